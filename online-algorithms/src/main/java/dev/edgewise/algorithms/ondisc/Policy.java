@@ -1,0 +1,72 @@
+package dev.edgewise.algorithms.ondisc;
+
+import java.util.Arrays;
+import java.util.stream.Collectors;
+
+/** A rule for choosing a job's server, paired with the order in which each server runs its jobs. */
+public enum Policy {
+  /** Least added weighted response time; highest residual density first. */
+  ONDISC("ondisc"),
+  /** Least whole backlog plus the job's own time and delays; highest residual density first. */
+  EARLIEST_FINISH("earliest-finish"),
+  /** Least backlog; first come, first served. */
+  LEAST_LOADED("least-loaded"),
+  /** Least upload plus download delay; first come, first served. */
+  NEAREST("nearest"),
+  /** Each server in turn; first come, first served. */
+  ROUND_ROBIN("round-robin");
+
+  private final String label;
+
+  Policy(String label) {
+    this.label = label;
+  }
+
+  /** The name users type and see. */
+  public String label() {
+    return label;
+  }
+
+  /**
+   * The policy with this label, in any letter case.
+   *
+   * @throws IllegalArgumentException if there is none; the message lists the valid names
+   */
+  public static Policy named(String name) {
+    for (Policy policy : values()) {
+      if (policy.label.equalsIgnoreCase(name)) {
+        return policy;
+      }
+    }
+    String valid = Arrays.stream(values()).map(Policy::label).collect(Collectors.joining(", "));
+    throw new IllegalArgumentException(
+        "unknown policy '%s'; choose from %s".formatted(name, valid));
+  }
+
+  public Dispatcher newDispatcher() {
+    return switch (this) {
+      case ONDISC -> new LeastScore(Quote::cost);
+      case EARLIEST_FINISH ->
+          new LeastScore(
+              quote ->
+                  Saturating.add(Saturating.add(quote.backlog(), quote.run()), roundTrip(quote)));
+      case LEAST_LOADED -> new LeastScore(Quote::backlog);
+      case NEAREST -> new LeastScore(Policy::roundTrip);
+      case ROUND_ROBIN -> new RoundRobin();
+    };
+  }
+
+  /** An empty queue for one server. Only OnDisc heeds {@code fairness}. */
+  public <J> ServerQueue<J> newQueue(Fairness fairness) {
+    return switch (this) {
+      case ONDISC -> new ServerQueue<>(Discipline.HIGHEST_RESIDUAL_DENSITY, fairness);
+      case EARLIEST_FINISH -> new ServerQueue<>(Discipline.HIGHEST_RESIDUAL_DENSITY, Fairness.NONE);
+      case LEAST_LOADED, NEAREST, ROUND_ROBIN ->
+          new ServerQueue<>(Discipline.FIRST_COME, Fairness.NONE);
+    };
+  }
+
+  private static long roundTrip(Quote quote) {
+    return Saturating.add(quote.upload(), quote.download());
+  }
+}
