@@ -20,6 +20,7 @@
 
   <modules>
     <module>online-algorithms</module>
+    <module>cli</module>
   </modules>
 
   <properties>

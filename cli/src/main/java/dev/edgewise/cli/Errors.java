@@ -1,0 +1,44 @@
+package dev.edgewise.cli;
+
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Turns whatever a command throws into one line and an exit code: 2 for a mistake, else 1. */
+final class Errors {
+  private Errors() {}
+
+  static int badArguments(ParameterException mistake, String[] args) {
+    CommandLine command = mistake.getCommandLine();
+    if (args.length == 0) {
+      command.usage(command.getErr());
+    } else {
+      String name = command.getCommandSpec().qualifiedName();
+      print(command, "%s (see '%s --help')".formatted(mistake.getMessage(), name));
+    }
+    return ExitCode.USAGE;
+  }
+
+  static int thrown(Exception thrown, CommandLine command, ParseResult parsed) {
+    Throwable cause = thrown;
+    while ((cause instanceof ExecutionException || cause instanceof CompletionException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    print(command, Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+    if (System.getenv("EDGEWISE_DEBUG") != null) {
+      thrown.printStackTrace(command.getErr());
+    }
+    return cause instanceof UsageException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+
+  /** Messages quote users' text, which must not steer the terminal. */
+  private static void print(CommandLine command, String message) {
+    command.getErr().println("edgewise: " + message.replaceAll("[\\p{Cc}\\p{Cf}]+", " ").strip());
+    command.getErr().flush();
+  }
+}

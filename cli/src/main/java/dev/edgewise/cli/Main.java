@@ -1,0 +1,41 @@
+package dev.edgewise.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. Each subcommand has a file of its own and prints through its command line. */
+@Command(
+    name = "edgewise",
+    description = "Runs jobs across edge sites, and measures how good the schedule was.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {})
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  /** The whole command, ready to execute. Tests replace its output and error writers. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        // An argument such as curl's @body.json belongs to the user's job.
+        .setExpandAtFiles(false)
+        .setOut(new PrintWriter(System.out, true, UTF_8))
+        .setErr(new PrintWriter(System.err, true, UTF_8))
+        .setParameterExceptionHandler(Errors::badArguments)
+        .setExecutionExceptionHandler(Errors::thrown);
+  }
+}

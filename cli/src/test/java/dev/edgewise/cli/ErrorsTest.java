@@ -1,0 +1,48 @@
+package dev.edgewise.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Command;
+
+class ErrorsTest {
+  private final StringWriter err = new StringWriter();
+
+  @Command
+  record Throwing(Exception exception) implements Callable<Integer> {
+    @Override
+    public Integer call() throws Exception {
+      throw exception;
+    }
+  }
+
+  @Test
+  void mistakeIsOneHarmlessLineAndExitCodeTwo() {
+    assertThat(execute(new UsageException("no job\n\033[2J"), "throw")).isEqualTo(2);
+    assertThat(err.toString().lines()).containsExactly("edgewise: no job [2J");
+  }
+
+  @Test
+  void failureIsOneLineAndExitCodeOne() {
+    assertThat(execute(new IOException("the disk is full"), "throw")).isEqualTo(1);
+    assertThat(err.toString().lines()).containsExactly("edgewise: the disk is full");
+  }
+
+  @Test
+  void unknownOptionPointsToTheHelp() {
+    assertThat(execute(new IOException(), "throw", "--fast")).isEqualTo(2);
+    assertThat(err.toString().lines())
+        .containsExactly("edgewise: Unknown option: '--fast' (see 'edgewise throw --help')");
+  }
+
+  private int execute(Exception exception, String... args) {
+    return Main.commandLine()
+        .addSubcommand("throw", new Throwing(exception))
+        .setErr(new PrintWriter(err))
+        .execute(args);
+  }
+}
