@@ -20,6 +20,8 @@
 
   <modules>
     <module>online-algorithms</module>
+    <module>api</module>
+    <module>edge-node</module>
     <module>cli</module>
   </modules>
 

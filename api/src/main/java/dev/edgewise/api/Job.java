@@ -1,0 +1,49 @@
+package dev.edgewise.api;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as its home reports it. In JSON the fields of {@code spec} stand beside the others.
+ *
+ * @param home the node that accepted it, and the only authority on its state
+ * @param node where its latest attempt was sent
+ * @param slot the slot on that node, from 0
+ * @param attempt the number of its latest attempt, from 1
+ * @param result what its handler returned
+ * @param reason why it waits for a node, or why it did not succeed
+ * @param finishedAt when its home learned the outcome
+ * @param runTime how long the last attempt held its slot, pauses left out
+ * @param preemptions how often the last attempt was paused
+ */
+public record Job(
+    @JsonUnwrapped JobSpec spec,
+    String tenant,
+    String home,
+    JobState state,
+    @Nullable String node,
+    @Nullable Integer slot,
+    int attempt,
+    @Nullable Integer exitCode,
+    @Nullable JsonNode result,
+    @Nullable String reason,
+    Instant submittedAt,
+    @Nullable Instant startedAt,
+    @Nullable Instant finishedAt,
+    @Nullable Duration runTime,
+    int preemptions) {
+
+  public Job {
+    result = result == null || result.isNull() ? null : result;
+  }
+
+  /** Returns the id that its owner or its home gave it. */
+  public String id() {
+    return requireNonNull(spec.id(), "an accepted job has an id");
+  }
+}

@@ -1,0 +1,27 @@
+package dev.edgewise.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+
+/** What a {@link JobHandler} knows of the attempt it runs. Implemented by Edgewise alone. */
+public interface JobContext {
+  String jobId();
+
+  /** Returns the attempt's number, from 1. */
+  int attempt();
+
+  /** Returns the name of the node that runs it. */
+  String node();
+
+  /** Returns the job's payload; a JSON null if it has none. */
+  JsonNode payload();
+
+  /** Adds a line to the job's log. */
+  void log(String line);
+
+  /**
+   * Returns at once, unless a denser job needs the slot: then it blocks until this job's next turn.
+   *
+   * @throws InterruptedException if the job was cancelled or timed out
+   */
+  void checkpoint() throws InterruptedException;
+}

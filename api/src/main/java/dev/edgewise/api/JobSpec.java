@@ -1,0 +1,239 @@
+package dev.edgewise.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.Wire;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as its owner describes it. Make one with {@link #command(String...)} or {@link
+ * #handler(String)}: later releases may add components.
+ *
+ * @param id unique per tenant and home, and what makes resending safe; the home invents one if null
+ * @param command the program and its arguments, run without a shell; empty for a handler job
+ * @param handler the name of a {@link JobHandler}
+ * @param payload the handler's input
+ * @param env variables added to a command's environment
+ * @param weight how much each second of this job's response time counts
+ * @param estimate the expected run time on a node of speed 1; learned if null
+ * @param timeout the longest an attempt may run, not counting time queued or paused
+ * @param retries how many more times the job may start after failing, timing out or being lost
+ * @param requires labels that its node must have
+ * @param memory what it holds while running or paused
+ * @param kind groups jobs whose run times are alike; taken from the command or handler if null
+ */
+public record JobSpec(
+    @Nullable String id,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> command,
+    @Nullable String handler,
+    @Nullable JsonNode payload,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> env,
+    int weight,
+    @Nullable Duration estimate,
+    @Nullable Duration timeout,
+    int retries,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> requires,
+    @Nullable ByteSize memory,
+    @Nullable String kind) {
+
+  private static final int MAX_WEIGHT = 10_000;
+  private static final int MAX_RETRIES = 100;
+  private static final int MAX_NAME_LENGTH = 128;
+  private static final Duration MAX_DURATION = Duration.ofDays(30);
+  private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
+  private static final Pattern VARIABLE = Pattern.compile("[^=\\x00]+");
+
+  /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
+  public JobSpec {
+    command = List.copyOf(command);
+    env = Map.copyOf(env);
+    requires = Map.copyOf(requires);
+    payload = payload == null || payload.isNull() ? null : payload;
+    check(
+        id == null || ID.matcher(id).matches(),
+        "id must be 1 to 128 letters, digits or . _ : @ + = -, and start with a letter or digit");
+    check(!command.isEmpty() || handler != null, "a job needs a command or a handler");
+    check(command.isEmpty() || handler == null, "a job takes a command or a handler, not both");
+    check(command.isEmpty() || !command.get(0).isEmpty(), "command must start with a program");
+    check(payload == null || handler != null, "payload goes with a handler, not a command");
+    check(env.isEmpty() || handler == null, "env goes with a command, not a handler");
+    check(
+        Stream.concat(command.stream(), env.values().stream()).allMatch(s -> s.indexOf(0) < 0),
+        "command and env cannot hold a NUL character");
+    check(
+        env.keySet().stream().allMatch(VARIABLE.asMatchPredicate()),
+        "names in env cannot be empty or hold '='");
+    checkRange("weight", weight, 1, MAX_WEIGHT);
+    checkRange("retries", retries, 0, MAX_RETRIES);
+    checkDuration("estimate", estimate);
+    checkDuration("timeout", timeout);
+    checkName("handler", handler);
+    checkName("kind", kind);
+  }
+
+  @JsonCreator
+  static JobSpec withDefaults(
+      @JsonProperty("id") @Nullable String id,
+      @JsonProperty("command") @Nullable List<String> command,
+      @JsonProperty("handler") @Nullable String handler,
+      @JsonProperty("payload") @Nullable JsonNode payload,
+      @JsonProperty("env") @Nullable Map<String, String> env,
+      @JsonProperty("weight") @Nullable Integer weight,
+      @JsonProperty("estimate") @Nullable Duration estimate,
+      @JsonProperty("timeout") @Nullable Duration timeout,
+      @JsonProperty("retries") @Nullable Integer retries,
+      @JsonProperty("requires") @Nullable Map<String, String> requires,
+      @JsonProperty("memory") @Nullable ByteSize memory,
+      @JsonProperty("kind") @Nullable String kind) {
+    return new JobSpec(
+        id,
+        requireNonNullElse(command, List.of()),
+        handler,
+        payload,
+        requireNonNullElse(env, Map.of()),
+        requireNonNullElse(weight, 1),
+        estimate,
+        timeout,
+        requireNonNullElse(retries, 0),
+        requireNonNullElse(requires, Map.of()),
+        memory,
+        kind);
+  }
+
+  /** Starts describing a job that runs a program. */
+  public static Builder command(String... programAndArguments) {
+    return command(List.of(programAndArguments));
+  }
+
+  /** Starts describing a job that runs a program. */
+  public static Builder command(List<String> programAndArguments) {
+    return new Builder(programAndArguments, null);
+  }
+
+  /** Starts describing a job that calls the named {@link JobHandler}. */
+  public static Builder handler(String name) {
+    return new Builder(List.of(), name);
+  }
+
+  /** Returns the same job under another id. */
+  public JobSpec withId(String newId) {
+    return new JobSpec(
+        newId, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
+        kind);
+  }
+
+  private static void check(boolean holds, String complaint) {
+    if (!holds) {
+      throw new IllegalArgumentException(complaint);
+    }
+  }
+
+  private static void checkRange(String field, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          "%s must be from %d to %d, not %d".formatted(field, least, most, value));
+    }
+  }
+
+  private static void checkDuration(String field, @Nullable Duration value) {
+    if (value != null && (value.compareTo(MAX_DURATION) > 0 || value.toNanos() < 1_000)) {
+      throw new IllegalArgumentException(field + " must be above zero and at most 30d");
+    }
+  }
+
+  private static void checkName(String field, @Nullable String value) {
+    if (value != null && (value.isBlank() || value.length() > MAX_NAME_LENGTH)) {
+      throw new IllegalArgumentException(
+          field + " must be 1 to " + MAX_NAME_LENGTH + " characters");
+    }
+  }
+
+  /** Sets the optional parts of a job; {@link JobSpec} says what each means. */
+  public static final class Builder {
+    private final List<String> command;
+    private final @Nullable String handler;
+    private final Map<String, String> env = new HashMap<>();
+    private final Map<String, String> requires = new HashMap<>();
+    private @Nullable String id;
+    private @Nullable JsonNode payload;
+    private int weight = 1;
+    private @Nullable Duration estimate;
+    private @Nullable Duration timeout;
+    private int retries;
+    private @Nullable ByteSize memory;
+    private @Nullable String kind;
+
+    private Builder(List<String> command, @Nullable String handler) {
+      this.command = command;
+      this.handler = handler;
+    }
+
+    public Builder id(@Nullable String value) {
+      id = value;
+      return this;
+    }
+
+    /** Takes anything that Jackson can turn into JSON. */
+    public Builder payload(@Nullable Object value) {
+      payload = Wire.tree(value);
+      return this;
+    }
+
+    public Builder env(String name, String value) {
+      env.put(name, value);
+      return this;
+    }
+
+    public Builder weight(int value) {
+      weight = value;
+      return this;
+    }
+
+    public Builder estimate(@Nullable Duration value) {
+      estimate = value;
+      return this;
+    }
+
+    public Builder timeout(@Nullable Duration value) {
+      timeout = value;
+      return this;
+    }
+
+    public Builder retries(int value) {
+      retries = value;
+      return this;
+    }
+
+    /** Every node has the labels {@code node} and {@code site} besides its configured ones. */
+    public Builder require(String label, String value) {
+      requires.put(label, value);
+      return this;
+    }
+
+    public Builder memory(@Nullable ByteSize value) {
+      memory = value;
+      return this;
+    }
+
+    public Builder kind(@Nullable String value) {
+      kind = value;
+      return this;
+    }
+
+    public JobSpec build() {
+      return new JobSpec(
+          id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
+          kind);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.edgewise.api;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as another node, or it itself, sees it.
+ *
+ * @param url its HTTP address
+ * @param bridgePort the port of its TCP event-bus bridge, on the host of {@code url}
+ * @param speed relative to the machine that estimates are written for
+ * @param commands whether it runs operating-system commands
+ * @param memoryInUse declared by its running and paused jobs
+ * @param backlog the expected work left in all its slots
+ * @param age how old these figures are
+ * @param roundTrip the measured delay to it and back; null before the first measurement
+ */
+public record NodeInfo(
+    String name,
+    String site,
+    State state,
+    String url,
+    int bridgePort,
+    String policy,
+    int slots,
+    double speed,
+    Map<String, String> labels,
+    boolean commands,
+    List<String> handlers,
+    ByteSize memory,
+    ByteSize memoryInUse,
+    int queued,
+    int running,
+    int paused,
+    Duration backlog,
+    Duration age,
+    @Nullable Duration roundTrip) {
+
+  /** Whether a node takes work. */
+  public enum State {
+    @JsonProperty("up")
+    UP,
+    /** Finishing what it has, and taking nothing new. */
+    @JsonProperty("draining")
+    DRAINING,
+    /** Not heard from lately. */
+    @JsonProperty("down")
+    DOWN
+  }
+}

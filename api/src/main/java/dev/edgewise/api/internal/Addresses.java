@@ -1,0 +1,25 @@
+package dev.edgewise.api.internal;
+
+/** Names on the event bus. On the clustered bus each address ends in {@code .NODE}. */
+public final class Addresses {
+  /** Takes a job; answers with the {@code Job}. */
+  public static final String SUBMIT = "edgewise.jobs.submit";
+
+  /** Takes a {@link JobQuery}; answers with the {@code Job}. */
+  public static final String GET = "edgewise.jobs.get";
+
+  /** Takes a {@link JobQuery}; answers with the {@code Job}. */
+  public static final String CANCEL = "edgewise.jobs.cancel";
+
+  /** The header of every request; its value is {@code Bearer TOKEN}. */
+  public static final String AUTHORIZATION = "authorization";
+
+  /** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
+  public static final String STATUS = "status";
+
+  private Addresses() {}
+
+  public static String on(String node, String address) {
+    return address + "." + node;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.edgewise.api.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Durations as people write them: {@code 200ms}, {@code 1.5s}, {@code 1h30m}. */
+public final class Durations {
+  private static final Pattern PART =
+      Pattern.compile("\\G ?(\\d{1,18}(?:\\.\\d{1,9})?) ?(us|ms|s|min|m|h|d)");
+  private static final Map<String, Long> MICROS_PER_UNIT =
+      Map.of(
+          "us",
+          1L,
+          "ms",
+          1_000L,
+          "s",
+          1_000_000L,
+          "m",
+          60_000_000L,
+          "min",
+          60_000_000L,
+          "h",
+          3_600_000_000L,
+          "d",
+          86_400_000_000L);
+  private static final List<String> WHOLE_UNITS = List.of("d", "h", "m", "s");
+
+  private Durations() {}
+
+  /** Reads a duration to the microsecond. A number other than 0 needs a unit. */
+  public static Duration parse(String text) {
+    String plain = text.strip().toLowerCase(Locale.ROOT);
+    if (plain.equals("0")) {
+      return Duration.ZERO;
+    }
+    Matcher part = PART.matcher(plain);
+    BigDecimal micros = BigDecimal.ZERO;
+    int end = -1;
+    while (part.find()) {
+      micros =
+          micros.add(
+              new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(microsPer(part.group(2)))));
+      end = part.end();
+    }
+    if (end != plain.length()) {
+      throw new IllegalArgumentException(
+          "'"
+              + text
+              + "' is not a duration; write a number and a unit, like 200ms, 30s, 5m or 1h30m");
+    }
+    if (micros.toBigInteger().bitLength() >= Long.SIZE) {
+      throw new IllegalArgumentException("the duration '" + text + "' is too long");
+    }
+    return ofMicros(micros.longValue());
+  }
+
+  /** Writes a duration so that {@link #parse} reads it back, to the microsecond. */
+  public static String format(Duration duration) {
+    long micros = toMicros(duration);
+    for (String unit : WHOLE_UNITS) {
+      if (micros != 0 && micros % microsPer(unit) == 0) {
+        return micros / microsPer(unit) + unit;
+      }
+    }
+    boolean seconds = micros >= 1_000_000;
+    return BigDecimal.valueOf(micros, seconds ? 6 : 3).stripTrailingZeros().toPlainString()
+        + (seconds ? "s" : "ms");
+  }
+
+  /** Writes a duration for a person to read, to about three digits. */
+  public static String approximate(Duration duration) {
+    long seconds = duration.toSeconds();
+    if (seconds >= 3_600) {
+      return "%dh%02dm".formatted(duration.toHours(), duration.toMinutesPart());
+    }
+    if (seconds >= 60) {
+      return "%dm%02ds".formatted(duration.toMinutes(), duration.toSecondsPart());
+    }
+    return format(
+        ofMicros(BigDecimal.valueOf(toMicros(duration)).round(new MathContext(3)).longValue()));
+  }
+
+  public static Duration ofMicros(long micros) {
+    return Duration.of(micros, ChronoUnit.MICROS);
+  }
+
+  public static long toMicros(Duration duration) {
+    return TimeUnit.MICROSECONDS.convert(duration);
+  }
+
+  private static long microsPer(String unit) {
+    return requireNonNull(MICROS_PER_UNIT.get(unit));
+  }
+}

@@ -1,0 +1,177 @@
+package dev.edgewise.api.internal;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.exc.StreamReadException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.edgewise.api.ByteSize;
+import java.io.IOException;
+import java.lang.reflect.RecordComponent;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a record that a person wrote, strictly, and words each mistake for that person. */
+public final class TypedInput {
+  public static final TypedInput JSON = new TypedInput(new JsonMapper());
+
+  private final ObjectMapper mapper;
+
+  /** Takes over a new mapper for the syntax to read. */
+  public TypedInput(ObjectMapper syntax) {
+    syntax
+        .getFactory()
+        .setStreamReadConstraints(
+            StreamReadConstraints.builder().maxNestingDepth(Wire.MAX_DEPTH).build());
+    mapper =
+        Wire.configure(syntax)
+            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));
+  }
+
+  /** Reads one record; an {@link IllegalArgumentException} says what is wrong with the text. */
+  public <T extends Record> T read(byte[] text, Class<T> type) {
+    return convert(parse(text), type);
+  }
+
+  /** Reads the syntax alone. Empty text gives a missing node. */
+  public JsonNode parse(byte[] text) {
+    try (JsonParser parser = mapper.createParser(text)) {
+      JsonNode tree = mapper.readTree(parser);
+      if (parser.nextToken() != null) {
+        throw new IllegalArgumentException(
+            "more follows the first value" + at(parser.currentTokenLocation()));
+      }
+      return tree == null ? mapper.missingNode() : tree;
+    } catch (StreamConstraintsException e) {
+      throw new IllegalArgumentException("past a limit: " + firstClause(e, ", from `.*") + ")", e);
+    } catch (StreamReadException e) {
+      throw new IllegalArgumentException(
+          "not valid "
+              + mapper.getFactory().getFormatName()
+              + at(e.getLocation())
+              + ": "
+              + firstClause(e, " ?\\(?(start marker|for \\w+ starting) at.*"),
+          e);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("not readable as text: " + e.getMessage(), e);
+    }
+  }
+
+  /** Binds parsed text to a record; an {@link IllegalArgumentException} names the wrong field. */
+  public <T extends Record> T convert(JsonNode tree, Class<T> type) {
+    if (!tree.isObject()) {
+      throw new IllegalArgumentException("expected an object with named fields");
+    }
+    checkNames(tree, type, "");
+    try {
+      return mapper.treeToValue(tree, type);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(describe(e), e);
+    }
+  }
+
+  // Before binding: a record's own checks would blame the missing field, not the mistyped one.
+  private static void checkNames(JsonNode tree, Class<?> type, String prefix) {
+    Map<String, Class<?>> fields = new LinkedHashMap<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
+      fields.put(renamed == null ? component.getName() : renamed.value(), component.getType());
+    }
+    for (Map.Entry<String, JsonNode> given : tree.properties()) {
+      Class<?> fieldType = fields.get(given.getKey());
+      if (fieldType == null) {
+        throw new IllegalArgumentException(
+            "unknown field '%s%s'; the nearest valid one is '%s%s'"
+                .formatted(
+                    prefix,
+                    given.getKey(),
+                    prefix,
+                    Spelling.nearest(given.getKey(), fields.keySet())));
+      }
+      if (fieldType.isRecord() && fieldType != ByteSize.class) {
+        checkNames(given.getValue(), fieldType, prefix + given.getKey() + ".");
+      }
+    }
+  }
+
+  private static String describe(JsonProcessingException failure) {
+    if (failure instanceof ValueInstantiationException
+        && failure.getCause() instanceof IllegalArgumentException broken) {
+      return String.valueOf(broken.getMessage());
+    }
+    String field = failure instanceof JsonMappingException mapping ? path(mapping) : "a field";
+    if (failure instanceof InvalidNullException) {
+      return field + " cannot be null";
+    }
+    if (failure.getCause() instanceof InputCoercionException) {
+      return field + " is too large";
+    }
+    if (failure instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
+      return field + " must be " + inWords(mismatch.getTargetType());
+    }
+    return field + ": " + failure.getOriginalMessage();
+  }
+
+  private static String path(JsonMappingException failure) {
+    return failure.getPath().stream()
+        .map(
+            step ->
+                step.getFieldName() == null
+                    ? "[" + step.getIndex() + "]"
+                    : "." + step.getFieldName())
+        .collect(Collectors.joining())
+        .replaceFirst("^\\.", "");
+  }
+
+  private static String inWords(Class<?> type) {
+    if (Collection.class.isAssignableFrom(type)) {
+      return "a list, like [\"a\", \"b\"]";
+    }
+    if (type.isEnum()) {
+      return "one of " + Wire.tree(type.getEnumConstants());
+    }
+    return switch (type.getSimpleName()) {
+      case "int", "Integer", "long", "Long" -> "a whole number";
+      case "double", "Double" -> "a number";
+      case "boolean", "Boolean" -> "true or false";
+      case "String" -> "text";
+      default -> "an object with named fields";
+    };
+  }
+
+  private static String at(@Nullable JsonLocation place) {
+    if (place == null || place.getColumnNr() < 1) {
+      return "";
+    }
+    return (place.getLineNr() > 1 ? " at line " + place.getLineNr() + "," : " at")
+        + " column "
+        + place.getColumnNr();
+  }
+
+  private static String firstClause(JsonProcessingException failure, String internals) {
+    return failure
+        .getOriginalMessage()
+        .lines()
+        .filter(line -> !line.startsWith(" "))
+        .collect(Collectors.joining(" "))
+        .replaceFirst(internals, "");
+  }
+}

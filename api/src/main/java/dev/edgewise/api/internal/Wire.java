@@ -1,0 +1,102 @@
+package dev.edgewise.api.internal;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.edgewise.api.ByteSize;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON as Edgewise's own programs exchange and store it. Unknown fields are passed over, so that
+ * releases can differ; what people type goes through {@link TypedInput}.
+ */
+public final class Wire {
+  /** The largest request, bridge frame or handler result. */
+  public static final int MAX_REQUEST_BYTES = 1 << 20;
+
+  /** The deepest nesting of a job or a handler result. */
+  public static final int MAX_DEPTH = 64;
+
+  private static final ObjectMapper MAPPER =
+      configure(new JsonMapper()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  private Wire() {}
+
+  public static ObjectMapper mapper() {
+    return MAPPER;
+  }
+
+  public static byte[] bytes(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(e.getOriginalMessage(), e);
+    }
+  }
+
+  public static JsonNode tree(@Nullable Object value) {
+    return MAPPER.valueToTree(value);
+  }
+
+  public static <T> T read(byte[] json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Teaches a mapper, of any syntax, how Edgewise spells its values. */
+  static ObjectMapper configure(ObjectMapper mapper) {
+    SimpleModule spellings = new SimpleModule();
+    spell(spellings, Duration.class, Durations::format, Durations::parse);
+    spell(spellings, Instant.class, Instant::toString, Instant::parse);
+    spell(spellings, ByteSize.class, ByteSize::toString, ByteSize::parse);
+    spell(spellings, Path.class, Path::toString, Path::of);
+    return mapper
+        .registerModule(spellings)
+        .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+  }
+
+  private static <T> void spell(
+      SimpleModule module, Class<T> type, Function<T, String> write, Function<String, T> read) {
+    module.addSerializer(
+        type,
+        new JsonSerializer<T>() {
+          @Override
+          public void serialize(T value, JsonGenerator out, SerializerProvider provider)
+              throws IOException {
+            out.writeString(write.apply(value));
+          }
+        });
+    module.addDeserializer(
+        type,
+        new JsonDeserializer<T>() {
+          @Override
+          public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
+            try {
+              return read.apply(in.getText());
+            } catch (IllegalArgumentException e) {
+              throw JsonMappingException.from(in, e.getMessage(), e);
+            }
+          }
+        });
+  }
+}

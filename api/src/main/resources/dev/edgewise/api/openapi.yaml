@@ -1,0 +1,346 @@
+openapi: 3.1.0
+info:
+  title: Edgewise node
+  version: "1"
+  description: >-
+    Every node serves this API and enforces this file. Durations are text such as 200ms, 1.5s or
+    1h30m; sizes are text such as 512MiB. Later releases may add fields to answers.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security:
+  - token: []
+paths:
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the node is ready for jobs
+      security: []
+      responses:
+        "200":
+          description: Ready.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics in Prometheus' text form
+      responses:
+        "200":
+          description: The metrics.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/openapi.yaml:
+    get:
+      operationId: contract
+      summary: This file
+      responses:
+        "200": {description: The OpenAPI file.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs:
+    post:
+      operationId: submitJob
+      summary: Submit a job
+      description: >-
+        The node becomes the job's home and answers once the job is on its disk. 409 means that the
+        id is taken by other content. 429 means that the node is full, and comes with Retry-After.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JobSpec"}
+      responses:
+        "200": {$ref: "#/components/responses/Job", description: The same id and content came before.}
+        "202": {$ref: "#/components/responses/Job", description: Accepted.}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listJobs
+      summary: The jobs of all reachable homes, newest first
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page. It holds fewer than `limit` jobs when they are large.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: {items: {items: {$ref: "#/components/schemas/Job"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+      - $ref: "#/components/parameters/Home"
+    get:
+      operationId: getJob
+      summary: One job
+      description: Any node answers, by asking the job's home; 503 names a home that is down.
+      parameters:
+        - name: wait
+          in: query
+          description: Hold the answer until the job is final, for this long and 5m at most.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: cancelJob
+      summary: Cancel a job
+      description: A job that is already final stays as it is.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}/logs:
+    get:
+      operationId: getLogs
+      summary: What the job's latest attempt wrote to standard output and standard error
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Home"
+        - name: follow
+          in: query
+          description: Stream until the job is final, through any later attempts.
+          schema: {type: boolean}
+      responses:
+        "200":
+          description: The bytes as written. A stream that cannot go on is broken off, not ended.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}/explain:
+    get:
+      operationId: explainJob
+      summary: The quotes behind the job's dispatch, and what it waits for
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Home"
+      responses:
+        "200":
+          description: The explanation.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes:
+    get:
+      operationId: listNodes
+      summary: The nodes that this one knows, by name
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: {items: {items: {$ref: "#/components/schemas/Node"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/node:
+    get:
+      operationId: getNode
+      summary: This node
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/node/policy:
+    put:
+      operationId: setPolicy
+      summary: Change this node's scheduling policy until it restarts
+      description: For comparing policies on one fleet. 409 unless the node's slots are empty.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [policy]
+              additionalProperties: false
+              properties:
+                policy:
+                  type: string
+                  enum: [ondisc, earliest-finish, least-loaded, nearest, round-robin]
+      responses:
+        "200": {$ref: "#/components/responses/Node"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/instance:
+    get:
+      operationId: exportInstance
+      summary: The latest jobs that ran to their end, as an instance for `edgewise replay jobs`
+      parameters:
+        - name: limit
+          in: query
+          description: How many jobs; 2000 if absent.
+          schema: {type: integer, minimum: 1, maximum: 20000}
+      responses:
+        "200":
+          description: Replay's JSON format, with `tick`, `assumes` and `observedCost`.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    Home:
+      name: home
+      in: query
+      description: Ask only this home.
+      schema: {type: string}
+    Limit:
+      name: limit
+      in: query
+      description: The most items on a page; 100 if absent.
+      schema: {type: integer, minimum: 1, maximum: 1000}
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next` of the page before.
+      schema: {type: string}
+  responses:
+    Job:
+      description: The job.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
+    Node:
+      description: The node.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+    Problem:
+      description: A refusal; `detail` says why.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [title, status, detail]
+            properties:
+              title: {type: string}
+              status: {type: integer}
+              detail: {type: string}
+  schemas:
+    Strings:
+      type: [object, "null"]
+      additionalProperties: {type: [string, number, boolean]}
+    JobSpec:
+      type: object
+      description: Either `command` or `handler` is required. A null counts as an absent field.
+      additionalProperties: false
+      properties:
+        id:
+          type: [string, integer, "null"]
+          description: Unique per tenant and home. Give one, and resending is safe.
+          pattern: '^\w[\w.:@+=-]{0,127}$'
+        command:
+          type: [array, "null"]
+          description: The program and its arguments, run without a shell.
+          items: {type: [string, number, boolean]}
+        handler: {type: [string, "null"], minLength: 1, maxLength: 128}
+        payload: {description: The handler's input.}
+        env: {$ref: "#/components/schemas/Strings"}
+        weight:
+          type: [integer, "null"]
+          description: How much each second of its response time counts; 1 if absent.
+          minimum: 1
+          maximum: 10000
+        estimate:
+          type: [string, "null"]
+          description: Run time on a node of speed 1; learned if absent.
+        timeout:
+          type: [string, "null"]
+          description: The longest an attempt may run, not counting time queued or paused.
+        retries:
+          type: [integer, "null"]
+          description: Further starts after a failed, timed-out or lost attempt; 0 if absent.
+          minimum: 0
+          maximum: 100
+        requires: {$ref: "#/components/schemas/Strings"}
+        memory: {type: [string, "null"], description: What it holds while running or paused.}
+        kind:
+          type: [string, "null"]
+          description: Groups jobs whose run times are alike.
+          minLength: 1
+          maxLength: 128
+    JobState:
+      type: string
+      enum: [queued, running, paused, succeeded, failed, cancelled, timed-out, lost]
+    Job:
+      type: object
+      description: The fields of JobSpec, and these.
+      required: [id, tenant, home, state, attempt, submittedAt]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        home: {type: string}
+        state: {$ref: "#/components/schemas/JobState"}
+        node: {type: string}
+        slot: {type: integer}
+        attempt: {type: integer}
+        exitCode: {type: integer}
+        result: {description: What the handler returned.}
+        reason: {type: string, description: "Why it waits for a node, or did not succeed."}
+        submittedAt: {type: string, format: date-time}
+        startedAt: {type: string, format: date-time}
+        finishedAt: {type: string, format: date-time}
+        runTime: {type: string}
+        preemptions: {type: integer}
+    Explanation:
+      type: object
+      required: [job, status, policy, quotes, quotesOmitted, excluded]
+      properties:
+        job: {$ref: "#/components/schemas/Job"}
+        status: {type: string}
+        policy: {type: string}
+        quotes:
+          type: array
+          items:
+            type: object
+            required: [node, slot, chosen, upload, wait, run, download, delayToOthers, cost, age]
+            properties:
+              node: {type: string}
+              slot: {type: integer}
+              chosen: {type: boolean}
+              upload: {type: string}
+              wait: {type: string}
+              run: {type: string}
+              download: {type: string}
+              delayToOthers: {type: string}
+              cost: {type: string}
+              age: {type: string}
+        quotesOmitted: {type: integer}
+        excluded:
+          type: array
+          items:
+            type: object
+            required: [node, reason]
+            properties:
+              node: {type: string}
+              reason: {type: string}
+    Node:
+      type: object
+      required: [name, site, state, url, bridgePort, slots]
+      properties:
+        name: {type: string}
+        site: {type: string}
+        state: {type: string, enum: [up, draining, down]}
+        url: {type: string}
+        bridgePort: {type: integer}
+        policy: {type: string}
+        slots: {type: integer}
+        speed: {type: number}
+        labels: {$ref: "#/components/schemas/Strings"}
+        commands: {type: boolean}
+        handlers: {type: array, items: {type: string}}
+        memory: {type: string}
+        memoryInUse: {type: string}
+        queued: {type: integer}
+        running: {type: integer}
+        paused: {type: integer}
+        backlog: {type: string}
+        age: {type: string}
+        roundTrip: {type: string}
+    Page:
+      type: object
+      required: [items, unreachable]
+      properties:
+        items: {type: array}
+        next: {type: string}
+        unreachable: {type: array, items: {type: string}}

@@ -1,0 +1,52 @@
+package dev.edgewise.node.protocol;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.JobSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts attempts on this machine.
+ *
+ * <ol>
+ *   <li>Every method here and of {@link Execution} is called on the node's loop and never blocks.
+ *   <li>Callbacks come on that loop, never from inside the call that caused them.
+ *   <li>{@link Listener#ended} comes exactly once and last, also when the attempt could not start.
+ *       By then its log is whole and none of its processes is left.
+ * </ol>
+ */
+public interface Launcher {
+  /** Starts an attempt; the spec has its id. */
+  Execution start(RunId run, JobSpec spec, int attempt, Listener listener);
+
+  /** A started attempt. Calls after its end are ignored. */
+  interface Execution {
+    /** Asks it to stop using the processor; {@link Listener#paused} says when it has. */
+    void pause();
+
+    /** Lets it go on, or withdraws a pause that has not taken effect. */
+    void resume();
+
+    /** Ends it, running or paused: politely at first, and by force after a grace period. */
+    void stop();
+  }
+
+  /** Hears what became of an attempt. */
+  interface Listener {
+    /** A pause took effect. It may arrive after a {@code resume}, and then means nothing. */
+    void paused();
+
+    void ended(Ending ending);
+  }
+
+  /** How an attempt ended. */
+  sealed interface Ending {}
+
+  /** A command ended; the code is 128 plus the signal if one killed it. */
+  record Exited(int code) implements Ending {}
+
+  /** A handler returned. */
+  record Returned(@Nullable JsonNode result) implements Ending {}
+
+  /** A handler threw, or the attempt could not start. */
+  record Broke(String reason) implements Ending {}
+}

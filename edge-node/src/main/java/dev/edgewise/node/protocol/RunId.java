@@ -1,0 +1,17 @@
+package dev.edgewise.node.protocol;
+
+/**
+ * Names one dispatch of a job to a worker. A home accepts the outcome of a job's latest run only,
+ * which fences the others.
+ *
+ * @param home the job's home when it was dispatched
+ * @param job the job's key at that home
+ * @param dispatch rises with every dispatch, also those that a worker declined
+ */
+public record RunId(String home, long job, int dispatch) {
+  /** Returns a form that is safe as a file name. */
+  @Override
+  public String toString() {
+    return home + "-" + job + "-" + dispatch;
+  }
+}
