@@ -1,0 +1,124 @@
+package dev.edgewise.node.execution;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.edgewise.node.protocol.Launcher.Broke;
+import dev.edgewise.node.protocol.Launcher.Ending;
+import dev.edgewise.node.protocol.Launcher.Exited;
+import dev.edgewise.node.protocol.Launcher.Listener;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** An operating-system command: one thread waits for it while another copies its output. */
+final class CommandAttempt extends Attempt {
+  private static final long OUTPUT_LINGER_MS = 200;
+  private static final long LAST_OUTPUT_WAIT_MS = 5_000;
+
+  private final CountDownLatch outputEnded = new CountDownLatch(1);
+  private @Nullable ProcessGroup group; // Guarded by this; set only while it may be signalled.
+  private boolean graceIsOver; // Guarded by this.
+
+  CommandAttempt(Assignment assignment, LogWriter log, Threads threads, Listener listener) {
+    super(assignment, log, threads, listener);
+  }
+
+  @Override
+  Ending execute() throws InterruptedException {
+    if (!ProcessGroup.isSupported()) {
+      return new Broke("this node cannot run commands: that needs Linux with setsid");
+    }
+    Path directory = assignment.settings().workDir().resolve(assignment.run().toString());
+    try {
+      Files.createDirectories(directory);
+      return supervise(
+          ProcessGroup.start(
+              assignment.spec().command(),
+              CommandEnvironment.of(assignment, System.getenv()),
+              directory));
+    } catch (IOException e) {
+      return broke("could not start: " + e);
+    } finally {
+      WorkDirectories.remove(directory);
+    }
+  }
+
+  private Ending supervise(ProcessGroup started) throws InterruptedException {
+    try {
+      threads.offLoop(() -> copyOutput(started.output()));
+      adopt(started);
+      return new Exited(started.awaitLeader());
+    } finally {
+      endTheRest(started);
+    }
+  }
+
+  // A wish may have come while the process was being spawned.
+  private synchronized void adopt(ProcessGroup started) {
+    group = started;
+    if (graceIsOver) {
+      started.kill();
+    } else if (wish() != Wish.RUN) {
+      impose(wish());
+    }
+  }
+
+  private void endTheRest(ProcessGroup started) throws InterruptedException {
+    boolean stopped = wish() == Wish.STOP;
+    if (started.hasMembers()) {
+      stop();
+      started.awaitEmpty(assignment.settings().stopGrace());
+    }
+    synchronized (this) {
+      group = null;
+    }
+    // Finding what left the group means reading all of /proc: too dear for every short job.
+    if (stopped || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
+      RunMarker.killAllOfRun(assignment.settings().storeId(), assignment.run());
+      if (!outputEnded.await(LAST_OUTPUT_WAIT_MS, MILLISECONDS)) {
+        log.note("a process outside the job still holds its output, which is no longer kept");
+      }
+    }
+  }
+
+  private void copyOutput(InputStream output) {
+    // When the leader exits, the JDK takes this monitor to move the pipe's content to the heap and
+    // close it. Holding it keeps a flooding child off the heap, and a child's last words in the
+    // log.
+    synchronized (output) {
+      try (output) {
+        output.transferTo(log);
+      } catch (IOException e) {
+        log.note("the output could not be read: " + e.getMessage());
+      } finally {
+        outputEnded.countDown();
+      }
+    }
+  }
+
+  @Override
+  synchronized void impose(Wish latest) {
+    if (group == null) {
+      return;
+    }
+    switch (latest) {
+      case RUN -> group.resume();
+      case PAUSE -> {
+        group.pause();
+        confirmPause();
+      }
+      case STOP -> group.terminate();
+    }
+  }
+
+  @Override
+  synchronized void force() {
+    graceIsOver = true;
+    if (group != null) {
+      group.kill();
+    }
+  }
+}

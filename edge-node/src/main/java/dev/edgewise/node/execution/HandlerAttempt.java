@@ -1,0 +1,107 @@
+package dev.edgewise.node.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.edgewise.api.JobContext;
+import dev.edgewise.api.JobHandler;
+import dev.edgewise.node.protocol.Launcher.Broke;
+import dev.edgewise.node.protocol.Launcher.Ending;
+import dev.edgewise.node.protocol.Launcher.Listener;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One call of a {@link JobHandler}. */
+final class HandlerAttempt extends Attempt {
+  private static final Logger LOG = LoggerFactory.getLogger(HandlerAttempt.class);
+
+  private final Handlers handlers;
+  private @Nullable Thread thread; // Guarded by this, so that no later job gets the interrupt.
+
+  HandlerAttempt(
+      Assignment assignment, LogWriter log, Threads threads, Listener listener, Handlers handlers) {
+    super(assignment, log, threads, listener);
+    this.handlers = handlers;
+  }
+
+  @Override
+  Ending execute() throws Exception {
+    String name = requireNonNull(assignment.spec().handler());
+    JobHandler handler = handlers.named(name);
+    if (handler == null) {
+      return broke("this node has no handler '" + name + "'");
+    }
+    Thread current = Thread.currentThread();
+    ClassLoader usual = current.getContextClassLoader();
+    current.setContextClassLoader(handler.getClass().getClassLoader());
+    setThread(current);
+    try {
+      checkpoint();
+      return HandlerResult.of(handler.run(new Context()));
+    } finally {
+      setThread(null);
+      current.setContextClassLoader(usual);
+    }
+  }
+
+  private synchronized void setThread(@Nullable Thread running) {
+    thread = running;
+  }
+
+  @Override
+  synchronized void impose(Wish latest) {
+    if (latest == Wish.STOP && thread != null) {
+      thread.interrupt();
+    }
+  }
+
+  @Override
+  void force() {
+    LOG.warn(
+        "Handler {} ignored the interrupt that stops job {}; its thread runs on without a slot",
+        assignment.spec().handler(),
+        assignment.jobId());
+    log.note("the handler ignored its interrupt and was abandoned");
+    end(new Broke("the handler ignored its interrupt"));
+  }
+
+  private final class Context implements JobContext {
+    // A copy: the next attempt must get the payload as it was submitted.
+    private final JsonNode payload =
+        assignment.spec().payload() == null
+            ? NullNode.getInstance()
+            : assignment.spec().payload().deepCopy();
+
+    @Override
+    public String jobId() {
+      return assignment.jobId();
+    }
+
+    @Override
+    public int attempt() {
+      return assignment.attempt();
+    }
+
+    @Override
+    public String node() {
+      return assignment.settings().node();
+    }
+
+    @Override
+    public JsonNode payload() {
+      return payload;
+    }
+
+    @Override
+    public void log(String line) {
+      log.line(line);
+    }
+
+    @Override
+    public void checkpoint() throws InterruptedException {
+      HandlerAttempt.this.checkpoint();
+    }
+  }
+}

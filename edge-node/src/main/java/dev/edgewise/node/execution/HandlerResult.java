@@ -1,0 +1,70 @@
+package dev.edgewise.node.execution;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.protocol.Launcher.Broke;
+import dev.edgewise.node.protocol.Launcher.Ending;
+import dev.edgewise.node.protocol.Launcher.Returned;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a handler returned into JSON, giving up as soon as it passes a limit. */
+final class HandlerResult {
+  private static final JsonFactory SHALLOW =
+      JsonFactory.builder()
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Wire.MAX_DEPTH).build())
+          .build();
+
+  private HandlerResult() {}
+
+  static Ending of(@Nullable Object value) {
+    if (value == null) {
+      return new Returned(null);
+    }
+    LimitedBuffer json = new LimitedBuffer();
+    try {
+      try (JsonGenerator generator = SHALLOW.createGenerator(json)) {
+        generator.setCodec(Wire.mapper()).writePOJO(value);
+      }
+      JsonNode tree = Wire.mapper().readTree(json.bytes.toByteArray());
+      return new Returned(tree.isNull() ? null : tree);
+    } catch (IOException e) {
+      if (json.overflowed) {
+        return new Broke(
+            "the result is larger than " + new ByteSize(Wire.MAX_REQUEST_BYTES) + " as JSON");
+      }
+      if (e instanceof StreamConstraintsException
+          || e.getCause() instanceof StreamConstraintsException) {
+        return new Broke("the result is nested more than " + Wire.MAX_DEPTH + " deep");
+      }
+      return Attempt.broke("the result cannot be written as JSON: " + e.getMessage());
+    }
+  }
+
+  private static final class LimitedBuffer extends OutputStream {
+    final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    boolean overflowed;
+
+    @Override
+    public void write(int oneByte) throws IOException {
+      write(new byte[] {(byte) oneByte}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) throws IOException {
+      if (length > Wire.MAX_REQUEST_BYTES - bytes.size()) {
+        overflowed = true;
+        throw new IOException("the result is too large");
+      }
+      bytes.write(source, offset, length);
+    }
+  }
+}

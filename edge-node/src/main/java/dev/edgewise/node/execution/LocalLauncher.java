@@ -1,0 +1,84 @@
+package dev.edgewise.node.execution;
+
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.RunId;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+
+/**
+ * Runs commands as process groups and handlers as threads. Each attempt holds a pooled thread or
+ * two until it ends, so the caller must bound how many it has started.
+ */
+public final class LocalLauncher implements Launcher, AutoCloseable {
+  /**
+   * How attempts run on one node.
+   *
+   * @param storeId names the data directory for good, and marks the processes started from it
+   * @param workDir holds each command's working directory, and nothing else
+   * @param stopGrace the time between asking an attempt to end and forcing it
+   */
+  public record Settings(String node, String storeId, Path workDir, Duration stopGrace) {}
+
+  private final Settings settings;
+  private final Handlers handlers;
+  private final JobLogs logs;
+  private final Threads threads;
+  private final Set<Attempt> live = ConcurrentHashMap.newKeySet();
+  private boolean closed; // Guarded by this.
+
+  /** The loop must queue its tasks, and never run one inside {@code execute}. */
+  public LocalLauncher(Settings settings, Handlers handlers, JobLogs logs, Executor loop) {
+    this.settings = settings;
+    this.handlers = handlers;
+    this.logs = logs;
+    this.threads = new Threads(loop);
+  }
+
+  /** Returns whether this is Linux with {@code setsid}. The first call blocks to load libc. */
+  public static boolean canRunCommands() {
+    return ProcessGroup.isSupported();
+  }
+
+  /**
+   * Ends what a killed predecessor on this data directory left, running or paused, and clears the
+   * work directory. It blocks; call it once, before the first attempt.
+   */
+  public void endOrphans() {
+    if (canRunCommands()) {
+      RunMarker.killAllOfStore(settings.storeId());
+    }
+    WorkDirectories.clear(settings.workDir());
+  }
+
+  @Override
+  public synchronized Execution start(RunId run, JobSpec spec, int number, Listener listener) {
+    Assignment assignment = new Assignment(run, spec, number, settings);
+    Attempt attempt =
+        spec.handler() == null
+            ? new CommandAttempt(assignment, logs.open(run), threads, listener)
+            : new HandlerAttempt(assignment, logs.open(run), threads, listener, handlers);
+    live.add(attempt);
+    if (closed) {
+      attempt.stop();
+    }
+    attempt.begin(() -> live.remove(attempt));
+    return attempt;
+  }
+
+  /** Stops every attempt and waits for its end, which its listener hears if the loop still runs. */
+  @Override
+  public void close() {
+    List<Attempt> remaining;
+    synchronized (this) {
+      closed = true;
+      remaining = List.copyOf(live);
+    }
+    remaining.forEach(Attempt::stop);
+    remaining.forEach(Attempt::awaitEnd);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.edgewise.node.execution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Launcher.Ending;
+import dev.edgewise.node.protocol.LogChunk;
+import dev.edgewise.node.protocol.RunId;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import org.awaitility.core.ConditionFactory;
+
+/** A launcher on a scratch directory, and listeners that a test can wait on. */
+final class LauncherRig implements AutoCloseable {
+  static final long MAX_LOG_BYTES = 256 * 1024;
+
+  final LocalLauncher.Settings settings;
+  final LocalLauncher launcher;
+  final JobLogs logs;
+  private final ExecutorService loop = Executors.newSingleThreadExecutor();
+  private int started;
+
+  LauncherRig(Path directory, Handlers handlers, Duration grace) {
+    settings =
+        new LocalLauncher.Settings(
+            "north", UUID.randomUUID().toString(), directory.resolve("work"), grace);
+    logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
+    launcher = new LocalLauncher(settings, handlers, logs, loop);
+  }
+
+  static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(5));
+  }
+
+  Started start(JobSpec.Builder job) {
+    return new Started(new RunId("home", ++started, 1), job.id("job-" + started).build());
+  }
+
+  Started shell(String script) {
+    return start(JobSpec.command("sh", "-c", script));
+  }
+
+  @Override
+  public void close() {
+    launcher.close();
+    loop.shutdown();
+  }
+
+  final class Started implements Launcher.Listener {
+    final Launcher.Execution execution;
+    private final RunId run;
+    private final Semaphore pauses = new Semaphore(0);
+    private final CompletableFuture<Ending> ending = new CompletableFuture<>();
+
+    Started(RunId run, JobSpec spec) {
+      this.run = run;
+      execution = launcher.start(run, spec, 2, this);
+    }
+
+    @Override
+    public void paused() {
+      pauses.release();
+    }
+
+    @Override
+    public void ended(Ending outcome) {
+      ending.complete(outcome);
+    }
+
+    void pauseAndWait() throws InterruptedException {
+      execution.pause();
+      assertThat(pauses.tryAcquire(60, SECONDS)).as("the pause took effect").isTrue();
+    }
+
+    boolean hasEnded() {
+      return ending.isDone();
+    }
+
+    Ending ending() {
+      return ending.orTimeout(60, SECONDS).join();
+    }
+
+    String log() {
+      ByteArrayOutputStream all = new ByteArrayOutputStream();
+      LogChunk chunk;
+      do {
+        chunk = logs.read(run, all.size());
+        all.writeBytes(chunk.bytes());
+      } while (chunk.bytes().length > 0);
+      return all.toString(UTF_8);
+    }
+
+    /** Waits for the script to print a line, which holds a process id. */
+    long printedPid() {
+      return Long.parseLong(patiently().until(this::log, text -> text.endsWith("\n")).strip());
+    }
+  }
+}
