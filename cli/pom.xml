@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>online-algorithms</artifactId>
+      <artifactId>load-tests</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,5 +1,6 @@
 package dev.edgewise.cli;
 
+import dev.edgewise.loadtests.trace.BadInputException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -33,7 +34,8 @@ final class Errors {
     if (System.getenv("EDGEWISE_DEBUG") != null) {
       thrown.printStackTrace(command.getErr());
     }
-    return cause instanceof UsageException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+    boolean mistake = cause instanceof UsageException || cause instanceof BadInputException;
+    return mistake ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }
 
   /** Messages quote users' text, which must not steer the terminal. */

@@ -13,7 +13,7 @@ import picocli.CommandLine.ScopeType;
     name = "edgewise",
     description = "Runs jobs across edge sites, and measures how good the schedule was.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {})
+    subcommands = {ReplayCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -1,0 +1,11 @@
+package dev.edgewise.cli;
+
+import picocli.CommandLine.Command;
+
+/** Groups the kinds of replay. */
+@Command(
+    name = "replay",
+    description = "Run policies on a trace and compare them with the best possible.",
+    synopsisSubcommandLabel = "KIND",
+    subcommands = ReplayJobsCommand.class)
+final class ReplayCommand {}

@@ -1,0 +1,174 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.offline.Certificate;
+import dev.edgewise.algorithms.ondisc.simulation.Piece;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.jobs.CertificateFile;
+import dev.edgewise.loadtests.jobs.InstanceWriter;
+import dev.edgewise.loadtests.jobs.JobReplay;
+import dev.edgewise.loadtests.jobs.ReplayResult;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.jobs.ScheduleCsv;
+import dev.edgewise.loadtests.jobs.Workload;
+import dev.edgewise.loadtests.jobs.Yardstick;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.trace.Progress;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code edgewise replay jobs}. */
+@Command(
+    name = "jobs",
+    description = "Compare OnDisc and its baselines on a job trace.",
+    sortOptions = false)
+final class ReplayJobsCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Mixin WorkloadOptions input;
+
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "ondisc, earliest-finish, least-loaded, nearest or round-robin. Repeatable. Default: all.")
+  List<String> policyNames = new ArrayList<>();
+
+  @Option(
+      names = "--speed",
+      paramLabel = "S",
+      description = "Run the policies' servers this much faster than the optimum's. Default: 1.")
+  double speed = 1;
+
+  @Option(
+      names = "--fairness",
+      paramLabel = "SHARE",
+      description = "Share of each server that OnDisc gives its oldest job. Default: 0.")
+  double fairness;
+
+  @Option(
+      names = "--no-bounds",
+      description = "Skip the lower bound and the optimum, and so the ratios.")
+  boolean noBounds;
+
+  @Option(
+      names = "--certificate",
+      paramLabel = "IN.json",
+      description = "Check a saved certificate instead of searching for one.")
+  @Nullable Path certificateIn;
+
+  @Option(
+      names = "--save-certificate",
+      paramLabel = "OUT.json",
+      description = "Write the prices that prove the lower bound.")
+  @Nullable Path certificateOut;
+
+  @Option(
+      names = "--save-instance",
+      paramLabel = "OUT.json",
+      description = "Write the servers and jobs that were replayed.")
+  @Nullable Path instanceOut;
+
+  @Option(
+      names = "--schedule",
+      paramLabel = "OUT.csv",
+      description = "Write the schedule. Needs exactly one --policy.")
+  @Nullable Path scheduleOut;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    JobReplay replay = parseReplay();
+    checkFiles(replay);
+    ReplayResult result;
+    try {
+      result = run(replay, new ProgressLines(spec.commandLine().getErr(), System::nanoTime));
+    } catch (ArithmeticException overflow) {
+      throw new UsageException(
+          "times or costs do not fit 64 bits; use a longer tick or smaller weights", overflow);
+    } catch (OutOfMemoryError full) {
+      throw new IllegalStateException(
+          "out of memory; try --limit or --no-bounds, or give Java a larger -Xmx", full);
+    }
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      ResultPrinter.printText(result, spec.commandLine().getOut());
+    }
+    return 0;
+  }
+
+  private JobReplay parseReplay() {
+    if (!Double.isFinite(speed)) {
+      throw new UsageException("--speed must be a number, not " + speed);
+    }
+    try {
+      List<Policy> policies =
+          policyNames.isEmpty()
+              ? List.of(Policy.values())
+              : policyNames.stream().map(Policy::named).toList();
+      return new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness);
+    } catch (IllegalArgumentException invalid) {
+      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
+    }
+  }
+
+  private void checkFiles(JobReplay replay) {
+    if (scheduleOut != null && replay.policies().size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    if (noBounds && (certificateIn != null || certificateOut != null)) {
+      throw new UsageException("--no-bounds leaves no certificate to check or save");
+    }
+    OutputFiles.checkTargets(
+        Stream.of(instanceOut, certificateOut, scheduleOut).filter(Objects::nonNull).toList(),
+        Stream.concat(input.files().stream(), Stream.ofNullable(certificateIn)).toList());
+  }
+
+  private ReplayResult run(JobReplay replay, Progress progress) {
+    Workload workload = input.read(progress);
+    if (instanceOut != null) {
+      OutputFiles.write(instanceOut, out -> InstanceWriter.write(workload, out));
+    }
+    Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    if (scheduleOut == null) {
+      return replay.run(workload, yardstick, piece -> {}, progress);
+    }
+    List<Piece> pieces = new ArrayList<>();
+    ReplayResult result = replay.run(workload, yardstick, pieces::add, progress);
+    OutputFiles.write(
+        scheduleOut, out -> ScheduleCsv.write(pieces, workload.instance(), replay.speed(), out));
+    return result;
+  }
+
+  private Yardstick yardstick(Instance instance, Progress progress) {
+    Certificate certificate =
+        certificateIn == null
+            ? Yardstick.certify(instance, progress)
+            : CertificateFile.read(certificateIn, instance);
+    if (certificateOut != null) {
+      OutputFiles.write(certificateOut, out -> CertificateFile.write(certificate, instance, out));
+    }
+    try {
+      return Yardstick.of(instance, certificate, progress);
+    } catch (IllegalArgumentException unfit) {
+      throw new UsageException(certificateIn + ": " + unfit.getMessage(), unfit);
+    }
+  }
+}

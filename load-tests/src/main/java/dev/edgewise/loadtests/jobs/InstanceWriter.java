@@ -1,0 +1,96 @@
+package dev.edgewise.loadtests.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Job;
+import dev.edgewise.algorithms.ondisc.model.Ticks;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Writes an instance in Edgewise's JSON format, one job to a line. */
+public final class InstanceWriter {
+  private static final int DIGEST_BYTES = 8;
+
+  private InstanceWriter() {}
+
+  public static void write(Workload workload, Writer out) throws IOException {
+    out.write("{");
+    if (workload.tick() != null) {
+      out.write("\"tick\": " + JsonFile.quoted(workload.tick()) + ",\n ");
+    }
+    if (workload.assumes() != null) {
+      out.write("\"assumes\": " + JsonFile.quoted(workload.assumes()) + ",\n ");
+    }
+    if (workload.observedCost() != null) {
+      out.write("\"observedCost\": " + workload.observedCost().toPlainString() + ",\n ");
+    }
+    writeServersAndJobs(workload.instance(), out);
+    out.write("}\n");
+  }
+
+  /**
+   * A short hash of the servers and jobs, equal for equal instances whatever file they came from.
+   */
+  static String digest(Instance instance) {
+    try {
+      MessageDigest sha = MessageDigest.getInstance("SHA-256");
+      try (Writer out =
+          new OutputStreamWriter(
+              new DigestOutputStream(OutputStream.nullOutputStream(), sha), UTF_8)) {
+        writeServersAndJobs(instance, out);
+      }
+      return HexFormat.of().formatHex(sha.digest(), 0, DIGEST_BYTES);
+    } catch (IOException | NoSuchAlgorithmException impossible) {
+      throw new IllegalStateException("hashing in memory failed", impossible);
+    }
+  }
+
+  private static void writeServersAndJobs(Instance instance, Writer out) throws IOException {
+    List<String> ids =
+        instance.servers().stream().map(server -> JsonFile.quoted(server.id())).toList();
+    StringJoiner servers = new StringJoiner(", ", "\"servers\": [", "],\n \"jobs\": [");
+    for (int index = 0; index < ids.size(); index++) {
+      servers.add(
+          "{\"id\": "
+              + ids.get(index)
+              + (instance.servers().get(index).queue() ? "}" : ", \"queue\": false}"));
+    }
+    out.write(servers.toString());
+    String separator = "\n  ";
+    for (Job job : instance.jobs()) {
+      StringBuilder line = new StringBuilder(separator);
+      line.append("{\"id\": ").append(JsonFile.quoted(job.id()));
+      line.append(", \"release\": ")
+          .append(job.release())
+          .append(", \"weight\": ")
+          .append(job.weight());
+      append(line, "processing", job.processing(), ids);
+      append(line, "upload", job.upload(), ids);
+      append(line, "download", job.download(), ids);
+      out.append(line.append('}'));
+      separator = ",\n  ";
+    }
+    out.write("]");
+  }
+
+  private static void append(StringBuilder line, String name, Ticks ticks, List<String> serverIds) {
+    line.append(", \"").append(name).append("\": {");
+    String separator = "";
+    for (int server = 0; server < serverIds.size(); server++) {
+      if (ticks.on(server) > 0) {
+        line.append(separator).append(serverIds.get(server)).append(": ").append(ticks.on(server));
+        separator = ", ";
+      }
+    }
+    line.append('}');
+  }
+}

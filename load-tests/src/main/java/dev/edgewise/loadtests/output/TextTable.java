@@ -1,0 +1,34 @@
+package dev.edgewise.loadtests.output;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** A table for a terminal: names in the first column, right-aligned figures in the others. */
+public final class TextTable {
+  private final List<List<String>> rows = new ArrayList<>();
+
+  public TextTable(String... header) {
+    add(header);
+  }
+
+  /** Adds a row with one cell for each column of the header. */
+  public void add(String... cells) {
+    rows.add(Arrays.stream(cells).map(SafeText::forTerminal).toList());
+  }
+
+  public void print(PrintWriter out) {
+    int[] widths = new int[rows.get(0).size()];
+    Arrays.setAll(
+        widths, column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int column = 0; column < widths.length; column++) {
+        String padding = " ".repeat(widths[column] - row.get(column).length());
+        line.append(column == 0 ? row.get(column) + padding : "  " + padding + row.get(column));
+      }
+      out.println(line);
+    }
+  }
+}

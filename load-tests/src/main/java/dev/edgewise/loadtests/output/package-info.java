@@ -1,0 +1,5 @@
+/** Writing results to files and terminals. */
+@NullMarked
+package dev.edgewise.loadtests.output;
+
+import org.jspecify.annotations.NullMarked;
