@@ -49,6 +49,7 @@ public record JobSpec(
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
   private static final int MAX_NAME_LENGTH = 128;
+  private static final Duration MIN_DURATION = Duration.ofNanos(1_000);
   private static final Duration MAX_DURATION = Duration.ofDays(30);
   private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
   private static final Pattern VARIABLE = Pattern.compile("[^=\\x00]+");
@@ -146,7 +147,7 @@ public record JobSpec(
   }
 
   private static void checkDuration(String field, @Nullable Duration value) {
-    if (value != null && (value.compareTo(MAX_DURATION) > 0 || value.toNanos() < 1_000)) {
+    if (value != null && (value.compareTo(MAX_DURATION) > 0 || value.compareTo(MIN_DURATION) < 0)) {
       throw new IllegalArgumentException(field + " must be above zero and at most 30d");
     }
   }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.edgewise.api.ByteSize;
@@ -72,6 +73,9 @@ public final class Wire {
     spell(spellings, Path.class, Path::toString, Path::of);
     return mapper
         .registerModule(spellings)
+        // Through a double, the version 3.10 in a command or a label would become 3.1.
+        .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+        .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false)
         .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
   }
 

@@ -1,0 +1,88 @@
+package dev.edgewise.api;
+
+import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.Credentials;
+import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.api.internal.NodeUrl;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.UUID;
+
+/**
+ * Submits and follows jobs over the event bus, through one node's TCP bridge.
+ *
+ * <ol>
+ *   <li>Any thread may call it, and no call blocks. Futures complete on the caller's context.
+ *   <li>A call fails with an {@link EdgewiseException}: the node's refusal, 429 if this client has
+ *       too many calls open, or 503 if the node is out of reach or the connection dropped.
+ *   <li>After a 503 it is unknown whether the node got the request. Every call is safe to repeat,
+ *       {@link #submit} if the job keeps its id. The next call connects again.
+ * </ol>
+ */
+public final class EdgewiseClient {
+  private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
+
+  private final Bridge bridge;
+
+  private EdgewiseClient(Bridge bridge) {
+    this.bridge = bridge;
+  }
+
+  /**
+   * Connects to the node that will be the home of this client's jobs.
+   *
+   * @param url its HTTP address, such as {@code http://127.0.0.1:7700}
+   * @throws IllegalArgumentException if the address or the token is malformed
+   */
+  public static Future<EdgewiseClient> connect(Vertx vertx, String url, String token) {
+    Bridge bridge = new Bridge(vertx, NodeUrl.parse(url), Credentials.bearer(token));
+    return bridge.open().map(new EdgewiseClient(bridge)).onFailure(failure -> bridge.close());
+  }
+
+  /**
+   * Completes once the job is on its home's disk. A job without an id gets a random one, which a
+   * failure's message names.
+   */
+  public Future<Job> submit(JobSpec job) {
+    String id = job.id() == null ? UUID.randomUUID().toString() : job.id();
+    return bridge.request(Addresses.SUBMIT, id, job.withId(id), Duration.ZERO);
+  }
+
+  /** Returns the job as it stands now. */
+  public Future<Job> get(String id) {
+    return bridge.request(Addresses.GET, id, new JobQuery(id, null, null), Duration.ZERO);
+  }
+
+  /** Completes when the job is final, however long that takes and whether or not it succeeded. */
+  public Future<Job> awaitFinal(String id) {
+    Promise<Job> outcome = Promise.promise();
+    awaitFinal(new JobQuery(id, null, WAIT_PER_REQUEST), outcome);
+    return outcome.future();
+  }
+
+  private void awaitFinal(JobQuery query, Promise<Job> outcome) {
+    bridge
+        .request(Addresses.GET, query.id(), query, WAIT_PER_REQUEST)
+        .onFailure(outcome::fail)
+        .onSuccess(
+            job -> {
+              if (job.state().isFinal()) {
+                outcome.complete(job);
+              } else {
+                awaitFinal(new JobQuery(job.id(), job.home(), WAIT_PER_REQUEST), outcome);
+              }
+            });
+  }
+
+  /** Cancels the job, unless it is already final, and returns it. */
+  public Future<Job> cancel(String id) {
+    return bridge.request(Addresses.CANCEL, id, new JobQuery(id, null, null), Duration.ZERO);
+  }
+
+  /** Fails the open calls and all later ones. Jobs go on running. */
+  public Future<Void> close() {
+    return bridge.close();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.edgewise.api.internal;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Where a node serves HTTP. An IPv6 host stands in brackets. */
+public record NodeUrl(String host, int port) {
+  private static final int HTTP_PORT = 80;
+  private static final int MAX_PORT = 65_535;
+  private static final Pattern LOOPBACK =
+      Pattern.compile("localhost|\\[::1]|127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}");
+
+  /** Reads {@code http://host:port}; the scheme and a closing slash are optional. */
+  public static NodeUrl parse(String text) {
+    String plain = text.strip().toLowerCase(Locale.ROOT);
+    try {
+      URI url = new URI(plain.contains("://") ? plain : "http://" + plain);
+      if ("http".equals(url.getScheme())
+          && url.getHost() != null
+          && url.getPort() <= MAX_PORT
+          && url.getUserInfo() == null
+          && url.getQuery() == null
+          && url.getPath().matches("/*")) {
+        return new NodeUrl(url.getHost(), url.getPort() < 0 ? HTTP_PORT : url.getPort());
+      }
+    } catch (URISyntaxException e) {
+      throw notAUrl(text);
+    }
+    throw notAUrl(text);
+  }
+
+  /** Judges by the spelling alone, since a name may resolve differently when it is dialled. */
+  public boolean isLoopback() {
+    return LOOPBACK.matcher(host).matches();
+  }
+
+  @Override
+  public String toString() {
+    return "http://" + host + ":" + port;
+  }
+
+  private static IllegalArgumentException notAUrl(String text) {
+    return new IllegalArgumentException(
+        "'" + text + "' is not a node's address; write it like http://127.0.0.1:7700");
+  }
+}

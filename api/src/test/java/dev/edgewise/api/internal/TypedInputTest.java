@@ -1,0 +1,61 @@
+package dev.edgewise.api.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.edgewise.api.JobSpec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TypedInputTest {
+  @Test
+  void nullsMeanAbsentAndScalarsMayStandForText() {
+    assertThat(read("\uFEFF{\"id\": 7, \"command\": [\"sleep\", 1], \"weight\": null}\r\n"))
+        .isEqualTo(JobSpec.command("sleep", "1").id("7").build());
+  }
+
+  @Test
+  void aNumberInACommandKeepsItsSpelling() {
+    assertThat(read("{\"command\": [\"python\", 3.10], \"env\": {\"V\": 1.50}}"))
+        .isEqualTo(JobSpec.command("python", "3.10").env("V", "1.50").build());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {"cmd": ["a"]}                         | unknown field 'cmd'; the nearest valid one is 'command'
+          {"command": "echo hi"}                 | command must be a list
+          {"command": ["a", null]}               | command[1] cannot be null
+          {"command": ["a"], "weight": 1.5}      | weight must be a whole number
+          {"command": ["a"], "weight": 9999999999} | weight is too large
+          {"command": ["a"], "timeout": 30}      | timeout: '30' is not a duration
+          {"command": ["a"], "env": []}          | env must be an object
+          {"command": ["a"], "handler": "h"}     | a command or a handler, not both
+          {"command": ["a"], "command": ["b"]}   | Duplicate field 'command'
+          {"command": ["a"]} {}                  | more follows the first value at column 20
+          {"command": ["a"                       | not valid JSON at column 17
+          [1]                                    | expected an object
+          """)
+  void aMistakeIsWordedForItsAuthor(String text, String complaint) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> read(text))
+        .withMessageContaining(complaint)
+        .withMessageNotContainingAny("jackson", "java.", "Source:");
+  }
+
+  @Test
+  void deepNestingIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> read("{\"handler\": \"h\", \"payload\": " + "[".repeat(100_000)))
+        .withMessageContainingAll("past a limit", "64");
+  }
+
+  private static JobSpec read(String text) {
+    return TypedInput.JSON.read(text.getBytes(UTF_8), JobSpec.class);
+  }
+}
