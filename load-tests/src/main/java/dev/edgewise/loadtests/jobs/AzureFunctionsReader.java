@@ -14,6 +14,7 @@ final class AzureFunctionsReader {
   private static final String END = "end_timestamp";
   private static final String DURATION = "duration";
   private static final Pattern NOT_LETTERS = Pattern.compile("[^a-z]");
+  private static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
   private static final int MAX_TITLE_ROWS = 10;
 
   private final JobCollector collector;
@@ -70,6 +71,10 @@ final class AzureFunctionsReader {
       named--;
     }
     row.requireFields(named, "the header");
+    if (TOTALS.matcher(letters(row.fields().get(0))).matches()) {
+      collector.skip("a row of totals");
+      return;
+    }
     String id = Long.toString(++invocations);
     if (row.fields().get(endColumn).isEmpty() || row.fields().get(durationColumn).isEmpty()) {
       collector.skip("end or duration is empty");

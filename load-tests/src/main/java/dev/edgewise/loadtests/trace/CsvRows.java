@@ -5,22 +5,28 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** Reads a table that has one row per line. */
 public final class CsvRows {
   private static final String SEPARATORS = ",;\t|";
 
+  /**
+   * Not every line that starts with a hash: a spreadsheet writes {@code #REF!} in a broken cell.
+   */
+  private static final Pattern COMMENT = Pattern.compile("#(\\s.*|[^" + SEPARATORS + "]*)");
+
   private CsvRows() {}
 
   /**
-   * Hands over each row that has content, with its fields trimmed. Lines that start with {@code #}
-   * are comments. Fields may be separated by commas, semicolons, tabs or bars.
+   * Hands over each row that has content, with its fields trimmed. Lines that start with {@code "#
+   * "} are comments. Fields may be separated by commas, semicolons, tabs or bars.
    */
   public static void read(Path file, Consumer<Row> handler) {
     Lines.read(
         file,
         (number, text) -> {
-          if (text.startsWith("#")) {
+          if (COMMENT.matcher(text).matches()) {
             return;
           }
           List<String> fields = split(file, number, text);

@@ -7,7 +7,7 @@ import java.util.List;
 /** The fields of one line of a trace. It knows its place, so that errors can name it. */
 public record Row(Path file, long line, List<String> fields) {
   private static final int MAX_NUMBER_CHARS = 64;
-  private static final int MAX_EXPONENT = 400;
+  private static final int MAX_EXPONENT = 100;
   private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
 
   public BadInputException error(String cause) {

@@ -1,0 +1,176 @@
+package dev.edgewise.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplayJobsCommandTest {
+  private static final String EXPORT =
+      """
+      {"tick": "1ms", "assumes": "Slots are equal.\\u001b[2J", "observedCost": 39,
+       "servers": [{"id": "a"}],
+       "jobs": [{"id": "=long", "release": 0, "weight": 1, "processing": {"a": 10}},
+                {"id": "short, urgent", "release": 2, "weight": 7, "processing": {"a": 2}}]}
+      """;
+
+  private record Run(int exitCode, String out, String err) {
+    JsonNode json() throws IOException {
+      assertThat(exitCode).as(err).isZero();
+      return new ObjectMapper().readTree(out);
+    }
+  }
+
+  @TempDir Path directory;
+
+  @BeforeEach
+  void writeInputs() throws IOException {
+    Files.writeString(directory.resolve("export.json"), EXPORT);
+    Random random = new Random(1);
+    Files.write(
+        directory.resolve("trace.swf"),
+        IntStream.range(0, 100)
+            .mapToObj(
+                job ->
+                    job
+                        + " "
+                        + random.nextInt(900)
+                        + " 0 "
+                        + random.nextInt(1, 99)
+                        + " 0".repeat(14))
+            .toList());
+  }
+
+  @Test
+  void smallInstanceIsComparedWithItsExactOptimum() throws IOException {
+    JsonNode result = replay("@export.json --json").json();
+
+    assertThat(result.get("records").asInt()).isEqualTo(2);
+    assertThat(result.get("optimum").asLong()).isEqualTo(26);
+    assertThat(result.findValuesAsText("name"))
+        .containsExactly(
+            "ondisc", "earliest-finish", "least-loaded", "nearest", "round-robin", "observed");
+    assertThat(result.findValuesAsText("cost")).containsExactly("26", "26", "80", "80", "80", "39");
+    assertThat(result.at("/policies/5/ratio").asDouble()).isEqualTo(1.5);
+  }
+
+  @Test
+  void textLabelsTheRatioAndStatesTheAssumption() {
+    assertThat(replay("@export.json").out())
+        .contains("ratio (exact)", "Assumes: Slots are equal.", "a tick is 1ms")
+        .doesNotContain("\033");
+    assertThat(replay("@trace.swf").out()).contains("ratio (at most)", "Certified lower bound");
+  }
+
+  @Test
+  void withoutBoundsTheRatiosAreNull() throws IOException {
+    JsonNode result = replay("@export.json --json --no-bounds").json();
+    assertThat(
+            List.of(
+                result.get("lowerBound"), result.get("optimum"), result.at("/policies/0/ratio")))
+        .allMatch(JsonNode::isNull);
+  }
+
+  @Test
+  void scheduleIsInTicksAtAnySpeedAndSafeInASpreadsheet() throws IOException {
+    JsonNode result =
+        replay("@export.json --policy ondisc --speed 1.25 --schedule @out.csv --json").json();
+
+    assertThat(Files.readAllLines(directory.resolve("out.csv")))
+        .containsExactly(
+            "job,server,start,end",
+            "'=long,a,0,2",
+            "\"short, urgent\",a,2,3.6",
+            "'=long,a,3.6,9.6");
+    assertThat(result.at("/policies/0/cost").asDouble()).isEqualTo(20.8);
+  }
+
+  @Test
+  void oneSeedGivesEveryPolicyTheSameWorkloadAndTheSameBytes() throws IOException {
+    Run all = replay("@trace.swf --seed 5 --json");
+
+    assertThat(replay("@trace.swf --seed 5 --json").out()).isEqualTo(all.out());
+    assertThat(all.json().get("policies")).hasSize(5);
+    for (JsonNode row : all.json().get("policies")) {
+      JsonNode alone =
+          replay("@trace.swf --seed 5 --json --policy " + row.get("name").asText()).json();
+      assertThat(alone.get("workload")).isEqualTo(all.json().get("workload"));
+      assertThat(alone.get("policies")).containsExactly(row);
+    }
+    assertThat(replay("@trace.swf --seed 6 --json").json().get("workload"))
+        .isNotEqualTo(all.json().get("workload"));
+  }
+
+  @Test
+  void savedInstanceAndCertificateReproduceTheResult() throws IOException {
+    JsonNode first =
+        replay(
+                "@trace.swf --servers 3 --json --save-instance @i.json.gz --save-certificate @c.json")
+            .json();
+    Files.writeString(directory.resolve("free.json"), "{\"scale\": 1, \"spans\": []}");
+
+    assertThat(replay("@i.json.gz --json --certificate @c.json").json()).isEqualTo(first);
+    assertThat(
+            replay("@i.json.gz --json --certificate @free.json").json().get("lowerBound").asLong())
+        .isLessThan(first.get("lowerBound").asLong());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      @absent.swf                                | absent.swf: no such file
+      @trace.swf --format google                 | trace.swf, line 1: expected the 8 fields
+      @trace.swf --format csv                    | choose from swf, google
+      @trace.swf @export.json                    | a trace has one format
+      @trace.swf --policy fifo                   | choose from ondisc
+      @trace.swf --limit 0                       | --limit must be at least 1
+      @trace.swf --servers 0                     | --servers must be from 1
+      @trace.swf --load NaN                      | --load must be from
+      @trace.swf --speed 0.5                     | the speed must be from 1
+      @trace.swf --fairness 1                    | --fairness must be
+      @trace.swf --schedule @out.csv             | needs exactly one --policy
+      @trace.swf --save-instance @no/i.json      | its directory does not exist
+      @export.json --save-instance @export.json  | already reads or writes that file
+      @export.json --servers 3                   | a JSON instance has its own servers
+      """)
+  void mistakeGetsOneLineAndLosesNothing(String arguments, String message) {
+    Run run = replay(arguments);
+
+    assertThat(run.exitCode()).isEqualTo(2);
+    assertThat(run.err()).contains(message).hasLineCount(1);
+    assertThat(run.out()).isEmpty();
+    assertThat(directory.resolve("export.json")).hasContent(EXPORT);
+  }
+
+  /** An argument that starts with {@code @} names a file in the test's directory. */
+  private Run replay(String arguments) {
+    String[] words =
+        Pattern.compile(" ")
+            .splitAsStream("replay jobs " + arguments)
+            .map(
+                word ->
+                    word.startsWith("@") ? directory.resolve(word.substring(1)).toString() : word)
+            .toArray(String[]::new);
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exitCode =
+        Main.commandLine().setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(words);
+    return new Run(exitCode, out.toString(), err.toString());
+  }
+}
