@@ -35,7 +35,7 @@ final class Errors {
       thrown.printStackTrace(command.getErr());
     }
     boolean mistake = cause instanceof UsageException || cause instanceof BadInputException;
-    return mistake ? ExitCode.USAGE : ExitCode.SOFTWARE;
+    return mistake ? ExitCode.USAGE : command.getCommandSpec().exitCodeOnExecutionException();
   }
 
   /** Messages quote users' text, which must not steer the terminal. */

@@ -2,6 +2,15 @@ package dev.edgewise.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.cli.verbs.CancelCommand;
+import dev.edgewise.cli.verbs.ExplainCommand;
+import dev.edgewise.cli.verbs.ExportCommand;
+import dev.edgewise.cli.verbs.JobsCommand;
+import dev.edgewise.cli.verbs.LogsCommand;
+import dev.edgewise.cli.verbs.NodesCommand;
+import dev.edgewise.cli.verbs.RunCommand;
+import dev.edgewise.cli.verbs.StatusCommand;
+import dev.edgewise.cli.verbs.SubmitCommand;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -13,7 +22,18 @@ import picocli.CommandLine.ScopeType;
     name = "edgewise",
     description = "Runs jobs across edge sites, and measures how good the schedule was.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {ReplayCommand.class})
+    subcommands = {
+      RunCommand.class,
+      SubmitCommand.class,
+      StatusCommand.class,
+      LogsCommand.class,
+      CancelCommand.class,
+      JobsCommand.class,
+      NodesCommand.class,
+      ExplainCommand.class,
+      ExportCommand.class,
+      ReplayCommand.class
+    })
 public final class Main {
   @Option(
       names = {"-h", "--help"},

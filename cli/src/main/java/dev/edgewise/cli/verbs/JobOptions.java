@@ -1,0 +1,160 @@
+package dev.edgewise.cli.verbs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.TypedInput;
+import dev.edgewise.cli.UsageException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** One job, described by flags that are named after its fields. */
+final class JobOptions {
+  @Parameters(
+      paramLabel = "CMD",
+      description = "The program and its arguments; no shell reads them.")
+  List<String> command = new ArrayList<>();
+
+  @Option(
+      names = "--id",
+      paramLabel = "ID",
+      description = "Makes sending it again safe. Default: random.")
+  @Nullable String id;
+
+  @Option(
+      names = "--handler",
+      paramLabel = "NAME",
+      description = "A Java handler, in place of CMD.")
+  @Nullable String handler;
+
+  @Option(names = "--payload", paramLabel = "JSON", description = "The handler's input.")
+  @Nullable String payload;
+
+  @Option(
+      names = {"-e", "--env"},
+      paramLabel = "NAME=VALUE",
+      description = "Set a variable. Repeatable.")
+  List<String> env = new ArrayList<>();
+
+  @Option(
+      names = "--weight",
+      paramLabel = "N",
+      description = "How much its response time counts. Default: 1.")
+  @Nullable Integer weight;
+
+  @Option(
+      names = "--estimate",
+      paramLabel = "TIME",
+      description = "Expected run time, like 200ms. Default: learned.")
+  @Nullable String estimate;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "The longest an attempt may run, pauses aside.")
+  @Nullable String timeout;
+
+  @Option(
+      names = "--retries",
+      paramLabel = "N",
+      description = "Further attempts after a failure. Default: 0.")
+  @Nullable Integer retries;
+
+  @Option(
+      names = {"--require", "--requires"},
+      paramLabel = "LABEL=VALUE",
+      description = "A label that its node must have. Repeatable.")
+  List<String> requires = new ArrayList<>();
+
+  @Option(names = "--memory", paramLabel = "SIZE", description = "What it holds, like 512MiB.")
+  @Nullable String memory;
+
+  @Option(
+      names = "--kind",
+      paramLabel = "NAME",
+      description = "Groups jobs whose run times are alike.")
+  @Nullable String kind;
+
+  /** Leaves everything from the program's name on to the job, with or without {@code --}. */
+  static final class CommandComesLast implements IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec verb) {
+      verb.parser().stopAtPositional(true);
+      return verb;
+    }
+  }
+
+  boolean anyGiven() {
+    return Stream.of(command, env, requires).anyMatch(list -> !list.isEmpty())
+        || Stream.of(id, handler, payload, weight, estimate, timeout, retries, memory, kind)
+            .anyMatch(Objects::nonNull);
+  }
+
+  /** Returns the job, always with an id, so that a repeated request cannot run it twice. */
+  JobSpec spec() {
+    if (command.isEmpty() && handler == null) {
+      throw new UsageException("name a command after --, or a handler with --handler");
+    }
+    try {
+      return new JobSpec(
+          requireNonNullElseGet(id, () -> UUID.randomUUID().toString()),
+          command,
+          handler,
+          parse("--payload", payload, JobOptions::json),
+          pairs("--env", env),
+          requireNonNullElse(weight, 1),
+          parse("--estimate", estimate, Durations::parse),
+          parse("--timeout", timeout, Durations::parse),
+          requireNonNullElse(retries, 0),
+          pairs("--require", requires),
+          parse("--memory", memory, ByteSize::parse),
+          kind);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static <T> @Nullable T parse(
+      String flag, @Nullable String text, Function<String, T> parser) {
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(flag + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static JsonNode json(String text) {
+    if (text.isBlank()) {
+      throw new IllegalArgumentException("expected JSON, like {\"work\": \"200ms\"}");
+    }
+    return TypedInput.JSON.parse(text.getBytes(UTF_8));
+  }
+
+  private static Map<String, String> pairs(String flag, List<String> given) {
+    Map<String, String> pairs = new HashMap<>();
+    for (String pair : given) {
+      int equals = pair.indexOf('=');
+      if (equals < 1) {
+        throw new UsageException(flag + " takes NAME=VALUE, not '" + pair + "'");
+      }
+      pairs.put(pair.substring(0, equals), pair.substring(equals + 1));
+    }
+    return pairs;
+  }
+}

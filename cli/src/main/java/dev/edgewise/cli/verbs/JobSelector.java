@@ -1,0 +1,23 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.cli.UsageException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Names one job. */
+final class JobSelector {
+  @Parameters(paramLabel = "ID", description = "The job's id.")
+  String id = "";
+
+  @Option(names = "--home", paramLabel = "NODE", description = "Ask only this home for the job.")
+  @Nullable String home;
+
+  NodeApi.JobRef ref() {
+    // Even escaped, these would name another route.
+    if (id.matches("\\s*|\\.\\.?")) {
+      throw new UsageException("'" + id + "' is not a job's id");
+    }
+    return new NodeApi.JobRef(id, home);
+  }
+}

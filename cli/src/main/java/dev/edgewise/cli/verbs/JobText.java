@@ -1,0 +1,93 @@
+package dev.edgewise.cli.verbs;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs as people read them. */
+final class JobText {
+  private static final int LIST_WIDTH = 40;
+  private static final int DETAIL_WIDTH = 2_000;
+
+  private JobText() {}
+
+  static Table list(List<Job> jobs) {
+    Table table = new Table().row("ID", "STATE", "HOME", "NODE", "EXIT", "RESPONSE", "JOB");
+    for (Job job : jobs) {
+      table.row(
+          job.id(),
+          job.state().label(),
+          job.home(),
+          job.node(),
+          job.exitCode(),
+          responseTime(job),
+          shorten(work(job.spec()), LIST_WIDTH));
+    }
+    return table;
+  }
+
+  static Table details(Job job) {
+    JobSpec spec = job.spec();
+    return new Table()
+        .field("id", job.id())
+        .field("state", job.state().label())
+        .field("reason", job.reason())
+        .field(spec.handler() == null ? "command" : "handler", shorten(work(spec), DETAIL_WIDTH))
+        .field("weight", spec.weight())
+        .field("requires", pairs(spec.requires()))
+        .field("home", job.home())
+        .field("node", job.node() == null ? null : job.node() + ", slot " + job.slot())
+        .field("attempt", job.attempt() + " of at most " + (spec.retries() + 1))
+        .field("exit code", job.exitCode())
+        .field(
+            "result", job.result() == null ? null : shorten(job.result().toString(), DETAIL_WIDTH))
+        .field("submitted", job.submittedAt())
+        .field("started", job.startedAt())
+        .field("finished", job.finishedAt())
+        .field("run time", job.runTime())
+        .field("response time", responseTime(job))
+        .field("preemptions", job.preemptions());
+  }
+
+  /** Returns one sentence on where a job stands. */
+  static String outcome(Job job) {
+    return "job "
+        + job.id()
+        + " "
+        + job.state().label()
+        + (job.reason() == null ? "" : ": " + job.reason());
+  }
+
+  static @Nullable String pairs(Map<String, String> labels) {
+    return labels.isEmpty()
+        ? null
+        : new TreeMap<>(labels).entrySet().stream().map(Object::toString).collect(joining(","));
+  }
+
+  private static String work(JobSpec spec) {
+    return spec.handler() != null
+        ? spec.handler()
+        : spec.command().stream().map(JobText::quoted).collect(joining(" "));
+  }
+
+  /** Spells a word as a shell would need it. */
+  static String quoted(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  private static @Nullable Duration responseTime(Job job) {
+    return job.finishedAt() == null ? null : Duration.between(job.submittedAt(), job.finishedAt());
+  }
+
+  private static String shorten(String text, int width) {
+    return text.codePointCount(0, text.length()) <= width
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, width - 3)) + "...";
+  }
+}

@@ -1,0 +1,54 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.Page;
+import dev.edgewise.cli.UsageException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "jobs", description = "List jobs, newest first.")
+public final class JobsCommand extends Verb {
+  @Option(names = "--state", paramLabel = "STATE", description = "Only jobs in this state.")
+  @Nullable String state;
+
+  @Option(names = "--home", paramLabel = "NODE", description = "Only jobs that this node accepted.")
+  @Nullable String home;
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most jobs to list. Default: 100.")
+  int limit = 100;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  int run(Terminal terminal) {
+    if (limit < 1) {
+      throw new UsageException("--limit must be at least 1, not " + limit);
+    }
+    JobState wanted = wantedState();
+    Page<Job> jobs = node.api().jobs(wanted, home, limit);
+    if (json) {
+      terminal.json(jobs);
+    } else {
+      JobText.list(jobs.items()).print(terminal);
+    }
+    if (jobs.next() != null) {
+      terminal.note("these are the newest " + limit + "; raise --limit for more");
+    }
+    if (!jobs.unreachable().isEmpty()) {
+      terminal.note("jobs are missing: no answer from " + String.join(", ", jobs.unreachable()));
+    }
+    return ExitCode.OK;
+  }
+
+  private @Nullable JobState wantedState() {
+    try {
+      return state == null ? null : JobState.named(state);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("--state: " + e.getMessage(), e);
+    }
+  }
+}

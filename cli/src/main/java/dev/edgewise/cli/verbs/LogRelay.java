@@ -1,0 +1,31 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.EdgewiseException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+
+/** Passes a job's output on byte for byte, as it comes. */
+final class LogRelay {
+  /** What a shell reports for a program that SIGPIPE ended. */
+  static final int READER_LEFT = 141;
+
+  private LogRelay() {}
+
+  /** Returns false if the reader left before the end, as {@code head} does. */
+  static boolean copy(InputStream log, PrintStream out) {
+    byte[] buffer = new byte[64 * 1024];
+    try {
+      for (int count = log.read(buffer); count >= 0; count = log.read(buffer)) {
+        out.write(buffer, 0, count);
+        if (out.checkError()) {
+          return false; // Left open: closing would wait to drain a stream that has no end yet.
+        }
+      }
+      log.close();
+      return true;
+    } catch (IOException e) {
+      throw new EdgewiseException(503, "the job's output broke off: " + e.getMessage());
+    }
+  }
+}

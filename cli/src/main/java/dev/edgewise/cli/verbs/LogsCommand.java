@@ -1,0 +1,23 @@
+package dev.edgewise.cli.verbs;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "logs", description = "Print what a job's latest attempt wrote.")
+public final class LogsCommand extends Verb {
+  @Mixin JobSelector selected;
+
+  @Option(
+      names = {"-f", "--follow"},
+      description = "Go on until the job is final.")
+  boolean follow;
+
+  @Override
+  int run(Terminal terminal) {
+    return LogRelay.copy(node.api().logs(selected.ref(), follow), System.out)
+        ? ExitCode.OK
+        : LogRelay.READER_LEFT;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Answers;
+import dev.edgewise.api.internal.NodeUrl;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocking HTTP to one node, from any thread. A failure is {@link Full} or an {@link
+ * EdgewiseException}, with status 503 if the node gave no answer.
+ */
+final class NodeHttp {
+  static final int MAX_CONNECTIONS = 32;
+
+  private static final int CONNECT_TIMEOUT_MS = 10_000;
+  private static final int ANSWER_TIMEOUT_MS = 60_000;
+  private static final int LONGEST_RETRY_AFTER_SECONDS = 60;
+
+  static {
+    // The JDK keeps only five idle connections, and a bulk submit would keep opening the rest.
+    System.setProperty("http.maxConnections", Integer.toString(MAX_CONNECTIONS));
+  }
+
+  private final NodeUrl url;
+  private final String authorization;
+
+  /** The node is full, and asks for the same request again later. */
+  static final class Full extends RuntimeException {
+    final Duration retryAfter;
+
+    Full(String detail, Duration retryAfter) {
+      super(detail);
+      this.retryAfter = retryAfter;
+    }
+  }
+
+  NodeHttp(NodeUrl url, String authorization) {
+    this.url = url;
+    this.authorization = authorization;
+  }
+
+  <T> T call(String method, String target, byte @Nullable [] json, Class<T> answer) {
+    try (InputStream body = open(method, target, json, ANSWER_TIMEOUT_MS)) {
+      return Answers.read(url, body.readAllBytes(), answer);
+    } catch (IOException e) {
+      throw unanswered(e);
+    }
+  }
+
+  /** Opens a body that may stay silent for any length of time. */
+  InputStream stream(String target) {
+    try {
+      return open("GET", target, null, 0);
+    } catch (IOException e) {
+      throw unanswered(e);
+    }
+  }
+
+  private InputStream open(String method, String target, byte @Nullable [] json, int timeoutMs)
+      throws IOException {
+    HttpURLConnection http =
+        (HttpURLConnection) URI.create(url + target).toURL().openConnection(Proxy.NO_PROXY);
+    http.setRequestMethod(method);
+    http.setInstanceFollowRedirects(false);
+    http.setConnectTimeout(CONNECT_TIMEOUT_MS);
+    http.setReadTimeout(timeoutMs);
+    http.setRequestProperty("Authorization", authorization);
+    http.setRequestProperty("Accept", "*/*");
+    if (json != null) {
+      http.setRequestProperty("Content-Type", "application/json");
+      http.setDoOutput(true);
+      try (OutputStream body = http.getOutputStream()) {
+        body.write(json);
+      }
+    }
+    int status = http.getResponseCode();
+    if (status / 100 == 2) {
+      return http.getInputStream();
+    }
+    try (InputStream problem = http.getErrorStream()) {
+      EdgewiseException refusal =
+          Answers.refusal(url, status, problem == null ? new byte[0] : problem.readAllBytes());
+      if (refusal.status() == 429) {
+        int seconds =
+            Math.min(http.getHeaderFieldInt("Retry-After", 1), LONGEST_RETRY_AFTER_SECONDS);
+        throw new Full(refusal.getMessage(), Duration.ofMillis(Math.max(seconds * 1_000L, 10)));
+      }
+      throw refusal;
+    }
+  }
+
+  private EdgewiseException unanswered(IOException failure) {
+    return new EdgewiseException(
+        503,
+        "no answer from %s (%s); check that 'edgewise node' runs there, or set EDGEWISE_URL"
+            .formatted(
+                url,
+                failure instanceof UnknownHostException ? "unknown host" : failure.getMessage()));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.internal.Credentials;
+import dev.edgewise.api.internal.LocalToken;
+import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.cli.UsageException;
+import dev.edgewise.loadtests.trace.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which node to talk to, and with what token. */
+final class NodeOptions {
+  private static final String DEFAULT_URL = "http://127.0.0.1:7700";
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "The node. Default: EDGEWISE_URL, else " + DEFAULT_URL + ".")
+  @Nullable String url;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Holds the token. Default: EDGEWISE_TOKEN, else that of your local nodes.")
+  @Nullable Path tokenFile;
+
+  NodeApi api() {
+    Map<String, String> environment = System.getenv();
+    try {
+      NodeUrl node = url(environment);
+      return new NodeApi(new NodeHttp(node, Credentials.bearer(token(node, environment))));
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  NodeUrl url(Map<String, String> environment) {
+    String inherited = environment.getOrDefault("EDGEWISE_URL", "");
+    return NodeUrl.parse(url != null ? url : inherited.isBlank() ? DEFAULT_URL : inherited);
+  }
+
+  String token(NodeUrl node, Map<String, String> environment) {
+    String inherited = environment.getOrDefault("EDGEWISE_TOKEN", "");
+    try {
+      if (tokenFile != null) {
+        return Files.readString(tokenFile);
+      }
+      if (!inherited.isBlank()) {
+        return inherited;
+      }
+      // The local token is an admin's, and a mistyped address must not carry it off the machine.
+      if (!node.isLoopback()) {
+        throw new UsageException("set EDGEWISE_TOKEN to a token of the node at " + node);
+      }
+      return LocalToken.find(environment)
+          .orElseThrow(
+              () ->
+                  new UsageException(
+                      "there is no token in %s; start a node with 'edgewise node', or set EDGEWISE_TOKEN"
+                          .formatted(LocalToken.file(environment))));
+    } catch (IOException e) {
+      Path file = tokenFile != null ? tokenFile : LocalToken.file(environment);
+      throw new UsageException("cannot read " + file + ": " + BadInputException.describe(e), e);
+    }
+  }
+}

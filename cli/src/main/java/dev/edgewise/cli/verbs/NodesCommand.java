@@ -1,0 +1,49 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.Page;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(name = "nodes", description = "List the nodes and their load.")
+public final class NodesCommand extends Verb {
+  @Option(names = "--json", description = "Print one JSON document, with every field.")
+  boolean json;
+
+  @Override
+  int run(Terminal terminal) {
+    Page<NodeInfo> nodes = node.api().nodes();
+    if (json) {
+      terminal.json(nodes);
+      return ExitCode.OK;
+    }
+    Table table =
+        new Table()
+            .row(
+                "NAME", "SITE", "STATE", "SLOTS", "SPEED", "QUEUED", "RUNNING", "PAUSED", "BACKLOG",
+                "RTT", "LABELS");
+    for (NodeInfo each : nodes.items()) {
+      Map<String, String> labels = new HashMap<>(each.labels());
+      labels.remove("node");
+      labels.remove("site");
+      table.row(
+          each.name(),
+          each.site(),
+          each.state().name().toLowerCase(Locale.ROOT),
+          each.slots(),
+          each.speed(),
+          each.queued(),
+          each.running(),
+          each.paused(),
+          each.backlog(),
+          each.roundTrip(),
+          JobText.pairs(labels));
+    }
+    table.print(terminal);
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.cli.verbs.NodeApi.JobRef;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "run",
+    description = "Submit a job, stream its output, and exit with its exit code.",
+    modelTransformer = JobOptions.CommandComesLast.class,
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    exitCodeOnExecutionException = RunCommand.OWN_FAILURE,
+    footer = {
+      "%nCtrl-C cancels the job. Other exit codes: 1 a handler failed, 2 bad usage,",
+      "123 lost, 124 timed out, 125 the node failed or is away, 130 cancelled.",
+      "%nExample:",
+      "  edgewise run --timeout 1m -- sh -c 'echo hi; exit 3'"
+    })
+public final class RunCommand extends Verb {
+  static final int OWN_FAILURE = 125;
+
+  private static final int LOST = 123;
+  private static final int TIMED_OUT = 124;
+  private static final int CANCELLED = 130;
+  private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+
+  @Mixin JobOptions job;
+
+  @Option(names = "--json", description = "Print the final job as JSON; its output goes to stderr.")
+  boolean json;
+
+  @Override
+  int run(Terminal terminal) throws InterruptedException {
+    JobSpec described = job.spec();
+    NodeApi api = node.api();
+    try (CancelOnExit guard = new CancelOnExit(api, terminal)) {
+      Job accepted = guard.submit(described);
+      watch(api, accepted, terminal);
+      if (!relayOutput(api, accepted, terminal)) {
+        api.cancel(JobRef.of(accepted));
+        return LogRelay.READER_LEFT;
+      }
+      return report(api.awaitFinal(accepted), terminal);
+    }
+  }
+
+  private boolean relayOutput(NodeApi api, Job accepted, Terminal terminal) {
+    try {
+      return LogRelay.copy(api.logs(JobRef.of(accepted), true), json ? System.err : System.out);
+    } catch (EdgewiseException | NodeHttp.Full e) {
+      // The exit code still matters, and following anew would print the output twice.
+      terminal.note(e.getMessage() + "; 'edgewise logs " + accepted.id() + "' may have the rest");
+      return true;
+    }
+  }
+
+  /** Says why the job waits, whenever that changes. */
+  private static void watch(NodeApi api, Job accepted, Terminal terminal) {
+    noteWait(accepted, terminal);
+    Thread watcher =
+        new Thread(
+            () -> {
+              try {
+                for (Job seen = accepted; !seen.state().isFinal(); noteWait(seen, terminal)) {
+                  seen = api.get(JobRef.of(seen), WATCH_INTERVAL);
+                }
+              } catch (EdgewiseException | NodeHttp.Full e) {
+                // The main thread meets the same trouble, and reports it.
+              }
+            },
+            "edgewise-watch");
+    watcher.setDaemon(true);
+    watcher.start();
+  }
+
+  private static void noteWait(Job seen, Terminal terminal) {
+    if (seen.state() == JobState.QUEUED && seen.reason() != null) {
+      terminal.note(JobText.outcome(seen));
+    }
+  }
+
+  private int report(Job ended, Terminal terminal) {
+    if (json) {
+      terminal.json(ended);
+    } else if (ended.result() != null) {
+      terminal.json(ended.result());
+    }
+    Integer code = ended.exitCode();
+    if (ended.state() == JobState.SUCCEEDED) {
+      return 0;
+    }
+    if (ended.state() == JobState.FAILED && code != null && code != 0) {
+      return code;
+    }
+    terminal.note(JobText.outcome(ended));
+    return switch (ended.state()) {
+      case TIMED_OUT -> TIMED_OUT;
+      case CANCELLED -> CANCELLED;
+      case LOST -> LOST;
+      default -> 1;
+    };
+  }
+}

@@ -1,0 +1,34 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "status", description = "Show one job.")
+public final class StatusCommand extends Verb {
+  @Mixin JobSelector selected;
+
+  @Option(names = "--wait", description = "Wait for its end, and exit with 1 unless it succeeds.")
+  boolean wait;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  int run(Terminal terminal) throws InterruptedException {
+    NodeApi api = node.api();
+    Job job = api.get(selected.ref());
+    if (wait) {
+      job = api.awaitFinal(job);
+    }
+    if (json) {
+      terminal.json(job);
+    } else {
+      JobText.details(job).print(terminal);
+    }
+    return wait && job.state() != JobState.SUCCEEDED ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.cli.UsageException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "submit",
+    description = "Submit a job, or a file of jobs, and print the ids.",
+    modelTransformer = JobOptions.CommandComesLast.class,
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    footer = {
+      "%nExamples:",
+      "  edgewise submit --weight 5 --estimate 2s -- convert /srv/in.png /srv/out.jpg",
+      "  edgewise submit --file jobs.jsonl --wait"
+    })
+public final class SubmitCommand extends Verb {
+  @Mixin JobOptions job;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Jobs in JSON Lines, one a line; - is standard input.")
+  @Nullable Path file;
+
+  @Option(names = "--wait", description = "Wait for the end, and exit with 1 unless all succeed.")
+  boolean wait;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  int run(Terminal terminal) throws InterruptedException {
+    if (file == null) {
+      return submitOne(terminal);
+    }
+    if (job.anyGiven()) {
+      throw new UsageException("with --file, each line describes its own job; drop the rest");
+    }
+    return submitAll(JobFile.read(file), terminal);
+  }
+
+  private int submitOne(Terminal terminal) throws InterruptedException {
+    if (!job.command.isEmpty() && job.command.get(0).matches("-|.*\\.(jsonl?|ndjson)")) {
+      throw new UsageException("to submit a file of jobs, write --file " + job.command.get(0));
+    }
+    JobSpec described = job.spec();
+    NodeApi api = node.api();
+    Job accepted = api.submit(described, terminal::note);
+    if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {
+      terminal.note(JobText.outcome(accepted));
+    }
+    Job latest = wait ? api.awaitFinal(accepted) : accepted;
+    print(latest, List.of(latest), terminal);
+    return exitCode(List.of(latest));
+  }
+
+  private int submitAll(JobFile jobs, Terminal terminal) throws InterruptedException {
+    BulkSubmit bulk = new BulkSubmit(node.api(), terminal, jobs.lines());
+    bulk.send();
+    for (BulkSubmit.Failure failure : bulk.report().failed()) {
+      if (BulkSubmit.isAboutTheJob(failure.status())) {
+        terminal.note(jobs.place(failure.line()) + ": " + failure.detail());
+      }
+    }
+    if (wait) {
+      bulk.awaitAll();
+    }
+    BulkSubmit.Report report = bulk.report();
+    print(report, report.items(), terminal);
+    terminal.note(report.items().size() + " of " + jobs.lines().size() + " jobs accepted");
+    EdgewiseException fatal = bulk.fatal();
+    if (fatal != null) {
+      throw fatal;
+    }
+    return report.failed().isEmpty() ? exitCode(report.items()) : ExitCode.USAGE;
+  }
+
+  private void print(Object document, List<Job> jobs, Terminal terminal) {
+    if (json) {
+      terminal.json(document);
+    } else if (wait) {
+      JobText.list(jobs).print(terminal);
+    } else {
+      jobs.forEach(accepted -> terminal.line(accepted.id()));
+    }
+  }
+
+  private int exitCode(List<Job> jobs) {
+    return !wait || jobs.stream().allMatch(each -> each.state() == JobState.SUCCEEDED)
+        ? ExitCode.OK
+        : ExitCode.SOFTWARE;
+  }
+}

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<configuration>
+  <!-- Logback would report on itself on standard output, which belongs to results. -->
+  <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
+
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <!-- Messages may quote users' text, which must not forge a line or steer the terminal. -->
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %replace(%msg){'\p{Cc}+', ' '}%n</pattern>
+    </encoder>
+  </appender>
+
+  <logger name="dev.edgewise" level="${EDGEWISE_LOG_LEVEL:-info}"/>
+  <!-- It warns at length about ordinary events, such as a peer stopping. -->
+  <logger name="com.hazelcast" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
+
+  <root level="${EDGEWISE_LIBRARY_LOG_LEVEL:-warn}">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>

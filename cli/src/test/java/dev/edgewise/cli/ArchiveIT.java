@@ -1,0 +1,65 @@
+package dev.edgewise.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ArchiveIT {
+  private static Installation edgewise;
+
+  @BeforeAll
+  static void install(@TempDir Path scratch) throws Exception {
+    edgewise = new Installation(scratch);
+  }
+
+  @Test
+  void itRunsThroughALinkAndASpaceWithoutWarnings() throws Exception {
+    Installation.Result help = edgewise.run("--help").succeeded();
+
+    assertThat(help.out()).contains("submit", "replay");
+    assertThat(help.err()).isEmpty();
+  }
+
+  @Test
+  void aWrongJavaHomeIsNamed() throws Exception {
+    Installation.Result result = edgewise.start(Map.of("JAVA_HOME", "/no/jdk"), "--help").finish();
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.err()).contains("/no/jdk/bin/java", "JAVA_HOME");
+  }
+
+  @Test
+  void usersJavaOptionsWinEvenOverTheCollector() throws Exception {
+    Map<String, String> options = Map.of("EDGEWISE_JAVA_OPTS", "-XX:+UseG1GC -Xlog:gc");
+
+    assertThat(edgewise.start(options, "--help").finish().succeeded().out()).contains("Using G1");
+  }
+
+  @Test
+  void theNoticesListExactlyTheLibrariesThatShip() throws Exception {
+    List<String> shipped =
+        Stream.of(edgewise.home.resolve("lib").toFile().list())
+            .filter(jar -> !jar.startsWith("edgewise-"))
+            .map(jar -> jar.replaceFirst("-\\d.*", ""))
+            .toList();
+    List<String> listed =
+        Files.readAllLines(edgewise.home.resolve("THIRD-PARTY-NOTICES.md")).stream()
+            .filter(line -> line.startsWith("|"))
+            .map(row -> row.substring(row.lastIndexOf('|', row.length() - 2)))
+            .flatMap(jars -> Pattern.compile("`(.+?)`").matcher(jars).results())
+            .map(match -> match.group(1))
+            .toList();
+
+    assertThat(listed).isNotEmpty().containsExactlyInAnyOrderElementsOf(shipped);
+    assertThat(edgewise.home.resolve("LICENSE")).exists();
+    assertThat(edgewise.home.resolve("NOTICE")).exists();
+  }
+}

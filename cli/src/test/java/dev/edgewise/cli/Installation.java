@@ -1,0 +1,102 @@
+package dev.edgewise.cli;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** The release archive, unpacked under a path with a space and started through a relative link. */
+final class Installation implements AutoCloseable {
+  final Path home;
+  final Path launcher;
+
+  /** All the variables that a command gets, so it runs in the C locale and finds no real token. */
+  final Map<String, String> environment = new HashMap<>();
+
+  private final Path scratch;
+  private final List<Process> started = new ArrayList<>();
+
+  /** A command that has been started. */
+  record Running(Process process, Path outFile, Path errFile) {
+    String out() throws IOException {
+      return Files.readString(outFile);
+    }
+
+    String err() throws IOException {
+      return Files.readString(errFile);
+    }
+
+    Result finish() throws IOException, InterruptedException {
+      assertThat(process.waitFor(4, MINUTES)).as("it ended; so far it said: %s", err()).isTrue();
+      return new Result(process.exitValue(), out(), err());
+    }
+  }
+
+  record Result(int exitCode, String out, String err) {
+    Result succeeded() {
+      assertThat(exitCode).as(err).isZero();
+      return this;
+    }
+
+    JsonNode json() throws IOException {
+      return Wire.mapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(out);
+    }
+  }
+
+  Installation(Path scratch) throws IOException, InterruptedException {
+    this.scratch = scratch;
+    home = Files.createDirectory(scratch.resolve("my tools"));
+    String archive = System.getProperty("edgewise.archive");
+    Process tar =
+        new ProcessBuilder("tar", "-xzf", archive, "--strip-components=1", "-C", home.toString())
+            .start();
+    assertThat(tar.waitFor()).as("unpacking " + archive).isZero();
+    launcher =
+        Files.createSymbolicLink(scratch.resolve("edgewise"), Path.of("my tools/bin/edgewise"));
+    environment.put("PATH", System.getenv("PATH"));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("EDGEWISE_HOME", scratch.resolve("user").toString());
+  }
+
+  static ConditionFactory patiently() {
+    return Awaitility.await().atMost(Duration.ofMinutes(2));
+  }
+
+  Result run(String... arguments) throws IOException, InterruptedException {
+    Running running = start(Map.of(), arguments);
+    running.process().getOutputStream().close();
+    return running.finish();
+  }
+
+  Running start(Map<String, String> moreVariables, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(launcher.toString()));
+    command.addAll(List.of(arguments));
+    Path out = Files.createTempFile(scratch, "out", "");
+    Path err = Files.createTempFile(scratch, "err", "");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    builder.environment().putAll(moreVariables);
+    Process process = builder.start();
+    started.add(process);
+    return new Running(process, out, err);
+  }
+
+  @Override
+  public void close() {
+    started.forEach(Process::destroyForcibly);
+  }
+}
