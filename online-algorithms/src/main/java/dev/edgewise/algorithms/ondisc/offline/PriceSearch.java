@@ -50,9 +50,9 @@ public final class PriceSearch {
   private List<double[]> bestPrices = List.of();
   private double bestBound = Double.NEGATIVE_INFINITY;
 
-  private PriceSearch(Instance instance) {
+  private PriceSearch(Instance instance, IntConsumer progress) {
     this.instance = instance;
-    this.reference = new ReferenceSchedule(instance);
+    this.reference = new ReferenceSchedule(instance, released -> progress.accept(0));
     long jobs = Math.max(LEAST_JOBS_BUDGETED, instance.jobs().size());
     this.stepBudget = jobs * STEPS_PER_JOB;
     int servers = instance.servers().size();
@@ -68,7 +68,7 @@ public final class PriceSearch {
    * @param progress gets the percentage done
    */
   public static Certificate certify(Instance instance, IntConsumer progress) {
-    PriceSearch search = new PriceSearch(instance);
+    PriceSearch search = new PriceSearch(instance, progress);
     search.open();
     search.ascend(progress);
     return search.certificate();

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -22,7 +23,7 @@ final class ReferenceSchedule {
   private final long[] ends;
   private final long cost;
 
-  ReferenceSchedule(Instance instance) {
+  ReferenceSchedule(Instance instance, IntConsumer progress) {
     int[] servers = new int[instance.jobs().size()];
     long[] ends = new long[servers.length];
     Consumer<Piece> keepLast =
@@ -31,7 +32,7 @@ final class ReferenceSchedule {
           ends[piece.job()] = piece.end();
         };
     this.cost =
-        Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC), keepLast, released -> {})
+        Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC), keepLast, progress)
             .cost();
     this.instance = instance;
     this.servers = servers;
