@@ -1,0 +1,81 @@
+package dev.edgewise.node.bus;
+
+import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.JobQuery;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.internal.VertxWrapper;
+import io.vertx.core.internal.net.NetServerInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.NetSocket;
+import io.vertx.ext.bridge.BridgeEventType;
+import io.vertx.ext.bridge.BridgeOptions;
+import io.vertx.ext.bridge.PermittedOptions;
+import io.vertx.ext.eventbus.bridge.tcp.BridgeEvent;
+import io.vertx.ext.eventbus.bridge.tcp.TcpEventBusBridge;
+import java.util.List;
+
+/** Vert.x's TCP event-bus bridge, opened for this node's job addresses and nothing else. */
+public final class Bridge {
+  private static final List<String> ADDRESSES =
+      List.of(Addresses.SUBMIT, Addresses.GET, Addresses.CANCEL);
+  private static final long REPLY_TIMEOUT_MILLIS = JobQuery.MAX_WAIT.plusSeconds(30).toMillis();
+
+  private Bridge() {}
+
+  /** Returns the listening server. */
+  public static Future<NetServer> listen(Vertx vertx, String node, NetServerOptions address) {
+    BridgeOptions permitted = new BridgeOptions();
+    ADDRESSES.forEach(
+        plain ->
+            permitted.addInboundPermitted(
+                new PermittedOptions().setAddress(Addresses.on(node, plain))));
+
+    // The bridge hides its server, so it has no way to limit a frame or to tell its port. Handing
+    // it a server of ours gives both.
+    NetServer server = vertx.createNetServer(address);
+    Vertx lender =
+        new VertxWrapper((VertxInternal) vertx) {
+          @Override
+          public NetServerInternal createNetServer(NetServerOptions ignored) {
+            return (NetServerInternal) server;
+          }
+        };
+    TcpEventBusBridge bridge =
+        TcpEventBusBridge.create(lender, permitted, address, event -> screen(event, node));
+    Handler<NetSocket> serve = server.connectHandler();
+    server.connectHandler(
+        socket -> {
+          FrameGuard.install(((NetSocketInternal) socket).channelHandlerContext());
+          serve.handle(socket);
+        });
+    return bridge.listen().map(server);
+  }
+
+  private static void screen(BridgeEvent event, String node) {
+    if (event.type() != BridgeEventType.SEND) {
+      event.complete(event.type() == BridgeEventType.SOCKET_PING);
+      return;
+    }
+    JsonObject frame = event.getRawMessage();
+    if (frame.getValue("address") instanceof String plain && ADDRESSES.contains(plain)) {
+      frame.put("address", Addresses.on(node, plain));
+    }
+    // Only the token is passed on: the bridge reads other headers as delivery options.
+    JsonObject headers =
+        new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS);
+    if (frame.getValue("headers") instanceof JsonObject given) {
+      given.stream()
+          .filter(header -> header.getKey().equalsIgnoreCase(Addresses.AUTHORIZATION))
+          .forEach(
+              header -> headers.put(Addresses.AUTHORIZATION, String.valueOf(header.getValue())));
+    }
+    frame.put("headers", headers);
+    event.complete(true);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.edgewise.node.bus;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.api.internal.TypedInput;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.access.Caller;
+import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.service.Jobs;
+import dev.edgewise.node.service.Services;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.eventbus.DeliveryOptions;
+import io.vertx.core.eventbus.EventBus;
+import io.vertx.core.eventbus.Message;
+import io.vertx.core.json.JsonObject;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the job addresses of one node on the event bus. */
+public final class BusApi {
+  private record Answer(int status, Job job) {}
+
+  private BusApi() {}
+
+  /** Completes when the other nodes of the site can see the addresses. */
+  public static Future<?> serve(EventBus bus, Services services) {
+    Jobs jobs = services.jobs();
+    return Future.all(
+        serve(
+            bus,
+            services,
+            Addresses.SUBMIT,
+            JobSpec.class,
+            (caller, spec) ->
+                jobs.submit(caller, spec)
+                    .map(accepted -> new Answer(accepted.isNew() ? 202 : 200, accepted.job()))),
+        serve(
+            bus,
+            services,
+            Addresses.GET,
+            JobQuery.class,
+            (caller, query) -> jobs.get(caller, query).map(found -> new Answer(200, found.job()))),
+        serve(
+            bus,
+            services,
+            Addresses.CANCEL,
+            JobQuery.class,
+            (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))));
+  }
+
+  private static <T extends Record> Future<Void> serve(
+      EventBus bus,
+      Services services,
+      String address,
+      Class<T> type,
+      BiFunction<Caller, T, Future<Answer>> operation) {
+    return bus.consumer(
+            Addresses.on(services.core().profile().name(), address),
+            (Message<Object> request) ->
+                Future.<Answer>future(
+                        answer -> {
+                          Caller caller =
+                              services
+                                  .tokens()
+                                  .identify(request.headers().get(Addresses.AUTHORIZATION));
+                          operation.apply(caller, read(request.body(), type)).onComplete(answer);
+                        })
+                    .onComplete(
+                        answer ->
+                            request.reply(
+                                new JsonObject(Buffer.buffer(Wire.bytes(answer.job()))),
+                                new DeliveryOptions()
+                                    .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
+                        failure -> {
+                          EdgewiseException refusal = Refusals.of(failure);
+                          request.fail(refusal.status(), refusal.getMessage());
+                        }))
+        .completion();
+  }
+
+  private static <T extends Record> T read(@Nullable Object body, Class<T> type) {
+    if (!(body instanceof JsonObject json)) {
+      throw new EdgewiseException(400, "the body must be a JSON object");
+    }
+    Buffer text = json.toBuffer();
+    if (text.length() > Wire.MAX_REQUEST_BYTES) {
+      throw new EdgewiseException(
+          413, "the request is larger than the limit of " + new ByteSize(Wire.MAX_REQUEST_BYTES));
+    }
+    return Refusals.ifMalformed(() -> TypedInput.JSON.read(text.getBytes(), type));
+  }
+}

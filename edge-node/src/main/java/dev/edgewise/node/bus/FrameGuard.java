@@ -1,0 +1,63 @@
+package dev.edgewise.node.bus;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Wire;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+
+/** Stands before the bridge, which would buffer any frame and any number of unread answers. */
+final class FrameGuard extends ByteToMessageDecoder {
+  /**
+   * Well above a request's limit, so that one a little too large gets a 413 and keeps its socket.
+   */
+  private static final int MAX_FRAME_BYTES = 2 * Wire.MAX_REQUEST_BYTES;
+
+  private static final long MAX_UNREAD_BYTES = 32 << 20;
+
+  private boolean refused;
+
+  static void install(ChannelHandlerContext bridge) {
+    bridge.pipeline().addBefore(bridge.name(), null, new FrameGuard());
+  }
+
+  @Override
+  protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+    if (refused) {
+      in.skipBytes(in.readableBytes());
+    } else if (in.readableBytes() >= Integer.BYTES) {
+      long length = in.getUnsignedInt(in.readerIndex());
+      if (length > MAX_FRAME_BYTES) {
+        refuse(
+            context,
+            413,
+            "a frame starts with its length in four bytes, and this one is over the limit of "
+                + new ByteSize(MAX_FRAME_BYTES));
+      } else if (context.channel().bytesBeforeWritable() > MAX_UNREAD_BYTES) {
+        refused = true;
+        var unused = context.close();
+      } else if (in.readableBytes() >= Integer.BYTES + length) {
+        out.add(in.readRetainedSlice(Integer.BYTES + (int) length));
+      }
+    }
+  }
+
+  private void refuse(ChannelHandlerContext context, int status, String detail) {
+    refused = true;
+    byte[] json =
+        new JsonObject()
+            .put("type", "err")
+            .put("failureCode", status)
+            .put("message", detail)
+            .toBuffer()
+            .getBytes();
+    var unused =
+        context
+            .writeAndFlush(Unpooled.buffer().writeInt(json.length).writeBytes(json))
+            .addListener(ChannelFutureListener.CLOSE);
+  }
+}

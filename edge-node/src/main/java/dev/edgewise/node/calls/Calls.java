@@ -1,0 +1,118 @@
+package dev.edgewise.node.calls;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.protocol.Loop;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Puts {@link Query queries} to other nodes and to this one, each with a deadline. On the loop. */
+public final class Calls {
+  private static final Duration DEADLINE = Duration.ofSeconds(4);
+  private static final int MAX_PENDING = 20_000;
+
+  /** Answers the queries that are put to this node. */
+  public interface Responder {
+    Future<?> answer(Query<?> query);
+  }
+
+  private record Pending(String node, Promise<JsonNode> answer, Loop.Alarm deadline) {}
+
+  private final Core core;
+  private final Loop loop;
+  private final Consumer<Envelope> transport;
+  private final Responder responder;
+  private final Map<Long, Pending> pending = new HashMap<>();
+  private long lastNumber;
+
+  /** The responder is made from the calls, since answering may mean asking a third node. */
+  public Calls(
+      Core core, Loop loop, Consumer<Envelope> transport, Function<Calls, Responder> responder) {
+    this.core = core;
+    this.loop = loop;
+    this.transport = transport;
+    // An answer meant for an earlier incarnation must match no call of this one.
+    this.lastNumber = core.profile().incarnation() << 20;
+    this.responder = responder.apply(this);
+  }
+
+  /** Fails with an {@link EdgewiseException}: 503 if the node is down or slow, else its own. */
+  public <T> Future<T> ask(String node, Query<T> query) {
+    if (node.equals(core.profile().name())) {
+      return responder.answer(query).map(query.answerType()::cast);
+    }
+    if (core.peers().named(node).filter(Peer::isUp).isEmpty()) {
+      return Future.failedFuture(
+          new EdgewiseException(503, "the node " + node + " is down or out of reach"));
+    }
+    if (pending.size() >= MAX_PENDING) {
+      return Future.failedFuture(
+          new EdgewiseException(
+              429, "the node is busy: " + MAX_PENDING + " requests are waiting for other nodes"));
+    }
+    long number = ++lastNumber;
+    Promise<JsonNode> answer = Promise.promise();
+    Loop.Alarm deadline =
+        loop.after(
+            Durations.toMicros(DEADLINE.plus(query.hold())),
+            () ->
+                settle(
+                    node,
+                    number,
+                    silent ->
+                        silent.fail(
+                            new EdgewiseException(
+                                503, "the node " + node + " did not answer in time"))));
+    pending.put(number, new Pending(node, answer, deadline));
+    send(node, new Envelope.Call(number, query));
+    return answer.future().map(value -> Wire.mapper().convertValue(value, query.answerType()));
+  }
+
+  /** Takes an envelope whose sender is proven. */
+  public void receive(Envelope envelope) {
+    String from = envelope.from();
+    if (envelope.body() instanceof Envelope.Framed framed) {
+      core.peers().receive(framed.frame());
+    } else if (envelope.body() instanceof Envelope.Call call) {
+      responder
+          .answer(call.query())
+          .onComplete(
+              value -> send(from, new Envelope.Answer(call.number(), Wire.tree(value))),
+              failure -> {
+                EdgewiseException refusal = Refusals.of(failure);
+                send(
+                    from,
+                    new Envelope.Refusal(call.number(), refusal.status(), refusal.getMessage()));
+              });
+    } else if (envelope.body() instanceof Envelope.Answer answer) {
+      settle(from, answer.number(), asked -> asked.complete(answer.value()));
+    } else if (envelope.body() instanceof Envelope.Refusal refusal) {
+      settle(
+          from,
+          refusal.number(),
+          asked -> asked.fail(new EdgewiseException(refusal.status(), refusal.detail())));
+    }
+  }
+
+  private void settle(String node, long number, Consumer<Promise<JsonNode>> how) {
+    Pending call = pending.get(number);
+    if (call != null && call.node().equals(node)) {
+      pending.remove(number);
+      call.deadline().cancel();
+      how.accept(call.answer());
+    }
+  }
+
+  private void send(String node, Envelope.Body body) {
+    transport.accept(new Envelope(core.profile().name(), node, body));
+  }
+}

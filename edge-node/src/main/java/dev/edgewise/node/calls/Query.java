@@ -1,0 +1,101 @@
+package dev.edgewise.node.calls;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.edgewise.api.Explanation;
+import dev.edgewise.api.Job;
+import dev.edgewise.node.home.History;
+import dev.edgewise.node.journal.JobFilter;
+import dev.edgewise.node.protocol.LogChunk;
+import dev.edgewise.node.protocol.RunId;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** A question for another node, and the type of its answer. Asking twice is harmless. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
+@JsonSubTypes({
+  @JsonSubTypes.Type(Query.GetJob.class),
+  @JsonSubTypes.Type(Query.CancelJob.class),
+  @JsonSubTypes.Type(Query.ExplainJob.class),
+  @JsonSubTypes.Type(Query.ListJobs.class),
+  @JsonSubTypes.Type(Query.GetDelays.class),
+  @JsonSubTypes.Type(Query.ReadLog.class),
+  @JsonSubTypes.Type(Query.DescribeRun.class)
+})
+public sealed interface Query<T> {
+  Class<T> answerType();
+
+  /** Returns how long the other node may hold its answer back on purpose. */
+  default Duration hold() {
+    return Duration.ZERO;
+  }
+
+  /** A job, and where the logs of its attempts are. */
+  record Found(Job job, List<History.Run> runs) {}
+
+  /** A job with its place in the list. */
+  record Keyed(long key, Job job) {}
+
+  /** The newest matching jobs of one home, and whether it has more. */
+  record Listing(List<Keyed> jobs, boolean more) {}
+
+  /** One node's delay to each of its peers. */
+  record Delays(Map<String, Long> oneWayMicros) {}
+
+  /** To a home. Refused with 404 if it has no such job. */
+  record GetJob(String tenant, String id, Duration hold) implements Query<Found> {
+    @Override
+    public Class<Found> answerType() {
+      return Found.class;
+    }
+  }
+
+  /** To a home. */
+  record CancelJob(String tenant, String id) implements Query<Found> {
+    @Override
+    public Class<Found> answerType() {
+      return Found.class;
+    }
+  }
+
+  /** To a home. */
+  record ExplainJob(String tenant, String id) implements Query<Explanation> {
+    @Override
+    public Class<Explanation> answerType() {
+      return Explanation.class;
+    }
+  }
+
+  /** To a home. */
+  record ListJobs(JobFilter filter) implements Query<Listing> {
+    @Override
+    public Class<Listing> answerType() {
+      return Listing.class;
+    }
+  }
+
+  /** To a home. */
+  record GetDelays() implements Query<Delays> {
+    @Override
+    public Class<Delays> answerType() {
+      return Delays.class;
+    }
+  }
+
+  /** To a worker. */
+  record ReadLog(RunId run, long offset) implements Query<LogChunk> {
+    @Override
+    public Class<LogChunk> answerType() {
+      return LogChunk.class;
+    }
+  }
+
+  /** To a worker. */
+  record DescribeRun(RunId run) implements Query<String> {
+    @Override
+    public Class<String> answerType() {
+      return String.class;
+    }
+  }
+}

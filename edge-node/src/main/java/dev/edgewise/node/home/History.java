@@ -1,0 +1,81 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.RunId;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The part of a job that changes, and the only moves that change it.
+ *
+ * <pre>
+ * Waiting    - dispatch -> Dispatched   a node can take it
+ * Waiting    - hold     -> Waiting      none can
+ * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
+ * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
+ * any but Ended - end   -> Ended        an outcome that stands, or a cancellation
+ * </pre>
+ *
+ * @param declines how often the current attempt was declined
+ * @param runs where each attempt went, which is where its log is
+ */
+public record History(int attempt, int dispatches, int declines, List<Run> runs, Stage stage) {
+  static final History NEW =
+      new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null));
+
+  /** The last dispatch of one attempt. */
+  public record Run(int attempt, String node, RunId id) {}
+
+  public Optional<Run> runOf(int wanted) {
+    return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
+  }
+
+  History dispatch(String home, long key, NodeProfile worker) {
+    require(Stage.Waiting.class, "dispatch");
+    RunId id = new RunId(home, key, dispatches + 1);
+    List<Run> extended = new ArrayList<>(runs);
+    extended.add(new Run(attempt, worker.name(), id));
+    return new History(
+        attempt,
+        id.dispatch(),
+        declines,
+        List.copyOf(extended),
+        new Stage.Dispatched(id, worker.name(), worker.store()));
+  }
+
+  History hold(String reason) {
+    require(Stage.Waiting.class, "hold");
+    return new History(attempt, dispatches, declines, runs, new Stage.Waiting(reason, null));
+  }
+
+  History decline() {
+    require(Stage.Dispatched.class, "decline");
+    return new History(
+        attempt,
+        dispatches,
+        declines + 1,
+        List.copyOf(runs.subList(0, runs.size() - 1)),
+        NEW.stage);
+  }
+
+  History retry(String reason, Instant notBefore) {
+    require(Stage.Dispatched.class, "retry");
+    return new History(attempt + 1, dispatches, 0, runs, new Stage.Waiting(reason, notBefore));
+  }
+
+  History end(Outcome outcome, Instant at) {
+    if (stage instanceof Stage.Ended) {
+      throw new IllegalStateException("cannot end a job that is " + stage);
+    }
+    return new History(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));
+  }
+
+  private void require(Class<? extends Stage> expected, String move) {
+    if (!expected.isInstance(stage)) {
+      throw new IllegalStateException("cannot " + move + " a job that is " + stage);
+    }
+  }
+}

@@ -1,0 +1,339 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.RunId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */
+public final class Home {
+  /*
+   * Nothing is said before it is durable. An offer goes out after the dispatch is journalled, so a
+   * restart knows every worker that may hold the job. A worker is told to forget a run after what
+   * replaced it is journalled, so a restart never offers a forgotten run again.
+   *
+   * The one exception is an offer to this node's own worker, which must count in the very next
+   * quote. It is safe because that worker's start record queues behind ours in the same journal.
+   */
+
+  private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
+  private static final Duration MAX_BACK_OFF = Duration.ofMinutes(1);
+
+  /** What a home is built from. */
+  public record Parts(
+      String name, Loop loop, JobStore store, Post post, Placer placer, Meters meters) {}
+
+  private final String name;
+  private final Loop loop;
+  private final JobStore store;
+  private final Post post;
+  private final Placer placer;
+  private final Meters meters;
+  private final Patience patience;
+  private final OpenJobs jobs;
+  private final Keys keys;
+  private final Assignments assignments;
+  private final Set<OpenJob> unplaced = new LinkedHashSet<>();
+
+  public Home(Parts parts, QueueLimit limit, Patience patience) {
+    this.name = parts.name();
+    this.loop = parts.loop();
+    this.store = parts.store();
+    this.post = parts.post();
+    this.placer = parts.placer();
+    this.meters = parts.meters();
+    this.patience = patience;
+    this.jobs = new OpenJobs(limit);
+    this.keys = new Keys(loop);
+    this.assignments = new Assignments(loop);
+  }
+
+  public OpenJobs jobs() {
+    return jobs;
+  }
+
+  /** Takes up the journal's unfinished jobs, before any session starts. */
+  public void recover(List<JobRecord> unfinished, long highestKey) {
+    keys.stayAbove(highestKey);
+    for (JobRecord record : unfinished) {
+      OpenJob job = new OpenJob(name, record);
+      job.madeDurable(record);
+      jobs.add(job);
+      if (job.stage() instanceof Stage.Dispatched out) {
+        assignments.add(out.node(), job);
+      } else if (job.stage() instanceof Stage.Waiting waiting) {
+        dispatchWhenDue(job, waiting);
+      }
+    }
+  }
+
+  /** Journals and dispatches a job whose id is free. */
+  void accept(String tenant, JobSpec spec, Reply<Job> reply) {
+    long key = keys.next();
+    JobSpec named =
+        spec.id() == null
+            ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
+            : spec;
+    OpenJob job =
+        new OpenJob(name, new JobRecord(key, tenant, named, loop.wallTime(), History.NEW));
+    jobs.add(job);
+    dispatch(
+        job,
+        (decision, durable) ->
+            store.add(
+                job.decided(),
+                decision,
+                Reply.of(
+                    record -> {
+                      job.madeDurable(record);
+                      reply.ok(job.toJob());
+                      durable.run();
+                    },
+                    refusal -> {
+                      abandon(job);
+                      reply.refuse(refusal);
+                    })));
+  }
+
+  /** Makes the job final, unless that is already decided. Its watchers hear when it is durable. */
+  public void cancel(OpenJob job) {
+    if (!(job.stage() instanceof Stage.Ended)) {
+      PeerMessage.Progress last = job.progress();
+      end(
+          job,
+          last != null && isCurrent(job, last.run())
+              ? new Outcome(
+                  JobState.CANCELLED,
+                  null,
+                  null,
+                  null,
+                  last.slot(),
+                  last.startedAt(),
+                  null,
+                  last.preemptions())
+              : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0));
+    }
+  }
+
+  public void receive(String worker, PeerMessage.ToHome message) {
+    OpenJob job = jobs.withKey(message.run().job());
+    if (job == null || !isCurrent(job, message.run())) {
+      if (!(message instanceof PeerMessage.Declined)) {
+        store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
+      }
+    } else if (message instanceof PeerMessage.Progress progress) {
+      job.heard(progress);
+    } else if (message instanceof PeerMessage.Finished finished) {
+      attemptEnded(job, finished.outcome());
+    } else {
+      meters.offerDeclined();
+      leaveStage(job);
+      job.decide(job.decided().history().decline());
+      redispatch(job);
+    }
+  }
+
+  /** Offers a worker again all that it should hold, as either end may have restarted. */
+  public void sessionStarted(String worker, String workerStore) {
+    assignments.sessionStarted(worker);
+    for (OpenJob job : assignments.at(worker)) {
+      Stage.Dispatched out = (Stage.Dispatched) job.stage();
+      if (!out.store().equals(workerStore)) {
+        attemptEnded(
+            job,
+            Outcome.unreported(JobState.LOST, worker + " came back with a new data directory"));
+      } else if (job.isSettled()) {
+        post.send(
+            worker,
+            offer(
+                job, out, keys.next(), placer.expectedMicros(job.decided().spec(), worker), null));
+      }
+    }
+    boardChanged();
+  }
+
+  public void sessionEnded(String worker) {
+    assignments.sessionEnded(worker);
+  }
+
+  /** Tries the jobs that no node could take. */
+  public void boardChanged() {
+    for (OpenJob job : List.copyOf(unplaced)) {
+      if (placer.canPlace(job.decided().spec())) {
+        redispatch(job);
+      }
+    }
+  }
+
+  /** Takes jobs away from workers that have been silent too long. Call it about once a second. */
+  public void tick() {
+    List<String> hopeless = assignments.silentFor(patience.giveUpAfter());
+    for (String worker : assignments.silentFor(patience.moveAfter())) {
+      boolean giveUp = hopeless.contains(worker);
+      Duration silence = giveUp ? patience.giveUpAfter() : patience.moveAfter();
+      Outcome lost =
+          Outcome.unreported(
+              JobState.LOST, worker + " was silent for " + Durations.format(silence));
+      for (OpenJob job : assignments.at(worker)) {
+        if (giveUp || (job.hasRetryLeft() && placer.canPlace(job.decided().spec()))) {
+          attemptEnded(job, lost);
+        }
+      }
+    }
+  }
+
+  private static boolean isCurrent(OpenJob job, RunId run) {
+    return job.stage() instanceof Stage.Dispatched out && out.run().equals(run);
+  }
+
+  private void redispatch(OpenJob job) {
+    unplaced.remove(job);
+    dispatch(job, (decision, durable) -> write(job, decision, durable));
+  }
+
+  private void dispatch(OpenJob job, BiConsumer<Decision, Runnable> journal) {
+    JobRecord record = job.decided();
+    Placer.Placement placement = placer.place(record.spec(), record.history().declines());
+    if (placement instanceof Placer.Unplaced nowhere) {
+      job.decide(record.history().hold(nowhere.reason()));
+      unplaced.add(job);
+      journal.accept(nowhere.decision(), () -> {});
+    } else if (placement instanceof Placer.Placed placed) {
+      job.decide(record.history().dispatch(name, record.key(), placed.server().profile()));
+      Stage.Dispatched out = (Stage.Dispatched) job.stage();
+      assignments.add(out.node(), job);
+      long serial = keys.next();
+      if (placed.server() instanceof Peer peer) {
+        peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
+        journal.accept(
+            placed.decision(),
+            () -> {
+              if (isCurrent(job, out.run())) {
+                post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
+              }
+            });
+      } else {
+        journal.accept(placed.decision(), () -> {});
+        post.send(name, offer(job, out, serial, placed.work(), null));
+      }
+    }
+  }
+
+  private static PeerMessage.Offer offer(
+      OpenJob job,
+      Stage.Dispatched out,
+      long serial,
+      long expectedMicros,
+      PeerMessage.@Nullable Rival rival) {
+    JobRecord record = job.decided();
+    return new PeerMessage.Offer(
+        out.run(), record.spec(), record.history().attempt(), serial, expectedMicros, rival);
+  }
+
+  private void attemptEnded(OpenJob job, Outcome outcome) {
+    if (outcome.state() == JobState.SUCCEEDED || !job.hasRetryLeft()) {
+      end(job, outcome);
+      return;
+    }
+    History history = job.decided().history();
+    // A loss says nothing against the job, so its next attempt need not wait.
+    Duration backOff =
+        outcome.state() == JobState.LOST ? Duration.ZERO : backOff(history.attempt());
+    String reason =
+        "attempt %d ended as %s (%s); waiting %s to retry"
+            .formatted(
+                history.attempt(),
+                outcome.state().label(),
+                outcome.reason(),
+                Durations.format(backOff));
+    Runnable forget = leaveStage(job);
+    job.decide(history.retry(reason, loop.wallTime().plus(backOff)));
+    write(job, null, forget);
+    dispatchWhenDue(job, (Stage.Waiting) job.stage());
+  }
+
+  private static Duration backOff(int failedAttempt) {
+    return Collections.min(
+        List.of(FIRST_BACK_OFF.multipliedBy(1L << Math.min(failedAttempt - 1, 16)), MAX_BACK_OFF));
+  }
+
+  private void dispatchWhenDue(OpenJob job, Stage.Waiting waiting) {
+    Instant due = waiting.notBefore();
+    if (due == null) {
+      unplaced.add(job);
+      return;
+    }
+    // Capped, in case the clock was set back since.
+    Duration delay = Collections.min(List.of(Duration.between(loop.wallTime(), due), MAX_BACK_OFF));
+    loop.after(
+        Math.max(0, Durations.toMicros(delay)),
+        () -> {
+          if (job.stage().equals(waiting)) {
+            redispatch(job);
+          }
+        });
+  }
+
+  private void end(OpenJob job, Outcome outcome) {
+    Runnable forget = leaveStage(job);
+    job.decide(job.decided().history().end(outcome, loop.wallTime()));
+    write(
+        job,
+        null,
+        () -> {
+          forget.run();
+          jobs.remove(job);
+          meters.jobEnded(job.toJob());
+          job.tellWatchers();
+        });
+  }
+
+  /** Undoes the dispatch of a job that the journal refused. */
+  private void abandon(OpenJob job) {
+    leaveStage(job).run();
+    job.decide(History.NEW);
+    jobs.remove(job);
+  }
+
+  /** Takes the job off the lists of its stage. The result tells its worker, if any, to let go. */
+  private Runnable leaveStage(OpenJob job) {
+    unplaced.remove(job);
+    if (job.stage() instanceof Stage.Dispatched out) {
+      assignments.remove(out.node(), job);
+      return () -> post.send(out.node(), new PeerMessage.Forget(out.run()));
+    }
+    return () -> {};
+  }
+
+  private void write(OpenJob job, @Nullable Decision decision, Runnable durable) {
+    JobRecord record = job.decided();
+    store.update(
+        record,
+        decision,
+        () -> {
+          // A job whose first write was refused does not exist, whatever was queued behind that
+          // write.
+          if (job.isAccepted()) {
+            job.madeDurable(record);
+            durable.run();
+          }
+        });
+  }
+}

@@ -1,0 +1,93 @@
+package dev.edgewise.node.home;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a home keeps of a job.
+ *
+ * @param key unique at this home; about the microsecond of submission, so it orders lists
+ */
+public record JobRecord(
+    long key, String tenant, JobSpec spec, Instant submittedAt, History history) {
+
+  public String id() {
+    return requireNonNull(spec.id());
+  }
+
+  JobRecord with(History changed) {
+    return new JobRecord(key, tenant, spec, submittedAt, changed);
+  }
+
+  /** Returns the job as users see it, given the latest word from its worker, if any. */
+  public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
+    int attempt = history.attempt();
+    if (history.stage() instanceof Stage.Ended ended) {
+      Outcome outcome = ended.outcome();
+      String node = history.runOf(attempt).map(History.Run::node).orElse(null);
+      return new Job(
+          spec,
+          tenant,
+          home,
+          outcome.state(),
+          node,
+          outcome.slot(),
+          attempt,
+          outcome.exitCode(),
+          outcome.result(),
+          outcome.reason(),
+          submittedAt,
+          outcome.startedAt(),
+          ended.at(),
+          outcome.runTime(),
+          outcome.preemptions());
+    }
+    if (history.stage() instanceof Stage.Dispatched out) {
+      return progress != null && progress.run().equals(out.run())
+          ? new Job(
+              spec,
+              tenant,
+              home,
+              progress.state(),
+              out.node(),
+              progress.slot(),
+              attempt,
+              null,
+              null,
+              null,
+              submittedAt,
+              progress.startedAt(),
+              null,
+              null,
+              progress.preemptions())
+          : queued(home, out.node(), null);
+    }
+    return queued(home, null, ((Stage.Waiting) history.stage()).reason());
+  }
+
+  private Job queued(String home, @Nullable String node, @Nullable String reason) {
+    return new Job(
+        spec,
+        tenant,
+        home,
+        JobState.QUEUED,
+        node,
+        null,
+        history.attempt(),
+        null,
+        null,
+        reason,
+        submittedAt,
+        null,
+        null,
+        null,
+        0);
+  }
+}

@@ -1,0 +1,74 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.Sizes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A home's unfinished jobs, within its queue limit. */
+public final class OpenJobs {
+  private record Name(String tenant, String id) {}
+
+  private final QueueLimit limit;
+  private final Map<Name, OpenJob> byName = new HashMap<>();
+  private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
+  private long bytes;
+
+  OpenJobs(QueueLimit limit) {
+    this.limit = limit;
+  }
+
+  public int size() {
+    return byKey.size();
+  }
+
+  /** Returns the job if it is acknowledged and not yet final. */
+  public Optional<OpenJob> accepted(String tenant, String id) {
+    return named(tenant, id).filter(OpenJob::isAccepted);
+  }
+
+  /** Returns the acknowledged jobs below a key, newest first. */
+  public Stream<OpenJob> newestBefore(long key) {
+    return byKey.headMap(key, false).descendingMap().values().stream().filter(OpenJob::isAccepted);
+  }
+
+  Optional<OpenJob> named(String tenant, String id) {
+    return Optional.ofNullable(byName.get(new Name(tenant, id)));
+  }
+
+  @Nullable OpenJob withKey(long key) {
+    return byKey.get(key);
+  }
+
+  /** Names the limit that one more job would pass, if any. */
+  Optional<String> limitAgainst(JobSpec spec) {
+    if (size() >= limit.jobs()) {
+      return Optional.of("%d unfinished jobs (limits.jobs)".formatted(limit.jobs()));
+    }
+    if (size() > 0 && bytes + Sizes.of(spec) > limit.bytes()) {
+      return Optional.of(
+          "%s of unfinished jobs (limits.jobBytes)".formatted(new ByteSize(limit.bytes())));
+    }
+    return Optional.empty();
+  }
+
+  void add(OpenJob job) {
+    byName.put(new Name(job.decided().tenant(), job.decided().id()), job);
+    byKey.put(job.decided().key(), job);
+    bytes += job.bytes();
+  }
+
+  void remove(OpenJob job) {
+    if (byKey.remove(job.decided().key(), job)) {
+      byName.remove(new Name(job.decided().tenant(), job.decided().id()));
+      bytes -= job.bytes();
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.edgewise.node.home;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.RunId;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Where a job is, as far as its home has decided. {@link History} lists the moves. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
+@JsonSubTypes({
+  @JsonSubTypes.Type(Stage.Waiting.class),
+  @JsonSubTypes.Type(Stage.Dispatched.class),
+  @JsonSubTypes.Type(Stage.Ended.class)
+})
+public sealed interface Stage {
+  /** With no worker: none can take it, or its next attempt is not due. */
+  record Waiting(String reason, @Nullable Instant notBefore) implements Stage {}
+
+  /** Offered to a worker, which may have started it. */
+  record Dispatched(RunId run, String node, String store) implements Stage {}
+
+  record Ended(Outcome outcome, Instant at) implements Stage {}
+}

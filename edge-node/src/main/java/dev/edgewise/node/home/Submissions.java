@@ -1,0 +1,128 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.Sizes;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a submission is new, a repeat, a clash, or more than the home can hold. */
+public final class Submissions {
+  private static final int MAX_UNANSWERED = 10_000;
+
+  /** A durable job, and whether this submission made it. */
+  public record Accepted(Job job, boolean isNew) {}
+
+  private final String name;
+  private final Home home;
+  private final JobStore store;
+  private @Nullable String closedBecause;
+  private int unanswered;
+  private long unansweredBytes;
+  private final long maxUnansweredBytes;
+
+  public Submissions(String name, Home home, JobStore store, QueueLimit limit) {
+    this.name = name;
+    this.home = home;
+    this.store = store;
+    this.maxUnansweredBytes = limit.bytes();
+  }
+
+  /** Refuses new jobs from now on. Repeats are still answered. */
+  public void close(String reason) {
+    closedBecause = reason;
+  }
+
+  /** Says why new jobs are refused for now, a full queue aside. */
+  public Optional<String> obstacle() {
+    return Optional.ofNullable(closedBecause).or(store::failure);
+  }
+
+  public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+    if (unanswered >= MAX_UNANSWERED || unansweredBytes >= maxUnansweredBytes) {
+      reply.refuse(
+          new EdgewiseException(
+              429,
+              "%s is full: %d submissions are waiting for its disk".formatted(name, unanswered)));
+      return;
+    }
+    long bytes = Sizes.of(spec);
+    count(1, bytes);
+    resolve(
+        tenant,
+        spec,
+        Reply.of(
+            accepted -> {
+              count(-1, -bytes);
+              reply.ok(accepted);
+            },
+            refusal -> {
+              count(-1, -bytes);
+              reply.refuse(refusal);
+            }));
+  }
+
+  private void count(int submissions, long bytes) {
+    unanswered += submissions;
+    unansweredBytes += bytes;
+  }
+
+  private void resolve(String tenant, JobSpec spec, Reply<Accepted> reply) {
+    String id = spec.id();
+    if (id == null) {
+      admit(tenant, spec, reply);
+      return;
+    }
+    store.find(
+        tenant,
+        id,
+        reply.after(
+            (Optional<JobRecord> stored) -> {
+              // Memory is asked second: a twin may have been submitted while the disk was being
+              // read.
+              Optional<OpenJob> open = home.jobs().named(tenant, id);
+              if (open.isPresent() && !open.get().isAccepted()) {
+                // The twin's write is ahead of another read, which therefore sees how it went.
+                resolve(tenant, spec, reply);
+              } else {
+                open.map(OpenJob::toJob)
+                    .or(() -> stored.map(record -> record.toJob(name, null)))
+                    .ifPresentOrElse(
+                        earlier -> repeat(earlier, spec, reply), () -> admit(tenant, spec, reply));
+              }
+            }));
+  }
+
+  private static void repeat(Job earlier, JobSpec spec, Reply<Accepted> reply) {
+    if (earlier.spec().equals(spec)) {
+      reply.ok(new Accepted(earlier, false));
+    } else {
+      reply.refuse(
+          new EdgewiseException(
+              409,
+              "the id '%s' belongs to a job with other content; choose another id"
+                  .formatted(spec.id())));
+    }
+  }
+
+  private void admit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+    obstacle()
+        .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
+        .or(
+            () ->
+                home.jobs()
+                    .limitAgainst(spec)
+                    .map(
+                        limit ->
+                            new EdgewiseException(
+                                429, name + " is full: it holds its limit of " + limit)))
+        .ifPresentOrElse(
+            reply::refuse,
+            () ->
+                home.accept(
+                    tenant, spec, reply.after((Job job) -> reply.ok(new Accepted(job, true)))));
+  }
+}

@@ -1,0 +1,156 @@
+package dev.edgewise.node.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.TypedInput;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.access.Caller;
+import dev.edgewise.node.access.Tokens;
+import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.metrics.NodeMetrics;
+import dev.edgewise.node.service.Services;
+import io.vertx.core.Context;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.JsonObject;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import io.vertx.ext.web.handler.HttpException;
+import io.vertx.ext.web.handler.PlatformHandler;
+import io.vertx.ext.web.openapi.router.OpenAPIRoute;
+import io.vertx.ext.web.openapi.router.RequestExtractor;
+import io.vertx.ext.web.openapi.router.RouterBuilder;
+import io.vertx.openapi.contract.OpenAPIContract;
+import io.vertx.openapi.mediatype.ContentAnalyserFactory;
+import io.vertx.openapi.mediatype.MediaTypePredicate;
+import io.vertx.openapi.mediatype.MediaTypeRegistry;
+import io.vertx.openapi.mediatype.impl.DefaultMediaTypeRegistration;
+import io.vertx.openapi.validation.ValidatorException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Builds the router from the OpenAPI file: the token first, then the file's rules, then a route.
+ */
+public final class HttpApi {
+  private static final String CALLER = "caller";
+  private static final String JOB = "job";
+
+  /** The OpenAPI file, as text and parsed. */
+  public record Contract(Buffer text, OpenAPIContract parsed) {
+    /** Blocks while it reads and checks the file. */
+    public static Contract load(Vertx vertx) throws IOException {
+      try (InputStream file = requireNonNull(Job.class.getResourceAsStream("openapi.yaml"))) {
+        byte[] text = file.readAllBytes();
+        JsonNode tree = new YAMLMapper().readTree(text);
+        MediaTypeRegistry types =
+            MediaTypeRegistry.createDefault()
+                .register(
+                    new DefaultMediaTypeRegistration(
+                        MediaTypePredicate.ofExactTypes("application/problem+json"),
+                        ContentAnalyserFactory.json()));
+        return new Contract(
+            Buffer.buffer(text),
+            OpenAPIContract.builder(vertx)
+                .setContract(new JsonObject(tree.toString()))
+                .mediaTypeRegistry(types)
+                .build()
+                .await());
+      }
+    }
+  }
+
+  private HttpApi() {}
+
+  public static Router router(
+      Context context, Contract contract, Services services, NodeMetrics metrics) {
+    Map<String, Handler<RoutingContext>> operations = new HashMap<>();
+    operations.putAll(new JobRoutes(services).operations());
+    operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
+
+    RouterBuilder builder =
+        RouterBuilder.create(
+            context.owner(), contract.parsed(), RequestExtractor.withBodyHandler());
+    for (OpenAPIRoute route : builder.getRoutes()) {
+      String operation = route.getOperation().getOperationId();
+      route.setDoSecurity(false).addHandler(requireNonNull(operations.get(operation), operation));
+    }
+
+    Router router = Router.router(context.owner());
+    router.route().failureHandler(HttpApi::refuse);
+    Stream.of(400, 404, 405)
+        .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
+    // A platform handler, as Vert.x allows no other kind ahead of the body handler.
+    router.route().handler((PlatformHandler) request -> admit(request, services.tokens()));
+    router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
+    router.post("/v1/jobs").handler(HttpApi::readJob);
+    router.route("/*").subRouter(builder.createRouter());
+    return router;
+  }
+
+  static Caller caller(RoutingContext request) {
+    return request.get(CALLER);
+  }
+
+  static JobSpec job(RoutingContext request) {
+    return request.get(JOB);
+  }
+
+  private static void admit(RoutingContext request, Tokens tokens) {
+    request.response().putHeader("X-Content-Type-Options", "nosniff");
+    if (!Refusals.ifMalformed(request::normalizedPath).equals("/healthz")) {
+      request.put(CALLER, tokens.identify(request.request().getHeader(HttpHeaders.AUTHORIZATION)));
+    }
+    // Every body is JSON, whatever it is labelled: curl -d calls it a form.
+    request.request().headers().set(HttpHeaders.CONTENT_TYPE, "application/json");
+    request.next();
+  }
+
+  // Ahead of the schema check, because it words mistakes better and bounds the nesting.
+  private static void readJob(RoutingContext request) {
+    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
+    request.put(
+        JOB, Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), JobSpec.class)));
+    request.next();
+  }
+
+  private static void refuse(RoutingContext request) {
+    Throwable failure = request.failure();
+    Throwable cause =
+        failure instanceof HttpException && failure.getCause() != null
+            ? failure.getCause()
+            : failure;
+    if (cause instanceof ValidatorException invalid) {
+      Answers.problem(
+          request.response(), new EdgewiseException(400, String.valueOf(invalid.getMessage())));
+    } else if (!(cause instanceof EdgewiseException) && request.statusCode() < 500) {
+      refuse(request, request.statusCode() < 400 ? 400 : request.statusCode());
+    } else if (!request.response().closed()) {
+      Answers.problem(request.response(), Refusals.of(requireNonNull(cause)));
+    }
+  }
+
+  private static void refuse(RoutingContext request, int status) {
+    String detail =
+        switch (status) {
+          case 404 -> "no such route; /v1/openapi.yaml lists them";
+          case 405 -> "this route does not take " + request.request().method();
+          case 413 ->
+              "the request is larger than the limit of " + new ByteSize(Wire.MAX_REQUEST_BYTES);
+          default -> "the request is malformed";
+        };
+    Answers.problem(request.response(), new EdgewiseException(status, detail));
+  }
+}

@@ -1,0 +1,108 @@
+package dev.edgewise.node.http;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.service.JobList;
+import dev.edgewise.node.service.Jobs;
+import dev.edgewise.node.service.LogStream;
+import dev.edgewise.node.service.Services;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.util.Map;
+
+/** The operations under {@code /v1/jobs}. */
+final class JobRoutes {
+  static final int DEFAULT_PAGE = 100;
+  private static final int MAX_LOG_READERS = 256;
+
+  private final Services services;
+  private int logReaders;
+
+  JobRoutes(Services services) {
+    this.services = services;
+  }
+
+  Map<String, Handler<RoutingContext>> operations() {
+    Jobs jobs = services.jobs();
+    return Map.of(
+        "submitJob",
+        this::submit,
+        "listJobs",
+        this::list,
+        "getJob",
+        request ->
+            Answers.json(
+                request, jobs.get(HttpApi.caller(request), query(request)).map(Query.Found::job)),
+        "cancelJob",
+        request -> Answers.json(request, jobs.cancel(HttpApi.caller(request), query(request))),
+        "explainJob",
+        request -> Answers.json(request, jobs.explain(HttpApi.caller(request), query(request))),
+        "getLogs",
+        this::logs);
+  }
+
+  private void submit(RoutingContext request) {
+    services
+        .jobs()
+        .submit(HttpApi.caller(request), HttpApi.job(request))
+        .onComplete(
+            accepted -> {
+              request.response().putHeader(HttpHeaders.LOCATION, "/v1/jobs/" + accepted.job().id());
+              Answers.json(request, accepted.isNew() ? 202 : 200, accepted.job());
+            },
+            request::fail);
+  }
+
+  private void list(RoutingContext request) {
+    Answers.json(
+        request,
+        services
+            .jobList()
+            .page(
+                new JobList.Selection(
+                    HttpApi.caller(request).tenant(),
+                    Parameters.text(request, "home"),
+                    Parameters.parsed(request, "state", JobState::named),
+                    Parameters.limit(request, DEFAULT_PAGE),
+                    Parameters.text(request, "cursor"))));
+  }
+
+  private void logs(RoutingContext request) {
+    if (logReaders >= MAX_LOG_READERS) {
+      throw new EdgewiseException(
+          429, "the node is at its limit of " + MAX_LOG_READERS + " log readers");
+    }
+    boolean follow = Boolean.parseBoolean(Parameters.text(request, "follow"));
+    HttpServerResponse response = request.response();
+    LogStream stream =
+        new LogStream(services.jobs(), services.calls(), services.loop(), response::write, follow);
+    Future<Query.Found> job = services.jobs().get(HttpApi.caller(request), query(request));
+    logReaders++;
+    response.closeHandler(closed -> stream.abandon());
+    job.compose(
+            found -> {
+              response
+                  .setChunked(true)
+                  .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8");
+              if (follow && !found.job().state().isFinal()) {
+                response.writeHead();
+              }
+              return stream.copy(found);
+            })
+        .andThen(done -> logReaders--)
+        .onComplete(copied -> response.end(), request::fail);
+  }
+
+  private static JobQuery query(RoutingContext request) {
+    return new JobQuery(
+        request.pathParam("id"),
+        Parameters.text(request, "home"),
+        Parameters.parsed(request, "wait", Durations::parse));
+  }
+}

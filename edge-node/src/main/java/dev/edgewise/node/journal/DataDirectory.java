@@ -1,0 +1,62 @@
+package dev.edgewise.node.journal;
+
+import dev.edgewise.node.StartupException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A node's directory, which one process at a time may hold. Only its user can read it. */
+public final class DataDirectory implements Closeable {
+  // Closing any channel to a file drops this process's lock on it, so a second node in this JVM
+  // must be turned away before it opens one.
+  private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+  private final Path path;
+  private final FileChannel lock;
+
+  private DataDirectory(Path path, FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  public static DataDirectory lock(Path wanted) {
+    try {
+      Path path =
+          Files.createDirectories(
+                  wanted,
+                  PosixFilePermissions.asFileAttribute(
+                      PosixFilePermissions.fromString("rwx------")))
+              .toRealPath();
+      if (!HELD_HERE.contains(path)) {
+        FileChannel channel =
+            FileChannel.open(
+                path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() != null) {
+          HELD_HERE.add(path);
+          return new DataDirectory(path, channel);
+        }
+        channel.close();
+      }
+      throw new StartupException(
+          "another node is using " + path + "; give this one its own --name or --data-dir");
+    } catch (IOException e) {
+      throw new StartupException("cannot use " + wanted + " as the data directory: " + e, e);
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+    HELD_HERE.remove(path);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.edgewise.node.journal;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.node.home.Decision;
+import dev.edgewise.node.home.JobRecord;
+import dev.edgewise.node.home.JobStore;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.worker.RunStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The journal as the node's loop uses it: nothing blocks, and answers come back on the loop. */
+public final class Journal implements JobStore, RunStore {
+  private static final int MAX_WAITING_READS = 20_000;
+
+  /** Finished jobs, newest first, and whether older ones match too. */
+  public record Finished(List<JobRecord> jobs, boolean more) {}
+
+  private final GroupCommit thread;
+  private int waitingReads;
+
+  /** Takes over the file, until {@link #stop}. */
+  public Journal(JournalFile file, Retention retention, ByteSize minFreeDisk, Executor loop) {
+    thread = new GroupCommit(file, retention, minFreeDisk.bytes(), loop);
+    thread.start();
+  }
+
+  @Override
+  public void add(JobRecord job, Decision decision, Reply<JobRecord> durable) {
+    thread.add(
+        new GroupCommit.Write(
+            db -> JobTable.insert(db, job, decision), () -> durable.ok(job), durable::refuse));
+  }
+
+  @Override
+  public void update(JobRecord job, @Nullable Decision decision, Runnable durable) {
+    write(db -> JobTable.update(db, job, decision), durable);
+  }
+
+  @Override
+  public void afterWrites(Runnable durable) {
+    write(null, durable);
+  }
+
+  @Override
+  public void find(String tenant, String id, Reply<Optional<JobRecord>> found) {
+    read(db -> JobTable.find(db, tenant, id), found);
+  }
+
+  public void decision(long key, Reply<Optional<Decision>> found) {
+    read(db -> JobTable.decision(db, key), found);
+  }
+
+  public void finishedJobs(JobFilter filter, long maxBytes, Reply<Finished> found) {
+    read(db -> JobTable.finished(db, filter, maxBytes), found);
+  }
+
+  @Override
+  public void started(RunId run, Runnable durable) {
+    write(db -> RunTable.put(db, run, null), durable);
+  }
+
+  @Override
+  public void finished(RunId run, Outcome outcome) {
+    write(db -> RunTable.put(db, run, outcome), () -> {});
+  }
+
+  @Override
+  public void forget(RunId run) {
+    write(db -> RunTable.delete(db, run), () -> {});
+  }
+
+  @Override
+  public Optional<String> failure() {
+    return thread.failure();
+  }
+
+  /** Writes what is queued and lets go of the file. Blocks, so it is not for the loop. */
+  public void stop() throws InterruptedException {
+    thread.stop();
+  }
+
+  private void write(Database.@Nullable Task<?> task, Runnable durable) {
+    thread.add(new GroupCommit.Write(task, durable, null));
+  }
+
+  private <T> void read(Database.Task<T> task, Reply<T> reply) {
+    if (waitingReads >= MAX_WAITING_READS) {
+      reply.refuse(
+          new EdgewiseException(
+              429, "the node is busy: " + MAX_WAITING_READS + " reads are waiting for its disk"));
+      return;
+    }
+    waitingReads++;
+    thread.add(
+        new GroupCommit.Read<>(
+            task,
+            Reply.<T>of(
+                value -> {
+                  waitingReads--;
+                  reply.ok(value);
+                },
+                refusal -> {
+                  waitingReads--;
+                  reply.refuse(refusal);
+                })));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.edgewise.node.journal;
+
+import dev.edgewise.node.StartupException;
+import dev.edgewise.node.core.Recovered;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.sqlite.SQLiteErrorCode;
+
+/** Opens, checks and commits to the journal's files. It belongs to one thread at a time. */
+public final class JournalFile implements AutoCloseable {
+  static final String NAME = "journal.db";
+  private static final String MARK = "journal.mark";
+
+  /**
+   * Whose journal this is.
+   *
+   * @param store chosen at random when the journal was made
+   * @param incarnation about the millisecond of this start, and always above the last
+   */
+  public record Identity(String store, long incarnation) {}
+
+  private final Path file;
+  private final Database db;
+  private final HighWaterMark mark;
+  private long commits;
+
+  private JournalFile(Path file, Database db, HighWaterMark mark) {
+    this.file = file;
+    this.db = db;
+    this.mark = mark;
+  }
+
+  /** Opens the journal in a directory that the caller has locked, creating it if need be. */
+  public static JournalFile open(Path directory) throws IOException {
+    Path file = directory.resolve(NAME);
+    try {
+      JournalFile journal =
+          new JournalFile(file, new Database(file), new HighWaterMark(directory.resolve(MARK)));
+      try {
+        journal.prepare();
+      } catch (SQLException | IOException | RuntimeException failure) {
+        journal.close();
+        throw failure;
+      }
+      return journal;
+    } catch (SQLException e) {
+      throw unusable(file, e);
+    }
+  }
+
+  private void prepare() throws SQLException, IOException {
+    db.script(
+        "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            + " PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
+    String finding = db.query("PRAGMA quick_check(1)", row -> row.getString(1)).get(0);
+    if (!finding.equals("ok")) {
+      throw damaged(file, finding);
+    }
+    Schema.migrate(db, file, Schema.STEPS);
+    commits = db.number("SELECT coalesce(max(commits), 0) FROM node");
+    if (commits < mark.read()) {
+      throw new StartupException(
+          "%s has lost writes: it holds %d commits of at least %d, so it or its -wal file is damaged. Restore a backup, or delete %s to go on with what is left"
+              .formatted(file, commits, mark.read(), file.resolveSibling(MARK)));
+    }
+  }
+
+  /** Records one more start of the named node. */
+  public Identity claim(String node, Instant now) {
+    return atStart(
+        same ->
+            same.atomically(
+                unused -> {
+                  List<String> owners = db.query("SELECT name FROM node", row -> row.getString(1));
+                  if (owners.isEmpty()) {
+                    db.update(
+                        "INSERT INTO node VALUES (?, ?, 0, 0, 0)",
+                        node,
+                        UUID.randomUUID().toString());
+                  } else if (!owners.contains(node)) {
+                    throw new StartupException(
+                        "%s belongs to the node '%s', not '%s'; use that name, or another data directory"
+                            .formatted(file.getParent(), owners.get(0), node));
+                  }
+                  db.update(
+                      "UPDATE node SET incarnation = max(incarnation + 1, ?)", now.toEpochMilli());
+                  return db.query(
+                          "SELECT store, incarnation FROM node",
+                          row -> new Identity(row.getString(1), row.getLong(2)))
+                      .get(0);
+                }));
+  }
+
+  public Recovered recover() {
+    return atStart(
+        same -> new Recovered(JobTable.unfinished(db), JobTable.highestKey(db), RunTable.all(db)));
+  }
+
+  private <T> T atStart(Database.Task<T> task) {
+    try {
+      return task.run(db);
+    } catch (SQLException e) {
+      throw unusable(file, e);
+    } catch (UncheckedIOException e) {
+      throw damaged(file, "a record cannot be read");
+    }
+  }
+
+  /** Makes the writes durable together. */
+  void commit(List<Database.Task<?>> writes) throws SQLException, IOException {
+    // The mark trails by one commit, since a torn last commit is normal after a power cut.
+    mark.write(commits);
+    db.atomically(
+        same -> {
+          for (Database.Task<?> write : writes) {
+            write.run(same);
+          }
+          return same.update("UPDATE node SET commits = ?", commits + 1);
+        });
+    commits++;
+  }
+
+  Database db() {
+    return db;
+  }
+
+  Path path() {
+    return file;
+  }
+
+  private static StartupException unusable(Path file, SQLException failure) {
+    int code = failure.getErrorCode();
+    return code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code
+        ? damaged(file, String.valueOf(failure.getMessage()))
+        : new StartupException("cannot use " + file + ": " + failure.getMessage(), failure);
+  }
+
+  private static StartupException damaged(Path file, String finding) {
+    return new StartupException(
+        "%s is damaged (%s). Restore a backup, or move the journal.* files away to start empty"
+            .formatted(file, finding));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (mark) {
+      db.close();
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.edgewise.node.journal;
+
+import dev.edgewise.api.ByteSize;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** How much of its finished jobs a home keeps. Past any of the three, the oldest go first. */
+public record Retention(Duration age, int jobs, ByteSize bytes) {
+  private static final int MAX_PER_STEP = 2_000;
+  private static final int PER_STEP_WHEN_TOO_LARGE = 100;
+
+  public Retention {
+    if (jobs < 1) {
+      throw new IllegalArgumentException("retention.jobs must be at least 1");
+    }
+  }
+
+  /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
+  int excess(Database db, Instant now) throws SQLException {
+    long finished = db.number("SELECT count(*) FROM jobs WHERE ended_at_ms IS NOT NULL");
+    long expired =
+        db.query(
+                "SELECT count(*) FROM jobs WHERE ended_at_ms < ?",
+                row -> row.getLong(1),
+                now.toEpochMilli() - age.toMillis())
+            .get(0);
+    long used =
+        (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))
+            * db.number("PRAGMA page_size");
+    long tooLarge = used > bytes.bytes() ? Math.min(finished, PER_STEP_WHEN_TOO_LARGE) : 0;
+    return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(finished - jobs, expired), tooLarge));
+  }
+
+  /** Deletes the jobs that finished first, and gives their pages back to the file system. */
+  static int prune(Database db, int count) throws SQLException {
+    db.update("UPDATE node SET highest_pruned_key = ?", JobTable.highestKey(db));
+    int deleted =
+        db.update(
+            "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL ORDER BY ended_at_ms LIMIT ?)",
+            count);
+    db.script("PRAGMA incremental_vacuum");
+    return deleted;
+  }
+}

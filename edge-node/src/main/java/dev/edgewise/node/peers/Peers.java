@@ -1,0 +1,107 @@
+package dev.edgewise.node.peers;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+
+/** The other nodes that this one has heard of, each with a {@link Session}. */
+public final class Peers implements Post {
+  private static final int MAX_PEERS = 4096;
+  private static final long FORGET_AFTER_MICROS = TimeUnit.DAYS.toMicros(1);
+  private static final int EPOCH_BITS_PER_INCARNATION = 20;
+
+  /** Hears of sessions and their messages, on the node's loop. */
+  public interface Listener {
+    void sessionStarted(String peer, String store);
+
+    void sessionEnded(String peer);
+
+    void received(String peer, PeerMessage message);
+
+    /** A node may now take jobs that it could not before. */
+    void boardChanged();
+  }
+
+  private final NodeProfile self;
+  private final Loop loop;
+  private final Network network;
+  private final Listener listener;
+  private final NavigableMap<String, Peer> peers = new TreeMap<>();
+  private final Map<String, Session> sessions = new TreeMap<>();
+  private long lastEpoch;
+
+  public Peers(NodeProfile self, Loop loop, Network network, Listener listener) {
+    this.self = self;
+    this.loop = loop;
+    this.network = network;
+    this.listener = listener;
+    // Incarnations are about a millisecond count, so epochs stay below those of the next start.
+    this.lastEpoch = self.incarnation() << EPOCH_BITS_PER_INCARNATION;
+  }
+
+  /** Returns them by name. */
+  public Collection<Peer> all() {
+    return Collections.unmodifiableCollection(peers.values());
+  }
+
+  public Optional<Peer> named(String name) {
+    return Optional.ofNullable(peers.get(name));
+  }
+
+  /** Takes an entry from the board or from a message. Old news is passed over. */
+  public void learn(BoardEntry entry) {
+    String name = entry.profile().name();
+    Peer peer = peers.get(name);
+    if (peer == null && !name.equals(self.name()) && peers.size() < MAX_PEERS) {
+      Session session = new Session(self, name, loop, network, listener, () -> ++lastEpoch);
+      sessions.put(name, session);
+      peers.put(name, new Peer(self.name(), loop, session, entry));
+    } else if (peer != null && entry.isNewerThan(peer.entry())) {
+      BoardEntry before = peer.entry();
+      peer.update(entry);
+      if (entry.load().intake() != before.load().intake()
+          || entry.profile().incarnation() != before.profile().incarnation()) {
+        listener.boardChanged();
+      }
+    }
+  }
+
+  /** Takes a frame. One from a node that is not on the board yet is dropped; it will send more. */
+  public void receive(Frame frame) {
+    Session session = sessions.get(frame.from());
+    if (session != null) {
+      session.receive(frame);
+    }
+  }
+
+  @Override
+  public void send(String node, PeerMessage message) {
+    Session session = sessions.get(node);
+    if (session != null) {
+      session.send(message);
+    }
+  }
+
+  /** Sends heartbeats, resends, and notices silence. Call it about ten times a second. */
+  public void tick() {
+    sessions.values().forEach(Session::tick);
+    peers
+        .entrySet()
+        .removeIf(
+            peer ->
+                peer.getValue().ageMicros() > FORGET_AFTER_MICROS
+                    && !requireNonNull(sessions.get(peer.getKey())).isUp());
+    sessions.keySet().retainAll(peers.keySet());
+  }
+}

@@ -1,0 +1,216 @@
+package dev.edgewise.node.peers;
+
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Sizes;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a {@link Network} into a {@link Post} toward one peer, and watches that peer's health. */
+final class Session {
+  /*
+   * Each end has an epoch, which rises when it restarts or gives up on the other. A session is one
+   * pair of epochs: frames of any other pair carry nothing, so a message can never outlive its
+   * session. Within one, messages are numbered and resent from the first unacknowledged.
+   *
+   * The peer counts as alive only while it echoes our recent timestamps. That proves both
+   * directions at once, so a link that works one way only is down at both ends.
+   */
+
+  static final long SILENCE_MICROS = 5_000_000;
+  private static final long HEARTBEAT_MICROS = 500_000;
+  private static final long RESEND_MICROS = 500_000;
+  private static final int ROUND_TRIP_SAMPLES = 8;
+  private static final long ACKNOWLEDGE_AFTER_BYTES = 128 << 10;
+
+  private final NodeProfile self;
+  private final String peer;
+  private final Loop loop;
+  private final Network network;
+  private final Peers.Listener listener;
+  private final LongSupplier epochs;
+  private final Deque<Long> roundTrips = new ArrayDeque<>();
+
+  private long epoch;
+  private long peerEpoch;
+  private @Nullable String peerStore;
+  private boolean up;
+  private SendWindow window = new SendWindow();
+  private long received;
+  private long unacknowledgedBytes;
+  private long peerSentAt;
+  private long peerSentAtSeenAt;
+  private long provenAt;
+  private long lastSentAt;
+  private long resendAt;
+  private boolean flushDue;
+  private boolean owesFrame;
+
+  Session(
+      NodeProfile self,
+      String peer,
+      Loop loop,
+      Network network,
+      Peers.Listener listener,
+      LongSupplier epochs) {
+    this.self = self;
+    this.peer = peer;
+    this.loop = loop;
+    this.network = network;
+    this.listener = listener;
+    this.epochs = epochs;
+    this.epoch = epochs.getAsLong();
+    answerSoon();
+  }
+
+  boolean isUp() {
+    return up;
+  }
+
+  /** Returns whether the peer is up, and is the one with this journal. */
+  boolean isUpWith(String store) {
+    return up && store.equals(peerStore);
+  }
+
+  /** Returns the least recent round trip, since a pause at either end only ever adds to it. */
+  OptionalLong roundTripMicros() {
+    return roundTrips.isEmpty()
+        ? OptionalLong.empty()
+        : OptionalLong.of(Collections.min(roundTrips));
+  }
+
+  void send(PeerMessage message) {
+    if (up) {
+      window.add(message);
+      flushSoon();
+    }
+  }
+
+  void receive(Frame frame) {
+    long now = loop.nowMicros();
+    if (frame.fromEpoch() < peerEpoch) {
+      return;
+    }
+    if (frame.fromEpoch() > peerEpoch) {
+      peerEpoch = frame.fromEpoch();
+      peerStore = frame.store();
+      peerSentAt = 0;
+      end();
+    }
+    if (frame.sentAt() > peerSentAt) {
+      peerSentAt = frame.sentAt();
+      peerSentAtSeenAt = now;
+    }
+    if (frame.toEpoch() != epoch) {
+      answerSoon();
+    } else if (now - frame.echo() < SILENCE_MICROS) {
+      noteProof(frame, now);
+      deliver(frame, now);
+    }
+  }
+
+  void tick() {
+    long now = loop.nowMicros();
+    if (up && now - provenAt >= SILENCE_MICROS) {
+      epoch = epochs.getAsLong();
+      end();
+    }
+    if (window.awaitsAcknowledgement() && now >= resendAt) {
+      window.rewind();
+    }
+    if (window.canSend() || unacknowledgedBytes > 0 || now - lastSentAt >= HEARTBEAT_MICROS) {
+      answerSoon();
+    }
+  }
+
+  private void noteProof(Frame frame, long now) {
+    if (frame.echo() > provenAt) {
+      provenAt = frame.echo();
+      roundTrips.add(Math.max(0, now - frame.echo() - frame.echoHeldMicros()));
+      if (roundTrips.size() > ROUND_TRIP_SAMPLES) {
+        roundTrips.remove();
+      }
+    }
+    if (!up) {
+      up = true;
+      answerSoon();
+      listener.sessionStarted(peer, frame.store());
+    }
+  }
+
+  private void deliver(Frame frame, long now) {
+    if (window.acknowledge(frame.acknowledged())) {
+      postponeResend(now);
+      flushSoon();
+    }
+    long sequence = frame.firstSequence();
+    for (PeerMessage message : frame.messages()) {
+      unacknowledgedBytes += Sizes.of(message);
+      if (sequence++ == received) {
+        received++;
+        listener.received(peer, message);
+      }
+    }
+    if (unacknowledgedBytes >= ACKNOWLEDGE_AFTER_BYTES) {
+      answerSoon();
+    }
+  }
+
+  private void end() {
+    window = new SendWindow();
+    received = 0;
+    answerSoon();
+    if (up) {
+      up = false;
+      listener.sessionEnded(peer);
+    }
+  }
+
+  private void answerSoon() {
+    owesFrame = true;
+    flushSoon();
+  }
+
+  // Deferred, so that the messages of one turn of the loop share a frame.
+  private void flushSoon() {
+    if (!flushDue) {
+      flushDue = true;
+      loop.later(this::flush);
+    }
+  }
+
+  private void flush() {
+    flushDue = false;
+    while (owesFrame || window.canSend()) {
+      long now = loop.nowMicros();
+      if (!window.awaitsAcknowledgement()) {
+        postponeResend(now);
+      }
+      owesFrame = false;
+      unacknowledgedBytes = 0;
+      lastSentAt = now;
+      network.send(
+          peer,
+          new Frame(
+              self.name(),
+              self.store(),
+              epoch,
+              peerEpoch,
+              window.nextSequence(),
+              received,
+              now,
+              peerSentAt,
+              now - peerSentAtSeenAt,
+              window.take()));
+    }
+  }
+
+  private void postponeResend(long now) {
+    resendAt = now + RESEND_MICROS + 2 * roundTripMicros().orElse(0);
+  }
+}

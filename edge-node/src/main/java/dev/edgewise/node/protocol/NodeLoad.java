@@ -1,0 +1,50 @@
+package dev.edgewise.node.protocol;
+
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How busy a worker is.
+ *
+ * @param version rises with each report of one incarnation
+ * @param slots one summary for each
+ * @param memory what decides whether a job would wait for memory
+ * @param runTimes learned microseconds for the kinds it ran most recently
+ * @param lastOffers for each home, the serial of the latest offer that the summaries include
+ */
+public record NodeLoad(
+    long version,
+    Intake intake,
+    String policy,
+    List<QueueSummary> slots,
+    int queued,
+    int running,
+    int paused,
+    MemoryUse memory,
+    Map<String, Long> runTimes,
+    Map<String, Long> lastOffers) {
+
+  /** Whether a worker takes offers. */
+  public enum Intake {
+    OPEN(null),
+    FULL("has a full queue"),
+    DISK_FAILING("cannot write to its disk"),
+    DRAINING("is draining");
+
+    private final @Nullable String objection;
+
+    Intake(@Nullable String objection) {
+      this.objection = objection;
+    }
+
+    public Optional<String> objection() {
+      return Optional.ofNullable(objection);
+    }
+  }
+
+  /** Declared memory that is held, and about how long a job that does not fit would wait. */
+  public record MemoryUse(long heldBytes, long waitMicros) {}
+}

@@ -1,0 +1,48 @@
+package dev.edgewise.node.protocol;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What stays the same while a node runs.
+ *
+ * @param store identifies its journal; a new one under an old name remembers none of the old runs
+ * @param incarnation rises with each start
+ * @param labels includes {@code node} and {@code site}
+ */
+public record NodeProfile(
+    String name,
+    String site,
+    String store,
+    long incarnation,
+    String url,
+    int bridgePort,
+    int slots,
+    double speed,
+    Map<String, String> labels,
+    boolean commands,
+    List<String> handlers,
+    long memoryBytes) {
+
+  /** Says why this node could never run the job, if so. */
+  public Optional<String> objection(JobSpec job) {
+    for (Map.Entry<String, String> wanted : job.requires().entrySet()) {
+      if (!wanted.getValue().equals(labels.get(wanted.getKey()))) {
+        return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
+      }
+    }
+    if (job.handler() == null && !commands) {
+      return Optional.of("runs no commands");
+    }
+    if (job.handler() != null && !handlers.contains(job.handler())) {
+      return Optional.of("has no handler " + job.handler());
+    }
+    if (Sizes.declaredMemory(job) > memoryBytes) {
+      return Optional.of("has only " + new ByteSize(memoryBytes) + " of memory");
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.edgewise.node.protocol;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What a home and a worker tell each other about a run. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
+@JsonSubTypes({
+  @JsonSubTypes.Type(PeerMessage.Offer.class),
+  @JsonSubTypes.Type(PeerMessage.Forget.class),
+  @JsonSubTypes.Type(PeerMessage.Progress.class),
+  @JsonSubTypes.Type(PeerMessage.Declined.class),
+  @JsonSubTypes.Type(PeerMessage.Finished.class)
+})
+public sealed interface PeerMessage {
+  RunId run();
+
+  /** From a home to a worker. */
+  sealed interface ToWorker extends PeerMessage {}
+
+  /** From a worker to a home. */
+  sealed interface ToHome extends PeerMessage {}
+
+  /**
+   * Asks a worker to run an attempt. It is repeated in each new session until the run has ended.
+   *
+   * @param serial rises with each dispatch by this home; {@link NodeLoad#lastOffers} echoes it
+   * @param expectedMicros the home's forecast, for a worker that has none of its own
+   * @param rival lets the worker decline; null if it must take the job
+   */
+  record Offer(
+      RunId run, JobSpec spec, int attempt, long serial, long expectedMicros, @Nullable Rival rival)
+      implements ToWorker {}
+
+  /** The best quote of any other node. */
+  record Rival(long cost) {}
+
+  /** The home has durably finished with this run: the worker ends it if need be, and drops it. */
+  record Forget(RunId run) implements ToWorker {}
+
+  /** The run has not ended. For display, and so that a home can disown a run it has replaced. */
+  record Progress(RunId run, JobState state, int slot, @Nullable Instant startedAt, int preemptions)
+      implements ToHome {}
+
+  /** The run never started, and the worker no longer holds it. */
+  record Declined(RunId run, BoardEntry worker) implements ToHome {}
+
+  /** The run has ended. It is repeated in each new session until the home says to forget it. */
+  record Finished(RunId run, Outcome outcome) implements ToHome {}
+}

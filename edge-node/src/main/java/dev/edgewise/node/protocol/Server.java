@@ -1,0 +1,27 @@
+package dev.edgewise.node.protocol;
+
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Quote;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A node as a home sees it when pricing a job: its own worker exactly, a peer by estimate. */
+public interface Server {
+  NodeProfile profile();
+
+  /** Says why it takes no job at the moment, if so. */
+  Optional<String> unavailable();
+
+  /** Returns the expected delay in each direction. */
+  long delayMicros();
+
+  /** Returns how old the knowledge behind its quotes is. */
+  long ageMicros();
+
+  /** Returns the run time that it has learned for a {@link JobKind} key. */
+  OptionalLong learnedMicros(String kind);
+
+  NodeLoad.MemoryUse memory();
+
+  Quote quote(int slot, Demand demand);
+}

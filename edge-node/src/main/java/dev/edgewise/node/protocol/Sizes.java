@@ -1,0 +1,56 @@
+package dev.edgewise.node.protocol;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.JobSpec;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Rough sizes in bytes, so that queues can be limited by what they hold and not only by count. */
+public final class Sizes {
+  private static final long PER_VALUE = 48;
+  private static final long PER_JOB = 256;
+
+  private Sizes() {}
+
+  public static long declaredMemory(JobSpec job) {
+    return job.memory() == null ? 0 : job.memory().bytes();
+  }
+
+  public static long of(JobSpec job) {
+    return PER_JOB + of(job.command()) + of(job.env()) + of(job.requires()) + of(job.payload());
+  }
+
+  public static long of(PeerMessage message) {
+    if (message instanceof PeerMessage.Offer offer) {
+      return of(offer.spec());
+    }
+    return PER_JOB + (message instanceof PeerMessage.Finished end ? of(end.outcome().result()) : 0);
+  }
+
+  public static long of(@Nullable JsonNode value) {
+    if (value == null) {
+      return 0;
+    }
+    long bytes = PER_VALUE + (value.isTextual() ? value.textValue().length() : 0);
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      bytes += PER_VALUE + field.getKey().length();
+    }
+    for (JsonNode child : value) {
+      bytes += of(child);
+    }
+    return bytes;
+  }
+
+  private static long of(Map<String, String> pairs) {
+    return pairs.isEmpty() ? 0 : of(pairs.keySet()) + of(pairs.values());
+  }
+
+  private static long of(Collection<String> texts) {
+    long bytes = 0;
+    for (String text : texts) {
+      bytes += PER_VALUE + text.length();
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.edgewise.node.service;
+
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.NodeProfile;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes that this one knows, as users see them. */
+public final class Nodes {
+  private final Core core;
+
+  public Nodes(Core core) {
+    this.core = core;
+  }
+
+  public NodeInfo self() {
+    return describe(core.worker().report(), true, 0, OptionalLong.of(0));
+  }
+
+  /** Returns this node's profile first, then the others'. */
+  public List<NodeProfile> profiles() {
+    return Stream.concat(Stream.of(core.profile()), core.peers().all().stream().map(Peer::profile))
+        .toList();
+  }
+
+  public List<String> names() {
+    return profiles().stream().map(NodeProfile::name).toList();
+  }
+
+  public Page<NodeInfo> page(int limit, @Nullable String cursor) {
+    Stream<NodeInfo> peers =
+        core.peers().all().stream()
+            .map(
+                peer ->
+                    describe(peer.entry(), peer.isUp(), peer.ageMicros(), peer.roundTripMicros()));
+    List<NodeInfo> rest =
+        Stream.concat(Stream.of(self()), peers)
+            .filter(node -> cursor == null || node.name().compareTo(cursor) > 0)
+            .sorted(Comparator.comparing(NodeInfo::name))
+            .toList();
+    return rest.size() <= limit
+        ? new Page<>(rest, null, List.of())
+        : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
+  }
+
+  private static NodeInfo describe(
+      BoardEntry entry, boolean up, long ageMicros, OptionalLong roundTripMicros) {
+    NodeProfile profile = entry.profile();
+    NodeLoad load = entry.load();
+    NodeInfo.State whenUp =
+        load.intake() == NodeLoad.Intake.DRAINING ? NodeInfo.State.DRAINING : NodeInfo.State.UP;
+    return new NodeInfo(
+        profile.name(),
+        profile.site(),
+        up ? whenUp : NodeInfo.State.DOWN,
+        profile.url(),
+        profile.bridgePort(),
+        load.policy(),
+        profile.slots(),
+        profile.speed(),
+        new TreeMap<>(profile.labels()),
+        profile.commands(),
+        profile.handlers(),
+        new ByteSize(profile.memoryBytes()),
+        new ByteSize(load.memory().heldBytes()),
+        load.queued(),
+        load.running(),
+        load.paused(),
+        Durations.ofMicros(load.slots().stream().mapToLong(QueueSummary::backlog).sum()),
+        Durations.ofMicros(ageMicros),
+        roundTripMicros.isPresent() ? Durations.ofMicros(roundTripMicros.getAsLong()) : null);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.edgewise.node.site;
+
+import com.hazelcast.core.EntryEvent;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryAddedListener;
+import com.hazelcast.map.listener.EntryUpdatedListener;
+import dev.edgewise.node.protocol.BoardEntry;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The site's signed {@link BoardEntry board entries}, in a Hazelcast map. Every node rewrites its
+ * own each second, so nothing here needs a backup or a merge.
+ */
+public final class Board implements AutoCloseable {
+  static final String MAP = "edgewise.board";
+  static final int ENTRY_SECONDS = 10;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Board.class);
+  private static final long REREAD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final HazelcastInstance hazelcast;
+  private final SiteKey key;
+  private volatile Consumer<BoardEntry> listener = entry -> {};
+  private final BlockingQueue<BoardEntry> newest = new ArrayBlockingQueue<>(1);
+
+  // Its own thread, because any Hazelcast call can stall while a member is frozen.
+  private final Thread thread = new Thread(this::run, "edgewise-board");
+
+  Board(HazelcastInstance hazelcast, SiteKey key) {
+    this.hazelcast = hazelcast;
+    this.key = key;
+  }
+
+  /**
+   * Begins to write and read. The reader is called on any thread, with old and repeated entries
+   * too.
+   */
+  public void start(Consumer<BoardEntry> reader) {
+    listener = reader;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Replaces this node's entry, and any that is still waiting to be written. Never blocks. */
+  public void publish(BoardEntry entry) {
+    newest.clear();
+    newest.add(entry);
+  }
+
+  private void run() {
+    boolean listening = false;
+    long rereadAt = System.nanoTime();
+    while (!thread.isInterrupted()) {
+      try {
+        BoardEntry entry = newest.take();
+        IMap<String, Object> map = hazelcast.getMap(MAP);
+        if (!listening) {
+          map.addEntryListener(new Changes(), true);
+          listening = true;
+        }
+        map.set(entry.profile().name(), key.seal(entry));
+        // Events are lost while members come and go.
+        if (System.nanoTime() - rereadAt >= 0) {
+          rereadAt = System.nanoTime() + REREAD_NANOS;
+          map.values().forEach(this::read);
+        }
+      } catch (InterruptedException e) {
+        return;
+      } catch (RuntimeException e) {
+        LOG.debug("The board is out of reach; the next entry will try again", e);
+      }
+    }
+  }
+
+  private void read(Object value) {
+    if (value instanceof byte[] sealed) {
+      key.open(sealed, BoardEntry.class).ifPresent(listener);
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+  }
+
+  private final class Changes
+      implements EntryAddedListener<String, Object>, EntryUpdatedListener<String, Object> {
+    @Override
+    public void entryAdded(EntryEvent<String, Object> event) {
+      entryUpdated(event);
+    }
+
+    @Override
+    public void entryUpdated(EntryEvent<String, Object> event) {
+      if (!event.getMember().localMember()) {
+        read(event.getValue());
+      }
+    }
+  }
+}

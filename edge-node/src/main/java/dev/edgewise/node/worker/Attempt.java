@@ -1,0 +1,249 @@
+package dev.edgewise.node.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.JobKind;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunId;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run on this worker, and the account of its time.
+ *
+ * <pre>
+ * WAITING  -> STARTING   it gets its slot for the first time; the start is being journalled
+ * STARTING -> RUNNING    the start is durable, and it is launched
+ * RUNNING  -> PAUSING    a denser job wants the slot; a handler runs on until its checkpoint
+ * PAUSING  -> PAUSED     the pause took effect
+ * PAUSING, PAUSED -> RUNNING   its turn again
+ * any      -> STOPPING   cancelled, timed out, or the node is stopping
+ * </pre>
+ */
+final class Attempt {
+  enum Phase {
+    WAITING,
+    STARTING,
+    RUNNING,
+    PAUSING,
+    PAUSED,
+    STOPPING
+  }
+
+  /** The steps that need more than the attempt itself. */
+  interface Host {
+    /** Journals the start, then calls {@link #launch}. */
+    void start(Attempt attempt);
+
+    void changed(Attempt attempt);
+
+    void timedOut(Attempt attempt);
+  }
+
+  private static final long LEAST_RAISE_MICROS = 10_000;
+  private static final int FIRST_RAISE_DIVISOR = 8;
+
+  final RunId run;
+  final JobSpec spec;
+  final int number;
+  final JobKind kind;
+  final long arrival;
+
+  private final Loop loop;
+  private final Host host;
+  private Phase phase = Phase.WAITING;
+  private int slot;
+  private long forecastMicros;
+  private long expectedMicros;
+  private long ranMicros;
+  private long runningSince;
+  private int preemptions;
+  private @Nullable Instant startedAt;
+  private Launcher.@Nullable Execution execution;
+  private Loop.@Nullable Alarm deadline;
+  private @Nullable Outcome verdict;
+
+  Attempt(PeerMessage.Offer offer, long arrival, Loop loop, Host host) {
+    this.run = offer.run();
+    this.spec = offer.spec();
+    this.number = offer.attempt();
+    this.kind = JobKind.of(spec);
+    this.arrival = arrival;
+    this.loop = loop;
+    this.host = host;
+    forecast(offer.expectedMicros());
+  }
+
+  Phase phase() {
+    return phase;
+  }
+
+  int slot() {
+    return slot;
+  }
+
+  void assign(int index) {
+    slot = index;
+  }
+
+  boolean isLaunched() {
+    return execution != null;
+  }
+
+  /** Replaces the forecast of an attempt that has not started. */
+  void forecast(long micros) {
+    forecastMicros = micros;
+    expectedMicros = micros;
+  }
+
+  long forecastMicros() {
+    return forecastMicros;
+  }
+
+  long ranMicros() {
+    return ranMicros + (usesProcessor() ? loop.nowMicros() - runningSince : 0);
+  }
+
+  boolean hasOverrun() {
+    return ranMicros() > forecastMicros;
+  }
+
+  /**
+   * Returns the expected work left. Once that runs out it is raised, by a little at first and then
+   * by the overrun so far, so a near miss keeps its place and a wrong estimate soon loses it.
+   */
+  long remainingMicros() {
+    long ran = ranMicros();
+    if (ran >= expectedMicros) {
+      expectedMicros =
+          ran
+              + Math.max(
+                  ran - forecastMicros,
+                  Math.max(forecastMicros / FIRST_RAISE_DIVISOR, LEAST_RAISE_MICROS));
+    }
+    return expectedMicros - ran;
+  }
+
+  /** Uses the slot that it has been given. */
+  void proceed() {
+    if (phase == Phase.WAITING) {
+      phase = Phase.STARTING;
+      host.start(this);
+    } else if (phase == Phase.PAUSING) {
+      phase = Phase.RUNNING;
+      requireNonNull(execution).resume();
+    } else if (phase == Phase.PAUSED) {
+      requireNonNull(execution).resume();
+      startClock();
+    }
+  }
+
+  void launch(Launcher.Execution started) {
+    execution = started;
+    startedAt = loop.wallTime();
+    startClock();
+  }
+
+  void pause() {
+    phase = Phase.PAUSING;
+    requireNonNull(execution).pause();
+  }
+
+  /** Returns false if the pause was withdrawn meanwhile. */
+  boolean pauseTookEffect() {
+    if (phase != Phase.PAUSING) {
+      return false;
+    }
+    stopClock(Phase.PAUSED);
+    preemptions++;
+    host.changed(this);
+    return true;
+  }
+
+  /** Ends it early. The first verdict stands, whatever the process then exits with. */
+  void stop(JobState state, String reason) {
+    if (phase != Phase.STOPPING) {
+      stopClock(Phase.STOPPING);
+      verdict = outcome(state, null, null, reason);
+      if (execution != null) {
+        execution.stop();
+      }
+    }
+  }
+
+  /** Closes the account. */
+  Outcome ended(Launcher.Ending ending) {
+    stopClock(Phase.STOPPING);
+    if (verdict != null) {
+      return verdict;
+    }
+    if (ending instanceof Launcher.Exited exited) {
+      return exited.code() == 0
+          ? outcome(JobState.SUCCEEDED, 0, null, null)
+          : outcome(JobState.FAILED, exited.code(), null, "exit code " + exited.code());
+    }
+    return ending instanceof Launcher.Returned returned
+        ? outcome(JobState.SUCCEEDED, 0, returned.result(), null)
+        : outcome(JobState.FAILED, null, null, ((Launcher.Broke) ending).reason());
+  }
+
+  JobState state() {
+    return switch (phase) {
+      case WAITING, STARTING -> JobState.QUEUED;
+      case RUNNING, PAUSING, STOPPING -> JobState.RUNNING;
+      case PAUSED -> JobState.PAUSED;
+    };
+  }
+
+  PeerMessage.Progress progress() {
+    return new PeerMessage.Progress(run, state(), slot, startedAt, preemptions);
+  }
+
+  private Outcome outcome(
+      JobState state,
+      @Nullable Integer exitCode,
+      @Nullable JsonNode result,
+      @Nullable String reason) {
+    return new Outcome(
+        state,
+        exitCode,
+        result,
+        reason,
+        slot,
+        startedAt,
+        Durations.ofMicros(ranMicros),
+        preemptions);
+  }
+
+  private boolean usesProcessor() {
+    return phase == Phase.RUNNING || phase == Phase.PAUSING;
+  }
+
+  private void startClock() {
+    phase = Phase.RUNNING;
+    runningSince = loop.nowMicros();
+    if (spec.timeout() != null) {
+      deadline =
+          loop.after(
+              Math.max(0, Durations.toMicros(spec.timeout()) - ranMicros),
+              () -> host.timedOut(this));
+    }
+    host.changed(this);
+  }
+
+  private void stopClock(Phase next) {
+    ranMicros = ranMicros();
+    phase = next;
+    if (deadline != null) {
+      deadline.cancel();
+      deadline = null;
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.edgewise.node.worker;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Dispatcher;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.algorithms.ondisc.Standing;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * A worker's slots under one policy: which attempt waits where, and for how long it is forecast.
+ */
+final class Slots {
+  private final Loop loop;
+  private final Admission admission;
+  private final RunTimes runTimes = new RunTimes();
+  private final Fairness fairness;
+  private final int count;
+
+  /** Waiting attempts of kinds never run here, which the first measurement will correct. */
+  private final Map<String, Set<Attempt>> guessed = new HashMap<>();
+
+  private Policy policy;
+  private Dispatcher dispatcher;
+  private List<Slot> slots;
+
+  Slots(Loop loop, NodeProfile node, Policy policy, Fairness fairness) {
+    this.loop = loop;
+    this.admission = new Admission(loop, node);
+    this.fairness = fairness;
+    this.count = node.slots();
+    use(policy);
+  }
+
+  /** Changes the policy. The slots must be empty. */
+  void use(Policy newPolicy) {
+    policy = newPolicy;
+    dispatcher = newPolicy.newDispatcher();
+    slots =
+        IntStream.range(0, count)
+            .mapToObj(
+                index -> new Slot(index, loop, admission, newPolicy.<Attempt>newQueue(fairness)))
+            .toList();
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  RunTimes runTimes() {
+    return runTimes;
+  }
+
+  Admission admission() {
+    return admission;
+  }
+
+  Slot get(int index) {
+    return slots.get(index);
+  }
+
+  List<QueueSummary> summaries() {
+    return slots.stream().map(Slot::summary).toList();
+  }
+
+  /** Gives a new attempt this node's own forecast, if it has one, and returns its best slot. */
+  Bid bid(Attempt attempt) {
+    if (attempt.spec.estimate() == null) {
+      runTimes.learnedMicros(attempt.kind.narrow()).ifPresent(attempt::forecast);
+    }
+    Demand demand = new Demand(attempt.spec.weight(), attempt.remainingMicros(), 0, 0);
+    return dispatcher.choose(
+        IntStream.range(0, count)
+            .mapToObj(index -> new Bid(index, get(index).quote(demand)))
+            .toList());
+  }
+
+  void add(Attempt attempt, Bid bid) {
+    if (attempt.spec.estimate() == null
+        && runTimes.learnedMicros(attempt.kind.narrow()).isEmpty()) {
+      guessed.computeIfAbsent(attempt.kind.narrow(), unused -> new LinkedHashSet<>()).add(attempt);
+    }
+    get(bid.server()).add(attempt);
+  }
+
+  /** Frees an attempt's slot. Its memory stays held until {@link #release}. */
+  void vacate(Attempt attempt) {
+    get(attempt.slot()).remove(attempt);
+    Set<Attempt> alike = guessed.get(attempt.kind.narrow());
+    if (alike != null && alike.remove(attempt) && alike.isEmpty()) {
+      guessed.remove(attempt.kind.narrow());
+    }
+  }
+
+  /** Frees all that an attempt held, and lets others use it. */
+  void release(Attempt attempt) {
+    vacate(attempt);
+    for (Attempt admitted : admission.release(attempt)) {
+      // It never ran, so it may take whichever slot is best by now.
+      add(admitted, bid(admitted));
+    }
+    get(attempt.slot()).reschedule();
+  }
+
+  /** Learns from an attempt that ran to its end and has been vacated. */
+  void learnFrom(Attempt ended) {
+    runTimes.learn(ended.kind, ended.ranMicros());
+    Set<Attempt> alike = guessed.remove(ended.kind.narrow());
+    if (alike != null) {
+      for (Attempt attempt : alike) {
+        if (attempt.phase() == Attempt.Phase.WAITING) {
+          attempt.forecast(Math.max(1, ended.ranMicros()));
+          get(attempt.slot()).reprice(attempt);
+        }
+      }
+      slots.forEach(Slot::reschedule);
+    }
+  }
+
+  /** Says what an attempt that is not running waits for. */
+  String whyWaiting(Attempt attempt) {
+    if (admission.isParked(attempt)) {
+      return admission.whyParked(attempt);
+    }
+    Standing standing = get(attempt.slot()).standing(attempt);
+    return standing.jobsAhead() == 0
+        ? "for slot %d, where it is next".formatted(attempt.slot())
+        : "in slot %d behind %d %s with about %s of work left"
+            .formatted(
+                attempt.slot(),
+                standing.jobsAhead(),
+                standing.jobsAhead() == 1 ? "job" : "jobs",
+                Durations.approximate(Durations.ofMicros(standing.workAhead())));
+  }
+}

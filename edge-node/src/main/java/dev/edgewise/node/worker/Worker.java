@@ -1,0 +1,390 @@
+package dev.edgewise.node.worker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Declines;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sizes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Takes offers, runs them in its slots, and keeps each outcome until the home has journalled it.
+ */
+public final class Worker implements Server {
+  /*
+   * A run is journalled before it is launched, and that record stays until its home says to forget
+   * it. So however often an offer is repeated, across restarts too, the run starts at most once.
+   * Waiting runs are not journalled: their homes offer them again.
+   */
+
+  private static final int MAX_HOMES_ECHOED = 256;
+
+  /** What a worker is built from. */
+  public record Parts(
+      NodeProfile profile,
+      Loop loop,
+      RunStore store,
+      Post post,
+      Launcher launcher,
+      Meters meters) {}
+
+  private final NodeProfile profile;
+  private final Loop loop;
+  private final RunStore store;
+  private final Post post;
+  private final Launcher launcher;
+  private final Meters meters;
+  private final QueueLimit limit;
+  private final Slots slots;
+  private final Attempt.Host host = new AttemptHost();
+  private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
+  private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
+  private final Map<String, Long> lastOffers = new LinkedHashMap<>();
+  private long heldBytes;
+  private long arrivals;
+  private long reports;
+  private boolean draining;
+
+  public Worker(Parts parts, QueueLimit limit, Policy policy, Fairness fairness) {
+    this.profile = parts.profile();
+    this.loop = parts.loop();
+    this.store = parts.store();
+    this.post = parts.post();
+    this.launcher = parts.launcher();
+    this.meters = parts.meters();
+    this.limit = limit;
+    this.slots = new Slots(loop, profile, policy, fairness);
+  }
+
+  /** Takes up the journal's runs, before any session starts. */
+  public void recover(List<RunStore.StoredRun> runs) {
+    Outcome interrupted =
+        Outcome.unreported(JobState.LOST, profile.name() + " restarted while it ran");
+    runs.forEach(stored -> keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
+  }
+
+  public void receive(PeerMessage.ToWorker message) {
+    if (message instanceof PeerMessage.Offer offer) {
+      consider(offer);
+    } else {
+      forget(message.run());
+    }
+  }
+
+  /** Tells a home again of every run held for it, as either end may have restarted. */
+  public void sessionStarted(String home) {
+    unclaimed.forEach(
+        (run, outcome) -> {
+          if (run.home().equals(home)) {
+            post.send(home, new PeerMessage.Finished(run, outcome));
+          }
+        });
+    attempts.values().stream()
+        .filter(attempt -> attempt.run.home().equals(home))
+        .forEach(host::changed);
+  }
+
+  /** Takes no more offers, and hands back the attempts that have not started. */
+  public void drain() {
+    draining = true;
+    List<Attempt> waiting =
+        attempts.values().stream()
+            .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
+            .toList();
+    // All leave their slots first, or each release would start the next.
+    waiting.forEach(slots::vacate);
+    waiting.forEach(slots.admission()::unpark);
+    waiting.forEach(this::drop);
+    BoardEntry entry = report();
+    waiting.forEach(
+        attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+  }
+
+  /** Ends every started attempt as lost, because the node is about to stop. */
+  public void stopAll() {
+    List.copyOf(attempts.values())
+        .forEach(
+            attempt -> stop(attempt, JobState.LOST, profile.name() + " was stopped while it ran"));
+  }
+
+  /** Returns whether no attempt is waiting or running here. */
+  public boolean isIdle() {
+    return attempts.isEmpty() && slots.admission().residents().isEmpty();
+  }
+
+  /** Returns whether some home has yet to journal an outcome. */
+  public boolean holdsOutcomes() {
+    return !unclaimed.isEmpty();
+  }
+
+  /** Changes the policy of an idle worker. */
+  public void use(Policy policy) {
+    if (!isIdle()) {
+      throw new EdgewiseException(
+          409, profile.name() + " has jobs in its slots; change its policy when it is idle");
+    }
+    slots.use(policy);
+  }
+
+  /** Returns whether the run is here and has yet to start. */
+  public boolean awaitsStart(RunId run) {
+    Attempt attempt = attempts.get(run);
+    return attempt != null && !attempt.isLaunched();
+  }
+
+  /** Says what a run is doing here, to follow "it is". */
+  public String describe(RunId run) {
+    Attempt attempt = attempts.get(run);
+    String node = profile.name();
+    if (attempt == null) {
+      return (unclaimed.containsKey(run) ? "being reported by " : "on its way to ") + node;
+    }
+    return switch (attempt.phase()) {
+      case WAITING -> "waiting on " + node + " " + slots.whyWaiting(attempt);
+      case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
+      case STARTING -> "starting on " + node;
+      case STOPPING -> "being stopped on " + node;
+      case RUNNING, PAUSING ->
+          "running on %s in slot %d, with about %s left"
+              .formatted(
+                  node,
+                  attempt.slot(),
+                  Durations.approximate(Durations.ofMicros(attempt.remainingMicros())));
+    };
+  }
+
+  /** Returns a new entry for the board. */
+  public BoardEntry report() {
+    int running = 0;
+    int paused = 0;
+    for (Attempt resident : slots.admission().residents()) {
+      if (attempts.containsKey(resident.run)) {
+        running += resident.state() == JobState.RUNNING ? 1 : 0;
+        paused += resident.state() == JobState.PAUSED ? 1 : 0;
+      }
+    }
+    return new BoardEntry(
+        profile,
+        new NodeLoad(
+            ++reports,
+            intake(),
+            slots.policy().label(),
+            slots.summaries(),
+            attempts.size() - running - paused,
+            running,
+            paused,
+            memory(),
+            slots.runTimes().mostRecent(),
+            Map.copyOf(lastOffers)));
+  }
+
+  /** Returns a number that changes whenever an offer arrives. */
+  public long offersSeen() {
+    return arrivals;
+  }
+
+  public NodeLoad.Intake intake() {
+    if (draining) {
+      return NodeLoad.Intake.DRAINING;
+    }
+    if (store.failure().isPresent()) {
+      return NodeLoad.Intake.DISK_FAILING;
+    }
+    return attempts.size() + unclaimed.size() >= limit.jobs() || heldBytes >= limit.bytes()
+        ? NodeLoad.Intake.FULL
+        : NodeLoad.Intake.OPEN;
+  }
+
+  @Override
+  public NodeProfile profile() {
+    return profile;
+  }
+
+  @Override
+  public Optional<String> unavailable() {
+    return intake().objection();
+  }
+
+  @Override
+  public long delayMicros() {
+    return 0;
+  }
+
+  @Override
+  public long ageMicros() {
+    return 0;
+  }
+
+  @Override
+  public OptionalLong learnedMicros(String kind) {
+    return slots.runTimes().learnedMicros(kind);
+  }
+
+  @Override
+  public NodeLoad.MemoryUse memory() {
+    return slots.admission().use();
+  }
+
+  @Override
+  public Quote quote(int slot, Demand demand) {
+    return slots.get(slot).quote(demand);
+  }
+
+  private void consider(PeerMessage.Offer offer) {
+    RunId run = offer.run();
+    lastOffers.remove(run.home());
+    lastOffers.put(run.home(), offer.serial());
+    if (lastOffers.size() > MAX_HOMES_ECHOED) {
+      lastOffers.remove(lastOffers.keySet().iterator().next());
+    }
+    if (attempts.containsKey(run) || unclaimed.containsKey(run)) {
+      return;
+    }
+    Attempt attempt = new Attempt(offer, ++arrivals, loop, host);
+    Bid bid = slots.bid(attempt);
+    if (intake() != NodeLoad.Intake.OPEN
+        || profile.objection(offer.spec()).isPresent()
+        || (offer.rival() != null
+            && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
+      post.send(run.home(), new PeerMessage.Declined(run, report()));
+      return;
+    }
+    attempts.put(run, attempt);
+    heldBytes += Sizes.of(attempt.spec);
+    slots.add(attempt, bid);
+  }
+
+  private void forget(RunId run) {
+    Outcome outcome = unclaimed.remove(run);
+    Attempt attempt = attempts.get(run);
+    if (outcome != null) {
+      heldBytes -= Sizes.of(outcome.result());
+      store.forget(run);
+    } else if (attempt != null) {
+      if (attempt.phase() != Attempt.Phase.WAITING) {
+        store.forget(run);
+      }
+      attempt.stop(JobState.CANCELLED, "its home let go of it");
+      drop(attempt);
+    }
+  }
+
+  /** Stops tracking an attempt. One that was launched holds its memory until it has ended. */
+  private void drop(Attempt attempt) {
+    untrack(attempt);
+    if (attempt.isLaunched()) {
+      slots.vacate(attempt);
+      slots.get(attempt.slot()).reschedule();
+    } else {
+      slots.release(attempt);
+    }
+  }
+
+  private boolean untrack(Attempt attempt) {
+    boolean tracked = attempts.remove(attempt.run, attempt);
+    heldBytes -= tracked ? Sizes.of(attempt.spec) : 0;
+    return tracked;
+  }
+
+  private void stop(Attempt attempt, JobState state, String reason) {
+    attempt.stop(state, reason);
+    slots.vacate(attempt);
+    if (attempt.isLaunched()) {
+      slots.get(attempt.slot()).reschedule();
+    } else {
+      ended(attempt, new Launcher.Broke(reason));
+    }
+  }
+
+  private void ended(Attempt attempt, Launcher.Ending ending) {
+    boolean ranToItsEnd =
+        attempt.phase() != Attempt.Phase.STOPPING && !(ending instanceof Launcher.Broke);
+    slots.vacate(attempt);
+    Outcome outcome = attempt.ended(ending);
+    if (untrack(attempt)) {
+      keep(attempt.run, outcome);
+      store.finished(attempt.run, outcome);
+      post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
+    }
+    if (ranToItsEnd) {
+      meters.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
+      slots.learnFrom(attempt);
+    }
+    slots.release(attempt);
+  }
+
+  private void keep(RunId run, Outcome outcome) {
+    unclaimed.put(run, outcome);
+    heldBytes += Sizes.of(outcome.result());
+  }
+
+  private final class AttemptHost implements Attempt.Host {
+    @Override
+    public void start(Attempt attempt) {
+      store.started(
+          attempt.run,
+          () -> {
+            if (attempt.phase() == Attempt.Phase.STARTING) {
+              attempt.launch(
+                  launcher.start(attempt.run, attempt.spec, attempt.number, listenerFor(attempt)));
+              slots.get(attempt.slot()).reschedule();
+            }
+          });
+    }
+
+    @Override
+    public void changed(Attempt attempt) {
+      post.send(attempt.run.home(), attempt.progress());
+    }
+
+    @Override
+    public void timedOut(Attempt attempt) {
+      stop(
+          attempt,
+          JobState.TIMED_OUT,
+          "it ran longer than its timeout of "
+              + Durations.format(requireNonNull(attempt.spec.timeout())));
+    }
+
+    private Launcher.Listener listenerFor(Attempt attempt) {
+      return new Launcher.Listener() {
+        @Override
+        public void paused() {
+          if (attempt.pauseTookEffect()) {
+            meters.preempted();
+            slots.get(attempt.slot()).reschedule();
+          }
+        }
+
+        @Override
+        public void ended(Launcher.Ending ending) {
+          Worker.this.ended(attempt, ending);
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,30 @@
+# ConfigLoader adds the defaults that depend on the machine: slots, memory and the directories.
+name: local
+site: default
+bind: 127.0.0.1
+httpPort: 7700
+bridgePort: 0
+clusterBind: 127.0.0.1
+busPort: 0
+join: []
+speed: 1
+labels: {}
+commands: true
+policy: ondisc
+fairness: 0.05
+emulatedLinkDelay: 0s
+limits:
+  jobs: 200000
+  jobBytes: 96MiB
+  logSize: 64MiB
+  logsTotal: 1GiB
+  minFreeDisk: 64MiB
+retention:
+  age: 7d
+  jobs: 200000
+  bytes: 1GiB
+timeouts:
+  moveAfter: 30s
+  giveUpAfter: 10m
+  killAfter: 5s
+  shutdown: 10s
