@@ -55,13 +55,18 @@ public final class TraceFiles {
   private static List<Path> filesIn(Path directory) {
     try (Stream<Path> entries = Files.list(directory)) {
       List<Path> files =
-          entries
-              .filter(Files::isRegularFile)
-              .filter(file -> !lowerCaseName(file).startsWith("."))
-              .sorted()
-              .toList();
+          entries.filter(file -> !lowerCaseName(file).startsWith(".")).sorted().toList();
       if (files.isEmpty()) {
         throw new BadInputException(directory + ": the directory holds no files");
+      }
+      for (Path file : files) {
+        if (Files.isDirectory(file)) {
+          throw new BadInputException(
+              directory
+                  + ": holds the directory "
+                  + file.getFileName()
+                  + "; name the trace's files or their own directory");
+        }
       }
       return files;
     } catch (IOException failure) {
