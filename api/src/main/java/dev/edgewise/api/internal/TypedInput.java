@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -18,6 +19,7 @@ import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.edgewise.api.ByteSize;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -29,12 +31,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a record that a person wrote, strictly, and words each mistake for that person. */
 public final class TypedInput {
-  public static final TypedInput JSON = new TypedInput(new JsonMapper());
+  public static final TypedInput JSON = new TypedInput(new JsonMapper(), false);
 
   private final ObjectMapper mapper;
+  private final boolean scalarsAsTyped;
 
-  /** Takes over a new mapper for the syntax to read. */
-  public TypedInput(ObjectMapper syntax) {
+  /**
+   * Takes over a new mapper for a syntax that guesses types, as YAML does. Values stay as they were
+   * typed until a field asks for a number, so the label {@code 07} does not become {@code 7}.
+   */
+  public static TypedInput forUntyped(ObjectMapper syntax) {
+    return new TypedInput(syntax, true);
+  }
+
+  private TypedInput(ObjectMapper syntax, boolean scalarsAsTyped) {
+    this.scalarsAsTyped = scalarsAsTyped;
+
     syntax
         .getFactory()
         .setStreamReadConstraints(
@@ -54,12 +66,12 @@ public final class TypedInput {
   /** Reads the syntax alone. Empty text gives a missing node. */
   public JsonNode parse(byte[] text) {
     try (JsonParser parser = mapper.createParser(text)) {
-      JsonNode tree = mapper.readTree(parser);
+      JsonNode tree = parser.nextToken() == null ? mapper.missingNode() : readValue(parser);
       if (parser.nextToken() != null) {
         throw new IllegalArgumentException(
             "more follows the first value" + at(parser.currentTokenLocation()));
       }
-      return tree == null ? mapper.missingNode() : tree;
+      return tree;
     } catch (StreamConstraintsException e) {
       throw new IllegalArgumentException("past a limit: " + firstClause(e, ", from `.*") + ")", e);
     } catch (StreamReadException e) {
@@ -72,6 +84,25 @@ public final class TypedInput {
           e);
     } catch (IOException e) {
       throw new IllegalArgumentException("not readable as text: " + e.getMessage(), e);
+    }
+  }
+
+  private JsonNode readValue(JsonParser parser) throws IOException {
+    if (!scalarsAsTyped) {
+      return mapper.readTree(parser);
+    }
+    try (TokenBuffer copy = new TokenBuffer(parser)) {
+      do {
+        JsonToken token = parser.currentToken();
+        if (token.isNumeric() || token.isBoolean()) {
+          copy.writeString(parser.getText());
+        } else if (token == JsonToken.VALUE_STRING && parser.getTextLength() == 0) {
+          copy.writeNull();
+        } else {
+          copy.copyCurrentEvent(parser);
+        }
+      } while (!parser.getParsingContext().inRoot() && parser.nextToken() != null);
+      return mapper.readTree(copy.asParser());
     }
   }
 

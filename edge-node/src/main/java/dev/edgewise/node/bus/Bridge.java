@@ -19,6 +19,7 @@ import io.vertx.ext.bridge.PermittedOptions;
 import io.vertx.ext.eventbus.bridge.tcp.BridgeEvent;
 import io.vertx.ext.eventbus.bridge.tcp.TcpEventBusBridge;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Vert.x's TCP event-bus bridge, opened for this node's job addresses and nothing else. */
 public final class Bridge {
@@ -31,10 +32,9 @@ public final class Bridge {
   /** Returns the listening server. */
   public static Future<NetServer> listen(Vertx vertx, String node, NetServerOptions address) {
     BridgeOptions permitted = new BridgeOptions();
-    ADDRESSES.forEach(
-        plain ->
-            permitted.addInboundPermitted(
-                new PermittedOptions().setAddress(Addresses.on(node, plain))));
+    ADDRESSES.stream()
+        .flatMap(plain -> Stream.of(plain, Addresses.on(node, plain)))
+        .forEach(open -> permitted.addInboundPermitted(new PermittedOptions().setAddress(open)));
 
     // The bridge hides its server, so it has no way to limit a frame or to tell its port. Handing
     // it a server of ours gives both.
@@ -46,8 +46,7 @@ public final class Bridge {
             return (NetServerInternal) server;
           }
         };
-    TcpEventBusBridge bridge =
-        TcpEventBusBridge.create(lender, permitted, address, event -> screen(event, node));
+    TcpEventBusBridge bridge = TcpEventBusBridge.create(lender, permitted, address, Bridge::screen);
     Handler<NetSocket> serve = server.connectHandler();
     server.connectHandler(
         socket -> {
@@ -57,15 +56,13 @@ public final class Bridge {
     return bridge.listen().map(server);
   }
 
-  private static void screen(BridgeEvent event, String node) {
+  private static void screen(BridgeEvent event) {
     if (event.type() != BridgeEventType.SEND) {
       event.complete(event.type() == BridgeEventType.SOCKET_PING);
       return;
     }
     JsonObject frame = event.getRawMessage();
-    if (frame.getValue("address") instanceof String plain && ADDRESSES.contains(plain)) {
-      frame.put("address", Addresses.on(node, plain));
-    }
+
     // Only the token is passed on: the bridge reads other headers as delivery options.
     JsonObject headers =
         new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS);

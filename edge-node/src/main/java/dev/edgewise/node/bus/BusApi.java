@@ -13,6 +13,7 @@ import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
@@ -59,27 +60,29 @@ public final class BusApi {
       String address,
       Class<T> type,
       BiFunction<Caller, T, Future<Answer>> operation) {
-    return bus.consumer(
-            Addresses.on(services.core().profile().name(), address),
-            (Message<Object> request) ->
-                Future.<Answer>future(
-                        answer -> {
-                          Caller caller =
-                              services
-                                  .tokens()
-                                  .identify(request.headers().get(Addresses.AUTHORIZATION));
-                          operation.apply(caller, read(request.body(), type)).onComplete(answer);
-                        })
-                    .onComplete(
-                        answer ->
-                            request.reply(
-                                new JsonObject(Buffer.buffer(Wire.bytes(answer.job()))),
-                                new DeliveryOptions()
-                                    .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
-                        failure -> {
-                          EdgewiseException refusal = Refusals.of(failure);
-                          request.fail(refusal.status(), refusal.getMessage());
-                        }))
+    Handler<Message<Object>> handler =
+        request ->
+            Future.<Answer>future(
+                    answer -> {
+                      Caller caller =
+                          services
+                              .tokens()
+                              .identify(request.headers().get(Addresses.AUTHORIZATION));
+                      operation.apply(caller, read(request.body(), type)).onComplete(answer);
+                    })
+                .onComplete(
+                    answer ->
+                        request.reply(
+                            new JsonObject(Buffer.buffer(Wire.bytes(answer.job()))),
+                            new DeliveryOptions()
+                                .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
+                    failure -> {
+                      EdgewiseException refusal = Refusals.of(failure);
+                      request.fail(refusal.status(), refusal.getMessage());
+                    });
+    // The plain address is for this node's bridge. Were it shared, jobs would go round-robin.
+    bus.localConsumer(address, handler);
+    return bus.consumer(Addresses.on(services.core().profile().name(), address), handler)
         .completion();
   }
 

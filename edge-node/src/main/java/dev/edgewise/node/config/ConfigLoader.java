@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays the config file over the defaults, and the flags over both. */
 public final class ConfigLoader {
-  private static final TypedInput YAML = new TypedInput(new YAMLMapper());
+  private static final TypedInput YAML = TypedInput.forUntyped(new YAMLMapper());
   private static final int MAX_FILE_BYTES = 1 << 20;
   private static final List<String> PATH_KEYS = List.of("dataDir", "pluginDir");
   private static final long MEBIBYTE = 1 << 20;

@@ -1,0 +1,75 @@
+package dev.edgewise.node.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigLoaderTest {
+  @TempDir Path directory;
+
+  private NodeConfig load(String yaml, Map<String, Object> flags) throws IOException {
+    Path file = Files.writeString(directory.resolve("node.yaml"), yaml);
+    return ConfigLoader.load(file, Wire.tree(flags), Map.of("HOME", "/home/operator"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "# nothing yet\n", "---\n", "labels:\nlimits:\n"})
+  void defaultsStayOnLoopback(String yaml) throws IOException {
+    NodeConfig config = load(yaml, Map.of());
+
+    assertThat(List.of(config.bind(), config.clusterBind())).containsOnly("127.0.0.1");
+    assertThat(config.join()).isEmpty();
+    assertThat(config.dataDir()).isEqualTo(Path.of("/home/operator/.edgewise/nodes/local"));
+    assertThat(config.fairness()).isEqualTo(0.05);
+  }
+
+  @Test
+  void flagsWinOverTheFileAndSectionsMerge() throws IOException {
+    NodeConfig config =
+        load(
+            "\uFEFFname: a\r\nslots: 3\r\ndataDir: state\r\nlabels: {gpu: yes, rack: 07, fw: 1.10}\r\nlimits: {jobs: 5}\r\n",
+            Map.of("slots", 4, "labels", Map.of("zone", "n")));
+
+    assertThat(config.slots()).isEqualTo(4);
+    assertThat(config.dataDir()).isEqualTo(directory.resolve("state"));
+    assertThat(config.labels())
+        .isEqualTo(Map.of("gpu", "yes", "rack", "07", "fw", "1.10", "zone", "n"));
+    assertThat(config.limits().jobs()).isEqualTo(5);
+    assertThat(config.limits().logSize()).isEqualTo(ByteSize.parse("64MiB"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      http-port: 1            | the nearest valid one is 'httpPort'
+      limits: {logsize: 1MB}  | the nearest valid one is 'limits.logSize'
+      slots: many             | slots must be a whole number
+      slots: 0                | slots must be from 1
+      memory: 512             | '512' is not a size
+      policy: best            | choose from ondisc
+      join: [elsewhere]       | HOST:PORT
+      name: ../up             | name must be
+      slots = 3               | expected settings as 'key: value'
+      slots: [                | not valid YAML
+      """)
+  void mistakesNameTheFileAndTheCause(String yaml, String complaint) {
+    assertThatThrownBy(() -> load(yaml, Map.of()))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("node.yaml", complaint);
+  }
+}

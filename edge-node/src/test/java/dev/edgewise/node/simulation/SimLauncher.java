@@ -1,0 +1,117 @@
+package dev.edgewise.node.simulation;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Sizes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
+public final class SimLauncher implements Launcher {
+  /** One launch of an attempt. */
+  public record Start(String job, int attempt, String node, long atMicros) {}
+
+  private final NodeProfile node;
+  private final Loop loop;
+  private final Consumer<Start> ledger;
+  private final List<Pretend> resident = new ArrayList<>();
+
+  SimLauncher(NodeProfile node, Loop loop, Consumer<Start> ledger) {
+    this.node = node;
+    this.loop = loop;
+    this.ledger = ledger;
+  }
+
+  /** Describes a job that works this long at speed 1, and fails in its first few attempts. */
+  public static JobSpec.Builder job(String id, Duration work, int failingAttempts) {
+    return JobSpec.command("work", "-" + Durations.toMicros(work), "-" + failingAttempts).id(id);
+  }
+
+  /** What an attempt returns, so that a result can be traced to the attempt that made it. */
+  static String signature(String node, int attempt) {
+    return node + "#" + attempt;
+  }
+
+  int running() {
+    return (int) resident.stream().filter(job -> job.finish != null && !job.stopping).count();
+  }
+
+  public int residents() {
+    return resident.size();
+  }
+
+  long memoryBytes() {
+    return resident.stream().mapToLong(job -> Sizes.declaredMemory(job.spec)).sum();
+  }
+
+  @Override
+  public Execution start(RunId run, JobSpec spec, int attempt, Listener listener) {
+    ledger.accept(new Start(spec.id(), attempt, node.name(), loop.nowMicros()));
+    Pretend job = new Pretend(spec, attempt, listener);
+    resident.add(job);
+    job.resume();
+    return job;
+  }
+
+  private final class Pretend implements Execution {
+    private final JobSpec spec;
+    private final Ending ending;
+    private final Listener listener;
+    private long leftMicros;
+    private long since;
+    private Loop.Alarm finish;
+    private boolean stopping;
+
+    Pretend(JobSpec spec, int attempt, Listener listener) {
+      this.spec = spec;
+      this.listener = listener;
+      String signature = signature(node.name(), attempt);
+      this.ending =
+          attempt <= argument(2) ? new Broke(signature) : new Returned(TextNode.valueOf(signature));
+      this.leftMicros = Math.round((double) argument(1) / node.speed());
+    }
+
+    private long argument(int index) {
+      return -Long.parseLong(spec.command().get(index));
+    }
+
+    @Override
+    public void pause() {
+      halt();
+      loop.later(listener::paused);
+    }
+
+    @Override
+    public void resume() {
+      since = loop.nowMicros();
+      finish = loop.after(leftMicros, () -> end(ending));
+    }
+
+    @Override
+    public void stop() {
+      halt();
+      stopping = true;
+      loop.after(20_000, () -> end(new Exited(143)));
+    }
+
+    private void halt() {
+      if (finish != null) {
+        finish.cancel();
+        finish = null;
+        leftMicros = Math.max(0, leftMicros - (loop.nowMicros() - since));
+      }
+    }
+
+    private void end(Ending how) {
+      resident.remove(this);
+      listener.ended(how);
+    }
+  }
+}

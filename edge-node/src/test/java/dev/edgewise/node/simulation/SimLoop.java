@@ -1,0 +1,83 @@
+package dev.edgewise.node.simulation;
+
+import dev.edgewise.node.protocol.Loop;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The loop of one process. Its tasks die with it, and wait while it is frozen. */
+final class SimLoop implements Loop {
+  private static final Instant EPOCH = Instant.parse("2030-01-01T00:00:00Z");
+
+  private final Timeline time;
+  private final long clockSkewMicros;
+  private final Runnable afterEachTask;
+  private final Deque<Runnable> heldUp = new ArrayDeque<>();
+  private boolean alive = true;
+  private boolean frozen;
+
+  SimLoop(Timeline time, long clockSkewMicros, Runnable afterEachTask) {
+    this.time = time;
+    this.clockSkewMicros = clockSkewMicros;
+    this.afterEachTask = afterEachTask;
+  }
+
+  boolean isAlive() {
+    return alive;
+  }
+
+  void kill() {
+    alive = false;
+  }
+
+  void freeze() {
+    frozen = true;
+  }
+
+  void thaw() {
+    frozen = false;
+    while (!heldUp.isEmpty()) {
+      run(heldUp.remove());
+    }
+  }
+
+  @Override
+  public long nowMicros() {
+    return time.now();
+  }
+
+  @Override
+  public Instant wallTime() {
+    return EPOCH.plusNanos(1000 * (time.now() + clockSkewMicros));
+  }
+
+  @Override
+  public void later(Runnable task) {
+    time.after(0, () -> run(task));
+  }
+
+  @Override
+  public Alarm after(long delayMicros, Runnable task) {
+    AtomicBoolean cancelled = new AtomicBoolean();
+    time.after(
+        Math.max(1, delayMicros),
+        () ->
+            run(
+                () -> {
+                  if (!cancelled.get()) {
+                    task.run();
+                  }
+                }));
+    return () -> cancelled.set(true);
+  }
+
+  void run(Runnable task) {
+    if (alive && frozen) {
+      heldUp.add(task);
+    } else if (alive) {
+      task.run();
+      afterEachTask.run();
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package dev.edgewise.node.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.Recovered;
+import dev.edgewise.node.home.JobRecord;
+import dev.edgewise.node.home.OpenJob;
+import dev.edgewise.node.home.Patience;
+import dev.edgewise.node.home.Stage;
+import dev.edgewise.node.peers.Peers;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.Reply;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One machine: a disk that lasts, and a real {@link Core} for as long as its process lives. */
+public final class SimNode implements Meters {
+  /** What a test may change before the node starts. */
+  public static final class Settings {
+    public int slots = 1;
+    public double speed = 1;
+    public long memoryBytes = 1000;
+    public Map<String, String> labels = Map.of();
+    public QueueLimit limit = new QueueLimit(200_000, Long.MAX_VALUE);
+    public Patience patience = new Patience(Duration.ofSeconds(30), Duration.ofMinutes(10));
+    public Policy policy = Policy.ONDISC;
+    public Fairness fairness = Fairness.NONE;
+    public long clockSkewMicros;
+  }
+
+  public final String name;
+  public final Settings settings = new Settings();
+  public int preemptions;
+  public int declines;
+
+  private final SimFleet fleet;
+  private int disks;
+  SimDisk disk;
+  SimLoop loop;
+  SimLauncher launcher;
+  Core core;
+
+  SimNode(SimFleet fleet, String name) {
+    this.fleet = fleet;
+    this.name = name;
+    replaceDisk();
+  }
+
+  public boolean isUp() {
+    return loop != null && loop.isAlive();
+  }
+
+  public Core core() {
+    return core;
+  }
+
+  public SimLauncher launcher() {
+    return launcher;
+  }
+
+  public void start() {
+    loop = new SimLoop(fleet.time, settings.clockSkewMicros, () -> fleet.promises.check(this));
+    Recovered recovered = disk.open(loop);
+    disk.incarnation = Math.max(disk.incarnation + 1, loop.wallTime().toEpochMilli());
+    Map<String, String> labels = new HashMap<>(settings.labels);
+    labels.put("node", name);
+    NodeProfile profile =
+        new NodeProfile(
+            name,
+            "site",
+            disk.store,
+            disk.incarnation,
+            "",
+            0,
+            settings.slots,
+            settings.speed,
+            labels,
+            true,
+            List.of(),
+            settings.memoryBytes);
+    launcher = new SimLauncher(profile, loop, fleet.promises::started);
+    core =
+        new Core(
+            new Core.Settings(
+                profile, settings.limit, settings.patience, settings.policy, settings.fairness),
+            new Core.Ports(
+                loop,
+                disk,
+                disk,
+                (to, frame) -> fleet.node(to).receive(name, peers -> peers.receive(frame)),
+                this::publish,
+                launcher,
+                this));
+    loop.run(() -> core.start(recovered));
+  }
+
+  /** Ends the process and its jobs at once, as a power cut does. */
+  public void crash() {
+    loop.kill();
+  }
+
+  /** Gives a node that is down an empty disk. */
+  public void replaceDisk() {
+    fleet.promises.excuse(name);
+    disk = new SimDisk(fleet.random, name + "-disk-" + ++disks);
+  }
+
+  /** Submits a job. The answer goes to the consumer, or never comes. */
+  public void submit(JobSpec spec, Consumer<Integer> status) {
+    loop.run(
+        () ->
+            core.submissions()
+                .submit(
+                    "default",
+                    spec,
+                    Reply.of(
+                        accepted -> {
+                          fleet.promises.acknowledged(name, spec);
+                          status.accept(accepted.isNew() ? 202 : 200);
+                        },
+                        refusal -> status.accept(refusal.status()))));
+  }
+
+  public void submit(JobSpec.Builder spec) {
+    submit(spec.build(), status -> assertThat(status).isEqualTo(202));
+  }
+
+  public void cancel(String id) {
+    loop.run(() -> core.home().jobs().accepted("default", id).ifPresent(core.home()::cancel));
+  }
+
+  /** Returns the job as a user would see it, or null. */
+  public Job job(String id) {
+    JobRecord stored = disk.job(id);
+    return core.home()
+        .jobs()
+        .accepted("default", id)
+        .map(OpenJob::toJob)
+        .orElseGet(() -> stored == null ? null : stored.toJob(name, null));
+  }
+
+  /** Returns what the worker that holds one of this home's jobs says of it. */
+  public String whereIs(String id) {
+    Stage.Dispatched out = (Stage.Dispatched) disk.job(id).history().stage();
+    return fleet.node(out.node()).core.worker().describe(out.run());
+  }
+
+  boolean isSettled() {
+    return core.home().jobs().size() == 0
+        && core.worker().isIdle()
+        && !core.worker().holdsOutcomes()
+        && launcher.residents() == 0
+        && disk.isQuiet();
+  }
+
+  private void publish(BoardEntry entry) {
+    fleet.nodes().stream()
+        .filter(other -> !other.equals(this))
+        .forEach(other -> other.receive(name, peers -> peers.learn(entry)));
+  }
+
+  private void receive(String from, Consumer<Peers> delivery) {
+    fleet.network.carry(
+        from,
+        name,
+        () -> {
+          if (isUp()) {
+            loop.run(() -> delivery.accept(core.peers()));
+          }
+        });
+  }
+
+  @Override
+  public void preempted() {
+    preemptions++;
+  }
+
+  @Override
+  public void offerDeclined() {
+    declines++;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.edgewise.node.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.home.Patience;
+import dev.edgewise.node.protocol.QueueLimit;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+
+/**
+ * One seeded story: a fleet takes jobs while things break, then everything heals and all work must
+ * end. In every fourth the faults are ones that no job should notice.
+ */
+public final class Storm {
+  private static final long SECOND = 1_000_000;
+  private static final long LENGTH_MICROS = 20 * SECOND;
+
+  /** What happened, to show that the stories reach the cases that matter. */
+  public record Tally(
+      long events, Map<JobState, Integer> endings, int reruns, int preemptions, int declines) {}
+
+  private final SimFleet fleet;
+  private final Random random;
+  private final boolean mild;
+  private final List<SimNode> nodes = new ArrayList<>();
+  private final Map<String, SimNode> homes = new LinkedHashMap<>();
+  private int unanswered;
+  private int unhealed;
+
+  private Storm(long seed) {
+    fleet = new SimFleet(seed);
+    random = fleet.random;
+    mild = seed % 4 == 0;
+  }
+
+  /** Throws an {@link AssertionError} that names the seed if a promise is broken. */
+  public static Tally run(long seed) {
+    try {
+      return new Storm(seed).tell();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+    }
+  }
+
+  private Tally tell() {
+    buildFleet();
+    for (int i = 10 + random.nextInt(30); i > 0; i--) {
+      planJob("job-" + i);
+    }
+    if (mild) {
+      atRandom(() -> breakFor(random.nextLong(12 * SECOND), fleet.isolate(anyNode())));
+    } else {
+      IntStream.range(0, 1 + random.nextInt(8)).forEach(fault -> atRandom(this::breakSomething));
+    }
+    fleet.time.runFor(Durations.ofMicros(LENGTH_MICROS));
+    fleet.network.lossRate = 0;
+    if (!fleet.time.runUntil(() -> unhealed == 0 && unanswered == 0, Duration.ofMinutes(10))) {
+      throw new AssertionError(unanswered + " submissions were never accepted");
+    }
+    fleet.settle(Duration.ofMinutes(10));
+    return tally();
+  }
+
+  private void buildFleet() {
+    fleet.network.delayMicros = 100 + random.nextLong(40_000);
+    fleet.network.jitterMicros = random.nextLong(60_000);
+    fleet.network.lossRate = random.nextDouble() * 0.2;
+    fleet.network.repeatRate = random.nextDouble() * 0.2;
+    fleet.network.stragglerRate = random.nextDouble() * 0.05;
+    for (int i = 2 + random.nextInt(3); i > 0; i--) {
+      SimNode node = fleet.add("n" + i);
+      node.settings.slots = 1 + random.nextInt(2);
+      node.settings.speed = 0.5 + random.nextDouble() * 1.5;
+      node.settings.fairness = new Fairness(0.1, 100_000);
+      node.settings.limit = new QueueLimit(4 + random.nextInt(30), Long.MAX_VALUE);
+      node.settings.clockSkewMicros = random.nextLong(3_600 * SECOND);
+      if (!mild) {
+        node.settings.patience =
+            new Patience(
+                Duration.ofMillis(random.nextInt(2_000)),
+                Duration.ofSeconds(2 + random.nextInt(10)));
+      }
+      node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
+      nodes.add(node);
+    }
+    nodes.forEach(SimNode::start);
+  }
+
+  private void planJob(String id) {
+    Duration work = Durations.ofMicros((long) (1_000 * Math.pow(6_000, random.nextDouble())));
+    JobSpec.Builder job =
+        SimLauncher.job(id, work, random.nextInt(8) == 0 ? 1 + random.nextInt(2) : 0)
+            .weight(1 + random.nextInt(10))
+            .retries(random.nextInt(3));
+    switch (random.nextInt(8)) {
+      case 0 -> job.timeout(work.dividedBy(2));
+      case 1 -> job.memory(new ByteSize(400 + random.nextInt(600)));
+      case 2, 3 -> job.require("node", anyNode().name);
+      case 4 -> job.estimate(work.dividedBy(10));
+      default -> job.estimate(work);
+    }
+    SimNode home = anyNode();
+    homes.put(id, home);
+    unanswered++;
+    atRandom(() -> submitUntilAccepted(home, home.disk, job.build(), new AtomicBoolean()));
+    if (random.nextInt(8) == 0) {
+      atRandom(() -> home.cancel(id));
+    }
+  }
+
+  /** A client resends until it has an answer. It gives up on a home that has lost its disk. */
+  private void submitUntilAccepted(
+      SimNode home, SimDisk disk, JobSpec job, AtomicBoolean answered) {
+    Runnable done = () -> unanswered -= answered.getAndSet(true) ? 0 : 1;
+    if (!home.disk.equals(disk)) {
+      done.run();
+    } else if (!answered.get()) {
+      home.submit(
+          job,
+          status -> {
+            assertThat(status).isIn(200, 202, 429, 503);
+            if (status < 300) {
+              done.run();
+            }
+          });
+      fleet.time.after(
+          1 + random.nextLong(SECOND), () -> submitUntilAccepted(home, disk, job, answered));
+    }
+  }
+
+  private void breakSomething() {
+    SimNode node = anyNode();
+    long duration = random.nextBoolean() ? random.nextLong(SECOND) : random.nextLong(15 * SECOND);
+    SimDisk disk = node.disk;
+    SimLoop process = node.loop;
+    switch (random.nextInt(12)) {
+      case 0, 1, 2 -> breakFor(duration, fleet.isolate(node));
+      case 3, 4 -> breakFor(duration, fleet.network.cut(node.name, anyNode().name));
+      case 5 -> {
+        process.freeze();
+        breakFor(duration, process::thaw);
+      }
+      case 6 -> {
+        disk.failing = true;
+        breakFor(duration, () -> disk.failing = false);
+      }
+      case 7 -> {
+        process.run(() -> node.core.drain("it is stopping"));
+        breakFor(duration, () -> crash(node, process, SECOND, false));
+      }
+      default -> crash(node, process, duration, random.nextInt(8) == 0);
+    }
+  }
+
+  private void crash(SimNode node, SimLoop process, long downMicros, boolean losingItsDisk) {
+    if (process.isAlive()) {
+      node.crash();
+      if (losingItsDisk) {
+        node.replaceDisk();
+      } else if (random.nextInt(4) == 0) {
+        // As on a box with no battery for its clock.
+        node.settings.clockSkewMicros -= random.nextLong(60 * SECOND);
+      }
+      breakFor(downMicros, node::start);
+    }
+  }
+
+  private void breakFor(long micros, Runnable heal) {
+    unhealed++;
+    fleet.time.after(
+        micros,
+        () -> {
+          heal.run();
+          unhealed--;
+        });
+  }
+
+  private void atRandom(Runnable action) {
+    fleet.time.after(random.nextLong(LENGTH_MICROS), action);
+  }
+
+  private SimNode anyNode() {
+    return nodes.get(random.nextInt(nodes.size()));
+  }
+
+  private Tally tally() {
+    Map<JobState, Integer> endings = new EnumMap<>(JobState.class);
+    int reruns = 0;
+    for (Map.Entry<String, SimNode> submitted : homes.entrySet()) {
+      Job job = submitted.getValue().job(submitted.getKey());
+      List<SimLauncher.Start> starts = fleet.starts(submitted.getKey());
+      if (job != null) {
+        endings.merge(job.state(), 1, Integer::sum);
+        reruns += Math.max(0, starts.size() - 1);
+        assertThat(job.state().isFinal()).as("%s is final", job).isTrue();
+        assertThat(starts.size())
+            .as("starts of %s", job)
+            .isLessThanOrEqualTo(job.spec().retries() + 1);
+        if (mild && job.spec().timeout() == null && job.spec().command().get(2).equals("-0")) {
+          assertThat(job.attempt()).as("attempts of the healthy %s", job).isOne();
+          assertThat(job.state())
+              .as("the healthy %s", job)
+              .isIn(JobState.SUCCEEDED, JobState.CANCELLED);
+        }
+      }
+    }
+    return new Tally(
+        fleet.time.eventCount(),
+        endings,
+        reruns,
+        nodes.stream().mapToInt(node -> node.preemptions).sum(),
+        nodes.stream().mapToInt(node -> node.declines).sum());
+  }
+}
