@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
     description = "Runs jobs across edge sites, and measures how good the schedule was.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
       NodeCommand.class,
       RunCommand.class,
       SubmitCommand.class,

@@ -83,6 +83,10 @@ final class Installation implements AutoCloseable {
   Running start(Map<String, String> moreVariables, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(launcher.toString()));
     command.addAll(List.of(arguments));
+    return startProgram(moreVariables, command);
+  }
+
+  Running startProgram(Map<String, String> moreVariables, List<String> command) throws IOException {
     Path out = Files.createTempFile(scratch, "out", "");
     Path err = Files.createTempFile(scratch, "err", "");
     ProcessBuilder builder =

@@ -27,7 +27,8 @@ public record PolicyResult(
     return new PolicyResult(name, cost, yardstick.ratio(cost), null, null, null, null);
   }
 
-  static PolicyResult of(Simulation.Settings settings, Outcome outcome, Yardstick yardstick) {
+  public static PolicyResult of(
+      Simulation.Settings settings, Outcome outcome, Yardstick yardstick) {
     Speed speed = settings.speed();
     BigDecimal cost = speed.ticks(outcome.cost());
     return new PolicyResult(

@@ -25,7 +25,7 @@ public final class ResultPrinter {
 
   private ResultPrinter() {}
 
-  public static void printJson(ReplayResult result, PrintWriter out) throws IOException {
+  public static void printJson(Record result, PrintWriter out) throws IOException {
     out.println(MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(result));
   }
 

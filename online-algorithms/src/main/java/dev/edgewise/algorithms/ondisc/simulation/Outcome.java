@@ -1,5 +1,10 @@
 package dev.edgewise.algorithms.ondisc.simulation;
 
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Job;
+import java.util.Arrays;
+
 /**
  * How a policy did. Times and costs are in {@link Speed} steps. A job's slowdown is its response
  * time over the one it would have had alone on its best server.
@@ -14,4 +19,39 @@ public record Outcome(
     long medianResponse,
     long p99Response,
     double maxSlowdown,
-    double jainIndex) {}
+    double jainIndex) {
+
+  /** Sums up response times, simulated or observed, that stand in the order of the jobs. */
+  public static Outcome of(Instance instance, Speed speed, long[] responses, long quoted) {
+    long cost = 0;
+    double maxSlowdown = 0;
+    double sum = 0;
+    double sumOfSquares = 0;
+    for (int index = 0; index < responses.length; index++) {
+      Job job = instance.jobs().get(index);
+      cost = Math.addExact(cost, Math.multiplyExact(job.weight(), responses[index]));
+      double slowdown = (double) responses[index] / (double) bestSoloTime(job, speed);
+      maxSlowdown = Math.max(maxSlowdown, slowdown);
+      sum += slowdown;
+      sumOfSquares += slowdown * slowdown;
+    }
+    long[] sorted = Arrays.stream(responses).sorted().toArray();
+    double jainIndex = sum * sum / (responses.length * sumOfSquares);
+    return new Outcome(
+        cost, quoted, percentile(sorted, 50), percentile(sorted, 99), maxSlowdown, jainIndex);
+  }
+
+  private static long percentile(long[] sorted, long percent) {
+    return sorted[(int) ((sorted.length * percent + 99) / 100) - 1];
+  }
+
+  private static long bestSoloTime(Job job, Speed speed) {
+    long best = Long.MAX_VALUE;
+    for (int server = 0; server < job.processing().servers(); server++) {
+      if (job.runsOn(server)) {
+        best = Math.min(best, Quote.alone(speed.demand(job, server)).responseTime());
+      }
+    }
+    return best;
+  }
+}

@@ -11,7 +11,6 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -87,7 +86,7 @@ public final class Simulation {
         edge.runToEnd();
       }
     }
-    return simulation.outcome();
+    return Outcome.of(instance, simulation.speed, simulation.responses, simulation.quoted);
   }
 
   private void release(int index) {
@@ -101,7 +100,7 @@ public final class Simulation {
     }
     Bid winner = dispatcher.choose(bids);
     quoted = Math.addExact(quoted, winner.quote().cost());
-    Demand demand = demand(job, winner.server());
+    Demand demand = speed.demand(job, winner.server());
     SimulatedServer<Integer> edge = edges.get(winner.server());
     if (edge == null) {
       long start = Math.addExact(now, demand.upload());
@@ -114,18 +113,10 @@ public final class Simulation {
   private Quote quote(Job job, int server, long now) {
     SimulatedServer<Integer> edge = edges.get(server);
     if (edge == null) {
-      return Quote.alone(demand(job, server));
+      return Quote.alone(speed.demand(job, server));
     }
     edge.runUntil(now);
-    return edge.quote(demand(job, server));
-  }
-
-  private Demand demand(Job job, int server) {
-    return new Demand(
-        job.weight(),
-        speed.stepsToProcess(job.processing().on(server)),
-        speed.stepsToWait(job.upload().on(server)),
-        speed.stepsToWait(job.download().on(server)));
+    return edge.quote(speed.demand(job, server));
   }
 
   private void ran(Piece piece, boolean finished) {
@@ -136,38 +127,6 @@ public final class Simulation {
       responses[piece.job()] =
           Math.addExact(piece.end() - speed.stepsToWait(job.release()), download);
     }
-  }
-
-  private Outcome outcome() {
-    long cost = 0;
-    double maxSlowdown = 0;
-    double sum = 0;
-    double sumOfSquares = 0;
-    for (int index = 0; index < responses.length; index++) {
-      Job job = instance.jobs().get(index);
-      cost = Math.addExact(cost, Math.multiplyExact(job.weight(), responses[index]));
-      double slowdown = (double) responses[index] / (double) bestSoloTime(job);
-      maxSlowdown = Math.max(maxSlowdown, slowdown);
-      sum += slowdown;
-      sumOfSquares += slowdown * slowdown;
-    }
-    Arrays.sort(responses);
-    double jainIndex = sum * sum / (responses.length * sumOfSquares);
-    return new Outcome(cost, quoted, percentile(50), percentile(99), maxSlowdown, jainIndex);
-  }
-
-  private long percentile(long percent) {
-    return responses[(int) ((responses.length * percent + 99) / 100) - 1];
-  }
-
-  private long bestSoloTime(Job job) {
-    long best = Long.MAX_VALUE;
-    for (int server = 0; server < edges.size(); server++) {
-      if (job.runsOn(server)) {
-        best = Math.min(best, Quote.alone(demand(job, server)).responseTime());
-      }
-    }
-    return best;
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.edgewise.algorithms.ondisc.simulation;
 
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.model.Job;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -59,5 +61,14 @@ public record Speed(long numerator, long denominator) {
             .divide(BigDecimal.valueOf(divisor), DECIMALS, RoundingMode.HALF_UP)
             .stripTrailingZeros();
     return plain.scale() < 0 ? plain.setScale(0) : plain;
+  }
+
+  /** What a job asks of one server, in steps. */
+  Demand demand(Job job, int server) {
+    return new Demand(
+        job.weight(),
+        stepsToProcess(job.processing().on(server)),
+        stepsToWait(job.upload().on(server)),
+        stepsToWait(job.download().on(server)));
   }
 }

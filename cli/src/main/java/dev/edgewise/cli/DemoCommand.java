@@ -1,0 +1,127 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.loadtests.demo.Demo;
+import dev.edgewise.loadtests.demo.DemoResult;
+import dev.edgewise.loadtests.demo.Plan;
+import dev.edgewise.loadtests.jobs.JobFormat;
+import dev.edgewise.loadtests.jobs.JobTrace;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.jobs.Topology;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code edgewise demo}. */
+@Command(
+    name = "demo",
+    description = "Start three nodes, compare OnDisc with a baseline on them, and stop them.",
+    sortOptions = false)
+final class DemoCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Take sizes and arrivals from a job trace, scaled in time. Default: generated.")
+  List<Path> trace = new ArrayList<>();
+
+  @Option(
+      names = "--format",
+      paramLabel = "NAME",
+      description = "swf, google or azure-functions. Default: by file name.")
+  @Nullable String format;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "How many jobs. Default: ${DEFAULT-VALUE}.")
+  int limit = Plan.DEFAULT_JOBS;
+
+  @Option(
+      names = "--load",
+      paramLabel = "L",
+      description = "The share of the nodes' capacity to ask for. Default: ${DEFAULT-VALUE}.")
+  double load = Topology.DEFAULT_LOAD;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Seed for weights, homes and generated jobs. Default: ${DEFAULT-VALUE}.")
+  long seed = 1;
+
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "What to run after ondisc: earliest-finish, least-loaded, nearest or round-robin."
+              + " Repeatable. Default: least-loaded.")
+  List<String> baselines = new ArrayList<>();
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
+    PrintWriter err = spec.commandLine().getErr();
+    List<Policy> policies = policies();
+    Plan plan = Plan.of(jobs(new ProgressLines(err, System::nanoTime)), load, seed);
+    DemoResult result =
+        new Demo(launcher(), plan, policies, err::println)
+            .run(new ProgressLines(err, System::nanoTime));
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      result.print(spec.commandLine().getOut());
+    }
+    return 0;
+  }
+
+  private JobTrace jobs(Progress progress) {
+    if (limit < 1 || limit > Plan.MAX_JOBS) {
+      throw new UsageException(
+          "--limit must be from 1 to %d, not %d; 'replay jobs' takes whole traces"
+              .formatted(Plan.MAX_JOBS, limit));
+    }
+    if (trace.isEmpty()) {
+      if (format != null) {
+        throw new UsageException("--format goes with --trace");
+      }
+      return Plan.generate(limit, seed);
+    }
+    List<Path> files = TraceFiles.expand(trace);
+    return JobTrace.read(
+        files, format == null ? JobFormat.of(files) : JobFormat.named(format), limit, progress);
+  }
+
+  private List<Policy> policies() {
+    List<Policy> policies = new ArrayList<>(List.of(Policy.ONDISC));
+    try {
+      baselines.forEach(name -> policies.add(Policy.named(name)));
+    } catch (IllegalArgumentException unknown) {
+      throw new UsageException(String.valueOf(unknown.getMessage()), unknown);
+    }
+    return baselines.isEmpty() ? List.of(Policy.ONDISC, Policy.LEAST_LOADED) : policies;
+  }
+
+  private static Path launcher() {
+    String path = System.getProperty("edgewise.launcher");
+    if (path == null) {
+      throw new UsageException("the demo starts its nodes through bin/edgewise; run it that way");
+    }
+    return Path.of(path);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.edgewise.loadtests.demo;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Plays a plan against live nodes, in an open loop. A response time runs from the job's planned
+ * release until its result is back at the client, so a late send counts against the system.
+ */
+final class LiveRun {
+  private static final long NANOS_PER_MS = 1_000_000;
+  private static final long SPARE_MS = 60_000;
+
+  /** How one job fared; the time is rounded up. */
+  record Sample(long responseMs, String node, int preemptions) {}
+
+  private LiveRun() {}
+
+  /**
+   * Returns a sample for each job, in the plan's order, and fails unless all succeeded.
+   *
+   * @param name starts the jobs' ids, and must differ between runs on one fleet
+   */
+  static List<Sample> play(String name, Plan plan, List<EdgewiseClient> homes)
+      throws InterruptedException, ExecutionException {
+    List<Future<Sample>> samples = new ArrayList<>();
+    CompletableFuture<List<Sample>> all = new CompletableFuture<>();
+    long origin = System.nanoTime();
+    for (Plan.Arrival arrival : plan.arrivals()) {
+      JobSpec spec = spec(name + "-" + samples.size(), arrival);
+      EdgewiseClient home = homes.get(arrival.home());
+      long release = origin + arrival.releaseMs() * NANOS_PER_MS;
+      sleepUntil(release);
+      if (all.isDone()) {
+        return all.get(); // Throws the failure of an earlier job.
+      }
+      samples.add(
+          home.submit(spec)
+              .compose(accepted -> home.awaitFinal(accepted.id()))
+              .map(ended -> sample(ended, System.nanoTime() - release))
+              .onFailure(all::completeExceptionally));
+    }
+    Future.all(samples).onSuccess(done -> all.complete(done.list()));
+    try {
+      return all.get(longestDrainMs(plan), MILLISECONDS);
+    } catch (TimeoutException e) {
+      long open = samples.stream().filter(sample -> !sample.isComplete()).count();
+      throw new IllegalStateException(open + " jobs of the run '" + name + "' never ended", e);
+    }
+  }
+
+  private static JobSpec spec(String id, Plan.Arrival arrival) {
+    return JobSpec.handler("edgewise.timed-work")
+        .id(id)
+        .payload(Map.of("work", arrival.workMs() + "ms"))
+        .estimate(Duration.ofMillis(arrival.workMs()))
+        .weight(arrival.weight())
+        .build();
+  }
+
+  private static Sample sample(Job job, long responseNanos) {
+    if (job.state() != JobState.SUCCEEDED) {
+      throw new IllegalStateException(
+          "job " + job.id() + " " + job.state().label() + ": " + job.reason());
+    }
+    return new Sample(
+        (responseNanos + NANOS_PER_MS - 1) / NANOS_PER_MS,
+        requireNonNull(job.node()),
+        job.preemptions());
+  }
+
+  // As if all the work had gone to a node of half speed.
+  private static long longestDrainMs(Plan plan) {
+    return 2 * plan.arrivals().stream().mapToLong(Plan.Arrival::workMs).sum() + SPARE_MS;
+  }
+
+  private static void sleepUntil(long nanoTime) throws InterruptedException {
+    for (long left = nanoTime - System.nanoTime(); left > 0; left = nanoTime - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.edgewise.loadtests.fleet;
+
+import dev.edgewise.api.NodeInfo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+
+/**
+ * One site of node processes on loopback, with free ports, a temporary directory and a token of its
+ * own. Nothing of it outlasts this JVM, even if that is killed. One thread drives it; any may close
+ * it.
+ */
+public final class LocalFleet implements AutoCloseable {
+  /**
+   * A node to start.
+   *
+   * @param yaml its config file; the fleet sets its name, directory, ports and peers
+   */
+  public record Member(String name, String yaml) {}
+
+  private final Path launcher;
+  private final String token = UUID.randomUUID().toString();
+  private final Scratch scratch = new Scratch();
+  private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
+  private final Thread exitHook = new Thread(this::stopAll, "edgewise-fleet-stop");
+  private volatile boolean closed;
+
+  /** Takes the path of {@code bin/edgewise}. */
+  public LocalFleet(Path launcher) throws IOException {
+    this.launcher = launcher.toAbsolutePath();
+    Runtime.getRuntime().addShutdownHook(exitHook);
+  }
+
+  public String token() {
+    return token;
+  }
+
+  /**
+   * Starts nodes, and returns once all living ones see each other. A name that was used before gets
+   * its old data directory back.
+   */
+  public List<NodeProcess> start(List<Member> members) throws IOException, InterruptedException {
+    List<NodeProcess> started = new ArrayList<>();
+    for (Member member : members) {
+      boolean founder = ready().isEmpty();
+      NodeProcess node = launch(member);
+      started.add(node);
+      if (founder) {
+        node.awaitReady(); // The others need its port, and then start side by side.
+      }
+    }
+    for (NodeProcess node : started) {
+      node.awaitReady();
+    }
+    List<NodeProcess> living = ready();
+    for (NodeProcess node : living) {
+      node.await("see all its peers", () -> seesAll(node, living));
+    }
+    return started;
+  }
+
+  /** Returns whether it has been closed, perhaps by Ctrl-C. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  @Override
+  public void close() {
+    stopAll();
+    try {
+      Runtime.getRuntime().removeShutdownHook(exitHook);
+    } catch (IllegalStateException alreadyExiting) {
+      // The hook finds nothing left to do.
+    }
+  }
+
+  private synchronized NodeProcess launch(Member member) throws IOException {
+    if (closed) {
+      throw new IllegalStateException("the fleet has been stopped");
+    }
+    Path directory = Files.createDirectories(scratch.directory().resolve(member.name()));
+    List<String> peers = ready().stream().map(NodeProcess::clusterAddress).toList();
+    NodeProcess node = new NodeProcess(launcher, member, directory, token, peers);
+    nodes.add(node);
+    scratch.usedBy(node.pid());
+    return node;
+  }
+
+  private List<NodeProcess> ready() {
+    return nodes.stream().filter(NodeProcess::isReady).toList();
+  }
+
+  private static boolean seesAll(NodeProcess node, List<NodeProcess> living)
+      throws IOException, InterruptedException {
+    return node.admin().nodes().stream()
+        .filter(seen -> seen.state() == NodeInfo.State.UP)
+        .map(NodeInfo::url)
+        .collect(Collectors.toSet())
+        .containsAll(living.stream().map(NodeProcess::url).toList());
+  }
+
+  private synchronized void stopAll() {
+    if (!closed) {
+      closed = true;
+      nodes.forEach(NodeProcess::askToStop);
+      nodes.forEach(NodeProcess::stop);
+      scratch.close();
+    }
+  }
+}

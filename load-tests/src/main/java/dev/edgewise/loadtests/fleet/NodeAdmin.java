@@ -1,0 +1,66 @@
+package dev.edgewise.loadtests.fleet;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Answers;
+import dev.edgewise.api.internal.Credentials;
+import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The routes that set a fleet up, as blocking calls. A refusal is an {@code EdgewiseException}. */
+public final class NodeAdmin {
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .build();
+
+  private final NodeUrl url;
+  private final String token;
+
+  NodeAdmin(String url, String token) {
+    this.url = NodeUrl.parse(url);
+    this.token = token;
+  }
+
+  /** Returns the nodes that this one knows, itself included. */
+  public List<NodeInfo> nodes() throws IOException, InterruptedException {
+    return Wire.mapper()
+        .readValue(send(request("/v1/nodes?limit=1000")), new TypeReference<Page<NodeInfo>>() {})
+        .items();
+  }
+
+  /** Changes the policy of an idle node. */
+  public void use(Policy policy) throws IOException, InterruptedException {
+    send(
+        request("/v1/node/policy")
+            .header("Content-Type", "application/json")
+            .PUT(BodyPublishers.ofByteArray(Wire.bytes(Map.of("policy", policy.label())))));
+  }
+
+  private HttpRequest.Builder request(String target) {
+    return HttpRequest.newBuilder(URI.create(url + target))
+        .timeout(Duration.ofMinutes(1))
+        .header("Authorization", Credentials.bearer(token));
+  }
+
+  private byte[] send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    HttpResponse<byte[]> answer =
+        HTTP.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+    if (answer.statusCode() != 200) {
+      throw Answers.refusal(url, answer.statusCode(), answer.body());
+    }
+    return answer.body();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.edgewise.loadtests.fleet;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code edgewise node} of a {@link LocalFleet}. */
+public final class NodeProcess {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final long POLL_MS = 20;
+  private static final long STOP_SECONDS = 20;
+  private static final int LOG_LINES_QUOTED = 3;
+
+  // Several JVMs share this machine briefly, so the optimising compiler would only compete with
+  // them. Native libraries are unpacked into the node's directory, and go with it.
+  private static final String JAVA_OPTIONS =
+      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx256m -Djava.io.tmpdir=. -Djna.tmpdir=.";
+
+  /** What a node prints when it is ready. */
+  private record Ready(String url, String clusterAddress) {}
+
+  /** Something to wait for. */
+  public interface Condition {
+    boolean holds() throws IOException, InterruptedException;
+  }
+
+  private final String name;
+  private final String token;
+  private final Path output;
+  private final Path log;
+  private final Process process;
+  private volatile @Nullable Ready ready;
+
+  NodeProcess(
+      Path launcher, LocalFleet.Member member, Path directory, String token, List<String> peers)
+      throws IOException {
+    this.name = member.name();
+    this.token = token;
+    output = directory.resolve("ready.json");
+    log = directory.resolve("node.log");
+    Files.writeString(directory.resolve("node.yaml"), member.yaml());
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                launcher.toString(),
+                "node",
+                "--json",
+                "--stop-on-stdin-close",
+                "--name=" + name,
+                "--config=node.yaml",
+                "--data-dir=data",
+                "--http-port=0",
+                "--cluster-port=0"));
+    peers.forEach(peer -> command.add("--join=" + peer));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectOutput(output.toFile())
+            .redirectError(Redirect.appendTo(log.toFile()));
+    Map<String, String> environment = builder.environment();
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("EDGEWISE_TOKEN", token);
+    environment.put("EDGEWISE_HOME", directory.toString());
+    environment.put(
+        "EDGEWISE_JAVA_OPTS",
+        JAVA_OPTIONS + " " + environment.getOrDefault("EDGEWISE_JAVA_OPTS", ""));
+    process = builder.start();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String url() {
+    return requireNonNull(ready).url();
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public NodeAdmin admin() {
+    return new NodeAdmin(url(), token);
+  }
+
+  /** Returns what it has printed on standard error, through any restarts. */
+  public String log() throws IOException {
+    return Files.readString(log);
+  }
+
+  /**
+   * Polls until the condition holds, and fails with the node's last words if it dies or takes too
+   * long.
+   *
+   * @param goal completes the sentence "the node did not ..."
+   */
+  public void await(String goal, Condition condition) throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.holds()) {
+      if (process.waitFor(POLL_MS, MILLISECONDS) || System.nanoTime() - deadline > 0) {
+        // The JVM's own complaints go to standard output.
+        List<String> lines = (Files.readString(output) + log()).lines().toList();
+        throw new IOException(
+            "node %s did not %s (%s): %s"
+                .formatted(
+                    name,
+                    goal,
+                    process.isAlive() ? "timed out" : "exit code " + process.exitValue(),
+                    String.join(
+                        " ",
+                        lines.subList(
+                            Math.max(0, lines.size() - LOG_LINES_QUOTED), lines.size()))));
+      }
+    }
+  }
+
+  /** Stops it in good order, or by force if that takes too long, and waits for its end. */
+  public void stop() {
+    askToStop();
+    process.onExit().completeOnTimeout(process, STOP_SECONDS, SECONDS).join();
+    kill();
+  }
+
+  /** Ends it as {@code kill -9} does, and waits for its end. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  void askToStop() {
+    process.destroy();
+  }
+
+  boolean isReady() {
+    return ready != null && process.isAlive();
+  }
+
+  String clusterAddress() {
+    return requireNonNull(ready).clusterAddress();
+  }
+
+  void awaitReady() throws IOException, InterruptedException {
+    await("start", this::readAnnouncement);
+  }
+
+  // The JVM's own messages, such as a collector's log, may stand around it.
+  private boolean readAnnouncement() throws IOException {
+    for (String line : Files.readAllLines(output)) {
+      if (line.startsWith("{") && line.endsWith("}")) {
+        ready = Wire.mapper().readValue(line, Ready.class);
+      }
+    }
+    return ready != null;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.edgewise.loadtests.fleet;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * A temporary directory that is removed even if this JVM is killed. A shell does the removing, once
+ * its input closes and the processes named there have gone.
+ */
+final class Scratch implements AutoCloseable {
+  // The wait has an end, since a zombie that nobody collects answers kill -0 for ever.
+  private static final String JANITOR =
+      """
+      trap '' HUP INT TERM
+      waited=0
+      for pid in $(cat); do
+        while kill -0 "$pid" && [ $((waited += 1)) -le 30 ]; do sleep 1; done
+      done
+      rm -rf -- "$1"
+      """;
+
+  private final Path directory;
+  private final Process janitor;
+
+  Scratch() throws IOException {
+    try {
+      directory = Files.createTempDirectory("edgewise-fleet-").toAbsolutePath();
+    } catch (IOException e) {
+      throw new IOException("cannot make a temporary directory: " + e, e);
+    }
+    janitor =
+        new ProcessBuilder("sh", "-c", JANITOR, "edgewise-janitor", directory.toString())
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.DISCARD)
+            .start();
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  /** Names a process that may write here until it ends. */
+  void usedBy(long pid) throws IOException {
+    janitor.getOutputStream().write((pid + "\n").getBytes(US_ASCII));
+    janitor.getOutputStream().flush();
+  }
+
+  @Override
+  public void close() {
+    try {
+      janitor.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot remove " + directory, e);
+    }
+    janitor.onExit().join();
+  }
+}
