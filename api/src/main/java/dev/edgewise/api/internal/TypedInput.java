@@ -20,6 +20,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
+import com.fasterxml.jackson.databind.node.IntNode;
 import dev.edgewise.api.ByteSize;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -80,7 +81,7 @@ public final class TypedInput {
               + mapper.getFactory().getFormatName()
               + at(e.getLocation())
               + ": "
-              + firstClause(e, " ?\\(?(start marker|for \\w+ starting) at.*"),
+              + firstClause(e, " ?\\(?(start marker|for \\w+ starting) at.*|: enable `.*"),
           e);
     } catch (IOException e) {
       throw new IllegalArgumentException("not readable as text: " + e.getMessage(), e);
@@ -111,7 +112,7 @@ public final class TypedInput {
     if (!tree.isObject()) {
       throw new IllegalArgumentException("expected an object with named fields");
     }
-    checkNames(tree, type, "");
+    screenFields(tree, type, "");
     try {
       return mapper.treeToValue(tree, type);
     } catch (JsonProcessingException e) {
@@ -120,7 +121,7 @@ public final class TypedInput {
   }
 
   // Before binding: a record's own checks would blame the missing field, not the mistyped one.
-  private static void checkNames(JsonNode tree, Class<?> type, String prefix) {
+  private static void screenFields(JsonNode tree, Class<?> type, String prefix) {
     Map<String, Class<?>> fields = new LinkedHashMap<>();
     for (RecordComponent component : type.getRecordComponents()) {
       JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
@@ -137,8 +138,13 @@ public final class TypedInput {
                     prefix,
                     Spelling.nearest(given.getKey(), fields.keySet())));
       }
+      JsonNode value = given.getValue();
+      // Data tools write the whole number 5 as 5.0, which Jackson takes only if it may also cut 5.5.
+      if (fieldType == int.class && value.canConvertToInt() && value.canConvertToExactIntegral()) {
+        given.setValue(IntNode.valueOf(value.intValue()));
+      }
       if (fieldType.isRecord() && fieldType != ByteSize.class) {
-        checkNames(given.getValue(), fieldType, prefix + given.getKey() + ".");
+        screenFields(value, fieldType, prefix + given.getKey() + ".");
       }
     }
   }

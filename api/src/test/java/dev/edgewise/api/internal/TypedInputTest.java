@@ -22,6 +22,11 @@ class TypedInputTest {
         .isEqualTo(JobSpec.command("python", "3.10").env("V", "1.50").build());
   }
 
+  @Test
+  void aWholeNumberMayHaveAPoint() {
+    assertThat(read("{\"handler\": \"h\", \"weight\": 5.0}").weight()).isEqualTo(5);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -39,13 +44,14 @@ class TypedInputTest {
           {"command": ["a"], "command": ["b"]}   | Duplicate field 'command'
           {"command": ["a"]} {}                  | more follows the first value at column 20
           {"command": ["a"                       | not valid JSON at column 17
+          {"handler": "h", "payload": NaN}       | Non-standard token 'NaN'
           [1]                                    | expected an object
           """)
   void aMistakeIsWordedForItsAuthor(String text, String complaint) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> read(text))
         .withMessageContaining(complaint)
-        .withMessageNotContainingAny("jackson", "java.", "Source:");
+        .withMessageNotContainingAny("jackson", "java.", "Source:", "Feature");
   }
 
   @Test
