@@ -170,18 +170,21 @@ final class NodeCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
+    // Picocli loads the parameter types of this class's methods, lambdas too, for every command.
+    Runnable stop = node::close;
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  node.close();
+                  stop.run();
                   // An orderly stop is a success, although the JVM would report the signal that
                   // asked for it.
                   Runtime.getRuntime().halt(0);
                 },
                 "edgewise-stop"));
     announce(
-        new Ready(config.name(), node.url(), node.bridgePort(), node.clusterAddress()), config);
+        new Ready(config.name(), node.url(), node.bridgePort(), node.clusterAddress()),
+        config.slots());
     if (stopOnStdinClose) {
       System.in.transferTo(OutputStream.nullOutputStream());
     } else {
@@ -197,7 +200,7 @@ final class NodeCommand implements Callable<Integer> {
         : given.strip();
   }
 
-  private void announce(Ready ready, NodeConfig config) {
+  private void announce(Ready ready, int slots) {
     if (json) {
       command.commandLine().getOut().println(Wire.tree(ready));
     }
@@ -208,8 +211,8 @@ final class NodeCommand implements Callable<Integer> {
             "Node %s is ready at %s with %d %s (bridge port %d; others join with --join %s)%n",
             ready.name(),
             ready.url(),
-            config.slots(),
-            config.slots() == 1 ? "slot" : "slots",
+            slots,
+            slots == 1 ? "slot" : "slots",
             ready.bridgePort(),
             ready.clusterAddress());
   }

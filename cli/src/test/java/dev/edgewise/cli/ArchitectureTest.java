@@ -108,7 +108,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideInAnyPackage(
-            "dev.edgewise.node.core..", "dev.edgewise.node.protocol..",
+            "dev.edgewise.node.core..",
+            "dev.edgewise.node.protocol..",
             "dev.edgewise.node.home..",
             "dev.edgewise.node.worker..",
             "dev.edgewise.node.peers..")

@@ -19,8 +19,8 @@ import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.edgewise.api.ByteSize;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -139,7 +139,8 @@ public final class TypedInput {
                     Spelling.nearest(given.getKey(), fields.keySet())));
       }
       JsonNode value = given.getValue();
-      // Data tools write the whole number 5 as 5.0, which Jackson takes only if it may also cut 5.5.
+      // Data tools write the whole number 5 as 5.0, which Jackson takes only if it may also cut
+      // 5.5.
       if (fieldType == int.class && value.canConvertToInt() && value.canConvertToExactIntegral()) {
         given.setValue(IntNode.valueOf(value.intValue()));
       }

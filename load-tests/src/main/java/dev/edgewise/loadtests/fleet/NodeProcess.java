@@ -25,7 +25,7 @@ public final class NodeProcess {
   // Several JVMs share this machine briefly, so the optimising compiler would only compete with
   // them. Native libraries are unpacked into the node's directory, and go with it.
   private static final String JAVA_OPTIONS =
-      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx256m -Djava.io.tmpdir=. -Djna.tmpdir=.";
+      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx256m -Dorg.sqlite.tmpdir=. -Djna.tmpdir=.";
 
   /** What a node prints when it is ready. */
   private record Ready(String url, String clusterAddress) {}
