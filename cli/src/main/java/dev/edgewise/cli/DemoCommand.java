@@ -78,10 +78,9 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     PrintWriter err = spec.commandLine().getErr();
     List<Policy> policies = policies();
-    Plan plan = Plan.of(jobs(new ProgressLines(err, System::nanoTime)), load, seed);
-    DemoResult result =
-        new Demo(launcher(), plan, policies, err::println)
-            .run(new ProgressLines(err, System::nanoTime));
+    Progress progress = new ProgressLines(err, System::nanoTime);
+    Plan plan = Plan.of(jobs(progress), load, seed);
+    DemoResult result = new Demo(launcher(), plan, policies, err::println).run(progress);
     if (json) {
       ResultPrinter.printJson(result, spec.commandLine().getOut());
     } else {

@@ -123,10 +123,11 @@ class DemoIT {
         Map.of("EDGEWISE_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary), command);
   }
 
-  private static List<ProcessHandle> childrenOnceWarmingUp(Running demo) {
+  private static List<ProcessHandle> childrenOnceWarmingUp(Running demo) throws IOException {
     patiently().until(() -> demo.err().contains("Warming up") || !demo.process().isAlive());
     List<ProcessHandle> children = demo.process().descendants().toList();
     assertThat(children)
+        .as(demo.err())
         .filteredOn(child -> child.info().command().orElse("").endsWith("/java"))
         .hasSize(3);
     return children;

@@ -31,10 +31,12 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
 
   public DemoResult run(Progress progress)
       throws IOException, InterruptedException, ExecutionException {
-    Map<Policy, List<LiveRun.Sample>> samples;
+    // Before the nodes start, so that the search does not take the processor from them. Never the
+    // exact optimum: it would be the model's, whose times are shorter than the live ones.
+    Yardstick bound = new Yardstick(Yardstick.of(plan.instance(), progress).lowerBound(), null);
     try (LocalFleet fleet = new LocalFleet(launcher)) {
       try {
-        samples = playAll(fleet);
+        return DemoResult.of(plan, playAll(fleet), bound);
       } catch (IOException | ExecutionException | RuntimeException e) {
         if (fleet.isClosed()) {
           throw new IllegalStateException("the demo was interrupted", e);
@@ -42,11 +44,6 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
         throw e;
       }
     }
-    // Only now, so that the search does not take the processor from the nodes.
-    stages.accept("Nodes stopped; certifying the lower bound");
-    // Never the exact optimum: it would be the model's, whose times are shorter than the live ones.
-    Yardstick bound = new Yardstick(Yardstick.of(plan.instance(), progress).lowerBound(), null);
-    return DemoResult.of(plan, samples, bound);
   }
 
   private Map<Policy, List<LiveRun.Sample>> playAll(LocalFleet fleet)
@@ -65,7 +62,9 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
         homes.add(EdgewiseClient.connect(vertx, node.url(), fleet.token()).await());
       }
       stages.accept("Warming up");
-      LiveRun.play("warm-up", Plan.warmUp(), homes);
+      // Cold nodes fall behind in the first round, and that would still cost the first policy.
+      LiveRun.play("cold", Plan.warmUp(), homes);
+      LiveRun.play("warm", Plan.warmUp(), homes);
       Map<Policy, List<LiveRun.Sample>> samples = new LinkedHashMap<>();
       for (Policy policy : policies) {
         switchTo(policy, nodes);

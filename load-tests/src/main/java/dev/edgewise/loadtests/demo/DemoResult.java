@@ -13,40 +13,59 @@ import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
+import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the demo measured. In JSON it is a replay's result with two more fields.
  *
- * @param live for each policy, where its jobs ran
+ * @param live more on each policy
  * @param emulated what was not real, in words
  */
 public record DemoResult(
-    @JsonUnwrapped ReplayResult comparison, List<Placement> live, List<String> emulated) {
+    @JsonUnwrapped ReplayResult comparison, List<Details> live, List<String> emulated) {
 
-  /** Where one policy's jobs ran, and how often they were paused. */
-  public record Placement(String name, Map<String, Long> jobsPerNode, long preemptions) {}
+  /**
+   * Where one policy's jobs ran, and how often they were paused.
+   *
+   * @param replayRatio its ratio in a replay of the same plan, with no overhead and no stale news
+   */
+  public record Details(
+      String name,
+      Map<String, Long> jobsPerNode,
+      long preemptions,
+      @Nullable BigDecimal replayRatio) {}
 
   static DemoResult of(Plan plan, Map<Policy, List<LiveRun.Sample>> samples, Yardstick bound) {
     Instance instance = plan.instance();
     List<PolicyResult> rows = new ArrayList<>();
-    List<Placement> placements = new ArrayList<>();
+    List<Details> details = new ArrayList<>();
     samples.forEach(
         (policy, run) -> {
           long[] responses = run.stream().mapToLong(LiveRun.Sample::responseMs).toArray();
           Outcome outcome = Outcome.of(instance, Speed.ONE, responses, 0);
-          rows.add(PolicyResult.of(Simulation.Settings.plain(policy), outcome, bound));
-          placements.add(placement(policy, run));
+          Simulation.Settings settings =
+              new Simulation.Settings(policy, Speed.ONE, DemoSite.FAIRNESS);
+          rows.add(PolicyResult.of(settings, outcome, bound));
+          long replayed = Simulation.run(instance, settings).cost();
+          details.add(
+              new Details(
+                  policy.label(),
+                  jobsPerNode(run),
+                  run.stream().mapToLong(LiveRun.Sample::preemptions).sum(),
+                  bound.ratio(BigDecimal.valueOf(replayed))));
         });
     Workload workload =
         new Workload(instance, plan.skipped(), "1ms", "each job's estimate is exact.", null);
     return new DemoResult(
         ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS),
-        placements,
+        details,
         emulated(plan));
   }
 
@@ -55,9 +74,14 @@ public record DemoResult(
     out.println();
     Stream<String> nodes =
         DemoSite.NODES.stream().map(node -> "%s (%sx)".formatted(node.name(), node.speed()));
-    TextTable table = new TextTable(row("jobs per node", nodes, "preemptions"));
-    for (Placement policy : live) {
-      table.add(row(policy.name(), policy.jobsPerNode().values().stream(), policy.preemptions()));
+    TextTable table = new TextTable(row("jobs per node", nodes, "pauses", "ratio in replay"));
+    for (Details policy : live) {
+      table.add(
+          row(
+              policy.name(),
+              policy.jobsPerNode().values().stream(),
+              policy.preemptions(),
+              policy.replayRatio()));
     }
     table.print(out);
     out.println();
@@ -66,30 +90,29 @@ public record DemoResult(
     emulated.forEach(line -> out.println("Emulated: " + line + "."));
   }
 
-  private static String[] row(String first, Stream<?> middle, Object last) {
-    return Stream.of(Stream.of(first), middle, Stream.of(last))
+  private static String[] row(String first, Stream<?> middle, @Nullable Object... last) {
+    return Stream.of(Stream.of(first), middle, Arrays.stream(last))
         .flatMap(cells -> cells.map(String::valueOf))
         .toArray(String[]::new);
   }
 
-  private static Placement placement(Policy policy, List<LiveRun.Sample> run) {
+  private static Map<String, Long> jobsPerNode(List<LiveRun.Sample> run) {
     Map<String, Long> jobs = new LinkedHashMap<>();
     DemoSite.NODES.forEach(node -> jobs.put(node.name(), 0L));
     run.forEach(sample -> jobs.merge(sample.node(), 1L, Long::sum));
-    return new Placement(
-        policy.label(), jobs, run.stream().mapToLong(LiveRun.Sample::preemptions).sum());
+    return jobs;
   }
 
   private static List<String> emulated(Plan plan) {
     List<String> lines = new ArrayList<>();
     lines.add("the work, a timed wait that holds a slot for its size over the node's speed");
     lines.add("a link delay of " + DemoSite.LINK_DELAY_MS + "ms each way between nodes");
-    lines.add(
-        "weights and homes, drawn from the seed; sizes and arrivals are scaled in time"
-            + (plan.lengthened() == 0
-                ? ""
-                : ", and %d jobs were lengthened to %dms"
-                    .formatted(plan.lengthened(), Plan.LEAST_WORK_MS)));
+    lines.add("weights and homes, drawn from the seed; sizes and arrivals are scaled in time");
+    if (plan.lengthened() > 0) {
+      lines.add(
+          "%d of the jobs were lengthened to the least size, %dms"
+              .formatted(plan.lengthened(), Plan.LEAST_WORK_MS));
+    }
     return lines;
   }
 }

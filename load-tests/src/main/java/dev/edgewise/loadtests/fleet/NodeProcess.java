@@ -22,10 +22,12 @@ public final class NodeProcess {
   private static final long STOP_SECONDS = 20;
   private static final int LOG_LINES_QUOTED = 3;
 
-  // Several JVMs share this machine briefly, so the optimising compiler would only compete with
-  // them. Native libraries are unpacked into the node's directory, and go with it.
+  // Several JVMs share this machine briefly, so they compile early and never optimise, which would
+  // compete with their work. Native libraries are unpacked into the node's directory, and go with
+  // it.
   private static final String JAVA_OPTIONS =
-      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xmx256m -Dorg.sqlite.tmpdir=. -Djna.tmpdir=.";
+      "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xmx256m"
+          + " -Dorg.sqlite.tmpdir=. -Djna.tmpdir=.";
 
   /** What a node prints when it is ready. */
   private record Ready(String url, String clusterAddress) {}
