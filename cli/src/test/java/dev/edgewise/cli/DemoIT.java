@@ -78,7 +78,7 @@ class DemoIT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDemoThatIsStoppedOrKilledLeavesNothing(boolean killed) throws Exception {
-    Running demo = demo("--limit", "10000");
+    Running demo = demo("--load", "0.1");
     List<ProcessHandle> children = childrenOnceWarmingUp(demo);
     assertThat(temporary).isNotEmptyDirectory();
 
