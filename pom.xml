@@ -22,6 +22,7 @@
     <module>online-algorithms</module>
     <module>api</module>
     <module>edge-node</module>
+    <module>coordinator</module>
     <module>load-tests</module>
     <module>cli</module>
   </modules>

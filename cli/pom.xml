@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>edge-node</artifactId>
+      <artifactId>coordinator</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -7,6 +7,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.TrustOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,11 +38,11 @@ final class Bridge {
 
   private record Call(String jobId, CompletableFuture<Job> answer) {}
 
-  Bridge(Vertx vertx, NodeUrl url, String authorization) {
+  Bridge(Vertx vertx, NodeUrl url, String authorization, @Nullable TrustOptions trust) {
     this.vertx = vertx;
     this.url = url;
     this.authorization = authorization;
-    this.dialler = new BridgeDialler(vertx, url, authorization);
+    this.dialler = new BridgeDialler(vertx, url, authorization, trust);
   }
 
   Future<?> open() {

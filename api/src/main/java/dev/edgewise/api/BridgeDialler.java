@@ -12,6 +12,8 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.TrustOptions;
+import org.jspecify.annotations.Nullable;
 
 /** Opens sockets to a node's bridge. It asks for the port each time, as a restart may move it. */
 final class BridgeDialler {
@@ -23,12 +25,19 @@ final class BridgeDialler {
   private final HttpClientAgent http;
   private final NetClient tcp;
 
-  BridgeDialler(Vertx vertx, NodeUrl url, String authorization) {
+  BridgeDialler(Vertx vertx, NodeUrl url, String authorization, @Nullable TrustOptions trust) {
     this.url = url;
     this.host = url.host().replaceAll("[\\[\\]]", "");
     this.authorization = authorization;
-    http = vertx.createHttpClient(new HttpClientOptions().setKeepAlive(false));
-    tcp = vertx.createNetClient(new NetClientOptions().setConnectTimeout(TIMEOUT_MS));
+    http =
+        vertx.createHttpClient(new HttpClientOptions().setKeepAlive(false).setTrustOptions(trust));
+    tcp =
+        vertx.createNetClient(
+            new NetClientOptions()
+                .setConnectTimeout(TIMEOUT_MS)
+                .setSsl(url.tls())
+                .setTrustOptions(trust)
+                .setHostnameVerificationAlgorithm("HTTPS"));
   }
 
   /** Fails with an {@link EdgewiseException} only. */

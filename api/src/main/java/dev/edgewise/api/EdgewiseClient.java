@@ -4,11 +4,14 @@ import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.Trust;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.TrustOptions;
 import java.time.Duration;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Submits and follows jobs over the event bus, through one node's TCP bridge.
@@ -37,7 +40,24 @@ public final class EdgewiseClient {
    * @throws IllegalArgumentException if the address or the token is malformed
    */
   public static Future<EdgewiseClient> connect(Vertx vertx, String url, String token) {
-    Bridge bridge = new Bridge(vertx, NodeUrl.parse(url), Credentials.bearer(token));
+    return open(vertx, url, token, null);
+  }
+
+  /**
+   * Connects to a node that serves HTTPS.
+   *
+   * @param authorityPem the text of {@code ca.pem} in the data directory of that node, or of any
+   *     other in its fleet
+   * @throws IllegalArgumentException if the address, the token or the certificate is malformed
+   */
+  public static Future<EdgewiseClient> connect(
+      Vertx vertx, String url, String token, String authorityPem) {
+    return open(vertx, url, token, TrustOptions.wrap(Trust.of(authorityPem)));
+  }
+
+  private static Future<EdgewiseClient> open(
+      Vertx vertx, String url, String token, @Nullable TrustOptions trust) {
+    Bridge bridge = new Bridge(vertx, NodeUrl.parse(url), Credentials.bearer(token), trust);
     return bridge.open().map(new EdgewiseClient(bridge)).onFailure(failure -> bridge.close());
   }
 
@@ -52,13 +72,13 @@ public final class EdgewiseClient {
 
   /** Returns the job as it stands now. */
   public Future<Job> get(String id) {
-    return bridge.request(Addresses.GET, id, new JobQuery(id, null, null), Duration.ZERO);
+    return bridge.request(Addresses.GET, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /** Completes when the job is final, however long that takes and whether or not it succeeded. */
   public Future<Job> awaitFinal(String id) {
     Promise<Job> outcome = Promise.promise();
-    awaitFinal(new JobQuery(id, null, WAIT_PER_REQUEST), outcome);
+    awaitFinal(new JobQuery(id, null, null, WAIT_PER_REQUEST), outcome);
     return outcome.future();
   }
 
@@ -71,14 +91,14 @@ public final class EdgewiseClient {
               if (job.state().isFinal()) {
                 outcome.complete(job);
               } else {
-                awaitFinal(new JobQuery(job.id(), job.home(), WAIT_PER_REQUEST), outcome);
+                awaitFinal(new JobQuery(job.id(), job.home(), null, WAIT_PER_REQUEST), outcome);
               }
             });
   }
 
   /** Cancels the job, unless it is already final, and returns it. */
   public Future<Job> cancel(String id) {
-    return bridge.request(Addresses.CANCEL, id, new JobQuery(id, null, null), Duration.ZERO);
+    return bridge.request(Addresses.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /** Fails the open calls and all later ones. Jobs go on running. */

@@ -57,6 +57,7 @@ paths:
       parameters:
         - {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
         - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -73,6 +74,7 @@ paths:
     parameters:
       - $ref: "#/components/parameters/Id"
       - $ref: "#/components/parameters/Home"
+      - $ref: "#/components/parameters/Tenant"
     get:
       operationId: getJob
       summary: One job
@@ -99,6 +101,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
         - name: follow
           in: query
           description: Stream until the job is final, through any later attempts.
@@ -115,6 +118,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Id"
         - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
       responses:
         "200":
           description: The explanation.
@@ -147,7 +151,7 @@ paths:
   /v1/node/policy:
     put:
       operationId: setPolicy
-      summary: Change this node's scheduling policy until it restarts
+      summary: Change this node's scheduling policy until it restarts (admin)
       description: For comparing policies on one fleet. 409 unless the node's slots are empty.
       requestBody:
         required: true
@@ -178,15 +182,130 @@ paths:
           description: Replay's JSON format, with `tick`, `assumes` and `observedCost`.
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{name}/drain:
+    post:
+      operationId: drainNode
+      summary: Let a node finish its work and hand its jobs to another (admin)
+      description: Repeat the request to follow it. 409 if no other node is up.
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200":
+          description: How far the drain is. Once `done`, the node can be stopped for good.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [node, done, unfinishedJobs, attempts, handedOver, heir]
+                properties:
+                  node: {type: string}
+                  done: {type: boolean}
+                  unfinishedJobs: {type: integer, description: Jobs whose home it still is.}
+                  attempts: {type: integer, description: Attempts still in its slots.}
+                  handedOver: {type: integer}
+                  heir: {type: string, description: The node that takes its jobs.}
+                  obstacle: {type: string, description: Why the last hand-over failed.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tokens:
+    get:
+      operationId: listTokens
+      summary: The issued tokens, without their secrets (admin)
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createToken
+      summary: Issue a token (admin; in a fleet, at the coordinator)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [role]
+              additionalProperties: false
+              properties:
+                role: {$ref: "#/components/schemas/Role"}
+                tenant: {type: string, description: "`default` if absent."}
+                note: {type: string, maxLength: 200}
+      responses:
+        "201":
+          description: The token, shown this once.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token, info]
+                properties:
+                  token: {type: string}
+                  info: {$ref: "#/components/schemas/Token"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token (admin; in a fleet, at the coordinator)
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/fleet:
+    get:
+      operationId: getFleet
+      summary: The site directory, as this node last saw it
+      responses:
+        "200": {$ref: "#/components/responses/Fleet"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/fleet/invitations:
+    post:
+      operationId: invite
+      summary: Make an invitation that one node can use (admin, at the coordinator)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                site: {type: string, description: "If absent, the node names its own."}
+                validFor: {type: string, description: "1h if absent, and 30d at most."}
+      responses:
+        "201":
+          description: The invitation, shown this once.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [invitation, expiresAt]
+                properties:
+                  invitation: {type: string}
+                  expiresAt: {type: string, format: date-time}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/fleet/nodes/{name}:
+    delete:
+      operationId: revokeNode
+      summary: Revoke a node (admin, at the coordinator)
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200": {$ref: "#/components/responses/Fleet"}
+        default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
   parameters:
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    Name: {name: name, in: path, required: true, schema: {type: string}}
     Home:
       name: home
       in: query
-      description: Ask only this home.
+      description: Only jobs of this home. One job is found also if that home has handed it on.
+      schema: {type: string}
+    Tenant:
+      name: tenant
+      in: query
+      description: For an admin token, whose jobs. Without it an admin's list shows every tenant's.
       schema: {type: string}
     Limit:
       name: limit
@@ -205,6 +324,34 @@ components:
     Node:
       description: The node.
       content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+    Tokens:
+      description: The tokens that are valid now.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [items]
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/Token"}}
+    Fleet:
+      description: The fleet's members.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [coordinator, nodes]
+            properties:
+              coordinator: {type: string}
+              nodes:
+                type: array
+                items:
+                  type: object
+                  required: [name, site, certificateExpiresAt]
+                  properties:
+                    name: {type: string}
+                    site: {type: string}
+                    address: {type: string, description: Absent if it only dials out.}
+                    certificateExpiresAt: {type: string, format: date-time}
     Problem:
       description: A refusal; `detail` says why.
       content:
@@ -259,6 +406,16 @@ components:
           description: Groups jobs whose run times are alike.
           minLength: 1
           maxLength: 128
+    Role: {type: string, enum: [read, submit, admin]}
+    Token:
+      type: object
+      required: [id, role, tenant, createdAt]
+      properties:
+        id: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        tenant: {type: string}
+        note: {type: string}
+        createdAt: {type: string, format: date-time}
     JobState:
       type: string
       enum: [queued, running, paused, succeeded, failed, cancelled, timed-out, lost]

@@ -3,14 +3,19 @@ package dev.edgewise.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.cli.verbs.CancelCommand;
+import dev.edgewise.cli.verbs.DrainCommand;
 import dev.edgewise.cli.verbs.ExplainCommand;
 import dev.edgewise.cli.verbs.ExportCommand;
+import dev.edgewise.cli.verbs.FleetCommand;
+import dev.edgewise.cli.verbs.InviteCommand;
 import dev.edgewise.cli.verbs.JobsCommand;
 import dev.edgewise.cli.verbs.LogsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
+import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
+import dev.edgewise.cli.verbs.TokenCommand;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,6 +30,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
+      CoordinatorCommand.class,
       RunCommand.class,
       SubmitCommand.class,
       StatusCommand.class,
@@ -34,6 +40,11 @@ import picocli.CommandLine.ScopeType;
       NodesCommand.class,
       ExplainCommand.class,
       ExportCommand.class,
+      DrainCommand.class,
+      InviteCommand.class,
+      FleetCommand.class,
+      RevokeCommand.class,
+      TokenCommand.class,
       ReplayCommand.class
     })
 public final class Main {

@@ -1,219 +1,37 @@
 package dev.edgewise.cli;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.edgewise.api.internal.LocalToken;
-import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.Node;
-import dev.edgewise.node.config.ConfigLoader;
-import dev.edgewise.node.config.NodeConfig;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
-/** Runs a node in the foreground until a signal stops it. */
 @Command(
     name = "node",
     description =
         "Run a node in the foreground. With no options it is a complete system on loopback.",
     sortOptions = false)
-final class NodeCommand implements Callable<Integer> {
-  /** What {@code --json} prints once the node takes jobs. */
-  record Ready(String name, String url, int bridgePort, String clusterAddress) {}
-
-  @Spec CommandSpec command;
-
-  private final ObjectNode flags = JsonNodeFactory.instance.objectNode();
-
+final class NodeCommand extends ServerCommand {
   @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description = "Settings in YAML. Flags win over it.")
-  @Nullable Path file;
-
-  @Option(
-      names = "--name",
-      paramLabel = "NAME",
-      description = "Unique among the nodes (default: local).")
-  void name(String value) {
-    flags.put("name", value);
+      names = "--invitation",
+      paramLabel = "TEXT",
+      description = "Join a fleet; needed at the first start only. Default: EDGEWISE_INVITATION.")
+  void invitation(String value) {
+    flags.put("invitation", value);
   }
 
   @Option(
-      names = "--data-dir",
-      paramLabel = "DIR",
-      description = "Journal and logs (default: ~/.edgewise/nodes/NAME).")
-  void dataDir(String value) {
-    flags.put("dataDir", value);
+      names = "--outbound-only",
+      description = "Dial other sites and accept no links, as behind NAT.")
+  void outboundOnly(boolean value) {
+    flags.put("outboundOnly", value);
   }
-
-  @Option(
-      names = "--slots",
-      paramLabel = "N",
-      description = "Jobs that run at once (default: one per core).")
-  void slots(int value) {
-    flags.put("slots", value);
-  }
-
-  @Option(
-      names = "--speed",
-      paramLabel = "X",
-      description = "Its speed, relative to what estimates assume (default: 1).")
-  void speed(double value) {
-    flags.put("speed", value);
-  }
-
-  @Option(
-      names = "--memory",
-      paramLabel = "SIZE",
-      description = "Memory for jobs, like 4GiB (default: 3/4 of the machine's).")
-  void memory(String value) {
-    flags.put("memory", value);
-  }
-
-  @Option(
-      names = "--label",
-      paramLabel = "KEY=VALUE",
-      description = "A label that jobs can require. Repeatable.")
-  void labels(Map<String, String> values) {
-    values.forEach(flags.withObjectProperty("labels")::put);
-  }
-
-  @Option(
-      names = "--plugin-dir",
-      paramLabel = "DIR",
-      description = "Jars with job handlers (default: plugins in the data directory).")
-  void pluginDir(String value) {
-    flags.put("pluginDir", value);
-  }
-
-  @Option(
-      names = "--bind",
-      paramLabel = "HOST",
-      description = "Where clients reach it (default: 127.0.0.1).")
-  void bind(String value) {
-    flags.put("bind", value);
-  }
-
-  @Option(
-      names = "--http-port",
-      paramLabel = "PORT",
-      description = "Default: 7700; 0 takes a free one.")
-  void httpPort(int value) {
-    flags.put("httpPort", value);
-  }
-
-  @Option(
-      names = "--bridge-port",
-      paramLabel = "PORT",
-      description = "The event-bus bridge (default: a free one).")
-  void bridgePort(int value) {
-    flags.put("bridgePort", value);
-  }
-
-  @Option(
-      names = "--site",
-      paramLabel = "NAME",
-      description = "Shared by the nodes of one LAN (default: default).")
-  void site(String value) {
-    flags.put("site", value);
-  }
-
-  @Option(
-      names = "--cluster-bind",
-      paramLabel = "HOST",
-      description = "Where the site's nodes reach it (default: 127.0.0.1).")
-  void clusterBind(String value) {
-    flags.put("clusterBind", value);
-  }
-
-  @Option(
-      names = "--cluster-port",
-      paramLabel = "PORT",
-      description = "Default: the first free one from 5701.")
-  void clusterPort(int value) {
-    flags.put("clusterPort", value);
-  }
-
-  @Option(
-      names = "--join",
-      paramLabel = "HOST:PORT",
-      split = ",",
-      description = "The cluster address of another node of the site. Repeatable.")
-  void join(List<String> values) {
-    values.forEach(flags.putArray("join")::add);
-  }
-
-  @Option(names = "--json", description = "Print the node's addresses as JSON once it is ready.")
-  boolean json;
-
-  // For a parent process, whose death then closes the pipe and stops the node.
-  @Option(names = "--stop-on-stdin-close", hidden = true)
-  boolean stopOnStdinClose;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    NodeConfig config;
-    Node node;
-    try {
-      config = ConfigLoader.load(file, flags, System.getenv());
-      node = Node.start(config, adminToken());
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(String.valueOf(e.getMessage()), e);
+    String inherited = System.getenv("EDGEWISE_INVITATION");
+    if (!flags.has("invitation") && inherited != null && !inherited.isBlank()) {
+      invitation(inherited);
     }
-    // Picocli loads the parameter types of this class's methods, lambdas too, for every command.
-    Runnable stop = node::close;
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  stop.run();
-                  // An orderly stop is a success, although the JVM would report the signal that
-                  // asked for it.
-                  Runtime.getRuntime().halt(0);
-                },
-                "edgewise-stop"));
-    announce(
-        new Ready(config.name(), node.url(), node.bridgePort(), node.clusterAddress()),
-        config.slots());
-    if (stopOnStdinClose) {
-      System.in.transferTo(OutputStream.nullOutputStream());
-    } else {
-      new CountDownLatch(1).await();
-    }
-    return 0;
-  }
-
-  private static String adminToken() throws IOException {
-    String given = System.getenv("EDGEWISE_TOKEN");
-    return given == null || given.isBlank()
-        ? LocalToken.findOrCreate(System.getenv())
-        : given.strip();
-  }
-
-  private void announce(Ready ready, int slots) {
-    if (json) {
-      command.commandLine().getOut().println(Wire.tree(ready));
-    }
-    command
-        .commandLine()
-        .getErr()
-        .printf(
-            "Node %s is ready at %s with %d %s (bridge port %d; others join with --join %s)%n",
-            ready.name(),
-            ready.url(),
-            slots,
-            slots == 1 ? "slot" : "slots",
-            ready.bridgePort(),
-            ready.clusterAddress());
+    return serve(Node::start);
   }
 }

@@ -2,42 +2,117 @@ package dev.edgewise.node;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Envelope;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.fleet.Affiliation;
+import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.link.Links;
+import dev.edgewise.node.peers.Frame;
+import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.site.SiteBus;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Sends each envelope toward the node it names, after the emulated delay if there is one. */
+/** Seals each envelope and sends it by the site's bus or a link, and opens those that arrive. */
 final class Couriers {
-  private final Loop loop;
-  private final SiteBus bus;
-  private final long emulatedDelayMicros;
-  private final Map<String, NodeProfile> siteMembers = new HashMap<>();
+  /** A neighbour that has left the board this long is tried by the links instead. */
+  private static final long ON_BOARD_MICROS = 3_000_000;
 
-  Couriers(Loop loop, SiteBus bus, Duration emulatedDelay) {
+  private static final long POST_MICROS = 90_000;
+
+  private record Neighbour(BoardEntry entry, long seenAt) {}
+
+  private final String self;
+  private final Loop loop;
+  private final Affiliation affiliation;
+  private final SiteBus bus;
+  private final @Nullable Links links;
+  private final long emulatedDelayMicros;
+  private final Map<String, Neighbour> neighbours = new HashMap<>();
+  private long postedAt;
+
+  Couriers(
+      NodeConfig config, Loop loop, Affiliation affiliation, SiteBus bus, @Nullable Links links) {
+    this.self = config.name();
     this.loop = loop;
+    this.affiliation = affiliation;
     this.bus = bus;
-    this.emulatedDelayMicros = Durations.toMicros(emulatedDelay);
+    this.links = links;
+    this.emulatedDelayMicros = Durations.toMicros(config.emulatedLinkDelay());
   }
 
-  void note(NodeProfile member) {
-    siteMembers.merge(
-        member.name(),
-        member,
-        (known, seen) -> seen.incarnation() > known.incarnation() ? seen : known);
+  /** Notes an entry on the site's board, and returns whether its node is trusted. */
+  boolean seenOnBoard(BoardEntry entry) {
+    String name = entry.profile().name();
+    boolean trusted = affiliation.sealWith(name).isPresent();
+    Neighbour known = neighbours.get(name);
+    if (trusted && (known == null || entry.isNewerThan(known.entry()))) {
+      neighbours.put(name, new Neighbour(entry, loop.nowMicros()));
+    }
+    return trusted;
+  }
+
+  /**
+   * Sends this node's entry to the members that do not share its board, about ten times a second at
+   * most.
+   */
+  void postAbroad(BoardEntry entry) {
+    // An entry that says "idle" or "gone" may be the last for a while, so it is never held back.
+    boolean idle = entry.load().queued() + entry.load().running() == 0;
+    if (links != null
+        && affiliation instanceof FleetMember member
+        && (idle || loop.nowMicros() - postedAt >= POST_MICROS)) {
+      postedAt = loop.nowMicros();
+      for (Roster.Member other : member.roster().members()) {
+        if (!other.name().equals(self) && goesByLink(other.name())) {
+          send(new Envelope(self, other.name(), new Envelope.Posted(entry)));
+        }
+      }
+    }
+  }
+
+  void sendFrame(String node, Frame frame) {
+    send(new Envelope(self, node, new Envelope.Framed(frame)));
   }
 
   void send(Envelope envelope) {
-    NodeProfile to = siteMembers.get(envelope.to());
-    if (to == null) {
-      return;
-    }
     if (emulatedDelayMicros == 0) {
-      bus.send(to, envelope);
+      route(envelope);
     } else {
-      loop.after(emulatedDelayMicros, () -> bus.send(to, envelope));
+      loop.after(emulatedDelayMicros, () -> route(envelope));
     }
+  }
+
+  /** Returns the envelope if the claimed sender really sealed it for this node. */
+  Optional<Envelope> open(String from, byte[] sealed) {
+    return affiliation
+        .sealWith(from)
+        .flatMap(seal -> seal.open(sealed, Envelope.class))
+        .filter(envelope -> from.equals(envelope.from()) && self.equals(envelope.to()));
+  }
+
+  private void route(Envelope envelope) {
+    String to = envelope.to();
+    Neighbour neighbour = neighbours.get(to);
+    affiliation
+        .sealWith(to)
+        .ifPresent(
+            seal -> {
+              if (links != null && goesByLink(to)) {
+                links.send(to, seal.close(envelope));
+              } else if (neighbour != null) {
+                bus.send(neighbour.entry().profile(), seal.close(envelope));
+              }
+            });
+  }
+
+  private boolean goesByLink(String node) {
+    Neighbour neighbour = neighbours.get(node);
+    return (neighbour == null || loop.nowMicros() - neighbour.seenAt() > ON_BOARD_MICROS)
+        && links != null
+        && links.reaches(node);
   }
 }

@@ -2,58 +2,74 @@ package dev.edgewise.node;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.bus.Bridge;
+import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.http.Answers;
+import dev.edgewise.node.trust.Crypto;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.NetServerOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** The two ports that clients use. They open first, as their numbers go into the node's profile. */
 final class Doors {
-
-  private final String host;
+  private final NodeConfig config;
+  private final String publicHost;
+  private final @Nullable KeyCertOptions tls;
   private Handler<HttpServerRequest> router =
       request ->
           Answers.problem(request.response(), new EdgewiseException(503, "the node is starting"));
   private int httpPort;
   private int bridgePort;
 
-  private Doors(String host) {
-    this.host = host;
+  /** Blocks. Off loopback both ports use TLS, and the authority is written out for clients. */
+  Doors(NodeConfig config, Affiliation affiliation, Path dataDirectory) throws IOException {
+    this.config = config;
+    this.publicHost = Hosts.forCertificate(config).get(0);
+    if (config.https() || !Hosts.resolve("bind", config.bind()).isLoopbackAddress()) {
+      tls = KeyCertOptions.wrap(affiliation.serverCertificate());
+      Files.writeString(
+          dataDirectory.resolve("ca.pem"),
+          Crypto.pem("CERTIFICATE", Crypto.text(affiliation.authority())));
+    } else {
+      tls = null;
+    }
   }
 
   /** Call it on the node's loop, where requests will then arrive. */
-  static Future<Doors> open(Vertx vertx, NodeConfig config) {
-    Doors doors = new Doors(config.bind());
+  Future<?> open(Vertx vertx) {
+    String host = config.bind();
     HttpServerOptions http =
         new HttpServerOptions()
-            .setHost(config.bind())
+            .setHost(host)
             .setPort(config.httpPort())
             .setHttp2ClearTextEnabled(false)
-            .setTcpKeepAlive(true);
-    NetServerOptions bridge =
-        new NetServerOptions()
-            .setHost(config.bind())
-            .setPort(config.bridgePort())
-            .setTcpKeepAlive(true);
+            .setUseAlpn(false);
+    NetServerOptions bridge = new NetServerOptions().setHost(host).setPort(config.bridgePort());
+    http.setTcpKeepAlive(true).setSsl(tls != null).setKeyCertOptions(tls);
+    bridge.setTcpKeepAlive(true).setSsl(tls != null).setKeyCertOptions(tls);
     return vertx
         .createHttpServer(http)
-        .requestHandler(request -> doors.router.handle(request))
+        .exceptionHandler(failedHandshake -> {})
+        .requestHandler(request -> router.handle(request))
         .listen()
-        .recover(failure -> cannotListen(config.bind(), config.httpPort(), "httpPort", failure))
-        .onSuccess(server -> doors.httpPort = server.actualPort())
+        .recover(failure -> cannotListen(host, config.httpPort(), "bind, httpPort", failure))
+        .onSuccess(server -> httpPort = server.actualPort())
         .compose(
             server ->
                 Bridge.listen(vertx, config.name(), bridge)
                     .recover(
                         failure ->
-                            cannotListen(
-                                config.bind(), config.bridgePort(), "bridgePort", failure)))
-        .onSuccess(server -> doors.bridgePort = server.actualPort())
-        .map(doors);
+                            cannotListen(host, config.bridgePort(), "bind, bridgePort", failure)))
+        .onSuccess(server -> bridgePort = server.actualPort());
   }
 
   void route(Handler<HttpServerRequest> ready) {
@@ -61,18 +77,18 @@ final class Doors {
   }
 
   String url() {
-    return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + httpPort;
+    return (tls == null ? "http://" : "https://") + Hosts.join(publicHost, httpPort);
   }
 
   int bridgePort() {
     return bridgePort;
   }
 
-  private static <T> Future<T> cannotListen(String host, int port, String key, Throwable failure) {
+  static <T> Future<T> cannotListen(String host, int port, String keys, Throwable failure) {
     return Future.failedFuture(
         new StartupException(
-            "cannot listen on %s:%d (bind, %s): %s"
-                .formatted(host, port, key, failure.getMessage()),
+            "cannot listen on %s (%s): %s"
+                .formatted(Hosts.join(host, port), keys, failure.getMessage()),
             failure));
   }
 }

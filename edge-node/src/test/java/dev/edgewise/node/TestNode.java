@@ -53,7 +53,7 @@ public final class TestNode implements AutoCloseable {
 
   public final Node node;
 
-  private TestNode(Node node) {
+  public TestNode(Node node) {
     this.node = node;
   }
 

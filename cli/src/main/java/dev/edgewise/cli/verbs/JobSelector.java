@@ -13,11 +13,14 @@ final class JobSelector {
   @Option(names = "--home", paramLabel = "NODE", description = "Ask only this home for the job.")
   @Nullable String home;
 
+  @Option(names = "--tenant", paramLabel = "NAME", description = "For an admin: the job's tenant.")
+  @Nullable String tenant;
+
   NodeApi.JobRef ref() {
     // Even escaped, these would name another route.
     if (id.matches("\\s*|\\.\\.?")) {
       throw new UsageException("'" + id + "' is not a job's id");
     }
-    return new NodeApi.JobRef(id, home);
+    return new NodeApi.JobRef(id, home, tenant);
   }
 }

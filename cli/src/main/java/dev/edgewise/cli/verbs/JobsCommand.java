@@ -17,6 +17,12 @@ public final class JobsCommand extends Verb {
   @Option(names = "--home", paramLabel = "NODE", description = "Only jobs that this node accepted.")
   @Nullable String home;
 
+  @Option(
+      names = "--tenant",
+      paramLabel = "NAME",
+      description = "For an admin: only this tenant's jobs.")
+  @Nullable String tenant;
+
   @Option(names = "--limit", paramLabel = "N", description = "The most jobs to list. Default: 100.")
   int limit = 100;
 
@@ -29,7 +35,7 @@ public final class JobsCommand extends Verb {
       throw new UsageException("--limit must be at least 1, not " + limit);
     }
     JobState wanted = wantedState();
-    Page<Job> jobs = node.api().jobs(wanted, home, limit);
+    Page<Job> jobs = node.api().jobs(wanted, home, tenant, limit);
     if (json) {
       terminal.json(jobs);
     } else {
@@ -39,7 +45,9 @@ public final class JobsCommand extends Verb {
       terminal.note("these are the newest " + limit + "; raise --limit for more");
     }
     if (!jobs.unreachable().isEmpty()) {
-      terminal.note("jobs are missing: no answer from " + String.join(", ", jobs.unreachable()));
+      terminal.note(
+          "jobs are missing or out of date: no answer from "
+              + String.join(", ", jobs.unreachable()));
     }
     return ExitCode.OK;
   }

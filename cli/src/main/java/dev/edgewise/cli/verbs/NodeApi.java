@@ -31,10 +31,10 @@ final class NodeApi {
 
   private final NodeHttp http;
 
-  /** A job's id, and its home if known. */
-  record JobRef(String id, @Nullable String home) {
+  /** A job's id, and its home and tenant if known. */
+  record JobRef(String id, @Nullable String home, @Nullable String tenant) {
     static JobRef of(Job job) {
-      return new JobRef(job.id(), job.home());
+      return new JobRef(job.id(), job.home(), job.tenant());
     }
   }
 
@@ -99,11 +99,13 @@ final class NodeApi {
     return http.call("GET", target(job, "/explain").toString(), null, Explanation.class);
   }
 
-  Page<Job> jobs(@Nullable JobState state, @Nullable String home, int limit) {
+  Page<Job> jobs(
+      @Nullable JobState state, @Nullable String home, @Nullable String tenant, int limit) {
     Target list =
         new Target("/v1/jobs")
             .with("state", state == null ? null : state.label())
-            .with("home", home);
+            .with("home", home)
+            .with("tenant", tenant);
     return collect(list, limit, Job.class);
   }
 
@@ -114,6 +116,18 @@ final class NodeApi {
   JsonNode instance(@Nullable Integer limit) {
     return http.call(
         "GET", new Target("/v1/instance").with("limit", limit).toString(), null, JsonNode.class);
+  }
+
+  <T> T read(String route, Class<T> answer) {
+    return http.call("GET", route, null, answer);
+  }
+
+  <T> T post(String route, Object body, Class<T> answer) {
+    return http.call("POST", route, Wire.bytes(body), answer);
+  }
+
+  <T> T delete(String route, Class<T> answer) {
+    return http.call("DELETE", route, null, answer);
   }
 
   private <T> Page<T> collect(Target list, int limit, Class<T> type) {
@@ -132,7 +146,9 @@ final class NodeApi {
   }
 
   private static Target target(JobRef job, String rest) {
-    return new Target("/v1/jobs/" + escape(job.id()) + rest).with("home", job.home());
+    return new Target("/v1/jobs/" + escape(job.id()) + rest)
+        .with("home", job.home())
+        .with("tenant", job.tenant());
   }
 
   private static String escape(String text) {

@@ -10,7 +10,10 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,7 @@ final class NodeHttp {
 
   private final NodeUrl url;
   private final String authorization;
+  private final @Nullable SSLSocketFactory tls;
 
   /** The node is full, and asks for the same request again later. */
   static final class Full extends RuntimeException {
@@ -42,7 +46,8 @@ final class NodeHttp {
     }
   }
 
-  NodeHttp(NodeUrl url, String authorization) {
+  NodeHttp(NodeUrl url, String authorization, @Nullable SSLSocketFactory tls) {
+    this.tls = tls;
     this.url = url;
     this.authorization = authorization;
   }
@@ -68,6 +73,9 @@ final class NodeHttp {
       throws IOException {
     HttpURLConnection http =
         (HttpURLConnection) URI.create(url + target).toURL().openConnection(Proxy.NO_PROXY);
+    if (tls != null) {
+      ((HttpsURLConnection) http).setSSLSocketFactory(tls);
+    }
     http.setRequestMethod(method);
     http.setInstanceFollowRedirects(false);
     http.setConnectTimeout(CONNECT_TIMEOUT_MS);
@@ -98,6 +106,12 @@ final class NodeHttp {
   }
 
   private EdgewiseException unanswered(IOException failure) {
+    if (failure.getCause() instanceof CertificateException untrusted) {
+      return new EdgewiseException(
+          400,
+          "cannot trust %s (%s); set EDGEWISE_CA_FILE to ca.pem from its data directory, and use a host that its certificate names"
+              .formatted(url, untrusted.getMessage()));
+    }
     return new EdgewiseException(
         503,
         "no answer from %s (%s); check that 'edgewise node' runs there, or set EDGEWISE_URL"

@@ -3,12 +3,16 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.Trust;
 import dev.edgewise.cli.UsageException;
 import dev.edgewise.loadtests.trace.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,13 +32,41 @@ final class NodeOptions {
       description = "Holds the token. Default: EDGEWISE_TOKEN, else that of your local nodes.")
   @Nullable Path tokenFile;
 
+  @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      description = "For HTTPS: ca.pem from a node's data directory. Default: EDGEWISE_CA_FILE.")
+  @Nullable Path caFile;
+
   NodeApi api() {
     Map<String, String> environment = System.getenv();
     try {
       NodeUrl node = url(environment);
-      return new NodeApi(new NodeHttp(node, Credentials.bearer(token(node, environment))));
+      return new NodeApi(
+          new NodeHttp(
+              node,
+              Credentials.bearer(token(node, environment)),
+              node.tls() ? tls(environment) : null));
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** Returns null to trust what the JDK does, as for a proxy with a public certificate. */
+  private @Nullable SSLSocketFactory tls(Map<String, String> environment) {
+    String inherited = environment.getOrDefault("EDGEWISE_CA_FILE", "");
+    if (caFile == null && inherited.isBlank()) {
+      return null;
+    }
+    Path file = caFile != null ? caFile : Path.of(inherited);
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, Trust.of(Files.readString(file)).getTrustManagers(), null);
+      return context.getSocketFactory();
+    } catch (IOException e) {
+      throw new UsageException("cannot read " + file + ": " + BadInputException.describe(e), e);
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
+      throw new UsageException(file + ": " + e.getMessage(), e);
     }
   }
 

@@ -1,32 +1,96 @@
 package dev.edgewise.node.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
-import java.security.MessageDigest;
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.trust.Crypto;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the bearer token of a request. */
+/** Checks a request's bearer token: that it is valid, has the role, and is within its rate. */
 public final class Tokens {
+  public static final String DEFAULT_TENANT = "default";
+
   private static final String SCHEME = "Bearer ";
-  private static final Caller ADMIN = new Caller("default");
 
-  private final byte[] adminToken;
+  private record Holder(Caller caller, RateLimit rate) {}
 
-  public Tokens(String adminToken) {
-    this.adminToken = adminToken.getBytes(UTF_8);
+  private final Loop loop;
+  private final int requestsPerSecond;
+  private final String adminDigest;
+  private Map<String, Holder> byDigest;
+  private List<Grant> grants = List.of();
+
+  /** The node's own admin token is valid besides any that are issued, and cannot be revoked. */
+  public Tokens(String adminToken, int requestsPerSecond, Loop loop) {
+    this.loop = loop;
+    this.requestsPerSecond = requestsPerSecond;
+    this.adminDigest = Crypto.digest(adminToken);
+    this.byDigest =
+        Map.of(
+            adminDigest,
+            new Holder(
+                new Caller(Admin.Role.ADMIN, DEFAULT_TENANT), new RateLimit(requestsPerSecond)));
+  }
+
+  /** Replaces the issued tokens. */
+  public void accept(List<Grant> issued) {
+    Map<String, Holder> next =
+        new HashMap<>(Map.of(adminDigest, requireNonNull(byDigest.get(adminDigest))));
+    for (Grant grant : issued) {
+      next.put(
+          grant.digest(),
+          byDigest.getOrDefault(
+              grant.digest(),
+              new Holder(
+                  new Caller(grant.info().role(), grant.info().tenant()),
+                  new RateLimit(requestsPerSecond))));
+    }
+    byDigest = next;
+    grants = issued;
+  }
+
+  public List<Admin.TokenInfo> issued() {
+    return grants.stream().map(Grant::info).toList();
   }
 
   /** Takes the value of an {@code Authorization} header, and throws a 401 unless it is valid. */
-  public Caller identify(@Nullable String authorization) {
+  public void check(@Nullable String authorization) {
+    holder(authorization);
+  }
+
+  /** Like {@link #check}, and throws a 403 or a 429 if the token may not do this now. */
+  public Caller authorize(@Nullable String authorization, Action action) {
+    Holder holder = holder(authorization);
+    if (holder.caller().role().compareTo(action.leastRole) < 0) {
+      throw new EdgewiseException(
+          403,
+          "this needs a token with the role %s, and this one has %s"
+              .formatted(action.leastRole.label(), holder.caller().role().label()));
+    }
+    if (action != Action.CANCEL && !holder.rate().tryTake(loop.nowMicros())) {
+      throw new EdgewiseException(
+          429,
+          "this token is past its limit of %d requests a second (limits.requestsPerSecond)"
+              .formatted(requestsPerSecond));
+    }
+    return holder.caller();
+  }
+
+  // Looked up by digest, so the time that this takes says nothing of any token.
+  private Holder holder(@Nullable String authorization) {
     if (authorization == null
         || !authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
       throw new EdgewiseException(401, "send the header 'Authorization: Bearer TOKEN'");
     }
-    if (!MessageDigest.isEqual(
-        authorization.substring(SCHEME.length()).strip().getBytes(UTF_8), adminToken)) {
+    Holder holder = byDigest.get(Crypto.digest(authorization.substring(SCHEME.length()).strip()));
+    if (holder == null) {
       throw new EdgewiseException(401, "this node does not accept that token");
     }
-    return ADMIN;
+    return holder;
   }
 }

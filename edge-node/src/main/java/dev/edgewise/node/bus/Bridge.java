@@ -47,7 +47,7 @@ public final class Bridge {
           }
         };
     TcpEventBusBridge bridge = TcpEventBusBridge.create(lender, permitted, address, Bridge::screen);
-    Handler<NetSocket> serve = server.connectHandler();
+    Handler<NetSocket> serve = server.exceptionHandler(failedHandshake -> {}).connectHandler();
     server.connectHandler(
         socket -> {
           FrameGuard.install(((NetSocketInternal) socket).channelHandlerContext());

@@ -8,6 +8,7 @@ import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.access.Action;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.service.Jobs;
@@ -36,6 +37,7 @@ public final class BusApi {
             bus,
             services,
             Addresses.SUBMIT,
+            Action.SUBMIT,
             JobSpec.class,
             (caller, spec) ->
                 jobs.submit(caller, spec)
@@ -44,12 +46,14 @@ public final class BusApi {
             bus,
             services,
             Addresses.GET,
+            Action.READ,
             JobQuery.class,
             (caller, query) -> jobs.get(caller, query).map(found -> new Answer(200, found.job()))),
         serve(
             bus,
             services,
             Addresses.CANCEL,
+            Action.CANCEL,
             JobQuery.class,
             (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))));
   }
@@ -58,6 +62,7 @@ public final class BusApi {
       EventBus bus,
       Services services,
       String address,
+      Action action,
       Class<T> type,
       BiFunction<Caller, T, Future<Answer>> operation) {
     Handler<Message<Object>> handler =
@@ -66,8 +71,9 @@ public final class BusApi {
                     answer -> {
                       Caller caller =
                           services
+                              .admin()
                               .tokens()
-                              .identify(request.headers().get(Addresses.AUTHORIZATION));
+                              .authorize(request.headers().get(Addresses.AUTHORIZATION), action);
                       operation.apply(caller, read(request.body(), type)).onComplete(answer);
                     })
                 .onComplete(

@@ -10,8 +10,11 @@ import dev.edgewise.node.protocol.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -30,27 +33,43 @@ public final class Calls {
   private final Core core;
   private final Loop loop;
   private final Consumer<Envelope> transport;
-  private final Responder responder;
+  private Responder responder =
+      query -> Future.failedFuture(new EdgewiseException(503, "the node is starting"));
   private final Map<Long, Pending> pending = new HashMap<>();
   private long lastNumber;
 
-  /** The responder is made from the calls, since answering may mean asking a third node. */
-  public Calls(
-      Core core, Loop loop, Consumer<Envelope> transport, Function<Calls, Responder> responder) {
+  public Calls(Core core, Loop loop, Consumer<Envelope> transport) {
     this.core = core;
     this.loop = loop;
     this.transport = transport;
     // An answer meant for an earlier incarnation must match no call of this one.
     this.lastNumber = core.profile().incarnation() << 20;
-    this.responder = responder.apply(this);
+  }
+
+  /** Set afterwards, since answering may mean asking a third node. */
+  public void answerWith(Responder own) {
+    responder = own;
+  }
+
+  public boolean isDown(String node) {
+    return !node.equals(core.profile().name())
+        && core.peers().named(node).filter(Peer::isUp).isEmpty();
+  }
+
+  /** Completes when every node has answered or failed to. */
+  public <T> Future<Map<String, Future<T>>> askEach(
+      Collection<String> nodes, Function<String, Query<T>> query) {
+    Map<String, Future<T>> answers = new TreeMap<>();
+    nodes.forEach(node -> answers.put(node, ask(node, query.apply(node))));
+    return Future.join(List.copyOf(answers.values())).otherwiseEmpty().map(answers);
   }
 
   /** Fails with an {@link EdgewiseException}: 503 if the node is down or slow, else its own. */
   public <T> Future<T> ask(String node, Query<T> query) {
     if (node.equals(core.profile().name())) {
-      return responder.answer(query).map(query.answerType()::cast);
+      return answer(query).map(query.answerType()::cast);
     }
-    if (core.peers().named(node).filter(Peer::isUp).isEmpty()) {
+    if (isDown(node)) {
       return Future.failedFuture(
           new EdgewiseException(503, "the node " + node + " is down or out of reach"));
     }
@@ -80,11 +99,13 @@ public final class Calls {
   /** Takes an envelope whose sender is proven. */
   public void receive(Envelope envelope) {
     String from = envelope.from();
-    if (envelope.body() instanceof Envelope.Framed framed) {
+    if (envelope.body() instanceof Envelope.Framed framed && framed.frame().from().equals(from)) {
       core.peers().receive(framed.frame());
+    } else if (envelope.body() instanceof Envelope.Posted posted
+        && posted.entry().profile().name().equals(from)) {
+      core.peers().learn(posted.entry());
     } else if (envelope.body() instanceof Envelope.Call call) {
-      responder
-          .answer(call.query())
+      answer(call.query())
           .onComplete(
               value -> send(from, new Envelope.Answer(call.number(), Wire.tree(value))),
               failure -> {
@@ -101,6 +122,11 @@ public final class Calls {
           refusal.number(),
           asked -> asked.fail(new EdgewiseException(refusal.status(), refusal.detail())));
     }
+  }
+
+  // A refusal that is thrown counts like one that is returned.
+  private Future<?> answer(Query<?> query) {
+    return Future.succeededFuture().compose(now -> responder.answer(query));
   }
 
   private void settle(String node, long number, Consumer<Promise<JsonNode>> how) {

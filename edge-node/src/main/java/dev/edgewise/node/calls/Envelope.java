@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.node.peers.Frame;
+import dev.edgewise.node.protocol.BoardEntry;
 
 /** One datagram between two nodes. */
 public record Envelope(String from, String to, Body body) {
@@ -11,6 +12,7 @@ public record Envelope(String from, String to, Body body) {
   @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
   @JsonSubTypes({
     @JsonSubTypes.Type(Envelope.Framed.class),
+    @JsonSubTypes.Type(Envelope.Posted.class),
     @JsonSubTypes.Type(Envelope.Call.class),
     @JsonSubTypes.Type(Envelope.Answer.class),
     @JsonSubTypes.Type(Envelope.Refusal.class)
@@ -19,6 +21,9 @@ public record Envelope(String from, String to, Body body) {
 
   /** Traffic of the scheduling protocol. */
   public record Framed(Frame frame) implements Body {}
+
+  /** The sender's board entry, for a node that does not share its board. */
+  public record Posted(BoardEntry entry) implements Body {}
 
   /** A question. Its number comes back with the answer. */
   public record Call(long number, Query<?> query) implements Body {}

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.home.History;
+import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.protocol.LogChunk;
 import dev.edgewise.node.protocol.RunId;
@@ -20,25 +22,35 @@ import java.util.Map;
   @JsonSubTypes.Type(Query.ExplainJob.class),
   @JsonSubTypes.Type(Query.ListJobs.class),
   @JsonSubTypes.Type(Query.GetDelays.class),
+  @JsonSubTypes.Type(Query.RecentJobs.class),
+  @JsonSubTypes.Type(Query.Drain.class),
+  @JsonSubTypes.Type(Query.Adopt.class),
   @JsonSubTypes.Type(Query.ReadLog.class),
   @JsonSubTypes.Type(Query.DescribeRun.class)
 })
 public sealed interface Query<T> {
   Class<T> answerType();
 
-  /** Returns how long the other node may hold its answer back on purpose. */
+  /** Returns how much longer than usual the answer may take. */
   default Duration hold() {
     return Duration.ZERO;
   }
 
   /** A job, and where the logs of its attempts are. */
-  record Found(Job job, List<History.Run> runs) {}
+  record Found(Job job, List<History.Run> runs, List<String> formerHomes) {
+    public static Found of(Job job, History history) {
+      return new Found(job, history.runs(), history.homesBefore());
+    }
+  }
 
   /** A job with its place in the list. */
   record Keyed(long key, Job job) {}
 
   /** The newest matching jobs of one home, and whether it has more. */
   record Listing(List<Keyed> jobs, boolean more) {}
+
+  /** A home's latest jobs without their payloads, and a number that changes when they do. */
+  record Recent(long changes, List<Keyed> jobs) {}
 
   /** One node's delay to each of its peers. */
   record Delays(Map<String, Long> oneWayMicros) {}
@@ -80,6 +92,35 @@ public sealed interface Query<T> {
     @Override
     public Class<Delays> answerType() {
       return Delays.class;
+    }
+  }
+
+  /** To a home, which answers with no jobs if nothing has changed. */
+  record RecentJobs(long knownChanges, int limit) implements Query<Recent> {
+    @Override
+    public Class<Recent> answerType() {
+      return Recent.class;
+    }
+  }
+
+  /** To a node that is to leave. */
+  record Drain() implements Query<Admin.DrainStatus> {
+    @Override
+    public Class<Admin.DrainStatus> answerType() {
+      return Admin.DrainStatus.class;
+    }
+  }
+
+  /** From a draining home to its heir. */
+  record Adopt(String from, List<JobRecord> jobs) implements Query<Boolean> {
+    @Override
+    public Class<Boolean> answerType() {
+      return Boolean.class;
+    }
+
+    @Override
+    public Duration hold() {
+      return Duration.ofSeconds(30);
     }
   }
 

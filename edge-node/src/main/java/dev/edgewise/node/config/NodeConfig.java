@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.journal.Retention;
 import dev.edgewise.node.protocol.QueueLimit;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A node's settings, whole and checked. docs/node.md describes each. */
@@ -25,10 +26,18 @@ public record NodeConfig(
     String bind,
     int httpPort,
     int bridgePort,
+    boolean https,
+    List<String> hostNames,
     String clusterBind,
     @Nullable Integer clusterPort,
     int busPort,
     List<String> join,
+    @Nullable String invitation,
+    String linkBind,
+    @Nullable Integer linkPort,
+    @Nullable String advertise,
+    boolean outboundOnly,
+    Duration certificateLifetime,
     int slots,
     double speed,
     ByteSize memory,
@@ -41,19 +50,25 @@ public record NodeConfig(
     Retention retention,
     Timeouts timeouts) {
 
+  public static final String DEFAULT_SITE = "default";
   public static final int DEFAULT_CLUSTER_PORT = 5701;
+  public static final int COORDINATOR_LINK_PORT = 7710;
 
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}");
-  private static final Pattern MEMBER = Pattern.compile("(\\[[0-9A-Fa-f:]+]|[\\w.-]+):\\d{1,5}");
   private static final int MAX_PORT = 65_535;
   private static final int MAX_SLOTS = 1_024;
   private static final Duration FAIRNESS_QUANTUM = Duration.ofMillis(100);
 
   /** What a node holds at most. */
   public record Limits(
-      int jobs, ByteSize jobBytes, ByteSize logSize, ByteSize logsTotal, ByteSize minFreeDisk) {
+      int jobs,
+      ByteSize jobBytes,
+      ByteSize logSize,
+      ByteSize logsTotal,
+      ByteSize minFreeDisk,
+      int requestsPerSecond) {
     public Limits {
       checkRange("limits.jobs", jobs, 1, 10_000_000);
+      checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
       if (jobBytes.bytes() == 0) {
         throw new IllegalArgumentException("limits.jobBytes must be above zero");
       }
@@ -80,21 +95,32 @@ public record NodeConfig(
   }
 
   public NodeConfig {
-    checkName("name", name);
-    checkName("site", site);
+    Admin.checkName("name", name);
+    Admin.checkName("site", site);
     checkRange("httpPort", httpPort, 0, MAX_PORT);
     checkRange("bridgePort", bridgePort, 0, MAX_PORT);
     checkRange("clusterPort", requireNonNullElse(clusterPort, 0), 0, MAX_PORT);
     checkRange("busPort", busPort, 0, MAX_PORT);
-    checkRange("slots", slots, 1, MAX_SLOTS);
+    checkRange("slots", slots, 0, MAX_SLOTS);
     if (!(speed >= 0.01 && speed <= 100)) {
       throw new IllegalArgumentException("speed must be from 0.01 to 100, not " + speed);
     }
-    for (String member : join) {
-      if (!MEMBER.matcher(member).matches()) {
-        throw new IllegalArgumentException(
-            "join takes HOST:PORT, with another node's cluster port, not '" + member + "'");
-      }
+    join.forEach(member -> checkAddress("join", member));
+    checkAddress("advertise", advertise);
+    checkRange("linkPort", requireNonNullElse(linkPort, 0), 0, MAX_PORT);
+    if (advertise == null && !outboundOnly && List.of("0.0.0.0", "::").contains(linkBind)) {
+      throw new IllegalArgumentException(
+          "with linkBind " + linkBind + ", set advertise to the HOST:PORT that other sites dial");
+    }
+    if (advertise != null && outboundOnly) {
+      throw new IllegalArgumentException("an outboundOnly node has no address to advertise");
+    }
+    if (!hostNames.stream().allMatch(Hosts::isHost)) {
+      throw new IllegalArgumentException(
+          "hostNames takes names and addresses without ports, not " + hostNames);
+    }
+    if (certificateLifetime.toSeconds() < 10 || certificateLifetime.toDays() > 3_650) {
+      throw new IllegalArgumentException("certificateLifetime must be from 10s to 3650d");
     }
     if (labels.containsKey("node") || labels.containsKey("site")) {
       throw new IllegalArgumentException(
@@ -107,14 +133,27 @@ public record NodeConfig(
     policy = Policy.named(policy).label();
   }
 
+  /**
+   * Looks up {@code clusterBind}. Hazelcast's port is open to all, so it must not face the world.
+   */
+  public InetAddress clusterAddress() {
+    InetAddress address = Hosts.resolve("clusterBind", clusterBind);
+    if (!Hosts.isPrivate(address)) {
+      throw new IllegalArgumentException(
+          "clusterBind must be loopback or the address of one private interface, not "
+              + clusterBind
+              + ": Hazelcast's port has no authentication");
+    }
+    return address;
+  }
+
   public Fairness fairShare() {
     return new Fairness(fairness, Durations.toMicros(FAIRNESS_QUANTUM));
   }
 
-  private static void checkName(String key, String value) {
-    if (!NAME.matcher(value).matches()) {
-      throw new IllegalArgumentException(
-          "%s must be 1 to 63 letters, digits or . _ -, not '%s'".formatted(key, value));
+  private static void checkAddress(String key, @Nullable String value) {
+    if (value != null && Hosts.parse(value).isEmpty()) {
+      throw new IllegalArgumentException(key + " takes HOST:PORT, not '" + value + "'");
     }
   }
 

@@ -100,6 +100,12 @@ public final class Core {
     worker.drain();
   }
 
+  /** Has nothing more to do with a node that the fleet no longer trusts. */
+  public void expel(String node) {
+    peers.forget(node);
+    worker.stopAll(run -> run.home().equals(node), "its home was revoked");
+  }
+
   /** Changes the policy of an idle node. */
   public void use(Policy policy) {
     worker.use(policy);

@@ -8,11 +8,11 @@ import dev.edgewise.node.service.JobList;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the latest finished jobs of every reachable home into an {@link Instance}. */
@@ -76,16 +76,14 @@ public final class Exporter {
   }
 
   private Future<Map<String, Query.Delays>> delays() {
-    Map<String, Query.Delays> byHome = new HashMap<>();
-    List<Future<Query.Delays>> answers =
-        services.nodes().names().stream()
-            .map(
-                home ->
-                    services
-                        .calls()
-                        .ask(home, new Query.GetDelays())
-                        .onSuccess(delays -> byHome.put(home, delays)))
-            .toList();
-    return Future.join(answers).otherwiseEmpty().map(byHome);
+    return services
+        .calls()
+        .askEach(services.admin().homes(services.core()), home -> new Query.GetDelays())
+        .map(
+            answers ->
+                answers.entrySet().stream()
+                    .filter(answer -> answer.getValue().succeeded())
+                    .collect(
+                        Collectors.toMap(Map.Entry::getKey, answer -> answer.getValue().result())));
   }
 }

@@ -1,5 +1,7 @@
 package dev.edgewise.node.home;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.RunId;
@@ -7,6 +9,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a job that changes, and the only moves that change it.
@@ -16,15 +20,23 @@ import java.util.Optional;
  * Waiting    - hold     -> Waiting      none can
  * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
  * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
- * any but Ended - end   -> Ended        an outcome that stands, or a cancellation
+ * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
+ * Waiting, Dispatched - end -> Ended    an outcome that stands, or a cancellation
  * </pre>
  *
  * @param declines how often the current attempt was declined
  * @param runs where each attempt went, which is where its log is
+ * @param formerHomes the nodes that handed it on; null if there are none
  */
-public record History(int attempt, int dispatches, int declines, List<Run> runs, Stage stage) {
+public record History(
+    int attempt,
+    int dispatches,
+    int declines,
+    List<Run> runs,
+    Stage stage,
+    @Nullable List<String> formerHomes) {
   static final History NEW =
-      new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null));
+      new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null);
 
   /** The last dispatch of one attempt. */
   public record Run(int attempt, String node, RunId id) {}
@@ -38,7 +50,7 @@ public record History(int attempt, int dispatches, int declines, List<Run> runs,
     RunId id = new RunId(home, key, dispatches + 1);
     List<Run> extended = new ArrayList<>(runs);
     extended.add(new Run(attempt, worker.name(), id));
-    return new History(
+    return next(
         attempt,
         id.dispatch(),
         declines,
@@ -48,12 +60,12 @@ public record History(int attempt, int dispatches, int declines, List<Run> runs,
 
   History hold(String reason) {
     require(Stage.Waiting.class, "hold");
-    return new History(attempt, dispatches, declines, runs, new Stage.Waiting(reason, null));
+    return next(attempt, dispatches, declines, runs, new Stage.Waiting(reason, null));
   }
 
   History decline() {
     require(Stage.Dispatched.class, "decline");
-    return new History(
+    return next(
         attempt,
         dispatches,
         declines + 1,
@@ -63,14 +75,39 @@ public record History(int attempt, int dispatches, int declines, List<Run> runs,
 
   History retry(String reason, Instant notBefore) {
     require(Stage.Dispatched.class, "retry");
-    return new History(attempt + 1, dispatches, 0, runs, new Stage.Waiting(reason, notBefore));
+    return next(attempt + 1, dispatches, 0, runs, new Stage.Waiting(reason, notBefore));
   }
 
   History end(Outcome outcome, Instant at) {
-    if (stage instanceof Stage.Ended) {
+    if (stage instanceof Stage.Ended || stage instanceof Stage.Leaving) {
       throw new IllegalStateException("cannot end a job that is " + stage);
     }
-    return new History(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));
+    return next(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));
+  }
+
+  History leave(String heir) {
+    require(Stage.Waiting.class, "hand over");
+    return next(attempt, dispatches, declines, runs, new Stage.Leaving(heir));
+  }
+
+  History arrive(String from) {
+    List<String> homes = Stream.concat(homesBefore().stream(), Stream.of(from)).distinct().toList();
+    return new History(
+        attempt,
+        dispatches,
+        declines,
+        runs,
+        stage instanceof Stage.Leaving ? NEW.stage : stage,
+        homes);
+  }
+
+  public List<String> homesBefore() {
+    return requireNonNullElse(formerHomes, List.of());
+  }
+
+  private History next(
+      int newAttempt, int newDispatches, int newDeclines, List<Run> newRuns, Stage newStage) {
+    return new History(newAttempt, newDispatches, newDeclines, newRuns, newStage, formerHomes);
   }
 
   private void require(Class<? extends Stage> expected, String move) {

@@ -15,6 +15,7 @@ import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.RunId;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,6 +52,8 @@ public final class Home {
   private final Keys keys;
   private final Assignments assignments;
   private final Set<OpenJob> unplaced = new LinkedHashSet<>();
+  private final Set<OpenJob> leaving = new LinkedHashSet<>();
+  private long changes;
 
   public Home(Parts parts, QueueLimit limit, Patience patience) {
     this.name = parts.name();
@@ -72,6 +75,7 @@ public final class Home {
   /** Takes up the journal's unfinished jobs, before any session starts. */
   public void recover(List<JobRecord> unfinished, long highestKey) {
     keys.stayAbove(highestKey);
+    changes = keys.next();
     for (JobRecord record : unfinished) {
       OpenJob job = new OpenJob(name, record);
       job.madeDurable(record);
@@ -80,6 +84,8 @@ public final class Home {
         assignments.add(out.node(), job);
       } else if (job.stage() instanceof Stage.Waiting waiting) {
         dispatchWhenDue(job, waiting);
+      } else {
+        leaving.add(job);
       }
     }
   }
@@ -91,8 +97,16 @@ public final class Home {
         spec.id() == null
             ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
             : spec;
-    OpenJob job =
-        new OpenJob(name, new JobRecord(key, tenant, named, loop.wallTime(), History.NEW));
+    take(new JobRecord(key, tenant, named, loop.wallTime(), History.NEW), reply);
+  }
+
+  /** Like {@link #accept}, for an unfinished job of a draining home. */
+  void adopt(JobRecord arriving, Reply<Job> reply) {
+    take(arriving.withKey(keys.next()), reply);
+  }
+
+  private void take(JobRecord waiting, Reply<Job> reply) {
+    OpenJob job = new OpenJob(name, waiting);
     jobs.add(job);
     dispatch(
         job,
@@ -103,6 +117,7 @@ public final class Home {
                 Reply.of(
                     record -> {
                       job.madeDurable(record);
+                      changes++;
                       reply.ok(job.toJob());
                       durable.run();
                     },
@@ -112,9 +127,12 @@ public final class Home {
                     })));
   }
 
-  /** Makes the job final, unless that is already decided. Its watchers hear when it is durable. */
+  /**
+   * Makes the job final, unless it is so already or is leaving. Its watchers hear when it is
+   * durable.
+   */
   public void cancel(OpenJob job) {
-    if (!(job.stage() instanceof Stage.Ended)) {
+    if (job.stage() instanceof Stage.Waiting || job.stage() instanceof Stage.Dispatched) {
       PeerMessage.Progress last = job.progress();
       end(
           job,
@@ -132,6 +150,39 @@ public final class Home {
     }
   }
 
+  /** Returns a number that changes whenever any job does, also across restarts. */
+  public long changes() {
+    return changes;
+  }
+
+  /** Keeps new jobs above the key of an adopted one. */
+  public void reserveKey(long key) {
+    keys.stayAbove(key);
+  }
+
+  /** Promises the jobs that no node can take to another home. */
+  public void releaseUnplaced(String heir) {
+    for (OpenJob job : List.copyOf(unplaced)) {
+      if (job.isAccepted()) {
+        unplaced.remove(job);
+        job.decide(job.decided().history().leave(heir));
+        write(job, null, () -> leaving.add(job));
+      }
+    }
+  }
+
+  /** Returns the jobs that are durably promised to another home, which may now be told. */
+  public Collection<OpenJob> leaving() {
+    return Collections.unmodifiableSet(leaving);
+  }
+
+  /** Lets go of a job that its heir has journalled. */
+  public void handedOver(OpenJob job) {
+    leaving.remove(job);
+    jobs.remove(job);
+    job.tellWatchers();
+  }
+
   public void receive(String worker, PeerMessage.ToHome message) {
     OpenJob job = jobs.withKey(message.run().job());
     if (job == null || !isCurrent(job, message.run())) {
@@ -140,6 +191,7 @@ public final class Home {
       }
     } else if (message instanceof PeerMessage.Progress progress) {
       job.heard(progress);
+      changes++;
     } else if (message instanceof PeerMessage.Finished finished) {
       attemptEnded(job, finished.outcome());
     } else {
@@ -332,6 +384,7 @@ public final class Home {
           // write.
           if (job.isAccepted()) {
             job.madeDurable(record);
+            changes++;
             durable.run();
           }
         });

@@ -1,5 +1,6 @@
 package dev.edgewise.node.home;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.Job;
@@ -8,6 +9,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import java.time.Instant;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,12 +20,42 @@ import org.jspecify.annotations.Nullable;
 public record JobRecord(
     long key, String tenant, JobSpec spec, Instant submittedAt, History history) {
 
+  private static final int MAX_ID_LENGTH = 128;
+
   public String id() {
     return requireNonNull(spec.id());
   }
 
   JobRecord with(History changed) {
     return new JobRecord(key, tenant, spec, submittedAt, changed);
+  }
+
+  public JobRecord withKey(long newKey) {
+    return new JobRecord(newKey, tenant, spec, submittedAt, history);
+  }
+
+  /** Returns the job as its heir takes it from a draining home. */
+  public JobRecord arrivingFrom(String home) {
+    return with(history.arrive(home));
+  }
+
+  /** Tells a repeated hand-over from another job that happens to have the same id. */
+  public boolean isSameJobAs(JobRecord other) {
+    return submittedAt.equals(other.submittedAt) && spec.equals(other.spec);
+  }
+
+  /** Returns the job under an id that names its former home, for an heir where its own is taken. */
+  public JobRecord renamedFor(String home) {
+    String renamed = id() + "@" + home;
+    return new JobRecord(
+        key,
+        tenant,
+        spec.withId(
+            renamed.length() <= MAX_ID_LENGTH
+                ? renamed
+                : UUID.nameUUIDFromBytes(renamed.getBytes(UTF_8)) + "@" + home),
+        submittedAt,
+        history);
   }
 
   /** Returns the job as users see it, given the latest word from its worker, if any. */
@@ -69,7 +101,12 @@ public record JobRecord(
               progress.preemptions())
           : queued(home, out.node(), null);
     }
-    return queued(home, null, ((Stage.Waiting) history.stage()).reason());
+    return queued(
+        home,
+        null,
+        history.stage() instanceof Stage.Leaving leaving
+            ? "it is being handed to " + leaving.heir()
+            : ((Stage.Waiting) history.stage()).reason());
   }
 
   private Job queued(String home, @Nullable String node, @Nullable String reason) {

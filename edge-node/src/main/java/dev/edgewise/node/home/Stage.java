@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
   @JsonSubTypes.Type(Stage.Waiting.class),
   @JsonSubTypes.Type(Stage.Dispatched.class),
+  @JsonSubTypes.Type(Stage.Leaving.class),
   @JsonSubTypes.Type(Stage.Ended.class)
 })
 public sealed interface Stage {
@@ -20,6 +21,9 @@ public sealed interface Stage {
 
   /** Offered to a worker, which may have started it. */
   record Dispatched(RunId run, String node, String store) implements Stage {}
+
+  /** Being handed to another home, which may have it already, so it can only be let go. */
+  record Leaving(String heir) implements Stage {}
 
   record Ended(Outcome outcome, Instant at) implements Stage {}
 }

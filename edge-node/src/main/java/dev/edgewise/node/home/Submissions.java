@@ -65,6 +65,28 @@ public final class Submissions {
             }));
   }
 
+  /** Takes an unfinished job from a draining home. Repeating it changes nothing. */
+  public void adopt(String from, JobRecord offered, Reply<Job> reply) {
+    JobRecord job = offered.arrivingFrom(from);
+    lookUp(
+        job.tenant(),
+        job.id(),
+        reply.after(
+            (Optional<JobRecord> namesake) -> {
+              if (namesake.isEmpty()) {
+                // Even while draining: two nodes that drain at once may have chosen each other.
+                fullness(job.spec()).ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
+              } else if (namesake.get().history().stage() instanceof Stage.Leaving) {
+                reply.refuse(
+                    new EdgewiseException(503, name + " is itself handing on a job of that id"));
+              } else if (namesake.get().isSameJobAs(job)) {
+                reply.ok(namesake.get().toJob(name, null));
+              } else {
+                adopt(from, job.renamedFor(from), reply);
+              }
+            }));
+  }
+
   private void count(int submissions, long bytes) {
     unanswered += submissions;
     unansweredBytes += bytes;
@@ -76,6 +98,18 @@ public final class Submissions {
       admit(tenant, spec, reply);
       return;
     }
+    lookUp(
+        tenant,
+        id,
+        reply.after(
+            (Optional<JobRecord> earlier) ->
+                earlier.ifPresentOrElse(
+                    known -> repeat(current(known), spec, reply),
+                    () -> admit(tenant, spec, reply))));
+  }
+
+  /** Finds the acknowledged job of an id. If there is none, the id is free when the reply runs. */
+  private void lookUp(String tenant, String id, Reply<Optional<JobRecord>> reply) {
     store.find(
         tenant,
         id,
@@ -86,14 +120,25 @@ public final class Submissions {
               Optional<OpenJob> open = home.jobs().named(tenant, id);
               if (open.isPresent() && !open.get().isAccepted()) {
                 // The twin's write is ahead of another read, which therefore sees how it went.
-                resolve(tenant, spec, reply);
+                lookUp(tenant, id, reply);
               } else {
-                open.map(OpenJob::toJob)
-                    .or(() -> stored.map(record -> record.toJob(name, null)))
-                    .ifPresentOrElse(
-                        earlier -> repeat(earlier, spec, reply), () -> admit(tenant, spec, reply));
+                reply.ok(open.map(OpenJob::durable).or(() -> stored));
               }
             }));
+  }
+
+  private Job current(JobRecord known) {
+    return home.jobs()
+        .accepted(known.tenant(), known.id())
+        .map(OpenJob::toJob)
+        .orElseGet(() -> known.toJob(name, null));
+  }
+
+  private Optional<EdgewiseException> fullness(JobSpec spec) {
+    return home.jobs()
+        .limitAgainst(spec)
+        .map(
+            limit -> new EdgewiseException(429, name + " is full: it holds its limit of " + limit));
   }
 
   private static void repeat(Job earlier, JobSpec spec, Reply<Accepted> reply) {
@@ -111,14 +156,7 @@ public final class Submissions {
   private void admit(String tenant, JobSpec spec, Reply<Accepted> reply) {
     obstacle()
         .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
-        .or(
-            () ->
-                home.jobs()
-                    .limitAgainst(spec)
-                    .map(
-                        limit ->
-                            new EdgewiseException(
-                                429, name + " is full: it holds its limit of " + limit)))
+        .or(() -> fullness(spec))
         .ifPresentOrElse(
             reply::refuse,
             () ->

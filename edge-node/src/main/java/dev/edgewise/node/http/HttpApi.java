@@ -16,7 +16,6 @@ import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
-import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -76,7 +75,8 @@ public final class HttpApi {
 
   public static Router router(
       Context context, Contract contract, Services services, NodeMetrics metrics) {
-    Map<String, Handler<RoutingContext>> operations = new HashMap<>();
+    Tokens tokens = services.admin().tokens();
+    Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services.admin()));
     operations.putAll(new JobRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
 
@@ -84,8 +84,21 @@ public final class HttpApi {
         RouterBuilder.create(
             context.owner(), contract.parsed(), RequestExtractor.withBodyHandler());
     for (OpenAPIRoute route : builder.getRoutes()) {
-      String operation = route.getOperation().getOperationId();
-      route.setDoSecurity(false).addHandler(requireNonNull(operations.get(operation), operation));
+      String id = route.getOperation().getOperationId();
+      Operation operation = requireNonNull(operations.get(id), id);
+      route
+          .setDoSecurity(false)
+          .addHandler(
+              request -> {
+                if (operation.action() != null) {
+                  request.put(
+                      CALLER,
+                      tokens.authorize(
+                          request.request().getHeader(HttpHeaders.AUTHORIZATION),
+                          operation.action()));
+                }
+                operation.handler().handle(request);
+              });
     }
 
     Router router = Router.router(context.owner());
@@ -93,7 +106,7 @@ public final class HttpApi {
     Stream.of(400, 404, 405)
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
-    router.route().handler((PlatformHandler) request -> admit(request, services.tokens()));
+    router.route().handler((PlatformHandler) request -> admit(request, tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     router.post("/v1/jobs").handler(HttpApi::readJob);
     router.route("/*").subRouter(builder.createRouter());
@@ -104,6 +117,11 @@ public final class HttpApi {
     return request.get(CALLER);
   }
 
+  static <T extends Record> T body(RoutingContext request, Class<T> type) {
+    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
+    return Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), type));
+  }
+
   static JobSpec job(RoutingContext request) {
     return request.get(JOB);
   }
@@ -111,7 +129,7 @@ public final class HttpApi {
   private static void admit(RoutingContext request, Tokens tokens) {
     request.response().putHeader("X-Content-Type-Options", "nosniff");
     if (!Refusals.ifMalformed(request::normalizedPath).equals("/healthz")) {
-      request.put(CALLER, tokens.identify(request.request().getHeader(HttpHeaders.AUTHORIZATION)));
+      tokens.check(request.request().getHeader(HttpHeaders.AUTHORIZATION));
     }
     // Every body is JSON, whatever it is labelled: curl -d calls it a form.
     request.request().headers().set(HttpHeaders.CONTENT_TYPE, "application/json");
@@ -120,9 +138,7 @@ public final class HttpApi {
 
   // Ahead of the schema check, because it words mistakes better and bounds the nesting.
   private static void readJob(RoutingContext request) {
-    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
-    request.put(
-        JOB, Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), JobSpec.class)));
+    request.put(JOB, body(request, JobSpec.class));
     request.next();
   }
 

@@ -4,13 +4,13 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.node.access.Action;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.service.JobList;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.LogStream;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Future;
-import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -28,23 +28,29 @@ final class JobRoutes {
     this.services = services;
   }
 
-  Map<String, Handler<RoutingContext>> operations() {
+  Map<String, Operation> operations() {
     Jobs jobs = services.jobs();
     return Map.of(
-        "submitJob",
-        this::submit,
-        "listJobs",
-        this::list,
+        "submitJob", new Operation(Action.SUBMIT, this::submit),
+        "listJobs", new Operation(Action.READ, this::list),
         "getJob",
-        request ->
-            Answers.json(
-                request, jobs.get(HttpApi.caller(request), query(request)).map(Query.Found::job)),
+            new Operation(
+                Action.READ,
+                request ->
+                    Answers.json(
+                        request,
+                        jobs.get(HttpApi.caller(request), query(request)).map(Query.Found::job))),
         "cancelJob",
-        request -> Answers.json(request, jobs.cancel(HttpApi.caller(request), query(request))),
+            new Operation(
+                Action.CANCEL,
+                request ->
+                    Answers.json(request, jobs.cancel(HttpApi.caller(request), query(request)))),
         "explainJob",
-        request -> Answers.json(request, jobs.explain(HttpApi.caller(request), query(request))),
-        "getLogs",
-        this::logs);
+            new Operation(
+                Action.READ,
+                request ->
+                    Answers.json(request, jobs.explain(HttpApi.caller(request), query(request)))),
+        "getLogs", new Operation(Action.READ, this::logs));
   }
 
   private void submit(RoutingContext request) {
@@ -66,7 +72,7 @@ final class JobRoutes {
             .jobList()
             .page(
                 new JobList.Selection(
-                    HttpApi.caller(request).tenant(),
+                    HttpApi.caller(request).tenantListed(Parameters.text(request, "tenant")),
                     Parameters.text(request, "home"),
                     Parameters.parsed(request, "state", JobState::named),
                     Parameters.limit(request, DEFAULT_PAGE),
@@ -103,6 +109,7 @@ final class JobRoutes {
     return new JobQuery(
         request.pathParam("id"),
         Parameters.text(request, "home"),
+        Parameters.text(request, "tenant"),
         Parameters.parsed(request, "wait", Durations::parse));
   }
 }

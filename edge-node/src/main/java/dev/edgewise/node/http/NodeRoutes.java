@@ -2,15 +2,17 @@ package dev.edgewise.node.http;
 
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.node.access.Action;
+import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.export.Exporter;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
-import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Map;
+import java.util.Optional;
 
 /** The operations on nodes, and on this one. */
 final class NodeRoutes {
@@ -28,41 +30,56 @@ final class NodeRoutes {
     this.exporter = new Exporter(services, context);
   }
 
-  Map<String, Handler<RoutingContext>> operations() {
+  Map<String, Operation> operations() {
     return Map.of(
-        "health", this::health,
-        "metrics",
-            request ->
-                send(
-                    request,
-                    "text/plain; version=0.0.4; charset=utf-8",
-                    Buffer.buffer(metrics.scrape(services.core().peers().all()))),
-        "contract", request -> send(request, "application/yaml", contract),
-        "getNode", request -> Answers.json(request, 200, services.nodes().self()),
-        "listNodes",
-            request ->
-                Answers.json(
-                    request,
-                    200,
-                    services
-                        .nodes()
-                        .page(
-                            Parameters.limit(request, JobRoutes.DEFAULT_PAGE),
-                            Parameters.text(request, "cursor"))),
-        "setPolicy", this::setPolicy,
-        "exportInstance", this::export);
+        "health", new Operation(null, this::health),
+        "metrics", new Operation(Action.READ, this::metrics),
+        "contract",
+            new Operation(Action.READ, request -> send(request, "application/yaml", contract)),
+        "getNode",
+            new Operation(
+                Action.READ, request -> Answers.json(request, 200, services.nodes().self())),
+        "listNodes", new Operation(Action.READ, this::list),
+        "exportInstance", new Operation(Action.READ, this::export),
+        "setPolicy", new Operation(Action.ADMINISTER, this::setPolicy),
+        "drainNode",
+            new Operation(
+                Action.ADMINISTER,
+                request ->
+                    Answers.json(
+                        request,
+                        services.calls().ask(request.pathParam("name"), new Query.Drain()))));
+  }
+
+  private void metrics(RoutingContext request) {
+    send(
+        request,
+        "text/plain; version=0.0.4; charset=utf-8",
+        Buffer.buffer(metrics.scrape(services.core().peers().all())));
+  }
+
+  private void list(RoutingContext request) {
+    Answers.json(
+        request,
+        200,
+        services
+            .nodes()
+            .page(
+                Parameters.limit(request, JobRoutes.DEFAULT_PAGE),
+                Parameters.text(request, "cursor")));
   }
 
   private void health(RoutingContext request) {
-    services
-        .core()
-        .submissions()
-        .obstacle()
-        .ifPresent(
-            reason -> {
-              throw new EdgewiseException(
-                  503, services.core().profile().name() + " takes no new jobs: " + reason);
-            });
+    Optional<String> complaint =
+        services
+            .core()
+            .submissions()
+            .obstacle()
+            .map(reason -> " takes no new jobs: " + reason)
+            .or(() -> services.admin().trouble().map(trouble -> " needs attention: " + trouble));
+    if (complaint.isPresent()) {
+      throw new EdgewiseException(503, services.core().profile().name() + complaint.get());
+    }
     send(request, "text/plain; charset=utf-8", Buffer.buffer("ok\n"));
   }
 
@@ -73,7 +90,8 @@ final class NodeRoutes {
 
   private void export(RoutingContext request) {
     exporter
-        .export(HttpApi.caller(request).tenant(), Parameters.limit(request, DEFAULT_EXPORT))
+        .export(
+            HttpApi.caller(request).tenantListed(null), Parameters.limit(request, DEFAULT_EXPORT))
         .onComplete(json -> send(request, "application/json", Buffer.buffer(json)), request::fail);
   }
 

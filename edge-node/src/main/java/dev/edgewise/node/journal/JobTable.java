@@ -43,6 +43,14 @@ final class JobTable {
         job.key());
   }
 
+  static int delete(Database db, List<JobRecord> jobs) throws SQLException {
+    db.update("UPDATE node SET highest_pruned_key = ?", highestKey(db));
+    for (JobRecord job : jobs) {
+      db.update("DELETE FROM jobs WHERE key = ?", job.key());
+    }
+    return jobs.size();
+  }
+
   static Optional<JobRecord> find(Database db, String tenant, String id) throws SQLException {
     return db.query(SELECT + "WHERE tenant = ? AND id = ?", JobTable::read, tenant, id).stream()
         .findFirst();

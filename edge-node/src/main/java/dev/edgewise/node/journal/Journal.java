@@ -60,6 +60,18 @@ public final class Journal implements JobStore, RunStore {
     read(db -> JobTable.finished(db, filter, maxBytes), found);
   }
 
+  /** Stores the finished jobs of a draining node, or refuses them all if the disk fails. */
+  public void adoptFinished(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
+    thread.add(
+        new GroupCommit.Write(
+            db -> Adoption.insertAll(db, from, jobs), () -> durable.ok(true), durable::refuse));
+  }
+
+  /** Deletes jobs that another home has taken. */
+  public void delete(List<JobRecord> jobs, Runnable durable) {
+    write(db -> JobTable.delete(db, jobs), durable);
+  }
+
   @Override
   public void started(RunId run, Runnable durable) {
     write(db -> RunTable.put(db, run, null), durable);

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -39,6 +41,10 @@ public final class Peers implements Post {
   private final Listener listener;
   private final NavigableMap<String, Peer> peers = new TreeMap<>();
   private final Map<String, Session> sessions = new TreeMap<>();
+
+  /** The incarnations that left for good, whose late entries must not bring them back. */
+  private final Map<String, Long> departed = new LinkedHashMap<>();
+
   private long lastEpoch;
 
   public Peers(NodeProfile self, Loop loop, Network network, Listener listener) {
@@ -63,7 +69,18 @@ public final class Peers implements Post {
   public void learn(BoardEntry entry) {
     String name = entry.profile().name();
     Peer peer = peers.get(name);
-    if (peer == null && !name.equals(self.name()) && peers.size() < MAX_PEERS) {
+    if (entry.profile().incarnation() <= departed.getOrDefault(name, 0L)) {
+      return;
+    }
+    if (entry.load().intake() == NodeLoad.Intake.LEFT) {
+      if (peer != null && entry.isNewerThan(peer.entry())) {
+        forget(name);
+        departed.put(name, entry.profile().incarnation());
+        if (departed.size() > MAX_PEERS) {
+          departed.remove(departed.keySet().iterator().next());
+        }
+      }
+    } else if (peer == null && !name.equals(self.name()) && peers.size() < MAX_PEERS) {
       Session session = new Session(self, name, loop, network, listener, () -> ++lastEpoch);
       sessions.put(name, session);
       peers.put(name, new Peer(self.name(), loop, session, entry));
@@ -75,6 +92,16 @@ public final class Peers implements Post {
         listener.boardChanged();
       }
     }
+  }
+
+  /** Returns whether the node drained and went, and has not come back. */
+  public boolean hasLeft(String name) {
+    return departed.containsKey(name) && !peers.containsKey(name);
+  }
+
+  public void forget(String name) {
+    peers.remove(name);
+    Optional.ofNullable(sessions.remove(name)).ifPresent(Session::end);
   }
 
   /** Takes a frame. One from a node that is not on the board yet is dropped; it will send more. */

@@ -161,7 +161,8 @@ final class Session {
     }
   }
 
-  private void end() {
+  /** Drops what is in flight, and tells the listener if the session was up. */
+  void end() {
     window = new SendWindow();
     received = 0;
     answerSoon();

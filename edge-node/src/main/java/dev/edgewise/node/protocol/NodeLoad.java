@@ -32,7 +32,9 @@ public record NodeLoad(
     OPEN(null),
     FULL("has a full queue"),
     DISK_FAILING("cannot write to its disk"),
-    DRAINING("is draining");
+    DRAINING("is draining"),
+    /** Drained and stopping, with no job left. */
+    LEFT("has left");
 
     private final @Nullable String objection;
 

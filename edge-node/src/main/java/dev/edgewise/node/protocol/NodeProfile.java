@@ -34,6 +34,9 @@ public record NodeProfile(
         return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
       }
     }
+    if (slots == 0) {
+      return Optional.of("has no slots");
+    }
     if (job.handler() == null && !commands) {
       return Optional.of("runs no commands");
     }

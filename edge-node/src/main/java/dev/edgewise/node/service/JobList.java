@@ -6,6 +6,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.core.Core;
 import dev.edgewise.node.journal.JobFilter;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -14,8 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -55,50 +58,55 @@ public final class JobList {
       int limit,
       @Nullable String cursor) {}
 
-  private final Nodes nodes;
+  private final Core core;
   private final Calls calls;
+  private final Administration admin;
 
-  public JobList(Nodes nodes, Calls calls) {
-    this.nodes = nodes;
+  public JobList(Core core, Calls calls, Administration admin) {
+    this.core = core;
     this.calls = calls;
+    this.admin = admin;
   }
 
   public Future<Page<Job>> page(Selection selection) {
     Cursor from = selection.cursor() == null ? Cursor.START : Cursor.parse(selection.cursor());
-    Map<String, Future<Query.Listing>> answers = new TreeMap<>();
-    for (String home : selection.home() == null ? nodes.names() : List.of(selection.home())) {
-      answers.put(
-          home,
-          calls.ask(
-              home,
-              new Query.ListJobs(
-                  new JobFilter(
-                      selection.tenant(),
-                      selection.state(),
-                      from.boundFor(home),
-                      selection.limit()))));
-    }
-    return Future.join(List.copyOf(answers.values()))
-        .otherwiseEmpty()
-        .map(done -> merge(answers, selection.limit()));
+    Function<String, JobFilter> filter =
+        home ->
+            new JobFilter(
+                selection.tenant(), selection.state(), from.boundFor(home), selection.limit());
+    return calls
+        .askEach(
+            selection.home() == null ? admin.homes(core) : Set.of(selection.home()),
+            home -> new Query.ListJobs(filter.apply(home)))
+        .map(
+            answers -> {
+              List<String> unreachable = new ArrayList<>();
+              List<Query.Listing> listings = new ArrayList<>();
+              answers.forEach(
+                  (home, answer) -> {
+                    if (answer.failed()) {
+                      unreachable.add(home);
+                    }
+                    listings.add(
+                        answer.failed()
+                            ? admin.lastSeen(home, filter.apply(home))
+                            : answer.result());
+                  });
+              return merge(listings, selection.limit(), unreachable);
+            });
   }
 
-  private static Page<Job> merge(Map<String, Future<Query.Listing>> answers, int limit) {
+  private static Page<Job> merge(
+      List<Query.Listing> listings, int limit, List<String> unreachable) {
     NavigableMap<Cursor, Job> merged = new TreeMap<>(Cursor.ORDER);
     NavigableSet<Cursor> cutShort = new TreeSet<>(Cursor.ORDER);
-    List<String> unreachable = new ArrayList<>();
-    answers.forEach(
-        (home, answer) -> {
-          if (answer.failed()) {
-            unreachable.add(home);
-            return;
-          }
-          List<Query.Keyed> jobs = answer.result().jobs();
-          jobs.forEach(keyed -> merged.put(Cursor.of(keyed), keyed.job()));
-          if (answer.result().more()) {
-            cutShort.add(Cursor.of(jobs.get(jobs.size() - 1)));
-          }
-        });
+    for (Query.Listing listing : listings) {
+      List<Query.Keyed> jobs = listing.jobs();
+      jobs.forEach(keyed -> merged.put(Cursor.of(keyed), keyed.job()));
+      if (listing.more()) {
+        cutShort.add(Cursor.of(jobs.get(jobs.size() - 1)));
+      }
+    }
     // Past the point where any home stopped, that home's next jobs would be skipped.
     List<Map.Entry<Cursor, Job>> page =
         (cutShort.isEmpty() ? merged : merged.headMap(cutShort.first(), true))

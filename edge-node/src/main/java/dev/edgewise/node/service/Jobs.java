@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Every job that this node can reach: its own, and those of other homes, which it asks. */
@@ -30,12 +30,14 @@ public final class Jobs {
   private final Core core;
   private final Loop loop;
   private final Calls calls;
+  private final Administration admin;
   private final String name;
 
-  public Jobs(Core core, Loop loop, Calls calls) {
+  public Jobs(Core core, Loop loop, Calls calls, Administration admin) {
     this.core = core;
     this.loop = loop;
     this.calls = calls;
+    this.admin = admin;
     this.name = core.profile().name();
   }
 
@@ -50,22 +52,20 @@ public final class Jobs {
 
   public Future<Job> cancel(Caller caller, JobQuery query) {
     return locate(caller, query, Duration.ZERO)
-        .compose(
-            found ->
-                calls.ask(found.job().home(), new Query.CancelJob(caller.tenant(), query.id())))
+        .map(Query.Found::job)
+        .compose(job -> calls.ask(job.home(), new Query.CancelJob(job.tenant(), job.id())))
         .map(Query.Found::job);
   }
 
   public Future<Explanation> explain(Caller caller, JobQuery query) {
     return locate(caller, query, Duration.ZERO)
-        .compose(
-            found ->
-                calls.ask(found.job().home(), new Query.ExplainJob(caller.tenant(), query.id())));
+        .map(Query.Found::job)
+        .compose(job -> calls.ask(job.home(), new Query.ExplainJob(job.tenant(), job.id())));
   }
 
   /** Asks a job's home again, which holds the answer for a while unless the job is final. */
   Future<Query.Found> again(Job job, Duration hold) {
-    return calls.ask(job.home(), new Query.GetJob(job.tenant(), job.id(), hold));
+    return askHome(job.home(), new Query.GetJob(job.tenant(), job.id(), hold));
   }
 
   private Future<Query.Found> waitUntil(long deadline, Query.Found found) {
@@ -78,45 +78,66 @@ public final class Jobs {
   }
 
   private Future<Query.Found> locate(Caller caller, JobQuery query, Duration holdIfOwn) {
-    Query.GetJob atOnce = new Query.GetJob(caller.tenant(), query.id(), Duration.ZERO);
     String home = query.home();
-    if (home != null && !home.equals(name)) {
-      return calls.ask(home, atOnce);
+    Query.GetJob get =
+        new Query.GetJob(
+            caller.tenantFor(query.tenant()),
+            query.id(),
+            home == null || home.equals(name) ? holdIfOwn : Duration.ZERO);
+    if (home != null) {
+      return askHome(home, get);
     }
     return calls
-        .ask(name, new Query.GetJob(caller.tenant(), query.id(), holdIfOwn))
+        .ask(name, get)
         .recover(
             failure ->
-                home == null && Refusals.hasStatus(failure, 404)
-                    ? askPeers(atOnce)
+                Refusals.hasStatus(failure, 404)
+                    ? askAround(get).map(answers -> theOne(query.id(), answers))
                     : Future.failedFuture(failure));
   }
 
-  private Future<Query.Found> askPeers(Query.GetJob query) {
-    Map<String, Future<Query.Found>> answers = new TreeMap<>();
-    core.peers()
-        .all()
-        .forEach(
-            peer -> answers.put(peer.profile().name(), calls.ask(peer.profile().name(), query)));
-    return Future.join(List.copyOf(answers.values()))
-        .otherwiseEmpty()
-        .map(
-            done -> {
-              List<Query.Found> found = new ArrayList<>();
-              List<String> silent = new ArrayList<>();
-              answers.forEach(
-                  (peer, answer) -> {
-                    if (answer.succeeded()) {
-                      found.add(answer.result());
-                    } else if (!Refusals.hasStatus(answer.cause(), 404)) {
-                      silent.add(peer);
-                    }
-                  });
-              return theOne(query.id(), found, silent);
+  /** If the home is gone or knows nothing, it may have drained and left the job with another. */
+  private Future<Query.Found> askHome(String home, Query.GetJob get) {
+    return calls
+        .ask(home, get)
+        .recover(
+            failure -> {
+              if (!Refusals.hasStatus(failure, 404) && !calls.isDown(home)) {
+                return Future.failedFuture(failure);
+              }
+              return askAround(get)
+                  .compose(
+                      answers ->
+                          answers.values().stream()
+                              .filter(
+                                  answer ->
+                                      answer.succeeded()
+                                          && answer.result().formerHomes().contains(home))
+                              .findFirst()
+                              .orElseGet(() -> Future.failedFuture(failure)));
             });
   }
 
-  private static Query.Found theOne(String id, List<Query.Found> found, List<String> silent) {
+  private Future<Map<String, Future<Query.Found>>> askAround(Query.GetJob get) {
+    return calls.askEach(
+        admin.homes(core), home -> new Query.GetJob(get.tenant(), get.id(), Duration.ZERO));
+  }
+
+  private static Query.Found theOne(String id, Map<String, Future<Query.Found>> answers) {
+    List<Query.Found> found =
+        answers.values().stream()
+            .filter(Future::succeeded)
+            .map(Future::result)
+            .collect(Collectors.toCollection(ArrayList::new));
+    // In the middle of a hand-over both homes have it, and the new one has the say.
+    Set<String> former =
+        found.stream()
+            .flatMap(
+                each -> each.formerHomes().stream().filter(home -> !home.equals(each.job().home())))
+            .collect(Collectors.toSet());
+    if (found.stream().anyMatch(each -> !former.contains(each.job().home()))) {
+      found.removeIf(each -> former.contains(each.job().home()));
+    }
     if (found.size() == 1) {
       return found.get(0);
     }
@@ -126,6 +147,11 @@ public final class Jobs {
       throw new EdgewiseException(
           409, "%s each have a job '%s'; say which home you mean".formatted(homes, id));
     }
+    List<String> silent =
+        answers.entrySet().stream()
+            .filter(answer -> !Refusals.hasStatus(answer.getValue().cause(), 404))
+            .map(Map.Entry::getKey)
+            .toList();
     throw silent.isEmpty()
         ? new EdgewiseException(404, "no job '" + id + "'")
         : new EdgewiseException(

@@ -35,10 +35,6 @@ public final class Nodes {
         .toList();
   }
 
-  public List<String> names() {
-    return profiles().stream().map(NodeProfile::name).toList();
-  }
-
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
     Stream<NodeInfo> peers =
         core.peers().all().stream()

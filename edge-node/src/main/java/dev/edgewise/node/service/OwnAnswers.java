@@ -1,9 +1,11 @@
 package dev.edgewise.node.service;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
@@ -17,7 +19,6 @@ import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.journal.Journal;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.LogChunk;
-import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Sizes;
 import io.vertx.core.Context;
@@ -43,10 +44,13 @@ public final class OwnAnswers implements Calls.Responder {
   private final Journal journal;
   private final JobLogs logs;
   private final Calls calls;
+  private final Departure departure;
   private final String name;
   private int heldAnswers;
 
-  public OwnAnswers(Core core, Context context, Journal journal, JobLogs logs, Calls calls) {
+  public OwnAnswers(
+      Core core, Context context, Journal journal, JobLogs logs, Calls calls, Departure departure) {
+    this.departure = departure;
     this.core = core;
     this.context = context;
     this.journal = journal;
@@ -65,6 +69,12 @@ public final class OwnAnswers implements Calls.Responder {
       return explain(explain.tenant(), explain.id());
     } else if (query instanceof Query.ListJobs list) {
       return list(list.filter());
+    } else if (query instanceof Query.RecentJobs recent) {
+      return recent(recent);
+    } else if (query instanceof Query.Drain) {
+      return Future.succeededFuture(departure.drain());
+    } else if (query instanceof Query.Adopt adopt) {
+      return departure.adopt(adopt.from(), adopt.jobs());
     } else if (query instanceof Query.ReadLog read) {
       return readLog(read.run(), read.offset());
     } else if (query instanceof Query.DescribeRun describe) {
@@ -80,7 +90,7 @@ public final class OwnAnswers implements Calls.Responder {
     Optional<OpenJob> open = core.home().jobs().accepted(tenant, id);
     if (open.isEmpty()) {
       return stored(tenant, id)
-          .map(record -> new Query.Found(record.toJob(name, null), record.history().runs()));
+          .map(record -> Query.Found.of(record.toJob(name, null), record.history()));
     }
     return hold.isZero() ? Future.succeededFuture(found(open.get())) : onceFinal(open.get(), hold);
   }
@@ -99,7 +109,7 @@ public final class OwnAnswers implements Calls.Responder {
                 throw new EdgewiseException(
                     503,
                     name
-                        + " has not yet been able to journal the cancellation; it will keep trying");
+                        + " could not cancel the job yet, because of its disk or a hand-over; try again");
               }
               return found;
             });
@@ -130,7 +140,7 @@ public final class OwnAnswers implements Calls.Responder {
   }
 
   private static Query.Found found(OpenJob job) {
-    return new Query.Found(job.toJob(), job.durable().history().runs());
+    return Query.Found.of(job.toJob(), job.durable().history());
   }
 
   private Future<JobRecord> stored(String tenant, String id) {
@@ -151,7 +161,7 @@ public final class OwnAnswers implements Calls.Responder {
                       .accepted(tenant, id)
                       .map(OpenJob::toJob)
                       .orElseGet(() -> record.toJob(name, null));
-              return status(record.history().stage())
+              return status(record.history().stage(), job)
                   .compose(
                       status ->
                           Refusals.<Optional<Decision>>future(
@@ -162,22 +172,34 @@ public final class OwnAnswers implements Calls.Responder {
             });
   }
 
-  private Future<String> status(Stage stage) {
+  private Future<String> status(Stage stage, Job job) {
     if (stage instanceof Stage.Dispatched out) {
       return calls
           .ask(out.node(), new Query.DescribeRun(out.run()))
           .map(doing -> "It is " + doing + ".")
           .otherwise("It was sent to " + out.node() + ", which does not answer now.");
     }
-    if (stage instanceof Stage.Waiting waiting) {
-      return Future.succeededFuture("It is waiting at " + name + ": " + waiting.reason() + ".");
+    String state =
+        job.state().isFinal() ? "It ended as " + job.state().label() : "It is waiting at " + name;
+    return Future.succeededFuture(state + (job.reason() == null ? "" : ": " + job.reason()) + ".");
+  }
+
+  private Future<Query.Recent> recent(Query.RecentJobs query) {
+    long changes = core.home().changes();
+    if (changes == query.knownChanges()) {
+      return Future.succeededFuture(new Query.Recent(changes, List.of()));
     }
-    Outcome outcome = ((Stage.Ended) stage).outcome();
-    return Future.succeededFuture(
-        "It ended as "
-            + outcome.state().label()
-            + (outcome.reason() == null ? "" : ": " + outcome.reason())
-            + ".");
+    return list(new JobFilter(null, null, Long.MAX_VALUE, query.limit()))
+        .map(
+            listing ->
+                new Query.Recent(
+                    changes, listing.jobs().stream().map(OwnAnswers::withoutData).toList()));
+  }
+
+  private static Query.Keyed withoutData(Query.Keyed keyed) {
+    ObjectNode job =
+        ((ObjectNode) Wire.tree(keyed.job())).remove(List.of("payload", "env", "result"));
+    return new Query.Keyed(keyed.key(), Wire.mapper().convertValue(job, Job.class));
   }
 
   private Future<Query.Listing> list(JobFilter filter) {

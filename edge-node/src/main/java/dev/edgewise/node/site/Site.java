@@ -4,9 +4,10 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.edgewise.node.StartupException;
-import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.config.Hosts;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import io.vertx.core.http.ClientAuth;
 import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -65,8 +66,11 @@ public final class Site implements AutoCloseable {
               .setWorkerPoolSize(8)
               .setInternalBlockingPoolSize(4);
       options.getFileSystemOptions().setFileCachingEnabled(false);
+      BusTls.apply(membership.key(), membership.node(), options.getEventBusOptions());
       options
           .getEventBusOptions()
+          .setClientAuth(ClientAuth.REQUIRED)
+          .setTrustAll(false)
           .setHost(membership.host())
           .setClusterPublicHost(membership.host())
           .setPort(membership.busPort())
@@ -104,7 +108,7 @@ public final class Site implements AutoCloseable {
     }
     if (members.size() == 1 && !membership.join().isEmpty()) {
       LOG.warn(
-          "Found no other node of this site at {}; working alone until one appears. Nodes of a site need the same site name and token",
+          "Found no other node of this site at {}; working alone until one appears. Outside a fleet, the nodes of a site need the same site name and token",
           membership.join());
     }
   }
@@ -116,15 +120,17 @@ public final class Site implements AutoCloseable {
   /** Returns what other nodes put in their {@code join}. */
   public String address() {
     InetSocketAddress bound = hazelcast.getCluster().getLocalMember().getSocketAddress();
-    return bound.getHostString() + ":" + bound.getPort();
+    return Hosts.join(bound.getHostString(), bound.getPort());
   }
 
   public Board board() {
     return new Board(hazelcast, key);
   }
 
-  public SiteBus bus(NodeProfile self) {
-    return new SiteBus(vertx.eventBus(), key, self);
+  /** Replaces the addresses at which it searches for other members. */
+  public void lookFor(List<String> members) {
+
+    hazelcast.getConfig().getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setMembers(members);
   }
 
   @Override

@@ -1,39 +1,37 @@
 package dev.edgewise.node.site;
 
-import dev.edgewise.node.calls.Envelope;
 import dev.edgewise.node.protocol.NodeProfile;
 import io.vertx.core.Future;
+import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
-/** Carries signed envelopes to the nodes of this site over the clustered event bus. Best effort. */
+/** Carries sealed envelopes to the nodes of this site over the clustered event bus. Best effort. */
 public final class SiteBus {
+  private static final String SENDER = "from";
+
   private final EventBus bus;
-  private final SiteKey key;
   private final NodeProfile self;
 
-  SiteBus(EventBus bus, SiteKey key, NodeProfile self) {
+  public SiteBus(EventBus bus, NodeProfile self) {
     this.bus = bus;
-    this.key = key;
     this.self = self;
   }
 
-  /** Hands over what arrives, on the caller's context. */
-  public Future<Void> listen(Consumer<Envelope> receiver) {
+  /** Hands over what arrives, and who claims to have sent it, on the caller's context. */
+  public Future<Void> listen(BiConsumer<String, byte[]> receiver) {
     return bus.consumer(
             address(self),
             message -> {
-              if (message.body() instanceof byte[] sealed) {
-                key.open(sealed, Envelope.class)
-                    .filter(envelope -> self.name().equals(envelope.to()))
-                    .ifPresent(receiver);
+              if (message.body() instanceof byte[] sealed && message.headers().contains(SENDER)) {
+                receiver.accept(message.headers().get(SENDER), sealed);
               }
             })
         .completion();
   }
 
-  public void send(NodeProfile to, Envelope envelope) {
-    bus.send(address(to), key.seal(envelope));
+  public void send(NodeProfile to, byte[] sealed) {
+    bus.send(address(to), sealed, new DeliveryOptions().addHeader(SENDER, self.name()));
   }
 
   // With the incarnation, or a restarted node would share its address with its dead self.

@@ -30,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes offers, runs them in its slots, and keeps each outcome until the home has journalled it.
@@ -67,7 +69,7 @@ public final class Worker implements Server {
   private long heldBytes;
   private long arrivals;
   private long reports;
-  private boolean draining;
+  private NodeLoad.@Nullable Intake closedAs;
 
   public Worker(Parts parts, QueueLimit limit, Policy policy, Fairness fairness) {
     this.profile = parts.profile();
@@ -110,7 +112,7 @@ public final class Worker implements Server {
 
   /** Takes no more offers, and hands back the attempts that have not started. */
   public void drain() {
-    draining = true;
+    closedAs = NodeLoad.Intake.DRAINING;
     List<Attempt> waiting =
         attempts.values().stream()
             .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
@@ -124,11 +126,18 @@ public final class Worker implements Server {
         attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
   }
 
-  /** Ends every started attempt as lost, because the node is about to stop. */
-  public void stopAll() {
-    List.copyOf(attempts.values())
-        .forEach(
-            attempt -> stop(attempt, JobState.LOST, profile.name() + " was stopped while it ran"));
+  /** Tells the board that this drained node is going for good. */
+  public void leave() {
+    closedAs = NodeLoad.Intake.LEFT;
+  }
+
+  /** Ends attempts as lost. */
+  public void stopAll(Predicate<RunId> which, String reason) {
+    for (Attempt attempt : List.copyOf(attempts.values())) {
+      if (which.test(attempt.run)) {
+        stop(attempt, JobState.LOST, reason);
+      }
+    }
   }
 
   /** Returns whether no attempt is waiting or running here. */
@@ -208,8 +217,8 @@ public final class Worker implements Server {
   }
 
   public NodeLoad.Intake intake() {
-    if (draining) {
-      return NodeLoad.Intake.DRAINING;
+    if (closedAs != null) {
+      return closedAs;
     }
     if (store.failure().isPresent()) {
       return NodeLoad.Intake.DISK_FAILING;
@@ -265,9 +274,11 @@ public final class Worker implements Server {
       return;
     }
     Attempt attempt = new Attempt(offer, ++arrivals, loop, host);
-    Bid bid = slots.bid(attempt);
-    if (intake() != NodeLoad.Intake.OPEN
-        || profile.objection(offer.spec()).isPresent()
+    Bid bid =
+        intake() == NodeLoad.Intake.OPEN && profile.objection(offer.spec()).isEmpty()
+            ? slots.bid(attempt)
+            : null;
+    if (bid == null
         || (offer.rival() != null
             && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
       post.send(run.home(), new PeerMessage.Declined(run, report()));

@@ -4,9 +4,14 @@ site: default
 bind: 127.0.0.1
 httpPort: 7700
 bridgePort: 0
+https: false
+hostNames: []
 clusterBind: 127.0.0.1
 busPort: 0
 join: []
+linkBind: 127.0.0.1
+outboundOnly: false
+certificateLifetime: 90d
 speed: 1
 labels: {}
 commands: true
@@ -19,6 +24,7 @@ limits:
   logSize: 64MiB
   logsTotal: 1GiB
   minFreeDisk: 64MiB
+  requestsPerSecond: 100000
 retention:
   age: 7d
   jobs: 200000

@@ -59,7 +59,7 @@ class ConfigLoaderTest {
       http-port: 1            | the nearest valid one is 'httpPort'
       limits: {logsize: 1MB}  | the nearest valid one is 'limits.logSize'
       slots: many             | slots must be a whole number
-      slots: 0                | slots must be from 1
+      slots: -1               | slots must be from 0
       memory: 512             | '512' is not a size
       policy: best            | choose from ondisc
       join: [elsewhere]       | HOST:PORT

@@ -14,6 +14,7 @@ import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.home.Stage;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.QueueLimit;
@@ -59,6 +60,10 @@ public final class SimNode implements Meters {
 
   public boolean isUp() {
     return loop != null && loop.isAlive();
+  }
+
+  public Loop loop() {
+    return loop;
   }
 
   public Core core() {

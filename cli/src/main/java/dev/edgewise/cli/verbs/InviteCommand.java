@@ -1,0 +1,39 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Durations;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "invite",
+    description = "Print an invitation with which one node can join the fleet.")
+public final class InviteCommand extends AdminVerb<Admin.NewInvitation> {
+  @Option(
+      names = "--site",
+      paramLabel = "NAME",
+      description = "The new node's site. Default: it names its own.")
+  @Nullable String site;
+
+  @Option(names = "--valid-for", paramLabel = "DURATION", description = "Default: 1h.")
+  @Nullable String validFor;
+
+  @Override
+  Admin.NewInvitation ask(NodeApi api, Terminal terminal) {
+    return api.post(
+        "/v1/fleet/invitations",
+        new Admin.InvitationRequest(site, validFor == null ? null : Durations.parse(validFor)),
+        Admin.NewInvitation.class);
+  }
+
+  @Override
+  void print(Admin.NewInvitation made, Terminal terminal) {
+    terminal.line(made.invitation());
+    terminal.note(
+        "good for one node until "
+            + made.expiresAt().truncatedTo(ChronoUnit.SECONDS)
+            + ": edgewise node --name NAME --invitation TEXT");
+  }
+}

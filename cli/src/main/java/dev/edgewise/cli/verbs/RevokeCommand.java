@@ -1,0 +1,24 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.api.internal.Admin;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "revoke",
+    description = "Put a node out of the fleet. Drain it first, if it still holds jobs.")
+public final class RevokeCommand extends AdminVerb<Admin.Directory> {
+  @Parameters(paramLabel = "NODE", description = "The node's name.")
+  String name = "";
+
+  @Override
+  Admin.Directory ask(NodeApi api, Terminal terminal) {
+    Admin.checkName("NODE", name);
+    return api.delete("/v1/fleet/nodes/" + name, Admin.Directory.class);
+  }
+
+  @Override
+  void print(Admin.Directory fleet, Terminal terminal) {
+    terminal.line(name + " is revoked; a site that is cut off learns this when it is back");
+  }
+}

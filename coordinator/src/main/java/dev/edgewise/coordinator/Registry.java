@@ -1,0 +1,318 @@
+package dev.edgewise.coordinator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.node.StartupException;
+import dev.edgewise.node.access.Grant;
+import dev.edgewise.node.config.Hosts;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.fleet.Enrolled;
+import dev.edgewise.node.fleet.FleetFiles;
+import dev.edgewise.node.fleet.Invitation;
+import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.trust.Authority;
+import dev.edgewise.node.trust.Crypto;
+import dev.edgewise.node.trust.PrivateFile;
+import dev.edgewise.node.trust.StoredKey;
+import java.security.PublicKey;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fleet as its coordinator stores it. Each change is durable before it is returned. Blocking.
+ */
+final class Registry {
+  private static final int MAX_MEMBERS = 4_000;
+  private static final int MAX_INVITATIONS = 1_000;
+  private static final int MAX_REVOKED_KEYS = 4_000;
+  private static final int MAX_HOSTS = 64;
+
+  /** What never changes. Each site's secret is derived from the seed. */
+  private record Secrets(Authority authority, String seed) {}
+
+  /** An invitation. Once used it is kept until it expires, for the key that used it alone. */
+  private record Ticket(
+      String digest, @Nullable String site, Instant expiresAt, @Nullable String usedByKey) {}
+
+  private record State(Roster roster, List<Ticket> tickets) {}
+
+  private final Secrets secrets;
+  private final PrivateFile<State> file;
+  private final Duration certificateLifetime;
+  private final Clock clock;
+  private State state;
+
+  /** Opens the fleet, or creates it with this node as its first member. */
+  Registry(FleetFiles files, NodeConfig config, Clock clock) {
+    this.clock = clock;
+    this.certificateLifetime = config.certificateLifetime();
+    this.file = new PrivateFile<>(files.directory().resolve("registry.json"), State.class);
+    Optional<State> stored = file.read();
+    if (stored.isEmpty() && files.membership().read().isPresent()) {
+      throw new IllegalArgumentException(
+          config.name()
+              + " is a member of a fleet whose registry is not in "
+              + files.directory()
+              + "; start it with 'edgewise node', or restore a backup");
+    }
+    this.secrets =
+        new PrivateFile<>(files.directory().resolve("authority.json"), Secrets.class)
+            .readOrCreate(
+                () -> {
+                  if (stored.isPresent()) {
+                    throw new StartupException(
+                        files.directory().resolve("authority.json")
+                            + " is missing; restore it from a backup");
+                  }
+                  return new Secrets(
+                      Authority.create(
+                          "Edgewise fleet " + Crypto.newSecret().substring(0, 8),
+                          StoredKey.generate()),
+                      Crypto.newSecret());
+                });
+    this.state =
+        stored.orElseGet(
+            () -> {
+              Roster.Member first =
+                  member(
+                      config.name(),
+                      config.site(),
+                      files.nodeKey().toPair().getPublic(),
+                      new Roster.Contact(null, null, Hosts.forCertificate(config)));
+              return file.write(
+                  new State(
+                      new Roster(
+                          clock.millis(), config.name(), List.of(first), List.of(), List.of()),
+                      List.of()));
+            });
+    renew();
+  }
+
+  synchronized Stream<String> names() {
+    return state.roster().members().stream().map(Roster.Member::name);
+  }
+
+  synchronized Roster.Signed signed() {
+    return Roster.Signed.by(secrets.authority(), state.roster());
+  }
+
+  synchronized Enrolled enrolled(String node) {
+    String site = find(node).orElseThrow().site();
+    return new Enrolled(
+        secrets.authority().certificate(), Crypto.digest(secrets.seed() + " " + site), signed());
+  }
+
+  synchronized Admin.NewInvitation invite(@Nullable String site, Duration validFor) {
+    List<Ticket> tickets = liveTickets();
+    if (tickets.size() >= MAX_INVITATIONS) {
+      throw new EdgewiseException(
+          409, "the limit of " + MAX_INVITATIONS + " unexpired invitations is reached");
+    }
+    Roster.Member coordinator = find(state.roster().coordinator()).orElseThrow();
+    Invitation invitation =
+        new Invitation(
+            requireNonNull(coordinator.contact().link()),
+            Crypto.fingerprint(keyOf(coordinator)),
+            Crypto.newSecret());
+    Instant expiresAt = clock.instant().plus(validFor).truncatedTo(ChronoUnit.MILLIS);
+    tickets.add(new Ticket(Crypto.digest(invitation.secret()), site, expiresAt, null));
+    state = file.write(new State(state.roster(), tickets));
+    return new Admin.NewInvitation(invitation.toWord(), expiresAt);
+  }
+
+  synchronized Enrolled enrol(LinkMessage.Enrol request) {
+    List<Ticket> tickets = liveTickets();
+    String digest = Crypto.digest(request.secret());
+    Ticket ticket =
+        tickets.stream()
+            .filter(each -> each.digest().equals(digest))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    refusal(
+                        "the invitation has expired, or is not this fleet's; print another with 'edgewise invite'"));
+    PublicKey key = Crypto.publicKey(request.publicKey());
+    Optional<Roster.Member> namesake = find(request.name());
+    if (ticket.usedByKey() != null) {
+      if (ticket.usedByKey().equals(Crypto.fingerprint(key))
+          && namesake.filter(known -> keyOf(known).equals(key)).isPresent()) {
+        return enrolled(request.name());
+      }
+      throw refusal("the invitation has been used; print another with 'edgewise invite'");
+    }
+    String site = requireNonNullElse(ticket.site(), request.site());
+    checkNewcomer(request, key, site, namesake.isPresent());
+    tickets.set(
+        tickets.indexOf(ticket),
+        new Ticket(digest, ticket.site(), ticket.expiresAt(), Crypto.fingerprint(key)));
+    commit(
+        with(member(request.name(), site, key, request.contact())),
+        state.roster().revokedKeys(),
+        state.roster().tokens(),
+        tickets);
+    return enrolled(request.name());
+  }
+
+  /** Records a member's addresses, with a new certificate if its host names have changed. */
+  synchronized boolean announce(String node, Roster.Contact contact) {
+    check(contact);
+    Optional<Roster.Member> moved = find(node).filter(known -> !known.contact().equals(contact));
+    moved.ifPresent(
+        known ->
+            commit(
+                with(
+                    known.contact().hosts().equals(contact.hosts())
+                        ? new Roster.Member(node, known.site(), known.certificate(), contact)
+                        : member(node, known.site(), keyOf(known), contact))));
+    return moved.isPresent();
+  }
+
+  synchronized boolean revoke(String node) {
+    Roster roster = state.roster();
+    if (node.equals(roster.coordinator())) {
+      throw new EdgewiseException(409, "the coordinator cannot revoke itself");
+    }
+    Roster.Member member =
+        find(node)
+            .orElseThrow(() -> new EdgewiseException(404, "the fleet has no node '" + node + "'"));
+    commit(
+        roster.members().stream().filter(other -> !other.equals(member)).toList(),
+        Stream.concat(Stream.of(Crypto.fingerprint(keyOf(member))), roster.revokedKeys().stream())
+            .limit(MAX_REVOKED_KEYS)
+            .toList(),
+        roster.tokens(),
+        liveTickets());
+    return true;
+  }
+
+  synchronized boolean setTokens(List<Grant> tokens) {
+    boolean changed = !tokens.equals(state.roster().tokens());
+    if (changed) {
+      commit(state.roster().members(), state.roster().revokedKeys(), tokens, liveTickets());
+    }
+    return changed;
+  }
+
+  /** Reissues each certificate that has used a third of its life, which leaves two for outages. */
+  synchronized boolean renew() {
+    Instant threshold = clock.instant().plus(certificateLifetime.multipliedBy(2).dividedBy(3));
+    List<Roster.Member> members =
+        state.roster().members().stream()
+            .map(
+                each ->
+                    Crypto.certificate(each.certificate())
+                            .getNotAfter()
+                            .toInstant()
+                            .isBefore(threshold)
+                        ? member(each.name(), each.site(), keyOf(each), each.contact())
+                        : each)
+            .toList();
+    boolean changed = !members.equals(state.roster().members());
+    if (changed) {
+      commit(members);
+    }
+    return changed;
+  }
+
+  private void checkNewcomer(
+      LinkMessage.Enrol request, PublicKey key, String site, boolean nameTaken) {
+    Admin.checkName("name", request.name());
+    Admin.checkName("site", site);
+    check(request.contact());
+    if (!request.site().equals(site) && !request.site().equals(NodeConfig.DEFAULT_SITE)) {
+      throw refusal(
+          "the invitation is for the site '%s', not '%s'".formatted(site, request.site()));
+    }
+    if (nameTaken) {
+      throw refusal(
+          "the fleet already has a node named '%s'; choose another --name, or revoke that node first"
+              .formatted(request.name()));
+    }
+    if (state.roster().revokedKeys().contains(Crypto.fingerprint(key))
+        || state.roster().members().stream().anyMatch(other -> keyOf(other).equals(key))) {
+      throw refusal(
+          "this node's key is revoked or in use; delete the 'fleet' folder in its data directory");
+    }
+    if (state.roster().members().size() >= MAX_MEMBERS) {
+      throw refusal("the fleet is at its limit of " + MAX_MEMBERS + " nodes");
+    }
+  }
+
+  // Every member will dial or parse these, so one bad entry must not get in.
+  private static void check(Roster.Contact contact) {
+    if (!Stream.of(contact.link(), contact.cluster())
+            .allMatch(address -> address == null || Hosts.parse(address).isPresent())
+        || contact.hosts().size() > MAX_HOSTS
+        || !contact.hosts().stream().allMatch(Hosts::isHost)) {
+      throw refusal(
+          "the node's addresses are malformed, or it has more than " + MAX_HOSTS + " host names");
+    }
+  }
+
+  private Roster.Member member(String name, String site, PublicKey key, Roster.Contact contact) {
+    return new Roster.Member(
+        name,
+        site,
+        secrets.authority().issue(name, key, contact.hosts(), clock.instant(), certificateLifetime),
+        contact);
+  }
+
+  private List<Roster.Member> with(Roster.Member member) {
+    return Stream.concat(
+            state.roster().members().stream().filter(other -> !other.name().equals(member.name())),
+            Stream.of(member))
+        .sorted(Comparator.comparing(Roster.Member::site).thenComparing(Roster.Member::name))
+        .toList();
+  }
+
+  private void commit(List<Roster.Member> members) {
+    commit(members, state.roster().revokedKeys(), state.roster().tokens(), liveTickets());
+  }
+
+  // Near the clock, so that a registry restored from a backup soon outranks the rosters made since.
+  private void commit(
+      List<Roster.Member> members,
+      List<String> revokedKeys,
+      List<Grant> tokens,
+      List<Ticket> tickets) {
+    long version = Math.max(state.roster().version() + 1, clock.millis());
+    state =
+        file.write(
+            new State(
+                new Roster(version, state.roster().coordinator(), members, revokedKeys, tokens),
+                tickets));
+  }
+
+  private List<Ticket> liveTickets() {
+    return state.tickets().stream()
+        .filter(ticket -> ticket.expiresAt().isAfter(clock.instant()))
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private Optional<Roster.Member> find(String node) {
+    return state.roster().members().stream()
+        .filter(member -> member.name().equals(node))
+        .findFirst();
+  }
+
+  private static PublicKey keyOf(Roster.Member member) {
+    return Crypto.certificate(member.certificate()).getPublicKey();
+  }
+
+  private static EdgewiseException refusal(String reason) {
+    return new EdgewiseException(403, reason);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.edgewise.coordinator;
+
+import static dev.edgewise.coordinator.TestFleet.assertRunsOn;
+import static dev.edgewise.node.TestNode.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.TestNode;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How work crosses between sites. */
+@Timeout(240)
+class LinksTest {
+  @TempDir Path home;
+
+  @Test
+  void sitesBehindNatMeetThroughARelayAndNeighboursFindEachOther() {
+    try (TestFleet fleet = new TestFleet(home)) {
+      TestNode north =
+          fleet.join("north-1", "north", "outboundOnly: true", "emulatedLinkDelay: 20ms");
+      TestNode neighbour = fleet.join("north-2", "north", "outboundOnly: true");
+      TestNode south = fleet.join("south-1", "south", "outboundOnly: true");
+      south.awaitUp(4);
+
+      assertThat(north.node.linkAddress()).isNull();
+      assertRunsOn(north, "south-1");
+      Job there = south.submit(JobSpec.handler("edgewise.echo").require("node", "north-1"));
+      JsonNode quote = south.get("/v1/jobs/" + there.id() + "/explain").json().at("/quotes/0");
+      assertThat(Durations.parse(quote.get("upload").asText()))
+          .isGreaterThanOrEqualTo(Duration.ofMillis(10));
+
+      fleet.coordinator.close();
+      south.awaitUp(1);
+      assertRunsOn(neighbour, "north-1");
+      assertRunsOn(south, "south-1");
+    }
+  }
+
+  @Test
+  void sitesGoOnWithoutTheCoordinatorWhichRestartsKnowingAll() {
+    try (TestFleet fleet = new TestFleet(home)) {
+      TestNode open = fleet.join("open", "north");
+      TestNode hidden = fleet.join("hidden", "south", "outboundOnly: true");
+      String token =
+          fleet.coordinator.post("/v1/tokens", "{\"role\": \"read\"}").json().get("token").asText();
+      String unused = fleet.invite("west");
+      eventually(
+          () -> assertThat(hidden.get("/v1/fleet").text()).contains(open.node.linkAddress()));
+      eventually(
+          () -> assertThat(open.send("GET", "/v1/nodes", "", token).status()).isEqualTo(200));
+      hidden.finished(
+          hidden.submit(JobSpec.command("true").id("remembered").require("node", "hidden")).id());
+      eventually(
+          () ->
+              assertThat(home.resolve("nodes/hub/last-seen/hidden.json"))
+                  .content()
+                  .contains("remembered", "succeeded"));
+
+      fleet.coordinator.close();
+      open.close();
+      TestNode reopened =
+          fleet.start("open", "linkPort: " + TestFleet.port(open.node.linkAddress()));
+      assertRunsOn(reopened, "hidden");
+      assertRunsOn(hidden, "open");
+      assertThat(reopened.send("GET", "/v1/nodes", "", token).status()).isEqualTo(200);
+
+      hidden.close();
+      fleet.startCoordinator();
+      JsonNode view = fleet.coordinator.get("/v1/jobs?home=hidden").json();
+      assertThat(view.get("items").findValuesAsText("id")).contains("remembered");
+      assertThat(view.get("unreachable")).extracting(JsonNode::asText).containsExactly("hidden");
+      assertRunsOn(fleet.start("late", unused), "open");
+    }
+  }
+
+  @Test
+  void forwardedPortWorksAndAClosedOneTurnsHealthBad() throws IOException {
+    Vertx vertx = Vertx.vertx();
+    try (TestFleet fleet = new TestFleet(home)) {
+      AtomicInteger target = new AtomicInteger();
+      AtomicInteger forwarded = new AtomicInteger();
+      NetClient onward = vertx.createNetClient();
+      NetServer forwarder =
+          vertx
+              .createNetServer()
+              .connectHandler(
+                  outside -> {
+                    outside.pause();
+                    onward
+                        .connect(target.get(), "127.0.0.1")
+                        .onFailure(refused -> outside.close())
+                        .onSuccess(
+                            inside -> {
+                              forwarded.incrementAndGet();
+                              outside.pipeTo(inside);
+                              inside.pipeTo(outside);
+                            });
+                  })
+              .listen(0, "127.0.0.1")
+              .await();
+      String advertised = "127.0.0.1:" + forwarder.actualPort();
+      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        target.set(free.getLocalPort());
+      }
+      TestNode behind =
+          fleet.join(
+              "behind", "north", "linkPort: " + target.get(), "advertise: '" + advertised + "'");
+      TestNode other = fleet.join("other", "south", "outboundOnly: true");
+
+      assertRunsOn(other, "behind");
+      assertRunsOn(behind, "other");
+      eventually(() -> assertThat(forwarded).hasPositiveValue());
+      assertThat(behind.get("/healthz").status()).isEqualTo(200);
+
+      forwarder.close().await();
+      eventually(() -> assertThat(behind.get("/healthz").status()).isEqualTo(503));
+      eventually(
+          () -> assertThat(behind.get("/healthz").text()).contains(advertised, "'advertise'"));
+    } finally {
+      vertx.close().await();
+    }
+  }
+}

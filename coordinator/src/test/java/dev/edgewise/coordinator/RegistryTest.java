@@ -1,0 +1,102 @@
+package dev.edgewise.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.node.TestNode;
+import dev.edgewise.node.fleet.FleetFiles;
+import dev.edgewise.node.fleet.Invitation;
+import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.trust.StoredKey;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RegistryTest {
+  private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+  private static final Roster.Contact NOWHERE = new Roster.Contact(null, null, List.of());
+
+  @TempDir Path home;
+
+  /** Opens the registry as a coordinator would that starts this long after the first. */
+  private Registry open(Duration later) {
+    Registry registry =
+        new Registry(
+            new FleetFiles(home),
+            TestNode.config(home, "hub"),
+            Clock.fixed(START.plus(later), ZoneOffset.UTC));
+    registry.announce("hub", new Roster.Contact("127.0.0.1:7710", null, List.of()));
+    return registry;
+  }
+
+  private static LinkMessage.Enrol request(
+      Admin.NewInvitation invitation, String name, StoredKey key, Roster.Contact contact) {
+    return new LinkMessage.Enrol(
+        Invitation.parse(invitation.invitation()).secret(),
+        name,
+        "default",
+        key.publicKey(),
+        contact);
+  }
+
+  @Test
+  void invitationExpires() {
+    Admin.NewInvitation invitation = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+
+    assertThatThrownBy(
+            () ->
+                open(Duration.ofMinutes(61))
+                    .enrol(request(invitation, "late", StoredKey.generate(), NOWHERE)))
+        .hasMessageContaining("expired");
+  }
+
+  @Test
+  void lostAnswerCanBeAskedForAgainUntilTheNodeIsRevoked() {
+    Registry registry = open(Duration.ZERO);
+    LinkMessage.Enrol request =
+        request(
+            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE);
+
+    String siteSecret = registry.enrol(request).siteSecret();
+
+    assertThat(open(Duration.ofMinutes(1)).enrol(request).siteSecret())
+        .isEqualTo(siteSecret)
+        .isNotEqualTo(registry.enrolled("hub").siteSecret());
+    registry.revoke("edge");
+    assertThatThrownBy(() -> registry.enrol(request)).hasMessageContaining("has been used");
+  }
+
+  @Test
+  void malformedNewcomerIsRefusedAndSpendsNothing() {
+    Registry registry = open(Duration.ZERO);
+    Admin.NewInvitation invitation = registry.invite(null, Duration.ofHours(1));
+    StoredKey key = StoredKey.generate();
+
+    assertThatThrownBy(() -> registry.enrol(request(invitation, "../up", key, NOWHERE)))
+        .hasMessageContaining("name must be");
+    assertThatThrownBy(
+            () ->
+                registry.enrol(
+                    request(
+                        invitation, "edge", key, new Roster.Contact("no port", null, List.of()))))
+        .hasMessageContaining("malformed");
+    registry.enrol(request(invitation, "edge", key, NOWHERE));
+
+    assertThat(registry.names()).containsExactlyInAnyOrder("hub", "edge");
+  }
+
+  @Test
+  void certificateIsRenewedAfterAThirdOfItsLife() {
+    String first = open(Duration.ZERO).signed().roster();
+
+    assertThat(open(Duration.ofDays(29)).signed().roster()).isEqualTo(first);
+    assertThat(open(Duration.ofDays(31)).signed().roster()).isNotEqualTo(first);
+  }
+}

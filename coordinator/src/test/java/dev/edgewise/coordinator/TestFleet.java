@@ -1,0 +1,83 @@
+package dev.edgewise.coordinator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.TestNode;
+import dev.edgewise.node.config.Hosts;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A coordinator and the nodes that it invites, all in the test's JVM and on loopback. */
+final class TestFleet implements AutoCloseable {
+  private final Path home;
+  private final List<String> coordinatorSettings =
+      new ArrayList<>(List.of("site: cloud", "slots: 0", "linkPort: 0"));
+  private final Deque<TestNode> started = new ArrayDeque<>();
+  TestNode coordinator;
+
+  TestFleet(Path home, String... settings) {
+    this.home = home;
+    coordinatorSettings.addAll(List.of(settings));
+    startCoordinator();
+    coordinatorSettings.add("linkPort: " + port(coordinator.node.linkAddress()));
+  }
+
+  static int port(String address) {
+    return Hosts.parse(address).orElseThrow().getPort();
+  }
+
+  void startCoordinator() {
+    coordinator =
+        keep(
+            new TestNode(
+                Coordinator.start(
+                    TestNode.config(home, "hub", coordinatorSettings.toArray(String[]::new)),
+                    TestNode.TOKEN)));
+  }
+
+  /** Returns the setting with which a node joins the given site. */
+  String invite(String site) {
+    return "invitation: "
+        + coordinator
+            .post("/v1/fleet/invitations", "{\"site\": \"" + site + "\"}")
+            .json()
+            .get("invitation")
+            .asText();
+  }
+
+  TestNode join(String name, String site, String... settings) {
+    return start(
+        name, Stream.concat(Stream.of(invite(site)), Stream.of(settings)).toArray(String[]::new));
+  }
+
+  TestNode start(String name, String... settings) {
+    return keep(TestNode.start(home, name, settings));
+  }
+
+  /** Runs a job from one node on another, and checks that its output comes back. */
+  static void assertRunsOn(TestNode from, String node) {
+    Job job =
+        from.finished(
+            from.submit(JobSpec.command("sh", "-c", "echo $EDGEWISE_NODE").require("node", node))
+                .id());
+    assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
+    assertThat(from.get("/v1/jobs/" + job.id() + "/logs").text()).isEqualTo(node + "\n");
+  }
+
+  private TestNode keep(TestNode node) {
+    started.push(node);
+    return node;
+  }
+
+  @Override
+  public void close() {
+    started.forEach(TestNode::close);
+  }
+}

@@ -1,0 +1,236 @@
+package dev.edgewise.node;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.node.access.TokenBook;
+import dev.edgewise.node.access.Tokens;
+import dev.edgewise.node.bus.BusApi;
+import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.Recovered;
+import dev.edgewise.node.execution.Handlers;
+import dev.edgewise.node.execution.JobLogs;
+import dev.edgewise.node.execution.LocalLauncher;
+import dev.edgewise.node.fleet.Affiliation;
+import dev.edgewise.node.fleet.Coordination;
+import dev.edgewise.node.fleet.FleetFiles;
+import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.http.HttpApi;
+import dev.edgewise.node.journal.DataDirectory;
+import dev.edgewise.node.journal.Journal;
+import dev.edgewise.node.journal.JournalFile;
+import dev.edgewise.node.metrics.NodeMetrics;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.service.Administration;
+import dev.edgewise.node.service.Departure;
+import dev.edgewise.node.service.JobList;
+import dev.edgewise.node.service.Jobs;
+import dev.edgewise.node.service.Nodes;
+import dev.edgewise.node.service.OwnAnswers;
+import dev.edgewise.node.service.Services;
+import dev.edgewise.node.site.Board;
+import dev.edgewise.node.site.Site;
+import dev.edgewise.node.site.SiteBus;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.ext.web.Router;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the parts of a node in order, and wires the {@link Core} to them. It blocks. */
+final class Assembly {
+  private final NodeConfig config;
+  private final String adminToken;
+  private final Teardown teardown;
+  private final String clusterHost;
+  private final Path directory;
+  private final FleetFiles fleetFiles;
+  private final Handlers handlers;
+  private final JournalFile journalFile;
+  private final JournalFile.Identity identity;
+  private final JobLogs logs;
+  private final @Nullable Coordination coordination;
+  private final Affiliation affiliation;
+
+  /** Takes what is on the disk. Nothing listens yet, so a refusal here disturbs no other node. */
+  Assembly(
+      NodeConfig config,
+      String adminToken,
+      @Nullable Function<FleetFiles, Coordination> duties,
+      Teardown teardown)
+      throws IOException {
+    this.config = config;
+    this.adminToken = adminToken;
+    this.teardown = teardown;
+    clusterHost = config.clusterAddress().getHostAddress();
+    directory = teardown.keep(DataDirectory.lock(config.dataDir())).path();
+    handlers = Handlers.load(config.pluginDir(), config.speed());
+    journalFile = teardown.keep(JournalFile.open(directory));
+    identity = journalFile.claim(config.name(), Instant.now());
+    logs =
+        new JobLogs(
+            directory.resolve("logs"),
+            config.limits().logSize().bytes(),
+            config.limits().logsTotal().bytes());
+    fleetFiles = new FleetFiles(directory);
+    coordination = duties == null ? null : duties.apply(fleetFiles);
+    affiliation = FleetPlace.affiliate(config, adminToken, fleetFiles, coordination);
+  }
+
+  /** Returns when the node takes jobs. */
+  Node.Running start() throws IOException {
+    Recovered recovered = journalFile.recover();
+    Site site = teardown.keep(Site.join(membership()));
+    Vertx vertx = site.vertx();
+    EventLoop loop = new EventLoop(((VertxInternal) vertx).createEventLoopContext());
+    Doors doors = new Doors(config, affiliation, directory);
+    loop.call(() -> doors.open(vertx).mapEmpty());
+    FleetPlace fleet =
+        affiliation instanceof FleetMember member
+            ? new FleetPlace(config, member, loop, coordination, site.address())
+            : null;
+
+    NodeProfile profile = profile(doors);
+    SiteBus bus = new SiteBus(vertx.eventBus(), profile);
+    Couriers couriers =
+        new Couriers(config, loop, affiliation, bus, fleet == null ? null : fleet.links());
+    Board board = teardown.keep(site.board());
+    Journal journal =
+        new Journal(journalFile, config.retention(), config.limits().minFreeDisk(), loop);
+    teardown.<AutoCloseable>keep(journal::stop);
+    NodeMetrics metrics = new NodeMetrics();
+    Core core =
+        new Core(
+            new Core.Settings(
+                profile,
+                config.limits().queue(),
+                config.timeouts().patience(),
+                Policy.named(config.policy()),
+                config.fairShare()),
+            new Core.Ports(
+                loop,
+                journal,
+                journal,
+                couriers::sendFrame,
+                ((Consumer<BoardEntry>) board::publish).andThen(couriers::postAbroad),
+                launcher(loop),
+                metrics));
+    metrics.watch(core);
+
+    Calls calls = new Calls(core, loop, couriers::send);
+    Departure departure = new Departure(core, loop, journal, calls);
+    calls.answerWith(new OwnAnswers(core, loop.context(), journal, logs, calls, departure));
+    Services services = services(core, loop, calls, fleet);
+    Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
+    BiConsumer<String, byte[]> inbox =
+        (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
+
+    loop.call(
+        () -> {
+          core.start(recovered);
+          departure.resume();
+          Future<?> trust =
+              fleet == null ? useOwnTokens(services.admin()) : fleet.start(services, site, inbox);
+          return Future.all(trust, bus.listen(inbox), BusApi.serve(vertx.eventBus(), services))
+              .onSuccess(ready -> doors.route(router));
+        });
+    board.start(
+        entry ->
+            loop.execute(
+                () -> {
+                  if (couriers.seenOnBoard(entry)) {
+                    core.peers().learn(entry);
+                  }
+                }));
+    return new Node.Running(site, loop, core, departure, fleet);
+  }
+
+  private Launcher launcher(EventLoop loop) {
+    LocalLauncher launcher =
+        teardown.keep(
+            new LocalLauncher(
+                new LocalLauncher.Settings(
+                    config.name(),
+                    identity.store(),
+                    directory.resolve("work"),
+                    config.timeouts().killAfter()),
+                handlers,
+                logs,
+                loop));
+    launcher.endOrphans();
+    return launcher;
+  }
+
+  private Services services(Core core, EventLoop loop, Calls calls, @Nullable FleetPlace fleet) {
+    Administration admin =
+        new Administration(
+            new Tokens(adminToken, config.limits().requestsPerSecond(), loop),
+            new TokenBook(fleetFiles.directory(), loop.context()),
+            fleet == null ? null : fleet.member(),
+            coordination,
+            fleet == null ? Optional::empty : fleet::trouble);
+    Nodes nodes = new Nodes(core);
+    return new Services(
+        core,
+        loop,
+        calls,
+        new Jobs(core, loop, calls, admin),
+        new JobList(core, calls, admin),
+        nodes,
+        admin);
+  }
+
+  private static Future<?> useOwnTokens(Administration admin) {
+    return admin
+        .book()
+        .publishTo(
+            grants -> {
+              admin.tokens().accept(grants);
+              return Future.succeededFuture();
+            });
+  }
+
+  private Site.Membership membership() {
+    return new Site.Membership(
+        config.name(),
+        identity.store(),
+        affiliation.siteKey(),
+        clusterHost,
+        requireNonNullElse(config.clusterPort(), NodeConfig.DEFAULT_CLUSTER_PORT),
+        config.clusterPort() == null,
+        config.busPort(),
+        FleetPlace.neighbours(config, affiliation));
+  }
+
+  private NodeProfile profile(Doors doors) {
+    Map<String, String> labels = new HashMap<>(config.labels());
+    labels.put("node", config.name());
+    labels.put("site", affiliation.site());
+    return new NodeProfile(
+        config.name(),
+        affiliation.site(),
+        identity.store(),
+        identity.incarnation(),
+        doors.url(),
+        doors.bridgePort(),
+        config.slots(),
+        config.speed(),
+        Map.copyOf(labels),
+        config.commands() && LocalLauncher.canRunCommands(),
+        handlers.names(),
+        config.memory().bytes());
+  }
+}

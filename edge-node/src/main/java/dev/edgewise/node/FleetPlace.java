@@ -1,0 +1,185 @@
+package dev.edgewise.node;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.node.config.Hosts;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.fleet.Affiliation;
+import dev.edgewise.node.fleet.Coordination;
+import dev.edgewise.node.fleet.Enrolled;
+import dev.edgewise.node.fleet.FleetFiles;
+import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.fleet.Invitation;
+import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.fleet.Standalone;
+import dev.edgewise.node.link.Enrolment;
+import dev.edgewise.node.link.Links;
+import dev.edgewise.node.service.Services;
+import dev.edgewise.node.site.Site;
+import dev.edgewise.node.trust.Crypto;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A member's place in its fleet: its links, and what follows from each new roster. */
+final class FleetPlace {
+  private final NodeConfig config;
+  private final FleetMember member;
+  private final Context context;
+  private final @Nullable Coordination coordination;
+  private final Links links;
+  private final Roster.Contact contact;
+
+  /** Blocks until it listens for links, if it does. */
+  FleetPlace(
+      NodeConfig config,
+      FleetMember member,
+      EventLoop loop,
+      @Nullable Coordination coordination,
+      String clusterAddress) {
+    this.config = config;
+    this.member = member;
+    this.context = loop.context();
+    this.coordination = coordination;
+    this.links =
+        loop.call(
+            () -> Future.succeededFuture(new Links(member, loop, loop.context(), coordination)));
+    String address = null;
+    if (coordination != null || listens()) {
+      int wanted =
+          requireNonNullElse(
+              config.linkPort(), coordination == null ? 0 : NodeConfig.COORDINATOR_LINK_PORT);
+      int port =
+          loop.call(
+              () ->
+                  links
+                      .listen(config.linkBind(), wanted)
+                      .recover(
+                          failure ->
+                              Doors.cannotListen(
+                                  config.linkBind(), wanted, "linkBind, linkPort", failure)));
+      address = requireNonNullElse(config.advertise(), Hosts.join(config.linkBind(), port));
+    }
+    this.contact = new Roster.Contact(address, clusterAddress, Hosts.forCertificate(config));
+  }
+
+  /** Finds out whom the node belongs with, enrolling or founding a fleet if asked to. It blocks. */
+  static Affiliation affiliate(
+      NodeConfig config, String adminToken, FleetFiles files, @Nullable Coordination coordination) {
+    Optional<Enrolled> enrolled =
+        coordination != null
+            ? Optional.of(files.membership().write(coordination.ownMembership()))
+            : files.membership().read();
+    Invitation invitation =
+        config.invitation() == null ? null : Invitation.parse(config.invitation());
+    if (enrolled.isEmpty() && invitation == null) {
+      return new Standalone(config, adminToken, files.directory());
+    }
+    FleetMember member =
+        new FleetMember(
+            config.name(),
+            files,
+            enrolled.orElseGet(
+                () ->
+                    files
+                        .membership()
+                        .write(
+                            Enrolment.redeem(
+                                requireNonNull(invitation), config, files.nodeKey()))));
+    String coordinator = member.roster().coordinator();
+    if (coordination == null && coordinator.equals(config.name())) {
+      throw new IllegalArgumentException(
+          config.name() + " is its fleet's coordinator; start it with 'edgewise coordinator'");
+    }
+    if (invitation != null
+        && member
+            .certificateOf(coordinator)
+            .filter(known -> Crypto.fingerprint(known.getPublicKey()).equals(invitation.pin()))
+            .isEmpty()) {
+      throw new IllegalArgumentException(
+          "this node is a member of another fleet; delete "
+              + files.directory()
+              + " to leave that one");
+    }
+    if (!config.site().equals(member.site()) && !config.site().equals(NodeConfig.DEFAULT_SITE)) {
+      throw new IllegalArgumentException(
+          "this node joined its fleet in the site '%s', not '%s'"
+              .formatted(member.site(), config.site()));
+    }
+    return member;
+  }
+
+  /** Returns where the other members of its site are, so that no {@code join} is needed. */
+  static List<String> neighbours(NodeConfig config, Affiliation affiliation) {
+    Set<String> addresses = new LinkedHashSet<>(config.join());
+    if (affiliation instanceof FleetMember member) {
+      boolean onLoopback = Hosts.isLoopback(Hosts.join(config.clusterBind(), 0));
+      member.roster().members().stream()
+          .filter(
+              other -> other.site().equals(member.site()) && !other.name().equals(member.name()))
+          .map(other -> other.contact().cluster())
+          .filter(address -> address != null && Hosts.isLoopback(address) == onLoopback)
+          .forEach(addresses::add);
+    }
+    return List.copyOf(addresses);
+  }
+
+  FleetMember member() {
+    return member;
+  }
+
+  Links links() {
+    return links;
+  }
+
+  @Nullable String linkAddress() {
+    return contact.link();
+  }
+
+  Optional<String> trouble() {
+    return links.trouble(config.advertise() != null);
+  }
+
+  /** Call it on the node's loop. */
+  Future<?> start(Services services, Site site, BiConsumer<String, byte[]> parcels) {
+    Core core = services.core();
+    Runnable follow =
+        () -> {
+          services.admin().tokens().accept(member.roster().tokens());
+          site.lookFor(neighbours(config, member));
+          core.peers().all().stream()
+              .map(peer -> peer.profile().name())
+              .filter(name -> member.member(name).isEmpty())
+              .toList()
+              .forEach(core::expel);
+        };
+    follow.run();
+    member.onChange(follow);
+    Future<?> duties =
+        coordination == null
+            ? Future.succeededFuture()
+            : coordination.start(services, member, context, contact);
+    return duties.onSuccess(ready -> links.start(contact, parcels));
+  }
+
+  // A loopback address is of use only to a fleet that lives on one machine.
+  private boolean listens() {
+    boolean fleetOnLoopback =
+        member
+            .member(member.roster().coordinator())
+            .map(coordinator -> coordinator.contact().link())
+            .filter(Hosts::isLoopback)
+            .isPresent();
+    return !config.outboundOnly()
+        && (config.advertise() != null
+            || fleetOnLoopback
+            || !Hosts.isLoopback(Hosts.join(config.linkBind(), 0)));
+  }
+}

@@ -1,0 +1,72 @@
+package dev.edgewise.node.fleet;
+
+import dev.edgewise.node.config.Hosts;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.site.SiteKey;
+import dev.edgewise.node.trust.Authority;
+import dev.edgewise.node.trust.Crypto;
+import dev.edgewise.node.trust.OwnCertificate;
+import dev.edgewise.node.trust.PrivateFile;
+import dev.edgewise.node.trust.Seal;
+import dev.edgewise.node.trust.StoredKey;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A node in no fleet. It trusts the nodes that have its site's name and its admin token. */
+public final class Standalone implements Affiliation {
+  private final NodeConfig config;
+  private final SiteKey siteKey;
+  private final PrivateFile<Authority> authorityFile;
+
+  public Standalone(NodeConfig config, String adminToken, Path keyDirectory) {
+    this.config = config;
+    this.siteKey = SiteKey.derive(adminToken, config.site());
+    this.authorityFile =
+        new PrivateFile<>(keyDirectory.resolve("https-authority.json"), Authority.class);
+  }
+
+  @Override
+  public String site() {
+    return config.site();
+  }
+
+  @Override
+  public SiteKey siteKey() {
+    return siteKey;
+  }
+
+  @Override
+  public OwnCertificate serverCertificate() {
+    KeyPair pair = Crypto.newKeyPair();
+    X509Certificate issued =
+        Crypto.certificate(
+            ownAuthority()
+                .issue(
+                    config.name(),
+                    pair.getPublic(),
+                    Hosts.forCertificate(config),
+                    Instant.now(),
+                    Authority.LIFETIME));
+    return new OwnCertificate(pair.getPrivate(), () -> issued);
+  }
+
+  @Override
+  public X509Certificate authority() {
+    return Crypto.certificate(ownAuthority().certificate());
+  }
+
+  @Override
+  public Optional<Seal> sealWith(String node) {
+    return Optional.of(siteKey.seal());
+  }
+
+  private Authority ownAuthority() {
+    return authorityFile.readOrCreate(
+        () ->
+            Authority.create(
+                "Edgewise node " + Crypto.newSecret().substring(0, 8), StoredKey.generate()));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.edgewise.node.journal;
+
+import dev.edgewise.node.home.Decision;
+import dev.edgewise.node.home.JobRecord;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Stores the finished jobs of a node that is leaving. */
+final class Adoption {
+  private Adoption() {}
+
+  static int insertAll(Database db, String from, List<JobRecord> jobs) throws SQLException {
+    for (JobRecord offered : jobs) {
+      insert(db, from, offered.arrivingFrom(from));
+    }
+    return jobs.size();
+  }
+
+  private static void insert(Database db, String from, JobRecord job) throws SQLException {
+    Optional<JobRecord> namesake = JobTable.find(db, job.tenant(), job.id());
+    if (namesake.isEmpty()) {
+      // Its own key keeps its place in lists; new jobs take higher keys only.
+      long key = job.key();
+      while (!db.query("SELECT 1 FROM jobs WHERE key = ?", row -> true, key).isEmpty()) {
+        key--;
+      }
+      JobRecord placed = job.withKey(key);
+      JobTable.insert(db, placed, Decision.UNKNOWN);
+      JobTable.update(db, placed, null);
+    } else if (!namesake.get().isSameJobAs(job)) {
+      insert(db, from, job.renamedFor(from));
+    }
+  }
+}

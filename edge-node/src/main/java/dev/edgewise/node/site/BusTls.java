@@ -1,0 +1,48 @@
+package dev.edgewise.node.site;
+
+import dev.edgewise.node.trust.Authority;
+import dev.edgewise.node.trust.Crypto;
+import dev.edgewise.node.trust.MutualTls;
+import dev.edgewise.node.trust.StoredKey;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.TCPSSLOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** Mutual TLS for the clustered event bus, under an authority that follows from the site key. */
+final class BusTls {
+  /*
+   * Vert.x fixes the bus's certificates at start and takes no trust manager, so the fleet's renewing
+   * ones cannot serve. These last from 1970 for two centuries, whatever a box's clock says. They
+   * prove the site; which node sent an envelope, and whether it is revoked, its seal decides.
+   */
+
+  private static final Duration LIFETIME = Duration.ofDays(200 * 365);
+
+  private BusTls() {}
+
+  static void apply(SiteKey site, String node, TCPSSLOptions options) {
+    Authority authority =
+        Authority.create("Edgewise site", StoredKey.derive(site.seal().derive("bus authority")));
+    StoredKey own = StoredKey.generate();
+    String certificate =
+        authority.issue(node, own.toPair().getPublic(), List.of(), Instant.EPOCH, LIFETIME);
+    options
+        .setSsl(true)
+        .setEnabledSecureTransportProtocols(Set.of(MutualTls.PROTOCOL))
+        .setKeyCertOptions(
+            new PemKeyCertOptions()
+                .setKeyValue(pem("PRIVATE KEY", own.privateKey()))
+                .setCertValue(pem("CERTIFICATE", certificate)))
+        .setTrustOptions(
+            new PemTrustOptions().addCertValue(pem("CERTIFICATE", authority.certificate())));
+  }
+
+  private static Buffer pem(String label, String content) {
+    return Buffer.buffer(Crypto.pem(label, content));
+  }
+}

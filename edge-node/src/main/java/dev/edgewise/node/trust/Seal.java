@@ -1,0 +1,72 @@
+package dev.edgewise.node.trust;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.Optional;
+import javax.crypto.Cipher;
+import javax.crypto.Mac;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/** A shared secret with which values are encrypted and authenticated. For any thread. */
+public final class Seal {
+  private static final String DERIVATION = "HmacSHA256";
+  private static final int NONCE_BYTES = 12;
+  private static final int TAG_BITS = 128;
+
+  private final SecretKeySpec secret;
+  private final SecretKeySpec key;
+  private final Cipher cipher; // Guarded by this.
+
+  public Seal(byte[] secret) {
+    this.secret = new SecretKeySpec(secret, DERIVATION);
+    this.key = new SecretKeySpec(derive("cipher"), "AES");
+    this.cipher = Crypto.run(() -> Cipher.getInstance("AES/GCM/NoPadding"));
+  }
+
+  /** Returns 32 bytes for one purpose, which say nothing of those for any other. */
+  public byte[] derive(String purpose) {
+    return Crypto.run(
+        () -> {
+          Mac mac = Mac.getInstance(DERIVATION);
+          mac.init(secret);
+          return mac.doFinal(purpose.getBytes(UTF_8));
+        });
+  }
+
+  /** Returns a random nonce, followed by the value's encrypted JSON. */
+  public synchronized byte[] close(Object value) {
+    byte[] json = Wire.bytes(value);
+    byte[] box =
+        Arrays.copyOf(
+            Crypto.randomBytes(NONCE_BYTES), NONCE_BYTES + json.length + TAG_BITS / Byte.SIZE);
+    Crypto.run(
+        () -> {
+          cipher.init(
+              Cipher.ENCRYPT_MODE, key, new GCMParameterSpec(TAG_BITS, box, 0, NONCE_BYTES));
+          return cipher.doFinal(json, 0, json.length, box, NONCE_BYTES);
+        });
+    return box;
+  }
+
+  /**
+   * Returns the value, unless the bytes were not sealed with this secret or are of another type.
+   */
+  public synchronized <T> Optional<T> open(byte[] box, Class<T> type) {
+    if (box.length < NONCE_BYTES + TAG_BITS / Byte.SIZE) {
+      return Optional.empty();
+    }
+    try {
+      cipher.init(Cipher.DECRYPT_MODE, key, new GCMParameterSpec(TAG_BITS, box, 0, NONCE_BYTES));
+      return Optional.of(
+          Wire.mapper()
+              .readValue(cipher.doFinal(box, NONCE_BYTES, box.length - NONCE_BYTES), type));
+    } catch (GeneralSecurityException | IOException notOurs) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.edgewise.node.service;
+
+import static dev.edgewise.api.JobSpec.command;
+import static dev.edgewise.node.TestNode.TOKEN;
+import static dev.edgewise.node.TestNode.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A node that drains and leaves for good. */
+@Timeout(180)
+class DepartureTest {
+  @TempDir Path home;
+
+  @Test
+  void heirAnswersForEveryJobOfTheNodeThatLeft() throws IOException {
+    Path gate = home.resolve("gate");
+    try (TestNode leaver = TestNode.start(home, "leaver")) {
+      assertThat(leaver.post("/v1/nodes/leaver/drain", "").detail())
+          .contains("no other node is up");
+      leaver.finished(leaver.submit(command("sh", "-c", "exit 7").id("finished")).id());
+      leaver.finished(leaver.submit(command("true").id("clash")).id());
+      leaver.submit(
+          command("sh", "-c", "until [ -e \"$0\" ]; do sleep 0.02; done", gate.toString())
+              .id("running")
+              .estimate(Duration.ofMinutes(10))
+              .weight(100));
+      leaver.awaitState("running", JobState.RUNNING);
+      leaver.submit(command("true").id("queued").estimate(Duration.ofDays(1)));
+      leaver.submit(command("true").id("picky").require("gpu", "yes"));
+
+      try (TestNode heir = TestNode.start(home, "heir", leaver.joinSetting())) {
+        heir.finished(heir.submit(command("false").id("clash").require("node", "heir")).id());
+        leaver.awaitUp(2);
+        heir.awaitUp(2);
+
+        assertThat(heir.post("/v1/nodes/leaver/drain", "").json().get("done").asBoolean())
+            .isFalse();
+        assertThat(leaver.post("/v1/jobs", "{\"command\": [\"true\"]}").detail())
+            .contains("draining");
+        assertThat(leaver.get("/healthz").status()).isEqualTo(503);
+        assertThat(leaver.finished("queued").node()).isEqualTo("heir");
+        Files.createFile(gate);
+        eventually(
+            () ->
+                assertThat(leaver.post("/v1/nodes/leaver/drain", "").json().get("done").asBoolean())
+                    .isTrue());
+        assertThat(leaver.get("/v1/jobs/finished").job().home()).isEqualTo("heir");
+        leaver.node.close();
+
+        eventually(() -> assertThat(heir.get("/v1/nodes").text()).doesNotContain("leaver"));
+        assertThat(heir.get("/v1/jobs").json().get("items").findValuesAsText("id"))
+            .containsExactlyInAnyOrder(
+                "finished", "clash", "clash@leaver", "running", "queued", "picky");
+        assertThat(heir.get("/v1/jobs/finished?home=leaver").job().exitCode()).isEqualTo(7);
+        assertThat(heir.finished("running"))
+            .extracting(Job::state, Job::node, Job::attempt)
+            .containsExactly(JobState.SUCCEEDED, "leaver", 1);
+        assertThat(heir.send("DELETE", "/v1/jobs/picky", "", TOKEN).job().state())
+            .isEqualTo(JobState.CANCELLED);
+      }
+    }
+  }
+}
