@@ -85,8 +85,8 @@ class MembershipTest {
       eventually(() -> assertThat(Instant.now()).isAfter(latestItCanHold));
 
       TestNode returned = fleet.start("edge");
-assertRunsOn(fleet.coordinator, "edge");
-assertThat(expiry(returned)).isAfter(latestItCanHold);
+      assertRunsOn(fleet.coordinator, "edge");
+      assertThat(expiry(returned)).isAfter(latestItCanHold);
     }
   }
 

@@ -2,11 +2,11 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Admin;
-import picocli.CommandLine.Parameters;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "drain",

@@ -1,8 +1,8 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "revoke",

@@ -1,11 +1,11 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
-import picocli.CommandLine.Parameters;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "token",

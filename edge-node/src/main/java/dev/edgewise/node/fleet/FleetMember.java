@@ -134,12 +134,15 @@ public final class FleetMember implements Affiliation {
 
   /** Returns the roster's certificate for the key that was shown, which may be a renewal of it. */
   public Optional<X509Certificate> listingOf(X509Certificate shown) {
-    return certificateOf(Authority.nameIn(shown)).filter(listed -> listed.getPublicKey().equals(shown.getPublicKey()));
+    return certificateOf(Authority.nameIn(shown))
+        .filter(listed -> listed.getPublicKey().equals(shown.getPublicKey()));
   }
 
   /** Returns whether the coordinator vouches for the key that was shown, as of now. */
   public boolean admits(X509Certificate shown) {
-    return listingOf(shown).filter(listed -> listed.getNotAfter().toInstant().isAfter(Instant.now())).isPresent();
+    return listingOf(shown)
+        .filter(listed -> listed.getNotAfter().toInstant().isAfter(Instant.now()))
+        .isPresent();
   }
 
   public boolean isRevoked(X509Certificate shown) {
