@@ -26,7 +26,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise demo}. */
 @Command(
     name = "demo",
-    description = "Start three nodes, compare OnDisc with a baseline on them, and stop them.",
+    description = "Start two sites, cut one off, compare OnDisc with a baseline, and stop.",
     sortOptions = false)
 final class DemoCommand implements Callable<Integer> {
   @Spec CommandSpec spec;

@@ -29,7 +29,8 @@ abstract class ServerCommand implements Callable<Integer> {
       String url,
       int bridgePort,
       String clusterAddress,
-      @Nullable String linkAddress) {}
+      @Nullable String linkAddress,
+      @Nullable Integer linkPort) {}
 
   @Spec CommandSpec command;
 
@@ -213,7 +214,8 @@ abstract class ServerCommand implements Callable<Integer> {
             node.url(),
             node.bridgePort(),
             node.clusterAddress(),
-            node.linkAddress()),
+            node.linkAddress(),
+            node.linkPort()),
         config.slots(),
         node.isInFleet());
     if (stopOnStdinClose) {

@@ -52,7 +52,7 @@ class DemoIT {
     Path trace = Files.write(input.resolve("small.swf"), rows);
 
     Running demo = demo("--trace", trace.toString(), "--policy", "round-robin", "--json");
-    List<ProcessHandle> children = childrenOnceWarmingUp(demo);
+    List<ProcessHandle> children = childrenOnceStarted(demo);
     JsonNode result = demo.finish().succeeded().json();
 
     assertThat(result.get("records").asInt()).isEqualTo(30);
@@ -71,6 +71,8 @@ class DemoIT {
         .map(JsonNode::asInt)
         .hasSize(3)
         .allMatch(jobs -> jobs >= 8 && jobs <= 12);
+    assertThat(result.at("/outage/jobsFinished")).hasSize(2).allMatch(jobs -> jobs.asInt() > 0);
+    assertThat(result.at("/outage/crossingAttempts").asInt()).isOne();
     assertThat(children).noneMatch(DemoIT::isRunning);
     assertThat(temporary).isEmptyDirectory();
   }
@@ -79,7 +81,7 @@ class DemoIT {
   @ValueSource(booleans = {false, true})
   void aDemoThatIsStoppedOrKilledLeavesNothing(boolean killed) throws Exception {
     Running demo = demo("--load", "0.1");
-    List<ProcessHandle> children = childrenOnceWarmingUp(demo);
+    List<ProcessHandle> children = childrenOnceStarted(demo);
     assertThat(temporary).isNotEmptyDirectory();
 
     if (killed) {
@@ -123,8 +125,8 @@ class DemoIT {
         Map.of("EDGEWISE_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary), command);
   }
 
-  private static List<ProcessHandle> childrenOnceWarmingUp(Running demo) throws IOException {
-    patiently().until(() -> demo.err().contains("Warming up") || !demo.process().isAlive());
+  private static List<ProcessHandle> childrenOnceStarted(Running demo) throws IOException {
+    patiently().until(() -> demo.err().contains("Cutting") || !demo.process().isAlive());
     List<ProcessHandle> children = demo.process().descendants().toList();
     assertThat(children)
         .as(demo.err())

@@ -35,6 +35,7 @@ final class FleetPlace {
   private final Context context;
   private final @Nullable Coordination coordination;
   private final Links links;
+  private final @Nullable Integer linkPort;
   private final Roster.Contact contact;
 
   /** Blocks until it listens for links, if it does. */
@@ -52,11 +53,12 @@ final class FleetPlace {
         loop.call(
             () -> Future.succeededFuture(new Links(member, loop, loop.context(), coordination)));
     String address = null;
+    Integer port = null;
     if (coordination != null || listens()) {
       int wanted =
           requireNonNullElse(
               config.linkPort(), coordination == null ? 0 : NodeConfig.COORDINATOR_LINK_PORT);
-      int port =
+      port =
           loop.call(
               () ->
                   links
@@ -67,6 +69,7 @@ final class FleetPlace {
                                   config.linkBind(), wanted, "linkBind, linkPort", failure)));
       address = requireNonNullElse(config.advertise(), Hosts.join(config.linkBind(), port));
     }
+    this.linkPort = port;
     this.contact = new Roster.Contact(address, clusterAddress, Hosts.forCertificate(config));
   }
 
@@ -141,6 +144,10 @@ final class FleetPlace {
 
   @Nullable String linkAddress() {
     return contact.link();
+  }
+
+  @Nullable Integer linkPort() {
+    return linkPort;
   }
 
   Optional<String> trouble() {

@@ -83,6 +83,10 @@ public final class Node implements AutoCloseable {
     return running.fleet() == null ? null : running.fleet().linkAddress();
   }
 
+  public @Nullable Integer linkPort() {
+    return running.fleet() == null ? null : running.fleet().linkPort();
+  }
+
   /** Returns its Vert.x, whose event bus is the site's. */
   public Vertx vertx() {
     return running.site().vertx();

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 final class Dialler {
   private static final Logger LOG = LoggerFactory.getLogger(Dialler.class);
   private static final long FIRST_PAUSE_MICROS = 250_000;
-  private static final long LONGEST_PAUSE_MICROS = 4_000_000;
+  private static final long LONGEST_PAUSE_MICROS = 1_000_000;
   private static final int FAILURES_WORTH_TELLING = 3;
 
   private final String peer;

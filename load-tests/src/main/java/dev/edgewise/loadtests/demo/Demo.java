@@ -1,9 +1,7 @@
 package dev.edgewise.loadtests.demo;
 
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.loadtests.fleet.LocalFleet;
-import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.trace.Progress;
 import io.vertx.core.Vertx;
@@ -11,7 +9,6 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 
 /**
- * Starts the site, plays one plan through it under each policy in turn, and stops it.
+ * Starts two sites, cuts one off for a while, plays one plan under each policy, and stops them.
  *
  * @param launcher the path of {@code bin/edgewise}
  * @param stages hears what the demo is about to do
@@ -36,7 +33,7 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
     Yardstick bound = new Yardstick(Yardstick.of(plan.instance(), progress).lowerBound(), null);
     try (LocalFleet fleet = new LocalFleet(launcher)) {
       try {
-        return DemoResult.of(plan, playAll(fleet), bound);
+        return playAll(fleet, bound);
       } catch (IOException | ExecutionException | RuntimeException e) {
         if (fleet.isClosed()) {
           throw new IllegalStateException("the demo was interrupted", e);
@@ -46,10 +43,9 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
     }
   }
 
-  private Map<Policy, List<LiveRun.Sample>> playAll(LocalFleet fleet)
+  private DemoResult playAll(LocalFleet processes, Yardstick bound)
       throws IOException, InterruptedException, ExecutionException {
-    stages.accept("Starting " + DemoSite.NODES.size() + " node processes on loopback");
-    List<NodeProcess> nodes = fleet.start(DemoSite.members());
+    stages.accept("Starting " + DemoSite.NODES.size() + " node processes in two sites on loopback");
     // Resolving class-path files would make a temporary directory, which kill -9 would leave.
     Vertx vertx =
         Vertx.vertx(
@@ -57,39 +53,24 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
                 .setEventLoopPoolSize(1)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     try {
-      List<EdgewiseClient> homes = new ArrayList<>();
-      for (NodeProcess node : nodes) {
-        homes.add(EdgewiseClient.connect(vertx, node.url(), fleet.token()).await());
-      }
+      LiveFleet fleet = new LiveFleet(processes, vertx);
+      Outage outage = Outage.stage(fleet, stages);
+      // Cold code between the sites would still cost the first policy.
       stages.accept("Warming up");
-      // Cold nodes fall behind in the first round, and that would still cost the first policy.
-      LiveRun.play("cold", Plan.warmUp(), homes);
-      LiveRun.play("warm", Plan.warmUp(), homes);
+      LiveRun.play("warm", Plan.warmUp(), fleet.homes(), LiveRun.Reach.ANYWHERE);
       Map<Policy, List<LiveRun.Sample>> samples = new LinkedHashMap<>();
       for (Policy policy : policies) {
-        switchTo(policy, nodes);
+        fleet.switchTo(policy);
         stages.accept(
             "Running %d jobs under %s; they arrive over %d s"
                 .formatted(
                     plan.arrivals().size(), policy.label(), (plan.lastReleaseMs() + 999) / 1000));
-        samples.put(policy, LiveRun.play(policy.label(), plan, homes));
+        samples.put(
+            policy, LiveRun.play(policy.label(), plan, fleet.homes(), LiveRun.Reach.ANYWHERE));
       }
-      return samples;
+      return DemoResult.of(plan, samples, bound, outage);
     } finally {
       vertx.close().await();
-    }
-  }
-
-  // Each policy starts from the same state: every node idle, and known to be so by the others.
-  private static void switchTo(Policy policy, List<NodeProcess> nodes)
-      throws IOException, InterruptedException {
-    for (NodeProcess node : nodes) {
-      node.await(
-          "see an idle site",
-          () ->
-              node.admin().nodes().stream()
-                  .allMatch(seen -> seen.queued() + seen.running() + seen.paused() == 0));
-      node.admin().use(policy);
     }
   }
 }

@@ -23,13 +23,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the demo measured. In JSON it is a replay's result with two more fields.
+ * What the demo measured. In JSON it is a replay's result with three more fields.
  *
  * @param live more on each policy
  * @param emulated what was not real, in words
  */
 public record DemoResult(
-    @JsonUnwrapped ReplayResult comparison, List<Details> live, List<String> emulated) {
+    @JsonUnwrapped ReplayResult comparison,
+    List<Details> live,
+    Outage outage,
+    List<String> emulated) {
 
   /**
    * Where one policy's jobs ran, and how often they were paused.
@@ -42,7 +45,8 @@ public record DemoResult(
       long preemptions,
       @Nullable BigDecimal replayRatio) {}
 
-  static DemoResult of(Plan plan, Map<Policy, List<LiveRun.Sample>> samples, Yardstick bound) {
+  static DemoResult of(
+      Plan plan, Map<Policy, List<LiveRun.Sample>> samples, Yardstick bound, Outage outage) {
     Instance instance = plan.instance();
     List<PolicyResult> rows = new ArrayList<>();
     List<Details> details = new ArrayList<>();
@@ -66,6 +70,7 @@ public record DemoResult(
     return new DemoResult(
         ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS),
         details,
+        outage,
         emulated(plan));
   }
 
@@ -73,7 +78,8 @@ public record DemoResult(
     ResultPrinter.printText(comparison, out);
     out.println();
     Stream<String> nodes =
-        DemoSite.NODES.stream().map(node -> "%s (%sx)".formatted(node.name(), node.speed()));
+        DemoSite.NODES.stream()
+            .map(node -> "%s/%s (%sx)".formatted(node.site(), node.name(), node.speed()));
     TextTable table = new TextTable(row("jobs per node", nodes, "pauses", "ratio in replay"));
     for (Details policy : live) {
       table.add(
@@ -85,8 +91,10 @@ public record DemoResult(
     }
     table.print(out);
     out.println();
+    outage.print(out);
+    out.println();
     out.println(
-        "Real: the node processes, event bus, journals and preemption; timed at the client.");
+        "Real: the node processes, event bus, TLS links, journals and preemption; timed at the client.");
     emulated.forEach(line -> out.println("Emulated: " + line + "."));
   }
 
@@ -107,6 +115,7 @@ public record DemoResult(
     List<String> lines = new ArrayList<>();
     lines.add("the work, a timed wait that holds a slot for its size over the node's speed");
     lines.add("a link delay of " + DemoSite.LINK_DELAY_MS + "ms each way between nodes");
+    lines.add("the cut, by a port forwarder between the sites that hangs up");
     lines.add("weights and homes, drawn from the seed; sizes and arrivals are scaled in time");
     if (plan.lengthened() > 0) {
       lines.add(

@@ -28,6 +28,12 @@ final class LiveRun {
   /** How one job fared; the time is rounded up. */
   record Sample(long responseMs, String node, int preemptions) {}
 
+  /** Where a job may run. */
+  enum Reach {
+    ANYWHERE,
+    OWN_SITE
+  }
+
   private LiveRun() {}
 
   /**
@@ -35,13 +41,13 @@ final class LiveRun {
    *
    * @param name starts the jobs' ids, and must differ between runs on one fleet
    */
-  static List<Sample> play(String name, Plan plan, List<EdgewiseClient> homes)
+  static List<Sample> play(String name, Plan plan, List<EdgewiseClient> homes, Reach reach)
       throws InterruptedException, ExecutionException {
     List<Future<Sample>> samples = new ArrayList<>();
     CompletableFuture<List<Sample>> all = new CompletableFuture<>();
     long origin = System.nanoTime();
     for (Plan.Arrival arrival : plan.arrivals()) {
-      JobSpec spec = spec(name + "-" + samples.size(), arrival);
+      JobSpec spec = spec(name + "-" + samples.size(), arrival, reach);
       EdgewiseClient home = homes.get(arrival.home());
       long release = origin + arrival.releaseMs() * NANOS_PER_MS;
       sleepUntil(release);
@@ -63,13 +69,17 @@ final class LiveRun {
     }
   }
 
-  private static JobSpec spec(String id, Plan.Arrival arrival) {
-    return JobSpec.handler("edgewise.timed-work")
-        .id(id)
-        .payload(Map.of("work", arrival.workMs() + "ms"))
-        .estimate(Duration.ofMillis(arrival.workMs()))
-        .weight(arrival.weight())
-        .build();
+  private static JobSpec spec(String id, Plan.Arrival arrival, Reach reach) {
+    JobSpec.Builder job =
+        JobSpec.handler("edgewise.timed-work")
+            .id(id)
+            .payload(Map.of("work", arrival.workMs() + "ms"))
+            .estimate(Duration.ofMillis(arrival.workMs()))
+            .weight(arrival.weight());
+    if (reach == Reach.OWN_SITE) {
+      job.require("site", DemoSite.NODES.get(arrival.home()).site());
+    }
+    return job.build();
   }
 
   private static Sample sample(Job job, long responseNanos) {

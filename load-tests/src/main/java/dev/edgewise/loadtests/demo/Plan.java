@@ -17,7 +17,7 @@ import java.util.SplittableRandom;
 
 /** What the demo submits, when and where: a trace shrunk or stretched to run in seconds. */
 public final class Plan {
-  public static final int DEFAULT_JOBS = 200;
+  public static final int DEFAULT_JOBS = 150;
   public static final int MAX_JOBS = 10_000;
 
   /** Even on the fastest node this is a whole tick, the least that an instance can express. */
@@ -77,6 +77,11 @@ public final class Plan {
   /** Returns many short jobs, which take every path through the nodes before anything is timed. */
   static Plan warmUp() {
     return scaled(generate(300, 0), 8, 0.6, 0);
+  }
+
+  /** Returns a handful of short jobs. */
+  static Plan brief() {
+    return scaled(generate(30, 0), 8, 0.6, 0);
   }
 
   private static Plan scaled(JobTrace trace, double meanWorkMs, double load, long seed) {

@@ -11,9 +11,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 
 /**
- * One site of node processes on loopback, with free ports, a temporary directory and a token of its
- * own. Nothing of it outlasts this JVM, even if that is killed. One thread drives it; any may close
- * it.
+ * Node processes on loopback, with free ports, a temporary directory and a token of its own.
+ * Nothing of it outlasts this JVM, even if that is killed. One thread drives it; any may close it.
  */
 public final class LocalFleet implements AutoCloseable {
   /**
@@ -28,6 +27,7 @@ public final class LocalFleet implements AutoCloseable {
   private final Scratch scratch = new Scratch();
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
   private final Thread exitHook = new Thread(this::stopAll, "edgewise-fleet-stop");
+  private boolean coordinated;
   private volatile boolean closed;
 
   /** Takes the path of {@code bin/edgewise}. */
@@ -40,6 +40,14 @@ public final class LocalFleet implements AutoCloseable {
     return token;
   }
 
+  /** Starts a coordinator. Nodes started after it need an invitation in their config. */
+  public NodeProcess startCoordinator(Member member) throws IOException, InterruptedException {
+    coordinated = true;
+    NodeProcess coordinator = launch("coordinator", member);
+    coordinator.awaitReady();
+    return coordinator;
+  }
+
   /**
    * Starts nodes, and returns once all living ones see each other. A name that was used before gets
    * its old data directory back.
@@ -48,7 +56,7 @@ public final class LocalFleet implements AutoCloseable {
     List<NodeProcess> started = new ArrayList<>();
     for (Member member : members) {
       boolean founder = ready().isEmpty();
-      NodeProcess node = launch(member);
+      NodeProcess node = launch("node", member);
       started.add(node);
       if (founder) {
         node.awaitReady(); // The others need its port, and then start side by side.
@@ -79,13 +87,15 @@ public final class LocalFleet implements AutoCloseable {
     }
   }
 
-  private synchronized NodeProcess launch(Member member) throws IOException {
+  private synchronized NodeProcess launch(String verb, Member member) throws IOException {
     if (closed) {
       throw new IllegalStateException("the fleet has been stopped");
     }
     Path directory = Files.createDirectories(scratch.directory().resolve(member.name()));
-    List<String> peers = ready().stream().map(NodeProcess::clusterAddress).toList();
-    NodeProcess node = new NodeProcess(launcher, member, directory, token, peers);
+    List<String> peers =
+        coordinated ? List.of() : ready().stream().map(NodeProcess::clusterAddress).toList();
+    NodeProcess node =
+        new NodeProcess(List.of(launcher.toString(), verb), member, directory, token, peers);
     nodes.add(node);
     scratch.usedBy(node.pid());
     return node;

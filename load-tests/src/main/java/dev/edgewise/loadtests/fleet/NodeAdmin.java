@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Answers;
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.NodeUrl;
@@ -49,6 +50,17 @@ public final class NodeAdmin {
             .PUT(BodyPublishers.ofByteArray(Wire.bytes(Map.of("policy", policy.label())))));
   }
 
+  /** Returns a coordinator's invitation for one node of the site. */
+  public String invite(String site) throws IOException, InterruptedException {
+    byte[] answer =
+        send(
+            request("/v1/fleet/invitations")
+                .POST(
+                    BodyPublishers.ofByteArray(
+                        Wire.bytes(new Admin.InvitationRequest(site, null)))));
+    return Wire.read(answer, Admin.NewInvitation.class).invitation();
+  }
+
   private HttpRequest.Builder request(String target) {
     return HttpRequest.newBuilder(URI.create(url + target))
         .timeout(Duration.ofMinutes(1))
@@ -58,7 +70,7 @@ public final class NodeAdmin {
   private byte[] send(HttpRequest.Builder request) throws IOException, InterruptedException {
     HttpResponse<byte[]> answer =
         HTTP.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-    if (answer.statusCode() != 200) {
+    if (answer.statusCode() / 100 != 2) {
       throw Answers.refusal(url, answer.statusCode(), answer.body());
     }
     return answer.body();

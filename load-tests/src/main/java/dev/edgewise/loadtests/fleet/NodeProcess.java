@@ -30,7 +30,7 @@ public final class NodeProcess {
           + " -Dorg.sqlite.tmpdir=. -Djna.tmpdir=.";
 
   /** What a node prints when it is ready. */
-  private record Ready(String url, String clusterAddress) {}
+  private record Ready(String url, String clusterAddress, @Nullable Integer linkPort) {}
 
   /** Something to wait for. */
   public interface Condition {
@@ -45,25 +45,27 @@ public final class NodeProcess {
   private volatile @Nullable Ready ready;
 
   NodeProcess(
-      Path launcher, LocalFleet.Member member, Path directory, String token, List<String> peers)
+      List<String> program,
+      LocalFleet.Member member,
+      Path directory,
+      String token,
+      List<String> peers)
       throws IOException {
     this.name = member.name();
     this.token = token;
     output = directory.resolve("ready.json");
     log = directory.resolve("node.log");
     Files.writeString(directory.resolve("node.yaml"), member.yaml());
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                launcher.toString(),
-                "node",
-                "--json",
-                "--stop-on-stdin-close",
-                "--name=" + name,
-                "--config=node.yaml",
-                "--data-dir=data",
-                "--http-port=0",
-                "--cluster-port=0"));
+    List<String> command = new ArrayList<>(program);
+    command.addAll(
+        List.of(
+            "--json",
+            "--stop-on-stdin-close",
+            "--name=" + name,
+            "--config=node.yaml",
+            "--data-dir=data",
+            "--http-port=0",
+            "--cluster-port=0"));
     peers.forEach(peer -> command.add("--join=" + peer));
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -86,6 +88,11 @@ public final class NodeProcess {
 
   public String url() {
     return requireNonNull(ready).url();
+  }
+
+  /** Returns the port on which it takes links, whatever address it advertises. */
+  public int linkPort() {
+    return requireNonNull(requireNonNull(ready).linkPort(), "it takes no links");
   }
 
   public long pid() {

@@ -1,0 +1,81 @@
+package dev.edgewise.loadtests.demo;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.loadtests.fleet.Forwarder;
+import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.fleet.NodeProcess;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+
+/** The demo's running nodes, a client of each, and the one link between their sites. */
+final class LiveFleet {
+  private final Forwarder link;
+  private final NodeProcess coordinator;
+  private final List<NodeProcess> nodes = new ArrayList<>();
+  private final List<EdgewiseClient> homes = new ArrayList<>();
+
+  /**
+   * Sets the fleet up as an operator would: a coordinator, invitations, and nodes that use them.
+   */
+  LiveFleet(LocalFleet processes, Vertx vertx) throws IOException, InterruptedException {
+    link = new Forwarder(vertx);
+    coordinator =
+        processes.startCoordinator(
+            DemoSite.COORDINATOR.member("linkPort: 0\nadvertise: '" + link.address() + "'"));
+    mend();
+    List<LocalFleet.Member> invited = new ArrayList<>();
+    for (DemoSite.Node node : DemoSite.NODES) {
+      if (!node.equals(DemoSite.COORDINATOR)) {
+        invited.add(
+            node.member(
+                "outboundOnly: true\ninvitation: " + coordinator.admin().invite(node.site())));
+      }
+    }
+    nodes.addAll(processes.start(invited));
+    nodes.add(DemoSite.NODES.indexOf(DemoSite.COORDINATOR), coordinator);
+    for (NodeProcess node : nodes) {
+      homes.add(EdgewiseClient.connect(vertx, node.url(), processes.token()).await());
+    }
+  }
+
+  NodeProcess coordinator() {
+    return coordinator;
+  }
+
+  /** Returns them in the order of {@link DemoSite#NODES}. */
+  List<EdgewiseClient> homes() {
+    return homes;
+  }
+
+  void cut() {
+    link.cut();
+  }
+
+  void mend() {
+    link.connectTo(coordinator.linkPort());
+  }
+
+  /** Each policy starts from the same state: every node idle, and known to be so by the others. */
+  void switchTo(Policy policy) throws IOException, InterruptedException {
+    awaitView(
+        "see an idle fleet", (viewer, seen) -> seen.queued() + seen.running() + seen.paused() == 0);
+    for (NodeProcess node : nodes) {
+      node.admin().use(policy);
+    }
+  }
+
+  /** Waits until what each node sees of each passes the test. */
+  void awaitView(String goal, BiPredicate<DemoSite.Node, NodeInfo> test)
+      throws IOException, InterruptedException {
+    for (NodeProcess node : nodes) {
+      DemoSite.Node viewer = DemoSite.named(node.name());
+      node.await(
+          goal, () -> node.admin().nodes().stream().allMatch(seen -> test.test(viewer, seen)));
+    }
+  }
+}
