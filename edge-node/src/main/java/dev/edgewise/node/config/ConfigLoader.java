@@ -1,5 +1,6 @@
 package dev.edgewise.node.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +12,7 @@ import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.TypedInput;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -19,6 +21,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.Event;
 
 /** Lays the config file over the defaults, and the flags over both. */
 public final class ConfigLoader {
@@ -39,7 +45,7 @@ public final class ConfigLoader {
     ObjectNode settings = defaults();
     if (file != null) {
       try {
-        overlay(settings, read(file));
+        overlay(settings, read(file, environment));
         // On its own first, so that a mistake in a flag is not blamed on the file.
         finish(settings.deepCopy(), environment);
       } catch (IllegalArgumentException e) {
@@ -78,14 +84,14 @@ public final class ConfigLoader {
     }
   }
 
-  private static JsonNode read(Path file) {
+  private static JsonNode read(Path file, Map<String, String> environment) {
     JsonNode settings;
     try {
       if (Files.size(file) > MAX_FILE_BYTES) {
         throw new IllegalArgumentException(
             "larger than the limit of " + new ByteSize(MAX_FILE_BYTES));
       }
-      settings = YAML.parse(Files.readAllBytes(file));
+      settings = parse(Files.readAllBytes(file));
     } catch (IOException e) {
       throw new IllegalArgumentException(
           e instanceof NoSuchFileException ? "no such file" : "cannot be read: " + e, e);
@@ -93,12 +99,41 @@ public final class ConfigLoader {
     if (settings instanceof ObjectNode object) {
       for (String key : PATH_KEYS) {
         if (object.path(key).isValueNode() && !object.path(key).isNull()) {
-          object.put(
-              key, file.toAbsolutePath().resolveSibling(object.path(key).asText()).toString());
+          String typed = object.path(key).asText();
+          String path =
+              typed.startsWith("~/")
+                  ? environment.getOrDefault("HOME", System.getProperty("user.home"))
+                      + typed.substring(1)
+                  : typed;
+          object.put(key, file.toAbsolutePath().resolveSibling(path).toString());
         }
       }
     } else if (!settings.asText("").isEmpty() || settings.isArray()) {
       throw new IllegalArgumentException("expected settings as 'key: value', one to a line");
+    }
+    return settings;
+  }
+
+  // Jackson reads the alias *a as the text "a", and places a syntax error at the token before it.
+  private static JsonNode parse(byte[] text) {
+    JsonNode settings;
+    try {
+      settings = YAML.parse(text);
+    } catch (IllegalArgumentException e) {
+      if (e.getCause() != null && e.getCause().getCause() instanceof MarkedYAMLException broken) {
+        throw new IllegalArgumentException(
+            "not valid YAML at line %d: %s"
+                .formatted(broken.getProblemMark().getLine() + 1, broken.getProblem()),
+            e);
+      }
+      throw e;
+    }
+    for (Event event : new Yaml().parse(new StringReader(new String(text, UTF_8)))) {
+      if (event instanceof AliasEvent alias) {
+        throw new IllegalArgumentException(
+            "line %d: aliases are not supported; write out the value of *%s"
+                .formatted(alias.getStartMark().getLine() + 1, alias.getAnchor()));
+      }
     }
     return settings;
   }

@@ -36,6 +36,18 @@ class ConfigLoaderTest {
   }
 
   @Test
+  void tildeIsTheUsersHome() throws IOException {
+    assertThat(load("dataDir: ~/edge", Map.of()).dataDir())
+        .isEqualTo(Path.of("/home/operator/edge"));
+  }
+
+  @Test
+  void syntaxErrorIsPlacedOnItsOwnLine() {
+    assertThatThrownBy(() -> load("labels:\n\tgpu: t4\n", Map.of()))
+        .hasMessageContainingAll("line 2", "TAB");
+  }
+
+  @Test
   void flagsWinOverTheFileAndSectionsMerge() throws IOException {
     NodeConfig config =
         load(
@@ -66,6 +78,7 @@ class ConfigLoaderTest {
       name: ../up             | name must be
       slots = 3               | expected settings as 'key: value'
       slots: [                | not valid YAML
+      {name: &a x, site: *a}  | write out the value of *a
       """)
   void mistakesNameTheFileAndTheCause(String yaml, String complaint) {
     assertThatThrownBy(() -> load(yaml, Map.of()))
