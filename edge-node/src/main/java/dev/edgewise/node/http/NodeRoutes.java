@@ -42,13 +42,15 @@ final class NodeRoutes {
         "listNodes", new Operation(Action.READ, this::list),
         "exportInstance", new Operation(Action.READ, this::export),
         "setPolicy", new Operation(Action.ADMINISTER, this::setPolicy),
-        "drainNode",
-            new Operation(
-                Action.ADMINISTER,
-                request ->
-                    Answers.json(
-                        request,
-                        services.calls().ask(request.pathParam("name"), new Query.Drain()))));
+        "drainNode", new Operation(Action.ADMINISTER, this::drain));
+  }
+
+  private void drain(RoutingContext request) {
+    String name = request.pathParam("name");
+    if (!services.admin().homes(services.core()).contains(name)) {
+      throw new EdgewiseException(404, "no node '" + name + "'; 'edgewise nodes' lists them");
+    }
+    Answers.json(request, services.calls().ask(name, new Query.Drain()));
   }
 
   private void metrics(RoutingContext request) {

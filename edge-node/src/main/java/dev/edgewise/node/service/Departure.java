@@ -85,7 +85,9 @@ public final class Departure {
         load.queued() + load.running() + load.paused(),
         handedOver,
         requireNonNull(heir),
-        obstacle);
+        obstacle == null && core.worker().isIdle() && core.worker().holdsOutcomes()
+            ? "it holds results that their homes have yet to take"
+            : obstacle);
   }
 
   /** Returns whether the node is drained, and no job or outcome depends on it any more. */
@@ -99,12 +101,18 @@ public final class Departure {
 
   /** Takes the jobs of a node that is leaving. Repeating it changes nothing. */
   Future<Boolean> adopt(String from, List<JobRecord> jobs) {
-    journalEmpty = false;
     Map<Boolean, List<JobRecord>> byEnded =
         jobs.stream()
             .collect(
                 Collectors.partitioningBy(job -> job.history().stage() instanceof Stage.Ended));
     List<JobRecord> ended = requireNonNull(byEnded.get(true));
+    if (draining && !ended.isEmpty()) {
+      // They could be sent straight back, and each end would delete its copy on the other's word.
+      throw new EdgewiseException(
+          503,
+          core.profile().name() + " is draining too; another node must be up to take the jobs");
+    }
+    journalEmpty = false;
     ended.forEach(job -> core.home().reserveKey(job.key()));
     List<Future<?>> writes = new ArrayList<>();
     writes.add(Refusals.<Boolean>future(reply -> journal.adoptFinished(from, ended, reply)));

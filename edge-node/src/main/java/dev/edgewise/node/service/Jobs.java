@@ -105,17 +105,22 @@ public final class Jobs {
               if (!Refusals.hasStatus(failure, 404) && !calls.isDown(home)) {
                 return Future.failedFuture(failure);
               }
-              return askAround(get)
-                  .compose(
-                      answers ->
-                          answers.values().stream()
-                              .filter(
-                                  answer ->
-                                      answer.succeeded()
-                                          && answer.result().formerHomes().contains(home))
-                              .findFirst()
-                              .orElseGet(() -> Future.failedFuture(failure)));
+              Query.GetJob renamed =
+                  new Query.GetJob(get.tenant(), get.id() + "@" + home, Duration.ZERO);
+              return askHeirs(home, get, failure).recover(none -> askHeirs(home, renamed, failure));
             });
+  }
+
+  private Future<Query.Found> askHeirs(String home, Query.GetJob get, Throwable ifNone) {
+    return askAround(get)
+        .compose(
+            answers ->
+                answers.values().stream()
+                    .filter(
+                        answer ->
+                            answer.succeeded() && answer.result().formerHomes().contains(home))
+                    .findFirst()
+                    .orElseGet(() -> Future.failedFuture(ifNone)));
   }
 
   private Future<Map<String, Future<Query.Found>>> askAround(Query.GetJob get) {

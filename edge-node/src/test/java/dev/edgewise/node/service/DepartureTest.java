@@ -29,6 +29,7 @@ class DepartureTest {
           .contains("no other node is up");
       leaver.finished(leaver.submit(command("sh", "-c", "exit 7").id("finished")).id());
       leaver.finished(leaver.submit(command("true").id("clash")).id());
+      assertThat(leaver.post("/v1/nodes/nobody/drain", "").status()).isEqualTo(404);
       leaver.submit(
           command("sh", "-c", "until [ -e \"$0\" ]; do sleep 0.02; done", gate.toString())
               .id("running")
@@ -62,6 +63,7 @@ class DepartureTest {
             .containsExactlyInAnyOrder(
                 "finished", "clash", "clash@leaver", "running", "queued", "picky");
         assertThat(heir.get("/v1/jobs/finished?home=leaver").job().exitCode()).isEqualTo(7);
+        assertThat(heir.get("/v1/jobs/clash?home=leaver").job().id()).isEqualTo("clash@leaver");
         assertThat(heir.finished("running"))
             .extracting(Job::state, Job::node, Job::attempt)
             .containsExactly(JobState.SUCCEEDED, "leaver", 1);
