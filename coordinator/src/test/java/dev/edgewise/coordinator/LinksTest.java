@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -70,10 +71,16 @@ class LinksTest {
                   .content()
                   .contains("remembered", "succeeded"));
 
+      hidden.awaitUp(3);
+      open.submit(JobSpec.command("echo", "at last").id("followed").require("gpu", "t4"));
+      Iterator<String> followed = hidden.stream("/v1/jobs/followed/logs?follow=true");
+
       fleet.coordinator.close();
       open.close();
       TestNode reopened =
-          fleet.start("open", "linkPort: " + TestFleet.port(open.node.linkAddress()));
+          fleet.start(
+              "open", "linkPort: " + TestFleet.port(open.node.linkAddress()), "labels: {gpu: t4}");
+      assertThat(followed).toIterable().containsExactly("at last");
       assertRunsOn(reopened, "hidden");
       assertRunsOn(hidden, "open");
       assertThat(reopened.send("GET", "/v1/nodes", "", token).status()).isEqualTo(200);

@@ -4,6 +4,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.home.History;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.RunId;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogStream {
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration OUTAGE_TOLERATED = Duration.ofSeconds(30);
 
   private final Jobs jobs;
   private final Calls calls;
@@ -30,6 +32,8 @@ public final class LogStream {
   private int attempt;
   private @Nullable RunId run;
   private long offset;
+  private boolean live;
+  private long patientUntilMicros;
 
   /** The reader's future completes when it is ready for more. */
   public LogStream(
@@ -43,6 +47,8 @@ public final class LogStream {
 
   /** Starts at the job's latest dispatched attempt. */
   public Future<Void> copy(Query.Found found) {
+    live = follow && !found.job().state().isFinal();
+    heard();
     attempt = found.runs().isEmpty() ? 1 : found.runs().get(found.runs().size() - 1).attempt();
     step(found);
     return done.future();
@@ -79,6 +85,7 @@ public final class LogStream {
         .ask(source.node(), new Query.ReadLog(source.id(), offset))
         .onComplete(
             chunk -> {
+              heard();
               if (chunk.bytes().length > 0) {
                 offset += chunk.bytes().length;
                 write(Buffer.buffer(chunk.bytes()), found);
@@ -101,23 +108,51 @@ public final class LogStream {
               } else if (follow && !over) {
                 poll(found.job());
               } else {
-                done.tryFail(failure);
+                retryOrFail(found.job(), failure);
               }
             });
   }
 
   private void write(Buffer bytes, Query.Found found) {
     // Through the loop, or a long log that is always ready would nest one call per chunk.
-    reader.apply(bytes).onComplete(written -> loop.later(() -> step(found)), done::tryFail);
+    reader
+        .apply(bytes)
+        .onComplete(written -> loop.later(() -> step(found)), readerGone -> abandon());
   }
 
   private void poll(Job job) {
     if (job.state().isFinal()) {
-      loop.after(
-          Durations.toMicros(POLL),
-          () -> jobs.again(job, Duration.ZERO).onComplete(this::step, done::tryFail));
+      loop.after(Durations.toMicros(POLL), () -> askAgain(job, Duration.ZERO));
     } else {
-      jobs.again(job, POLL).onComplete(this::step, done::tryFail);
+      askAgain(job, POLL);
     }
+  }
+
+  private void askAgain(Job job, Duration hold) {
+    jobs.again(job, hold)
+        .onComplete(
+            found -> {
+              if (!job.state().isFinal()) {
+                heard();
+              }
+              step(found);
+            },
+            failure -> retryOrFail(job, failure));
+  }
+
+  // A home may be restarting, and a worker may have met the home before it meets this node.
+  private void retryOrFail(Job job, Throwable failure) {
+    if (live
+        && Refusals.hasStatus(failure, 503)
+        && loop.nowMicros() < patientUntilMicros
+        && !done.future().isComplete()) {
+      loop.after(Durations.toMicros(POLL), () -> askAgain(job, Duration.ZERO));
+    } else {
+      done.tryFail(failure);
+    }
+  }
+
+  private void heard() {
+    patientUntilMicros = loop.nowMicros() + Durations.toMicros(OUTAGE_TOLERATED);
   }
 }
