@@ -1,5 +1,6 @@
 package dev.edgewise.cli;
 
+import dev.edgewise.node.Unpacked;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.LocalToken;
@@ -191,7 +192,8 @@ abstract class ServerCommand implements Callable<Integer> {
     Node node;
     try {
       config = ConfigLoader.load(file, flags, System.getenv());
-      node = start.apply(config, adminToken());
+      Unpacked.useFor(config.dataDir());
+node = start.apply(config, adminToken());
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

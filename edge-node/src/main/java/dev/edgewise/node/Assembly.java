@@ -77,6 +77,7 @@ final class Assembly {
     this.teardown = teardown;
     clusterHost = config.clusterAddress().getHostAddress();
     directory = teardown.keep(DataDirectory.lock(config.dataDir())).path();
+    Unpacked.clear(directory);
     handlers = Handlers.load(config.pluginDir(), config.speed());
     journalFile = teardown.keep(JournalFile.open(directory));
     identity = journalFile.claim(config.name(), Instant.now());
@@ -145,7 +146,7 @@ final class Assembly {
           Future<?> trust =
               fleet == null ? useOwnTokens(services.admin()) : fleet.start(services, site, inbox);
           return Future.all(trust, bus.listen(inbox), BusApi.serve(vertx.eventBus(), services))
-              .onSuccess(ready -> doors.route(router));
+              .onSuccess(ready -> doors.route(router, services.admin().tokens()));
         });
     board.start(
         entry ->

@@ -1,19 +1,25 @@
 package dev.edgewise.node;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.node.access.Lobby;
+import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.bus.Bridge;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.http.Answers;
 import dev.edgewise.node.trust.Crypto;
+import io.netty.channel.ChannelHandlerContext;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The two ports that clients use. They open first, as their numbers go into the node's profile. */
 final class Doors {
+  private final Lobby lobby = new Lobby();
   private final NodeConfig config;
   private final String publicHost;
   private final @Nullable KeyCertOptions tls;
@@ -59,20 +66,28 @@ final class Doors {
     return vertx
         .createHttpServer(http)
         .exceptionHandler(failedHandshake -> {})
-        .requestHandler(request -> router.handle(request))
+        .connectionHandler(connection -> lobby.enter(channelOf(connection)))
+        .invalidRequestHandler(Answers::unreadable)
+        .requestHandler(
+            request -> {
+              lobby.show(
+                  channelOf(request.connection()), request.getHeader(HttpHeaders.AUTHORIZATION));
+              router.handle(request);
+            })
         .listen()
         .recover(failure -> cannotListen(host, config.httpPort(), "bind, httpPort", failure))
         .onSuccess(server -> httpPort = server.actualPort())
         .compose(
             server ->
-                Bridge.listen(vertx, config.name(), bridge)
+                Bridge.listen(vertx, config.name(), bridge, lobby)
                     .recover(
                         failure ->
                             cannotListen(host, config.bridgePort(), "bind, bridgePort", failure)))
         .onSuccess(server -> bridgePort = server.actualPort());
   }
 
-  void route(Handler<HttpServerRequest> ready) {
+  void route(Handler<HttpServerRequest> ready, Tokens tokens) {
+    lobby.checkWith(tokens);
     router = ready;
   }
 
@@ -82,6 +97,10 @@ final class Doors {
 
   int bridgePort() {
     return bridgePort;
+  }
+
+  private static ChannelHandlerContext channelOf(HttpConnection connection) {
+    return ((ConnectionBase) connection).channelHandlerContext();
   }
 
   static <T> Future<T> cannotListen(String host, int port, String keys, Throwable failure) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -17,7 +19,7 @@ class RestartTest {
   @TempDir Path home;
 
   @Test
-  void finishedQueuedAndInterruptedJobsAllSurvive() {
+  void finishedQueuedAndInterruptedJobsAllSurvive() throws IOException {
     try (TestNode node = TestNode.start(home, "solo", "timeouts: {shutdown: 10ms}")) {
       node.submit(command("echo", "kept").id("finished"));
       node.finished("finished");
@@ -31,7 +33,10 @@ class RestartTest {
       node.submit(command("true").id("picky").require("gpu", "yes"));
     }
 
+    Path leftOver = Files.createFile(home.resolve("nodes/solo/unpacked/library.so"));
+
     try (TestNode node = TestNode.start(home, "solo", "labels: {gpu: 'yes'}")) {
+      assertThat(leftOver).doesNotExist();
       assertThat(node.get("/v1/jobs/finished/logs").text()).isEqualTo("kept\n");
       assertThat(node.finished("picky").state()).isEqualTo(JobState.SUCCEEDED);
       assertThat(node.finished("interrupted"))

@@ -40,6 +40,9 @@ public final class Admin {
 
   public record TokenRequest(Role role, @Nullable String tenant, @Nullable String note) {
     public TokenRequest {
+      if (role == null) {
+        throw new IllegalArgumentException("a token needs a role: read, submit or admin");
+      }
       checkName("tenant", tenant);
       if (note != null && note.length() > MAX_NOTE_LENGTH) {
         throw new IllegalArgumentException(

@@ -6,12 +6,12 @@ import java.util.Comparator;
 import java.util.Locale;
 
 /** Finds what someone meant to type. */
-final class Spelling {
+public final class Spelling {
   private static final int LONGEST_COMPARED = 64;
 
   private Spelling() {}
 
-  static String nearest(String typed, Collection<String> valid) {
+  public static String nearest(String typed, Collection<String> valid) {
     String plain =
         typed.substring(0, Math.min(typed.length(), LONGEST_COMPARED)).toLowerCase(Locale.ROOT);
     return Collections.min(

@@ -2,6 +2,7 @@ package dev.edgewise.node.bus;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.node.access.Lobby;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -19,6 +20,7 @@ import io.vertx.ext.bridge.PermittedOptions;
 import io.vertx.ext.eventbus.bridge.tcp.BridgeEvent;
 import io.vertx.ext.eventbus.bridge.tcp.TcpEventBusBridge;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Vert.x's TCP event-bus bridge, opened for this node's job addresses and nothing else. */
@@ -30,7 +32,8 @@ public final class Bridge {
   private Bridge() {}
 
   /** Returns the listening server. */
-  public static Future<NetServer> listen(Vertx vertx, String node, NetServerOptions address) {
+  public static Future<NetServer> listen(
+      Vertx vertx, String node, NetServerOptions address, Lobby lobby) {
     BridgeOptions permitted = new BridgeOptions();
     ADDRESSES.stream()
         .flatMap(plain -> Stream.of(plain, Addresses.on(node, plain)))
@@ -50,7 +53,7 @@ public final class Bridge {
     Handler<NetSocket> serve = server.exceptionHandler(failedHandshake -> {}).connectHandler();
     server.connectHandler(
         socket -> {
-          FrameGuard.install(((NetSocketInternal) socket).channelHandlerContext());
+          FrameGuard.install(((NetSocketInternal) socket).channelHandlerContext(), lobby);
           serve.handle(socket);
         });
     return bridge.listen().map(server);
@@ -67,10 +70,8 @@ public final class Bridge {
     JsonObject headers =
         new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS);
     if (frame.getValue("headers") instanceof JsonObject given) {
-      given.stream()
-          .filter(header -> header.getKey().equalsIgnoreCase(Addresses.AUTHORIZATION))
-          .forEach(
-              header -> headers.put(Addresses.AUTHORIZATION, String.valueOf(header.getValue())));
+      Optional.ofNullable(FrameHead.authorization(given.getMap()))
+          .ifPresent(token -> headers.put(Addresses.AUTHORIZATION, token));
     }
     frame.put("headers", headers);
     event.complete(true);

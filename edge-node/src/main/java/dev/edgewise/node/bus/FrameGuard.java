@@ -2,6 +2,7 @@ package dev.edgewise.node.bus;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.access.Lobby;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
@@ -10,7 +11,10 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 
-/** Stands before the bridge, which would buffer any frame and any number of unread answers. */
+/**
+ * Stands before the bridge, which would buffer any frame and any number of unread answers, and
+ * would log a malformed frame, token and all, in place of answering it.
+ */
 final class FrameGuard extends ByteToMessageDecoder {
   /**
    * Well above a request's limit, so that one a little too large gets a 413 and keeps its socket.
@@ -19,10 +23,17 @@ final class FrameGuard extends ByteToMessageDecoder {
 
   private static final long MAX_UNREAD_BYTES = 32 << 20;
 
+  private final Lobby lobby;
   private boolean refused;
 
-  static void install(ChannelHandlerContext bridge) {
-    bridge.pipeline().addBefore(bridge.name(), null, new FrameGuard());
+  private FrameGuard(Lobby lobby) {
+    this.lobby = lobby;
+  }
+
+  static void install(ChannelHandlerContext bridge, Lobby lobby) {
+    FrameGuard guard = new FrameGuard(lobby);
+    bridge.pipeline().addBefore(bridge.name(), null, guard);
+    lobby.enter(bridge.pipeline().context(guard));
   }
 
   @Override
@@ -41,8 +52,20 @@ final class FrameGuard extends ByteToMessageDecoder {
         refused = true;
         var unused = context.close();
       } else if (in.readableBytes() >= Integer.BYTES + length) {
-        out.add(in.readRetainedSlice(Integer.BYTES + (int) length));
+        pass(context, in.readSlice(Integer.BYTES + (int) length), out);
+      } else {
+        lobby.weigh(context, in.readableBytes());
       }
+    }
+  }
+
+  private void pass(ChannelHandlerContext context, ByteBuf frame, List<Object> out) {
+    try {
+      FrameHead head = FrameHead.read(frame.slice().skipBytes(Integer.BYTES));
+      out.add(frame.retain());
+      lobby.show(context, FrameHead.authorization(head.headers()));
+    } catch (IllegalArgumentException malformed) {
+      refuse(context, 400, String.valueOf(malformed.getMessage()));
     }
   }
 

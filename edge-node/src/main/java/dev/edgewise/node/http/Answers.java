@@ -3,9 +3,12 @@ package dev.edgewise.node.http;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Wire;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 
@@ -26,6 +29,20 @@ public final class Answers {
   /** Sends the value as a 200, or fails the request. */
   static void json(RoutingContext request, Future<?> body) {
     body.onComplete(value -> json(request, 200, value), request::fail);
+  }
+
+  /** Refuses what Vert.x could not read as HTTP. It then closes the connection. */
+  public static void unreadable(HttpServerRequest request) {
+    Throwable cause = request.decoderResult().cause();
+    int status =
+        cause instanceof TooLongHttpLineException
+            ? 414
+            : cause instanceof TooLongHttpHeaderException ? 431 : 400;
+    problem(
+        request.response(),
+        new EdgewiseException(
+            status,
+            status == 400 ? "the request is not valid HTTP" : String.valueOf(cause.getMessage())));
   }
 
   public static void problem(HttpServerResponse response, EdgewiseException refusal) {

@@ -1,6 +1,7 @@
 package dev.edgewise.node.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -8,6 +9,7 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Caller;
@@ -16,6 +18,7 @@ import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -37,6 +40,7 @@ import io.vertx.openapi.validation.ValidatorException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -45,7 +49,7 @@ import java.util.stream.Stream;
  */
 public final class HttpApi {
   private static final String CALLER = "caller";
-  private static final String JOB = "job";
+  private static final String BODY = "body";
 
   /** The OpenAPI file, as text and parsed. */
   public record Contract(Buffer text, OpenAPIContract parsed) {
@@ -86,6 +90,7 @@ public final class HttpApi {
     for (OpenAPIRoute route : builder.getRoutes()) {
       String id = route.getOperation().getOperationId();
       Operation operation = requireNonNull(operations.get(id), id);
+      List<String> parameters = Parameters.namedBy(route.getOperation());
       route
           .setDoSecurity(false)
           .addHandler(
@@ -97,6 +102,7 @@ public final class HttpApi {
                           request.request().getHeader(HttpHeaders.AUTHORIZATION),
                           operation.action()));
                 }
+                Parameters.refuseOthers(request, parameters);
                 operation.handler().handle(request);
               });
     }
@@ -108,7 +114,11 @@ public final class HttpApi {
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
     router.route().handler((PlatformHandler) request -> admit(request, tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
-    router.post("/v1/jobs").handler(HttpApi::readJob);
+    router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
+    router.post("/v1/tokens").handler(request -> readBody(request, Admin.TokenRequest.class));
+    router
+        .post("/v1/fleet/invitations")
+        .handler(request -> readBody(request, Admin.InvitationRequest.class));
     router.route("/*").subRouter(builder.createRouter());
     return router;
   }
@@ -118,27 +128,30 @@ public final class HttpApi {
   }
 
   static <T extends Record> T body(RoutingContext request, Class<T> type) {
-    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
-    return Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), type));
-  }
-
-  static JobSpec job(RoutingContext request) {
-    return request.get(JOB);
+    return type.cast(request.get(BODY));
   }
 
   private static void admit(RoutingContext request, Tokens tokens) {
     request.response().putHeader("X-Content-Type-Options", "nosniff");
-    if (!Refusals.ifMalformed(request::normalizedPath).equals("/healthz")) {
-      tokens.check(request.request().getHeader(HttpHeaders.AUTHORIZATION));
+    // No body is ever gathered for a stranger.
+    MultiMap headers = request.request().headers();
+    boolean hasBody =
+        headers.contains(HttpHeaders.TRANSFER_ENCODING)
+            || !"0".equals(requireNonNullElse(headers.get(HttpHeaders.CONTENT_LENGTH), "0"));
+    if (hasBody || !Refusals.ifMalformed(request::normalizedPath).equals("/healthz")) {
+      tokens.check(headers.get(HttpHeaders.AUTHORIZATION));
     }
+    // Decoded now, as the schema check would take a bad escape for the node's own failure.
+    Refusals.ifMalformed(() -> request.request().params());
     // Every body is JSON, whatever it is labelled: curl -d calls it a form.
-    request.request().headers().set(HttpHeaders.CONTENT_TYPE, "application/json");
+    headers.set(HttpHeaders.CONTENT_TYPE, "application/json");
     request.next();
   }
 
   // Ahead of the schema check, because it words mistakes better and bounds the nesting.
-  private static void readJob(RoutingContext request) {
-    request.put(JOB, body(request, JobSpec.class));
+  private static void readBody(RoutingContext request, Class<? extends Record> type) {
+    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
+    request.put(BODY, Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), type)));
     request.next();
   }
 

@@ -1,6 +1,7 @@
 package dev.edgewise.node.http;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
@@ -56,7 +57,7 @@ final class JobRoutes {
   private void submit(RoutingContext request) {
     services
         .jobs()
-        .submit(HttpApi.caller(request), HttpApi.job(request))
+        .submit(HttpApi.caller(request), HttpApi.body(request, JobSpec.class))
         .onComplete(
             accepted -> {
               request.response().putHeader(HttpHeaders.LOCATION, "/v1/jobs/" + accepted.job().id());

@@ -81,12 +81,12 @@ public final class Links {
         .connectHandler(
             socket -> {
               Link link = new Link(socket, loop);
-              if (contact == null
-                  || open.stream().filter(other -> !other.admitted).count() >= MAX_UNADMITTED) {
+              if (contact == null) {
                 link.close();
               } else {
                 Optional.ofNullable(diallers.get(link.peer)).ifPresent(Dialler::tryAfresh);
                 take(link, () -> {});
+                makeRoom();
               }
             })
         .listen(port, host)
@@ -139,6 +139,14 @@ public final class Links {
     return Optional.of(
         "%s cannot reach it at %s (%s); correct the setting 'advertise', or set 'outboundOnly'"
             .formatted(witness.peer, address, requireNonNull(witness.dialReport).error()));
+  }
+
+  // The oldest goes. Were the newest refused, idle strangers could keep every member out.
+  private void makeRoom() {
+    List<Link> unadmitted = open.stream().filter(link -> !link.admitted).toList();
+    if (unadmitted.size() > MAX_UNADMITTED) {
+      unadmitted.get(0).close();
+    }
   }
 
   private void take(Link link, Runnable onClose) {

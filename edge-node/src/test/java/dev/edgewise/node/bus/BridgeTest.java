@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The TCP bridge as a program in another language meets it, and as the Java client does. */
 @Timeout(180)
@@ -125,6 +127,43 @@ class BridgeTest {
 
     assertThat(readFrame().getInteger("failureCode")).isEqualTo(413);
     assertThat(socket.getInputStream().read()).isEqualTo(-1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", "{", "[]", "null", "{}", "{\"type\": \"post\"}", "{\"type\": \"send\"}"})
+  void malformedFrameIsAnswered(String frame) throws IOException {
+    DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+    out.writeInt(frame.length());
+    out.writeBytes(frame);
+
+    assertThat(readFrame().getInteger("failureCode")).isEqualTo(400);
+  }
+
+  @Test
+  void strangersUnfinishedFramesAreBoundedAndHarmNoClient() throws IOException {
+    JsonObject query = new JsonObject().put("id", "nobody");
+    exchange("send", "edgewise.jobs.get", TestNode.TOKEN, query);
+    List<Socket> strangers = new ArrayList<>();
+    try {
+      while (strangers.size() < 18) {
+        Socket stranger = new Socket(InetAddress.getLoopbackAddress(), node.node.bridgePort());
+        strangers.add(stranger);
+        stranger.setSoTimeout((int) TestNode.PATIENCE.toMillis());
+        new DataOutputStream(stranger.getOutputStream()).writeInt(2 << 20);
+        stranger.getOutputStream().write(new byte[strangers.size() == 1 ? 0 : 1 << 20]);
+      }
+
+      assertThat(strangers.get(0).getInputStream().read()).isEqualTo(-1);
+      assertThat(
+              exchange("send", "edgewise.jobs.get", TestNode.TOKEN, query)
+                  .getInteger("failureCode"))
+          .isEqualTo(404);
+    } finally {
+      for (Socket stranger : strangers) {
+        stranger.close();
+      }
+    }
   }
 
   @Test

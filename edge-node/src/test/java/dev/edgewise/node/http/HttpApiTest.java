@@ -3,6 +3,7 @@ package dev.edgewise.node.http;
 import static dev.edgewise.api.JobSpec.command;
 import static dev.edgewise.node.TestNode.TOKEN;
 import static dev.edgewise.node.TestNode.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,10 +12,15 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
+import dev.edgewise.node.access.Lobby;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -131,6 +137,49 @@ class HttpApiTest {
         .isEqualTo(400);
     assertThat(node.send("PUT", "/v1/jobs", "", TOKEN).status()).isEqualTo(405);
     assertThat(node.get("/v1/jobs/nobody").status()).isEqualTo(404);
+    assertThat(node.get("/v1/jobs?limit=1.0").status()).isEqualTo(200);
+    assertThat(node.send("DELETE", "/v1/jobs/x?tennant=lab", "", TOKEN).detail())
+        .contains("'tennant'", "'tenant'");
+    assertThat(node.post("/v1/tokens", "{\"role\": \"root\"}").detail()).contains("submit");
+    assertThat(node.post("/v1/tokens", "{}").detail()).contains("needs a role");
+    assertThat(node.post("/v1/fleet/invitations", "{\"sight\": \"a\"}").detail())
+        .contains("'site'");
+  }
+
+  @Test
+  void brokenHttpGetsAProblemToo() throws IOException {
+    assertThat(node.get("/v1/jobs/" + "x".repeat(5_000)).detail()).contains("4096");
+    try (Socket socket = connect()) {
+      socket
+          .getOutputStream()
+          .write("GET /healthz?a=%zz HTTP/1.1\r\nHost: h\r\n\r\nnonsense\r\n\r\n".getBytes(UTF_8));
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+          .containsSubsequence("\"status\":400", "zz", "not valid HTTP");
+    }
+  }
+
+  @Test
+  void strangersHoldNoBodyAndOnlySoManyConnections() throws IOException {
+    assertThat(node.send("GET", "/healthz", "body", null).status()).isEqualTo(401);
+    List<Socket> idle = new ArrayList<>();
+    try {
+      while (idle.size() <= Lobby.MAX_CONNECTIONS) {
+        idle.add(connect());
+      }
+      assertThat(idle.get(0).getInputStream().read()).isEqualTo(-1);
+      assertThat(node.get("/v1/node").status()).isEqualTo(200);
+    } finally {
+      for (Socket socket : idle) {
+        socket.close();
+      }
+    }
+  }
+
+  private static Socket connect() throws IOException {
+    Socket socket =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(node.node.url()).getPort());
+    socket.setSoTimeout((int) TestNode.PATIENCE.toMillis());
+    return socket;
   }
 
   @Test
