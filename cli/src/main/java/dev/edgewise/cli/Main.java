@@ -45,6 +45,7 @@ import picocli.CommandLine.ScopeType;
       FleetCommand.class,
       RevokeCommand.class,
       TokenCommand.class,
+      BackupCommand.class,
       ReplayCommand.class
     })
 public final class Main {

@@ -4,14 +4,12 @@ import dev.edgewise.node.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A node's directory, which one process at a time may hold. Only its user can read it. */
+/** A node's directory, which one process at a time may hold. */
 public final class DataDirectory implements Closeable {
   // Closing any channel to a file drops this process's lock on it, so a second node in this JVM
   // must be turned away before it opens one.
@@ -27,12 +25,7 @@ public final class DataDirectory implements Closeable {
 
   public static DataDirectory lock(Path wanted) {
     try {
-      Path path =
-          Files.createDirectories(
-                  wanted,
-                  PosixFilePermissions.asFileAttribute(
-                      PosixFilePermissions.fromString("rwx------")))
-              .toRealPath();
+      Path path = PrivateFiles.createDirectories(wanted).toRealPath();
       if (!HELD_HERE.contains(path)) {
         FileChannel channel =
             FileChannel.open(

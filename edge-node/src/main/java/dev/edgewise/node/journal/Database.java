@@ -29,10 +29,19 @@ final class Database implements AutoCloseable {
   private final Map<String, PreparedStatement> statements = new HashMap<>();
 
   Database(Path file) throws SQLException {
+    this(file, false);
+  }
+
+  private Database(Path file, boolean readOnly) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(readOnly);
     config.setGetGeneratedKeys(false);
     // As a URI, so that a '?' in the path is not read as the start of options.
     connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+  }
+
+  static Database readOnly(Path file) throws SQLException {
+    return new Database(file, true);
   }
 
   /** Runs statements that take no parameters, and ignores any rows. */

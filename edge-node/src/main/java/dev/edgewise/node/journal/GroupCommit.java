@@ -54,6 +54,7 @@ final class GroupCommit {
   private volatile @Nullable String writeFailure;
   private volatile @Nullable String spaceShortage;
   private long upkeepAt = System.nanoTime();
+  private int requestsSinceUpkeep;
 
   GroupCommit(JournalFile file, Retention retention, long minFreeBytes, Executor loop) {
     this.file = file;
@@ -113,7 +114,10 @@ final class GroupCommit {
     if (!callbacks.isEmpty()) {
       loop.execute(() -> callbacks.forEach(GroupCommit::callBack));
     }
-    if (System.nanoTime() - upkeepAt >= 0) {
+    // By count too, or fast writes would outrun the pruning.
+    requestsSinceUpkeep += batch.size();
+    if (System.nanoTime() - upkeepAt >= 0 || requestsSinceUpkeep >= MAX_BATCH) {
+      requestsSinceUpkeep = 0;
       upkeep();
     }
   }

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
@@ -15,14 +16,13 @@ final class HighWaterMark implements Closeable {
   private final FileChannel channel;
 
   HighWaterMark(Path file) throws IOException {
-    channel =
-        FileChannel.open(
-            file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+    channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
   }
 
-  long read() throws IOException {
-    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES);
-    return channel.read(bytes, 0) == Long.BYTES ? bytes.getLong(0) : 0;
+  /** Returns 0 where there is no mark, as in a restored backup. */
+  static long read(Path file) throws IOException {
+    byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
+    return bytes.length == Long.BYTES ? ByteBuffer.wrap(bytes).getLong() : 0;
   }
 
   /** Not synced: after a power cut the mark may be behind, but never ahead. */

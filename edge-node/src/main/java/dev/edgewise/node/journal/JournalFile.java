@@ -4,6 +4,7 @@ import dev.edgewise.node.StartupException;
 import dev.edgewise.node.core.Recovered;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -14,7 +15,7 @@ import org.sqlite.SQLiteErrorCode;
 /** Opens, checks and commits to the journal's files. It belongs to one thread at a time. */
 public final class JournalFile implements AutoCloseable {
   static final String NAME = "journal.db";
-  private static final String MARK = "journal.mark";
+  static final String MARK = "journal.mark";
 
   /**
    * Whose journal this is.
@@ -38,7 +39,11 @@ public final class JournalFile implements AutoCloseable {
   /** Opens the journal in a directory that the caller has locked, creating it if need be. */
   public static JournalFile open(Path directory) throws IOException {
     Path file = directory.resolve(NAME);
+    if (Files.notExists(file)) {
+      PrivateFiles.create(file); // SQLite gives its other files the same permissions.
+    }
     try {
+      checkNothingIsLost(file);
       JournalFile journal =
           new JournalFile(file, new Database(file), new HighWaterMark(directory.resolve(MARK)));
       try {
@@ -63,10 +68,25 @@ public final class JournalFile implements AutoCloseable {
     }
     Schema.migrate(db, file, Schema.STEPS);
     commits = db.number("SELECT coalesce(max(commits), 0) FROM node");
-    if (commits < mark.read()) {
+  }
+
+  // Read-only, because a connection that can write deletes a damaged log when it closes.
+  private static void checkNothingIsLost(Path file) throws SQLException, IOException {
+    long marked = HighWaterMark.read(file.resolveSibling(MARK));
+    if (marked == 0) {
+      return;
+    }
+    long commits;
+    try (Database db = Database.readOnly(file)) {
+      commits =
+          db.number("PRAGMA user_version") == 0
+              ? 0
+              : db.number("SELECT coalesce(max(commits), 0) FROM node");
+    }
+    if (commits < marked) {
       throw new StartupException(
           "%s has lost writes: it holds %d commits of at least %d, so it or its -wal file is damaged. Restore a backup, or delete %s to go on with what is left"
-              .formatted(file, commits, mark.read(), file.resolveSibling(MARK)));
+              .formatted(file, commits, marked, file.resolveSibling(MARK)));
     }
   }
 

@@ -8,7 +8,6 @@ import java.time.Instant;
 /** How much of its finished jobs a home keeps. Past any of the three, the oldest go first. */
 public record Retention(Duration age, int jobs, ByteSize bytes) {
   private static final int MAX_PER_STEP = 2_000;
-  private static final int PER_STEP_WHEN_TOO_LARGE = 100;
 
   public Retention {
     if (jobs < 1) {
@@ -28,7 +27,7 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     long used =
         (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))
             * db.number("PRAGMA page_size");
-    long tooLarge = used > bytes.bytes() ? Math.min(finished, PER_STEP_WHEN_TOO_LARGE) : 0;
+    long tooLarge = (long) Math.ceil((double) finished * Math.max(0, used - bytes.bytes()) / used);
     return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(finished - jobs, expired), tooLarge));
   }
 

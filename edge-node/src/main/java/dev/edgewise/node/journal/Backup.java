@@ -1,0 +1,124 @@
+package dev.edgewise.node.journal;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** Copies what a node cannot rebuild: its journal, and the keys in its {@code fleet} folder. */
+public final class Backup {
+  private static final String FLEET = "fleet";
+
+  /** What a copy holds. */
+  public record Contents(String node, long jobs, long unfinishedJobs, boolean fleetKeys) {}
+
+  private Backup() {}
+
+  /**
+   * Makes a directory that is laid out like a data directory. It appears whole or not at all, and
+   * holds the journal as of one commit, whether or not the node is running.
+   *
+   * @throws IllegalArgumentException if there is no journal, or the target cannot be a new
+   *     directory
+   */
+  public static Contents take(Path dataDir, Path target) throws IOException {
+    Path journal = dataDir.resolve(JournalFile.NAME);
+    Path parent = target.toAbsolutePath().getParent();
+    if (!Files.isRegularFile(journal)) {
+      throw new IllegalArgumentException(
+          "found no journal in %s; give the node's --config, --name or --data-dir, as its user"
+              .formatted(dataDir));
+    }
+    if (parent == null || Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+      throw new IllegalArgumentException(target + " exists already; name a new directory");
+    }
+    if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
+      throw new IllegalArgumentException(parent + " is not a directory that can be written");
+    }
+    Path draft = Files.createTempDirectory(parent, ".edgewise-backup-");
+    try {
+      Contents contents = fill(draft, dataDir);
+      sync(draft);
+      Files.move(draft, target);
+      sync(parent);
+      return contents;
+    } catch (SQLException e) {
+      throw new IOException(
+          "cannot copy %s to %s: %s".formatted(journal, target, e.getMessage()), e);
+    } finally {
+      discard(draft);
+    }
+  }
+
+  private static Contents fill(Path draft, Path dataDir) throws IOException, SQLException {
+    Path journal = dataDir.resolve(JournalFile.NAME);
+    Path copy = PrivateFiles.create(draft.resolve(JournalFile.NAME));
+    // Read first, as a running node moves it on.
+    long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
+    try (Database db = Database.readOnly(journal)) {
+      db.update("VACUUM INTO ?", copy.toAbsolutePath().toString());
+    }
+    sync(copy);
+    boolean fleetKeys = Files.isDirectory(dataDir.resolve(FLEET));
+    if (fleetKeys) {
+      copyFolder(dataDir.resolve(FLEET), draft.resolve(FLEET));
+    }
+    try (Database db = Database.readOnly(copy)) {
+      if (db.number("SELECT commits FROM node") < mark) {
+        throw new IOException(journal + " has lost writes, so a copy of it would be no backup");
+      }
+      return new Contents(
+          db.query("SELECT name FROM node", row -> row.getString(1)).get(0),
+          db.number("SELECT count(*) FROM jobs"),
+          db.number("SELECT count(*) FROM jobs WHERE final_state IS NULL"),
+          fleetKeys);
+    }
+  }
+
+  private static void copyFolder(Path from, Path to) throws IOException {
+    PrivateFiles.createDirectories(to);
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(from)) {
+      for (Path entry : entries) {
+        Path copy = to.resolve(entry.getFileName());
+        if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+          copyFolder(entry, copy);
+        } else {
+          copyFile(entry, copy);
+        }
+      }
+    }
+    sync(to);
+  }
+
+  private static void copyFile(Path from, Path to) throws IOException {
+    byte[] content;
+    try {
+      content = Files.readAllBytes(from);
+    } catch (NoSuchFileException draftOfARunningNode) {
+      return;
+    }
+    sync(Files.write(PrivateFiles.create(to), content));
+  }
+
+  private static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(true);
+    }
+  }
+
+  private static void discard(Path draft) throws IOException {
+    if (Files.exists(draft)) {
+      try (Stream<Path> paths = Files.walk(draft)) {
+        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
+    }
+  }
+}
