@@ -166,8 +166,9 @@ final class Assembly {
                 new LocalLauncher.Settings(
                     config.name(),
                     identity.store(),
-                    directory.resolve("work"),
-                    config.timeouts().killAfter()),
+                    directory,
+                    config.timeouts().killAfter(),
+                    config.runAs()),
                 handlers,
                 logs,
                 loop));

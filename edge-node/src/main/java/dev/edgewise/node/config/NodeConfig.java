@@ -43,6 +43,7 @@ public record NodeConfig(
     ByteSize memory,
     Map<String, String> labels,
     boolean commands,
+    @Nullable String runAs,
     String policy,
     double fairness,
     Duration emulatedLinkDelay,

@@ -6,9 +6,9 @@ import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Ending;
 import dev.edgewise.node.protocol.Launcher.Exited;
 import dev.edgewise.node.protocol.Launcher.Listener;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +17,18 @@ import org.jspecify.annotations.Nullable;
 final class CommandAttempt extends Attempt {
   private static final long OUTPUT_LINGER_MS = 200;
   private static final long LAST_OUTPUT_WAIT_MS = 5_000;
+  private static final long FULL_DISK_POLL_MS = 200;
+  private static final long FULL_BELOW_BYTES = 1 << 20;
 
+  private final Account account;
   private final CountDownLatch outputEnded = new CountDownLatch(1);
   private @Nullable ProcessGroup group; // Guarded by this; set only while it may be signalled.
   private boolean graceIsOver; // Guarded by this.
 
-  CommandAttempt(Assignment assignment, LogWriter log, Threads threads, Listener listener) {
+  CommandAttempt(
+      Assignment assignment, LogWriter log, Threads threads, Listener listener, Account account) {
     super(assignment, log, threads, listener);
+    this.account = account;
   }
 
   @Override
@@ -31,19 +36,41 @@ final class CommandAttempt extends Attempt {
     if (!ProcessGroup.isSupported()) {
       return new Broke("this node cannot run commands: that needs Linux with setsid");
     }
-    Path directory = assignment.settings().workDir().resolve(assignment.run().toString());
     try {
-      Files.createDirectories(directory);
-      return supervise(
-          ProcessGroup.start(
-              assignment.spec().command(),
-              CommandEnvironment.of(assignment, System.getenv()),
-              directory));
+      Path directory = awaitDirectory();
+      try {
+        return supervise(
+            account.start(
+                assignment.spec().command(),
+                CommandEnvironment.of(assignment, account.nodeEnvironment()),
+                directory));
+      } finally {
+        account.remove(directory);
+      }
     } catch (IOException e) {
       return broke("could not start: " + e);
-    } finally {
-      WorkDirectories.remove(directory);
     }
+  }
+
+  // A full disk is not the job's fault, so it waits for room and does not fail.
+  private Path awaitDirectory() throws IOException, InterruptedException {
+    File disk = account.workDir().toFile();
+    while (true) {
+      boolean wasFull = isFull(disk);
+      try {
+        return account.newDirectory(assignment.run());
+      } catch (IOException e) {
+        if (!wasFull && !isFull(disk)) {
+          throw e;
+        }
+      }
+      Thread.sleep(FULL_DISK_POLL_MS);
+      checkpoint();
+    }
+  }
+
+  private static boolean isFull(File disk) {
+    return disk.isDirectory() && disk.getUsableSpace() < FULL_BELOW_BYTES;
   }
 
   private Ending supervise(ProcessGroup started) throws InterruptedException {

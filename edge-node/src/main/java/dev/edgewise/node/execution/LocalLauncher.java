@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs commands as process groups and handlers as threads. Each attempt holds a pooled thread or
@@ -19,15 +20,23 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
    * How attempts run on one node.
    *
    * @param storeId names the data directory for good, and marks the processes started from it
-   * @param workDir holds each command's working directory, and nothing else
+   * @param dataDir the node's own; commands work in its {@code work} folder unless they run as
+   *     another user
    * @param stopGrace the time between asking an attempt to end and forcing it
+   * @param runAs the user that commands run as, if not the node's
    */
-  public record Settings(String node, String storeId, Path workDir, Duration stopGrace) {}
+  public record Settings(
+      String node, String storeId, Path dataDir, Duration stopGrace, @Nullable String runAs) {
+    Path workDir() {
+      return dataDir.resolve("work");
+    }
+  }
 
   private final Settings settings;
   private final Handlers handlers;
   private final JobLogs logs;
   private final Threads threads;
+  private final Account account;
   private final Set<Attempt> live = ConcurrentHashMap.newKeySet();
   private boolean closed; // Guarded by this.
 
@@ -36,6 +45,9 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     this.settings = settings;
     this.handlers = handlers;
     this.logs = logs;
+    String runAs = settings.runAs();
+    this.account =
+        runAs == null ? new OwnAccount(settings.workDir()) : OtherAccount.open(runAs, settings);
     this.threads = new Threads(loop);
   }
 
@@ -52,7 +64,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     if (canRunCommands()) {
       RunMarker.killAllOfStore(settings.storeId());
     }
-    WorkDirectories.clear(settings.workDir());
+    account.removeLeftovers();
   }
 
   @Override
@@ -60,7 +72,7 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     Assignment assignment = new Assignment(run, spec, number, settings);
     Attempt attempt =
         spec.handler() == null
-            ? new CommandAttempt(assignment, logs.open(run), threads, listener)
+            ? new CommandAttempt(assignment, logs.open(run), threads, listener, account)
             : new HandlerAttempt(assignment, logs.open(run), threads, listener, handlers);
     live.add(attempt);
     if (closed) {

@@ -32,9 +32,12 @@ final class ProcessGroup {
     return SETSID.isPresent();
   }
 
-  static ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
+  /** The wrapper's programs run first, and each must replace itself with the next. */
+  static ProcessGroup start(
+      List<String> wrapper, List<String> command, Map<String, String> environment, Path directory)
       throws IOException {
-    List<String> line = new ArrayList<>(List.of(SETSID.orElseThrow().toString(), "--"));
+    List<String> line = new ArrayList<>(wrapper);
+    line.addAll(List.of(SETSID.orElseThrow().toString(), "--"));
     line.addAll(command);
     ProcessBuilder builder =
         new ProcessBuilder(line)
@@ -49,6 +52,10 @@ final class ProcessGroup {
   /** Returns standard output and standard error, merged. */
   InputStream output() {
     return leader.getInputStream();
+  }
+
+  String leaderEnvironment() {
+    return new ProcessTable.Row(leader.pid(), leader.pid()).environment();
   }
 
   /** Waits for the command itself and returns its exit code. */

@@ -24,14 +24,14 @@ final class WorkDirectories {
     }
   }
 
-  /** Empties the directory that holds them all, which may itself be a link or a mount point. */
-  static void clear(Path parent) {
-    if (Files.isDirectory(parent)) {
-      try (DirectoryStream<Path> directories = Files.newDirectoryStream(parent)) {
-        directories.forEach(WorkDirectories::remove);
-      } catch (IOException | DirectoryIteratorException e) {
-        LOG.warn("Could not clear {}: {}", parent, e.toString());
-      }
+  /** Makes or empties the directory that holds them all, which may be a link or a mount point. */
+  static void reset(Path parent) {
+    try (DirectoryStream<Path> directories =
+        Files.newDirectoryStream(
+            Files.isDirectory(parent) ? parent : Files.createDirectories(parent))) {
+      directories.forEach(WorkDirectories::remove);
+    } catch (IOException | DirectoryIteratorException e) {
+      LOG.warn("Could not clear {}: {}", parent, e.toString());
     }
   }
 

@@ -31,9 +31,12 @@ final class LauncherRig implements AutoCloseable {
   private int started;
 
   LauncherRig(Path directory, Handlers handlers, Duration grace) {
+    this(directory, handlers, grace, null);
+  }
+
+  LauncherRig(Path directory, Handlers handlers, Duration grace, String runAs) {
     settings =
-        new LocalLauncher.Settings(
-            "north", UUID.randomUUID().toString(), directory.resolve("work"), grace);
+        new LocalLauncher.Settings("north", UUID.randomUUID().toString(), directory, grace, runAs);
     logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
     launcher = new LocalLauncher(settings, handlers, logs, loop);
   }

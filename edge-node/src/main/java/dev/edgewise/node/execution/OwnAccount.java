@@ -1,0 +1,38 @@
+package dev.edgewise.node.execution;
+
+import dev.edgewise.node.protocol.RunId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Commands run as the node's user, in directories under its data directory. */
+record OwnAccount(Path workDir) implements Account {
+
+  @Override
+  public Path newDirectory(RunId run) throws IOException {
+    return Files.createDirectories(workDir.resolve(run.toString()));
+  }
+
+  @Override
+  public Map<String, String> nodeEnvironment() {
+    return System.getenv();
+  }
+
+  @Override
+  public ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
+      throws IOException {
+    return ProcessGroup.start(List.of(), command, environment, directory);
+  }
+
+  @Override
+  public void remove(Path directory) {
+    WorkDirectories.remove(directory);
+  }
+
+  @Override
+  public void removeLeftovers() {
+    WorkDirectories.reset(workDir);
+  }
+}
