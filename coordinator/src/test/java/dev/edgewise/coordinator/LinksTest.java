@@ -1,5 +1,6 @@
 package dev.edgewise.coordinator;
 
+import dev.edgewise.api.JobState;
 import static dev.edgewise.coordinator.TestFleet.assertRunsOn;
 import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -95,7 +96,7 @@ class LinksTest {
   }
 
   @Test
-  void forwardedPortWorksAndAClosedOneTurnsHealthBad() throws IOException {
+  void slowForwardedPortWorksAndAClosedOneTurnsHealthBad() throws IOException {
     Vertx vertx = Vertx.vertx();
     try (TestFleet fleet = new TestFleet(home)) {
       AtomicInteger target = new AtomicInteger();
@@ -113,7 +114,17 @@ class LinksTest {
                         .onSuccess(
                             inside -> {
                               forwarded.incrementAndGet();
-                              outside.pipeTo(inside);
+                              // About 1 Mbit/s toward the node.
+                              outside
+                                  .handler(
+                                      bytes -> {
+                                        outside.pause();
+                                        inside.write(bytes);
+                                        vertx.setTimer(
+                                            1 + bytes.length() / 125, due -> outside.resume());
+                                      })
+                                  .closeHandler(closed -> inside.close())
+                                  .resume();
                               inside.pipeTo(outside);
                             });
                   })
@@ -130,8 +141,18 @@ class LinksTest {
 
       assertRunsOn(other, "behind");
       assertRunsOn(behind, "other");
-      eventually(() -> assertThat(forwarded).hasPositiveValue());
       assertThat(behind.get("/healthz").status()).isEqualTo(200);
+
+      // With no relay left, this takes longer to cross than a peer may stay silent.
+      eventually(() -> assertThat(forwarded).hasValueGreaterThanOrEqualTo(2));
+      fleet.coordinator.close();
+      other.submit(
+          JobSpec.handler("edgewise.echo")
+              .payload("x".repeat(1_000_000))
+              .id("large")
+              .require("node", "behind"));
+      assertThat(other.finished("large").state()).isEqualTo(JobState.SUCCEEDED);
+      fleet.startCoordinator();
 
       forwarder.close().await();
       eventually(() -> assertThat(behind.get("/healthz").status()).isEqualTo(503));

@@ -49,7 +49,10 @@ final class Couriers {
     String name = entry.profile().name();
     boolean trusted = affiliation.sealWith(name).isPresent();
     Neighbour known = neighbours.get(name);
-    if (trusted && (known == null || entry.isNewerThan(known.entry()))) {
+    if (trusted
+        && (known == null
+            || entry.isNewerThan(known.entry())
+            || (isStale(known) && !entry.profile().equals(known.entry().profile())))) {
       neighbours.put(name, new Neighbour(entry, loop.nowMicros()));
     }
     return trusted;
@@ -102,7 +105,10 @@ final class Couriers {
         .ifPresent(
             seal -> {
               if (links != null && goesByLink(to)) {
-                links.send(to, seal.close(envelope));
+                boolean heartbeat =
+                    envelope.body() instanceof Envelope.Framed framed
+                        && framed.frame().messages().isEmpty();
+                links.send(to, seal.close(envelope), heartbeat);
               } else if (neighbour != null) {
                 bus.send(neighbour.entry().profile(), seal.close(envelope));
               }
@@ -111,8 +117,10 @@ final class Couriers {
 
   private boolean goesByLink(String node) {
     Neighbour neighbour = neighbours.get(node);
-    return (neighbour == null || loop.nowMicros() - neighbour.seenAt() > ON_BOARD_MICROS)
-        && links != null
-        && links.reaches(node);
+    return (neighbour == null || isStale(neighbour)) && links != null && links.reaches(node);
+  }
+
+  private boolean isStale(Neighbour neighbour) {
+    return loop.nowMicros() - neighbour.seenAt() > ON_BOARD_MICROS;
   }
 }

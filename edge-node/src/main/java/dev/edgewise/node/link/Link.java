@@ -8,6 +8,7 @@ import io.vertx.core.net.NetSocket;
 import io.vertx.core.parsetools.RecordParser;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -37,6 +38,7 @@ final class Link {
 
   private final NetSocket socket;
   private final Loop loop;
+  private final BulkLane bulk;
   private boolean atLength = true;
   private boolean closed;
   private Runnable onClose = () -> {};
@@ -44,6 +46,7 @@ final class Link {
   Link(NetSocket socket, Loop loop) {
     this.socket = socket;
     this.loop = loop;
+    this.bulk = new BulkLane(loop, frame -> socket.write(frame.encode()));
     this.certificate = shownBy(socket);
     this.peer = certificate == null ? "" : Authority.nameIn(certificate);
     this.openedAt = loop.nowMicros();
@@ -68,7 +71,7 @@ final class Link {
         .setWriteQueueMaxSize(MAX_UNSENT_BYTES)
         .exceptionHandler(broken -> close())
         .closeHandler(done -> close());
-    // Every byte counts as a sign of life, or a large frame on a slow link would look like silence.
+
     socket.handler(
         bytes -> {
           heardAt = loop.nowMicros();
@@ -80,6 +83,10 @@ final class Link {
 
   /** Drops the frame if too much is unsent already; sessions send again what matters. */
   boolean send(LinkFrame frame) {
+    if (frame.message() instanceof LinkMessage.NewRoster
+        || (frame.message() instanceof LinkMessage.Parcel parcel && !parcel.urgent())) {
+      return !closed && bulk.send(frame);
+    }
     boolean room = !closed && !socket.writeQueueFull();
     if (room) {
       socket.write(frame.encode());
@@ -113,8 +120,18 @@ final class Link {
     parser.fixedSizeMode(next);
     atLength = !atLength;
     if (atLength) {
-      receiver.accept(LinkFrame.decode(piece));
+      unwrap(LinkFrame.decode(piece)).ifPresent(receiver);
     }
+  }
+
+  private Optional<LinkFrame> unwrap(LinkFrame frame) {
+    if (certificate != null && frame.message() instanceof LinkMessage.Taken taken) {
+      bulk.taken(taken.bytes());
+      return Optional.empty();
+    }
+    return certificate != null && frame.message() instanceof LinkMessage.Piece piece
+        ? bulk.receive(piece, frame.tail())
+        : Optional.of(frame);
   }
 
   private static @Nullable X509Certificate shownBy(NetSocket socket) {

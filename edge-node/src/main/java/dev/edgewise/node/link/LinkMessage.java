@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(LinkMessage.Pulse.class),
   @JsonSubTypes.Type(LinkMessage.NewRoster.class),
   @JsonSubTypes.Type(LinkMessage.Parcel.class),
+  @JsonSubTypes.Type(LinkMessage.Piece.class),
+  @JsonSubTypes.Type(LinkMessage.Taken.class),
   @JsonSubTypes.Type(LinkMessage.Announce.class),
   @JsonSubTypes.Type(LinkMessage.Enrol.class),
   @JsonSubTypes.Type(LinkMessage.Welcome.class),
@@ -35,7 +37,13 @@ public sealed interface LinkMessage {
   record NewRoster(Roster.Signed roster) implements LinkMessage {}
 
   /** An envelope, which a relay can route but not read, change or forge. */
-  record Parcel(String from, String to) implements LinkMessage {}
+  record Parcel(String from, String to, boolean urgent) implements LinkMessage {}
+
+  /** Part of a frame that goes by the {@link BulkLane}. */
+  record Piece(boolean last) implements LinkMessage {}
+
+  /** Confirms that many more bytes of pieces. */
+  record Taken(int bytes) implements LinkMessage {}
 
   /** To the coordinator, while the roster has another address for the sender. */
   record Announce(Roster.Contact contact) implements LinkMessage {}

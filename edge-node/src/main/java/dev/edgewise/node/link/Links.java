@@ -113,12 +113,14 @@ public final class Links {
     return routes.toward(node).isPresent();
   }
 
-  /** Best effort, like a datagram. */
-  public void send(String node, byte[] sealed) {
+  /** Best effort, like a datagram. An urgent one must be small, and may overtake the others. */
+  public void send(String node, byte[] sealed, boolean urgent) {
     routes
         .toward(node)
         .ifPresent(
-            link -> link.send(new LinkFrame(new LinkMessage.Parcel(self.name(), node), sealed)));
+            link ->
+                link.send(
+                    new LinkFrame(new LinkMessage.Parcel(self.name(), node, urgent), sealed)));
   }
 
   /** Says what the operator must mend: a revocation, or an address that no peer can dial. */

@@ -40,7 +40,6 @@ public final class Peer implements Server {
     this.loop = loop;
     this.session = session;
     this.entry = entry;
-    update(entry);
   }
 
   void update(BoardEntry newer) {
@@ -82,7 +81,7 @@ public final class Peer implements Server {
   }
 
   public boolean isUp() {
-    return session.isUpWith(entry.profile().store());
+    return session.isUp();
   }
 
   public OptionalLong roundTripMicros() {

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -67,30 +68,40 @@ public final class Peers implements Post {
 
   /** Takes an entry from the board or from a message. Old news is passed over. */
   public void learn(BoardEntry entry) {
-    String name = entry.profile().name();
+    NodeProfile profile = entry.profile();
+    String name = profile.name();
     Peer peer = peers.get(name);
-    if (entry.profile().incarnation() <= departed.getOrDefault(name, 0L)) {
+    if (name.equals(self.name()) || Objects.equals(departed.get(name), profile.incarnation())) {
       return;
     }
-    if (entry.load().intake() == NodeLoad.Intake.LEFT) {
-      if (peer != null && entry.isNewerThan(peer.entry())) {
-        forget(name);
-        departed.put(name, entry.profile().incarnation());
-        if (departed.size() > MAX_PEERS) {
-          departed.remove(departed.keySet().iterator().next());
-        }
-      }
-    } else if (peer == null && !name.equals(self.name()) && peers.size() < MAX_PEERS) {
-      Session session = new Session(self, name, loop, network, listener, () -> ++lastEpoch);
+    if (peer != null && entry.isNewerThan(peer.entry())) {
+      update(peer, entry);
+    } else if (peer == null
+        ? peers.size() < MAX_PEERS
+        : !peer.isUp() && profile.incarnation() != peer.profile().incarnation()) {
+      // A new or restored disk on a box whose clock is behind looks older than the node it
+      // replaces.
+      // If the entry really is old, it costs nothing: no session can start with a dead process.
+      Session session = new Session(self, profile, loop, network, listener, () -> ++lastEpoch);
       sessions.put(name, session);
-      peers.put(name, new Peer(self.name(), loop, session, entry));
-    } else if (peer != null && entry.isNewerThan(peer.entry())) {
-      BoardEntry before = peer.entry();
-      peer.update(entry);
-      if (entry.load().intake() != before.load().intake()
-          || entry.profile().incarnation() != before.profile().incarnation()) {
-        listener.boardChanged();
+      Peer stranger = new Peer(self.name(), loop, session, entry);
+      peers.put(name, stranger);
+      update(stranger, entry);
+    }
+  }
+
+  private void update(Peer peer, BoardEntry entry) {
+    BoardEntry before = peer.entry();
+    peer.update(entry);
+    if (entry.load().intake() == NodeLoad.Intake.LEFT) {
+      forget(entry.profile().name());
+      departed.put(entry.profile().name(), entry.profile().incarnation());
+      if (departed.size() > MAX_PEERS) {
+        departed.remove(departed.keySet().iterator().next());
       }
+    } else if (entry.load().intake() != before.load().intake()
+        || entry.profile().incarnation() != before.profile().incarnation()) {
+      listener.boardChanged();
     }
   }
 

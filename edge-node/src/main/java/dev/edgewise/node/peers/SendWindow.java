@@ -26,8 +26,8 @@ final class SendWindow {
     return acknowledged + inFlight.size();
   }
 
-  boolean awaitsAcknowledgement() {
-    return !inFlight.isEmpty();
+  long bytesInFlight() {
+    return bytesInFlight;
   }
 
   boolean canSend() {

@@ -7,9 +7,9 @@ import dev.edgewise.node.protocol.Sizes;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Network} into a {@link Post} toward one peer, and watches that peer's health. */
 final class Session {
@@ -25,11 +25,14 @@ final class Session {
   static final long SILENCE_MICROS = 5_000_000;
   private static final long HEARTBEAT_MICROS = 500_000;
   private static final long RESEND_MICROS = 500_000;
+  private static final long RESEND_MICROS_PER_BYTE = 4;
+  private static final int MAX_RESEND_DOUBLINGS = 4;
   private static final int ROUND_TRIP_SAMPLES = 8;
   private static final long ACKNOWLEDGE_AFTER_BYTES = 128 << 10;
 
   private final NodeProfile self;
   private final String peer;
+  private final String peerStore;
   private final Loop loop;
   private final Network network;
   private final Peers.Listener listener;
@@ -38,7 +41,7 @@ final class Session {
 
   private long epoch;
   private long peerEpoch;
-  private @Nullable String peerStore;
+
   private boolean up;
   private SendWindow window = new SendWindow();
   private long received;
@@ -46,20 +49,22 @@ final class Session {
   private long peerSentAt;
   private long peerSentAtSeenAt;
   private long provenAt;
-  private long lastSentAt;
-  private long resendAt;
+  private long heartbeatAt;
+  private long waitingSince;
+  private int resends;
   private boolean flushDue;
   private boolean owesFrame;
 
   Session(
       NodeProfile self,
-      String peer,
+      NodeProfile peer,
       Loop loop,
       Network network,
       Peers.Listener listener,
       LongSupplier epochs) {
     this.self = self;
-    this.peer = peer;
+    this.peer = peer.name();
+    this.peerStore = peer.store();
     this.loop = loop;
     this.network = network;
     this.listener = listener;
@@ -70,11 +75,6 @@ final class Session {
 
   boolean isUp() {
     return up;
-  }
-
-  /** Returns whether the peer is up, and is the one with this journal. */
-  boolean isUpWith(String store) {
-    return up && store.equals(peerStore);
   }
 
   /** Returns the least recent round trip, since a pause at either end only ever adds to it. */
@@ -93,12 +93,12 @@ final class Session {
 
   void receive(Frame frame) {
     long now = loop.nowMicros();
-    if (frame.fromEpoch() < peerEpoch) {
+    if (frame.fromEpoch() < peerEpoch || !frame.store().equals(peerStore)) {
       return;
     }
     if (frame.fromEpoch() > peerEpoch) {
       peerEpoch = frame.fromEpoch();
-      peerStore = frame.store();
+
       peerSentAt = 0;
       end();
     }
@@ -108,7 +108,7 @@ final class Session {
     }
     if (frame.toEpoch() != epoch) {
       answerSoon();
-    } else if (now - frame.echo() < SILENCE_MICROS) {
+    } else if (up || now - frame.echo() < SILENCE_MICROS) {
       noteProof(frame, now);
       deliver(frame, now);
     }
@@ -120,10 +120,14 @@ final class Session {
       epoch = epochs.getAsLong();
       end();
     }
-    if (window.awaitsAcknowledgement() && now >= resendAt) {
+    if (window.bytesInFlight() > 0 && now - waitingSince >= patienceMicros()) {
+      resends++;
       window.rewind();
+      flushSoon();
     }
-    if (window.canSend() || unacknowledgedBytes > 0 || now - lastSentAt >= HEARTBEAT_MICROS) {
+    // A frame with no messages, whatever else was sent: a slow link lets only those pass its queue.
+    if (unacknowledgedBytes > 0 || now >= heartbeatAt) {
+      heartbeatAt = now + HEARTBEAT_MICROS;
       answerSoon();
     }
   }
@@ -145,7 +149,8 @@ final class Session {
 
   private void deliver(Frame frame, long now) {
     if (window.acknowledge(frame.acknowledged())) {
-      postponeResend(now);
+      waitingSince = now;
+      resends = 0;
       flushSoon();
     }
     long sequence = frame.firstSequence();
@@ -165,6 +170,7 @@ final class Session {
   void end() {
     window = new SendWindow();
     received = 0;
+    resends = 0;
     answerSoon();
     if (up) {
       up = false;
@@ -187,31 +193,41 @@ final class Session {
 
   private void flush() {
     flushDue = false;
-    while (owesFrame || window.canSend()) {
-      long now = loop.nowMicros();
-      if (!window.awaitsAcknowledgement()) {
-        postponeResend(now);
-      }
+    if (owesFrame) {
       owesFrame = false;
-      unacknowledgedBytes = 0;
-      lastSentAt = now;
-      network.send(
-          peer,
-          new Frame(
-              self.name(),
-              self.store(),
-              epoch,
-              peerEpoch,
-              window.nextSequence(),
-              received,
-              now,
-              peerSentAt,
-              now - peerSentAtSeenAt,
-              window.take()));
+      transmit(window.nextSequence(), List.of());
+    }
+    while (window.canSend()) {
+      if (window.bytesInFlight() == 0) {
+        waitingSince = loop.nowMicros();
+      }
+      transmit(window.nextSequence(), window.take());
     }
   }
 
-  private void postponeResend(long now) {
-    resendAt = now + RESEND_MICROS + 2 * roundTripMicros().orElse(0);
+  private void transmit(long firstSequence, List<PeerMessage> messages) {
+    long now = loop.nowMicros();
+    unacknowledgedBytes = 0;
+    network.send(
+        peer,
+        new Frame(
+            self.name(),
+            self.store(),
+            epoch,
+            peerEpoch,
+            firstSequence,
+            received,
+            now,
+            peerSentAt,
+            now - peerSentAtSeenAt,
+            messages));
+  }
+
+  // Longer for more bytes and after each try, or resending would choke a link that is only slow.
+  private long patienceMicros() {
+    return (RESEND_MICROS
+            + 2 * roundTripMicros().orElse(0)
+            + RESEND_MICROS_PER_BYTE * window.bytesInFlight())
+        << Math.min(resends, MAX_RESEND_DOUBLINGS);
   }
 }

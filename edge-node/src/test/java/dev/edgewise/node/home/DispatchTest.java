@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -176,6 +177,22 @@ class DispatchTest {
 
     assertThat(node.job("running").state()).isEqualTo(JobState.LOST);
     assertThat(node.job("queued").state()).isEqualTo(JobState.SUCCEEDED);
+  }
+
+  @Test
+  void replacementBoxWhoseClockIsBehindIsNotTakenForOldNews() {
+    SimNode home = fleet.start("home");
+    SimNode box = fleet.start("box");
+
+    box.crash();
+    box.replaceDisk();
+    box.settings.clockSkewMicros = -TimeUnit.DAYS.toMicros(365);
+    box.start();
+    fleet.time.runFor(ofSeconds(10));
+    home.submit(known("there", ofSeconds(1)).require("node", "box"));
+    fleet.settle(ofMinutes(1));
+
+    assertThat(home.job("there").state()).isEqualTo(JobState.SUCCEEDED);
   }
 
   @Test

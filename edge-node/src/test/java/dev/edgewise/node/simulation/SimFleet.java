@@ -75,7 +75,7 @@ public final class SimFleet {
               + " on "
               + nodes.values().stream()
                   .filter(node -> !node.isSettled())
-                  .map(node -> node.name)
+                  .map(SimNode::describe)
                   .toList());
     }
   }

@@ -169,6 +169,27 @@ public final class SimNode implements Meters {
         && disk.isQuiet();
   }
 
+  String describe() {
+    List<String> peers =
+        core.peers().all().stream()
+            .map(peer -> peer.profile().name() + (peer.isUp() ? " up" : " down"))
+            .toList();
+    List<Stage> stages =
+        core.home()
+            .jobs()
+            .newestBefore(Long.MAX_VALUE)
+            .map(job -> job.durable().history().stage())
+            .toList();
+    return "%s with %s: sees %s, jobs %s, %s, outcomes held %s"
+        .formatted(
+            name,
+            disk.store,
+            peers,
+            stages,
+            core.worker().isIdle() ? "idle" : "busy",
+            core.worker().holdsOutcomes());
+  }
+
   private void publish(BoardEntry entry) {
     fleet.nodes().stream()
         .filter(other -> !other.equals(this))
