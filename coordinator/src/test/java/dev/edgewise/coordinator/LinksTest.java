@@ -1,6 +1,5 @@
 package dev.edgewise.coordinator;
 
-import dev.edgewise.api.JobState;
 import static dev.edgewise.coordinator.TestFleet.assertRunsOn;
 import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.TestNode;
 import io.vertx.core.Vertx;
