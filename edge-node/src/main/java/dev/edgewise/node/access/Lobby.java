@@ -38,14 +38,16 @@ public final class Lobby {
         tokens.check(authorization);
         leave(connection);
       } catch (EdgewiseException refused) {
-        weigh(connection, 0);
+        if (!connection.channel().isWritable()) {
+          // It goes on asking, and reads no answers.
+          hangUp(connection);
+        }
       }
     }
   }
 
   /** Counts what a stranger has sent of an unfinished request, and its unread answers. */
-  public void weigh(ChannelHandlerContext connection, long unfinishedBytes) {
-    long held = unfinishedBytes + connection.channel().bytesBeforeWritable();
+  public void weigh(ChannelHandlerContext connection, long held) {
     Long before = bytesByStranger.replace(connection, held);
     if (before != null) {
       bytes += held - before;
@@ -55,10 +57,16 @@ public final class Lobby {
 
   private void makeRoom() {
     while (bytesByStranger.size() > MAX_CONNECTIONS || bytes > MAX_BYTES) {
-      ChannelHandlerContext oldest = bytesByStranger.keySet().iterator().next();
-      leave(oldest);
-      // Not Vert.x's close, which would wait for answers that no one reads.
-      var unused = oldest.close();
+      hangUp(bytesByStranger.keySet().iterator().next());
+    }
+  }
+
+  /** Closes any connection at once, whatever is still unsent. */
+  public void hangUp(ChannelHandlerContext connection) {
+    leave(connection);
+    // Below Vert.x and TLS, which would both go on reading while they wait for unread answers.
+    if (connection.channel().isOpen()) {
+      var unused = connection.pipeline().firstContext().close();
     }
   }
 

@@ -9,7 +9,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.VertxWrapper;
 import io.vertx.core.internal.net.NetServerInternal;
-import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
@@ -51,11 +50,7 @@ public final class Bridge {
         };
     TcpEventBusBridge bridge = TcpEventBusBridge.create(lender, permitted, address, Bridge::screen);
     Handler<NetSocket> serve = server.exceptionHandler(failedHandshake -> {}).connectHandler();
-    server.connectHandler(
-        socket -> {
-          FrameGuard.install(((NetSocketInternal) socket).channelHandlerContext(), lobby);
-          serve.handle(socket);
-        });
+    server.connectHandler(socket -> serve.handle(FrameGuard.install(socket, lobby)));
     return bridge.listen().map(server);
   }
 

@@ -8,7 +8,9 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.NetSocket;
 import java.util.List;
 
 /**
@@ -25,15 +27,31 @@ final class FrameGuard extends ByteToMessageDecoder {
 
   private final Lobby lobby;
   private boolean refused;
+  private long unfinishedBytes;
+  private long unreadBytes;
 
   private FrameGuard(Lobby lobby) {
     this.lobby = lobby;
   }
 
-  static void install(ChannelHandlerContext bridge, Lobby lobby) {
+  /** Returns the socket for the bridge to use. */
+  static NetSocket install(NetSocket socket, Lobby lobby) {
+    ChannelHandlerContext bridge = ((NetSocketInternal) socket).channelHandlerContext();
     FrameGuard guard = new FrameGuard(lobby);
     bridge.pipeline().addBefore(bridge.name(), null, guard);
-    lobby.enter(bridge.pipeline().context(guard));
+    ChannelHandlerContext context = bridge.pipeline().context(guard);
+    lobby.enter(context);
+    return CountedSocket.of(socket, change -> guard.countUnread(context, change));
+  }
+
+  private void countUnread(ChannelHandlerContext context, long change) {
+    unreadBytes += change;
+    if (unreadBytes > MAX_UNREAD_BYTES) {
+      refused = true;
+      lobby.hangUp(context);
+    } else {
+      lobby.weigh(context, unfinishedBytes + unreadBytes);
+    }
   }
 
   @Override
@@ -48,13 +66,13 @@ final class FrameGuard extends ByteToMessageDecoder {
             413,
             "a frame starts with its length in four bytes, and this one is over the limit of "
                 + new ByteSize(MAX_FRAME_BYTES));
-      } else if (context.channel().bytesBeforeWritable() > MAX_UNREAD_BYTES) {
-        refused = true;
-        var unused = context.close();
+
       } else if (in.readableBytes() >= Integer.BYTES + length) {
+        unfinishedBytes = 0;
         pass(context, in.readSlice(Integer.BYTES + (int) length), out);
       } else {
-        lobby.weigh(context, in.readableBytes());
+        unfinishedBytes = in.readableBytes();
+        lobby.weigh(context, unfinishedBytes + unreadBytes);
       }
     }
   }

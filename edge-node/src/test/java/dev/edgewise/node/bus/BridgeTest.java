@@ -1,6 +1,7 @@
 package dev.edgewise.node.bus;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.Job;
@@ -167,6 +168,18 @@ class BridgeTest {
   }
 
   @Test
+  void clientThatReadsNoAnswersIsDropped() throws IOException {
+    node.submit(JobSpec.handler("absent").id("large").payload("x".repeat(1_000_000)));
+    JsonObject query = new JsonObject().put("id", "large");
+    for (int sent = 0; sent < 48; sent++) {
+      send("send", "edgewise.jobs.get", TestNode.TOKEN, query);
+    }
+
+    TestNode.eventually(
+        () -> assertThatIOException().isThrownBy(() -> send("ping", "", TestNode.TOKEN, query)));
+  }
+
+  @Test
   void javaClientSubmitsWaitsAndCancels() {
     EdgewiseClient client =
         EdgewiseClient.connect(node.node.vertx(), node.node.url(), TestNode.TOKEN).await();
@@ -182,6 +195,11 @@ class BridgeTest {
 
   private JsonObject exchange(String type, String address, String token, Object body)
       throws IOException {
+    send(type, address, token, body);
+    return readFrame();
+  }
+
+  private void send(String type, String address, String token, Object body) throws IOException {
     byte[] frame =
         new JsonObject()
             .put("type", type)
@@ -194,7 +212,6 @@ class BridgeTest {
     DataOutputStream out = new DataOutputStream(socket.getOutputStream());
     out.writeInt(frame.length);
     out.write(frame);
-    return readFrame();
   }
 
   private JsonObject readFrame() throws IOException {

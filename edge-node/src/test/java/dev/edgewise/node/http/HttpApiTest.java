@@ -6,6 +6,9 @@ import static dev.edgewise.node.TestNode.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -13,6 +16,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
 import dev.edgewise.node.access.Lobby;
+import dev.edgewise.node.calls.Refusals;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -31,6 +35,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
 
 /** One real node, through the routes of its OpenAPI file. */
 @Timeout(180)
@@ -274,6 +279,30 @@ class HttpApiTest {
 
     assertThat(lines).toIterable().containsExactly("try 1", "try 2");
     assertThat(node.get("/v1/jobs/retried/logs").text()).isEqualTo("try 2\n");
+  }
+
+  @Test
+  void followerThatHangsUpIsNoFailureOfTheNode() throws IOException {
+    ListAppender<ILoggingEvent> logged = new ListAppender<>();
+    logged.start();
+    Logger log = (Logger) LoggerFactory.getLogger(Refusals.class);
+    log.addAppender(logged);
+    node.submit(command("yes").id("chatty"));
+
+    try (Socket socket = connect()) {
+      socket
+          .getOutputStream()
+          .write(
+              "GET /v1/jobs/chatty/logs?follow=true HTTP/1.1\r\nHost: h\r\nAuthorization: Bearer %s\r\n\r\n"
+                  .formatted(TOKEN)
+                  .getBytes(UTF_8));
+      assertThat(socket.getInputStream().readNBytes(1 << 20)).hasSize(1 << 20);
+    }
+    node.send("DELETE", "/v1/jobs/chatty", "", TOKEN);
+    eventually(() -> assertThat(node.get("/v1/node").json().get("running").asInt()).isZero());
+    log.detachAppender(logged);
+
+    assertThat(logged.list).isEmpty();
   }
 
   @Test
