@@ -15,6 +15,11 @@
   <!-- It warns at length about ordinary events, such as a peer stopping. -->
   <logger name="com.hazelcast" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
 
+  <!-- These repeat, with stack traces, for each message to a peer that has just gone. -->
+  <logger name="io.vertx.core.eventbus.impl.clustered" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
+  <logger name="io.vertx.core.net.impl.ConnectionBase" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-off}"/>
+  <logger name="io.netty.handler.ssl.SslHandler" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
+
   <root level="${EDGEWISE_LIBRARY_LOG_LEVEL:-warn}">
     <appender-ref ref="stderr"/>
   </root>

@@ -1,11 +1,11 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.node.Unpacked;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.Node;
+import dev.edgewise.node.Unpacked;
 import dev.edgewise.node.config.ConfigLoader;
 import dev.edgewise.node.config.NodeConfig;
 import java.io.IOException;
@@ -193,7 +193,7 @@ abstract class ServerCommand implements Callable<Integer> {
     try {
       config = ConfigLoader.load(file, flags, System.getenv());
       Unpacked.useFor(config.dataDir());
-node = start.apply(config, adminToken());
+      node = start.apply(config, adminToken());
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

@@ -5,11 +5,14 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import dev.edgewise.node.protocol.BoardEntry;
+import java.util.Iterator;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,7 +71,9 @@ public final class Board implements AutoCloseable {
         // Events are lost while members come and go.
         if (System.nanoTime() - rereadAt >= 0) {
           rereadAt = System.nanoTime() + REREAD_NANOS;
-          map.values().forEach(this::read);
+          for (Iterator<Object> values = map.values().iterator(); values.hasNext(); ) {
+            read(values::next);
+          }
         }
       } catch (InterruptedException e) {
         return;
@@ -78,9 +83,13 @@ public final class Board implements AutoCloseable {
     }
   }
 
-  private void read(Object value) {
-    if (value instanceof byte[] sealed) {
-      key.open(sealed, BoardEntry.class).ifPresent(listener);
+  private void read(Supplier<Object> value) {
+    try {
+      if (value.get() instanceof byte[] sealed) {
+        key.open(sealed, BoardEntry.class).ifPresent(listener);
+      }
+    } catch (HazelcastSerializationException refusedByTheFilter) {
+      LOG.debug("Passing over a stranger's entry on the board", refusedByTheFilter);
     }
   }
 
@@ -99,7 +108,7 @@ public final class Board implements AutoCloseable {
     @Override
     public void entryUpdated(EntryEvent<String, Object> event) {
       if (!event.getMember().localMember()) {
-        read(event.getValue());
+        read(event::getValue);
       }
     }
   }

@@ -30,7 +30,9 @@ final class HazelcastSettings {
           Map.entry("hazelcast.max.no.heartbeat.seconds", "5"),
           Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),
-          Map.entry("hazelcast.mastership.claim.timeout.seconds", "5"),
+          // Also the number of tries, and the first dozen come at once. With too few, the oldest
+          // member's successor drops healthy members that have yet to notice the silence.
+          Map.entry("hazelcast.mastership.claim.timeout.seconds", "30"),
           Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
           Map.entry("hazelcast.operation.call.timeout.millis", "5000"),
           Map.entry("hazelcast.max.join.seconds", "20"),
