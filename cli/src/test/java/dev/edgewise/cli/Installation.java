@@ -18,9 +18,9 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** The release archive, unpacked under a path with a space and started through a relative link. */
-final class Installation implements AutoCloseable {
+public final class Installation implements AutoCloseable {
   final Path home;
-  final Path launcher;
+  public final Path launcher;
 
   /** All the variables that a command gets, so it runs in the C locale and finds no real token. */
   final Map<String, String> environment = new HashMap<>();
@@ -44,18 +44,18 @@ final class Installation implements AutoCloseable {
     }
   }
 
-  record Result(int exitCode, String out, String err) {
-    Result succeeded() {
+  public record Result(int exitCode, String out, String err) {
+    public Result succeeded() {
       assertThat(exitCode).as(err).isZero();
       return this;
     }
 
-    JsonNode json() throws IOException {
+    public JsonNode json() throws IOException {
       return Wire.mapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(out);
     }
   }
 
-  Installation(Path scratch) throws IOException, InterruptedException {
+  public Installation(Path scratch) throws IOException, InterruptedException {
     this.scratch = scratch;
     home = Files.createDirectory(scratch.resolve("my tools"));
     String archive = System.getProperty("edgewise.archive");
@@ -74,7 +74,7 @@ final class Installation implements AutoCloseable {
     return Awaitility.await().atMost(Duration.ofMinutes(2));
   }
 
-  Result run(String... arguments) throws IOException, InterruptedException {
+  public Result run(String... arguments) throws IOException, InterruptedException {
     Running running = start(Map.of(), arguments);
     running.process().getOutputStream().close();
     return running.finish();

@@ -92,10 +92,11 @@ public final class LocalFleet implements AutoCloseable {
       throw new IllegalStateException("the fleet has been stopped");
     }
     Path directory = Files.createDirectories(scratch.directory().resolve(member.name()));
-    List<String> peers =
-        coordinated ? List.of() : ready().stream().map(NodeProcess::clusterAddress).toList();
-    NodeProcess node =
-        new NodeProcess(List.of(launcher.toString(), verb), member, directory, token, peers);
+    List<String> program = new ArrayList<>(List.of(launcher.toString(), verb, "--cluster-port=0"));
+    if (!coordinated) {
+      ready().forEach(peer -> program.add("--join=" + peer.clusterAddress()));
+    }
+    NodeProcess node = new NodeProcess(program, member, directory, token);
     nodes.add(node);
     scratch.usedBy(node.pid());
     return node;

@@ -44,12 +44,8 @@ public final class NodeProcess {
   private final Process process;
   private volatile @Nullable Ready ready;
 
-  NodeProcess(
-      List<String> program,
-      LocalFleet.Member member,
-      Path directory,
-      String token,
-      List<String> peers)
+  /** Starts the program, which is the launcher with its verb and any flags, in the directory. */
+  public NodeProcess(List<String> program, LocalFleet.Member member, Path directory, String token)
       throws IOException {
     this.name = member.name();
     this.token = token;
@@ -64,9 +60,7 @@ public final class NodeProcess {
             "--name=" + name,
             "--config=node.yaml",
             "--data-dir=data",
-            "--http-port=0",
-            "--cluster-port=0"));
-    peers.forEach(peer -> command.add("--join=" + peer));
+            "--http-port=0"));
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .directory(directory.toFile())
@@ -154,11 +148,11 @@ public final class NodeProcess {
     return ready != null && process.isAlive();
   }
 
-  String clusterAddress() {
+  public String clusterAddress() {
     return requireNonNull(ready).clusterAddress();
   }
 
-  void awaitReady() throws IOException, InterruptedException {
+  public void awaitReady() throws IOException, InterruptedException {
     await("start", this::readAnnouncement);
   }
 

@@ -1,0 +1,100 @@
+package dev.edgewise.cli.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.fleet.NodeProcess;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A node process that a test may kill, freeze, and start again on the same data directory. */
+final class Victim {
+  final String name;
+  final Path directory;
+  final Api api;
+
+  private final List<String> command;
+  private final String yaml;
+  private volatile NodeProcess process;
+  private volatile URI url;
+  private Supplier<String> reachedAt = () -> url.toString();
+
+  Victim(String name, String yaml, List<String> command, Path directory, Ledger ledger) {
+    this.name = name;
+    this.yaml = yaml;
+    this.command = new ArrayList<>(command);
+    this.directory = directory;
+    this.api = new Api(() -> reachedAt.get(), ledger);
+  }
+
+  /** Sends the test's requests through a new relay, which the caller closes. */
+  Relay reachIn(Namespace namespace) throws IOException {
+    Relay relay = new Relay(namespace, () -> url.getPort());
+    reachedAt = relay::url;
+    return relay;
+  }
+
+  Victim withLibraryLog() {
+    command.addAll(0, List.of("env", "EDGEWISE_LIBRARY_LOG_LEVEL=info"));
+    return this;
+  }
+
+  Victim launch(String... flags) throws IOException {
+    process =
+        new NodeProcess(
+            Stream.concat(command.stream(), Stream.of(flags)).toList(),
+            new LocalFleet.Member(name, yaml),
+            directory,
+            Rig.TOKEN);
+    return this;
+  }
+
+  Victim awaitReady() throws IOException, InterruptedException {
+    process.awaitReady();
+    url = URI.create(process.url());
+    return this;
+  }
+
+  Victim start(String... flags) throws IOException, InterruptedException {
+    return launch(flags).awaitReady();
+  }
+
+  NodeProcess process() {
+    return process;
+  }
+
+  String joinFlag() {
+    return "--join=" + process.clusterAddress();
+  }
+
+  void kill() {
+    if (process != null) {
+      process.kill();
+    }
+  }
+
+  void signal(String signal) throws IOException, InterruptedException {
+    assertThat(
+            new ProcessBuilder(
+                    "sh", "-c", "kill -s \"$0\" \"$1\"", signal, Long.toString(process.pid()))
+                .start()
+                .waitFor())
+        .isZero();
+  }
+
+  void awaitSees(Victim... up) {
+    List<String> names = Stream.of(up).map(node -> node.name).toList();
+    Rig.eventually(
+        () ->
+            assertThat(api.nodesUp())
+                .as("up at " + name)
+                .extracting(NodeInfo::name)
+                .hasSameElementsAs(names));
+  }
+}
