@@ -58,17 +58,16 @@ final class BackupCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
-    command.commandLine().getOut().println(json ? Wire.tree(contents) : describe(contents));
+    // Not a method: picocli would load its parameter's class for every command.
+    String summary =
+        "Copied the journal%s of %s to %s (jobs: %d, unfinished: %d)"
+            .formatted(
+                contents.fleetKeys() ? " and keys" : "",
+                contents.node(),
+                target,
+                contents.jobs(),
+                contents.unfinishedJobs());
+    command.commandLine().getOut().println(json ? Wire.tree(contents) : summary);
     return 0;
-  }
-
-  private String describe(Backup.Contents contents) {
-    return "Copied the journal%s of %s to %s (jobs: %d, unfinished: %d)"
-        .formatted(
-            contents.fleetKeys() ? " and keys" : "",
-            contents.node(),
-            target,
-            contents.jobs(),
-            contents.unfinishedJobs());
   }
 }
