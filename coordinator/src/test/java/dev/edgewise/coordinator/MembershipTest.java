@@ -70,6 +70,11 @@ class MembershipTest {
       eventually(() -> assertThat(stolen.get("/healthz").text()).contains("revoked"));
       stolen.awaitUp(1);
       assertRunsOn(fleet.coordinator, "loyal");
+      // The result that it holds for the revoked home must not keep it from leaving.
+      eventually(
+          () ->
+              assertThat(loyal.post("/v1/nodes/loyal/drain", "").json().path("done").asBoolean())
+                  .isTrue());
     }
   }
 

@@ -132,7 +132,7 @@ final class Assembly {
     metrics.watch(core);
 
     Calls calls = new Calls(core, loop, couriers::send);
-    Departure departure = new Departure(core, loop, journal, calls);
+    Departure departure = new Departure(core, loop, journal, calls, affiliation::trusts);
     calls.answerWith(new OwnAnswers(core, loop.context(), journal, logs, calls, departure));
     Services services = services(core, loop, calls, fleet);
     Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
@@ -156,7 +156,7 @@ final class Assembly {
                     core.peers().learn(entry);
                   }
                 }));
-    return new Node.Running(site, loop, core, departure, fleet);
+    return new Node.Running(site, loop, core, calls, departure, fleet);
   }
 
   private Launcher launcher(EventLoop loop) {

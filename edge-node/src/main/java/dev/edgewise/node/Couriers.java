@@ -47,7 +47,7 @@ final class Couriers {
   /** Notes an entry on the site's board, and returns whether its node is trusted. */
   boolean seenOnBoard(BoardEntry entry) {
     String name = entry.profile().name();
-    boolean trusted = affiliation.sealWith(name).isPresent();
+    boolean trusted = affiliation.trusts(name);
     Neighbour known = neighbours.get(name);
     if (trusted
         && (known == null

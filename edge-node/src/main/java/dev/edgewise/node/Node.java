@@ -1,5 +1,6 @@
 package dev.edgewise.node;
 
+import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.fleet.Coordination;
@@ -20,7 +21,12 @@ public final class Node implements AutoCloseable {
   private static final Duration FAREWELL = Duration.ofMillis(500);
 
   record Running(
-      Site site, EventLoop loop, Core core, Departure departure, @Nullable FleetPlace fleet) {}
+      Site site,
+      EventLoop loop,
+      Core core,
+      Calls calls,
+      Departure departure,
+      @Nullable FleetPlace fleet) {}
 
   private final NodeConfig.Timeouts timeouts;
   private final Teardown teardown;
@@ -108,6 +114,7 @@ public final class Node implements AutoCloseable {
     Core core = running.core();
     EventLoop loop = running.loop();
     Worker worker = core.worker();
+    Calls calls = running.calls();
     core.drain("it is stopping");
     return loop.until(worker::isIdle, timeouts.shutdown())
         .compose(
@@ -115,7 +122,9 @@ public final class Node implements AutoCloseable {
               worker.stopAll(run -> true, core.profile().name() + " was stopped while it ran");
               return loop.until(worker::isIdle, timeouts.killAfter().plus(LAST_WORDS));
             })
-        .compose(idle -> loop.until(() -> !worker.holdsOutcomes(), LAST_WORDS))
+        .compose(
+            idle ->
+                loop.until(() -> !worker.holdsOutcomesFor(home -> !calls.isDown(home)), LAST_WORDS))
         .compose(reported -> sayFarewellIfDrained())
         .andThen(
             done -> {

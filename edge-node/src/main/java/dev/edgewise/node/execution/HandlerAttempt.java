@@ -17,7 +17,10 @@ import org.slf4j.LoggerFactory;
 final class HandlerAttempt extends Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(HandlerAttempt.class);
 
+  private static final int MAX_ABANDONED = 64;
+
   private final Handlers handlers;
+  private boolean abandoned; // Guarded by this.
   private @Nullable Thread thread; // Guarded by this, so that no later job gets the interrupt.
 
   HandlerAttempt(
@@ -32,6 +35,11 @@ final class HandlerAttempt extends Attempt {
     JobHandler handler = handlers.named(name);
     if (handler == null) {
       return broke("this node has no handler '" + name + "'");
+    }
+    if (handlers.abandoned(name).get() >= MAX_ABANDONED) {
+      return broke(
+          MAX_ABANDONED
+              + " calls of this handler ignored their interrupts and still run; mend it, and restart the node");
     }
     Thread current = Thread.currentThread();
     ClassLoader usual = current.getContextClassLoader();
@@ -48,6 +56,20 @@ final class HandlerAttempt extends Attempt {
 
   private synchronized void setThread(@Nullable Thread running) {
     thread = running;
+    if (abandoned) {
+      countAbandoned(-1);
+    }
+  }
+
+  private synchronized void abandon() {
+    abandoned = thread != null;
+    if (abandoned) {
+      countAbandoned(1);
+    }
+  }
+
+  private void countAbandoned(int change) {
+    handlers.abandoned(requireNonNull(assignment.spec().handler())).addAndGet(change);
   }
 
   @Override
@@ -59,6 +81,7 @@ final class HandlerAttempt extends Attempt {
 
   @Override
   void force() {
+    abandon();
     LOG.warn(
         "Handler {} ignored the interrupt that stops job {}; its thread runs on without a slot",
         assignment.spec().handler(),

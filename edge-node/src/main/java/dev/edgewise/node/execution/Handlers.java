@@ -8,10 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Handlers {
   private final SortedMap<String, JobHandler> byName = new TreeMap<>();
+  private final Map<String, AtomicInteger> abandoned = new ConcurrentHashMap<>();
 
   Handlers(List<JobHandler> handlers) {
     handlers.forEach(this::add);
@@ -58,6 +62,11 @@ public final class Handlers {
 
   @Nullable JobHandler named(String name) {
     return byName.get(name);
+  }
+
+  /** Counts a handler's calls that ignored their interrupts and still hold a thread. */
+  AtomicInteger abandoned(String name) {
+    return abandoned.computeIfAbsent(name, first -> new AtomicInteger());
   }
 
   private void add(JobHandler handler) {

@@ -20,4 +20,8 @@ public sealed interface Affiliation permits Standalone, FleetMember {
 
   /** Returns the seal for envelopes to and from a node, if that node is trusted. */
   Optional<Seal> sealWith(String node);
+
+  default boolean trusts(String node) {
+    return sealWith(node).isPresent();
+  }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
  * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
  * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
- * Waiting, Dispatched - end -> Ended    an outcome that stands, or a cancellation
+ * any but Ended - end   -> Ended        an outcome that stands, a cancellation, or a revoked heir
  * </pre>
  *
  * @param declines how often the current attempt was declined
@@ -79,7 +79,7 @@ public record History(
   }
 
   History end(Outcome outcome, Instant at) {
-    if (stage instanceof Stage.Ended || stage instanceof Stage.Leaving) {
+    if (stage instanceof Stage.Ended) {
       throw new IllegalStateException("cannot end a job that is " + stage);
     }
     return next(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));

@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */
@@ -174,6 +175,17 @@ public final class Home {
   /** Returns the jobs that are durably promised to another home, which may now be told. */
   public Collection<OpenJob> leaving() {
     return Collections.unmodifiableSet(leaving);
+  }
+
+  /** Ends the jobs that are promised to a revoked node, which may or may not have run them. */
+  public void loseLeavingTo(Predicate<String> revoked) {
+    for (OpenJob job : leaving.stream().filter(each -> revoked.test(each.heir())).toList()) {
+      leaving.remove(job);
+      end(
+          job,
+          Outcome.unreported(
+              JobState.LOST, job.heir() + " was revoked while the job was being handed to it"));
+    }
   }
 
   /** Lets go of a job that its heir has journalled. */

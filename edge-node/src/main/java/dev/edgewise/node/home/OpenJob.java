@@ -42,6 +42,11 @@ public final class OpenJob {
     return () -> all.remove(watcher);
   }
 
+  /** Returns the node that a leaving job is promised to. */
+  public String heir() {
+    return ((Stage.Leaving) durable().history().stage()).heir();
+  }
+
   JobRecord decided() {
     return decided;
   }

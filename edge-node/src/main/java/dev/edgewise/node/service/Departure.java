@@ -20,11 +20,17 @@ import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Sizes;
 import io.vertx.core.Future;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +40,20 @@ public final class Departure {
   private static final int BATCH_JOBS = 500;
   private static final long BATCH_BYTES = 1 << 20;
 
+  private static final int MAX_PASSED_ON = 200_000;
+
+  private record Identity(String tenant, String id, Instant submittedAt) {
+    static Identity of(JobRecord job) {
+      return new Identity(job.tenant(), job.id(), job.submittedAt());
+    }
+  }
+
+  /**
+   * Adopted jobs that have left again. Their former home may have missed our answer, and resend.
+   */
+  private final Set<Identity> passedOn = new LinkedHashSet<>();
+
+  private final Predicate<String> trusted;
   private final Core core;
   private final Loop loop;
   private final Journal journal;
@@ -45,7 +65,9 @@ public final class Departure {
   private @Nullable String heir;
   private @Nullable String obstacle;
 
-  public Departure(Core core, Loop loop, Journal journal, Calls calls) {
+  /** A node is trusted unless it has been revoked. */
+  public Departure(Core core, Loop loop, Journal journal, Calls calls, Predicate<String> trusted) {
+    this.trusted = trusted;
     this.core = core;
     this.loop = loop;
     this.journal = journal;
@@ -85,7 +107,7 @@ public final class Departure {
         load.queued() + load.running() + load.paused(),
         handedOver,
         requireNonNull(heir),
-        obstacle == null && core.worker().isIdle() && core.worker().holdsOutcomes()
+        obstacle == null && core.worker().isIdle() && core.worker().holdsOutcomesFor(trusted)
             ? "it holds results that their homes have yet to take"
             : obstacle);
   }
@@ -96,13 +118,17 @@ public final class Departure {
         && journalEmpty
         && core.home().jobs().size() == 0
         && core.worker().isIdle()
-        && !core.worker().holdsOutcomes();
+        && !core.worker().holdsOutcomesFor(trusted);
   }
 
   /** Takes the jobs of a node that is leaving. Repeating it changes nothing. */
   Future<Boolean> adopt(String from, List<JobRecord> jobs) {
     Map<Boolean, List<JobRecord>> byEnded =
         jobs.stream()
+            .filter(
+                job ->
+                    !passedOn.contains(Identity.of(job))
+                        && !passedOn.contains(Identity.of(job.renamedFor(from))))
             .collect(
                 Collectors.partitioningBy(job -> job.history().stage() instanceof Stage.Ended));
     List<JobRecord> ended = requireNonNull(byEnded.get(true));
@@ -133,7 +159,8 @@ public final class Departure {
                 core.home().releaseUnplaced(chosen);
               });
     }
-    List<OpenJob> leaving = core.home().leaving().stream().limit(BATCH_JOBS).toList();
+    core.home().loseLeavingTo(trusted.negate());
+    List<OpenJob> leaving = nextBatch();
     if (leaving.isEmpty() && !draining) {
       active = false;
       return;
@@ -151,18 +178,40 @@ public final class Departure {
         });
   }
 
-  private Future<?> handOverOpen(List<OpenJob> leaving) {
-    Stage stage = leaving.get(0).durable().history().stage();
+  /** Returns jobs that are promised to one heir, and to one that is up if there is such. */
+  private List<OpenJob> nextBatch() {
+    Collection<OpenJob> leaving = core.home().leaving();
+    String to =
+        leaving.stream()
+            .map(OpenJob::heir)
+            .filter(each -> !calls.isDown(each))
+            .findFirst()
+            .or(() -> leaving.stream().map(OpenJob::heir).findFirst())
+            .orElse("");
     List<OpenJob> batch = new ArrayList<>();
     long bytes = 0;
-    for (OpenJob job : leaving) {
-      if (bytes < BATCH_BYTES && job.durable().history().stage().equals(stage)) {
+    for (Iterator<OpenJob> rest = leaving.iterator();
+        rest.hasNext() && batch.size() < BATCH_JOBS && bytes < BATCH_BYTES; ) {
+      OpenJob job = rest.next();
+      if (job.heir().equals(to)) {
         batch.add(job);
         bytes += Sizes.of(job.durable().spec());
       }
     }
-    return handOver(((Stage.Leaving) stage).heir(), batch.stream().map(OpenJob::durable).toList())
+    return batch;
+  }
+
+  private Future<?> handOverOpen(List<OpenJob> batch) {
+    return handOver(batch.get(0).heir(), batch.stream().map(OpenJob::durable).toList())
         .onSuccess(gone -> batch.forEach(core.home()::handedOver));
+  }
+
+  private void remember(JobRecord gone) {
+    if (!gone.history().homesBefore().isEmpty()
+        && passedOn.add(Identity.of(gone))
+        && passedOn.size() > MAX_PASSED_ON) {
+      passedOn.remove(passedOn.iterator().next());
+    }
   }
 
   private Future<?> handOverFinished() {
@@ -182,6 +231,7 @@ public final class Departure {
   private Future<Void> handOver(String to, List<JobRecord> jobs) {
     return calls
         .ask(to, new Query.Adopt(core.profile().name(), jobs))
+        .onSuccess(adopted -> jobs.forEach(this::remember))
         .compose(adopted -> Future.<Void>future(deleted -> journal.delete(jobs, deleted::complete)))
         .onSuccess(deleted -> handedOver += jobs.size());
   }

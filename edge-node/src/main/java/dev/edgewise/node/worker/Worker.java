@@ -145,9 +145,9 @@ public final class Worker implements Server {
     return attempts.isEmpty() && slots.admission().residents().isEmpty();
   }
 
-  /** Returns whether some home has yet to journal an outcome. */
-  public boolean holdsOutcomes() {
-    return !unclaimed.isEmpty();
+  /** Returns whether one of these homes has yet to journal an outcome. */
+  public boolean holdsOutcomesFor(Predicate<String> homes) {
+    return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
   }
 
   /** Changes the policy of an idle worker. */

@@ -132,6 +132,30 @@ class HandlerAttemptTest {
   }
 
   @Test
+  void aHandlerThatLeaksTooManyThreadsIsRefusedUntilTheyEnd() {
+    grace = Duration.ofMillis(1);
+    Semaphore release = new Semaphore(0);
+    Started first =
+        start(
+            context -> {
+              context.log("deaf");
+              release.acquireUninterruptibly();
+              return null;
+            });
+    for (int i = 0; i < 64; i++) {
+      Started job = i == 0 ? first : rig.start(JobSpec.handler("scripted"));
+      patiently().pollInterval(Duration.ofMillis(1)).until(() -> !job.log().isEmpty());
+      job.execution.stop();
+      assertThat(job.ending()).isEqualTo(new Broke("the handler ignored its interrupt"));
+    }
+
+    assertThat(((Broke) rig.start(JobSpec.handler("scripted")).ending()).reason())
+        .contains("64 calls");
+    release.release(1_000);
+    patiently().until(() -> !(rig.start(JobSpec.handler("scripted")).ending() instanceof Broke));
+  }
+
+  @Test
   void aThrowGivesAShortReasonAndPutsItsTraceInTheLog() {
     Started job =
         start(

@@ -164,7 +164,7 @@ public final class SimNode implements Meters {
   boolean isSettled() {
     return core.home().jobs().size() == 0
         && core.worker().isIdle()
-        && !core.worker().holdsOutcomes()
+        && !core.worker().holdsOutcomesFor(home -> true)
         && launcher.residents() == 0
         && disk.isQuiet();
   }
@@ -187,7 +187,7 @@ public final class SimNode implements Meters {
             peers,
             stages,
             core.worker().isIdle() ? "idle" : "busy",
-            core.worker().holdsOutcomes());
+            core.worker().holdsOutcomesFor(home -> true));
   }
 
   private void publish(BoardEntry entry) {
