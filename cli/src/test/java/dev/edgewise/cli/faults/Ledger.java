@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the jobs say that they did, in a file that they append to, against what the nodes say. */
 final class Ledger {
@@ -45,7 +46,7 @@ final class Ledger {
   private record Ending(JobState state, int attempt, String node) {}
 
   private final Path file;
-  private final Map<String, Integer> retriesOfAcknowledged = new ConcurrentHashMap<>();
+  private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
   private final Map<String, Set<Ending>> endingsSeen = new ConcurrentHashMap<>();
 
   Ledger(Path file) throws IOException {
@@ -63,12 +64,12 @@ final class Ledger {
   }
 
   void acknowledged(Job job) {
-    retriesOfAcknowledged.put(job.id(), job.spec().retries());
+    acknowledged.add(job.id());
     saw(job);
   }
 
   int acknowledgedCount() {
-    return retriesOfAcknowledged.size();
+    return acknowledged.size();
   }
 
   void saw(Job job) {
@@ -94,14 +95,18 @@ final class Ledger {
     Map<String, List<Line>> starts = lines("start");
     Map<String, List<Line>> finishes = lines("finish");
     return new Breaches(
-        ids(
-            retriesOfAcknowledged,
-            (id, retries) -> !jobs.containsKey(id) || !jobs.get(id).get(0).state().isFinal()),
+        Stream.concat(acknowledged.stream(), jobs.keySet().stream())
+            .filter(id -> !jobs.containsKey(id) || !jobs.get(id).get(0).state().isFinal())
+            .distinct()
+            .sorted()
+            .toList(),
         ids(jobs, (id, copies) -> copies.size() > 1),
         ids(endingsSeen, (id, endings) -> endings.size() > 1),
         ids(
             starts,
-            (id, lines) -> !areDistinctAttempts(lines, retriesOfAcknowledged.getOrDefault(id, -1))),
+            (id, lines) ->
+                !jobs.containsKey(id)
+                    || !areDistinctAttempts(lines, jobs.get(id).get(0).spec().retries())),
         ids(
             jobs,
             (id, copies) -> !isBorneOut(copies.get(0), finishes.getOrDefault(id, List.of()))));

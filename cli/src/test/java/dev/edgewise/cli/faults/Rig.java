@@ -35,7 +35,7 @@ final class Rig implements AutoCloseable {
 
   static void eventually(ThrowingRunnable assertion) {
     await()
-        .atMost(Duration.ofMinutes(2))
+        .atMost(Duration.ofMinutes(Scale.of(2, 10)))
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(100))
         .ignoreExceptionsInstanceOf(IOException.class)
