@@ -167,7 +167,7 @@ abstract class ServerCommand implements Callable<Integer> {
   @Option(
       names = "--link-port",
       paramLabel = "PORT",
-      description = "Default: 7710 for a coordinator, else a free one.")
+      description = "Default: the advertised one, else its last, else a free one.")
   void linkPort(int value) {
     flags.put("linkPort", value);
   }

@@ -78,9 +78,7 @@ class LinksTest {
 
       fleet.coordinator.close();
       open.close();
-      TestNode reopened =
-          fleet.start(
-              "open", "linkPort: " + TestFleet.port(open.node.linkAddress()), "labels: {gpu: t4}");
+      TestNode reopened = fleet.start("open", "labels: {gpu: t4}");
       assertThat(followed).toIterable().containsExactly("at last");
       assertRunsOn(reopened, "hidden");
       assertRunsOn(hidden, "open");

@@ -6,7 +6,6 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.TestNode;
-import dev.edgewise.node.config.Hosts;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
 final class TestFleet implements AutoCloseable {
   private final Path home;
   private final List<String> coordinatorSettings =
-      new ArrayList<>(List.of("site: cloud", "slots: 0", "linkPort: 0"));
+      new ArrayList<>(List.of("site: cloud", "slots: 0"));
   private final Deque<TestNode> started = new ArrayDeque<>();
   TestNode coordinator;
 
@@ -26,11 +25,6 @@ final class TestFleet implements AutoCloseable {
     this.home = home;
     coordinatorSettings.addAll(List.of(settings));
     startCoordinator();
-    coordinatorSettings.add("linkPort: " + port(coordinator.node.linkAddress()));
-  }
-
-  static int port(String address) {
-    return Hosts.parse(address).orElseThrow().getPort();
   }
 
   void startCoordinator() {

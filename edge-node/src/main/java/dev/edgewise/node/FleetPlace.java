@@ -21,6 +21,7 @@ import dev.edgewise.node.site.Site;
 import dev.edgewise.node.trust.Crypto;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -55,18 +56,7 @@ final class FleetPlace {
     String address = null;
     Integer port = null;
     if (coordination != null || listens()) {
-      int wanted =
-          requireNonNullElse(
-              config.linkPort(), coordination == null ? 0 : NodeConfig.COORDINATOR_LINK_PORT);
-      port =
-          loop.call(
-              () ->
-                  links
-                      .listen(config.linkBind(), wanted)
-                      .recover(
-                          failure ->
-                              Doors.cannotListen(
-                                  config.linkBind(), wanted, "linkBind, linkPort", failure)));
+      port = loop.call(this::listen);
       address = requireNonNullElse(config.advertise(), Hosts.join(config.linkBind(), port));
     }
     this.linkPort = port;
@@ -174,6 +164,27 @@ final class FleetPlace {
             ? Future.succeededFuture()
             : coordination.start(services, member, context, contact);
     return duties.onSuccess(ready -> links.start(contact, parcels));
+  }
+
+  /**
+   * Keeps the port that the fleet knows, since a new one is learned only through the coordinator.
+   */
+  private Future<Integer> listen() {
+    Optional<Integer> known =
+        Optional.ofNullable(config.advertise())
+            .or(() -> member.member(member.name()).map(own -> own.contact().link()))
+            .flatMap(Hosts::parse)
+            .map(InetSocketAddress::getPort);
+    int wanted = requireNonNullElse(config.linkPort(), known.orElse(0));
+    boolean anyWillDo =
+        config.linkPort() == null && config.advertise() == null && coordination == null;
+    return links
+        .listen(config.linkBind(), wanted)
+        .recover(
+            taken -> anyWillDo ? links.listen(config.linkBind(), 0) : Future.failedFuture(taken))
+        .recover(
+            failure ->
+                Doors.cannotListen(config.linkBind(), wanted, "linkBind, linkPort", failure));
   }
 
   // A loopback address is of use only to a fleet that lives on one machine.

@@ -53,7 +53,6 @@ public record NodeConfig(
 
   public static final String DEFAULT_SITE = "default";
   public static final int DEFAULT_CLUSTER_PORT = 5701;
-  public static final int COORDINATOR_LINK_PORT = 7710;
 
   private static final int MAX_PORT = 65_535;
   private static final int MAX_SLOTS = 1_024;
