@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
+      <artifactId>cache</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.edgewise</groupId>
       <artifactId>online-algorithms</artifactId>
       <version>${project.version}</version>
     </dependency>

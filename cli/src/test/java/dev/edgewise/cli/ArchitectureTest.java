@@ -45,13 +45,13 @@ class ArchitectureTest {
         .definedBy("dev.edgewise.algorithms..")
         .optionalLayer("learning")
         .definedBy("dev.edgewise.learning..")
-        .optionalLayer("cache")
+        .layer("cache")
         .definedBy("dev.edgewise.cache..")
         .layer("api")
         .definedBy("dev.edgewise.api..")
         .layer("node")
         .definedBy("dev.edgewise.node..")
-        .optionalLayer("coordinator")
+        .layer("coordinator")
         .definedBy("dev.edgewise.coordinator..")
         .layer("load tests")
         .definedBy("dev.edgewise.loadtests..")
@@ -81,7 +81,11 @@ class ArchitectureTest {
   void algorithmsUseNoFramework() {
     classes()
         .that()
-        .resideInAnyPackage("dev.edgewise.algorithms..", "dev.edgewise.learning..")
+        .resideInAnyPackage(
+            "dev.edgewise.algorithms..",
+            "dev.edgewise.learning..",
+            "dev.edgewise.cache.policy..",
+            "dev.edgewise.cache.offline..")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(

@@ -63,7 +63,7 @@ public final class ResultPrinter {
     }
   }
 
-  static String reasons(Map<String, Long> skipped) {
+  public static String reasons(Map<String, Long> skipped) {
     return skipped.entrySet().stream()
         .map(reason -> figure(BigDecimal.valueOf(reason.getValue())) + " (" + reason.getKey() + ")")
         .collect(Collectors.joining(", "));

@@ -1,0 +1,141 @@
+package dev.edgewise.loadtests.cache;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The policies side by side at one cache size. In JSON it has the shape of every replay.
+ *
+ * @param slots of each cache
+ * @param ratioLabel {@code exact} against the optimum, {@code at most} against the bound
+ * @param sweep the same comparison at other sizes
+ */
+public record CacheResult(
+    int records,
+    long skipped,
+    Map<String, Long> skippedByReason,
+    int keys,
+    int caches,
+    int slots,
+    Costs costs,
+    @Nullable Long lowerBound,
+    @Nullable Long optimum,
+    @Nullable String ratioLabel,
+    List<Line> policies,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<CacheResult> sweep) {
+
+  /** One policy. A request is a hit, a relay or a bypass after any fetch that it caused. */
+  public record Line(
+      String name,
+      long cost,
+      @Nullable BigDecimal ratio,
+      long hits,
+      long relays,
+      long bypasses,
+      long fetches) {
+    Line against(@Nullable Long yardstick) {
+      BigDecimal measured =
+          yardstick == null || yardstick == 0
+              ? null
+              : BigDecimal.valueOf(cost)
+                  .divide(BigDecimal.valueOf(yardstick), 3, RoundingMode.HALF_UP);
+      return new Line(name, cost, measured, hits, relays, bypasses, fetches);
+    }
+  }
+
+  public CacheResult withSweep(List<CacheResult> others) {
+    return new CacheResult(
+        records,
+        skipped,
+        skippedByReason,
+        keys,
+        caches,
+        slots,
+        costs,
+        lowerBound,
+        optimum,
+        ratioLabel,
+        policies,
+        others);
+  }
+
+  public void print(PrintWriter out) {
+    out.printf(
+        Locale.ROOT,
+        "%,d requests for %,d keys; %,d caches of %,d slots; relay %d, bypass %d, fetch %d.%n",
+        records,
+        keys,
+        caches,
+        slots,
+        costs.relay(),
+        costs.bypass(),
+        costs.fetch());
+    if (skipped > 0) {
+      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
+    }
+    out.println();
+    TextTable table =
+        new TextTable(
+            "policy",
+            "cost",
+            ratioLabel == null ? "ratio" : "ratio (" + ratioLabel + ")",
+            "hits",
+            "relays",
+            "bypasses",
+            "fetches");
+    policies.forEach(
+        line ->
+            table.add(
+                line.name(),
+                figure(line.cost()),
+                Objects.toString(line.ratio(), "-"),
+                figure(line.hits()),
+                figure(line.relays()),
+                figure(line.bypasses()),
+                figure(line.fetches())));
+    table.print(out);
+    if (lowerBound != null) {
+      out.println();
+      out.println(
+          optimum != null
+              ? "Exact optimum: " + figure(optimum) + "."
+              : "Certified lower bound on the optimum: " + figure(lowerBound) + ".");
+    }
+    if (!sweep.isEmpty()) {
+      out.println();
+      printSweep(out);
+    }
+  }
+
+  private void printSweep(PrintWriter out) {
+    TextTable table =
+        new TextTable(
+            Stream.concat(
+                    Stream.of("cost by slots", "lower bound"), policies.stream().map(Line::name))
+                .toArray(String[]::new));
+    for (CacheResult size : sweep) {
+      table.add(
+          Stream.concat(
+                  Stream.of(Long.valueOf(size.slots()), size.lowerBound()),
+                  size.policies().stream().map(Line::cost))
+              .map(CacheResult::figure)
+              .toArray(String[]::new));
+    }
+    table.print(out);
+  }
+
+  private static String figure(@Nullable Long value) {
+    return value == null ? "-" : String.format(Locale.ROOT, "%,d", value);
+  }
+}
