@@ -80,6 +80,8 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <!-- These tests mostly wait for timeouts. -->
+              <forkCount>2</forkCount>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>
               </systemPropertyVariables>

@@ -12,6 +12,11 @@
   <artifactId>coordinator</artifactId>
   <description>Fleet-wide duties: the site directory, certificates and the job view.</description>
 
+  <properties>
+    <!-- These tests mostly wait for timeouts. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
