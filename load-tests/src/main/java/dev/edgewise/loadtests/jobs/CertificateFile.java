@@ -5,6 +5,7 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.offline.Certificate;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.JsonFile;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;

@@ -6,6 +6,8 @@ import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Earliest;
+import dev.edgewise.loadtests.trace.JsonFile;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.math.BigDecimal;

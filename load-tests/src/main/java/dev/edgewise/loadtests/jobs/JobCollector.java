@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.loadtests.trace.Progress;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,14 +1,13 @@
-package dev.edgewise.loadtests.jobs;
+package dev.edgewise.loadtests.trace;
 
-import dev.edgewise.loadtests.trace.BadInputException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
 /** Keeps the first few records in time order, and file order on ties, without holding the rest. */
-final class Earliest<T> {
+public final class Earliest<T> {
   /** The most jobs that one replay takes. */
-  static final int MAX_JOBS = 5_000_000;
+  public static final int MAX_JOBS = 5_000_000;
 
   private record Numbered<T>(T value, double time, long number) {}
 
@@ -18,11 +17,11 @@ final class Earliest<T> {
   private final int limit;
   private long offered;
 
-  Earliest(int limit) {
+  public Earliest(int limit) {
     this.limit = limit;
   }
 
-  void offer(T value, double time) {
+  public void offer(T value, double time) {
     kept.add(new Numbered<>(value, time, offered++));
     if (limit > MAX_JOBS && kept.size() > MAX_JOBS) {
       throw new BadInputException(
@@ -33,11 +32,11 @@ final class Earliest<T> {
     }
   }
 
-  long offered() {
+  public long offered() {
     return offered;
   }
 
-  List<T> inOrder() {
+  public List<T> inOrder() {
     trim();
     return kept.stream().map(Numbered::value).toList();
   }

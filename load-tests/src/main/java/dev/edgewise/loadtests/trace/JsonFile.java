@@ -1,4 +1,4 @@
-package dev.edgewise.loadtests.jobs;
+package dev.edgewise.loadtests.trace;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -13,8 +13,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -23,7 +21,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Walks a JSON object whose arrays may be too long to hold as a tree. Errors name the line. */
-final class JsonFile {
+public final class JsonFile {
   private static final int MAX_DEPTH = 20;
   private static final int MAX_TEXT_CHARS = 10_000;
   private static final ObjectMapper MAPPER =
@@ -40,7 +38,7 @@ final class JsonFile {
           .build();
 
   /** Must consume the field's value, through one of {@link JsonFile}'s methods. */
-  interface FieldHandler {
+  public interface FieldHandler {
     void field(String name, JsonFile value) throws IOException;
   }
 
@@ -52,7 +50,7 @@ final class JsonFile {
   }
 
   /** An {@link IllegalArgumentException} from the handler is reported at the value it last read. */
-  static void read(Path file, FieldHandler handler) {
+  public static void read(Path file, FieldHandler handler) {
     try (InputStream bytes = TraceFiles.open(file);
         JsonParser parser = MAPPER.createParser(bytes)) {
       JsonFile json = new JsonFile(parser);
@@ -70,11 +68,11 @@ final class JsonFile {
   }
 
   /** The text as a JSON string. */
-  static String quoted(String text) {
+  public static String quoted(String text) {
     return MAPPER.getNodeFactory().textNode(text).toString();
   }
 
-  static long wholeNumber(JsonNode value, String name) {
+  public static long wholeNumber(JsonNode value, String name) {
     if (value.isMissingNode()) {
       throw new IllegalArgumentException(name + " is missing");
     }
@@ -90,7 +88,7 @@ final class JsonFile {
   }
 
   /** A misspelt optional field would otherwise change the result without a word. */
-  static void requireObject(JsonNode value, String what, List<String> fields) {
+  public static void requireObject(JsonNode value, String what, List<String> fields) {
     if (!value.isObject()) {
       throw new IllegalArgumentException(
           what + " must be an object with the fields " + String.join(", ", fields));
@@ -105,16 +103,16 @@ final class JsonFile {
     }
   }
 
-  JsonNode tree() throws IOException {
+  public JsonNode tree() throws IOException {
     line = parser.currentTokenLocation().getLineNr();
     return MAPPER.readTree(parser);
   }
 
-  void skip() throws IOException {
+  public void skip() throws IOException {
     parser.skipChildren();
   }
 
-  void forEachElement(Consumer<JsonNode> handler) throws IOException {
+  public void forEachElement(Consumer<JsonNode> handler) throws IOException {
     if (!parser.isExpectedStartArrayToken()) {
       throw new IllegalArgumentException(parser.currentName() + " must be an array");
     }
