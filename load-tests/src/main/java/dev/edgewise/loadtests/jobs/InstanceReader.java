@@ -101,8 +101,8 @@ public final class InstanceReader {
     switch (name) {
       case "servers" -> readServers(value);
       case "jobs" -> value.forEachElement(this::readJob);
-      case "tick" -> readTick(text(value.tree(), name));
-      case "assumes" -> assumptions.add(text(value.tree(), name));
+      case "tick" -> readTick(JsonFile.text(value.tree(), name));
+      case "assumes" -> assumptions.add(JsonFile.text(value.tree(), name));
       case "observedCost" -> readObservedCost(value.tree());
       default -> value.skip();
     }
@@ -134,7 +134,7 @@ public final class InstanceReader {
     array.forEachElement(
         server -> {
           JsonFile.requireObject(server, "a server", SERVER_FIELDS);
-          String id = text(server.path("id"), "a server's id");
+          String id = JsonFile.text(server.path("id"), "a server's id");
           if (server.hasNonNull("queue") && !server.get("queue").isBoolean()) {
             throw new IllegalArgumentException("a server's queue must be true or false");
           }
@@ -160,7 +160,7 @@ public final class InstanceReader {
 
   private void readJob(JsonNode fields) {
     JsonFile.requireObject(fields, "a job", JOB_FIELDS);
-    String id = text(fields.path("id"), "a job's id");
+    String id = JsonFile.text(fields.path("id"), "a job's id");
     if (!jobIds.add(id)) {
       throw new IllegalArgumentException("two jobs have the id " + BadInputException.quote(id));
     }
@@ -201,12 +201,5 @@ public final class InstanceReader {
       }
     }
     return sharedTicks.computeIfAbsent(Ticks.of(byServer), Function.identity());
-  }
-
-  private static String text(JsonNode value, String name) {
-    if (!(value.isTextual() || value.isIntegralNumber()) || value.asText().isEmpty()) {
-      throw new IllegalArgumentException(name + " must be text that is not empty");
-    }
-    return value.asText();
   }
 }

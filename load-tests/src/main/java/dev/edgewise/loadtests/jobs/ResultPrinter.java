@@ -86,7 +86,7 @@ public final class ResultPrinter {
     return table;
   }
 
-  private static String count(int number, String noun) {
+  public static String count(int number, String noun) {
     return figure(BigDecimal.valueOf(number)) + " " + noun + (number == 1 ? "" : "s");
   }
 

@@ -72,6 +72,13 @@ public final class JsonFile {
     return MAPPER.getNodeFactory().textNode(text).toString();
   }
 
+  public static String text(JsonNode value, String name) {
+    if (!(value.isTextual() || value.isIntegralNumber()) || value.asText().isEmpty()) {
+      throw new IllegalArgumentException(name + " must be text that is not empty");
+    }
+    return value.asText();
+  }
+
   public static long wholeNumber(JsonNode value, String name) {
     if (value.isMissingNode()) {
       throw new IllegalArgumentException(name + " is missing");

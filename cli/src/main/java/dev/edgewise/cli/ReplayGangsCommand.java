@@ -1,0 +1,270 @@
+package dev.edgewise.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.spin.GangPolicy;
+import dev.edgewise.algorithms.spin.GangSettings;
+import dev.edgewise.algorithms.spin.offline.GangInstance;
+import dev.edgewise.loadtests.gangs.EmulatedCluster;
+import dev.edgewise.loadtests.gangs.GangFormat;
+import dev.edgewise.loadtests.gangs.GangInstanceFile;
+import dev.edgewise.loadtests.gangs.GangReplay;
+import dev.edgewise.loadtests.gangs.GangResult;
+import dev.edgewise.loadtests.gangs.GangWorkload;
+import dev.edgewise.loadtests.gangs.PaperMix;
+import dev.edgewise.loadtests.gangs.PhillyTrace;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code edgewise replay gangs}. */
+@Command(
+    name = "gangs",
+    description = "Compare SPIN and its baselines on jobs that need many devices at once.",
+    sortOptions = false)
+final class ReplayGangsCommand implements Callable<Integer> {
+  private static final int DEFAULT_DEVICES = 40;
+  private static final double DEFAULT_NOISE = 0.5;
+  private static final int MAX_SEEDS = 1_000;
+
+  private interface Source {
+    GangWorkload workload(double noise, long seed);
+  }
+
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "0..*",
+      description = "Files or directories that form one trace; *.gz is unpacked.")
+  List<Path> paths = List.of();
+
+  @Option(
+      names = "--mix",
+      description = "In place of a file, generate 470 jobs with the SPIN paper's mix of widths.")
+  boolean mix;
+
+  @Option(
+      names = "--format",
+      paramLabel = "NAME",
+      description = "philly or json. Default: by file name.")
+  @Nullable String format;
+
+  @Option(names = "--limit", paramLabel = "N", description = "Use the first N jobs.")
+  int limit = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
+      description = "spin, spin-portfolio, fifo or backfill. Repeatable. Default: all.")
+  List<String> policyNames = new ArrayList<>();
+
+  @Option(
+      names = "--devices",
+      paramLabel = "N",
+      description = "Four to a node. Default: " + DEFAULT_DEVICES + ".")
+  @Nullable Integer devices;
+
+  @Option(
+      names = "--noise",
+      paramLabel = "SHARE",
+      description = "Estimates are off by up to this, from 0 to 1. Default: " + DEFAULT_NOISE + ".")
+  @Nullable Double noise;
+
+  @Option(
+      names = "--sweep",
+      paramLabel = "SHARE",
+      split = ",",
+      description = "Also compare at these levels of noise.")
+  List<Double> sweep = new ArrayList<>();
+
+  @Option(names = "--batch", description = "Release all jobs at time 0.")
+  boolean batch;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "For slowdowns, estimates and rounding. Default: ${DEFAULT-VALUE}.")
+  long seed = 1;
+
+  @Option(
+      names = "--seeds",
+      paramLabel = "N",
+      description = "Also average the ratios over N seeds, from --seed up.")
+  int seeds = 1;
+
+  @Option(
+      names = "--batch-size",
+      paramLabel = "N",
+      description = "The most gangs in one linear program. Default: ${DEFAULT-VALUE}.")
+  int batchSize = GangSettings.DEFAULT_BATCH_SIZE;
+
+  @Option(
+      names = "--batch-timeout",
+      paramLabel = "TIME",
+      description = "How long spin lets a batch fill, in the input's unit. Default: 0.")
+  long batchTimeout;
+
+  @Option(
+      names = "--reserve-after",
+      paramLabel = "TIME",
+      description = "Reserve devices for the oldest gang after this wait. Default: never.")
+  @Nullable Long reserveAfter;
+
+  @Option(
+      names = "--schedule",
+      paramLabel = "OUT.csv",
+      description = "Write each job's placement and start. Needs exactly one --policy.")
+  @Nullable Path scheduleOut;
+
+  @Option(
+      names = "--save-instance",
+      paramLabel = "OUT.json",
+      description = "Write the jobs with their placements and times.")
+  @Nullable Path instanceOut;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    checkFlags();
+    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+    GangReplay replay = new GangReplay(policies(), progress);
+    List<Path> files = TraceFiles.expand(paths);
+    OutputFiles.checkTargets(
+        Stream.of(scheduleOut, instanceOut).filter(Objects::nonNull).toList(), files);
+    GangResult result;
+    try {
+      result = run(replay, files, progress);
+    } catch (OutOfMemoryError full) {
+      throw new IllegalStateException(
+          "out of memory; try --limit, or give Java a larger -Xmx", full);
+    }
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      result.print(spec.commandLine().getOut());
+    }
+    return 0;
+  }
+
+  private GangResult run(GangReplay replay, List<Path> files, Progress progress) {
+    boolean ownEstimates =
+        !mix
+            && (format == null ? GangFormat.of(files) : GangFormat.named(format))
+                == GangFormat.JSON;
+    Source read = ownEstimates ? instance(files, progress) : emulated(files, progress);
+    Source source = batch ? (level, each) -> read.workload(level, each).releasedTogether() : read;
+    double mainNoise = requireNonNullElse(noise, DEFAULT_NOISE);
+    GangWorkload workload = source.workload(mainNoise, seed);
+    GangResult first = replay.compare(workload, seed);
+    if (instanceOut != null) {
+      OutputFiles.write(instanceOut, out -> GangInstanceFile.write(workload, out));
+    }
+    if (scheduleOut != null) {
+      OutputFiles.write(scheduleOut, out -> replay.writeSchedule(workload, seed, out));
+    }
+    List<Double> levels =
+        sweep.isEmpty() && seeds > 1
+            ? List.of(mainNoise)
+            : sweep.stream().distinct().sorted().toList();
+    List<GangResult.Level> summaries = new ArrayList<>();
+    for (double level : levels) {
+      List<GangResult> runs = new ArrayList<>();
+      for (int offset = 0; offset < seeds; offset++) {
+        int done = summaries.size() * seeds + offset;
+        GangReplay counted =
+            new GangReplay(
+                replay.policies(),
+                (stage, part, whole) ->
+                    progress.report("sweep", done, (long) levels.size() * seeds));
+        runs.add(
+            level == mainNoise && offset == 0
+                ? first
+                : counted.compare(source.workload(level, seed + offset), seed + offset));
+      }
+      summaries.add(GangResult.Level.of(ownEstimates ? null : level, runs));
+    }
+    return first.withSweep(summaries);
+  }
+
+  private Source instance(List<Path> files, Progress progress) {
+    if (devices != null || noise != null || !sweep.isEmpty()) {
+      throw new UsageException(
+          "a JSON instance has its own devices and estimates; leave out --devices, --noise and --sweep");
+    }
+    GangWorkload workload = GangInstanceFile.read(files, limit, progress);
+    return (level, each) -> workload;
+  }
+
+  private Source emulated(List<Path> files, Progress progress) {
+    EmulatedCluster cluster = new EmulatedCluster(deviceCount());
+    if (mix) {
+      return (level, each) -> cluster.host(PaperMix.generate(limit, each), level, each);
+    }
+    PhillyTrace trace = PhillyTrace.read(files, limit, deviceCount(), progress);
+    return (level, each) -> cluster.host(trace, level, each);
+  }
+
+  private void checkFlags() {
+    if (mix ? !paths.isEmpty() || format != null : paths.isEmpty()) {
+      throw new UsageException("give either a FILE, or --mix with no FILE and no --format");
+    }
+    requireWithin("--limit", limit, 1, Integer.MAX_VALUE);
+    requireWithin("--seeds", seeds, 1, MAX_SEEDS);
+    requireWithin("--devices", deviceCount(), mix ? PaperMix.WIDEST : 1, GangInstance.MAX_DEVICES);
+    for (double level : Stream.concat(Stream.ofNullable(noise), sweep.stream()).toList()) {
+      if (!(level >= 0 && level <= 1)) {
+        throw new UsageException("--noise and --sweep take shares from 0 to 1, not " + level);
+      }
+    }
+  }
+
+  private List<GangSettings> policies() {
+    OptionalLong reserving =
+        reserveAfter == null ? OptionalLong.empty() : OptionalLong.of(reserveAfter);
+    List<GangSettings> policies;
+    try {
+      policies =
+          (policyNames.isEmpty()
+                  ? Stream.of(GangPolicy.values())
+                  : policyNames.stream().map(GangPolicy::named).distinct())
+              .map(policy -> new GangSettings(policy, batchSize, batchTimeout, reserving))
+              .toList();
+    } catch (IllegalArgumentException invalid) {
+      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
+    }
+    if (scheduleOut != null && policies.size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    return policies;
+  }
+
+  private int deviceCount() {
+    return requireNonNullElse(devices, DEFAULT_DEVICES);
+  }
+
+  private static void requireWithin(String flag, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new UsageException(
+          "%s must be from %d to %d, not %d".formatted(flag, least, most, value));
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.edgewise.loadtests.gangs;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The policies side by side. In JSON it has the shape of every replay.
+ *
+ * @param ratioLabel {@code exact} against the optimum, {@code at most} against the bound
+ * @param sweep ratios over several seeds, or at other levels of noise
+ */
+public record GangResult(
+    int records,
+    long skipped,
+    Map<String, Long> skippedByReason,
+    int devices,
+    BigDecimal lowerBound,
+    @Nullable BigDecimal optimum,
+    String ratioLabel,
+    List<Line> policies,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Level> sweep) {
+
+  /** One policy. Its cost is the makespan, and a job's completion time counts from its release. */
+  public record Line(
+      String name,
+      BigDecimal cost,
+      BigDecimal ratio,
+      BigDecimal meanCompletion,
+      BigDecimal maxWait) {}
+
+  /** The noise is null for an instance that brings its own estimates. */
+  public record Level(@Nullable Double noise, int seeds, List<Ratios> policies) {
+    /** Sums up the same comparison under several seeds. */
+    public static Level of(@Nullable Double noise, List<GangResult> runs) {
+      return new Level(
+          noise,
+          runs.size(),
+          IntStream.range(0, runs.get(0).policies().size())
+              .mapToObj(
+                  policy ->
+                      Ratios.of(runs.stream().map(run -> run.policies().get(policy)).toList()))
+              .toList());
+    }
+  }
+
+  public record Ratios(String name, BigDecimal meanRatio, BigDecimal worstRatio) {
+    static Ratios of(List<Line> lines) {
+      List<BigDecimal> ratios = lines.stream().map(Line::ratio).toList();
+      BigDecimal sum = ratios.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+      return new Ratios(
+          lines.get(0).name(),
+          sum.divide(BigDecimal.valueOf(ratios.size()), 3, RoundingMode.HALF_UP),
+          Collections.max(ratios));
+    }
+  }
+
+  public GangResult withSweep(List<Level> levels) {
+    return new GangResult(
+        records,
+        skipped,
+        skippedByReason,
+        devices,
+        lowerBound,
+        optimum,
+        ratioLabel,
+        policies,
+        levels);
+  }
+
+  public void print(PrintWriter out) {
+    out.println(
+        ResultPrinter.count(records, "gang")
+            + " on "
+            + ResultPrinter.count(devices, "device")
+            + ".");
+    if (skipped > 0) {
+      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
+    }
+    out.println();
+    TextTable table =
+        new TextTable(
+            "policy", "makespan", "ratio (" + ratioLabel + ")", "mean completion", "longest wait");
+    for (Line line : policies) {
+      table.add(
+          line.name(),
+          figure(line.cost()),
+          figure(line.ratio()),
+          figure(line.meanCompletion()),
+          figure(line.maxWait()));
+    }
+    table.print(out);
+    out.println();
+    out.println("Certified lower bound on the optimum: " + figure(lowerBound) + ".");
+    if (optimum != null) {
+      out.println("Exact optimum: " + figure(optimum) + ".");
+    }
+    if (!sweep.isEmpty()) {
+      printSweep(out);
+    }
+  }
+
+  private void printSweep(PrintWriter out) {
+    out.println();
+    out.println(
+        "Mean ratio, and the worst, over "
+            + ResultPrinter.count(sweep.get(0).seeds(), "seed")
+            + ":");
+    TextTable table =
+        new TextTable(
+            Stream.concat(Stream.of("noise"), policies.stream().map(Line::name))
+                .toArray(String[]::new));
+    for (Level level : sweep) {
+      table.add(
+          Stream.concat(
+                  Stream.of(Objects.toString(level.noise(), "as given")),
+                  level.policies().stream()
+                      .map(each -> each.meanRatio() + " (" + each.worstRatio() + ")"))
+              .toArray(String[]::new));
+    }
+    table.print(out);
+  }
+
+  private static String figure(BigDecimal value) {
+    return String.format(Locale.ROOT, "%,." + value.scale() + "f", value);
+  }
+}
