@@ -3,15 +3,11 @@ package dev.edgewise.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,13 +23,6 @@ class ReplayJobsCommandTest {
        "jobs": [{"id": "=long", "release": 0, "weight": 1, "processing": {"a": 10}},
                 {"id": "short, urgent", "release": 2, "weight": 7, "processing": {"a": 2}}]}
       """;
-
-  private record Run(int exitCode, String out, String err) {
-    JsonNode json() throws IOException {
-      assertThat(exitCode).as(err).isZero();
-      return new ObjectMapper().readTree(out);
-    }
-  }
 
   @TempDir Path directory;
 
@@ -101,7 +90,7 @@ class ReplayJobsCommandTest {
 
   @Test
   void oneSeedGivesEveryPolicyTheSameWorkloadAndTheSameBytes() throws IOException {
-    Run all = replay("@trace.swf --seed 5 --json");
+    ReplayRun all = replay("@trace.swf --seed 5 --json");
 
     assertThat(replay("@trace.swf --seed 5 --json").out()).isEqualTo(all.out());
     assertThat(all.json().get("policies")).hasSize(5);
@@ -150,7 +139,7 @@ class ReplayJobsCommandTest {
       @export.json --servers 3                   | a JSON instance has its own servers
       """)
   void mistakeGetsOneLineAndLosesNothing(String arguments, String message) {
-    Run run = replay(arguments);
+    ReplayRun run = replay(arguments);
 
     assertThat(run.exitCode()).isEqualTo(2);
     assertThat(run.err()).contains(message).hasLineCount(1);
@@ -158,19 +147,7 @@ class ReplayJobsCommandTest {
     assertThat(directory.resolve("export.json")).hasContent(EXPORT);
   }
 
-  /** An argument that starts with {@code @} names a file in the test's directory. */
-  private Run replay(String arguments) {
-    String[] words =
-        Pattern.compile(" ")
-            .splitAsStream("replay jobs " + arguments)
-            .map(
-                word ->
-                    word.startsWith("@") ? directory.resolve(word.substring(1)).toString() : word)
-            .toArray(String[]::new);
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int exitCode =
-        Main.commandLine().setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(words);
-    return new Run(exitCode, out.toString(), err.toString());
+  private ReplayRun replay(String arguments) {
+    return ReplayRun.of(directory, "jobs " + arguments);
   }
 }
