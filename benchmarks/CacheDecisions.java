@@ -10,7 +10,8 @@ import java.util.SplittableRandom;
 final class CacheDecisions {
   private static final int CACHES = 4;
   private static final int REQUESTS = 2_000_000;
-  private static final int ROUNDS = 5;
+  private static final int WARM_UP_ROUNDS = 5;
+  private static final int TIMED_ROUNDS = 3;
 
   public static void main(String[] args) {
     System.out.println("policy     ns at K=1,000  ns at K=100,000  factor");
@@ -22,12 +23,12 @@ final class CacheDecisions {
     }
   }
 
-  /** The median round, of Zipf requests over ten files for each slot, after as many to warm up. */
+  /** The median round, of Zipf requests over ten files for each slot, once warmed up. */
   private static double nanos(PolicyName name, int slots) {
     SplittableRandom random = new SplittableRandom(1);
     CachePolicy<Integer> policy =
         name.create(Group.ofEqual(CACHES, slots / CACHES, new Costs(1, 5, 20)), random.split());
-    double[] rounds = new double[2 * ROUNDS];
+    double[] rounds = new double[WARM_UP_ROUNDS + TIMED_ROUNDS];
     for (int round = 0; round < rounds.length; round++) {
       int[] keys = random.doubles(REQUESTS).mapToInt(u -> (int) Math.pow(10.0 * slots, u)).toArray();
       int[] caches = random.ints(REQUESTS, 0, CACHES).toArray();
@@ -37,7 +38,7 @@ final class CacheDecisions {
       }
       rounds[round] = (double) (System.nanoTime() - start) / REQUESTS;
     }
-    Arrays.sort(rounds, ROUNDS, rounds.length);
-    return rounds[ROUNDS + ROUNDS / 2];
+    Arrays.sort(rounds, WARM_UP_ROUNDS, rounds.length);
+    return rounds[WARM_UP_ROUNDS + TIMED_ROUNDS / 2];
   }
 }

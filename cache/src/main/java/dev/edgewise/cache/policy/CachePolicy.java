@@ -9,7 +9,8 @@ package dev.edgewise.cache.policy;
  *   <li>A request takes constant time on average, and memory is bounded by the number of slots.
  * </ol>
  *
- * @param <K> a file's key, compared by {@code equals}
+ * @param <K> a file's key, compared by {@code equals}. Keys with one hash code share their request
+ *     counts, so it should be well spread
  */
 public interface CachePolicy<K> {
   Decision<K> request(int cache, K key);

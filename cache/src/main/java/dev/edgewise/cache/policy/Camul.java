@@ -22,32 +22,18 @@ final class Camul<K> implements CachePolicy<K> {
    * is wanted while the root remembers any demand for it. A fetch takes a spare slot: an empty one,
    * or an unpinned copy of a file that is unwanted or has another copy.
    *
-   * Two departures: counters are forgotten past a limit (see Tally), and a spare copy's age runs
-   * from its last use or from when it became spare, whichever is later.
+   * The argument holds whichever spare or unpinned copy goes. We take the oldest, with a second
+   * chance for one that has been used, since keeping an exact order would touch far more memory.
+   * It also assumes exact counts, which History gives until it forgets or hash codes collide.
    */
 
   static final int THETA = 4;
 
-  private static final class FileCount<K> {
-    int requests;
-
-    /** The copy that stands for the file in the root pager. */
-    Copy<K> representative;
-
-    FileCount(Copy<K> first) {
-      representative = first;
-    }
-  }
-
-  private static final class LocalCount {
-    int requests;
-  }
-
-  private final long requestsPerGlobalDemand;
-  private final long requestsPerLocalDemand;
+  private final int requestsPerGlobalDemand;
+  private final int requestsPerLocalDemand;
   private final Contents<K> contents;
-  private final Tally<K, FileCount<K>> fileCounts;
-  private final Tally<Copy<K>, LocalCount> localCounts;
+  private final Catalog<K> catalog;
+  private final History history;
   private final Pager<Copy<K>> root;
   private final List<Pager<K>> pagers;
   private final Set<Copy<K>> pinned = new HashSet<>();
@@ -56,13 +42,20 @@ final class Camul<K> implements CachePolicy<K> {
   private final List<Recency<K>> spare;
   private final Recency<Integer> cachesWithRoom = new Recency<>();
 
-  private Camul(Group group, Pager<Copy<K>> root, IntFunction<Pager<K>> pagerOfSize) {
+  private Camul(
+      Group group,
+      Catalog<K> catalog,
+      History history,
+      Pager<Copy<K>> root,
+      IntFunction<Pager<K>> pagerOfSize) {
     Costs costs = group.costs();
-    this.requestsPerGlobalDemand = (THETA * costs.fetch() + costs.bypass() - 1) / costs.bypass();
-    this.requestsPerLocalDemand = (THETA * costs.fetch() + costs.relay() - 1) / costs.relay();
-    this.contents = new Contents<>(group);
-    this.fileCounts = new Tally<>(group);
-    this.localCounts = new Tally<>(group);
+    this.requestsPerGlobalDemand =
+        (int) ((THETA * costs.fetch() + costs.bypass() - 1) / costs.bypass());
+    this.requestsPerLocalDemand =
+        (int) ((THETA * costs.fetch() + costs.relay() - 1) / costs.relay());
+    this.catalog = catalog;
+    this.history = history;
+    this.contents = new Contents<>(group, catalog, Holders.Layer.CAMUL);
     this.root = root;
     this.pagers = group.slots().stream().map(pagerOfSize::apply).toList();
     this.unpinned = Recency.forEachCache(group);
@@ -70,37 +63,41 @@ final class Camul<K> implements CachePolicy<K> {
     IntStream.range(0, group.caches()).forEach(cachesWithRoom::use);
   }
 
-  static <K> Camul<K> marking(Group group, RandomGenerator random) {
+  static <K> Camul<K> marking(
+      Group group, Catalog<K> catalog, History history, RandomGenerator random) {
     return new Camul<K>(
         group,
+        catalog,
+        history,
         new MarkingPager<>(group.totalSlots(), random),
         size -> new MarkingPager<>(size, random));
   }
 
-  static <K> Camul<K> deterministic(Group group) {
+  static <K> Camul<K> deterministic(Group group, Catalog<K> catalog, History history) {
     return new Camul<K>(
-        group, Pager.leastRecentlyUsed(group.totalSlots()), Pager::leastRecentlyUsed);
+        group,
+        catalog,
+        history,
+        Pager.leastRecentlyUsed(group.totalSlots()),
+        Pager::leastRecentlyUsed);
+  }
+
+  Contents<K> contents() {
+    return contents;
   }
 
   @Override
   public Decision<K> request(int cache, K key) {
-    Copy<K> here = new Copy<>(cache, key);
-    FileCount<K> file = fileCounts.of(key, () -> new FileCount<>(here));
-    LocalCount local = localCounts.of(here, LocalCount::new);
-    file.requests = (int) ((file.requests + 1) % requestsPerGlobalDemand);
-    local.requests = (int) ((local.requests + 1) % requestsPerLocalDemand);
-
     Decision.Fetch<K> fetch = null;
-    if (local.requests == 0) {
-      file.representative = here;
-      fetch = demandAt(here);
-    } else if (file.requests == 0) {
-      fetch = demandAnywhere(file.representative, cache);
+    if (history.totalHere() % requestsPerLocalDemand == 0) {
+      history.representAt(cache);
+      fetch = demandAt(new Copy<>(cache, key));
+    } else if (history.totalAnywhere() % requestsPerGlobalDemand == 0) {
+      fetch = demandAnywhere(new Copy<>(history.representative(), key), cache);
     }
     Decision<K> decision = contents.serve(cache, key, fetch);
-    if (decision.source() != null) {
-      unpinned.get(decision.source()).useIfPresent(key);
-      spare.get(decision.source()).useIfPresent(key);
+    if (decision.source() != null && fetch == null) {
+      catalog.holders(key).include(Holders.Layer.USED, decision.source(), true);
     }
     return decision;
   }
@@ -119,12 +116,12 @@ final class Camul<K> implements CachePolicy<K> {
     }
     // The cache's pager holds this file and every pinned one, so some copy is unpinned.
     return fetch(
-        cache, copy.key(), hasRoom(cache) ? spareCopy(cache) : unpinned.get(cache).oldest());
+        cache, copy.key(), hasRoom(cache) ? spareCopy(cache) : victim(cache, unpinned.get(cache)));
   }
 
   private Decision.@Nullable Fetch<K> demandAnywhere(Copy<K> representative, int asked) {
     touchRoot(representative);
-    if (!contents.holders(representative.key()).isEmpty()) {
+    if (contents.copies(representative.key()) > 0) {
       return null;
     }
     // Were no slot spare, K copies and this file would need K + 1 entries in the root.
@@ -169,22 +166,33 @@ final class Camul<K> implements CachePolicy<K> {
   }
 
   private @Nullable K spareCopy(int cache) {
-    return contents.hasEmptySlot(cache) ? null : spare.get(cache).oldest();
+    return contents.hasEmptySlot(cache) ? null : victim(cache, spare.get(cache));
+  }
+
+  // Each turn of the loop undoes one request's mark, so it is O(1) on average.
+  private K victim(int cache, Recency<K> candidates) {
+    K oldest = candidates.oldest();
+    while (catalog.holders(oldest).contains(Holders.Layer.USED, cache)) {
+      catalog.include(Holders.Layer.USED, cache, oldest, false);
+      candidates.use(oldest);
+      oldest = candidates.oldest();
+    }
+    return oldest;
   }
 
   // Among three copies or more, only a pin can change whether one is spare. So this is O(1).
   private void classifyIfFew(K key) {
-    Set<Integer> holders = contents.holders(key);
-    if (holders.size() <= 2) {
-      holders.forEach(cache -> classify(cache, key));
+    if (contents.copies(key) <= 2) {
+      contents.forEachHolder(key, cache -> classify(cache, key));
     }
   }
 
   private void classify(int cache, K key) {
-    Set<Integer> holders = contents.holders(key);
-    boolean loose = holders.contains(cache) && !pinned.contains(new Copy<>(cache, key));
+    boolean loose = contents.holds(cache, key) && !pinned.contains(new Copy<>(cache, key));
     unpinned.get(cache).include(key, loose);
-    spare.get(cache).include(key, loose && (holders.size() > 1 || !demandsInRoot.containsKey(key)));
+    spare
+        .get(cache)
+        .include(key, loose && (contents.copies(key) > 1 || !demandsInRoot.containsKey(key)));
     cachesWithRoom.include(cache, hasRoom(cache));
   }
 }

@@ -1,26 +1,30 @@
 package dev.edgewise.cache.policy;
 
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Which caches hold which files. */
+/** Which caches hold which files under one policy: a layer of the {@link Catalog}. */
 final class Contents<K> {
-  private final Map<K, Set<Integer>> holders = new HashMap<>();
+  private final Catalog<K> catalog;
+  private final Holders.Layer layer;
   private final int[] free;
 
-  Contents(Group group) {
-    free = group.slots().stream().mapToInt(each -> each).toArray();
+  Contents(Group group, Catalog<K> catalog, Holders.Layer layer) {
+    this.catalog = catalog;
+    this.layer = layer;
+    this.free = group.slots().stream().mapToInt(each -> each).toArray();
   }
 
-  Set<Integer> holders(K key) {
-    return holders.getOrDefault(key, Set.of());
+  int copies(K key) {
+    return catalog.holders(key).count(layer);
+  }
+
+  void forEachHolder(K key, IntConsumer action) {
+    catalog.holders(key).forEach(layer, action);
   }
 
   boolean holds(int cache, K key) {
-    return holders(key).contains(cache);
+    return catalog.holders(key).contains(layer, cache);
   }
 
   boolean hasEmptySlot(int cache) {
@@ -31,21 +35,21 @@ final class Contents<K> {
     if (evicted == null) {
       free[cache]--;
     } else {
-      holders.computeIfPresent(
-          evicted, (same, caches) -> caches.remove(cache) && caches.isEmpty() ? null : caches);
+      catalog.include(layer, cache, evicted, false);
     }
-    holders.computeIfAbsent(key, none -> new LinkedHashSet<>(2)).add(cache);
+    catalog.include(layer, cache, key, true);
     return new Decision.Fetch<>(cache, evicted);
   }
 
   /** Serves a request in the cheapest way, after its fetch. */
   Decision<K> serve(int cache, K key, Decision.@Nullable Fetch<K> fetch) {
-    Set<Integer> caches = holders(key);
-    if (caches.contains(cache)) {
+    Holders<K> holders = catalog.holders(key);
+    if (holders.contains(layer, cache)) {
       return new Decision<>(fetch, Decision.Service.HIT, cache);
     }
-    return caches.isEmpty()
+    int source = holders.anyFrom(layer, cache);
+    return source == Holders.NONE
         ? new Decision<>(fetch, Decision.Service.BYPASS, null)
-        : new Decision<>(fetch, Decision.Service.RELAY, caches.iterator().next());
+        : new Decision<>(fetch, Decision.Service.RELAY, source);
   }
 }

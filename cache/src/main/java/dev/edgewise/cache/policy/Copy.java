@@ -5,9 +5,13 @@ import org.jspecify.annotations.Nullable;
 /** A file at one cache. */
 record Copy<K>(int cache, K key) {
   // The default would give neighbouring numeric keys at neighbouring caches the same hash.
+  static int hash(int cache, int hashOfKey) {
+    return hashOfKey + cache * 0x9E3779B9;
+  }
+
   @Override
   public int hashCode() {
-    return key.hashCode() + cache * 0x9E3779B9;
+    return hash(cache, key.hashCode());
   }
 
   @Override

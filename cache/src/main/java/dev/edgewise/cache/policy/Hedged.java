@@ -22,9 +22,9 @@ final class Hedged<K> implements CachePolicy<K> {
 
     long cost;
 
-    Adviser(Group group, CachePolicy<K> policy) {
+    Adviser(Group group, CachePolicy<K> policy, Contents<K> itsContents) {
       this.policy = policy;
-      this.itsContents = new Contents<>(group);
+      this.itsContents = itsContents;
       this.unneeded = Recency.forEachCache(group);
     }
 
@@ -32,7 +32,7 @@ final class Hedged<K> implements CachePolicy<K> {
       Decision<K> advice = policy.request(cache, key);
       cost += costs.of(advice);
       if (advice.fetch() != null) {
-        compare(itsContents.fetch(advice.fetch().cache(), key, advice.fetch().evicted()), key);
+        compare(advice.fetch(), key);
       }
       return advice;
     }
@@ -57,12 +57,12 @@ final class Hedged<K> implements CachePolicy<K> {
   private Adviser leader;
   private Adviser rival;
 
-  Hedged(Group group, CachePolicy<K> first, CachePolicy<K> second) {
+  Hedged(Group group, Catalog<K> catalog, FrequencyGated<K> first, Camul<K> second) {
     this.costs = group.costs();
     this.costOfChanging = group.totalSlots() * costs.fetch();
-    this.contents = new Contents<>(group);
-    this.leader = new Adviser(group, first);
-    this.rival = new Adviser(group, second);
+    this.contents = new Contents<>(group, catalog, Holders.Layer.REAL);
+    this.leader = new Adviser(group, first, first.contents());
+    this.rival = new Adviser(group, second, second.contents());
   }
 
   @Override
@@ -76,7 +76,7 @@ final class Hedged<K> implements CachePolicy<K> {
     Integer source = leader.advise(cache, key).source();
     boolean servedWorse =
         source != null
-            && (source == cache ? !contents.holds(cache, key) : contents.holders(key).isEmpty());
+            && (source == cache ? !contents.holds(cache, key) : contents.copies(key) == 0);
     return contents.serve(cache, key, source != null && servedWorse ? follow(source, key) : null);
   }
 

@@ -10,15 +10,15 @@ final class Lru<K> implements CachePolicy<K> {
   private final List<Recency<K>> uses;
   private final boolean relays;
 
-  Lru(Group group, boolean relays) {
-    this.contents = new Contents<>(group);
+  Lru(Group group, Catalog<K> catalog, boolean relays) {
+    this.contents = new Contents<>(group, catalog, Holders.Layer.REAL);
     this.uses = Recency.forEachCache(group);
     this.relays = relays;
   }
 
   @Override
   public Decision<K> request(int cache, K key) {
-    boolean available = relays ? !contents.holders(key).isEmpty() : contents.holds(cache, key);
+    boolean available = relays ? contents.copies(key) > 0 : contents.holds(cache, key);
     Decision<K> decision =
         contents.serve(
             cache,

@@ -1,6 +1,7 @@
 package dev.edgewise.cache.policy;
 
 import java.util.Locale;
+import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,15 +45,35 @@ public enum PolicyName {
   }
 
   public <K> CachePolicy<K> create(Group group, RandomGenerator random) {
-    return switch (this) {
-      case CAMUL -> Camul.marking(group, random);
-      case CAMUL_DET -> Camul.deterministic(group);
-      case HEDGED ->
-          new Hedged<>(group, new FrequencyGated<>(group, random), Camul.marking(group, random));
-      case FREQUENCY -> new FrequencyGated<>(group, random);
-      case LRU -> new Lru<>(group, false);
-      case LRU_RELAY -> new Lru<>(group, true);
-      case BYPASS -> (cache, key) -> new Decision<>(null, Decision.Service.BYPASS, null);
+    Catalog<K> catalog = new Catalog<>();
+    History history = new History(group);
+    CachePolicy<K> rule =
+        switch (this) {
+          case CAMUL -> Camul.marking(group, catalog, history, random);
+          case CAMUL_DET -> Camul.deterministic(group, catalog, history);
+          case HEDGED ->
+              new Hedged<>(
+                  group,
+                  catalog,
+                  new FrequencyGated<>(group, catalog, history, random),
+                  Camul.marking(group, catalog, history, random));
+          case FREQUENCY -> new FrequencyGated<>(group, catalog, history, random);
+          case LRU -> new Lru<>(group, catalog, false);
+          case LRU_RELAY -> new Lru<>(group, catalog, true);
+          case BYPASS -> (cache, key) -> new Decision<>(null, Decision.Service.BYPASS, null);
+        };
+    boolean counts = this != LRU && this != LRU_RELAY && this != BYPASS;
+    int caches = group.caches();
+    // A request is counted and looked up once, however many policies then look at it.
+    return (cache, key) -> {
+      Objects.checkIndex(cache, caches);
+      if (!counts) {
+        return rule.request(cache, catalog.open(key));
+      }
+      history.prefetch(cache, key);
+      K stored = catalog.open(key);
+      history.count(cache, key);
+      return rule.request(cache, stored);
     };
   }
 }

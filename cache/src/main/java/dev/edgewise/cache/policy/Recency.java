@@ -15,12 +15,6 @@ final class Recency<T> {
     oldestFirst.add(item);
   }
 
-  void useIfPresent(T item) {
-    if (oldestFirst.remove(item)) {
-      oldestFirst.add(item);
-    }
-  }
-
   /** Adds or removes the item. One that is there already keeps its place. */
   void include(T item, boolean included) {
     if (included) {

@@ -130,14 +130,25 @@ class PoliciesTest {
   }
 
   @Test
-  void tallyForgetsTheLeastRecentKeyPastItsLimit() {
-    Tally<Integer, String> tally = new Tally<>(Group.ofEqual(1, 1, COSTS));
-    IntStream.range(0, 65_536).forEach(key -> tally.of(key, () -> "known"));
+  void decisionsHoldWithMoreCachesThanAWordHasBits() {
+    Group group = Group.ofEqual(150, 1, new Costs(1, 2, 2));
+    Requests requests = Audit.randomRequests(new Random(1), group, 100, 30_000);
 
-    tally.of(0, () -> "new");
-    tally.of(-1, () -> "new");
+    for (PolicyName name : List.of(PolicyName.HEDGED, PolicyName.CAMUL, PolicyName.LRU_RELAY)) {
+      assertThat(cost(name, group, requests)).isLessThan(cost(PolicyName.BYPASS, group, requests));
+    }
+  }
 
-    assertThat(tally.of(0, () -> "new")).isEqualTo("known");
-    assertThat(tally.of(1, () -> "new")).isEqualTo("new");
+  @Test
+  void countsAreExactBelowTheLimitAndTheColdestGoPastIt() {
+    CountTable table = new CountTable(4_096);
+    IntStream.range(0, 3_000).forEach(request -> table.count(request % 1_000));
+    IntStream.range(1_000, 100_000).forEach(table::count);
+
+    assertThat(IntStream.range(0, 1_000).map(key -> table.total(table.find(key)))).containsOnly(3);
+    assertThat(IntStream.range(0, 100_000).filter(key -> table.find(key) != CountTable.ABSENT))
+        .hasSizeBetween(4_000, 4_104);
+    table.halveRecentCounts();
+    assertThat(table.recent(table.find(7))).isEqualTo(1.5f);
   }
 }
