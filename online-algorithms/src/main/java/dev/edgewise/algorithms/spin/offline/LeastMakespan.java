@@ -31,19 +31,15 @@ public final class LeastMakespan {
 
   private final List<GangJob> jobs;
   private final double[] deviceTimes;
-  private final long lowerBound;
   private final Set<State> seen = new HashSet<>();
+  private long lowerBound;
   private long best;
   private long work;
 
   private LeastMakespan(GangInstance instance, long lowerBound) {
-    this.jobs = instance.jobs();
+    this.jobs = instance.jobs().stream().sorted(Comparator.comparingDouble(GangJob::leastDeviceTime).reversed()).toList();
     this.deviceTimes = jobs.stream().mapToDouble(GangJob::leastDeviceTime).toArray();
     this.lowerBound = lowerBound;
-    this.best =
-        GangSchedule.simulate(
-                instance, GangSettings.of(GangPolicy.SPIN_PORTFOLIO), 0, started -> {})
-            .makespan();
   }
 
   /** Empty if the instance is too large. The search ends early if it meets the lower bound. */
@@ -51,11 +47,22 @@ public final class LeastMakespan {
     if (instance.jobs().size() > MAX_JOBS) {
       return OptionalLong.empty();
     }
-    LeastMakespan search = new LeastMakespan(instance, lowerBound);
-    search.visit((1 << instance.jobs().size()) - 1, 0, new long[instance.devices()]);
-    return search.best <= lowerBound || search.work <= MAX_WORK
-        ? OptionalLong.of(search.best)
-        : OptionalLong.empty();
+    long known = GangSchedule.simulate(instance, GangSettings.of(GangPolicy.SPIN_PORTFOLIO), 0, started -> {}).makespan();
+    return new LeastMakespan(instance, lowerBound).solve(instance.devices(), known);
+  }
+
+  /** The largest few jobs often need the whole makespan, and proving that is far quicker. */
+  private OptionalLong solve(int devices, long known) {
+    for (int largest = 1; largest <= jobs.size() && lowerBound < known; largest++) {
+      best = known;
+      seen.clear();
+      visit((1 << largest) - 1, 0, new long[devices]);
+      if (best > lowerBound && work > MAX_WORK) {
+        return OptionalLong.empty();
+      }
+      lowerBound = Math.max(lowerBound, best);
+    }
+    return OptionalLong.of(lowerBound);
   }
 
   /** No entry of {@code freeAt} is before the last start. */
