@@ -83,9 +83,9 @@ final class Portfolio implements Planner {
     Set<List<Claim>> plans = new LinkedHashSet<>();
     for (double tolerance : TOLERANCES) {
       List<Claim> claims = tolerating(tolerance, window);
-ORDERS.forEach(order -> plans.add(ordered(claims, order)));
-// Seldom best for the makespan, but the kindest to users when a long run settles that anyway.
-plans.add(ordered(claims, LARGEST_FIRST.reversed()));
+      ORDERS.forEach(order -> plans.add(ordered(claims, order)));
+      // Seldom best for the makespan, but the kindest to users when a long run settles that anyway.
+      plans.add(ordered(claims, LARGEST_FIRST.reversed()));
     }
     // The program takes the gangs that matter most to the makespan.
     int batch = Math.min(batchSize, patient.size());

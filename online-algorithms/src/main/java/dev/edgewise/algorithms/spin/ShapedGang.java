@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * are free or will be soonest, so no cap keeps it off idle devices.
  */
 final class ShapedGang extends Gang {
-  /** Each span beyond the closest gets this fraction of the cap. */
-  private static final int SPREAD_SHARE = 6;
+  // Placements of one span are disjoint, so part of the cap leaves room for a whole batch.
+  private static final int CLOSEST_SHARE = 2;
+  private static final int SPREAD_SHARE = 12;
 
   private final Topology topology;
   private final Topology.Shape shape;
@@ -71,14 +72,14 @@ final class ShapedGang extends Gang {
   @Override
   List<Placement> placements(long[] busyFor, int cap) {
     int[] soonestFirst = soonestFirst(busyFor);
-    int spread = cap / SPREAD_SHARE;
+
     return Span.OUTWARDS.stream()
         .filter(span -> span.compareTo(closest) >= 0)
         .flatMap(
             span ->
                 soonest(
                     span,
-                    Math.max(1, span == closest ? cap - 2 * spread : spread),
+                    Math.max(1, cap / (span == closest ? CLOSEST_SHARE : SPREAD_SHARE)),
                     soonestFirst,
                     busyFor)
                     .stream())

@@ -37,7 +37,10 @@ public final class LeastMakespan {
   private long work;
 
   private LeastMakespan(GangInstance instance, long lowerBound) {
-    this.jobs = instance.jobs().stream().sorted(Comparator.comparingDouble(GangJob::leastDeviceTime).reversed()).toList();
+    this.jobs =
+        instance.jobs().stream()
+            .sorted(Comparator.comparingDouble(GangJob::leastDeviceTime).reversed())
+            .toList();
     this.deviceTimes = jobs.stream().mapToDouble(GangJob::leastDeviceTime).toArray();
     this.lowerBound = lowerBound;
   }
@@ -47,7 +50,10 @@ public final class LeastMakespan {
     if (instance.jobs().size() > MAX_JOBS) {
       return OptionalLong.empty();
     }
-    long known = GangSchedule.simulate(instance, GangSettings.of(GangPolicy.SPIN_PORTFOLIO), 0, started -> {}).makespan();
+    long known =
+        GangSchedule.simulate(
+                instance, GangSettings.of(GangPolicy.SPIN_PORTFOLIO), 0, started -> {})
+            .makespan();
     return new LeastMakespan(instance, lowerBound).solve(instance.devices(), known);
   }
 
