@@ -10,5 +10,19 @@
   </parent>
 
   <artifactId>cache</artifactId>
-  <description>Camul's caching policies, with their baselines, exact optimum and lower bounds.</description>
+  <description>Camul's caching policies with their baselines and bounds, and the content store.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.3.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
 </project>

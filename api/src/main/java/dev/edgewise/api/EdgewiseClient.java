@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.TrustOptions;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +29,11 @@ public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
   private final Bridge bridge;
+  private final FileTransfers files;
 
-  private EdgewiseClient(Bridge bridge) {
+  private EdgewiseClient(Bridge bridge, FileTransfers files) {
     this.bridge = bridge;
+    this.files = files;
   }
 
   /**
@@ -57,8 +60,13 @@ public final class EdgewiseClient {
 
   private static Future<EdgewiseClient> open(
       Vertx vertx, String url, String token, @Nullable TrustOptions trust) {
-    Bridge bridge = new Bridge(vertx, NodeUrl.parse(url), Credentials.bearer(token), trust);
-    return bridge.open().map(new EdgewiseClient(bridge)).onFailure(failure -> bridge.close());
+    NodeUrl node = NodeUrl.parse(url);
+    String authorization = Credentials.bearer(token);
+    EdgewiseClient client =
+        new EdgewiseClient(
+            new Bridge(vertx, node, authorization, trust),
+            new FileTransfers(vertx, node, authorization, trust));
+    return client.bridge.open().map(client).onFailure(failure -> client.close());
   }
 
   /**
@@ -101,8 +109,21 @@ public final class EdgewiseClient {
     return bridge.request(Addresses.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
+  /**
+   * Stores a file at the node, and returns its SHA-256 for {@link JobInput#uploaded}. A file that
+   * cannot be opened fails with Vert.x's own exception.
+   */
+  public Future<String> upload(Path file) {
+    return files.upload(file);
+  }
+
+  /** Saves one of the outputs that a job has {@link Job#produced}, whole or not at all. */
+  public Future<Void> download(Job job, String output, Path file) {
+    return files.download(job, output, file);
+  }
+
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return bridge.close();
+    return Future.join(bridge.close(), files.close()).mapEmpty();
   }
 }

@@ -1,11 +1,14 @@
 package dev.edgewise.api;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param finishedAt when its home learned the outcome
  * @param runTime how long the last attempt held its slot, pauses left out
  * @param preemptions how often the last attempt was paused
+ * @param produced the declared outputs that the last attempt made
  */
 public record Job(
     @JsonUnwrapped JobSpec spec,
@@ -36,9 +40,11 @@ public record Job(
     @Nullable Instant startedAt,
     @Nullable Instant finishedAt,
     @Nullable Duration runTime,
-    int preemptions) {
+    int preemptions,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobOutput> produced) {
 
   public Job {
+    produced = List.copyOf(requireNonNullElse(produced, List.of()));
     result = result == null || result.isNull() ? null : result;
   }
 

@@ -1,6 +1,8 @@
 package dev.edgewise.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Path;
 
 /** What a {@link JobHandler} knows of the attempt it runs. Implemented by Edgewise alone. */
 public interface JobContext {
@@ -14,6 +16,12 @@ public interface JobContext {
 
   /** Returns the job's payload; a JSON null if it has none. */
   JsonNode payload();
+
+  /**
+   * Returns the attempt's own directory, which holds its inputs and is removed afterwards. Outputs
+   * are written here.
+   */
+  Path directory() throws IOException;
 
   /** Adds a line to the job's log. */
   void log(String line);

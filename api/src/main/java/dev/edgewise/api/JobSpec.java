@@ -6,8 +6,10 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.FileNames;
 import dev.edgewise.api.internal.Wire;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * @param requires labels that its node must have
  * @param memory what it holds while running or paused
  * @param kind groups jobs whose run times are alike; taken from the command or handler if null
+ * @param inputs files that are in its working directory when it starts
+ * @param outputs the names of files there that its home keeps when it has ended
  */
 public record JobSpec(
     @Nullable String id,
@@ -44,7 +48,9 @@ public record JobSpec(
     int retries,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> requires,
     @Nullable ByteSize memory,
-    @Nullable String kind) {
+    @Nullable String kind,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobInput> inputs,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> outputs) {
 
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
@@ -80,6 +86,12 @@ public record JobSpec(
     checkDuration("timeout", timeout);
     checkName("handler", handler);
     checkName("kind", kind);
+    inputs = List.copyOf(inputs);
+    outputs =
+        List.copyOf(
+            outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
+    FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
+    FileNames.checkTogether("outputs", outputs);
   }
 
   @JsonCreator
@@ -95,7 +107,9 @@ public record JobSpec(
       @JsonProperty("retries") @Nullable Integer retries,
       @JsonProperty("requires") @Nullable Map<String, String> requires,
       @JsonProperty("memory") @Nullable ByteSize memory,
-      @JsonProperty("kind") @Nullable String kind) {
+      @JsonProperty("kind") @Nullable String kind,
+      @JsonProperty("inputs") @Nullable List<JobInput> inputs,
+      @JsonProperty("outputs") @Nullable List<String> outputs) {
     return new JobSpec(
         id,
         requireNonNullElse(command, List.of()),
@@ -108,7 +122,9 @@ public record JobSpec(
         requireNonNullElse(retries, 0),
         requireNonNullElse(requires, Map.of()),
         memory,
-        kind);
+        kind,
+        requireNonNullElse(inputs, List.of()),
+        requireNonNullElse(outputs, List.of()));
   }
 
   /** Starts describing a job that runs a program. */
@@ -130,7 +146,7 @@ public record JobSpec(
   public JobSpec withId(String newId) {
     return new JobSpec(
         newId, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-        kind);
+        kind, inputs, outputs);
   }
 
   private static void check(boolean holds, String complaint) {
@@ -165,6 +181,8 @@ public record JobSpec(
     private final @Nullable String handler;
     private final Map<String, String> env = new HashMap<>();
     private final Map<String, String> requires = new HashMap<>();
+    private final List<JobInput> inputs = new ArrayList<>();
+    private final List<String> outputs = new ArrayList<>();
     private @Nullable String id;
     private @Nullable JsonNode payload;
     private int weight = 1;
@@ -231,10 +249,20 @@ public record JobSpec(
       return this;
     }
 
+    public Builder input(JobInput value) {
+      inputs.add(value);
+      return this;
+    }
+
+    public Builder output(String name) {
+      outputs.add(name);
+      return this;
+    }
+
     public JobSpec build() {
       return new JobSpec(
           id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-          kind);
+          kind, inputs, outputs);
     }
   }
 }

@@ -124,6 +124,71 @@ paths:
           description: The explanation.
           content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}/outputs/{name}:
+    get:
+      operationId: getOutput
+      summary: One of the outputs that the job has produced
+      description: Write a slash in the name as %2F. 409 while the job is not final.
+      parameters:
+        - $ref: "#/components/parameters/Id"
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        "206": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/objects:
+    post:
+      operationId: uploadObject
+      summary: Store the body at this node, for the inputs of jobs that are submitted here
+      description: It needs a Content-Length. 413 if it can never fit, and 429 if it cannot now.
+      responses:
+        "201":
+          description: It is on the disk.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sha256, size]
+                properties:
+                  sha256: {type: string}
+                  size: {type: integer}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/objects/{sha256}:
+    parameters:
+      - {name: sha256, in: path, required: true, schema: {type: string}}
+      - $ref: "#/components/parameters/Tenant"
+    get:
+      operationId: getObject
+      summary: An upload or an output that this node stores
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        "206": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Problem"}
+    head:
+      operationId: checkObject
+      summary: Whether this node stores it. Asking keeps it for ten minutes at least
+      responses:
+        "200": {description: It does.}
+        default: {description: It does not.}
+  /v1/cache:
+    get:
+      operationId: readThrough
+      summary: Read a URL through the cache
+      description: >-
+        403 unless it is under one of the node's cache.origins; 404 or 502 for the origin's failure.
+        Cache-Control no-cache forces a revalidation.
+      parameters:
+        - {name: url, in: query, required: true, schema: {type: string}}
+        - name: sha256
+          in: query
+          description: Its checksum, with which a cached copy is never revalidated.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        "206": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/nodes:
     get:
       operationId: listNodes
@@ -318,6 +383,8 @@ components:
       description: The `next` of the page before.
       schema: {type: string}
   responses:
+    Bytes:
+      description: The content, or the one Range that was asked for. A failure part-way breaks it off.
     Job:
       description: The job.
       content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}
@@ -406,6 +473,24 @@ components:
           description: Groups jobs whose run times are alike.
           minLength: 1
           maxLength: 128
+        inputs:
+          type: [array, "null"]
+          description: Files that are in its working directory when it starts.
+          maxItems: 256
+          items:
+            type: [object, string]
+            description: Text stands for a url.
+            additionalProperties: false
+            properties:
+              name: {type: [string, "null"], description: "If absent, the end of the URL's path."}
+              url: {type: [string, "null"], description: "If absent, it is an uploaded object."}
+              sha256: {type: [string, "null"]}
+              executable: {type: [boolean, "null"]}
+        outputs:
+          type: [array, "null"]
+          description: The names of files there that its home keeps.
+          maxItems: 256
+          items: {type: string}
     Role: {type: string, enum: [read, submit, admin]}
     Token:
       type: object
@@ -439,6 +524,16 @@ components:
         finishedAt: {type: string, format: date-time}
         runTime: {type: string}
         preemptions: {type: integer}
+        produced:
+          type: array
+          description: The declared outputs that its last attempt made.
+          items:
+            type: object
+            required: [name, sha256, size]
+            properties:
+              name: {type: string}
+              sha256: {type: string}
+              size: {type: integer}
     Explanation:
       type: object
       required: [job, status, policy, quotes, quotesOmitted, excluded]

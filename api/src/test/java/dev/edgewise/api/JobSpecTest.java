@@ -72,7 +72,8 @@ class JobSpecTest {
             now.plusSeconds(1),
             now.plusSeconds(2),
             Duration.ofMillis(1500),
-            4);
+            4,
+            List.of(new JobOutput("out", "ab", 2)));
 
     JsonNode json = Wire.tree(job);
 

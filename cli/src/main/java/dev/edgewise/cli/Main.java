@@ -3,6 +3,7 @@ package dev.edgewise.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.cli.verbs.CancelCommand;
+import dev.edgewise.cli.verbs.DownloadCommand;
 import dev.edgewise.cli.verbs.DrainCommand;
 import dev.edgewise.cli.verbs.ExplainCommand;
 import dev.edgewise.cli.verbs.ExportCommand;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ScopeType;
       SubmitCommand.class,
       StatusCommand.class,
       LogsCommand.class,
+      DownloadCommand.class,
       CancelCommand.class,
       JobsCommand.class,
       NodesCommand.class,

@@ -1,5 +1,6 @@
 package dev.edgewise.node;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.Policy;
@@ -7,7 +8,11 @@ import dev.edgewise.node.access.TokenBook;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.bus.BusApi;
 import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.content.Content;
+import dev.edgewise.node.content.Shelves;
+import dev.edgewise.node.content.Surroundings;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.execution.Handlers;
@@ -22,6 +27,7 @@ import dev.edgewise.node.journal.DataDirectory;
 import dev.edgewise.node.journal.Journal;
 import dev.edgewise.node.journal.JournalFile;
 import dev.edgewise.node.metrics.NodeMetrics;
+import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -64,6 +70,8 @@ final class Assembly {
   private final JobLogs logs;
   private final @Nullable Coordination coordination;
   private final Affiliation affiliation;
+  private final Shelves shelves;
+  private @Nullable Core builtCore;
 
   /** Takes what is on the disk. Nothing listens yet, so a refusal here disturbs no other node. */
   Assembly(
@@ -86,6 +94,7 @@ final class Assembly {
             directory.resolve("logs"),
             config.limits().logSize().bytes(),
             config.limits().logsTotal().bytes());
+    shelves = Shelves.open(directory, config);
     fleetFiles = new FleetFiles(directory);
     coordination = duties == null ? null : duties.apply(fleetFiles);
     affiliation = FleetPlace.affiliate(config, adminToken, fleetFiles, coordination);
@@ -108,11 +117,19 @@ final class Assembly {
     SiteBus bus = new SiteBus(vertx.eventBus(), profile);
     Couriers couriers =
         new Couriers(config, loop, affiliation, bus, fleet == null ? null : fleet.links());
-    Board board = teardown.keep(site.board());
+    Board<BoardEntry> board = teardown.keep(site.board());
+    Board<ContentQuery.Holdings> cacheDirectory = teardown.keep(site.cacheDirectory());
     Journal journal =
         new Journal(journalFile, config.retention(), config.limits().minFreeDisk(), loop);
     teardown.<AutoCloseable>keep(journal::stop);
     NodeMetrics metrics = new NodeMetrics();
+    Calls calls = new Calls(profile, () -> core().peers(), loop, couriers::send);
+    Content content =
+        teardown.keep(
+            new Content(
+                new Surroundings(profile, loop, loop.context(), calls, this::core),
+                shelves,
+                execution()));
     Core core =
         new Core(
             new Core.Settings(
@@ -127,14 +144,16 @@ final class Assembly {
                 journal,
                 couriers::sendFrame,
                 ((Consumer<BoardEntry>) board::publish).andThen(couriers::postAbroad),
-                launcher(loop),
+                launcher(loop, content),
+                content.freight(),
                 metrics));
+    builtCore = core;
     metrics.watch(core);
-
-    Calls calls = new Calls(core, loop, couriers::send);
+    metrics.watch(shelves);
     Departure departure = new Departure(core, loop, journal, calls, affiliation::trusts);
-    calls.answerWith(new OwnAnswers(core, loop.context(), journal, logs, calls, departure));
-    Services services = services(core, loop, calls, fleet);
+    calls.answerWith(
+        new OwnAnswers(core, loop.context(), journal, logs, calls, departure, content));
+    Services services = services(core, loop, calls, content, fleet);
     Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
     BiConsumer<String, byte[]> inbox =
         (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
@@ -143,6 +162,7 @@ final class Assembly {
         () -> {
           core.start(recovered);
           departure.resume();
+          content.start(cacheDirectory::publish);
           Future<?> trust =
               fleet == null ? useOwnTokens(services.admin()) : fleet.start(services, site, inbox);
           return Future.all(trust, bus.listen(inbox), BusApi.serve(vertx.eventBus(), services))
@@ -156,27 +176,28 @@ final class Assembly {
                     core.peers().learn(entry);
                   }
                 }));
+    cacheDirectory.start(entry -> loop.execute(() -> content.learn(entry)));
     return new Node.Running(site, loop, core, calls, departure, fleet);
   }
 
-  private Launcher launcher(EventLoop loop) {
+  private Core core() {
+    return requireNonNull(builtCore);
+  }
+
+  private LocalLauncher.Settings execution() {
+    return new LocalLauncher.Settings(
+        config.name(), identity.store(), directory, config.timeouts().killAfter(), config.runAs());
+  }
+
+  private Launcher launcher(EventLoop loop, Content content) {
     LocalLauncher launcher =
-        teardown.keep(
-            new LocalLauncher(
-                new LocalLauncher.Settings(
-                    config.name(),
-                    identity.store(),
-                    directory,
-                    config.timeouts().killAfter(),
-                    config.runAs()),
-                handlers,
-                logs,
-                loop));
+        teardown.keep(new LocalLauncher(execution(), handlers, logs, content.workspaces(), loop));
     launcher.endOrphans();
     return launcher;
   }
 
-  private Services services(Core core, EventLoop loop, Calls calls, @Nullable FleetPlace fleet) {
+  private Services services(
+      Core core, EventLoop loop, Calls calls, Content content, @Nullable FleetPlace fleet) {
     Administration admin =
         new Administration(
             new Tokens(adminToken, config.limits().requestsPerSecond(), loop),
@@ -189,10 +210,11 @@ final class Assembly {
         core,
         loop,
         calls,
-        new Jobs(core, loop, calls, admin),
+        new Jobs(core, loop, calls, admin, content),
         new JobList(core, calls, admin),
         nodes,
-        admin);
+        admin,
+        content);
   }
 
   private static Future<?> useOwnTokens(Administration admin) {
@@ -233,6 +255,8 @@ final class Assembly {
         Map.copyOf(labels),
         config.commands() && LocalLauncher.canRunCommands(),
         handlers.names(),
-        config.memory().bytes());
+        config.memory().bytes(),
+        config.cache().slots(),
+        AllowList.of(config.cache().origins()));
   }
 }

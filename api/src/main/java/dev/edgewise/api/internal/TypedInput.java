@@ -23,6 +23,7 @@ import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.edgewise.api.ByteSize;
 import java.io.IOException;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -122,14 +123,14 @@ public final class TypedInput {
 
   // Before binding: a record's own checks would blame the missing field, not the mistyped one.
   private static void screenFields(JsonNode tree, Class<?> type, String prefix) {
-    Map<String, Class<?>> fields = new LinkedHashMap<>();
+    Map<String, RecordComponent> fields = new LinkedHashMap<>();
     for (RecordComponent component : type.getRecordComponents()) {
       JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
-      fields.put(renamed == null ? component.getName() : renamed.value(), component.getType());
+      fields.put(renamed == null ? component.getName() : renamed.value(), component);
     }
     for (Map.Entry<String, JsonNode> given : tree.properties()) {
-      Class<?> fieldType = fields.get(given.getKey());
-      if (fieldType == null) {
+      RecordComponent field = fields.get(given.getKey());
+      if (field == null) {
         throw new IllegalArgumentException(
             "unknown field '%s%s'; the nearest valid one is '%s%s'"
                 .formatted(
@@ -139,6 +140,7 @@ public final class TypedInput {
                     Spelling.nearest(given.getKey(), fields.keySet())));
       }
       JsonNode value = given.getValue();
+      Class<?> fieldType = field.getType();
       // Data tools write the whole number 5 as 5.0, which Jackson takes only if it may also cut
       // 5.5.
       if (fieldType == int.class && value.canConvertToInt() && value.canConvertToExactIntegral()) {
@@ -146,6 +148,13 @@ public final class TypedInput {
       }
       if (fieldType.isRecord() && fieldType != ByteSize.class) {
         screenFields(value, fieldType, prefix + given.getKey() + ".");
+      } else if (value.isArray()
+          && field.getGenericType() instanceof ParameterizedType list
+          && list.getActualTypeArguments()[0] instanceof Class<?> element
+          && element.isRecord()) {
+        for (int i = 0; i < value.size(); i++) {
+          screenFields(value.get(i), element, prefix + given.getKey() + "[" + i + "].");
+        }
       }
     }
   }

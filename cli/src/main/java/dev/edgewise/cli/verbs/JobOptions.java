@@ -1,11 +1,13 @@
 package dev.edgewise.cli.verbs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.TypedInput;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IModelTransformer;
@@ -91,6 +94,18 @@ final class JobOptions {
       description = "Groups jobs whose run times are alike.")
   @Nullable String kind;
 
+  @Option(
+      names = "--input",
+      paramLabel = "[NAME=]FILE|URL",
+      description = "Put a file in its directory. A URL may end in #sha256=HEX. Repeatable.")
+  List<String> inputs = new ArrayList<>();
+
+  @Option(
+      names = "--output",
+      paramLabel = "NAME",
+      description = "A file in its directory to keep. Repeatable.")
+  List<String> outputs = new ArrayList<>();
+
   /** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
@@ -101,13 +116,25 @@ final class JobOptions {
   }
 
   boolean anyGiven() {
-    return Stream.of(command, env, requires).anyMatch(list -> !list.isEmpty())
+    return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
         || Stream.of(id, handler, payload, weight, estimate, timeout, retries, memory, kind)
             .anyMatch(Objects::nonNull);
   }
 
-  /** Returns the job, always with an id, so that a repeated request cannot run it twice. */
-  JobSpec spec() {
+  /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
+  JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
+    List<InputArgument> given =
+        inputs.stream()
+            .map(typed -> requireNonNull(parse("--input", typed, InputArgument::parse)))
+            .toList();
+    JobSpec job = spec(given.stream().map(InputArgument::input).toList());
+    for (InputArgument input : given) {
+      input.upload(api.get(), terminal);
+    }
+    return job;
+  }
+
+  private JobSpec spec(List<JobInput> files) {
     if (command.isEmpty() && handler == null) {
       throw new UsageException("name a command after --, or a handler with --handler");
     }
@@ -124,7 +151,9 @@ final class JobOptions {
           requireNonNullElse(retries, 0),
           pairs("--require", requires),
           parse("--memory", memory, ByteSize::parse),
-          kind);
+          kind,
+          files,
+          outputs);
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

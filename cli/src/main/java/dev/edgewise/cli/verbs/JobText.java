@@ -3,6 +3,7 @@ package dev.edgewise.cli.verbs;
 import static java.util.stream.Collectors.joining;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import java.time.Duration;
 import java.util.List;
@@ -47,6 +48,7 @@ final class JobText {
         .field("exit code", job.exitCode())
         .field(
             "result", job.result() == null ? null : shorten(job.result().toString(), DETAIL_WIDTH))
+        .field("outputs", produced(job))
         .field("submitted", job.submittedAt())
         .field("started", job.startedAt())
         .field("finished", job.finishedAt())
@@ -62,6 +64,12 @@ final class JobText {
         + " "
         + job.state().label()
         + (job.reason() == null ? "" : ": " + job.reason());
+  }
+
+  static @Nullable String produced(Job job) {
+    return job.produced().isEmpty()
+        ? null
+        : job.produced().stream().map(JobOutput::name).map(JobText::quoted).collect(joining(" "));
   }
 
   static @Nullable String pairs(Map<String, String> labels) {

@@ -11,15 +11,18 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.StoredObject;
 import dev.edgewise.api.internal.Wire;
 import java.io.InputStream;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A node's routes as blocking calls, for any thread. */
@@ -45,9 +48,28 @@ final class NodeApi {
   /** Submits a job that has its id, and goes on trying for as long as the node is full. */
   Job submit(JobSpec job, Consumer<String> whenFull) throws InterruptedException {
     byte[] json = Wire.bytes(job);
+    return onceThereIsRoom(() -> http.call("POST", "/v1/jobs", json, Job.class), whenFull);
+  }
+
+  boolean stores(String sha256) {
+    return http.exists("/v1/objects/" + sha256);
+  }
+
+  /** Returns the checksum of what the node has stored. */
+  String upload(Path file, Consumer<String> whenFull) throws InterruptedException {
+    return onceThereIsRoom(() -> http.upload("/v1/objects", file, StoredObject.class), whenFull)
+        .sha256();
+  }
+
+  InputStream output(JobRef job, String name) {
+    return http.stream(target(job, "/outputs/" + escape(name)).toString());
+  }
+
+  private static <T> T onceThereIsRoom(Supplier<T> request, Consumer<String> whenFull)
+      throws InterruptedException {
     while (true) {
       try {
-        return http.call("POST", "/v1/jobs", json, Job.class);
+        return request.get();
       } catch (NodeHttp.Full full) {
         whenFull.accept(full.getMessage() + "; waiting for room");
         Thread.sleep(full.retryAfter.toMillis());

@@ -10,6 +10,8 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import javax.net.ssl.HttpsURLConnection;
@@ -36,6 +38,10 @@ final class NodeHttp {
   private final String authorization;
   private final @Nullable SSLSocketFactory tls;
 
+  private interface Body {
+    void sendOn(HttpURLConnection http) throws IOException;
+  }
+
   /** The node is full, and asks for the same request again later. */
   static final class Full extends RuntimeException {
     final Duration retryAfter;
@@ -53,8 +59,30 @@ final class NodeHttp {
   }
 
   <T> T call(String method, String target, byte @Nullable [] json, Class<T> answer) {
-    try (InputStream body = open(method, target, json, ANSWER_TIMEOUT_MS)) {
+    try (InputStream body =
+        open(method, target, json == null ? null : http -> send(http, json), ANSWER_TIMEOUT_MS)) {
       return Answers.read(url, body.readAllBytes(), answer);
+    } catch (IOException e) {
+      throw unanswered(e);
+    }
+  }
+
+  /** Streams a file to the node, which may take long to sync it. */
+  <T> T upload(String target, Path file, Class<T> answer) {
+    try (InputStream body = open("POST", target, http -> send(http, file), 0)) {
+      return Answers.read(url, body.readAllBytes(), answer);
+    } catch (IOException e) {
+      throw unanswered(e);
+    }
+  }
+
+  /** Returns false for any refusal, since the answer to HEAD has no body to say why. */
+  boolean exists(String target) {
+    try {
+      open("HEAD", target, null, ANSWER_TIMEOUT_MS).close();
+      return true;
+    } catch (EdgewiseException refusal) {
+      return false;
     } catch (IOException e) {
       throw unanswered(e);
     }
@@ -69,7 +97,7 @@ final class NodeHttp {
     }
   }
 
-  private InputStream open(String method, String target, byte @Nullable [] json, int timeoutMs)
+  private InputStream open(String method, String target, @Nullable Body body, int timeoutMs)
       throws IOException {
     HttpURLConnection http =
         (HttpURLConnection) URI.create(url + target).toURL().openConnection(Proxy.NO_PROXY);
@@ -82,14 +110,15 @@ final class NodeHttp {
     http.setReadTimeout(timeoutMs);
     http.setRequestProperty("Authorization", authorization);
     http.setRequestProperty("Accept", "*/*");
-    if (json != null) {
-      http.setRequestProperty("Content-Type", "application/json");
+    if (body != null) {
       http.setDoOutput(true);
-      try (OutputStream body = http.getOutputStream()) {
-        body.write(json);
-      }
+      body.sendOn(http);
     }
     int status = http.getResponseCode();
+    if (status == 401) {
+      // While it streams a request, the JDK drops the body of this answer.
+      throw new EdgewiseException(status, "the node refused the token");
+    }
     if (status / 100 == 2) {
       return http.getInputStream();
     }
@@ -102,6 +131,21 @@ final class NodeHttp {
         throw new Full(refusal.getMessage(), Duration.ofMillis(Math.max(seconds * 1_000L, 10)));
       }
       throw refusal;
+    }
+  }
+
+  private static void send(HttpURLConnection http, byte[] json) throws IOException {
+    http.setRequestProperty("Content-Type", "application/json");
+    try (OutputStream body = http.getOutputStream()) {
+      body.write(json);
+    }
+  }
+
+  private static void send(HttpURLConnection http, Path file) throws IOException {
+    http.setRequestProperty("Content-Type", "application/octet-stream");
+    http.setFixedLengthStreamingMode(Files.size(file));
+    try (OutputStream body = http.getOutputStream()) {
+      Files.copy(file, body);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.cli.verbs.NodeApi.JobRef;
+import java.nio.file.Path;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,7 +20,8 @@ import picocli.CommandLine.Option;
     footer = {
       "%nCtrl-C cancels the job. Other exit codes: 1 a handler failed, 2 bad usage,",
       "123 lost, 124 timed out, 125 the node failed or is away, 130 cancelled.",
-      "%nExample:",
+      "%nExamples:",
+      "  edgewise run --input in.txt --output out.txt -- sort -o out.txt in.txt",
       "  edgewise run --timeout 1m -- sh -c 'echo hi; exit 3'"
     })
 public final class RunCommand extends Verb {
@@ -37,7 +39,7 @@ public final class RunCommand extends Verb {
 
   @Override
   int run(Terminal terminal) throws InterruptedException {
-    JobSpec described = job.spec();
+    JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
     try (CancelOnExit guard = new CancelOnExit(api, terminal)) {
       Job accepted = guard.submit(described);
@@ -46,7 +48,9 @@ public final class RunCommand extends Verb {
         api.cancel(JobRef.of(accepted));
         return LogRelay.READER_LEFT;
       }
-      return report(api.awaitFinal(accepted), terminal);
+      Job ended = api.awaitFinal(accepted);
+      ended.produced().forEach(output -> Outputs.save(api, ended, output, Path.of("")));
+      return report(ended, terminal);
     }
   }
 

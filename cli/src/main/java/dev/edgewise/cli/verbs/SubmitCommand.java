@@ -53,7 +53,7 @@ public final class SubmitCommand extends Verb {
     if (!job.command.isEmpty() && job.command.get(0).matches("-|.*\\.(jsonl?|ndjson)")) {
       throw new UsageException("to submit a file of jobs, write --file " + job.command.get(0));
     }
-    JobSpec described = job.spec();
+    JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
     Job accepted = api.submit(described, terminal::note);
     if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {

@@ -67,6 +67,7 @@ class LedgerTest {
         null,
         null,
         null,
-        0);
+        0,
+        List.of());
   }
 }

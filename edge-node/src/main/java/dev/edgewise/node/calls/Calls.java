@@ -4,9 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.core.Core;
 import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
@@ -17,11 +18,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Puts {@link Query queries} to other nodes and to this one, each with a deadline. On the loop. */
 public final class Calls {
   private static final Duration DEADLINE = Duration.ofSeconds(4);
   private static final int MAX_PENDING = 20_000;
+  private static final long WATCH_MICROS = 1_000_000;
 
   /** Answers the queries that are put to this node. */
   public interface Responder {
@@ -30,20 +33,23 @@ public final class Calls {
 
   private record Pending(String node, Promise<JsonNode> answer, Loop.Alarm deadline) {}
 
-  private final Core core;
+  private final NodeProfile self;
+  private final Supplier<Peers> peers;
   private final Loop loop;
   private final Consumer<Envelope> transport;
   private Responder responder =
       query -> Future.failedFuture(new EdgewiseException(503, "the node is starting"));
   private final Map<Long, Pending> pending = new HashMap<>();
   private long lastNumber;
+  private boolean watching;
 
-  public Calls(Core core, Loop loop, Consumer<Envelope> transport) {
-    this.core = core;
+  public Calls(NodeProfile self, Supplier<Peers> peers, Loop loop, Consumer<Envelope> transport) {
+    this.self = self;
+    this.peers = peers;
     this.loop = loop;
     this.transport = transport;
     // An answer meant for an earlier incarnation must match no call of this one.
-    this.lastNumber = core.profile().incarnation() << 20;
+    this.lastNumber = self.incarnation() << 20;
   }
 
   /** Set afterwards, since answering may mean asking a third node. */
@@ -52,8 +58,7 @@ public final class Calls {
   }
 
   public boolean isDown(String node) {
-    return !node.equals(core.profile().name())
-        && core.peers().named(node).filter(Peer::isUp).isEmpty();
+    return !node.equals(self.name()) && peers.get().named(node).filter(Peer::isUp).isEmpty();
   }
 
   /** Completes when every node has answered or failed to. */
@@ -66,12 +71,11 @@ public final class Calls {
 
   /** Fails with an {@link EdgewiseException}: 503 if the node is down or slow, else its own. */
   public <T> Future<T> ask(String node, Query<T> query) {
-    if (node.equals(core.profile().name())) {
+    if (node.equals(self.name())) {
       return answer(query).map(query.answerType()::cast);
     }
     if (isDown(node)) {
-      return Future.failedFuture(
-          new EdgewiseException(503, "the node " + node + " is down or out of reach"));
+      return Future.failedFuture(down(node));
     }
     if (pending.size() >= MAX_PENDING) {
       return Future.failedFuture(
@@ -92,6 +96,7 @@ public final class Calls {
                             new EdgewiseException(
                                 503, "the node " + node + " did not answer in time"))));
     pending.put(number, new Pending(node, answer, deadline));
+    watchForDeaths();
     send(node, new Envelope.Call(number, query));
     return answer.future().map(value -> Wire.mapper().convertValue(value, query.answerType()));
   }
@@ -100,10 +105,10 @@ public final class Calls {
   public void receive(Envelope envelope) {
     String from = envelope.from();
     if (envelope.body() instanceof Envelope.Framed framed && framed.frame().from().equals(from)) {
-      core.peers().receive(framed.frame());
+      peers.get().receive(framed.frame());
     } else if (envelope.body() instanceof Envelope.Posted posted
         && posted.entry().profile().name().equals(from)) {
-      core.peers().learn(posted.entry());
+      peers.get().learn(posted.entry());
     } else if (envelope.body() instanceof Envelope.Call call) {
       answer(call.query())
           .onComplete(
@@ -124,6 +129,30 @@ public final class Calls {
     }
   }
 
+  // So that a call with a long deadline need not wait it out.
+  private void watchForDeaths() {
+    if (!watching && !pending.isEmpty()) {
+      watching = true;
+      loop.after(
+          WATCH_MICROS,
+          () -> {
+            watching = false;
+            Map.copyOf(pending)
+                .forEach(
+                    (number, call) -> {
+                      if (isDown(call.node())) {
+                        settle(call.node(), number, asked -> asked.fail(down(call.node())));
+                      }
+                    });
+            watchForDeaths();
+          });
+    }
+  }
+
+  private static EdgewiseException down(String node) {
+    return new EdgewiseException(503, "the node " + node + " is down or out of reach");
+  }
+
   // A refusal that is thrown counts like one that is returned.
   private Future<?> answer(Query<?> query) {
     return Future.succeededFuture().compose(now -> responder.answer(query));
@@ -139,6 +168,6 @@ public final class Calls {
   }
 
   private void send(String node, Envelope.Body body) {
-    transport.accept(new Envelope(core.profile().name(), node, body));
+    transport.accept(new Envelope(self.name(), node, body));
   }
 }

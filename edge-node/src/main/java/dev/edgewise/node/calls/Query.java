@@ -17,6 +17,7 @@ import java.util.Map;
 /** A question for another node, and the type of its answer. Asking twice is harmless. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 @JsonSubTypes({
+  @JsonSubTypes.Type(ContentQuery.class),
   @JsonSubTypes.Type(Query.GetJob.class),
   @JsonSubTypes.Type(Query.CancelJob.class),
   @JsonSubTypes.Type(Query.ExplainJob.class),
@@ -28,13 +29,16 @@ import java.util.Map;
   @JsonSubTypes.Type(Query.ReadLog.class),
   @JsonSubTypes.Type(Query.DescribeRun.class)
 })
-public sealed interface Query<T> {
+public sealed interface Query<T> permits Query.OfJobs, ContentQuery {
   Class<T> answerType();
 
   /** Returns how much longer than usual the answer may take. */
   default Duration hold() {
     return Duration.ZERO;
   }
+
+  /** A question about jobs, their runs or their homes. */
+  sealed interface OfJobs<T> extends Query<T> {}
 
   /** A job, and where the logs of its attempts are. */
   record Found(Job job, List<History.Run> runs, List<String> formerHomes) {
@@ -56,7 +60,7 @@ public sealed interface Query<T> {
   record Delays(Map<String, Long> oneWayMicros) {}
 
   /** To a home. Refused with 404 if it has no such job. */
-  record GetJob(String tenant, String id, Duration hold) implements Query<Found> {
+  record GetJob(String tenant, String id, Duration hold) implements OfJobs<Found> {
     @Override
     public Class<Found> answerType() {
       return Found.class;
@@ -64,7 +68,7 @@ public sealed interface Query<T> {
   }
 
   /** To a home. */
-  record CancelJob(String tenant, String id) implements Query<Found> {
+  record CancelJob(String tenant, String id) implements OfJobs<Found> {
     @Override
     public Class<Found> answerType() {
       return Found.class;
@@ -72,7 +76,7 @@ public sealed interface Query<T> {
   }
 
   /** To a home. */
-  record ExplainJob(String tenant, String id) implements Query<Explanation> {
+  record ExplainJob(String tenant, String id) implements OfJobs<Explanation> {
     @Override
     public Class<Explanation> answerType() {
       return Explanation.class;
@@ -80,7 +84,7 @@ public sealed interface Query<T> {
   }
 
   /** To a home. */
-  record ListJobs(JobFilter filter) implements Query<Listing> {
+  record ListJobs(JobFilter filter) implements OfJobs<Listing> {
     @Override
     public Class<Listing> answerType() {
       return Listing.class;
@@ -88,7 +92,7 @@ public sealed interface Query<T> {
   }
 
   /** To a home. */
-  record GetDelays() implements Query<Delays> {
+  record GetDelays() implements OfJobs<Delays> {
     @Override
     public Class<Delays> answerType() {
       return Delays.class;
@@ -96,7 +100,7 @@ public sealed interface Query<T> {
   }
 
   /** To a home, which answers with no jobs if nothing has changed. */
-  record RecentJobs(long knownChanges, int limit) implements Query<Recent> {
+  record RecentJobs(long knownChanges, int limit) implements OfJobs<Recent> {
     @Override
     public Class<Recent> answerType() {
       return Recent.class;
@@ -104,7 +108,7 @@ public sealed interface Query<T> {
   }
 
   /** To a node that is to leave. */
-  record Drain() implements Query<Admin.DrainStatus> {
+  record Drain() implements OfJobs<Admin.DrainStatus> {
     @Override
     public Class<Admin.DrainStatus> answerType() {
       return Admin.DrainStatus.class;
@@ -112,7 +116,7 @@ public sealed interface Query<T> {
   }
 
   /** From a draining home to its heir. */
-  record Adopt(String from, List<JobRecord> jobs) implements Query<Boolean> {
+  record Adopt(String from, List<JobRecord> jobs) implements OfJobs<Boolean> {
     @Override
     public Class<Boolean> answerType() {
       return Boolean.class;
@@ -125,7 +129,7 @@ public sealed interface Query<T> {
   }
 
   /** To a worker. */
-  record ReadLog(RunId run, long offset) implements Query<LogChunk> {
+  record ReadLog(RunId run, long offset) implements OfJobs<LogChunk> {
     @Override
     public Class<LogChunk> answerType() {
       return LogChunk.class;
@@ -133,7 +137,7 @@ public sealed interface Query<T> {
   }
 
   /** To a worker. */
-  record DescribeRun(RunId run) implements Query<String> {
+  record DescribeRun(RunId run) implements OfJobs<String> {
     @Override
     public Class<String> answerType() {
       return String.class;

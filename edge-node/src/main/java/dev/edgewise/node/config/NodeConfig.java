@@ -7,8 +7,12 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.policy.PolicyName;
+import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.journal.Retention;
+import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.QueueLimit;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -47,6 +51,7 @@ public record NodeConfig(
     String policy,
     double fairness,
     Duration emulatedLinkDelay,
+    Cache cache,
     Limits limits,
     Retention retention,
     Timeouts timeouts) {
@@ -58,12 +63,35 @@ public record NodeConfig(
   private static final int MAX_SLOTS = 1_024;
   private static final Duration FAIRNESS_QUANTUM = Duration.ofMillis(100);
 
+  /** The cache of inputs. Without costs, they are measured. */
+  public record Cache(
+      ByteSize size, ByteSize memory, String policy, List<String> origins, @Nullable Costs costs) {
+    private static final ByteSize MAX_SIZE = ByteSize.parse("256GiB");
+
+    public Cache {
+      if (size.bytes() > MAX_SIZE.bytes() || (size.bytes() > 0 && size.bytes() < Chunk.BYTES)) {
+        throw new IllegalArgumentException("cache.size must be 0B, or from 1MiB to " + MAX_SIZE);
+      }
+      policy = PolicyName.named(policy).label();
+      try {
+        var unused = AllowList.of(origins);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("cache.origins: " + e.getMessage(), e);
+      }
+    }
+
+    public int slots() {
+      return (int) (size.bytes() / Chunk.BYTES);
+    }
+  }
+
   /** What a node holds at most. */
   public record Limits(
       int jobs,
       ByteSize jobBytes,
       ByteSize logSize,
       ByteSize logsTotal,
+      ByteSize objects,
       ByteSize minFreeDisk,
       int requestsPerSecond) {
     public Limits {

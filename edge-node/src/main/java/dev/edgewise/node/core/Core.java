@@ -10,6 +10,7 @@ import dev.edgewise.node.home.Submissions;
 import dev.edgewise.node.peers.Network;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
@@ -44,6 +45,7 @@ public final class Core {
       Network network,
       Consumer<BoardEntry> board,
       Launcher launcher,
+      Cargo cargo,
       Meters meters) {}
 
   private final NodeProfile profile;
@@ -68,14 +70,27 @@ public final class Core {
     worker =
         new Worker(
             new Worker.Parts(
-                profile, loop, ports.runs(), this::send, ports.launcher(), ports.meters()),
+                profile,
+                loop,
+                ports.runs(),
+                this::send,
+                ports.launcher(),
+                ports.cargo(),
+                ports.meters()),
             settings.limit(),
             settings.policy(),
             settings.fairness());
-    placer = new Placer(this::servers, settings.policy());
+    placer = new Placer(profile.name(), this::servers, ports.cargo(), settings.policy());
     home =
         new Home(
-            new Home.Parts(profile.name(), loop, ports.jobs(), this::send, placer, ports.meters()),
+            new Home.Parts(
+                profile.name(),
+                loop,
+                ports.jobs(),
+                this::send,
+                placer,
+                ports.cargo(),
+                ports.meters()),
             settings.limit(),
             settings.patience());
     submissions = new Submissions(profile.name(), home, ports.jobs(), settings.limit());

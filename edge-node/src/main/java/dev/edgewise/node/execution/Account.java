@@ -2,6 +2,7 @@ package dev.edgewise.node.execution;
 
 import dev.edgewise.node.protocol.RunId;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +12,14 @@ sealed interface Account permits OwnAccount, OtherAccount {
   /** Returns where the working directories are made. */
   Path workDir();
 
-  /** Makes an empty directory that the user can work in. */
+  /** Makes an empty directory that only the node can enter yet. */
   Path newDirectory(RunId run) throws IOException;
+
+  /** Gives a new directory and all in it to the user. */
+  default void handOver(Path directory) throws IOException {}
+
+  /** Opens a file with the user's rights, and no more. */
+  InputStream read(Path file) throws IOException;
 
   /** Returns the variables of the node's own environment as that user would have them. */
   Map<String, String> nodeEnvironment();

@@ -45,7 +45,7 @@ abstract sealed class Attempt implements Launcher.Execution permits CommandAttem
   }
 
   /** Does the work on the attempt's own thread. */
-  abstract Ending execute() throws Exception;
+  abstract Ending execute(Workspaces.Directory directory) throws Exception;
 
   /** Makes a new wish take effect, if that needs no checkpoint. The monitor is held. */
   abstract void impose(Wish latest);
@@ -59,9 +59,9 @@ abstract sealed class Attempt implements Launcher.Execution permits CommandAttem
   }
 
   private Ending outcome() {
-    try {
+    try (Workspaces.Directory directory = assignment.workspaces().open(this)) {
       checkpoint();
-      return execute();
+      return execute(directory);
     } catch (Throwable thrown) { // Also a plug-in's Error: the slot must come free.
       if (wish() == Wish.STOP && thrown instanceof InterruptedException) {
         return new Broke("stopped");

@@ -6,10 +6,8 @@ import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Ending;
 import dev.edgewise.node.protocol.Launcher.Exited;
 import dev.edgewise.node.protocol.Launcher.Listener;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
@@ -17,60 +15,33 @@ import org.jspecify.annotations.Nullable;
 final class CommandAttempt extends Attempt {
   private static final long OUTPUT_LINGER_MS = 200;
   private static final long LAST_OUTPUT_WAIT_MS = 5_000;
-  private static final long FULL_DISK_POLL_MS = 200;
-  private static final long FULL_BELOW_BYTES = 1 << 20;
 
-  private final Account account;
   private final CountDownLatch outputEnded = new CountDownLatch(1);
   private @Nullable ProcessGroup group; // Guarded by this; set only while it may be signalled.
   private boolean graceIsOver; // Guarded by this.
+  private boolean endedByItself;
 
-  CommandAttempt(
-      Assignment assignment, LogWriter log, Threads threads, Listener listener, Account account) {
+  CommandAttempt(Assignment assignment, LogWriter log, Threads threads, Listener listener) {
     super(assignment, log, threads, listener);
-    this.account = account;
   }
 
   @Override
-  Ending execute() throws InterruptedException {
+  Ending execute(Workspaces.Directory directory) throws InterruptedException {
     if (!ProcessGroup.isSupported()) {
       return new Broke("this node cannot run commands: that needs Linux with setsid");
     }
     try {
-      Path directory = awaitDirectory();
-      try {
-        return supervise(
-            account.start(
-                assignment.spec().command(),
-                CommandEnvironment.of(assignment, account.nodeEnvironment()),
-                directory));
-      } finally {
-        account.remove(directory);
-      }
+      Account account = directory.account();
+      Ending ending =
+          supervise(
+              account.start(
+                  assignment.spec().command(),
+                  CommandEnvironment.of(assignment, account.nodeEnvironment()),
+                  directory.awaitPath()));
+      return endedByItself ? directory.harvest(ending) : ending;
     } catch (IOException e) {
       return broke("could not start: " + e);
     }
-  }
-
-  // A full disk is not the job's fault, so it waits for room and does not fail.
-  private Path awaitDirectory() throws IOException, InterruptedException {
-    File disk = account.workDir().toFile();
-    while (true) {
-      boolean wasFull = isFull(disk);
-      try {
-        return account.newDirectory(assignment.run());
-      } catch (IOException e) {
-        if (!wasFull && !isFull(disk)) {
-          throw e;
-        }
-      }
-      Thread.sleep(FULL_DISK_POLL_MS);
-      checkpoint();
-    }
-  }
-
-  private static boolean isFull(File disk) {
-    return disk.isDirectory() && disk.getUsableSpace() < FULL_BELOW_BYTES;
   }
 
   private Ending supervise(ProcessGroup started) throws InterruptedException {
@@ -94,7 +65,7 @@ final class CommandAttempt extends Attempt {
   }
 
   private void endTheRest(ProcessGroup started) throws InterruptedException {
-    boolean stopped = wish() == Wish.STOP;
+    endedByItself = wish() != Wish.STOP;
     if (started.hasMembers()) {
       stop();
       started.awaitEmpty(assignment.settings().stopGrace());
@@ -103,7 +74,7 @@ final class CommandAttempt extends Attempt {
       group = null;
     }
     // Finding what left the group means reading all of /proc: too dear for every short job.
-    if (stopped || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
+    if (!endedByItself || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
       RunMarker.killAllOfRun(assignment.settings().storeId(), assignment.run());
       if (!outputEnded.await(LAST_OUTPUT_WAIT_MS, MILLISECONDS)) {
         log.note("a process outside the job still holds its output, which is no longer kept");

@@ -9,6 +9,8 @@ import dev.edgewise.api.JobHandler;
 import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Ending;
 import dev.edgewise.node.protocol.Launcher.Listener;
+import java.io.IOException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,7 @@ final class HandlerAttempt extends Attempt {
   }
 
   @Override
-  Ending execute() throws Exception {
+  Ending execute(Workspaces.Directory directory) throws Exception {
     String name = requireNonNull(assignment.spec().handler());
     JobHandler handler = handlers.named(name);
     if (handler == null) {
@@ -47,7 +49,7 @@ final class HandlerAttempt extends Attempt {
     setThread(current);
     try {
       checkpoint();
-      return HandlerResult.of(handler.run(new Context()));
+      return directory.harvest(HandlerResult.of(handler.run(new Context(directory))));
     } finally {
       setThread(null);
       current.setContextClassLoader(usual);
@@ -96,6 +98,17 @@ final class HandlerAttempt extends Attempt {
         assignment.spec().payload() == null
             ? NullNode.getInstance()
             : assignment.spec().payload().deepCopy();
+
+    private final Workspaces.Directory directory;
+
+    Context(Workspaces.Directory directory) {
+      this.directory = directory;
+    }
+
+    @Override
+    public Path directory() throws IOException {
+      return directory.path();
+    }
 
     @Override
     public String jobId() {

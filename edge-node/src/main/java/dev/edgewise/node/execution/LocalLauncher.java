@@ -1,8 +1,7 @@
 package dev.edgewise.node.execution;
 
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.protocol.Launcher;
-import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Order;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -36,18 +35,17 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
   private final Handlers handlers;
   private final JobLogs logs;
   private final Threads threads;
-  private final Account account;
+  private final Workspaces workspaces;
   private final Set<Attempt> live = ConcurrentHashMap.newKeySet();
   private boolean closed; // Guarded by this.
 
   /** The loop must queue its tasks, and never run one inside {@code execute}. */
-  public LocalLauncher(Settings settings, Handlers handlers, JobLogs logs, Executor loop) {
+  public LocalLauncher(
+      Settings settings, Handlers handlers, JobLogs logs, Workspaces workspaces, Executor loop) {
     this.settings = settings;
     this.handlers = handlers;
     this.logs = logs;
-    String runAs = settings.runAs();
-    this.account =
-        runAs == null ? new OwnAccount(settings.workDir()) : OtherAccount.open(runAs, settings);
+    this.workspaces = workspaces;
     this.threads = new Threads(loop);
   }
 
@@ -64,16 +62,17 @@ public final class LocalLauncher implements Launcher, AutoCloseable {
     if (canRunCommands()) {
       RunMarker.killAllOfStore(settings.storeId());
     }
-    account.removeLeftovers();
+    workspaces.removeLeftovers();
   }
 
   @Override
-  public synchronized Execution start(RunId run, JobSpec spec, int number, Listener listener) {
-    Assignment assignment = new Assignment(run, spec, number, settings);
+  public synchronized Execution start(Order order, Listener listener) {
+    Assignment assignment = new Assignment(order, settings, workspaces);
+    LogWriter log = logs.open(order.run());
     Attempt attempt =
-        spec.handler() == null
-            ? new CommandAttempt(assignment, logs.open(run), threads, listener, account)
-            : new HandlerAttempt(assignment, logs.open(run), threads, listener, handlers);
+        order.spec().handler() == null
+            ? new CommandAttempt(assignment, log, threads, listener)
+            : new HandlerAttempt(assignment, log, threads, listener, handlers);
     live.add(attempt);
     if (closed) {
       attempt.stop();

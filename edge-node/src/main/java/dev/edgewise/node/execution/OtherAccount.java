@@ -12,11 +12,14 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -98,6 +101,7 @@ final class OtherAccount implements Account {
     RunId run = new RunId(settings.node(), 0, 0);
     String marker = RunMarker.value(settings.storeId(), run);
     Path directory = newDirectory(run);
+    handOver(directory);
     ProcessGroup trial =
         start(
             List.of("/bin/sh", "-c", TRIAL, "edgewise", settings.dataDir().toString()),
@@ -124,10 +128,26 @@ final class OtherAccount implements Account {
 
   @Override
   public Path newDirectory(RunId run) throws IOException {
-    Path directory = Files.createTempDirectory(TEMPORARY, directoryPrefix);
-    Files.setAttribute(directory, "unix:gid", user.group());
-    Files.setAttribute(directory, "unix:uid", user.id());
-    return directory;
+    return Files.createTempDirectory(TEMPORARY, directoryPrefix);
+  }
+
+  // The directory itself goes last, since from then on the user could swap what is in it.
+  @Override
+  public void handOver(Path directory) throws IOException {
+    try (Stream<Path> tree = Files.walk(directory)) {
+      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.setAttribute(path, "unix:gid", user.group());
+        Files.setAttribute(path, "unix:uid", user.id());
+      }
+    }
+  }
+
+  // A read that fails ends short, which the caller notices.
+  @Override
+  public InputStream read(Path file) throws IOException {
+    return quietly(asUser("head", "-c", Long.toString(Files.size(file)), "--", file.toString()))
+        .start()
+        .getInputStream();
   }
 
   @Override
@@ -162,12 +182,7 @@ final class OtherAccount implements Account {
     }
     // Tools such as Go's leave directories read-only.
     String script = "chmod -R u+rwX -- \"$1\"; exec rm -rf -- \"$1\"";
-    ProcessBuilder remover =
-        new ProcessBuilder(asUser("sh", "-c", script, "edgewise", directory.toString()))
-            .directory(ROOT.toFile())
-            .redirectError(ProcessBuilder.Redirect.DISCARD);
-    remover.environment().clear();
-    remover.environment().put("PATH", SYSTEM_PATH);
+    ProcessBuilder remover = quietly(asUser("sh", "-c", script, "edgewise", directory.toString()));
     try {
       if (remover.start().onExit().join().exitValue() != 0) {
         LOG.warn("Could not remove all of {}", directory);
@@ -180,10 +195,27 @@ final class OtherAccount implements Account {
   @Override
   public void removeLeftovers() {
     try (DirectoryStream<Path> left = Files.newDirectoryStream(TEMPORARY, directoryPrefix + "*")) {
-      left.forEach(this::remove);
+      for (Path directory : left) {
+        // One that was still being filled has never been the user's.
+        if (Files.getAttribute(directory, "unix:uid", LinkOption.NOFOLLOW_LINKS).equals(0)) {
+          WorkDirectories.remove(directory);
+        } else {
+          remove(directory);
+        }
+      }
     } catch (IOException e) {
       LOG.warn("Could not look for old working directories in {}: {}", TEMPORARY, e.toString());
     }
+  }
+
+  private static ProcessBuilder quietly(List<String> command) {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(ROOT.toFile())
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    builder.environment().clear();
+    builder.environment().put("PATH", SYSTEM_PATH);
+    return builder;
   }
 
   private List<String> asUser(String... command) {

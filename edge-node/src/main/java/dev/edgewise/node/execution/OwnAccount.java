@@ -2,6 +2,7 @@ package dev.edgewise.node.execution;
 
 import dev.edgewise.node.protocol.RunId;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,6 +14,11 @@ record OwnAccount(Path workDir) implements Account {
   @Override
   public Path newDirectory(RunId run) throws IOException {
     return Files.createDirectories(workDir.resolve(run.toString()));
+  }
+
+  @Override
+  public InputStream read(Path file) throws IOException {
+    return Files.newInputStream(file);
   }
 
   @Override

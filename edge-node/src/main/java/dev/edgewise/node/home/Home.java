@@ -5,8 +5,10 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
@@ -40,7 +42,13 @@ public final class Home {
 
   /** What a home is built from. */
   public record Parts(
-      String name, Loop loop, JobStore store, Post post, Placer placer, Meters meters) {}
+      String name,
+      Loop loop,
+      JobStore store,
+      Post post,
+      Placer placer,
+      Cargo cargo,
+      Meters meters) {}
 
   private final String name;
   private final Loop loop;
@@ -52,6 +60,7 @@ public final class Home {
   private final OpenJobs jobs;
   private final Keys keys;
   private final Assignments assignments;
+  private final Deliveries deliveries;
   private final Set<OpenJob> unplaced = new LinkedHashSet<>();
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private long changes;
@@ -67,6 +76,7 @@ public final class Home {
     this.jobs = new OpenJobs(limit);
     this.keys = new Keys(loop);
     this.assignments = new Assignments(loop);
+    this.deliveries = new Deliveries(loop, parts.cargo());
   }
 
   public OpenJobs jobs() {
@@ -146,8 +156,9 @@ public final class Home {
                   last.slot(),
                   last.startedAt(),
                   null,
-                  last.preemptions())
-              : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0));
+                  last.preemptions(),
+                  List.of())
+              : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of()));
     }
   }
 
@@ -205,7 +216,13 @@ public final class Home {
       job.heard(progress);
       changes++;
     } else if (message instanceof PeerMessage.Finished finished) {
-      attemptEnded(job, finished.outcome());
+      deliveries.begin(
+          new Deliveries.Delivery(
+              worker,
+              job.decided().tenant(),
+              finished,
+              () -> isCurrent(job, finished.run()),
+              outcome -> attemptEnded(job, outcome)));
     } else {
       meters.offerDeclined();
       leaveStage(job);
@@ -274,7 +291,7 @@ public final class Home {
 
   private void dispatch(OpenJob job, BiConsumer<Decision, Runnable> journal) {
     JobRecord record = job.decided();
-    Placer.Placement placement = placer.place(record.spec(), record.history().declines());
+    Placer.Placement placement = placer.place(record);
     if (placement instanceof Placer.Unplaced nowhere) {
       job.decide(record.history().hold(nowhere.reason()));
       unplaced.add(job);
@@ -308,7 +325,10 @@ public final class Home {
       PeerMessage.@Nullable Rival rival) {
     JobRecord record = job.decided();
     return new PeerMessage.Offer(
-        out.run(), record.spec(), record.history().attempt(), serial, expectedMicros, rival);
+        new Order(out.run(), record.tenant(), record.spec(), record.history().attempt()),
+        serial,
+        expectedMicros,
+        rival);
   }
 
   private void attemptEnded(OpenJob job, Outcome outcome) {

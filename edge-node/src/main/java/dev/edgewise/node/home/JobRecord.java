@@ -9,6 +9,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,8 @@ public record JobRecord(
           outcome.startedAt(),
           ended.at(),
           outcome.runTime(),
-          outcome.preemptions());
+          outcome.preemptions(),
+          outcome.outputs());
     }
     if (history.stage() instanceof Stage.Dispatched out) {
       return progress != null && progress.run().equals(out.run())
@@ -98,7 +100,8 @@ public record JobRecord(
               progress.startedAt(),
               null,
               null,
-              progress.preemptions())
+              progress.preemptions(),
+              List.of())
           : queued(home, out.node(), null);
     }
     return queued(
@@ -125,6 +128,7 @@ public record JobRecord(
         null,
         null,
         null,
-        0);
+        0,
+        List.of());
   }
 }

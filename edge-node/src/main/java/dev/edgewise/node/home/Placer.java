@@ -8,6 +8,7 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Server;
@@ -43,12 +44,16 @@ public final class Placer {
 
   private static final int NODES_NAMED_IN_REASON = 3;
 
+  private final String home;
+  private final Cargo cargo;
   private final Supplier<List<Server>> servers;
   private Policy policy;
   private Dispatcher dispatcher;
 
   /** The supplier lists every known node, this one included, always in the same order. */
-  public Placer(Supplier<List<Server>> servers, Policy policy) {
+  public Placer(String home, Supplier<List<Server>> servers, Cargo cargo, Policy policy) {
+    this.home = home;
+    this.cargo = cargo;
     this.servers = servers;
     this.policy = policy;
     this.dispatcher = policy.newDispatcher();
@@ -71,7 +76,8 @@ public final class Placer {
     return new Forecast(job, known).microsOn(server);
   }
 
-  Placement place(JobSpec job, int declines) {
+  Placement place(JobRecord record) {
+    JobSpec job = record.spec();
     List<Server> known = servers.get();
     Forecast forecast = new Forecast(job, known);
     List<Candidate> candidates = new ArrayList<>();
@@ -84,7 +90,7 @@ public final class Placer {
             new Demand(
                 job.weight(),
                 forecast.microsOn(server),
-                server.delayMicros(),
+                server.delayMicros() + inputMicros(record, server),
                 server.delayMicros());
         for (int slot = 0; slot < server.profile().slots(); slot++) {
           candidates.add(
@@ -106,13 +112,21 @@ public final class Placer {
     List<Bid> bids = candidates.stream().map(Candidate::bid).toList();
     Candidate chosen = candidates.get(bids.indexOf(dispatcher.choose(bids)));
     candidates.sort(Comparator.comparingLong(Candidate::cost));
-    boolean mayDecline = policy == Policy.ONDISC && declines < Declines.MAX_PER_JOB;
+    boolean mayDecline =
+        policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
     return new Placed(
         chosen.server(),
         chosen.slot(),
         chosen.bid().quote().run(),
         mayDecline ? rival(chosen, candidates) : null,
         record(chosen, candidates, excluded));
+  }
+
+  private long inputMicros(JobRecord job, Server server) {
+    return job.spec().inputs().isEmpty()
+        ? 0
+        : server.awaitingInputsMicros()
+            + cargo.transferMicros(job.tenant(), job.spec(), home, server.profile());
   }
 
   private static Optional<String> objection(Server server, JobSpec job) {

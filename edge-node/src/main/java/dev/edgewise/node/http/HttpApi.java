@@ -82,6 +82,7 @@ public final class HttpApi {
     Tokens tokens = services.admin().tokens();
     Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services.admin()));
     operations.putAll(new JobRoutes(services).operations());
+    operations.putAll(new ContentRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
 
     RouterBuilder builder =
@@ -93,18 +94,7 @@ public final class HttpApi {
       List<String> parameters = Parameters.namedBy(route.getOperation());
       route
           .setDoSecurity(false)
-          .addHandler(
-              request -> {
-                if (operation.action() != null) {
-                  request.put(
-                      CALLER,
-                      tokens.authorize(
-                          request.request().getHeader(HttpHeaders.AUTHORIZATION),
-                          operation.action()));
-                }
-                Parameters.refuseOthers(request, parameters);
-                operation.handler().handle(request);
-              });
+          .addHandler(request -> serve(request, operation, parameters, tokens));
     }
 
     Router router = Router.router(context.owner());
@@ -113,6 +103,9 @@ public final class HttpApi {
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
     router.route().handler((PlatformHandler) request -> admit(request, tokens));
+    // Ahead of the body handler, since an upload goes straight to the disk.
+    Operation upload = requireNonNull(operations.get("uploadObject"));
+    router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
     router.post("/v1/tokens").handler(request -> readBody(request, Admin.TokenRequest.class));
@@ -121,6 +114,18 @@ public final class HttpApi {
         .handler(request -> readBody(request, Admin.InvitationRequest.class));
     router.route("/*").subRouter(builder.createRouter());
     return router;
+  }
+
+  private static void serve(
+      RoutingContext request, Operation operation, List<String> parameters, Tokens tokens) {
+    if (operation.action() != null) {
+      request.put(
+          CALLER,
+          tokens.authorize(
+              request.request().getHeader(HttpHeaders.AUTHORIZATION), operation.action()));
+    }
+    Parameters.refuseOthers(request, parameters);
+    operation.handler().handle(request);
   }
 
   static Caller caller(RoutingContext request) {

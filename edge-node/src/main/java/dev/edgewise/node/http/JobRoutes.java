@@ -106,7 +106,7 @@ final class JobRoutes {
         .onComplete(copied -> response.end(), request::fail);
   }
 
-  private static JobQuery query(RoutingContext request) {
+  static JobQuery query(RoutingContext request) {
     return new JobQuery(
         request.pathParam("id"),
         Parameters.text(request, "home"),

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.content.Shelves;
+import dev.edgewise.node.content.Traffic;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Meters;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -20,8 +23,10 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -113,6 +118,41 @@ public final class NodeMetrics implements Meters {
     gauge("edgewise.slots", "This node's slots", () -> core.profile().slots());
   }
 
+  /** Adds the meters of the cache and the stored objects. */
+  public void watch(Shelves shelves) {
+    Traffic traffic = shelves.traffic();
+    for (Traffic.Service service : Traffic.Service.values()) {
+      Tags tags = Tags.of("service", service.name().toLowerCase(Locale.ROOT));
+      count(
+          "edgewise.cache.requests",
+          "Chunks that this node's readers asked for, by how they were served",
+          tags,
+          () -> traffic.requests(service));
+      count(
+          "edgewise.cache.bytes", "The bytes in those chunks", tags, () -> traffic.bytes(service));
+    }
+    for (Traffic.Setback cause : Traffic.Setback.values()) {
+      count(
+          "edgewise.cache.setbacks",
+          "Times that a copy, a peer, the policy's owner or the disk failed a request",
+          Tags.of("cause", cause.name().toLowerCase(Locale.ROOT)),
+          () -> traffic.setbacks(cause));
+    }
+    count(
+        "edgewise.cache.cost",
+        "What the requests cost, in the policy's units",
+        Tags.empty(),
+        traffic::cost);
+    gauge(
+        "edgewise.cache.stored.bytes",
+        "Cached chunks on this node's disk",
+        shelves.chunks()::bytes);
+    gauge(
+        "edgewise.objects.stored.bytes",
+        "Uploads and outputs on this node's disk",
+        shelves.objects()::bytes);
+  }
+
   /** Returns everything in Prometheus' text form. */
   public String scrape(Collection<Peer> peers) {
     perPeer(boardAge, peers, peer -> seconds(peer.ageMicros()));
@@ -149,6 +189,14 @@ public final class NodeMetrics implements Meters {
   public void runMeasured(long expectedMicros, long actualMicros) {
     estimateError.record(
         (double) Math.abs(actualMicros - expectedMicros) / (double) Math.max(1, actualMicros));
+  }
+
+  // The registry holds its state object weakly, so that is this and not the lambda.
+  private void count(String name, String description, Tags tags, LongSupplier value) {
+    FunctionCounter.builder(name, this, self -> (double) value.getAsLong())
+        .description(description)
+        .tags(tags)
+        .register(registry);
   }
 
   private void gauge(String name, String description, Supplier<Number> value) {

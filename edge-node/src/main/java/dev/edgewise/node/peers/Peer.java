@@ -120,6 +120,11 @@ public final class Peer implements Server {
   }
 
   @Override
+  public long awaitingInputsMicros() {
+    return entry.load().awaitingInputsMicros();
+  }
+
+  @Override
   public Quote quote(int slot, Demand demand) {
     return slots.get(slot).at(loop.nowMicros()).quote(demand);
   }

@@ -1,7 +1,8 @@
 package dev.edgewise.node.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobOutput;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public interface Launcher {
-  /** Starts an attempt; the spec has its id. */
-  Execution start(RunId run, JobSpec spec, int attempt, Listener listener);
+  /** Starts an attempt, in the directory that holds its inputs if it has any. */
+  Execution start(Order order, Listener listener);
 
   /** A started attempt. Calls after its end are ignored. */
   interface Execution {
@@ -49,4 +50,7 @@ public interface Launcher {
 
   /** A handler threw, or the attempt could not start. */
   record Broke(String reason) implements Ending {}
+
+  /** It ended as the other says, and these outputs are on this node's disk. */
+  record Produced(Ending ending, List<JobOutput> outputs) implements Ending {}
 }

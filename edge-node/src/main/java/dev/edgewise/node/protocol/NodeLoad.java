@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param version rises with each report of one incarnation
  * @param slots one summary for each
  * @param memory what decides whether a job would wait for memory
+ * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
+ *     their inputs arrive
  * @param runTimes learned microseconds for the kinds it ran most recently
  * @param lastOffers for each home, the serial of the latest offer that the summaries include
  */
@@ -24,6 +26,7 @@ public record NodeLoad(
     int running,
     int paused,
     MemoryUse memory,
+    long awaitingInputsMicros,
     Map<String, Long> runTimes,
     Map<String, Long> lastOffers) {
 

@@ -25,7 +25,9 @@ public record NodeProfile(
     Map<String, String> labels,
     boolean commands,
     List<String> handlers,
-    long memoryBytes) {
+    long memoryBytes,
+    int cacheSlots,
+    AllowList origins) {
 
   /** Says why this node could never run the job, if so. */
   public Optional<String> objection(JobSpec job) {
@@ -46,6 +48,6 @@ public record NodeProfile(
     if (Sizes.declaredMemory(job) > memoryBytes) {
       return Optional.of("has only " + new ByteSize(memoryBytes) + " of memory");
     }
-    return Optional.empty();
+    return origins.firstRefused(job).map(url -> "may not read " + url + " (cache.origins)");
   }
 }

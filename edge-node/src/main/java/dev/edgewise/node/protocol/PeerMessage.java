@@ -2,7 +2,6 @@ package dev.edgewise.node.protocol;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +31,13 @@ public sealed interface PeerMessage {
    * @param expectedMicros the home's forecast, for a worker that has none of its own
    * @param rival lets the worker decline; null if it must take the job
    */
-  record Offer(
-      RunId run, JobSpec spec, int attempt, long serial, long expectedMicros, @Nullable Rival rival)
-      implements ToWorker {}
+  record Offer(Order order, long serial, long expectedMicros, @Nullable Rival rival)
+      implements ToWorker {
+    @Override
+    public RunId run() {
+      return order.run();
+    }
+  }
 
   /** The best quote of any other node. */
   record Rival(long cost) {}

@@ -23,5 +23,8 @@ public interface Server {
 
   NodeLoad.MemoryUse memory();
 
+  /** Returns the work, for each slot, that waits for inputs and is in no quote yet. */
+  long awaitingInputsMicros();
+
   Quote quote(int slot, Demand demand);
 }

@@ -1,8 +1,11 @@
 package dev.edgewise.node.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +21,28 @@ public final class Sizes {
   }
 
   public static long of(JobSpec job) {
-    return PER_JOB + of(job.command()) + of(job.env()) + of(job.requires()) + of(job.payload());
+    return PER_JOB
+        + of(job.command())
+        + of(job.env())
+        + of(job.requires())
+        + of(job.payload())
+        + of(job.outputs())
+        + ofInputs(job.inputs());
   }
 
   public static long of(PeerMessage message) {
     if (message instanceof PeerMessage.Offer offer) {
-      return of(offer.spec());
+      return of(offer.order().spec());
     }
-    return PER_JOB + (message instanceof PeerMessage.Finished end ? of(end.outcome().result()) : 0);
+    return PER_JOB + (message instanceof PeerMessage.Finished end ? of(end.outcome()) : 0);
+  }
+
+  public static long of(Outcome outcome) {
+    long bytes = of(outcome.result());
+    for (JobOutput output : outcome.outputs()) {
+      bytes += PER_JOB + output.name().length();
+    }
+    return bytes;
   }
 
   public static long of(@Nullable JsonNode value) {
@@ -50,6 +67,14 @@ public final class Sizes {
     long bytes = 0;
     for (String text : texts) {
       bytes += PER_VALUE + text.length();
+    }
+    return bytes;
+  }
+
+  private static long ofInputs(List<JobInput> inputs) {
+    long bytes = 0;
+    for (JobInput input : inputs) {
+      bytes += PER_JOB + input.name().length() + (input.url() == null ? 0 : input.url().length());
     }
     return bytes;
   }

@@ -1,5 +1,7 @@
 package dev.edgewise.node.service;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
@@ -10,6 +12,7 @@ import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.home.Submissions;
 import dev.edgewise.node.protocol.Loop;
@@ -19,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -31,9 +35,11 @@ public final class Jobs {
   private final Loop loop;
   private final Calls calls;
   private final Administration admin;
+  private final Content content;
   private final String name;
 
-  public Jobs(Core core, Loop loop, Calls calls, Administration admin) {
+  public Jobs(Core core, Loop loop, Calls calls, Administration admin, Content content) {
+    this.content = content;
     this.core = core;
     this.loop = loop;
     this.calls = calls;
@@ -42,6 +48,22 @@ public final class Jobs {
   }
 
   public Future<Submissions.Accepted> submit(Caller caller, JobSpec spec) {
+    Optional<EdgewiseException> objection =
+        spec.inputs().isEmpty()
+            ? Optional.empty()
+            : content.freight().objection(caller.tenant(), spec);
+    if (objection.isEmpty()) {
+      return accept(caller, spec);
+    }
+    // A job that came before stays the same job, whatever has become of its inputs.
+    return calls
+        .ask(
+            name,
+            new Query.GetJob(caller.tenant(), requireNonNullElse(spec.id(), ""), Duration.ZERO))
+        .compose(known -> accept(caller, spec), unknown -> Future.failedFuture(objection.get()));
+  }
+
+  private Future<Submissions.Accepted> accept(Caller caller, JobSpec spec) {
     return Refusals.future(reply -> core.submissions().submit(caller.tenant(), spec, reply));
   }
 

@@ -7,8 +7,10 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.execution.JobLogs;
 import dev.edgewise.node.home.Decision;
@@ -45,11 +47,19 @@ public final class OwnAnswers implements Calls.Responder {
   private final JobLogs logs;
   private final Calls calls;
   private final Departure departure;
+  private final Content content;
   private final String name;
   private int heldAnswers;
 
   public OwnAnswers(
-      Core core, Context context, Journal journal, JobLogs logs, Calls calls, Departure departure) {
+      Core core,
+      Context context,
+      Journal journal,
+      JobLogs logs,
+      Calls calls,
+      Departure departure,
+      Content content) {
+    this.content = content;
     this.departure = departure;
     this.core = core;
     this.context = context;
@@ -61,7 +71,9 @@ public final class OwnAnswers implements Calls.Responder {
 
   @Override
   public Future<?> answer(Query<?> query) {
-    if (query instanceof Query.GetJob get) {
+    if (query instanceof ContentQuery<?> aboutContent) {
+      return content.answer(aboutContent);
+    } else if (query instanceof Query.GetJob get) {
       return get(get.tenant(), get.id(), get.hold());
     } else if (query instanceof Query.CancelJob cancel) {
       return cancel(cancel.tenant(), cancel.id());
@@ -74,7 +86,10 @@ public final class OwnAnswers implements Calls.Responder {
     } else if (query instanceof Query.Drain) {
       return Future.succeededFuture(departure.drain());
     } else if (query instanceof Query.Adopt adopt) {
-      return departure.adopt(adopt.from(), adopt.jobs());
+      return content
+          .freight()
+          .inherit(adopt.from(), adopt.jobs())
+          .compose(copied -> departure.adopt(adopt.from(), adopt.jobs()));
     } else if (query instanceof Query.ReadLog read) {
       return readLog(read.run(), read.offset());
     } else if (query instanceof Query.DescribeRun describe) {

@@ -1,6 +1,7 @@
 package dev.edgewise.node.service;
 
 import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.protocol.Loop;
 
@@ -12,4 +13,5 @@ public record Services(
     Jobs jobs,
     JobList jobList,
     Nodes nodes,
-    Administration admin) {}
+    Administration admin,
+    Content content) {}

@@ -6,7 +6,6 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import dev.edgewise.node.protocol.BoardEntry;
 import java.util.Iterator;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -17,11 +16,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The site's signed {@link BoardEntry board entries}, in a Hazelcast map. Every node rewrites its
- * own each second, so nothing here needs a backup or a merge.
+ * One kind of signed entry from each node of the site, in a Hazelcast map. Every node rewrites its
+ * own every few seconds, so nothing here needs a backup or a merge.
  */
-public final class Board implements AutoCloseable {
+public final class Board<T> implements AutoCloseable {
   static final String MAP = "edgewise.board";
+  static final String CACHE_MAP = MAP + ".cache";
   static final int ENTRY_SECONDS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Board.class);
@@ -29,14 +29,20 @@ public final class Board implements AutoCloseable {
 
   private final HazelcastInstance hazelcast;
   private final SiteKey key;
-  private volatile Consumer<BoardEntry> listener = entry -> {};
-  private final BlockingQueue<BoardEntry> newest = new ArrayBlockingQueue<>(1);
+  private final String name;
+  private final Class<T> type;
+  private final String self;
+  private volatile Consumer<T> listener = entry -> {};
+  private final BlockingQueue<T> newest = new ArrayBlockingQueue<>(1);
 
   // Its own thread, because any Hazelcast call can stall while a member is frozen.
   private final Thread thread = new Thread(this::run, "edgewise-board");
 
-  Board(HazelcastInstance hazelcast, SiteKey key) {
+  Board(HazelcastInstance hazelcast, SiteKey key, String name, Class<T> type) {
     this.hazelcast = hazelcast;
+    this.name = name;
+    this.type = type;
+    this.self = hazelcast.getCluster().getLocalMember().getAttribute(HazelcastSettings.NODE_NAME);
     this.key = key;
   }
 
@@ -44,14 +50,14 @@ public final class Board implements AutoCloseable {
    * Begins to write and read. The reader is called on any thread, with old and repeated entries
    * too.
    */
-  public void start(Consumer<BoardEntry> reader) {
+  public void start(Consumer<T> reader) {
     listener = reader;
     thread.setDaemon(true);
     thread.start();
   }
 
   /** Replaces this node's entry, and any that is still waiting to be written. Never blocks. */
-  public void publish(BoardEntry entry) {
+  public void publish(T entry) {
     newest.clear();
     newest.add(entry);
   }
@@ -61,13 +67,13 @@ public final class Board implements AutoCloseable {
     long rereadAt = System.nanoTime();
     while (!thread.isInterrupted()) {
       try {
-        BoardEntry entry = newest.take();
-        IMap<String, Object> map = hazelcast.getMap(MAP);
+        T entry = newest.take();
+        IMap<String, Object> map = hazelcast.getMap(name);
         if (!listening) {
           map.addEntryListener(new Changes(), true);
           listening = true;
         }
-        map.set(entry.profile().name(), key.seal(entry));
+        map.set(self, key.seal(entry));
         // Events are lost while members come and go.
         if (System.nanoTime() - rereadAt >= 0) {
           rereadAt = System.nanoTime() + REREAD_NANOS;
@@ -86,7 +92,7 @@ public final class Board implements AutoCloseable {
   private void read(Supplier<Object> value) {
     try {
       if (value.get() instanceof byte[] sealed) {
-        key.open(sealed, BoardEntry.class).ifPresent(listener);
+        key.open(sealed, type).ifPresent(listener);
       }
     } catch (HazelcastSerializationException refusedByTheFilter) {
       LOG.debug("Passing over a stranger's entry on the board", refusedByTheFilter);

@@ -64,7 +64,7 @@ final class HazelcastSettings {
         new MultiMapConfig("__vertx.subs")
             .setValueCollectionType(MultiMapConfig.ValueCollectionType.SET));
     config.addMapConfig(
-        new MapConfig(Board.MAP).setBackupCount(0).setTimeToLiveSeconds(Board.ENTRY_SECONDS));
+        new MapConfig(Board.MAP + "*").setBackupCount(0).setTimeToLiveSeconds(Board.ENTRY_SECONDS));
     connect(config, membership);
     filterDeserialization(config);
     return config;

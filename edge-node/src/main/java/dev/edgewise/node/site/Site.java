@@ -4,7 +4,9 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.edgewise.node.StartupException;
+import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.config.Hosts;
+import dev.edgewise.node.protocol.BoardEntry;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.ClientAuth;
@@ -123,8 +125,13 @@ public final class Site implements AutoCloseable {
     return Hosts.join(bound.getHostString(), bound.getPort());
   }
 
-  public Board board() {
-    return new Board(hazelcast, key);
+  public Board<BoardEntry> board() {
+    return new Board<>(hazelcast, key, Board.MAP, BoardEntry.class);
+  }
+
+  /** Apart from the queue summaries, which are far smaller and change far more often. */
+  public Board<ContentQuery.Holdings> cacheDirectory() {
+    return new Board<>(hazelcast, key, Board.CACHE_MAP, ContentQuery.Holdings.class);
   }
 
   /** Replaces the addresses at which it searches for other members. */

@@ -9,10 +9,12 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.JobKind;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunId;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +52,9 @@ final class Attempt {
   private static final long LEAST_RAISE_MICROS = 10_000;
   private static final int FIRST_RAISE_DIVISOR = 8;
 
+  final Order order;
   final RunId run;
   final JobSpec spec;
-  final int number;
   final JobKind kind;
   final long arrival;
 
@@ -72,8 +74,8 @@ final class Attempt {
 
   Attempt(PeerMessage.Offer offer, long arrival, Loop loop, Host host) {
     this.run = offer.run();
-    this.spec = offer.spec();
-    this.number = offer.attempt();
+    this.order = offer.order();
+    this.spec = order.spec();
     this.kind = JobKind.of(spec);
     this.arrival = arrival;
     this.loop = loop;
@@ -184,6 +186,9 @@ final class Attempt {
     if (verdict != null) {
       return verdict;
     }
+    if (ending instanceof Launcher.Produced produced) {
+      return ended(produced.ending()).withOutputs(produced.outputs());
+    }
     if (ending instanceof Launcher.Exited exited) {
       return exited.code() == 0
           ? outcome(JobState.SUCCEEDED, 0, null, null)
@@ -219,7 +224,8 @@ final class Attempt {
         slot,
         startedAt,
         Durations.ofMicros(ranMicros),
-        preemptions);
+        preemptions,
+        List.of());
   }
 
   private boolean usesProcessor() {

@@ -74,11 +74,11 @@ final class Slots {
   }
 
   /** Gives a new attempt this node's own forecast, if it has one, and returns its best slot. */
-  Bid bid(Attempt attempt) {
+  Bid bid(Attempt attempt, long uploadMicros) {
     if (attempt.spec.estimate() == null) {
       runTimes.learnedMicros(attempt.kind.narrow()).ifPresent(attempt::forecast);
     }
-    Demand demand = new Demand(attempt.spec.weight(), attempt.remainingMicros(), 0, 0);
+    Demand demand = new Demand(attempt.spec.weight(), attempt.remainingMicros(), uploadMicros, 0);
     return dispatcher.choose(
         IntStream.range(0, count)
             .mapToObj(index -> new Bid(index, get(index).quote(demand)))
@@ -107,7 +107,7 @@ final class Slots {
     vacate(attempt);
     for (Attempt admitted : admission.release(attempt)) {
       // It never ran, so it may take whichever slot is best by now.
-      add(admitted, bid(admitted));
+      add(admitted, bid(admitted, 0));
     }
     get(attempt.slot()).reschedule();
   }

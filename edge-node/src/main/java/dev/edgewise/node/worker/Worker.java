@@ -10,9 +10,11 @@ import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
@@ -31,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,7 @@ public final class Worker implements Server {
       RunStore store,
       Post post,
       Launcher launcher,
+      Cargo cargo,
       Meters meters) {}
 
   private final NodeProfile profile;
@@ -62,7 +66,8 @@ public final class Worker implements Server {
   private final Meters meters;
   private final QueueLimit limit;
   private final Slots slots;
-  private final Attempt.Host host = new AttemptHost();
+  private final Staging staging;
+  private final AttemptHost host = new AttemptHost();
   private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
   private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
@@ -80,6 +85,7 @@ public final class Worker implements Server {
     this.meters = parts.meters();
     this.limit = limit;
     this.slots = new Slots(loop, profile, policy, fairness);
+    this.staging = new Staging(profile, loop, parts.cargo(), host);
   }
 
   /** Takes up the journal's runs, before any session starts. */
@@ -150,6 +156,11 @@ public final class Worker implements Server {
     return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
   }
 
+  /** Returns the outputs that their homes have yet to collect. */
+  public Stream<JobOutput> unclaimedOutputs() {
+    return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());
+  }
+
   /** Changes the policy of an idle worker. */
   public void use(Policy policy) {
     if (!isIdle()) {
@@ -173,7 +184,13 @@ public final class Worker implements Server {
       return (unclaimed.containsKey(run) ? "being reported by " : "on its way to ") + node;
     }
     return switch (attempt.phase()) {
-      case WAITING -> "waiting on " + node + " " + slots.whyWaiting(attempt);
+      case WAITING ->
+          "waiting on "
+              + node
+              + " "
+              + (staging.awaitsInputs(attempt)
+                  ? staging.whyWaiting(attempt)
+                  : slots.whyWaiting(attempt));
       case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
       case STARTING -> "starting on " + node;
       case STOPPING -> "being stopped on " + node;
@@ -207,6 +224,7 @@ public final class Worker implements Server {
             running,
             paused,
             memory(),
+            awaitingInputsMicros(),
             slots.runTimes().mostRecent(),
             Map.copyOf(lastOffers)));
   }
@@ -259,6 +277,11 @@ public final class Worker implements Server {
   }
 
   @Override
+  public long awaitingInputsMicros() {
+    return staging.hiddenWorkMicros();
+  }
+
+  @Override
   public Quote quote(int slot, Demand demand) {
     return slots.get(slot).quote(demand);
   }
@@ -275,8 +298,8 @@ public final class Worker implements Server {
     }
     Attempt attempt = new Attempt(offer, ++arrivals, loop, host);
     Bid bid =
-        intake() == NodeLoad.Intake.OPEN && profile.objection(offer.spec()).isEmpty()
-            ? slots.bid(attempt)
+        intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty()
+            ? slots.bid(attempt, staging.delayMicros(attempt.order))
             : null;
     if (bid == null
         || (offer.rival() != null
@@ -286,14 +309,18 @@ public final class Worker implements Server {
     }
     attempts.put(run, attempt);
     heldBytes += Sizes.of(attempt.spec);
-    slots.add(attempt, bid);
+    if (attempt.spec.inputs().isEmpty()) {
+      slots.add(attempt, bid);
+    } else {
+      staging.add(attempt);
+    }
   }
 
   private void forget(RunId run) {
     Outcome outcome = unclaimed.remove(run);
     Attempt attempt = attempts.get(run);
     if (outcome != null) {
-      heldBytes -= Sizes.of(outcome.result());
+      heldBytes -= Sizes.of(outcome);
       store.forget(run);
     } else if (attempt != null) {
       if (attempt.phase() != Attempt.Phase.WAITING) {
@@ -316,6 +343,7 @@ public final class Worker implements Server {
   }
 
   private boolean untrack(Attempt attempt) {
+    staging.remove(attempt);
     boolean tracked = attempts.remove(attempt.run, attempt);
     heldBytes -= tracked ? Sizes.of(attempt.spec) : 0;
     return tracked;
@@ -350,18 +378,28 @@ public final class Worker implements Server {
 
   private void keep(RunId run, Outcome outcome) {
     unclaimed.put(run, outcome);
-    heldBytes += Sizes.of(outcome.result());
+    heldBytes += Sizes.of(outcome);
   }
 
-  private final class AttemptHost implements Attempt.Host {
+  private final class AttemptHost implements Attempt.Host, Staging.Listener {
+    @Override
+    public void staged(Attempt attempt) {
+      slots.add(attempt, slots.bid(attempt, 0));
+    }
+
+    @Override
+    public void failed(Attempt attempt, String reason) {
+      stop(attempt, JobState.FAILED, reason);
+    }
+
     @Override
     public void start(Attempt attempt) {
       store.started(
           attempt.run,
           () -> {
             if (attempt.phase() == Attempt.Phase.STARTING) {
-              attempt.launch(
-                  launcher.start(attempt.run, attempt.spec, attempt.number, listenerFor(attempt)));
+              attempt.launch(launcher.start(attempt.order, listenerFor(attempt)));
+              staging.launched(attempt);
               slots.get(attempt.slot()).reschedule();
             }
           });

@@ -18,11 +18,17 @@ commands: true
 policy: ondisc
 fairness: 0.05
 emulatedLinkDelay: 0s
+cache:
+  size: 2GiB
+  memory: 16MiB
+  policy: hedged
+  origins: []
 limits:
   jobs: 200000
   jobBytes: 96MiB
   logSize: 64MiB
   logsTotal: 1GiB
+  objects: 10GiB
   minFreeDisk: 64MiB
   requestsPerSecond: 100000
 retention:

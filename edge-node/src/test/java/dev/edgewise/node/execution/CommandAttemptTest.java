@@ -7,6 +7,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.execution.LauncherRig.Started;
 import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Exited;
+import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.RunId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,7 +93,10 @@ class CommandAttemptTest {
   void secretsAreNotInherited() {
     Assignment assignment =
         new Assignment(
-            new RunId("home", 1, 1), JobSpec.command("env").id("a").build(), 1, rig.settings);
+            new Order(
+                new RunId("home", 1, 1), "default", JobSpec.command("env").id("a").build(), 1),
+            rig.settings,
+            rig.workspaces);
 
     assertThat(
             CommandEnvironment.of(
@@ -234,7 +238,8 @@ class CommandAttemptTest {
     try (LauncherRig neighbour =
             new LauncherRig(directory.resolve("other"), new Handlers(List.of()), Duration.ZERO);
         LocalLauncher successor =
-            new LocalLauncher(rig.settings, new Handlers(List.of()), rig.logs, task -> {})) {
+            new LocalLauncher(
+                rig.settings, new Handlers(List.of()), rig.logs, rig.workspaces, task -> {})) {
       long stranger = neighbour.shell(STUBBORN_CHILD).printedPid();
 
       successor.endOrphans();

@@ -11,6 +11,8 @@ import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.execution.LauncherRig.Started;
 import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Returned;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,6 +58,22 @@ class HandlerAttemptTest {
     assertThat(job.ending())
         .isEqualTo(new Returned(Wire.tree(List.of("job-1", 2, "north", Map.of("n", 1)))));
     assertThat(job.log()).isEqualTo("working\n");
+  }
+
+  @Test
+  void aHandlerFindsItsInputsAndLeavesOutputsInItsDirectory() throws IOException {
+    open(
+        context ->
+            Files.copy(context.directory().resolve("in"), context.directory().resolve("out"))
+                != null);
+
+    rig.start(
+            JobSpec.handler("scripted").output("out"),
+            inputs -> Files.writeString(inputs.resolve("in"), "given"))
+        .ending();
+
+    assertThat(rig.outputs).containsExactly(Map.entry("out", "given"));
+    assertThat(rig.settings.workDir()).isEmptyDirectory();
   }
 
   @Test

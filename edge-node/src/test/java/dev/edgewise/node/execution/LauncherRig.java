@@ -5,16 +5,21 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Launcher.Ending;
 import dev.edgewise.node.protocol.LogChunk;
+import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.RunId;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -27,6 +32,8 @@ final class LauncherRig implements AutoCloseable {
   final LocalLauncher.Settings settings;
   final LocalLauncher launcher;
   final JobLogs logs;
+  final Workspaces workspaces;
+  final Map<String, String> outputs = new ConcurrentHashMap<>();
   private final ExecutorService loop = Executors.newSingleThreadExecutor();
   private int started;
 
@@ -38,7 +45,14 @@ final class LauncherRig implements AutoCloseable {
     settings =
         new LocalLauncher.Settings("north", UUID.randomUUID().toString(), directory, grace, runAs);
     logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
-    launcher = new LocalLauncher(settings, handlers, logs, loop);
+    workspaces =
+        new Workspaces(
+            settings,
+            (tenant, name, size, content) -> {
+              outputs.put(name, new String(content.readAllBytes(), UTF_8));
+              return new JobOutput(name, "", size);
+            });
+    launcher = new LocalLauncher(settings, handlers, logs, workspaces, loop);
   }
 
   static ConditionFactory patiently() {
@@ -47,6 +61,13 @@ final class LauncherRig implements AutoCloseable {
 
   Started start(JobSpec.Builder job) {
     return new Started(new RunId("home", ++started, 1), job.id("job-" + started).build());
+  }
+
+  /** Starts a job in a directory that was filled beforehand. */
+  Started start(JobSpec.Builder job, Workspaces.Filler inputs) throws IOException {
+    workspaces.prepare(
+        new Order(new RunId("home", started + 1, 1), "default", job.build(), 2), inputs);
+    return start(job);
   }
 
   Started shell(String script) {
@@ -67,7 +88,7 @@ final class LauncherRig implements AutoCloseable {
 
     Started(RunId run, JobSpec spec) {
       this.run = run;
-      execution = launcher.start(run, spec, 2, this);
+      execution = launcher.start(new Order(run, "default", spec, 2), this);
     }
 
     @Override

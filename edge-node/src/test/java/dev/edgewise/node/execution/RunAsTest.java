@@ -126,7 +126,7 @@ class RunAsTest {
       Path workingDirectory = Files.readSymbolicLink(Path.of("/proc/" + orphan + "/cwd"));
 
       try (LocalLauncher successor =
-          new LocalLauncher(rig.settings, NO_HANDLERS, rig.logs, task -> {})) {
+          new LocalLauncher(rig.settings, NO_HANDLERS, rig.logs, rig.workspaces, task -> {})) {
         successor.endOrphans();
       }
 
@@ -149,5 +149,26 @@ class RunAsTest {
 
   private LauncherRig rig(String user) {
     return new LauncherRig(directory, NO_HANDLERS, Duration.ofMillis(300), user);
+  }
+
+  @Test
+  void inputsAreTheUsersAndOutputsAreReadWithItsRights() throws IOException {
+    Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
+    try (LauncherRig rig =
+        new LauncherRig(directory, NO_HANDLERS, Duration.ofSeconds(5), "nobody")) {
+      rig.start(
+              JobSpec.command(
+                      "sh",
+                      "-c",
+                      "echo more >> d/in; cp d/in d/out; echo hidden > locked; chmod 0 locked")
+                  .output("d/out")
+                  .output("locked"),
+              inputs ->
+                  Files.writeString(
+                      Files.createDirectory(inputs.resolve("d")).resolve("in"), "given\n"))
+          .ending();
+
+      assertThat(rig.outputs).containsEntry("d/out", "given\nmore\n").containsEntry("locked", "");
+    }
   }
 }

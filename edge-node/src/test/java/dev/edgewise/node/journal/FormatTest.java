@@ -97,7 +97,15 @@ class FormatTest {
               new RunStore.StoredRun(
                   new RunId("south", 42, 2),
                   new Outcome(
-                      JobState.SUCCEEDED, 0, null, null, 0, SUBMITTED, Duration.ofMillis(20), 0)));
+                      JobState.SUCCEEDED,
+                      0,
+                      null,
+                      null,
+                      0,
+                      SUBMITTED,
+                      Duration.ofMillis(20),
+                      0,
+                      List.of())));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.edgewise.node.simulation;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.Stage;
 import java.util.ArrayList;
@@ -80,7 +81,13 @@ final class Promises {
     }
     if (job.ending == null && stage instanceof Stage.Ended) {
       job.ending = stage;
-      checkOutcome(stored.toJob(home.name, null));
+      Job ended = stored.toJob(home.name, null);
+      checkOutcome(ended);
+      if (!home.collected.containsAll(ended.produced())
+          || (ended.state() == JobState.SUCCEEDED
+              && ended.produced().size() != job.spec.outputs().size())) {
+        throw new AssertionError("a job ended before its outputs were home: " + ended);
+      }
     }
   }
 

@@ -1,12 +1,13 @@
 package dev.edgewise.node.simulation;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
-import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,10 +21,12 @@ public final class SimLauncher implements Launcher {
 
   private final NodeProfile node;
   private final Loop loop;
+  private final SimCargo cargo;
   private final Consumer<Start> ledger;
   private final List<Pretend> resident = new ArrayList<>();
 
-  SimLauncher(NodeProfile node, Loop loop, Consumer<Start> ledger) {
+  SimLauncher(NodeProfile node, Loop loop, SimCargo cargo, Consumer<Start> ledger) {
+    this.cargo = cargo;
     this.node = node;
     this.loop = loop;
     this.ledger = ledger;
@@ -52,7 +55,10 @@ public final class SimLauncher implements Launcher {
   }
 
   @Override
-  public Execution start(RunId run, JobSpec spec, int attempt, Listener listener) {
+  public Execution start(Order order, Listener listener) {
+    JobSpec spec = order.spec();
+    int attempt = order.attempt();
+    cargo.take(order);
     ledger.accept(new Start(spec.id(), attempt, node.name(), loop.nowMicros()));
     Pretend job = new Pretend(spec, attempt, listener);
     resident.add(job);
@@ -73,8 +79,14 @@ public final class SimLauncher implements Launcher {
       this.spec = spec;
       this.listener = listener;
       String signature = signature(node.name(), attempt);
-      this.ending =
+      Ending plain =
           attempt <= argument(2) ? new Broke(signature) : new Returned(TextNode.valueOf(signature));
+      this.ending =
+          new Produced(
+              plain,
+              spec.outputs().stream()
+                  .map(name -> new JobOutput(name, spec.id() + signature, 1))
+                  .toList());
       this.leftMicros = Math.round((double) argument(1) / node.speed());
     }
 

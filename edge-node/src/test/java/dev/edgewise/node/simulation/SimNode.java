@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.Recovered;
@@ -13,6 +14,7 @@ import dev.edgewise.node.home.OpenJob;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.home.Stage;
 import dev.edgewise.node.peers.Peers;
+import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
@@ -21,8 +23,10 @@ import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.Reply;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** One machine: a disk that lasts, and a real {@link Core} for as long as its process lives. */
@@ -38,6 +42,8 @@ public final class SimNode implements Meters {
     public Policy policy = Policy.ONDISC;
     public Fairness fairness = Fairness.NONE;
     public long clockSkewMicros;
+    public long transferMicros = 100_000;
+    public double transferFailureRate;
   }
 
   public final String name;
@@ -47,9 +53,11 @@ public final class SimNode implements Meters {
 
   private final SimFleet fleet;
   private int disks;
+  final Set<JobOutput> collected = new HashSet<>();
   SimDisk disk;
   SimLoop loop;
   SimLauncher launcher;
+  SimCargo cargo;
   Core core;
 
   SimNode(SimFleet fleet, String name) {
@@ -68,6 +76,10 @@ public final class SimNode implements Meters {
 
   public Core core() {
     return core;
+  }
+
+  public int attemptsWithInputs() {
+    return cargo.holders();
   }
 
   public SimLauncher launcher() {
@@ -93,8 +105,11 @@ public final class SimNode implements Meters {
             labels,
             true,
             List.of(),
-            settings.memoryBytes);
-    launcher = new SimLauncher(profile, loop, fleet.promises::started);
+            settings.memoryBytes,
+            0,
+            AllowList.NONE);
+    cargo = new SimCargo(fleet, this);
+    launcher = new SimLauncher(profile, loop, cargo, fleet.promises::started);
     core =
         new Core(
             new Core.Settings(
@@ -106,6 +121,7 @@ public final class SimNode implements Meters {
                 (to, frame) -> fleet.node(to).receive(name, peers -> peers.receive(frame)),
                 this::publish,
                 launcher,
+                cargo,
                 this));
     loop.run(() -> core.start(recovered));
   }
@@ -166,6 +182,7 @@ public final class SimNode implements Meters {
         && core.worker().isIdle()
         && !core.worker().holdsOutcomesFor(home -> true)
         && launcher.residents() == 0
+        && cargo.holders() == 0
         && disk.isQuiet();
   }
 

@@ -93,6 +93,8 @@ public final class Storm {
                 Duration.ofMillis(random.nextInt(2_000)),
                 Duration.ofSeconds(2 + random.nextInt(10)));
       }
+      node.settings.transferMicros = random.nextLong(2 * SECOND);
+      node.settings.transferFailureRate = random.nextDouble() * 0.3;
       node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
       nodes.add(node);
     }
@@ -111,6 +113,9 @@ public final class Storm {
       case 2, 3 -> job.require("node", anyNode().name);
       case 4 -> job.estimate(work.dividedBy(10));
       default -> job.estimate(work);
+    }
+    if (random.nextInt(3) == 0) {
+      job.input(SimCargo.INPUT).output("out");
     }
     SimNode home = anyNode();
     homes.put(id, home);

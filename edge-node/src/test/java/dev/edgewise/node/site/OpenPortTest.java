@@ -108,7 +108,7 @@ class OpenPortTest {
         .forEach((name, value) -> map.set(name, value, 1, TimeUnit.HOURS));
     signed.forEach(name -> map.set(name, KEY.seal(entry(name)), 1, TimeUnit.HOURS));
 
-    try (Board board = new Board(member, KEY)) {
+    try (Board<BoardEntry> board = new Board<>(member, KEY, Board.MAP, BoardEntry.class)) {
       board.start(entry -> read.add(entry.profile().name()));
       eventually(
           () -> {

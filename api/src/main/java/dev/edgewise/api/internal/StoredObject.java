@@ -1,0 +1,4 @@
+package dev.edgewise.api.internal;
+
+/** What a node answers to an upload. */
+public record StoredObject(String sha256, long size) {}

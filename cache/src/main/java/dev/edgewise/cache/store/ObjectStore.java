@@ -1,0 +1,218 @@
+package dev.edgewise.cache.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/**
+ * The objects that exist nowhere else, in files named {@code TENANT/SHA256}. One is synced before
+ * it counts as stored, and stays while it is in use or was used in the last ten minutes.
+ *
+ * <p>Any thread may call it. Methods that declare an {@link IOException} block, and no others do.
+ */
+public final class ObjectStore {
+  private static final Duration GRACE = Duration.ofMinutes(10);
+  private static final int MAX_OBJECTS = 100_000;
+
+  /** How much it keeps, for how long, and how much of the disk it leaves free. */
+  public record Limits(long bytes, Duration age, long freeDiskBytes) {}
+
+  private record Entry(long size, Instant usedAt) {}
+
+  private final Path directory;
+  private final Limits limits;
+  private final InstantSource clock;
+  private final Object fileChanges = new Object();
+
+  // Guarded by this, which is never held during I/O.
+  private final Map<ObjectId, Entry> leastRecentFirst = new LinkedHashMap<>();
+  private long storedBytes;
+  private long promisedBytes;
+
+  public ObjectStore(Path directory, Limits limits, InstantSource clock) throws IOException {
+    this.directory = Files.createDirectories(directory);
+    this.limits = limits;
+    this.clock = clock;
+    for (Listing.Entry file : Listing.oldestFirst(directory, 2)) {
+      Path name = directory.relativize(file.path());
+      if (name.toString().matches("\\w[\\w.-]*/[0-9a-f]{64}")) {
+        list(
+            new ObjectId(name.getName(0).toString(), name.getName(1).toString()),
+            new Entry(file.size(), file.modified()));
+      } else if (name.toString().endsWith(".part")) {
+        Files.delete(file.path());
+      }
+    }
+  }
+
+  /** Returns its size if it is here, and counts that as a use. */
+  public synchronized OptionalLong use(ObjectId id) {
+    Entry entry = leastRecentFirst.get(id);
+    if (entry == null) {
+      return OptionalLong.empty();
+    }
+    list(id, new Entry(entry.size(), clock.instant()));
+    return OptionalLong.of(entry.size());
+  }
+
+  public synchronized long bytes() {
+    return storedBytes;
+  }
+
+  public byte[] readChunk(ObjectId id, int index) throws IOException {
+    try (InputStream content = Files.newInputStream(fileOf(id))) {
+      long offset = (long) index * Chunk.BYTES;
+      return content.skip(offset) < offset ? new byte[0] : content.readNBytes(Chunk.BYTES);
+    }
+  }
+
+  /**
+   * Makes room for an object. The supplier of checksums in use may block, and is asked only if some
+   * must go.
+   */
+  public Draft begin(long size, Supplier<Set<String>> inUse) throws IOException {
+    if (size > limits.bytes()) {
+      throw new NoRoomException("it is larger than all objects together may be", false);
+    }
+    if (!promise(size)) {
+      Set<String> needed = inUse.get();
+      while (!promise(size)) {
+        if (!dropOldest(GRACE, needed)) {
+          throw new NoRoomException("objects in use fill the limit, or the disk is full", true);
+        }
+      }
+    }
+    return new Draft(size);
+  }
+
+  /** Deletes what has not been used for the retention's age. */
+  public void expire(Supplier<Set<String>> inUse) throws IOException {
+    Duration age = Collections.max(List.of(limits.age(), GRACE));
+    if (oldest(age, Set.of()).isPresent()) {
+      Set<String> needed = inUse.get();
+      while (dropOldest(age, needed)) {}
+    }
+  }
+
+  public void remove(ObjectId id) throws IOException {
+    synchronized (fileChanges) {
+      unlist(id);
+      Files.deleteIfExists(fileOf(id));
+    }
+  }
+
+  private boolean promise(long size) throws IOException {
+    long free = Files.getFileStore(directory).getUsableSpace() - limits.freeDiskBytes();
+    synchronized (this) {
+      boolean fits =
+          promisedBytes + size <= Math.min(limits.bytes() - storedBytes, free)
+              && leastRecentFirst.size() < MAX_OBJECTS;
+      promisedBytes += fits ? size : 0;
+      return fits;
+    }
+  }
+
+  private boolean dropOldest(Duration unusedFor, Set<String> needed) throws IOException {
+    synchronized (fileChanges) {
+      Optional<ObjectId> victim;
+      synchronized (this) {
+        victim = oldest(unusedFor, needed);
+        victim.ifPresent(this::unlist);
+      }
+      if (victim.isPresent()) {
+        Files.deleteIfExists(fileOf(victim.get()));
+      }
+      return victim.isPresent();
+    }
+  }
+
+  private synchronized Optional<ObjectId> oldest(Duration unusedFor, Set<String> needed) {
+    Instant cutoff = clock.instant().minus(unusedFor);
+    return leastRecentFirst.entrySet().stream()
+        .filter(object -> !needed.contains(object.getKey().sha256()))
+        .findFirst()
+        .filter(object -> object.getValue().usedAt().isBefore(cutoff))
+        .map(Map.Entry::getKey);
+  }
+
+  private synchronized void list(ObjectId id, Entry entry) {
+    unlist(id);
+    leastRecentFirst.put(id, entry);
+    storedBytes += entry.size();
+  }
+
+  private synchronized void unlist(ObjectId id) {
+    Entry entry = leastRecentFirst.remove(id);
+    storedBytes -= entry == null ? 0 : entry.size();
+  }
+
+  private Path fileOf(ObjectId id) {
+    return directory.resolve(id.tenant()).resolve(id.sha256());
+  }
+
+  private static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(true);
+    }
+  }
+
+  /** Room for one object, and a file to write it to. Close it once, stored or not. */
+  public final class Draft implements Closeable {
+    private final Path path = directory.resolve(UUID.randomUUID() + ".part");
+    private final long size;
+
+    private Draft(long size) {
+      this.size = size;
+    }
+
+    public Path path() {
+      return path;
+    }
+
+    public ObjectId store(String tenant) throws IOException {
+      MessageDigest digest = Sha256.start();
+      if (Files.copy(path, new DigestOutputStream(OutputStream.nullOutputStream(), digest))
+          != size) {
+        throw new IOException("its size changed while it was read");
+      }
+      ObjectId id = new ObjectId(tenant, HexFormat.of().formatHex(digest.digest()));
+      sync(path);
+      Path shelf = Files.createDirectories(directory.resolve(tenant));
+      synchronized (fileChanges) {
+        Files.move(path, fileOf(id), StandardCopyOption.ATOMIC_MOVE);
+        sync(shelf);
+        sync(directory);
+        list(id, new Entry(size, clock.instant()));
+      }
+      return id;
+    }
+
+    @Override
+    public void close() throws IOException {
+      synchronized (ObjectStore.this) {
+        promisedBytes -= size;
+      }
+      Files.deleteIfExists(path);
+    }
+  }
+}

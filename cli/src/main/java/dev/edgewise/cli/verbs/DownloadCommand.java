@@ -1,0 +1,58 @@
+package dev.edgewise.cli.verbs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.cli.UsageException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "download", description = "Save the outputs of a job that has ended.")
+public final class DownloadCommand extends Verb {
+  @Mixin JobSelector selected;
+
+  @Option(names = "--output", paramLabel = "NAME", description = "Only this one. Repeatable.")
+  List<String> names = new ArrayList<>();
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where. Default: the current directory.")
+  Path directory = Path.of("");
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  private record Saved(List<Path> files) {}
+
+  @Override
+  int run(Terminal terminal) {
+    NodeApi api = node.api();
+    Job job = api.get(selected.ref());
+    List<JobOutput> wanted =
+        job.produced().stream()
+            .filter(output -> names.isEmpty() || names.contains(output.name()))
+            .toList();
+    if (wanted.isEmpty() || wanted.size() < Set.copyOf(names).size()) {
+      throw new UsageException(
+          JobText.outcome(job)
+              + "; it has produced "
+              + requireNonNullElse(JobText.produced(job), "no outputs"));
+    }
+    List<Path> files =
+        wanted.stream().map(output -> Outputs.save(api, job, output, directory)).toList();
+    if (json) {
+      terminal.json(new Saved(files));
+    } else {
+      files.forEach(file -> terminal.line(file.toString()));
+    }
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.edgewise.cli.verbs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.internal.Digests;
+import dev.edgewise.cli.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code --input [NAME=]FILE} or {@code --input [NAME=]URL[#sha256=HEX]} stands for. */
+record InputArgument(JobInput input, @Nullable Path file) {
+  private static final Pattern NAMED = Pattern.compile("(?s)([^=:]+)=(.+)");
+  private static final Pattern CHECKSUMMED = Pattern.compile("(?is)(.*)#sha256[=:](.*)");
+
+  /** Reads a file to its end, for its checksum. */
+  static InputArgument parse(String typed) {
+    Matcher named = NAMED.matcher(typed);
+    return named.matches() && !Files.exists(Path.of(typed))
+        ? of(named.group(1), named.group(2))
+        : of(null, typed);
+  }
+
+  private static InputArgument of(@Nullable String name, String place) {
+    if (!place.matches("(?s)\\w+://.*")) {
+      return ofFile(name, Path.of(place));
+    }
+    Matcher checksummed = CHECKSUMMED.matcher(place);
+    String url = checksummed.matches() ? checksummed.group(1) : place;
+    JobInput input = name == null ? JobInput.url(url) : JobInput.url(name, url);
+    return new InputArgument(
+        checksummed.matches() ? input.withSha256(checksummed.group(2)) : input, null);
+  }
+
+  // A path below the current directory keeps its name, so the command can name it as typed.
+  private static InputArgument ofFile(@Nullable String name, Path file) {
+    if (!Files.isRegularFile(file)) {
+      throw new IllegalArgumentException(
+          file
+              + (Files.exists(file)
+                  ? " is not a plain file; pack a directory with tar"
+                  : ": no such file"));
+    }
+    Path plain = file.normalize();
+    Path kept = plain.isAbsolute() || plain.startsWith("..") ? plain.getFileName() : plain;
+    try {
+      JobInput input =
+          JobInput.uploaded(
+              requireNonNullElse(name, String.valueOf(kept).replace(File.separatorChar, '/')),
+              Digests.of(file));
+      return new InputArgument(Files.isExecutable(file) ? input.asExecutable() : input, file);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(file + " cannot be read: " + e, e);
+    }
+  }
+
+  /** Sends the file, unless the node has it. */
+  void upload(NodeApi api, Terminal terminal) throws InterruptedException {
+    String sha256 = input.sha256();
+    if (file != null
+        && sha256 != null
+        && !api.stores(sha256)
+        && !api.upload(file, terminal::note).equals(sha256)) {
+      throw new UsageException(file + " changed while it was being uploaded");
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.edgewise.node.content;
+
+import dev.edgewise.cache.store.ChunkStore;
+import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Which node holds how much of which object. It may be stale. On the node's loop. */
+final class Directory {
+  private static final int OBJECTS_LISTED = 1_024;
+  private static final long TICK_MICROS = 250_000;
+  private static final long REFRESH_MICROS = 4_000_000;
+  private static final long SHARE_MICROS = 1_000_000;
+
+  /** A node that is up and holds some of an object. */
+  record Holder(String node, boolean abroad, long bytes) {}
+
+  /** What a node of another site was last told. */
+  private record Told(long incarnation, long changes) {}
+
+  private final Surroundings around;
+  private final Loop loop;
+  private final ChunkStore chunks;
+  private final Traffic traffic;
+  private final Map<String, ContentQuery.Holdings> entries = new HashMap<>();
+  private final Map<String, Told> told = new HashMap<>();
+  private Map<String, Long> listed = Map.of();
+  private long listedChanges;
+  private long serial;
+  private long refreshAt;
+  private long shareAt;
+
+  Directory(Surroundings around, ChunkStore chunks, Traffic traffic) {
+    this.around = around;
+    this.loop = around.loop();
+
+    this.chunks = chunks;
+    this.traffic = traffic;
+  }
+
+  /** Keeps this node's entry on the site's board, and at the nodes of other sites. */
+  void publishTo(Consumer<ContentQuery.Holdings> board) {
+    loop.after(TICK_MICROS, () -> publishTo(board));
+    long now = loop.nowMicros();
+    if (chunks.changes() != listedChanges) {
+      listedChanges = chunks.changes();
+      listed = chunks.largestObjects(OBJECTS_LISTED);
+      refreshAt = 0;
+    }
+    if (now >= refreshAt) {
+      refreshAt = now + REFRESH_MICROS;
+      board.accept(own());
+      entries.keySet().removeIf(node -> around.named(node).isEmpty());
+      told.keySet().removeIf(node -> around.named(node).isEmpty());
+    }
+    if (now >= shareAt && listedChanges > 0) {
+      shareAt = now + SHARE_MICROS;
+      around.peersUp().filter(around::isAbroad).toList().forEach(this::tell);
+    }
+  }
+
+  /** Returns false if its node is not known here yet. */
+  boolean learn(ContentQuery.Holdings entry) {
+    ContentQuery.Holdings known = entries.get(entry.node());
+    boolean ofAPeer =
+        around
+            .named(entry.node())
+            .filter(peer -> peer.incarnation() == entry.incarnation())
+            .isPresent();
+    if (ofAPeer
+        && (known == null
+            || known.incarnation() != entry.incarnation()
+            || known.serial() < entry.serial())) {
+      entries.put(entry.node(), entry);
+    }
+    return ofAPeer;
+  }
+
+  /** Returns the other nodes that hold some of an object: this site's first, then the fullest. */
+  List<Holder> holders(String object) {
+    return around
+        .peersUp()
+        .filter(peer -> bytesAt(peer, object) > 0)
+        .map(node -> new Holder(node.name(), around.isAbroad(node), bytesAt(node, object)))
+        .sorted(Comparator.comparing(Holder::abroad).thenComparing(holder -> -holder.bytes()))
+        .toList();
+  }
+
+  /**
+   * Returns how long an object would take to reach a node, each byte from the nearest place.
+   *
+   * @param size its size if known; otherwise it is taken to be as much as any node holds
+   */
+  long transferMicros(Source source, long size, NodeProfile to) {
+    Optional<NodeProfile> storedAt =
+        source instanceof Source.Stored stored ? around.named(stored.node()) : Optional.empty();
+    if (storedAt.filter(node -> node.name().equals(to.name())).isPresent()) {
+      return 0;
+    }
+    String object = source.key();
+    long here = bytesAt(to, object);
+    long inSite = here;
+    long anywhere = here;
+    for (NodeProfile node : around.nodesUp().toList()) {
+      inSite = Math.max(inSite, node.site().equals(to.site()) ? bytesAt(node, object) : 0);
+      anywhere = Math.max(anywhere, bytesAt(node, object));
+    }
+    ContentQuery.Pace pace = paceAt(to);
+    double origin =
+        storedAt
+            .map(node -> node.site().equals(to.site()) ? pace.site() : pace.abroad())
+            .orElse(pace.origin());
+    double nanos =
+        (double) (inSite - here) * pace.site()
+            + (double) (anywhere - inSite) * Math.min(pace.abroad(), origin)
+            + (double) Math.max(0, size - anywhere) * origin;
+    return Math.round(nanos / 1_000);
+  }
+
+  private long bytesAt(NodeProfile node, String object) {
+    if (around.isSelf(node.name())) {
+      return chunks.bytesOf(object);
+    }
+    ContentQuery.Holdings entry = entries.get(node.name());
+    return entry == null || entry.incarnation() != node.incarnation()
+        ? 0
+        : entry.bytesByObject().getOrDefault(object, 0L);
+  }
+
+  private ContentQuery.Pace paceAt(NodeProfile node) {
+    ContentQuery.Holdings entry = entries.get(node.name());
+    return around.isSelf(node.name())
+        ? traffic.pace()
+        : entry == null ? Traffic.ASSUMED : entry.pace();
+  }
+
+  private ContentQuery.Holdings own() {
+    NodeProfile self = around.self();
+    return new ContentQuery.Holdings(
+        self.name(), self.incarnation(), ++serial, listed, traffic.pace());
+  }
+
+  private void tell(NodeProfile peer) {
+    String node = peer.name();
+    Told news = new Told(peer.incarnation(), listedChanges);
+    if (!news.equals(told.put(node, news))) {
+      around
+          .calls()
+          .ask(node, new ContentQuery.Share(own()))
+          .onFailure(unheard -> told.remove(node));
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.edgewise.node.content;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.node.protocol.AllowList;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Reads objects through the cache: settles which version is current, then serves its chunks. */
+final class ReadThrough {
+  private static final int VERSIONS_REMEMBERED = 10_000;
+
+  /** The origin of an object that is being read, and how many are reading it. */
+  private record Shared(Origin origin, AtomicInteger readers, Object firstContact) {}
+
+  private final ChunkRequests.Parts parts;
+  private final AllowList allowed;
+  private final StoredObjects objects;
+  private final Map<Source, Shared> beingRead = new HashMap<>(); // Guarded by this.
+  private final Cache<String, Version> versions =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(VERSIONS_REMEMBERED).build();
+
+  /** Objects whose last reading went wrong, perhaps through a cached copy. */
+  private final Cache<String, Boolean> suspect =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(VERSIONS_REMEMBERED).build();
+
+  ReadThrough(ChunkRequests.Parts parts, AllowList allowed, StoredObjects objects) {
+    this.parts = parts;
+    this.allowed = allowed;
+    this.objects = objects;
+  }
+
+  /** Returns its length if that is known here, or else zero. Never blocks. */
+  long knownLength(Source source) {
+    Version version = versions.getIfPresent(source.key());
+    return source instanceof Source.Stored stored
+        ? objects.size(stored.object()).orElse(version == null ? 0 : version.length())
+        : version == null ? 0 : Math.max(0, version.length());
+  }
+
+  /** Blocks. After a {@link ChangedException}, the next reading goes to the origin for all. */
+  void read(Source source, boolean revalidate, Content.Reader reader) throws IOException {
+    if (source instanceof Source.Stored stored && stored.node().equals(parts.self())) {
+      objects.read(stored, reader);
+      return;
+    }
+    if (source instanceof Source.Url url && !allowed.allows(WebAddress.parse(url.url()))) {
+      throw new EdgewiseException(
+          403,
+          WebAddress.shown(url.url())
+              + " is not under any of "
+              + parts.self()
+              + "'s cache.origins");
+    }
+    String key = source.key();
+    Shared shared = join(source);
+    try {
+      boolean afresh = suspect.asMap().remove(key) != null;
+      reader.read(open(source, shared, afresh, revalidate));
+    } catch (ChangedException e) {
+      versions.invalidate(key);
+      suspect.put(key, true);
+      throw e;
+    } finally {
+      leave(source, shared);
+    }
+  }
+
+  private Reading open(Source source, Shared shared, boolean afresh, boolean revalidate)
+      throws IOException {
+    ChunkRequests requests = new ChunkRequests(source, shared.origin(), parts, afresh);
+    ChunkRequests.Served first = null;
+    Version version;
+    // One at a time, so that a crowd asks the origin once what the object is.
+    synchronized (shared.firstContact()) {
+      version = afresh ? null : versions.getIfPresent(source.key());
+      if (version == null) {
+        first = requests.request(0, null, Integer.MAX_VALUE);
+        version = remember(source, Version.of(first.chunk()));
+      }
+    }
+    boolean justHeard = first != null && first.supplier() == null;
+    if (!justHeard
+        && source.sha256() == null
+        && (revalidate || System.currentTimeMillis() >= version.freshness().untilMillis())) {
+      version = remember(source, shared.origin().revalidate(version));
+    }
+    Chunk known =
+        first != null && Version.of(first.chunk()).identity().equals(version.identity())
+            ? first.chunk()
+            : null;
+    return new Reading(
+        version,
+        source.sha256(),
+        (index, pinned, lastIndex) ->
+            index == 0 && known != null
+                ? known
+                : requests.request(index, pinned, lastIndex).chunk());
+  }
+
+  private Version remember(Source source, Version version) {
+    versions.asMap().compute(source.key(), (key, earlier) -> version.storable() ? version : null);
+    return version;
+  }
+
+  private synchronized Shared join(Source source) {
+    Shared shared =
+        beingRead.computeIfAbsent(
+            source,
+            absent ->
+                new Shared(
+                    source instanceof Source.Url url
+                        ? new HttpOrigin(url, allowed)
+                        : objects.originOf((Source.Stored) source),
+                    new AtomicInteger(),
+                    new Object()));
+    shared.readers().incrementAndGet();
+    return shared;
+  }
+
+  private void leave(Source source, Shared shared) {
+    synchronized (this) {
+      if (shared.readers().decrementAndGet() > 0) {
+        return;
+      }
+      beingRead.remove(source);
+    }
+    shared.origin().close();
+  }
+}

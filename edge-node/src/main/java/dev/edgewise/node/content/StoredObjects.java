@@ -1,0 +1,114 @@
+package dev.edgewise.node.content;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.cache.store.NoRoomException;
+import dev.edgewise.cache.store.ObjectId;
+import dev.edgewise.cache.store.ObjectStore;
+import dev.edgewise.node.calls.ContentQuery;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * Uploads and outputs, here or at the node that stores them. It blocks unless it says otherwise.
+ */
+final class StoredObjects {
+  private final String self;
+  private final ObjectStore store;
+  private final Neighbours neighbours;
+  private final Supplier<Set<String>> inUse;
+
+  StoredObjects(
+      String self, ObjectStore store, Neighbours neighbours, Supplier<Set<String>> inUse) {
+    this.self = self;
+    this.store = store;
+    this.neighbours = neighbours;
+    this.inUse = inUse;
+  }
+
+  /** Never blocks. Asking counts as a use, which keeps the object for a while. */
+  OptionalLong size(ObjectId object) {
+    return store.use(object);
+  }
+
+  ObjectStore.Draft begin(long size) throws IOException {
+    return store.begin(size, inUse);
+  }
+
+  void expire() throws IOException {
+    store.expire(inUse);
+  }
+
+  JobOutput keep(String tenant, String name, long size, InputStream content) throws IOException {
+    try (ObjectStore.Draft draft = begin(size)) {
+      Files.copy(content, draft.path());
+      return new JobOutput(name, draft.store(tenant).sha256(), size);
+    } catch (NoRoomException full) {
+      throw (EdgewiseException) Transfers.inWords(full);
+    }
+  }
+
+  Chunk readOwn(ObjectId object, int index) throws IOException {
+    long size =
+        size(object)
+            .orElseThrow(
+                () ->
+                    new EdgewiseException(
+                        404,
+                        "%s has no object %s; it was never uploaded there, or has been dropped"
+                            .formatted(self, object.sha256())));
+    return Version.checksummed(object.sha256(), size, null).label(store.readChunk(object, index));
+  }
+
+  Origin originOf(Source.Stored source) {
+    return (index, expected, lastWanted) ->
+        neighbours.read(source.node(), new ContentQuery.ReadObject(source.object(), index));
+  }
+
+  /** Reads it past the cache. A damaged one is dropped, so that uploading it again mends it. */
+  void read(Source.Stored source, Content.Reader reader) throws IOException {
+    boolean own = source.node().equals(self);
+    Chunk first = chunk(source, 0);
+    try {
+      reader.read(
+          new Reading(
+              Version.of(first),
+              source.sha256(),
+              (index, version, lastIndex) -> index == 0 ? first : chunk(source, index)));
+    } catch (ChangedException damaged) {
+      if (own) {
+        store.remove(source.object());
+      }
+      throw new EdgewiseException(
+          502, "the object is damaged on " + source.node() + "'s disk: " + damaged.getMessage());
+    }
+  }
+
+  /** Makes this node store an object that another does. */
+  void copyHere(Source.Stored source) throws IOException {
+    if (size(source.object()).isEmpty()) {
+      read(
+          source,
+          reading -> {
+            try (ObjectStore.Draft draft = begin(reading.version().length())) {
+              try (OutputStream file = Files.newOutputStream(draft.path())) {
+                reading.copy(file::write);
+              }
+              draft.store(source.object().tenant());
+            }
+          });
+    }
+  }
+
+  private Chunk chunk(Source.Stored source, int index) throws IOException {
+    return source.node().equals(self)
+        ? readOwn(source.object(), index)
+        : originOf(source).read(index, null, () -> index);
+  }
+}

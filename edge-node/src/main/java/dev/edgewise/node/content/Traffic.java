@@ -1,0 +1,124 @@
+package dev.edgewise.node.content;
+
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.node.calls.ContentQuery;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How chunks were served, and how fast. For any thread. */
+public final class Traffic {
+  /** Until measured: a gigabit LAN, and a little over and under 100 Mbit/s to sites and origins. */
+  static final ContentQuery.Pace ASSUMED = new ContentQuery.Pace(10, 70, 80, 4);
+
+  private static final long BYPASS_COST = 100;
+  private static final long MAX_STORE_COST = 10_000;
+  private static final double SMOOTHING = 0.1;
+
+  /** The time of a smaller chunk is mostly latency, and says little of a rate. */
+  private static final int LEAST_TIMED_BYTES = Chunk.BYTES / 4;
+
+  /** What really happened to a request for a chunk. */
+  public enum Service {
+    HIT,
+    RELAY,
+    BYPASS,
+    FETCH
+  }
+
+  /** Why a request could not be served as planned. */
+  public enum Setback {
+    DAMAGED,
+    PEER,
+    OWNER,
+    DISK
+  }
+
+  enum Leg {
+    SITE,
+    ABROAD,
+    ORIGIN,
+    STORE
+  }
+
+  private final @Nullable Costs configured;
+
+  // Guarded by this.
+  private final Map<Service, Long> requests = new EnumMap<>(Service.class);
+  private final Map<Service, Long> bytes = new EnumMap<>(Service.class);
+  private final Map<Setback, Long> setbacks = new EnumMap<>(Setback.class);
+  private final Map<Leg, Double> nanosPerByte = new EnumMap<>(Leg.class);
+  private long cost;
+
+  Traffic(@Nullable Costs configured) {
+    this.configured = configured;
+  }
+
+  public synchronized long requests(Service service) {
+    return requests.getOrDefault(service, 0L);
+  }
+
+  public synchronized long bytes(Service service) {
+    return bytes.getOrDefault(service, 0L);
+  }
+
+  public synchronized long setbacks(Setback cause) {
+    return setbacks.getOrDefault(cause, 0L);
+  }
+
+  /** Returns the cost so far, each request at the prices of its time. */
+  public synchronized long cost() {
+    return cost;
+  }
+
+  synchronized void served(Service service, Chunk chunk) {
+    requests.merge(service, 1L, Long::sum);
+    bytes.merge(service, (long) chunk.bytes().length, Long::sum);
+    Costs prices = costs();
+    cost +=
+        switch (service) {
+          case HIT -> 0;
+          case RELAY -> prices.relay();
+          case BYPASS -> prices.bypass();
+          case FETCH -> prices.fetch();
+        };
+  }
+
+  synchronized void suffered(Setback cause) {
+    setbacks.merge(cause, 1L, Long::sum);
+  }
+
+  synchronized void timed(Leg leg, Chunk chunk, long startNanos) {
+    if (chunk.bytes().length >= LEAST_TIMED_BYTES) {
+      nanosPerByte.merge(
+          leg,
+          (double) Math.max(1, System.nanoTime() - startNanos) / chunk.bytes().length,
+          (mean, latest) -> mean + SMOOTHING * (latest - mean));
+    }
+  }
+
+  synchronized ContentQuery.Pace pace() {
+    return new ContentQuery.Pace(
+        nanosPerByte.getOrDefault(Leg.SITE, ASSUMED.site()),
+        nanosPerByte.getOrDefault(Leg.ABROAD, ASSUMED.abroad()),
+        nanosPerByte.getOrDefault(Leg.ORIGIN, ASSUMED.origin()),
+        nanosPerByte.getOrDefault(Leg.STORE, ASSUMED.store()));
+  }
+
+  /** A fetch is a bypass and a write. The model has no relay that is dearer than a bypass. */
+  Costs costs() {
+    if (configured != null) {
+      return configured;
+    }
+    ContentQuery.Pace pace = pace();
+    return new Costs(
+        inBypasses(pace.site() / pace.origin(), BYPASS_COST),
+        BYPASS_COST,
+        BYPASS_COST + inBypasses(pace.store() / pace.origin(), MAX_STORE_COST));
+  }
+
+  private static long inBypasses(double share, long most) {
+    return Math.max(1, Math.min(most, Math.round(share * BYPASS_COST)));
+  }
+}

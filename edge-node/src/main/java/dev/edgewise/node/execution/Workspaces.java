@@ -1,0 +1,185 @@
+package dev.edgewise.node.execution;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Order;
+import dev.edgewise.node.protocol.RunId;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Attempts' working directories: filled before they start, and harvested when they end. Blocks. */
+public final class Workspaces {
+  private static final long FULL_POLL_MS = 200;
+  private static final long FULL_BELOW_BYTES = 1 << 20;
+
+  /** Writes inputs into a directory that no job can enter yet. */
+  public interface Filler {
+    void fill(Path directory) throws IOException;
+  }
+
+  /** Stores an output. A retryable {@link EdgewiseException} means that there is no room yet. */
+  public interface Keeper {
+    JobOutput keep(String tenant, String name, long size, InputStream content) throws IOException;
+  }
+
+  private final Account forCommands;
+  private final Account forHandlers;
+  private final Keeper keeper;
+  private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
+
+  public Workspaces(LocalLauncher.Settings settings, Keeper keeper) {
+    String runAs = settings.runAs();
+    this.forHandlers = new OwnAccount(settings.workDir());
+    this.forCommands = runAs == null ? forHandlers : OtherAccount.open(runAs, settings);
+    this.keeper = keeper;
+  }
+
+  public void prepare(Order order, Filler filler) throws IOException {
+    Account account = accountOf(order);
+    Path directory = account.newDirectory(order.run());
+    try {
+      filler.fill(directory);
+      account.handOver(directory);
+      prepared.put(order.run(), directory);
+    } catch (IOException | RuntimeException e) {
+      WorkDirectories.remove(directory);
+      throw e;
+    }
+  }
+
+  /** Does not block: the files go in the background. */
+  public void discard(Order order) {
+    Path directory = prepared.remove(order.run());
+    if (directory != null) {
+      ForkJoinPool.commonPool().execute(() -> accountOf(order).remove(directory));
+    }
+  }
+
+  void removeLeftovers() {
+    Stream.of(forCommands, forHandlers).distinct().forEach(Account::removeLeftovers);
+  }
+
+  Account accountOf(Order order) {
+    return order.spec().handler() == null ? forCommands : forHandlers;
+  }
+
+  Directory open(Attempt attempt) {
+    return new Directory(attempt);
+  }
+
+  /** One attempt's directory. Unless it was prepared, it is made when first asked for. */
+  final class Directory implements AutoCloseable {
+    private final Attempt attempt;
+    private final Order order;
+    private final Account account;
+    private @Nullable Path path; // Guarded by this.
+
+    private Directory(Attempt attempt) {
+      this.attempt = attempt;
+      this.order = attempt.assignment.order();
+      this.account = accountOf(order);
+      this.path = prepared.remove(order.run());
+    }
+
+    Account account() {
+      return account;
+    }
+
+    synchronized Path path() throws IOException {
+      if (path == null) {
+        Path made = account.newDirectory(order.run());
+        account.handOver(made);
+        path = made;
+      }
+      return path;
+    }
+
+    /** A full disk is not the job's fault, so it waits for room and does not fail. */
+    Path awaitPath() throws IOException, InterruptedException {
+      File disk = account.workDir().toFile();
+      while (true) {
+        boolean wasFull = isFull(disk);
+        try {
+          return path();
+        } catch (IOException e) {
+          if (!wasFull && !isFull(disk)) {
+            throw e;
+          }
+        }
+        pause();
+      }
+    }
+
+    /** Keeps the outputs that exist. One that does not fails an attempt that had succeeded. */
+    Launcher.Ending harvest(Launcher.Ending ending) throws InterruptedException {
+      List<JobOutput> kept = new ArrayList<>();
+      Launcher.Ending verdict = ending;
+      for (String name : order.spec().outputs()) {
+        try {
+          kept.add(keep(name));
+        } catch (IOException | EdgewiseException e) {
+          String complaint =
+              "the output '%s' %s"
+                  .formatted(
+                      name,
+                      e instanceof NoSuchFileException
+                          ? "was not made"
+                          : "cannot be kept: " + e.getMessage());
+          attempt.log.note(complaint);
+          boolean succeeded =
+              verdict instanceof Launcher.Returned || verdict.equals(new Launcher.Exited(0));
+          verdict = succeeded ? Attempt.broke(complaint) : verdict;
+        }
+      }
+      return kept.isEmpty() ? verdict : new Launcher.Produced(verdict, kept);
+    }
+
+    private JobOutput keep(String name) throws IOException, InterruptedException {
+      Path file = path().resolve(name).toRealPath();
+      if (!file.startsWith(account.workDir().toRealPath().resolve(path().getFileName()))) {
+        throw new IOException("it is a link that leads out of the job's directory");
+      }
+      if (!Files.isRegularFile(file)) {
+        throw new IOException("it is not a plain file; pack a directory with tar");
+      }
+      while (true) {
+        try (InputStream content = account.read(file)) {
+          return keeper.keep(order.tenant(), name, Files.size(file), content);
+        } catch (EdgewiseException refusal) {
+          if (!refusal.isRetryable()) {
+            throw refusal;
+          }
+        }
+        pause();
+      }
+    }
+
+    private void pause() throws InterruptedException {
+      Thread.sleep(FULL_POLL_MS);
+      attempt.checkpoint();
+    }
+
+    @Override
+    public synchronized void close() {
+      if (path != null) {
+        account.remove(path);
+      }
+    }
+  }
+
+  private static boolean isFull(File disk) {
+    return disk.isDirectory() && disk.getUsableSpace() < FULL_BELOW_BYTES;
+  }
+}

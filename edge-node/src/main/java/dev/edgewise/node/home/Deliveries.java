@@ -1,0 +1,70 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.RunId;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Brings an attempt's outputs home before its outcome counts. The worker keeps both till then. */
+final class Deliveries {
+  private static final long RETRY_MICROS = 1_000_000;
+
+  /** An outcome on its way. It is wanted for as long as its run is the job's current one. */
+  record Delivery(
+      String worker,
+      String tenant,
+      PeerMessage.Finished finished,
+      BooleanSupplier wanted,
+      Consumer<Outcome> arrived) {}
+
+  private final Loop loop;
+  private final Cargo cargo;
+  private final Set<RunId> underWay = new HashSet<>();
+
+  Deliveries(Loop loop, Cargo cargo) {
+    this.loop = loop;
+    this.cargo = cargo;
+  }
+
+  void begin(Delivery delivery) {
+    if (delivery.finished().outcome().outputs().isEmpty()) {
+      delivery.arrived().accept(delivery.finished().outcome());
+    } else if (underWay.add(delivery.finished().run())) {
+      collect(delivery);
+    }
+  }
+
+  private void collect(Delivery delivery) {
+    Outcome outcome = delivery.finished().outcome();
+    if (!delivery.wanted().getAsBoolean()) {
+      end(delivery, outcome);
+      return;
+    }
+    cargo.collect(
+        delivery.worker(),
+        delivery.tenant(),
+        outcome.outputs(),
+        Reply.of(
+            durable -> end(delivery, outcome),
+            refusal -> {
+              if (refusal.isRetryable()) {
+                loop.after(RETRY_MICROS, () -> collect(delivery));
+              } else {
+                end(delivery, outcome.withOutputsLost(refusal.getMessage()));
+              }
+            }));
+  }
+
+  private void end(Delivery delivery, Outcome outcome) {
+    underWay.remove(delivery.finished().run());
+    if (delivery.wanted().getAsBoolean()) {
+      delivery.arrived().accept(outcome);
+    }
+  }
+}

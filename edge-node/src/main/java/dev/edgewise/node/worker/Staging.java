@@ -1,0 +1,193 @@
+package dev.edgewise.node.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Order;
+import dev.edgewise.node.protocol.Reply;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets attempts their inputs before they queue for a slot, as OnDisc's upload delay has it. Each
+ * has its own copy on disk, so only the few that would run next get theirs.
+ */
+final class Staging {
+  private static final long FIRST_RETRY_MICROS = 1_000_000;
+  private static final int MAX_DOUBLINGS = 5;
+
+  /** So that a stream of dense jobs cannot keep an old one from ever getting its inputs. */
+  private static final int OLDEST_GOES_EVERY = 10;
+
+  /** How many times the usual number may hold inputs, when denser jobs keep arriving. */
+  private static final int OVERTAKING_FACTOR = 4;
+
+  /** Hears what became of an attempt's inputs. */
+  interface Listener {
+    void staged(Attempt attempt);
+
+    void failed(Attempt attempt, String reason);
+  }
+
+  private static final class Ticket {
+    final Attempt attempt;
+    final long work;
+    final long transferMicros;
+    int setbacks;
+    @Nullable String lastSetback;
+
+    Ticket(Attempt attempt, long transferMicros) {
+      this.attempt = attempt;
+      this.work = attempt.remainingMicros();
+      this.transferMicros = transferMicros;
+    }
+  }
+
+  private static final Comparator<Ticket> DENSEST_FIRST =
+      Comparator.<Ticket>comparingDouble(
+              ticket -> (double) ticket.work / ticket.attempt.spec.weight())
+          .thenComparingLong(ticket -> ticket.attempt.arrival);
+
+  private final NodeProfile node;
+  private final Loop loop;
+  private final Cargo cargo;
+  private final Listener listener;
+  private final int usualHolders;
+
+  /** Every attempt whose inputs are not all here. */
+  private final Map<Attempt, Ticket> unstaged = new HashMap<>();
+
+  private final NavigableSet<Ticket> densestWaiting = new TreeSet<>(DENSEST_FIRST);
+  private final Set<Ticket> oldestWaiting = new LinkedHashSet<>();
+
+  /** Those that have inputs on the disk, or on their way there, and have not started. */
+  private final Map<Attempt, Ticket> holders = new HashMap<>();
+
+  private long unstagedWork;
+  private long begun;
+
+  Staging(NodeProfile node, Loop loop, Cargo cargo, Listener listener) {
+    this.node = node;
+    this.loop = loop;
+    this.cargo = cargo;
+    this.listener = listener;
+    this.usualHolders = 2 * node.slots() + 2;
+  }
+
+  /** Returns how long a new attempt would be kept from its slot. */
+  long delayMicros(Order order) {
+    return order.spec().inputs().isEmpty() ? 0 : hiddenWorkMicros() + transferMicros(order);
+  }
+
+  private long transferMicros(Order order) {
+    return cargo.transferMicros(order.tenant(), order.spec(), order.run().home(), node);
+  }
+
+  /** Returns the work, for each slot, that the slots' own quotes do not show yet. */
+  long hiddenWorkMicros() {
+    return unstagedWork / Math.max(1, node.slots());
+  }
+
+  boolean awaitsInputs(Attempt attempt) {
+    return unstaged.containsKey(attempt);
+  }
+
+  void add(Attempt attempt) {
+    Ticket ticket = new Ticket(attempt, transferMicros(attempt.order));
+    unstaged.put(attempt, ticket);
+    unstagedWork += ticket.work;
+    enqueue(ticket);
+  }
+
+  /** The launcher has taken the attempt's inputs, if it has any. */
+  void launched(Attempt attempt) {
+    if (holders.remove(attempt) != null) {
+      beginNext();
+    }
+  }
+
+  void remove(Attempt attempt) {
+    settle(attempt);
+    if (holders.remove(attempt) != null) {
+      cargo.discard(attempt.order);
+      loop.later(this::beginNext);
+    }
+  }
+
+  String whyWaiting(Attempt attempt) {
+    Ticket ticket = requireNonNull(unstaged.get(attempt));
+    if (ticket.lastSetback != null) {
+      return "to try again for its inputs: " + ticket.lastSetback;
+    }
+    return holders.containsKey(attempt)
+        ? "for its inputs, which should take about "
+            + Durations.approximate(Durations.ofMicros(ticket.transferMicros))
+        : "for its turn to get its inputs, which %d jobs there have or are getting"
+            .formatted(holders.size());
+  }
+
+  private void enqueue(Ticket ticket) {
+    if (awaitsInputs(ticket.attempt)) {
+      densestWaiting.add(ticket);
+      oldestWaiting.add(ticket);
+    }
+    beginNext();
+  }
+
+  private void beginNext() {
+    while (!densestWaiting.isEmpty() && mayBegin(densestWaiting.first())) {
+      Ticket next =
+          ++begun % OLDEST_GOES_EVERY == 0
+              ? oldestWaiting.iterator().next()
+              : densestWaiting.first();
+      densestWaiting.remove(next);
+      oldestWaiting.remove(next);
+      holders.put(next.attempt, next);
+      cargo.stage(
+          next.attempt.order,
+          Reply.of(
+              staged -> {
+                settle(next.attempt);
+                listener.staged(next.attempt);
+              },
+              refusal -> refused(next, refusal)));
+    }
+  }
+
+  private boolean mayBegin(Ticket ticket) {
+    return holders.size() < OVERTAKING_FACTOR * usualHolders
+        && holders.values().stream().filter(held -> DENSEST_FIRST.compare(held, ticket) < 0).count()
+            < usualHolders;
+  }
+
+  private void refused(Ticket ticket, EdgewiseException refusal) {
+    holders.remove(ticket.attempt);
+    if (refusal.isRetryable()) {
+      ticket.lastSetback = refusal.getMessage();
+      loop.after(
+          FIRST_RETRY_MICROS << Math.min(ticket.setbacks++, MAX_DOUBLINGS), () -> enqueue(ticket));
+    } else {
+      listener.failed(ticket.attempt, refusal.getMessage());
+    }
+    beginNext();
+  }
+
+  private void settle(Attempt attempt) {
+    Ticket ticket = unstaged.remove(attempt);
+    if (ticket != null) {
+      unstagedWork -= ticket.work;
+      densestWaiting.remove(ticket);
+      oldestWaiting.remove(ticket);
+    }
+  }
+}
