@@ -63,6 +63,28 @@ class VerbsIT {
   }
 
   @Test
+  void runUploadsInputsAndSavesOutputsWhichDownloadFindsAgain(@TempDir Path work) throws Exception {
+    Files.writeString(Files.createDirectory(work.resolve("data")).resolve("my list"), "b\na\n");
+    String script =
+"""
+cd "$1" && "$0" run --id sorted --require gpu=t4 --input 'data/my list' --output out/a+b \\
+  -- sh -c 'mkdir out; sort data/* > out/a+b; exit 3'
+""";
+
+    Result ran =
+        edgewise
+            .startProgram(
+                Map.of(),
+                List.of("sh", "-c", script, edgewise.launcher.toString(), work.toString()))
+            .finish();
+    edgewise.run("download", "sorted", "--dir", work.resolve("again").toString()).succeeded();
+
+    assertThat(ran).isEqualTo(new Result(3, "", ""));
+    assertThat(List.of(work, work.resolve("again")))
+        .allSatisfy(directory -> assertThat(directory.resolve("out/a+b")).hasContent("a\nb"));
+  }
+
+  @Test
   void textOutsideAsciiSurvivesTheCLocale() throws Exception {
     // Through a script, since this JVM's own locale may be unable to pass the word.
     Path script = Files.writeString(scratch.resolve("accent.sh"), "\"$1\" run -- echo 'héllo 世界'");

@@ -57,6 +57,14 @@ final class Rig implements AutoCloseable {
         name, settings, List.of(installation.launcher.toString(), "node", "--cluster-port=0"));
   }
 
+  Victim coordinator(String name, String... settings) throws IOException {
+    return add(
+        name,
+        settings,
+        List.of(
+            installation.launcher.toString(), "coordinator", "--cluster-port=0", "--link-port=0"));
+  }
+
   /** Describes a {@code node} or {@code coordinator} on a host. Its API stays on loopback there. */
   Victim on(Lan.Host host, String verb, String name, String... settings) throws IOException {
     List<String> command = new ArrayList<>(host.namespace().prefix());

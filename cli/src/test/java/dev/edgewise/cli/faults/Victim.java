@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -71,6 +72,11 @@ final class Victim {
 
   String joinFlag() {
     return "--join=" + process.clusterAddress();
+  }
+
+  String invitationFlag(String site) throws IOException, InterruptedException {
+    return "--invitation="
+        + api.post("/v1/fleet/invitations", Map.of("site", site)).get("invitation").asText();
   }
 
   void kill() {
