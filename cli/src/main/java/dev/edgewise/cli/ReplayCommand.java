@@ -7,5 +7,10 @@ import picocli.CommandLine.Command;
     name = "replay",
     description = "Run policies on a trace and compare them with the best possible.",
     synopsisSubcommandLabel = "KIND",
-    subcommands = {ReplayJobsCommand.class, ReplayCacheCommand.class, ReplayGangsCommand.class})
+    subcommands = {
+      ReplayJobsCommand.class,
+      ReplayCacheCommand.class,
+      ReplayTenantsCommand.class,
+      ReplayGangsCommand.class
+    })
 final class ReplayCommand {}

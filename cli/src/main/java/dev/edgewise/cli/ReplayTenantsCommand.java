@@ -1,0 +1,106 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.tenants.TenantPolicy;
+import dev.edgewise.loadtests.tenants.TenantReplay;
+import dev.edgewise.loadtests.tenants.TenantResult;
+import dev.edgewise.loadtests.tenants.TenantWorkload;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code edgewise replay tenants}. */
+@Command(
+    name = "tenants",
+    description = "Compare HiveD and a quota with giving each tenant a private cluster.",
+    sortOptions = false)
+final class ReplayTenantsCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Files or directories that form one trace; *.gz is unpacked.")
+  List<Path> paths = List.of();
+
+  @Option(
+      names = "--cells",
+      paramLabel = "FILE",
+      description =
+          "HiveD's YAML. Default: each tenant owns half its peak demand in 8-device nodes, and at least its widest job.")
+  @Nullable Path cells;
+
+  @Option(names = "--format", paramLabel = "NAME", description = "philly, the only one.")
+  String format = "philly";
+
+  @Option(names = "--limit", paramLabel = "N", description = "Use the first N usable jobs.")
+  int limit = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
+      description = "hived or quota. Repeatable. Default: both.")
+  List<String> policyNames = new ArrayList<>();
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Changes nothing, as nothing here is random.")
+  long seed;
+
+  @Option(
+      names = "--schedule",
+      paramLabel = "OUT.csv",
+      description = "Write when and where each job ran. Needs exactly one --policy.")
+  @Nullable Path scheduleOut;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    List<TenantPolicy> policies =
+        policyNames.isEmpty()
+            ? List.of(TenantPolicy.values())
+            : policyNames.stream().map(TenantPolicy::named).distinct().toList();
+    if (!format.equalsIgnoreCase("philly")) {
+      throw new UsageException("unknown format '" + format + "'; the only one is philly");
+    }
+    if (limit < 1) {
+      throw new UsageException("--limit must be at least 1, not " + limit);
+    }
+    if (scheduleOut != null && policies.size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    List<Path> files = TraceFiles.expand(paths);
+    OutputFiles.checkTargets(
+        Stream.ofNullable(scheduleOut).toList(),
+        Stream.concat(files.stream(), Stream.ofNullable(cells)).toList());
+    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+    TenantReplay replay =
+        new TenantReplay(TenantWorkload.read(files, cells, limit, progress), progress);
+    TenantResult result = replay.compare(policies);
+    if (scheduleOut != null) {
+      OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
+    }
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      result.print(spec.commandLine().getOut());
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.edgewise.loadtests.tenants;
+
+import dev.edgewise.algorithms.hived.Allocator;
+import dev.edgewise.algorithms.hived.Baseline;
+import dev.edgewise.algorithms.hived.CellAllocator;
+import dev.edgewise.algorithms.hived.Layout;
+import dev.edgewise.loadtests.trace.BadInputException;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The ways to share hardware that replay compares. */
+public enum TenantPolicy {
+  HIVED,
+  QUOTA;
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Takes a label in any letter case. */
+  public static TenantPolicy named(String label) {
+    return Stream.of(values())
+        .filter(each -> each.label().equalsIgnoreCase(label))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown policy "
+                        + BadInputException.quote(label)
+                        + "; choose from hived, quota"));
+  }
+
+  Allocator create(Layout layout) {
+    if (this == QUOTA) {
+      return Baseline.quota(layout);
+    }
+    CellAllocator cells = new CellAllocator(layout);
+    layout.nodes().forEach(node -> cells.setHealthy(node, true));
+    return cells;
+  }
+}

@@ -1,0 +1,94 @@
+package dev.edgewise.loadtests.tenants;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The policies side by side, in seconds. In JSON it has the shape of every replay; the bound, the
+ * optimum and the ratios are null, since the best cost is 0.
+ */
+public record TenantResult(
+    int records,
+    long skipped,
+    Map<String, Long> skippedByReason,
+    int nodes,
+    @Nullable Long lowerBound,
+    @Nullable Long optimum,
+    List<Line> policies,
+    List<Tenant> tenants,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> assignedTenants) {
+
+  /** One policy. Its cost is the sum of what jobs waited longer than in their private clusters. */
+  public record Line(
+      String name,
+      long cost,
+      @Nullable BigDecimal ratio,
+      long delayedJobs,
+      long maxExcess,
+      long meanWait) {}
+
+  /** One tenant, with its share of each policy's cost. */
+  public record Tenant(
+      String name, int devices, int jobs, long privateMeanWait, Map<String, Long> excess) {}
+
+  public void print(PrintWriter out) {
+    out.printf(
+        Locale.ROOT,
+        "Jobs: %,d. Tenants: %,d. Nodes: %,d. Times are in seconds.%n",
+        records,
+        tenants.size(),
+        nodes);
+    if (skipped > 0) {
+      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
+    }
+    if (!assignedTenants.isEmpty()) {
+      out.println(
+          SafeText.forTerminal(
+              "No virtual cluster is named after a tenant of the trace, so they were dealt out: "
+                  + assignedTenants));
+    }
+    out.println();
+    TextTable table =
+        new TextTable("policy", "excess wait", "jobs delayed", "largest excess", "mean wait");
+    policies.forEach(
+        line ->
+            table.add(
+                row(
+                    line.name(),
+                    Stream.of(
+                        line.cost(), line.delayedJobs(), line.maxExcess(), line.meanWait()))));
+    table.print(out);
+    out.println();
+    TextTable byTenant =
+        new TextTable(
+            Stream.concat(
+                    Stream.of("tenant", "devices", "jobs", "mean wait if private"),
+                    policies.stream().map(line -> "excess, " + line.name()))
+                .toArray(String[]::new));
+    for (Tenant tenant : tenants) {
+      byTenant.add(
+          row(
+              tenant.name(),
+              Stream.concat(
+                  LongStream.of(tenant.devices(), tenant.jobs(), tenant.privateMeanWait()).boxed(),
+                  tenant.excess().values().stream())));
+    }
+    byTenant.print(out);
+  }
+
+  private static String[] row(String name, Stream<Long> figures) {
+    return Stream.concat(
+            Stream.of(name), figures.map(figure -> String.format(Locale.ROOT, "%,d", figure)))
+        .toArray(String[]::new);
+  }
+}
