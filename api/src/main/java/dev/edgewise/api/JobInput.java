@@ -8,6 +8,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.api.internal.Digests;
 import dev.edgewise.api.internal.FileNames;
 import dev.edgewise.api.internal.WebAddress;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * #uploaded}: later releases may add components.
  *
  * @param name its path in that directory
- * @param url where it is read from; null for an object that was uploaded to the job's home
+ * @param url where it is read from, perhaps with its checksum as {@code #sha256=HEX}; null for an
+ *     object that was uploaded to the job's home
  * @param sha256 what its content must hash to, in hexadecimal; it also names an uploaded object
  */
 public record JobInput(
@@ -23,6 +26,8 @@ public record JobInput(
     @Nullable String url,
     @Nullable String sha256,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean executable) {
+
+  private static final Pattern CHECKSUMMED = Pattern.compile("(?is)(.*)#sha256[=:](.*)");
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobInput {
@@ -35,6 +40,15 @@ public record JobInput(
       WebAddress.parse(url);
     }
     sha256 = sha256 == null ? null : Digests.check(sha256);
+    Matcher checksummed = CHECKSUMMED.matcher(requireNonNullElse(url, ""));
+    if (checksummed.matches()) {
+      String inUrl = Digests.check(checksummed.group(2));
+      if (sha256 != null && !sha256.equals(inUrl)) {
+        throw new IllegalArgumentException("the input '" + name + "' has two different checksums");
+      }
+      url = checksummed.group(1);
+      sha256 = inUrl;
+    }
   }
 
   /** Returns an input that is named after the last part of its URL's path. */

@@ -32,6 +32,19 @@ class JobInputTest {
     assertThat(Wire.read(Wire.bytes(job), JobSpec.class)).isEqualTo(job);
   }
 
+  @Test
+  void checksumInAUrlCounts() {
+    String url = "https://example.org/a";
+    JobInput input =
+        read("'inputs': ['" + url + "#sha256=" + "ab".repeat(32) + "']").inputs().get(0);
+
+    assertThat(input).isEqualTo(JobInput.url(url).withSha256("ab".repeat(32)));
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> new JobInput("a", url + "#sha256=" + "ab".repeat(32), "cd".repeat(32), false))
+        .withMessageContaining("two different checksums");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 /** What {@code --input [NAME=]FILE} or {@code --input [NAME=]URL[#sha256=HEX]} stands for. */
 record InputArgument(JobInput input, @Nullable Path file) {
   private static final Pattern NAMED = Pattern.compile("(?s)([^=:]+)=(.+)");
-  private static final Pattern CHECKSUMMED = Pattern.compile("(?is)(.*)#sha256[=:](.*)");
 
   /** Reads a file to its end, for its checksum. */
   static InputArgument parse(String typed) {
@@ -30,11 +29,7 @@ record InputArgument(JobInput input, @Nullable Path file) {
     if (!place.matches("(?s)\\w+://.*")) {
       return ofFile(name, Path.of(place));
     }
-    Matcher checksummed = CHECKSUMMED.matcher(place);
-    String url = checksummed.matches() ? checksummed.group(1) : place;
-    JobInput input = name == null ? JobInput.url(url) : JobInput.url(name, url);
-    return new InputArgument(
-        checksummed.matches() ? input.withSha256(checksummed.group(2)) : input, null);
+    return new InputArgument(name == null ? JobInput.url(place) : JobInput.url(name, place), null);
   }
 
   // A path below the current directory keeps its name, so the command can name it as typed.
