@@ -2,6 +2,7 @@ package dev.edgewise.node.execution;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.RunId;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,9 +39,15 @@ public final class Workspaces {
   private final Account forCommands;
   private final Account forHandlers;
   private final Keeper keeper;
+  private final Duration patience;
   private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
 
   public Workspaces(LocalLauncher.Settings settings, Keeper keeper) {
+    this(settings, keeper, Cargo.PATIENCE_FOR_ROOM);
+  }
+
+  Workspaces(LocalLauncher.Settings settings, Keeper keeper, Duration patience) {
+    this.patience = patience;
     String runAs = settings.runAs();
     this.forHandlers = new OwnAccount(settings.workDir());
     this.forCommands = runAs == null ? forHandlers : OtherAccount.open(runAs, settings);
@@ -154,12 +162,15 @@ public final class Workspaces {
       if (!Files.isRegularFile(file)) {
         throw new IOException("it is not a plain file; pack a directory with tar");
       }
-      while (true) {
+      for (long waitedMs = 0; ; waitedMs += FULL_POLL_MS) {
         try (InputStream content = account.read(file)) {
           return keeper.keep(order.tenant(), name, Files.size(file), content);
         } catch (EdgewiseException refusal) {
-          if (!refusal.isRetryable()) {
+          if (!refusal.isRetryable() || waitedMs > patience.toMillis()) {
             throw refusal;
+          }
+          if (waitedMs == 0) {
+            attempt.log.note("the output '%s' waits: %s".formatted(name, refusal.getMessage()));
           }
         }
         pause();

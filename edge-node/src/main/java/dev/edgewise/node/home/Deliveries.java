@@ -36,11 +36,11 @@ final class Deliveries {
     if (delivery.finished().outcome().outputs().isEmpty()) {
       delivery.arrived().accept(delivery.finished().outcome());
     } else if (underWay.add(delivery.finished().run())) {
-      collect(delivery);
+      collect(delivery, 0);
     }
   }
 
-  private void collect(Delivery delivery) {
+  private void collect(Delivery delivery, long microsWithoutRoom) {
     Outcome outcome = delivery.finished().outcome();
     if (!delivery.wanted().getAsBoolean()) {
       end(delivery, outcome);
@@ -53,8 +53,9 @@ final class Deliveries {
         Reply.of(
             durable -> end(delivery, outcome),
             refusal -> {
-              if (refusal.isRetryable()) {
-                loop.after(RETRY_MICROS, () -> collect(delivery));
+              long waited = refusal.status() == 429 ? microsWithoutRoom + RETRY_MICROS : 0;
+              if (refusal.isRetryable() && waited <= Cargo.PATIENCE_FOR_ROOM.toNanos() / 1_000) {
+                loop.after(RETRY_MICROS, () -> collect(delivery, waited));
               } else {
                 end(delivery, outcome.withOutputsLost(refusal.getMessage()));
               }

@@ -2,6 +2,7 @@ package dev.edgewise.node.protocol;
 
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -14,6 +15,9 @@ import java.util.List;
  * </ol>
  */
 public interface Cargo {
+  /** How long an output waits for room. Not for ever: its own job's inputs may be in the way. */
+  Duration PATIENCE_FOR_ROOM = Duration.ofMinutes(15);
+
   /** Returns how long a job's inputs would take to reach a worker, given what is cached where. */
   long transferMicros(String tenant, JobSpec job, String home, NodeProfile worker);
 

@@ -51,6 +51,16 @@ class CommandAttemptTest {
   }
 
   @Test
+  void outputThatFindsNoRoomSaysSoAndGivesUpItsSlot() {
+    rig.full = true;
+
+    Started job = rig.start(JobSpec.command("touch", "out").output("out"));
+
+    assertThat(job.ending()).isInstanceOf(Broke.class);
+    assertThat(job.log()).contains("'out' waits: no room", "'out' cannot be kept: no room");
+  }
+
+  @Test
   void passesArgumentsWithoutAShell() {
     Started job = rig.start(JobSpec.command("printf", "[%s]", "a b", "$HOME", "*", "", "--help"));
 

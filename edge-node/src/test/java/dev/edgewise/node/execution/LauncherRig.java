@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.protocol.Launcher;
@@ -34,6 +35,7 @@ final class LauncherRig implements AutoCloseable {
   final JobLogs logs;
   final Workspaces workspaces;
   final Map<String, String> outputs = new ConcurrentHashMap<>();
+  volatile boolean full;
   private final ExecutorService loop = Executors.newSingleThreadExecutor();
   private int started;
 
@@ -49,9 +51,13 @@ final class LauncherRig implements AutoCloseable {
         new Workspaces(
             settings,
             (tenant, name, size, content) -> {
+              if (full) {
+                throw new EdgewiseException(429, "no room");
+              }
               outputs.put(name, new String(content.readAllBytes(), UTF_8));
               return new JobOutput(name, "", size);
-            });
+            },
+            Duration.ofMillis(100));
     launcher = new LocalLauncher(settings, handlers, logs, workspaces, loop);
   }
 

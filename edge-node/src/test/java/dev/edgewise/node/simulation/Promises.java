@@ -95,7 +95,7 @@ final class Promises {
     String madeBy =
         switch (job.state()) {
           case SUCCEEDED -> job.result().asText();
-          case FAILED -> job.reason();
+          case FAILED -> job.reason().endsWith(SimCargo.NO_ROOM) ? null : job.reason();
           default -> null;
         };
     if (madeBy != null && !madeBy.equals(SimLauncher.signature(job.node(), job.attempt()))) {

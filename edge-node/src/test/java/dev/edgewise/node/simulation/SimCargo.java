@@ -20,6 +20,7 @@ import java.util.Set;
 /** Pretend transfers, which take time and may have to be tried again. */
 public final class SimCargo implements Cargo {
   public static final JobInput INPUT = JobInput.uploaded("in", "0".repeat(64));
+  static final String NO_ROOM = "no room";
 
   private final SimFleet fleet;
   private final SimNode node;
@@ -77,8 +78,12 @@ public final class SimCargo implements Cargo {
         worker,
         reply.after(
             (Boolean done) -> {
-              node.collected.addAll(outputs);
-              reply.ok(true);
+              if (node.settings.roomForOutputs) {
+                node.collected.addAll(outputs);
+                reply.ok(true);
+              } else {
+                reply.refuse(new EdgewiseException(429, NO_ROOM));
+              }
             }));
   }
 

@@ -43,6 +43,7 @@ public final class SimNode implements Meters {
     public Fairness fairness = Fairness.NONE;
     public long clockSkewMicros;
     public long transferMicros = 100_000;
+    public boolean roomForOutputs = true;
     public double transferFailureRate;
   }
 

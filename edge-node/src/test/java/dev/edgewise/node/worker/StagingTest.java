@@ -49,6 +49,19 @@ class StagingTest {
   }
 
   @Test
+  void outputsWaitForRoomAtHomeButNotForEver() {
+    SimNode node = fleet.start("a", settings -> settings.roomForOutputs = false);
+
+    node.submit(job("big", Duration.ofSeconds(1)).output("out"));
+    fleet.time.runFor(Duration.ofMinutes(11));
+    assertThat(node.job("big").state().isFinal()).isFalse();
+    fleet.time.runFor(Duration.ofMinutes(10));
+
+    assertThat(node.job("big").state()).isEqualTo(JobState.FAILED);
+    assertThat(node.job("big").reason()).contains("no room");
+  }
+
+  @Test
   void jobsGoToTheirDataUntilItsQueueOutweighsTheTransfer() {
     SimNode home = fleet.start("home", settings -> settings.transferMicros = 10_000_000);
     fleet.start("near", settings -> settings.transferMicros = 0);
