@@ -189,6 +189,15 @@ paths:
         "200": {$ref: "#/components/responses/Bytes"}
         "206": {$ref: "#/components/responses/Bytes"}
         default: {$ref: "#/components/responses/Problem"}
+    head:
+      operationId: checkThrough
+      summary: The headers of such a read, which include its length if the origin gives one
+      parameters:
+        - {name: url, in: query, required: true, schema: {type: string}}
+        - {name: sha256, in: query, schema: {type: string}}
+      responses:
+        "200": {description: It can be read.}
+        default: {description: It cannot.}
   /v1/nodes:
     get:
       operationId: listNodes

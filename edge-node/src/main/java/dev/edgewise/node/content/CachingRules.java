@@ -50,6 +50,7 @@ final class CachingRules {
         joinable
             ? etag + " " + (strongTag ? "" : lastModified) + " " + length
             : UUID.randomUUID().toString(),
+        joinable,
         length,
         etag,
         lastModified,

@@ -25,6 +25,11 @@ public final class Content implements AutoCloseable {
   /** Does something with an object, on a transfer thread. */
   public interface Reader {
     void read(Reading reading) throws IOException;
+
+    /** Returns whether it may be given another reading in place of one that failed. */
+    default boolean canStartOver() {
+      return true;
+    }
   }
 
   private final Context context;

@@ -22,12 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class HttpOrigin implements Origin {
   private static final int TRIES = 3;
   private static final long PAUSE_MS = 500;
-  private static final int MAX_IDLE = 3;
+
+  /** More than can read at once: with no ranges, a reader that loses its answer starts over. */
+  private static final int MAX_IDLE = 32;
 
   /** Skipping this much costs about what a new request would waste. */
   private static final long WORTH_SKIPPING_BYTES = 2L * Chunk.BYTES;
 
   private record Last(int index, Chunk chunk, String identity) {}
+
+  private interface Try<T> {
+    T run() throws IOException;
+  }
 
   private final Source.Url source;
   private final AllowList allowed;
@@ -43,9 +49,13 @@ final class HttpOrigin implements Origin {
 
   @Override
   public Chunk read(int index, @Nullable Version expected, IntSupplier lastWanted) {
+    return persistently(() -> tryRead(index, expected, lastWanted));
+  }
+
+  private <T> T persistently(Try<T> request) {
     for (int tried = 1; ; tried++) {
       try {
-        return tryRead(index, expected, lastWanted);
+        return request.run();
       } catch (IOException e) {
         if (tried == TRIES) {
           throw unreachable(e);
@@ -64,6 +74,11 @@ final class HttpOrigin implements Origin {
       return last.chunk();
     }
     OriginAnswer answer = expected == null ? null : takeIdle(index, expected);
+    if (answer == null && expected != null && !expected.joinable()) {
+      throw new ChangedException(
+          WebAddress.shown(source.url())
+              + " broke off, and cannot be resumed without a strong ETag, a Last-Modified or a checksum");
+    }
     if (answer == null) {
       answer = OriginAnswer.get(source, allowed, range(index, expected, lastWanted));
     }
@@ -84,6 +99,17 @@ final class HttpOrigin implements Origin {
 
   @Override
   public Version revalidate(Version known) {
+    if (!known.freshness().staleAllowed()) {
+      return persistently(() -> tryRevalidate(known));
+    }
+    try {
+      return tryRevalidate(known);
+    } catch (IOException outOfReach) {
+      return known;
+    }
+  }
+
+  private Version tryRevalidate(Version known) throws IOException {
     Map<String, String> conditions = new HashMap<>();
     if (known.etag() != null) {
       conditions.put("If-None-Match", known.etag());
@@ -91,21 +117,22 @@ final class HttpOrigin implements Origin {
     if (known.lastModified() != null) {
       conditions.put("If-Modified-Since", known.lastModified());
     }
-    try {
-      OriginAnswer answer = OriginAnswer.get(source, allowed, conditions);
-      Optional<Version> renewed = answer.renews(known);
-      if (renewed.isPresent()) {
-        answer.close();
-      } else {
-        park(answer);
-      }
-      return renewed.orElseGet(answer::version);
-    } catch (IOException e) {
-      if (known.freshness().staleAllowed()) {
-        return known;
-      }
-      throw unreachable(e);
+    OriginAnswer answer = OriginAnswer.get(source, allowed, conditions);
+    Optional<Version> renewed = answer.renews(known);
+    if (renewed.isPresent()) {
+      answer.close();
+    } else {
+      park(answer);
     }
+    return renewed.orElseGet(answer::version);
+  }
+
+  @Override
+  public synchronized void release(Version version) {
+    List<OriginAnswer> own =
+        idle.stream().filter(answer -> answer.version().equals(version)).toList();
+    idle.removeAll(own);
+    own.forEach(OriginAnswer::close);
   }
 
   @Override
@@ -138,13 +165,13 @@ final class HttpOrigin implements Origin {
     return nearest.orElse(null);
   }
 
-  // An answer that cannot be stored is one reader's only way to the rest, so it is never dropped.
+  // An answer that cannot be joined is one reader's only way to the rest, so it is never dropped.
   private synchronized void park(OriginAnswer answer) {
     if (!answer.isSpent() || answer.distanceTo(0) == 0) {
       idle.add(answer);
     }
     List<OriginAnswer> replaceable =
-        idle.stream().filter(each -> each.version().storable()).toList();
+        idle.stream().filter(each -> each.version().joinable()).toList();
     if (replaceable.size() > MAX_IDLE) {
       idle.remove(replaceable.get(0));
       replaceable.get(0).close();

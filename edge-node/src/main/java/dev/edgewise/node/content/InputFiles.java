@@ -76,10 +76,12 @@ final class InputFiles {
       Path file = directory.resolve(input.name());
       Files.createDirectories(requireNonNull(file.getParent()));
       try {
-        copyTwiceIfNeedBe(source, reading -> write(reading, file, work));
+        checkWanted(work);
+        cache.read(source, false, reading -> write(reading, file, work));
+      } catch (ChangedException e) {
+        throw failure(input, 502, e);
       } catch (EdgewiseException e) {
-        throw new EdgewiseException(
-            e.status(), "the input '" + input.name() + "': " + e.getMessage());
+        throw failure(input, e.status(), e);
       }
       if (input.executable()) {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -87,15 +89,13 @@ final class InputFiles {
     }
   }
 
-  private void copyTwiceIfNeedBe(Source source, Content.Reader reader) throws IOException {
-    try {
-      cache.read(source, false, reader);
-    } catch (ChangedException perhapsAnOldCopy) {
-      try {
-        cache.read(source, false, reader);
-      } catch (ChangedException e) {
-        throw new EdgewiseException(502, String.valueOf(e.getMessage()));
-      }
+  private static EdgewiseException failure(JobInput input, int status, RuntimeException cause) {
+    return new EdgewiseException(status, "the input '" + input.name() + "': " + cause.getMessage());
+  }
+
+  private static void checkWanted(Pending work) {
+    if (work.discarded().get()) {
+      throw new EdgewiseException(410, "it is no longer wanted");
     }
   }
 
@@ -110,9 +110,7 @@ final class InputFiles {
     try (OutputStream out = Files.newOutputStream(file)) {
       reading.copy(
           (bytes, offset, count) -> {
-            if (work.discarded().get()) {
-              throw new EdgewiseException(410, "it is no longer wanted");
-            }
+            checkWanted(work);
             checkRoom(disk, count);
             out.write(bytes, offset, count);
           });

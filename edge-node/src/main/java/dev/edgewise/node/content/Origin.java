@@ -19,5 +19,8 @@ interface Origin {
     return known;
   }
 
+  /** Lets go of what was kept open for the one reader of a version that is not joinable. */
+  default void release(Version version) {}
+
   default void close() {}
 }

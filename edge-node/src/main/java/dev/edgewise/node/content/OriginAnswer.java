@@ -70,6 +70,9 @@ final class OriginAnswer implements AutoCloseable {
         if (status == 200 || (!headers.isEmpty() && (status == 206 || status == 304))) {
           return new OriginAnswer(source, http, new CachingRules(http, temporary, askedAt));
         }
+        if (status == 416 && headers.containsKey("Range")) {
+          throw new ChangedException(WebAddress.shown(source.url()) + " shrank while it was read");
+        }
         url = redirect(url, status, http.getHeaderField("Location"), allowed);
         temporary |= status != 301 && status != 308;
         http.disconnect();
@@ -107,7 +110,9 @@ final class OriginAnswer implements AutoCloseable {
     }
     URI to;
     try {
-      to = WebAddress.parse(from.resolve(location).toString());
+      // Servers send spaces as they are, and URI drops the path's last part before a bare query.
+      String target = (location.startsWith("?") ? shown : "") + location.replace(" ", "%20");
+      to = WebAddress.parse(from.resolve(target).toString());
     } catch (IllegalArgumentException e) {
       throw new EdgewiseException(502, shown + " redirects to something that is no HTTP URL");
     }

@@ -43,7 +43,7 @@ final class ReadThrough {
         : version == null ? 0 : Math.max(0, version.length());
   }
 
-  /** Blocks. After a {@link ChangedException}, the next reading goes to the origin for all. */
+  /** Blocks. If the object turns out to have changed, a reader that can starts over, once. */
   void read(Source source, boolean revalidate, Content.Reader reader) throws IOException {
     if (source instanceof Source.Stored stored && stored.node().equals(parts.self())) {
       objects.read(stored, reader);
@@ -57,14 +57,32 @@ final class ReadThrough {
               + parts.self()
               + "'s cache.origins");
     }
-    String key = source.key();
+    try {
+      readOnce(source, suspect.asMap().remove(source.key()) != null, revalidate, reader);
+    } catch (ChangedException perhapsAnOldCopy) {
+      if (!reader.canStartOver()) {
+        throw perhapsAnOldCopy;
+      }
+      suspect.invalidate(source.key());
+      readOnce(source, true, revalidate, reader);
+    }
+  }
+
+  private void readOnce(Source source, boolean afresh, boolean revalidate, Content.Reader reader)
+      throws IOException {
     Shared shared = join(source);
     try {
-      boolean afresh = suspect.asMap().remove(key) != null;
-      reader.read(open(source, shared, afresh, revalidate));
+      Reading reading = open(source, shared, afresh, revalidate);
+      try {
+        reader.read(reading);
+      } finally {
+        if (!reading.version().joinable()) {
+          shared.origin().release(reading.version());
+        }
+      }
     } catch (ChangedException e) {
-      versions.invalidate(key);
-      suspect.put(key, true);
+      versions.invalidate(source.key());
+      suspect.put(source.key(), true);
       throw e;
     } finally {
       leave(source, shared);
@@ -79,9 +97,13 @@ final class ReadThrough {
     // One at a time, so that a crowd asks the origin once what the object is.
     synchronized (shared.firstContact()) {
       version = afresh ? null : versions.getIfPresent(source.key());
-      if (version == null) {
+      // One that is not joinable has a single chunk, and is whichever copy of that turns up.
+      if (version == null || !version.joinable()) {
         first = requests.request(0, null, Integer.MAX_VALUE);
-        version = remember(source, Version.of(first.chunk()));
+        Version found = Version.of(first.chunk());
+        if (version == null || !version.identity().equals(found.identity())) {
+          version = remember(source, found);
+        }
       }
     }
     boolean justHeard = first != null && first.supplier() == null;

@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
  * One version of an object. Every chunk is labelled with it.
  *
  * @param identity equal only for versions whose chunks may be joined
+ * @param joinable false if no other answer can be shown to be of this version
  * @param length in bytes, or -1 if the origin did not say
  * @param storable whether a shared cache may keep it, and could use it again
  */
 public record Version(
     String identity,
+    boolean joinable,
     long length,
     @Nullable String etag,
     @Nullable String lastModified,
@@ -36,6 +38,7 @@ public record Version(
   static Version checksummed(String sha256, long length, @Nullable String contentType) {
     return new Version(
         sha256 + " " + length,
+        true,
         length,
         '"' + sha256 + '"',
         null,
@@ -53,7 +56,8 @@ public record Version(
   }
 
   Version with(Freshness renewed) {
-    return new Version(identity, length, etag, lastModified, contentType, storable, renewed);
+    return new Version(
+        identity, joinable, length, etag, lastModified, contentType, storable, renewed);
   }
 
   boolean endsWith(int index, Chunk chunk) {

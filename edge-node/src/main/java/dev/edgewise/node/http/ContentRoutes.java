@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.internal.Digests;
 import dev.edgewise.api.internal.StoredObject;
-import dev.edgewise.api.internal.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.node.access.Action;
 import dev.edgewise.node.calls.Refusals;
@@ -40,11 +40,18 @@ final class ContentRoutes {
 
   Map<String, Operation> operations() {
     return Map.of(
-        "uploadObject", new Operation(Action.SUBMIT, this::upload),
-        "getObject", new Operation(Action.READ, this::object),
-        "checkObject", new Operation(Action.READ, this::object),
-        "getOutput", new Operation(Action.READ, this::output),
-        "readThrough", new Operation(Action.READ, this::readThrough));
+        "uploadObject",
+        new Operation(Action.SUBMIT, this::upload),
+        "getObject",
+        new Operation(Action.READ, this::object),
+        "checkObject",
+        new Operation(Action.READ, this::object),
+        "getOutput",
+        new Operation(Action.READ, this::output),
+        "readThrough",
+        new Operation(Action.READ, this::readThrough),
+        "checkThrough",
+        new Operation(Action.READ, this::readThrough));
   }
 
   private void upload(RoutingContext request) {
@@ -92,10 +99,10 @@ final class ContentRoutes {
   }
 
   private void object(RoutingContext request) {
+    String tenant = HttpApi.caller(request).tenantFor(Parameters.text(request, "tenant"));
     ObjectId object =
-        new ObjectId(
-            HttpApi.caller(request).tenantFor(Parameters.text(request, "tenant")),
-            Refusals.ifMalformed(() -> Digests.check(request.pathParam("sha256"))));
+        Refusals.ifMalformed(
+            () -> new ObjectId(tenant, Digests.check(request.pathParam("sha256"))));
     content
         .read(
             new Source.Stored(object, services.core().profile().name()),
@@ -130,12 +137,13 @@ final class ContentRoutes {
 
   private void readThrough(RoutingContext request) {
     String url = requireNonNull(Parameters.text(request, "url"));
-    var unused = Refusals.ifMalformed(() -> WebAddress.parse(url));
+    String sha256 = Parameters.parsed(request, "sha256", Digests::check);
+    JobInput asked = Refusals.ifMalformed(() -> new JobInput("url", url, sha256, false));
     String cacheControl =
         requireNonNullElse(request.request().getHeader(HttpHeaders.CACHE_CONTROL), "");
     content
         .read(
-            new Source.Url(url, Parameters.parsed(request, "sha256", Digests::check)),
+            new Source.Url(requireNonNull(asked.url()), asked.sha256()),
             cacheControl.matches("(?i).*\\b(no-cache|max-age=0)\\b.*"),
             new Download(content, request))
         .onFailure(request::fail);

@@ -16,6 +16,9 @@ import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends an object to a client at the client's pace, from a transfer thread. */
@@ -23,12 +26,16 @@ final class Download implements Content.Reader {
   /** A reader that takes no chunk for this long is cut off, or it would hold a thread for good. */
   private static final long PATIENCE_SECONDS = 120;
 
+  /** One of a list of entity tags, without the mark of a weak one. */
+  private static final Pattern TAG = Pattern.compile("\"[^\"]*\"");
+
   private final Content content;
   private final HttpServerResponse response;
   private final MultiMap asked;
   private final boolean headOnly;
   private final MultiMap headers = HttpHeaders.headers();
-  private int status = 200;
+  private int status;
+  private boolean begun;
 
   Download(Content content, RoutingContext request) {
     this.content = content;
@@ -40,11 +47,13 @@ final class Download implements Content.Reader {
   @Override
   public void read(Reading reading) throws IOException {
     Version version = reading.version();
+    status = 200;
+    headers.clear();
     describe(version);
     Optional<ByteRange> range =
         ByteRange.parse(asked.get("Range"), version.length())
             .filter(given -> isStill(asked.get("If-Range"), version));
-    if (version.etag() != null && version.etag().equals(asked.get(HttpHeaders.IF_NONE_MATCH))) {
+    if (clientHas(version)) {
       status = 304;
     } else if (range.isPresent()) {
       readPart(reading, range.get());
@@ -57,6 +66,20 @@ final class Download implements Content.Reader {
       }
     }
     content.await(() -> withHead().end());
+  }
+
+  @Override
+  public boolean canStartOver() {
+    return !begun;
+  }
+
+  private boolean clientHas(Version version) {
+    String etag = version.etag();
+    return asked.getAll(HttpHeaders.IF_NONE_MATCH).stream()
+        .flatMap(
+            line ->
+                Stream.concat(Stream.of(line), TAG.matcher(line).results().map(MatchResult::group)))
+        .anyMatch(tag -> tag.equals("*") || tag.equals(etag) || ("W/" + tag).equals(etag));
   }
 
   private void readPart(Reading reading, ByteRange range) throws IOException {
@@ -102,6 +125,7 @@ final class Download implements Content.Reader {
   }
 
   private void write(byte[] bytes, int offset, int length) {
+    begun = true;
     Buffer piece = Buffer.buffer(length).appendBytes(bytes, offset, length);
     content.await(() -> withHead().write(piece).timeout(PATIENCE_SECONDS, TimeUnit.SECONDS));
   }

@@ -46,6 +46,13 @@ record CachingNode(TestNode api, Path dataDirectory) implements AutoCloseable {
         .join();
   }
 
+  HttpResponse<byte[]> head(String url) {
+    HttpRequest.Builder request = request("/v1/cache?url=" + URLEncoder.encode(url, UTF_8));
+    return HTTP.sendAsync(
+            request.method("HEAD", HttpRequest.BodyPublishers.noBody()).build(), ofByteArray())
+        .join();
+  }
+
   void expect(MockOrigin.Resource resource, int times) {
     for (int i = 0; i < times; i++) {
       HttpResponse<byte[]> answer = read(resource.url);

@@ -26,6 +26,7 @@ final class MockOrigin implements AutoCloseable {
     final List<Integer> answers = new CopyOnWriteArrayList<>();
     final AtomicLong bytesSent = new AtomicLong();
     final AtomicInteger breakOffs = new AtomicInteger();
+    final AtomicInteger outages = new AtomicInteger();
     volatile byte[] content;
     volatile int status = 200;
     volatile boolean ranges = true;
@@ -54,6 +55,12 @@ final class MockOrigin implements AutoCloseable {
             status != 200
                 ? status
                 : isUnchanged(exchange) ? 304 : ranges && asked != null ? 206 : 200;
+        if (outages.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+          code = 503;
+        } else if (code == 206
+            && Integer.parseInt(asked.replaceAll("bytes=|-.*", "")) >= body.length) {
+          code = 416;
+        }
         answers.add(code);
         if (code >= 300) {
           exchange.sendResponseHeaders(code, -1);

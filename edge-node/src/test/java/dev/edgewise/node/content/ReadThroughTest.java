@@ -210,6 +210,66 @@ class ReadThroughTest {
     assertThat(flaky.answers).containsExactly(200, 206);
   }
 
+  @ParameterizedTest
+  @CsvSource({"Cache-Control,max-age=3600", "ETag,W/\"1\""})
+  void smallObjectNeedsNoStrongValidatorToBeCached(String header, String value) {
+    MockOrigin.Resource page = origin.serve("/open/small-" + header, 10).with(header, value);
+
+    node.expect(page, 4);
+
+    assertThat(page.answers).filteredOn(status -> status == 200).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5242880,206", "10,416"})
+  void changeThatIsNoticedBeforeTheFirstByteIsNoError(int newSize, int status) {
+    MockOrigin.Resource file =
+        origin
+            .serve("/open/" + UUID.randomUUID(), 5 * CHUNK)
+            .with("ETag", "\"1\"")
+            .with("Cache-Control", "max-age=3600");
+    node.read(file.url, "Range", "bytes=0-0");
+    file.content = origin.bytes(newSize);
+    file.with("ETag", "\"2\"");
+
+    assertThat(node.read(file.url, "Range", "bytes=" + 4 * CHUNK + "-").statusCode())
+        .isEqualTo(status);
+    node.expect(file, 1);
+  }
+
+  @Test
+  void revalidationThatMustSucceedIsTriedAgain() {
+    MockOrigin.Resource page =
+        origin.serve("/open/blip", 10).with("ETag", "\"1\"").with("Cache-Control", "no-cache");
+    node.expect(page, 2);
+    page.outages.set(1);
+
+    node.expect(page, 1);
+
+    assertThat(page.answers).endsWith(503, 304);
+  }
+
+  @Test
+  void headAndListsOfTagsAreAnswered() {
+    MockOrigin.Resource page = origin.serve("/open/tagged", 10).with("ETag", "\"1\"");
+
+    assertThat(node.head(page.url).headers().firstValue("Content-Length")).hasValue("10");
+    assertThat(node.read(page.url, "If-None-Match", "\"0\", W/\"1\"").statusCode()).isEqualTo(304);
+    assertThat(node.read(page.url, "If-None-Match", "\"0\", \"11\"").statusCode()).isEqualTo(200);
+    assertThat(node.read(page.url + "#sha256=" + "0".repeat(64)).statusCode()).isEqualTo(502);
+  }
+
+  @Test
+  void redirectsAreReadAsBrowsersReadThem() {
+    MockOrigin.Resource target = origin.serve("/open/my model", 10);
+    MockOrigin.Resource hop = origin.serve("/open/loose", 0).with("Location", "my model");
+    hop.status = 302;
+    assertThat(node.read(hop.url).body()).isEqualTo(target.content);
+
+    hop.with("Location", "?again");
+    assertThat(node.read(hop.url).body()).asString(UTF_8).contains("more than 5 times");
+  }
+
   @Test
   void onlyAllowedOriginsAreContactedRedirectsIncluded() {
     MockOrigin.Resource secret = origin.serve("/opener", 10);
@@ -300,6 +360,7 @@ class ReadThroughTest {
             .formatted(object);
 
     assertThat(node.api().send("GET", "/v1/objects/" + object, "", token).status()).isEqualTo(404);
+    assertThat(node.api().get("/v1/objects/" + object + "?tenant=../lab").status()).isEqualTo(400);
     assertThat(node.api().send("POST", "/v1/jobs", job, token).detail()).contains("upload it");
     assertThat(node.api().post("/v1/jobs", job).status()).isEqualTo(202);
     assertThat(node.post(new byte[9 * CHUNK]).body()).contains("413", "limits.objects");
