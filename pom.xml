@@ -40,7 +40,7 @@
     <!-- Public traces for the tests; CONTRIBUTING.md says what belongs there. -->
     <edgewise.traces>${project.basedir}/../../shared/data</edgewise.traces>
     <!-- On two cores or fewer, Hazelcast otherwise starts a thread for each async completion. -->
-    <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2 -Xmx1g</argLine>
+    <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2 -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>
@@ -170,6 +170,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- Many tests wait for a node or a timeout. -->
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <edgewise.traces>${edgewise.traces}</edgewise.traces>
             </systemPropertyVariables>

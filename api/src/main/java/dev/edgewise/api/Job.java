@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param runTime how long the last attempt held its slot, pauses left out
  * @param preemptions how often the last attempt was paused
  * @param produced the declared outputs that the last attempt made
+ * @param workerNodes for a gang that has started, the node of each rank
  */
 public record Job(
     @JsonUnwrapped JobSpec spec,
@@ -41,9 +42,10 @@ public record Job(
     @Nullable Instant finishedAt,
     @Nullable Duration runTime,
     int preemptions,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobOutput> produced) {
-
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobOutput> produced,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workerNodes) {
   public Job {
+    workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));
     result = result == null || result.isNull() ? null : result;
   }

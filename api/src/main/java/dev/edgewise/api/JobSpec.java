@@ -35,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  * @param kind groups jobs whose run times are alike; taken from the command or handler if null
  * @param inputs files that are in its working directory when it starts
  * @param outputs the names of files there that its home keeps when it has ended
+ * @param workers makes it a gang: this many copies of the command, which start together or not at
+ *     all
+ * @param gpus how many GPUs each worker takes; if null, one device of any kind
+ * @param priority ranks a gang within its tenant's cells, from 0; -1 borrows idle devices instead
  */
 public record JobSpec(
     @Nullable String id,
@@ -50,8 +54,13 @@ public record JobSpec(
     @Nullable ByteSize memory,
     @Nullable String kind,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobInput> inputs,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> outputs) {
-
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> outputs,
+    @Nullable Integer workers,
+    @Nullable Integer gpus,
+    @Nullable Integer priority) {
+  private static final int MAX_WORKERS = 1_024;
+  private static final int MAX_GPUS = 64;
+  private static final int MAX_PRIORITY = 1_000;
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
   private static final int MAX_NAME_LENGTH = 128;
@@ -82,6 +91,14 @@ public record JobSpec(
         "names in env cannot be empty or hold '='");
     checkRange("weight", weight, 1, MAX_WEIGHT);
     checkRange("retries", retries, 0, MAX_RETRIES);
+    workers = workers == null && gpus != null ? Integer.valueOf(1) : workers;
+    check(workers == null || handler == null, "workers and gpus go with a command, not a handler");
+    check(
+        priority == null || workers != null,
+        "priority goes with workers; other jobs have a weight");
+    checkRange("workers", requireNonNullElse(workers, 1), 1, MAX_WORKERS);
+    checkRange("gpus", requireNonNullElse(gpus, 1), 1, MAX_GPUS);
+    checkRange("priority", requireNonNullElse(priority, 0), -1, MAX_PRIORITY);
     checkDuration("estimate", estimate);
     checkDuration("timeout", timeout);
     checkName("handler", handler);
@@ -109,7 +126,10 @@ public record JobSpec(
       @JsonProperty("memory") @Nullable ByteSize memory,
       @JsonProperty("kind") @Nullable String kind,
       @JsonProperty("inputs") @Nullable List<JobInput> inputs,
-      @JsonProperty("outputs") @Nullable List<String> outputs) {
+      @JsonProperty("outputs") @Nullable List<String> outputs,
+      @JsonProperty("workers") @Nullable Integer workers,
+      @JsonProperty("gpus") @Nullable Integer gpus,
+      @JsonProperty("priority") @Nullable Integer priority) {
     return new JobSpec(
         id,
         requireNonNullElse(command, List.of()),
@@ -124,7 +144,10 @@ public record JobSpec(
         memory,
         kind,
         requireNonNullElse(inputs, List.of()),
-        requireNonNullElse(outputs, List.of()));
+        requireNonNullElse(outputs, List.of()),
+        workers,
+        gpus,
+        priority);
   }
 
   /** Starts describing a job that runs a program. */
@@ -142,11 +165,41 @@ public record JobSpec(
     return new Builder(List.of(), name);
   }
 
+  /** Returns a builder that starts from this job. */
+  public Builder toBuilder() {
+    Builder copy =
+        new Builder(command, handler)
+            .id(id)
+            .weight(weight)
+            .estimate(estimate)
+            .timeout(timeout)
+            .retries(retries)
+            .memory(memory)
+            .kind(kind)
+            .workers(workers)
+            .gpus(gpus)
+            .priority(priority);
+    copy.payload = payload;
+    copy.env.putAll(env);
+    copy.requires.putAll(requires);
+    copy.inputs.addAll(inputs);
+    copy.outputs.addAll(outputs);
+    return copy;
+  }
+
   /** Returns the same job under another id. */
   public JobSpec withId(String newId) {
-    return new JobSpec(
-        newId, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-        kind, inputs, outputs);
+    return toBuilder().id(newId).build();
+  }
+
+  /** Returns how many workers it has, which is 1 unless it is a gang. */
+  public int worldSize() {
+    return requireNonNullElse(workers, 1);
+  }
+
+  /** Returns how many devices each worker of a gang takes. */
+  public int devicesEach() {
+    return requireNonNullElse(gpus, 1);
   }
 
   private static void check(boolean holds, String complaint) {
@@ -191,6 +244,9 @@ public record JobSpec(
     private int retries;
     private @Nullable ByteSize memory;
     private @Nullable String kind;
+    private @Nullable Integer workers;
+    private @Nullable Integer gpus;
+    private @Nullable Integer priority;
 
     private Builder(List<String> command, @Nullable String handler) {
       this.command = command;
@@ -239,6 +295,13 @@ public record JobSpec(
       return this;
     }
 
+    /** Replaces the required labels. */
+    public Builder requires(Map<String, String> labels) {
+      requires.clear();
+      requires.putAll(labels);
+      return this;
+    }
+
     public Builder memory(@Nullable ByteSize value) {
       memory = value;
       return this;
@@ -259,10 +322,32 @@ public record JobSpec(
       return this;
     }
 
+    /** Replaces the outputs. */
+    public Builder outputs(List<String> names) {
+      outputs.clear();
+      outputs.addAll(names);
+      return this;
+    }
+
+    public Builder workers(@Nullable Integer value) {
+      workers = value;
+      return this;
+    }
+
+    public Builder gpus(@Nullable Integer value) {
+      gpus = value;
+      return this;
+    }
+
+    public Builder priority(@Nullable Integer value) {
+      priority = value;
+      return this;
+    }
+
     public JobSpec build() {
       return new JobSpec(
           id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-          kind, inputs, outputs);
+          kind, inputs, outputs, workers, gpus, priority);
     }
   }
 }

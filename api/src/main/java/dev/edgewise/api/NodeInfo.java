@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url its HTTP address
  * @param bridgePort the port of its TCP event-bus bridge, on the host of {@code url}
+ * @param gpus the indices of those that it offers to gangs
  * @param speed relative to the machine that estimates are written for
  * @param commands whether it runs operating-system commands
  * @param memoryInUse declared by its running and paused jobs
@@ -26,6 +27,7 @@ public record NodeInfo(
     int bridgePort,
     String policy,
     int slots,
+    List<Integer> gpus,
     double speed,
     Map<String, String> labels,
     boolean commands,

@@ -138,6 +138,36 @@ paths:
         "200": {$ref: "#/components/responses/Bytes"}
         "206": {$ref: "#/components/responses/Bytes"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/barrier:
+    post:
+      operationId: awaitBarrier
+      summary: Wait until every worker of the gang has reached a step
+      description: >-
+        For a gang's workers, with EDGEWISE_BARRIER_TOKEN. Asking again is safe. 409 if the workers
+        disagree on the step, or one has ended.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [step]
+              additionalProperties: false
+              properties:
+                step: {type: integer, minimum: 0, description: It rises from one barrier to the next.}
+                value: {description: Handed to every worker. A step's values may have 1 MiB together.}
+      responses:
+        "200":
+          description: All have arrived.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [step, values]
+                properties:
+                  step: {type: integer}
+                  values: {type: array, description: By rank.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/objects:
     post:
       operationId: uploadObject
@@ -500,6 +530,21 @@ components:
           description: The names of files there that its home keeps.
           maxItems: 256
           items: {type: string}
+        workers:
+          type: [integer, "null"]
+          description: Makes it a gang of this many copies of the command.
+          minimum: 1
+          maximum: 1024
+        gpus:
+          type: [integer, "null"]
+          description: GPUs for each worker; if absent, one device of any kind.
+          minimum: 1
+          maximum: 64
+        priority:
+          type: [integer, "null"]
+          description: Ranks a gang within its tenant's cells; -1 borrows idle devices instead.
+          minimum: -1
+          maximum: 1000
     Role: {type: string, enum: [read, submit, admin]}
     Token:
       type: object
@@ -533,6 +578,7 @@ components:
         finishedAt: {type: string, format: date-time}
         runTime: {type: string}
         preemptions: {type: integer}
+        workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
         produced:
           type: array
           description: The declared outputs that its last attempt made.
@@ -586,6 +632,7 @@ components:
         bridgePort: {type: integer}
         policy: {type: string}
         slots: {type: integer}
+        gpus: {type: array, items: {type: integer}}
         speed: {type: number}
         labels: {$ref: "#/components/schemas/Strings"}
         commands: {type: boolean}

@@ -73,7 +73,8 @@ class JobSpecTest {
             now.plusSeconds(2),
             Duration.ofMillis(1500),
             4,
-            List.of(new JobOutput("out", "ab", 2)));
+            List.of(new JobOutput("out", "ab", 2)),
+            List.of("south", "north"));
 
     JsonNode json = Wire.tree(job);
 

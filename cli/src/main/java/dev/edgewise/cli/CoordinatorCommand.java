@@ -1,4 +1,5 @@
 package dev.edgewise.cli;
+import picocli.CommandLine.Option;
 
 import dev.edgewise.coordinator.Coordinator;
 import java.io.IOException;
@@ -9,6 +10,11 @@ import picocli.CommandLine.Command;
     description = "Run the node that speaks for a fleet. Its first start creates the fleet.",
     sortOptions = false)
 final class CoordinatorCommand extends ServerCommand {
+  @Option(names = "--cells", paramLabel = "FILE", description = "The cells that tenants own, in HiveD's YAML.")
+  void cells(String value) {
+    flags.put("cells", value);
+  }
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     return serve(Coordinator::start);

@@ -1,4 +1,8 @@
 package dev.edgewise.coordinator;
+import dev.edgewise.coordinator.cells.CellsFile;
+import dev.edgewise.coordinator.cells.CellSeating;
+import dev.edgewise.node.gang.Seating;
+import dev.edgewise.node.gang.SharedSeating;
 
 import static java.util.Objects.requireNonNull;
 
@@ -67,6 +71,12 @@ public final class Coordinator implements Coordination {
   }
 
   @Override
+  public Seating seating() {
+    Duration reserveAfter = config.gangs().reserveAfter();
+    return config.cells() == null ? new SharedSeating(reserveAfter) : new CellSeating(CellsFile.read(config.cells()), reserveAfter);
+  }
+
+@Override
   public Future<?> start(
       Services services, FleetMember self, Context context, Roster.Contact contact) {
     running = new Running(services, self, context);

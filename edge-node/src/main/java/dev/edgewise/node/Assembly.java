@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.access.TokenBook;
 import dev.edgewise.node.access.Tokens;
+import dev.edgewise.node.barrier.Barriers;
+import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.bus.BusApi;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.content.Shelves;
@@ -22,6 +25,8 @@ import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.fleet.Coordination;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.gang.Seating;
+import dev.edgewise.node.gang.SharedSeating;
 import dev.edgewise.node.http.HttpApi;
 import dev.edgewise.node.journal.DataDirectory;
 import dev.edgewise.node.journal.Journal;
@@ -31,6 +36,7 @@ import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.service.Administration;
 import dev.edgewise.node.service.Departure;
 import dev.edgewise.node.service.JobList;
@@ -46,6 +52,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -71,6 +78,7 @@ final class Assembly {
   private final @Nullable Coordination coordination;
   private final Affiliation affiliation;
   private final Shelves shelves;
+  private final Seating seating;
   private @Nullable Core builtCore;
 
   /** Takes what is on the disk. Nothing listens yet, so a refusal here disturbs no other node. */
@@ -97,6 +105,14 @@ final class Assembly {
     shelves = Shelves.open(directory, config);
     fleetFiles = new FleetFiles(directory);
     coordination = duties == null ? null : duties.apply(fleetFiles);
+    if (coordination == null && config.cells() != null) {
+      throw new IllegalArgumentException(
+          "cells is a setting of the coordinator; start this node with 'edgewise coordinator'");
+    }
+    seating =
+        coordination == null
+            ? new SharedSeating(config.gangs().reserveAfter())
+            : coordination.seating();
     affiliation = FleetPlace.affiliate(config, adminToken, fleetFiles, coordination);
   }
 
@@ -130,6 +146,10 @@ final class Assembly {
                 new Surroundings(profile, loop, loop.context(), calls, this::core),
                 shelves,
                 execution()));
+    Tokens tokens = new Tokens(adminToken, config.limits().requestsPerSecond(), loop);
+    GangWorkers gangWorkers =
+        new GangWorkers(
+            launcher(loop, content), profile, doors.authorityPem(), tokens, calls, loop);
     Core core =
         new Core(
             new Core.Settings(
@@ -137,23 +157,36 @@ final class Assembly {
                 config.limits().queue(),
                 config.timeouts().patience(),
                 Policy.named(config.policy()),
-                config.fairShare()),
+                config.fairShare(),
+                gangs()),
             new Core.Ports(
                 loop,
                 journal,
                 journal,
+                journal,
+                loop,
                 couriers::sendFrame,
                 ((Consumer<BoardEntry>) board::publish).andThen(couriers::postAbroad),
-                launcher(loop, content),
+                gangWorkers,
                 content.freight(),
                 metrics));
     builtCore = core;
     metrics.watch(core);
     metrics.watch(shelves);
     Departure departure = new Departure(core, loop, journal, calls, affiliation::trusts);
+    Services services =
+        services(core, loop, calls, content, gangWorkers, administration(tokens, loop, fleet));
     calls.answerWith(
-        new OwnAnswers(core, loop.context(), journal, logs, calls, departure, content));
-    Services services = services(core, loop, calls, content, fleet);
+        new OwnAnswers(
+            core,
+            loop.context(),
+            journal,
+            logs,
+            calls,
+            departure,
+            content,
+            new Barriers(loop, core.worker()::holds),
+            () -> services.admin().homes(core).size() <= core.peers().all().size() + 1));
     Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
     BiConsumer<String, byte[]> inbox =
         (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
@@ -196,15 +229,32 @@ final class Assembly {
     return launcher;
   }
 
-  private Services services(
-      Core core, EventLoop loop, Calls calls, Content content, @Nullable FleetPlace fleet) {
-    Administration admin =
-        new Administration(
-            new Tokens(adminToken, config.limits().requestsPerSecond(), loop),
-            new TokenBook(fleetFiles.directory(), loop.context()),
-            fleet == null ? null : fleet.member(),
-            coordination,
-            fleet == null ? Optional::empty : fleet::trouble);
+  private Core.Gangs gangs() {
+    InetAddress lan = config.clusterAddress();
+    String host = lan.isLoopbackAddress() ? Hosts.forCertificate(config).get(0) : clusterHost;
+    return new Core.Gangs(
+        affiliation instanceof FleetMember member ? member.roster().coordinator() : null,
+        seating,
+        config.gangs().pauseAfter(),
+        () -> new Seat.Rendezvous(host, GangWorkers.freePort(lan)));
+  }
+
+  private Administration administration(Tokens tokens, EventLoop loop, @Nullable FleetPlace fleet) {
+    return new Administration(
+        tokens,
+        new TokenBook(fleetFiles.directory(), loop.context()),
+        fleet == null ? null : fleet.member(),
+        coordination,
+        fleet == null ? Optional::empty : fleet::trouble);
+  }
+
+  private static Services services(
+      Core core,
+      EventLoop loop,
+      Calls calls,
+      Content content,
+      GangWorkers gangWorkers,
+      Administration admin) {
     Nodes nodes = new Nodes(core);
     return new Services(
         core,
@@ -214,7 +264,8 @@ final class Assembly {
         new JobList(core, calls, admin),
         nodes,
         admin,
-        content);
+        content,
+        gangWorkers);
   }
 
   private static Future<?> useOwnTokens(Administration admin) {
@@ -251,6 +302,7 @@ final class Assembly {
         doors.url(),
         doors.bridgePort(),
         config.slots(),
+        config.gpus(),
         config.speed(),
         Map.copyOf(labels),
         config.commands() && LocalLauncher.canRunCommands(),

@@ -31,6 +31,7 @@ final class Doors {
   private final NodeConfig config;
   private final String publicHost;
   private final @Nullable KeyCertOptions tls;
+  private final @Nullable String authorityPem;
   private Handler<HttpServerRequest> router =
       request ->
           Answers.problem(request.response(), new EdgewiseException(503, "the node is starting"));
@@ -43,11 +44,11 @@ final class Doors {
     this.publicHost = Hosts.forCertificate(config).get(0);
     if (config.https() || !Hosts.resolve("bind", config.bind()).isLoopbackAddress()) {
       tls = KeyCertOptions.wrap(affiliation.serverCertificate());
-      Files.writeString(
-          dataDirectory.resolve("ca.pem"),
-          Crypto.pem("CERTIFICATE", Crypto.text(affiliation.authority())));
+      authorityPem = Crypto.pem("CERTIFICATE", Crypto.text(affiliation.authority()));
+      Files.writeString(dataDirectory.resolve("ca.pem"), authorityPem);
     } else {
       tls = null;
+      authorityPem = null;
     }
   }
 
@@ -93,6 +94,11 @@ final class Doors {
 
   String url() {
     return (tls == null ? "http://" : "https://") + Hosts.join(publicHost, httpPort);
+  }
+
+  /** Returns what clients must trust; null without TLS. */
+  @Nullable String authorityPem() {
+    return authorityPem;
   }
 
   int bridgePort() {

@@ -1,7 +1,10 @@
 package dev.edgewise.node;
 
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.Sideline;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -16,7 +19,7 @@ import java.util.function.Supplier;
 /**
  * A Vert.x context as the core's {@link Loop}. Only {@link #execute} may be called from outside it.
  */
-final class EventLoop implements Loop, Executor {
+final class EventLoop implements Loop, Executor, Sideline {
   private final Context context;
   private final long originNanos = System.nanoTime();
 
@@ -55,6 +58,13 @@ final class EventLoop implements Loop, Executor {
     long timer =
         context.owner().setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> task.run());
     return () -> context.owner().cancelTimer(timer);
+  }
+
+  @Override
+  public <T> void run(Supplier<T> work, Reply<T> reply) {
+    context
+        .executeBlocking(work::get)
+        .onComplete(reply::ok, failure -> reply.refuse(Refusals.of(failure)));
   }
 
   /** Completes when the condition holds or the time is up, whichever is first. */

@@ -11,6 +11,9 @@ public final class Addresses {
   /** Takes a {@link JobQuery}; answers with the {@code Job}. */
   public static final String CANCEL = "edgewise.jobs.cancel";
 
+  /** Takes a {@link Superstep} from a gang's worker; answers when all have reached that step. */
+  public static final String BARRIER = "edgewise.gangs.barrier";
+
   /** The header of every request; its value is {@code Bearer TOKEN}. */
   public static final String AUTHORIZATION = "authorization";
 

@@ -24,7 +24,7 @@ public final class NodesCommand extends Verb {
     Table table =
         new Table()
             .row(
-                "NAME", "SITE", "STATE", "SLOTS", "SPEED", "QUEUED", "RUNNING", "PAUSED", "BACKLOG",
+                "NAME", "SITE", "STATE", "SLOTS", "GPUS", "SPEED", "QUEUED", "RUNNING", "PAUSED", "BACKLOG",
                 "RTT", "LABELS");
     for (NodeInfo each : nodes.items()) {
       Map<String, String> labels = new HashMap<>(each.labels());
@@ -34,7 +34,7 @@ public final class NodesCommand extends Verb {
           each.name(),
           each.site(),
           each.state().name().toLowerCase(Locale.ROOT),
-          each.slots(),
+          each.slots(), each.gpus().size(),
           each.speed(),
           each.queued(),
           each.running(),

@@ -67,7 +67,6 @@ class LedgerTest {
         null,
         null,
         null,
-        0,
-        List.of());
+        0, List.of(), List.of());
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.trust.Crypto;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class Tokens {
   private final Loop loop;
   private final int requestsPerSecond;
   private final String adminDigest;
+  private final Map<String, RunId> workersByDigest = new HashMap<>();
   private Map<String, Holder> byDigest;
   private List<Grant> grants = List.of();
 
@@ -60,7 +62,30 @@ public final class Tokens {
 
   /** Takes the value of an {@code Authorization} header, and throws a 401 unless it is valid. */
   public void check(@Nullable String authorization) {
-    holder(authorization);
+    if (!workersByDigest.containsKey(digestOf(authorization))) {
+      holder(authorization);
+    }
+  }
+
+  /** Returns a token with which one worker of a gang can use its barrier, and nothing else. */
+  public String issueForBarrier(RunId worker) {
+    String token = "ewb_" + Crypto.newSecret();
+    workersByDigest.put(Crypto.digest(token), worker);
+    return token;
+  }
+
+  public void withdraw(String barrierToken) {
+    workersByDigest.remove(Crypto.digest(barrierToken));
+  }
+
+  /** Returns the worker whose barrier token this is, or throws a 401 or a 403. */
+  public RunId worker(@Nullable String authorization) {
+    RunId worker = workersByDigest.get(digestOf(authorization));
+    if (worker == null) {
+      holder(authorization);
+      throw new EdgewiseException(403, "the barrier takes a gang worker's EDGEWISE_BARRIER_TOKEN");
+    }
+    return worker;
   }
 
   /** Like {@link #check}, and throws a 403 or a 429 if the token may not do this now. */
@@ -81,16 +106,23 @@ public final class Tokens {
     return holder.caller();
   }
 
-  // Looked up by digest, so the time that this takes says nothing of any token.
   private Holder holder(@Nullable String authorization) {
+    String digest = digestOf(authorization);
+    Holder holder = byDigest.get(digest);
+    if (holder == null) {
+      throw workersByDigest.containsKey(digest)
+          ? new EdgewiseException(403, "this token is for the barrier only")
+          : new EdgewiseException(401, "this node does not accept that token");
+    }
+    return holder;
+  }
+
+  // Looked up by digest, so the time that this takes says nothing of any token.
+  private static String digestOf(@Nullable String authorization) {
     if (authorization == null
         || !authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
       throw new EdgewiseException(401, "send the header 'Authorization: Bearer TOKEN'");
     }
-    Holder holder = byDigest.get(Crypto.digest(authorization.substring(SCHEME.length()).strip()));
-    if (holder == null) {
-      throw new EdgewiseException(401, "this node does not accept that token");
-    }
-    return holder;
+    return Crypto.digest(authorization.substring(SCHEME.length()).strip());
   }
 }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** Vert.x's TCP event-bus bridge, opened for this node's job addresses and nothing else. */
 public final class Bridge {
   private static final List<String> ADDRESSES =
-      List.of(Addresses.SUBMIT, Addresses.GET, Addresses.CANCEL);
+      List.of(Addresses.SUBMIT, Addresses.GET, Addresses.CANCEL, Addresses.BARRIER);
   private static final long REPLY_TIMEOUT_MILLIS = JobQuery.MAX_WAIT.plusSeconds(30).toMillis();
 
   private Bridge() {}

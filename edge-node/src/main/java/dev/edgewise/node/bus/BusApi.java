@@ -2,14 +2,14 @@ package dev.edgewise.node.bus;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Action;
-import dev.edgewise.node.access.Caller;
+import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.Services;
@@ -21,65 +21,72 @@ import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
 import io.vertx.core.json.JsonObject;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the job addresses of one node on the event bus. */
 public final class BusApi {
-  private record Answer(int status, Job job) {}
+  private record Answer(int status, Object body) {}
 
   private BusApi() {}
 
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(EventBus bus, Services services) {
     Jobs jobs = services.jobs();
+    Tokens tokens = services.admin().tokens();
+    String node = services.core().profile().name();
     return Future.all(
         serve(
             bus,
-            services,
+            node,
             Addresses.SUBMIT,
-            Action.SUBMIT,
+            token -> tokens.authorize(token, Action.SUBMIT),
             JobSpec.class,
             (caller, spec) ->
                 jobs.submit(caller, spec)
                     .map(accepted -> new Answer(accepted.isNew() ? 202 : 200, accepted.job()))),
         serve(
             bus,
-            services,
+            node,
             Addresses.GET,
-            Action.READ,
+            token -> tokens.authorize(token, Action.READ),
             JobQuery.class,
             (caller, query) -> jobs.get(caller, query).map(found -> new Answer(200, found.job()))),
         serve(
             bus,
-            services,
+            node,
             Addresses.CANCEL,
-            Action.CANCEL,
+            token -> tokens.authorize(token, Action.CANCEL),
             JobQuery.class,
-            (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))));
+            (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))),
+        serve(
+            bus,
+            node,
+            Addresses.BARRIER,
+            tokens::worker,
+            Superstep.class,
+            (worker, step) ->
+                services.gangWorkers().await(worker, step).map(passed -> new Answer(200, passed))));
   }
 
-  private static <T extends Record> Future<Void> serve(
+  private static <C, T extends Record> Future<Void> serve(
       EventBus bus,
-      Services services,
+      String node,
       String address,
-      Action action,
+      Function<String, C> authorize,
       Class<T> type,
-      BiFunction<Caller, T, Future<Answer>> operation) {
+      BiFunction<C, T, Future<Answer>> operation) {
     Handler<Message<Object>> handler =
         request ->
             Future.<Answer>future(
                     answer -> {
-                      Caller caller =
-                          services
-                              .admin()
-                              .tokens()
-                              .authorize(request.headers().get(Addresses.AUTHORIZATION), action);
+                      C caller = authorize.apply(request.headers().get(Addresses.AUTHORIZATION));
                       operation.apply(caller, read(request.body(), type)).onComplete(answer);
                     })
                 .onComplete(
                     answer ->
                         request.reply(
-                            new JsonObject(Buffer.buffer(Wire.bytes(answer.job()))),
+                            new JsonObject(Buffer.buffer(Wire.bytes(answer.body()))),
                             new DeliveryOptions()
                                 .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
                     failure -> {
@@ -88,8 +95,7 @@ public final class BusApi {
                     });
     // The plain address is for this node's bridge. Were it shared, jobs would go round-robin.
     bus.localConsumer(address, handler);
-    return bus.consumer(Addresses.on(services.core().profile().name(), address), handler)
-        .completion();
+    return bus.consumer(Addresses.on(node, address), handler).completion();
   }
 
   private static <T extends Record> T read(@Nullable Object body, Class<T> type) {

@@ -18,6 +18,7 @@ import java.util.Map;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 @JsonSubTypes({
   @JsonSubTypes.Type(ContentQuery.class),
+  @JsonSubTypes.Type(GangQuery.class),
   @JsonSubTypes.Type(Query.GetJob.class),
   @JsonSubTypes.Type(Query.CancelJob.class),
   @JsonSubTypes.Type(Query.ExplainJob.class),
@@ -29,7 +30,7 @@ import java.util.Map;
   @JsonSubTypes.Type(Query.ReadLog.class),
   @JsonSubTypes.Type(Query.DescribeRun.class)
 })
-public sealed interface Query<T> permits Query.OfJobs, ContentQuery {
+public sealed interface Query<T> permits Query.OfJobs, ContentQuery, GangQuery {
   Class<T> answerType();
 
   /** Returns how much longer than usual the answer may take. */

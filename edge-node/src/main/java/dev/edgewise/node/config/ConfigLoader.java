@@ -30,7 +30,7 @@ import org.yaml.snakeyaml.events.Event;
 public final class ConfigLoader {
   private static final TypedInput YAML = TypedInput.forUntyped(new YAMLMapper());
   private static final int MAX_FILE_BYTES = 1 << 20;
-  private static final List<String> PATH_KEYS = List.of("dataDir", "pluginDir");
+  private static final List<String> PATH_KEYS = List.of("dataDir", "pluginDir", "cells");
   private static final long MEBIBYTE = 1 << 20;
 
   private ConfigLoader() {}

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A node's settings, whole and checked. docs/node.md describes each. */
@@ -43,6 +44,7 @@ public record NodeConfig(
     boolean outboundOnly,
     Duration certificateLifetime,
     int slots,
+    List<Integer> gpus,
     double speed,
     ByteSize memory,
     Map<String, String> labels,
@@ -51,6 +53,8 @@ public record NodeConfig(
     String policy,
     double fairness,
     Duration emulatedLinkDelay,
+    @Nullable Path cells,
+    Gangs gangs,
     Cache cache,
     Limits limits,
     Retention retention,
@@ -84,6 +88,9 @@ public record NodeConfig(
       return (int) (size.bytes() / Chunk.BYTES);
     }
   }
+
+  /** How long a gang waits before devices are kept for it, and then for the jobs in their slots. */
+  public record Gangs(Duration reserveAfter, Duration pauseAfter) {}
 
   /** What a node holds at most. */
   public record Limits(
@@ -130,6 +137,13 @@ public record NodeConfig(
     checkRange("clusterPort", requireNonNullElse(clusterPort, 0), 0, MAX_PORT);
     checkRange("busPort", busPort, 0, MAX_PORT);
     checkRange("slots", slots, 0, MAX_SLOTS);
+    if (gpus.size() > MAX_SLOTS
+        || gpus.stream().anyMatch(index -> index < 0)
+        || Set.copyOf(gpus).size() < gpus.size()) {
+      throw new IllegalArgumentException(
+          "gpus takes distinct indices from 0, like [0, 1], not " + gpus);
+    }
+    slots = Math.max(slots, gpus.size());
     if (!(speed >= 0.01 && speed <= 100)) {
       throw new IllegalArgumentException("speed must be from 0.01 to 100, not " + speed);
     }

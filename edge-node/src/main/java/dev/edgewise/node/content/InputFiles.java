@@ -72,7 +72,7 @@ final class InputFiles {
   private void fill(Path directory, Pending work) throws IOException {
     Order order = work.order();
     for (JobInput input : order.spec().inputs()) {
-      Source source = Source.of(input, order.tenant(), order.run().home());
+      Source source = Source.of(input, order.tenant(), order.home());
       Path file = directory.resolve(input.name());
       Files.createDirectories(requireNonNull(file.getParent()));
       try {

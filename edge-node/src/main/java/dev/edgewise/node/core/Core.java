@@ -2,6 +2,8 @@ package dev.edgewise.node.core;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.node.gang.Marshal;
+import dev.edgewise.node.gang.Seating;
 import dev.edgewise.node.home.Home;
 import dev.edgewise.node.home.JobStore;
 import dev.edgewise.node.home.Patience;
@@ -16,14 +18,20 @@ import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sideline;
 import dev.edgewise.node.worker.RunStore;
 import dev.edgewise.node.worker.Worker;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node without its shell. It lives on one {@link Loop} and meets the world only through its
@@ -35,13 +43,32 @@ public final class Core {
 
   /** How a node schedules. */
   public record Settings(
-      NodeProfile profile, QueueLimit limit, Patience patience, Policy policy, Fairness fairness) {}
+      NodeProfile profile,
+      QueueLimit limit,
+      Patience patience,
+      Policy policy,
+      Fairness fairness,
+      Gangs gangs) {}
+
+  /**
+   * How it treats gangs.
+   *
+   * @param coordinator the marshal of all gangs; null outside a fleet
+   * @param pauseAfter how long the jobs in a slot may go on once a gang has claimed it
+   */
+  public record Gangs(
+      @Nullable String coordinator,
+      Seating seating,
+      Duration pauseAfter,
+      Supplier<Seat.Rendezvous> rendezvous) {}
 
   /** The world outside. The board takes this node's entries, and must not block. */
   public record Ports(
       Loop loop,
       JobStore jobs,
       RunStore runs,
+      Notebook notebook,
+      Sideline sideline,
       Network network,
       Consumer<BoardEntry> board,
       Launcher launcher,
@@ -56,6 +83,7 @@ public final class Core {
   private final Placer placer;
   private final Home home;
   private final Submissions submissions;
+  private final Marshal marshal;
   private NodeLoad.Intake reportedIntake = NodeLoad.Intake.OPEN;
   private boolean reportedIdle;
   private long reportedOffers;
@@ -76,11 +104,31 @@ public final class Core {
                 this::send,
                 ports.launcher(),
                 ports.cargo(),
-                ports.meters()),
+                ports.meters(),
+                settings.gangs().rendezvous()),
             settings.limit(),
             settings.policy(),
-            settings.fairness());
-    placer = new Placer(profile.name(), this::servers, ports.cargo(), settings.policy());
+            settings.fairness(),
+            settings.gangs().pauseAfter(),
+            settings.patience().giveUpAfter());
+    marshal =
+        new Marshal(
+            new Marshal.Parts(
+                profile,
+                loop,
+                ports.notebook(),
+                this::send,
+                this::servers,
+                settings.gangs().seating(),
+                ports.sideline()),
+            settings.patience());
+    placer =
+        new Placer(
+            profile.name(),
+            settings.gangs().coordinator(),
+            this::servers,
+            ports.cargo(),
+            settings.policy());
     home =
         new Home(
             new Home.Parts(
@@ -99,6 +147,7 @@ public final class Core {
   /** Takes up what the journal held, and begins to run. */
   public void start(Recovered recovered) {
     worker.recover(recovered.runs());
+    marshal.recover(recovered.notes());
     home.recover(recovered.unfinishedJobs(), recovered.highestKey());
     sessionStarted(profile.name(), profile.store());
     tick();
@@ -113,11 +162,13 @@ public final class Core {
   public void drain(String reason) {
     submissions.close(reason);
     worker.drain();
+    marshal.drain(worker::report);
   }
 
   /** Has nothing more to do with a node that the fleet no longer trusts. */
   public void expel(String node) {
     peers.forget(node);
+    marshal.expel(node);
     worker.stopAll(run -> run.home().equals(node), "its home was revoked");
   }
 
@@ -139,6 +190,14 @@ public final class Core {
     return worker;
   }
 
+  public Marshal marshal() {
+    return marshal;
+  }
+
+  public Placer placer() {
+    return placer;
+  }
+
   public Home home() {
     return home;
   }
@@ -158,15 +217,41 @@ public final class Core {
     if (!node.equals(profile.name())) {
       peers.send(node, message);
     } else if (message instanceof PeerMessage.ToWorker toWorker) {
-      worker.receive(toWorker);
+      deliver(toWorker);
     } else {
       // Deferred, so that the home is never entered in the middle of one of its own steps.
-      loop.later(() -> home.receive(node, (PeerMessage.ToHome) message));
+      loop.later(() -> deliver(node, (PeerMessage.ToHome) message));
+    }
+  }
+
+  private void deliver(PeerMessage.ToWorker message) {
+    if (message instanceof PeerMessage.Offer offer
+        && offer.order().spec().workers() != null
+        && !offer.run().ofGangWorker()) {
+      if (worker.intake() == NodeLoad.Intake.DRAINING && marshal.describe(offer.run()).isEmpty()) {
+        send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.report()));
+      } else {
+        marshal.consider(offer.order());
+      }
+      return;
+    }
+    if (message instanceof PeerMessage.Forget) {
+      marshal.forget(message.run());
+    }
+    worker.receive(message);
+  }
+
+  private void deliver(String from, PeerMessage.ToHome message) {
+    if (message.run().ofGangWorker()) {
+      marshal.receive(from, message);
+    } else {
+      home.receive(from, message);
     }
   }
 
   private void sessionStarted(String node, String store) {
     worker.sessionStarted(node);
+    marshal.sessionStarted(node, store);
     home.sessionStarted(node, store);
   }
 
@@ -180,6 +265,7 @@ public final class Core {
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
+      marshal.tick();
     }
     boolean intakeChanged = worker.intake() != reportedIntake;
     if (intakeChanged) {
@@ -202,19 +288,21 @@ public final class Core {
 
     @Override
     public void sessionEnded(String peer) {
+      worker.sessionEnded(peer);
+      marshal.sessionEnded(peer);
       home.sessionEnded(peer);
     }
 
     @Override
     public void received(String peer, PeerMessage message) {
       if (message instanceof PeerMessage.ToWorker toWorker) {
-        worker.receive(toWorker);
+        deliver(toWorker);
         return;
       }
       if (message instanceof PeerMessage.Declined declined) {
         peers.learn(declined.worker());
       }
-      home.receive(peer, (PeerMessage.ToHome) message);
+      deliver(peer, (PeerMessage.ToHome) message);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.edgewise.node.fleet;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.gang.Seating;
 import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.link.LinkMessage;
 import dev.edgewise.node.service.Services;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public interface Coordination {
   /** Returns this node's own membership. Called once before the loop exists, and may block. */
   Enrolled ownMembership();
+
+  /** Returns the rule by which gangs get their devices. Called once, and may block. */
+  Seating seating();
 
   /** Completes when the roster has this node's addresses, so that it can invite others. */
   Future<?> start(Services services, FleetMember self, Context context, Roster.Contact contact);

@@ -2,8 +2,10 @@ package dev.edgewise.node.home;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.RunAt;
 import dev.edgewise.node.protocol.RunId;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,8 +40,24 @@ public record History(
   static final History NEW =
       new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null);
 
-  /** The last dispatch of one attempt. */
-  public record Run(int attempt, String node, RunId id) {}
+  /**
+   * The last dispatch of one attempt. A gang's goes to its marshal, and gains workers when it
+   * starts.
+   */
+  public record Run(
+      int attempt,
+      String node,
+      RunId id,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<RunAt> workers) {
+    public Run {
+      workers = List.copyOf(requireNonNullElse(workers, List.of()));
+    }
+
+    /** Returns the runs that have its logs. The first has its outputs. */
+    public List<RunAt> sources() {
+      return workers.isEmpty() ? List.of(new RunAt(node, id)) : workers;
+    }
+  }
 
   public Optional<Run> runOf(int wanted) {
     return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
@@ -49,13 +67,26 @@ public record History(
     require(Stage.Waiting.class, "dispatch");
     RunId id = new RunId(home, key, dispatches + 1);
     List<Run> extended = new ArrayList<>(runs);
-    extended.add(new Run(attempt, worker.name(), id));
+    extended.add(new Run(attempt, worker.name(), id, List.of()));
     return next(
         attempt,
         id.dispatch(),
         declines,
         List.copyOf(extended),
         new Stage.Dispatched(id, worker.name(), worker.store()));
+  }
+
+  History seat(List<RunAt> workers) {
+    require(Stage.Dispatched.class, "seat");
+    List<Run> seated =
+        runs.stream()
+            .map(
+                run ->
+                    run.attempt() == attempt
+                        ? new Run(attempt, run.node(), run.id(), workers)
+                        : run)
+            .toList();
+    return next(attempt, dispatches, declines, seated, stage);
   }
 
   History hold(String reason) {

@@ -215,10 +215,14 @@ public final class Home {
     } else if (message instanceof PeerMessage.Progress progress) {
       job.heard(progress);
       changes++;
+    } else if (message instanceof PeerMessage.Seated seated) {
+      job.decide(job.decided().history().seat(seated.workers()));
+      write(job, null, () -> {});
     } else if (message instanceof PeerMessage.Finished finished) {
+      History history = job.decided().history();
       deliveries.begin(
           new Deliveries.Delivery(
-              worker,
+              history.runOf(history.attempt()).orElseThrow().sources().get(0).node(),
               job.decided().tenant(),
               finished,
               () -> isCurrent(job, finished.run()),
@@ -302,7 +306,9 @@ public final class Home {
       assignments.add(out.node(), job);
       long serial = keys.next();
       if (placed.server() instanceof Peer peer) {
-        peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
+        if (record.spec().workers() == null) {
+          peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
+        }
         journal.accept(
             placed.decision(),
             () -> {

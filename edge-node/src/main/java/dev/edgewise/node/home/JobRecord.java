@@ -8,6 +8,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunAt;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -64,13 +65,13 @@ public record JobRecord(
     int attempt = history.attempt();
     if (history.stage() instanceof Stage.Ended ended) {
       Outcome outcome = ended.outcome();
-      String node = history.runOf(attempt).map(History.Run::node).orElse(null);
+
       return new Job(
           spec,
           tenant,
           home,
           outcome.state(),
-          node,
+          node(),
           outcome.slot(),
           attempt,
           outcome.exitCode(),
@@ -81,7 +82,8 @@ public record JobRecord(
           ended.at(),
           outcome.runTime(),
           outcome.preemptions(),
-          outcome.outputs());
+          outcome.outputs(),
+          workerNodes());
     }
     if (history.stage() instanceof Stage.Dispatched out) {
       return progress != null && progress.run().equals(out.run())
@@ -90,7 +92,7 @@ public record JobRecord(
               tenant,
               home,
               progress.state(),
-              out.node(),
+              node(),
               progress.slot(),
               attempt,
               null,
@@ -101,8 +103,9 @@ public record JobRecord(
               null,
               null,
               progress.preemptions(),
-              List.of())
-          : queued(home, out.node(), null);
+              List.of(),
+              workerNodes())
+          : queued(home, node(), null);
     }
     return queued(
         home,
@@ -129,6 +132,21 @@ public record JobRecord(
         null,
         null,
         0,
+        List.of(),
         List.of());
+  }
+
+  /** A gang is said to be where its rank 0 is, and nowhere before it starts. */
+  private @Nullable String node() {
+    return spec.workers() == null
+        ? history.runOf(history.attempt()).map(History.Run::node).orElse(null)
+        : workerNodes().stream().findFirst().orElse(null);
+  }
+
+  private List<String> workerNodes() {
+    return history.runOf(history.attempt()).stream()
+        .flatMap(run -> run.workers().stream())
+        .map(RunAt::node)
+        .toList();
   }
 }

@@ -47,11 +47,18 @@ public final class Placer {
   private final String home;
   private final Cargo cargo;
   private final Supplier<List<Server>> servers;
+  private final @Nullable String coordinator;
   private Policy policy;
   private Dispatcher dispatcher;
 
   /** The supplier lists every known node, this one included, always in the same order. */
-  public Placer(String home, Supplier<List<Server>> servers, Cargo cargo, Policy policy) {
+  public Placer(
+      String home,
+      @Nullable String coordinator,
+      Supplier<List<Server>> servers,
+      Cargo cargo,
+      Policy policy) {
+    this.coordinator = coordinator;
     this.home = home;
     this.cargo = cargo;
     this.servers = servers;
@@ -64,8 +71,22 @@ public final class Placer {
     dispatcher = newPolicy.newDispatcher();
   }
 
+  /**
+   * Returns the node that runs gangs: a fleet's coordinator, or else the first by name that is up.
+   */
+  public Optional<Server> marshal() {
+    return servers.get().stream()
+        .filter(
+            server ->
+                server.unavailable().isEmpty()
+                    && (coordinator == null || coordinator.equals(server.profile().name())))
+        .min(Comparator.comparing(server -> server.profile().name()));
+  }
+
   boolean canPlace(JobSpec job) {
-    return servers.get().stream().anyMatch(server -> objection(server, job).isEmpty());
+    return job.workers() != null
+        ? marshal().isPresent()
+        : servers.get().stream().anyMatch(server -> objection(server, job).isEmpty());
   }
 
   /** Returns the forecast for a job on a known node. */
@@ -78,6 +99,20 @@ public final class Placer {
 
   Placement place(JobRecord record) {
     JobSpec job = record.spec();
+    if (job.workers() != null) {
+      Decision decision = new Decision("spin-portfolio", List.of(), 0, List.of());
+      return marshal()
+          .<Placement>map(marshal -> new Placed(marshal, 0, 1, null, decision))
+          .orElseGet(
+              () ->
+                  new Unplaced(
+                      coordinator == null
+                          ? "no node can take it now"
+                          : "gangs need the coordinator, "
+                              + coordinator
+                              + ", which is down or stopping",
+                      decision));
+    }
     List<Server> known = servers.get();
     Forecast forecast = new Forecast(job, known);
     List<Candidate> candidates = new ArrayList<>();
@@ -98,7 +133,7 @@ public final class Placer {
                   server,
                   slot,
                   new Bid(
-                      firstSlot + slot, withMemoryWait(server.quote(slot, demand), server, job))));
+                      firstSlot + slot, withWaits(server.quote(slot, demand), server, slot, job))));
         }
       } else if (excluded.size() < Decision.MAX_LINES) {
         excluded.add(new Explanation.Excluded(server.profile().name(), objection.get()));
@@ -133,19 +168,22 @@ public final class Placer {
     return server.profile().objection(job).or(server::unavailable);
   }
 
-  private static Quote withMemoryWait(Quote quote, Server server, JobSpec job) {
+  /** Adds what the slot's own queue does not show: a gang that holds it, and a lack of memory. */
+  private static Quote withWaits(Quote quote, Server server, int slot, JobSpec job) {
     NodeLoad.MemoryUse memory = server.memory();
-    if (Sizes.declaredMemory(job) <= server.profile().memoryBytes() - memory.heldBytes()) {
-      return quote;
-    }
+    long forMemory =
+        Sizes.declaredMemory(job) <= server.profile().memoryBytes() - memory.heldBytes()
+            ? 0
+            : memory.waitMicros();
+    long forGang = server.gangMicros(slot);
     return new Quote(
         quote.weight(),
         quote.upload(),
-        Math.max(quote.waiting(), memory.waitMicros()),
+        Math.max(quote.waiting() + forGang, forMemory),
         quote.run(),
         quote.download(),
         quote.delayToOthers(),
-        Math.max(quote.backlog(), memory.waitMicros()));
+        Math.max(quote.backlog() + forGang, forMemory));
   }
 
   // By the time a worker weighs the offer its upload is spent, and its download would be spent on

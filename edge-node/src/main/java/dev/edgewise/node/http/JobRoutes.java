@@ -5,8 +5,10 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.node.access.Action;
 import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.service.JobList;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.LogStream;
@@ -32,26 +34,30 @@ final class JobRoutes {
   Map<String, Operation> operations() {
     Jobs jobs = services.jobs();
     return Map.of(
-        "submitJob", new Operation(Action.SUBMIT, this::submit),
-        "listJobs", new Operation(Action.READ, this::list),
+        "submitJob",
+        new Operation(Action.SUBMIT, this::submit),
+        "listJobs",
+        new Operation(Action.READ, this::list),
         "getJob",
-            new Operation(
-                Action.READ,
-                request ->
-                    Answers.json(
-                        request,
-                        jobs.get(HttpApi.caller(request), query(request)).map(Query.Found::job))),
+        new Operation(
+            Action.READ,
+            request ->
+                Answers.json(
+                    request,
+                    jobs.get(HttpApi.caller(request), query(request)).map(Query.Found::job))),
         "cancelJob",
-            new Operation(
-                Action.CANCEL,
-                request ->
-                    Answers.json(request, jobs.cancel(HttpApi.caller(request), query(request)))),
+        new Operation(
+            Action.CANCEL,
+            request -> Answers.json(request, jobs.cancel(HttpApi.caller(request), query(request)))),
         "explainJob",
-            new Operation(
-                Action.READ,
-                request ->
-                    Answers.json(request, jobs.explain(HttpApi.caller(request), query(request)))),
-        "getLogs", new Operation(Action.READ, this::logs));
+        new Operation(
+            Action.READ,
+            request ->
+                Answers.json(request, jobs.explain(HttpApi.caller(request), query(request)))),
+        "awaitBarrier",
+        new Operation(null, this::awaitBarrier),
+        "getLogs",
+        new Operation(Action.READ, this::logs));
   }
 
   private void submit(RoutingContext request) {
@@ -64,6 +70,13 @@ final class JobRoutes {
               Answers.json(request, accepted.isNew() ? 202 : 200, accepted.job());
             },
             request::fail);
+  }
+
+  private void awaitBarrier(RoutingContext request) {
+    RunId worker =
+        services.admin().tokens().worker(request.request().getHeader(HttpHeaders.AUTHORIZATION));
+    Answers.json(
+        request, services.gangWorkers().await(worker, HttpApi.body(request, Superstep.class)));
   }
 
   private void list(RoutingContext request) {

@@ -5,6 +5,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.JobStore;
+import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.RunId;
@@ -15,7 +16,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The journal as the node's loop uses it: nothing blocks, and answers come back on the loop. */
-public final class Journal implements JobStore, RunStore {
+public final class Journal implements JobStore, RunStore, Notebook {
   private static final int MAX_WAITING_READS = 20_000;
 
   /** Finished jobs, newest first, and whether older ones match too. */
@@ -85,6 +86,16 @@ public final class Journal implements JobStore, RunStore {
   @Override
   public void forget(RunId run) {
     write(db -> RunTable.delete(db, run), () -> {});
+  }
+
+  @Override
+  public void put(String topic, String name, Object value, Runnable durable) {
+    write(db -> NoteTable.put(db, topic, name, value), durable);
+  }
+
+  @Override
+  public void erase(String topic, String name, Runnable durable) {
+    write(db -> NoteTable.delete(db, topic, name), durable);
   }
 
   @Override

@@ -118,7 +118,12 @@ public final class JournalFile implements AutoCloseable {
 
   public Recovered recover() {
     return atStart(
-        same -> new Recovered(JobTable.unfinished(db), JobTable.highestKey(db), RunTable.all(db)));
+        same ->
+            new Recovered(
+                JobTable.unfinished(db),
+                JobTable.highestKey(db),
+                RunTable.all(db),
+                NoteTable.all(db)));
   }
 
   private <T> T atStart(Database.Task<T> task) {

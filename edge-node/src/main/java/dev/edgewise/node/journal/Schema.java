@@ -13,31 +13,38 @@ final class Schema {
   static final List<String> STEPS =
       List.of(
           """
-      CREATE TABLE node (
-        name TEXT NOT NULL,
-        store TEXT NOT NULL,
-        incarnation INTEGER NOT NULL,
-        commits INTEGER NOT NULL,
-        highest_pruned_key INTEGER NOT NULL);
-      CREATE TABLE jobs (
-        key INTEGER PRIMARY KEY,
-        tenant TEXT NOT NULL,
-        id TEXT NOT NULL,
-        submitted_at TEXT NOT NULL,
-        final_state TEXT,
-        ended_at_ms INTEGER,
-        history BLOB NOT NULL,
-        spec BLOB NOT NULL,
-        decision BLOB,
-        UNIQUE (tenant, id));
-      CREATE INDEX jobs_by_end ON jobs (ended_at_ms) WHERE ended_at_ms IS NOT NULL;
-      CREATE TABLE runs (
-        home TEXT NOT NULL,
-        job INTEGER NOT NULL,
-        dispatch INTEGER NOT NULL,
-        outcome BLOB,
-        PRIMARY KEY (home, job, dispatch)) WITHOUT ROWID;
-      """);
+          CREATE TABLE node (
+            name TEXT NOT NULL,
+            store TEXT NOT NULL,
+            incarnation INTEGER NOT NULL,
+            commits INTEGER NOT NULL,
+            highest_pruned_key INTEGER NOT NULL);
+          CREATE TABLE jobs (
+            key INTEGER PRIMARY KEY,
+            tenant TEXT NOT NULL,
+            id TEXT NOT NULL,
+            submitted_at TEXT NOT NULL,
+            final_state TEXT,
+            ended_at_ms INTEGER,
+            history BLOB NOT NULL,
+            spec BLOB NOT NULL,
+            decision BLOB,
+            UNIQUE (tenant, id));
+          CREATE INDEX jobs_by_end ON jobs (ended_at_ms) WHERE ended_at_ms IS NOT NULL;
+          CREATE TABLE runs (
+            home TEXT NOT NULL,
+            job INTEGER NOT NULL,
+            dispatch INTEGER NOT NULL,
+            outcome BLOB,
+            PRIMARY KEY (home, job, dispatch)) WITHOUT ROWID;
+          """,
+          """
+          CREATE TABLE notes (
+            topic TEXT NOT NULL,
+            name TEXT NOT NULL,
+            value BLOB NOT NULL,
+            PRIMARY KEY (topic, name));
+          """);
 
   private Schema() {}
 

@@ -128,4 +128,9 @@ public final class Peer implements Server {
   public Quote quote(int slot, Demand demand) {
     return slots.get(slot).at(loop.nowMicros()).quote(demand);
   }
+
+  @Override
+  public long gangMicros(int slot) {
+    return entry.load().gangMicros().getOrDefault(slot, 0L);
+  }
 }

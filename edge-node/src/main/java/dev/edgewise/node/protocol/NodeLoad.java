@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param memory what decides whether a job would wait for memory
  * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
  *     their inputs arrive
+ * @param gangMicros for each slot that a gang has claimed, how long it should keep it
  * @param runTimes learned microseconds for the kinds it ran most recently
  * @param lastOffers for each home, the serial of the latest offer that the summaries include
  */
@@ -27,6 +28,7 @@ public record NodeLoad(
     int paused,
     MemoryUse memory,
     long awaitingInputsMicros,
+    Map<Integer, Long> gangMicros,
     Map<String, Long> runTimes,
     Map<String, Long> lastOffers) {
 

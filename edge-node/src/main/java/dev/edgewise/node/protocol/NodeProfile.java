@@ -5,6 +5,7 @@ import dev.edgewise.api.JobSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * What stays the same while a node runs.
@@ -21,6 +22,7 @@ public record NodeProfile(
     String url,
     int bridgePort,
     int slots,
+    List<Integer> gpus,
     double speed,
     Map<String, String> labels,
     boolean commands,
@@ -28,6 +30,11 @@ public record NodeProfile(
     long memoryBytes,
     int cacheSlots,
     AllowList origins) {
+
+  /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
+  public List<Integer> devices() {
+    return gpus.isEmpty() ? IntStream.range(0, slots).boxed().toList() : gpus;
+  }
 
   /** Says why this node could never run the job, if so. */
   public Optional<String> objection(JobSpec job) {
@@ -47,6 +54,17 @@ public record NodeProfile(
     }
     if (Sizes.declaredMemory(job) > memoryBytes) {
       return Optional.of("has only " + new ByteSize(memoryBytes) + " of memory");
+    }
+    if (job.gpus() != null && gpus.size() < job.gpus()) {
+      return Optional.of(gpus.isEmpty() ? "has no GPUs" : "has too few GPUs");
+    }
+    // With no more than their devices' share, any gangs that are placed here fit together.
+    if (job.workers() != null
+        && Sizes.declaredMemory(job) > memoryBytes / devices().size() * job.devicesEach()) {
+      return Optional.of(
+          "has only "
+              + new ByteSize(memoryBytes / devices().size())
+              + " of memory for each device");
     }
     return origins.firstRefused(job).map(url -> "may not read " + url + " (cache.origins)");
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.edgewise.api.JobState;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a home and a worker tell each other about a run. */
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(PeerMessage.Forget.class),
   @JsonSubTypes.Type(PeerMessage.Progress.class),
   @JsonSubTypes.Type(PeerMessage.Declined.class),
+  @JsonSubTypes.Type(PeerMessage.Ready.class),
+  @JsonSubTypes.Type(PeerMessage.Seated.class),
   @JsonSubTypes.Type(PeerMessage.Finished.class)
 })
 public sealed interface PeerMessage {
@@ -46,7 +49,12 @@ public sealed interface PeerMessage {
   record Forget(RunId run) implements ToWorker {}
 
   /** The run has not ended. For display, and so that a home can disown a run it has replaced. */
-  record Progress(RunId run, JobState state, int slot, @Nullable Instant startedAt, int preemptions)
+  record Progress(
+      RunId run,
+      JobState state,
+      @Nullable Integer slot,
+      @Nullable Instant startedAt,
+      int preemptions)
       implements ToHome {}
 
   /** The run never started, and the worker no longer holds it. */
@@ -54,4 +62,12 @@ public sealed interface PeerMessage {
 
   /** The run has ended. It is repeated in each new session until the home says to forget it. */
   record Finished(RunId run, Outcome outcome) implements ToHome {}
+
+  /**
+   * A gang's worker has its slots and its inputs. Rank 0 also says where the others will reach it.
+   */
+  record Ready(RunId run, Seat.@Nullable Rendezvous rendezvous) implements ToHome {}
+
+  /** A gang has started, as these runs by rank. */
+  record Seated(RunId run, List<RunAt> workers) implements ToHome {}
 }

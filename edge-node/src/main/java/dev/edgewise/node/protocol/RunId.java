@@ -9,6 +9,11 @@ package dev.edgewise.node.protocol;
  * @param dispatch rises with every dispatch, also those that a worker declined
  */
 public record RunId(String home, long job, int dispatch) {
+  /** A gang's workers have negative keys, which no job has, and their ranks for a dispatch. */
+  public boolean ofGangWorker() {
+    return job < 0;
+  }
+
   /** Returns a form that is safe as a file name. */
   @Override
   public String toString() {

@@ -26,5 +26,8 @@ public interface Server {
   /** Returns the work, for each slot, that waits for inputs and is in no quote yet. */
   long awaitingInputsMicros();
 
+  /** Returns how long a gang should keep the slot; zero if none has claimed it. */
+  long gangMicros(int slot);
+
   Quote quote(int slot, Demand demand);
 }

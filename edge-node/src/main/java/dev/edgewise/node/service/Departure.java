@@ -117,6 +117,7 @@ public final class Departure {
     return draining
         && journalEmpty
         && core.home().jobs().size() == 0
+        && core.marshal().isIdle()
         && core.worker().isIdle()
         && !core.worker().holdsOutcomesFor(trusted);
   }

@@ -10,6 +10,7 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.calls.GangQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.content.Content;
@@ -52,15 +53,39 @@ public final class Jobs {
         spec.inputs().isEmpty()
             ? Optional.empty()
             : content.freight().objection(caller.tenant(), spec);
-    if (objection.isEmpty()) {
-      return accept(caller, spec);
+    if (objection.isPresent()) {
+      return acceptIfKnown(caller, spec, objection.get());
     }
-    // A job that came before stays the same job, whatever has become of its inputs.
+    return spec.workers() == null
+        ? accept(caller, spec)
+        : checkGang(caller, spec)
+            .compose(fits -> accept(caller, spec), refusal -> acceptIfKnown(caller, spec, refusal));
+  }
+
+  /** While the marshal is away, a gang is given the benefit of the doubt. */
+  private Future<?> checkGang(Caller caller, JobSpec gang) {
+    return core.placer()
+        .marshal()
+        .map(
+            marshal ->
+                calls
+                    .ask(marshal.profile().name(), new GangQuery.CheckGang(caller.tenant(), gang))
+                    .recover(
+                        failure ->
+                            Refusals.hasStatus(failure, 503)
+                                ? Future.succeededFuture()
+                                : Future.failedFuture(failure)))
+        .orElseGet(Future::succeededFuture);
+  }
+
+  // A job that came before stays the same job, whatever has become of its inputs or its devices.
+  private Future<Submissions.Accepted> acceptIfKnown(
+      Caller caller, JobSpec spec, Throwable objection) {
     return calls
         .ask(
             name,
             new Query.GetJob(caller.tenant(), requireNonNullElse(spec.id(), ""), Duration.ZERO))
-        .compose(known -> accept(caller, spec), unknown -> Future.failedFuture(objection.get()));
+        .compose(known -> accept(caller, spec), unknown -> Future.failedFuture(objection));
   }
 
   private Future<Submissions.Accepted> accept(Caller caller, JobSpec spec) {

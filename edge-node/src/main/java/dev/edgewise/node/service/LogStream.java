@@ -7,14 +7,14 @@ import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.home.History;
 import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.RunAt;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a job's output from its workers to one reader, a chunk at a time and at the reader's pace.
@@ -30,8 +30,10 @@ public final class LogStream {
   private final boolean follow;
   private final Promise<Void> done = Promise.promise();
   private int attempt;
-  private @Nullable RunId run;
-  private long offset;
+  private List<LogCursor> cursors = List.of();
+  private int turn;
+  private boolean heardMore;
+  private boolean allComplete = true;
   private boolean live;
   private long patientUntilMicros;
 
@@ -74,49 +76,79 @@ public final class LogStream {
     }
   }
 
-  private void read(Query.Found found, History.Run source) {
-    if (!source.id().equals(run)) {
-      run = source.id();
-      offset = 0;
+  /**
+   * Reads a chunk of one run. A gang's runs take turns when followed, and else come in rank order.
+   */
+  private void read(Query.Found found, History.Run run) {
+    if (cursors.isEmpty() || !cursors.get(0).source.equals(run.sources().get(0))) {
+      cursors = run.sources().stream().map(LogCursor::new).toList();
+      startRound();
     }
+    while (turn < cursors.size() && cursors.get(turn).givenUp) {
+      turn++;
+    }
+    if (turn == cursors.size()) {
+      endRound(found);
+      return;
+    }
+    LogCursor cursor = cursors.get(turn);
+    RunAt source = cursor.source;
     // Known before the read, so a chunk that is complete really is the last.
     boolean over = found.job().state().isFinal() || found.job().attempt() > attempt;
     calls
-        .ask(source.node(), new Query.ReadLog(source.id(), offset))
+        .ask(source.node(), new Query.ReadLog(source.id(), cursor.offset))
         .onComplete(
             chunk -> {
               heard();
-              if (chunk.bytes().length > 0) {
-                offset += chunk.bytes().length;
-                write(Buffer.buffer(chunk.bytes()), found);
-              } else if (!follow) {
-                done.tryComplete();
-              } else if (over && chunk.complete()) {
-                attempt++;
-                step(found);
-              } else {
-                poll(found.job());
-              }
+              boolean more = chunk.bytes().length > 0;
+              heardMore |= more;
+              allComplete &= chunk.complete() && over;
+              turn += follow || !more ? 1 : 0;
+              write(
+                  cursor.advance(chunk, follow && cursors.size() > 1 && !chunk.complete()), found);
             },
             failure -> {
-              if (follow && found.job().attempt() > attempt) {
+              if (follow && !over) {
+                allComplete = false;
+                turn++;
+                loop.later(() -> step(found));
+              } else if (found.job().attempt() > attempt || cursors.size() > 1) {
+                turn++;
+                cursor.givenUp = true;
                 write(
                     Buffer.buffer(
                         "\n[edgewise: the rest of attempt %d's output is on %s, which does not answer]\n"
-                            .formatted(attempt++, source.node())),
+                            .formatted(attempt, source.node())),
                     found);
-              } else if (follow && !over) {
-                poll(found.job());
               } else {
                 retryOrFail(found.job(), failure);
               }
             });
   }
 
+  private void endRound(Query.Found found) {
+    boolean again = heardMore;
+    boolean finished = allComplete;
+    startRound();
+    if (!follow) {
+      done.tryComplete();
+    } else if (again || finished) {
+      attempt += again ? 0 : 1;
+      step(found);
+    } else {
+      poll(found.job());
+    }
+  }
+
+  private void startRound() {
+    turn = 0;
+    heardMore = false;
+    allComplete = true;
+  }
+
   private void write(Buffer bytes, Query.Found found) {
     // Through the loop, or a long log that is always ready would nest one call per chunk.
-    reader
-        .apply(bytes)
+    (bytes.length() == 0 ? Future.<Void>succeededFuture() : reader.apply(bytes))
         .onComplete(written -> loop.later(() -> step(found)), readerGone -> abandon());
   }
 

@@ -65,6 +65,7 @@ public final class Nodes {
         profile.bridgePort(),
         load.policy(),
         profile.slots(),
+        profile.gpus(),
         profile.speed(),
         new TreeMap<>(profile.labels()),
         profile.commands(),

@@ -6,8 +6,10 @@ import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.barrier.Barriers;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.calls.GangQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.content.Content;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /** Answers queries about the jobs whose home this node is, and the runs that it holds. */
@@ -48,6 +51,8 @@ public final class OwnAnswers implements Calls.Responder {
   private final Calls calls;
   private final Departure departure;
   private final Content content;
+  private final Barriers barriers;
+  private final BooleanSupplier knowsAllNodes;
   private final String name;
   private int heldAnswers;
 
@@ -58,7 +63,11 @@ public final class OwnAnswers implements Calls.Responder {
       JobLogs logs,
       Calls calls,
       Departure departure,
-      Content content) {
+      Content content,
+      Barriers barriers,
+      BooleanSupplier knowsAllNodes) {
+    this.knowsAllNodes = knowsAllNodes;
+    this.barriers = barriers;
     this.content = content;
     this.departure = departure;
     this.core = core;
@@ -73,6 +82,15 @@ public final class OwnAnswers implements Calls.Responder {
   public Future<?> answer(Query<?> query) {
     if (query instanceof ContentQuery<?> aboutContent) {
       return content.answer(aboutContent);
+    } else if (query instanceof GangQuery.Arrive arrival) {
+      return barriers.arrive(arrival);
+    } else if (query instanceof GangQuery.WorkerEnded end) {
+      return barriers.workerEnded(end);
+    } else if (query instanceof GangQuery.CheckGang check) {
+      return Refusals.<Boolean>future(
+          reply ->
+              core.marshal()
+                  .check(check.tenant(), check.gang(), knowsAllNodes.getAsBoolean(), reply));
     } else if (query instanceof Query.GetJob get) {
       return get(get.tenant(), get.id(), get.hold());
     } else if (query instanceof Query.CancelJob cancel) {
@@ -93,7 +111,10 @@ public final class OwnAnswers implements Calls.Responder {
     } else if (query instanceof Query.ReadLog read) {
       return readLog(read.run(), read.offset());
     } else if (query instanceof Query.DescribeRun describe) {
-      return Future.succeededFuture(core.worker().describe(describe.run()));
+      return Future.succeededFuture(
+          core.marshal()
+              .describe(describe.run())
+              .orElseGet(() -> core.worker().describe(describe.run())));
     }
     return Future.succeededFuture(
         new Query.Delays(

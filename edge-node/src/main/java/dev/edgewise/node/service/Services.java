@@ -1,5 +1,6 @@
 package dev.edgewise.node.service;
 
+import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
@@ -14,4 +15,5 @@ public record Services(
     JobList jobList,
     Nodes nodes,
     Administration admin,
-    Content content) {}
+    Content content,
+    GangWorkers gangWorkers) {}

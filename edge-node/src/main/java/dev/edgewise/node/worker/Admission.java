@@ -134,7 +134,12 @@ final class Admission {
         && Sizes.declaredMemory(attempt.spec) <= memoryBytes - heldBytes;
   }
 
-  private void admit(Attempt attempt) {
+  boolean isOverdrawn() {
+    return heldBytes > memoryBytes;
+  }
+
+  /** Counts an attempt in, fit or not. A gang's worker then waits until nothing is overdrawn. */
+  void admit(Attempt attempt) {
     admitted.add(attempt);
     heldBytes += Sizes.declaredMemory(attempt.spec);
   }

@@ -52,7 +52,6 @@ final class Attempt {
   private static final long LEAST_RAISE_MICROS = 10_000;
   private static final int FIRST_RAISE_DIVISOR = 8;
 
-  final Order order;
   final RunId run;
   final JobSpec spec;
   final JobKind kind;
@@ -60,6 +59,7 @@ final class Attempt {
 
   private final Loop loop;
   private final Host host;
+  private Order order;
   private Phase phase = Phase.WAITING;
   private int slot;
   private long forecastMicros;
@@ -81,6 +81,15 @@ final class Attempt {
     this.loop = loop;
     this.host = host;
     forecast(offer.expectedMicros());
+  }
+
+  Order order() {
+    return order;
+  }
+
+  /** Takes the order that lets a gang's worker start. */
+  void renew(Order latest) {
+    order = latest;
   }
 
   Phase phase() {

@@ -6,7 +6,8 @@ import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.ServerQueue;
 import dev.edgewise.algorithms.ondisc.Standing;
 import dev.edgewise.node.protocol.Loop;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,10 @@ final class Slot {
   private final Loop loop;
   private final Admission admission;
   private final ServerQueue<Attempt> queue;
-  private final Set<Attempt> members = new HashSet<>();
+  private final Set<Attempt> members = new LinkedHashSet<>();
   private @Nullable Attempt holder;
+  private @Nullable Attempt claimant;
+  private boolean suspended;
   private long yieldBy;
   private long wakeAt = Long.MAX_VALUE;
   private Loop.@Nullable Alarm alarm;
@@ -48,6 +51,37 @@ final class Slot {
   Standing standing(Attempt attempt) {
     catchUp();
     return queue.standing(attempt);
+  }
+
+  Set<Attempt> members() {
+    return Collections.unmodifiableSet(members);
+  }
+
+  /** Promises the slot to a gang's worker, or with null takes it back for its own queue. */
+  void claimFor(@Nullable Attempt worker) {
+    claimant = worker;
+    if (worker == null) {
+      resume();
+    }
+  }
+
+  /** Pauses its queue for the worker that has claimed it. */
+  void suspend() {
+    suspended = true;
+    reschedule();
+  }
+
+  void resume() {
+    suspended = false;
+    reschedule();
+  }
+
+  boolean isSuspended() {
+    return suspended;
+  }
+
+  long gangMicros() {
+    return claimant == null ? 0 : claimant.remainingMicros();
   }
 
   void add(Attempt attempt) {
@@ -80,7 +114,7 @@ final class Slot {
     if (holder != null && holder.phase() == Attempt.Phase.STARTING) {
       return;
     }
-    Attempt wanted = choose();
+    Attempt wanted = suspended ? null : choose();
     if (holder != null && !holder.equals(wanted)) {
       if (holder.phase() == Attempt.Phase.RUNNING) {
         yieldBy = loop.nowMicros() + CHECKPOINT_PATIENCE_MICROS;

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -78,11 +79,49 @@ final class Slots {
     if (attempt.spec.estimate() == null) {
       runTimes.learnedMicros(attempt.kind.narrow()).ifPresent(attempt::forecast);
     }
-    Demand demand = new Demand(attempt.spec.weight(), attempt.remainingMicros(), uploadMicros, 0);
+    boolean anyUnclaimed = anyUnclaimed();
     return dispatcher.choose(
         IntStream.range(0, count)
-            .mapToObj(index -> new Bid(index, get(index).quote(demand)))
+            .filter(index -> !anyUnclaimed || get(index).gangMicros() == 0)
+            .mapToObj(
+                index ->
+                    new Bid(
+                        index,
+                        get(index)
+                            .quote(
+                                new Demand(
+                                    attempt.spec.weight(),
+                                    attempt.remainingMicros(),
+                                    uploadMicros + get(index).gangMicros(),
+                                    0))))
             .toList());
+  }
+
+  Map<Integer, Long> gangMicros() {
+    return IntStream.range(0, count)
+        .filter(index -> get(index).gangMicros() > 0)
+        .boxed()
+        .collect(Collectors.toUnmodifiableMap(index -> index, index -> get(index).gangMicros()));
+  }
+
+  /** Gives the attempts that have not started, and would wait for a gang, a slot that has none. */
+  void moveWaitingOffGangSlots() {
+    if (anyUnclaimed()) {
+      slots.stream()
+          .filter(Slot::isSuspended)
+          .flatMap(slot -> slot.members().stream())
+          .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
+          .toList()
+          .forEach(
+              attempt -> {
+                vacate(attempt);
+                add(attempt, bid(attempt, 0));
+              });
+    }
+  }
+
+  private boolean anyUnclaimed() {
+    return slots.stream().anyMatch(slot -> slot.gangMicros() == 0);
   }
 
   void add(Attempt attempt, Bid bid) {
@@ -131,6 +170,9 @@ final class Slots {
   String whyWaiting(Attempt attempt) {
     if (admission.isParked(attempt)) {
       return admission.whyParked(attempt);
+    }
+    if (get(attempt.slot()).isSuspended()) {
+      return "for the gang that has slot %d to end".formatted(attempt.slot());
     }
     Standing standing = get(attempt.slot()).standing(attempt);
     return standing.jobsAhead() == 0

@@ -90,7 +90,7 @@ final class Staging {
   }
 
   private long transferMicros(Order order) {
-    return cargo.transferMicros(order.tenant(), order.spec(), order.run().home(), node);
+    return cargo.transferMicros(order.tenant(), order.spec(), order.home(), node);
   }
 
   /** Returns the work, for each slot, that the slots' own quotes do not show yet. */
@@ -103,7 +103,7 @@ final class Staging {
   }
 
   void add(Attempt attempt) {
-    Ticket ticket = new Ticket(attempt, transferMicros(attempt.order));
+    Ticket ticket = new Ticket(attempt, transferMicros(attempt.order()));
     unstaged.put(attempt, ticket);
     unstagedWork += ticket.work;
     enqueue(ticket);
@@ -119,7 +119,7 @@ final class Staging {
   void remove(Attempt attempt) {
     settle(attempt);
     if (holders.remove(attempt) != null) {
-      cargo.discard(attempt.order);
+      cargo.discard(attempt.order());
       loop.later(this::beginNext);
     }
   }
@@ -137,7 +137,10 @@ final class Staging {
   }
 
   private void enqueue(Ticket ticket) {
-    if (awaitsInputs(ticket.attempt)) {
+    if (awaitsInputs(ticket.attempt) && ticket.attempt.run.ofGangWorker()) {
+      // It has its slot already, so the jobs that hold inputs may be waiting for it.
+      begin(ticket);
+    } else if (awaitsInputs(ticket.attempt)) {
       densestWaiting.add(ticket);
       oldestWaiting.add(ticket);
     }
@@ -152,16 +155,20 @@ final class Staging {
               : densestWaiting.first();
       densestWaiting.remove(next);
       oldestWaiting.remove(next);
-      holders.put(next.attempt, next);
-      cargo.stage(
-          next.attempt.order,
-          Reply.of(
-              staged -> {
-                settle(next.attempt);
-                listener.staged(next.attempt);
-              },
-              refusal -> refused(next, refusal)));
+      begin(next);
     }
+  }
+
+  private void begin(Ticket ticket) {
+    holders.put(ticket.attempt, ticket);
+    cargo.stage(
+        ticket.attempt.order(),
+        Reply.of(
+            staged -> {
+              settle(ticket.attempt);
+              listener.staged(ticket.attempt);
+            },
+            refusal -> refused(ticket, refusal)));
   }
 
   private boolean mayBegin(Ticket ticket) {

@@ -25,14 +25,18 @@ import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +60,8 @@ public final class Worker implements Server {
       Post post,
       Launcher launcher,
       Cargo cargo,
-      Meters meters) {}
+      Meters meters,
+      Supplier<Seat.Rendezvous> rendezvous) {}
 
   private final NodeProfile profile;
   private final Loop loop;
@@ -67,16 +72,26 @@ public final class Worker implements Server {
   private final QueueLimit limit;
   private final Slots slots;
   private final Staging staging;
+  private final Seats seats;
+  private final Supplier<Seat.Rendezvous> rendezvous;
+  private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
   private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
   private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
+  private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
   private long heldBytes;
   private long arrivals;
   private long reports;
   private NodeLoad.@Nullable Intake closedAs;
 
-  public Worker(Parts parts, QueueLimit limit, Policy policy, Fairness fairness) {
+  public Worker(
+      Parts parts,
+      QueueLimit limit,
+      Policy policy,
+      Fairness fairness,
+      Duration pauseAfter,
+      Duration giveUpAfter) {
     this.profile = parts.profile();
     this.loop = parts.loop();
     this.store = parts.store();
@@ -86,6 +101,9 @@ public final class Worker implements Server {
     this.limit = limit;
     this.slots = new Slots(loop, profile, policy, fairness);
     this.staging = new Staging(profile, loop, parts.cargo(), host);
+    this.seats = new Seats(profile, loop, slots, pauseAfter, host);
+    this.rendezvous = parts.rendezvous();
+    this.giveUpAfter = giveUpAfter;
   }
 
   /** Takes up the journal's runs, before any session starts. */
@@ -97,7 +115,12 @@ public final class Worker implements Server {
 
   public void receive(PeerMessage.ToWorker message) {
     if (message instanceof PeerMessage.Offer offer) {
-      consider(offer);
+      Seat seat = offer.order().seat();
+      if (seat == null) {
+        consider(offer);
+      } else {
+        considerSeat(offer, seat);
+      }
     } else {
       forget(message.run());
     }
@@ -105,6 +128,7 @@ public final class Worker implements Server {
 
   /** Tells a home again of every run held for it, as either end may have restarted. */
   public void sessionStarted(String home) {
+    Optional.ofNullable(orphaning.remove(home)).ifPresent(Loop.Alarm::cancel);
     unclaimed.forEach(
         (run, outcome) -> {
           if (run.home().equals(home)) {
@@ -114,6 +138,24 @@ public final class Worker implements Server {
     attempts.values().stream()
         .filter(attempt -> attempt.run.home().equals(home))
         .forEach(host::changed);
+  }
+
+  /** Ends the reservations of a marshal that is out of reach, and in time its running workers. */
+  public void sessionEnded(String marshal) {
+    seats.membersFrom(marshal).stream()
+        .filter(member -> member.phase() == Attempt.Phase.WAITING)
+        .forEach(this::drop);
+    if (!seats.membersFrom(marshal).isEmpty()) {
+      orphaning.computeIfAbsent(
+          marshal,
+          unused ->
+              loop.after(
+                  Durations.toMicros(giveUpAfter),
+                  () ->
+                      stopAll(
+                          run -> run.ofGangWorker() && run.home().equals(marshal),
+                          marshal + " was silent for " + Durations.format(giveUpAfter))));
+    }
   }
 
   /** Takes no more offers, and hands back the attempts that have not started. */
@@ -168,6 +210,11 @@ public final class Worker implements Server {
           409, profile.name() + " has jobs in its slots; change its policy when it is idle");
     }
     slots.use(policy);
+  }
+
+  /** Returns whether the run is here, ended or not. */
+  public boolean holds(RunId run) {
+    return attempts.containsKey(run) || unclaimed.containsKey(run);
   }
 
   /** Returns whether the run is here and has yet to start. */
@@ -225,6 +272,7 @@ public final class Worker implements Server {
             paused,
             memory(),
             awaitingInputsMicros(),
+            slots.gangMicros(),
             slots.runTimes().mostRecent(),
             Map.copyOf(lastOffers)));
   }
@@ -282,6 +330,11 @@ public final class Worker implements Server {
   }
 
   @Override
+  public long gangMicros(int slot) {
+    return slots.get(slot).gangMicros();
+  }
+
+  @Override
   public Quote quote(int slot, Demand demand) {
     return slots.get(slot).quote(demand);
   }
@@ -293,25 +346,46 @@ public final class Worker implements Server {
     if (lastOffers.size() > MAX_HOMES_ECHOED) {
       lastOffers.remove(lastOffers.keySet().iterator().next());
     }
-    if (attempts.containsKey(run) || unclaimed.containsKey(run)) {
+    if (holds(run)) {
       return;
     }
     Attempt attempt = new Attempt(offer, ++arrivals, loop, host);
-    Bid bid =
-        intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty()
-            ? slots.bid(attempt, staging.delayMicros(attempt.order))
-            : null;
+    Bid bid = mayTake(attempt) ? slots.bid(attempt, staging.delayMicros(attempt.order())) : null;
     if (bid == null
         || (offer.rival() != null
             && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
       post.send(run.home(), new PeerMessage.Declined(run, report()));
       return;
     }
-    attempts.put(run, attempt);
-    heldBytes += Sizes.of(attempt.spec);
+    track(attempt);
     if (attempt.spec.inputs().isEmpty()) {
       slots.add(attempt, bid);
-    } else {
+    }
+  }
+
+  private void considerSeat(PeerMessage.Offer offer, Seat seat) {
+    Attempt reserved = attempts.get(offer.run());
+    if (reserved != null) {
+      reserved.renew(offer.order());
+      seats.startIfDue(reserved);
+    } else if (!holds(offer.run())) {
+      Attempt member = new Attempt(offer, ++arrivals, loop, host);
+      if (mayTake(member) && seats.claim(member, seat)) {
+        track(member);
+      } else {
+        post.send(member.run.home(), new PeerMessage.Declined(member.run, report()));
+      }
+    }
+  }
+
+  private boolean mayTake(Attempt attempt) {
+    return intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty();
+  }
+
+  private void track(Attempt attempt) {
+    attempts.put(attempt.run, attempt);
+    heldBytes += Sizes.of(attempt.spec);
+    if (!attempt.spec.inputs().isEmpty()) {
       staging.add(attempt);
     }
   }
@@ -338,8 +412,13 @@ public final class Worker implements Server {
       slots.vacate(attempt);
       slots.get(attempt.slot()).reschedule();
     } else {
-      slots.release(attempt);
+      release(attempt);
     }
+  }
+
+  private void release(Attempt attempt) {
+    seats.release(attempt);
+    slots.release(attempt);
   }
 
   private boolean untrack(Attempt attempt) {
@@ -369,11 +448,11 @@ public final class Worker implements Server {
       store.finished(attempt.run, outcome);
       post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
-    if (ranToItsEnd) {
+    if (ranToItsEnd && !attempt.run.ofGangWorker()) {
       meters.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
       slots.learnFrom(attempt);
     }
-    slots.release(attempt);
+    release(attempt);
   }
 
   private void keep(RunId run, Outcome outcome) {
@@ -381,10 +460,24 @@ public final class Worker implements Server {
     heldBytes += Sizes.of(outcome);
   }
 
-  private final class AttemptHost implements Attempt.Host, Staging.Listener {
+  private final class AttemptHost implements Attempt.Host, Staging.Listener, Seats.Host {
     @Override
     public void staged(Attempt attempt) {
-      slots.add(attempt, slots.bid(attempt, 0));
+      if (!attempt.run.ofGangWorker()) {
+        slots.add(attempt, slots.bid(attempt, 0));
+      }
+    }
+
+    @Override
+    public boolean awaitsInputs(Attempt member) {
+      return staging.awaitsInputs(member);
+    }
+
+    @Override
+    public void ready(Attempt member) {
+      post.send(
+          member.run.home(),
+          new PeerMessage.Ready(member.run, member.run.dispatch() == 0 ? rendezvous.get() : null));
     }
 
     @Override
@@ -398,7 +491,7 @@ public final class Worker implements Server {
           attempt.run,
           () -> {
             if (attempt.phase() == Attempt.Phase.STARTING) {
-              attempt.launch(launcher.start(attempt.order, listenerFor(attempt)));
+              attempt.launch(launcher.start(attempt.order(), listenerFor(attempt)));
               staging.launched(attempt);
               slots.get(attempt.slot()).reschedule();
             }

@@ -12,12 +12,16 @@ join: []
 linkBind: 127.0.0.1
 outboundOnly: false
 certificateLifetime: 90d
+gpus: []
 speed: 1
 labels: {}
 commands: true
 policy: ondisc
 fairness: 0.05
 emulatedLinkDelay: 0s
+gangs:
+  reserveAfter: 1m
+  pauseAfter: 10s
 cache:
   size: 2GiB
   memory: 16MiB

@@ -1,5 +1,7 @@
 package dev.edgewise.node.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -45,7 +47,9 @@ final class Promises {
   }
 
   void started(SimLauncher.Start start) {
-    if (starts(start.job()).stream().anyMatch(earlier -> earlier.attempt() == start.attempt())) {
+    if (starts(start.job()).stream()
+        .anyMatch(
+            earlier -> earlier.attempt() == start.attempt() && earlier.rank() == start.rank())) {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
@@ -83,6 +87,11 @@ final class Promises {
       job.ending = stage;
       Job ended = stored.toJob(home.name, null);
       checkOutcome(ended);
+      if (ended.state() == JobState.SUCCEEDED
+          && starts(ended.id()).stream().filter(start -> start.attempt() == ended.attempt()).count()
+              != job.spec.worldSize()) {
+        throw new AssertionError("a job succeeded without all of its workers: " + ended);
+      }
       if (!home.collected.containsAll(ended.produced())
           || (ended.state() == JobState.SUCCEEDED
               && ended.produced().size() != job.spec.outputs().size())) {
@@ -92,6 +101,10 @@ final class Promises {
   }
 
   private static void checkOutcome(Job job) {
+    if (job.spec().workers() != null && job.state() == JobState.FAILED) {
+      assertThat(job.reason()).endsWith("#" + job.attempt());
+      return;
+    }
     String madeBy =
         switch (job.state()) {
           case SUCCEEDED -> job.result().asText();

@@ -1,11 +1,14 @@
 package dev.edgewise.node.simulation;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.JobStore;
 import dev.edgewise.node.home.Stage;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.RunId;
@@ -19,12 +22,13 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
-final class SimDisk implements JobStore, RunStore {
+final class SimDisk implements JobStore, RunStore, Notebook {
   private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
 
   private final Random random;
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
   private final Map<RunId, Outcome> runs = new LinkedHashMap<>();
+  private final Map<List<String>, Notes.Note> notes = new LinkedHashMap<>();
   private final List<Write> writes = new ArrayList<>();
   private final List<Runnable> reads = new ArrayList<>();
   private SimLoop loop;
@@ -55,7 +59,8 @@ final class SimDisk implements JobStore, RunStore {
             .filter(job -> !(job.history().stage() instanceof Stage.Ended))
             .toList(),
         jobs.values().stream().mapToLong(JobRecord::key).max().orElse(0),
-        runs.entrySet().stream().map(run -> new StoredRun(run.getKey(), run.getValue())).toList());
+        runs.entrySet().stream().map(run -> new StoredRun(run.getKey(), run.getValue())).toList(),
+        new Notes(List.copyOf(notes.values())));
   }
 
   JobRecord job(String id) {
@@ -63,7 +68,10 @@ final class SimDisk implements JobStore, RunStore {
   }
 
   boolean isQuiet() {
-    return runs.isEmpty() && writes.isEmpty() && reads.isEmpty();
+    return runs.isEmpty()
+        && notes.values().stream().noneMatch(note -> note.topic().equals("gang"))
+        && writes.isEmpty()
+        && reads.isEmpty();
   }
 
   @Override
@@ -110,6 +118,20 @@ final class SimDisk implements JobStore, RunStore {
   @Override
   public void forget(RunId run) {
     queue(new Write(() -> runs.remove(run), () -> {}, null));
+  }
+
+  @Override
+  public void put(String topic, String name, Object value, Runnable durable) {
+    queue(
+        new Write(
+            () -> notes.put(List.of(topic, name), new Notes.Note(topic, name, Wire.tree(value))),
+            durable,
+            null));
+  }
+
+  @Override
+  public void erase(String topic, String name, Runnable durable) {
+    queue(new Write(() -> notes.remove(List.of(topic, name)), durable, null));
   }
 
   @Override

@@ -5,6 +5,11 @@ import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Launcher.Broke;
+import dev.edgewise.node.protocol.Launcher.Ending;
+import dev.edgewise.node.protocol.Launcher.Exited;
+import dev.edgewise.node.protocol.Launcher.Listener;
+import dev.edgewise.node.protocol.Launcher.Returned;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Order;
@@ -17,7 +22,7 @@ import java.util.function.Consumer;
 /** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
 public final class SimLauncher implements Launcher {
   /** One launch of an attempt. */
-  public record Start(String job, int attempt, String node, long atMicros) {}
+  public record Start(String job, int attempt, int rank, String node, long atMicros) {}
 
   private final NodeProfile node;
   private final Loop loop;
@@ -59,7 +64,13 @@ public final class SimLauncher implements Launcher {
     JobSpec spec = order.spec();
     int attempt = order.attempt();
     cargo.take(order);
-    ledger.accept(new Start(spec.id(), attempt, node.name(), loop.nowMicros()));
+    ledger.accept(
+        new Start(
+            spec.id(),
+            attempt,
+            order.seat() == null ? 0 : order.seat().rank(),
+            node.name(),
+            loop.nowMicros()));
     Pretend job = new Pretend(spec, attempt, listener);
     resident.add(job);
     job.resume();

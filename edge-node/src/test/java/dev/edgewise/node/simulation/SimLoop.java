@@ -1,13 +1,16 @@
 package dev.edgewise.node.simulation;
 
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.Sideline;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** The loop of one process. Its tasks die with it, and wait while it is frozen. */
-final class SimLoop implements Loop {
+final class SimLoop implements Loop, Sideline {
   private static final Instant EPOCH = Instant.parse("2030-01-01T00:00:00Z");
 
   private final Timeline time;
@@ -79,5 +82,11 @@ final class SimLoop implements Loop {
       task.run();
       afterEachTask.run();
     }
+  }
+
+  @Override
+  public <T> void run(Supplier<T> work, Reply<T> reply) {
+    T result = work.get();
+    after(2_000, () -> reply.ok(result));
   }
 }

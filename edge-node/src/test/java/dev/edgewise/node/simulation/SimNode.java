@@ -9,6 +9,7 @@ import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.Recovered;
+import dev.edgewise.node.gang.SharedSeating;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.OpenJob;
 import dev.edgewise.node.home.Patience;
@@ -21,6 +22,7 @@ import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.Seat;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +36,9 @@ public final class SimNode implements Meters {
   /** What a test may change before the node starts. */
   public static final class Settings {
     public int slots = 1;
+    public String coordinator;
+    public Duration reserveAfter = Duration.ofSeconds(5);
+    public Duration pauseAfter = Duration.ofSeconds(1);
     public double speed = 1;
     public long memoryBytes = 1000;
     public Map<String, String> labels = Map.of();
@@ -102,6 +107,7 @@ public final class SimNode implements Meters {
             "",
             0,
             settings.slots,
+            List.of(),
             settings.speed,
             labels,
             true,
@@ -114,11 +120,22 @@ public final class SimNode implements Meters {
     core =
         new Core(
             new Core.Settings(
-                profile, settings.limit, settings.patience, settings.policy, settings.fairness),
+                profile,
+                settings.limit,
+                settings.patience,
+                settings.policy,
+                settings.fairness,
+                new Core.Gangs(
+                    settings.coordinator,
+                    new SharedSeating(settings.reserveAfter),
+                    settings.pauseAfter,
+                    () -> new Seat.Rendezvous(name, 1))),
             new Core.Ports(
                 loop,
                 disk,
                 disk,
+                disk,
+                loop,
                 (to, frame) -> fleet.node(to).receive(name, peers -> peers.receive(frame)),
                 this::publish,
                 launcher,
@@ -175,11 +192,16 @@ public final class SimNode implements Meters {
   /** Returns what the worker that holds one of this home's jobs says of it. */
   public String whereIs(String id) {
     Stage.Dispatched out = (Stage.Dispatched) disk.job(id).history().stage();
-    return fleet.node(out.node()).core.worker().describe(out.run());
+    Core holder = fleet.node(out.node()).core;
+    return holder
+        .marshal()
+        .describe(out.run())
+        .orElseGet(() -> holder.worker().describe(out.run()));
   }
 
   boolean isSettled() {
     return core.home().jobs().size() == 0
+        && core.marshal().isIdle()
         && core.worker().isIdle()
         && !core.worker().holdsOutcomesFor(home -> true)
         && launcher.residents() == 0

@@ -98,6 +98,9 @@ public final class Storm {
       node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
       nodes.add(node);
     }
+    if (random.nextBoolean()) {
+      nodes.forEach(node -> node.settings.coordinator = "n1");
+    }
     nodes.forEach(SimNode::start);
   }
 
@@ -113,6 +116,9 @@ public final class Storm {
       case 2, 3 -> job.require("node", anyNode().name);
       case 4 -> job.estimate(work.dividedBy(10));
       default -> job.estimate(work);
+    }
+    if (!mild && random.nextInt(12) == 0) {
+      job.workers(2).memory(new ByteSize(random.nextInt(500))).requires(Map.of());
     }
     if (random.nextInt(3) == 0) {
       job.input(SimCargo.INPUT).output("out");
@@ -206,7 +212,8 @@ public final class Storm {
     int reruns = 0;
     for (Map.Entry<String, SimNode> submitted : homes.entrySet()) {
       Job job = submitted.getValue().job(submitted.getKey());
-      List<SimLauncher.Start> starts = fleet.starts(submitted.getKey());
+      List<SimLauncher.Start> starts =
+          fleet.starts(submitted.getKey()).stream().filter(start -> start.rank() == 0).toList();
       if (job != null) {
         endings.merge(job.state(), 1, Integer::sum);
         reruns += Math.max(0, starts.size() - 1);

@@ -1,0 +1,55 @@
+package dev.edgewise.node.barrier;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.calls.GangQuery;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.RunId;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * The barriers of the gangs whose rank 0 is on this node, so that they outlive no part of their
+ * gang.
+ */
+public final class Barriers {
+  private final Loop loop;
+  private final Predicate<RunId> isHeld;
+  private final Map<RunId, Barrier> byLeader = new HashMap<>();
+
+  /** A barrier lasts for as long as this node holds its leader's run, ended or not. */
+  public Barriers(Loop loop, Predicate<RunId> isHeld) {
+    this.loop = loop;
+    this.isHeld = isHeld;
+  }
+
+  public Future<GangQuery.Gathered> arrive(GangQuery.Arrive arrival) {
+    Future<List<JsonNode>> released =
+        barrierOf(arrival.leader()).arrive(arrival.rank(), arrival.worldSize(), arrival.step());
+    Promise<List<JsonNode>> answer = Promise.promise();
+    Loop.Alarm limit =
+        loop.after(Durations.toMicros(arrival.hold()), () -> answer.tryComplete(List.of()));
+    released.onComplete(answer::tryComplete, answer::tryFail);
+    return answer.future().andThen(answered -> limit.cancel()).map(GangQuery.Gathered::new);
+  }
+
+  public Future<Boolean> workerEnded(GangQuery.WorkerEnded end) {
+    barrierOf(end.leader()).workerEnded(end.rank());
+    return Future.succeededFuture(true);
+  }
+
+  private Barrier barrierOf(RunId leader) {
+    if (!isHeld.test(leader)) {
+      throw new EdgewiseException(409, "the gang has ended");
+    }
+    if (!byLeader.containsKey(leader)) {
+      byLeader.keySet().removeIf(isHeld.negate());
+    }
+    return byLeader.computeIfAbsent(leader, unused -> new Barrier());
+  }
+}

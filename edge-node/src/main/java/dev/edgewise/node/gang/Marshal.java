@@ -1,0 +1,407 @@
+package dev.edgewise.node.gang;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.home.Patience;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.protocol.Order;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.RunAt;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Seat;
+import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sideline;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs gangs for their homes: reserves devices all or none, starts the workers, ends them as one.
+ */
+public final class Marshal {
+  /*
+   * To a home this is a worker, and to each worker a home, so attempts, retries, fencing and
+   * reconciliation are the ordinary ones. As there, nothing is said before it is durable: workers
+   * start after the start is journalled, and are forgotten after the end is.
+   */
+  private static final String TOPIC = "gang";
+  private static final int MAX_GANGS = 10_000;
+  private static final Duration MEETING_TIME = Duration.ofMinutes(1);
+  private static final long RETRY_MICROS = 1_000_000;
+
+  /** What a marshal is built from. The supplier lists every known node, this one included. */
+  public record Parts(
+      NodeProfile profile,
+      Loop loop,
+      Notebook notebook,
+      Post post,
+      Supplier<List<Server>> servers,
+      Seating seating,
+      Sideline sideline) {}
+
+  private final Parts parts;
+  private final Loop loop;
+  private final Post post;
+  private final Notebook notebook;
+  private final Patience patience;
+  private final GangTimes times;
+  private final Planning planning;
+  private final Map<RunId, GangRun> gangs = new LinkedHashMap<>();
+  private final Map<Long, GangRun> byCrew = new LinkedHashMap<>();
+  private final Map<String, Long> silentSince = new HashMap<>();
+  private final long bornMicros;
+  private long lastCrew;
+
+  public Marshal(Parts parts, Patience patience) {
+    this.parts = parts;
+    this.loop = parts.loop();
+    this.post = parts.post();
+    this.notebook = parts.notebook();
+    this.patience = patience;
+    this.bornMicros = loop.nowMicros();
+    this.times = new GangTimes(notebook);
+    this.planning = new Planning(parts, times, gangs.values(), this::carryOut);
+    // Incarnations are about a millisecond count, so no start reuses the keys of another.
+    this.lastCrew = -(parts.profile().incarnation() << 20);
+  }
+
+  /** Takes up the gangs that had started, before any session does. */
+  public void recover(Notes notes) {
+    times.recover(notes);
+    for (GangRun.Saved saved : notes.under(TOPIC, GangRun.Saved.class)) {
+      GangRun gang = new GangRun(saved.order(), loop.nowMicros());
+      gang.crew = saved.crew();
+      gang.outcome = saved.outcome();
+      gang.phase = saved.outcome() == null ? GangRun.Phase.RUNNING : GangRun.Phase.ENDED;
+      gang.seatedMicros = loop.nowMicros();
+      gangs.put(saved.order().run(), gang);
+      byCrew.put(saved.crew().key(), gang);
+      saved.crew().stores().keySet().forEach(node -> silentSince.put(node, loop.nowMicros()));
+    }
+  }
+
+  public boolean isIdle() {
+    return gangs.isEmpty();
+  }
+
+  /** Refuses a gang that could never run on the known nodes, or that there is no room to queue. */
+  public void check(String tenant, JobSpec gang, boolean knowsAllNodes, Reply<Boolean> fits) {
+    if (gangs.size() >= MAX_GANGS) {
+      fits.refuse(new EdgewiseException(429, fullness()));
+      return;
+    }
+    List<NodeProfile> nodes = parts.servers().get().stream().map(Server::profile).toList();
+    parts
+        .sideline()
+        .run(
+            () -> parts.seating().refusal(tenant, gang, nodes),
+            // Just after a start, the nodes that it would fit on may be about to show up.
+            fits.after(
+                (Optional<String> refusal) ->
+                    refusal
+                        .filter(why -> knowsAllNodes || isPast(bornMicros, MEETING_TIME))
+                        .ifPresentOrElse(
+                            why ->
+                                fits.refuse(
+                                    new EdgewiseException(400, "the gang can never run: " + why)),
+                            () -> fits.ok(true))));
+  }
+
+  /**
+   * Says what a gang is doing, to follow "it is"; empty if the run is no gang of this marshal's.
+   */
+  public Optional<String> describe(RunId run) {
+    return Optional.ofNullable(gangs.get(run)).map(GangRun::describe);
+  }
+
+  /** Hands back the gangs that have not started. */
+  public void drain(Supplier<BoardEntry> entry) {
+    for (GangRun gang : List.copyOf(gangs.values())) {
+      if (gang.phase == GangRun.Phase.WAITING || gang.phase == GangRun.Phase.RESERVING) {
+        forget(gang.order.run());
+        post.send(gang.order.home(), new PeerMessage.Declined(gang.order.run(), entry.get()));
+      }
+    }
+  }
+
+  /** Takes a home's offer of a whole gang. */
+  public void consider(Order order) {
+    if (gangs.containsKey(order.run())) {
+      return;
+    }
+    if (gangs.size() >= MAX_GANGS) {
+      post.send(
+          order.home(),
+          new PeerMessage.Finished(order.run(), Outcome.unreported(JobState.FAILED, fullness())));
+      return;
+    }
+    gangs.put(order.run(), new GangRun(order, loop.nowMicros()));
+    planning.request();
+  }
+
+  /** Lets go of a gang that its home has finished with. Any other run is passed over. */
+  public void forget(RunId run) {
+    GangRun gang = gangs.remove(run);
+    if (gang == null) {
+      return;
+    }
+    Crew crew = gang.crew;
+    if (crew != null) {
+      byCrew.remove(crew.key());
+      notebook.erase(
+          TOPIC,
+          gang.id(),
+          () -> {
+            crew.runs().forEach(this::dismiss);
+            planning.request();
+          });
+    } else {
+      planning.request();
+    }
+  }
+
+  /** Forgets the gangs of a home that the fleet no longer trusts. */
+  public void expel(String home) {
+    gangs.keySet().stream().filter(run -> run.home().equals(home)).toList().forEach(this::forget);
+  }
+
+  /** Takes word of one of a gang's workers. */
+  public void receive(String node, PeerMessage.ToHome message) {
+    GangRun gang = byCrew.get(message.run().job());
+    int rank = message.run().dispatch();
+    if (gang == null || !gang.needs(message.run())) {
+      if (!(message instanceof PeerMessage.Declined)) {
+        notebook.afterWrites(() -> dismiss(new RunAt(node, message.run())));
+      }
+    } else if (message instanceof PeerMessage.Ready ready) {
+      workerIsReady(gang, rank, ready.rendezvous());
+    } else if (message instanceof PeerMessage.Declined) {
+      lose(gang, node + " declined worker " + rank);
+    } else if (message instanceof PeerMessage.Finished finished) {
+      if (gang.hasStarted()
+          || (gang.phase == GangRun.Phase.RESERVING
+              && finished.outcome().state() == JobState.FAILED)) {
+        gang.workerEnded(rank, finished.outcome()).ifPresent(outcome -> end(gang, outcome));
+      } else {
+        lose(gang, node + " dropped worker " + rank);
+      }
+    }
+  }
+
+  /** Repeats to a node all that it should know, as a home and as a worker. */
+  public void sessionStarted(String node, String store) {
+    silentSince.remove(node);
+    for (GangRun gang : List.copyOf(gangs.values())) {
+      if (gang.order.home().equals(node)) {
+        report(gang);
+      }
+      String chosenStore = gang.holdsDevices() ? gang.crew().stores().get(node) : null;
+      if (chosenStore == null) {
+        continue;
+      }
+      if (!chosenStore.equals(store)) {
+        lose(gang, node + " came back with a new data directory");
+      } else if (gang.phase == GangRun.Phase.RESERVING) {
+        lose(gang, node + " was out of reach");
+      } else if (gang.phase == GangRun.Phase.RUNNING) {
+        offer(gang, node::equals);
+      }
+    }
+    replanIfAnyWaits();
+  }
+
+  public void sessionEnded(String node) {
+    for (GangRun gang : List.copyOf(byCrew.values())) {
+      if (gang.crew().stores().containsKey(node)) {
+        silentSince.putIfAbsent(node, loop.nowMicros());
+        if (gang.phase == GangRun.Phase.RESERVING) {
+          lose(gang, node + " fell silent");
+        }
+      }
+    }
+  }
+
+  /** Gives up on what has taken too long, and looks at the queue again. Call it once a second. */
+  public void tick() {
+    for (GangRun gang : List.copyOf(byCrew.values())) {
+      if (gang.phase == GangRun.Phase.RESERVING
+          && isPast(gang.seatedMicros, patience.giveUpAfter())) {
+        lose(gang, "its reservation expired");
+      } else if (gang.phase == GangRun.Phase.RUNNING) {
+        List<String> nodes = gang.unfinishedWorkers().stream().map(RunAt::node).toList();
+        // When all are silent it may be this node that is cut off, from a gang that is healthy.
+        Duration limit =
+            silentSince.keySet().containsAll(nodes) ? patience.giveUpAfter() : patience.moveAfter();
+        nodes.stream()
+            .filter(node -> isPast(silentSince.getOrDefault(node, loop.nowMicros() + 1), limit))
+            .findFirst()
+            .ifPresent(node -> lose(gang, node + " was silent for " + Durations.format(limit)));
+      }
+    }
+    if (byCrew.isEmpty()) {
+      silentSince.clear();
+    }
+    replanIfAnyWaits();
+  }
+
+  private void replanIfAnyWaits() {
+    if (gangs.size() > byCrew.size()) {
+      planning.request();
+    }
+  }
+
+  private boolean isPast(long sinceMicros, Duration limit) {
+    return loop.nowMicros() - sinceMicros >= Durations.toMicros(limit);
+  }
+
+  private void carryOut(Seating.Scene scene, Seating.Plan plan) {
+    Map<String, Seating.Applicant> applicants = scene.gangsById();
+    Map<String, NodeProfile> up =
+        parts.servers().get().stream()
+            .filter(server -> server.unavailable().isEmpty())
+            .map(Server::profile)
+            .collect(Collectors.toMap(NodeProfile::name, node -> node));
+    for (GangRun gang : List.copyOf(gangs.values())) {
+      Seating.Grant grant = plan.starts().get(gang.id());
+      String eviction = plan.evictions().get(gang.id());
+      if (eviction != null) {
+        lose(gang, eviction);
+      } else if (grant != null
+          && gang.phase == GangRun.Phase.WAITING
+          && grant.places().stream().allMatch(place -> up.containsKey(place.node()))) {
+        reserve(
+            gang,
+            Crew.of(
+                parts.profile().name(),
+                --lastCrew,
+                grant,
+                up,
+                requireNonNull(applicants.get(gang.id())),
+                loop.wallTime()));
+      } else {
+        gang.reason = plan.reasons().getOrDefault(gang.id(), gang.reason);
+      }
+    }
+  }
+
+  private void reserve(GangRun gang, Crew crew) {
+    gang.phase = GangRun.Phase.RESERVING;
+    gang.crew = crew;
+    gang.seatedMicros = loop.nowMicros();
+    gang.ready.clear();
+    byCrew.put(crew.key(), gang);
+    offer(gang, node -> true);
+  }
+
+  private void workerIsReady(GangRun gang, int rank, Seat.@Nullable Rendezvous rendezvous) {
+    gang.ready.set(rank);
+    if (rendezvous != null) {
+      gang.rendezvous = rendezvous;
+    }
+    if (gang.phase == GangRun.Phase.RESERVING
+        && gang.ready.cardinality() == gang.order.spec().worldSize()) {
+      gang.phase = GangRun.Phase.STARTING;
+      gang.crew = gang.crew().meetingAt(requireNonNull(gang.rendezvous), loop.wallTime());
+      gang.seatedMicros = loop.nowMicros();
+      notebook.put(
+          TOPIC,
+          gang.id(),
+          gang.saved(),
+          () -> {
+            if (gang.phase == GangRun.Phase.STARTING && gangs.containsKey(gang.order.run())) {
+              gang.phase = GangRun.Phase.RUNNING;
+              report(gang);
+              // A node that was replaced meanwhile has ended the gang, so these reach the chosen
+              // ones.
+              offer(gang, node -> true);
+            }
+          });
+    }
+  }
+
+  private void offer(GangRun gang, Predicate<String> nodes) {
+    List<PeerMessage.Offer> offers = gang.crew().offers(gang.order);
+    gang.unfinishedWorkers().stream()
+        .filter(run -> nodes.test(run.node()))
+        .forEach(run -> post.send(run.node(), offers.get(run.id().dispatch())));
+  }
+
+  /** A gang that has not started goes back to the queue, at no cost to its retries. */
+  private void lose(GangRun gang, String why) {
+    if (gang.hasStarted()) {
+      end(gang, gang.lost(why));
+    } else if (gang.phase == GangRun.Phase.RESERVING) {
+      byCrew.remove(gang.crew().key());
+      gang.crew().runs().forEach(this::dismiss);
+      gang.phase = GangRun.Phase.WAITING;
+      gang.crew = null;
+      gang.reason = "to try again, as " + why;
+      gang.notBeforeMicros = loop.nowMicros() + RETRY_MICROS;
+      planning.request();
+    }
+  }
+
+  private void end(GangRun gang, Outcome outcome) {
+    gang.phase = GangRun.Phase.ENDING;
+    gang.outcome = outcome;
+    if (outcome.state() == JobState.SUCCEEDED && outcome.runTime() != null) {
+      times.learn(gang.order.spec(), gang.crew().span(), outcome.runTime());
+    }
+    notebook.put(
+        TOPIC,
+        gang.id(),
+        gang.saved(),
+        () -> {
+          gang.phase = GangRun.Phase.ENDED;
+          gang.crew().runs().stream().filter(run -> !gang.needs(run.id())).forEach(this::dismiss);
+          report(gang);
+          planning.request();
+        });
+  }
+
+  private void report(GangRun gang) {
+    RunId run = gang.order.run();
+    boolean launched =
+        gang.phase.compareTo(GangRun.Phase.RUNNING) >= 0 && gang.crew().master() != null;
+    if (launched) {
+      post.send(run.home(), new PeerMessage.Seated(run, gang.crew().runs()));
+    }
+    post.send(
+        run.home(),
+        gang.phase == GangRun.Phase.ENDED
+            ? new PeerMessage.Finished(run, requireNonNull(gang.outcome))
+            : new PeerMessage.Progress(
+                run,
+                launched ? JobState.RUNNING : JobState.QUEUED,
+                null,
+                launched ? gang.crew().since() : null,
+                0));
+  }
+
+  private void dismiss(RunAt worker) {
+    post.send(worker.node(), new PeerMessage.Forget(worker.id()));
+  }
+
+  private String fullness() {
+    return "%s is full: it holds its limit of %d gangs"
+        .formatted(parts.profile().name(), MAX_GANGS);
+  }
+}
