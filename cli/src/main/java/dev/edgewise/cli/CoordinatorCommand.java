@@ -1,16 +1,19 @@
 package dev.edgewise.cli;
-import picocli.CommandLine.Option;
 
 import dev.edgewise.coordinator.Coordinator;
 import java.io.IOException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "coordinator",
     description = "Run the node that speaks for a fleet. Its first start creates the fleet.",
     sortOptions = false)
 final class CoordinatorCommand extends ServerCommand {
-  @Option(names = "--cells", paramLabel = "FILE", description = "The cells that tenants own, in HiveD's YAML.")
+  @Option(
+      names = "--cells",
+      paramLabel = "FILE",
+      description = "The cells that tenants own, in HiveD's YAML.")
   void cells(String value) {
     flags.put("cells", value);
   }

@@ -67,12 +67,16 @@ abstract class ServerCommand implements Callable<Integer> {
     flags.put("slots", value);
   }
 
-  @Option(names = "--gpus", paramLabel = "INDEX", split = ",", description = "The GPUs that it offers to gangs, like 0,1 (default: its slots).")
+  @Option(
+      names = "--gpus",
+      paramLabel = "INDEX",
+      split = ",",
+      description = "The GPUs that it offers to gangs, like 0,1 (default: its slots).")
   void gpus(List<Integer> values) {
     values.forEach(flags.putArray("gpus")::add);
   }
 
-@Option(
+  @Option(
       names = "--speed",
       paramLabel = "X",
       description = "Its speed, relative to what estimates assume (default: 1).")

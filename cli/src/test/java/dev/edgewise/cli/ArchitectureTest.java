@@ -115,7 +115,8 @@ class ArchitectureTest {
             "dev.edgewise.node.core..",
             "dev.edgewise.node.protocol..",
             "dev.edgewise.node.home..",
-            "dev.edgewise.node.worker..", "dev.edgewise.node.gang..",
+            "dev.edgewise.node.worker..",
+            "dev.edgewise.node.gang..",
             "dev.edgewise.node.peers..")
         .should()
         .dependOnClassesThat(

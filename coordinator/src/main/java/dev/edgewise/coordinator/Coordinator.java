@@ -1,13 +1,11 @@
 package dev.edgewise.coordinator;
-import dev.edgewise.coordinator.cells.CellsFile;
-import dev.edgewise.coordinator.cells.CellSeating;
-import dev.edgewise.node.gang.Seating;
-import dev.edgewise.node.gang.SharedSeating;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.coordinator.cells.CellSeating;
+import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.node.Node;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
@@ -17,6 +15,8 @@ import dev.edgewise.node.fleet.Enrolled;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.FleetMember;
 import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.gang.Seating;
+import dev.edgewise.node.gang.SharedSeating;
 import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.link.LinkMessage;
 import dev.edgewise.node.service.Services;
@@ -73,10 +73,12 @@ public final class Coordinator implements Coordination {
   @Override
   public Seating seating() {
     Duration reserveAfter = config.gangs().reserveAfter();
-    return config.cells() == null ? new SharedSeating(reserveAfter) : new CellSeating(CellsFile.read(config.cells()), reserveAfter);
+    return config.cells() == null
+        ? new SharedSeating(reserveAfter)
+        : new CellSeating(CellsFile.read(config.cells()), reserveAfter);
   }
 
-@Override
+  @Override
   public Future<?> start(
       Services services, FleetMember self, Context context, Roster.Contact contact) {
     running = new Running(services, self, context);

@@ -1,19 +1,21 @@
 package dev.edgewise.coordinator;
-import org.junit.jupiter.api.io.TempDir;
-import dev.edgewise.api.internal.Wire;
-import org.junit.jupiter.api.Test;
-import java.time.Instant;
-import java.nio.file.Files;
-import java.nio.file.Path;
+
+import static dev.edgewise.node.TestNode.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import java.util.Map;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
-import dev.edgewise.api.Job;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.edgewise.node.TestNode.eventually;
 class TenantGangsTest {
   private static final String CELLS =
       """
@@ -56,21 +58,33 @@ class TenantGangsTest {
 
       awaitState(blue, "entitled", JobState.RUNNING);
       awaitState(red, "borrowing", JobState.LOST);
-      assertThat(get(red, "borrowing").job().reason()).isEqualTo("it was preempted by a gang of another tenant");
-      assertThat(get(red, "own").job()).extracting(Job::state, Job::startedAt).containsExactly(JobState.RUNNING, startedAt);
-      eventually(() -> assertThat(get(red, "queued/explain").text()).contains("in its tenant's cells", "the gang own"));
+      assertThat(get(red, "borrowing").job().reason())
+          .isEqualTo("it was preempted by a gang of another tenant");
+      assertThat(get(red, "own").job())
+          .extracting(Job::state, Job::startedAt)
+          .containsExactly(JobState.RUNNING, startedAt);
+      eventually(
+          () ->
+              assertThat(get(red, "queued/explain").text())
+                  .contains("in its tenant's cells", "the gang own"));
 
       submit(red, gang("urgent", 1).priority(5));
       awaitState(red, "urgent", JobState.RUNNING);
       awaitState(red, "queued", JobState.RUNNING);
       assertThat(get(red, "own").job().reason()).isEqualTo("it was preempted by the gang urgent");
       assertThat(get(blue, "entitled").job().state()).isEqualTo(JobState.RUNNING);
-      Map.of("urgent", red, "queued", red, "entitled", blue).forEach((id, token) -> north.send("DELETE", "/v1/jobs/" + id, "", token));
+      Map.of("urgent", red, "queued", red, "entitled", blue)
+          .forEach((id, token) -> north.send("DELETE", "/v1/jobs/" + id, "", token));
     }
   }
 
   private static String token(TestFleet fleet, String tenant) {
-    return fleet.coordinator.post("/v1/tokens", "{\"role\": \"submit\", \"tenant\": \"" + tenant + "\"}").json().get("token").asText();
+    return fleet
+        .coordinator
+        .post("/v1/tokens", "{\"role\": \"submit\", \"tenant\": \"" + tenant + "\"}")
+        .json()
+        .get("token")
+        .asText();
   }
 
   private static JobSpec.Builder gang(String id, int workers) {

@@ -106,16 +106,25 @@ final class JobOptions {
       description = "A file in its directory to keep. Repeatable.")
   List<String> outputs = new ArrayList<>();
 
-  @Option(names = "--workers", paramLabel = "N", description = "Run a gang: N copies that start together.")
+  @Option(
+      names = "--workers",
+      paramLabel = "N",
+      description = "Run a gang: N copies that start together.")
   @Nullable Integer workers;
 
-  @Option(names = "--gpus", paramLabel = "N", description = "GPUs for each worker. Default: one device of any kind.")
+  @Option(
+      names = "--gpus",
+      paramLabel = "N",
+      description = "GPUs for each worker. Default: one device of any kind.")
   @Nullable Integer gpus;
 
-  @Option(names = "--priority", paramLabel = "N", description = "A gang's rank in its tenant's cells; -1 borrows idle devices.")
+  @Option(
+      names = "--priority",
+      paramLabel = "N",
+      description = "A gang's rank in its tenant's cells; -1 borrows idle devices.")
   @Nullable Integer priority;
 
-/** Leaves everything from the program's name on to the job, with or without {@code --}. */
+  /** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec verb) {
@@ -126,7 +135,9 @@ final class JobOptions {
 
   boolean anyGiven() {
     return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
-        || Stream.of(id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers, gpus, priority)
+        || Stream.of(
+                id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers,
+                gpus, priority)
             .anyMatch(Objects::nonNull);
   }
 
@@ -161,7 +172,11 @@ final class JobOptions {
           pairs("--require", requires),
           parse("--memory", memory, ByteSize::parse),
           kind,
-          files, outputs, workers, gpus, priority);
+          files,
+          outputs,
+          workers,
+          gpus,
+          priority);
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

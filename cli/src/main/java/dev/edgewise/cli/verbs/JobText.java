@@ -44,7 +44,12 @@ final class JobText {
         .field("requires", pairs(spec.requires()))
         .field("home", job.home())
         .field("node", job.slot() == null ? job.node() : job.node() + ", slot " + job.slot())
-        .field("workers", job.workerNodes().isEmpty() ? spec.workers() : shorten(spec.workers() + ", on " + String.join(" ", job.workerNodes()), DETAIL_WIDTH))
+        .field(
+            "workers",
+            job.workerNodes().isEmpty()
+                ? spec.workers()
+                : shorten(
+                    spec.workers() + ", on " + String.join(" ", job.workerNodes()), DETAIL_WIDTH))
         .field("attempt", job.attempt() + " of at most " + (spec.retries() + 1))
         .field("exit code", job.exitCode())
         .field(

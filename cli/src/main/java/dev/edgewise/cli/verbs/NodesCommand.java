@@ -24,8 +24,8 @@ public final class NodesCommand extends Verb {
     Table table =
         new Table()
             .row(
-                "NAME", "SITE", "STATE", "SLOTS", "GPUS", "SPEED", "QUEUED", "RUNNING", "PAUSED", "BACKLOG",
-                "RTT", "LABELS");
+                "NAME", "SITE", "STATE", "SLOTS", "GPUS", "SPEED", "QUEUED", "RUNNING", "PAUSED",
+                "BACKLOG", "RTT", "LABELS");
     for (NodeInfo each : nodes.items()) {
       Map<String, String> labels = new HashMap<>(each.labels());
       labels.remove("node");
@@ -34,7 +34,8 @@ public final class NodesCommand extends Verb {
           each.name(),
           each.site(),
           each.state().name().toLowerCase(Locale.ROOT),
-          each.slots(), each.gpus().size(),
+          each.slots(),
+          each.gpus().size(),
           each.speed(),
           each.queued(),
           each.running(),

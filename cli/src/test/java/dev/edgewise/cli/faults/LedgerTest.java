@@ -67,6 +67,8 @@ class LedgerTest {
         null,
         null,
         null,
-        0, List.of(), List.of());
+        0,
+        List.of(),
+        List.of());
   }
 }

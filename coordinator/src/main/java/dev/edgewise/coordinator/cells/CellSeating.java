@@ -1,42 +1,45 @@
 package dev.edgewise.coordinator.cells;
-import java.util.Map;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.algorithms.hived.CellAllocator;
-import java.util.ArrayList;
-import dev.edgewise.node.gang.Seating;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.edgewise.algorithms.hived.Layout;
-import java.util.stream.Stream;
-import java.util.Optional;
-import dev.edgewise.algorithms.spin.Span;
-import java.util.HashSet;
-import dev.edgewise.algorithms.hived.Allocation;
-import java.util.Set;
-import java.time.Duration;
-import dev.edgewise.node.protocol.NodeProfile;
-import java.util.Collections;
-import dev.edgewise.algorithms.hived.TenantView;
-import java.util.TreeMap;
-import dev.edgewise.algorithms.hived.GangRequest;
-import java.util.List;
-import dev.edgewise.node.gang.SpinPool;
-import dev.edgewise.node.access.Grant;
-import java.util.HashMap;
-import static java.util.Objects.requireNonNullElseGet;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
+import dev.edgewise.algorithms.hived.Allocation;
+import dev.edgewise.algorithms.hived.CellAllocator;
+import dev.edgewise.algorithms.hived.GangRequest;
+import dev.edgewise.algorithms.hived.Layout;
 import dev.edgewise.algorithms.hived.Outcome;
-/** SPIN within each tenant's cells, which HiveD then binds to hardware. docs/gangs.md has the rules. */
+import dev.edgewise.algorithms.hived.TenantView;
+import dev.edgewise.algorithms.spin.Span;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.access.Grant;
+import dev.edgewise.node.gang.Seating;
+import dev.edgewise.node.gang.SpinPool;
+import dev.edgewise.node.protocol.NodeProfile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * SPIN within each tenant's cells, which HiveD then binds to hardware. docs/gangs.md has the rules.
+ */
 public final class CellSeating implements Seating {
   private static final String PINNED_CELL = "cell";
   private static final String DEVICE_TYPE = "device";
 
   private record PoolName(String tenant, String name, boolean pinned) {}
 
-  
   private final List<String> nodes;
   private final CellAllocator allocator;
   private final Duration reserveAfter;
@@ -52,7 +55,7 @@ public final class CellSeating implements Seating {
   private final Set<NodeProfile> misdeclared = new HashSet<>();
 
   public CellSeating(Layout layout, Duration reserveAfter) {
-    
+
     this.nodes = layout.nodes();
     this.allocator = new CellAllocator(layout);
     this.reserveAfter = reserveAfter;
@@ -60,27 +63,53 @@ public final class CellSeating implements Seating {
 
   @Override
   public Optional<String> refusal(String tenant, JobSpec gang, List<NodeProfile> known) {
-    return gang.requires().keySet().stream().filter(label -> !label.equals(PINNED_CELL) && !label.equals(DEVICE_TYPE)).findFirst()
-        .map(label -> "tenants' cells decide where gangs run, so it can require cell=ID or device=TYPE, but not " + label)
+    return gang.requires().keySet().stream()
+        .filter(label -> !label.equals(PINNED_CELL) && !label.equals(DEVICE_TYPE))
+        .findFirst()
+        .map(
+            label ->
+                "tenants' cells decide where gangs run, so it can require cell=ID or device=TYPE, but not "
+                    + label)
         .or(() -> allocator.refusal(request("", tenant, gang)).map(Outcome::reason));
   }
 
   @Override
   public Plan plan(Scene scene) {
     Plan plan = Plan.empty();
-    Map<String, NodeProfile> up = scene.hosts().stream().map(Host::profile).collect(Collectors.toMap(NodeProfile::name, node -> node));
+    Map<String, NodeProfile> up =
+        scene.hosts().stream()
+            .map(Host::profile)
+            .collect(Collectors.toMap(NodeProfile::name, node -> node));
     misdeclared.retainAll(up.values());
-    nodes.forEach(node -> allocator.setHealthy(node, up.containsKey(node) && up.get(node).commands() && !misdeclared.contains(up.get(node))));
+    nodes.forEach(
+        node ->
+            allocator.setHealthy(
+                node,
+                up.containsKey(node)
+                    && up.get(node).commands()
+                    && !misdeclared.contains(up.get(node))));
     follow(scene, plan);
     Round round = new Round(scene, up, plan);
     List<Applicant> able = new ArrayList<>();
     for (Applicant gang : scene.waiting()) {
-      refusal(gang.tenant(), gang.spec(), List.of()).ifPresentOrElse(why -> plan.reasons().put(gang.id(), "for other cells: " + why), () -> able.add(gang));
+      refusal(gang.tenant(), gang.spec(), List.of())
+          .ifPresentOrElse(
+              why -> plan.reasons().put(gang.id(), "for other cells: " + why),
+              () -> able.add(gang));
     }
-    Map<Boolean, List<Applicant>> bySpin = able.stream().collect(Collectors.partitioningBy(gang -> priority(gang.spec()) == 0 && !preempting.contains(gang.id())));
-    List<Applicant> byHiveD = requireNonNull(bySpin.get(false)).stream().sorted(Comparator.comparingInt(gang -> -priority(gang.spec()))).toList();
+    Map<Boolean, List<Applicant>> bySpin =
+        able.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    gang -> priority(gang.spec()) == 0 && !preempting.contains(gang.id())));
+    List<Applicant> byHiveD =
+        requireNonNull(bySpin.get(false)).stream()
+            .sorted(Comparator.comparingInt(gang -> -priority(gang.spec())))
+            .toList();
     byHiveD.stream().filter(gang -> priority(gang.spec()) >= 0).forEach(round::ask);
-    requireNonNull(bySpin.get(true)).stream().collect(Collectors.groupingBy(Applicant::tenant, TreeMap::new, Collectors.toList())).forEach(round::spin);
+    requireNonNull(bySpin.get(true)).stream()
+        .collect(Collectors.groupingBy(Applicant::tenant, TreeMap::new, Collectors.toList()))
+        .forEach(round::spin);
     byHiveD.stream().filter(gang -> priority(gang.spec()) < 0).forEach(round::ask);
     return plan;
   }
@@ -112,12 +141,25 @@ public final class CellSeating implements Seating {
   // A gang from before there were cells has no type, so it is restored nowhere and evicted.
   private static Allocation allocationOf(Holder holder) {
     Applicant gang = holder.gang();
-    return requireNonNullElseGet(holder.grant().cells(), () -> new Allocation(request(gang.id(), gang.tenant(), gang.spec()), "",
-        holder.grant().places().stream().map(place -> new Allocation.Member(place.node(), place.devices(), List.of())).toList()));
+    return requireNonNullElseGet(
+        holder.grant().cells(),
+        () ->
+            new Allocation(
+                request(gang.id(), gang.tenant(), gang.spec()),
+                "",
+                holder.grant().places().stream()
+                    .map(place -> new Allocation.Member(place.node(), place.devices(), List.of()))
+                    .toList()));
   }
 
   private static GangRequest request(String id, String tenant, JobSpec gang) {
-    return new GangRequest(id, tenant, priority(gang), Collections.nCopies(gang.worldSize(), gang.devicesEach()), gang.requires().get(DEVICE_TYPE), gang.requires().get(PINNED_CELL));
+    return new GangRequest(
+        id,
+        tenant,
+        priority(gang),
+        Collections.nCopies(gang.worldSize(), gang.devicesEach()),
+        gang.requires().get(DEVICE_TYPE),
+        gang.requires().get(PINNED_CELL));
   }
 
   private static int priority(JobSpec gang) {
@@ -136,7 +178,9 @@ public final class CellSeating implements Seating {
       this.up = up;
       this.plan = plan;
       this.gangs = scene.gangsById();
-      this.holders = scene.holders().stream().collect(Collectors.toMap(holder -> holder.gang().id(), holder -> holder));
+      this.holders =
+          scene.holders().stream()
+              .collect(Collectors.toMap(holder -> holder.gang().id(), holder -> holder));
     }
 
     void ask(Applicant gang) {
@@ -147,32 +191,59 @@ public final class CellSeating implements Seating {
       List<Applicant> left = new ArrayList<>(oldestFirst);
       for (TenantView.Pool cells : allocator.view(tenant).pools()) {
         VirtualMachines machines = new VirtualMachines(cells);
-        SpinPool pool = pools.computeIfAbsent(new PoolName(tenant, cells.name(), cells.pinned()), unused -> new SpinPool(reserveAfter));
+        SpinPool pool =
+            pools.computeIfAbsent(
+                new PoolName(tenant, cells.name(), cells.pinned()),
+                unused -> new SpinPool(reserveAfter));
         List<Applicant> allowed = left.stream().filter(gang -> mayUse(gang.spec(), cells)).toList();
-        Map<String, List<Place>> starts = pool.decide(scene.now(), machines.healthy(), machines.holds(this::hold),
-            allowed.stream().map(gang -> new SpinPool.Entry(VirtualMachines.asSeenWithinCells(gang), machines.names())).toList());
+        Map<String, List<Place>> starts =
+            pool.decide(
+                scene.now(),
+                machines.healthy(),
+                machines.holds(this::hold),
+                allowed.stream()
+                    .map(
+                        gang ->
+                            new SpinPool.Entry(
+                                VirtualMachines.asSeenWithinCells(gang), machines.names()))
+                    .toList());
         for (Applicant gang : allowed) {
           List<Place> places = starts.get(gang.id());
           if (places == null) {
-            pool.whyWaiting(gang.id(), scene.now(), id -> requireNonNull(gangs.get(id)).nameFor(tenant)).ifPresent(why -> plan.reasons().put(gang.id(), "in its tenant's cells " + why));
+            pool.whyWaiting(
+                    gang.id(), scene.now(), id -> requireNonNull(gangs.get(id)).nameFor(tenant))
+                .ifPresent(why -> plan.reasons().put(gang.id(), "in its tenant's cells " + why));
           } else {
             left.remove(gang);
-            settle(gang, allocator.request(request(gang.id(), tenant, gang.spec()), places.stream().map(Place::devices).toList()));
+            settle(
+                gang,
+                allocator.request(
+                    request(gang.id(), tenant, gang.spec()),
+                    places.stream().map(Place::devices).toList()));
           }
         }
       }
-      left.forEach(gang -> plan.reasons().putIfAbsent(gang.id(), "for more of the nodes in the cells to be up, with the devices that the cells give them"));
+      left.forEach(
+          gang ->
+              plan.reasons()
+                  .putIfAbsent(
+                      gang.id(),
+                      "for more of the nodes in the cells to be up, with the devices that the cells give them"));
     }
 
     private SpinPool.Hold hold(String id, List<SpinPool.Device> devices) {
       Holder holder = holders.get(id);
-      return holder == null ? new SpinPool.Hold(devices, scene.now(), requireNonNull(gangs.get(id)).estimate(Span.ONE_NODE))
+      return holder == null
+          ? new SpinPool.Hold(
+              devices, scene.now(), requireNonNull(gangs.get(id)).estimate(Span.ONE_NODE))
           : new SpinPool.Hold(devices, holder.since(), holder.estimate());
     }
 
     private static boolean mayUse(JobSpec gang, TenantView.Pool cells) {
       return Objects.equals(gang.requires().get(PINNED_CELL), cells.pinned() ? cells.name() : null)
-          && gang.requires().getOrDefault(DEVICE_TYPE, cells.deviceType()).equals(cells.deviceType());
+          && gang.requires()
+              .getOrDefault(DEVICE_TYPE, cells.deviceType())
+              .equals(cells.deviceType());
     }
 
     private void settle(Applicant gang, Outcome outcome) {
@@ -181,7 +252,15 @@ public final class CellSeating implements Seating {
         start(gang, bind.allocation());
       } else if (outcome instanceof Outcome.Preempt preempt) {
         preempting.add(gang.id());
-        preempt.victims().forEach(victim -> plan.evictions().put(victim, "it was preempted by " + gang.nameFor(requireNonNull(gangs.get(victim)).tenant())));
+        preempt
+            .victims()
+            .forEach(
+                victim ->
+                    plan.evictions()
+                        .put(
+                            victim,
+                            "it was preempted by "
+                                + gang.nameFor(requireNonNull(gangs.get(victim)).tenant())));
         plan.reasons().put(gang.id(), "for the gangs that it preempts to stop");
       } else {
         plan.reasons().put(gang.id(), "for devices: " + outcome.reason());
@@ -191,19 +270,30 @@ public final class CellSeating implements Seating {
     private void start(Applicant gang, Allocation allocation) {
       for (Allocation.Member member : allocation.members()) {
         NodeProfile node = requireNonNull(up.get(member.node()));
-        Optional<String> obstacle = node.objection(gang.spec().toBuilder().requires(Map.of()).build());
+        Optional<String> obstacle =
+            node.objection(gang.spec().toBuilder().requires(Map.of()).build());
         if (!node.devices().containsAll(member.devices())) {
           misdeclared.add(node);
           obstacle = Optional.of("does not declare the devices " + member.devices());
         }
         if (obstacle.isPresent()) {
           allocator.release(gang.id());
-          plan.reasons().put(gang.id(), "because its cells lie on " + node.name() + ", which " + obstacle.get());
+          plan.reasons()
+              .put(
+                  gang.id(),
+                  "because its cells lie on " + node.name() + ", which " + obstacle.get());
           return;
         }
       }
       bound.add(gang.id());
-      plan.starts().put(gang.id(), new Grant(allocation.members().stream().map(member -> new Place(member.node(), member.devices())).toList(), allocation));
+      plan.starts()
+          .put(
+              gang.id(),
+              new Grant(
+                  allocation.members().stream()
+                      .map(member -> new Place(member.node(), member.devices()))
+                      .toList(),
+                  allocation));
     }
   }
 }

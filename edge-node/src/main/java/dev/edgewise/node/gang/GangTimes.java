@@ -1,7 +1,7 @@
 package dev.edgewise.node.gang;
 
-import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.algorithms.spin.Slowdowns;
+import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.protocol.JobKind;
 import dev.edgewise.node.protocol.Notebook;

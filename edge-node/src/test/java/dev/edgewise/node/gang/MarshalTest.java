@@ -1,16 +1,18 @@
 package dev.edgewise.node.gang;
-import dev.edgewise.node.simulation.SimLauncher;
-import dev.edgewise.node.simulation.SimNode;
-import dev.edgewise.node.simulation.SimFleet;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.time.Duration;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.JobState;
-import java.util.List;
-import dev.edgewise.api.Job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.simulation.SimFleet;
+import dev.edgewise.node.simulation.SimLauncher;
+import dev.edgewise.node.simulation.SimNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class MarshalTest {
   private static final Duration LONG = Duration.ofMinutes(30);
 
@@ -28,7 +30,9 @@ class MarshalTest {
       fleet.time.runFor(Duration.ofMillis(100));
       fleet.settle(LONG);
 
-      assertThat(List.of(north.job("n" + round), south.job("s" + round))).extracting(Job::state).containsOnly(JobState.SUCCEEDED);
+      assertThat(List.of(north.job("n" + round), south.job("s" + round)))
+          .extracting(Job::state)
+          .containsOnly(JobState.SUCCEEDED);
     }
   }
 
@@ -45,7 +49,9 @@ class MarshalTest {
     fleet.settle(LONG);
 
     assertThat(north.job("g").state()).isEqualTo(JobState.SUCCEEDED);
-    assertThat(fleet.starts("g")).extracting(SimLauncher.Start::attempt).containsExactly(1, 1, 1, 1, 2, 2, 2, 2);
+    assertThat(fleet.starts("g"))
+        .extracting(SimLauncher.Start::attempt)
+        .containsExactly(1, 1, 1, 1, 2, 2, 2, 2);
   }
 
   @Test
@@ -107,7 +113,8 @@ class MarshalTest {
     }
     fleet.settle(LONG);
 
-    // reserveAfter, the longest gang on its devices, pauseAfter, and a second for each to be noticed.
+    // reserveAfter, the longest gang on its devices, pauseAfter, and a second for each to be
+    // noticed.
     assertThat(secondsBetweenStarts("first", "wide")).isLessThan(1 + 5 + 2.5 + 1 + 2);
     assertThat(north.job("long").state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(north.job("long").preemptions()).isPositive();
@@ -155,10 +162,12 @@ class MarshalTest {
   }
 
   private SimNode start(String name, int slots) {
-    return fleet.start(name, settings -> {
-      settings.slots = slots;
-      settings.coordinator = "hub";
-    });
+    return fleet.start(
+        name,
+        settings -> {
+          settings.slots = slots;
+          settings.coordinator = "hub";
+        });
   }
 
   private double secondsBetweenStarts(String earlier, String later) {
