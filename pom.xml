@@ -20,6 +20,7 @@
 
   <modules>
     <module>online-algorithms</module>
+    <module>learning</module>
     <module>cache</module>
     <module>api</module>
     <module>edge-node</module>

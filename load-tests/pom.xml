@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>dev.edgewise</groupId>
+      <artifactId>learning</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.edgewise</groupId>
       <artifactId>api</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -3,6 +3,7 @@ package dev.edgewise.api;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why a job went where it did, and what it waits for.
@@ -12,6 +13,7 @@ import java.util.List;
  * @param quotes the servers' quotes at its latest dispatch, cheapest first
  * @param quotesOmitted how many dearer quotes were not kept
  * @param excluded the nodes that could not take it
+ * @param forecasts what each node's quotes rested on
  */
 public record Explanation(
     Job job,
@@ -19,7 +21,8 @@ public record Explanation(
     String policy,
     List<ServerQuote> quotes,
     int quotesOmitted,
-    List<Excluded> excluded) {
+    List<Excluded> excluded,
+    List<Forecasts> forecasts) {
 
   /**
    * What one slot would add to the total weighted response time.
@@ -39,6 +42,18 @@ public record Explanation(
       Duration delayToOthers,
       Duration cost,
       Duration age) {}
+
+  /**
+   * What was expected of one node. A quote counts each mean plus a multiple of its error.
+   *
+   * @param roundTrip null for the home itself
+   * @param inputs the time for the job's inputs to get there; null if it has none
+   */
+  public record Forecasts(
+      String node,
+      TimeForecast run,
+      @Nullable TimeForecast roundTrip,
+      @Nullable TimeForecast inputs) {}
 
   /** A node that gave no quote. */
   public record Excluded(String node, String reason) {}

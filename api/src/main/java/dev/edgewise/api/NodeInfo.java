@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  * @param backlog the expected work left in all its slots
  * @param age how old these figures are
  * @param roundTrip the measured delay to it and back; null before the first measurement
+ * @param roundTripForecast the same, with its error and age; null for the answering node too
+ * @param runTimeError the error of its run-time forecasts as a share of their means, averaged over
+ *     its recent kinds; null until it has run one twice
+ * @param runTimeAge the time since it last measured a run; null if it never has
  */
 public record NodeInfo(
     String name,
@@ -39,7 +43,10 @@ public record NodeInfo(
     int paused,
     Duration backlog,
     Duration age,
-    @Nullable Duration roundTrip) {
+    @Nullable Duration roundTrip,
+    @Nullable TimeForecast roundTripForecast,
+    @Nullable Double runTimeError,
+    @Nullable Duration runTimeAge) {
 
   /** Whether a node takes work. */
   public enum State {

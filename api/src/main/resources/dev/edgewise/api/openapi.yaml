@@ -70,6 +70,27 @@ paths:
                   - $ref: "#/components/schemas/Page"
                   - properties: {items: {items: {$ref: "#/components/schemas/Job"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/batches:
+    post:
+      operationId: submitBatch
+      summary: Split units of work into jobs that end together
+      description: >-
+        The parts are the jobs ID.0, ID.1 and so on. Sending it again keeps the first split, and adds
+        any part that is missing. 503 means that no node can take a part now.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [job, units]
+              properties:
+                job: {$ref: "#/components/schemas/JobSpec"}
+                units: {type: integer, minimum: 1, maximum: 1000000000000}
+      responses:
+        "200": {$ref: "#/components/responses/Parts", description: Every part came before.}
+        "202": {$ref: "#/components/responses/Parts", description: Accepted.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}:
     parameters:
       - $ref: "#/components/parameters/Id"
@@ -422,6 +443,9 @@ components:
       description: The `next` of the page before.
       schema: {type: string}
   responses:
+    Parts:
+      description: A batch's jobs, in the order of their ranges.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
     Bytes:
       description: The content, or the one Range that was asked for. A failure part-way breaks it off.
     Job:
@@ -591,7 +615,7 @@ components:
               size: {type: integer}
     Explanation:
       type: object
-      required: [job, status, policy, quotes, quotesOmitted, excluded]
+      required: [job, status, policy, quotes, quotesOmitted, excluded, forecasts]
       properties:
         job: {$ref: "#/components/schemas/Job"}
         status: {type: string}
@@ -621,6 +645,24 @@ components:
             properties:
               node: {type: string}
               reason: {type: string}
+        forecasts:
+          type: array
+          items:
+            type: object
+            required: [node, run]
+            properties:
+              node: {type: string}
+              run: {$ref: "#/components/schemas/TimeForecast"}
+              roundTrip: {$ref: "#/components/schemas/TimeForecast"}
+              inputs: {$ref: "#/components/schemas/TimeForecast"}
+    TimeForecast:
+      type: object
+      required: [mean, samples]
+      properties:
+        mean: {type: string}
+        error: {type: string, description: How far off it usually is. Absent with under two samples.}
+        age: {type: string, description: The time since its newest sample.}
+        samples: {type: integer, description: Zero for an estimate or an assumption.}
     Node:
       type: object
       required: [name, site, state, url, bridgePort, slots]
@@ -645,6 +687,9 @@ components:
         backlog: {type: string}
         age: {type: string}
         roundTrip: {type: string}
+        roundTripForecast: {$ref: "#/components/schemas/TimeForecast"}
+        runTimeError: {type: number, description: The mean error of its run-time forecasts as a share.}
+        runTimeAge: {type: string, description: The time since it last measured a run.}
     Page:
       type: object
       required: [items, unreachable]

@@ -158,6 +158,7 @@ final class Assembly {
                 config.timeouts().patience(),
                 Policy.named(config.policy()),
                 config.fairShare(),
+                config.caution(),
                 gangs()),
             new Core.Ports(
                 loop,

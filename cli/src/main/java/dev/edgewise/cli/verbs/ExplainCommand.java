@@ -2,6 +2,8 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Explanation.ServerQuote;
+import dev.edgewise.api.TimeForecast;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -26,6 +28,10 @@ public final class ExplainCommand extends Verb {
       terminal.line("");
       printQuotes(explanation, terminal);
     }
+    if (!explanation.forecasts().isEmpty()) {
+      terminal.line("");
+      printForecasts(explanation, terminal);
+    }
     if (!explanation.excluded().isEmpty()) {
       terminal.line("");
       Table excluded = new Table().row("NO QUOTE FROM", "BECAUSE");
@@ -33,6 +39,23 @@ public final class ExplainCommand extends Verb {
       excluded.print(terminal);
     }
     return ExitCode.OK;
+  }
+
+  private static void printForecasts(Explanation explanation, Terminal terminal) {
+    Table table = new Table().row("FORECAST FOR", "OF", "MEAN", "ERROR", "AGE", "SAMPLES");
+    for (Explanation.Forecasts each : explanation.forecasts()) {
+      addForecast(table, each.node(), "run", each.run());
+      addForecast(table, each.node(), "round-trip", each.roundTrip());
+      addForecast(table, each.node(), "inputs", each.inputs());
+    }
+    table.print(terminal);
+  }
+
+  private static void addForecast(
+      Table table, String node, String what, @Nullable TimeForecast forecast) {
+    if (forecast != null) {
+      table.row(node, what, forecast.mean(), forecast.error(), forecast.age(), forecast.samples());
+    }
   }
 
   private static void printQuotes(Explanation explanation, Terminal terminal) {

@@ -10,6 +10,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.StoredObject;
 import dev.edgewise.api.internal.Wire;
@@ -49,6 +50,12 @@ final class NodeApi {
   Job submit(JobSpec job, Consumer<String> whenFull) throws InterruptedException {
     byte[] json = Wire.bytes(job);
     return onceThereIsRoom(() -> http.call("POST", "/v1/jobs", json, Job.class), whenFull);
+  }
+
+  /** Returns a batch's parts, and goes on trying for as long as the node is full. */
+  List<Job> submit(Batch batch, Consumer<String> whenFull) throws InterruptedException {
+    Page<?> parts = onceThereIsRoom(() -> post("/v1/batches", batch, Page.class), whenFull);
+    return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
   }
 
   boolean stores(String sha256) {

@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
+import dev.edgewise.api.TimeForecast;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -24,12 +25,28 @@ public final class NodesCommand extends Verb {
     Table table =
         new Table()
             .row(
-                "NAME", "SITE", "STATE", "SLOTS", "GPUS", "SPEED", "QUEUED", "RUNNING", "PAUSED",
-                "BACKLOG", "RTT", "LABELS");
+                "NAME",
+                "SITE",
+                "STATE",
+                "SLOTS",
+                "GPUS",
+                "SPEED",
+                "QUEUED",
+                "RUNNING",
+                "PAUSED",
+                "BACKLOG",
+                "AGE",
+                "RTT",
+                "RTT-ERROR",
+                "RTT-AGE",
+                "RUN-ERROR",
+                "RUN-AGE",
+                "LABELS");
     for (NodeInfo each : nodes.items()) {
       Map<String, String> labels = new HashMap<>(each.labels());
       labels.remove("node");
       labels.remove("site");
+      TimeForecast roundTrip = each.roundTripForecast();
       table.row(
           each.name(),
           each.site(),
@@ -41,7 +58,12 @@ public final class NodesCommand extends Verb {
           each.running(),
           each.paused(),
           each.backlog(),
+          each.age(),
           each.roundTrip(),
+          roundTrip == null ? null : roundTrip.error(),
+          roundTrip == null ? null : roundTrip.age(),
+          each.runTimeError() == null ? null : Math.round(100 * each.runTimeError()) + "%",
+          each.runTimeAge(),
           JobText.pairs(labels));
     }
     table.print(terminal);

@@ -4,8 +4,11 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Batch;
 import dev.edgewise.cli.UsageException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,6 +35,13 @@ public final class SubmitCommand extends Verb {
       description = "Jobs in JSON Lines, one a line; - is standard input.")
   @Nullable Path file;
 
+  @Option(
+      names = "--units",
+      paramLabel = "N",
+      description =
+          "Split N units of work across slots. Each part does those from EDGEWISE_RANGE_START up to EDGEWISE_RANGE_END.")
+  @Nullable Long units;
+
   @Option(names = "--wait", description = "Wait for the end, and exit with 1 unless all succeed.")
   boolean wait;
 
@@ -43,7 +53,7 @@ public final class SubmitCommand extends Verb {
     if (file == null) {
       return submitOne(terminal);
     }
-    if (job.anyGiven()) {
+    if (job.anyGiven() || units != null) {
       throw new UsageException("with --file, each line describes its own job; drop the rest");
     }
     return submitAll(JobFile.read(file), terminal);
@@ -55,6 +65,9 @@ public final class SubmitCommand extends Verb {
     }
     JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
+    if (units != null) {
+      return submitBatch(api, described, units, terminal);
+    }
     Job accepted = api.submit(described, terminal::note);
     if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {
       terminal.note(JobText.outcome(accepted));
@@ -62,6 +75,22 @@ public final class SubmitCommand extends Verb {
     Job latest = wait ? api.awaitFinal(accepted) : accepted;
     print(latest, List.of(latest), terminal);
     return exitCode(List.of(latest));
+  }
+
+  private int submitBatch(NodeApi api, JobSpec described, long count, Terminal terminal)
+      throws InterruptedException {
+    Batch batch;
+    try {
+      batch = new Batch(described, count);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("--units: " + e.getMessage(), e);
+    }
+    List<Job> parts = new ArrayList<>();
+    for (Job part : api.submit(batch, terminal::note)) {
+      parts.add(wait ? api.awaitFinal(part) : part);
+    }
+    print(new Page<>(parts, null, List.of()), parts, terminal);
+    return exitCode(parts);
   }
 
   private int submitAll(JobFile jobs, Terminal terminal) throws InterruptedException {

@@ -5,6 +5,7 @@ import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkId;
 import dev.edgewise.cache.store.ObjectId;
+import dev.edgewise.learning.forecast.TransferRates;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,8 @@ public sealed interface ContentQuery<T> extends Query<T> {
   record Holdings(
       String node, long incarnation, long serial, Map<String, Long> bytesByObject, Pace pace) {}
 
-  /** Measured nanoseconds a byte, by where a chunk comes from, and for storing it. */
-  record Pace(double site, double abroad, double origin, double store) {}
+  /** Nanoseconds a byte, by where a chunk comes from. Ages are in microseconds. */
+  record Pace(TransferRates site, TransferRates abroad, TransferRates origin) {}
 
   /** To the owner of the site's policy. Asking twice counts as two requests. */
   record Decide(String asker, ChunkId chunk, Costs costs) implements ContentQuery<Advice> {

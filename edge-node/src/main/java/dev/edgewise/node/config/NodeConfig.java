@@ -10,6 +10,7 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.learning.forecast.Prediction;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.journal.Retention;
 import dev.edgewise.node.protocol.AllowList;
@@ -52,6 +53,7 @@ public record NodeConfig(
     @Nullable String runAs,
     String policy,
     double fairness,
+    double caution,
     Duration emulatedLinkDelay,
     @Nullable Path cells,
     Gangs gangs,
@@ -171,6 +173,10 @@ public record NodeConfig(
     if (!(fairness >= 0 && fairness < 1)) {
       throw new IllegalArgumentException(
           "fairness must be at least 0 and below 1, not " + fairness);
+    }
+    if (!(caution >= 0 && caution <= Prediction.MAX_CAUTION)) {
+      throw new IllegalArgumentException(
+          "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
     }
     policy = Policy.named(policy).label();
   }

@@ -84,7 +84,8 @@ final class ChunkRequests {
       return new Served(held.get(), parts.self());
     }
     ContentQuery.Pace pace = traffic.pace();
-    boolean abroadIsQuicker = source instanceof Source.Url && pace.abroad() <= pace.origin();
+    boolean abroadIsQuicker =
+        source instanceof Source.Url && pace.abroad().bulk() <= pace.origin().bulk();
     Set<String> near = new LinkedHashSet<>();
     List<String> lastResort = new ArrayList<>();
     if (plan.advice().holder() != null && !plan.advice().fetch()) {

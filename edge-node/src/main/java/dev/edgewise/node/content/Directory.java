@@ -1,6 +1,9 @@
 package dev.edgewise.node.content;
 
+import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkStore;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.learning.forecast.TransferRates;
 import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -29,6 +32,7 @@ final class Directory {
   private final ChunkStore chunks;
   private final Traffic traffic;
   private final Map<String, ContentQuery.Holdings> entries = new HashMap<>();
+  private final Map<String, Long> heardAt = new HashMap<>();
   private final Map<String, Told> told = new HashMap<>();
   private Map<String, Long> listed = Map.of();
   private long listedChanges;
@@ -57,6 +61,7 @@ final class Directory {
       refreshAt = now + REFRESH_MICROS;
       board.accept(own());
       entries.keySet().removeIf(node -> around.named(node).isEmpty());
+      heardAt.keySet().retainAll(entries.keySet());
       told.keySet().removeIf(node -> around.named(node).isEmpty());
     }
     if (now >= shareAt && listedChanges > 0) {
@@ -78,6 +83,7 @@ final class Directory {
             || known.incarnation() != entry.incarnation()
             || known.serial() < entry.serial())) {
       entries.put(entry.node(), entry);
+      heardAt.put(entry.node(), loop.nowMicros());
     }
     return ofAPeer;
   }
@@ -97,11 +103,11 @@ final class Directory {
    *
    * @param size its size if known; otherwise it is taken to be as much as any node holds
    */
-  long transferMicros(Source source, long size, NodeProfile to) {
+  Outlook transferMicros(Source source, long size, NodeProfile to) {
     Optional<NodeProfile> storedAt =
         source instanceof Source.Stored stored ? around.named(stored.node()) : Optional.empty();
     if (storedAt.filter(node -> node.name().equals(to.name())).isPresent()) {
-      return 0;
+      return Outlook.assumed(0);
     }
     String object = source.key();
     long here = bytesAt(to, object);
@@ -112,15 +118,17 @@ final class Directory {
       anywhere = Math.max(anywhere, bytesAt(node, object));
     }
     ContentQuery.Pace pace = paceAt(to);
-    double origin =
+    TransferRates origin =
         storedAt
             .map(node -> node.site().equals(to.site()) ? pace.site() : pace.abroad())
             .orElse(pace.origin());
-    double nanos =
-        (double) (inSite - here) * pace.site()
-            + (double) (anywhere - inSite) * Math.min(pace.abroad(), origin)
-            + (double) Math.max(0, size - anywhere) * origin;
-    return Math.round(nanos / 1_000);
+    TransferRates beyond = pace.abroad().bulk() <= origin.bulk() ? pace.abroad() : origin;
+    return pace.site()
+        .timeFor(inSite - here, Chunk.BYTES)
+        .plus(beyond.timeFor(anywhere - inSite, Chunk.BYTES))
+        .plus(origin.timeFor(Math.max(0, size - anywhere), Chunk.BYTES))
+        .times(1e-3)
+        .olderBy(loop.nowMicros() - heardAt.getOrDefault(to.name(), loop.nowMicros()));
   }
 
   private long bytesAt(NodeProfile node, String object) {

@@ -7,6 +7,7 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.cache.store.ObjectId;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.home.JobRecord;
@@ -98,11 +99,11 @@ public final class Freight implements Cargo {
   }
 
   @Override
-  public long transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
-    long micros = 0;
+  public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
+    Outlook micros = Outlook.assumed(0);
     for (JobInput input : job.inputs()) {
       Source source = Source.of(input, tenant, home);
-      micros += directory.transferMicros(source, cache.knownLength(source), worker);
+      micros = micros.plus(directory.transferMicros(source, cache.knownLength(source), worker));
     }
     return micros;
   }

@@ -1,7 +1,11 @@
 package dev.edgewise.node.content;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.learning.forecast.TransferLog;
+import dev.edgewise.learning.forecast.TransferRates;
 import dev.edgewise.node.calls.ContentQuery;
 import java.util.EnumMap;
 import java.util.Map;
@@ -10,14 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** How chunks were served, and how fast. For any thread. */
 public final class Traffic {
   /** Until measured: a gigabit LAN, and a little over and under 100 Mbit/s to sites and origins. */
-  static final ContentQuery.Pace ASSUMED = new ContentQuery.Pace(10, 70, 80, 4);
+  static final ContentQuery.Pace ASSUMED =
+      new ContentQuery.Pace(
+          TransferRates.assumed(10), TransferRates.assumed(70), TransferRates.assumed(80));
+
+  private static final double ASSUMED_STORE_NANOS = 4;
 
   private static final long BYPASS_COST = 100;
   private static final long MAX_STORE_COST = 10_000;
-  private static final double SMOOTHING = 0.1;
-
-  /** The time of a smaller chunk is mostly latency, and says little of a rate. */
-  private static final int LEAST_TIMED_BYTES = Chunk.BYTES / 4;
+  private static final long BLOCK_MICROS = 100_000;
 
   /** What really happened to a request for a chunk. */
   public enum Service {
@@ -48,7 +53,12 @@ public final class Traffic {
   private final Map<Service, Long> requests = new EnumMap<>(Service.class);
   private final Map<Service, Long> bytes = new EnumMap<>(Service.class);
   private final Map<Setback, Long> setbacks = new EnumMap<>(Setback.class);
-  private final Map<Leg, Double> nanosPerByte = new EnumMap<>(Leg.class);
+  private final Map<Leg, TransferLog> logs =
+      Map.of(
+          Leg.SITE, new TransferLog(ASSUMED.site().bulk(), BLOCK_MICROS),
+          Leg.ABROAD, new TransferLog(ASSUMED.abroad().bulk(), BLOCK_MICROS),
+          Leg.ORIGIN, new TransferLog(ASSUMED.origin().bulk(), BLOCK_MICROS),
+          Leg.STORE, new TransferLog(ASSUMED_STORE_NANOS, BLOCK_MICROS));
   private long cost;
 
   Traffic(@Nullable Costs configured) {
@@ -90,20 +100,17 @@ public final class Traffic {
   }
 
   synchronized void timed(Leg leg, Chunk chunk, long startNanos) {
-    if (chunk.bytes().length >= LEAST_TIMED_BYTES) {
-      nanosPerByte.merge(
-          leg,
-          (double) Math.max(1, System.nanoTime() - startNanos) / chunk.bytes().length,
-          (mean, latest) -> mean + SMOOTHING * (latest - mean));
-    }
+    long now = System.nanoTime();
+    requireNonNull(logs.get(leg))
+        .observe(now / 1_000, chunk.bytes().length, (double) Math.max(1, now - startNanos));
   }
 
-  synchronized ContentQuery.Pace pace() {
-    return new ContentQuery.Pace(
-        nanosPerByte.getOrDefault(Leg.SITE, ASSUMED.site()),
-        nanosPerByte.getOrDefault(Leg.ABROAD, ASSUMED.abroad()),
-        nanosPerByte.getOrDefault(Leg.ORIGIN, ASSUMED.origin()),
-        nanosPerByte.getOrDefault(Leg.STORE, ASSUMED.store()));
+  ContentQuery.Pace pace() {
+    return new ContentQuery.Pace(rates(Leg.SITE), rates(Leg.ABROAD), rates(Leg.ORIGIN));
+  }
+
+  private synchronized TransferRates rates(Leg leg) {
+    return requireNonNull(logs.get(leg)).rates(System.nanoTime() / 1_000);
   }
 
   /** A fetch is a bypass and a write. The model has no relay that is dearer than a bypass. */
@@ -111,11 +118,11 @@ public final class Traffic {
     if (configured != null) {
       return configured;
     }
-    ContentQuery.Pace pace = pace();
+    double origin = rates(Leg.ORIGIN).bulk();
     return new Costs(
-        inBypasses(pace.site() / pace.origin(), BYPASS_COST),
+        inBypasses(rates(Leg.SITE).bulk() / origin, BYPASS_COST),
         BYPASS_COST,
-        BYPASS_COST + inBypasses(pace.store() / pace.origin(), MAX_STORE_COST));
+        BYPASS_COST + inBypasses(rates(Leg.STORE).bulk() / origin, MAX_STORE_COST));
   }
 
   private static long inBypasses(double share, long most) {

@@ -25,6 +25,7 @@ import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sideline;
 import dev.edgewise.node.worker.RunStore;
+import dev.edgewise.node.worker.RunTimes;
 import dev.edgewise.node.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ public final class Core {
       Patience patience,
       Policy policy,
       Fairness fairness,
+      double caution,
       Gangs gangs) {}
 
   /**
@@ -79,6 +81,7 @@ public final class Core {
   private final Loop loop;
   private final Consumer<BoardEntry> board;
   private final Peers peers;
+  private final RunTimes runTimes;
   private final Worker worker;
   private final Placer placer;
   private final Home home;
@@ -94,7 +97,8 @@ public final class Core {
     profile = settings.profile();
     loop = ports.loop();
     board = ports.board();
-    peers = new Peers(profile, loop, ports.network(), new PeerListener());
+    peers = new Peers(profile, loop, ports.network(), new PeerListener(), settings.caution());
+    runTimes = new RunTimes(loop, ports.notebook(), settings.caution());
     worker =
         new Worker(
             new Worker.Parts(
@@ -105,6 +109,7 @@ public final class Core {
                 ports.launcher(),
                 ports.cargo(),
                 ports.meters(),
+                runTimes,
                 settings.gangs().rendezvous()),
             settings.limit(),
             settings.policy(),
@@ -128,6 +133,7 @@ public final class Core {
             settings.gangs().coordinator(),
             this::servers,
             ports.cargo(),
+            settings.caution(),
             settings.policy());
     home =
         new Home(
@@ -146,6 +152,7 @@ public final class Core {
 
   /** Takes up what the journal held, and begins to run. */
   public void start(Recovered recovered) {
+    runTimes.recover(recovered.notes());
     worker.recover(recovered.runs());
     marshal.recover(recovered.notes());
     home.recover(recovered.unfinishedJobs(), recovered.highestKey());
@@ -153,9 +160,10 @@ public final class Core {
     tick();
   }
 
-  /** Stops the heartbeats and the board. */
+  /** Stops the heartbeats and the board, and saves what it has learned. */
   public void stop() {
     stopped = true;
+    runTimes.save();
   }
 
   /** Takes no new jobs or offers, and hands back the attempts that have not started. */

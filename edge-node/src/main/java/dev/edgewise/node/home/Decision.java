@@ -1,20 +1,59 @@
 package dev.edgewise.node.home;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.protocol.Outlooks;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The quotes behind a dispatch. It is kept on disk only, for {@code explain}. */
 public record Decision(
-    String policy, List<Line> lines, int omitted, List<Explanation.Excluded> excluded) {
+    String policy,
+    List<Line> lines,
+    int omitted,
+    List<Explanation.Excluded> excluded,
+    List<Basis> bases) {
   public static final Decision UNKNOWN = new Decision("unknown", List.of(), 0, List.of());
 
   static final int MAX_LINES = 32;
 
   /** One slot's quote, in microseconds. */
   public record Line(String node, int slot, boolean chosen, Quote quote, long ageMicros) {}
+
+  /** The forecasts behind one node's quotes, in microseconds. */
+  public record Basis(
+      String node, Outlook run, @Nullable Outlook roundTrip, @Nullable Outlook inputs) {}
+
+  public Decision {
+    // Older journals have none.
+    bases = requireNonNullElse(bases, List.of());
+  }
+
+  public Decision(
+      String policy, List<Line> lines, int omitted, List<Explanation.Excluded> excluded) {
+    this(policy, lines, omitted, excluded, List.of());
+  }
+
+  /** Keeps the forecasts of the nodes that have a line. */
+  Decision restingOn(Map<String, Basis> byNode) {
+    return new Decision(
+        policy,
+        lines,
+        omitted,
+        excluded,
+        lines.stream()
+            .map(Line::node)
+            .distinct()
+            .map(node -> requireNonNull(byNode.get(node)))
+            .toList());
+  }
 
   public Explanation explain(Job job, String status) {
     return new Explanation(
@@ -23,7 +62,16 @@ public record Decision(
         policy,
         lines.stream().map(Decision::toServerQuote).toList(),
         omitted,
-        excluded);
+        excluded,
+        bases.stream().map(Decision::toForecasts).toList());
+  }
+
+  private static Explanation.Forecasts toForecasts(Basis basis) {
+    return new Explanation.Forecasts(
+        basis.node(),
+        Outlooks.shown(basis.run()),
+        basis.roundTrip() == null ? null : Outlooks.shown(basis.roundTrip()),
+        basis.inputs() == null ? null : Outlooks.shown(basis.inputs()));
   }
 
   private static Explanation.ServerQuote toServerQuote(Line line) {

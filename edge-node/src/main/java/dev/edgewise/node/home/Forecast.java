@@ -1,59 +1,50 @@
 package dev.edgewise.node.home;
 
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.JobKind;
+import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
-import java.util.OptionalLong;
+import java.util.Optional;
 
-/** How long one job would run on each node. */
+/** How long one job would run on each node, in microseconds. */
 final class Forecast {
-  /** For a kind that no node has run. Overruns raise it, and the first run replaces it. */
-  private static final long UNKNOWN_MICROS = 1_000_000;
-
-  private final JobSpec job;
-  private final JobKind kind;
+  private final RunBasis basis;
   private final List<Server> servers;
-  private final Map<String, OptionalDouble> fleetMeans = new HashMap<>();
+  private final Map<String, Optional<Outlook>> fleetMeans = new HashMap<>();
 
   Forecast(JobSpec job, List<Server> servers) {
-    this.job = job;
-    this.kind = JobKind.of(job);
+    this.basis = RunBasis.of(job, JobKind.of(job));
     this.servers = servers;
   }
 
-  /** Prefers the owner's estimate, then the node's own experience, then the other nodes'. */
-  long microsOn(Server server) {
-    if (job.estimate() != null) {
-      return scaled((double) Durations.toMicros(job.estimate()), server);
-    }
-    for (String key : List.of(kind.narrow(), kind.broad())) {
-      OptionalLong own = server.learnedMicros(key);
+  /** Prefers the node's own experience, then the other nodes', then the estimate or a guess. */
+  Outlook on(Server server) {
+    double slowness = 1 / server.profile().speed();
+    for (String key : basis.keys()) {
+      Optional<Outlook> own = basis.runTime(server.learned(key));
       if (own.isPresent()) {
-        return own.getAsLong();
+        return own.get();
       }
-      OptionalDouble others = fleetMeans.computeIfAbsent(key, this::meanAtSpeedOne);
+      Optional<Outlook> others = fleetMeans.computeIfAbsent(key, this::meanAtSpeedOne);
       if (others.isPresent()) {
-        return scaled(others.getAsDouble(), server);
+        return others.get().times(slowness);
       }
     }
-    return scaled(UNKNOWN_MICROS, server);
+    return Outlook.assumed(basis.guessMicros() * slowness);
   }
 
-  private OptionalDouble meanAtSpeedOne(String key) {
-    return servers.stream()
-        .flatMapToDouble(
-            server ->
-                server.learnedMicros(key).stream()
-                    .mapToDouble(micros -> (double) micros * server.profile().speed()))
-        .average();
-  }
-
-  private static long scaled(double microsAtSpeedOne, Server server) {
-    return Math.max(1, Math.round(microsAtSpeedOne / server.profile().speed()));
+  private Optional<Outlook> meanAtSpeedOne(String key) {
+    List<Outlook> known = new ArrayList<>();
+    for (Server server : servers) {
+      basis
+          .runTime(server.learned(key))
+          .ifPresent(runTime -> known.add(runTime.times(server.profile().speed())));
+    }
+    return known.stream().reduce(Outlook::plus).map(sum -> sum.times(1.0 / known.size()));
   }
 }

@@ -8,15 +8,19 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Batch;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -46,6 +50,7 @@ public final class Placer {
 
   private final String home;
   private final Cargo cargo;
+  private final double caution;
   private final Supplier<List<Server>> servers;
   private final @Nullable String coordinator;
   private Policy policy;
@@ -57,10 +62,12 @@ public final class Placer {
       @Nullable String coordinator,
       Supplier<List<Server>> servers,
       Cargo cargo,
+      double caution,
       Policy policy) {
     this.coordinator = coordinator;
     this.home = home;
     this.cargo = cargo;
+    this.caution = caution;
     this.servers = servers;
     this.policy = policy;
     this.dispatcher = policy.newDispatcher();
@@ -94,7 +101,7 @@ public final class Placer {
     List<Server> known = servers.get();
     Server server =
         known.stream().filter(each -> each.profile().name().equals(node)).findFirst().orElseThrow();
-    return new Forecast(job, known).microsOn(server);
+    return RunBasis.workMicros(new Forecast(job, known).on(server), caution);
   }
 
   Placement place(JobRecord record) {
@@ -117,16 +124,14 @@ public final class Placer {
     Forecast forecast = new Forecast(job, known);
     List<Candidate> candidates = new ArrayList<>();
     List<Explanation.Excluded> excluded = new ArrayList<>();
+    Map<String, Decision.Basis> bases = new HashMap<>();
     int firstSlot = 0;
     for (Server server : known) {
       Optional<String> objection = objection(server, job);
       if (objection.isEmpty()) {
-        Demand demand =
-            new Demand(
-                job.weight(),
-                forecast.microsOn(server),
-                server.delayMicros() + inputMicros(record, server),
-                server.delayMicros());
+        Decision.Basis basis = basis(record.tenant(), job, forecast, server);
+        bases.put(basis.node(), basis);
+        Demand demand = demand(job, basis, server);
         for (int slot = 0; slot < server.profile().slots(); slot++) {
           candidates.add(
               new Candidate(
@@ -154,14 +159,40 @@ public final class Placer {
         chosen.slot(),
         chosen.bid().quote().run(),
         mayDecline ? rival(chosen, candidates) : null,
-        record(chosen, candidates, excluded));
+        record(chosen, candidates, excluded).restingOn(bases));
   }
 
-  private long inputMicros(JobRecord job, Server server) {
-    return job.spec().inputs().isEmpty()
-        ? 0
-        : server.awaitingInputsMicros()
-            + cargo.transferMicros(job.tenant(), job.spec(), home, server.profile());
+  /** Returns how each slot would take on a batch, given as one part that has all its units. */
+  public List<Batch.Share> split(String tenant, JobSpec whole, long units) {
+    List<Server> known = servers.get();
+    Forecast forecast = new Forecast(whole, known);
+    List<Server> able = known.stream().filter(each -> objection(each, whole).isEmpty()).toList();
+    BatchPlan plan = new BatchPlan(whole, units, able);
+    for (Server server : able) {
+      plan.consider(
+          server,
+          demand(whole, basis(tenant, whole, forecast, server), server),
+          (slot, part) -> withWaits(server.quote(slot, part), server, slot, whole));
+    }
+    return plan.shares();
+  }
+
+  private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
+    return new Decision.Basis(
+        server.profile().name(),
+        forecast.on(server),
+        server.roundTrip().orElse(null),
+        job.inputs().isEmpty() ? null : cargo.transferMicros(tenant, job, home, server.profile()));
+  }
+
+  private Demand demand(JobSpec job, Decision.Basis basis, Server server) {
+    long delay = server.delayMicros();
+    long inputs =
+        basis.inputs() == null
+            ? 0
+            : server.awaitingInputsMicros() + Math.round(basis.inputs().cautious(caution));
+    return new Demand(
+        job.weight(), RunBasis.workMicros(basis.run(), caution), delay + inputs, delay);
   }
 
   private static Optional<String> objection(Server server, JobSpec job) {

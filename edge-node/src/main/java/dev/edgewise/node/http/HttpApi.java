@@ -10,6 +10,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
@@ -109,6 +110,7 @@ public final class HttpApi {
     router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
+    router.post("/v1/batches").handler(request -> readBody(request, Batch.class));
     router.post("/v1/barrier").handler(request -> readBody(request, Superstep.class));
     router.post("/v1/tokens").handler(request -> readBody(request, Admin.TokenRequest.class));
     router

@@ -3,12 +3,16 @@ package dev.edgewise.node.http;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.node.access.Action;
 import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.home.Submissions;
 import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.service.Batches;
 import dev.edgewise.node.service.JobList;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.LogStream;
@@ -17,6 +21,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import java.util.List;
 import java.util.Map;
 
 /** The operations under {@code /v1/jobs}. */
@@ -36,6 +41,8 @@ final class JobRoutes {
     return Map.of(
         "submitJob",
         new Operation(Action.SUBMIT, this::submit),
+        "submitBatch",
+        new Operation(Action.SUBMIT, this::submitBatch),
         "listJobs",
         new Operation(Action.READ, this::list),
         "getJob",
@@ -69,6 +76,19 @@ final class JobRoutes {
               request.response().putHeader(HttpHeaders.LOCATION, "/v1/jobs/" + accepted.job().id());
               Answers.json(request, accepted.isNew() ? 202 : 200, accepted.job());
             },
+            request::fail);
+  }
+
+  private void submitBatch(RoutingContext request) {
+    new Batches(services)
+        .submit(HttpApi.caller(request), HttpApi.body(request, Batch.class))
+        .onComplete(
+            parts ->
+                Answers.json(
+                    request,
+                    parts.stream().anyMatch(Submissions.Accepted::isNew) ? 202 : 200,
+                    new Page<>(
+                        parts.stream().map(Submissions.Accepted::job).toList(), null, List.of())),
             request::fail);
   }
 

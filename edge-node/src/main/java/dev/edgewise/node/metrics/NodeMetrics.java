@@ -156,7 +156,7 @@ public final class NodeMetrics implements Meters {
   /** Returns everything in Prometheus' text form. */
   public String scrape(Collection<Peer> peers) {
     perPeer(boardAge, peers, peer -> seconds(peer.ageMicros()));
-    perPeer(roundTrip, peers, peer -> seconds(peer.roundTripMicros().orElse(0)));
+    perPeer(roundTrip, peers, peer -> seconds(peer.roundTripMicros()));
     perPeer(peerUp, peers, peer -> peer.isUp() ? 1 : 0);
     return registry.scrape();
   }

@@ -1,41 +1,28 @@
 package dev.edgewise.node.peers;
 
 import dev.edgewise.algorithms.ondisc.Demand;
-import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.RemoteQueues;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Server;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** Another node: its last board entry, carried forward in time and by this home's dispatches. */
 public final class Peer implements Server {
-  private static final int MAX_UNSEEN_DISPATCHES = 1024;
-
-  private record Dispatch(long serial, long atMicros, int slot, long weight, long work) {}
-
-  private record Projection(QueueSummary summary, long atMicros) {
-    QueueSummary at(long micros) {
-      return summary.after(micros - atMicros);
-    }
-  }
-
   private final String self;
   private final Loop loop;
   private final Session session;
-  private final Deque<Dispatch> unseen = new ArrayDeque<>();
-  private final List<Projection> slots = new ArrayList<>();
+  private final double caution;
+  private final RemoteQueues slots = new RemoteQueues();
   private BoardEntry entry;
   private long writtenAt;
 
-  Peer(String self, Loop loop, Session session, BoardEntry entry) {
+  Peer(String self, Loop loop, Session session, BoardEntry entry, double caution) {
+    this.caution = caution;
     this.self = self;
     this.loop = loop;
     this.session = session;
@@ -45,35 +32,18 @@ public final class Peer implements Server {
   void update(BoardEntry newer) {
     long now = loop.nowMicros();
     entry = newer;
-    writtenAt = now - delayMicros();
-    slots.clear();
-    newer.load().slots().forEach(summary -> slots.add(new Projection(summary, writtenAt)));
+    writtenAt = now - session.roundTripMicros() / 2;
     long seen = newer.load().lastOffers().getOrDefault(self, 0L);
     // The age limit drops offers that were never sent, or were lost with their session.
-    unseen.removeIf(
-        sent ->
-            sent.serial() <= seen
-                || now - sent.atMicros() > Session.SILENCE_MICROS
-                || sent.slot() >= slots.size());
-    unseen.forEach(this::project);
+    slots.update(
+        newer.load().slots(),
+        writtenAt,
+        sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
   }
 
   /** Counts a dispatch in this peer's quotes until its own summaries do. */
   public void noteDispatch(long serial, int slot, long weight, long work) {
-    Dispatch dispatch = new Dispatch(serial, loop.nowMicros(), slot, weight, work);
-    if (unseen.size() == MAX_UNSEEN_DISPATCHES) {
-      unseen.remove();
-    }
-    unseen.add(dispatch);
-    project(dispatch);
-  }
-
-  private void project(Dispatch dispatch) {
-    Projection before = slots.get(dispatch.slot());
-    long at = Math.max(before.atMicros(), dispatch.atMicros());
-    slots.set(
-        dispatch.slot(),
-        new Projection(before.at(at).plus(dispatch.weight(), dispatch.work()), at));
+    slots.add(new RemoteQueues.Dispatch(serial, loop.nowMicros(), slot, weight, work));
   }
 
   public BoardEntry entry() {
@@ -84,8 +54,13 @@ public final class Peer implements Server {
     return session.isUp();
   }
 
-  public OptionalLong roundTripMicros() {
+  public long roundTripMicros() {
     return session.roundTripMicros();
+  }
+
+  @Override
+  public Optional<Outlook> roundTrip() {
+    return session.roundTrip();
   }
 
   @Override
@@ -100,7 +75,7 @@ public final class Peer implements Server {
 
   @Override
   public long delayMicros() {
-    return roundTripMicros().orElse(0) / 2;
+    return Math.round(roundTrip().map(forecast -> forecast.cautious(caution)).orElse(0.0) / 2);
   }
 
   @Override
@@ -109,9 +84,9 @@ public final class Peer implements Server {
   }
 
   @Override
-  public OptionalLong learnedMicros(String kind) {
-    Long learned = entry.load().runTimes().get(kind);
-    return learned == null ? OptionalLong.empty() : OptionalLong.of(learned);
+  public Optional<Outlook> learned(String key) {
+    return Optional.ofNullable(entry.load().runTimes().get(key))
+        .map(figure -> figure.olderBy(ageMicros()));
   }
 
   @Override
@@ -126,7 +101,7 @@ public final class Peer implements Server {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return slots.get(slot).at(loop.nowMicros()).quote(demand);
+    return slots.quote(slot, loop.nowMicros(), demand);
   }
 
   @Override

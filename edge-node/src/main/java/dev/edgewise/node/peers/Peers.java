@@ -40,6 +40,7 @@ public final class Peers implements Post {
   private final Loop loop;
   private final Network network;
   private final Listener listener;
+  private final double caution;
   private final NavigableMap<String, Peer> peers = new TreeMap<>();
   private final Map<String, Session> sessions = new TreeMap<>();
 
@@ -48,7 +49,8 @@ public final class Peers implements Post {
 
   private long lastEpoch;
 
-  public Peers(NodeProfile self, Loop loop, Network network, Listener listener) {
+  public Peers(NodeProfile self, Loop loop, Network network, Listener listener, double caution) {
+    this.caution = caution;
     this.self = self;
     this.loop = loop;
     this.network = network;
@@ -84,7 +86,7 @@ public final class Peers implements Post {
       // If the entry really is old, it costs nothing: no session can start with a dead process.
       Session session = new Session(self, profile, loop, network, listener, () -> ++lastEpoch);
       sessions.put(name, session);
-      Peer stranger = new Peer(self.name(), loop, session, entry);
+      Peer stranger = new Peer(self.name(), loop, session, entry, caution);
       peers.put(name, stranger);
       update(stranger, entry);
     }

@@ -1,14 +1,12 @@
 package dev.edgewise.node.peers;
 
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Sizes;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /** Turns a {@link Network} into a {@link Post} toward one peer, and watches that peer's health. */
@@ -27,7 +25,7 @@ final class Session {
   private static final long RESEND_MICROS = 500_000;
   private static final long RESEND_MICROS_PER_BYTE = 4;
   private static final int MAX_RESEND_DOUBLINGS = 4;
-  private static final int ROUND_TRIP_SAMPLES = 8;
+
   private static final long ACKNOWLEDGE_AFTER_BYTES = 128 << 10;
 
   private final NodeProfile self;
@@ -37,7 +35,7 @@ final class Session {
   private final Network network;
   private final Peers.Listener listener;
   private final LongSupplier epochs;
-  private final Deque<Long> roundTrips = new ArrayDeque<>();
+  private final RoundTrips roundTrips = new RoundTrips();
 
   private long epoch;
   private long peerEpoch;
@@ -77,11 +75,13 @@ final class Session {
     return up;
   }
 
-  /** Returns the least recent round trip, since a pause at either end only ever adds to it. */
-  OptionalLong roundTripMicros() {
-    return roundTrips.isEmpty()
-        ? OptionalLong.empty()
-        : OptionalLong.of(Collections.min(roundTrips));
+  Optional<Outlook> roundTrip() {
+    return roundTrips.read(loop.nowMicros());
+  }
+
+  /** Returns the forecast's mean, or zero before the first measurement. */
+  long roundTripMicros() {
+    return Math.round(roundTrip().map(Outlook::mean).orElse(0.0));
   }
 
   void send(PeerMessage message) {
@@ -135,10 +135,7 @@ final class Session {
   private void noteProof(Frame frame, long now) {
     if (frame.echo() > provenAt) {
       provenAt = frame.echo();
-      roundTrips.add(Math.max(0, now - frame.echo() - frame.echoHeldMicros()));
-      if (roundTrips.size() > ROUND_TRIP_SAMPLES) {
-        roundTrips.remove();
-      }
+      roundTrips.observe(now, Math.max(0, now - frame.echo() - frame.echoHeldMicros()));
     }
     if (!up) {
       up = true;
@@ -225,9 +222,7 @@ final class Session {
 
   // Longer for more bytes and after each try, or resending would choke a link that is only slow.
   private long patienceMicros() {
-    return (RESEND_MICROS
-            + 2 * roundTripMicros().orElse(0)
-            + RESEND_MICROS_PER_BYTE * window.bytesInFlight())
+    return (RESEND_MICROS + 2 * roundTripMicros() + RESEND_MICROS_PER_BYTE * window.bytesInFlight())
         << Math.min(resends, MAX_RESEND_DOUBLINGS);
   }
 }

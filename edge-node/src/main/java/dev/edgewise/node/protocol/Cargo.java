@@ -2,6 +2,7 @@ package dev.edgewise.node.protocol;
 
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.learning.forecast.Outlook;
 import java.time.Duration;
 import java.util.List;
 
@@ -19,7 +20,7 @@ public interface Cargo {
   Duration PATIENCE_FOR_ROOM = Duration.ofMinutes(15);
 
   /** Returns how long a job's inputs would take to reach a worker, given what is cached where. */
-  long transferMicros(String tenant, JobSpec job, String home, NodeProfile worker);
+  Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker);
 
   /** Puts an attempt's inputs where the {@link Launcher} will find them. */
   void stage(Order order, Reply<Boolean> staged);

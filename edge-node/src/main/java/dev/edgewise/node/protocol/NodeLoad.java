@@ -1,6 +1,7 @@
 package dev.edgewise.node.protocol;
 
 import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.learning.forecast.Outlook;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
  *     their inputs arrive
  * @param gangMicros for each slot that a gang has claimed, how long it should keep it
- * @param runTimes learned microseconds for the kinds it ran most recently
+ * @param runTimes learned microseconds, by {@link RunBasis} key, for the kinds it ran most recently
  * @param lastOffers for each home, the serial of the latest offer that the summaries include
  */
 public record NodeLoad(
@@ -29,7 +30,7 @@ public record NodeLoad(
     MemoryUse memory,
     long awaitingInputsMicros,
     Map<Integer, Long> gangMicros,
-    Map<String, Long> runTimes,
+    Map<String, Outlook> runTimes,
     Map<String, Long> lastOffers) {
 
   /** Whether a worker takes offers. */

@@ -2,8 +2,8 @@ package dev.edgewise.node.protocol;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.learning.forecast.Outlook;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** A node as a home sees it when pricing a job: its own worker exactly, a peer by estimate. */
 public interface Server {
@@ -12,14 +12,17 @@ public interface Server {
   /** Says why it takes no job at the moment, if so. */
   Optional<String> unavailable();
 
-  /** Returns the expected delay in each direction. */
+  /** Returns the delay in each direction, as quotes count it. */
   long delayMicros();
 
   /** Returns how old the knowledge behind its quotes is. */
   long ageMicros();
 
-  /** Returns the run time that it has learned for a {@link JobKind} key. */
-  OptionalLong learnedMicros(String kind);
+  /** Returns the forecast of microseconds there and back; empty for the home itself. */
+  Optional<Outlook> roundTrip();
+
+  /** Returns the microseconds that it has learned for a {@link RunBasis} key. */
+  Optional<Outlook> learned(String key);
 
   NodeLoad.MemoryUse memory();
 

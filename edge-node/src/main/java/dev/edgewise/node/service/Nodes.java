@@ -4,15 +4,20 @@ import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
+import dev.edgewise.api.TimeForecast;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Outlooks;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +31,7 @@ public final class Nodes {
   }
 
   public NodeInfo self() {
-    return describe(core.worker().report(), true, 0, OptionalLong.of(0));
+    return describe(core.worker().report(), true, 0, Duration.ZERO, null);
   }
 
   /** Returns this node's profile first, then the others'. */
@@ -36,11 +41,7 @@ public final class Nodes {
   }
 
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
-    Stream<NodeInfo> peers =
-        core.peers().all().stream()
-            .map(
-                peer ->
-                    describe(peer.entry(), peer.isUp(), peer.ageMicros(), peer.roundTripMicros()));
+    Stream<NodeInfo> peers = core.peers().all().stream().map(peer -> describe(peer));
     List<NodeInfo> rest =
         Stream.concat(Stream.of(self()), peers)
             .filter(node -> cursor == null || node.name().compareTo(cursor) > 0)
@@ -51,8 +52,31 @@ public final class Nodes {
         : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
   }
 
+  private static NodeInfo describe(Peer peer) {
+    TimeForecast forecast = peer.roundTrip().map(Outlooks::shown).orElse(null);
+    return describe(
+        peer.entry(),
+        peer.isUp(),
+        peer.ageMicros(),
+        forecast == null ? null : forecast.mean(),
+        forecast);
+  }
+
+  private static @Nullable Double meanRelativeError(Collection<Outlook> runTimes) {
+    OptionalDouble error =
+        runTimes.stream()
+            .filter(kind -> kind.samples() > 1 && kind.mean() > 0)
+            .mapToDouble(kind -> kind.deviation() / kind.mean())
+            .average();
+    return error.isPresent() ? error.getAsDouble() : null;
+  }
+
   private static NodeInfo describe(
-      BoardEntry entry, boolean up, long ageMicros, OptionalLong roundTripMicros) {
+      BoardEntry entry,
+      boolean up,
+      long ageMicros,
+      @Nullable Duration roundTrip,
+      @Nullable TimeForecast roundTripForecast) {
     NodeProfile profile = entry.profile();
     NodeLoad load = entry.load();
     NodeInfo.State whenUp =
@@ -77,6 +101,12 @@ public final class Nodes {
         load.paused(),
         Durations.ofMicros(load.slots().stream().mapToLong(QueueSummary::backlog).sum()),
         Durations.ofMicros(ageMicros),
-        roundTripMicros.isPresent() ? Durations.ofMicros(roundTripMicros.getAsLong()) : null);
+        roundTrip,
+        roundTripForecast,
+        meanRelativeError(load.runTimes().values()),
+        load.runTimes().values().stream()
+            .map(kind -> Durations.ofMicros(kind.age() + ageMicros))
+            .min(Comparator.naturalOrder())
+            .orElse(null));
   }
 }

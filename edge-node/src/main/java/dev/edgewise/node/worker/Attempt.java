@@ -3,6 +3,7 @@ package dev.edgewise.node.worker;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.algorithms.ondisc.Overruns;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
@@ -12,6 +13,7 @@ import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.RunId;
 import java.time.Instant;
 import java.util.List;
@@ -50,11 +52,11 @@ final class Attempt {
   }
 
   private static final long LEAST_RAISE_MICROS = 10_000;
-  private static final int FIRST_RAISE_DIVISOR = 8;
 
   final RunId run;
   final JobSpec spec;
   final JobKind kind;
+  final RunBasis basis;
   final long arrival;
 
   private final Loop loop;
@@ -77,6 +79,7 @@ final class Attempt {
     this.order = offer.order();
     this.spec = order.spec();
     this.kind = JobKind.of(spec);
+    this.basis = RunBasis.of(spec, kind);
     this.arrival = arrival;
     this.loop = loop;
     this.host = host;
@@ -126,18 +129,11 @@ final class Attempt {
     return ranMicros() > forecastMicros;
   }
 
-  /**
-   * Returns the expected work left. Once that runs out it is raised, by a little at first and then
-   * by the overrun so far, so a near miss keeps its place and a wrong estimate soon loses it.
-   */
+  /** Returns the expected work left, which is raised whenever it runs out. */
   long remainingMicros() {
     long ran = ranMicros();
     if (ran >= expectedMicros) {
-      expectedMicros =
-          ran
-              + Math.max(
-                  ran - forecastMicros,
-                  Math.max(forecastMicros / FIRST_RAISE_DIVISOR, LEAST_RAISE_MICROS));
+      expectedMicros = ran + Overruns.workLeft(forecastMicros, ran, LEAST_RAISE_MICROS);
     }
     return expectedMicros - ran;
   }

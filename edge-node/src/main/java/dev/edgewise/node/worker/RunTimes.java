@@ -1,48 +1,132 @@
 package dev.edgewise.node.worker;
 
-import dev.edgewise.node.protocol.JobKind;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
 
-/** How long each kind of job takes on this node: a moving average for the most recent kinds. */
-final class RunTimes {
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Gauge;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.protocol.RunBasis;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** How long each of the most recent kinds of job takes on this node. It survives a restart. */
+public final class RunTimes {
+  private static final String TOPIC = "run-times";
   private static final int MAX_KINDS = 1024;
   private static final int PUBLISHED_KINDS = 64;
-  private static final double NEWEST_SHARE = 0.25;
+  private static final long BLOCK_MICROS = 100_000;
+  private static final long SAVE_AFTER_MICROS = 5_000_000;
 
-  private final Map<String, Long> leastRecentFirst = new LinkedHashMap<>();
+  private record Saved(String key, Gauge.Snapshot history, Instant newestAt) {}
 
-  OptionalLong learnedMicros(String key) {
-    Long learned = leastRecentFirst.get(key);
-    return learned == null ? OptionalLong.empty() : OptionalLong.of(learned);
+  private final Loop loop;
+  private final Notebook notebook;
+  private final double caution;
+  private final Map<String, Gauge> leastRecentFirst = new LinkedHashMap<>();
+  private final Set<String> unsaved = new LinkedHashSet<>();
+  private final Set<String> inNotebook = new LinkedHashSet<>();
+  private boolean saveUnderWay;
+
+  public RunTimes(Loop loop, Notebook notebook, double caution) {
+    this.loop = loop;
+    this.notebook = notebook;
+    this.caution = caution;
   }
 
-  void learn(JobKind kind, long micros) {
-    learn(kind.narrow(), micros);
-    if (!kind.broad().equals(kind.narrow())) {
-      learn(kind.broad(), micros);
+  public void recover(Notes notes) {
+    List<Saved> kinds = new ArrayList<>(notes.under(TOPIC, Saved.class));
+    kinds.sort(Comparator.comparing(Saved::newestAt));
+    for (Saved saved : kinds) {
+      long age = Durations.toMicros(Duration.between(saved.newestAt(), loop.wallTime()));
+      inNotebook.add(saved.key());
+      keep(
+          saved.key(),
+          new Gauge(BLOCK_MICROS, saved.history(), loop.nowMicros() - Math.max(0, age)));
     }
   }
 
-  private void learn(String key, long micros) {
-    Long before = leastRecentFirst.remove(key);
-    leastRecentFirst.put(
-        key,
-        Math.max(
-            1,
-            before == null
-                ? micros
-                : before + Math.round(NEWEST_SHARE * (double) (micros - before))));
-    if (leastRecentFirst.size() > MAX_KINDS) {
-      leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
+  /** Writes what has changed. It happens by itself a few seconds after a run. */
+  public void save() {
+    for (String key : List.copyOf(inNotebook)) {
+      if (!leastRecentFirst.containsKey(key)) {
+        inNotebook.remove(key);
+        notebook.erase(TOPIC, key, () -> {});
+      }
     }
+    for (String key : unsaved) {
+      Duration age = Durations.ofMicros(learned(key).map(Outlook::age).orElse(0L));
+      Gauge.Snapshot history = requireNonNull(leastRecentFirst.get(key)).snapshot();
+      notebook.put(TOPIC, key, new Saved(key, history, loop.wallTime().minus(age)), () -> {});
+    }
+    inNotebook.addAll(unsaved);
+    unsaved.clear();
   }
 
-  Map<String, Long> mostRecent() {
-    return leastRecentFirst.entrySet().stream()
+  Optional<Outlook> learned(String key) {
+    Gauge gauge = leastRecentFirst.get(key);
+    return gauge == null ? Optional.empty() : gauge.read(loop.nowMicros());
+  }
+
+  /** Returns the work to count for a job, if this node has run its like. */
+  Optional<Long> workMicros(RunBasis job) {
+    return job.runTime(learned(job.key())).map(runTime -> RunBasis.workMicros(runTime, caution));
+  }
+
+  void learn(RunBasis job, long micros) {
+    for (String key : job.keys()) {
+      Gauge known = leastRecentFirst.remove(key);
+      Gauge gauge = known == null ? new Gauge(BLOCK_MICROS) : known;
+      gauge.observe(loop.nowMicros(), (double) Math.max(1, micros) / job.size());
+      keep(key, gauge);
+      unsaved.add(key);
+    }
+    saveSoon();
+  }
+
+  Map<String, Outlook> mostRecent() {
+    Map<String, Outlook> published = new HashMap<>();
+    leastRecentFirst.keySet().stream()
         .skip(Math.max(0, leastRecentFirst.size() - PUBLISHED_KINDS))
-        .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+        .forEach(key -> learned(key).ifPresent(figure -> published.put(key, figure)));
+    return Collections.unmodifiableMap(published);
+  }
+
+  private void keep(String key, Gauge gauge) {
+    leastRecentFirst.put(key, gauge);
+    if (leastRecentFirst.size() > MAX_KINDS) {
+      String oldest = leastRecentFirst.keySet().iterator().next();
+      leastRecentFirst.remove(oldest);
+      unsaved.remove(oldest);
+    }
+  }
+
+  // One save at a time, or they would pile up behind a disk that is full.
+  private void saveSoon() {
+    if (!saveUnderWay && !unsaved.isEmpty()) {
+      saveUnderWay = true;
+      loop.after(
+          SAVE_AFTER_MICROS,
+          () -> {
+            save();
+            notebook.afterWrites(
+                () -> {
+                  saveUnderWay = false;
+                  saveSoon();
+                });
+          });
+    }
   }
 }

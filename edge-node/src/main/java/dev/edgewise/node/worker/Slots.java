@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 final class Slots {
   private final Loop loop;
   private final Admission admission;
-  private final RunTimes runTimes = new RunTimes();
+  private final RunTimes runTimes;
   private final Fairness fairness;
   private final int count;
 
@@ -35,7 +35,8 @@ final class Slots {
   private Dispatcher dispatcher;
   private List<Slot> slots;
 
-  Slots(Loop loop, NodeProfile node, Policy policy, Fairness fairness) {
+  Slots(Loop loop, NodeProfile node, Policy policy, Fairness fairness, RunTimes runTimes) {
+    this.runTimes = runTimes;
     this.loop = loop;
     this.admission = new Admission(loop, node);
     this.fairness = fairness;
@@ -76,9 +77,7 @@ final class Slots {
 
   /** Gives a new attempt this node's own forecast, if it has one, and returns its best slot. */
   Bid bid(Attempt attempt, long uploadMicros) {
-    if (attempt.spec.estimate() == null) {
-      runTimes.learnedMicros(attempt.kind.narrow()).ifPresent(attempt::forecast);
-    }
+    runTimes.workMicros(attempt.basis).ifPresent(attempt::forecast);
     boolean anyUnclaimed = anyUnclaimed();
     return dispatcher.choose(
         IntStream.range(0, count)
@@ -125,9 +124,8 @@ final class Slots {
   }
 
   void add(Attempt attempt, Bid bid) {
-    if (attempt.spec.estimate() == null
-        && runTimes.learnedMicros(attempt.kind.narrow()).isEmpty()) {
-      guessed.computeIfAbsent(attempt.kind.narrow(), unused -> new LinkedHashSet<>()).add(attempt);
+    if (attempt.spec.estimate() == null && runTimes.workMicros(attempt.basis).isEmpty()) {
+      guessed.computeIfAbsent(attempt.basis.key(), unused -> new LinkedHashSet<>()).add(attempt);
     }
     get(bid.server()).add(attempt);
   }
@@ -135,9 +133,9 @@ final class Slots {
   /** Frees an attempt's slot. Its memory stays held until {@link #release}. */
   void vacate(Attempt attempt) {
     get(attempt.slot()).remove(attempt);
-    Set<Attempt> alike = guessed.get(attempt.kind.narrow());
+    Set<Attempt> alike = guessed.get(attempt.basis.key());
     if (alike != null && alike.remove(attempt) && alike.isEmpty()) {
-      guessed.remove(attempt.kind.narrow());
+      guessed.remove(attempt.basis.key());
     }
   }
 
@@ -151,14 +149,14 @@ final class Slots {
     get(attempt.slot()).reschedule();
   }
 
-  /** Learns from an attempt that ran to its end and has been vacated. */
+  /** Learns from an attempt that succeeded and has been vacated. */
   void learnFrom(Attempt ended) {
-    runTimes.learn(ended.kind, ended.ranMicros());
-    Set<Attempt> alike = guessed.remove(ended.kind.narrow());
+    runTimes.learn(ended.basis, ended.ranMicros());
+    Set<Attempt> alike = guessed.remove(ended.basis.key());
     if (alike != null) {
       for (Attempt attempt : alike) {
         if (attempt.phase() == Attempt.Phase.WAITING) {
-          attempt.forecast(Math.max(1, ended.ranMicros()));
+          runTimes.workMicros(attempt.basis).ifPresent(attempt::forecast);
           get(attempt.slot()).reprice(attempt);
         }
       }

@@ -90,7 +90,8 @@ final class Staging {
   }
 
   private long transferMicros(Order order) {
-    return cargo.transferMicros(order.tenant(), order.spec(), order.home(), node);
+    return Math.round(
+        cargo.transferMicros(order.tenant(), order.spec(), order.home(), node).mean());
   }
 
   /** Returns the work, for each slot, that the slots' own quotes do not show yet. */

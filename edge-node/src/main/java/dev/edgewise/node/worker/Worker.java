@@ -13,6 +13,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
@@ -34,7 +35,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -61,6 +61,7 @@ public final class Worker implements Server {
       Launcher launcher,
       Cargo cargo,
       Meters meters,
+      RunTimes runTimes,
       Supplier<Seat.Rendezvous> rendezvous) {}
 
   private final NodeProfile profile;
@@ -99,7 +100,7 @@ public final class Worker implements Server {
     this.launcher = parts.launcher();
     this.meters = parts.meters();
     this.limit = limit;
-    this.slots = new Slots(loop, profile, policy, fairness);
+    this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes());
     this.staging = new Staging(profile, loop, parts.cargo(), host);
     this.seats = new Seats(profile, loop, slots, pauseAfter, host);
     this.rendezvous = parts.rendezvous();
@@ -315,8 +316,13 @@ public final class Worker implements Server {
   }
 
   @Override
-  public OptionalLong learnedMicros(String kind) {
-    return slots.runTimes().learnedMicros(kind);
+  public Optional<Outlook> roundTrip() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Outlook> learned(String key) {
+    return slots.runTimes().learned(key);
   }
 
   @Override
@@ -439,8 +445,7 @@ public final class Worker implements Server {
   }
 
   private void ended(Attempt attempt, Launcher.Ending ending) {
-    boolean ranToItsEnd =
-        attempt.phase() != Attempt.Phase.STOPPING && !(ending instanceof Launcher.Broke);
+
     slots.vacate(attempt);
     Outcome outcome = attempt.ended(ending);
     if (untrack(attempt)) {
@@ -448,7 +453,8 @@ public final class Worker implements Server {
       store.finished(attempt.run, outcome);
       post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
-    if (ranToItsEnd && !attempt.run.ofGangWorker()) {
+    // Were failures to count, a node where a job fails at once would draw all its like.
+    if (outcome.state() == JobState.SUCCEEDED && !attempt.run.ofGangWorker()) {
       meters.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
       slots.learnFrom(attempt);
     }

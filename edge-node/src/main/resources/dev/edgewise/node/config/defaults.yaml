@@ -18,6 +18,7 @@ labels: {}
 commands: true
 policy: ondisc
 fairness: 0.05
+caution: 1
 emulatedLinkDelay: 0s
 gangs:
   reserveAfter: 1m

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
 import dev.edgewise.node.access.Lobby;
@@ -79,6 +80,31 @@ class HttpApiTest {
         .extracting(Job::state, Job::exitCode, Job::home, Job::node, Job::attempt)
         .containsExactly(JobState.FAILED, 3, "solo", "solo", 1);
     assertThat(node.get("/v1/jobs/greet/logs").text()).isEqualTo("hi greet 1 solo\n");
+  }
+
+  @Test
+  void batchCoversItsUnitsOnceHoweverOftenItIsSent() {
+    String batch =
+        """
+        {"units": 7, "job": {"id": "batch", "kind": "ranges", "command":
+          ["sh", "-c", "seq $EDGEWISE_RANGE_START $((EDGEWISE_RANGE_END - 1))"]}}""";
+
+    TestNode.Answer first = node.post("/v1/batches", batch);
+    assertThat(first.status()).as(first.text()).isEqualTo(202);
+    StringBuilder done = new StringBuilder();
+    for (Object part : Wire.read(first.text().getBytes(UTF_8), Page.class).items()) {
+      String id = Wire.mapper().convertValue(part, Job.class).id();
+      node.finished(id);
+      done.append(node.get("/v1/jobs/" + id + "/logs").text());
+    }
+
+    assertThat(done.toString()).isEqualTo("0\n1\n2\n3\n4\n5\n6\n");
+    assertThat(node.post("/v1/batches", batch).status()).isEqualTo(200);
+    assertThat(node.post("/v1/batches", batch.replace("7", "8")).status()).isEqualTo(409);
+    assertThat(node.post("/v1/batches", batch.replace("seq", "echo")).status()).isEqualTo(409);
+    assertThat(node.post("/v1/batches", batch.replace("7", "0")).detail())
+        .contains("units must be");
+    assertThat(node.post("/v1/batches", "{}").detail()).contains("needs a job");
   }
 
   @Test

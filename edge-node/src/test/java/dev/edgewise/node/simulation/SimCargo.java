@@ -4,6 +4,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -43,8 +44,8 @@ public final class SimCargo implements Cargo {
   }
 
   @Override
-  public long transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
-    return fleet.node(worker.name()).settings.transferMicros;
+  public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
+    return Outlook.assumed((double) fleet.node(worker.name()).settings.transferMicros);
   }
 
   @Override

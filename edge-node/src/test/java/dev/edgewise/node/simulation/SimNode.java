@@ -46,6 +46,7 @@ public final class SimNode implements Meters {
     public Patience patience = new Patience(Duration.ofSeconds(30), Duration.ofMinutes(10));
     public Policy policy = Policy.ONDISC;
     public Fairness fairness = Fairness.NONE;
+    public double caution = 1;
     public long clockSkewMicros;
     public long transferMicros = 100_000;
     public boolean roomForOutputs = true;
@@ -125,6 +126,7 @@ public final class SimNode implements Meters {
                 settings.patience,
                 settings.policy,
                 settings.fairness,
+                settings.caution,
                 new Core.Gangs(
                     settings.coordinator,
                     new SharedSeating(settings.reserveAfter),

@@ -1,0 +1,69 @@
+package dev.edgewise.node.home;
+
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Batch;
+import dev.edgewise.learning.forecast.Split;
+import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sizes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/** Shares out a batch among slots, by when each could start a part and how fast it would be. */
+final class BatchPlan {
+  private record Place(String node, Split.Lane lane, double evenEnd) {}
+
+  private final JobSpec whole;
+  private final long units;
+  private final long evenParts;
+  private final List<Place> places = new ArrayList<>();
+
+  BatchPlan(JobSpec whole, long units, List<Server> servers) {
+    this.whole = whole;
+    this.units = units;
+    int slots = servers.stream().mapToInt(server -> server.profile().slots()).sum();
+    this.evenParts = Math.max(1, Math.min(units, Math.min(slots, Batch.MAX_PARTS)));
+  }
+
+  /** What runs ahead of a part depends on its size, so each slot is asked about an even share. */
+  void consider(Server server, Demand all, BiFunction<Integer, Demand, Quote> quotes) {
+    Demand part =
+        new Demand(all.weight(), Math.max(1, all.work() / evenParts), all.upload(), all.download());
+    long memory = Sizes.declaredMemory(whole);
+    IntStream.range(0, server.profile().slots())
+        .mapToObj(slot -> quotes.apply(slot, part))
+        .sorted(Comparator.comparingLong(Quote::responseTime))
+        .limit(memory == 0 ? Long.MAX_VALUE : server.profile().memoryBytes() / memory)
+        .forEach(
+            quote ->
+                places.add(
+                    new Place(
+                        server.profile().name(),
+                        new Split.Lane(
+                            (double) (quote.responseTime() - quote.run()),
+                            (double) all.work() / (double) units),
+                        (double) quote.responseTime())));
+  }
+
+  /** Returns the largest first, so that a node gives each the slot that it was sized for. */
+  List<Batch.Share> shares() {
+    List<Place> best =
+        places.stream()
+            .sorted(Comparator.comparingDouble(Place::evenEnd))
+            .limit(Batch.MAX_PARTS)
+            .toList();
+    if (best.isEmpty()) {
+      return List.of();
+    }
+    long[] shares = Split.of(units, best.stream().map(Place::lane).toList());
+    return IntStream.range(0, shares.length)
+        .filter(index -> shares[index] > 0)
+        .mapToObj(index -> new Batch.Share(best.get(index).node(), shares[index]))
+        .sorted(Comparator.comparingLong(Batch.Share::units).reversed())
+        .toList();
+  }
+}
