@@ -28,7 +28,8 @@ public record Explanation(
    * What one slot would add to the total weighted response time.
    *
    * @param delayToOthers the run time times the weight of the jobs that it would pass
-   * @param cost weight times (upload + wait + run + download), plus delay to others
+   * @param money what a cloud machine's price is worth, at the operator's exchange rate
+   * @param cost weight times (upload + wait + run + download), plus delay to others and money
    * @param age how old the queue summary behind it was; zero for the home's own slots
    */
   public record ServerQuote(
@@ -40,6 +41,7 @@ public record Explanation(
       Duration run,
       Duration download,
       Duration delayToOthers,
+      Duration money,
       Duration cost,
       Duration age) {}
 

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param preemptions how often the last attempt was paused
  * @param produced the declared outputs that the last attempt made
  * @param workerNodes for a gang that has started, the node of each rank
+ * @param tier the cloud tier of its latest attempt, if that left the edge
  */
 public record Job(
     @JsonUnwrapped JobSpec spec,
@@ -43,7 +44,8 @@ public record Job(
     @Nullable Duration runTime,
     int preemptions,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobOutput> produced,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workerNodes) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workerNodes,
+    @Nullable String tier) {
   public Job {
     workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));

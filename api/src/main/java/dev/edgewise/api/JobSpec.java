@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  *     all
  * @param gpus how many GPUs each worker takes; if null, one device of any kind
  * @param priority ranks a gang within its tenant's cells, from 0; -1 borrows idle devices instead
+ * @param stay how far from its home it may run; anywhere if null
  */
 public record JobSpec(
     @Nullable String id,
@@ -57,7 +58,18 @@ public record JobSpec(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> outputs,
     @Nullable Integer workers,
     @Nullable Integer gpus,
-    @Nullable Integer priority) {
+    @Nullable Integer priority,
+    @Nullable Stay stay) {
+  /** Where a job must stay. */
+  public enum Stay {
+    /** On the nodes of its home's site. */
+    @JsonProperty("site")
+    SITE,
+    /** Out of every cloud tier. */
+    @JsonProperty("edge")
+    EDGE
+  }
+
   private static final int MAX_WORKERS = 1_024;
   private static final int MAX_GPUS = 64;
   private static final int MAX_PRIORITY = 1_000;
@@ -129,7 +141,8 @@ public record JobSpec(
       @JsonProperty("outputs") @Nullable List<String> outputs,
       @JsonProperty("workers") @Nullable Integer workers,
       @JsonProperty("gpus") @Nullable Integer gpus,
-      @JsonProperty("priority") @Nullable Integer priority) {
+      @JsonProperty("priority") @Nullable Integer priority,
+      @JsonProperty("stay") @Nullable Stay stay) {
     return new JobSpec(
         id,
         requireNonNullElse(command, List.of()),
@@ -147,7 +160,8 @@ public record JobSpec(
         requireNonNullElse(outputs, List.of()),
         workers,
         gpus,
-        priority);
+        priority,
+        stay);
   }
 
   /** Starts describing a job that runs a program. */
@@ -178,7 +192,8 @@ public record JobSpec(
             .kind(kind)
             .workers(workers)
             .gpus(gpus)
-            .priority(priority);
+            .priority(priority)
+            .stay(stay);
     copy.payload = payload;
     copy.env.putAll(env);
     copy.requires.putAll(requires);
@@ -247,6 +262,7 @@ public record JobSpec(
     private @Nullable Integer workers;
     private @Nullable Integer gpus;
     private @Nullable Integer priority;
+    private @Nullable Stay stay;
 
     private Builder(List<String> command, @Nullable String handler) {
       this.command = command;
@@ -344,10 +360,15 @@ public record JobSpec(
       return this;
     }
 
+    public Builder stay(@Nullable Stay value) {
+      stay = value;
+      return this;
+    }
+
     public JobSpec build() {
       return new JobSpec(
           id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-          kind, inputs, outputs, workers, gpus, priority);
+          kind, inputs, outputs, workers, gpus, priority, stay);
     }
   }
 }

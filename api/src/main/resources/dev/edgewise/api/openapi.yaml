@@ -331,6 +331,31 @@ paths:
                   heir: {type: string, description: The node that takes its jobs.}
                   obstacle: {type: string, description: Why the last hand-over failed.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/spend:
+    get:
+      operationId: getSpend
+      summary: What cloud tiers have cost, and their state
+      description: Any node of a fleet answers, by asking the coordinator.
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+        - name: days
+          in: query
+          description: How many days, in UTC, up to today; 1 if absent.
+          schema: {type: integer, minimum: 1, maximum: 400}
+      responses:
+        "200":
+          description: Money is in the unit of the configured prices.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [charges, budgets, machines, tiers]
+                properties:
+                  charges: {type: array, description: "Each has day, tier, tenant and cost."}
+                  budgets: {type: array, description: "Each has tenant, daily and leftToday."}
+                  machines: {type: array, description: "Each has name, tier, type, tenant, state and paidUntil."}
+                  tiers: {type: array, description: "Each has name, machines, cap, types and any trouble."}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/tokens:
     get:
       operationId: listTokens
@@ -569,6 +594,9 @@ components:
           description: Ranks a gang within its tenant's cells; -1 borrows idle devices instead.
           minimum: -1
           maximum: 1000
+        stay:
+          description: Keeps it in its home's site, or out of every cloud tier.
+          enum: [site, edge, null]
     Role: {type: string, enum: [read, submit, admin]}
     Token:
       type: object
@@ -602,6 +630,7 @@ components:
         finishedAt: {type: string, format: date-time}
         runTime: {type: string}
         preemptions: {type: integer}
+        tier: {type: string, description: The cloud tier of its latest attempt.}
         workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
         produced:
           type: array
@@ -634,6 +663,7 @@ components:
               run: {type: string}
               download: {type: string}
               delayToOthers: {type: string}
+              money: {type: string, description: "A cloud machine's price, at the exchange rate."}
               cost: {type: string}
               age: {type: string}
         quotesOmitted: {type: integer}

@@ -74,7 +74,8 @@ class JobSpecTest {
             Duration.ofMillis(1500),
             4,
             List.of(new JobOutput("out", "ab", 2)),
-            List.of("south", "north"));
+            List.of("south", "north"),
+            "central");
 
     JsonNode json = Wire.tree(job);
 

@@ -14,6 +14,7 @@ import dev.edgewise.cli.verbs.LogsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
 import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
+import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ScopeType;
       NodesCommand.class,
       ExplainCommand.class,
       ExportCommand.class,
+      SpendCommand.class,
       DrainCommand.class,
       InviteCommand.class,
       FleetCommand.class,
@@ -69,6 +71,7 @@ public final class Main {
     return new CommandLine(new Main())
         // An argument such as curl's @body.json belongs to the user's job.
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(System.out, true, UTF_8))
         .setErr(new PrintWriter(System.err, true, UTF_8))
         .setParameterExceptionHandler(Errors::badArguments)

@@ -229,12 +229,18 @@ abstract class ServerCommand implements Callable<Integer> {
             node.linkPort()),
         config.slots(),
         node.isInFleet());
+    var unused = node.leaseOver().thenRunAsync(this::leaveAtEndOfLease);
     if (stopOnStdinClose) {
       System.in.transferTo(OutputStream.nullOutputStream());
     } else {
       new CountDownLatch(1).await();
     }
     return 0;
+  }
+
+  private void leaveAtEndOfLease() {
+    command.commandLine().getErr().println("This cloud machine's lease has run out; stopping");
+    System.exit(0);
   }
 
   private static String adminToken() throws IOException {

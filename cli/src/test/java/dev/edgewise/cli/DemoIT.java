@@ -73,6 +73,8 @@ class DemoIT {
         .allMatch(jobs -> jobs >= 8 && jobs <= 12);
     assertThat(result.at("/outage/jobsFinished")).hasSize(2).allMatch(jobs -> jobs.asInt() > 0);
     assertThat(result.at("/outage/crossingAttempts").asInt()).isOne();
+    assertThat(result.at("/spill/inTheCloud").asInt()).isPositive();
+    assertThat(result.at("/spill/cost").decimalValue()).isPositive();
     assertThat(children).noneMatch(DemoIT::isRunning);
     assertThat(temporary).isEmptyDirectory();
   }

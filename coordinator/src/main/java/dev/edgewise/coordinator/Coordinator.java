@@ -1,14 +1,19 @@
 package dev.edgewise.coordinator;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.coordinator.cells.CellSeating;
 import dev.edgewise.coordinator.cells.CellsFile;
+import dev.edgewise.coordinator.cloud.Cloud;
+import dev.edgewise.coordinator.cloud.Enlister;
 import dev.edgewise.node.Node;
+import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.config.CloudConfig;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.fleet.Coordination;
 import dev.edgewise.node.fleet.Enrolled;
@@ -19,18 +24,22 @@ import dev.edgewise.node.gang.Seating;
 import dev.edgewise.node.gang.SharedSeating;
 import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +58,7 @@ public final class Coordinator implements Coordination {
   private final NodeConfig config;
   private final Set<String> announcing = new HashSet<>();
   private @Nullable Running running;
+  private @Nullable Cloud cloud;
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
@@ -79,9 +89,29 @@ public final class Coordinator implements Coordination {
   }
 
   @Override
+  public void recover(Services services, Notes notes, Context context) {
+    cloud =
+        new Cloud(
+            requireNonNullElse(config.cloud(), CloudConfig.NONE),
+            services,
+            notes,
+            context,
+            new Roll(),
+            config.dataDir().toAbsolutePath().resolve("cloud"));
+    services.core().attach(cloud);
+  }
+
+  @Override
+  public Future<?> answer(FleetQuery<?> query) {
+    FleetQuery.GetSpend spend = (FleetQuery.GetSpend) query;
+    return Future.succeededFuture(requireNonNull(cloud).spend(spend.tenant(), spend.days()));
+  }
+
+  @Override
   public Future<?> start(
       Services services, FleetMember self, Context context, Roster.Contact contact) {
     running = new Running(services, self, context);
+    requireNonNull(cloud).start();
     repeat(VIEW_PERIOD, () -> view.refresh(services, context));
     repeat(
         Collections.min(
@@ -157,5 +187,33 @@ public final class Coordinator implements Coordination {
 
   private Running running() {
     return requireNonNull(running, "the coordinator has not started");
+  }
+
+  private final class Roll implements Enlister {
+    @Override
+    public Future<String> invite(String machine, Roster.Lease lease, Duration validFor) {
+      return running()
+          .context()
+          .executeBlocking(() -> registry.invite(machine, validFor, lease).invitation());
+    }
+
+    @Override
+    public Future<?> extend(String machine, Instant paidUntil) {
+      return change(() -> registry.extend(machine, paidUntil));
+    }
+
+    @Override
+    public Future<?> dismiss(String machine) {
+      return revoke(machine);
+    }
+
+    @Override
+    public Map<String, Instant> enlisted() {
+      return running().self().roster().members().stream()
+          .filter(member -> member.lease() != null)
+          .collect(
+              Collectors.toMap(
+                  Roster.Member::name, member -> requireNonNull(member.lease()).paidUntil()));
+    }
   }
 }

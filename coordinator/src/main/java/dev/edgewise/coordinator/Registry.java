@@ -45,7 +45,11 @@ final class Registry {
 
   /** An invitation. Once used it is kept until it expires, for the key that used it alone. */
   private record Ticket(
-      String digest, @Nullable String site, Instant expiresAt, @Nullable String usedByKey) {}
+      String digest,
+      @Nullable String site,
+      Instant expiresAt,
+      @Nullable String usedByKey,
+      Roster.@Nullable Lease lease) {}
 
   private record State(Roster roster, List<Ticket> tickets) {}
 
@@ -91,7 +95,8 @@ final class Registry {
                       config.name(),
                       config.site(),
                       files.nodeKey().toPair().getPublic(),
-                      new Roster.Contact(null, null, Hosts.forCertificate(config)));
+                      new Roster.Contact(null, null, Hosts.forCertificate(config)),
+                      null);
               return file.write(
                   new State(
                       new Roster(
@@ -116,6 +121,12 @@ final class Registry {
   }
 
   synchronized Admin.NewInvitation invite(@Nullable String site, Duration validFor) {
+    return invite(site, validFor, null);
+  }
+
+  /** A cloud machine is a site of its own, so its name is that of the site. */
+  synchronized Admin.NewInvitation invite(
+      @Nullable String site, Duration validFor, Roster.@Nullable Lease lease) {
     List<Ticket> tickets = liveTickets();
     if (tickets.size() >= MAX_INVITATIONS) {
       throw new EdgewiseException(
@@ -126,9 +137,10 @@ final class Registry {
         new Invitation(
             requireNonNull(coordinator.contact().link()),
             Crypto.fingerprint(keyOf(coordinator)),
-            Crypto.newSecret());
+            Crypto.newSecret(),
+            lease == null ? null : site);
     Instant expiresAt = clock.instant().plus(validFor).truncatedTo(ChronoUnit.MILLIS);
-    tickets.add(new Ticket(Crypto.digest(invitation.secret()), site, expiresAt, null));
+    tickets.add(new Ticket(Crypto.digest(invitation.secret()), site, expiresAt, null, lease));
     state = file.write(new State(state.roster(), tickets));
     return new Admin.NewInvitation(invitation.toWord(), expiresAt);
   }
@@ -154,12 +166,16 @@ final class Registry {
       throw refusal("the invitation has been used; print another with 'edgewise invite'");
     }
     String site = requireNonNullElse(ticket.site(), request.site());
+    if (ticket.lease() != null && !request.name().equals(site)) {
+      throw refusal("the invitation is for the cloud machine " + site);
+    }
     checkNewcomer(request, key, site, namesake.isPresent());
     tickets.set(
         tickets.indexOf(ticket),
-        new Ticket(digest, ticket.site(), ticket.expiresAt(), Crypto.fingerprint(key)));
+        new Ticket(
+            digest, ticket.site(), ticket.expiresAt(), Crypto.fingerprint(key), ticket.lease()));
     commit(
-        with(member(request.name(), site, key, request.contact())),
+        with(member(request.name(), site, key, request.contact(), ticket.lease())),
         state.roster().revokedKeys(),
         state.roster().tokens(),
         tickets);
@@ -175,9 +191,25 @@ final class Registry {
             commit(
                 with(
                     known.contact().hosts().equals(contact.hosts())
-                        ? new Roster.Member(node, known.site(), known.certificate(), contact)
-                        : member(node, known.site(), keyOf(known), contact))));
+                        ? new Roster.Member(
+                            node, known.site(), known.certificate(), contact, known.lease())
+                        : member(node, known.site(), keyOf(known), contact, known.lease()))));
     return moved.isPresent();
+  }
+
+  synchronized boolean extend(String machine, Instant paidUntil) {
+    Optional<Roster.Member> rented = find(machine).filter(known -> known.lease() != null);
+    rented.ifPresent(
+        known ->
+            commit(
+                with(
+                    new Roster.Member(
+                        machine,
+                        known.site(),
+                        known.certificate(),
+                        known.contact(),
+                        new Roster.Lease(requireNonNull(known.lease()).rental(), paidUntil)))));
+    return rented.isPresent();
   }
 
   synchronized boolean revoke(String node) {
@@ -217,7 +249,8 @@ final class Registry {
                             .getNotAfter()
                             .toInstant()
                             .isBefore(threshold)
-                        ? member(each.name(), each.site(), keyOf(each), each.contact())
+                        ? member(
+                            each.name(), each.site(), keyOf(each), each.contact(), each.lease())
                         : each)
             .toList();
     boolean changed = !members.equals(state.roster().members());
@@ -262,12 +295,18 @@ final class Registry {
     }
   }
 
-  private Roster.Member member(String name, String site, PublicKey key, Roster.Contact contact) {
+  private Roster.Member member(
+      String name,
+      String site,
+      PublicKey key,
+      Roster.Contact contact,
+      Roster.@Nullable Lease lease) {
     return new Roster.Member(
         name,
         site,
         secrets.authority().issue(name, key, contact.hosts(), clock.instant(), certificateLifetime),
-        contact);
+        contact,
+        lease);
   }
 
   private List<Roster.Member> with(Roster.Member member) {

@@ -32,7 +32,7 @@ class MembershipTest {
       Invitation real = Invitation.parse(invitation.substring("invitation: ".length()));
       String wrongPin =
           "invitation: "
-              + new Invitation(real.address(), Crypto.newSecret(), real.secret()).toWord();
+              + new Invitation(real.address(), Crypto.newSecret(), real.secret(), null).toWord();
 
       assertThatThrownBy(() -> fleet.start("first", wrongPin))
           .hasMessageContaining("not the coordinator that made the invitation");

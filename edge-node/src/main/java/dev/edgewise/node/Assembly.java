@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.access.TokenBook;
 import dev.edgewise.node.access.Tokens;
-import dev.edgewise.node.barrier.Barriers;
 import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.bus.BusApi;
 import dev.edgewise.node.calls.Calls;
@@ -25,6 +24,7 @@ import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.fleet.Coordination;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.gang.Seating;
 import dev.edgewise.node.gang.SharedSeating;
 import dev.edgewise.node.http.HttpApi;
@@ -36,11 +36,13 @@ import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Rental;
 import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.service.Administration;
 import dev.edgewise.node.service.Departure;
 import dev.edgewise.node.service.JobList;
 import dev.edgewise.node.service.Jobs;
+import dev.edgewise.node.service.LogCopies;
 import dev.edgewise.node.service.Nodes;
 import dev.edgewise.node.service.OwnAnswers;
 import dev.edgewise.node.service.Services;
@@ -105,9 +107,9 @@ final class Assembly {
     shelves = Shelves.open(directory, config);
     fleetFiles = new FleetFiles(directory);
     coordination = duties == null ? null : duties.apply(fleetFiles);
-    if (coordination == null && config.cells() != null) {
+    if (coordination == null && (config.cells() != null || config.cloud() != null)) {
       throw new IllegalArgumentException(
-          "cells is a setting of the coordinator; start this node with 'edgewise coordinator'");
+          "cells and cloud are settings of the coordinator; start this node with 'edgewise coordinator'");
     }
     seating =
         coordination == null
@@ -170,30 +172,36 @@ final class Assembly {
                 ((Consumer<BoardEntry>) board::publish).andThen(couriers::postAbroad),
                 gangWorkers,
                 content.freight(),
+                new LogCopies(calls, logs, loop.context()),
                 metrics));
     builtCore = core;
     metrics.watch(core);
     metrics.watch(shelves);
     Departure departure = new Departure(core, loop, journal, calls, affiliation::trusts);
+    Administration admin = administration(tokens, loop, fleet);
     Services services =
-        services(core, loop, calls, content, gangWorkers, administration(tokens, loop, fleet));
-    calls.answerWith(
-        new OwnAnswers(
+        new Services(
             core,
-            loop.context(),
-            journal,
-            logs,
+            loop,
             calls,
-            departure,
+            new Jobs(core, loop, calls, admin, content),
+            new JobList(core, calls, admin),
+            new Nodes(core),
+            admin,
             content,
-            new Barriers(loop, core.worker()::holds),
-            () -> services.admin().homes(core).size() <= core.peers().all().size() + 1));
+            gangWorkers,
+            journal,
+            logs);
+    calls.answerWith(new OwnAnswers(services, loop.context(), journal, departure));
     Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
     BiConsumer<String, byte[]> inbox =
         (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
 
     loop.call(
         () -> {
+          if (coordination != null) {
+            coordination.recover(services, recovered.notes(), loop.context());
+          }
           core.start(recovered);
           departure.resume();
           content.start(cacheDirectory::publish);
@@ -249,26 +257,6 @@ final class Assembly {
         fleet == null ? Optional::empty : fleet::trouble);
   }
 
-  private static Services services(
-      Core core,
-      EventLoop loop,
-      Calls calls,
-      Content content,
-      GangWorkers gangWorkers,
-      Administration admin) {
-    Nodes nodes = new Nodes(core);
-    return new Services(
-        core,
-        loop,
-        calls,
-        new Jobs(core, loop, calls, admin, content),
-        new JobList(core, calls, admin),
-        nodes,
-        admin,
-        content,
-        gangWorkers);
-  }
-
   private static Future<?> useOwnTokens(Administration admin) {
     return admin
         .book()
@@ -293,6 +281,11 @@ final class Assembly {
 
   private NodeProfile profile(Doors doors) {
     Map<String, String> labels = new HashMap<>(config.labels());
+    Rental rental =
+        affiliation instanceof FleetMember member
+            ? member.lease().map(Roster.Lease::rental).orElse(null)
+            : null;
+    labels.putAll(rental == null ? Map.of() : rental.labels());
     labels.put("node", config.name());
     labels.put("site", affiliation.site());
     return new NodeProfile(
@@ -310,6 +303,7 @@ final class Assembly {
         handlers.names(),
         config.memory().bytes(),
         config.cache().slots(),
-        AllowList.of(config.cache().origins()));
+        AllowList.of(config.cache().origins()),
+        rental);
   }
 }

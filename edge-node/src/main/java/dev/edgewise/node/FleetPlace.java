@@ -16,6 +16,7 @@ import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.fleet.Standalone;
 import dev.edgewise.node.link.Enrolment;
 import dev.edgewise.node.link.Links;
+import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.service.Services;
 import dev.edgewise.node.site.Site;
 import dev.edgewise.node.trust.Crypto;
@@ -26,16 +27,21 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A member's place in its fleet: its links, and what follows from each new roster. */
 final class FleetPlace {
+  private static final long LEASE_CHECK_MICROS = 250_000;
+
   private final NodeConfig config;
   private final FleetMember member;
   private final Context context;
   private final @Nullable Coordination coordination;
   private final Links links;
+  private final CompletableFuture<Void> leaseOver = new CompletableFuture<>();
   private final @Nullable Integer linkPort;
   private final Roster.Contact contact;
 
@@ -163,7 +169,20 @@ final class FleetPlace {
         coordination == null
             ? Future.succeededFuture()
             : coordination.start(services, member, context, contact);
+    member.lease().ifPresent(lease -> watchLease(services.loop()));
     return duties.onSuccess(ready -> links.start(contact, parcels));
+  }
+
+  CompletionStage<Void> leaseOver() {
+    return leaseOver;
+  }
+
+  private void watchLease(Loop loop) {
+    if (loop.wallTime().isBefore(member.lease().orElseThrow().paidUntil())) {
+      loop.after(LEASE_CHECK_MICROS, () -> watchLease(loop));
+    } else {
+      leaseOver.complete(null);
+    }
   }
 
   /**

@@ -12,6 +12,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +93,11 @@ public final class Node implements AutoCloseable {
 
   public @Nullable Integer linkPort() {
     return running.fleet() == null ? null : running.fleet().linkPort();
+  }
+
+  /** Completes if this is a cloud machine whose lease has run out. Its owner must then close it. */
+  public CompletionStage<Void> leaseOver() {
+    return running.fleet() == null ? new CompletableFuture<>() : running.fleet().leaseOver();
   }
 
   /** Returns its Vert.x, whose event bus is the site's. */

@@ -68,6 +68,7 @@ public final class ExplainCommand extends Verb {
                 "RUN",
                 "DOWNLOAD",
                 "DELAY TO OTHERS",
+                "MONEY",
                 "COST",
                 "AGE",
                 "");
@@ -79,6 +80,7 @@ public final class ExplainCommand extends Verb {
           quote.run(),
           quote.download(),
           quote.delayToOthers(),
+          quote.money(),
           quote.cost(),
           quote.age(),
           quote.chosen() ? "chosen by " + explanation.policy() : "");
@@ -88,7 +90,7 @@ public final class ExplainCommand extends Verb {
       terminal.line("(dearer quotes not kept: " + explanation.quotesOmitted() + ")");
     }
     terminal.line(
-        "Cost = weight %d x (upload + wait + run + download) + delay to others."
+        "Cost = weight %d x (upload + wait + run + download) + delay to others + money."
             .formatted(explanation.job().spec().weight()));
   }
 }

@@ -124,6 +124,12 @@ final class JobOptions {
       description = "A gang's rank in its tenant's cells; -1 borrows idle devices.")
   @Nullable Integer priority;
 
+  @Option(
+      names = "--stay",
+      paramLabel = "site|edge",
+      description = "Keep it in its home's site, or out of the cloud.")
+  JobSpec.@Nullable Stay stay;
+
   /** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
@@ -137,7 +143,7 @@ final class JobOptions {
     return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
         || Stream.of(
                 id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers,
-                gpus, priority)
+                gpus, priority, stay)
             .anyMatch(Objects::nonNull);
   }
 
@@ -176,7 +182,8 @@ final class JobOptions {
           outputs,
           workers,
           gpus,
-          priority);
+          priority,
+          stay);
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

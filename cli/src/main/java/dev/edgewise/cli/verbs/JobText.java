@@ -50,6 +50,7 @@ final class JobText {
                 ? spec.workers()
                 : shorten(
                     spec.workers() + ", on " + String.join(" ", job.workerNodes()), DETAIL_WIDTH))
+        .field("tier", job.tier())
         .field("attempt", job.attempt() + " of at most " + (spec.retries() + 1))
         .field("exit code", job.exitCode())
         .field(

@@ -69,6 +69,7 @@ class LedgerTest {
         null,
         0,
         List.of(),
-        List.of());
+        List.of(),
+        null);
   }
 }

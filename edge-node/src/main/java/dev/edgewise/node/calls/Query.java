@@ -19,6 +19,8 @@ import java.util.Map;
 @JsonSubTypes({
   @JsonSubTypes.Type(ContentQuery.class),
   @JsonSubTypes.Type(GangQuery.class),
+  @JsonSubTypes.Type(FleetQuery.class),
+  @JsonSubTypes.Type(Query.Reaches.class),
   @JsonSubTypes.Type(Query.GetJob.class),
   @JsonSubTypes.Type(Query.CancelJob.class),
   @JsonSubTypes.Type(Query.ExplainJob.class),
@@ -30,7 +32,7 @@ import java.util.Map;
   @JsonSubTypes.Type(Query.ReadLog.class),
   @JsonSubTypes.Type(Query.DescribeRun.class)
 })
-public sealed interface Query<T> permits Query.OfJobs, ContentQuery, GangQuery {
+public sealed interface Query<T> permits Query.OfJobs, ContentQuery, GangQuery, FleetQuery {
   Class<T> answerType();
 
   /** Returns how much longer than usual the answer may take. */
@@ -142,6 +144,14 @@ public sealed interface Query<T> permits Query.OfJobs, ContentQuery, GangQuery {
     @Override
     public Class<String> answerType() {
       return String.class;
+    }
+  }
+
+  /** To a home: whether it could send a job to that node now. */
+  record Reaches(String node) implements OfJobs<Boolean> {
+    @Override
+    public Class<Boolean> answerType() {
+      return Boolean.class;
     }
   }
 }

@@ -10,6 +10,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.TypedInput;
+import dev.edgewise.node.fleet.Invitation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -20,6 +21,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -57,6 +59,10 @@ public final class ConfigLoader {
   }
 
   private static NodeConfig finish(ObjectNode settings, Map<String, String> environment) {
+    if (settings.path("invitation").isTextual()) {
+      Optional.ofNullable(Invitation.parse(settings.path("invitation").asText()).machine())
+          .ifPresent(machine -> settings.put("name", machine));
+    }
     if (!settings.has("dataDir")) {
       settings.put(
           "dataDir",

@@ -57,6 +57,7 @@ public record NodeConfig(
     Duration emulatedLinkDelay,
     @Nullable Path cells,
     Gangs gangs,
+    @Nullable CloudConfig cloud,
     Cache cache,
     Limits limits,
     Retention retention,
@@ -205,7 +206,7 @@ public record NodeConfig(
     }
   }
 
-  private static void checkRange(String key, int value, int least, int most) {
+  static void checkRange(String key, int value, int least, int most) {
     if (value < least || value > most) {
       throw new IllegalArgumentException(
           "%s must be from %d to %d, not %d".formatted(key, least, most, value));

@@ -1,5 +1,7 @@
 package dev.edgewise.node.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.gang.Marshal;
@@ -12,8 +14,10 @@ import dev.edgewise.node.home.Submissions;
 import dev.edgewise.node.peers.Network;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Broker;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.LogKeeper;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeLoad;
@@ -21,15 +25,18 @@ import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sideline;
+import dev.edgewise.node.protocol.Tender;
 import dev.edgewise.node.worker.RunStore;
 import dev.edgewise.node.worker.RunTimes;
 import dev.edgewise.node.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +82,7 @@ public final class Core {
       Consumer<BoardEntry> board,
       Launcher launcher,
       Cargo cargo,
+      LogKeeper logs,
       Meters meters) {}
 
   private final NodeProfile profile;
@@ -88,6 +96,8 @@ public final class Core {
   private final Submissions submissions;
   private final Marshal marshal;
   private NodeLoad.Intake reportedIntake = NodeLoad.Intake.OPEN;
+  private @Nullable Broker broker;
+  private List<Tender> reportedTenders = List.of();
   private boolean reportedIdle;
   private long reportedOffers;
   private long slowTickAt;
@@ -144,15 +154,33 @@ public final class Core {
                 this::send,
                 placer,
                 ports.cargo(),
+                ports.logs(),
                 ports.meters()),
             settings.limit(),
             settings.patience());
     submissions = new Submissions(profile.name(), home, ports.jobs(), settings.limit());
   }
 
+  /** Gives a coordinator its cloud tiers. Call it before {@link #start}. */
+  public void attach(Broker cloud) {
+    broker = cloud;
+    worker.advertise(cloud::tenders);
+  }
+
+  /** Says what a run that was sent here is doing, to follow "it is". */
+  public String describe(RunId run) {
+    return marshal
+        .describe(run)
+        .or(() -> broker == null ? Optional.empty() : broker.describe(run))
+        .orElseGet(() -> worker.describe(run));
+  }
+
   /** Takes up what the journal held, and begins to run. */
   public void start(Recovered recovered) {
     runTimes.recover(recovered.notes());
+    if (profile.rental() != null) {
+      submissions.close("it is a cloud machine, and may be released at any time");
+    }
     worker.recover(recovered.runs());
     marshal.recover(recovered.notes());
     home.recover(recovered.unfinishedJobs(), recovered.highestKey());
@@ -175,7 +203,12 @@ public final class Core {
 
   /** Has nothing more to do with a node that the fleet no longer trusts. */
   public void expel(String node) {
+    boolean wasRented =
+        peers.named(node).filter(peer -> peer.profile().rental() != null).isPresent();
     peers.forget(node);
+    if (wasRented) {
+      home.machineGone(node);
+    }
     marshal.expel(node);
     worker.stopAll(run -> run.home().equals(node), "its home was revoked");
   }
@@ -221,7 +254,8 @@ public final class Core {
     return all;
   }
 
-  private void send(String node, PeerMessage message) {
+  /** Sends a message to any node, this one included. */
+  public void send(String node, PeerMessage message) {
     if (!node.equals(profile.name())) {
       peers.send(node, message);
     } else if (message instanceof PeerMessage.ToWorker toWorker) {
@@ -233,6 +267,10 @@ public final class Core {
   }
 
   private void deliver(PeerMessage.ToWorker message) {
+    if (message instanceof PeerMessage.Offer offer && offer.tender() != null) {
+      requireNonNull(broker, "only a coordinator publishes tenders").consider(offer);
+      return;
+    }
     if (message instanceof PeerMessage.Offer offer
         && offer.order().spec().workers() != null
         && !offer.run().ofGangWorker()) {
@@ -245,6 +283,9 @@ public final class Core {
     }
     if (message instanceof PeerMessage.Forget) {
       marshal.forget(message.run());
+      if (broker != null) {
+        broker.forget(message.run());
+      }
     }
     worker.receive(message);
   }
@@ -260,6 +301,9 @@ public final class Core {
   private void sessionStarted(String node, String store) {
     worker.sessionStarted(node);
     marshal.sessionStarted(node, store);
+    if (broker != null) {
+      broker.sessionStarted(node);
+    }
     home.sessionStarted(node, store);
   }
 
@@ -281,7 +325,12 @@ public final class Core {
       home.boardChanged();
     }
     boolean busy = !reportedIdle || !worker.isIdle() || worker.offersSeen() != reportedOffers;
-    if (slowTick || intakeChanged || (busy && !peers.all().isEmpty())) {
+    List<Tender> tenders = worker.tenders();
+    if (slowTick
+        || intakeChanged
+        || !tenders.equals(reportedTenders)
+        || (busy && !peers.all().isEmpty())) {
+      reportedTenders = tenders;
       reportedIdle = worker.isIdle();
       reportedOffers = worker.offersSeen();
       board.accept(worker.report());

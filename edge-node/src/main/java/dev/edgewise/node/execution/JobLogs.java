@@ -4,6 +4,7 @@ import dev.edgewise.node.protocol.LogChunk;
 import dev.edgewise.node.protocol.RunId;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -51,6 +52,11 @@ public final class JobLogs {
       }
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Starts the log of a run that is elsewhere. Writing and closing block. */
+  public OutputStream openCopy(RunId run) {
+    return open(run);
   }
 
   /** Counts the run as being written until the writer is closed. It does not block. */

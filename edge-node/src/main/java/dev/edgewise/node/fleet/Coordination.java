@@ -1,10 +1,12 @@
 package dev.edgewise.node.fleet;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.gang.Seating;
 import dev.edgewise.node.journal.JobFilter;
 import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -18,6 +20,11 @@ public interface Coordination {
 
   /** Returns the rule by which gangs get their devices. Called once, and may block. */
   Seating seating();
+
+  /** Takes up what the journal held, before the node's core starts. */
+  void recover(Services services, Notes notes, Context context);
+
+  Future<?> answer(FleetQuery<?> query);
 
   /** Completes when the roster has this node's addresses, so that it can invite others. */
   Future<?> start(Services services, FleetMember self, Context context, Roster.Contact contact);

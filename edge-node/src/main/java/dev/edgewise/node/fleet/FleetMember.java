@@ -98,6 +98,11 @@ public final class FleetMember implements Affiliation {
     return Optional.ofNullable(view.members().get(node));
   }
 
+  /** Returns this node's lease, if it is a cloud machine. */
+  public Optional<Roster.Lease> lease() {
+    return member(name).map(Roster.Member::lease);
+  }
+
   public Optional<X509Certificate> certificateOf(String node) {
     return view.certificateOf(node);
   }

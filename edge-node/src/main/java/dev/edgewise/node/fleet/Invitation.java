@@ -5,17 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Base64;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a new node needs to join, as one word to copy.
  *
  * @param address the coordinator's link address
+ * @param machine the name that a cloud machine must take; null in any other node's invitation
  * @param pin the fingerprint of the coordinator's key, so that the secret goes to no one else
  */
-public record Invitation(String address, String pin, String secret) {
+public record Invitation(String address, String pin, String secret, @Nullable String machine) {
   private static final String PREFIX = "ew1.";
   private static final Pattern CONTENT =
-      Pattern.compile("(\\S+:\\d{1,5}) (\\p{XDigit}{64}) (\\p{XDigit}{64})");
+      Pattern.compile("(\\S+:\\d{1,5}) (\\p{XDigit}{64}) (\\p{XDigit}{64})(?: (\\S+))?");
 
   public static Invitation parse(String word) {
     // A terminal or a mail program may have wrapped it.
@@ -28,7 +30,7 @@ public record Invitation(String address, String pin, String secret) {
                       Base64.getUrlDecoder().decode(plain.substring(PREFIX.length())), UTF_8)
                   : "");
       if (parts.matches()) {
-        return new Invitation(parts.group(1), parts.group(2), parts.group(3));
+        return new Invitation(parts.group(1), parts.group(2), parts.group(3), parts.group(4));
       }
     } catch (IllegalArgumentException notBase64) {
       // Reported below, like any other damage.
@@ -43,7 +45,9 @@ public record Invitation(String address, String pin, String secret) {
     return PREFIX
         + Base64.getUrlEncoder()
             .withoutPadding()
-            .encodeToString(String.join(" ", address, pin, secret).getBytes(UTF_8));
+            .encodeToString(
+                (String.join(" ", address, pin, secret) + (machine == null ? "" : " " + machine))
+                    .getBytes(UTF_8));
   }
 
   @Override

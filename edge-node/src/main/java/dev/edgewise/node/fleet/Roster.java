@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Grant;
+import dev.edgewise.node.protocol.Rental;
 import dev.edgewise.node.trust.Authority;
 import dev.edgewise.node.trust.Crypto;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,13 @@ public record Roster(
     List<Grant> tokens) {
 
   /** One node. Renewal replaces the certificate and keeps the key. */
-  public record Member(String name, String site, String certificate, Contact contact) {}
+  public record Member(
+      String name, String site, String certificate, Contact contact, @Nullable Lease lease) {}
+
+  /**
+   * Makes a member a cloud machine, which stops itself at that time unless it hears of a later one.
+   */
+  public record Lease(Rental rental, Instant paidUntil) {}
 
   /**
    * Where a node is.

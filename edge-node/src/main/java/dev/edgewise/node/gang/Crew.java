@@ -111,6 +111,7 @@ record Crew(
                     seat),
                 0,
                 estimateMs * 1_000,
+                null,
                 null));
       }
       nodeRank++;

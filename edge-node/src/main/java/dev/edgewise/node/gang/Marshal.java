@@ -1,4 +1,5 @@
 package dev.edgewise.node.gang;
+import java.util.SplittableRandom;
 
 import static java.util.Objects.requireNonNull;
 
@@ -354,7 +355,8 @@ public final class Marshal {
       gang.phase = GangRun.Phase.WAITING;
       gang.crew = null;
       gang.reason = "to try again, as " + why;
-      gang.notBeforeMicros = loop.nowMicros() + RETRY_MICROS;
+      // Outside a fleet there can be two marshals, which must not keep colliding in step.
+      gang.notBeforeMicros = loop.nowMicros() + new SplittableRandom(lastCrew + gang.id().hashCode()).nextLong(RETRY_MICROS, 3 * RETRY_MICROS);
       planning.request();
     }
   }

@@ -85,6 +85,7 @@ public record Decision(
         Durations.ofMicros(quote.run()),
         Durations.ofMicros(quote.download()),
         Durations.ofMicros(quote.delayToOthers()),
+        Durations.ofMicros(quote.surcharge()),
         Durations.ofMicros(quote.cost()),
         Durations.ofMicros(line.ageMicros()));
   }

@@ -1,10 +1,12 @@
 package dev.edgewise.node.home;
 
 import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.LogKeeper;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.RunAt;
 import dev.edgewise.node.protocol.RunId;
 import java.util.HashSet;
 import java.util.Set;
@@ -15,9 +17,13 @@ import java.util.function.Consumer;
 final class Deliveries {
   private static final long RETRY_MICROS = 1_000_000;
 
-  /** An outcome on its way. It is wanted for as long as its run is the job's current one. */
+  /**
+   * An outcome on its way, with its log if the worker will not stay. It is wanted for as long as
+   * its run is the job's current one.
+   */
   record Delivery(
       String worker,
+      boolean withLog,
       String tenant,
       PeerMessage.Finished finished,
       BooleanSupplier wanted,
@@ -25,17 +31,24 @@ final class Deliveries {
 
   private final Loop loop;
   private final Cargo cargo;
+  private final LogKeeper logs;
   private final Set<RunId> underWay = new HashSet<>();
 
-  Deliveries(Loop loop, Cargo cargo) {
+  Deliveries(Loop loop, Cargo cargo, LogKeeper logs) {
+    this.logs = logs;
     this.loop = loop;
     this.cargo = cargo;
   }
 
   void begin(Delivery delivery) {
-    if (delivery.finished().outcome().outputs().isEmpty()) {
+    RunId run = delivery.finished().run();
+    if (delivery.withLog()) {
+      if (underWay.add(run)) {
+        logs.keep(new RunAt(delivery.worker(), run), () -> collect(delivery, 0));
+      }
+    } else if (delivery.finished().outcome().outputs().isEmpty()) {
       delivery.arrived().accept(delivery.finished().outcome());
-    } else if (underWay.add(delivery.finished().run())) {
+    } else if (underWay.add(run)) {
       collect(delivery, 0);
     }
   }

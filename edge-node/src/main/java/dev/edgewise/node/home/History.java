@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.Rental;
 import dev.edgewise.node.protocol.RunAt;
 import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Tender;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,13 +44,14 @@ public record History(
 
   /**
    * The last dispatch of one attempt. A gang's goes to its marshal, and gains workers when it
-   * starts.
+   * starts. One in a cloud names its tier.
    */
   public record Run(
       int attempt,
       String node,
       RunId id,
-      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<RunAt> workers) {
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<RunAt> workers,
+      @Nullable String tier) {
     public Run {
       workers = List.copyOf(requireNonNullElse(workers, List.of()));
     }
@@ -63,17 +66,20 @@ public record History(
     return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
   }
 
-  History dispatch(String home, long key, NodeProfile worker) {
+  History dispatch(String home, long key, NodeProfile worker, @Nullable Tender tender) {
+    Rental rental = (tender == null ? worker : tender.machine()).rental();
     require(Stage.Waiting.class, "dispatch");
     RunId id = new RunId(home, key, dispatches + 1);
     List<Run> extended = new ArrayList<>(runs);
-    extended.add(new Run(attempt, worker.name(), id, List.of()));
+    extended.add(
+        new Run(attempt, worker.name(), id, List.of(), rental == null ? null : rental.tier()));
     return next(
         attempt,
         id.dispatch(),
         declines,
         List.copyOf(extended),
-        new Stage.Dispatched(id, worker.name(), worker.store()));
+        new Stage.Dispatched(
+            id, worker.name(), worker.store(), tender == null ? null : tender.id()));
   }
 
   History seat(List<RunAt> workers) {
@@ -83,7 +89,7 @@ public record History(
             .map(
                 run ->
                     run.attempt() == attempt
-                        ? new Run(attempt, run.node(), run.id(), workers)
+                        ? new Run(attempt, run.node(), run.id(), workers, null)
                         : run)
             .toList();
     return next(attempt, dispatches, declines, seated, stage);

@@ -6,6 +6,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.LogKeeper;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.Order;
@@ -48,6 +49,7 @@ public final class Home {
       Post post,
       Placer placer,
       Cargo cargo,
+      LogKeeper logs,
       Meters meters) {}
 
   private final String name;
@@ -76,7 +78,7 @@ public final class Home {
     this.jobs = new OpenJobs(limit);
     this.keys = new Keys(loop);
     this.assignments = new Assignments(loop);
-    this.deliveries = new Deliveries(loop, parts.cargo());
+    this.deliveries = new Deliveries(loop, parts.cargo(), parts.logs());
   }
 
   public OpenJobs jobs() {
@@ -173,9 +175,11 @@ public final class Home {
   }
 
   /** Promises the jobs that no node can take to another home. */
-  public void releaseUnplaced(String heir) {
+  public void releaseUnplaced(String heir, String heirsSite) {
     for (OpenJob job : List.copyOf(unplaced)) {
-      if (job.isAccepted()) {
+      if (job.isAccepted()
+          && (job.decided().spec().stay() != JobSpec.Stay.SITE
+              || heirsSite.equals(placer.site()))) {
         unplaced.remove(job);
         job.decide(job.decided().history().leave(heir));
         write(job, null, () -> leaving.add(job));
@@ -220,9 +224,13 @@ public final class Home {
       write(job, null, () -> {});
     } else if (message instanceof PeerMessage.Finished finished) {
       History history = job.decided().history();
+      History.Run run = history.runOf(history.attempt()).orElseThrow();
+      boolean onCloudMachine =
+          run.tier() != null && ((Stage.Dispatched) job.stage()).tender() == null;
       deliveries.begin(
           new Deliveries.Delivery(
-              history.runOf(history.attempt()).orElseThrow().sources().get(0).node(),
+              run.sources().get(0).node(),
+              onCloudMachine,
               job.decided().tenant(),
               finished,
               () -> isCurrent(job, finished.run()),
@@ -258,10 +266,22 @@ public final class Home {
     assignments.sessionEnded(worker);
   }
 
+  /** Counts what a cloud machine held as lost at once, since it will not be back. */
+  public void machineGone(String worker) {
+    assignments
+        .at(worker)
+        .forEach(
+            job ->
+                attemptEnded(
+                    job,
+                    Outcome.unreported(
+                        JobState.LOST, "the cloud machine " + worker + " was released")));
+  }
+
   /** Tries the jobs that no node could take. */
   public void boardChanged() {
     for (OpenJob job : List.copyOf(unplaced)) {
-      if (placer.canPlace(job.decided().spec())) {
+      if (placer.canPlace(job.decided())) {
         redispatch(job);
       }
     }
@@ -269,6 +289,9 @@ public final class Home {
 
   /** Takes jobs away from workers that have been silent too long. Call it about once a second. */
   public void tick() {
+    if (!unplaced.isEmpty() && placer.knowsTenders()) {
+      boardChanged();
+    }
     List<String> hopeless = assignments.silentFor(patience.giveUpAfter());
     for (String worker : assignments.silentFor(patience.moveAfter())) {
       boolean giveUp = hopeless.contains(worker);
@@ -277,7 +300,7 @@ public final class Home {
           Outcome.unreported(
               JobState.LOST, worker + " was silent for " + Durations.format(silence));
       for (OpenJob job : assignments.at(worker)) {
-        if (giveUp || (job.hasRetryLeft() && placer.canPlace(job.decided().spec()))) {
+        if (giveUp || (job.hasRetryLeft() && placer.canPlace(job.decided()))) {
           attemptEnded(job, lost);
         }
       }
@@ -301,12 +324,17 @@ public final class Home {
       unplaced.add(job);
       journal.accept(nowhere.decision(), () -> {});
     } else if (placement instanceof Placer.Placed placed) {
-      job.decide(record.history().dispatch(name, record.key(), placed.server().profile()));
+      job.decide(
+          record
+              .history()
+              .dispatch(name, record.key(), placed.server().profile(), placed.tender()));
       Stage.Dispatched out = (Stage.Dispatched) job.stage();
       assignments.add(out.node(), job);
       long serial = keys.next();
       if (placed.server() instanceof Peer peer) {
-        if (record.spec().workers() == null) {
+        if (placed.tender() != null) {
+          peer.noteTender(placed.tender().after(record.tenant(), placed.slot(), placed.work()));
+        } else if (record.spec().workers() == null) {
           peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
         }
         journal.accept(
@@ -323,7 +351,7 @@ public final class Home {
     }
   }
 
-  private static PeerMessage.Offer offer(
+  private PeerMessage.Offer offer(
       OpenJob job,
       Stage.Dispatched out,
       long serial,
@@ -331,10 +359,12 @@ public final class Home {
       PeerMessage.@Nullable Rival rival) {
     JobRecord record = job.decided();
     return new PeerMessage.Offer(
-        new Order(out.run(), record.tenant(), record.spec(), record.history().attempt()),
+        new Order(
+            out.run(), record.tenant(), placer.confined(record.spec()), record.history().attempt()),
         serial,
         expectedMicros,
-        rival);
+        rival,
+        out.tender());
   }
 
   private void attemptEnded(OpenJob job, Outcome outcome) {

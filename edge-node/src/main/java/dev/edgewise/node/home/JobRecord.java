@@ -83,7 +83,8 @@ public record JobRecord(
           outcome.runTime(),
           outcome.preemptions(),
           outcome.outputs(),
-          workerNodes());
+          workerNodes(),
+          tier());
     }
     if (history.stage() instanceof Stage.Dispatched out) {
       return progress != null && progress.run().equals(out.run())
@@ -104,7 +105,8 @@ public record JobRecord(
               null,
               progress.preemptions(),
               List.of(),
-              workerNodes())
+              workerNodes(),
+              tier())
           : queued(home, node(), null);
     }
     return queued(
@@ -133,7 +135,12 @@ public record JobRecord(
         null,
         0,
         List.of(),
-        List.of());
+        List.of(),
+        tier());
+  }
+
+  private @Nullable String tier() {
+    return history.runOf(history.attempt()).map(History.Run::tier).orElse(null);
   }
 
   /** A gang is said to be where its rank 0 is, and nowhere before it starts. */

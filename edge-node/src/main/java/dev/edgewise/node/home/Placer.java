@@ -11,10 +11,13 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunBasis;
+import dev.edgewise.node.protocol.Rental;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
+import dev.edgewise.node.protocol.Tender;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,14 +36,26 @@ public final class Placer {
     Decision decision();
   }
 
-  /** The rival is absent when the worker may not decline. */
+  /**
+   * The rival is absent when the worker may not decline. With a tender, the server is its
+   * coordinator.
+   */
   record Placed(
-      Server server, int slot, long work, PeerMessage.@Nullable Rival rival, Decision decision)
+      Server server,
+      @Nullable Tender tender,
+      int slot,
+      long work,
+      PeerMessage.@Nullable Rival rival,
+      Decision decision)
       implements Placement {}
 
   record Unplaced(String reason, Decision decision) implements Placement {}
 
-  private record Candidate(Server server, int slot, Bid bid) {
+  private record Candidate(Server server, @Nullable Tender tender, int slot, Bid bid) {
+    String name() {
+      return (tender == null ? server.profile() : tender.machine()).name();
+    }
+
     long cost() {
       return bid.quote().cost();
     }
@@ -56,7 +71,7 @@ public final class Placer {
   private Policy policy;
   private Dispatcher dispatcher;
 
-  /** The supplier lists every known node, this one included, always in the same order. */
+  /** The supplier lists every known node, this one first and always in the same order. */
   public Placer(
       String home,
       @Nullable String coordinator,
@@ -90,10 +105,34 @@ public final class Placer {
         .min(Comparator.comparing(server -> server.profile().name()));
   }
 
-  boolean canPlace(JobSpec job) {
+  /**
+   * Returns the job with its home's site among the labels that it requires, if it must stay there.
+   */
+  public JobSpec confined(JobSpec job) {
+    return job.stay() == JobSpec.Stay.SITE && !job.requires().containsKey("site")
+        ? job.toBuilder().require("site", site()).build()
+        : job;
+  }
+
+  String site() {
+    return servers.get().get(0).profile().site();
+  }
+
+  /** Returns whether what can be placed may change with no word from any worker. */
+  boolean knowsTenders() {
+    return servers.get().stream().anyMatch(server -> !server.tenders().isEmpty());
+  }
+
+  boolean canPlace(JobRecord record) {
+    JobSpec job = record.spec();
     return job.workers() != null
         ? marshal().isPresent()
-        : servers.get().stream().anyMatch(server -> objection(server, job).isEmpty());
+        : servers.get().stream()
+            .anyMatch(
+                server ->
+                    objection(server, record.tenant(), job).isEmpty()
+                        || server.tenders().stream()
+                            .anyMatch(tender -> objection(server, tender, record).isEmpty()));
   }
 
   /** Returns the forecast for a job on a known node. */
@@ -109,7 +148,7 @@ public final class Placer {
     if (job.workers() != null) {
       Decision decision = new Decision("spin-portfolio", List.of(), 0, List.of());
       return marshal()
-          .<Placement>map(marshal -> new Placed(marshal, 0, 1, null, decision))
+          .<Placement>map(marshal -> new Placed(marshal, null, 0, 1, null, decision))
           .orElseGet(
               () ->
                   new Unplaced(
@@ -127,7 +166,7 @@ public final class Placer {
     Map<String, Decision.Basis> bases = new HashMap<>();
     int firstSlot = 0;
     for (Server server : known) {
-      Optional<String> objection = objection(server, job);
+      Optional<String> objection = objection(server, record.tenant(), job);
       if (objection.isEmpty()) {
         Decision.Basis basis = basis(record.tenant(), job, forecast, server);
         bases.put(basis.node(), basis);
@@ -136,14 +175,30 @@ public final class Placer {
           candidates.add(
               new Candidate(
                   server,
+                  null,
                   slot,
                   new Bid(
-                      firstSlot + slot, withWaits(server.quote(slot, demand), server, slot, job))));
+                      firstSlot + slot, completed(server.quote(slot, demand), server, slot, job))));
         }
       } else if (excluded.size() < Decision.MAX_LINES) {
         excluded.add(new Explanation.Excluded(server.profile().name(), objection.get()));
       }
       firstSlot += server.profile().slots();
+    }
+    // The baselines know nothing of money, so they turn to the cloud only when they must.
+    boolean weighsTenders = policy == Policy.ONDISC || candidates.isEmpty();
+    for (Server server : weighsTenders ? known : List.<Server>of()) {
+      for (Tender tender : server.tenders()) {
+        Optional<String> objection = objection(server, tender, record);
+        if (objection.isEmpty()) {
+          long work = RunBasis.workMicros(forecast.on(server).times(server.profile().speed() / tender.machine().speed()), caution);
+          Tender.Choice choice = tender.cheapest(record.tenant(), job.weight(), work);
+          candidates.add(
+              new Candidate(server, tender, choice.slot(), new Bid(firstSlot++, choice.quote())));
+        } else if (excluded.size() < Decision.MAX_LINES) {
+          excluded.add(new Explanation.Excluded(tender.id(), objection.get()));
+        }
+      }
     }
     if (candidates.isEmpty()) {
       return new Unplaced(
@@ -156,6 +211,7 @@ public final class Placer {
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
     return new Placed(
         chosen.server(),
+        chosen.tender(),
         chosen.slot(),
         chosen.bid().quote().run(),
         mayDecline ? rival(chosen, candidates) : null,
@@ -166,13 +222,13 @@ public final class Placer {
   public List<Batch.Share> split(String tenant, JobSpec whole, long units) {
     List<Server> known = servers.get();
     Forecast forecast = new Forecast(whole, known);
-    List<Server> able = known.stream().filter(each -> objection(each, whole).isEmpty()).toList();
+    List<Server> able = known.stream().filter(each -> objection(each, tenant, whole).isEmpty()).toList();
     BatchPlan plan = new BatchPlan(whole, units, able);
     for (Server server : able) {
       plan.consider(
           server,
           demand(whole, basis(tenant, whole, forecast, server), server),
-          (slot, part) -> withWaits(server.quote(slot, part), server, slot, whole));
+          (slot, part) -> completed(server.quote(slot, part), server, slot, whole));
     }
     return plan.shares();
   }
@@ -195,18 +251,35 @@ public final class Placer {
         job.weight(), RunBasis.workMicros(basis.run(), caution), delay + inputs, delay);
   }
 
-  private static Optional<String> objection(Server server, JobSpec job) {
-    return server.profile().objection(job).or(server::unavailable);
+  private Optional<String> objection(Server server, String tenant, JobSpec job) {
+    NodeProfile node = server.profile();
+    if (node.rental() != null && !node.rental().tenant().equals(tenant)) {
+      return Optional.of("is another tenant's machine");
+    }
+    if (job.stay() == JobSpec.Stay.SITE && !node.site().equals(site())) {
+      return Optional.of("is outside the site " + site());
+    }
+    return node.objection(job).or(server::unavailable);
   }
 
-  /** Adds what the slot's own queue does not show: a gang that holds it, and a lack of memory. */
-  private static Quote withWaits(Quote quote, Server server, int slot, JobSpec job) {
+  private static Optional<String> objection(Server coordinator, Tender tender, JobRecord record) {
+    return tender
+        .objection(record.tenant(), record.spec())
+        .or(() -> coordinator.unavailable().map(why -> "needs the coordinator, which " + why));
+  }
+
+  /**
+   * Adds what the slot's own queue does not show: a gang that holds it, a lack of memory, and
+   * money.
+   */
+  private static Quote completed(Quote quote, Server server, int slot, JobSpec job) {
     NodeLoad.MemoryUse memory = server.memory();
     long forMemory =
         Sizes.declaredMemory(job) <= server.profile().memoryBytes() - memory.heldBytes()
             ? 0
             : memory.waitMicros();
     long forGang = server.gangMicros(slot);
+    Rental rental = server.profile().rental();
     return new Quote(
         quote.weight(),
         quote.upload(),
@@ -214,7 +287,8 @@ public final class Placer {
         quote.run(),
         quote.download(),
         quote.delayToOthers(),
-        Math.max(quote.backlog() + forGang, forMemory));
+        Math.max(quote.backlog() + forGang, forMemory),
+        rental == null ? 0 : rental.surchargeFor(quote.run()));
   }
 
   // By the time a worker weighs the offer its upload is spent, and its download would be spent on
@@ -222,7 +296,7 @@ public final class Placer {
   private static PeerMessage.@Nullable Rival rival(
       Candidate chosen, List<Candidate> cheapestFirst) {
     return cheapestFirst.stream()
-        .filter(other -> !other.server().equals(chosen.server()))
+        .filter(other -> !other.name().equals(chosen.name()))
         .findFirst()
         .map(other -> new PeerMessage.Rival(other.cost()))
         .orElse(null);
@@ -231,15 +305,15 @@ public final class Placer {
   private Decision record(
       Candidate chosen, List<Candidate> cheapestFirst, List<Explanation.Excluded> excluded) {
     List<Decision.Line> lines = new ArrayList<>();
-    Set<Server> shown = new HashSet<>();
+    Set<String> shown = new HashSet<>();
     for (Candidate candidate : cheapestFirst) {
       boolean isChosen = candidate.equals(chosen);
       // Half the lines are kept for nodes not yet shown, so one wide node cannot hide the rest.
-      int room = shown.add(candidate.server()) ? Decision.MAX_LINES : Decision.MAX_LINES / 2;
+      int room = shown.add(candidate.name()) ? Decision.MAX_LINES : Decision.MAX_LINES / 2;
       if (isChosen || lines.size() < room) {
         lines.add(
             new Decision.Line(
-                candidate.server().profile().name(),
+                candidate.name(),
                 candidate.slot(),
                 isChosen,
                 candidate.bid().quote(),
@@ -250,7 +324,9 @@ public final class Placer {
   }
 
   private static String whyNowhere(List<Explanation.Excluded> excluded) {
+    // Lacking a label says less than any other reason.
     return excluded.stream()
+        .sorted(Comparator.comparing(node -> node.reason().startsWith("lacks")))
         .limit(NODES_NAMED_IN_REASON)
         .map(node -> node.node() + " " + node.reason())
         .collect(

@@ -19,8 +19,9 @@ public sealed interface Stage {
   /** With no worker: none can take it, or its next attempt is not due. */
   record Waiting(String reason, @Nullable Instant notBefore) implements Stage {}
 
-  /** Offered to a worker, which may have started it. */
-  record Dispatched(RunId run, String node, String store) implements Stage {}
+  /** Offered to a worker, which may have started it; or to the coordinator, under a tender. */
+  record Dispatched(RunId run, String node, String store, @Nullable String tender)
+      implements Stage {}
 
   /** Being handed to another home, which may have it already, so it can only be let go. */
   record Leaving(String heir) implements Stage {}

@@ -82,7 +82,7 @@ public final class HttpApi {
   public static Router router(
       Context context, Contract contract, Services services, NodeMetrics metrics) {
     Tokens tokens = services.admin().tokens();
-    Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services.admin()));
+    Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services));
     operations.putAll(new JobRoutes(services).operations());
     operations.putAll(new ContentRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());

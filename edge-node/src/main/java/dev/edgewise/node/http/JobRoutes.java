@@ -120,8 +120,7 @@ final class JobRoutes {
     }
     boolean follow = Boolean.parseBoolean(Parameters.text(request, "follow"));
     HttpServerResponse response = request.response();
-    LogStream stream =
-        new LogStream(services.jobs(), services.calls(), services.loop(), response::write, follow);
+    LogStream stream = new LogStream(services, response::write, follow);
     Future<Query.Found> job = services.jobs().get(HttpApi.caller(request), query(request));
     logReaders++;
     response.closeHandler(closed -> stream.abandon());

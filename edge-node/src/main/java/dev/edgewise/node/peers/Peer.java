@@ -9,6 +9,13 @@ import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Tender;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Another node: its last board entry, carried forward in time and by this home's dispatches. */
@@ -18,6 +25,8 @@ public final class Peer implements Server {
   private final Session session;
   private final double caution;
   private final RemoteQueues slots = new RemoteQueues();
+  
+  private final Map<String, Tender> tenders = new LinkedHashMap<>();
   private BoardEntry entry;
   private long writtenAt;
 
@@ -33,6 +42,10 @@ public final class Peer implements Server {
     long now = loop.nowMicros();
     entry = newer;
     writtenAt = now - session.roundTripMicros() / 2;
+    
+    tenders.clear();
+    newer.load().tenders().forEach(tender -> tenders.put(tender.id(), tender));
+    
     long seen = newer.load().lastOffers().getOrDefault(self, 0L);
     // The age limit drops offers that were never sent, or were lost with their session.
     slots.update(
@@ -107,5 +120,15 @@ public final class Peer implements Server {
   @Override
   public long gangMicros(int slot) {
     return entry.load().gangMicros().getOrDefault(slot, 0L);
+  }
+
+  @Override
+  public List<Tender> tenders() {
+    return List.copyOf(tenders.values());
+  }
+
+  /** Counts a job in a tender until the next entry does. */
+  public void noteTender(Tender taken) {
+    tenders.put(taken.id(), taken);
   }
 }

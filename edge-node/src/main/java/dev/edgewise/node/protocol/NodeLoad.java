@@ -1,5 +1,8 @@
 package dev.edgewise.node.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.learning.forecast.Outlook;
 import java.util.List;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param gangMicros for each slot that a gang has claimed, how long it should keep it
  * @param runTimes learned microseconds, by {@link RunBasis} key, for the kinds it ran most recently
  * @param lastOffers for each home, the serial of the latest offer that the summaries include
+ * @param tenders a coordinator's, for its cloud tiers
  */
 public record NodeLoad(
     long version,
@@ -31,7 +35,12 @@ public record NodeLoad(
     long awaitingInputsMicros,
     Map<Integer, Long> gangMicros,
     Map<String, Outlook> runTimes,
-    Map<String, Long> lastOffers) {
+    
+    Map<String, Long> lastOffers,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Tender> tenders) {
+  public NodeLoad {
+    tenders = requireNonNullElse(tenders, List.of());
+  }
 
   /** Whether a worker takes offers. */
   public enum Intake {

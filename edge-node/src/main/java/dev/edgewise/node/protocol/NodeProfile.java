@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What stays the same while a node runs.
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
  * @param store identifies its journal; a new one under an old name remembers none of the old runs
  * @param incarnation rises with each start
  * @param labels includes {@code node} and {@code site}
+ * @param rental only for a cloud machine
  */
 public record NodeProfile(
     String name,
@@ -29,7 +31,8 @@ public record NodeProfile(
     List<String> handlers,
     long memoryBytes,
     int cacheSlots,
-    AllowList origins) {
+    AllowList origins,
+    @Nullable Rental rental) {
 
   /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
   public List<Integer> devices() {
@@ -42,6 +45,12 @@ public record NodeProfile(
       if (!wanted.getValue().equals(labels.get(wanted.getKey()))) {
         return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
       }
+    }
+    if (rental != null && (job.stay() != null || job.workers() != null)) {
+      return Optional.of(
+          job.stay() == null
+              ? "is in the cloud, which runs no gangs"
+              : "is in the cloud, and the job must stay at the edge");
     }
     if (slots == 0) {
       return Optional.of("has no slots");

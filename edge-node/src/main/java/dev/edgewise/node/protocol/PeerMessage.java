@@ -33,8 +33,11 @@ public sealed interface PeerMessage {
    * @param serial rises with each dispatch by this home; {@link NodeLoad#lastOffers} echoes it
    * @param expectedMicros the home's forecast, for a worker that has none of its own
    * @param rival lets the worker decline; null if it must take the job
+   * @param tender the id of the {@link Tender} that it answers, if it is not for the node's own
+   *     slots
    */
-  record Offer(Order order, long serial, long expectedMicros, @Nullable Rival rival)
+  record Offer(
+      Order order, long serial, long expectedMicros, @Nullable Rival rival, @Nullable String tender)
       implements ToWorker {
     @Override
     public RunId run() {

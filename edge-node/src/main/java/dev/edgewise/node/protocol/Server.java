@@ -3,6 +3,7 @@ package dev.edgewise.node.protocol;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.learning.forecast.Outlook;
+import java.util.List;
 import java.util.Optional;
 
 /** A node as a home sees it when pricing a job: its own worker exactly, a peer by estimate. */
@@ -31,6 +32,9 @@ public interface Server {
 
   /** Returns how long a gang should keep the slot; zero if none has claimed it. */
   long gangMicros(int slot);
+
+  /** Returns a coordinator's offers of cloud machines. */
+  List<Tender> tenders();
 
   Quote quote(int slot, Demand demand);
 }

@@ -6,6 +6,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.access.TokenBook;
 import dev.edgewise.node.access.Tokens;
+import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.fleet.Coordination;
@@ -108,6 +109,15 @@ public final class Administration {
                         each.contact().link(),
                         self.certificateOf(each.name()).orElseThrow().getNotAfter().toInstant()))
             .toList());
+  }
+
+  /** Returns the name of the fleet's coordinator, or throws a 409. */
+  public String coordinator() {
+    return member().roster().coordinator();
+  }
+
+  Future<?> answer(FleetQuery<?> query) {
+    return coordination().answer(query);
   }
 
   private FleetMember member() {

@@ -157,7 +157,9 @@ public final class Departure {
           .ifPresent(
               chosen -> {
                 heir = chosen;
-                core.home().releaseUnplaced(chosen);
+                core.home()
+                    .releaseUnplaced(
+                        chosen, core.peers().named(chosen).orElseThrow().profile().site());
               });
     }
     core.home().loseLeavingTo(trusted.negate());
@@ -242,6 +244,7 @@ public final class Departure {
     return core.peers().all().stream()
         .filter(peer -> peer.isUp() && peer.entry().load().intake() == NodeLoad.Intake.OPEN)
         .map(Peer::profile)
+        .filter(peer -> peer.rental() == null)
         .min(
             Comparator.<NodeProfile, Boolean>comparing(peer -> !peer.name().equals(heir))
                 .thenComparing(peer -> !peer.site().equals(core.profile().site())))

@@ -69,7 +69,9 @@ public final class Jobs {
         .map(
             marshal ->
                 calls
-                    .ask(marshal.profile().name(), new GangQuery.CheckGang(caller.tenant(), gang))
+                    .ask(
+                        marshal.profile().name(),
+                        new GangQuery.CheckGang(caller.tenant(), core.placer().confined(gang)))
                     .recover(
                         failure ->
                             Refusals.hasStatus(failure, 503)

@@ -25,6 +25,7 @@ public final class LogStream {
 
   private final Jobs jobs;
   private final Calls calls;
+  private final Administration admin;
   private final Loop loop;
   private final Function<Buffer, Future<Void>> reader;
   private final boolean follow;
@@ -38,11 +39,11 @@ public final class LogStream {
   private long patientUntilMicros;
 
   /** The reader's future completes when it is ready for more. */
-  public LogStream(
-      Jobs jobs, Calls calls, Loop loop, Function<Buffer, Future<Void>> reader, boolean follow) {
-    this.jobs = jobs;
-    this.calls = calls;
-    this.loop = loop;
+  public LogStream(Services services, Function<Buffer, Future<Void>> reader, boolean follow) {
+    this.jobs = services.jobs();
+    this.calls = services.calls();
+    this.admin = services.admin();
+    this.loop = services.loop();
     this.reader = reader;
     this.follow = follow;
   }
@@ -95,8 +96,15 @@ public final class LogStream {
     RunAt source = cursor.source;
     // Known before the read, so a chunk that is complete really is the last.
     boolean over = found.job().state().isFinal() || found.job().attempt() > attempt;
+    Query.ReadLog read = new Query.ReadLog(source.id(), cursor.offset);
+    // A cloud machine's logs are copied home before it is released.
     calls
-        .ask(source.node(), new Query.ReadLog(source.id(), cursor.offset))
+        .ask(source.node(), read)
+        .recover(
+            failure ->
+                over && run.tier() != null && !source.node().equals(admin.coordinator())
+                    ? calls.ask(found.job().home(), read)
+                    : Future.failedFuture(failure))
         .onComplete(
             chunk -> {
               heard();

@@ -9,6 +9,7 @@ import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.barrier.Barriers;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.GangQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
@@ -36,7 +37,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /** Answers queries about the jobs whose home this node is, and the runs that it holds. */
@@ -52,29 +52,20 @@ public final class OwnAnswers implements Calls.Responder {
   private final Departure departure;
   private final Content content;
   private final Barriers barriers;
-  private final BooleanSupplier knowsAllNodes;
+  private final Administration admin;
   private final String name;
   private int heldAnswers;
 
-  public OwnAnswers(
-      Core core,
-      Context context,
-      Journal journal,
-      JobLogs logs,
-      Calls calls,
-      Departure departure,
-      Content content,
-      Barriers barriers,
-      BooleanSupplier knowsAllNodes) {
-    this.knowsAllNodes = knowsAllNodes;
-    this.barriers = barriers;
-    this.content = content;
-    this.departure = departure;
-    this.core = core;
+  public OwnAnswers(Services services, Context context, Journal journal, Departure departure) {
+    this.core = services.core();
+    this.logs = services.logs();
+    this.calls = services.calls();
+    this.content = services.content();
+    this.admin = services.admin();
     this.context = context;
     this.journal = journal;
-    this.logs = logs;
-    this.calls = calls;
+    this.departure = departure;
+    this.barriers = new Barriers(services.loop(), core.worker()::holds);
     this.name = core.profile().name();
   }
 
@@ -90,7 +81,15 @@ public final class OwnAnswers implements Calls.Responder {
       return Refusals.<Boolean>future(
           reply ->
               core.marshal()
-                  .check(check.tenant(), check.gang(), knowsAllNodes.getAsBoolean(), reply));
+                  .check(
+                      check.tenant(),
+                      check.gang(),
+                      admin.homes(core).size() <= core.peers().all().size() + 1,
+                      reply));
+    } else if (query instanceof FleetQuery<?> aboutFleet) {
+      return admin.answer(aboutFleet);
+    } else if (query instanceof Query.Reaches reaches) {
+      return Future.succeededFuture(!calls.isDown(reaches.node()));
     } else if (query instanceof Query.GetJob get) {
       return get(get.tenant(), get.id(), get.hold());
     } else if (query instanceof Query.CancelJob cancel) {
@@ -111,10 +110,7 @@ public final class OwnAnswers implements Calls.Responder {
     } else if (query instanceof Query.ReadLog read) {
       return readLog(read.run(), read.offset());
     } else if (query instanceof Query.DescribeRun describe) {
-      return Future.succeededFuture(
-          core.marshal()
-              .describe(describe.run())
-              .orElseGet(() -> core.worker().describe(describe.run())));
+      return Future.succeededFuture(core.describe(describe.run()));
     }
     return Future.succeededFuture(
         new Query.Delays(

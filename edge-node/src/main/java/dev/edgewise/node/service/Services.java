@@ -4,7 +4,9 @@ import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.execution.JobLogs;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Notebook;
 
 /** What the doors call. Everything here runs on the node's loop. */
 public record Services(
@@ -16,4 +18,6 @@ public record Services(
     Nodes nodes,
     Administration admin,
     Content content,
-    GangWorkers gangWorkers) {}
+    GangWorkers gangWorkers,
+    Notebook notebook,
+    JobLogs logs) {}

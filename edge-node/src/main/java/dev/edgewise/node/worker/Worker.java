@@ -29,6 +29,7 @@ import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
+import dev.edgewise.node.protocol.Tender;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -81,6 +82,7 @@ public final class Worker implements Server {
   private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
+  private Supplier<List<Tender>> tenders = List::of;
   private long heldBytes;
   private long arrivals;
   private long reports;
@@ -275,7 +277,8 @@ public final class Worker implements Server {
             awaitingInputsMicros(),
             slots.gangMicros(),
             slots.runTimes().mostRecent(),
-            Map.copyOf(lastOffers)));
+            Map.copyOf(lastOffers),
+            tenders()));
   }
 
   /** Returns a number that changes whenever an offer arrives. */
@@ -338,6 +341,15 @@ public final class Worker implements Server {
   @Override
   public long gangMicros(int slot) {
     return slots.get(slot).gangMicros();
+  }
+
+  public void advertise(Supplier<List<Tender>> current) {
+    tenders = current;
+  }
+
+  @Override
+  public List<Tender> tenders() {
+    return tenders.get();
   }
 
   @Override

@@ -75,7 +75,7 @@ class FormatTest {
                   "dispatched",
                   1,
                   new Stage.Dispatched(
-                      new RunId("north", 1767600000000003L, 1), "south", "south-store")),
+                      new RunId("north", 1767600000000003L, 1), "south", "south-store", null)),
               tuple("default", "leaving", 1, new Stage.Leaving("south")));
       assertThat(recovered.unfinishedJobs().get(3).history().formerHomes()).containsExactly("west");
       assertThat(recovered.unfinishedJobs().get(2).spec())

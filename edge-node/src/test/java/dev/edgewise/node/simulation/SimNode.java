@@ -115,7 +115,8 @@ public final class SimNode implements Meters {
             List.of(),
             settings.memoryBytes,
             0,
-            AllowList.NONE);
+            AllowList.NONE,
+            null);
     cargo = new SimCargo(fleet, this);
     launcher = new SimLauncher(profile, loop, cargo, fleet.promises::started);
     core =
@@ -142,6 +143,7 @@ public final class SimNode implements Meters {
                 this::publish,
                 launcher,
                 cargo,
+                (run, done) -> done.run(),
                 this));
     loop.run(() -> core.start(recovered));
   }
@@ -194,11 +196,7 @@ public final class SimNode implements Meters {
   /** Returns what the worker that holds one of this home's jobs says of it. */
   public String whereIs(String id) {
     Stage.Dispatched out = (Stage.Dispatched) disk.job(id).history().stage();
-    Core holder = fleet.node(out.node()).core;
-    return holder
-        .marshal()
-        .describe(out.run())
-        .orElseGet(() -> holder.worker().describe(out.run()));
+    return fleet.node(out.node()).core.describe(out.run());
   }
 
   boolean isSettled() {

@@ -55,9 +55,10 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
     try {
       LiveFleet fleet = new LiveFleet(processes, vertx);
       Outage outage = Outage.stage(fleet, stages);
+      List<LiveRun.Sample> burst = Spill.burst(fleet, stages);
       // Cold code between the sites would still cost the first policy.
       stages.accept("Warming up");
-      LiveRun.play("warm", Plan.warmUp(), fleet.homes(), LiveRun.Reach.ANYWHERE);
+      LiveRun.play("warm", Plan.warmUp(), fleet.homes(), LiveRun.Reach.EDGE);
       Map<Policy, List<LiveRun.Sample>> samples = new LinkedHashMap<>();
       for (Policy policy : policies) {
         fleet.switchTo(policy);
@@ -65,10 +66,9 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
             "Running %d jobs under %s; they arrive over %d s"
                 .formatted(
                     plan.arrivals().size(), policy.label(), (plan.lastReleaseMs() + 999) / 1000));
-        samples.put(
-            policy, LiveRun.play(policy.label(), plan, fleet.homes(), LiveRun.Reach.ANYWHERE));
+        samples.put(policy, LiveRun.play(policy.label(), plan, fleet.homes(), LiveRun.Reach.EDGE));
       }
-      return DemoResult.of(plan, samples, bound, outage);
+      return DemoResult.of(plan, samples, bound, outage, Spill.settle(fleet, burst));
     } finally {
       vertx.close().await();
     }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the demo measured. In JSON it is a replay's result with three more fields.
+ * What the demo measured. In JSON it is a replay's result with more fields.
  *
  * @param live more on each policy
  * @param emulated what was not real, in words
@@ -32,6 +32,7 @@ public record DemoResult(
     @JsonUnwrapped ReplayResult comparison,
     List<Details> live,
     Outage outage,
+    Spill spill,
     List<String> emulated) {
 
   /**
@@ -46,7 +47,11 @@ public record DemoResult(
       @Nullable BigDecimal replayRatio) {}
 
   static DemoResult of(
-      Plan plan, Map<Policy, List<LiveRun.Sample>> samples, Yardstick bound, Outage outage) {
+      Plan plan,
+      Map<Policy, List<LiveRun.Sample>> samples,
+      Yardstick bound,
+      Outage outage,
+      Spill spill) {
     Instance instance = plan.instance();
     List<PolicyResult> rows = new ArrayList<>();
     List<Details> details = new ArrayList<>();
@@ -71,6 +76,7 @@ public record DemoResult(
         ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS),
         details,
         outage,
+        spill,
         emulated(plan));
   }
 
@@ -92,6 +98,7 @@ public record DemoResult(
     table.print(out);
     out.println();
     outage.print(out);
+    spill.print(out);
     out.println();
     out.println(
         "Real: the node processes, event bus, TLS links, journals and preemption; timed at the client.");
@@ -116,6 +123,7 @@ public record DemoResult(
     lines.add("the work, a timed wait that holds a slot for its size over the node's speed");
     lines.add("a link delay of " + DemoSite.LINK_DELAY_MS + "ms each way between nodes");
     lines.add("the cut, by a port forwarder between the sites that hangs up");
+    lines.add("the cloud, whose machine is a local node process, and its price");
     lines.add("weights and homes, drawn from the seed; sizes and arrivals are scaled in time");
     if (plan.lengthened() > 0) {
       lines.add(

@@ -39,6 +39,10 @@ final class DemoSite {
     return NODES.stream().filter(node -> node.name().equals(name)).findFirst().orElseThrow();
   }
 
+  static boolean has(String name) {
+    return NODES.stream().anyMatch(node -> node.name().equals(name));
+  }
+
   static double capacity() {
     return NODES.stream().mapToDouble(Node::speed).sum();
   }

@@ -26,7 +26,8 @@ final class LiveFleet {
     link = new Forwarder(vertx);
     coordinator =
         processes.startCoordinator(
-            DemoSite.COORDINATOR.member("linkPort: 0\nadvertise: '" + link.address() + "'"));
+            DemoSite.COORDINATOR.member(
+                "linkPort: 0\nadvertise: '" + link.address() + "'\n" + Spill.SETTINGS));
     mend();
     List<LocalFleet.Member> invited = new ArrayList<>();
     for (DemoSite.Node node : DemoSite.NODES) {

@@ -30,7 +30,8 @@ final class LiveRun {
 
   /** Where a job may run. */
   enum Reach {
-    ANYWHERE,
+    CLOUD,
+    EDGE,
     OWN_SITE
   }
 
@@ -76,10 +77,11 @@ final class LiveRun {
             .payload(Map.of("work", arrival.workMs() + "ms"))
             .estimate(Duration.ofMillis(arrival.workMs()))
             .weight(arrival.weight());
-    if (reach == Reach.OWN_SITE) {
-      job.require("site", DemoSite.NODES.get(arrival.home()).site());
-    }
-    return job.build();
+    return job.stay(
+            reach == Reach.CLOUD
+                ? null
+                : reach == Reach.EDGE ? JobSpec.Stay.EDGE : JobSpec.Stay.SITE)
+        .build();
   }
 
   private static Sample sample(Job job, long responseNanos) {

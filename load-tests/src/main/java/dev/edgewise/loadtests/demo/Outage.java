@@ -59,7 +59,7 @@ public record Outage(
     fleet.awaitView(
         "notice the cut",
         (viewer, seen) -> viewer.site().equals(seen.site()) == (seen.state() == NodeInfo.State.UP));
-    samples.addAll(LiveRun.play("alone", Plan.brief(), fleet.homes(), LiveRun.Reach.ANYWHERE));
+    samples.addAll(LiveRun.play("alone", Plan.brief(), fleet.homes(), LiveRun.Reach.EDGE));
 
     stages.accept("Mending the link");
     fleet.mend();

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** What the demo submits, when and where: a trace shrunk or stretched to run in seconds. */
 public final class Plan {
@@ -82,6 +83,19 @@ public final class Plan {
   /** Returns a handful of short jobs. */
   static Plan brief() {
     return scaled(generate(30, 0), 8, 0.6, 0);
+  }
+
+  /** Returns equal jobs that arrive within a second, at the homes in turn. */
+  static Plan burst(int jobs, long workMs) {
+    return new Plan(
+        IntStream.range(0, jobs)
+            .mapToObj(
+                job ->
+                    new Arrival(
+                        "j" + job, job * 1_000L / jobs, workMs, 1, job % DemoSite.NODES.size()))
+            .toList(),
+        Map.of(),
+        0);
   }
 
   private static Plan scaled(JobTrace trace, double meanWorkMs, double load, long seed) {

@@ -24,7 +24,7 @@ public final class LocalFleet implements AutoCloseable {
 
   private final Path launcher;
   private final String token = UUID.randomUUID().toString();
-  private final Scratch scratch = new Scratch();
+  private final Scratch scratch;
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
   private final Thread exitHook = new Thread(this::stopAll, "edgewise-fleet-stop");
   private boolean coordinated;
@@ -33,6 +33,7 @@ public final class LocalFleet implements AutoCloseable {
   /** Takes the path of {@code bin/edgewise}. */
   public LocalFleet(Path launcher) throws IOException {
     this.launcher = launcher.toAbsolutePath();
+    this.scratch = new Scratch(this.launcher.resolveSibling("edgewise-local-cloud"));
     Runtime.getRuntime().addShutdownHook(exitHook);
   }
 

@@ -8,6 +8,7 @@ import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Answers;
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
 import java.io.IOException;
 import java.net.URI;
@@ -40,6 +41,10 @@ public final class NodeAdmin {
     return Wire.mapper()
         .readValue(send(request("/v1/nodes?limit=1000")), new TypeReference<Page<NodeInfo>>() {})
         .items();
+  }
+
+  public Spend spend() throws IOException, InterruptedException {
+    return Wire.read(send(request("/v1/spend?days=2")), Spend.class);
   }
 
   /** Changes the policy of an idle node. */

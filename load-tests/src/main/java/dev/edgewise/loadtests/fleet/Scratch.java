@@ -21,20 +21,25 @@ final class Scratch implements AutoCloseable {
       for pid in $(cat); do
         while kill -0 "$pid" && [ $((waited += 1)) -le 30 ]; do sleep 1; done
       done
+      for machine in "$1"/*/data/cloud/*; do
+        EDGEWISE_CLOUD_DIR=${machine%/*} EDGEWISE_MACHINE=${machine##*/} "$2" down
+      done
       rm -rf -- "$1"
       """;
 
   private final Path directory;
   private final Process janitor;
 
-  Scratch() throws IOException {
+  /** The provider releases any local cloud machines that a coordinator left here. */
+  Scratch(Path provider) throws IOException {
     try {
       directory = Files.createTempDirectory("edgewise-fleet-").toAbsolutePath();
     } catch (IOException e) {
       throw new IOException("cannot make a temporary directory: " + e, e);
     }
     janitor =
-        new ProcessBuilder("sh", "-c", JANITOR, "edgewise-janitor", directory.toString())
+        new ProcessBuilder(
+                "sh", "-c", JANITOR, "edgewise-janitor", directory.toString(), provider.toString())
             .redirectOutput(Redirect.DISCARD)
             .redirectError(Redirect.DISCARD)
             .start();

@@ -11,6 +11,7 @@ package dev.edgewise.algorithms.ondisc;
  * @param download its result's time on the way back
  * @param delayToOthers what it adds to the weighted response time of the server's other jobs
  * @param backlog all unfinished work on the server, which is what the baselines look at
+ * @param surcharge any other cost, such as a cloud's price, in units of weighted response time
  */
 public record Quote(
     long weight,
@@ -19,7 +20,23 @@ public record Quote(
     long run,
     long download,
     long delayToOthers,
-    long backlog) {
+    long backlog,
+    long surcharge) {
+  public Quote(
+      long weight,
+      long upload,
+      long waiting,
+      long run,
+      long download,
+      long delayToOthers,
+      long backlog) {
+    this(weight, upload, waiting, run, download, delayToOthers, backlog, 0);
+  }
+
+  /** The same quote with this surcharge. */
+  public Quote charging(long amount) {
+    return new Quote(weight, upload, waiting, run, download, delayToOthers, backlog, amount);
+  }
 
   /** The quote of a server where nothing waits: an idle one, or a cloud. */
   public static Quote alone(Demand demand) {
@@ -44,6 +61,7 @@ public record Quote(
 
   /** What the job adds to the total weighted response time. */
   public long cost() {
-    return Saturating.add(Saturating.multiply(weight, responseTime()), delayToOthers);
+    return Saturating.add(
+        Saturating.multiply(weight, responseTime()), Saturating.add(delayToOthers, surcharge));
   }
 }

@@ -1,0 +1,354 @@
+package dev.edgewise.coordinator.cloud;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.Spend;
+import dev.edgewise.coordinator.OperatorCommand;
+import dev.edgewise.node.calls.Query;
+import dev.edgewise.node.config.CloudConfig;
+import dev.edgewise.node.fleet.Roster;
+import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Tender;
+import dev.edgewise.node.trust.Crypto;
+import io.vertx.core.Future;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts nodes with the operator's commands, keeps their leases paid, and releases them. */
+final class Machines implements Backend {
+  private static final Logger LOG = LoggerFactory.getLogger(Machines.class);
+  private static final String TOPIC = "machine";
+  private static final long RETRY_MICROS = 5_000_000;
+
+  /** How long a home gets to meet a new machine before its jobs go back all the same. */
+  private static final long MEETING_MICROS = 10_000_000;
+
+  private final Parts parts;
+  private final Loop loop;
+  private final Notebook notebook;
+  private final Enlister enlister;
+  private final Path directory;
+  private final Map<String, Machine> machines = new LinkedHashMap<>();
+  private final Map<RunId, Machine> awaited = new HashMap<>();
+  private boolean mendingRoster;
+
+  Machines(Parts parts, Notes notes, Enlister enlister, Path directory) {
+    this.parts = parts;
+    this.loop = parts.loop();
+    this.notebook = parts.services().notebook();
+    this.enlister = enlister;
+    this.directory = directory;
+    notes
+        .under(TOPIC, Machine.Saved.class)
+        .forEach(saved -> machines.put(saved.name(), new Machine(saved)));
+  }
+
+  /** Returns, for each tenant, the work promised to each slot of its machines that are starting. */
+  Map<String, List<Long>> starting(String tier, String type) {
+    Map<String, List<Long>> backlogs = new HashMap<>();
+    machines.values().stream()
+        .filter(machine -> machine.isStarting(tier, type))
+        .forEach(
+            machine ->
+                LongStream.of(machine.backlogs)
+                    .forEach(
+                        backlogs.computeIfAbsent(
+                                machine.lease.tenant(), unused -> new ArrayList<>())
+                            ::add));
+    return backlogs;
+  }
+
+  @Override
+  public void take(PeerMessage.Offer offer, Purchase purchase, Tender.Choice choice) {
+    int slots = purchase.type().slots();
+    Machine machine =
+        machines.values().stream()
+            .filter(
+                each ->
+                    each.isStarting(purchase.tier().name(), purchase.type().name())
+                        && each.lease.tenant().equals(offer.order().tenant())
+                        && each.backlogs.length == slots)
+            .skip(choice.slot() / slots)
+            .findFirst()
+            .orElseGet(() -> start(purchase));
+    machine.promised.put(
+        offer.run(),
+        new Machine.Promised(offer.order().spec(), choice.slot() % slots, choice.quote().run()));
+    machine.backlogs[choice.slot() % slots] += choice.quote().run();
+    awaited.put(offer.run(), machine);
+  }
+
+  @Override
+  public void forget(RunId run) {
+    Machine machine = awaited.remove(run);
+    if (machine != null) {
+      Machine.Promised job = requireNonNull(machine.promised.remove(run));
+      machine.backlogs[job.slot()] -= job.workMicros();
+    }
+  }
+
+  @Override
+  public Optional<String> describe(RunId run) {
+    return Optional.ofNullable(awaited.get(run))
+        .map(machine -> "waiting for the cloud machine " + machine.name + " to start");
+  }
+
+  @Override
+  public void sessionStarted(String home) {
+    awaited.keySet().stream()
+        .filter(run -> run.home().equals(home))
+        .forEach(run -> parts.tell(new PeerMessage.Progress(run, JobState.QUEUED, null, null, 0)));
+  }
+
+  @Override
+  public List<Spend.Machine> machines() {
+    return machines.values().stream().map(Machine::describe).toList();
+  }
+
+  @Override
+  public void tick() {
+    for (Machine machine : List.copyOf(machines.values())) {
+      Optional<Peer> node = parts.services().core().peers().named(machine.name).filter(Peer::isUp);
+      if (machine.phase == Machine.Phase.STOPPING) {
+        runDown(machine);
+      } else if (!loop.wallTime().isBefore(machine.lease.until())) {
+        if (machine.phase == Machine.Phase.STARTING
+            && !enlister.enlisted().containsKey(machine.name)) {
+          fail(machine, "a machine did not join before its lease ran out");
+        }
+        stop(machine);
+      } else if (node.isPresent()) {
+        attend(machine, node.get());
+      } else if (!enlister.enlisted().containsKey(machine.name)
+          && loop.wallTime().isAfter(machine.joinBy)) {
+        fail(
+            machine,
+            "a machine did not join within "
+                + Durations.format(machine.purchase.tier().joinWithin()));
+      }
+    }
+    mendRoster();
+  }
+
+  private Machine start(Purchase purchase) {
+    CloudConfig.Tier tier = purchase.tier();
+    String name = tier.name() + "-" + Crypto.newSecret().substring(0, 8);
+    Machine machine =
+        new Machine(
+            new Machine.Saved(
+                name,
+                purchase,
+                loop.wallTime().plus(tier.joinWithin()),
+                purchase.openLease(parts.budgets()),
+                false));
+    machines.put(name, machine);
+    machine.busy = true;
+    LOG.info(
+        "Starting the cloud machine {} ({}) for {}",
+        name,
+        purchase.type().name(),
+        machine.lease.tenant());
+    save(machine)
+        .compose(
+            durable ->
+                enlister.invite(
+                    name,
+                    new Roster.Lease(purchase.rental(), machine.lease.until()),
+                    tier.joinWithin()))
+        .compose(invitation -> run(tier.up(), machine, Map.of("EDGEWISE_INVITATION", invitation)))
+        .andThen(over -> machine.busy = false)
+        .onFailure(failure -> fail(machine, "up failed: " + failure.getMessage()));
+    return machine;
+  }
+
+  private void attend(Machine machine, Peer node) {
+    NodeLoad load = node.entry().load();
+    if (machine.phase == Machine.Phase.STARTING) {
+      machine.phase = Machine.Phase.RUNNING;
+      machine.joinedMicros = loop.nowMicros();
+      machine.activeMicros = loop.nowMicros();
+      // Otherwise such a job would go on starting machines that it cannot use.
+      machine.promised.values().stream()
+          .flatMap(job -> node.profile().objection(job.spec()).stream())
+          .findFirst()
+          .ifPresentOrElse(
+              why -> breaker(machine).failed("its machine " + machine.name + " " + why),
+              breaker(machine)::worked);
+    }
+    if (!machine.promised.isEmpty()
+        || load.queued() + load.running() + load.paused() > 0
+        || !load.lastOffers().equals(machine.offersSeen)) {
+      machine.offersSeen = load.lastOffers();
+      machine.activeMicros = loop.nowMicros();
+    }
+    if (loop.nowMicros() - machine.activeMicros >= machine.breakEvenMicros()
+        || load.intake() == NodeLoad.Intake.DRAINING) {
+      machine.phase = Machine.Phase.DRAINING;
+    }
+    // One that only holds results for a home that is out of reach is not worth another lease.
+    if (machine.phase == Machine.Phase.RUNNING
+        || load.queued() + load.running() + load.paused() > 0) {
+      renew(machine);
+    }
+    if (!machine.busy && !machine.promised.isEmpty()) {
+      occupy(machine, introduce(machine));
+    } else if (!machine.busy && machine.phase == Machine.Phase.DRAINING) {
+      occupy(
+          machine,
+          parts
+              .services()
+              .calls()
+              .ask(machine.name, new Query.Drain())
+              .onSuccess(
+                  status -> {
+                    if (status.done()) {
+                      stop(machine);
+                    }
+                  }));
+    }
+  }
+
+  /** A job that came back before its home knew the machine would ask for another. */
+  private Future<?> introduce(Machine machine) {
+    boolean overdue = loop.nowMicros() - machine.joinedMicros > MEETING_MICROS;
+    return parts
+        .services()
+        .calls()
+        .askEach(
+            machine.promised.keySet().stream().map(RunId::home).distinct().toList(),
+            home -> new Query.Reaches(machine.name))
+        .onSuccess(
+            answers ->
+                answers.forEach(
+                    (home, reaches) -> {
+                      if (overdue || (reaches.succeeded() && reaches.result())) {
+                        handBack(machine, home::equals);
+                      }
+                    }));
+  }
+
+  private void renew(Machine machine) {
+    Duration period = parts.latest(machine.purchase.tier()).lease();
+    if (loop.wallTime().plus(period.dividedBy(2)).isAfter(machine.lease.until())) {
+      Budgets.Lease longer = parts.budgets().extend(machine.lease, period);
+      if (!longer.equals(machine.lease)) {
+        machine.lease = longer;
+        save(machine).onSuccess(durable -> machine.durableUntil = longer.until());
+      }
+    }
+  }
+
+  /** The roster tells machines what is durably paid, and lists none that the journal lacks. */
+  private void mendRoster() {
+    if (mendingRoster) {
+      return;
+    }
+    List<Future<?>> changes = new ArrayList<>();
+    enlister
+        .enlisted()
+        .forEach(
+            (name, told) -> {
+              Machine machine = machines.get(name);
+              if (machine == null) {
+                changes.add(enlister.dismiss(name));
+              } else if (machine.durableUntil.isAfter(told)) {
+                changes.add(enlister.extend(name, machine.durableUntil));
+              }
+            });
+    mendingRoster = true;
+    Future.join(changes).onComplete(over -> mendingRoster = false);
+  }
+
+  private void fail(Machine machine, String why) {
+    if (machine.phase == Machine.Phase.STARTING) {
+      breaker(machine).failed(why);
+      stop(machine);
+    }
+  }
+
+  private void stop(Machine machine) {
+    if (machine.phase != Machine.Phase.STOPPING) {
+      machine.phase = Machine.Phase.STOPPING;
+      save(machine);
+      handBack(machine, home -> true);
+    }
+  }
+
+  private void runDown(Machine machine) {
+    if (machine.busy || loop.nowMicros() < machine.nextTryMicros) {
+      return;
+    }
+    occupy(
+        machine,
+        run(parts.latest(machine.purchase.tier()).down(), machine, Map.of())
+            .onComplete(
+                stopped -> {
+                  LOG.info("Released the cloud machine {}", machine.name);
+                  machines.remove(machine.name);
+                  notebook.erase(TOPIC, machine.name, () -> {});
+                  parts.budgets().refund(machine.lease);
+                },
+                failure -> {
+                  if (machine.nextTryMicros == 0) {
+                    LOG.error(
+                        "The cloud machine {} may still be running; down is tried until it works: {}",
+                        machine.name,
+                        failure.getMessage());
+                  }
+                  machine.nextTryMicros = loop.nowMicros() + RETRY_MICROS;
+                  breaker(machine).failed("down failed: " + failure.getMessage());
+                }));
+  }
+
+  private void handBack(Machine machine, Predicate<String> homes) {
+    List<RunId> runs =
+        machine.promised.keySet().stream().filter(run -> homes.test(run.home())).toList();
+    runs.forEach(this::forget);
+    runs.forEach(parts::handBack);
+  }
+
+  private Future<?> run(List<String> command, Machine machine, Map<String, String> more) {
+    Map<String, String> variables = new HashMap<>(machine.variables(directory));
+    variables.putAll(more);
+    return parts
+        .workers()
+        .executeBlocking(
+            () -> {
+              OperatorCommand.run(command, variables, machine.purchase.tier().joinWithin());
+              return true;
+            },
+            false);
+  }
+
+  private static void occupy(Machine machine, Future<?> step) {
+    machine.busy = true;
+    step.onComplete(over -> machine.busy = false);
+  }
+
+  private Future<Void> save(Machine machine) {
+    return Future.future(
+        durable -> notebook.put(TOPIC, machine.name, machine.saved(), durable::complete));
+  }
+
+  private Breaker breaker(Machine machine) {
+    return parts.breakers().apply(machine.lease.tier());
+  }
+}

@@ -1,0 +1,5 @@
+/** Cloud tiers: tenders, budgets and leases, and the two back ends. */
+@NullMarked
+package dev.edgewise.coordinator.cloud;
+
+import org.jspecify.annotations.NullMarked;
