@@ -1,5 +1,4 @@
 package dev.edgewise.node.gang;
-import java.util.SplittableRandom;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -356,7 +356,10 @@ public final class Marshal {
       gang.crew = null;
       gang.reason = "to try again, as " + why;
       // Outside a fleet there can be two marshals, which must not keep colliding in step.
-      gang.notBeforeMicros = loop.nowMicros() + new SplittableRandom(lastCrew + gang.id().hashCode()).nextLong(RETRY_MICROS, 3 * RETRY_MICROS);
+      gang.notBeforeMicros =
+          loop.nowMicros()
+              + new SplittableRandom(lastCrew + gang.id().hashCode())
+                  .nextLong(RETRY_MICROS, 3 * RETRY_MICROS);
       planning.request();
     }
   }

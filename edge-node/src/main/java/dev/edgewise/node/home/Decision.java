@@ -1,6 +1,5 @@
 package dev.edgewise.node.home;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.Quote;
@@ -11,6 +10,7 @@ import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Outlooks;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The quotes behind a dispatch. It is kept on disk only, for {@code explain}. */
@@ -41,7 +41,7 @@ public record Decision(
     this(policy, lines, omitted, excluded, List.of());
   }
 
-  /** Keeps the forecasts of the nodes that have a line. */
+  /** Keeps the forecasts of the nodes that have a line. A tender has none. */
   Decision restingOn(Map<String, Basis> byNode) {
     return new Decision(
         policy,
@@ -51,7 +51,7 @@ public record Decision(
         lines.stream()
             .map(Line::node)
             .distinct()
-            .map(node -> requireNonNull(byNode.get(node)))
+            .flatMap(node -> Stream.ofNullable(byNode.get(node)))
             .toList());
   }
 

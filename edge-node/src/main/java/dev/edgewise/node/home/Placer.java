@@ -13,8 +13,8 @@ import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Rental;
+import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
 import dev.edgewise.node.protocol.Tender;
@@ -191,7 +191,10 @@ public final class Placer {
       for (Tender tender : server.tenders()) {
         Optional<String> objection = objection(server, tender, record);
         if (objection.isEmpty()) {
-          long work = RunBasis.workMicros(forecast.on(server).times(server.profile().speed() / tender.machine().speed()), caution);
+          long work =
+              RunBasis.workMicros(
+                  forecast.on(server).times(server.profile().speed() / tender.machine().speed()),
+                  caution);
           Tender.Choice choice = tender.cheapest(record.tenant(), job.weight(), work);
           candidates.add(
               new Candidate(server, tender, choice.slot(), new Bid(firstSlot++, choice.quote())));
@@ -222,7 +225,8 @@ public final class Placer {
   public List<Batch.Share> split(String tenant, JobSpec whole, long units) {
     List<Server> known = servers.get();
     Forecast forecast = new Forecast(whole, known);
-    List<Server> able = known.stream().filter(each -> objection(each, tenant, whole).isEmpty()).toList();
+    List<Server> able =
+        known.stream().filter(each -> objection(each, tenant, whole).isEmpty()).toList();
     BatchPlan plan = new BatchPlan(whole, units, able);
     for (Server server : able) {
       plan.consider(

@@ -10,9 +10,6 @@ import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Tender;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +22,7 @@ public final class Peer implements Server {
   private final Session session;
   private final double caution;
   private final RemoteQueues slots = new RemoteQueues();
-  
+
   private final Map<String, Tender> tenders = new LinkedHashMap<>();
   private BoardEntry entry;
   private long writtenAt;
@@ -42,10 +39,10 @@ public final class Peer implements Server {
     long now = loop.nowMicros();
     entry = newer;
     writtenAt = now - session.roundTripMicros() / 2;
-    
+
     tenders.clear();
     newer.load().tenders().forEach(tender -> tenders.put(tender.id(), tender));
-    
+
     long seen = newer.load().lastOffers().getOrDefault(self, 0L);
     // The age limit drops offers that were never sent, or were lost with their session.
     slots.update(

@@ -35,7 +35,6 @@ public record NodeLoad(
     long awaitingInputsMicros,
     Map<Integer, Long> gangMicros,
     Map<String, Outlook> runTimes,
-    
     Map<String, Long> lastOffers,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Tender> tenders) {
   public NodeLoad {
