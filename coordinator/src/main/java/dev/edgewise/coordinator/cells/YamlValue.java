@@ -1,5 +1,6 @@
 package dev.edgewise.coordinator.cells;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -59,11 +60,13 @@ final class YamlValue {
       return new YamlValue(root, "", 1, new Budget());
     } catch (MarkedYAMLException broken) {
       throw new IllegalArgumentException(
-          "line %d: not valid YAML: %s"
+          "line %d: not valid YAML: %s%s"
               .formatted(
                   broken.getProblemMark().getLine() + 1,
-                  (requireNonNullElse(broken.getContext(), "") + " " + broken.getProblem())
-                      .strip()),
+                  (requireNonNullElse(broken.getContext(), "") + " " + broken.getProblem()).strip(),
+                  new String(text, UTF_8).contains("\u00A0")
+                      ? "; the file has a non-breaking space, which YAML takes for a letter"
+                      : ""),
           broken);
     } catch (YAMLException broken) {
       throw new IllegalArgumentException(

@@ -103,6 +103,8 @@ class CellsFileTest {
     assertThatThrownBy(() -> read("[".repeat(10_000))).hasMessageContaining("Nesting");
     assertThatThrownBy(() -> read("&self {<<: *self}")).hasMessageContaining("nested more than");
     assertThatThrownBy(() -> read(doubling)).hasMessageContaining("once aliases are written out");
+    assertThatThrownBy(() -> read(SITE.replace("cellType: SITE\n", "cellType:\u00A0SITE\n")))
+        .hasMessageContaining("non-breaking space");
     assertThatThrownBy(() -> read("")).hasMessageContaining("physicalCells: at least one cell");
   }
 }
