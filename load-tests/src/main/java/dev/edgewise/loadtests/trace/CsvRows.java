@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Reads a table that has one row per line. */
+/** Reads a table that has one row per line, but for line breaks within quotes. */
 public final class CsvRows {
   private static final String SEPARATORS = ",;\t|";
 
@@ -16,24 +16,70 @@ public final class CsvRows {
    */
   private static final Pattern COMMENT = Pattern.compile("#(\\s.*|[^" + SEPARATORS + "]*)");
 
-  private CsvRows() {}
+  private static final int MAX_ROW_CHARS = 65_536;
+
+  private final Path file;
+  private final Consumer<Row> handler;
+
+  /** The lines so far of a row whose quoted cell goes on. */
+  private final StringBuilder unfinished = new StringBuilder();
+
+  private long firstLine;
+
+  private CsvRows(Path file, Consumer<Row> handler) {
+    this.file = file;
+    this.handler = handler;
+  }
 
   /**
    * Hands over each row that has content, with its fields trimmed. Lines that start with {@code "#
    * "} are comments. Fields may be separated by commas, semicolons, tabs or bars.
    */
   public static void read(Path file, Consumer<Row> handler) {
-    Lines.read(
-        file,
-        (number, text) -> {
-          if (COMMENT.matcher(text).matches()) {
-            return;
-          }
-          List<String> fields = split(file, number, text);
-          if (!fields.stream().allMatch(String::isEmpty)) {
-            handler.accept(new Row(file, number, fields));
-          }
-        });
+    CsvRows rows = new CsvRows(file, handler);
+    Lines.read(file, rows::add);
+    if (!rows.unfinished.isEmpty()) {
+      throw rows.unclosed();
+    }
+  }
+
+  private void add(long number, String line) {
+    boolean first = unfinished.isEmpty();
+    if (first && COMMENT.matcher(line).matches()) {
+      return;
+    }
+    firstLine = first ? number : firstLine;
+    if (endsInsideQuotes(line, !first)) {
+      if (unfinished.append(line).append('\n').length() > MAX_ROW_CHARS) {
+        throw unclosed();
+      }
+      return;
+    }
+    List<String> fields = split(file, firstLine, first ? line : unfinished + line);
+    unfinished.setLength(0);
+    if (!fields.stream().allMatch(String::isEmpty)) {
+      handler.accept(new Row(file, firstLine, fields));
+    }
+  }
+
+  // A quote opens a cell only at its start, so the one in 19" rack does not.
+  private static boolean endsInsideQuotes(String line, boolean startsInside) {
+    boolean inside = startsInside;
+    boolean mayOpen = true;
+    for (int i = 0; i < line.length(); i++) {
+      char next = line.charAt(i);
+      if (next == '"' && (inside || mayOpen)) {
+        inside = !inside;
+        mayOpen = true;
+      } else if (next != ' ') {
+        mayOpen = SEPARATORS.indexOf(next) >= 0;
+      }
+    }
+    return inside;
+  }
+
+  private BadInputException unclosed() {
+    return BadInputException.at(file, firstLine, "a quote on this line is never closed");
   }
 
   private static List<String> split(Path file, long number, String text) {
