@@ -50,6 +50,7 @@ import picocli.CommandLine.ScopeType;
       RevokeCommand.class,
       TokenCommand.class,
       BackupCommand.class,
+      AdviseCommand.class,
       ReplayCommand.class
     })
 public final class Main {

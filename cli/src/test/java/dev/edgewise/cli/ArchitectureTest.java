@@ -101,7 +101,7 @@ class ArchitectureTest {
   void algorithmsUseNoFilesAndNoThreads() {
     noClasses()
         .that()
-        .resideInAPackage("dev.edgewise.algorithms..")
+        .resideInAnyPackage("dev.edgewise.algorithms..", "dev.edgewise.learning..")
         .should()
         .dependOnClassesThat(INPUT_AND_OUTPUT.or(THREADS))
         .check(PRODUCT);

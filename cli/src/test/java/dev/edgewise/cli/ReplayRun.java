@@ -14,9 +14,13 @@ import java.util.regex.Pattern;
 record ReplayRun(int exitCode, String out, String err) {
   /** An argument that starts with {@code @} names a file in the directory. */
   static ReplayRun of(Path directory, String arguments) {
+    return ofCommand(directory, "replay " + arguments);
+  }
+
+  static ReplayRun ofCommand(Path directory, String line) {
     String[] words =
         Pattern.compile(" ")
-            .splitAsStream("replay " + arguments)
+            .splitAsStream(line)
             .map(
                 word ->
                     word.startsWith("@") ? directory.resolve(word.substring(1)).toString() : word)

@@ -1,0 +1,255 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.advice.Goal;
+import dev.edgewise.learning.advice.Method;
+import dev.edgewise.learning.advice.Objective;
+import dev.edgewise.loadtests.advice.Advice;
+import dev.edgewise.loadtests.advice.AdviceRequest;
+import dev.edgewise.loadtests.advice.Adviser;
+import dev.edgewise.loadtests.advice.Evaluation;
+import dev.edgewise.loadtests.advice.EvaluationResult;
+import dev.edgewise.loadtests.advice.Tables;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.trace.Progress;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code edgewise advise}. */
+@Command(
+    name = "advise",
+    description = "Search for the cloud configuration on which a job costs least.",
+    sortOptions = false)
+final class AdviseCommand implements Callable<Integer> {
+  private static final List<Method> EVALUATED =
+      Stream.of(Method.values()).filter(each -> each != Method.SMARTYARN_UNGUARDED).toList();
+
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "RUNS.csv",
+      arity = "0..1",
+      description = "Past runs, from which to name the next configuration to try, or the answer.")
+  @Nullable Path runs;
+
+  @Option(
+      names = "--evaluate",
+      paramLabel = "TABLE.csv",
+      description = "Instead, score the searches on a table in which every configuration was run.")
+  @Nullable Path table;
+
+  @Option(
+      names = "--prices",
+      paramLabel = "FILE",
+      description =
+          "Columns vm_type, vcpu, memory_gib and usd_per_hour. Default: those of the runs.")
+  @Nullable Path prices;
+
+  @Option(
+      names = "--price-table",
+      paramLabel = "NAME",
+      description = "Which of the lists in --prices to use. Default: the one that fits.")
+  @Nullable String priceTable;
+
+  @Option(
+      names = "--objective",
+      paramLabel = "NAME",
+      description = "cost (default), or cost-time for cost times run time.")
+  String objectiveName = Objective.COST.label();
+
+  @Option(
+      names = "--deadline",
+      paramLabel = "TIME",
+      description = "The longest that a run may take. With --evaluate, only 'median'.")
+  @Nullable String deadline;
+
+  @Option(
+      names = {"--method", "--policy"},
+      paramLabel = "NAME",
+      split = ",",
+      description =
+          "cherrypick, scout, micky, smartyarn, random or coordinate-descent. Default: the one that suits or, with --evaluate, all.")
+  List<String> methodNames = new ArrayList<>();
+
+  @Option(
+      names = "--workload",
+      paramLabel = "NAME",
+      description = "The workload to advise on; the others are history. Repeat it for a group.")
+  List<String> workloads = new ArrayList<>();
+
+  @Option(names = "--shared", description = "Seek one configuration for all the workloads.")
+  boolean shared;
+
+  @Option(
+      names = "--recurring",
+      description = "Each trial is a real run, which should meet --deadline.")
+  boolean recurring;
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      split = ",",
+      description = "The node counts to consider. Default: those in the runs.")
+  List<Integer> nodes = new ArrayList<>();
+
+  @Option(
+      names = "--candidates",
+      paramLabel = "FILE",
+      description = "Consider only these configurations: columns vm_type and nodes.")
+  @Nullable Path candidates;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The same seed gives the same bytes. Default: 1.")
+  long seed = 1;
+
+  @Option(
+      names = "--seeds",
+      paramLabel = "N",
+      description = "With --evaluate, the searches for each workload. Default: 50.")
+  int seeds = 50;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    if (priceTable != null && prices == null) {
+      throw new UsageException("--price-table needs --prices");
+    }
+    if (runs != null && table == null) {
+      Advice advice = fromPastRuns(runs);
+      print(advice, advice::print);
+    } else if (table != null && runs == null) {
+      EvaluationResult result = evaluate(table);
+      print(result, result::print);
+    } else {
+      throw new UsageException("give either RUNS.csv, or --evaluate TABLE.csv");
+    }
+    return 0;
+  }
+
+  private Advice fromPastRuns(Path file) {
+    refuse("needs --evaluate", "--seeds");
+    List<Method> methods = methods();
+    if (methods.size() > 1) {
+      throw new UsageException("advice takes one --method");
+    }
+    if (nodes.stream().anyMatch(count -> count < 1)) {
+      throw new UsageException("--nodes must be at least 1");
+    }
+    if (candidates != null) {
+      refuse("cannot go with --candidates", "--nodes");
+    }
+    if (deadline == null) {
+      refuse("needs --deadline", "--recurring");
+    }
+    return Adviser.advise(
+        new AdviceRequest(
+            new Tables(file, prices, priceTable),
+            workloads,
+            shared,
+            nodes,
+            candidates,
+            goal(),
+            recurring,
+            methods.isEmpty() ? null : methods.get(0),
+            seed));
+  }
+
+  private EvaluationResult evaluate(Path file) {
+    refuse(
+        "cannot go with --evaluate",
+        "--workload",
+        "--shared",
+        "--recurring",
+        "--nodes",
+        "--candidates");
+    if (deadline != null && !deadline.equalsIgnoreCase("median")) {
+      throw new UsageException(
+          "with --evaluate, the only --deadline is 'median': each workload's median run time");
+    }
+    if (seeds < 1 || seeds > Evaluation.MAX_SEEDS) {
+      throw new UsageException(
+          "--seeds must be from 1 to " + Evaluation.MAX_SEEDS + ", not " + seeds);
+    }
+    List<Method> methods = methodNames.isEmpty() ? EVALUATED : methods();
+    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+    return new Evaluation(
+            new Tables(file, prices, priceTable),
+            objective(),
+            deadline != null,
+            seed,
+            seeds,
+            progress)
+        .run(methods);
+  }
+
+  private Goal goal() {
+    Objective objective = objective();
+    try {
+      return deadline == null
+          ? new Goal(objective)
+          : new Goal(objective, Durations.toMicros(Durations.parse(deadline)) / 1e6);
+    } catch (IllegalArgumentException mistake) {
+      throw new UsageException("--deadline: " + mistake.getMessage());
+    }
+  }
+
+  private Objective objective() {
+    return named("objective", objectiveName, List.of(Objective.values()), Objective::label);
+  }
+
+  private List<Method> methods() {
+    return methodNames.stream()
+        .map(name -> named("method", name, EVALUATED, Method::label))
+        .distinct()
+        .toList();
+  }
+
+  private void refuse(String why, String... flags) {
+    for (String flag : flags) {
+      if (spec.commandLine().getParseResult().hasMatchedOption(flag)) {
+        throw new UsageException(flag + " " + why);
+      }
+    }
+  }
+
+  private void print(Record result, Consumer<PrintWriter> asText) throws IOException {
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      asText.accept(spec.commandLine().getOut());
+    }
+  }
+
+  private static <T> T named(
+      String what, String typed, List<T> choices, Function<T, String> label) {
+    return choices.stream()
+        .filter(each -> label.apply(each).equalsIgnoreCase(typed))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "unknown %s '%s'; choose from %s"
+                        .formatted(
+                            what,
+                            typed,
+                            choices.stream().map(label).collect(Collectors.joining(", ")))));
+  }
+}

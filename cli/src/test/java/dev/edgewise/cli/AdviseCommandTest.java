@@ -1,0 +1,104 @@
+package dev.edgewise.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AdviseCommandTest {
+  @TempDir Path directory;
+
+  @BeforeEach
+  void writeInput() throws IOException {
+    Files.writeString(
+        directory.resolve("prices.csv"),
+        "vm_type,vcpu,memory_gib,usd_per_hour\nsmall,2,4,0.1\nlarge,8,16,0.4\n");
+    Files.writeString(
+        directory.resolve("two.csv"),
+        "job,vm_type,nodes,runtime_s\nsort,small,1,400\nsort,large,1,90\njoin,small,1,300\njoin,large,1,70\n");
+  }
+
+  @Test
+  void followingTheAdviceLeadsToTheCheapestRunInTime() throws IOException {
+    StringBuilder sheet = new StringBuilder("vm_type,nodes,runtime_s\n");
+    String line = "@runs.csv --nodes 1,2,4 --deadline 3m";
+    JsonNode advice;
+    do {
+      Files.writeString(directory.resolve("runs.csv"), sheet);
+      advice = advise(line + " --json").json();
+      if (advice.hasNonNull("next")) {
+        String type = advice.at("/next/vmType").asText();
+        int nodes = advice.at("/next/nodes").asInt();
+        sheet.append(
+            "%s,%d,%d\n"
+                .formatted(type, nodes, 20 + 1_600 / nodes / (type.equals("small") ? 2 : 8)));
+      }
+    } while (!advice.get("done").asBoolean() && advice.get("runs").asInt() < 6);
+
+    assertThat(advise(line).out())
+        .startsWith("Answer: 2 x large, which took 120 s and cost 0.0266667.")
+        .contains("Method: cherrypick, because", "Read 6 runs");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      --workload SORT --nodes 1,2                | cherrypick
+      --shared                                   | micky
+      --workload sort --recurring --deadline 2m  | smartyarn
+      --workload sort --method random            | random
+      """)
+  void theMethodFollowsTheCase(String arguments, String method) throws IOException {
+    JsonNode advice = advise("@two.csv --json " + arguments).json();
+
+    assertThat(advice.get("method").asText()).isEqualTo(method);
+    assertThat(advice.at("/best/vmType").asText()).isEqualTo("large");
+  }
+
+  @Test
+  void anEvaluationSaysWhichMethodsTheTableDoesNotAllow() throws IOException {
+    JsonNode result = advise("--evaluate @two.csv --seeds 2 --json").json();
+
+    assertThat(result.get("policies").findValuesAsText("name"))
+        .containsExactly("cherrypick", "micky", "random", "coordinate-descent");
+    assertThat(result.at("/policies/0/within10").asDouble()).isEqualTo(1);
+    assertThat(result.at("/policies/0/trials").asDouble()).isEqualTo(2);
+    assertThat(advise("--evaluate @two.csv --seeds 2").out())
+        .contains("Not run: scout needs 7", "Not run: smartyarn needs");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      --json                                  | give either RUNS.csv
+      @two.csv                                | name one with --workload
+      @two.csv --workload srot                | the nearest is 'sort'
+      @two.csv --workload sort --method scout | scout needs 7 other workloads
+      @two.csv --shared --deadline 30         | --deadline: '30' is not a duration
+      @two.csv --recurring                    | --recurring needs --deadline
+      --evaluate @two.csv --nodes 2           | --nodes cannot go with --evaluate
+      --evaluate @two.csv --objective speed   | choose from cost, cost-time
+      """)
+  void aMistakeGetsOneLine(String arguments, String message) {
+    ReplayRun run = advise(arguments);
+
+    assertThat(run.err()).contains(message).hasLineCount(1);
+    assertThat(run.exitCode()).isEqualTo(2);
+  }
+
+  private ReplayRun advise(String arguments) {
+    return ReplayRun.ofCommand(directory, "advise --prices @prices.csv " + arguments);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.edgewise.learning.advice;
+
+import java.util.stream.DoubleStream;
+
+/**
+ * A kind of machine that can be rented.
+ *
+ * @param provider any text; types that share it are taken to be alike
+ * @param family the same, for types that differ only in size
+ */
+public record MachineType(
+    String name,
+    String provider,
+    String family,
+    double vcpus,
+    double memoryGib,
+    double pricePerHour) {
+  public MachineType {
+    if (!DoubleStream.of(vcpus, memoryGib, pricePerHour)
+        .allMatch(each -> each > 0 && Double.isFinite(each))) {
+      throw new IllegalArgumentException(
+          "the vCPUs, memory and price of " + name + " must be above 0");
+    }
+  }
+
+  double gibPerVcpu() {
+    return memoryGib / vcpus;
+  }
+
+  /** Returns the nearest power of two to the GiB per vCPU, so that 3.75 and 4 are one class. */
+  double memoryClass() {
+    return Math.pow(2, Math.rint(Math.log(gibPerVcpu()) / Math.log(2)));
+  }
+}

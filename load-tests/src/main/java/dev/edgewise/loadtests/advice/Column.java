@@ -1,0 +1,74 @@
+package dev.edgewise.loadtests.advice;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** The columns of the tables of runs and prices, each with the titles that people give it. */
+enum Column {
+  VM_TYPE("vm_type", "machine type", "instance type", "machine", "instance", "vm", "type"),
+  NODES(
+      "nodes",
+      "node count",
+      "workers",
+      "machines",
+      "instances",
+      "vms",
+      "vm count",
+      "cluster size",
+      "count"),
+  SECONDS(
+      "runtime_s",
+      "runtime sec",
+      "runtime secs",
+      "runtime seconds",
+      "duration s",
+      "duration sec",
+      "duration seconds",
+      "elapsed s",
+      "time s",
+      "seconds"),
+  MINUTES(
+      "runtime_min",
+      "runtime mins",
+      "runtime minutes",
+      "duration min",
+      "duration minutes",
+      "time min",
+      "minutes"),
+  HOURS("runtime_h", "runtime hours", "duration h", "duration hours", "time h", "hours"),
+  RUNTIME("runtime", "duration", "elapsed", "elapsed time"),
+  COMPLETED("completed", "succeeded", "success", "ok", "status", "result", "outcome"),
+  WORKLOAD("workload", "job"),
+  APP("app", "application"),
+  VCPUS("vcpu", "vcpus", "cpus", "cores"),
+  MEMORY("memory_gib", "memory gb", "ram gib", "ram gb", "memory", "ram"),
+  PRICE(
+      "usd_per_hour",
+      "price per hour",
+      "eur per hour",
+      "hourly price",
+      "price hour",
+      "price h",
+      "usd hour",
+      "usd h",
+      "price"),
+  PROVIDER("provider"),
+  FAMILY("family"),
+  TABLE("table");
+
+  private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
+
+  /** The usual one first. Of two that a header has, the earlier wins. */
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
+  final List<String> titles;
+
+  Column(String... titles) {
+    this.titles = List.of(titles);
+  }
+
+  /** Drops letter case, spaces and punctuation. */
+  static String plain(String title) {
+    return PUNCTUATION.matcher(title.toLowerCase(Locale.ROOT)).replaceAll("");
+  }
+}

@@ -1,0 +1,177 @@
+package dev.edgewise.loadtests.advice;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.CsvRows;
+import dev.edgewise.loadtests.trace.Row;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as people save it from a spreadsheet, in memory. Titles and rows of totals are left out.
+ */
+final class Sheet {
+  private static final int MAX_ROWS = 100_000;
+  private static final int MAX_CELLS = 3_000_000;
+  private static final int MAX_TITLE_ROWS = 10;
+  private static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
+
+  private final Path file;
+  private final List<Row> rows = new ArrayList<>();
+  private final Map<Column, Integer> positions = new HashMap<>();
+  private final Map<Integer, NumberStyle> styles = new HashMap<>();
+  private @Nullable Row header;
+  private int titleRows;
+
+  private Sheet(Path file) {
+    this.file = file;
+  }
+
+  /** The header is the first row that has a column for the machine type. */
+  static Sheet read(Path file) {
+    Sheet sheet = new Sheet(file);
+    CsvRows.read(file, sheet::add);
+    if (sheet.header == null) {
+      throw sheet.noHeader();
+    }
+    return sheet;
+  }
+
+  Path file() {
+    return file;
+  }
+
+  Row header() {
+    return requireNonNull(header);
+  }
+
+  List<Row> rows() {
+    return rows;
+  }
+
+  boolean has(Column column) {
+    return positions.containsKey(column);
+  }
+
+  int position(Column column) {
+    Integer position = positions.get(column);
+    if (position == null) {
+      throw header().error("the header has no column " + column.titles.get(0));
+    }
+    return position;
+  }
+
+  /** Returns the positions of the columns that are no {@link Column}. */
+  IntStream others() {
+    return IntStream.range(0, header().fields().size())
+        .filter(each -> !positions.containsValue(each));
+  }
+
+  /** Returns an empty text if there is no such column. */
+  String optionalText(Row row, Column column) {
+    return has(column) ? row.fields().get(position(column)) : "";
+  }
+
+  String text(Row row, Column column) {
+    String text = row.fields().get(position(column));
+    if (text.isEmpty()) {
+      throw row.error(header().fields().get(position(column)) + " is empty");
+    }
+    return text;
+  }
+
+  double positive(Row row, Column column) {
+    double number = number(row, position(column));
+    if (number <= 0) {
+      throw mistake(row, position(column), "must be above 0");
+    }
+    return number;
+  }
+
+  double number(Row row, int position) {
+    String cell = row.fields().get(position);
+    return styles
+        .computeIfAbsent(
+            position,
+            first ->
+                NumberStyle.of(rows.stream().map(each -> each.fields().get(position)).toList()))
+        .parse(cell)
+        .orElseThrow(
+            () ->
+                mistake(
+                    row,
+                    position,
+                    NumberStyle.isNumber(cell)
+                        ? "can be read in two ways; use one decimal mark in the column, and no thousands separator"
+                        : "is not a number"));
+  }
+
+  BadInputException mistake(Row row, int position, String problem) {
+    return row.error(
+        "%s %s %s"
+            .formatted(
+                header().fields().get(position),
+                BadInputException.quote(row.fields().get(position)),
+                problem));
+  }
+
+  private void add(Row row) {
+    if (header == null) {
+      lookForHeader(row);
+      return;
+    }
+    String type = row.fields().stream().skip(position(Column.VM_TYPE)).findFirst().orElse("");
+    if (type.equals(text(header, Column.VM_TYPE)) || isTotals(row, type)) {
+      return;
+    }
+    row.requireFields(header.fields().size(), "the header");
+    if (rows.size() == MAX_ROWS || (long) rows.size() * row.fields().size() > MAX_CELLS) {
+      throw row.error(
+          "a table may have at most %d rows and %d cells".formatted(MAX_ROWS, MAX_CELLS));
+    }
+    rows.add(row);
+  }
+
+  // A workload may be called "sum", but a row of totals names no machine.
+  private static boolean isTotals(Row row, String type) {
+    String label = row.fields().stream().filter(field -> !field.isEmpty()).findFirst().orElse("");
+    return (type.isEmpty() || type.equals(label)) && TOTALS.matcher(Column.plain(label)).matches();
+  }
+
+  private void lookForHeader(Row row) {
+    List<String> found = row.fields().stream().map(Column::plain).toList();
+    if (Column.VM_TYPE.titles.stream().map(Column::plain).noneMatch(found::contains)) {
+      if (++titleRows > MAX_TITLE_ROWS) {
+        throw noHeader();
+      }
+      return;
+    }
+    for (Column column : Column.values()) {
+      Optional<String> title =
+          column.titles.stream().map(Column::plain).filter(found::contains).findFirst();
+      if (title.isPresent() && Collections.frequency(found, title.get()) > 1) {
+        throw row.error(
+            "the header names " + row.fields().get(found.indexOf(title.get())) + " twice");
+      }
+      title.ifPresent(each -> positions.put(column, found.indexOf(each)));
+    }
+    int named = found.size();
+    while (row.fields().get(named - 1).isEmpty()) {
+      named--;
+    }
+    header = new Row(file, row.line(), row.fields().subList(0, named));
+  }
+
+  private BadInputException noHeader() {
+    return BadInputException.at(file, 1, "expected a CSV header with the column vm_type");
+  }
+}
