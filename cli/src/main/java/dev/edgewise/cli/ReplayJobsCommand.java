@@ -1,5 +1,9 @@
 package dev.edgewise.cli;
 
+import java.util.Optional;
+import dev.edgewise.loadtests.stale.Conditions;
+import dev.edgewise.loadtests.stale.Dispatch;
+import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.offline.Certificate;
@@ -60,7 +64,9 @@ final class ReplayJobsCommand implements Callable<Integer> {
       description = "Share of each server that OnDisc gives its oldest job. Default: 0.")
   double fairness;
 
-  @Option(
+  @Mixin KnowledgeOptions knowledge;
+
+ @Option(
       names = "--no-bounds",
       description = "Skip the lower bound and the optimum, and so the ratios.")
   boolean noBounds;
@@ -94,11 +100,11 @@ final class ReplayJobsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    JobReplay replay = parseReplay();
-    checkFiles(replay);
+    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+ Optional<Conditions> conditions = knowledge.conditions(input.seed);
     ReplayResult result;
     try {
-      result = run(replay, new ProgressLines(spec.commandLine().getErr(), System::nanoTime));
+      result = conditions.isPresent() ? runStale(conditions.get(), progress) : run(parseReplay(), progress);
     } catch (ArithmeticException overflow) {
       throw new UsageException(
           "times or costs do not fit 64 bits; use a longer tick or smaller weights", overflow);
@@ -129,10 +135,7 @@ final class ReplayJobsCommand implements Callable<Integer> {
     }
   }
 
-  private void checkFiles(JobReplay replay) {
-    if (scheduleOut != null && replay.policies().size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
+  private void checkFiles() {
     if (noBounds && (certificateIn != null || certificateOut != null)) {
       throw new UsageException("--no-bounds leaves no certificate to check or save");
     }
@@ -141,11 +144,37 @@ final class ReplayJobsCommand implements Callable<Integer> {
         Stream.concat(input.files().stream(), Stream.ofNullable(certificateIn)).toList());
   }
 
-  private ReplayResult run(JobReplay replay, Progress progress) {
-    Workload workload = input.read(progress);
-    if (instanceOut != null) {
-      OutputFiles.write(instanceOut, out -> InstanceWriter.write(workload, out));
-    }
+  private Workload read(Progress progress) {
+ checkFiles();
+ Workload workload = input.read(progress);
+ if (instanceOut != null) {
+ OutputFiles.write(instanceOut, out -> InstanceWriter.write(workload, out));
+ }
+ return workload;
+ }
+
+ private ReplayResult runStale(Conditions conditions, Progress progress) {
+ if (speed != 1 || fairness != 0 || scheduleOut != null) {
+ throw new UsageException("--speed, --fairness and --schedule do not go with --board-delay, --noise, --slowdown or --caution");
+ }
+ boolean slowed = conditions.slowdown() > 1;
+ if (slowed && (certificateIn != null || certificateOut != null)) {
+ throw new UsageException("--slowdown leaves no certificate to check or save");
+ }
+ List<Dispatch> policies = policyNames.isEmpty() ? List.of(Dispatch.values()) : policyNames.stream().map(Dispatch::named).distinct().toList();
+ Workload workload = read(progress);
+ if (slowed && !workload.instance().servers().get(0).queue()) {
+ throw new UsageException("--slowdown needs the first server to be an edge server, not a cloud");
+ }
+ Yardstick yardstick = noBounds || slowed ? Yardstick.NONE : yardstick(workload.instance(), progress);
+ return new StaleReplay(policies, conditions).run(workload, yardstick, progress);
+ }
+
+ private ReplayResult run(JobReplay replay, Progress progress) {
+ if (scheduleOut != null && replay.policies().size() != 1) {
+ throw new UsageException("--schedule needs exactly one --policy");
+ }
+ Workload workload = read(progress);
     Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
     if (scheduleOut == null) {
       return replay.run(workload, yardstick, piece -> {}, progress);

@@ -45,6 +45,6 @@ final class Forecast {
           .runTime(server.learned(key))
           .ifPresent(runTime -> known.add(runTime.times(server.profile().speed())));
     }
-    return known.stream().reduce(Outlook::plus).map(sum -> sum.times(1.0 / known.size()));
+    return Outlook.average(known);
   }
 }

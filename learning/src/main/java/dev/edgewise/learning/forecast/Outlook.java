@@ -1,5 +1,7 @@
 package dev.edgewise.learning.forecast;
 
+import java.util.List;
+import java.util.Optional;
 /**
  * A forecast with what is known of its quality.
  *
@@ -9,6 +11,10 @@ package dev.edgewise.learning.forecast;
 public record Outlook(double mean, double deviation, long age, long samples) {
   public static Outlook assumed(double value) {
     return new Outlook(value, 0, 0, 0);
+  }
+
+  public static Optional<Outlook> average(List<Outlook> several) {
+    return several.stream().reduce(Outlook::plus).map(sum -> sum.times(1.0 / several.size()));
   }
 
   public boolean measured() {

@@ -1,0 +1,88 @@
+package dev.edgewise.cli;
+
+import java.util.List;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import java.io.IOException;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Callable;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.forecast.ForecastReplay;
+import dev.edgewise.loadtests.forecast.ForecastResult;
+import dev.edgewise.loadtests.forecast.SeriesFormat;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
+/** {@code edgewise replay forecast}. */
+@Command(
+    name = "forecast",
+    description = "Compare the forecaster ensemble with its members on recorded series.",
+    sortOptions = false)
+final class ReplayForecastCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Files or directories; each file is one series, and *.gz is unpacked.")
+  List<Path> paths = List.of();
+
+  @Option(names = "--format", paramLabel = "NAME", description = "planetlab, mahimahi or csv. Default: by file name.")
+  @Nullable String format;
+
+  @Option(names = "--column", paramLabel = "NAME", description = "The CSV column. Default: value, the only one, or the second of two.")
+  @Nullable String column;
+
+  @Option(names = "--policy", paramLabel = "NAME", split = ",",
+      description = "ensemble or a member. Repeatable. Default: ensemble, last, mean, tendency.")
+  List<String> policyNames = new ArrayList<>();
+
+  @Option(names = "--limit", paramLabel = "N", description = "Use the N earliest samples of all.")
+  int limit = Integer.MAX_VALUE;
+
+  @Option(names = "--seed", paramLabel = "N", description = "Accepted for scripts; no forecaster is random.")
+  long seed;
+
+  @Option(names = "--schedule", paramLabel = "OUT.csv", description = "Write each forecast beside its sample. Needs exactly one --policy.")
+  @Nullable Path forecastsOut;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    List<String> policies =
+        policyNames.isEmpty()
+            ? ForecastReplay.DEFAULT_POLICIES
+            : policyNames.stream().map(ForecastReplay::policyNamed).distinct().toList();
+    if (forecastsOut != null && policies.size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    if (limit < 2) {
+      throw new UsageException("--limit must be at least 2, not " + limit);
+    }
+    List<Path> files = TraceFiles.expand(paths);
+    OutputFiles.checkTargets(Stream.ofNullable(forecastsOut).toList(), files);
+    SeriesFormat chosen = format == null ? SeriesFormat.of(files) : SeriesFormat.named(format);
+    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+    ForecastReplay replay = new ForecastReplay(chosen.read(files, column, progress), limit);
+    ForecastResult result = replay.compare(policies, progress);
+    if (forecastsOut != null) {
+      OutputFiles.write(forecastsOut, out -> replay.writeForecasts(policies.get(0), out));
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    if (json) {
+      ResultPrinter.printJson(result, out);
+    } else {
+      result.print(out);
+    }
+    return 0;
+  }
+}

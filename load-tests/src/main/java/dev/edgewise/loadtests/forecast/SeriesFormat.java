@@ -1,0 +1,84 @@
+package dev.edgewise.loadtests.forecast;
+
+import java.util.List;
+import java.util.ArrayList;
+import java.util.Locale;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.series.CsvSeriesReader;
+import dev.edgewise.loadtests.series.MahimahiReader;
+import dev.edgewise.loadtests.series.PlanetLabReader;
+/** The file formats that hold a series. */
+public enum SeriesFormat {
+  PLANETLAB,
+  MAHIMAHI,
+  CSV;
+
+  private static final String CHOICES = "planetlab, mahimahi, csv";
+  private static final int BIN_MILLIS = 100;
+
+  public static SeriesFormat named(String name) {
+    return Stream.of(values())
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown format %s; choose from %s"
+                        .formatted(BadInputException.quote(name), CHOICES)));
+  }
+
+  /** Returns the one format that all these files' names, or their directories', point to. */
+  public static SeriesFormat of(List<Path> files) {
+    if (files.stream().map(SeriesFormat::of).distinct().count() > 1) {
+      throw new BadInputException("the files have different formats; a trace has one");
+    }
+    return of(files.get(0));
+  }
+
+  private static SeriesFormat of(Path file) {
+    String name = TraceFiles.plainName(file);
+    String path = file.toAbsolutePath().toString().toLowerCase(Locale.ROOT);
+    if (name.endsWith(".csv") || name.endsWith(".tsv")) {
+      return CSV;
+    }
+    if (name.endsWith(".up") || name.endsWith(".down") || path.contains("mahimahi")) {
+      return MAHIMAHI;
+    }
+    if (path.contains("planetlab")) {
+      return PLANETLAB;
+    }
+    throw new BadInputException(
+        file + ": the name does not show the format; give --format, one of " + CHOICES);
+  }
+
+  /** Returns one series for each file. Only CSV has columns. */
+  public List<Series> read(List<Path> files, @Nullable String column, Progress progress) {
+    if (column != null && this != CSV) {
+      throw new BadInputException("--column is for CSV files");
+    }
+    List<Series> all = new ArrayList<>();
+    long samples = 0;
+    for (Path file : files) {
+      Series series =
+          switch (this) {
+            case PLANETLAB -> PlanetLabReader.read(file);
+            case MAHIMAHI -> MahimahiReader.read(file, BIN_MILLIS);
+            case CSV -> CsvSeriesReader.read(file, column);
+          };
+      samples += series.size();
+      if (samples > Series.MAX_SAMPLES) {
+        throw new BadInputException(
+            file + ": the files hold more than the limit of " + Series.MAX_SAMPLES + " samples");
+      }
+      all.add(series);
+      progress.report("reading", all.size(), files.size());
+    }
+    return all;
+  }
+}

@@ -1,0 +1,5 @@
+/** Readers of series that are sampled at a fixed period. */
+@NullMarked
+package dev.edgewise.loadtests.series;
+
+import org.jspecify.annotations.NullMarked;
