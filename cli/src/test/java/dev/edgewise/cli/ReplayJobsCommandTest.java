@@ -45,6 +45,17 @@ class ReplayJobsCommandTest {
   }
 
   @Test
+  void imperfectKnowledgeComparesWaysToDispatchAndIsRepeatable() throws IOException {
+    String flags = "@trace.swf --board-delay 10 --noise 0.5 --slowdown 4 --json";
+
+    assertThat(replay(flags).json().findValuesAsText("name"))
+        .containsExactly("ondisc", "no-declines", "cheapest-quote", "random");
+    assertThat(replay(flags).out()).isEqualTo(replay(flags).out());
+    assertThat(replay("@trace.swf --noise NaN").err()).contains("--noise must be from 0 to 3");
+    assertThat(replay(flags + " --policy nearest").exitCode()).isEqualTo(2);
+  }
+
+  @Test
   void smallInstanceIsComparedWithItsExactOptimum() throws IOException {
     JsonNode result = replay("@export.json --json").json();
 

@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Core {
   private static final long TICK_MICROS = 50_000;
-  private static final long SLOW_TICK_MICROS = 1_000_000;
+  private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
 
   /** How a node schedules. */
   public record Settings(

@@ -1,5 +1,11 @@
 package dev.edgewise.node.home;
 
+import dev.edgewise.learning.forecast.Outlook;
+import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+import java.util.SplittableRandom;
+import java.util.Collections;
+import dev.edgewise.algorithms.ondisc.Scatter;
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Demand;
@@ -66,6 +72,7 @@ public final class Placer {
   private final String home;
   private final Cargo cargo;
   private final double caution;
+ private final SplittableRandom random;
   private final Supplier<List<Server>> servers;
   private final @Nullable String coordinator;
   private Policy policy;
@@ -83,6 +90,7 @@ public final class Placer {
     this.home = home;
     this.cargo = cargo;
     this.caution = caution;
+ this.random = new SplittableRandom(home.hashCode());
     this.servers = servers;
     this.policy = policy;
     this.dispatcher = policy.newDispatcher();
@@ -208,7 +216,7 @@ public final class Placer {
           whyNowhere(excluded), new Decision(policy.label(), List.of(), 0, excluded));
     }
     List<Bid> bids = candidates.stream().map(Candidate::bid).toList();
-    Candidate chosen = candidates.get(bids.indexOf(dispatcher.choose(bids)));
+    Candidate chosen = candidates.get(bids.indexOf(choose(bids, candidates, bases)));
     candidates.sort(Comparator.comparingLong(Candidate::cost));
     boolean mayDecline =
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
@@ -237,7 +245,17 @@ public final class Placer {
     return plan.shares();
   }
 
-  private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
+  private Bid choose(List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) { Bid best = dispatcher.choose(bids);
+ if (policy != Policy.ONDISC) {
+ return best;
+ }
+ Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
+ Function<Bid, Server> serverOf = bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot)).server();
+ Outlook run = requireNonNull(bases.get(serverOf.apply(best).profile().name())).run();
+ return Scatter.among(bids, best, Math.round(run.doubt()), bid -> serverOf.apply(bid).unseenMicros(), random);
+ }
+
+ private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
     return new Decision.Basis(
         server.profile().name(),
         forecast.on(server),
@@ -302,7 +320,7 @@ public final class Placer {
     return cheapestFirst.stream()
         .filter(other -> !other.name().equals(chosen.name()))
         .findFirst()
-        .map(other -> new PeerMessage.Rival(other.cost()))
+        .map(other -> new PeerMessage.Rival(Math.max(other.cost(), chosen.cost())))
         .orElse(null);
   }
 

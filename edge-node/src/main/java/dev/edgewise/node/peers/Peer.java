@@ -94,6 +94,13 @@ public final class Peer implements Server {
   }
 
   @Override
+  public long unseenMicros() {
+    NodeLoad load = entry.load();
+    boolean idle = load.queued() + load.running() + load.paused() == 0;
+    return Math.max(0, ageMicros() - (idle ? NodeLoad.IDLE_REPORT_MICROS : 0));
+  }
+
+  @Override
   public Optional<Outlook> learned(String key) {
     return Optional.ofNullable(entry.load().runTimes().get(key))
         .map(figure -> figure.olderBy(ageMicros()));

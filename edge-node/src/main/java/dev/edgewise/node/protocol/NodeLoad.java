@@ -41,6 +41,9 @@ public record NodeLoad(
     tenders = requireNonNullElse(tenders, List.of());
   }
 
+  /** How often a worker with nothing to do reports. It reports at once when that changes. */
+  public static final long IDLE_REPORT_MICROS = 1_000_000;
+
   /** Whether a worker takes offers. */
   public enum Intake {
     OPEN(null),

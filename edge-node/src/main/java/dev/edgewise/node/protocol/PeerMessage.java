@@ -45,7 +45,7 @@ public sealed interface PeerMessage {
     }
   }
 
-  /** The best quote of any other node. */
+  /** The best quote of any other node, or the one that the worker was chosen at if that is more. */
   record Rival(long cost) {}
 
   /** The home has durably finished with this run: the worker ends it if need be, and drops it. */

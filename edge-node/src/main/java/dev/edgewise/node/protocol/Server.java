@@ -19,6 +19,11 @@ public interface Server {
   /** Returns how old the knowledge behind its quotes is. */
   long ageMicros();
 
+  /** Returns for how long its queues may have changed unseen. */
+  default long unseenMicros() {
+    return ageMicros();
+  }
+
   /** Returns the forecast of microseconds there and back; empty for the home itself. */
   Optional<Outlook> roundTrip();
 

@@ -26,6 +26,11 @@ public record Outlook(double mean, double deviation, long age, long samples) {
     return new Prediction(mean, deviation).cautious(caution);
   }
 
+  /** Returns what one unit of caution adds to the mean. */
+  public double doubt() {
+    return cautious(1) - mean;
+  }
+
   public Outlook times(double factor) {
     return new Outlook(mean * factor, deviation * factor, age, samples);
   }

@@ -9,7 +9,7 @@ public enum Dispatch {
   ONDISC("ondisc"),
   /** The same, except that a worker takes whatever it is sent. */
   NO_DECLINES("no-declines"),
-  /** Believes each summary as it stands, without aging it or adding its own dispatches. */
+  /** Believes each summary as it stands, without aging it or adding its own dispatches. Ties go at random. */
   CHEAPEST_QUOTE("cheapest-quote"),
   /** Any server that can run the job, with equal chances. */
   RANDOM("random");

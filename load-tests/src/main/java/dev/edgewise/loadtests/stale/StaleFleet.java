@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.stale;
 
+import dev.edgewise.algorithms.ondisc.Scatter;
 import java.util.List;
 import java.util.Map;
 import java.util.ArrayList;
@@ -153,15 +154,13 @@ public final class StaleFleet {
   private void place(Arrival arrival, int declines) {
     List<View> views =
         viewsByHome.computeIfAbsent(arrival.home(), home -> board.stream().map(View::new).toList());
-    List<Bid> bids = bids(arrival, views);
-    Bid chosen =
-        dispatch == Dispatch.RANDOM
-            ? bids.get(choices.nextInt(bids.size()))
-            : cheapest.choose(bids);
+    List<Outlook> paces = paces(arrival.home(), views);
+ List<Bid> bids = bids(arrival, views, paces);
+ Bid chosen = choose(bids, arrival, views, paces);
     bids.remove(chosen);
     long rival =
         dispatch == Dispatch.ONDISC && declines < Declines.MAX_PER_JOB && !bids.isEmpty()
-            ? cheapest.choose(bids).quote().cost()
+            ? Math.max(cheapest.choose(bids).quote().cost(), chosen.quote().cost())
             : Long.MAX_VALUE;
     Quote quote = chosen.quote();
     long arrivesAt = Math.addExact(now, quote.upload());
@@ -184,16 +183,34 @@ public final class StaleFleet {
         });
   }
 
-  private List<Bid> bids(Arrival arrival, List<View> views) {
+  private Bid choose(List<Bid> bids, Arrival arrival, List<View> views, List<Outlook> paces) { Bid best = cheapest.choose(bids);
+    return switch (dispatch) {
+      case RANDOM -> anyOf(bids);
+      case CHEAPEST_QUOTE -> anyOf(bids.stream().filter(bid -> bid.quote().cost() == best.quote().cost()).toList());
+      case ONDISC, NO_DECLINES -> Scatter.among(bids, best, Math.round(task(arrival, best.server()).estimate() * paces.get(best.server()).doubt()),
+          bid -> bid.server() == arrival.home() || isCloud(bid.server()) ? 0 : now - views.get(bid.server()).report.writtenAt(), choices);
+    };
+  }
+
+  private Bid anyOf(List<Bid> bids) {
+    return bids.get(choices.nextInt(bids.size()));
+  }
+
+  /** Reads the board. A server that has yet to learn its pace is taken to have the usual one. */
+ private List<Outlook> paces(int home, List<View> views) {
     List<Optional<Outlook>> paces = new ArrayList<>();
     for (int server = 0; server < views.size(); server++) {
       views.get(server).learn(board.get(server));
       paces.add(
-          server == arrival.home() ? machine(server).pace() : views.get(server).report.pace());
+          server == home ? machine(server).pace() : views.get(server).report.pace());
     }
     Outlook usualPace =
         Outlook.average(paces.stream().flatMap(Optional::stream).toList())
             .orElse(Outlook.assumed(1));
+ return paces.stream().map(pace -> pace.orElse(usualPace)).toList();
+ }
+
+ private List<Bid> bids(Arrival arrival, List<View> views, List<Outlook> paces) {
     Job job = arrival.job();
     List<Bid> bids = new ArrayList<>();
     for (int server = 0; server < views.size(); server++) {
@@ -201,7 +218,7 @@ public final class StaleFleet {
         Demand demand =
             new Demand(
                 job.weight(),
-                forecast(task(arrival, server), paces.get(server).orElse(usualPace)),
+                forecast(task(arrival, server), paces.get(server)),
                 steps(job.upload().on(server)),
                 steps(job.download().on(server)));
         View view = views.get(server);
