@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
       ReplayJobsCommand.class,
       ReplayCacheCommand.class,
       ReplayTenantsCommand.class,
- ReplayForecastCommand.class,
+      ReplayForecastCommand.class,
       ReplayGangsCommand.class
     })
 final class ReplayCommand {}

@@ -1,25 +1,26 @@
 package dev.edgewise.cli;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.io.PrintWriter;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Callable;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.forecast.ForecastReplay;
 import dev.edgewise.loadtests.forecast.ForecastResult;
 import dev.edgewise.loadtests.forecast.SeriesFormat;
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.Model.CommandSpec;
+
 /** {@code edgewise replay forecast}. */
 @Command(
     name = "forecast",
@@ -34,23 +35,38 @@ final class ReplayForecastCommand implements Callable<Integer> {
       description = "Files or directories; each file is one series, and *.gz is unpacked.")
   List<Path> paths = List.of();
 
-  @Option(names = "--format", paramLabel = "NAME", description = "planetlab, mahimahi or csv. Default: by file name.")
+  @Option(
+      names = "--format",
+      paramLabel = "NAME",
+      description = "planetlab, mahimahi or csv. Default: by file name.")
   @Nullable String format;
 
-  @Option(names = "--column", paramLabel = "NAME", description = "The CSV column. Default: value, the only one, or the second of two.")
+  @Option(
+      names = "--column",
+      paramLabel = "NAME",
+      description = "The CSV column. Default: value, the only one, or the second of two.")
   @Nullable String column;
 
-  @Option(names = "--policy", paramLabel = "NAME", split = ",",
+  @Option(
+      names = "--policy",
+      paramLabel = "NAME",
+      split = ",",
       description = "ensemble or a member. Repeatable. Default: ensemble, last, mean, tendency.")
   List<String> policyNames = new ArrayList<>();
 
   @Option(names = "--limit", paramLabel = "N", description = "Use the N earliest samples of all.")
   int limit = Integer.MAX_VALUE;
 
-  @Option(names = "--seed", paramLabel = "N", description = "Accepted for scripts; no forecaster is random.")
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Accepted for scripts; no forecaster is random.")
   long seed;
 
-  @Option(names = "--schedule", paramLabel = "OUT.csv", description = "Write each forecast beside its sample. Needs exactly one --policy.")
+  @Option(
+      names = "--schedule",
+      paramLabel = "OUT.csv",
+      description = "Write each forecast beside its sample. Needs exactly one --policy.")
   @Nullable Path forecastsOut;
 
   @Option(names = "--json", description = "Print one JSON document.")

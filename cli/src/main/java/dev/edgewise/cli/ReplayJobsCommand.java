@@ -1,9 +1,5 @@
 package dev.edgewise.cli;
 
-import java.util.Optional;
-import dev.edgewise.loadtests.stale.Conditions;
-import dev.edgewise.loadtests.stale.Dispatch;
-import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.offline.Certificate;
@@ -15,9 +11,12 @@ import dev.edgewise.loadtests.jobs.JobReplay;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.jobs.ScheduleCsv;
+import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.stale.Conditions;
+import dev.edgewise.loadtests.stale.Dispatch;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -25,6 +24,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +66,7 @@ final class ReplayJobsCommand implements Callable<Integer> {
 
   @Mixin KnowledgeOptions knowledge;
 
- @Option(
+  @Option(
       names = "--no-bounds",
       description = "Skip the lower bound and the optimum, and so the ratios.")
   boolean noBounds;
@@ -101,10 +101,13 @@ final class ReplayJobsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
- Optional<Conditions> conditions = knowledge.conditions(input.seed);
+    Optional<Conditions> conditions = knowledge.conditions(input.seed);
     ReplayResult result;
     try {
-      result = conditions.isPresent() ? runStale(conditions.get(), progress) : run(parseReplay(), progress);
+      result =
+          conditions.isPresent()
+              ? runStale(conditions.get(), progress)
+              : run(parseReplay(), progress);
     } catch (ArithmeticException overflow) {
       throw new UsageException(
           "times or costs do not fit 64 bits; use a longer tick or smaller weights", overflow);
@@ -145,36 +148,42 @@ final class ReplayJobsCommand implements Callable<Integer> {
   }
 
   private Workload read(Progress progress) {
- checkFiles();
- Workload workload = input.read(progress);
- if (instanceOut != null) {
- OutputFiles.write(instanceOut, out -> InstanceWriter.write(workload, out));
- }
- return workload;
- }
+    checkFiles();
+    Workload workload = input.read(progress);
+    if (instanceOut != null) {
+      OutputFiles.write(instanceOut, out -> InstanceWriter.write(workload, out));
+    }
+    return workload;
+  }
 
- private ReplayResult runStale(Conditions conditions, Progress progress) {
- if (speed != 1 || fairness != 0 || scheduleOut != null) {
- throw new UsageException("--speed, --fairness and --schedule do not go with --board-delay, --noise, --slowdown or --caution");
- }
- boolean slowed = conditions.slowdown() > 1;
- if (slowed && (certificateIn != null || certificateOut != null)) {
- throw new UsageException("--slowdown leaves no certificate to check or save");
- }
- List<Dispatch> policies = policyNames.isEmpty() ? List.of(Dispatch.values()) : policyNames.stream().map(Dispatch::named).distinct().toList();
- Workload workload = read(progress);
- if (slowed && !workload.instance().servers().get(0).queue()) {
- throw new UsageException("--slowdown needs the first server to be an edge server, not a cloud");
- }
- Yardstick yardstick = noBounds || slowed ? Yardstick.NONE : yardstick(workload.instance(), progress);
- return new StaleReplay(policies, conditions).run(workload, yardstick, progress);
- }
+  private ReplayResult runStale(Conditions conditions, Progress progress) {
+    if (speed != 1 || fairness != 0 || scheduleOut != null) {
+      throw new UsageException(
+          "--speed, --fairness and --schedule do not go with --board-delay, --noise, --slowdown or --caution");
+    }
+    boolean slowed = conditions.slowdown() > 1;
+    if (slowed && (certificateIn != null || certificateOut != null)) {
+      throw new UsageException("--slowdown leaves no certificate to check or save");
+    }
+    List<Dispatch> policies =
+        policyNames.isEmpty()
+            ? List.of(Dispatch.values())
+            : policyNames.stream().map(Dispatch::named).distinct().toList();
+    Workload workload = read(progress);
+    if (slowed && !workload.instance().servers().get(0).queue()) {
+      throw new UsageException(
+          "--slowdown needs the first server to be an edge server, not a cloud");
+    }
+    Yardstick yardstick =
+        noBounds || slowed ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    return new StaleReplay(policies, conditions).run(workload, yardstick, progress);
+  }
 
- private ReplayResult run(JobReplay replay, Progress progress) {
- if (scheduleOut != null && replay.policies().size() != 1) {
- throw new UsageException("--schedule needs exactly one --policy");
- }
- Workload workload = read(progress);
+  private ReplayResult run(JobReplay replay, Progress progress) {
+    if (scheduleOut != null && replay.policies().size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    Workload workload = read(progress);
     Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
     if (scheduleOut == null) {
       return replay.run(workload, yardstick, piece -> {}, progress);

@@ -1,20 +1,18 @@
 package dev.edgewise.node.home;
 
-import dev.edgewise.learning.forecast.Outlook;
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
-import java.util.SplittableRandom;
-import java.util.Collections;
-import dev.edgewise.algorithms.ondisc.Scatter;
+
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.Scatter;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -25,6 +23,7 @@ import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
 import dev.edgewise.node.protocol.Tender;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +73,7 @@ public final class Placer {
   private final String home;
   private final Cargo cargo;
   private final double caution;
- private final SplittableRandom random;
+  private final SplittableRandom random;
   private final Supplier<List<Server>> servers;
   private final @Nullable String coordinator;
   private Policy policy;
@@ -90,7 +91,7 @@ public final class Placer {
     this.home = home;
     this.cargo = cargo;
     this.caution = caution;
- this.random = new SplittableRandom(home.hashCode());
+    this.random = new SplittableRandom(home.hashCode());
     this.servers = servers;
     this.policy = policy;
     this.dispatcher = policy.newDispatcher();
@@ -245,17 +246,21 @@ public final class Placer {
     return plan.shares();
   }
 
-  private Bid choose(List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) { Bid best = dispatcher.choose(bids);
- if (policy != Policy.ONDISC) {
- return best;
- }
- Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
- Function<Bid, Server> serverOf = bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot)).server();
- Outlook run = requireNonNull(bases.get(serverOf.apply(best).profile().name())).run();
- return Scatter.among(bids, best, Math.round(run.doubt()), bid -> serverOf.apply(bid).unseenMicros(), random);
- }
+  private Bid choose(
+      List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) {
+    Bid best = dispatcher.choose(bids);
+    if (policy != Policy.ONDISC) {
+      return best;
+    }
+    Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
+    Function<Bid, Server> serverOf =
+        bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot)).server();
+    Outlook run = requireNonNull(bases.get(serverOf.apply(best).profile().name())).run();
+    return Scatter.among(
+        bids, best, Math.round(run.doubt()), bid -> serverOf.apply(bid).unseenMicros(), random);
+  }
 
- private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
+  private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
     return new Decision.Basis(
         server.profile().name(),
         forecast.on(server),

@@ -20,13 +20,12 @@ import java.util.OptionalLong;
 public record RunBasis(List<String> keys, double size, double guessMicros, int leastRuns) {
   public static final int RUNS_THAT_CORRECT_AN_ESTIMATE = 5;
 
- private static final double SECOND_MICROS = 1_000_000;
+  private static final double SECOND_MICROS = 1_000_000;
 
   /** For a kind that no node has run. Overruns raise it, and the first run replaces it. */
   private static final double UNKNOWN_MICROS = SECOND_MICROS;
 
   private static final int MAX_UNITS_GUESSED = 60;
-  
 
   /** A year: queues add up forecasts, which must not overflow. */
   private static final long MAX_MICROS = 365 * 86_400_000_000L;

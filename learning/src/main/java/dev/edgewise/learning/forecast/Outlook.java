@@ -2,6 +2,7 @@ package dev.edgewise.learning.forecast;
 
 import java.util.List;
 import java.util.Optional;
+
 /**
  * A forecast with what is known of its quality.
  *

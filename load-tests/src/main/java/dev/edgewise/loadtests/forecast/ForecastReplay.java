@@ -1,28 +1,30 @@
 package dev.edgewise.loadtests.forecast;
 
-import java.util.List;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Queue;
-import java.util.ArrayDeque;
-import java.util.Locale;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.edgewise.learning.forecast.Ensemble;
+import dev.edgewise.learning.forecast.Member;
+import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.series.Series;
-import dev.edgewise.learning.forecast.Ensemble;
-import dev.edgewise.learning.forecast.Member;
-import dev.edgewise.loadtests.output.SafeText;
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Forecasts each sample but the first from those before it, one series at a time. */
 public final class ForecastReplay {
-  public static final List<String> DEFAULT_POLICIES = List.of("ensemble", "last", "mean", "tendency");
+  public static final List<String> DEFAULT_POLICIES =
+      List.of("ensemble", "last", "mean", "tendency");
 
   private static final MathContext DIGITS = new MathContext(6);
 
@@ -53,7 +55,9 @@ public final class ForecastReplay {
     }
     if (IntStream.of(used).allMatch(samples -> samples < 2)) {
       throw new BadInputException(
-          "no series has two samples" + (turns.isEmpty() ? "" : " within --limit") + ", so there is nothing to forecast");
+          "no series has two samples"
+              + (turns.isEmpty() ? "" : " within --limit")
+              + ", so there is nothing to forecast");
     }
   }
 

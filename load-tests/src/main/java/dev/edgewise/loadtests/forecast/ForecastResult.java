@@ -1,11 +1,12 @@
 package dev.edgewise.loadtests.forecast;
 
-import java.util.List;
-import java.util.Locale;
+import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.edgewise.loadtests.output.TextTable;
+
 /**
  * The forecasters side by side. In JSON it has the shape of every replay; nothing bounds an error
  * from below, so the bound, the optimum and the ratios are null.

@@ -1,18 +1,19 @@
 package dev.edgewise.loadtests.forecast;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Locale;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.TraceFiles;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.series.CsvSeriesReader;
 import dev.edgewise.loadtests.series.MahimahiReader;
 import dev.edgewise.loadtests.series.PlanetLabReader;
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The file formats that hold a series. */
 public enum SeriesFormat {
   PLANETLAB,

@@ -30,11 +30,12 @@ public record PolicyResult(
   public static PolicyResult of(
       Simulation.Settings settings, Outcome outcome, Yardstick yardstick) {
     return of(settings.policy().label(), settings.speed(), outcome, yardstick);
- }
+  }
 
- static PolicyResult of(String name, Speed speed, Outcome outcome, Yardstick yardstick) {
+  static PolicyResult of(String name, Speed speed, Outcome outcome, Yardstick yardstick) {
     BigDecimal cost = speed.ticks(outcome.cost());
-    return new PolicyResult(name,
+    return new PolicyResult(
+        name,
         cost,
         yardstick.ratio(cost),
         speed.ticks(outcome.medianResponse()),

@@ -1,14 +1,15 @@
 package dev.edgewise.loadtests.jobs;
 
-import java.util.List;
-import java.util.ArrayList;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
-import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.stale.Conditions;
 import dev.edgewise.loadtests.stale.Dispatch;
 import dev.edgewise.loadtests.stale.StaleFleet;
+import dev.edgewise.loadtests.trace.Progress;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Runs several ways to dispatch on one workload, with imperfect knowledge. */
 public record StaleReplay(List<Dispatch> policies, Conditions conditions) {
   public ReplayResult run(Workload workload, Yardstick yardstick, Progress progress) {

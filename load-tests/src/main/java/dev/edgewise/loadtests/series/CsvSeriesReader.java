@@ -1,19 +1,21 @@
 package dev.edgewise.loadtests.series;
 
-import java.util.List;
-import java.util.Locale;
-import java.util.Collections;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.CsvRows;
 import dev.edgewise.loadtests.trace.Row;
-import dev.edgewise.loadtests.trace.BadInputException;
-import static java.util.Objects.requireNonNullElse;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Reads one column of a table whose rows are in time order: the column asked for, else the one named
- * {@code value}, else the only one, else the second of two.
+ * Reads one column of a table whose rows are in time order: the column asked for, else the one
+ * named {@code value}, else the only one, else the second of two.
  */
 public final class CsvSeriesReader {
   private static final int MAX_TITLE_ROWS = 10;
@@ -21,7 +23,8 @@ public final class CsvSeriesReader {
   private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
   private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?");
   private static final Pattern MISSING = Pattern.compile("(?i)|-|nan|null|#?n/?a");
-  private static final Pattern TOTALS = Pattern.compile("(?i)((grand|sub) ?)?(totals?|sum|average|mean):?");
+  private static final Pattern TOTALS =
+      Pattern.compile("(?i)((grand|sub) ?)?(totals?|sum|average|mean):?");
   private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]");
 
   private final Series.Builder series;

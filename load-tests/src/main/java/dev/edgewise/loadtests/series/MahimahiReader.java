@@ -1,8 +1,9 @@
 package dev.edgewise.loadtests.series;
 
-import java.nio.file.Path;
 import dev.edgewise.loadtests.trace.CsvRows;
 import dev.edgewise.loadtests.trace.Row;
+import java.nio.file.Path;
+
 /** Reads a Mahimahi link trace, where each line is a millisecond at which one packet may pass. */
 public final class MahimahiReader {
   public static final int PACKET_BYTES = 1_500;

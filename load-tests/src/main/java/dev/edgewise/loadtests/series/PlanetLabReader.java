@@ -1,7 +1,8 @@
 package dev.edgewise.loadtests.series;
 
-import java.nio.file.Path;
 import dev.edgewise.loadtests.trace.CsvRows;
+import java.nio.file.Path;
+
 /** Reads one machine of the PlanetLab traces: its CPU use in percent, a line every five minutes. */
 public final class PlanetLabReader {
   private PlanetLabReader() {}

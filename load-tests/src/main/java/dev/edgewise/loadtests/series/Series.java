@@ -1,8 +1,9 @@
 package dev.edgewise.loadtests.series;
 
-import java.util.stream.DoubleStream;
-import java.nio.file.Path;
 import dev.edgewise.loadtests.trace.BadInputException;
+import java.nio.file.Path;
+import java.util.stream.DoubleStream;
+
 /** The samples of one file, oldest first. There is at least one, and none is negative. */
 public final class Series {
   public static final int MAX_SAMPLES = 20_000_000;

@@ -1,7 +1,8 @@
 package dev.edgewise.loadtests.stale;
 
-import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.learning.forecast.Prediction;
+import dev.edgewise.loadtests.trace.BadInputException;
+
 /**
  * What homes do not know, and how they allow for it.
  *

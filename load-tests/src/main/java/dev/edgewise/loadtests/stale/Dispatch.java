@@ -1,15 +1,19 @@
 package dev.edgewise.loadtests.stale;
 
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import dev.edgewise.loadtests.trace.BadInputException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** How a home chooses. Under each, servers run the highest residual density first. */
 public enum Dispatch {
   /** What live nodes do. */
   ONDISC("ondisc"),
   /** The same, except that a worker takes whatever it is sent. */
   NO_DECLINES("no-declines"),
-  /** Believes each summary as it stands, without aging it or adding its own dispatches. Ties go at random. */
+  /**
+   * Believes each summary as it stands, without aging it or adding its own dispatches. Ties go at
+   * random.
+   */
   CHEAPEST_QUOTE("cheapest-quote"),
   /** Any server that can run the job, with equal chances. */
   RANDOM("random");

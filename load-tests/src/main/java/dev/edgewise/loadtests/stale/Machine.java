@@ -1,6 +1,5 @@
 package dev.edgewise.loadtests.stale;
 
-import java.util.Optional;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Overruns;
@@ -11,6 +10,8 @@ import dev.edgewise.algorithms.ondisc.ServerQueue;
 import dev.edgewise.learning.forecast.Gauge;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.RunBasis;
+import java.util.Optional;
+
 /** A server whose queue goes by forecasts while its jobs take their true time. */
 final class Machine {
   interface Listener {

@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.stale;
 
 import java.util.SplittableRandom;
+
 /** A server's speed over time: each spell is slow with a chance of one in four. */
 record SlowSpells(double slowdown, long length, long seed) {
   static final SlowSpells NONE = new SlowSpells(1, Long.MAX_VALUE, 0);

@@ -1,17 +1,5 @@
 package dev.edgewise.loadtests.stale;
 
-import dev.edgewise.algorithms.ondisc.Scatter;
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.Comparator;
-import java.util.PriorityQueue;
-import java.util.Queue;
-import java.util.SplittableRandom;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Demand;
@@ -19,11 +7,24 @@ import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.RemoteQueues;
+import dev.edgewise.algorithms.ondisc.Scatter;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.learning.forecast.Outlook;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
 /**
  * One run in which every edge server is also a home. A job's home is the edge server nearest to it,
  * which knows its own queue exactly and the others from the board.
@@ -82,8 +83,7 @@ public final class StaleFleet {
     this.blurs = new SplittableRandom(conditions.seed()).split();
     this.choices = blurs.split();
     this.responses = new long[instance.jobs().size()];
-    double meanJob =
-        instance.jobs().stream().mapToDouble(this::meanSteps).average().orElseThrow();
+    double meanJob = instance.jobs().stream().mapToDouble(this::meanSteps).average().orElseThrow();
     this.boardDelay = Math.round(conditions.boardDelay() * meanJob);
     SlowSpells spells =
         new SlowSpells(
@@ -155,8 +155,8 @@ public final class StaleFleet {
     List<View> views =
         viewsByHome.computeIfAbsent(arrival.home(), home -> board.stream().map(View::new).toList());
     List<Outlook> paces = paces(arrival.home(), views);
- List<Bid> bids = bids(arrival, views, paces);
- Bid chosen = choose(bids, arrival, views, paces);
+    List<Bid> bids = bids(arrival, views, paces);
+    Bid chosen = choose(bids, arrival, views, paces);
     bids.remove(chosen);
     long rival =
         dispatch == Dispatch.ONDISC && declines < Declines.MAX_PER_JOB && !bids.isEmpty()
@@ -183,12 +183,23 @@ public final class StaleFleet {
         });
   }
 
-  private Bid choose(List<Bid> bids, Arrival arrival, List<View> views, List<Outlook> paces) { Bid best = cheapest.choose(bids);
+  private Bid choose(List<Bid> bids, Arrival arrival, List<View> views, List<Outlook> paces) {
+    Bid best = cheapest.choose(bids);
     return switch (dispatch) {
       case RANDOM -> anyOf(bids);
-      case CHEAPEST_QUOTE -> anyOf(bids.stream().filter(bid -> bid.quote().cost() == best.quote().cost()).toList());
-      case ONDISC, NO_DECLINES -> Scatter.among(bids, best, Math.round(task(arrival, best.server()).estimate() * paces.get(best.server()).doubt()),
-          bid -> bid.server() == arrival.home() || isCloud(bid.server()) ? 0 : now - views.get(bid.server()).report.writtenAt(), choices);
+      case CHEAPEST_QUOTE ->
+          anyOf(bids.stream().filter(bid -> bid.quote().cost() == best.quote().cost()).toList());
+      case ONDISC, NO_DECLINES ->
+          Scatter.among(
+              bids,
+              best,
+              Math.round(
+                  task(arrival, best.server()).estimate() * paces.get(best.server()).doubt()),
+              bid ->
+                  bid.server() == arrival.home() || isCloud(bid.server())
+                      ? 0
+                      : now - views.get(bid.server()).report.writtenAt(),
+              choices);
     };
   }
 
@@ -197,20 +208,19 @@ public final class StaleFleet {
   }
 
   /** Reads the board. A server that has yet to learn its pace is taken to have the usual one. */
- private List<Outlook> paces(int home, List<View> views) {
+  private List<Outlook> paces(int home, List<View> views) {
     List<Optional<Outlook>> paces = new ArrayList<>();
     for (int server = 0; server < views.size(); server++) {
       views.get(server).learn(board.get(server));
-      paces.add(
-          server == home ? machine(server).pace() : views.get(server).report.pace());
+      paces.add(server == home ? machine(server).pace() : views.get(server).report.pace());
     }
     Outlook usualPace =
         Outlook.average(paces.stream().flatMap(Optional::stream).toList())
             .orElse(Outlook.assumed(1));
- return paces.stream().map(pace -> pace.orElse(usualPace)).toList();
- }
+    return paces.stream().map(pace -> pace.orElse(usualPace)).toList();
+  }
 
- private List<Bid> bids(Arrival arrival, List<View> views, List<Outlook> paces) {
+  private List<Bid> bids(Arrival arrival, List<View> views, List<Outlook> paces) {
     Job job = arrival.job();
     List<Bid> bids = new ArrayList<>();
     for (int server = 0; server < views.size(); server++) {

@@ -1,22 +1,24 @@
 package dev.edgewise.loadtests.forecast;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.PublicTraces;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.edgewise.loadtests.trace.PublicTraces;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.series.Series;
-import java.io.StringWriter;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class ForecastReplayTest {
   @TempDir Path directory;
 

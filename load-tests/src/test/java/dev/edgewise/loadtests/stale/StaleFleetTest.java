@@ -1,16 +1,7 @@
 package dev.edgewise.loadtests.stale;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.Locale;
-import java.util.Random;
-import java.util.EnumMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
@@ -18,13 +9,25 @@ import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class StaleFleetTest {
   private static final int MEAN_SIZE = 100;
- private static final int JOBS = Integer.getInteger("edgewise.jobs", 1_500);
+  private static final int JOBS = Integer.getInteger("edgewise.jobs", 1_500);
 
   /** Poisson arrivals at random homes that are one tick apart, with no cloud. */
-  private static Instance site(int homes, double load, boolean equalSizes, double firstSpeed, long seed) {
+  private static Instance site(
+      int homes, double load, boolean equalSizes, double firstSpeed, long seed) {
     Random random = new Random(seed);
     List<Job> jobs = new ArrayList<>();
     double time = 0;
@@ -33,7 +36,8 @@ class StaleFleetTest {
       double size = Math.ceil(MEAN_SIZE * (equalSizes ? 1 : random.nextExponential()));
       int home = random.nextInt(homes);
       Ticks hops = Ticks.of(homes, server -> server == home ? 0 : 1);
-      Ticks work = Ticks.of(homes, server -> (long) Math.ceil(size / (server == 0 ? firstSpeed : 1)));
+      Ticks work =
+          Ticks.of(homes, server -> (long) Math.ceil(size / (server == 0 ? firstSpeed : 1)));
       jobs.add(new Job("j" + id, (long) time, 1, work, hops, hops));
     }
     return new Instance(
@@ -79,11 +83,15 @@ class StaleFleetTest {
       double mean = 0;
       for (int seed = 1; seed <= 3; seed++) {
         Outcome outcome =
-            run(site(4, load, true, 2, seed), new Conditions(0, 0, 8, caution, seed), Dispatch.ONDISC);
+            run(
+                site(4, load, true, 2, seed),
+                new Conditions(0, 0, 8, caution, seed),
+                Dispatch.ONDISC);
         p99 += StaleFleet.STEPS.ticks(outcome.p99Response()).doubleValue() / 3;
         mean += StaleFleet.STEPS.ticks(outcome.cost()).doubleValue() / JOBS / 3;
       }
-      System.out.printf(Locale.ROOT, "Load %s, caution %s: mean %.0f, p99 %.0f%n", load, caution, mean, p99);
+      System.out.printf(
+          Locale.ROOT, "Load %s, caution %s: mean %.0f, p99 %.0f%n", load, caution, mean, p99);
       tails.put(caution, p99);
     }
 

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
+
 /**
  * Keeps homes from agreeing by accident. Old summaries all drain to the same idle queue, so the
  * cheapest of them wins by a trifle, and wins at every home.
@@ -23,8 +24,10 @@ public final class Scatter {
     if (!old.test(cheapest)) {
       return cheapest;
     }
-    long par = Saturating.add(cheapest.quote().cost(), Saturating.multiply(cheapest.quote().weight(), doubt));
- List<Bid> alike =
+    long par =
+        Saturating.add(
+            cheapest.quote().cost(), Saturating.multiply(cheapest.quote().weight(), doubt));
+    List<Bid> alike =
         bids.stream()
             .filter(bid -> !Declines.clearlyWorse(bid.quote().cost(), par))
             .filter(old)

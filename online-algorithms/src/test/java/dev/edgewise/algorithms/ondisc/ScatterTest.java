@@ -1,13 +1,15 @@
 package dev.edgewise.algorithms.ondisc;
 
-import java.util.List;
-import java.util.Set;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
-import java.util.function.ToLongFunction;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class ScatterTest {
   private final Random random = new Random(1);
   private final List<Bid> bids = List.of(bid(0, 100), bid(1, 105), bid(2, 110), bid(3, 111));
@@ -25,7 +27,7 @@ class ScatterTest {
   @Test
   void onlyOldQuotesWithinTheMarginShareTheJob() {
     assertThat(chosen(0, bid -> 1_000)).containsOnly(0, 1, 2);
- assertThat(chosen(5, bid -> 1_000)).containsOnly(0, 1, 2, 3);
+    assertThat(chosen(5, bid -> 1_000)).containsOnly(0, 1, 2, 3);
     assertThat(chosen(0, bid -> bid.server() == 1 ? 0 : 1_000)).containsOnly(0, 2);
     assertThat(chosen(0, bid -> bid.server() == 0 ? 100 : 1_000)).containsOnly(0);
   }
