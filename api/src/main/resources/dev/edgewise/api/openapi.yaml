@@ -399,6 +399,36 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/models:
+    get:
+      operationId: listModels
+      summary: What this node has learned, without the states
+      responses:
+        "200":
+          description: The models, by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/models/{name}:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+    get:
+      operationId: getModel
+      summary: One learned model, with its state
+      responses:
+        "200": {$ref: "#/components/responses/Model"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: resetModel
+      summary: Make a model forget what it has learned (admin)
+      responses:
+        "200": {$ref: "#/components/responses/Model"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/fleet:
     get:
       operationId: getFleet
@@ -468,6 +498,9 @@ components:
       description: The `next` of the page before.
       schema: {type: string}
   responses:
+    Model:
+      description: The model.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}
     Parts:
       description: A batch's jobs, in the order of their ranges.
       content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
@@ -720,6 +753,15 @@ components:
         roundTripForecast: {$ref: "#/components/schemas/TimeForecast"}
         runTimeError: {type: number, description: The mean error of its run-time forecasts as a share.}
         runTimeAge: {type: string, description: The time since it last measured a run.}
+    Model:
+      type: object
+      required: [name, samples, refused, parameters]
+      properties:
+        name: {type: string}
+        samples: {type: integer, description: Readings learned from since the last reset.}
+        refused: {type: integer, description: Readings turned away since the node started.}
+        parameters: {type: integer, description: How many numbers it holds.}
+        state: {type: object, description: What it has learned.}
     Page:
       type: object
       required: [items, unreachable]

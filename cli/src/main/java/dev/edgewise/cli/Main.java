@@ -11,6 +11,7 @@ import dev.edgewise.cli.verbs.FleetCommand;
 import dev.edgewise.cli.verbs.InviteCommand;
 import dev.edgewise.cli.verbs.JobsCommand;
 import dev.edgewise.cli.verbs.LogsCommand;
+import dev.edgewise.cli.verbs.ModelsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
 import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
@@ -44,6 +45,7 @@ import picocli.CommandLine.ScopeType;
       ExplainCommand.class,
       ExportCommand.class,
       SpendCommand.class,
+      ModelsCommand.class,
       DrainCommand.class,
       InviteCommand.class,
       FleetCommand.class,

@@ -32,6 +32,7 @@ import dev.edgewise.node.journal.DataDirectory;
 import dev.edgewise.node.journal.Journal;
 import dev.edgewise.node.journal.JournalFile;
 import dev.edgewise.node.metrics.NodeMetrics;
+import dev.edgewise.node.models.Models;
 import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Launcher;
@@ -179,6 +180,10 @@ final class Assembly {
     metrics.watch(shelves);
     Departure departure = new Departure(core, loop, journal, calls, affiliation::trusts);
     Administration admin = administration(tokens, loop, fleet);
+    Models models = new Models(journal, recovered.notes(), loop);
+    teardown.<AutoCloseable>keep(
+        () -> loop.call(() -> Future.succeededFuture().onSuccess(now -> models.flush())));
+    metrics.watch(models);
     Services services =
         new Services(
             core,
@@ -190,6 +195,7 @@ final class Assembly {
             admin,
             content,
             gangWorkers,
+            models,
             journal,
             logs);
     calls.answerWith(new OwnAnswers(services, loop.context(), journal, departure));

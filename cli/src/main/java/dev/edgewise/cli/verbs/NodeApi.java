@@ -180,7 +180,7 @@ final class NodeApi {
         .with("tenant", job.tenant());
   }
 
-  private static String escape(String text) {
+  static String escape(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 

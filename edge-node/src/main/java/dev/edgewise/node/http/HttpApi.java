@@ -84,6 +84,7 @@ public final class HttpApi {
     Tokens tokens = services.admin().tokens();
     Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services));
     operations.putAll(new JobRoutes(services).operations());
+    operations.putAll(ModelRoutes.operations(services.models()));
     operations.putAll(new ContentRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
 

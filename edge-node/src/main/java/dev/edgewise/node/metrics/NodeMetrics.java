@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.node.content.Shelves;
 import dev.edgewise.node.content.Traffic;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.models.Models;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Meters;
 import io.micrometer.core.instrument.Counter;
@@ -21,8 +23,10 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -78,6 +82,8 @@ public final class NodeMetrics implements Meters {
       MultiGauge.builder("edgewise.peer.up")
           .description("1 while the peer answers")
           .register(registry);
+
+  private final List<Runnable> beforeScrape = new ArrayList<>();
 
   public NodeMetrics() {
     new JvmMemoryMetrics().bindTo(registry);
@@ -153,11 +159,43 @@ public final class NodeMetrics implements Meters {
         shelves.objects()::bytes);
   }
 
+  /** Adds the gauges of each learned model. */
+  public void watch(Models models) {
+    perModel(
+        models,
+        "edgewise.model.samples",
+        "Readings learned from since the last reset",
+        ModelInfo::samples);
+    perModel(
+        models,
+        "edgewise.model.refused",
+        "Readings turned away since the node started",
+        ModelInfo::refused);
+    perModel(
+        models, "edgewise.model.parameters", "Numbers that the model holds", ModelInfo::parameters);
+  }
+
+  private void perModel(
+      Models models, String name, String description, ToDoubleFunction<ModelInfo> value) {
+    MultiGauge gauge = MultiGauge.builder(name).description(description).register(registry);
+    beforeScrape.add(
+        () ->
+            gauge.register(
+                models.list().stream()
+                    .<MultiGauge.Row<?>>map(
+                        model ->
+                            MultiGauge.Row.of(
+                                Tags.of("model", model.name()), value.applyAsDouble(model)))
+                    .toList(),
+                true));
+  }
+
   /** Returns everything in Prometheus' text form. */
   public String scrape(Collection<Peer> peers) {
     perPeer(boardAge, peers, peer -> seconds(peer.ageMicros()));
     perPeer(roundTrip, peers, peer -> seconds(peer.roundTripMicros()));
     perPeer(peerUp, peers, peer -> peer.isUp() ? 1 : 0);
+    beforeScrape.forEach(Runnable::run);
     return registry.scrape();
   }
 

@@ -5,6 +5,7 @@ import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.execution.JobLogs;
+import dev.edgewise.node.models.Models;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
 
@@ -19,5 +20,6 @@ public record Services(
     Administration admin,
     Content content,
     GangWorkers gangWorkers,
+    Models models,
     Notebook notebook,
     JobLogs logs) {}
