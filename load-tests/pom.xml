@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
       <groupId>dev.edgewise</groupId>
       <artifactId>cache</artifactId>
       <version>${project.version}</version>

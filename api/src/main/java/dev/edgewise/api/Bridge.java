@@ -1,4 +1,5 @@
 package dev.edgewise.api;
+import dev.edgewise.api.internal.Durations;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.NodeUrl;
@@ -52,7 +53,8 @@ final class Bridge {
   /** Sends one request; {@code hold} is how long the node may keep the answer back on purpose. */
   Future<Job> request(String address, String jobId, Object body, Duration hold) {
     String replyAddress = Long.toString(lastCall.incrementAndGet());
-    Buffer frame = BridgeFrames.request(address, replyAddress, authorization, body);
+    Map<String, String> headers = address.equals(Addresses.SUBMIT) && !hold.isZero() ? Map.of(Addresses.AUTHORIZATION, authorization, Addresses.WAIT, Durations.format(hold)) : Map.of(Addresses.AUTHORIZATION, authorization);
+    Buffer frame = BridgeFrames.request(address, replyAddress, headers, body);
     if (frame.length() > Wire.MAX_REQUEST_BYTES) {
       return refuse(
           413, "job " + jobId + " is larger than " + new ByteSize(Wire.MAX_REQUEST_BYTES));

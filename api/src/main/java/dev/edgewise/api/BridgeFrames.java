@@ -32,14 +32,14 @@ final class BridgeFrames {
     }
   }
 
-  static Buffer request(String address, String replyAddress, String authorization, Object body) {
+  static Buffer request(String address, String replyAddress, Map<String, String> headers, Object body) {
     byte[] json =
         Wire.bytes(
             new Request(
                 "send",
                 address,
                 replyAddress,
-                Map.of(Addresses.AUTHORIZATION, authorization),
+                headers,
                 body));
     return Buffer.buffer(Integer.BYTES + json.length).appendInt(json.length).appendBytes(json);
   }

@@ -1,4 +1,5 @@
 package dev.edgewise.api;
+import java.util.concurrent.atomic.AtomicLong;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Credentials;
@@ -29,7 +30,7 @@ public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
   private final Bridge bridge;
-  private final FileTransfers files;
+  private final FileTransfers files; private final String idPrefix = UUID.randomUUID().toString().substring(0, 24); private final AtomicLong lastId = new AtomicLong(1L << 44);
 
   private EdgewiseClient(Bridge bridge, FileTransfers files) {
     this.bridge = bridge;
@@ -70,12 +71,22 @@ public final class EdgewiseClient {
   }
 
   /**
-   * Completes once the job is on its home's disk. A job without an id gets a random one, which a
+   * Completes once the job is on its home's disk. A job without an id gets a unique one, which a
    * failure's message names.
    */
   public Future<Job> submit(JobSpec job) {
-    String id = job.id() == null ? UUID.randomUUID().toString() : job.id();
-    return bridge.request(Addresses.SUBMIT, id, job.withId(id), Duration.ZERO);
+    return submit(job, Duration.ZERO);
+  }
+
+  /** Submits a job and completes when it is final, in one request if that is soon. */
+  public Future<Job> run(JobSpec job) {
+    return submit(job, WAIT_PER_REQUEST).compose(seen -> seen.state().isFinal() ? Future.succeededFuture(seen) : awaitFinal(seen.id()));
+  }
+
+  private Future<Job> submit(JobSpec job, Duration hold) {
+    // Ids that rise together land on one page of the journal's index, where random ones would not.
+    String id = job.id() == null ? idPrefix + Long.toHexString(lastId.incrementAndGet()) : job.id();
+    return bridge.request(Addresses.SUBMIT, id, job.id() == null ? job.withId(id) : job, hold);
   }
 
   /** Returns the job as it stands now. */

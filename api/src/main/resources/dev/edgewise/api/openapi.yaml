@@ -42,6 +42,11 @@ paths:
       description: >-
         The node becomes the job's home and answers once the job is on its disk. 409 means that the
         id is taken by other content. 429 means that the node is full, and comes with Retry-After.
+      parameters:
+        - name: wait
+          in: query
+          description: Hold the answer until the job is final, for this long and 5m at most.
+          schema: {type: string}
       requestBody:
         required: true
         content:

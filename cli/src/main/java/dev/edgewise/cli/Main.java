@@ -54,6 +54,7 @@ import picocli.CommandLine.ScopeType;
       BackupCommand.class,
       AdviseCommand.class,
       ReplayCommand.class
+      LoadCommand.class, ReplayCommand.class
     })
 public final class Main {
   @Option(

@@ -17,7 +17,10 @@ public final class Addresses {
   /** The header of every request; its value is {@code Bearer TOKEN}. */
   public static final String AUTHORIZATION = "authorization";
 
-  /** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
+  /** An optional header of a submission: how long to hold the answer while the job is not final. */
+ public static final String WAIT = "wait";
+
+/** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
   public static final String STATUS = "status";
 
   private Addresses() {}

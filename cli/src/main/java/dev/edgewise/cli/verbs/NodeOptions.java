@@ -1,4 +1,7 @@
 package dev.edgewise.cli.verbs;
+import dev.edgewise.loadtests.load.Endpoint;
+import java.util.List;
+import java.util.stream.Stream;
 
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.LocalToken;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which node to talk to, and with what token. */
-final class NodeOptions {
+public final class NodeOptions {
   private static final String DEFAULT_URL = "http://127.0.0.1:7700";
 
   @Option(
@@ -52,20 +55,45 @@ final class NodeOptions {
     }
   }
 
-  /** Returns null to trust what the JDK does, as for a proxy with a public certificate. */
+  /** Returns this node, and then the others that are named, each with the same credentials. */
+  public List<Endpoint> endpoints(List<String> others) {
+    Map<String, String> environment = System.getenv();
+    try {
+      return Stream.concat(Stream.of(url(environment)), others.stream().map(NodeUrl::parse))
+          .map(node -> new Endpoint(node, token(node, environment), node.tls() ? authority(environment) : null)).toList();
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
   private @Nullable SSLSocketFactory tls(Map<String, String> environment) {
+    String pem = authority(environment);
+    if (pem == null) {
+      return null;
+    }
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, Trust.of(pem).getTrustManagers(), null);
+      return context.getSocketFactory();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Returns null to trust what the JDK does, as for a proxy with a public certificate. */
+  private @Nullable String authority(Map<String, String> environment) {
     String inherited = environment.getOrDefault("EDGEWISE_CA_FILE", "");
     if (caFile == null && inherited.isBlank()) {
       return null;
     }
     Path file = caFile != null ? caFile : Path.of(inherited);
     try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, Trust.of(Files.readString(file)).getTrustManagers(), null);
-      return context.getSocketFactory();
+      String pem = Files.readString(file);
+      var unused = Trust.of(pem);
+      return pem;
     } catch (IOException e) {
       throw new UsageException("cannot read " + file + ": " + BadInputException.describe(e), e);
-    } catch (GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IllegalArgumentException e) {
       throw new UsageException(file + ": " + e.getMessage(), e);
     }
   }

@@ -61,11 +61,12 @@ public final class Bridge {
     }
     JsonObject frame = event.getRawMessage();
 
-    // Only the token is passed on: the bridge reads other headers as delivery options.
+    // Only ours are passed on: the bridge reads other headers as delivery options.
     JsonObject headers =
         new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS);
     if (frame.getValue("headers") instanceof JsonObject given) {
-      Optional.ofNullable(FrameHead.authorization(given.getMap()))
+      if (given.getValue(Addresses.WAIT) instanceof String hold) { headers.put(Addresses.WAIT, hold); }
+Optional.ofNullable(FrameHead.authorization(given.getMap()))
           .ifPresent(token -> headers.put(Addresses.AUTHORIZATION, token));
     }
     frame.put("headers", headers);

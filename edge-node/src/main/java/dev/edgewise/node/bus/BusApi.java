@@ -1,4 +1,8 @@
 package dev.edgewise.node.bus;
+import dev.edgewise.node.access.Caller;
+import io.vertx.core.MultiMap;
+import java.time.Duration;
+import dev.edgewise.api.internal.Durations;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -28,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class BusApi {
   private record Answer(int status, Object body) {}
 
-  private BusApi() {}
+  private record Submitter(Caller caller, @Nullable Duration hold) {}
+
+private BusApi() {}
 
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(EventBus bus, Services services) {
@@ -40,30 +46,27 @@ public final class BusApi {
             bus,
             node,
             Addresses.SUBMIT,
-            token -> tokens.authorize(token, Action.SUBMIT),
-            JobSpec.class,
-            (caller, spec) ->
-                jobs.submit(caller, spec)
+            headers -> new Submitter(tokens.authorize(token(headers), Action.SUBMIT), hold(headers)), JobSpec.class, (by, spec) -> jobs.submit(by.caller(), spec, by.hold())
                     .map(accepted -> new Answer(accepted.isNew() ? 202 : 200, accepted.job()))),
         serve(
             bus,
             node,
             Addresses.GET,
-            token -> tokens.authorize(token, Action.READ),
+            headers -> tokens.authorize(token(headers), Action.READ),
             JobQuery.class,
             (caller, query) -> jobs.get(caller, query).map(found -> new Answer(200, found.job()))),
         serve(
             bus,
             node,
             Addresses.CANCEL,
-            token -> tokens.authorize(token, Action.CANCEL),
+            headers -> tokens.authorize(token(headers), Action.CANCEL),
             JobQuery.class,
             (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))),
         serve(
             bus,
             node,
             Addresses.BARRIER,
-            tokens::worker,
+            headers -> tokens.worker(token(headers)),
             Superstep.class,
             (worker, step) ->
                 services.gangWorkers().await(worker, step).map(passed -> new Answer(200, passed))));
@@ -73,14 +76,14 @@ public final class BusApi {
       EventBus bus,
       String node,
       String address,
-      Function<String, C> authorize,
+      Function<MultiMap, C> authorize,
       Class<T> type,
       BiFunction<C, T, Future<Answer>> operation) {
     Handler<Message<Object>> handler =
         request ->
             Future.<Answer>future(
                     answer -> {
-                      C caller = authorize.apply(request.headers().get(Addresses.AUTHORIZATION));
+                      C caller = authorize.apply(request.headers());
                       operation.apply(caller, read(request.body(), type)).onComplete(answer);
                     })
                 .onComplete(
@@ -108,5 +111,15 @@ public final class BusApi {
           413, "the request is larger than the limit of " + new ByteSize(Wire.MAX_REQUEST_BYTES));
     }
     return Refusals.ifMalformed(() -> TypedInput.JSON.read(text.getBytes(), type));
+  }
+
+
+  private static @Nullable String token(MultiMap headers) {
+    return headers.get(Addresses.AUTHORIZATION);
+  }
+
+  private static @Nullable Duration hold(MultiMap headers) {
+    String text = headers.get(Addresses.WAIT);
+    return text == null ? null : Refusals.ifMalformed(() -> Durations.parse(text));
   }
 }

@@ -1,4 +1,5 @@
 package dev.edgewise.node.service;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -46,6 +47,14 @@ public final class Jobs {
     this.calls = calls;
     this.admin = admin;
     this.name = core.profile().name();
+  }
+
+  /** With a hold, the answer comes when the job is final or that time is up. */
+  public Future<Submissions.Accepted> submit(Caller caller, JobSpec spec, @Nullable Duration hold) {
+    Future<Submissions.Accepted> accepted = submit(caller, spec);
+    // The job is accepted whatever becomes of the wait, and the answer must say so.
+    return hold == null ? accepted : accepted.compose(first -> get(caller, new JobQuery(first.job().id(), name, null, hold))
+        .map(later -> new Submissions.Accepted(later.job(), first.isNew())).otherwise(first));
   }
 
   public Future<Submissions.Accepted> submit(Caller caller, JobSpec spec) {

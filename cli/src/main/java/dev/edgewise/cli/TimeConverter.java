@@ -1,0 +1,17 @@
+package dev.edgewise.cli;
+import java.time.Duration;
+import dev.edgewise.api.internal.Durations;
+
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+/** Reads a flag's value such as 200ms. */
+public final class TimeConverter implements ITypeConverter<Duration> {
+  @Override
+  public Duration convert(String text) {
+    try {
+      return Durations.parse(text);
+    } catch (IllegalArgumentException mistake) {
+      throw new TypeConversionException(String.valueOf(mistake.getMessage()));
+    }
+  }
+}
