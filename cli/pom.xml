@@ -81,7 +81,7 @@
             </goals>
             <configuration>
               <!-- These tests mostly wait for timeouts. -->
-              <forkCount>2</forkCount>
+              <forkCount>3</forkCount>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>
               </systemPropertyVariables>

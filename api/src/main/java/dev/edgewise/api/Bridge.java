@@ -1,7 +1,7 @@
 package dev.edgewise.api;
-import dev.edgewise.api.internal.Durations;
 
 import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.Wire;
 import io.vertx.core.Future;
@@ -53,7 +53,10 @@ final class Bridge {
   /** Sends one request; {@code hold} is how long the node may keep the answer back on purpose. */
   Future<Job> request(String address, String jobId, Object body, Duration hold) {
     String replyAddress = Long.toString(lastCall.incrementAndGet());
-    Map<String, String> headers = address.equals(Addresses.SUBMIT) && !hold.isZero() ? Map.of(Addresses.AUTHORIZATION, authorization, Addresses.WAIT, Durations.format(hold)) : Map.of(Addresses.AUTHORIZATION, authorization);
+    Map<String, String> headers =
+        address.equals(Addresses.SUBMIT) && !hold.isZero()
+            ? Map.of(Addresses.AUTHORIZATION, authorization, Addresses.WAIT, Durations.format(hold))
+            : Map.of(Addresses.AUTHORIZATION, authorization);
     Buffer frame = BridgeFrames.request(address, replyAddress, headers, body);
     if (frame.length() > Wire.MAX_REQUEST_BYTES) {
       return refuse(

@@ -2,7 +2,6 @@ package dev.edgewise.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Wire;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
@@ -32,15 +31,9 @@ final class BridgeFrames {
     }
   }
 
-  static Buffer request(String address, String replyAddress, Map<String, String> headers, Object body) {
-    byte[] json =
-        Wire.bytes(
-            new Request(
-                "send",
-                address,
-                replyAddress,
-                headers,
-                body));
+  static Buffer request(
+      String address, String replyAddress, Map<String, String> headers, Object body) {
+    byte[] json = Wire.bytes(new Request("send", address, replyAddress, headers, body));
     return Buffer.buffer(Integer.BYTES + json.length).appendInt(json.length).appendBytes(json);
   }
 

@@ -1,5 +1,4 @@
 package dev.edgewise.api;
-import java.util.concurrent.atomic.AtomicLong;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Credentials;
@@ -13,6 +12,7 @@ import io.vertx.core.net.TrustOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,9 @@ public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
   private final Bridge bridge;
-  private final FileTransfers files; private final String idPrefix = UUID.randomUUID().toString().substring(0, 24); private final AtomicLong lastId = new AtomicLong(1L << 44);
+  private final FileTransfers files;
+  private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
+  private final AtomicLong lastId = new AtomicLong(1L << 44);
 
   private EdgewiseClient(Bridge bridge, FileTransfers files) {
     this.bridge = bridge;
@@ -80,7 +82,9 @@ public final class EdgewiseClient {
 
   /** Submits a job and completes when it is final, in one request if that is soon. */
   public Future<Job> run(JobSpec job) {
-    return submit(job, WAIT_PER_REQUEST).compose(seen -> seen.state().isFinal() ? Future.succeededFuture(seen) : awaitFinal(seen.id()));
+    return submit(job, WAIT_PER_REQUEST)
+        .compose(
+            seen -> seen.state().isFinal() ? Future.succeededFuture(seen) : awaitFinal(seen.id()));
   }
 
   private Future<Job> submit(JobSpec job, Duration hold) {

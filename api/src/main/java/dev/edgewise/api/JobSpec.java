@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param gpus how many GPUs each worker takes; if null, one device of any kind
  * @param priority ranks a gang within its tenant's cells, from 0; -1 borrows idle devices instead
  * @param stay how far from its home it may run; anywhere if null
+ * @param tune has the machine type of a recurring job chosen from its earlier runs
  */
 public record JobSpec(
     @Nullable String id,
@@ -59,7 +60,20 @@ public record JobSpec(
     @Nullable Integer workers,
     @Nullable Integer gpus,
     @Nullable Integer priority,
-    @Nullable Stay stay) {
+    @Nullable Stay stay,
+    @Nullable Tune tune) {
+  /**
+   * Runs a job in a cloud tier, on the cheapest type that should keep its run time within the
+   * deadline.
+   */
+  public record Tune(String tier, Duration deadline) {
+    public Tune {
+      check(tier != null && deadline != null, "tune needs a tier and a deadline");
+      checkName("tune.tier", tier);
+      checkDuration("tune.deadline", deadline);
+    }
+  }
+
   /** Where a job must stay. */
   public enum Stay {
     /** On the nodes of its home's site. */
@@ -108,6 +122,9 @@ public record JobSpec(
     check(
         priority == null || workers != null,
         "priority goes with workers; other jobs have a weight");
+    check(
+        tune == null || (workers == null && stay == null),
+        "a tuned job runs in a cloud tier, so it takes no workers and no stay");
     checkRange("workers", requireNonNullElse(workers, 1), 1, MAX_WORKERS);
     checkRange("gpus", requireNonNullElse(gpus, 1), 1, MAX_GPUS);
     checkRange("priority", requireNonNullElse(priority, 0), -1, MAX_PRIORITY);
@@ -142,7 +159,8 @@ public record JobSpec(
       @JsonProperty("workers") @Nullable Integer workers,
       @JsonProperty("gpus") @Nullable Integer gpus,
       @JsonProperty("priority") @Nullable Integer priority,
-      @JsonProperty("stay") @Nullable Stay stay) {
+      @JsonProperty("stay") @Nullable Stay stay,
+      @JsonProperty("tune") @Nullable Tune tune) {
     return new JobSpec(
         id,
         requireNonNullElse(command, List.of()),
@@ -161,7 +179,8 @@ public record JobSpec(
         workers,
         gpus,
         priority,
-        stay);
+        stay,
+        tune);
   }
 
   /** Starts describing a job that runs a program. */
@@ -193,7 +212,8 @@ public record JobSpec(
             .workers(workers)
             .gpus(gpus)
             .priority(priority)
-            .stay(stay);
+            .stay(stay)
+            .tune(tune);
     copy.payload = payload;
     copy.env.putAll(env);
     copy.requires.putAll(requires);
@@ -263,6 +283,7 @@ public record JobSpec(
     private @Nullable Integer gpus;
     private @Nullable Integer priority;
     private @Nullable Stay stay;
+    private @Nullable Tune tune;
 
     private Builder(List<String> command, @Nullable String handler) {
       this.command = command;
@@ -365,10 +386,15 @@ public record JobSpec(
       return this;
     }
 
+    public Builder tune(@Nullable Tune value) {
+      tune = value;
+      return this;
+    }
+
     public JobSpec build() {
       return new JobSpec(
           id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-          kind, inputs, outputs, workers, gpus, priority, stay);
+          kind, inputs, outputs, workers, gpus, priority, stay, tune);
     }
   }
 }

@@ -635,6 +635,14 @@ components:
         stay:
           description: Keeps it in its home's site, or out of every cloud tier.
           enum: [site, edge, null]
+        tune:
+          type: [object, "null"]
+          description: Runs it in a tier, on a machine type that is chosen from its kind's earlier runs.
+          required: [tier, deadline]
+          additionalProperties: false
+          properties:
+            tier: {type: string}
+            deadline: {type: string, description: The longest that a run should take.}
     Role: {type: string, enum: [read, submit, admin]}
     Token:
       type: object

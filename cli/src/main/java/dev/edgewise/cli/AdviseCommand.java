@@ -1,4 +1,5 @@
 package dev.edgewise.cli;
+import dev.edgewise.cli.verbs.TrialsCommand;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.learning.advice.Goal;
@@ -33,7 +34,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "advise",
     description = "Search for the cloud configuration on which a job costs least.",
-    sortOptions = false)
+    subcommands = TrialsCommand.class, sortOptions = false)
 final class AdviseCommand implements Callable<Integer> {
   private static final List<Method> EVALUATED =
       Stream.of(Method.values()).filter(each -> each != Method.SMARTYARN_UNGUARDED).toList();
@@ -139,7 +140,7 @@ final class AdviseCommand implements Callable<Integer> {
       EvaluationResult result = evaluate(table);
       print(result, result::print);
     } else {
-      throw new UsageException("give either RUNS.csv, or --evaluate TABLE.csv");
+      throw new UsageException("give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");
     }
     return 0;
   }

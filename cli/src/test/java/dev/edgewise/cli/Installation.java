@@ -1,4 +1,7 @@
 package dev.edgewise.cli;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,20 +60,33 @@ public final class Installation implements AutoCloseable {
 
   public Installation(Path scratch) throws IOException, InterruptedException {
     this.scratch = scratch;
-    home = Files.createDirectory(scratch.resolve("my tools"));
-    String archive = System.getProperty("edgewise.archive");
-    Process tar =
-        new ProcessBuilder("tar", "-xzf", archive, "--strip-components=1", "-C", home.toString())
-            .start();
-    assertThat(tar.waitFor()).as("unpacking " + archive).isZero();
-    launcher =
-        Files.createSymbolicLink(scratch.resolve("edgewise"), Path.of("my tools/bin/edgewise"));
+    home = unpack();
+    launcher = Files.createSymbolicLink(scratch.resolve("edgewise"), scratch.toRealPath().relativize(home.resolve("bin/edgewise")));
     environment.put("PATH", System.getenv("PATH"));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("EDGEWISE_HOME", scratch.resolve("user").toString());
   }
 
-  static ConditionFactory patiently() {
+  /** Once for each archive, and prepared, as the tests start many nodes. */
+  private static synchronized Path unpack() throws IOException, InterruptedException {
+    Path archive = Path.of(System.getProperty("edgewise.archive")).toRealPath();
+    Path directory = archive.resolveSibling("my tools");
+    Path stamp = directory.resolve("unpacked-" + Files.getLastModifiedTime(archive).toMillis());
+    try (FileChannel otherTestJvms = FileChannel.open(archive.resolveSibling("unpack.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      otherTestJvms.lock();
+      if (Files.notExists(stamp)) {
+        ProcessBuilder install = new ProcessBuilder("sh", "-ec", "rm -rf \"$1\"; mkdir \"$1\"; tar -xzf \"static ConditionFactory patiently()\" --strip-components=1 -C \"$1\"; \"$1/bin/edgewise\" prepare", archive.toString(), directory.toString()).redirectErrorStream(true);
+        install.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        Process installing = install.start();
+        String said = new String(installing.getInputStream().readAllBytes(), UTF_8);
+        assertThat(installing.waitFor()).as(said).isZero();
+        Files.createFile(stamp);
+      }
+    }
+    return directory;
+  }
+
+static ConditionFactory patiently() {
     return Awaitility.await().atMost(Duration.ofMinutes(2));
   }
 

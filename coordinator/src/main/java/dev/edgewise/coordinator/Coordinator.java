@@ -1,4 +1,5 @@
 package dev.edgewise.coordinator;
+import dev.edgewise.coordinator.cloud.Tuner;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -58,7 +59,7 @@ public final class Coordinator implements Coordination {
   private final NodeConfig config;
   private final Set<String> announcing = new HashSet<>();
   private @Nullable Running running;
-  private @Nullable Cloud cloud;
+  private @Nullable Cloud cloud; private @Nullable Tuner tuner;
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
@@ -90,9 +91,7 @@ public final class Coordinator implements Coordination {
 
   @Override
   public void recover(Services services, Notes notes, Context context) {
-    cloud =
-        new Cloud(
-            requireNonNullElse(config.cloud(), CloudConfig.NONE),
+    CloudConfig tiers = requireNonNullElse(config.cloud(), CloudConfig.NONE); tuner = new Tuner(tiers, services.notebook(), notes, context); cloud = new Cloud(tiers,
             services,
             notes,
             context,
@@ -103,6 +102,13 @@ public final class Coordinator implements Coordination {
 
   @Override
   public Future<?> answer(FleetQuery<?> query) {
+    if (query instanceof FleetQuery.ChooseMachine job) {
+      return requireNonNull(tuner).choose(job);
+    }
+    if (query instanceof FleetQuery.TunedRun run) {
+      requireNonNull(tuner).learn(run);
+      return Future.succeededFuture(true);
+    }
     FleetQuery.GetSpend spend = (FleetQuery.GetSpend) query;
     return Future.succeededFuture(requireNonNull(cloud).spend(spend.tenant(), spend.days()));
   }

@@ -1,4 +1,5 @@
 package dev.edgewise.coordinator;
+import java.time.Duration;
 
 import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -116,7 +117,25 @@ class CloudTest {
     }
   }
 
-  private static BigDecimal spent(TestNode node) {
+  @Test
+  void tunedJobStartsOnTheLargestTypeAndStepsDownAfterARestart() throws IOException {
+    String types = tier("regional", 1, "cap: 2").replace("machines: [", "machines: [{name: large, price: 9, startup: 1s, slots: 2, memory: 2GiB}, ");
+    JobSpec.Builder nightly = JobSpec.command("true").tune(new JobSpec.Tune("regional", Duration.ofMinutes(1)));
+    try (TestFleet fleet = new TestFleet(directory, cloud("", types))) {
+      Job first = fleet.coordinator.submit(nightly);
+      boot(fleet, awaitUp("regional"));
+      assertThat(fleet.coordinator.get("/v1/spend").json().at("/machines/0/type").asText()).isEqualTo("large");
+      assertThat(fleet.coordinator.finished(first.id()).state()).isEqualTo(JobState.SUCCEEDED);
+
+      fleet.coordinator.close();
+      fleet.startCoordinator();
+      fleet.coordinator.submit(nightly);
+
+      eventually(() -> assertThat(fleet.coordinator.get("/v1/spend").json().get("machines").findValuesAsText("type")).contains("small"));
+    }
+  }
+
+private static BigDecimal spent(TestNode node) {
     return node.get("/v1/spend?days=2").json().findValues("cost").stream()
         .map(JsonNode::decimalValue)
         .reduce(BigDecimal.ZERO, BigDecimal::add);

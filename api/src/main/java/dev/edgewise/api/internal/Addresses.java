@@ -18,9 +18,9 @@ public final class Addresses {
   public static final String AUTHORIZATION = "authorization";
 
   /** An optional header of a submission: how long to hold the answer while the job is not final. */
- public static final String WAIT = "wait";
+  public static final String WAIT = "wait";
 
-/** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
+  /** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
   public static final String STATUS = "status";
 
   private Addresses() {}

@@ -1,4 +1,6 @@
 package dev.edgewise.cli.verbs;
+import java.time.Duration;
+import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -130,7 +132,13 @@ final class JobOptions {
       description = "Keep it in its home's site, or out of the cloud.")
   JobSpec.@Nullable Stay stay;
 
-  /** Leaves everything from the program's name on to the job, with or without {@code --}. */
+  @Option(names = "--tune", paramLabel = "TIER", description = "Learn from run to run which of the tier's machines meets --deadline cheapest.")
+  @Nullable String tunedTier;
+
+  @Option(names = "--deadline", paramLabel = "TIME", description = "The longest that a run should take, for --tune or trials.")
+  @Nullable String deadline;
+
+/** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec verb) {
@@ -143,8 +151,7 @@ final class JobOptions {
     return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
         || Stream.of(
                 id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers,
-                gpus, priority, stay)
-            .anyMatch(Objects::nonNull);
+                gpus, priority, stay, tunedTier, deadline).anyMatch(Objects::nonNull);
   }
 
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
@@ -160,7 +167,24 @@ final class JobOptions {
     return job;
   }
 
-  private JobSpec spec(List<JobInput> files) {
+  /** Returns the deadline for the caller's own use, and leaves it out of the job. */
+  Optional<Duration> takeDeadline() {
+    Duration time = parse("--deadline", deadline, Durations::parse);
+    deadline = null;
+    if (time != null && time.isZero()) {
+      throw new UsageException("--deadline must be above zero");
+    }
+    return Optional.ofNullable(time);
+  }
+
+  private JobSpec.@Nullable Tune tune() {
+    if ((tunedTier == null) != (deadline == null)) {
+      throw new UsageException("--tune and --deadline go together");
+    }
+    return tunedTier == null ? null : new JobSpec.Tune(tunedTier, requireNonNull(parse("--deadline", deadline, Durations::parse)));
+  }
+
+private JobSpec spec(List<JobInput> files) {
     if (command.isEmpty() && handler == null) {
       throw new UsageException("name a command after --, or a handler with --handler");
     }
@@ -182,8 +206,7 @@ final class JobOptions {
           outputs,
           workers,
           gpus,
-          priority,
-          stay);
+          priority, stay, tune());
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

@@ -65,8 +65,10 @@ public final class Bridge {
     JsonObject headers =
         new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS);
     if (frame.getValue("headers") instanceof JsonObject given) {
-      if (given.getValue(Addresses.WAIT) instanceof String hold) { headers.put(Addresses.WAIT, hold); }
-Optional.ofNullable(FrameHead.authorization(given.getMap()))
+      if (given.getValue(Addresses.WAIT) instanceof String hold) {
+        headers.put(Addresses.WAIT, hold);
+      }
+      Optional.ofNullable(FrameHead.authorization(given.getMap()))
           .ifPresent(token -> headers.put(Addresses.AUTHORIZATION, token));
     }
     frame.put("headers", headers);

@@ -1,29 +1,29 @@
 package dev.edgewise.node.bus;
-import dev.edgewise.node.access.Caller;
-import io.vertx.core.MultiMap;
-import java.time.Duration;
-import dev.edgewise.api.internal.Durations;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Action;
+import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
 import io.vertx.core.json.JsonObject;
+import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public final class BusApi {
 
   private record Submitter(Caller caller, @Nullable Duration hold) {}
 
-private BusApi() {}
+  private BusApi() {}
 
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(EventBus bus, Services services) {
@@ -46,7 +46,11 @@ private BusApi() {}
             bus,
             node,
             Addresses.SUBMIT,
-            headers -> new Submitter(tokens.authorize(token(headers), Action.SUBMIT), hold(headers)), JobSpec.class, (by, spec) -> jobs.submit(by.caller(), spec, by.hold())
+            headers ->
+                new Submitter(tokens.authorize(token(headers), Action.SUBMIT), hold(headers)),
+            JobSpec.class,
+            (by, spec) ->
+                jobs.submit(by.caller(), spec, by.hold())
                     .map(accepted -> new Answer(accepted.isNew() ? 202 : 200, accepted.job()))),
         serve(
             bus,
@@ -112,7 +116,6 @@ private BusApi() {}
     }
     return Refusals.ifMalformed(() -> TypedInput.JSON.read(text.getBytes(), type));
   }
-
 
   private static @Nullable String token(MultiMap headers) {
     return headers.get(Addresses.AUTHORIZATION);

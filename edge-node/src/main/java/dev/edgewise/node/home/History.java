@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param declines how often the current attempt was declined
  * @param runs where each attempt went, which is where its log is
  * @param formerHomes the nodes that handed it on; null if there are none
+ * @param machineType what tuning chose for it; kept here, as its spec must stay what was sent
  */
 public record History(
     int attempt,
@@ -38,9 +39,10 @@ public record History(
     int declines,
     List<Run> runs,
     Stage stage,
-    @Nullable List<String> formerHomes) {
+    @Nullable List<String> formerHomes,
+    @Nullable String machineType) {
   static final History NEW =
-      new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null);
+      new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null);
 
   /**
    * The last dispatch of one attempt. A gang's goes to its marshal, and gains workers when it
@@ -60,6 +62,10 @@ public record History(
     public List<RunAt> sources() {
       return workers.isEmpty() ? List.of(new RunAt(node, id)) : workers;
     }
+  }
+
+  static History forMachineType(@Nullable String type) {
+    return type == null ? NEW : new History(1, 0, 0, List.of(), NEW.stage, null, type);
   }
 
   public Optional<Run> runOf(int wanted) {
@@ -135,7 +141,8 @@ public record History(
         declines,
         runs,
         stage instanceof Stage.Leaving ? NEW.stage : stage,
-        homes);
+        homes,
+        machineType);
   }
 
   public List<String> homesBefore() {
@@ -144,7 +151,8 @@ public record History(
 
   private History next(
       int newAttempt, int newDispatches, int newDeclines, List<Run> newRuns, Stage newStage) {
-    return new History(newAttempt, newDispatches, newDeclines, newRuns, newStage, formerHomes);
+    return new History(
+        newAttempt, newDispatches, newDeclines, newRuns, newStage, formerHomes, machineType);
   }
 
   private void require(Class<? extends Stage> expected, String move) {

@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,7 @@ public final class Home {
    * quote. It is safe because that worker's start record queues behind ours in the same journal.
    */
 
+  private static final int RETRIED_PER_TICK = 1_000;
   private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
   private static final Duration MAX_BACK_OFF = Duration.ofMinutes(1);
 
@@ -65,6 +67,7 @@ public final class Home {
   private final Deliveries deliveries;
   private final Set<OpenJob> unplaced = new LinkedHashSet<>();
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
+  private Consumer<JobRecord> tunedRuns = ended -> {};
   private long changes;
 
   public Home(Parts parts, QueueLimit limit, Patience patience) {
@@ -83,6 +86,11 @@ public final class Home {
 
   public OpenJobs jobs() {
     return jobs;
+  }
+
+  /** Names who hears of each tuned job that has ended. */
+  public void onTunedRun(Consumer<JobRecord> listener) {
+    tunedRuns = listener;
   }
 
   /** Takes up the journal's unfinished jobs, before any session starts. */
@@ -104,13 +112,15 @@ public final class Home {
   }
 
   /** Journals and dispatches a job whose id is free. */
-  void accept(String tenant, JobSpec spec, Reply<Job> reply) {
+  void accept(String tenant, JobSpec spec, @Nullable String machineType, Reply<Job> reply) {
     long key = keys.next();
     JobSpec named =
         spec.id() == null
             ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
             : spec;
-    take(new JobRecord(key, tenant, named, loop.wallTime(), History.NEW), reply);
+    take(
+        new JobRecord(key, tenant, named, loop.wallTime(), History.forMachineType(machineType)),
+        reply);
   }
 
   /** Like {@link #accept}, for an unfinished job of a draining home. */
@@ -289,8 +299,14 @@ public final class Home {
 
   /** Takes jobs away from workers that have been silent too long. Call it about once a second. */
   public void tick() {
-    if (!unplaced.isEmpty() && placer.knowsTenders()) {
-      boardChanged();
+    // Not every change is announced: a budget renews, or a disk fails and recovers between two
+    // reports.
+    for (OpenJob job : unplaced.stream().limit(RETRIED_PER_TICK).toList()) {
+      if (placer.canPlace(job.decided())) {
+        redispatch(job);
+      } else if (unplaced.size() > RETRIED_PER_TICK && unplaced.remove(job)) {
+        unplaced.add(job);
+      }
     }
     List<String> hopeless = assignments.silentFor(patience.giveUpAfter());
     for (String worker : assignments.silentFor(patience.moveAfter())) {
@@ -360,7 +376,10 @@ public final class Home {
     JobRecord record = job.decided();
     return new PeerMessage.Offer(
         new Order(
-            out.run(), record.tenant(), placer.confined(record.spec()), record.history().attempt()),
+            out.run(),
+            record.tenant(),
+            placer.confined(record.placedSpec()),
+            record.history().attempt()),
         serial,
         expectedMicros,
         rival,
@@ -421,6 +440,9 @@ public final class Home {
           forget.run();
           jobs.remove(job);
           meters.jobEnded(job.toJob());
+          if (job.decided().history().machineType() != null) {
+            tunedRuns.accept(job.decided());
+          }
           job.tellWatchers();
         });
   }

@@ -28,6 +28,18 @@ public record JobRecord(
     return requireNonNull(spec.id());
   }
 
+  /**
+   * Returns the job as it is placed: a tuned one requires the machine type that was chosen for it.
+   */
+  JobSpec placedSpec() {
+    return spec.tune() == null || history.machineType() == null
+        ? spec
+        : spec.toBuilder()
+            .require("tier", spec.tune().tier())
+            .require("machine", history.machineType())
+            .build();
+  }
+
   JobRecord with(History changed) {
     return new JobRecord(key, tenant, spec, submittedAt, changed);
   }

@@ -26,11 +26,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -68,6 +66,7 @@ public final class Placer {
     }
   }
 
+  private static final int LINES_PER_NODE = 4;
   private static final int NODES_NAMED_IN_REASON = 3;
 
   private final String home;
@@ -127,13 +126,8 @@ public final class Placer {
     return servers.get().get(0).profile().site();
   }
 
-  /** Returns whether what can be placed may change with no word from any worker. */
-  boolean knowsTenders() {
-    return servers.get().stream().anyMatch(server -> !server.tenders().isEmpty());
-  }
-
   boolean canPlace(JobRecord record) {
-    JobSpec job = record.spec();
+    JobSpec job = record.placedSpec();
     return job.workers() != null
         ? marshal().isPresent()
         : servers.get().stream()
@@ -153,7 +147,7 @@ public final class Placer {
   }
 
   Placement place(JobRecord record) {
-    JobSpec job = record.spec();
+    JobSpec job = record.placedSpec();
     if (job.workers() != null) {
       Decision decision = new Decision("spin-portfolio", List.of(), 0, List.of());
       return marshal()
@@ -291,7 +285,7 @@ public final class Placer {
 
   private static Optional<String> objection(Server coordinator, Tender tender, JobRecord record) {
     return tender
-        .objection(record.tenant(), record.spec())
+        .objection(record.tenant(), record.placedSpec())
         .or(() -> coordinator.unavailable().map(why -> "needs the coordinator, which " + why));
   }
 
@@ -332,12 +326,14 @@ public final class Placer {
   private Decision record(
       Candidate chosen, List<Candidate> cheapestFirst, List<Explanation.Excluded> excluded) {
     List<Decision.Line> lines = new ArrayList<>();
-    Set<String> shown = new HashSet<>();
+    Map<String, Integer> seen = new HashMap<>();
     for (Candidate candidate : cheapestFirst) {
       boolean isChosen = candidate.equals(chosen);
-      // Half the lines are kept for nodes not yet shown, so one wide node cannot hide the rest.
-      int room = shown.add(candidate.name()) ? Decision.MAX_LINES : Decision.MAX_LINES / 2;
-      if (isChosen || lines.size() < room) {
+      // These are journalled with every job, and a wide node's slots mostly say the same.
+      int rank = seen.merge(candidate.name(), 1, Integer::sum);
+      if (isChosen
+          || (rank <= LINES_PER_NODE
+              && lines.size() < (rank == 1 ? Decision.MAX_LINES : Decision.MAX_LINES / 2))) {
         lines.add(
             new Decision.Line(
                 candidate.name(),

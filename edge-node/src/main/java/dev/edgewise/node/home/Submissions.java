@@ -41,7 +41,9 @@ public final class Submissions {
     return Optional.ofNullable(closedBecause).or(store::failure);
   }
 
-  public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+  /** The machine type is null unless the job is tuned. */
+  public void submit(
+      String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
     if (unanswered >= MAX_UNANSWERED || unansweredBytes >= maxUnansweredBytes) {
       reply.refuse(
           new EdgewiseException(
@@ -54,6 +56,7 @@ public final class Submissions {
     resolve(
         tenant,
         spec,
+        machineType,
         Reply.of(
             accepted -> {
               count(-1, -bytes);
@@ -92,10 +95,11 @@ public final class Submissions {
     unansweredBytes += bytes;
   }
 
-  private void resolve(String tenant, JobSpec spec, Reply<Accepted> reply) {
+  private void resolve(
+      String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
     String id = spec.id();
     if (id == null) {
-      admit(tenant, spec, reply);
+      admit(tenant, spec, machineType, reply);
       return;
     }
     lookUp(
@@ -105,7 +109,7 @@ public final class Submissions {
             (Optional<JobRecord> earlier) ->
                 earlier.ifPresentOrElse(
                     known -> repeat(current(known), spec, reply),
-                    () -> admit(tenant, spec, reply))));
+                    () -> admit(tenant, spec, machineType, reply))));
   }
 
   /** Finds the acknowledged job of an id. If there is none, the id is free when the reply runs. */
@@ -153,7 +157,8 @@ public final class Submissions {
     }
   }
 
-  private void admit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+  private void admit(
+      String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
     obstacle()
         .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
         .or(() -> fullness(spec))
@@ -161,6 +166,9 @@ public final class Submissions {
             reply::refuse,
             () ->
                 home.accept(
-                    tenant, spec, reply.after((Job job) -> reply.ok(new Accepted(job, true)))));
+                    tenant,
+                    spec,
+                    machineType,
+                    reply.after((Job job) -> reply.ok(new Accepted(job, true)))));
   }
 }

@@ -70,7 +70,10 @@ final class JobRoutes {
   private void submit(RoutingContext request) {
     services
         .jobs()
-        .submit(HttpApi.caller(request), HttpApi.body(request, JobSpec.class), Parameters.parsed(request, "wait", Durations::parse))
+        .submit(
+            HttpApi.caller(request),
+            HttpApi.body(request, JobSpec.class),
+            Parameters.parsed(request, "wait", Durations::parse))
         .onComplete(
             accepted -> {
               request.response().putHeader(HttpHeaders.LOCATION, "/v1/jobs/" + accepted.job().id());

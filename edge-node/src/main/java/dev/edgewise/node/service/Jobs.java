@@ -1,23 +1,28 @@
 package dev.edgewise.node.service;
-import org.jspecify.annotations.Nullable;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.calls.Calls;
+import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.GangQuery;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.Submissions;
+import dev.edgewise.node.protocol.JobKind;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Sizes;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Every job that this node can reach: its own, and those of other homes, which it asks. */
 public final class Jobs {
@@ -47,14 +53,20 @@ public final class Jobs {
     this.calls = calls;
     this.admin = admin;
     this.name = core.profile().name();
+    core.home().onTunedRun(this::reportTunedRun);
   }
 
   /** With a hold, the answer comes when the job is final or that time is up. */
   public Future<Submissions.Accepted> submit(Caller caller, JobSpec spec, @Nullable Duration hold) {
     Future<Submissions.Accepted> accepted = submit(caller, spec);
     // The job is accepted whatever becomes of the wait, and the answer must say so.
-    return hold == null ? accepted : accepted.compose(first -> get(caller, new JobQuery(first.job().id(), name, null, hold))
-        .map(later -> new Submissions.Accepted(later.job(), first.isNew())).otherwise(first));
+    return hold == null
+        ? accepted
+        : accepted.compose(
+            first ->
+                get(caller, new JobQuery(first.job().id(), name, null, hold))
+                    .map(later -> new Submissions.Accepted(later.job(), first.isNew()))
+                    .otherwise(first));
   }
 
   public Future<Submissions.Accepted> submit(Caller caller, JobSpec spec) {
@@ -64,6 +76,21 @@ public final class Jobs {
             : content.freight().objection(caller.tenant(), spec);
     if (objection.isPresent()) {
       return acceptIfKnown(caller, spec, objection.get());
+    }
+    if (spec.tune() != null) {
+      return calls
+          .ask(
+              admin.coordinator(),
+              new FleetQuery.ChooseMachine(
+                  caller.tenant(),
+                  JobKind.of(spec).narrow(),
+                  spec.tune(),
+                  Sizes.declaredMemory(spec)))
+          .compose(
+              type ->
+                  Refusals.future(
+                      reply -> core.submissions().submit(caller.tenant(), spec, type, reply)),
+              refusal -> acceptIfKnown(caller, spec, refusal));
     }
     return spec.workers() == null
         ? accept(caller, spec)
@@ -99,8 +126,27 @@ public final class Jobs {
         .compose(known -> accept(caller, spec), unknown -> Future.failedFuture(objection));
   }
 
+  /**
+   * A run that was cancelled or lost says nothing of its machine. One that goes unheard is one less
+   * to learn from.
+   */
+  private void reportTunedRun(JobRecord record) {
+    Job job = record.toJob(name, null);
+    if (job.runTime() != null && job.state() != JobState.LOST) {
+      calls.ask(
+          admin.coordinator(),
+          new FleetQuery.TunedRun(
+              job.tenant(),
+              JobKind.of(job.spec()).narrow(),
+              requireNonNull(job.spec().tune()),
+              requireNonNull(record.history().machineType()),
+              job.runTime(),
+              job.state() == JobState.SUCCEEDED));
+    }
+  }
+
   private Future<Submissions.Accepted> accept(Caller caller, JobSpec spec) {
-    return Refusals.future(reply -> core.submissions().submit(caller.tenant(), spec, reply));
+    return Refusals.future(reply -> core.submissions().submit(caller.tenant(), spec, null, reply));
   }
 
   public Future<Query.Found> get(Caller caller, JobQuery query) {

@@ -167,6 +167,7 @@ public final class SimNode implements Meters {
                 .submit(
                     "default",
                     spec,
+                    null,
                     Reply.of(
                         accepted -> {
                           fleet.promises.acknowledged(name, spec);

@@ -23,6 +23,13 @@ public record MachineType(
     }
   }
 
+  /** Describes one of a cloud tier's types, whose capacity stands for its vCPUs. */
+  public static MachineType inTier(
+      String tier, String name, double capacity, long memoryBytes, double pricePerHour) {
+    return new MachineType(
+        name, tier, tier, capacity, memoryBytes / (double) (1L << 30), pricePerHour);
+  }
+
   double gibPerVcpu() {
     return memoryGib / vcpus;
   }
