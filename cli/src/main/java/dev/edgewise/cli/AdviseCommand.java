@@ -1,7 +1,7 @@
 package dev.edgewise.cli;
-import dev.edgewise.cli.verbs.TrialsCommand;
 
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.cli.verbs.TrialsCommand;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.Method;
 import dev.edgewise.learning.advice.Objective;
@@ -34,7 +34,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "advise",
     description = "Search for the cloud configuration on which a job costs least.",
-    subcommands = TrialsCommand.class, sortOptions = false)
+    subcommands = TrialsCommand.class,
+    sortOptions = false)
 final class AdviseCommand implements Callable<Integer> {
   private static final List<Method> EVALUATED =
       Stream.of(Method.values()).filter(each -> each != Method.SMARTYARN_UNGUARDED).toList();
@@ -140,7 +141,8 @@ final class AdviseCommand implements Callable<Integer> {
       EvaluationResult result = evaluate(table);
       print(result, result::print);
     } else {
-      throw new UsageException("give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");
+      throw new UsageException(
+          "give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");
     }
     return 0;
   }

@@ -1,5 +1,4 @@
 package dev.edgewise.cli;
-import picocli.CommandLine.Mixin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,6 +22,7 @@ import dev.edgewise.cli.verbs.TokenCommand;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -54,20 +54,21 @@ import picocli.CommandLine.ScopeType;
       TokenCommand.class,
       BackupCommand.class,
       AdviseCommand.class,
-      LoadCommand.class, ReplayCommand.class
+      LoadCommand.class,
+      ReplayCommand.class
     })
 public final class Main {
   @Mixin Root root;
 
- @Command(name = "edgewise")
- static final class Root {
-@Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Show this help.")
-  boolean help;
- }
+  @Command(name = "edgewise")
+  static final class Root {
+    @Option(
+        names = {"-h", "--help"},
+        usageHelp = true,
+        scope = ScopeType.INHERIT,
+        description = "Show this help.")
+    boolean help;
+  }
 
   private Main() {}
 
@@ -77,26 +78,30 @@ public final class Main {
 
   /** Describing every subcommand takes longer than an everyday verb does, so those come alone. */
   static CommandLine commandLineFor(String verb) {
-    Object alone = switch (verb) {
-      case "run" -> new RunCommand();
-      case "submit" -> new SubmitCommand();
-      case "status" -> new StatusCommand();
-      case "logs" -> new LogsCommand();
-      case "cancel" -> new CancelCommand();
-      case "jobs" -> new JobsCommand();
-      case "nodes" -> new NodesCommand();
-      case "explain" -> new ExplainCommand();
-      default -> null;
-    };
-    return alone == null ? commandLine() : configured(new CommandLine(new Root()).addSubcommand(alone));
+    Object alone =
+        switch (verb) {
+          case "run" -> new RunCommand();
+          case "submit" -> new SubmitCommand();
+          case "status" -> new StatusCommand();
+          case "logs" -> new LogsCommand();
+          case "cancel" -> new CancelCommand();
+          case "jobs" -> new JobsCommand();
+          case "nodes" -> new NodesCommand();
+          case "explain" -> new ExplainCommand();
+          default -> null;
+        };
+    return alone == null
+        ? commandLine()
+        : configured(new CommandLine(new Root()).addSubcommand(alone));
   }
 
   /** The whole command, ready to execute. Tests replace its output and error writers. */
   public static CommandLine commandLine() {
     return configured(new CommandLine(new Main()));
- }
+  }
 
- private static CommandLine configured(CommandLine command) { return command
+  private static CommandLine configured(CommandLine command) {
+    return command
         // An argument such as curl's @body.json belongs to the user's job.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -1,9 +1,10 @@
 package dev.edgewise.cli;
-import java.time.Duration;
-import dev.edgewise.api.internal.Durations;
 
+import dev.edgewise.api.internal.Durations;
+import java.time.Duration;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
+
 /** Reads a flag's value such as 200ms. */
 public final class TimeConverter implements ITypeConverter<Duration> {
   @Override

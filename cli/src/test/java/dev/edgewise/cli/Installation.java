@@ -1,8 +1,6 @@
 package dev.edgewise.cli;
-import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,8 +8,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Wire;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,7 +61,10 @@ public final class Installation implements AutoCloseable {
   public Installation(Path scratch) throws IOException, InterruptedException {
     this.scratch = scratch;
     home = unpack();
-    launcher = Files.createSymbolicLink(scratch.resolve("edgewise"), scratch.toRealPath().relativize(home.resolve("bin/edgewise")));
+    launcher =
+        Files.createSymbolicLink(
+            scratch.resolve("edgewise"),
+            scratch.toRealPath().relativize(home.resolve("bin/edgewise")));
     environment.put("PATH", System.getenv("PATH"));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("EDGEWISE_HOME", scratch.resolve("user").toString());
@@ -72,10 +75,21 @@ public final class Installation implements AutoCloseable {
     Path archive = Path.of(System.getProperty("edgewise.archive")).toRealPath();
     Path directory = archive.resolveSibling("my tools");
     Path stamp = directory.resolve("unpacked-" + Files.getLastModifiedTime(archive).toMillis());
-    try (FileChannel otherTestJvms = FileChannel.open(archive.resolveSibling("unpack.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+    try (FileChannel otherTestJvms =
+        FileChannel.open(
+            archive.resolveSibling("unpack.lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
       otherTestJvms.lock();
       if (Files.notExists(stamp)) {
-        ProcessBuilder install = new ProcessBuilder("sh", "-ec", "rm -rf \"$1\"; mkdir \"$1\"; tar -xzf \"static ConditionFactory patiently()\" --strip-components=1 -C \"$1\"; \"$1/bin/edgewise\" prepare", archive.toString(), directory.toString()).redirectErrorStream(true);
+        ProcessBuilder install =
+            new ProcessBuilder(
+                    "sh",
+                    "-ec",
+                    "rm -rf \"$1\"; mkdir \"$1\"; tar -xzf \"static ConditionFactory patiently()\" --strip-components=1 -C \"$1\"; \"$1/bin/edgewise\" prepare",
+                    archive.toString(),
+                    directory.toString())
+                .redirectErrorStream(true);
         install.environment().put("JAVA_HOME", System.getProperty("java.home"));
         Process installing = install.start();
         String said = new String(installing.getInputStream().readAllBytes(), UTF_8);
@@ -86,7 +100,7 @@ public final class Installation implements AutoCloseable {
     return directory;
   }
 
-static ConditionFactory patiently() {
+  static ConditionFactory patiently() {
     return Awaitility.await().atMost(Duration.ofMinutes(2));
   }
 

@@ -56,8 +56,13 @@ class VerbsIT {
 
   @Test
   void loadReportsItsRatioAndFailsOnAThreshold() throws Exception {
-    JsonNode report = edgewise.run("load", "--count", "40", "--work", "5ms", "--also", nodes.get(1).url(), "--json").succeeded().json();
-    Result strict = edgewise.run("load", "--via", "http", "--in-flight", "2", "--count", "4", "--", "false");
+    JsonNode report =
+        edgewise
+            .run("load", "--count", "40", "--work", "5ms", "--also", nodes.get(1).url(), "--json")
+            .succeeded()
+            .json();
+    Result strict =
+        edgewise.run("load", "--via", "http", "--in-flight", "2", "--count", "4", "--", "false");
 
     assertThat(report.get("succeeded").asInt()).isEqualTo(40);
     assertThat(report.at("/ratio/atMost").asDouble()).isGreaterThan(1);
@@ -65,7 +70,7 @@ class VerbsIT {
     assertThat(strict.out()).contains("4 errors: ended as failed", "Missed: --max-errors");
   }
 
-@Test
+  @Test
   void aJobGoesToTheNodeWithItsLabelAndNeverSeesTheToken() throws Exception {
     Result result = edgewise.run("run", "--require", "gpu=t4", "-e", "A=b", "env").succeeded();
 

@@ -1,5 +1,4 @@
 package dev.edgewise.coordinator;
-import dev.edgewise.coordinator.cloud.Tuner;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +9,7 @@ import dev.edgewise.coordinator.cells.CellSeating;
 import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.coordinator.cloud.Cloud;
 import dev.edgewise.coordinator.cloud.Enlister;
+import dev.edgewise.coordinator.cloud.Tuner;
 import dev.edgewise.node.Node;
 import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.Query;
@@ -59,7 +59,8 @@ public final class Coordinator implements Coordination {
   private final NodeConfig config;
   private final Set<String> announcing = new HashSet<>();
   private @Nullable Running running;
-  private @Nullable Cloud cloud; private @Nullable Tuner tuner;
+  private @Nullable Cloud cloud;
+  private @Nullable Tuner tuner;
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
@@ -91,7 +92,11 @@ public final class Coordinator implements Coordination {
 
   @Override
   public void recover(Services services, Notes notes, Context context) {
-    CloudConfig tiers = requireNonNullElse(config.cloud(), CloudConfig.NONE); tuner = new Tuner(tiers, services.notebook(), notes, context); cloud = new Cloud(tiers,
+    CloudConfig tiers = requireNonNullElse(config.cloud(), CloudConfig.NONE);
+    tuner = new Tuner(tiers, services.notebook(), notes, context);
+    cloud =
+        new Cloud(
+            tiers,
             services,
             notes,
             context,

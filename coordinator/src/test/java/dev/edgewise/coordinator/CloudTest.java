@@ -1,5 +1,4 @@
 package dev.edgewise.coordinator;
-import java.time.Duration;
 
 import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -119,23 +119,38 @@ class CloudTest {
 
   @Test
   void tunedJobStartsOnTheLargestTypeAndStepsDownAfterARestart() throws IOException {
-    String types = tier("regional", 1, "cap: 2").replace("machines: [", "machines: [{name: large, price: 9, startup: 1s, slots: 2, memory: 2GiB}, ");
-    JobSpec.Builder nightly = JobSpec.command("true").tune(new JobSpec.Tune("regional", Duration.ofMinutes(1)));
+    String types =
+        tier("regional", 1, "cap: 2")
+            .replace(
+                "machines: [",
+                "machines: [{name: large, price: 9, startup: 1s, slots: 2, memory: 2GiB}, ");
+    JobSpec.Builder nightly =
+        JobSpec.command("true").tune(new JobSpec.Tune("regional", Duration.ofMinutes(1)));
     try (TestFleet fleet = new TestFleet(directory, cloud("", types))) {
       Job first = fleet.coordinator.submit(nightly);
       boot(fleet, awaitUp("regional"));
-      assertThat(fleet.coordinator.get("/v1/spend").json().at("/machines/0/type").asText()).isEqualTo("large");
+      assertThat(fleet.coordinator.get("/v1/spend").json().at("/machines/0/type").asText())
+          .isEqualTo("large");
       assertThat(fleet.coordinator.finished(first.id()).state()).isEqualTo(JobState.SUCCEEDED);
 
       fleet.coordinator.close();
       fleet.startCoordinator();
       fleet.coordinator.submit(nightly);
 
-      eventually(() -> assertThat(fleet.coordinator.get("/v1/spend").json().get("machines").findValuesAsText("type")).contains("small"));
+      eventually(
+          () ->
+              assertThat(
+                      fleet
+                          .coordinator
+                          .get("/v1/spend")
+                          .json()
+                          .get("machines")
+                          .findValuesAsText("type"))
+                  .contains("small"));
     }
   }
 
-private static BigDecimal spent(TestNode node) {
+  private static BigDecimal spent(TestNode node) {
     return node.get("/v1/spend?days=2").json().findValues("cost").stream()
         .map(JsonNode::decimalValue)
         .reduce(BigDecimal.ZERO, BigDecimal::add);

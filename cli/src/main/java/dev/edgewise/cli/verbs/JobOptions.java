@@ -1,6 +1,4 @@
 package dev.edgewise.cli.verbs;
-import java.time.Duration;
-import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -14,11 +12,13 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.cli.UsageException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -132,13 +132,19 @@ final class JobOptions {
       description = "Keep it in its home's site, or out of the cloud.")
   JobSpec.@Nullable Stay stay;
 
-  @Option(names = "--tune", paramLabel = "TIER", description = "Learn from run to run which of the tier's machines meets --deadline cheapest.")
+  @Option(
+      names = "--tune",
+      paramLabel = "TIER",
+      description = "Learn from run to run which of the tier's machines meets --deadline cheapest.")
   @Nullable String tunedTier;
 
-  @Option(names = "--deadline", paramLabel = "TIME", description = "The longest that a run should take, for --tune or trials.")
+  @Option(
+      names = "--deadline",
+      paramLabel = "TIME",
+      description = "The longest that a run should take, for --tune or trials.")
   @Nullable String deadline;
 
-/** Leaves everything from the program's name on to the job, with or without {@code --}. */
+  /** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec verb) {
@@ -151,7 +157,8 @@ final class JobOptions {
     return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
         || Stream.of(
                 id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers,
-                gpus, priority, stay, tunedTier, deadline).anyMatch(Objects::nonNull);
+                gpus, priority, stay, tunedTier, deadline)
+            .anyMatch(Objects::nonNull);
   }
 
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
@@ -181,10 +188,13 @@ final class JobOptions {
     if ((tunedTier == null) != (deadline == null)) {
       throw new UsageException("--tune and --deadline go together");
     }
-    return tunedTier == null ? null : new JobSpec.Tune(tunedTier, requireNonNull(parse("--deadline", deadline, Durations::parse)));
+    return tunedTier == null
+        ? null
+        : new JobSpec.Tune(
+            tunedTier, requireNonNull(parse("--deadline", deadline, Durations::parse)));
   }
 
-private JobSpec spec(List<JobInput> files) {
+  private JobSpec spec(List<JobInput> files) {
     if (command.isEmpty() && handler == null) {
       throw new UsageException("name a command after --, or a handler with --handler");
     }
@@ -206,7 +216,9 @@ private JobSpec spec(List<JobInput> files) {
           outputs,
           workers,
           gpus,
-          priority, stay, tune());
+          priority,
+          stay,
+          tune());
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

@@ -1,19 +1,19 @@
 package dev.edgewise.cli.verbs;
-import dev.edgewise.loadtests.load.Endpoint;
-import java.util.List;
-import java.util.stream.Stream;
 
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.Trust;
 import dev.edgewise.cli.UsageException;
+import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.loadtests.trace.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,11 @@ public final class NodeOptions {
     Map<String, String> environment = System.getenv();
     try {
       return Stream.concat(Stream.of(url(environment)), others.stream().map(NodeUrl::parse))
-          .map(node -> new Endpoint(node, token(node, environment), node.tls() ? authority(environment) : null)).toList();
+          .map(
+              node ->
+                  new Endpoint(
+                      node, token(node, environment), node.tls() ? authority(environment) : null))
+          .toList();
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

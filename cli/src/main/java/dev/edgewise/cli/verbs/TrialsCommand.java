@@ -1,51 +1,76 @@
 package dev.edgewise.cli.verbs;
-import org.jspecify.annotations.Nullable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import java.util.UUID;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.Spend;
+import dev.edgewise.cli.UsageException;
+import dev.edgewise.learning.advice.Configuration;
+import dev.edgewise.learning.advice.Goal;
+import dev.edgewise.learning.advice.History;
+import dev.edgewise.learning.advice.MachineType;
+import dev.edgewise.learning.advice.Method;
 import dev.edgewise.learning.advice.Objective;
-import java.util.Locale;
+import dev.edgewise.learning.advice.Question;
+import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Search;
+import dev.edgewise.learning.advice.Step;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ExitCode;
-import java.util.Arrays;
-import dev.edgewise.api.internal.Durations;
-import java.util.Map;
-import dev.edgewise.cli.UsageException;
-import dev.edgewise.learning.advice.MachineType;
-import dev.edgewise.learning.advice.Configuration;
-import java.util.ArrayList;
-import java.util.List;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.learning.advice.Goal;
-import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Spend;
-import picocli.CommandLine.Command;
-import dev.edgewise.learning.advice.Question;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.edgewise.learning.advice.Run;
-import dev.edgewise.learning.advice.History;
-import dev.edgewise.learning.advice.Method;
-import dev.edgewise.learning.advice.Step;
-import dev.edgewise.api.Job;
-/** {@code edgewise advise trials}. Each trial is a job whose id follows from what it runs and where. */
-@Command(name = "trials", description = "Run a job on a tier's machine types, to find the cheapest.", modelTransformer = JobOptions.CommandComesLast.class, showEndOfOptionsDelimiterInUsageHelp = true,
-    footer = {"%nExample:", "  edgewise advise trials --tier regional --trials 6 --deadline 10m -- ./train.sh"})
+/**
+ * {@code edgewise advise trials}. Each trial is a job whose id follows from what it runs and where.
+ */
+@Command(
+    name = "trials",
+    description = "Run a job on a tier's machine types, to find the cheapest.",
+    modelTransformer = JobOptions.CommandComesLast.class,
+    showEndOfOptionsDelimiterInUsageHelp = true,
+    footer = {
+      "%nExample:",
+      "  edgewise advise trials --tier regional --trials 6 --deadline 10m -- ./train.sh"
+    })
 public final class TrialsCommand extends Verb {
   private record Trial(String type, String job, JobState state, double seconds, double cost) {}
 
-  private record Result(String method, String whyThisMethod, List<Trial> trials, String whyStopped, @Nullable String best) {}
+  private record Result(
+      String method,
+      String whyThisMethod,
+      List<Trial> trials,
+      String whyStopped,
+      @Nullable String best) {}
 
-  @Option(names = "--tier", paramLabel = "NAME", required = true, description = "Whose machine types to try.")
+  @Option(
+      names = "--tier",
+      paramLabel = "NAME",
+      required = true,
+      description = "Whose machine types to try.")
   String tier = "";
 
-  @Option(names = "--trials", paramLabel = "N", description = "The most trial runs. Default: ${DEFAULT-VALUE}.")
+  @Option(
+      names = "--trials",
+      paramLabel = "N",
+      description = "The most trial runs. Default: ${DEFAULT-VALUE}.")
   int budget = 8;
 
-  @Option(names = "--cost-time", description = "Seek the least cost times run time, in place of cost.")
+  @Option(
+      names = "--cost-time",
+      description = "Seek the least cost times run time, in place of cost.")
   boolean costTime;
 
   @Option(names = "--json", description = "Print one JSON document.")
@@ -56,14 +81,24 @@ public final class TrialsCommand extends Verb {
   @Override
   int run(Terminal terminal) throws InterruptedException {
     if (budget < 1 || job.tunedTier != null) {
-      throw new UsageException(budget < 1 ? "--trials must be at least 1" : "trials take --tier, not --tune");
+      throw new UsageException(
+          budget < 1 ? "--trials must be at least 1" : "trials take --tier, not --tune");
     }
     NodeApi api = node.api();
-    Goal goal = new Goal(costTime ? Objective.COST_TIME : Objective.COST, job.takeDeadline().map(time -> Durations.toMicros(time) / 1e6).orElse(Double.POSITIVE_INFINITY));
+    Goal goal =
+        new Goal(
+            costTime ? Objective.COST_TIME : Objective.COST,
+            job.takeDeadline()
+                .map(time -> Durations.toMicros(time) / 1e6)
+                .orElse(Double.POSITIVE_INFINITY));
     JobSpec template = job.prepare(node::api, terminal);
-    
-    String name = job.id != null ? job.id : "trial-" + UUID.nameUUIDFromBytes(content(template)).toString().substring(0, 13);
-    Question question = new Question(List.of(name), candidates(api, template), goal, History.of(List.of()), false);
+
+    String name =
+        job.id != null
+            ? job.id
+            : "trial-" + UUID.nameUUIDFromBytes(content(template)).toString().substring(0, 13);
+    Question question =
+        new Question(List.of(name), candidates(api, template), goal, History.of(List.of()), false);
     Method.Choice choice = Method.choose(question);
     Search search = choice.method().search(question, 1);
     List<Run> runs = new ArrayList<>();
@@ -72,40 +107,101 @@ public final class TrialsCommand extends Verb {
     for (; step instanceof Step.Try next && runs.size() < budget; step = search.next(runs)) {
       String type = next.configuration().machine().name();
       terminal.note("trial %d on %s, because %s".formatted(runs.size() + 1, type, next.reason()));
-      Job ended = trial(api, template.toBuilder().id(String.join(".", name, tier, type)).require("tier", tier).require("machine", type).build(), terminal);
-      Run run = new Run(name, next.configuration(), Math.max(1, Durations.toMicros(requireNonNull(ended.runTime()))) / 1e6, ended.state() == JobState.SUCCEEDED, Map.of());
+      Job ended =
+          trial(
+              api,
+              template.toBuilder()
+                  .id(String.join(".", name, tier, type))
+                  .require("tier", tier)
+                  .require("machine", type)
+                  .build(),
+              terminal);
+      Run run =
+          new Run(
+              name,
+              next.configuration(),
+              Math.max(1, Durations.toMicros(requireNonNull(ended.runTime()))) / 1e6,
+              ended.state() == JobState.SUCCEEDED,
+              Map.of());
       runs.add(run);
       trials.add(new Trial(type, ended.id(), ended.state(), run.seconds(), run.cost()));
     }
-    Result result = new Result(choice.method().label(), choice.reason(), trials, step instanceof Step.Stop ? step.reason() : "the budget of trials is spent", search.best(runs).map(best -> best.machine().name()).orElse(null));
+    Result result =
+        new Result(
+            choice.method().label(),
+            choice.reason(),
+            trials,
+            step instanceof Step.Stop ? step.reason() : "the budget of trials is spent",
+            search.best(runs).map(best -> best.machine().name()).orElse(null));
     print(result, terminal);
     return result.best() == null ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
   // With its maps sorted, since their order differs from one process to the next.
- private static byte[] content(JobSpec job) {
-    return (job.command() + " " + job.handler() + job.payload() + new TreeMap<>(job.env()) + new TreeMap<>(job.requires())
-        + Arrays.asList(job.inputs(), job.outputs(), job.weight(), job.estimate(), job.timeout(), job.retries(), job.memory(), job.kind())).getBytes(UTF_8);
+  private static byte[] content(JobSpec job) {
+    return (job.command()
+            + " "
+            + job.handler()
+            + job.payload()
+            + new TreeMap<>(job.env())
+            + new TreeMap<>(job.requires())
+            + Arrays.asList(
+                job.inputs(),
+                job.outputs(),
+                job.weight(),
+                job.estimate(),
+                job.timeout(),
+                job.retries(),
+                job.memory(),
+                job.kind()))
+        .getBytes(UTF_8);
   }
 
   private List<Configuration> candidates(NodeApi api, JobSpec job) {
-    Spend.Tier found = api.read("/v1/spend", Spend.class).tiers().stream().filter(each -> each.name().equals(tier)).findFirst()
-        .orElseThrow(() -> new UsageException("there is no tier '" + tier + "'; 'edgewise spend' lists them"));
-    List<Spend.Type> types = found.types().stream().filter(type -> job.memory() == null || type.memory().bytes() >= job.memory().bytes()).toList();
-    if (types.isEmpty() || types.stream().anyMatch(type -> type.price().signum() == 0 || type.memory().bytes() == 0)) {
-      throw new UsageException("trials need machine types with the job's memory, each with a price above 0");
+    Spend.Tier found =
+        api.read("/v1/spend", Spend.class).tiers().stream()
+            .filter(each -> each.name().equals(tier))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "there is no tier '" + tier + "'; 'edgewise spend' lists them"));
+    List<Spend.Type> types =
+        found.types().stream()
+            .filter(type -> job.memory() == null || type.memory().bytes() >= job.memory().bytes())
+            .toList();
+    if (types.isEmpty()
+        || types.stream()
+            .anyMatch(type -> type.price().signum() == 0 || type.memory().bytes() == 0)) {
+      throw new UsageException(
+          "trials need machine types with the job's memory, each with a price above 0");
     }
-    return types.stream().map(type -> new Configuration(MachineType.inTier(tier, type.name(), type.slots() * type.speed(), type.memory().bytes(), type.price().doubleValue()), 1)).toList();
+    return types.stream()
+        .map(
+            type ->
+                new Configuration(
+                    MachineType.inTier(
+                        tier,
+                        type.name(),
+                        type.slots() * type.speed(),
+                        type.memory().bytes(),
+                        type.price().doubleValue()),
+                    1))
+        .toList();
   }
 
-  private static Job trial(NodeApi api, JobSpec job, Terminal terminal) throws InterruptedException {
+  private static Job trial(NodeApi api, JobSpec job, Terminal terminal)
+      throws InterruptedException {
     Job accepted = api.submit(job, terminal::note);
     if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {
       terminal.note(JobText.outcome(accepted));
     }
     Job ended = api.awaitFinal(accepted);
     if (ended.runTime() == null || ended.state() == JobState.LOST) {
-      throw new EdgewiseException(502, JobText.outcome(ended) + "; that says nothing of its machine, so start anew with another --id");
+      throw new EdgewiseException(
+          502,
+          JobText.outcome(ended)
+              + "; that says nothing of its machine, so start anew with another --id");
     }
     return ended;
   }
@@ -116,10 +212,23 @@ public final class TrialsCommand extends Verb {
       return;
     }
     Table table = new Table().row("TYPE", "STATE", "SECONDS", "COST", "JOB");
-    result.trials().forEach(trial -> table.row(trial.type(), trial.state().label(), String.format(Locale.ROOT, "%.1f", trial.seconds()), String.format(Locale.ROOT, "%.6f", trial.cost()), trial.job()));
+    result
+        .trials()
+        .forEach(
+            trial ->
+                table.row(
+                    trial.type(),
+                    trial.state().label(),
+                    String.format(Locale.ROOT, "%.1f", trial.seconds()),
+                    String.format(Locale.ROOT, "%.6f", trial.cost()),
+                    trial.job()));
     table.print(terminal);
     terminal.line("");
-    terminal.line((result.best() == null ? "No trial succeeded in time" : "Answer: " + result.best()) + ". Stopped because " + result.whyStopped() + ".");
+    terminal.line(
+        (result.best() == null ? "No trial succeeded in time" : "Answer: " + result.best())
+            + ". Stopped because "
+            + result.whyStopped()
+            + ".");
     terminal.line("Method: " + result.method() + ", because " + result.whyThisMethod() + ".");
   }
 }

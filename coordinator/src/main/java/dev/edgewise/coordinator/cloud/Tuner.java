@@ -1,32 +1,34 @@
 package dev.edgewise.coordinator.cloud;
-import java.util.stream.Stream;
-import dev.edgewise.node.protocol.Notes;
-import io.vertx.core.Context;
-import java.time.Instant;
-import dev.edgewise.learning.advice.Objective;
-import dev.edgewise.node.calls.FleetQuery;
-import java.util.LinkedHashMap;
-import dev.edgewise.node.config.CloudConfig;
-import java.util.Comparator;
-import dev.edgewise.node.calls.Refusals;
-import dev.edgewise.api.internal.Durations;
-import java.util.Optional;
-import java.util.Map;
-import dev.edgewise.learning.advice.MachineType;
-import dev.edgewise.learning.advice.Configuration;
-import java.util.List;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.learning.advice.Goal;
-import dev.edgewise.api.EdgewiseException;
-import io.vertx.core.Future;
-import dev.edgewise.learning.advice.Question;
+
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.learning.advice.Run;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.advice.Configuration;
+import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;
+import dev.edgewise.learning.advice.MachineType;
 import dev.edgewise.learning.advice.Method;
+import dev.edgewise.learning.advice.Objective;
+import dev.edgewise.learning.advice.Question;
+import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Step;
+import dev.edgewise.node.calls.FleetQuery;
+import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.config.CloudConfig;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Chooses a machine type for each run of a recurring job, from how its earlier runs went. */
 public final class Tuner {
   private static final String TOPIC = "tuning";
@@ -47,30 +49,89 @@ public final class Tuner {
     this.config = config;
     this.notebook = notebook;
     this.context = context;
-    notes.under(TOPIC, Tuned.class).stream().sorted(Comparator.comparing(Tuned::lastRun)).forEach(tuned -> leastRecentFirst.put(tuned.key(), tuned));
+    notes.under(TOPIC, Tuned.class).stream()
+        .sorted(Comparator.comparing(Tuned::lastRun))
+        .forEach(tuned -> leastRecentFirst.put(tuned.key(), tuned));
   }
 
   /** Returns the name of the type for the next run. */
   public Future<String> choose(FleetQuery.ChooseMachine job) {
-    CloudConfig.Tier tier = config.tiers().stream().filter(each -> each.name().equals(job.tune().tier())).findFirst()
-        .orElseThrow(() -> new EdgewiseException(400, "there is no tier '%s'; 'edgewise spend' lists them".formatted(job.tune().tier())));
+    CloudConfig.Tier tier =
+        config.tiers().stream()
+            .filter(each -> each.name().equals(job.tune().tier()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new EdgewiseException(
+                        400,
+                        "there is no tier '%s'; 'edgewise spend' lists them"
+                            .formatted(job.tune().tier())));
     Map<String, Configuration> byType = new LinkedHashMap<>();
-    tier.machines().stream().filter(type -> type.memory().bytes() >= job.memoryBytes()).forEach(type -> byType.put(type.name(), Refusals.ifMalformed(() -> new Configuration(
-        MachineType.inTier(tier.name(), type.name(), type.slots() * type.speed(), type.memory().bytes(), type.price().doubleValue()), 1))));
+    tier.machines().stream()
+        .filter(type -> type.memory().bytes() >= job.memoryBytes())
+        .forEach(
+            type ->
+                byType.put(
+                    type.name(),
+                    Refusals.ifMalformed(
+                        () ->
+                            new Configuration(
+                                MachineType.inTier(
+                                    tier.name(),
+                                    type.name(),
+                                    type.slots() * type.speed(),
+                                    type.memory().bytes(),
+                                    type.price().doubleValue()),
+                                1))));
     if (byType.isEmpty()) {
-      throw new EdgewiseException(400, "no machine of the tier " + tier.name() + " has the job's memory");
+      throw new EdgewiseException(
+          400, "no machine of the tier " + tier.name() + " has the job's memory");
     }
     String key = key(job.tenant(), job.kind(), job.tune());
-    List<Run> runs = pastOf(key).stream().filter(past -> byType.containsKey(past.type()))
-        .map(past -> new Run(key, requireNonNull(byType.get(past.type())), past.seconds(), past.completed(), Map.of())).toList();
-    Question question = new Question(List.of(key), List.copyOf(byType.values()), new Goal(Objective.COST, Durations.toMicros(job.tune().deadline()) / 1e6), History.of(List.of()), true);
-    return context.executeBlocking(() -> ((Step.Try) Method.SMARTYARN.search(question, key.hashCode()).next(runs)).configuration().machine().name(), false);
+    List<Run> runs =
+        pastOf(key).stream()
+            .filter(past -> byType.containsKey(past.type()))
+            .map(
+                past ->
+                    new Run(
+                        key,
+                        requireNonNull(byType.get(past.type())),
+                        past.seconds(),
+                        past.completed(),
+                        Map.of()))
+            .toList();
+    Question question =
+        new Question(
+            List.of(key),
+            List.copyOf(byType.values()),
+            new Goal(Objective.COST, Durations.toMicros(job.tune().deadline()) / 1e6),
+            History.of(List.of()),
+            true);
+    return context.executeBlocking(
+        () ->
+            ((Step.Try) Method.SMARTYARN.search(question, key.hashCode()).next(runs))
+                .configuration()
+                .machine()
+                .name(),
+        false);
   }
 
   public void learn(FleetQuery.TunedRun run) {
     String key = key(run.tenant(), run.kind(), run.tune());
-    List<Past> runs = Stream.concat(pastOf(key).stream(), Stream.of(new Past(run.type(), Math.max(1, Durations.toMicros(run.runTime())) / 1e6, run.completed()))).toList();
-    Tuned tuned = new Tuned(key, Instant.now(), List.copyOf(runs.subList(Math.max(0, runs.size() - MAX_RUNS), runs.size())));
+    List<Past> runs =
+        Stream.concat(
+                pastOf(key).stream(),
+                Stream.of(
+                    new Past(
+                        run.type(),
+                        Math.max(1, Durations.toMicros(run.runTime())) / 1e6,
+                        run.completed())))
+            .toList();
+    Tuned tuned =
+        new Tuned(
+            key,
+            Instant.now(),
+            List.copyOf(runs.subList(Math.max(0, runs.size() - MAX_RUNS), runs.size())));
     leastRecentFirst.remove(key);
     leastRecentFirst.put(key, tuned);
     notebook.put(TOPIC, key, tuned, () -> {});

@@ -40,7 +40,7 @@ final class Journals {
   private static JobRecord job(long key, Stage stage) {
     JobSpec spec = JobSpec.command("echo", "x".repeat(200)).id("job-" + key).build();
     return new JobRecord(
-        key, "default", spec, Instant.EPOCH, new History(1, 0, 0, List.of(), stage, null));
+        key, "default", spec, Instant.EPOCH, new History(1, 0, 0, List.of(), stage, null, null));
   }
 
   /** Writes each of the jobs from 1 to the count in a commit of its own. */

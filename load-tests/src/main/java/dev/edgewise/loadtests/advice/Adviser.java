@@ -9,6 +9,7 @@ import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Sheet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -103,7 +104,7 @@ public final class Adviser {
   private static List<Configuration> candidates(AdviceRequest request, RunTable table) {
     Set<Configuration> candidates = new TreeSet<>(RunTable.ORDER);
     if (request.candidates() != null) {
-      Sheet sheet = Sheet.read(request.candidates());
+      Sheet sheet = Column.readSheet(request.candidates());
       sheet.rows().forEach(row -> candidates.add(table.prices().configuration(sheet, row)));
       checkCount(candidates.size());
     } else {

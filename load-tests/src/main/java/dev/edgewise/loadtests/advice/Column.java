@@ -1,11 +1,11 @@
 package dev.edgewise.loadtests.advice;
 
+import dev.edgewise.loadtests.trace.Sheet;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** The columns of the tables of runs and prices, each with the titles that people give it. */
-enum Column {
+enum Column implements Sheet.Column {
   VM_TYPE("vm_type", "machine type", "instance type", "machine", "instance", "vm", "type"),
   NODES(
       "nodes",
@@ -57,18 +57,19 @@ enum Column {
   FAMILY("family"),
   TABLE("table");
 
-  private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
-
-  /** The usual one first. Of two that a header has, the earlier wins. */
   @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
-  final List<String> titles;
+  private final List<String> titles;
 
   Column(String... titles) {
     this.titles = List.of(titles);
   }
 
-  /** Drops letter case, spaces and punctuation. */
-  static String plain(String title) {
-    return PUNCTUATION.matcher(title.toLowerCase(Locale.ROOT)).replaceAll("");
+  @Override
+  public List<String> titles() {
+    return titles;
+  }
+
+  static Sheet readSheet(Path file) {
+    return Sheet.read(file, VM_TYPE, List.of(values()));
   }
 }

@@ -7,6 +7,7 @@ import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.MachineType;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.Row;
+import dev.edgewise.loadtests.trace.Sheet;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -55,7 +56,7 @@ final class PriceList {
    * @param table null for the one that has the most of the types in the runs
    */
   static PriceList read(Path file, @Nullable String table, Sheet runs) {
-    Sheet sheet = Sheet.read(file);
+    Sheet sheet = Column.readSheet(file);
     if (sheet.rows().isEmpty()) {
       throw sheet.header().error("there are no prices below the header");
     }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Run;
+import dev.edgewise.loadtests.trace.NumberStyle;
 import dev.edgewise.loadtests.trace.Row;
+import dev.edgewise.loadtests.trace.Sheet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -85,7 +87,7 @@ final class RunCells {
             .map(row -> row.fields().get(position))
             .filter(cell -> !cell.isEmpty())
             .toList();
-    return !BOOKKEEPING.matcher(Column.plain(sheet.header().fields().get(position))).matches()
+    return !BOOKKEEPING.matcher(Sheet.plain(sheet.header().fields().get(position))).matches()
         && !filled.isEmpty()
         && 2 * filled.stream().filter(NumberStyle::isNumber).count() >= filled.size();
   }

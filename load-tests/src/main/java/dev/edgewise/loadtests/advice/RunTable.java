@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.loadtests.trace.Row;
+import dev.edgewise.loadtests.trace.Sheet;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,7 +44,7 @@ record RunTable(
   static final String ONLY_WORKLOAD = "the job";
 
   static RunTable read(Tables files) {
-    Sheet sheet = Sheet.read(files.runs());
+    Sheet sheet = Column.readSheet(files.runs());
     RunCells cells = new RunCells(sheet);
     PriceList prices =
         files.prices() == null

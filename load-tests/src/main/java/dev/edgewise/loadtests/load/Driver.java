@@ -1,18 +1,20 @@
 package dev.edgewise.loadtests.load;
-import java.util.concurrent.CompletableFuture;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import dev.edgewise.loadtests.trace.Progress;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.Iterator;
-import java.util.TreeMap;
-import dev.edgewise.loadtests.trace.BadInputException;
+
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Progress;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Plays arrivals against a subject. In an open loop a job's time runs from when it was due, so a
  * stall counts against every job that it holds up. A closed loop sends a job whenever one ends.
@@ -54,7 +56,9 @@ public final class Driver {
   /** Blocks until all jobs have ended, or for so long after the last was sent. */
   public Measurement openLoop(Arrivals arrivals, Duration patience) throws InterruptedException {
     Iterator<Arrivals.Arrival> jobs = arrivals.stream().iterator();
-    for (Arrivals.Arrival job = jobs.next(); job != null && job.offsetNanos() < arrivals.duration().toNanos(); job = jobs.hasNext() ? jobs.next() : null) {
+    for (Arrivals.Arrival job = jobs.next();
+        job != null && job.offsetNanos() < arrivals.duration().toNanos();
+        job = jobs.hasNext() ? jobs.next() : null) {
       while (elapsed() < job.offsetNanos()) {
         LockSupport.parkNanos(job.offsetNanos() - elapsed());
         if (Thread.interrupted()) {
@@ -67,7 +71,8 @@ public final class Driver {
     return finish(arrivals, 0, patience);
   }
 
-  public Measurement closedLoop(Arrivals arrivals, int inFlight, Duration patience) throws InterruptedException {
+  public Measurement closedLoop(Arrivals arrivals, int inFlight, Duration patience)
+      throws InterruptedException {
     if (inFlight < 1 || inFlight > MAX_OPEN) {
       throw new BadInputException("--in-flight must be from 1 to " + MAX_OPEN);
     }
@@ -98,22 +103,30 @@ public final class Driver {
       }
       open++;
     }
-    var unused = subject.run(index, job).whenComplete((result, failure) -> {
-      record(job, dueNanos, result, failure);
-      // A failure can come at once, again and again, and must neither spin nor fill the stack.
-      if (failure == null) {
-        then.run();
-        close();
-      } else {
-        CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS).execute(() -> {
-          then.run();
-          close();
-        });
-      }
-    });
+    var unused =
+        subject
+            .run(index, job)
+            .whenComplete(
+                (result, failure) -> {
+                  record(job, dueNanos, result, failure);
+                  // A failure can come at once, again and again, and must neither spin nor fill the
+                  // stack.
+                  if (failure == null) {
+                    then.run();
+                    close();
+                  } else {
+                    CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS)
+                        .execute(
+                            () -> {
+                              then.run();
+                              close();
+                            });
+                  }
+                });
   }
 
-  private synchronized void record(Arrivals.Arrival job, long dueNanos, @Nullable Object result, @Nullable Throwable failure) {
+  private synchronized void record(
+      Arrivals.Arrival job, long dueNanos, @Nullable Object result, @Nullable Throwable failure) {
     if (over) {
       return;
     }
@@ -123,7 +136,13 @@ public final class Driver {
       weightedSeconds += job.weight() * ((lastEndNanos - dueNanos) / 1e9);
       listener.ended(job, dueNanos, lastEndNanos - dueNanos, result);
     } else {
-      count(String.valueOf((failure instanceof CompletionException ? requireNonNullElse(failure.getCause(), failure) : failure).getMessage()), 1);
+      count(
+          String.valueOf(
+              (failure instanceof CompletionException
+                      ? requireNonNullElse(failure.getCause(), failure)
+                      : failure)
+                  .getMessage()),
+          1);
     }
   }
 
@@ -133,25 +152,34 @@ public final class Driver {
     }
   }
 
-  private synchronized Measurement finish(Arrivals arrivals, long sendingUntilNanos, Duration patience) throws InterruptedException {
+  private synchronized Measurement finish(
+      Arrivals arrivals, long sendingUntilNanos, Duration patience) throws InterruptedException {
     long deadline = Math.max(elapsed(), sendingUntilNanos) + patience.toNanos();
     while (open > 0 && elapsed() < deadline) {
       wait(200);
       report(arrivals);
     }
     over = true;
-    count("no result in time", sent - micros.getTotalCount() - errors.values().stream().mapToLong(Long::longValue).sum());
+    count(
+        "no result in time",
+        sent - micros.getTotalCount() - errors.values().stream().mapToLong(Long::longValue).sum());
     return Measurement.of(sent, micros, errors, lastEndNanos / 1e9, weightedSeconds);
   }
 
   private void count(String kind, long jobs) {
     if (jobs > 0) {
-      errors.merge(errors.size() < MAX_ERROR_KINDS || errors.containsKey(kind) ? kind : "other", jobs, Long::sum);
+      errors.merge(
+          errors.size() < MAX_ERROR_KINDS || errors.containsKey(kind) ? kind : "other",
+          jobs,
+          Long::sum);
     }
   }
 
   private synchronized void report(Arrivals arrivals) {
-    progress.report("jobs done", micros.getTotalCount(), arrivals.count() == Arrivals.MAX_COUNT ? 0 : arrivals.count());
+    progress.report(
+        "jobs done",
+        micros.getTotalCount(),
+        arrivals.count() == Arrivals.MAX_COUNT ? 0 : arrivals.count());
   }
 
   private long elapsed() {

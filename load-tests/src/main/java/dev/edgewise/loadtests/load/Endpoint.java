@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.load;
+
 import dev.edgewise.api.internal.NodeUrl;
 import org.jspecify.annotations.Nullable;
 

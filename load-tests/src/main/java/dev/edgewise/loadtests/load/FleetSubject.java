@@ -1,42 +1,56 @@
 package dev.edgewise.loadtests.load;
-import java.util.ArrayList;
-import java.util.function.Function;
-import dev.edgewise.api.NodeInfo;
-import io.vertx.core.Future;
-import dev.edgewise.api.internal.Durations;
-import java.util.Map;
+
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.internal.Durations;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
-import dev.edgewise.api.EdgewiseClient;
 import java.time.Duration;
-import io.vertx.core.Vertx;
-import java.util.concurrent.CompletionStage;
+import java.util.ArrayList;
 import java.util.List;
-import dev.edgewise.api.Job;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.edgewise.api.JobState;
-import dev.edgewise.api.EdgewiseException;
 
-import io.vertx.core.Context;
 /** A running fleet under load. Jobs go to the given homes in turn. */
 public final class FleetSubject implements Subject, AutoCloseable {
   /** The way in. */
-  public enum Via { BUS, HTTP }
+  public enum Via {
+    BUS,
+    HTTP
+  }
 
-  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+  private final Vertx vertx =
+      Vertx.vertx(
+          new VertxOptions()
+              .setEventLoopPoolSize(1)
+              .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
   private final Context context = vertx.getOrCreateContext();
   private final List<Function<JobSpec, Future<Job>>> homes = new ArrayList<>();
   private final List<String> command;
   private final List<NodeInfo> nodes;
 
-  /** Blocks to connect. Without a command, a job is timed work of its size, or an echo if it has none. */
+  /**
+   * Blocks to connect. Without a command, a job is timed work of its size, or an echo if it has
+   * none.
+   */
   public FleetSubject(List<Endpoint> endpoints, Via via, List<String> command) {
     this.command = command;
     try {
       nodes = onContext(() -> new HttpJobs(vertx, endpoints.get(0)).nodes()).await();
       for (Endpoint node : endpoints) {
-        homes.add(via == Via.HTTP ? new HttpJobs(vertx, node)::run : onContext(() -> connect(node)).await()::run);
+        homes.add(
+            via == Via.HTTP
+                ? new HttpJobs(vertx, node)::run
+                : onContext(() -> connect(node)).await()::run);
       }
     } catch (RuntimeException e) {
       close();
@@ -52,12 +66,24 @@ public final class FleetSubject implements Subject, AutoCloseable {
   @Override
   public CompletionStage<Job> run(long index, Arrivals.Arrival arrival) {
     Duration work = arrival.workMicros() == 0 ? null : Durations.ofMicros(arrival.workMicros());
-    JobSpec.Builder job = !command.isEmpty() ? JobSpec.command(command)
-        : work == null ? JobSpec.handler("edgewise.echo") : JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work));
+    JobSpec.Builder job =
+        !command.isEmpty()
+            ? JobSpec.command(command)
+            : work == null
+                ? JobSpec.handler("edgewise.echo")
+                : JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work));
     JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
     return onContext(() -> homes.get((int) (index % homes.size())).apply(spec))
-        .compose(ended -> ended.state() == JobState.SUCCEEDED ? Future.succeededFuture(ended) : Future.failedFuture("ended as " + ended.state().label()),
-            failure -> Future.failedFuture(failure instanceof EdgewiseException refusal ? "status " + refusal.status() : failure.getClass().getSimpleName()))
+        .compose(
+            ended ->
+                ended.state() == JobState.SUCCEEDED
+                    ? Future.succeededFuture(ended)
+                    : Future.failedFuture("ended as " + ended.state().label()),
+            failure ->
+                Future.failedFuture(
+                    failure instanceof EdgewiseException refusal
+                        ? "status " + refusal.status()
+                        : failure.getClass().getSimpleName()))
         .toCompletionStage();
   }
 
@@ -68,11 +94,17 @@ public final class FleetSubject implements Subject, AutoCloseable {
 
   private Future<EdgewiseClient> connect(Endpoint node) {
     String url = node.url().toString();
-    return node.authority() == null ? EdgewiseClient.connect(vertx, url, node.token()) : EdgewiseClient.connect(vertx, url, node.token(), node.authority());
+    return node.authority() == null
+        ? EdgewiseClient.connect(vertx, url, node.token())
+        : EdgewiseClient.connect(vertx, url, node.token(), node.authority());
   }
 
   private <T> Future<T> onContext(Supplier<Future<T>> step) {
-    return context.equals(Vertx.currentContext()) ? step.get()
-        : Future.future(done -> context.runOnContext(now -> Future.succeededFuture().compose(ready -> step.get()).onComplete(done)));
+    return context.equals(Vertx.currentContext())
+        ? step.get()
+        : Future.future(
+            done ->
+                context.runOnContext(
+                    now -> Future.succeededFuture().compose(ready -> step.get()).onComplete(done)));
   }
 }

@@ -1,10 +1,11 @@
 package dev.edgewise.loadtests.load;
-import java.util.Locale;
-import java.util.stream.DoubleStream;
-import java.util.List;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,28 +17,55 @@ import org.jspecify.annotations.Nullable;
  * @param highestRate with a search, the highest that held; the measurement is that rate's
  * @param missed the thresholds that were not kept
  */
-public record LoadReport(@JsonUnwrapped Measurement measured, @Nullable Double awayFromHome, RunInstance.@Nullable Ratio ratio, @Nullable String noRatio,
-    @Nullable Double highestRate, List<RateSearch.Trial> trials, List<String> missed) {
+public record LoadReport(
+    @JsonUnwrapped Measurement measured,
+    @Nullable Double awayFromHome,
+    RunInstance.@Nullable Ratio ratio,
+    @Nullable String noRatio,
+    @Nullable Double highestRate,
+    List<RateSearch.Trial> trials,
+    List<String> missed) {
   public void print(PrintWriter out) {
     if (!trials.isEmpty()) {
       TextTable table = new TextTable("offered a second", "p99 ms", "errors", "held");
-      trials.forEach(trial -> table.add(text("%,.1f", trial.offered()), text("%,.2f", trial.measured().latencyMs().p99()), text("%,d", trial.measured().failed()), trial.held() ? "yes" : "no"));
+      trials.forEach(
+          trial ->
+              table.add(
+                  text("%,.1f", trial.offered()),
+                  text("%,.2f", trial.measured().latencyMs().p99()),
+                  text("%,d", trial.measured().failed()),
+                  trial.held() ? "yes" : "no"));
       table.print(out);
-      out.println(highestRate == null ? "No rate held the target.\n" : text("The highest rate that held the target is %,.1f a second:%n", highestRate));
+      out.println(
+          highestRate == null
+              ? "No rate held the target.\n"
+              : text("The highest rate that held the target is %,.1f a second:%n", highestRate));
     }
-    out.println(text("%,d of %,d jobs succeeded in %.1f s: %,.1f a second.", measured.succeeded(), measured.sent(), measured.seconds(), measured.rate()));
+    out.println(
+        text(
+            "%,d of %,d jobs succeeded in %.1f s: %,.1f a second.",
+            measured.succeeded(), measured.sent(), measured.seconds(), measured.rate()));
     measured.errors().forEach((kind, jobs) -> out.println(text("%,d errors: %s", jobs, kind)));
     if (awayFromHome != null) {
       out.println(text("%.0f%% ran away from their home.", 100 * awayFromHome));
     }
     Measurement.Latency ms = measured.latencyMs();
     TextTable table = new TextTable("", "p50", "p90", "p99", "p99.9", "max");
-    table.add(Stream.concat(Stream.of("response, ms"), DoubleStream.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max()).mapToObj(value -> text("%,.2f", value))).toArray(String[]::new));
+    table.add(
+        Stream.concat(
+                Stream.of("response, ms"),
+                DoubleStream.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max())
+                    .mapToObj(value -> text("%,.2f", value)))
+            .toArray(String[]::new));
     out.println();
     table.print(out);
     out.println();
-    out.println(ratio == null ? "No ratio: " + noRatio + "."
-        : text("Weighted response time: %,.3f s. That is at most %.3f times the optimum, and %.3f times a replay with no overhead.", measured.cost(), ratio.atMost(), ratio.overReplay()));
+    out.println(
+        ratio == null
+            ? "No ratio: " + noRatio + "."
+            : text(
+                "Weighted response time: %,.3f s. That is at most %.3f times the optimum, and %.3f times a replay with no overhead.",
+                measured.cost(), ratio.atMost(), ratio.overReplay()));
     missed.forEach(threshold -> out.println("Missed: " + threshold + "."));
   }
 

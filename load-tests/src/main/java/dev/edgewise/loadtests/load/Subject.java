@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.load;
+
 import java.util.concurrent.CompletionStage;
 
 /** A system under load. The driver knows no more of Edgewise than of its peers. */

@@ -1,29 +1,34 @@
 package dev.edgewise.loadtests.load;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.edgewise.loadtests.trace.Progress;
-import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import dev.edgewise.loadtests.trace.Progress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class DriverTest {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   @Test
   void stallCountsAgainstEveryJobThatWasDueMeanwhile() throws InterruptedException {
     CompletableFuture<Object> stall = new CompletableFuture<>();
-    Subject stalledUntilTheLastJob = (index, job) -> {
-      if (index == 20) {
-        stall.complete("over");
-      }
-      return stall;
-    };
+    Subject stalledUntilTheLastJob =
+        (index, job) -> {
+          if (index == 20) {
+            stall.complete("over");
+          }
+          return stall;
+        };
 
-    Measurement measured = driver(stalledUntilTheLastJob).openLoop(arrivals(Arrivals.Shape.CONSTANT, 100, 21), PATIENCE);
+    Measurement measured =
+        driver(stalledUntilTheLastJob)
+            .openLoop(arrivals(Arrivals.Shape.CONSTANT, 100, 21), PATIENCE);
 
     assertThat(measured.succeeded()).isEqualTo(21);
     assertThat(measured.latencyMs().p50()).isGreaterThanOrEqualTo(99);
@@ -32,9 +37,16 @@ class DriverTest {
 
   @Test
   void everyJobIsASuccessOrAnErrorOfSomeKind() throws InterruptedException {
-    Subject mixed = (index, job) -> index == 0 ? new CompletableFuture<>() : index % 2 == 0 ? CompletableFuture.completedFuture("") : CompletableFuture.failedFuture(new IllegalStateException("status 429"));
+    Subject mixed =
+        (index, job) ->
+            index == 0
+                ? new CompletableFuture<>()
+                : index % 2 == 0
+                    ? CompletableFuture.completedFuture("")
+                    : CompletableFuture.failedFuture(new IllegalStateException("status 429"));
 
-    Measurement measured = driver(mixed).openLoop(arrivals(Arrivals.Shape.BURST, 1_000, 11), Duration.ZERO);
+    Measurement measured =
+        driver(mixed).openLoop(arrivals(Arrivals.Shape.BURST, 1_000, 11), Duration.ZERO);
 
     assertThat(measured.succeeded()).isEqualTo(5);
     assertThat(measured.errors()).isEqualTo(Map.of("status 429", 5L, "no result in time", 1L));
@@ -44,30 +56,53 @@ class DriverTest {
   void closedLoopKeepsItsLimit() throws InterruptedException {
     AtomicInteger open = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
-    Subject counting = (index, job) -> {
-      most.accumulateAndGet(open.incrementAndGet(), Math::max);
-      return CompletableFuture.supplyAsync(open::decrementAndGet);
-    };
+    Subject counting =
+        (index, job) -> {
+          most.accumulateAndGet(open.incrementAndGet(), Math::max);
+          return CompletableFuture.supplyAsync(open::decrementAndGet);
+        };
 
-    assertThat(driver(counting).closedLoop(arrivals(Arrivals.Shape.CONSTANT, 1, 300), 4, PATIENCE).succeeded()).isEqualTo(300);
+    assertThat(
+            driver(counting)
+                .closedLoop(arrivals(Arrivals.Shape.CONSTANT, 1, 300), 4, PATIENCE)
+                .succeeded())
+        .isEqualTo(300);
     assertThat(most).hasValueBetween(1, 4);
   }
 
   @Test
   void shapesKeepTheirRate() {
-    assertThat(Stream.of(Arrivals.Shape.CONSTANT, Arrivals.Shape.POISSON, Arrivals.Shape.BURST).map(shape -> dueWithin(shape, 10))).allSatisfy(jobs -> assertThat(jobs).isCloseTo(10_000, within(300L)));
-    assertThat(List.of(dueWithin(Arrivals.Shape.RAMP, 5), dueWithin(Arrivals.Shape.RAMP, 10))).containsExactly(1_250L, 5_000L);
+    assertThat(
+            Stream.of(Arrivals.Shape.CONSTANT, Arrivals.Shape.POISSON, Arrivals.Shape.BURST)
+                .map(shape -> dueWithin(shape, 10)))
+        .allSatisfy(jobs -> assertThat(jobs).isCloseTo(10_000, within(300L)));
+    assertThat(List.of(dueWithin(Arrivals.Shape.RAMP, 5), dueWithin(Arrivals.Shape.RAMP, 10)))
+        .containsExactly(1_250L, 5_000L);
   }
 
   @Test
   void searchEndsJustBelowTheRateThatBreaksTheTarget() throws InterruptedException {
-    List<RateSearch.Trial> trials = RateSearch.run(100, 10, rate -> new Measurement(1, 1, Map.of(), 1, rate, 0, new Measurement.Latency(1, 1, rate > 1_000 ? 11 : 9, 20, 20)));
+    List<RateSearch.Trial> trials =
+        RateSearch.run(
+            100,
+            10,
+            rate ->
+                new Measurement(
+                    1,
+                    1,
+                    Map.of(),
+                    1,
+                    rate,
+                    0,
+                    new Measurement.Latency(1, 1, rate > 1_000 ? 11 : 9, 20, 20)));
 
     assertThat(RateSearch.best(trials).orElseThrow().offered()).isBetween(900.0, 1_000.0);
   }
 
   private static long dueWithin(Arrivals.Shape shape, int seconds) {
-    return arrivals(shape, 1_000, 20_000).stream().filter(job -> job.offsetNanos() < seconds * 1_000_000_000L).count();
+    return arrivals(shape, 1_000, 20_000).stream()
+        .filter(job -> job.offsetNanos() < seconds * 1_000_000_000L)
+        .count();
   }
 
   private static Arrivals arrivals(Arrivals.Shape shape, double rate, long count) {

@@ -1,11 +1,11 @@
-package dev.edgewise.loadtests.advice;
+package dev.edgewise.loadtests.trace;
 
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.regex.Pattern;
 
 /** How one column of a spreadsheet writes its numbers. */
-enum NumberStyle {
+public enum NumberStyle {
   POINT,
   COMMA,
   /** Nothing in the column tells whether 1,234 is above a thousand. */
@@ -17,7 +17,7 @@ enum NumberStyle {
   private static final Pattern WITH_POINT = number(",", "\\.");
   private static final Pattern WITH_COMMA = number("\\.", ",");
 
-  static NumberStyle of(List<String> cells) {
+  public static NumberStyle of(List<String> cells) {
     List<String> bare = cells.stream().map(NumberStyle::bare).toList();
     if (bare.stream().anyMatch(cell -> POINT.reads(cell) && !COMMA.reads(cell))) {
       return POINT;
@@ -31,12 +31,12 @@ enum NumberStyle {
         : POINT;
   }
 
-  static boolean isNumber(String cell) {
+  public static boolean isNumber(String cell) {
     return POINT.reads(bare(cell)) || COMMA.reads(bare(cell));
   }
 
   /** Returns nothing if the cell is no number in this style. */
-  OptionalDouble parse(String cell) {
+  public OptionalDouble parse(String cell) {
     String bare = bare(cell);
     return reads(bare)
         ? OptionalDouble.of(

@@ -1,15 +1,13 @@
-package dev.edgewise.loadtests.advice;
+package dev.edgewise.loadtests.trace;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.CsvRows;
-import dev.edgewise.loadtests.trace.Row;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -19,26 +17,41 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as people save it from a spreadsheet, in memory. Titles and rows of totals are left out.
  */
-final class Sheet {
+public final class Sheet {
   private static final int MAX_ROWS = 100_000;
   private static final int MAX_CELLS = 3_000_000;
   private static final int MAX_TITLE_ROWS = 10;
   private static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
 
+  private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
+
+  /** A column that a table may have. */
+  public interface Column {
+    /**
+     * Returns the titles that people give it, the usual one first. Of two that a header has, the
+     * earlier wins.
+     */
+    List<String> titles();
+  }
+
   private final Path file;
+  private final Column key;
+  private final List<? extends Column> columns;
   private final List<Row> rows = new ArrayList<>();
   private final Map<Column, Integer> positions = new HashMap<>();
   private final Map<Integer, NumberStyle> styles = new HashMap<>();
   private @Nullable Row header;
   private int titleRows;
 
-  private Sheet(Path file) {
+  private Sheet(Path file, Column key, List<? extends Column> columns) {
+    this.key = key;
+    this.columns = columns;
     this.file = file;
   }
 
-  /** The header is the first row that has a column for the machine type. */
-  static Sheet read(Path file) {
-    Sheet sheet = new Sheet(file);
+  /** The header is the first row that has the key column, which names what each row is about. */
+  public static Sheet read(Path file, Column key, List<? extends Column> columns) {
+    Sheet sheet = new Sheet(file, key, columns);
     CsvRows.read(file, sheet::add);
     if (sheet.header == null) {
       throw sheet.noHeader();
@@ -46,42 +59,47 @@ final class Sheet {
     return sheet;
   }
 
-  Path file() {
+  /** Drops letter case, spaces and punctuation. */
+  public static String plain(String title) {
+    return PUNCTUATION.matcher(title.toLowerCase(Locale.ROOT)).replaceAll("");
+  }
+
+  public Path file() {
     return file;
   }
 
-  Row header() {
+  public Row header() {
     return requireNonNull(header);
   }
 
-  List<Row> rows() {
+  public List<Row> rows() {
     return rows;
   }
 
-  boolean has(Column column) {
+  public boolean has(Column column) {
     return positions.containsKey(column);
   }
 
-  int position(Column column) {
+  public int position(Column column) {
     Integer position = positions.get(column);
     if (position == null) {
-      throw header().error("the header has no column " + column.titles.get(0));
+      throw header().error("the header has no column " + column.titles().get(0));
     }
     return position;
   }
 
   /** Returns the positions of the columns that are no {@link Column}. */
-  IntStream others() {
+  public IntStream others() {
     return IntStream.range(0, header().fields().size())
         .filter(each -> !positions.containsValue(each));
   }
 
   /** Returns an empty text if there is no such column. */
-  String optionalText(Row row, Column column) {
+  public String optionalText(Row row, Column column) {
     return has(column) ? row.fields().get(position(column)) : "";
   }
 
-  String text(Row row, Column column) {
+  public String text(Row row, Column column) {
     String text = row.fields().get(position(column));
     if (text.isEmpty()) {
       throw row.error(header().fields().get(position(column)) + " is empty");
@@ -89,7 +107,7 @@ final class Sheet {
     return text;
   }
 
-  double positive(Row row, Column column) {
+  public double positive(Row row, Column column) {
     double number = number(row, position(column));
     if (number <= 0) {
       throw mistake(row, position(column), "must be above 0");
@@ -97,7 +115,7 @@ final class Sheet {
     return number;
   }
 
-  double number(Row row, int position) {
+  public double number(Row row, int position) {
     String cell = row.fields().get(position);
     return styles
         .computeIfAbsent(
@@ -115,7 +133,7 @@ final class Sheet {
                         : "is not a number"));
   }
 
-  BadInputException mistake(Row row, int position, String problem) {
+  public BadInputException mistake(Row row, int position, String problem) {
     return row.error(
         "%s %s %s"
             .formatted(
@@ -129,8 +147,8 @@ final class Sheet {
       lookForHeader(row);
       return;
     }
-    String type = row.fields().stream().skip(position(Column.VM_TYPE)).findFirst().orElse("");
-    if (type.equals(text(header, Column.VM_TYPE)) || isTotals(row, type)) {
+    String type = row.fields().stream().skip(position(key)).findFirst().orElse("");
+    if (type.equals(text(header, key)) || isTotals(row, type)) {
       return;
     }
     row.requireFields(header.fields().size(), "the header");
@@ -141,23 +159,23 @@ final class Sheet {
     rows.add(row);
   }
 
-  // A workload may be called "sum", but a row of totals names no machine.
+  // A workload may be called "sum", but a row of totals has no key.
   private static boolean isTotals(Row row, String type) {
     String label = row.fields().stream().filter(field -> !field.isEmpty()).findFirst().orElse("");
-    return (type.isEmpty() || type.equals(label)) && TOTALS.matcher(Column.plain(label)).matches();
+    return (type.isEmpty() || type.equals(label)) && TOTALS.matcher(plain(label)).matches();
   }
 
   private void lookForHeader(Row row) {
-    List<String> found = row.fields().stream().map(Column::plain).toList();
-    if (Column.VM_TYPE.titles.stream().map(Column::plain).noneMatch(found::contains)) {
+    List<String> found = row.fields().stream().map(Sheet::plain).toList();
+    if (key.titles().stream().map(Sheet::plain).noneMatch(found::contains)) {
       if (++titleRows > MAX_TITLE_ROWS) {
         throw noHeader();
       }
       return;
     }
-    for (Column column : Column.values()) {
+    for (Column column : columns) {
       Optional<String> title =
-          column.titles.stream().map(Column::plain).filter(found::contains).findFirst();
+          column.titles().stream().map(Sheet::plain).filter(found::contains).findFirst();
       if (title.isPresent() && Collections.frequency(found, title.get()) > 1) {
         throw row.error(
             "the header names " + row.fields().get(found.indexOf(title.get())) + " twice");
@@ -172,6 +190,7 @@ final class Sheet {
   }
 
   private BadInputException noHeader() {
-    return BadInputException.at(file, 1, "expected a CSV header with the column vm_type");
+    return BadInputException.at(
+        file, 1, "expected a CSV header with the column " + key.titles().get(0));
   }
 }
