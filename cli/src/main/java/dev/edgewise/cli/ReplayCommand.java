@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
       ReplayJobsCommand.class,
       ReplayCacheCommand.class,
       ReplayTenantsCommand.class,
+      ReplayUplinkCommand.class,
       ReplayForecastCommand.class,
       ReplayGangsCommand.class
     })

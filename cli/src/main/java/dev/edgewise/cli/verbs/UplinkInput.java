@@ -1,0 +1,58 @@
+package dev.edgewise.cli.verbs;
+
+import dev.edgewise.cli.UsageException;
+import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.loadtests.uplink.UplinkFormat;
+import dev.edgewise.loadtests.uplink.UplinkWorkload;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The input that uplink replay and the emulator share. */
+public final class UplinkInput {
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description =
+          "A scenario, recorded channels with a file for each user, or both. Directories and *.gz are unpacked.")
+  List<Path> paths = List.of();
+
+  @Option(
+      names = "--format",
+      paramLabel = "NAME",
+      description = "scenario, mahimahi or ucc. Default: by each file's name.")
+  @Nullable String format;
+
+  @Option(
+      names = {"--limit", "--slots"},
+      paramLabel = "N",
+      description =
+          "Play N slots; recordings loop. Default: the scenario's, else the longest recording's and at least 20,000.")
+  @Nullable Integer slots;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Fixes arrivals, drain and drawn channels. Default: ${DEFAULT-VALUE}.")
+  long seed = 1;
+
+  public List<Path> files() {
+    return TraceFiles.expand(paths);
+  }
+
+  public long seed() {
+    return seed;
+  }
+
+  public UplinkWorkload read(Progress progress) {
+    if (slots != null && slots < 1) {
+      throw new UsageException("--limit must be at least 1, not " + slots);
+    }
+    UplinkWorkload workload =
+        UplinkWorkload.read(files(), format == null ? null : UplinkFormat.named(format), progress);
+    return slots == null ? workload : workload.lasting(slots);
+  }
+}

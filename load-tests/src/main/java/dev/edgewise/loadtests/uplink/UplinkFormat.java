@@ -1,0 +1,38 @@
+package dev.edgewise.loadtests.uplink;
+
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** What the input of an uplink replay may be. */
+public enum UplinkFormat {
+  SCENARIO,
+  MAHIMAHI,
+  UCC;
+
+  private static final String CHOICES = "scenario, mahimahi, ucc";
+
+  public static UplinkFormat named(String name) {
+    return Stream.of(values())
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown format %s; choose from %s"
+                        .formatted(BadInputException.quote(name), CHOICES)));
+  }
+
+  static UplinkFormat of(Path file) {
+    String name = TraceFiles.plainName(file);
+    return switch (name.substring(name.lastIndexOf('.') + 1)) {
+      case "json" -> SCENARIO;
+      case "up", "down" -> MAHIMAHI;
+      case "csv", "tsv" -> UCC;
+      default ->
+          throw new BadInputException(
+              file + ": the name does not show the format; give --format, one of " + CHOICES);
+    };
+  }
+}
