@@ -20,8 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -215,12 +213,12 @@ final class AdviseCommand implements Callable<Integer> {
   }
 
   private Objective objective() {
-    return named("objective", objectiveName, List.of(Objective.values()), Objective::label);
+    return Choices.named("objective", objectiveName, List.of(Objective.values()), Objective::label);
   }
 
   private List<Method> methods() {
     return methodNames.stream()
-        .map(name -> named("method", name, EVALUATED, Method::label))
+        .map(name -> Choices.named("method", name, EVALUATED, Method::label))
         .distinct()
         .toList();
   }
@@ -239,20 +237,5 @@ final class AdviseCommand implements Callable<Integer> {
     } else {
       asText.accept(spec.commandLine().getOut());
     }
-  }
-
-  private static <T> T named(
-      String what, String typed, List<T> choices, Function<T, String> label) {
-    return choices.stream()
-        .filter(each -> label.apply(each).equalsIgnoreCase(typed))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    "unknown %s '%s'; choose from %s"
-                        .formatted(
-                            what,
-                            typed,
-                            choices.stream().map(label).collect(Collectors.joining(", ")))));
   }
 }

@@ -12,6 +12,7 @@ import picocli.CommandLine.Command;
       ReplayCacheCommand.class,
       ReplayTenantsCommand.class,
       ReplayUplinkCommand.class,
+      ReplayColocationCommand.class,
       ReplayForecastCommand.class,
       ReplayGangsCommand.class
     })

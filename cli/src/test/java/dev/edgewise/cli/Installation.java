@@ -86,7 +86,7 @@ public final class Installation implements AutoCloseable {
             new ProcessBuilder(
                     "sh",
                     "-ec",
-                    "rm -rf \"$1\"; mkdir \"$1\"; tar -xzf \"static ConditionFactory patiently()\" --strip-components=1 -C \"$1\"; \"$1/bin/edgewise\" prepare",
+                    "rm -rf \"$1\"; mkdir \"$1\"; tar -xzf \"$0\" --strip-components=1 -C \"$1\"; \"$1/bin/edgewise\" prepare",
                     archive.toString(),
                     directory.toString())
                 .redirectErrorStream(true);

@@ -10,6 +10,7 @@ import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.bus.BusApi;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.colocation.Colocation;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.content.Content;
@@ -50,6 +51,7 @@ import dev.edgewise.node.service.Services;
 import dev.edgewise.node.site.Board;
 import dev.edgewise.node.site.Site;
 import dev.edgewise.node.site.SiteBus;
+import dev.edgewise.node.worker.Worker;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
@@ -208,6 +210,9 @@ final class Assembly {
           if (coordination != null) {
             coordination.recover(services, recovered.notes(), loop.context());
           }
+          if (config.colocation().enabled()) {
+            colocate(services, site, loop);
+          }
           core.start(recovered);
           departure.resume();
           content.start(cacheDirectory::publish);
@@ -226,6 +231,21 @@ final class Assembly {
                 }));
     cacheDirectory.start(entry -> loop.execute(() -> content.learn(entry)));
     return new Node.Running(site, loop, core, calls, departure, fleet);
+  }
+
+  private void colocate(Services services, Site site, EventLoop loop) {
+    Worker worker = services.core().worker();
+    Colocation colocation = new Colocation(worker.profile());
+    Board<Colocation.Shared> readings = teardown.keep(site.readings());
+    worker.colocate(colocation);
+    colocation.start(
+        services.models(),
+        loop,
+        loop,
+        config.colocation().sampleEvery(),
+        worker::runningKinds,
+        readings::publish);
+    readings.start(shared -> loop.execute(() -> colocation.hear(shared)));
   }
 
   private Core core() {

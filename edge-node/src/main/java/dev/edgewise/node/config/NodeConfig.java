@@ -57,6 +57,7 @@ public record NodeConfig(
     Duration emulatedLinkDelay,
     @Nullable Path cells,
     Gangs gangs,
+    Colocating colocation,
     @Nullable CloudConfig cloud,
     Cache cache,
     Limits limits,
@@ -94,6 +95,15 @@ public record NodeConfig(
 
   /** How long a gang waits before devices are kept for it, and then for the jobs in their slots. */
   public record Gangs(Duration reserveAfter, Duration pauseAfter) {}
+
+  /** Whether Hugo* chooses among the node's batch jobs, and how often the node's usage is read. */
+  public record Colocating(boolean enabled, Duration sampleEvery) {
+    public Colocating {
+      if (sampleEvery.toMillis() < 100 || sampleEvery.toHours() >= 1) {
+        throw new IllegalArgumentException("colocation.sampleEvery must be from 100ms to under 1h");
+      }
+    }
+  }
 
   /** What a node holds at most. */
   public record Limits(

@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -243,15 +244,20 @@ public final class Placer {
   private Bid choose(
       List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) {
     Bid best = dispatcher.choose(bids);
-    if (policy != Policy.ONDISC) {
+    Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
+    Function<Bid, Candidate> bidder =
+        bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot));
+    if (policy != Policy.ONDISC || bidder.apply(best).tender() != null) {
       return best;
     }
-    Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
-    Function<Bid, Server> serverOf =
-        bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot)).server();
-    Outlook run = requireNonNull(bases.get(serverOf.apply(best).profile().name())).run();
-    return Scatter.among(
-        bids, best, Math.round(run.doubt()), bid -> serverOf.apply(bid).unseenMicros(), random);
+    Outlook run = requireNonNull(bases.get(bidder.apply(best).name())).run();
+    // Chance may choose among old quotes, but must never be why money is spent.
+    ToLongFunction<Bid> age =
+        bid ->
+            bidder.apply(bid).tender() != null || bid.quote().surcharge() > best.quote().surcharge()
+                ? 0
+                : bidder.apply(bid).server().unseenMicros();
+    return Scatter.among(bids, best, Math.round(run.doubt()), age, random);
   }
 
   private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {

@@ -5,6 +5,7 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.edgewise.node.StartupException;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.colocation.Colocation;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.protocol.BoardEntry;
 import io.vertx.core.Vertx;
@@ -132,6 +133,10 @@ public final class Site implements AutoCloseable {
   /** Apart from the queue summaries, which are far smaller and change far more often. */
   public Board<ContentQuery.Holdings> cacheDirectory() {
     return new Board<>(hazelcast, key, Board.CACHE_MAP, ContentQuery.Holdings.class);
+  }
+
+  public Board<Colocation.Shared> readings() {
+    return new Board<>(hazelcast, key, Board.MAP + ".readings", Colocation.Shared.class);
   }
 
   /** Replaces the addresses at which it searches for other members. */

@@ -124,10 +124,14 @@ final class Slots {
   }
 
   void add(Attempt attempt, Bid bid) {
+    addTo(bid.server(), attempt);
+  }
+
+  void addTo(int slot, Attempt attempt) {
     if (attempt.spec.estimate() == null && runTimes.workMicros(attempt.basis).isEmpty()) {
       guessed.computeIfAbsent(attempt.basis.key(), unused -> new LinkedHashSet<>()).add(attempt);
     }
-    get(bid.server()).add(attempt);
+    get(slot).add(attempt);
   }
 
   /** Frees an attempt's slot. Its memory stays held until {@link #release}. */

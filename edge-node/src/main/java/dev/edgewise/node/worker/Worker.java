@@ -18,6 +18,7 @@ import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Matchmaker;
 import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -83,6 +84,7 @@ public final class Worker implements Server {
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
   private Supplier<List<Tender>> tenders = List::of;
+  private @Nullable BatchPool batches;
   private long heldBytes;
   private long arrivals;
   private long reports;
@@ -206,6 +208,20 @@ public final class Worker implements Server {
     return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());
   }
 
+  /** Has Hugo* choose among the batch jobs. Call it before any offer. */
+  public void colocate(Matchmaker matchmaker) {
+    batches = new BatchPool(slots, profile, matchmaker);
+  }
+
+  /** Returns the sorted kinds of the jobs that are using their slots. */
+  public List<String> runningKinds() {
+    return slots.admission().residents().stream()
+        .filter(attempt -> attempt.state() == JobState.RUNNING)
+        .map(attempt -> attempt.kind.narrow())
+        .sorted()
+        .toList();
+  }
+
   /** Changes the policy of an idle worker. */
   public void use(Policy policy) {
     if (!isIdle()) {
@@ -240,7 +256,9 @@ public final class Worker implements Server {
               + " "
               + (staging.awaitsInputs(attempt)
                   ? staging.whyWaiting(attempt)
-                  : slots.whyWaiting(attempt));
+                  : batches != null && batches.holds(attempt)
+                      ? batches.whyWaiting()
+                      : slots.whyWaiting(attempt));
       case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
       case STARTING -> "starting on " + node;
       case STOPPING -> "being stopped on " + node;
@@ -269,7 +287,9 @@ public final class Worker implements Server {
             ++reports,
             intake(),
             slots.policy().label(),
-            slots.summaries(),
+            batches == null
+                ? slots.summaries()
+                : slots.summaries().stream().map(batches::counted).toList(),
             attempts.size() - running - paused,
             running,
             paused,
@@ -354,7 +374,9 @@ public final class Worker implements Server {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return slots.get(slot).quote(demand);
+    return batches == null || batches.isEmpty()
+        ? slots.get(slot).quote(demand)
+        : batches.counted(slots.get(slot).summary()).quote(demand);
   }
 
   private void consider(PeerMessage.Offer offer) {
@@ -377,7 +399,7 @@ public final class Worker implements Server {
     }
     track(attempt);
     if (attempt.spec.inputs().isEmpty()) {
-      slots.add(attempt, bid);
+      enter(attempt, bid);
     }
   }
 
@@ -393,6 +415,14 @@ public final class Worker implements Server {
       } else {
         post.send(member.run.home(), new PeerMessage.Declined(member.run, report()));
       }
+    }
+  }
+
+  private void enter(Attempt attempt, Bid bid) {
+    if (batches != null && BatchPool.isBatch(attempt.spec)) {
+      batches.add(attempt);
+    } else {
+      slots.add(attempt, bid);
     }
   }
 
@@ -437,6 +467,12 @@ public final class Worker implements Server {
   private void release(Attempt attempt) {
     seats.release(attempt);
     slots.release(attempt);
+    if (batches != null) {
+      batches.remove(attempt);
+      if (closedAs == null) {
+        batches.fill();
+      }
+    }
   }
 
   private boolean untrack(Attempt attempt) {
@@ -482,7 +518,7 @@ public final class Worker implements Server {
     @Override
     public void staged(Attempt attempt) {
       if (!attempt.run.ofGangWorker()) {
-        slots.add(attempt, slots.bid(attempt, 0));
+        enter(attempt, slots.bid(attempt, 0));
       }
     }
 

@@ -23,6 +23,9 @@ emulatedLinkDelay: 0s
 gangs:
   reserveAfter: 1m
   pauseAfter: 10s
+colocation:
+  enabled: false
+  sampleEvery: 5s
 cache:
   size: 2GiB
   memory: 16MiB
