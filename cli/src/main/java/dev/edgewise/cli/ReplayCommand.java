@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
       ReplayJobsCommand.class,
       ReplayCacheCommand.class,
       ReplayTenantsCommand.class,
+      ReplayVmsCommand.class,
       ReplayUplinkCommand.class,
       ReplayColocationCommand.class,
       ReplayForecastCommand.class,

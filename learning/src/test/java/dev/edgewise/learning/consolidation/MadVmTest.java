@@ -1,0 +1,150 @@
+package dev.edgewise.learning.consolidation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class MadVmTest {
+  private static final Simulation.Observer NOBODY = (slot, moves) -> {};
+
+  @Test
+  void staysWithinThreePercentOfTheExactOptimumOnTinyCases() {
+    for (long seed = 1; seed <= 3; seed++) {
+      TinyCase tiny = new TinyCase(seed);
+      TinyCase.Optimum optimum = tiny.solve();
+      double[][] demand = tiny.draw(2_000);
+      Simulation simulation = new Simulation(tiny.cluster(), demand);
+      double best = simulation.run(optimum.policy(), NOBODY).cost();
+
+      assertThat(best / optimum.meanCost()).as("seed %d", seed).isBetween(0.96, 1.04);
+      assertThat(Hindsight.optimum(tiny.cluster(), demand, simulation.start()).orElseThrow())
+          .isBetween(Hindsight.lowerBound(tiny.cluster(), demand), best);
+      assertThat(simulation.run(new MadVm(tiny.cluster()), NOBODY).cost() / best)
+          .as("seed %d", seed)
+          .isBetween(0.995, 1.03);
+    }
+  }
+
+  @Test
+  void exactOptimumOfAlternatingDemandIsWhatCanBeWorkedOutByHand() {
+    // One VM is full and the other alternates. Idle, it is best beside the first, at 550; full, it
+    // is best alone, at 1,000. So it moves before every slot.
+    Chain flips =
+        new Chain(
+            new double[][] {{0, 1}, {1, 0}}, new double[] {0, 1}, new double[2], 0, Trend.flat(0));
+    Chain full =
+        new Chain(
+            new double[][] {{0, 1}, {0, 1}}, new double[] {1, 1}, new double[2], 0, Trend.flat(1));
+    assertThat(new ExactMdp(Cluster.standard(2, 2, 1), List.of(flips, full)).meanCost())
+        .isCloseTo((550 + 1_000) / 2.0 + 20, within(0.01));
+  }
+
+  @Test
+  void beatsBothBaselinesOnADailyCycle() {
+    Cluster cluster = Cluster.standard(40, 10, 4);
+    Simulation simulation = new Simulation(cluster, DailyCycle.generate(40, 576, 0.05, 1));
+
+    assertThat(simulation.run(new MadVm(cluster), NOBODY).cost())
+        .isLessThan(0.99 * simulation.run(new Threshold(cluster), NOBODY).cost())
+        .isLessThan(0.9 * simulation.run(new StaticPacking(), NOBODY).cost());
+  }
+
+  @Test
+  void drainsAHostOfManyIdleVmsUnderTheCap() {
+    Cluster cluster = Cluster.standard(200, 2, 4);
+    int[] placement = IntStream.range(0, 200).map(vm -> vm % 2).toArray();
+    List<Chain> chains = Collections.nCopies(200, steady(0.005));
+
+    for (int slot = 0; slot < 25; slot++) {
+      List<Move> moves = Planner.plan(cluster, chains, 0, placement).moves();
+      assertThat(moves).hasSize(cluster.maxMoves());
+      moves.forEach(move -> placement[move.vm()] = move.to());
+    }
+
+    assertThat(cluster.usage(placement, new double[200])).isEqualTo(new Cluster.Usage(300, 0, 1));
+  }
+
+  @Test
+  void randomPlansRespectMemoryPinsAndTheCap() {
+    SplittableRandom random = new SplittableRandom(1);
+    int moved = 0;
+    for (int round = 0; round < 200; round++) {
+      List<Host> hosts =
+          Stream.generate(() -> new Host(random.nextInt(2, 9), random.nextInt(8, 24), 100, 300, 5))
+              .limit(5)
+              .toList();
+      List<Vm> vms =
+          Stream.generate(
+                  () -> new Vm(random.nextInt(1, 4), random.nextInt(1, 6), random.nextInt(8) == 0))
+              .limit(12)
+              .toList();
+      Cluster cluster = new Cluster(hosts, vms, 2_500, 20, random.nextInt(1, 8));
+      int[] placement = random.ints(12, 0, 4).toArray();
+      List<Move> moves =
+          Planner.plan(
+                  cluster, random.doubles(12).mapToObj(MadVmTest::steady).toList(), 0, placement)
+              .moves();
+
+      assertThat(moves).hasSizeLessThanOrEqualTo(cluster.maxMoves());
+      for (Move move : moves) {
+        assertThat(placement[move.vm()]).isEqualTo(move.from());
+        placement[move.vm()] = move.to();
+        assertThat(vms.get(move.vm()).pinned()).isFalse();
+        assertThat(
+                IntStream.range(0, 12)
+                    .filter(vm -> placement[vm] == move.to())
+                    .mapToLong(vm -> vms.get(vm).memory())
+                    .sum())
+            .isLessThanOrEqualTo(hosts.get(move.to()).memory());
+        moved++;
+      }
+    }
+    assertThat(moved).isGreaterThan(200);
+  }
+
+  @Test
+  void thresholdShedsAboveFullAndDrainsUpToNinetyPercent() {
+    Threshold policy = new Threshold(Cluster.standard(2, 2, 1));
+
+    policy.observe(new double[] {0.6, 0.4});
+    assertThat(policy.decide(new int[] {0, 0})).isEmpty();
+    assertThat(policy.decide(new int[] {0, 1})).isEmpty();
+    policy.observe(new double[] {0.6, 0.5});
+    assertThat(policy.decide(new int[] {0, 0})).containsExactly(new Move(0, 0, 1));
+    policy.observe(new double[] {0.6, 0.25});
+    assertThat(policy.decide(new int[] {0, 1})).containsExactly(new Move(1, 1, 0));
+  }
+
+  @Test
+  void modelLearnsTransitionsRefusesNonsenseAndCanBeRestored() {
+    DemandModel model = new DemandModel();
+    Drift drift = new Drift();
+    DoubleStream.of(0.1, 0.9, 0.1, 0.9, 0.5).forEach(reading -> model.observe(reading, drift));
+    DemandModel.State state = model.state();
+
+    for (double bad : new double[] {-0.1, Double.NaN, Double.POSITIVE_INFINITY, 50}) {
+      assertThatThrownBy(() -> model.observe(bad, drift))
+          .isInstanceOf(IllegalArgumentException.class);
+    }
+
+    assertThat(new DemandModel(model.state()).state()).isEqualTo(state);
+    Chain chain = model.chain();
+    assertThat(chain.chance(0, 4)).isEqualTo(1);
+    assertThat(chain.chance(4, 0) + chain.chance(4, 2)).isCloseTo(1, within(1e-12));
+    assertThat(chain.chance(2, 2)).isEqualTo(1);
+  }
+
+  private static Chain steady(double utilisation) {
+    DemandModel model = new DemandModel();
+    model.observe(utilisation, new Drift());
+    return model.chain();
+  }
+}

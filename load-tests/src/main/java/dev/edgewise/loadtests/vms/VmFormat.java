@@ -1,0 +1,67 @@
+package dev.edgewise.loadtests.vms;
+
+import dev.edgewise.loadtests.series.PlanetLabReader;
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The formats of VM traces. Each has one file for each VM. */
+public enum VmFormat {
+  PLANETLAB,
+  BITBRAINS;
+
+  private static final String CHOICES = "planetlab, bitbrains";
+
+  public static VmFormat named(String name) {
+    return Stream.of(values())
+        .filter(format -> format.name().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown format %s; choose from %s"
+                        .formatted(BadInputException.quote(name), CHOICES)));
+  }
+
+  /** Returns the one format that all these files' names, or their directories', point to. */
+  public static VmFormat of(List<Path> files) {
+    List<VmFormat> formats = files.stream().map(VmFormat::of).distinct().toList();
+    if (formats.size() > 1) {
+      throw new BadInputException("the files have different formats; a trace has one");
+    }
+    return formats.get(0);
+  }
+
+  private static VmFormat of(Path file) {
+    String path = file.toAbsolutePath().toString().toLowerCase(Locale.ROOT);
+    if (TraceFiles.plainName(file).endsWith(".csv")
+        || path.lastIndexOf("bitbrains") > path.lastIndexOf("planetlab")) {
+      return BITBRAINS;
+    }
+    if (path.contains("planetlab")) {
+      return PLANETLAB;
+    }
+    throw new BadInputException(
+        file + ": the name does not show the format; give --format, one of " + CHOICES);
+  }
+
+  Readings read(Path file) {
+    if (this == BITBRAINS) {
+      return BitbrainsReader.read(file);
+    }
+    Series series = PlanetLabReader.read(file);
+    return new Readings(
+        series.name(),
+        IntStream.range(0, series.size())
+            .mapToObj(
+                slot ->
+                    new Readings.Reading((long) slot * VmTrace.SLOT_SECONDS, series.at(slot) / 100))
+            .toList(),
+        series.skipped());
+  }
+}

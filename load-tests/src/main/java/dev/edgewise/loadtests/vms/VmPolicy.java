@@ -1,0 +1,40 @@
+package dev.edgewise.loadtests.vms;
+
+import dev.edgewise.learning.consolidation.Cluster;
+import dev.edgewise.learning.consolidation.MadVm;
+import dev.edgewise.learning.consolidation.Policy;
+import dev.edgewise.learning.consolidation.StaticPacking;
+import dev.edgewise.learning.consolidation.Threshold;
+import dev.edgewise.loadtests.trace.BadInputException;
+import java.util.Locale;
+
+/** The consolidation policies by name. */
+public enum VmPolicy {
+  MADVM,
+  STATIC,
+  THRESHOLD;
+
+  public static VmPolicy named(String name) {
+    for (VmPolicy policy : values()) {
+      if (policy.label().equalsIgnoreCase(name)) {
+        return policy;
+      }
+    }
+    throw new BadInputException(
+        "unknown policy "
+            + BadInputException.quote(name)
+            + "; choose from madvm, static, threshold");
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  Policy create(Cluster cluster) {
+    return switch (this) {
+      case MADVM -> new MadVm(cluster);
+      case STATIC -> new StaticPacking();
+      case THRESHOLD -> new Threshold(cluster);
+    };
+  }
+}
