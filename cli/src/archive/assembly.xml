@@ -17,6 +17,7 @@
         <include>README.md</include>
         <include>THIRD-PARTY-NOTICES.md</include>
         <include>docs/**</include>
+        <include>examples/uplink/**</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.edgewise.cli.verbs.CancelCommand;
 import dev.edgewise.cli.verbs.DownloadCommand;
 import dev.edgewise.cli.verbs.DrainCommand;
+import dev.edgewise.cli.verbs.EmulateUplinkCommand;
 import dev.edgewise.cli.verbs.ExplainCommand;
 import dev.edgewise.cli.verbs.ExportCommand;
 import dev.edgewise.cli.verbs.FleetCommand;
@@ -54,6 +55,7 @@ import picocli.CommandLine.ScopeType;
       TokenCommand.class,
       BackupCommand.class,
       AdviseCommand.class,
+      EmulateUplinkCommand.class,
       LoadCommand.class,
       ReplayCommand.class
     })

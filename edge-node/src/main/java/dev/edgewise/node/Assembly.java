@@ -51,6 +51,9 @@ import dev.edgewise.node.service.Services;
 import dev.edgewise.node.site.Board;
 import dev.edgewise.node.site.Site;
 import dev.edgewise.node.site.SiteBus;
+import dev.edgewise.node.uplink.Permits;
+import dev.edgewise.node.uplink.Picos;
+import dev.edgewise.node.uplink.Posting;
 import dev.edgewise.node.worker.Worker;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -186,6 +189,10 @@ final class Assembly {
     teardown.<AutoCloseable>keep(
         () -> loop.call(() -> Future.succeededFuture().onSuccess(now -> models.flush())));
     metrics.watch(models);
+    Board<Posting> permitBoard = teardown.keep(site.permitBoard());
+    Permits permits = new Permits(config, loop, journal, recovered.notes(), permitBoard::publish);
+    Picos picos = new Picos(models, permits, loop);
+    metrics.watch(picos, permits);
     Services services =
         new Services(
             core,
@@ -198,6 +205,7 @@ final class Assembly {
             content,
             gangWorkers,
             models,
+            picos,
             journal,
             logs);
     calls.answerWith(new OwnAnswers(services, loop.context(), journal, departure));
@@ -215,6 +223,7 @@ final class Assembly {
           }
           core.start(recovered);
           departure.resume();
+          picos.start();
           content.start(cacheDirectory::publish);
           Future<?> trust =
               fleet == null ? useOwnTokens(services.admin()) : fleet.start(services, site, inbox);
@@ -230,6 +239,7 @@ final class Assembly {
                   }
                 }));
     cacheDirectory.start(entry -> loop.execute(() -> content.learn(entry)));
+    permitBoard.start(posting -> loop.execute(() -> permits.learn(posting)));
     return new Node.Running(site, loop, core, calls, departure, fleet);
   }
 

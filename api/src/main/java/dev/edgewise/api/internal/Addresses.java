@@ -14,6 +14,12 @@ public final class Addresses {
   /** Takes a {@link Superstep} from a gang's worker; answers when all have reached that step. */
   public static final String BARRIER = "edgewise.gangs.barrier";
 
+  /** Takes the description of a pico station that this node is to control. */
+  public static final String UPLINK_ATTACH = "edgewise.uplink.attach";
+
+  /** Takes a pico's queues and channels in one slot; answers with the grant. */
+  public static final String UPLINK_REPORT = "edgewise.uplink.report";
+
   /** The header of every request; its value is {@code Bearer TOKEN}. */
   public static final String AUTHORIZATION = "authorization";
 

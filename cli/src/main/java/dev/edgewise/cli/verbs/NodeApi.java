@@ -14,6 +14,7 @@ import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.StoredObject;
 import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
 import java.nio.file.Path;
@@ -145,6 +146,10 @@ final class NodeApi {
   JsonNode instance(@Nullable Integer limit) {
     return http.call(
         "GET", new Target("/v1/instance").with("limit", limit).toString(), null, JsonNode.class);
+  }
+
+  BridgeSocket bridge() throws IOException {
+    return http.bridge();
   }
 
   <T> T read(String route, Class<T> answer) {

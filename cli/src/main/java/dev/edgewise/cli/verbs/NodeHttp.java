@@ -1,12 +1,16 @@
 package dev.edgewise.cli.verbs;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Answers;
 import dev.edgewise.api.internal.NodeUrl;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -14,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import javax.net.SocketFactory;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +91,16 @@ final class NodeHttp {
     } catch (IOException e) {
       throw unanswered(e);
     }
+  }
+
+  /** Connects to the node's bridge, asking for its port each time, as a restart may move it. */
+  BridgeSocket bridge() throws IOException {
+    int port = call("GET", "/v1/node", null, NodeInfo.class).bridgePort();
+    SocketFactory sockets =
+        url.tls()
+            ? requireNonNullElseGet(tls, SSLSocketFactory::getDefault)
+            : SocketFactory.getDefault();
+    return BridgeSocket.open(sockets, new InetSocketAddress(url.host(), port), authorization);
   }
 
   /** Opens a body that may stay silent for any length of time. */

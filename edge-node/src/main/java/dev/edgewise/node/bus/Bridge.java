@@ -22,10 +22,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Vert.x's TCP event-bus bridge, opened for this node's job addresses and nothing else. */
+/** Vert.x's TCP event-bus bridge, opened for this node's own addresses and nothing else. */
 public final class Bridge {
   private static final List<String> ADDRESSES =
-      List.of(Addresses.SUBMIT, Addresses.GET, Addresses.CANCEL, Addresses.BARRIER);
+      List.of(
+          Addresses.SUBMIT,
+          Addresses.GET,
+          Addresses.CANCEL,
+          Addresses.BARRIER,
+          Addresses.UPLINK_ATTACH,
+          Addresses.UPLINK_REPORT);
   private static final long REPLY_TIMEOUT_MILLIS = JobQuery.MAX_WAIT.plusSeconds(30).toMillis();
 
   private Bridge() {}

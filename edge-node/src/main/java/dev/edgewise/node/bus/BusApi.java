@@ -15,6 +15,7 @@ import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.Services;
+import dev.edgewise.node.uplink.Messages;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.MultiMap;
@@ -28,7 +29,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the job addresses of one node on the event bus. */
+/** Serves the addresses of one node on the event bus. */
 public final class BusApi {
   private record Answer(int status, Object body) {}
 
@@ -66,6 +67,22 @@ public final class BusApi {
             headers -> tokens.authorize(token(headers), Action.CANCEL),
             JobQuery.class,
             (caller, query) -> jobs.cancel(caller, query).map(job -> new Answer(200, job))),
+        serve(
+            bus,
+            node,
+            Addresses.UPLINK_ATTACH,
+            headers -> tokens.authorize(token(headers), Action.SUBMIT),
+            Messages.Attach.class,
+            (caller, pico) ->
+                Future.succeededFuture(new Answer(200, services.picos().attach(caller, pico)))),
+        serve(
+            bus,
+            node,
+            Addresses.UPLINK_REPORT,
+            headers -> tokens.authorize(token(headers), Action.SUBMIT),
+            Messages.SlotReport.class,
+            (caller, report) ->
+                Future.succeededFuture(new Answer(200, services.picos().decide(caller, report)))),
         serve(
             bus,
             node,

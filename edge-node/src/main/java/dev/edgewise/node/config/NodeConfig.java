@@ -11,6 +11,7 @@ import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.learning.forecast.Prediction;
+import dev.edgewise.learning.uplink.Scenario;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.journal.Retention;
 import dev.edgewise.node.protocol.AllowList;
@@ -60,6 +61,7 @@ public record NodeConfig(
     Colocating colocation,
     @Nullable CloudConfig cloud,
     Cache cache,
+    Uplink uplink,
     Limits limits,
     Retention retention,
     Timeouts timeouts) {
@@ -101,6 +103,18 @@ public record NodeConfig(
     public Colocating {
       if (sampleEvery.toMillis() < 100 || sampleEvery.toHours() >= 1) {
         throw new IllegalArgumentException("colocation.sampleEvery must be from 100ms to under 1h");
+      }
+    }
+  }
+
+  /** A macro station's permits for joint detection. With no owner, this node has one to itself. */
+  public record Uplink(@Nullable String owner, int permits, Duration lease) {
+    public Uplink {
+      Admin.checkName("uplink.owner", owner);
+      checkRange("uplink.permits", permits, 0, Scenario.MAX_STATIONS);
+      if (lease.compareTo(Duration.ofMillis(20)) < 0
+          || lease.compareTo(Duration.ofMinutes(1)) > 0) {
+        throw new IllegalArgumentException("uplink.lease must be from 20ms to 1m");
       }
     }
   }

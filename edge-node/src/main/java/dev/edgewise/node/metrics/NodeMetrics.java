@@ -6,12 +6,15 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.ModelInfo;
+import dev.edgewise.learning.uplink.Grant;
 import dev.edgewise.node.content.Shelves;
 import dev.edgewise.node.content.Traffic;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.models.Models;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.uplink.Permits;
+import dev.edgewise.node.uplink.Picos;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -157,6 +160,22 @@ public final class NodeMetrics implements Meters {
         "edgewise.objects.stored.bytes",
         "Uploads and outputs on this node's disk",
         shelves.objects()::bytes);
+  }
+
+  /** Adds the meters of uplink scheduling. */
+  public void watch(Picos picos, Permits permits) {
+    for (Grant.Mode mode : Grant.Mode.values()) {
+      count(
+          "edgewise.uplink.grants",
+          "Slots decided for this node's picos",
+          Tags.of("mode", mode.label()),
+          () -> picos.grants(mode));
+    }
+    gauge("edgewise.uplink.permits.held", "Permits that this node's picos hold", permits::held);
+    gauge(
+        "edgewise.uplink.permits.leased",
+        "Permits that this node has out, as owner",
+        permits::leasedOut);
   }
 
   /** Adds the gauges of each learned model. */

@@ -8,6 +8,7 @@ import dev.edgewise.node.execution.JobLogs;
 import dev.edgewise.node.models.Models;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.uplink.Picos;
 
 /** What the doors call. Everything here runs on the node's loop. */
 public record Services(
@@ -21,5 +22,6 @@ public record Services(
     Content content,
     GangWorkers gangWorkers,
     Models models,
+    Picos picos,
     Notebook notebook,
     JobLogs logs) {}

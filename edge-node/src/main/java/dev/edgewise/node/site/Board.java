@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Board<T> implements AutoCloseable {
   static final String MAP = "edgewise.board";
   static final String CACHE_MAP = MAP + ".cache";
+  static final String PERMIT_MAP = MAP + ".permits";
   static final int ENTRY_SECONDS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Board.class);

@@ -8,6 +8,7 @@ import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.colocation.Colocation;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.uplink.Posting;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.ClientAuth;
@@ -137,6 +138,11 @@ public final class Site implements AutoCloseable {
 
   public Board<Colocation.Shared> readings() {
     return new Board<>(hazelcast, key, Board.MAP + ".readings", Colocation.Shared.class);
+  }
+
+  /** The bids for a macro station's permits, and its owner's leases. */
+  public Board<Posting> permitBoard() {
+    return new Board<>(hazelcast, key, Board.PERMIT_MAP, Posting.class);
   }
 
   /** Replaces the addresses at which it searches for other members. */

@@ -31,6 +31,9 @@ cache:
   memory: 16MiB
   policy: hedged
   origins: []
+uplink:
+  permits: 2
+  lease: 1s
 limits:
   jobs: 200000
   jobBytes: 96MiB

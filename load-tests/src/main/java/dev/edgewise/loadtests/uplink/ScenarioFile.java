@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.uplink;
 
+import static dev.edgewise.node.uplink.Messages.required;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.internal.TypedInput;
@@ -9,6 +10,7 @@ import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Scenario;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.node.uplink.Messages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -22,19 +24,9 @@ import org.jspecify.annotations.Nullable;
 record ScenarioFile(
     @Nullable Integer slots,
     @Nullable Integer permits,
-    @Nullable CostFields costs,
+    Messages.@Nullable Costs costs,
     @Nullable List<PicoFields> picos) {
   private static final int MAX_BYTES = 1 << 20;
-
-  record CostFields(@Nullable Double backhaul, @Nullable Double power, @Nullable Double drop) {
-    Pico.Costs build() {
-      Pico.Costs usual = Pico.Costs.DEFAULT;
-      return new Pico.Costs(
-          requireNonNullElse(backhaul, usual.backhaul()),
-          requireNonNullElse(power, usual.power()),
-          requireNonNullElse(drop, usual.drop()));
-    }
-  }
 
   record PicoFields(
       @Nullable Integer count,
@@ -135,12 +127,5 @@ record ScenarioFile(
       }
     }
     return built;
-  }
-
-  private static <T> T required(String name, @Nullable T value) {
-    if (value == null) {
-      throw new IllegalArgumentException(name + " is missing");
-    }
-    return value;
   }
 }
