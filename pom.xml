@@ -27,6 +27,7 @@
     <module>coordinator</module>
     <module>load-tests</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -94,7 +94,7 @@ public final class Main {
         };
     return alone == null
         ? commandLine()
-        : configured(new CommandLine(new Root()).addSubcommand(alone));
+        : configured(new CommandLine(new Root()).addSubcommand(new CommandLine(alone)));
   }
 
   /** The whole command, ready to execute. Tests replace its output and error writers. */

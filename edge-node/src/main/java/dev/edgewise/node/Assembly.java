@@ -1,4 +1,5 @@
 package dev.edgewise.node;
+import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -166,8 +167,7 @@ final class Assembly {
                 config.timeouts().patience(),
                 Policy.named(config.policy()),
                 config.fairShare(),
-                config.caution(),
-                gangs()),
+                config.caution(), coordination == null ? config.peers() : Circle.Size.EVERYONE, gangs()),
             new Core.Ports(
                 loop,
                 journal,
@@ -175,7 +175,10 @@ final class Assembly {
                 journal,
                 loop,
                 couriers::sendFrame,
-                ((Consumer<BoardEntry>) board::publish).andThen(couriers::postAbroad),
+                entry -> {
+ board.publish(entry);
+ core().peers().circle().post(entry, (node, subscribe) -> couriers.postAbroad(node, entry, subscribe));
+},
                 gangWorkers,
                 content.freight(),
                 new LogCopies(calls, logs, loop.context()),

@@ -21,7 +21,7 @@ final class Couriers {
   /** A neighbour that has left the board this long is tried by the links instead. */
   private static final long ON_BOARD_MICROS = 3_000_000;
 
-  private static final long POST_MICROS = 90_000;
+  
 
   private record Neighbour(BoardEntry entry, long seenAt) {}
 
@@ -32,7 +32,7 @@ final class Couriers {
   private final @Nullable Links links;
   private final long emulatedDelayMicros;
   private final Map<String, Neighbour> neighbours = new HashMap<>();
-  private long postedAt;
+  
 
   Couriers(
       NodeConfig config, Loop loop, Affiliation affiliation, SiteBus bus, @Nullable Links links) {
@@ -58,22 +58,10 @@ final class Couriers {
     return trusted;
   }
 
-  /**
-   * Sends this node's entry to the members that do not share its board, about ten times a second at
-   * most.
-   */
-  void postAbroad(BoardEntry entry) {
-    // An entry that says "idle" or "gone" may be the last for a while, so it is never held back.
-    boolean idle = entry.load().queued() + entry.load().running() == 0;
-    if (links != null
-        && affiliation instanceof FleetMember member
-        && (idle || loop.nowMicros() - postedAt >= POST_MICROS)) {
-      postedAt = loop.nowMicros();
-      for (Roster.Member other : member.roster().members()) {
-        if (!other.name().equals(self) && goesByLink(other.name())) {
-          send(new Envelope(self, other.name(), new Envelope.Posted(entry)));
-        }
-      }
+  /** Sends this node's entry to a member, unless they share a board. */
+  void postAbroad(String node, BoardEntry entry, boolean subscribes) {
+    if (goesByLink(node)) {
+      send(new Envelope(self, node, new Envelope.Posted(entry, subscribes)));
     }
   }
 

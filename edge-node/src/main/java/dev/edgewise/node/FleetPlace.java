@@ -1,4 +1,5 @@
 package dev.edgewise.node;
+import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -157,6 +158,7 @@ final class FleetPlace {
         () -> {
           services.admin().tokens().accept(member.roster().tokens());
           site.lookFor(neighbours(config, member));
+core.peers().circle().follow(others());
           core.peers().all().stream()
               .map(peer -> peer.profile().name())
               .filter(name -> member.member(name).isEmpty())
@@ -170,7 +172,15 @@ final class FleetPlace {
             ? Future.succeededFuture()
             : coordination.start(services, member, context, contact);
     member.lease().ifPresent(lease -> watchLease(services.loop()));
-    return duties.onSuccess(ready -> links.start(contact, parcels));
+    return duties.onSuccess(ready -> links.start(contact, parcels, core.peers().circle()::overlooks));
+  }
+
+  private List<Circle.Member> others() {
+    Roster roster = member.roster();
+    return roster.members().stream()
+        .filter(other -> !other.name().equals(member.name()))
+        .map(other -> new Circle.Member(other.name(), other.site(), other.lease() != null || other.name().equals(roster.coordinator())))
+        .toList();
   }
 
   CompletionStage<Void> leaseOver() {

@@ -35,6 +35,20 @@ import org.jspecify.annotations.Nullable;
 public final class TypedInput {
   public static final TypedInput JSON = new TypedInput(new JsonMapper(), false);
 
+  // Kept, since reflection on each request would cost more than parsing it.
+  private static final ClassValue<Map<String, RecordComponent>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, RecordComponent> computeValue(Class<?> type) {
+          Map<String, RecordComponent> fields = new LinkedHashMap<>();
+          for (RecordComponent component : type.getRecordComponents()) {
+            JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
+            fields.put(renamed == null ? component.getName() : renamed.value(), component);
+          }
+          return fields;
+        }
+      };
+
   private final ObjectMapper mapper;
   private final boolean scalarsAsTyped;
 
@@ -123,12 +137,8 @@ public final class TypedInput {
 
   // Before binding: a record's own checks would blame the missing field, not the mistyped one.
   private static void screenFields(JsonNode tree, Class<?> type, String prefix) {
-    Map<String, RecordComponent> fields = new LinkedHashMap<>();
-    for (RecordComponent component : type.getRecordComponents()) {
-      JsonProperty renamed = component.getAccessor().getAnnotation(JsonProperty.class);
-      fields.put(renamed == null ? component.getName() : renamed.value(), component);
-    }
-    for (Map.Entry<String, JsonNode> given : tree.properties()) {
+ Map<String, RecordComponent> fields = FIELDS.get(type);
+ for (Map.Entry<String, JsonNode> given : tree.properties()) {
       RecordComponent field = fields.get(given.getKey());
       if (field == null) {
         throw new IllegalArgumentException(

@@ -57,8 +57,9 @@ public final class Calls {
     responder = own;
   }
 
-  public boolean isDown(String node) {
-    return !node.equals(self.name()) && peers.get().named(node).filter(Peer::isUp).isEmpty();
+  /** A member outside the circle may be up, so it is worth a try. */
+public boolean isDown(String node) {
+    return !node.equals(self.name()) && !peers.get().circle().overlooks(node) && peers.get().named(node).filter(Peer::isUp).isEmpty();
   }
 
   /** Completes when every node has answered or failed to. */
@@ -108,7 +109,7 @@ public final class Calls {
       peers.get().receive(framed.frame());
     } else if (envelope.body() instanceof Envelope.Posted posted
         && posted.entry().profile().name().equals(from)) {
-      peers.get().learn(posted.entry());
+      peers.get().receive(posted.entry(), posted.subscribes());
     } else if (envelope.body() instanceof Envelope.Call call) {
       answer(call.query())
           .onComplete(

@@ -1,4 +1,5 @@
 package dev.edgewise.node.config;
+import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -44,7 +45,7 @@ public record NodeConfig(
     @Nullable Integer linkPort,
     @Nullable String advertise,
     boolean outboundOnly,
-    Duration certificateLifetime,
+    Duration certificateLifetime, Circle.Size peers,
     int slots,
     List<Integer> gpus,
     double speed,

@@ -1,4 +1,8 @@
 package dev.edgewise.node.core;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -56,8 +60,7 @@ public final class Core {
       Patience patience,
       Policy policy,
       Fairness fairness,
-      double caution,
-      Gangs gangs) {}
+      double caution, Circle.Size circle, Gangs gangs) {}
 
   /**
    * How it treats gangs.
@@ -107,7 +110,7 @@ public final class Core {
     profile = settings.profile();
     loop = ports.loop();
     board = ports.board();
-    peers = new Peers(profile, loop, ports.network(), new PeerListener(), settings.caution());
+    peers = new Peers(profile, loop, ports.network(), new PeerListener(), settings.caution(), settings.circle());
     runTimes = new RunTimes(loop, ports.notebook(), settings.caution());
     worker =
         new Worker(
@@ -250,7 +253,7 @@ public final class Core {
   private List<Server> servers() {
     List<Server> all = new ArrayList<>();
     all.add(worker);
-    all.addAll(peers.all());
+    peers.quoted().forEach(all::add);
     return all;
   }
 
@@ -317,6 +320,7 @@ public final class Core {
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
+peers.review(() -> Stream.concat(home.partners(), worker.homes()).collect(Collectors.toCollection(TreeSet::new)), home.hasUnplaced());
       marshal.tick();
     }
     boolean intakeChanged = worker.intake() != reportedIntake;

@@ -37,7 +37,11 @@ final class Assignments {
     }
   }
 
-  List<OpenJob> at(String worker) {
+  Set<String> workers() {
+ return jobsByWorker.keySet();
+}
+
+List<OpenJob> at(String worker) {
     return List.copyOf(jobsByWorker.getOrDefault(worker, Set.of()));
   }
 

@@ -41,7 +41,7 @@ public record History(
     Stage stage,
     @Nullable List<String> formerHomes,
     @Nullable String machineType) {
-  static final History NEW =
+  public static final History NEW =
       new History(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null);
 
   /**

@@ -1,4 +1,5 @@
 package dev.edgewise.node.home;
+import java.util.stream.Stream;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -177,6 +178,15 @@ public final class Home {
   /** Returns a number that changes whenever any job does, also across restarts. */
   public long changes() {
     return changes;
+  }
+
+  /** Returns the nodes that hold its jobs, or are to inherit some. */
+  public Stream<String> partners() {
+    return Stream.concat(assignments.workers().stream(), leaving.stream().map(OpenJob::heir));
+  }
+
+  public boolean hasUnplaced() {
+    return !unplaced.isEmpty();
   }
 
   /** Keeps new jobs above the key of an adopted one. */

@@ -139,11 +139,11 @@ public final class Placer {
                             .anyMatch(tender -> objection(server, tender, record).isEmpty()));
   }
 
-  /** Returns the forecast for a job on a known node. */
+  /** Returns the forecast for a job on a node, or on this one if that is not quoted. */
   long expectedMicros(JobSpec job, String node) {
     List<Server> known = servers.get();
     Server server =
-        known.stream().filter(each -> each.profile().name().equals(node)).findFirst().orElseThrow();
+        known.stream().filter(each -> each.profile().name().equals(node)).findFirst().orElse(known.get(0));
     return RunBasis.workMicros(new Forecast(job, known).on(server), caution);
   }
 

@@ -1,4 +1,5 @@
 package dev.edgewise.node.link;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** A fleet member's links: it listens, dials, spreads the roster and relays. On the node's loop. */
 public final class Links {
   /*
-   * Each node dials the coordinator and every node of another site that has an address, so a pair
+   * Each node dials the coordinator and the other sites' nodes in its circle, so a pair
    * may have two links and either serves. Two nodes that cannot dial each other meet through any
    * node that has a link to both.
    */
@@ -50,7 +51,8 @@ public final class Links {
   private final Routes routes = new Routes();
   private final Map<String, Dialler> diallers = new HashMap<>();
   private BiConsumer<String, byte[]> receiver = (from, bytes) -> {};
-  private Roster.@Nullable Contact contact;
+  private Predicate<String> overlooked = node -> false;
+private Roster.@Nullable Contact contact;
   private @Nullable String refusal;
   private long pulseAt;
   private boolean stopped;
@@ -96,8 +98,9 @@ public final class Links {
   /**
    * Begins to dial. The receiver gets each sealed envelope for this node, and its claimed sender.
    */
-  public void start(Roster.Contact own, BiConsumer<String, byte[]> parcels) {
-    contact = own;
+  public void start(Roster.Contact own, BiConsumer<String, byte[]> parcels, Predicate<String> outsideCircle) {
+contact = own;
+overlooked = outsideCircle;
     receiver = parcels;
     self.onChange(this::rosterChanged);
     rosterChanged();
@@ -269,11 +272,15 @@ public final class Links {
     long now = loop.nowMicros();
     for (Link link : List.copyOf(open)) {
       if (now - link.heardAt > SILENCE_MICROS
-          || (!link.admitted && now - link.openedAt > ADMISSION_MICROS)) {
+          || ((!link.admitted || overlooked.test(link.peer)) && now - link.openedAt > ADMISSION_MICROS)) {
         link.close();
       }
     }
-    diallers.values().forEach(dialler -> dialler.dialIfDue(client, this::take));
+    diallers.forEach((peer, dialler) -> {
+      if (!overlooked.test(peer)) {
+        dialler.dialIfDue(client, this::take);
+      }
+    });
     if (now >= pulseAt) {
       pulseAt = now + PULSE_MICROS;
       List<String> reach = routes.neighbours();

@@ -1,4 +1,7 @@
 package dev.edgewise.node.peers;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The other nodes that this one has heard of, each with a {@link Session}. */
 public final class Peers implements Post {
-  private static final int MAX_PEERS = 4096;
+  static final int MAX_PEERS = 4096;
   private static final long FORGET_AFTER_MICROS = TimeUnit.DAYS.toMicros(1);
   private static final int EPOCH_BITS_PER_INCARNATION = 20;
 
@@ -48,8 +51,10 @@ public final class Peers implements Post {
   private final Map<String, Long> departed = new LinkedHashMap<>();
 
   private long lastEpoch;
+private final Circle circle;
 
-  public Peers(NodeProfile self, Loop loop, Network network, Listener listener, double caution) {
+  public Peers(NodeProfile self, Loop loop, Network network, Listener listener, double caution, Circle.Size size) {
+this.circle = new Circle(self, size, loop);
     this.caution = caution;
     this.self = self;
     this.loop = loop;
@@ -68,12 +73,37 @@ public final class Peers implements Post {
     return Optional.ofNullable(peers.get(name));
   }
 
+  public Circle circle() {
+    return circle;
+  }
+
+  /** Returns those that this node sends jobs to, by name. */
+  public Stream<Peer> quoted() {
+    return peers.values().stream().filter(peer -> circle.quotes(peer.profile().name()));
+  }
+
+  /** Takes an entry that its node has posted, perhaps with a request for this node's. */
+  public void receive(BoardEntry posted, boolean subscribes) {
+    if (subscribes) {
+      circle.subscribe(posted.profile().name());
+    }
+    learn(posted);
+  }
+
+  /** In a large fleet, changes the circle and lets go of those outside it. Call it about once a second. */
+  public void review(Supplier<Set<String>> withWork, boolean searching) {
+    if (circle.isSelective()) {
+      circle.review(withWork.get(), searching, node -> named(node).filter(Peer::isUp).map(Peer::roundTripMicros));
+      peers.keySet().stream().filter(circle::overlooks).toList().forEach(this::forget);
+    }
+  }
+
   /** Takes an entry from the board or from a message. Old news is passed over. */
   public void learn(BoardEntry entry) {
     NodeProfile profile = entry.profile();
     String name = profile.name();
     Peer peer = peers.get(name);
-    if (name.equals(self.name()) || Objects.equals(departed.get(name), profile.incarnation())) {
+    if (name.equals(self.name()) || circle.overlooks(name) || Objects.equals(departed.get(name), profile.incarnation())) {
       return;
     }
     if (peer != null && entry.isNewerThan(peer.entry())) {

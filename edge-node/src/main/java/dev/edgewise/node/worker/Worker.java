@@ -203,6 +203,13 @@ public final class Worker implements Server {
     return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
   }
 
+  /** Returns the home of each run that is here. */
+  public Stream<String> homes() {
+    return Stream.concat(
+        attempts.values().stream().flatMap(attempt -> Stream.of(attempt.run.home(), attempt.order().home())),
+        unclaimed.keySet().stream().map(RunId::home));
+  }
+
   /** Returns the outputs that their homes have yet to collect. */
   public Stream<JobOutput> unclaimedOutputs() {
     return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());

@@ -20,6 +20,9 @@ policy: ondisc
 fairness: 0.05
 caution: 1
 emulatedLinkDelay: 0s
+peers:
+  near: 16
+  sampled: 4
 gangs:
   reserveAfter: 1m
   pauseAfter: 10s

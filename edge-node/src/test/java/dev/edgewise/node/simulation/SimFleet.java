@@ -1,4 +1,6 @@
 package dev.edgewise.node.simulation;
+import java.util.HashMap;
+import dev.edgewise.api.Job;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +21,8 @@ public final class SimFleet {
   final Promises promises = new Promises();
 
   private final Map<String, SimNode> nodes = new LinkedHashMap<>();
+private final Map<String, List<SimNode>> sites = new HashMap<>();
+Consumer<Job> ended = job -> {};
 
   public SimFleet(long seed) {
     // Neighbouring seeds would otherwise begin with nearly the same numbers.
@@ -40,10 +44,15 @@ public final class SimFleet {
   }
 
   SimNode add(String name) {
-    return nodes.computeIfAbsent(name, same -> new SimNode(this, name));
+    sites.clear();
+return nodes.computeIfAbsent(name, same -> new SimNode(this, name));
   }
 
-  SimNode node(String name) {
+  List<SimNode> site(String site) {
+ return sites.computeIfAbsent(site, first -> nodes.values().stream().filter(node -> node.settings.site.equals(site)).toList());
+}
+
+SimNode node(String name) {
     return nodes.get(name);
   }
 

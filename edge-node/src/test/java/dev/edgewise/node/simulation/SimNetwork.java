@@ -1,4 +1,6 @@
 package dev.edgewise.node.simulation;
+import java.util.function.Consumer;
+import java.util.function.ToLongBiFunction;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -13,7 +15,9 @@ public final class SimNetwork {
   private final Map<Direction, Integer> cuts = new HashMap<>();
 
   public long delayMicros = 1_000;
-  public long jitterMicros;
+  ToLongBiFunction<String, String> distanceMicros = (from, to) -> 0;
+Consumer<Object> tap = datagram -> {};
+public long jitterMicros;
   public double lossRate;
   public double repeatRate;
 
@@ -39,7 +43,7 @@ public final class SimNetwork {
     }
     do {
       long jitter = random.nextDouble() < stragglerRate ? 12_000_000 : jitterMicros;
-      time.after(delayMicros + random.nextLong(jitter + 1), arrival);
+      time.after(delayMicros + distanceMicros.applyAsLong(from, to) + random.nextLong(jitter + 1), arrival);
     } while (random.nextDouble() < repeatRate);
   }
 }

@@ -1,4 +1,5 @@
 package dev.edgewise.node.simulation;
+import dev.edgewise.node.peers.Circle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,6 +37,8 @@ public final class SimNode implements Meters {
   /** What a test may change before the node starts. */
   public static final class Settings {
     public int slots = 1;
+public String site = "site";
+public Circle.Size circle = Circle.Size.EVERYONE;
     public String coordinator;
     public Duration reserveAfter = Duration.ofSeconds(5);
     public Duration pauseAfter = Duration.ofSeconds(1);
@@ -101,8 +104,7 @@ public final class SimNode implements Meters {
     labels.put("node", name);
     NodeProfile profile =
         new NodeProfile(
-            name,
-            "site",
+            name, settings.site,
             disk.store,
             disk.incarnation,
             "",
@@ -127,7 +129,7 @@ public final class SimNode implements Meters {
                 settings.patience,
                 settings.policy,
                 settings.fairness,
-                settings.caution,
+                settings.caution, settings.circle,
                 new Core.Gangs(
                     settings.coordinator,
                     new SharedSeating(settings.reserveAfter),
@@ -139,7 +141,7 @@ public final class SimNode implements Meters {
                 disk,
                 disk,
                 loop,
-                (to, frame) -> fleet.node(to).receive(name, peers -> peers.receive(frame)),
+                (to, frame) -> send(to, frame, peers -> peers.receive(frame)),
                 this::publish,
                 launcher,
                 cargo,
@@ -232,9 +234,19 @@ public final class SimNode implements Meters {
   }
 
   private void publish(BoardEntry entry) {
-    fleet.nodes().stream()
+    fleet.site(settings.site).stream()
         .filter(other -> !other.equals(this))
-        .forEach(other -> other.receive(name, peers -> peers.learn(entry)));
+        .forEach(other -> send(other.name, entry, peers -> peers.learn(entry)));
+    core.peers().circle().post(entry, (to, subscribe) -> {
+      if (!fleet.node(to).settings.site.equals(settings.site)) {
+        send(to, entry, peers -> peers.receive(entry, subscribe));
+      }
+    });
+  }
+
+  private void send(String to, Object datagram, Consumer<Peers> delivery) {
+    fleet.network.tap.accept(datagram);
+    fleet.node(to).receive(name, delivery);
   }
 
   private void receive(String from, Consumer<Peers> delivery) {
@@ -249,6 +261,11 @@ public final class SimNode implements Meters {
   }
 
   @Override
+public void jobEnded(Job job) {
+ fleet.ended.accept(job);
+}
+
+@Override
   public void preempted() {
     preemptions++;
   }

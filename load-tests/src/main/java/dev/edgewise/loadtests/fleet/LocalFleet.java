@@ -23,6 +23,7 @@ public final class LocalFleet implements AutoCloseable {
   public record Member(String name, String yaml) {}
 
   private final Path launcher;
+private final String javaOptions;
   private final String token = UUID.randomUUID().toString();
   private final Scratch scratch;
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
@@ -32,6 +33,12 @@ public final class LocalFleet implements AutoCloseable {
 
   /** Takes the path of {@code bin/edgewise}. */
   public LocalFleet(Path launcher) throws IOException {
+    this(launcher, NodeProcess.BRIEF_LIFE);
+  }
+
+  /** The options are for the nodes' JVMs. */
+  public LocalFleet(Path launcher, String javaOptions) throws IOException {
+    this.javaOptions = javaOptions;
     this.launcher = launcher.toAbsolutePath();
     this.scratch = new Scratch(this.launcher.resolveSibling("edgewise-local-cloud"));
     Runtime.getRuntime().addShutdownHook(exitHook);
@@ -97,7 +104,7 @@ public final class LocalFleet implements AutoCloseable {
     if (!coordinated) {
       ready().forEach(peer -> program.add("--join=" + peer.clusterAddress()));
     }
-    NodeProcess node = new NodeProcess(program, member, directory, token);
+    NodeProcess node = new NodeProcess(program, member, directory, token, javaOptions);
     nodes.add(node);
     scratch.usedBy(node.pid());
     return node;

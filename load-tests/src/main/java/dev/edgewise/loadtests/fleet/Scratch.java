@@ -12,7 +12,7 @@ import java.nio.file.Path;
  * A temporary directory that is removed even if this JVM is killed. A shell does the removing, once
  * its input closes and the processes named there have gone.
  */
-final class Scratch implements AutoCloseable {
+public final class Scratch implements AutoCloseable {
   // The wait has an end, since a zombie that nobody collects answers kill -0 for ever.
   private static final String JANITOR =
       """
@@ -45,7 +45,12 @@ final class Scratch implements AutoCloseable {
             .start();
   }
 
-  Path directory() {
+  /** Returns one that will hold no cloud machines. */
+  public static Scratch plain() throws IOException {
+    return new Scratch(Path.of("true"));
+  }
+
+  public Path directory() {
     return directory;
   }
 

@@ -1,0 +1,61 @@
+package dev.edgewise.benchmarks;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+
+import dev.edgewise.cache.policy.CachePolicy;
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.policy.Group;
+import dev.edgewise.cache.policy.PolicyName;
+
+import dev.edgewise.cache.policy.Decision;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** One caching decision among four caches, under Zipf requests for ten files a slot. */
+@State(Scope.Thread)
+@Fork(1)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+public class CacheDecision {
+  private static final int CACHES = 4;
+  private static final int REQUESTS = 1 << 22;
+
+  @Param({"camul", "camul-det", "frequency", "hedged"})
+  String policy = "";
+
+  @Param({"1000", "100000"})
+  int slots;
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private CachePolicy<Integer> caches;
+  private int[] keys;
+  private int next;
+
+  @Setup
+  @Initializer
+  public void warm() {
+    caches = PolicyName.named(policy).create(Group.ofEqual(CACHES, slots / CACHES, new Costs(1, 5, 20)), random.split());
+    keys = random.doubles(REQUESTS).mapToInt(uniform -> (int) Math.pow(10.0 * slots, uniform)).toArray();
+    for (int request = 0; request < REQUESTS; request++) {
+      decide();
+    }
+  }
+
+  @Benchmark
+  public Decision<Integer> decide() {
+    next = (next + 1) % REQUESTS;
+    return caches.request(random.nextInt(CACHES), keys[next]);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.edgewise.benchmarks;
+import dev.edgewise.node.home.JobRecord;
+import dev.edgewise.node.journal.Retention;
+import dev.edgewise.api.ByteSize;
+import java.util.List;
+import dev.edgewise.node.journal.Journal;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.loadtests.fleet.Scratch;
+import dev.edgewise.node.protocol.Reply;
+import java.util.concurrent.Semaphore;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.time.Instant;
+import java.io.IOException;
+import dev.edgewise.node.journal.JournalFile;
+
+import dev.edgewise.node.home.Decision;
+import dev.edgewise.node.home.History;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** The time until some new jobs are all synced to disk. */
+@State(Scope.Thread)
+@Fork(1)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MICROSECONDS)
+public class JournalAppend {
+  private static final JobSpec JOB = JobSpec.command(List.of("/bin/true")).build();
+
+  @Param({"1", "64"})
+  int jobs;
+
+  private final Semaphore durable = new Semaphore(0);
+  private Scratch scratch;
+  private JournalFile file;
+  private Journal journal;
+  private long key;
+
+  @Setup
+  @Initializer
+  public void open() throws IOException {
+    scratch = Scratch.plain();
+    file = JournalFile.open(scratch.directory());
+    file.claim("alone", Instant.now());
+    journal = new Journal(file, new Retention(Duration.ofDays(1), 1_000, ByteSize.parse("1GiB")), new ByteSize(0), Runnable::run);
+  }
+
+  @Benchmark
+  public void append() throws InterruptedException {
+    for (int job = 0; job < jobs; job++) {
+      key++;
+      journal.add(
+          new JobRecord(key, "default", JOB.withId("job-" + key), Instant.now(), History.NEW),
+          Decision.UNKNOWN,
+          Reply.of(record -> durable.release(), refusal -> {}));
+    }
+    if (!durable.tryAcquire(jobs, 1, TimeUnit.MINUTES)) {
+      throw new IllegalStateException("the journal cannot write: " + journal.failure());
+    }
+  }
+
+  @TearDown
+  public void close() throws IOException, InterruptedException {
+    journal.stop();
+    file.close();
+    scratch.close();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.edgewise.benchmarks;
+import java.nio.file.Path;
+import java.io.IOException;
+import dev.edgewise.loadtests.load.Arrivals;
+import dev.edgewise.loadtests.fleet.LocalFleet;
+import java.nio.file.Files;
+import java.time.Duration;
+
+/** The built product, and what its processes use. */
+public final class Product {
+  public static final Path LAUNCHER = Path.of(System.getProperty("edgewise.launcher", "")).toAbsolutePath();
+
+  private Product() {}
+
+  /** Returns an empty fleet whose JVMs get the launcher's own options, and a 256 MB heap. */
+  public static LocalFleet fleet() throws IOException {
+    return new LocalFleet(LAUNCHER, "-Xmx256m");
+  }
+
+  public static double residentMegabytes(long pid) throws IOException {
+    return status(pid, "VmRSS") / 1024.0;
+  }
+
+  /** Returns a number from {@code /proc/PID/status}. */
+  static long status(long pid, String field) throws IOException {
+    return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
+        .filter(line -> line.startsWith(field + ":"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .sum();
+  }
+
+  /** Returns like jobs, as many as a closed loop takes in that time. */
+  public static Arrivals jobsFor(Duration time) {
+    return new Arrivals(Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, time, Duration.ZERO, 1, null, 1);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.edgewise.benchmarks;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.ServerQueue;
+import java.util.SplittableRandom;
+import dev.edgewise.algorithms.ondisc.Policy;
+import java.util.concurrent.TimeUnit;
+
+import dev.edgewise.algorithms.ondisc.Quote;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Benchmark;
+
+/** One OnDisc quote of a queue of some length. */
+@State(Scope.Thread)
+@Fork(1)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+public class Quoting {
+  @Param({"1000", "100000"})
+  int queued;
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private final ServerQueue<Integer> queue = Policy.ONDISC.newQueue(Fairness.NONE);
+
+  @Setup
+  public void fill() {
+    for (int job = 0; job < queued; job++) {
+      queue.add(job, random.nextInt(1, 11), random.nextLong(1, 1_000_000));
+    }
+  }
+
+  @Benchmark
+  public Quote quote() {
+    return queue.quote(new Demand(random.nextInt(1, 11), random.nextLong(1, 1_000_000), 0, 0));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.edgewise.benchmarks.peers;
+import java.util.concurrent.CompletableFuture;
+import java.io.IOException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+import dev.edgewise.loadtests.load.Subject;
+/** No scheduler at all: a thread for each slot starts a process and waits for it. */
+final class BareProcesses implements Contender {
+  private final ExecutorService slots;
+
+  BareProcesses(int slotsPerNode) {
+    slots = Executors.newFixedThreadPool(NODES * slotsPerNode);
+  }
+
+  @Override
+  public Subject subject(Work work) {
+    return (index, job) -> CompletableFuture.supplyAsync(BareProcesses::runTrue, slots);
+  }
+
+  private static int runTrue() {
+    try {
+      return new ProcessBuilder("/bin/true").start().waitFor();
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    slots.shutdown();
+  }
+}

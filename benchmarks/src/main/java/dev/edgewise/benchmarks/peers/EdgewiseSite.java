@@ -1,0 +1,44 @@
+package dev.edgewise.benchmarks.peers;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.load.FleetSubject;
+import java.util.List;
+import java.util.ArrayList;
+import dev.edgewise.loadtests.load.Endpoint;
+import dev.edgewise.benchmarks.Product;
+import dev.edgewise.loadtests.fleet.NodeProcess;
+
+import dev.edgewise.loadtests.load.Subject;
+/** Three nodes as they are shipped, with tokens, TLS and fsync. All jobs go to the first. */
+final class EdgewiseSite implements Contender {
+  private final LocalFleet fleet = Product.fleet();
+  private final List<NodeProcess> nodes;
+  private final List<FleetSubject> clients = new ArrayList<>();
+
+  EdgewiseSite(int slots) throws IOException, InterruptedException {
+    nodes =
+        fleet.start(
+            IntStream.range(0, NODES)
+                .mapToObj(node -> new LocalFleet.Member("node-" + node, "slots: " + slots))
+                .toList());
+  }
+
+  @Override
+  public FleetSubject subject(Work work) {
+    FleetSubject client =
+        new FleetSubject(
+            List.of(new Endpoint(NodeUrl.parse(nodes.get(0).url()), fleet.token(), null)),
+            FleetSubject.Via.BUS,
+            work == Work.PROCESS ? List.of("/bin/true") : List.of());
+    clients.add(client);
+    return client;
+  }
+
+  @Override
+  public void close() {
+    clients.forEach(FleetSubject::close);
+    fleet.close();
+  }
+}

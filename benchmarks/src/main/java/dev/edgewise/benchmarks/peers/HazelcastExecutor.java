@@ -1,0 +1,129 @@
+package dev.edgewise.benchmarks.peers;
+import java.util.concurrent.Callable;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import com.hazelcast.config.JoinConfig;
+import java.util.concurrent.Executors;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.TimeUnit;
+import java.io.OutputStream;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.durableexecutor.DurableExecutorService;
+import com.hazelcast.nio.ObjectDataInput;
+import com.hazelcast.nio.ObjectDataOutput;
+import com.hazelcast.nio.serialization.IdentifiedDataSerializable;
+import com.hazelcast.config.Config;
+import dev.edgewise.loadtests.load.Subject;
+/** Three members with a durable executor, and a client that sends each task straight to its owner. */
+final class HazelcastExecutor implements Contender {
+  private static final String NAME = "jobs";
+  private static final int FACTORY = 1;
+  private static final int IN_FLIGHT = 64;
+
+  private final Processes members = new Processes();
+  private final HazelcastInstance client;
+  // Submitting blocks until the task has its backup.
+  private final ExecutorService submitters = Executors.newFixedThreadPool(IN_FLIGHT);
+
+  /** In Hazelcast's fastest serialization. */
+  private static final class Task implements Callable<Boolean>, IdentifiedDataSerializable {
+    private long micros;
+
+    Task(long micros) {
+      this.micros = micros;
+    }
+
+    @Override
+    public Boolean call() throws InterruptedException {
+      TimeUnit.MICROSECONDS.sleep(micros);
+      return true;
+    }
+
+    @Override
+    public int getFactoryId() {
+      return FACTORY;
+    }
+
+    @Override
+    public int getClassId() {
+      return 1;
+    }
+
+    @Override
+    public void writeData(ObjectDataOutput out) throws IOException {
+      out.writeLong(micros);
+    }
+
+    @Override
+    public void readData(ObjectDataInput in) throws IOException {
+      micros = in.readLong();
+    }
+  }
+
+  HazelcastExecutor(int slots) throws IOException {
+    for (int member = 0; member < NODES; member++) {
+      Processes.awaitLine(
+          members.start(
+              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+              "-Xmx256m",
+              "-XX:+UseSerialGC",
+              "-Djava.util.concurrent.ForkJoinPool.common.parallelism=2",
+              "--add-modules=java.se",
+              "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+              "--add-opens=java.base/java.lang=ALL-UNNAMED",
+              "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+              "--add-opens=java.management/sun.management=ALL-UNNAMED",
+              "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
+              "-cp",
+              System.getProperty("java.class.path"),
+              HazelcastExecutor.class.getName(),
+              String.valueOf(slots)).inputReader(UTF_8),
+          "ready");
+    }
+    ClientConfig config = new ClientConfig().setProperty("hazelcast.logging.type", "none");
+    config.getNetworkConfig().addAddress("127.0.0.1").getAutoDetectionConfig().setEnabled(false);
+    client = HazelcastClient.newHazelcastClient(config);
+  }
+
+  /** Runs a member until its standard input closes. */
+  public static void main(String[] arguments) throws IOException {
+    Config config =
+        new Config()
+            .setProperty("hazelcast.logging.type", "none")
+            .setProperty("hazelcast.phone.home.enabled", "false")
+            .setProperty("hazelcast.socket.bind.any", "false")
+            .setProperty("hazelcast.wait.seconds.before.join", "0");
+    config.getNetworkConfig().getInterfaces().setEnabled(true).addInterface("127.0.0.1");
+    JoinConfig join = config.getNetworkConfig().getJoin();
+    join.getMulticastConfig().setEnabled(false);
+    join.getAutoDetectionConfig().setEnabled(false);
+    join.getTcpIpConfig().setEnabled(true).addMember("127.0.0.1");
+    config.getDurableExecutorConfig(NAME).setPoolSize(Integer.parseInt(arguments[0]));
+    config.getSerializationConfig().addDataSerializableFactory(FACTORY, type -> new Task(0));
+    HazelcastInstance member = Hazelcast.newHazelcastInstance(config);
+    System.out.println("ready");
+    System.in.transferTo(OutputStream.nullOutputStream());
+    member.getLifecycleService().terminate();
+  }
+
+  @Override
+  public Subject subject(Work work) {
+    DurableExecutorService executor = client.getDurableExecutorService(NAME);
+    return (index, job) ->
+        CompletableFuture.supplyAsync(() -> executor.submit(new Task(job.workMicros())), submitters)
+            .thenCompose(result -> result);
+  }
+
+  @Override
+  public void close() {
+    submitters.shutdownNow();
+    client.shutdown();
+    members.close();
+  }
+}

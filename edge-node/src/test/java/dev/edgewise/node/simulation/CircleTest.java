@@ -1,0 +1,51 @@
+package dev.edgewise.node.simulation;
+import org.junit.jupiter.api.Test;
+import dev.edgewise.api.JobState;
+import org.junit.jupiter.api.BeforeEach;
+import dev.edgewise.node.peers.Peer;
+import java.time.Duration;
+import dev.edgewise.node.peers.Circle;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class CircleTest {
+  private final SimFleet fleet = new SimFleet(1);
+
+  @BeforeEach
+  void startTwentySites() {
+    Geography.populate(fleet, 20, 2, node -> node.settings.circle = new Circle.Size(2, 1));
+    fleet.time.runFor(Duration.ofSeconds(3));
+  }
+
+  @Test
+  void aNodeQuotesFewPeersAndComesToKnowTheNearest() {
+    long before = distanceToSecondNearestAbroad();
+    fleet.time.runFor(Duration.ofSeconds(205));
+
+    assertThat(fleet.nodes()).allSatisfy(node -> {
+      assertThat(node.core.peers().quoted().filter(Peer::isUp)).hasSize(4);
+      assertThat(node.core.peers().all()).hasSizeLessThan(20);
+    });
+    assertThat(distanceToSecondNearestAbroad()).isLessThan(before / 2);
+  }
+
+  @Test
+  void aJobFindsTheOneNodeThatCanRunItAndKeepsItThroughARestart() {
+    SimNode home = fleet.node("0-0");
+    String far = fleet.nodes().stream().map(node -> node.name).filter(home.core.peers().circle()::overlooks).findFirst().orElseThrow();
+
+    home.submit(SimLauncher.job("picky", Duration.ofSeconds(90), 0).require("node", far));
+    assertThat(fleet.time.runUntil(() -> !fleet.starts("picky").isEmpty(), Duration.ofMinutes(3))).isTrue();
+    home.crash();
+    Geography.start(fleet, home);
+    fleet.settle(Duration.ofMinutes(2));
+
+    assertThat(home.job("picky").state()).isEqualTo(JobState.SUCCEEDED);
+    assertThat(fleet.starts("picky")).hasSize(1);
+  }
+
+  private long distanceToSecondNearestAbroad() {
+    return fleet.nodes().stream()
+        .mapToLong(node -> node.core.peers().quoted().mapToLong(peer -> fleet.network.distanceMicros.applyAsLong(node.name, peer.profile().name())).sorted().skip(2).findFirst().orElseThrow())
+        .sum();
+  }
+}
