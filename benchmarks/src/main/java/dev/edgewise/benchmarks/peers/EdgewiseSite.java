@@ -1,4 +1,5 @@
 package dev.edgewise.benchmarks.peers;
+import java.util.Map;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import dev.edgewise.api.internal.NodeUrl;
@@ -21,7 +22,7 @@ final class EdgewiseSite implements Contender {
     nodes =
         fleet.start(
             IntStream.range(0, NODES)
-                .mapToObj(node -> new LocalFleet.Member("node-" + node, "slots: " + slots))
+                .mapToObj(node -> new LocalFleet.Member("node-" + node, "{slots: %d, labels: {away: %b}}".formatted(slots, node > 0)))
                 .toList());
   }
 
@@ -34,6 +35,12 @@ final class EdgewiseSite implements Contender {
             work == Work.PROCESS ? List.of("/bin/true") : List.of());
     clients.add(client);
     return client;
+  }
+
+  /** Bars every second job from its home, where any job this short would otherwise stay. */
+  Subject halfAway(Work work) {
+    FleetSubject client = subject(work);
+    return (index, job) -> client.run(index, job, index % 2 == 0 ? Map.of("away", "true") : Map.of());
   }
 
   @Override

@@ -28,9 +28,9 @@ final class Overhead {
   }
 
   void round() throws IOException, InterruptedException {
-    try (Contender edgewise = new EdgewiseSite(SLOTS)) {
-      measure("Edgewise: no-op", edgewise.subject(Work.NOTHING), JVM_WARM_UP);
-      measure("Edgewise: process", edgewise.subject(Work.PROCESS), TIMED);
+    try (EdgewiseSite edgewise = new EdgewiseSite(SLOTS)) {
+      measure("Edgewise: no-op", edgewise.halfAway(Work.NOTHING), JVM_WARM_UP);
+      measure("Edgewise: process", edgewise.halfAway(Work.PROCESS), TIMED);
     }
     try (Contender hazelcast = new HazelcastExecutor(SLOTS)) {
       measure("Hazelcast: no-op", hazelcast.subject(Work.NOTHING), JVM_WARM_UP);
@@ -58,7 +58,7 @@ final class Overhead {
     Measurement busy =
         run(subject, IN_FLIGHT, TIMED, (job, due, response, result) -> away[0] += result instanceof Job ran && !ran.home().equals(ran.node()) ? 1 : 0);
     figures.add(name + " jobs/s", busy.rate());
-    if (subject instanceof FleetSubject) {
+    if (away[0] > 0) {
       figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
     }
     DescriptiveStatistics untilStart = new DescriptiveStatistics();

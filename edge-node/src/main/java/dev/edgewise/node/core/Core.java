@@ -316,6 +316,7 @@ public final class Core {
     }
     loop.after(TICK_MICROS, this::tick);
     peers.tick();
+worker.tick();
     boolean slowTick = loop.nowMicros() >= slowTickAt;
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;

@@ -1,4 +1,5 @@
 package dev.edgewise.node.home;
+import java.util.Comparator;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.forecast.Outlook;
@@ -13,6 +14,9 @@ import java.util.Optional;
 
 /** How long one job would run on each node, in microseconds. */
 final class Forecast {
+  private static final long BRIEF_MICROS = 1_000_000;
+  private static final int RUN_TIMES_BETWEEN_TRIES = 100;
+
   private final RunBasis basis;
   private final List<Server> servers;
   private final Map<String, Optional<Outlook>> fleetMeans = new HashMap<>();
@@ -28,7 +32,7 @@ final class Forecast {
     for (String key : basis.keys()) {
       Optional<Outlook> own = basis.runTime(server.learned(key));
       if (own.isPresent()) {
-        return own.get();
+        return deservesAnotherTry(own.get()) ? hopeful(own.get(), key, slowness) : own.get();
       }
       Optional<Outlook> others = fleetMeans.computeIfAbsent(key, this::meanAtSpeedOne);
       if (others.isPresent()) {
@@ -36,6 +40,24 @@ final class Forecast {
       }
     }
     return Outlook.assumed(basis.guessMicros() * slowness);
+  }
+
+  /** A node that was slow once, as on its first run, would otherwise never be asked again. */
+  private static boolean deservesAnotherTry(Outlook own) {
+    return own.mean() < BRIEF_MICROS && own.age() > triedEvery(own);
+  }
+
+  private static double triedEvery(Outlook own) {
+    return Math.max(BRIEF_MICROS, RUN_TIMES_BETWEEN_TRIES * own.mean());
+  }
+
+  /** Returns the best figure of the nodes that have gone on running the job since, if it is better. */
+  private Outlook hopeful(Outlook own, String key, double slowness) {
+    return servers.stream()
+        .flatMap(other -> basis.runTime(other.learned(key)).map(figure -> figure.times(other.profile().speed() * slowness)).stream())
+        .filter(figure -> figure.age() < own.age() - triedEvery(own) && figure.mean() < own.mean())
+        .min(Comparator.comparingDouble(Outlook::mean))
+        .orElse(own);
   }
 
   private Optional<Outlook> meanAtSpeedOne(String key) {

@@ -338,7 +338,7 @@ public final class Placer {
       // These are journalled with every job, and a wide node's slots mostly say the same.
       int rank = seen.merge(candidate.name(), 1, Integer::sum);
       if (isChosen
-          || (rank <= LINES_PER_NODE
+          || (rank <= (candidate.server().profile().slots() <= LINES_PER_NODE ? LINES_PER_NODE : 1)
               && lines.size() < (rank == 1 ? Decision.MAX_LINES : Decision.MAX_LINES / 2))) {
         lines.add(
             new Decision.Line(

@@ -49,7 +49,9 @@ final class GroupCommit {
   private final Thread thread = new Thread(this::run, "edgewise-journal");
 
   // Bounded by its callers: a few writes for each job that a queue limit admits, and capped reads.
-  private final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+  private final BlockingQueue<List<Request>> requests = new LinkedBlockingQueue<>();
+private List<Request> thisTurn = new ArrayList<>(); // Guarded by this.
+private boolean handOverDue; // Guarded by this.
   private final Deque<Write> unwritten = new ArrayDeque<>();
   private volatile @Nullable String writeFailure;
   private volatile @Nullable String spaceShortage;
@@ -68,8 +70,26 @@ final class GroupCommit {
     thread.start();
   }
 
-  void add(Request request) {
-    requests.add(request);
+  /** Hands over the requests of one turn of the loop together, so that they share a sync. */
+  synchronized void add(Request request) {
+    thisTurn.add(request);
+    if (!handOverDue) {
+      handOverDue = true;
+      loop.execute(this::handOver);
+    }
+  }
+
+  /** For a write that nothing waits for. It joins the next commit, or the next look at the queue. */
+  synchronized void addUnhurried(Write write) {
+    thisTurn.add(write);
+  }
+
+  private synchronized void handOver() {
+    handOverDue = false;
+    if (!thisTurn.isEmpty()) {
+      requests.add(thisTurn);
+      thisTurn = new ArrayList<>();
+    }
   }
 
   Optional<String> failure() {
@@ -78,7 +98,8 @@ final class GroupCommit {
 
   /** Tries once more to write what is queued, and ends the thread. */
   void stop() throws InterruptedException {
-    requests.add(new Stop());
+    handOver();
+requests.add(List.of(new Stop()));
     thread.join();
   }
 
@@ -87,13 +108,13 @@ final class GroupCommit {
     while (batch.stream().noneMatch(Stop.class::isInstance)) {
       batch.clear();
       try {
-        Request first =
-            requests.poll(
-                unwritten.isEmpty() || writeFailure != null ? RETRY_MILLIS : 0,
-                TimeUnit.MILLISECONDS);
-        if (first != null) {
-          batch.add(first);
-          requests.drainTo(batch, MAX_BATCH);
+        List<Request> turn = requests.poll(unwritten.isEmpty() || writeFailure != null ? RETRY_MILLIS : 0, TimeUnit.MILLISECONDS);
+        if (turn == null) {
+          handOver();
+        }
+        while (turn != null) {
+          batch.addAll(turn);
+          turn = batch.size() < MAX_BATCH ? requests.poll() : null;
         }
       } catch (InterruptedException e) {
         return;

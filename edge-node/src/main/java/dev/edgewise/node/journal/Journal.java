@@ -1,4 +1,5 @@
 package dev.edgewise.node.journal;
+import java.time.Duration;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The journal as the node's loop uses it: nothing blocks, and answers come back on the loop. */
 public final class Journal implements JobStore, RunStore, Notebook {
   private static final int MAX_WAITING_READS = 20_000;
+private static final Duration NOT_WORTH_A_SYNC = Duration.ofMillis(10);
 
   /** Finished jobs, newest first, and whether older ones match too. */
   public record Finished(List<JobRecord> jobs, boolean more) {}
@@ -80,12 +82,18 @@ public final class Journal implements JobStore, RunStore, Notebook {
 
   @Override
   public void finished(RunId run, Outcome outcome) {
-    write(db -> RunTable.put(db, run, outcome), () -> {});
+    GroupCommit.Write write = new GroupCommit.Write(db -> RunTable.put(db, run, outcome), () -> {}, null);
+    // The home is told at once either way. This copy matters only if that fails and the node dies too.
+    if (outcome.runTime() != null && outcome.runTime().compareTo(NOT_WORTH_A_SYNC) < 0) {
+      thread.addUnhurried(write);
+    } else {
+      thread.add(write);
+    }
   }
 
   @Override
   public void forget(RunId run) {
-    write(db -> RunTable.delete(db, run), () -> {});
+    thread.addUnhurried(new GroupCommit.Write(db -> RunTable.delete(db, run), () -> {}, null));
   }
 
   @Override

@@ -1,4 +1,6 @@
 package dev.edgewise.node.worker;
+import java.util.Set;
+import java.util.LinkedHashSet;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -54,6 +56,9 @@ public final class Worker implements Server {
 
   private static final int MAX_HOMES_ECHOED = 256;
 
+/** A run this short will most likely have ended before its home could show it running. */
+private static final long BRIEF_MICROS = 10_000;
+
   /** What a worker is built from. */
   public record Parts(
       NodeProfile profile,
@@ -83,7 +88,8 @@ public final class Worker implements Server {
   private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
-  private Supplier<List<Tender>> tenders = List::of;
+  private final Set<Attempt> unreported = new LinkedHashSet<>();
+private Supplier<List<Tender>> tenders = List::of;
   private @Nullable BatchPool batches;
   private long heldBytes;
   private long arrivals;
@@ -161,6 +167,12 @@ public final class Worker implements Server {
                           run -> run.ofGangWorker() && run.home().equals(marshal),
                           marshal + " was silent for " + Durations.format(giveUpAfter))));
     }
+  }
+
+  /** Reports on the brief runs that are still here. Call it many times a second. */
+  public void tick() {
+    unreported.forEach(attempt -> post.send(attempt.run.home(), attempt.progress()));
+    unreported.clear();
   }
 
   /** Takes no more offers, and hands back the attempts that have not started. */
@@ -483,7 +495,8 @@ public final class Worker implements Server {
   }
 
   private boolean untrack(Attempt attempt) {
-    staging.remove(attempt);
+    unreported.remove(attempt);
+staging.remove(attempt);
     boolean tracked = attempts.remove(attempt.run, attempt);
     heldBytes -= tracked ? Sizes.of(attempt.spec) : 0;
     return tracked;
@@ -561,7 +574,11 @@ public final class Worker implements Server {
 
     @Override
     public void changed(Attempt attempt) {
-      post.send(attempt.run.home(), attempt.progress());
+      if (attempt.forecastMicros() < BRIEF_MICROS && !attempt.run.ofGangWorker()) {
+        unreported.add(attempt);
+      } else {
+        post.send(attempt.run.home(), attempt.progress());
+      }
     }
 
     @Override

@@ -65,6 +65,11 @@ public final class FleetSubject implements Subject, AutoCloseable {
 
   @Override
   public CompletionStage<Job> run(long index, Arrivals.Arrival arrival) {
+    return run(index, arrival, Map.of());
+  }
+
+  /** Runs a job on a node that has these labels. */
+  public CompletionStage<Job> run(long index, Arrivals.Arrival arrival, Map<String, String> labels) {
     Duration work = arrival.workMicros() == 0 ? null : Durations.ofMicros(arrival.workMicros());
     JobSpec.Builder job =
         !command.isEmpty()
@@ -72,7 +77,8 @@ public final class FleetSubject implements Subject, AutoCloseable {
             : work == null
                 ? JobSpec.handler("edgewise.echo")
                 : JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work));
-    JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
+    labels.forEach(job::require);
+JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
     return onContext(() -> homes.get((int) (index % homes.size())).apply(spec))
         .compose(
             ended ->

@@ -11,7 +11,9 @@ import java.util.List;
  * @param buckets the non-empty buckets, densest first
  */
 public record QueueSummary(List<Bucket> buckets) {
-  public static final QueueSummary EMPTY = new QueueSummary(List.of());
+  private static final Comparator<Bucket> DENSEST_FIRST = Comparator.comparingInt(Bucket::density).reversed();
+
+public static final QueueSummary EMPTY = new QueueSummary(List.of());
 
   /**
    * The jobs of similar density.
@@ -34,12 +36,12 @@ public record QueueSummary(List<Bucket> buckets) {
   }
 
   public QueueSummary {
-    buckets = buckets.stream().sorted(Comparator.comparingInt(Bucket::density).reversed()).toList();
+    buckets = buckets.size() < 2 ? List.copyOf(buckets) : buckets.stream().sorted(DENSEST_FIRST).toList();
   }
 
   /** The summary once the server has worked for this long, densest first. */
   public QueueSummary after(long elapsed) {
-    if (elapsed <= 0) {
+    if (elapsed <= 0 || buckets.isEmpty()) {
       return this;
     }
     List<Bucket> left = new ArrayList<>();
@@ -89,6 +91,10 @@ public record QueueSummary(List<Bucket> buckets) {
 
   /** All remaining work. */
   public long backlog() {
-    return buckets.stream().mapToLong(Bucket::work).reduce(0, Saturating::add);
+    long work = 0;
+for (Bucket bucket : buckets) {
+ work = Saturating.add(work, bucket.work());
+}
+return work;
   }
 }
