@@ -1,3 +1,5 @@
+package dev.edgewise.benchmarks;
+
 import dev.edgewise.learning.forecast.Gauge;
 import java.util.Locale;
 import java.util.Random;

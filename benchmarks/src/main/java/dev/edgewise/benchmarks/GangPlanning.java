@@ -1,3 +1,5 @@
+package dev.edgewise.benchmarks;
+
 import dev.edgewise.algorithms.spin.Decision;
 import dev.edgewise.algorithms.spin.DeviceSet;
 import dev.edgewise.algorithms.spin.GangPolicy;
@@ -9,8 +11,8 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Times a planning decision on 100 and on 1,000 devices. benchmarks/gang-planning runs it. */
-final class GangPlanning {
+/** Times a planning decision on 100 and on 1,000 devices. */
+public final class GangPlanning {
   private static final int NODE_DEVICES = 4;
   private static final int SITE_NODES = 25;
   private static final int[] WIDTHS = {1, 8, 4, 2, 16, 1, 8, 4, 1, 8};

@@ -1,3 +1,5 @@
+package dev.edgewise.benchmarks;
+
 import dev.edgewise.learning.consolidation.MadVm;
 import dev.edgewise.learning.consolidation.Policy;
 import dev.edgewise.learning.consolidation.Simulation;
