@@ -1,20 +1,21 @@
 package dev.edgewise.benchmarks;
-import java.io.IOException;
-import dev.edgewise.loadtests.fleet.LocalFleet;
-import java.util.Locale;
+
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
-import java.util.List;
-import java.util.Map;
-import java.time.Duration;
-import io.vertx.core.Vertx;
+import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import dev.edgewise.api.EdgewiseClient;
-
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
-import io.vertx.core.Future;
-import dev.edgewise.api.Job;
+
 /** What a submission takes with 1,000 and with 100,000 jobs queued, in a 256 MB heap. */
 public final class Backlog {
   private static final int WARM_UP_JOBS = 60_000;
@@ -32,17 +33,29 @@ public final class Backlog {
     Vertx vertx = Vertx.vertx();
     try (LocalFleet fleet = Product.fleet()) {
       NodeProcess node = fleet.start(List.of(new LocalFleet.Member("alone", "slots: 2"))).get(0);
-      Backlog backlog = new Backlog(EdgewiseClient.connect(vertx, node.url(), fleet.token()).await());
+      Backlog backlog =
+          new Backlog(EdgewiseClient.connect(vertx, node.url(), fleet.token()).await());
       backlog.queue(1_000);
       // Warmed up on the same path, or the short queue would be the slower for being first.
       for (int done = 0; done < WARM_UP_JOBS; done += AT_ONCE) {
-        Future.all(Stream.generate(() -> backlog.submit().compose(job -> backlog.client.cancel(job.id()))).limit(AT_ONCE).toList()).await();
+        Future.all(
+                Stream.generate(
+                        () -> backlog.submit().compose(job -> backlog.client.cancel(job.id())))
+                    .limit(AT_ONCE)
+                    .toList())
+            .await();
       }
       backlog.medianMillis();
       double shallow = backlog.medianMillis();
       backlog.queue(99_000);
       double deep = backlog.medianMillis();
-      System.out.printf(Locale.ROOT, "submit p50: %.3f ms behind 1,000 jobs, %.3f ms behind %,d; ratio %.2f%n", shallow, deep, node.admin().nodes().get(0).queued(), deep / shallow);
+      System.out.printf(
+          Locale.ROOT,
+          "submit p50: %.3f ms behind 1,000 jobs, %.3f ms behind %,d; ratio %.2f%n",
+          shallow,
+          deep,
+          node.admin().nodes().get(0).queued(),
+          deep / shallow);
     } finally {
       vertx.close().await();
     }
@@ -68,6 +81,11 @@ public final class Backlog {
 
   private Future<Job> submit() {
     Duration work = Duration.ofMinutes(random.nextInt(60, 6_000));
-    return client.submit(JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work)).estimate(work).weight(random.nextInt(1, 11)).build());
+    return client.submit(
+        JobSpec.handler("edgewise.timed-work")
+            .payload(Map.of("work", work))
+            .estimate(work)
+            .weight(random.nextInt(1, 11))
+            .build());
   }
 }

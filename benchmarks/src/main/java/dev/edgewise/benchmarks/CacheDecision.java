@@ -1,25 +1,23 @@
 package dev.edgewise.benchmarks;
-import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
 
 import dev.edgewise.cache.policy.CachePolicy;
 import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.policy.Decision;
 import dev.edgewise.cache.policy.Group;
 import dev.edgewise.cache.policy.PolicyName;
-
-import dev.edgewise.cache.policy.Decision;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** One caching decision among four caches, under Zipf requests for ten files a slot. */
 @State(Scope.Thread)
@@ -46,8 +44,14 @@ public class CacheDecision {
   @Setup
   @Initializer
   public void warm() {
-    caches = PolicyName.named(policy).create(Group.ofEqual(CACHES, slots / CACHES, new Costs(1, 5, 20)), random.split());
-    keys = random.doubles(REQUESTS).mapToInt(uniform -> (int) Math.pow(10.0 * slots, uniform)).toArray();
+    caches =
+        PolicyName.named(policy)
+            .create(Group.ofEqual(CACHES, slots / CACHES, new Costs(1, 5, 20)), random.split());
+    keys =
+        random
+            .doubles(REQUESTS)
+            .mapToInt(uniform -> (int) Math.pow(10.0 * slots, uniform))
+            .toArray();
     for (int request = 0; request < REQUESTS; request++) {
       decide();
     }

@@ -1,33 +1,33 @@
 package dev.edgewise.benchmarks;
-import dev.edgewise.node.home.JobRecord;
-import dev.edgewise.node.journal.Retention;
+
 import dev.edgewise.api.ByteSize;
-import java.util.List;
-import dev.edgewise.node.journal.Journal;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.loadtests.fleet.Scratch;
-import dev.edgewise.node.protocol.Reply;
-import java.util.concurrent.Semaphore;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.time.Instant;
-import java.io.IOException;
-import dev.edgewise.node.journal.JournalFile;
-
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.History;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
+import dev.edgewise.node.home.JobRecord;
+import dev.edgewise.node.journal.Journal;
+import dev.edgewise.node.journal.JournalFile;
+import dev.edgewise.node.journal.Retention;
+import dev.edgewise.node.protocol.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** The time until some new jobs are all synced to disk. */
 @State(Scope.Thread)
@@ -54,7 +54,12 @@ public class JournalAppend {
     scratch = Scratch.plain();
     file = JournalFile.open(scratch.directory());
     file.claim("alone", Instant.now());
-    journal = new Journal(file, new Retention(Duration.ofDays(1), 1_000, ByteSize.parse("1GiB")), new ByteSize(0), Runnable::run);
+    journal =
+        new Journal(
+            file,
+            new Retention(Duration.ofDays(1), 1_000, ByteSize.parse("1GiB")),
+            new ByteSize(0),
+            Runnable::run);
   }
 
   @Benchmark

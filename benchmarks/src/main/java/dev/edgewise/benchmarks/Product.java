@@ -1,14 +1,16 @@
 package dev.edgewise.benchmarks;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.edgewise.loadtests.load.Arrivals;
+
 import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.load.Arrivals;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** The built product, and what its processes use. */
 public final class Product {
-  public static final Path LAUNCHER = Path.of(System.getProperty("edgewise.launcher", "")).toAbsolutePath();
+  public static final Path LAUNCHER =
+      Path.of(System.getProperty("edgewise.launcher", "")).toAbsolutePath();
 
   private Product() {}
 
@@ -31,6 +33,7 @@ public final class Product {
 
   /** Returns like jobs, as many as a closed loop takes in that time. */
   public static Arrivals jobsFor(Duration time) {
-    return new Arrivals(Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, time, Duration.ZERO, 1, null, 1);
+    return new Arrivals(
+        Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, time, Duration.ZERO, 1, null, 1);
   }
 }

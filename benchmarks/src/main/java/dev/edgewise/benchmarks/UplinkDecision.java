@@ -1,28 +1,28 @@
 package dev.edgewise.benchmarks;
-import java.util.List;
-import dev.edgewise.learning.uplink.SynchronousCell;
-import java.util.stream.IntStream;
-import dev.edgewise.learning.uplink.Radio;
-import java.util.Collections;
-import java.util.concurrent.TimeUnit;
-import dev.edgewise.learning.uplink.Pico;
-import dev.edgewise.learning.uplink.Olius;
 
 import dev.edgewise.learning.uplink.Cell;
 import dev.edgewise.learning.uplink.Channel;
-import dev.edgewise.learning.uplink.Scenario;
 import dev.edgewise.learning.uplink.Distribution;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Warmup;
-import org.openjdk.jmh.annotations.Measurement;
+import dev.edgewise.learning.uplink.Olius;
+import dev.edgewise.learning.uplink.Pico;
+import dev.edgewise.learning.uplink.Radio;
+import dev.edgewise.learning.uplink.Scenario;
+import dev.edgewise.learning.uplink.SynchronousCell;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** One slot of a pico with 32 users: deciding, learning, and the emulated radio as well. */
 @State(Scope.Thread)
@@ -47,13 +47,14 @@ public class UplinkDecision {
     List<Double> weights = IntStream.range(0, USERS).mapToObj(user -> 1.0 + user % 3).toList();
     Pico pico = new Pico(weights, queueLimit, queueLimit, Pico.Costs.DEFAULT);
     Scenario.User user = new Scenario.User(Distribution.pairs(1.4 / USERS), Channel.DEFAULT);
-    Scenario.Station station = new Scenario.Station(pico, Collections.nCopies(USERS, user), Scenario.DEFAULT_DRAIN);
+    Scenario.Station station =
+        new Scenario.Station(pico, Collections.nCopies(USERS, user), Scenario.DEFAULT_DRAIN);
     radio = new Radio(new Scenario(List.of(station), 1), 1);
     cell = new SynchronousCell(List.of(new Olius(pico)), 1);
   }
 
   @Benchmark
   public void slot() {
-    radio.play(cell::decide);
+    radio.play(cell);
   }
 }

@@ -1,5 +1,4 @@
 package dev.edgewise.node;
-import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -35,6 +34,7 @@ import dev.edgewise.node.journal.Journal;
 import dev.edgewise.node.journal.JournalFile;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.models.Models;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Launcher;
@@ -68,7 +68,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -167,7 +166,9 @@ final class Assembly {
                 config.timeouts().patience(),
                 Policy.named(config.policy()),
                 config.fairShare(),
-                config.caution(), coordination == null ? config.peers() : Circle.Size.EVERYONE, gangs()),
+                config.caution(),
+                coordination == null ? config.peers() : Circle.Size.EVERYONE,
+                gangs()),
             new Core.Ports(
                 loop,
                 journal,
@@ -176,9 +177,13 @@ final class Assembly {
                 loop,
                 couriers::sendFrame,
                 entry -> {
- board.publish(entry);
- core().peers().circle().post(entry, (node, subscribe) -> couriers.postAbroad(node, entry, subscribe));
-},
+                  board.publish(entry);
+                  core()
+                      .peers()
+                      .circle()
+                      .post(
+                          entry, (node, subscribe) -> couriers.postAbroad(node, entry, subscribe));
+                },
                 gangWorkers,
                 content.freight(),
                 new LogCopies(calls, logs, loop.context()),

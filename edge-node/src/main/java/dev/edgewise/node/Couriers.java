@@ -4,8 +4,6 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Envelope;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.fleet.Affiliation;
-import dev.edgewise.node.fleet.FleetMember;
-import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.link.Links;
 import dev.edgewise.node.peers.Frame;
 import dev.edgewise.node.protocol.BoardEntry;
@@ -21,8 +19,6 @@ final class Couriers {
   /** A neighbour that has left the board this long is tried by the links instead. */
   private static final long ON_BOARD_MICROS = 3_000_000;
 
-  
-
   private record Neighbour(BoardEntry entry, long seenAt) {}
 
   private final String self;
@@ -32,7 +28,6 @@ final class Couriers {
   private final @Nullable Links links;
   private final long emulatedDelayMicros;
   private final Map<String, Neighbour> neighbours = new HashMap<>();
-  
 
   Couriers(
       NodeConfig config, Loop loop, Affiliation affiliation, SiteBus bus, @Nullable Links links) {

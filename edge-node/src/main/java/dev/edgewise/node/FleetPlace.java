@@ -1,5 +1,4 @@
 package dev.edgewise.node;
-import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -17,6 +16,7 @@ import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.fleet.Standalone;
 import dev.edgewise.node.link.Enrolment;
 import dev.edgewise.node.link.Links;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.service.Services;
 import dev.edgewise.node.site.Site;
@@ -158,7 +158,7 @@ final class FleetPlace {
         () -> {
           services.admin().tokens().accept(member.roster().tokens());
           site.lookFor(neighbours(config, member));
-core.peers().circle().follow(others());
+          core.peers().circle().follow(others());
           core.peers().all().stream()
               .map(peer -> peer.profile().name())
               .filter(name -> member.member(name).isEmpty())
@@ -172,14 +172,20 @@ core.peers().circle().follow(others());
             ? Future.succeededFuture()
             : coordination.start(services, member, context, contact);
     member.lease().ifPresent(lease -> watchLease(services.loop()));
-    return duties.onSuccess(ready -> links.start(contact, parcels, core.peers().circle()::overlooks));
+    return duties.onSuccess(
+        ready -> links.start(contact, parcels, core.peers().circle()::overlooks));
   }
 
   private List<Circle.Member> others() {
     Roster roster = member.roster();
     return roster.members().stream()
         .filter(other -> !other.name().equals(member.name()))
-        .map(other -> new Circle.Member(other.name(), other.site(), other.lease() != null || other.name().equals(roster.coordinator())))
+        .map(
+            other ->
+                new Circle.Member(
+                    other.name(),
+                    other.site(),
+                    other.lease() != null || other.name().equals(roster.coordinator())))
         .toList();
   }
 

@@ -137,8 +137,8 @@ public final class TypedInput {
 
   // Before binding: a record's own checks would blame the missing field, not the mistyped one.
   private static void screenFields(JsonNode tree, Class<?> type, String prefix) {
- Map<String, RecordComponent> fields = FIELDS.get(type);
- for (Map.Entry<String, JsonNode> given : tree.properties()) {
+    Map<String, RecordComponent> fields = FIELDS.get(type);
+    for (Map.Entry<String, JsonNode> given : tree.properties()) {
       RecordComponent field = fields.get(given.getKey());
       if (field == null) {
         throw new IllegalArgumentException(

@@ -1,10 +1,11 @@
 package dev.edgewise.benchmarks.peers;
-import java.util.concurrent.CompletableFuture;
+
+import dev.edgewise.loadtests.load.Subject;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-import dev.edgewise.loadtests.load.Subject;
 /** No scheduler at all: a thread for each slot starts a process and waits for it. */
 final class BareProcesses implements Contender {
   private final ExecutorService slots;

@@ -1,18 +1,20 @@
 package dev.edgewise.benchmarks.peers;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import java.io.BufferedReader;
-import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.fleet.Scratch;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.function.ToDoubleFunction;
-import java.io.PrintWriter;
 
+import dev.edgewise.loadtests.fleet.Scratch;
+import dev.edgewise.loadtests.load.Arrivals;
 import dev.edgewise.loadtests.load.Subject;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToDoubleFunction;
+
 /** A scheduler and three worker processes, driven through {@code dask_jobs.py}. */
 final class DaskCluster implements Contender {
   private final Processes processes = new Processes();
@@ -25,7 +27,12 @@ final class DaskCluster implements Contender {
   DaskCluster(int slots, ToDoubleFunction<Arrivals.Arrival> priority) throws IOException {
     this.priority = priority;
     Process driver =
-        processes.start("python3", "benchmarks/dask_jobs.py", String.valueOf(NODES), String.valueOf(slots), scratch.directory().toString());
+        processes.start(
+            "python3",
+            "benchmarks/dask_jobs.py",
+            String.valueOf(NODES),
+            String.valueOf(slots),
+            scratch.directory().toString());
     BufferedReader results = driver.inputReader(UTF_8);
     Processes.awaitLine(results, "ready");
     jobs = new PrintWriter(driver.outputWriter(UTF_8), true);
@@ -33,7 +40,8 @@ final class DaskCluster implements Contender {
   }
 
   private void ended(String line) {
-    CompletableFuture<String> job = requireNonNull(open.remove(line.substring(0, line.indexOf(' '))));
+    CompletableFuture<String> job =
+        requireNonNull(open.remove(line.substring(0, line.indexOf(' '))));
     if (line.endsWith(" finished")) {
       job.complete(line);
     } else {
@@ -47,7 +55,8 @@ final class DaskCluster implements Contender {
       String number = String.valueOf(lastNumber.incrementAndGet());
       CompletableFuture<String> result = new CompletableFuture<>();
       open.put(number, result);
-      jobs.println(number + " " + work + " " + job.workMicros() + " " + priority.applyAsDouble(job));
+      jobs.println(
+          number + " " + work + " " + job.workMicros() + " " + priority.applyAsDouble(job));
       return result;
     };
   }

@@ -1,17 +1,18 @@
 package dev.edgewise.benchmarks.peers;
-import java.util.Map;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.edgewise.api.internal.NodeUrl;
-import dev.edgewise.loadtests.fleet.LocalFleet;
-import dev.edgewise.loadtests.load.FleetSubject;
-import java.util.List;
-import java.util.ArrayList;
-import dev.edgewise.loadtests.load.Endpoint;
-import dev.edgewise.benchmarks.Product;
-import dev.edgewise.loadtests.fleet.NodeProcess;
 
+import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.benchmarks.Product;
+import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.fleet.NodeProcess;
+import dev.edgewise.loadtests.load.Endpoint;
+import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Subject;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /** Three nodes as they are shipped, with tokens, TLS and fsync. All jobs go to the first. */
 final class EdgewiseSite implements Contender {
   private final LocalFleet fleet = Product.fleet();
@@ -22,7 +23,11 @@ final class EdgewiseSite implements Contender {
     nodes =
         fleet.start(
             IntStream.range(0, NODES)
-                .mapToObj(node -> new LocalFleet.Member("node-" + node, "{slots: %d, labels: {away: %b}}".formatted(slots, node > 0)))
+                .mapToObj(
+                    node ->
+                        new LocalFleet.Member(
+                            "node-" + node,
+                            "{slots: %d, labels: {away: %b}}".formatted(slots, node > 0)))
                 .toList());
   }
 
@@ -40,7 +45,8 @@ final class EdgewiseSite implements Contender {
   /** Bars every second job from its home, where any job this short would otherwise stay. */
   Subject halfAway(Work work) {
     FleetSubject client = subject(work);
-    return (index, job) -> client.run(index, job, index % 2 == 0 ? Map.of("away", "true") : Map.of());
+    return (index, job) ->
+        client.run(index, job, index % 2 == 0 ? Map.of("away", "true") : Map.of());
   }
 
   @Override

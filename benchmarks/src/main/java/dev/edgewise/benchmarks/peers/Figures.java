@@ -1,12 +1,14 @@
 package dev.edgewise.benchmarks.peers;
-import java.util.Locale;
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+
 /** What each round measured, and ratios within a round. */
 final class Figures {
   private final Map<String, List<Double>> rounds = new LinkedHashMap<>();
@@ -30,8 +32,15 @@ final class Figures {
     System.out.printf("%-62s %11s %11s %11s%n", "", "median", "least", "most");
     rounds.forEach(
         (name, values) -> {
-          DescriptiveStatistics spread = new DescriptiveStatistics(values.stream().mapToDouble(Double::doubleValue).toArray());
-          System.out.printf(Locale.ROOT, "%-62s %,11.3f %,11.3f %,11.3f%n", name, spread.getPercentile(50), spread.getMin(), spread.getMax());
+          DescriptiveStatistics spread =
+              new DescriptiveStatistics(values.stream().mapToDouble(Double::doubleValue).toArray());
+          System.out.printf(
+              Locale.ROOT,
+              "%-62s %,11.3f %,11.3f %,11.3f%n",
+              name,
+              spread.getPercentile(50),
+              spread.getMin(),
+              spread.getMax());
         });
   }
 }

@@ -1,11 +1,12 @@
 package dev.edgewise.benchmarks.peers;
-import java.io.IOException;
+
+import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.fleet.NodeProcess;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.time.Duration;
-import dev.edgewise.benchmarks.Product;
-import dev.edgewise.loadtests.fleet.NodeProcess;
 
 /** An idle node's memory and start-up, and the wall time of a verb. */
 final class Footprint {
@@ -21,7 +22,8 @@ final class Footprint {
       figures.add("Edgewise: ready after s", (System.nanoTime() - start) / 1e9);
       Thread.sleep(IDLE.toMillis());
       figures.add("Edgewise: idle MB", Product.residentMegabytes(node.pid()));
-      Map<String, String> environment = Map.of("EDGEWISE_URL", node.url(), "EDGEWISE_TOKEN", fleet.token());
+      Map<String, String> environment =
+          Map.of("EDGEWISE_URL", node.url(), "EDGEWISE_TOKEN", fleet.token());
       String edgewise = Product.LAUNCHER.toString();
       millis(environment, edgewise, "run", "--id", "one", "/bin/true");
       double status = 0;
@@ -43,8 +45,12 @@ final class Footprint {
     figures.addRatio("Edgewise: status ms", "java -version: ms");
   }
 
-  private static double millis(Map<String, String> environment, String... command) throws IOException, InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+  private static double millis(Map<String, String> environment, String... command)
+      throws IOException, InterruptedException {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
     builder.environment().putAll(environment);
     long start = System.nanoTime();
     if (builder.start().waitFor() != 0) {

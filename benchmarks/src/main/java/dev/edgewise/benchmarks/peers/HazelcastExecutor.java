@@ -1,26 +1,30 @@
 package dev.edgewise.benchmarks.peers;
-import java.util.concurrent.Callable;
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
-import com.hazelcast.config.JoinConfig;
-import java.util.concurrent.Executors;
-import java.nio.file.Path;
-import java.util.concurrent.ExecutorService;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.concurrent.TimeUnit;
-import java.io.OutputStream;
 
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JoinConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.durableexecutor.DurableExecutorService;
 import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.nio.serialization.IdentifiedDataSerializable;
-import com.hazelcast.config.Config;
 import dev.edgewise.loadtests.load.Subject;
-/** Three members with a durable executor, and a client that sends each task straight to its owner. */
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Three members with a durable executor, and a client that sends each task straight to its owner.
+ */
 final class HazelcastExecutor implements Contender {
   private static final String NAME = "jobs";
   private static final int FACTORY = 1;
@@ -69,21 +73,23 @@ final class HazelcastExecutor implements Contender {
   HazelcastExecutor(int slots) throws IOException {
     for (int member = 0; member < NODES; member++) {
       Processes.awaitLine(
-          members.start(
-              Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-              "-Xmx256m",
-              "-XX:+UseSerialGC",
-              "-Djava.util.concurrent.ForkJoinPool.common.parallelism=2",
-              "--add-modules=java.se",
-              "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
-              "--add-opens=java.base/java.lang=ALL-UNNAMED",
-              "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-              "--add-opens=java.management/sun.management=ALL-UNNAMED",
-              "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
-              "-cp",
-              System.getProperty("java.class.path"),
-              HazelcastExecutor.class.getName(),
-              String.valueOf(slots)).inputReader(UTF_8),
+          members
+              .start(
+                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                  "-Xmx256m",
+                  "-XX:+UseSerialGC",
+                  "-Djava.util.concurrent.ForkJoinPool.common.parallelism=2",
+                  "--add-modules=java.se",
+                  "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+                  "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                  "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                  "--add-opens=java.management/sun.management=ALL-UNNAMED",
+                  "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  HazelcastExecutor.class.getName(),
+                  String.valueOf(slots))
+              .inputReader(UTF_8),
           "ready");
     }
     ClientConfig config = new ClientConfig().setProperty("hazelcast.logging.type", "none");
@@ -116,8 +122,8 @@ final class HazelcastExecutor implements Contender {
   public Subject subject(Work work) {
     DurableExecutorService executor = client.getDurableExecutorService(NAME);
     return (index, job) ->
-        CompletableFuture.supplyAsync(() -> executor.submit(new Task(job.workMicros())), submitters)
-            .thenCompose(result -> result);
+        CompletableFuture.completedFuture(new Task(job.workMicros()))
+            .thenComposeAsync(executor::submit, submitters);
   }
 
   @Override

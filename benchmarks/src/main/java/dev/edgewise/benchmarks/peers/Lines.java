@@ -1,7 +1,8 @@
 package dev.edgewise.benchmarks.peers;
+
 import java.io.UncheckedIOException;
-import java.util.stream.Stream;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Follows what a peer reports. */
 final class Lines {

@@ -1,27 +1,28 @@
 package dev.edgewise.benchmarks.peers;
-import java.net.URI;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CompletableFuture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.loadtests.fleet.Scratch;
+import dev.edgewise.loadtests.load.Subject;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URI;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.io.BufferedReader;
-import dev.edgewise.loadtests.fleet.Scratch;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.edgewise.api.internal.Wire;
-import java.nio.file.Files;
-import java.util.Map;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ConcurrentHashMap;
-
-import dev.edgewise.loadtests.load.Subject;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
 /** One agent as server and client. A job's result is its time from submission to start. */
 final class NomadAgent implements Contender {
   private static final int MEGAHERTZ_PER_SLOT = 100;
@@ -57,25 +58,41 @@ final class NomadAgent implements Contender {
 
   private final Processes processes = new Processes();
   private final Scratch scratch = Scratch.plain();
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Map<String, Open> open = new ConcurrentHashMap<>();
   private final AtomicLong lastNumber = new AtomicLong();
   private final Process agent;
 
   NomadAgent(int slots) throws IOException, InterruptedException {
     Path config =
-        Files.writeString(scratch.directory().resolve("agent.hcl"), CONFIG.formatted(NODES * slots * MEGAHERTZ_PER_SLOT));
+        Files.writeString(
+            scratch.directory().resolve("agent.hcl"),
+            CONFIG.formatted(NODES * slots * MEGAHERTZ_PER_SLOT));
     // Mounts of its own, so that those in the tasks' directories end with it.
-    agent = processes.start("unshare", "--mount", "nomad", "agent", "-config=" + config, "-data-dir=" + scratch.directory().resolve("data"));
+    agent =
+        processes.start(
+            "unshare",
+            "--mount",
+            "nomad",
+            "agent",
+            "-config=" + config,
+            "-data-dir=" + scratch.directory().resolve("data"));
     BufferedReader log = agent.inputReader(UTF_8);
     Processes.awaitLine(log, "Nomad agent started");
     new Thread(() -> Lines.untilClosed(log.lines(), line -> {}), "nomad-log").start();
-    while (!http.send(request("nodes?index=1").build(), HttpResponse.BodyHandlers.ofString()).body().contains("\"Status\":\"ready\"")) {
+    while (!http.send(request("nodes?index=1").build(), HttpResponse.BodyHandlers.ofString())
+        .body()
+        .contains("\"Status\":\"ready\"")) {
       if (agent.waitFor(20, TimeUnit.MILLISECONDS)) {
         throw new IOException("Nomad ended before its client was ready");
       }
     }
-    Stream<String> events = http.send(request("event/stream?topic=Allocation").build(), HttpResponse.BodyHandlers.ofLines()).body();
+    Stream<String> events =
+        http.send(
+                request("event/stream?topic=Allocation").build(),
+                HttpResponse.BodyHandlers.ofLines())
+            .body();
     new Thread(() -> Lines.untilClosed(events, this::heard), "nomad-events").start();
   }
 
@@ -94,16 +111,27 @@ final class NomadAgent implements Contender {
       Open sent = new Open(Instant.now(), new CompletableFuture<>());
       open.put(id, sent);
       return http.sendAsync(
-              request("jobs").POST(HttpRequest.BodyPublishers.ofString(JOB.formatted(id, 10 * job.weight(), command, MEGAHERTZ_PER_SLOT))).build(),
+              request("jobs")
+                  .POST(
+                      HttpRequest.BodyPublishers.ofString(
+                          JOB.formatted(id, 10 * job.weight(), command, MEGAHERTZ_PER_SLOT)))
+                  .build(),
               HttpResponse.BodyHandlers.ofString())
-          .thenCompose(answer -> answer.statusCode() == 200 ? sent.untilStart() : CompletableFuture.failedFuture(new IOException(answer.body())));
+          .thenCompose(
+              answer ->
+                  answer.statusCode() == 200
+                      ? sent.untilStart()
+                      : CompletableFuture.failedFuture(new IOException(answer.body())));
     };
   }
 
   private void heard(String line) {
     for (JsonNode event : Wire.read(line.getBytes(UTF_8), JsonNode.class).path("Events")) {
       JsonNode allocation = event.at("/Payload/Allocation");
-      Open job = allocation.path("ClientStatus").asText().equals("complete") ? open.remove(allocation.path("JobID").asText()) : null;
+      Open job =
+          allocation.path("ClientStatus").asText().equals("complete")
+              ? open.remove(allocation.path("JobID").asText())
+              : null;
       if (job != null) {
         Instant started = Instant.parse(allocation.at("/TaskStates/work/StartedAt").asText());
         job.untilStart().complete(Duration.between(job.submittedAt(), started));

@@ -1,19 +1,20 @@
 package dev.edgewise.benchmarks.peers;
-import java.io.IOException;
-import dev.edgewise.loadtests.load.FleetSubject;
-import dev.edgewise.loadtests.load.Driver;
-import java.time.Duration;
-import dev.edgewise.benchmarks.Product;
 
-import dev.edgewise.loadtests.load.Subject;
 import dev.edgewise.api.Job;
+import dev.edgewise.benchmarks.Product;
+import dev.edgewise.loadtests.load.Driver;
 import dev.edgewise.loadtests.load.Measurement;
+import dev.edgewise.loadtests.load.Subject;
 import dev.edgewise.loadtests.trace.Progress;
+import java.io.IOException;
+import java.time.Duration;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+
 /** Rate and latency on jobs that take no time. */
 final class Overhead {
   /** Hazelcast's default for a member. */
   private static final int SLOTS = 16;
+
   private static final int IN_FLIGHT = 64;
   // Four JVMs on a small machine compile for this long.
   private static final Duration JVM_WARM_UP = Duration.ofSeconds(60);
@@ -56,14 +57,22 @@ final class Overhead {
     run(subject, IN_FLIGHT, warmUp, Driver.Listener.NONE);
     long[] away = {0};
     Measurement busy =
-        run(subject, IN_FLIGHT, TIMED, (job, due, response, result) -> away[0] += result instanceof Job ran && !ran.home().equals(ran.node()) ? 1 : 0);
+        run(
+            subject,
+            IN_FLIGHT,
+            TIMED,
+            (job, due, response, result) ->
+                away[0] += result instanceof Job ran && !ran.home().equals(ran.node()) ? 1 : 0);
     figures.add(name + " jobs/s", busy.rate());
     if (away[0] > 0) {
       figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
     }
     DescriptiveStatistics untilStart = new DescriptiveStatistics();
     Measurement alone =
-        run(subject, 1, TIMED_ALONE,
+        run(
+            subject,
+            1,
+            TIMED_ALONE,
             (job, due, response, result) -> {
               if (result instanceof Duration time) {
                 untilStart.addValue(time.toNanos() / 1e6);
@@ -75,8 +84,11 @@ final class Overhead {
     }
   }
 
-  private static Measurement run(Subject subject, int inFlight, Duration time, Driver.Listener listener) throws InterruptedException {
+  private static Measurement run(
+      Subject subject, int inFlight, Duration time, Driver.Listener listener)
+      throws InterruptedException {
     return SideBySide.flawless(
-        new Driver(subject, listener, Progress.SILENT).closedLoop(Product.jobsFor(time), inFlight, SideBySide.PATIENCE));
+        new Driver(subject, listener, Progress.SILENT)
+            .closedLoop(Product.jobsFor(time), inFlight, SideBySide.PATIENCE));
   }
 }

@@ -1,15 +1,17 @@
 package dev.edgewise.benchmarks.peers;
-import java.io.IOException;
+
 import java.io.BufferedReader;
-import java.util.List;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 
 /** The processes of one peer, which end together. */
 final class Processes implements AutoCloseable {
   private final List<Process> started = new ArrayList<>();
 
   Process start(String... command) throws IOException {
-    Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Process process =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     started.add(process);
     return process;
   }

@@ -1,20 +1,21 @@
 package dev.edgewise.benchmarks.peers;
-import dev.edgewise.loadtests.load.Arrivals;
-import java.io.IOException;
-import dev.edgewise.loadtests.load.FleetSubject;
-import dev.edgewise.loadtests.load.RunInstance;
+
 import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.jobs.JobFormat;
-import java.nio.file.Path;
 import dev.edgewise.loadtests.jobs.JobTrace;
+import dev.edgewise.loadtests.load.Arrivals;
 import dev.edgewise.loadtests.load.Driver;
-import java.util.List;
-import java.time.Duration;
-import dev.edgewise.loadtests.trace.TraceFiles;
-
-import dev.edgewise.loadtests.load.Subject;
+import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Measurement;
+import dev.edgewise.loadtests.load.RunInstance;
+import dev.edgewise.loadtests.load.Subject;
 import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.trace.TraceFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
 /** Weighted response time on a trace's sizes and arrivals, with one slot on each node. */
 final class ResponseTime {
   private static final int JOBS = 300;
@@ -34,18 +35,32 @@ final class ResponseTime {
   /** The seed draws the weights. */
   void round(int seed) throws IOException, InterruptedException {
     double rate = LOAD * Contender.NODES * 1e3 / MEAN_WORK.toMillis();
-    Arrivals jobs = new Arrivals(Arrivals.Shape.TRACE, rate, 1, JOBS, Duration.ofHours(1), MEAN_WORK, MAX_WEIGHT, trace, seed);
+    Arrivals jobs =
+        new Arrivals(
+            Arrivals.Shape.TRACE,
+            rate,
+            1,
+            JOBS,
+            Duration.ofHours(1),
+            MEAN_WORK,
+            MAX_WEIGHT,
+            trace,
+            seed);
     try (EdgewiseSite edgewise = new EdgewiseSite(1)) {
       FleetSubject subject = edgewise.subject(Work.TIMED);
       RunInstance instance = new RunInstance(subject.nodes(), false);
-      RunInstance.Ratio ratio = instance.ratio(measure("Edgewise", subject, jobs, instance), Progress.SILENT);
+      RunInstance.Ratio ratio =
+          instance.ratio(measure("Edgewise", subject, jobs, instance), Progress.SILENT);
       figures.add("Edgewise: cost / its replay", ratio.overReplay());
       figures.add("Edgewise: cost / lower bound", ratio.atMost());
     }
     beside("Hazelcast", new HazelcastExecutor(1), jobs);
     beside("Nomad", new NomadAgent(1), jobs);
     beside("Dask by weight", new DaskCluster(1, Arrivals.Arrival::weight), jobs);
-    beside("Dask by weight over size", new DaskCluster(1, job -> 1e6 * job.weight() / Math.max(1, job.workMicros())), jobs);
+    beside(
+        "Dask by weight over size",
+        new DaskCluster(1, job -> 1e6 * job.weight() / Math.max(1, job.workMicros())),
+        jobs);
   }
 
   private void beside(String name, Contender peer, Arrivals jobs) throws InterruptedException {
@@ -55,9 +70,14 @@ final class ResponseTime {
     figures.addRatio("Edgewise: cost s", name + ": cost s");
   }
 
-  private Measurement measure(String name, Subject subject, Arrivals jobs, Driver.Listener listener) throws InterruptedException {
-    new Driver(subject, Driver.Listener.NONE, Progress.SILENT).closedLoop(Product.jobsFor(Duration.ofSeconds(2)), 2 * Contender.NODES, SideBySide.PATIENCE);
-    Measurement run = SideBySide.flawless(new Driver(subject, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));
+  private Measurement measure(String name, Subject subject, Arrivals jobs, Driver.Listener listener)
+      throws InterruptedException {
+    new Driver(subject, Driver.Listener.NONE, Progress.SILENT)
+        .closedLoop(
+            Product.jobsFor(Duration.ofSeconds(2)), 2 * Contender.NODES, SideBySide.PATIENCE);
+    Measurement run =
+        SideBySide.flawless(
+            new Driver(subject, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));
     figures.add(name + ": cost s", run.cost());
     return run;
   }

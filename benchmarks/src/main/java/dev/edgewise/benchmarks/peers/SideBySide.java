@@ -1,11 +1,12 @@
 package dev.edgewise.benchmarks.peers;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
-import java.time.Duration;
-import java.util.Arrays;
 
 import dev.edgewise.loadtests.load.Measurement;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+
 /** Runs the named comparisons for some rounds, and prints each figure with its spread. */
 public final class SideBySide {
   static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -21,7 +22,8 @@ public final class SideBySide {
       throw usage();
     }
     Figures figures = new Figures();
-    List<Comparison> comparisons = Arrays.stream(arguments).skip(1).map(name -> named(name, figures)).toList();
+    List<Comparison> comparisons =
+        Arrays.stream(arguments).skip(1).map(name -> named(name, figures)).toList();
     for (int round = 1; round <= Integer.parseInt(arguments[0]); round++) {
       for (Comparison comparison : comparisons) {
         comparison.round(round);
@@ -50,6 +52,7 @@ public final class SideBySide {
   }
 
   private static IllegalArgumentException usage() {
-    return new IllegalArgumentException("usage: benchmarks/peers ROUNDS [overhead] [footprint] [response=TRACE]");
+    return new IllegalArgumentException(
+        "usage: benchmarks/peers ROUNDS [overhead] [footprint] [response=TRACE]");
   }
 }

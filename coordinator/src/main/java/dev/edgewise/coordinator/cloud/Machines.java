@@ -307,10 +307,10 @@ final class Machines implements Backend {
                   parts.budgets().refund(machine.lease);
                 },
                 failure -> {
-if (failure instanceof InterruptedException) {
- return; // The coordinator is stopping, and tries again when it starts.
-}
-if (machine.nextTryMicros == 0) {
+                  if (failure instanceof InterruptedException) {
+                    return; // The coordinator is stopping, and tries again when it starts.
+                  }
+                  if (machine.nextTryMicros == 0) {
                     LOG.error(
                         "The cloud machine {} may still be running; down is tried until it works: {}",
                         machine.name,

@@ -58,8 +58,10 @@ public final class Calls {
   }
 
   /** A member outside the circle may be up, so it is worth a try. */
-public boolean isDown(String node) {
-    return !node.equals(self.name()) && !peers.get().circle().overlooks(node) && peers.get().named(node).filter(Peer::isUp).isEmpty();
+  public boolean isDown(String node) {
+    return !node.equals(self.name())
+        && !peers.get().circle().overlooks(node)
+        && peers.get().named(node).filter(Peer::isUp).isEmpty();
   }
 
   /** Completes when every node has answered or failed to. */

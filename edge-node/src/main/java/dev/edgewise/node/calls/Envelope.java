@@ -22,8 +22,10 @@ public record Envelope(String from, String to, Body body) {
   /** Traffic of the scheduling protocol. */
   public record Framed(Frame frame) implements Body {}
 
-  /** The sender's board entry, for a node that does not share its board. It may ask for that node's. */
- public record Posted(BoardEntry entry, boolean subscribes) implements Body {}
+  /**
+   * The sender's board entry, for a node that does not share its board. It may ask for that node's.
+   */
+  public record Posted(BoardEntry entry, boolean subscribes) implements Body {}
 
   /** A question. Its number comes back with the answer. */
   public record Call(long number, Query<?> query) implements Body {}

@@ -1,5 +1,4 @@
 package dev.edgewise.node.config;
-import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,6 +14,7 @@ import dev.edgewise.learning.forecast.Prediction;
 import dev.edgewise.learning.uplink.Scenario;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.journal.Retention;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.QueueLimit;
 import java.net.InetAddress;
@@ -45,7 +45,8 @@ public record NodeConfig(
     @Nullable Integer linkPort,
     @Nullable String advertise,
     boolean outboundOnly,
-    Duration certificateLifetime, Circle.Size peers,
+    Duration certificateLifetime,
+    Circle.Size peers,
     int slots,
     List<Integer> gpus,
     double speed,

@@ -1,8 +1,4 @@
 package dev.edgewise.node.core;
-import java.util.stream.Stream;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import dev.edgewise.node.peers.Circle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +11,7 @@ import dev.edgewise.node.home.JobStore;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.home.Placer;
 import dev.edgewise.node.home.Submissions;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.peers.Network;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.BoardEntry;
@@ -41,8 +38,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +60,9 @@ public final class Core {
       Patience patience,
       Policy policy,
       Fairness fairness,
-      double caution, Circle.Size circle, Gangs gangs) {}
+      double caution,
+      Circle.Size circle,
+      Gangs gangs) {}
 
   /**
    * How it treats gangs.
@@ -110,7 +112,14 @@ public final class Core {
     profile = settings.profile();
     loop = ports.loop();
     board = ports.board();
-    peers = new Peers(profile, loop, ports.network(), new PeerListener(), settings.caution(), settings.circle());
+    peers =
+        new Peers(
+            profile,
+            loop,
+            ports.network(),
+            new PeerListener(),
+            settings.caution(),
+            settings.circle());
     runTimes = new RunTimes(loop, ports.notebook(), settings.caution());
     worker =
         new Worker(
@@ -316,12 +325,16 @@ public final class Core {
     }
     loop.after(TICK_MICROS, this::tick);
     peers.tick();
-worker.tick();
+    worker.tick();
     boolean slowTick = loop.nowMicros() >= slowTickAt;
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
-peers.review(() -> Stream.concat(home.partners(), worker.homes()).collect(Collectors.toCollection(TreeSet::new)), home.hasUnplaced());
+      peers.review(
+          () ->
+              Stream.concat(home.partners(), worker.homes())
+                  .collect(Collectors.toCollection(TreeSet::new)),
+          home.hasUnplaced());
       marshal.tick();
     }
     boolean intakeChanged = worker.intake() != reportedIntake;

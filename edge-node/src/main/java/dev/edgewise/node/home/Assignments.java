@@ -38,10 +38,10 @@ final class Assignments {
   }
 
   Set<String> workers() {
- return jobsByWorker.keySet();
-}
+    return jobsByWorker.keySet();
+  }
 
-List<OpenJob> at(String worker) {
+  List<OpenJob> at(String worker) {
     return List.copyOf(jobsByWorker.getOrDefault(worker, Set.of()));
   }
 

@@ -1,5 +1,4 @@
 package dev.edgewise.node.home;
-import java.util.Comparator;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.forecast.Outlook;
@@ -7,6 +6,7 @@ import dev.edgewise.node.protocol.JobKind;
 import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,10 +51,17 @@ final class Forecast {
     return Math.max(BRIEF_MICROS, RUN_TIMES_BETWEEN_TRIES * own.mean());
   }
 
-  /** Returns the best figure of the nodes that have gone on running the job since, if it is better. */
+  /**
+   * Returns the best figure of the nodes that have gone on running the job since, if it is better.
+   */
   private Outlook hopeful(Outlook own, String key, double slowness) {
     return servers.stream()
-        .flatMap(other -> basis.runTime(other.learned(key)).map(figure -> figure.times(other.profile().speed() * slowness)).stream())
+        .flatMap(
+            other ->
+                basis
+                    .runTime(other.learned(key))
+                    .map(figure -> figure.times(other.profile().speed() * slowness))
+                    .stream())
         .filter(figure -> figure.age() < own.age() - triedEvery(own) && figure.mean() < own.mean())
         .min(Comparator.comparingDouble(Outlook::mean))
         .orElse(own);

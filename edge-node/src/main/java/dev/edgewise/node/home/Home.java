@@ -1,5 +1,4 @@
 package dev.edgewise.node.home;
-import java.util.stream.Stream;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -27,6 +26,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */

@@ -143,7 +143,10 @@ public final class Placer {
   long expectedMicros(JobSpec job, String node) {
     List<Server> known = servers.get();
     Server server =
-        known.stream().filter(each -> each.profile().name().equals(node)).findFirst().orElse(known.get(0));
+        known.stream()
+            .filter(each -> each.profile().name().equals(node))
+            .findFirst()
+            .orElse(known.get(0));
     return RunBasis.workMicros(new Forecast(job, known).on(server), caution);
   }
 

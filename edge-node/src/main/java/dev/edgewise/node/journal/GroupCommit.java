@@ -50,8 +50,8 @@ final class GroupCommit {
 
   // Bounded by its callers: a few writes for each job that a queue limit admits, and capped reads.
   private final BlockingQueue<List<Request>> requests = new LinkedBlockingQueue<>();
-private List<Request> thisTurn = new ArrayList<>(); // Guarded by this.
-private boolean handOverDue; // Guarded by this.
+  private List<Request> thisTurn = new ArrayList<>(); // Guarded by this.
+  private boolean handOverDue; // Guarded by this.
   private final Deque<Write> unwritten = new ArrayDeque<>();
   private volatile @Nullable String writeFailure;
   private volatile @Nullable String spaceShortage;
@@ -79,7 +79,9 @@ private boolean handOverDue; // Guarded by this.
     }
   }
 
-  /** For a write that nothing waits for. It joins the next commit, or the next look at the queue. */
+  /**
+   * For a write that nothing waits for. It joins the next commit, or the next look at the queue.
+   */
   synchronized void addUnhurried(Write write) {
     thisTurn.add(write);
   }
@@ -99,7 +101,7 @@ private boolean handOverDue; // Guarded by this.
   /** Tries once more to write what is queued, and ends the thread. */
   void stop() throws InterruptedException {
     handOver();
-requests.add(List.of(new Stop()));
+    requests.add(List.of(new Stop()));
     thread.join();
   }
 
@@ -108,7 +110,10 @@ requests.add(List.of(new Stop()));
     while (batch.stream().noneMatch(Stop.class::isInstance)) {
       batch.clear();
       try {
-        List<Request> turn = requests.poll(unwritten.isEmpty() || writeFailure != null ? RETRY_MILLIS : 0, TimeUnit.MILLISECONDS);
+        List<Request> turn =
+            requests.poll(
+                unwritten.isEmpty() || writeFailure != null ? RETRY_MILLIS : 0,
+                TimeUnit.MILLISECONDS);
         if (turn == null) {
           handOver();
         }

@@ -1,5 +1,4 @@
 package dev.edgewise.node.journal;
-import java.time.Duration;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -11,6 +10,7 @@ import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.worker.RunStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The journal as the node's loop uses it: nothing blocks, and answers come back on the loop. */
 public final class Journal implements JobStore, RunStore, Notebook {
   private static final int MAX_WAITING_READS = 20_000;
-private static final Duration NOT_WORTH_A_SYNC = Duration.ofMillis(10);
+  private static final Duration NOT_WORTH_A_SYNC = Duration.ofMillis(10);
 
   /** Finished jobs, newest first, and whether older ones match too. */
   public record Finished(List<JobRecord> jobs, boolean more) {}
@@ -82,8 +82,10 @@ private static final Duration NOT_WORTH_A_SYNC = Duration.ofMillis(10);
 
   @Override
   public void finished(RunId run, Outcome outcome) {
-    GroupCommit.Write write = new GroupCommit.Write(db -> RunTable.put(db, run, outcome), () -> {}, null);
-    // The home is told at once either way. This copy matters only if that fails and the node dies too.
+    GroupCommit.Write write =
+        new GroupCommit.Write(db -> RunTable.put(db, run, outcome), () -> {}, null);
+    // The home is told at once either way. This copy matters only if that fails and the node dies
+    // too.
     if (outcome.runTime() != null && outcome.runTime().compareTo(NOT_WORTH_A_SYNC) < 0) {
       thread.addUnhurried(write);
     } else {

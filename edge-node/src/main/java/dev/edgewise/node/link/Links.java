@@ -1,5 +1,4 @@
 package dev.edgewise.node.link;
-import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +52,7 @@ public final class Links {
   private final Map<String, Dialler> diallers = new HashMap<>();
   private BiConsumer<String, byte[]> receiver = (from, bytes) -> {};
   private Predicate<String> overlooked = node -> false;
-private Roster.@Nullable Contact contact;
+  private Roster.@Nullable Contact contact;
   private @Nullable String refusal;
   private long pulseAt;
   private boolean stopped;
@@ -98,9 +98,10 @@ private Roster.@Nullable Contact contact;
   /**
    * Begins to dial. The receiver gets each sealed envelope for this node, and its claimed sender.
    */
-  public void start(Roster.Contact own, BiConsumer<String, byte[]> parcels, Predicate<String> outsideCircle) {
-contact = own;
-overlooked = outsideCircle;
+  public void start(
+      Roster.Contact own, BiConsumer<String, byte[]> parcels, Predicate<String> outsideCircle) {
+    contact = own;
+    overlooked = outsideCircle;
     receiver = parcels;
     self.onChange(this::rosterChanged);
     rosterChanged();
@@ -272,15 +273,17 @@ overlooked = outsideCircle;
     long now = loop.nowMicros();
     for (Link link : List.copyOf(open)) {
       if (now - link.heardAt > SILENCE_MICROS
-          || ((!link.admitted || overlooked.test(link.peer)) && now - link.openedAt > ADMISSION_MICROS)) {
+          || ((!link.admitted || overlooked.test(link.peer))
+              && now - link.openedAt > ADMISSION_MICROS)) {
         link.close();
       }
     }
-    diallers.forEach((peer, dialler) -> {
-      if (!overlooked.test(peer)) {
-        dialler.dialIfDue(client, this::take);
-      }
-    });
+    diallers.forEach(
+        (peer, dialler) -> {
+          if (!overlooked.test(peer)) {
+            dialler.dialIfDue(client, this::take);
+          }
+        });
     if (now >= pulseAt) {
       pulseAt = now + PULSE_MICROS;
       List<String> reach = routes.neighbours();

@@ -1,22 +1,24 @@
 package dev.edgewise.node.peers;
-import java.util.function.Predicate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.NodeProfile;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import dev.edgewise.node.protocol.Loop;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.edgewise.node.protocol.NodeProfile;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.ArrayList;
-import java.util.SplittableRandom;
 import java.util.Set;
-import java.util.Comparator;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.edgewise.node.protocol.BoardEntry;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 
 /**
  * The members of a fleet that one node keeps in touch with, so that its traffic does not grow with
@@ -97,7 +99,11 @@ public final class Circle {
 
   /** Returns whether jobs may be sent to the node. */
   public boolean quotes(String node) {
-    return !isSelective() || always.contains(node) || picked.contains(node) || engaged.contains(node) || !members.contains(node);
+    return !isSelective()
+        || always.contains(node)
+        || picked.contains(node)
+        || engaged.contains(node)
+        || !members.contains(node);
   }
 
   /** Posts an entry to all who are in touch, about ten times a second at most. */
@@ -153,7 +159,9 @@ public final class Circle {
       if (unsampledSites.isEmpty()) {
         unsampledSites.addAll(optionalBySite.keySet());
       }
-      List<String> nodes = requireNonNull(optionalBySite.get(unsampledSites.remove(random.nextInt(unsampledSites.size()))));
+      List<String> nodes =
+          requireNonNull(
+              optionalBySite.get(unsampledSites.remove(random.nextInt(unsampledSites.size()))));
       picked.add(nodes.get(random.nextInt(nodes.size())));
     }
   }

@@ -1,7 +1,4 @@
 package dev.edgewise.node.peers;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,8 +15,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The other nodes that this one has heard of, each with a {@link Session}. */
 public final class Peers implements Post {
@@ -51,10 +51,16 @@ public final class Peers implements Post {
   private final Map<String, Long> departed = new LinkedHashMap<>();
 
   private long lastEpoch;
-private final Circle circle;
+  private final Circle circle;
 
-  public Peers(NodeProfile self, Loop loop, Network network, Listener listener, double caution, Circle.Size size) {
-this.circle = new Circle(self, size, loop);
+  public Peers(
+      NodeProfile self,
+      Loop loop,
+      Network network,
+      Listener listener,
+      double caution,
+      Circle.Size size) {
+    this.circle = new Circle(self, size, loop);
     this.caution = caution;
     this.self = self;
     this.loop = loop;
@@ -90,10 +96,16 @@ this.circle = new Circle(self, size, loop);
     learn(posted);
   }
 
-  /** In a large fleet, changes the circle and lets go of those outside it. Call it about once a second. */
+  /**
+   * In a large fleet, changes the circle and lets go of those outside it. Call it about once a
+   * second.
+   */
   public void review(Supplier<Set<String>> withWork, boolean searching) {
     if (circle.isSelective()) {
-      circle.review(withWork.get(), searching, node -> named(node).filter(Peer::isUp).map(Peer::roundTripMicros));
+      circle.review(
+          withWork.get(),
+          searching,
+          node -> named(node).filter(Peer::isUp).map(Peer::roundTripMicros));
       peers.keySet().stream().filter(circle::overlooks).toList().forEach(this::forget);
     }
   }
@@ -103,7 +115,9 @@ this.circle = new Circle(self, size, loop);
     NodeProfile profile = entry.profile();
     String name = profile.name();
     Peer peer = peers.get(name);
-    if (name.equals(self.name()) || circle.overlooks(name) || Objects.equals(departed.get(name), profile.incarnation())) {
+    if (name.equals(self.name())
+        || circle.overlooks(name)
+        || Objects.equals(departed.get(name), profile.incarnation())) {
       return;
     }
     if (peer != null && entry.isNewerThan(peer.entry())) {

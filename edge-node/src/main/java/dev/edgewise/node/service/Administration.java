@@ -63,14 +63,16 @@ public final class Administration {
   }
 
   /**
-   * Returns the nodes that may hold jobs. Of those it has not heard from, a coordinator counts all, and any other node those outside its circle.
+   * Returns the nodes that may hold jobs. Of those it has not heard from, a coordinator counts all,
+   * and any other node those outside its circle.
    */
   public Set<String> homes(Core core) {
     Set<String> homes = new TreeSet<>(Set.of(core.profile().name()));
     core.peers().all().forEach(peer -> homes.add(peer.profile().name()));
     if (member != null) {
- member.roster().members().stream().map(Roster.Member::name)
-.filter(name -> coordination != null || core.peers().circle().overlooks(name))
+      member.roster().members().stream()
+          .map(Roster.Member::name)
+          .filter(name -> coordination != null || core.peers().circle().overlooks(name))
           .filter(name -> !core.peers().hasLeft(name))
           .forEach(homes::add);
     }

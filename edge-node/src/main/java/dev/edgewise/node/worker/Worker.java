@@ -1,6 +1,4 @@
 package dev.edgewise.node.worker;
-import java.util.Set;
-import java.util.LinkedHashSet;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -36,9 +34,11 @@ import dev.edgewise.node.protocol.Tender;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -56,8 +56,8 @@ public final class Worker implements Server {
 
   private static final int MAX_HOMES_ECHOED = 256;
 
-/** A run this short will most likely have ended before its home could show it running. */
-private static final long BRIEF_MICROS = 10_000;
+  /** A run this short will most likely have ended before its home could show it running. */
+  private static final long BRIEF_MICROS = 10_000;
 
   /** What a worker is built from. */
   public record Parts(
@@ -89,7 +89,7 @@ private static final long BRIEF_MICROS = 10_000;
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
   private final Set<Attempt> unreported = new LinkedHashSet<>();
-private Supplier<List<Tender>> tenders = List::of;
+  private Supplier<List<Tender>> tenders = List::of;
   private @Nullable BatchPool batches;
   private long heldBytes;
   private long arrivals;
@@ -218,7 +218,8 @@ private Supplier<List<Tender>> tenders = List::of;
   /** Returns the home of each run that is here. */
   public Stream<String> homes() {
     return Stream.concat(
-        attempts.values().stream().flatMap(attempt -> Stream.of(attempt.run.home(), attempt.order().home())),
+        attempts.values().stream()
+            .flatMap(attempt -> Stream.of(attempt.run.home(), attempt.order().home())),
         unclaimed.keySet().stream().map(RunId::home));
   }
 
@@ -496,7 +497,7 @@ private Supplier<List<Tender>> tenders = List::of;
 
   private boolean untrack(Attempt attempt) {
     unreported.remove(attempt);
-staging.remove(attempt);
+    staging.remove(attempt);
     boolean tracked = attempts.remove(attempt.run, attempt);
     heldBytes -= tracked ? Sizes.of(attempt.spec) : 0;
     return tracked;

@@ -1,11 +1,13 @@
 package dev.edgewise.node.simulation;
-import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.edgewise.api.JobState;
-import org.junit.jupiter.api.BeforeEach;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.peers.Peer;
 import java.time.Duration;
-import dev.edgewise.node.peers.Circle;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class CircleTest {
   private final SimFleet fleet = new SimFleet(1);
@@ -21,20 +23,28 @@ class CircleTest {
     long before = distanceToSecondNearestAbroad();
     fleet.time.runFor(Duration.ofSeconds(205));
 
-    assertThat(fleet.nodes()).allSatisfy(node -> {
-      assertThat(node.core.peers().quoted().filter(Peer::isUp)).hasSize(4);
-      assertThat(node.core.peers().all()).hasSizeLessThan(20);
-    });
+    assertThat(fleet.nodes())
+        .allSatisfy(
+            node -> {
+              assertThat(node.core.peers().quoted().filter(Peer::isUp)).hasSize(4);
+              assertThat(node.core.peers().all()).hasSizeLessThan(20);
+            });
     assertThat(distanceToSecondNearestAbroad()).isLessThan(before / 2);
   }
 
   @Test
   void aJobFindsTheOneNodeThatCanRunItAndKeepsItThroughARestart() {
     SimNode home = fleet.node("0-0");
-    String far = fleet.nodes().stream().map(node -> node.name).filter(home.core.peers().circle()::overlooks).findFirst().orElseThrow();
+    String far =
+        fleet.nodes().stream()
+            .map(node -> node.name)
+            .filter(home.core.peers().circle()::overlooks)
+            .findFirst()
+            .orElseThrow();
 
     home.submit(SimLauncher.job("picky", Duration.ofSeconds(90), 0).require("node", far));
-    assertThat(fleet.time.runUntil(() -> !fleet.starts("picky").isEmpty(), Duration.ofMinutes(3))).isTrue();
+    assertThat(fleet.time.runUntil(() -> !fleet.starts("picky").isEmpty(), Duration.ofMinutes(3)))
+        .isTrue();
     home.crash();
     Geography.start(fleet, home);
     fleet.settle(Duration.ofMinutes(2));
@@ -45,7 +55,19 @@ class CircleTest {
 
   private long distanceToSecondNearestAbroad() {
     return fleet.nodes().stream()
-        .mapToLong(node -> node.core.peers().quoted().mapToLong(peer -> fleet.network.distanceMicros.applyAsLong(node.name, peer.profile().name())).sorted().skip(2).findFirst().orElseThrow())
+        .mapToLong(
+            node ->
+                node.core
+                    .peers()
+                    .quoted()
+                    .mapToLong(
+                        peer ->
+                            fleet.network.distanceMicros.applyAsLong(
+                                node.name, peer.profile().name()))
+                    .sorted()
+                    .skip(2)
+                    .findFirst()
+                    .orElseThrow())
         .sum();
   }
 }

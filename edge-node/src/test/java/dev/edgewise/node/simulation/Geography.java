@@ -1,8 +1,9 @@
 package dev.edgewise.node.simulation;
-import java.util.function.Consumer;
-import java.util.Map;
-import java.util.HashMap;
+
 import dev.edgewise.node.peers.Circle;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** Sites at random places, with delays of up to 70 ms each way between them. */
 final class Geography {
@@ -16,7 +17,8 @@ final class Geography {
   static void populate(SimFleet fleet, int sites, int nodesPerSite, Consumer<SimNode> configure) {
     Map<String, Place> places = new HashMap<>();
     for (int site = 0; site < sites; site++) {
-      Place place = new Place(fleet.random.nextDouble(SIDE_MICROS), fleet.random.nextDouble(SIDE_MICROS));
+      Place place =
+          new Place(fleet.random.nextDouble(SIDE_MICROS), fleet.random.nextDouble(SIDE_MICROS));
       for (int index = 0; index < nodesPerSite; index++) {
         SimNode node = fleet.add(site + "-" + index);
         node.settings.site = String.valueOf(site);
@@ -25,13 +27,23 @@ final class Geography {
       }
     }
     fleet.network.distanceMicros =
-        (from, to) -> (long) Math.hypot(places.get(from).east() - places.get(to).east(), places.get(from).north() - places.get(to).north());
+        (from, to) ->
+            (long)
+                Math.hypot(
+                    places.get(from).east() - places.get(to).east(),
+                    places.get(from).north() - places.get(to).north());
     fleet.nodes().forEach(node -> start(fleet, node));
   }
 
   static void start(SimFleet fleet, SimNode node) {
     node.start();
-    node.core.peers().circle().follow(
-        fleet.nodes().stream().filter(other -> !other.equals(node)).map(other -> new Circle.Member(other.name, other.settings.site, false)).toList());
+    node.core
+        .peers()
+        .circle()
+        .follow(
+            fleet.nodes().stream()
+                .filter(other -> !other.equals(node))
+                .map(other -> new Circle.Member(other.name, other.settings.site, false))
+                .toList());
   }
 }

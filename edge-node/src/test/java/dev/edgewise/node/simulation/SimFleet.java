@@ -1,10 +1,10 @@
 package dev.edgewise.node.simulation;
-import java.util.HashMap;
-import dev.edgewise.api.Job;
 
+import dev.edgewise.api.Job;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +21,8 @@ public final class SimFleet {
   final Promises promises = new Promises();
 
   private final Map<String, SimNode> nodes = new LinkedHashMap<>();
-private final Map<String, List<SimNode>> sites = new HashMap<>();
-Consumer<Job> ended = job -> {};
+  private final Map<String, List<SimNode>> sites = new HashMap<>();
+  Consumer<Job> ended = job -> {};
 
   public SimFleet(long seed) {
     // Neighbouring seeds would otherwise begin with nearly the same numbers.
@@ -45,14 +45,16 @@ Consumer<Job> ended = job -> {};
 
   SimNode add(String name) {
     sites.clear();
-return nodes.computeIfAbsent(name, same -> new SimNode(this, name));
+    return nodes.computeIfAbsent(name, same -> new SimNode(this, name));
   }
 
   List<SimNode> site(String site) {
- return sites.computeIfAbsent(site, first -> nodes.values().stream().filter(node -> node.settings.site.equals(site)).toList());
-}
+    return sites.computeIfAbsent(
+        site,
+        first -> nodes.values().stream().filter(node -> node.settings.site.equals(site)).toList());
+  }
 
-SimNode node(String name) {
+  SimNode node(String name) {
     return nodes.get(name);
   }
 

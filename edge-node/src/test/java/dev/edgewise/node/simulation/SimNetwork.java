@@ -1,10 +1,10 @@
 package dev.edgewise.node.simulation;
-import java.util.function.Consumer;
-import java.util.function.ToLongBiFunction;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.ToLongBiFunction;
 
 /** Carries frames and board entries, and loses, repeats, reorders and cuts them on request. */
 public final class SimNetwork {
@@ -16,8 +16,8 @@ public final class SimNetwork {
 
   public long delayMicros = 1_000;
   ToLongBiFunction<String, String> distanceMicros = (from, to) -> 0;
-Consumer<Object> tap = datagram -> {};
-public long jitterMicros;
+  Consumer<Object> tap = datagram -> {};
+  public long jitterMicros;
   public double lossRate;
   public double repeatRate;
 
@@ -43,7 +43,9 @@ public long jitterMicros;
     }
     do {
       long jitter = random.nextDouble() < stragglerRate ? 12_000_000 : jitterMicros;
-      time.after(delayMicros + distanceMicros.applyAsLong(from, to) + random.nextLong(jitter + 1), arrival);
+      time.after(
+          delayMicros + distanceMicros.applyAsLong(from, to) + random.nextLong(jitter + 1),
+          arrival);
     } while (random.nextDouble() < repeatRate);
   }
 }

@@ -1,5 +1,4 @@
 package dev.edgewise.node.simulation;
-import dev.edgewise.node.peers.Circle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.OpenJob;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.home.Stage;
+import dev.edgewise.node.peers.Circle;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
@@ -37,8 +37,8 @@ public final class SimNode implements Meters {
   /** What a test may change before the node starts. */
   public static final class Settings {
     public int slots = 1;
-public String site = "site";
-public Circle.Size circle = Circle.Size.EVERYONE;
+    public String site = "site";
+    public Circle.Size circle = Circle.Size.EVERYONE;
     public String coordinator;
     public Duration reserveAfter = Duration.ofSeconds(5);
     public Duration pauseAfter = Duration.ofSeconds(1);
@@ -104,7 +104,8 @@ public Circle.Size circle = Circle.Size.EVERYONE;
     labels.put("node", name);
     NodeProfile profile =
         new NodeProfile(
-            name, settings.site,
+            name,
+            settings.site,
             disk.store,
             disk.incarnation,
             "",
@@ -129,7 +130,8 @@ public Circle.Size circle = Circle.Size.EVERYONE;
                 settings.patience,
                 settings.policy,
                 settings.fairness,
-                settings.caution, settings.circle,
+                settings.caution,
+                settings.circle,
                 new Core.Gangs(
                     settings.coordinator,
                     new SharedSeating(settings.reserveAfter),
@@ -237,11 +239,15 @@ public Circle.Size circle = Circle.Size.EVERYONE;
     fleet.site(settings.site).stream()
         .filter(other -> !other.equals(this))
         .forEach(other -> send(other.name, entry, peers -> peers.learn(entry)));
-    core.peers().circle().post(entry, (to, subscribe) -> {
-      if (!fleet.node(to).settings.site.equals(settings.site)) {
-        send(to, entry, peers -> peers.receive(entry, subscribe));
-      }
-    });
+    core.peers()
+        .circle()
+        .post(
+            entry,
+            (to, subscribe) -> {
+              if (!fleet.node(to).settings.site.equals(settings.site)) {
+                send(to, entry, peers -> peers.receive(entry, subscribe));
+              }
+            });
   }
 
   private void send(String to, Object datagram, Consumer<Peers> delivery) {
@@ -261,11 +267,11 @@ public Circle.Size circle = Circle.Size.EVERYONE;
   }
 
   @Override
-public void jobEnded(Job job) {
- fleet.ended.accept(job);
-}
+  public void jobEnded(Job job) {
+    fleet.ended.accept(job);
+  }
 
-@Override
+  @Override
   public void preempted() {
     preemptions++;
   }

@@ -23,7 +23,7 @@ public final class LocalFleet implements AutoCloseable {
   public record Member(String name, String yaml) {}
 
   private final Path launcher;
-private final String javaOptions;
+  private final String javaOptions;
   private final String token = UUID.randomUUID().toString();
   private final Scratch scratch;
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();

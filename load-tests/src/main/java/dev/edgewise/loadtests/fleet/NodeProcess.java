@@ -22,8 +22,12 @@ public final class NodeProcess {
   private static final long STOP_SECONDS = 20;
   private static final int LOG_LINES_QUOTED = 3;
 
-  /** Several JVMs share this machine briefly, so they compile early and never optimise, which would compete with their work. */
-  static final String BRIEF_LIFE = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xmx256m";
+  /**
+   * Several JVMs share this machine briefly, so they compile early and never optimise, which would
+   * compete with their work.
+   */
+  static final String BRIEF_LIFE =
+      "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xmx256m";
 
   /** Native libraries are unpacked into the node's directory, and go with it. */
   private static final String OWN_TEMPORARY_FILES = "-Dorg.sqlite.tmpdir=. -Djna.tmpdir=.";
@@ -44,11 +48,18 @@ public final class NodeProcess {
   private volatile @Nullable Ready ready;
 
   /** Starts the program, which is the launcher with its verb and any flags, in the directory. */
-  public NodeProcess(List<String> program, LocalFleet.Member member, Path directory, String token) throws IOException {
+  public NodeProcess(List<String> program, LocalFleet.Member member, Path directory, String token)
+      throws IOException {
     this(program, member, directory, token, BRIEF_LIFE);
   }
 
-  NodeProcess(List<String> program, LocalFleet.Member member, Path directory, String token, String javaOptions) throws IOException {
+  NodeProcess(
+      List<String> program,
+      LocalFleet.Member member,
+      Path directory,
+      String token,
+      String javaOptions)
+      throws IOException {
     this.name = member.name();
     this.token = token;
     output = directory.resolve("ready.json");
@@ -74,7 +85,11 @@ public final class NodeProcess {
     environment.put("EDGEWISE_HOME", directory.toString());
     environment.put(
         "EDGEWISE_JAVA_OPTS",
-        String.join(" ", javaOptions, OWN_TEMPORARY_FILES, environment.getOrDefault("EDGEWISE_JAVA_OPTS", "")));
+        String.join(
+            " ",
+            javaOptions,
+            OWN_TEMPORARY_FILES,
+            environment.getOrDefault("EDGEWISE_JAVA_OPTS", "")));
     process = builder.start();
   }
 

@@ -69,7 +69,8 @@ public final class FleetSubject implements Subject, AutoCloseable {
   }
 
   /** Runs a job on a node that has these labels. */
-  public CompletionStage<Job> run(long index, Arrivals.Arrival arrival, Map<String, String> labels) {
+  public CompletionStage<Job> run(
+      long index, Arrivals.Arrival arrival, Map<String, String> labels) {
     Duration work = arrival.workMicros() == 0 ? null : Durations.ofMicros(arrival.workMicros());
     JobSpec.Builder job =
         !command.isEmpty()
@@ -78,7 +79,7 @@ public final class FleetSubject implements Subject, AutoCloseable {
                 ? JobSpec.handler("edgewise.echo")
                 : JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work));
     labels.forEach(job::require);
-JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
+    JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
     return onContext(() -> homes.get((int) (index % homes.size())).apply(spec))
         .compose(
             ended ->

@@ -11,9 +11,10 @@ import java.util.List;
  * @param buckets the non-empty buckets, densest first
  */
 public record QueueSummary(List<Bucket> buckets) {
-  private static final Comparator<Bucket> DENSEST_FIRST = Comparator.comparingInt(Bucket::density).reversed();
+  private static final Comparator<Bucket> DENSEST_FIRST =
+      Comparator.comparingInt(Bucket::density).reversed();
 
-public static final QueueSummary EMPTY = new QueueSummary(List.of());
+  public static final QueueSummary EMPTY = new QueueSummary(List.of());
 
   /**
    * The jobs of similar density.
@@ -36,7 +37,8 @@ public static final QueueSummary EMPTY = new QueueSummary(List.of());
   }
 
   public QueueSummary {
-    buckets = buckets.size() < 2 ? List.copyOf(buckets) : buckets.stream().sorted(DENSEST_FIRST).toList();
+    buckets =
+        buckets.size() < 2 ? List.copyOf(buckets) : buckets.stream().sorted(DENSEST_FIRST).toList();
   }
 
   /** The summary once the server has worked for this long, densest first. */
@@ -92,9 +94,9 @@ public static final QueueSummary EMPTY = new QueueSummary(List.of());
   /** All remaining work. */
   public long backlog() {
     long work = 0;
-for (Bucket bucket : buckets) {
- work = Saturating.add(work, bucket.work());
-}
-return work;
+    for (Bucket bucket : buckets) {
+      work = Saturating.add(work, bucket.work());
+    }
+    return work;
   }
 }
