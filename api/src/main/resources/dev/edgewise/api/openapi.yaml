@@ -361,6 +361,74 @@ paths:
                   machines: {type: array, description: "Each has name, tier, type, tenant, state and paidUntil."}
                   tiers: {type: array, description: "Each has name, machines, cap, types and any trouble."}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/consolidation/samples:
+    post:
+      operationId: reportHost
+      summary: Report every VM on one host, with its utilisation (admin)
+      description: Any node of a fleet passes it to the coordinator. 409 if it is out of order.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [host, vms]
+              properties:
+                host: {type: string}
+                at: {description: "When the VMs were listed, like 2026-01-31T12:00:00Z; now if absent."}
+                vms:
+                  type: array
+                  description: >-
+                    Each has name, cpus and utilisation (a share of its CPUs), and may have memory
+                    (like 4GiB) and pinned.
+      responses:
+        "200":
+          description: A VM whose reading was refused still counts as being on the host.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [accepted, refused]
+                properties:
+                  accepted: {type: integer}
+                  refused: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/consolidation/plan:
+    get:
+      operationId: planConsolidation
+      summary: The moves that MadVM would make now
+      responses:
+        "200":
+          description: Usage is what the next slot is expected to take.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [steps, before, after, savedWatts, notes]
+                properties:
+                  steps: {type: array, description: "Each has action (wake, migrate or sleep) and host; a migration also vm and from."}
+                  before: {type: object, description: "Has watts, shortage and awake."}
+                  after: {type: object, description: "Has watts, shortage and awake."}
+                  savedWatts: {type: number}
+                  notes: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/consolidation/runs:
+    post:
+      operationId: startConsolidation
+      summary: Start carrying out a fresh plan with the coordinator's commands (admin)
+      description: 409 while another run is under way.
+      responses:
+        "200": {$ref: "#/components/responses/ConsolidationRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/consolidation/runs/{id}:
+    get:
+      operationId: getConsolidationRun
+      summary: One of the last ten runs since the coordinator started (admin)
+      parameters:
+        - $ref: "#/components/parameters/Id"
+      responses:
+        "200": {$ref: "#/components/responses/ConsolidationRun"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/tokens:
     get:
       operationId: listTokens
@@ -503,6 +571,18 @@ components:
       description: The `next` of the page before.
       schema: {type: string}
   responses:
+    ConsolidationRun:
+      description: How far the run has come.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, done, rounds]
+            properties:
+              id: {type: string}
+              done: {type: boolean}
+              rounds: {type: array, description: "Each has a plan and outcomes. An outcome has its step and any failure."}
+              stopped: {type: string, description: Why it gave up.}
     Model:
       description: The model.
       content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}

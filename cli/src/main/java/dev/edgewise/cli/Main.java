@@ -1,4 +1,5 @@
 package dev.edgewise.cli;
+import dev.edgewise.cli.verbs.ConsolidateCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -47,6 +48,7 @@ import picocli.CommandLine.ScopeType;
       ExplainCommand.class,
       ExportCommand.class,
       SpendCommand.class,
+ConsolidateCommand.class,
       ModelsCommand.class,
       DrainCommand.class,
       InviteCommand.class,

@@ -1,4 +1,6 @@
 package dev.edgewise.coordinator;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.coordinator.consolidation.Consolidator;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -61,6 +63,7 @@ public final class Coordinator implements Coordination {
   private @Nullable Running running;
   private @Nullable Cloud cloud;
   private @Nullable Tuner tuner;
+private @Nullable Consolidator consolidator;
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
@@ -103,11 +106,15 @@ public final class Coordinator implements Coordination {
             new Roll(),
             config.dataDir().toAbsolutePath().resolve("cloud"));
     services.core().attach(cloud);
+if (config.consolidation() != null) { consolidator = new Consolidator(config.consolidation(), services, notes, context); }
   }
 
   @Override
   public Future<?> answer(FleetQuery<?> query) {
-    if (query instanceof FleetQuery.ChooseMachine job) {
+    if (query instanceof FleetQuery.OfConsolidation<?> aboutVms) {
+if (consolidator == null) { throw new EdgewiseException(409, "the coordinator's config has no consolidation.hosts"); }
+return consolidator.answer(aboutVms); }
+if (query instanceof FleetQuery.ChooseMachine job) {
       return requireNonNull(tuner).choose(job);
     }
     if (query instanceof FleetQuery.TunedRun run) {

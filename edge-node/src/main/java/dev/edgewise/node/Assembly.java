@@ -113,9 +113,9 @@ final class Assembly {
     shelves = Shelves.open(directory, config);
     fleetFiles = new FleetFiles(directory);
     coordination = duties == null ? null : duties.apply(fleetFiles);
-    if (coordination == null && (config.cells() != null || config.cloud() != null)) {
+    if (coordination == null && (config.cells() != null || config.cloud() != null || config.consolidation() != null)) {
       throw new IllegalArgumentException(
-          "cells and cloud are settings of the coordinator; start this node with 'edgewise coordinator'");
+          "cells, cloud and consolidation are settings of the coordinator; start this node with 'edgewise coordinator'");
     }
     seating =
         coordination == null

@@ -61,7 +61,7 @@ public record NodeConfig(
     @Nullable Path cells,
     Gangs gangs,
     Colocating colocation,
-    @Nullable CloudConfig cloud,
+    @Nullable CloudConfig cloud, @Nullable ConsolidationConfig consolidation,
     Cache cache,
     Uplink uplink,
     Limits limits,

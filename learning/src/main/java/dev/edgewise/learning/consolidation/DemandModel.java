@@ -53,7 +53,14 @@ public final class DemandModel {
     }
   }
 
-  public static boolean accepts(double utilisation) {
+  /** Returns the chain of a VM that is always that busy. */
+  public static Chain steady(double utilisation) {
+    DemandModel model = new DemandModel();
+    model.observe(utilisation, new Drift());
+    return model.chain();
+  }
+
+public static boolean accepts(double utilisation) {
     return utilisation >= 0 && utilisation <= MAX_UTILISATION;
   }
 

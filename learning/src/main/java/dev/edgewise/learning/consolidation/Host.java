@@ -8,7 +8,8 @@ public record Host(
     return new Host(capacity, Long.MAX_VALUE, 250, 500, 50);
   }
 
-  double wakingWatts() {
+  /** Returns what it draws for being awake, beyond what it would asleep. */
+ public double wakingWatts() {
     return idleWatts - sleepWatts;
   }
 

@@ -61,7 +61,7 @@ class MadVmTest {
   void drainsAHostOfManyIdleVmsUnderTheCap() {
     Cluster cluster = Cluster.standard(200, 2, 4);
     int[] placement = IntStream.range(0, 200).map(vm -> vm % 2).toArray();
-    List<Chain> chains = Collections.nCopies(200, steady(0.005));
+    List<Chain> chains = Collections.nCopies(200, DemandModel.steady(0.005));
 
     for (int slot = 0; slot < 25; slot++) {
       List<Move> moves = Planner.plan(cluster, chains, 0, placement).moves();
@@ -90,7 +90,7 @@ class MadVmTest {
       int[] placement = random.ints(12, 0, 4).toArray();
       List<Move> moves =
           Planner.plan(
-                  cluster, random.doubles(12).mapToObj(MadVmTest::steady).toList(), 0, placement)
+                  cluster, random.doubles(12).mapToObj(DemandModel::steady).toList(), 0, placement)
               .moves();
 
       assertThat(moves).hasSizeLessThanOrEqualTo(cluster.maxMoves());
@@ -142,9 +142,5 @@ class MadVmTest {
     assertThat(chain.chance(2, 2)).isEqualTo(1);
   }
 
-  private static Chain steady(double utilisation) {
-    DemandModel model = new DemandModel();
-    model.observe(utilisation, new Drift());
-    return model.chain();
-  }
+  
 }

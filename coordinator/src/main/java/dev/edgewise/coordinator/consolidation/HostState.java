@@ -1,0 +1,125 @@
+package dev.edgewise.coordinator.consolidation;
+import java.util.TreeMap;
+import java.time.Duration;
+import java.util.List;
+import dev.edgewise.node.protocol.Notebook;
+import io.vertx.core.Future;
+import java.util.Map;
+import dev.edgewise.api.EdgewiseException;
+import java.util.HashMap;
+import dev.edgewise.api.internal.HostReport;
+import java.time.Instant;
+import dev.edgewise.node.config.ConsolidationConfig;
+import dev.edgewise.node.protocol.Notes;
+
+/**
+ * What is known of one host. Only that it sleeps is kept on disk: after a restart, which may have
+ * cut a migration short, an awake host counts again once it has said what it runs.
+ */
+final class HostState {
+  private static final String TOPIC = "sleeping-host";
+  private static final int SILENT_SLOTS = 3;
+
+  private record Asleep(String host) {}
+
+  final ConsolidationConfig.Host config;
+
+  /** The VMs that are here or may be. After a failed move, both of its hosts have the VM. */
+  final Map<String, HostReport.Sample> vms = new TreeMap<>();
+
+  private final Notebook notebook;
+  private final Duration slot;
+
+  /** A report that was on its way during a move must not make its target look empty. */
+  private final Map<String, Instant> expectedUntil = new HashMap<>();
+
+  private Instant heardAt = Instant.MIN;
+  private Instant changedAt = Instant.MIN;
+  private Instant dozingUntil = Instant.MIN;
+  private boolean asleep;
+
+  HostState(ConsolidationConfig.Host config, Duration slot, Notebook notebook, Notes notes) {
+    this.config = config;
+    this.slot = slot;
+    this.notebook = notebook;
+    asleep = notes.under(TOPIC, Asleep.class).contains(new Asleep(config.name()));
+  }
+
+  /** Returns the time before which a report or a reading is too old to plan by. */
+  static Instant staleBefore(Instant now, Duration slot) {
+    return now.minus(slot.multipliedBy(SILENT_SLOTS));
+  }
+
+  String name() {
+    return config.name();
+  }
+
+  boolean isAsleep() {
+    return asleep;
+  }
+
+  boolean isAwake(Instant now) {
+    return !asleep && !heardAt.isBefore(staleBefore(now, slot));
+  }
+
+  /** Throws a 409 unless a report of that time is news. */
+  void checkOrder(Instant at) {
+    if (!at.isAfter(heardAt) || at.isBefore(changedAt)) {
+      throw new EdgewiseException(409, "the report of %s is out of order: %s has reported or been changed since".formatted(at, name()));
+    }
+  }
+
+  void report(List<HostReport.Sample> listed, Instant at) {
+    heardAt = at;
+    expectedUntil.values().removeIf(at::isAfter);
+    vms.keySet().retainAll(expectedUntil.keySet());
+    listed.forEach(vm -> vms.put(vm.name(), vm));
+    // A host may go on reporting for a moment after it was told to sleep.
+    if (asleep && (!listed.isEmpty() || at.isAfter(dozingUntil))) {
+      markAwake();
+    }
+  }
+
+  void gained(HostReport.Sample vm, Instant now) {
+    mayHaveGained(vm, now);
+    expectedUntil.put(vm.name(), now.plus(slot));
+  }
+
+  void mayHaveGained(HostReport.Sample vm, Instant now) {
+    vms.put(vm.name(), vm);
+    changedAt = now;
+  }
+
+  void lost(String vm, Instant now) {
+    vms.remove(vm);
+    expectedUntil.remove(vm);
+    changedAt = now;
+  }
+
+  /** Comes ahead of the command, since a host that may be asleep must be woken before it is used. */
+  Future<Void> maySleep() {
+    asleep = true;
+    dozingUntil = Instant.MIN;
+    return Future.future(durable -> notebook.put(TOPIC, name(), new Asleep(name()), durable::complete));
+  }
+
+  void slept(Instant now) {
+    changedAt = now;
+    dozingUntil = now.plus(slot);
+    if (!asleep && vms.isEmpty()) {
+      // It reported while the command ran.
+      asleep = true;
+      notebook.put(TOPIC, name(), new Asleep(name()), () -> {});
+    }
+  }
+
+  void woke(Instant now) {
+    heardAt = now;
+    markAwake();
+  }
+
+  private void markAwake() {
+    asleep = false;
+    notebook.erase(TOPIC, name(), () -> {});
+  }
+}

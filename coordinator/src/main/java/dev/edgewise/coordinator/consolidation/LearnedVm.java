@@ -1,0 +1,118 @@
+package dev.edgewise.coordinator.consolidation;
+import dev.edgewise.learning.consolidation.DemandModel;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.edgewise.node.models.LearnedModel;
+import dev.edgewise.learning.consolidation.Chain;
+import java.time.Instant;
+import dev.edgewise.learning.consolidation.Drift;
+
+/** One VM's demand model. It learns a slot's mean when a reading for a later slot comes. */
+final class LearnedVm implements LearnedModel {
+  /** The slot that is still being filled. */
+  record OpenSlot(long number, double sum, long readings) {
+    double mean() {
+      return sum / readings;
+    }
+  }
+
+  record State(String name, long samples, long slots, @Nullable Instant lastReading, @Nullable OpenSlot open, DemandModel.State demand) {}
+
+  private final String name;
+  private DemandModel model = new DemandModel();
+  private long samples;
+  private long refused;
+  private long slots;
+  private @Nullable Instant lastReading;
+  private @Nullable OpenSlot open;
+
+  LearnedVm(String name) {
+    this.name = name;
+  }
+
+  LearnedVm(State state) {
+    name = state.name();
+    model = new DemandModel(state.demand());
+    samples = state.samples();
+    slots = state.slots();
+    lastReading = state.lastReading();
+    open = state.open();
+  }
+
+  /** Returns why the reading was refused, if it was. */
+  Optional<String> read(@Nullable Double utilisation, Instant at, long slot, Drift drift) {
+    if (utilisation == null) {
+      return refuse("it has no utilisation");
+    }
+    if (!DemandModel.accepts(utilisation)) {
+      return refuse("the utilisation must be a share of its CPUs, like 0.35 and at most 2, not " + utilisation);
+    }
+    if (lastReading != null && !at.isAfter(lastReading)) {
+      return refuse("it already has a reading of " + lastReading);
+    }
+    if (open != null && open.number() == slot) {
+      open = new OpenSlot(slot, open.sum() + utilisation, open.readings() + 1);
+    } else {
+      if (open != null) {
+        model.observe(open.mean(), drift);
+        // One missed slot is jitter, for a host that reports once a slot.
+        if (Math.abs(slot - open.number()) > 2) {
+          model.skip();
+        }
+      }
+      open = new OpenSlot(slot, utilisation, 1);
+      slots++;
+    }
+    lastReading = at;
+    samples++;
+    return Optional.empty();
+  }
+
+  private Optional<String> refuse(String reason) {
+    refused++;
+    return Optional.of(name + ": " + reason);
+  }
+
+  long slots() {
+    return slots;
+  }
+
+  /** Returns the chain as if the open slot had ended, unless no reading is that recent. */
+  Optional<Chain> chain(Instant since) {
+    if (open == null || lastReading == null || lastReading.isBefore(since)) {
+      return Optional.empty();
+    }
+    DemandModel ahead = new DemandModel(model.state());
+    ahead.observe(open.mean(), new Drift());
+    return Optional.of(ahead.chain());
+  }
+
+  @Override
+  public long samples() {
+    return samples;
+  }
+
+  @Override
+  public long refused() {
+    return refused;
+  }
+
+  @Override
+  public int parameters() {
+    return DemandModel.PARAMETERS;
+  }
+
+  @Override
+  public State state() {
+    return new State(name, samples, slots, lastReading, open, model.state());
+  }
+
+  @Override
+  public void reset() {
+    model = new DemandModel();
+    samples = 0;
+    slots = 0;
+    lastReading = null;
+    open = null;
+  }
+}

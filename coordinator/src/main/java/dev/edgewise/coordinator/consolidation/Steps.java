@@ -1,0 +1,102 @@
+package dev.edgewise.coordinator.consolidation;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.config.ConsolidationConfig;
+import java.util.ArrayList;
+import java.util.List;
+import io.vertx.core.Future;
+import java.util.Map;
+import io.vertx.core.WorkerExecutor;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.coordinator.OperatorCommand;
+import dev.edgewise.api.internal.HostReport;
+import static java.util.Objects.requireNonNull;
+import dev.edgewise.api.internal.ConsolidationPlan.Step;
+
+/** Takes one step of a plan through the operator's commands, and records what came of it. */
+final class Steps {
+  private final ConsolidationConfig config;
+  private final Map<String, HostState> hosts;
+  private final Loop loop;
+  private final WorkerExecutor workers;
+
+  Steps(ConsolidationConfig config, Map<String, HostState> hosts, Loop loop, WorkerExecutor workers) {
+    this.config = config;
+    this.hosts = hosts;
+    this.loop = loop;
+    this.workers = workers;
+  }
+
+  /** Fails with the reason, also if reports since the plan have made the step wrong. */
+  Future<?> take(Step step) {
+    HostState host = requireNonNull(hosts.get(step.host()));
+    return switch (step.action()) {
+      case WAKE -> run(config.wake(), Map.of("{host}", host.name())).onSuccess(up -> host.woke(loop.wallTime()));
+      case MIGRATE -> migrate(requireNonNull(step.vm()), requireNonNull(hosts.get(step.from())), host);
+      case SLEEP -> sleep(host);
+    };
+  }
+
+  private Future<?> sleep(HostState host) {
+    if (!host.isAwake(loop.wallTime()) || !host.vms.isEmpty()) {
+      return outdated(host.name() + " is no longer known to be empty");
+    }
+    return host.maySleep()
+        .compose(durable -> host.vms.isEmpty() ? run(config.sleep(), Map.of("{host}", host.name())) : outdated(host.name() + " is no longer empty"))
+        .onSuccess(down -> host.slept(loop.wallTime()));
+  }
+
+  private Future<?> migrate(String name, HostState from, HostState to) {
+    HostReport.Sample vm = from.vms.get(name);
+    if (vm == null || vm.pinned()) {
+      return outdated(name + " has left " + from.name() + " or been pinned");
+    }
+    return run(config.migrate(), Map.of("{vm}", name, "{from}", from.name(), "{to}", to.name()))
+        .onSuccess(done -> moved(vm, from, to))
+        .recover(failure -> locate(vm, from, to).compose(where -> Future.failedFuture(new EdgewiseException(502, failure.getMessage() + "; " + where))));
+  }
+
+  private void moved(HostReport.Sample vm, HostState from, HostState to) {
+    from.lost(vm.name(), loop.wallTime());
+    to.gained(vm, loop.wallTime());
+  }
+
+  /** A command that fails or is cut off may have moved the VM all the same. */
+  private Future<String> locate(HostReport.Sample vm, HostState from, HostState to) {
+    return runsOn(vm, from)
+        .compose(stayed -> runsOn(vm, to).map(arrived -> {
+          if (stayed.equals(arrived)) {
+            from.mayHaveGained(vm, loop.wallTime());
+            to.mayHaveGained(vm, loop.wallTime());
+            return "%s may be on either host until they report".formatted(vm.name());
+          }
+          if (arrived) {
+            moved(vm, from, to);
+            return "%s is on %s all the same".formatted(vm.name(), to.name());
+          }
+          to.lost(vm.name(), loop.wallTime());
+          from.mayHaveGained(vm, loop.wallTime());
+          return "%s is still on %s".formatted(vm.name(), from.name());
+        }));
+  }
+
+  private Future<Boolean> runsOn(HostReport.Sample vm, HostState host) {
+    return config.locate().isEmpty()
+        ? Future.succeededFuture(false)
+        : run(config.locate(), Map.of("{vm}", vm.name(), "{host}", host.name())).otherwise(false);
+  }
+
+  private Future<Boolean> run(List<String> template, Map<String, String> names) {
+    List<String> command = new ArrayList<>(template);
+    names.forEach((placeholder, name) -> command.replaceAll(word -> word.replace(placeholder, name)));
+    return workers.executeBlocking(
+        () -> {
+          OperatorCommand.run(command, Map.of(), config.timeout());
+          return true;
+        },
+        false);
+  }
+
+  private static Future<Boolean> outdated(String change) {
+    return Future.failedFuture(new EdgewiseException(409, "not tried, since " + change));
+  }
+}

@@ -1,0 +1,169 @@
+package dev.edgewise.coordinator;
+import dev.edgewise.api.internal.HostReport;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.Stream;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.ConsolidationRun;
+import org.junit.jupiter.api.Test;
+import java.util.Map;
+import java.nio.file.Files;
+import dev.edgewise.node.TestNode;
+import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The hypervisor is a script, for which each VM is a file that names its host. */
+class ConsolidationTest {
+  private static final String SAMPLES = "/v1/consolidation/samples";
+  private static final String PLAN = "/v1/consolidation/plan";
+  private static final String RUNS = "/v1/consolidation/runs";
+  private static final String LOCATE = "locate: [grep, -qx, '{host}', '%s/{vm}'],";
+
+  @TempDir Path directory;
+
+  @Test
+  void drainsAHostAndAfterARestartWakesItForRisingDemand() throws IOException {
+    try (TestFleet fleet = fleet("echo $2 > $1", "")) {
+      TestNode edge = fleet.join("edge", "shop");
+      edge.awaitUp(2);
+      assertThat(edge.get(PLAN).text()).contains("no report").contains("a, b");
+      report(edge, "a", 0.1, "web", "mail");
+      report(edge, "b", 0.1, "db");
+
+      JsonNode plan = edge.get(PLAN).json();
+      assertThat(plan.get("savedWatts").asDouble()).isEqualTo(200);
+      assertThat(directory.resolve("power")).doesNotExist();
+      assertThat(outcomes(apply(edge))).containsExactly("migrate db from b to a", "sleep b");
+      assertThat(directory.resolve("db")).hasContent("a");
+      report(edge, "b", 0);
+      assertThat(edge.get(PLAN).json().get("steps")).as("b's last words do not wake it").isEmpty();
+
+      String learned = fleet.coordinator.get("/v1/models/vm.db").text();
+      fleet.coordinator.close();
+      fleet.startCoordinator();
+      TestNode hub = fleet.coordinator;
+      assertThat(hub.get("/v1/models/vm.db").text()).contains("\"samples\":1").isEqualTo(learned);
+      assertThat(hub.send("DELETE", "/v1/models/consolidation", "", TestNode.TOKEN).status()).isEqualTo(200);
+      assertThat(hub.get("/v1/models/vm.db").status()).isEqualTo(404);
+
+      report(hub, "a", 0.9, "web", "mail", "db");
+      assertThat(outcomes(apply(hub))).hasSize(2).startsWith("wake b");
+      assertThat(directory.resolve("power")).hasContent("sleep b\nwake b");
+    }
+  }
+
+  @Test
+  void failedMoveKeepsBothHostsAwakeUntilTheyReport() throws IOException {
+    try (TestFleet fleet = fleet("echo no route; exit 7", "")) {
+      TestNode hub = fleet.coordinator;
+      report(hub, "a", 0.1, "web", "mail");
+      report(hub, "b", 0.1, "db");
+
+      assertThat(outcomes(apply(hub)))
+          .containsExactly("migrate db from b to a: sh exited with 7: no route; db may be on either host until they report");
+      assertThat(hub.get(PLAN).json().get("steps")).isEmpty();
+
+      report(hub, "a", 0.1, "web", "mail", "db");
+      report(hub, "b", 0);
+      assertThat(outcomes(apply(hub))).containsExactly("sleep b");
+    }
+  }
+
+  @Test
+  void failedMoveIsLocatedAndThePlanRecomputed() throws IOException {
+    String script = "[ $1 != db ] && echo $2 > $1 && [ $1 != web ]";
+    try (TestFleet fleet = fleet(script, LOCATE.formatted(directory))) {
+      TestNode hub = fleet.coordinator;
+      report(hub, "a", 0.1, "web", "mail");
+      report(hub, "b", 0.1, "db");
+
+      assertThat(outcomes(apply(hub)))
+          .containsExactly(
+              "migrate db from b to a: sh exited with 1; db is still on b",
+              "migrate mail from a to b",
+              "migrate web from a to b: sh exited with 1; web is on b all the same",
+              "sleep a");
+    }
+  }
+
+  @Test
+  void badReadingsAreCountedAndTheirVmsStayPut() throws IOException {
+    try (TestFleet fleet = fleet("true", "")) {
+      TestNode hub = fleet.coordinator;
+      report(hub, "a", -1, "web");
+      JsonNode receipt =
+          hub.post(SAMPLES, """
+              {"host": "b", "vms": [{"name": "w", "cpus": 1}, {"name": "x", "cpus": 1, "utilisation": "NaN"},
+               {"name": "y", "cpus": 1, "utilisation": 35}, {"name": "z", "cpus": 0.1, "utilisation": 0.3}]}""").json();
+      String one = "{\"host\": \"%s\", \"at\": \"%s-01-01T00:00:00Z\", \"vms\": [{\"name\": \"%s\", \"cpus\": 1}]}";
+      String tenant = hub.post("/v1/tokens", "{\"role\": \"submit\"}").json().get("token").asText();
+
+      assertThat(receipt.get("refused")).hasSize(3);
+      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "z")).detail()).contains("out of order");
+      assertThat(hub.post(SAMPLES, one.formatted("b", 2999, "z")).status()).isEqualTo(400);
+      assertThat(hub.post(SAMPLES, one.formatted("c", 2020, "z")).status()).isEqualTo(404);
+      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "--all")).detail()).contains("a VM's name");
+      assertThat(hub.send("POST", SAMPLES, one.formatted("b", 2020, "z"), tenant).status()).isEqualTo(403);
+      assertThat(hub.send("POST", RUNS, "", tenant).status()).isEqualTo(403);
+      assertThat(hub.get("/metrics").text())
+          .containsPattern("edgewise_model_refused\\{model=\"consolidation\".*} 7")
+          .containsPattern("edgewise_model_samples\\{model=\"consolidation\".*} 1");
+      assertThat(hub.get(PLAN).text()).contains("recent reading: w, web, x, y").doesNotContain("sleep");
+    }
+  }
+
+  @Test
+  void modelsOfDepartedVmsMakeRoomAndPresentOnesAreLimited() {
+    try (TestFleet fleet = fleet("true", "")) {
+      TestNode hub = fleet.coordinator;
+      String[] many = IntStream.range(1, HostReport.MAX_VMS).mapToObj(vm -> "v" + vm).toArray(String[]::new);
+      post(hub, "a", 0.1, many);
+      post(hub, "b", 0.1, "old");
+
+      assertThat(post(hub, "b", 0.1, "old", "new").detail()).contains("2000 VMs together");
+      assertThat(post(hub, "b", 0.1, "new").status()).isEqualTo(200);
+      assertThat(hub.get("/v1/models/vm.old").status()).isEqualTo(404);
+    }
+  }
+
+  private TestFleet fleet(String migrate, String more) {
+    return new TestFleet(
+        directory,
+        """
+        consolidation: {warmUp: 1, hosts: [{name: a, cpus: 4}, {name: b, cpus: 4}], %3$s
+          migrate: [sh, -c, 'cd "$0"; %2$s', '%1$s', '{vm}', '{to}'],
+          sleep: [sh, -c, 'echo sleep $1 >> "$0"', '%1$s/power', '{host}'],
+          wake: [sh, -c, 'echo wake $1 >> "$0"', '%1$s/power', '{host}']}"""
+            .formatted(directory, migrate, more));
+  }
+
+  private void report(TestNode node, String host, double utilisation, String... vms) throws IOException {
+    for (String vm : vms) {
+      Files.writeString(directory.resolve(vm), host + "\n");
+    }
+    TestNode.Answer answer = post(node, host, utilisation, vms);
+    assertThat(answer.status()).as(answer.text()).isEqualTo(200);
+  }
+
+  private static TestNode.Answer post(TestNode node, String host, double utilisation, String... vms) {
+    List<Map<String, ?>> samples =
+        Stream.of(vms).<Map<String, ?>>map(vm -> Map.of("name", vm, "cpus", 2, "utilisation", utilisation)).toList();
+    return node.post(SAMPLES, Wire.tree(Map.of("host", host, "vms", samples)).toString());
+  }
+
+  private static ConsolidationRun apply(TestNode node) {
+    String route = RUNS + "/" + node.post(RUNS, "").json().get("id").asText();
+    TestNode.eventually(() -> assertThat(node.get(route).json().get("done").asBoolean()).isTrue());
+    return Wire.mapper().convertValue(node.get(route).json(), ConsolidationRun.class);
+  }
+
+  private static List<String> outcomes(ConsolidationRun run) {
+    return run.rounds().stream()
+        .flatMap(round -> round.outcomes().stream())
+        .map(each -> each.step().inWords() + (each.failure() == null ? "" : ": " + each.failure()))
+        .toList();
+  }
+}
