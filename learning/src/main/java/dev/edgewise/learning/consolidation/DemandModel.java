@@ -60,7 +60,7 @@ public final class DemandModel {
     return model.chain();
   }
 
-public static boolean accepts(double utilisation) {
+  public static boolean accepts(double utilisation) {
     return utilisation >= 0 && utilisation <= MAX_UTILISATION;
   }
 

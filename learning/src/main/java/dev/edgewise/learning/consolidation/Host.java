@@ -9,7 +9,7 @@ public record Host(
   }
 
   /** Returns what it draws for being awake, beyond what it would asleep. */
- public double wakingWatts() {
+  public double wakingWatts() {
     return idleWatts - sleepWatts;
   }
 

@@ -43,7 +43,10 @@ public final class Planner {
     planner.resize();
     planner.moveByUtility(host -> true, 0);
     return new Plan(
-        planner.draft.movesSince(0), before, planner.draft.nextSlot(), planner.draining);
+        Detours.removed(cluster, placement, planner.draft.movesSince(0)),
+        before,
+        planner.draft.nextSlot(),
+        planner.draining);
   }
 
   private int movesLeft() {

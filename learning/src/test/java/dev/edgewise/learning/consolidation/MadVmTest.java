@@ -73,6 +73,29 @@ class MadVmTest {
   }
 
   @Test
+  void vmsGoStraightToTheHostThatStaysAwake() {
+    Host frugal = new Host(16, Long.MAX_VALUE, 120, 300, 8);
+    Host standard = Host.standard(16);
+    Vm free = new Vm(4, 0, false);
+    Cluster cluster =
+        new Cluster(
+            List.of(standard, frugal, standard, standard),
+            List.of(new Vm(4, 0, true), free, free, free),
+            2_500,
+            20,
+            10);
+
+    assertThat(
+            Planner.plan(
+                    cluster,
+                    Collections.nCopies(4, DemandModel.steady(0.3)),
+                    0,
+                    new int[] {0, 1, 2, 3})
+                .moves())
+        .containsExactlyInAnyOrder(new Move(1, 1, 0), new Move(2, 2, 0), new Move(3, 3, 0));
+  }
+
+  @Test
   void randomPlansRespectMemoryPinsAndTheCap() {
     SplittableRandom random = new SplittableRandom(1);
     int moved = 0;
@@ -141,6 +164,4 @@ class MadVmTest {
     assertThat(chain.chance(4, 0) + chain.chance(4, 2)).isCloseTo(1, within(1e-12));
     assertThat(chain.chance(2, 2)).isEqualTo(1);
   }
-
-  
 }

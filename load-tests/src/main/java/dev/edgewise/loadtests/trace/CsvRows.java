@@ -99,6 +99,11 @@ public final class CsvRows {
 
   /** The first one outside quotes: no trace has a separator in an unquoted first column. */
   private static char separatorOf(String text) {
+    // Bitbrains has a tab after each semicolon, which leads the line once its columns are
+    // reordered.
+    if (text.startsWith("\t") && text.contains(";\t")) {
+      return ';';
+    }
     boolean quoted = false;
     for (int i = 0; i < text.length(); i++) {
       char next = text.charAt(i);
