@@ -1,9 +1,9 @@
 package dev.edgewise.cli;
-import dev.edgewise.cli.verbs.ConsolidateCommand;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.cli.verbs.CancelCommand;
+import dev.edgewise.cli.verbs.ConsolidateCommand;
 import dev.edgewise.cli.verbs.DownloadCommand;
 import dev.edgewise.cli.verbs.DrainCommand;
 import dev.edgewise.cli.verbs.EmulateUplinkCommand;
@@ -48,7 +48,7 @@ import picocli.CommandLine.ScopeType;
       ExplainCommand.class,
       ExportCommand.class,
       SpendCommand.class,
-ConsolidateCommand.class,
+      ConsolidateCommand.class,
       ModelsCommand.class,
       DrainCommand.class,
       InviteCommand.class,

@@ -1,10 +1,9 @@
 package dev.edgewise.coordinator;
-import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.coordinator.consolidation.Consolidator;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.coordinator.cells.CellSeating;
@@ -12,6 +11,7 @@ import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.coordinator.cloud.Cloud;
 import dev.edgewise.coordinator.cloud.Enlister;
 import dev.edgewise.coordinator.cloud.Tuner;
+import dev.edgewise.coordinator.consolidation.Consolidator;
 import dev.edgewise.node.Node;
 import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.calls.Query;
@@ -63,7 +63,7 @@ public final class Coordinator implements Coordination {
   private @Nullable Running running;
   private @Nullable Cloud cloud;
   private @Nullable Tuner tuner;
-private @Nullable Consolidator consolidator;
+  private @Nullable Consolidator consolidator;
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
@@ -106,15 +106,20 @@ private @Nullable Consolidator consolidator;
             new Roll(),
             config.dataDir().toAbsolutePath().resolve("cloud"));
     services.core().attach(cloud);
-if (config.consolidation() != null) { consolidator = new Consolidator(config.consolidation(), services, notes, context); }
+    if (config.consolidation() != null) {
+      consolidator = new Consolidator(config.consolidation(), services, notes, context);
+    }
   }
 
   @Override
   public Future<?> answer(FleetQuery<?> query) {
     if (query instanceof FleetQuery.OfConsolidation<?> aboutVms) {
-if (consolidator == null) { throw new EdgewiseException(409, "the coordinator's config has no consolidation.hosts"); }
-return consolidator.answer(aboutVms); }
-if (query instanceof FleetQuery.ChooseMachine job) {
+      if (consolidator == null) {
+        throw new EdgewiseException(409, "the coordinator's config has no consolidation.hosts");
+      }
+      return consolidator.answer(aboutVms);
+    }
+    if (query instanceof FleetQuery.ChooseMachine job) {
       return requireNonNull(tuner).choose(job);
     }
     if (query instanceof FleetQuery.TunedRun run) {

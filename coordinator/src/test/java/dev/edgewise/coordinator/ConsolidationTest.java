@@ -1,19 +1,21 @@
 package dev.edgewise.coordinator;
-import dev.edgewise.api.internal.HostReport;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Path;
-import dev.edgewise.api.internal.Wire;
-import dev.edgewise.api.internal.ConsolidationRun;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.nio.file.Files;
-import dev.edgewise.node.TestNode;
-import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.ConsolidationRun;
+import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.TestNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The hypervisor is a script, for which each VM is a file that names its host. */
 class ConsolidationTest {
@@ -46,7 +48,8 @@ class ConsolidationTest {
       fleet.startCoordinator();
       TestNode hub = fleet.coordinator;
       assertThat(hub.get("/v1/models/vm.db").text()).contains("\"samples\":1").isEqualTo(learned);
-      assertThat(hub.send("DELETE", "/v1/models/consolidation", "", TestNode.TOKEN).status()).isEqualTo(200);
+      assertThat(hub.send("DELETE", "/v1/models/consolidation", "", TestNode.TOKEN).status())
+          .isEqualTo(200);
       assertThat(hub.get("/v1/models/vm.db").status()).isEqualTo(404);
 
       report(hub, "a", 0.9, "web", "mail", "db");
@@ -63,7 +66,8 @@ class ConsolidationTest {
       report(hub, "b", 0.1, "db");
 
       assertThat(outcomes(apply(hub)))
-          .containsExactly("migrate db from b to a: sh exited with 7: no route; db may be on either host until they report");
+          .containsExactly(
+              "migrate db from b to a: sh exited with 7: no route; db may be on either host until they report");
       assertThat(hub.get(PLAN).json().get("steps")).isEmpty();
 
       report(hub, "a", 0.1, "web", "mail", "db");
@@ -95,23 +99,32 @@ class ConsolidationTest {
       TestNode hub = fleet.coordinator;
       report(hub, "a", -1, "web");
       JsonNode receipt =
-          hub.post(SAMPLES, """
+          hub.post(
+                  SAMPLES,
+                  """
               {"host": "b", "vms": [{"name": "w", "cpus": 1}, {"name": "x", "cpus": 1, "utilisation": "NaN"},
-               {"name": "y", "cpus": 1, "utilisation": 35}, {"name": "z", "cpus": 0.1, "utilisation": 0.3}]}""").json();
-      String one = "{\"host\": \"%s\", \"at\": \"%s-01-01T00:00:00Z\", \"vms\": [{\"name\": \"%s\", \"cpus\": 1}]}";
+               {"name": "y", "cpus": 1, "utilisation": 35}, {"name": "z", "cpus": 0.1, "utilisation": 0.3}]}""")
+              .json();
+      String one =
+          "{\"host\": \"%s\", \"at\": \"%s-01-01T00:00:00Z\", \"vms\": [{\"name\": \"%s\", \"cpus\": 1}]}";
       String tenant = hub.post("/v1/tokens", "{\"role\": \"submit\"}").json().get("token").asText();
 
       assertThat(receipt.get("refused")).hasSize(3);
-      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "z")).detail()).contains("out of order");
+      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "z")).detail())
+          .contains("out of order");
       assertThat(hub.post(SAMPLES, one.formatted("b", 2999, "z")).status()).isEqualTo(400);
       assertThat(hub.post(SAMPLES, one.formatted("c", 2020, "z")).status()).isEqualTo(404);
-      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "--all")).detail()).contains("a VM's name");
-      assertThat(hub.send("POST", SAMPLES, one.formatted("b", 2020, "z"), tenant).status()).isEqualTo(403);
+      assertThat(hub.post(SAMPLES, one.formatted("b", 2020, "--all")).detail())
+          .contains("a VM's name");
+      assertThat(hub.send("POST", SAMPLES, one.formatted("b", 2020, "z"), tenant).status())
+          .isEqualTo(403);
       assertThat(hub.send("POST", RUNS, "", tenant).status()).isEqualTo(403);
       assertThat(hub.get("/metrics").text())
           .containsPattern("edgewise_model_refused\\{model=\"consolidation\".*} 7")
           .containsPattern("edgewise_model_samples\\{model=\"consolidation\".*} 1");
-      assertThat(hub.get(PLAN).text()).contains("recent reading: w, web, x, y").doesNotContain("sleep");
+      assertThat(hub.get(PLAN).text())
+          .contains("recent reading: w, web, x, y")
+          .doesNotContain("sleep");
     }
   }
 
@@ -119,7 +132,8 @@ class ConsolidationTest {
   void modelsOfDepartedVmsMakeRoomAndPresentOnesAreLimited() {
     try (TestFleet fleet = fleet("true", "")) {
       TestNode hub = fleet.coordinator;
-      String[] many = IntStream.range(1, HostReport.MAX_VMS).mapToObj(vm -> "v" + vm).toArray(String[]::new);
+      String[] many =
+          IntStream.range(1, HostReport.MAX_VMS).mapToObj(vm -> "v" + vm).toArray(String[]::new);
       post(hub, "a", 0.1, many);
       post(hub, "b", 0.1, "old");
 
@@ -140,7 +154,8 @@ class ConsolidationTest {
             .formatted(directory, migrate, more));
   }
 
-  private void report(TestNode node, String host, double utilisation, String... vms) throws IOException {
+  private void report(TestNode node, String host, double utilisation, String... vms)
+      throws IOException {
     for (String vm : vms) {
       Files.writeString(directory.resolve(vm), host + "\n");
     }
@@ -148,9 +163,12 @@ class ConsolidationTest {
     assertThat(answer.status()).as(answer.text()).isEqualTo(200);
   }
 
-  private static TestNode.Answer post(TestNode node, String host, double utilisation, String... vms) {
+  private static TestNode.Answer post(
+      TestNode node, String host, double utilisation, String... vms) {
     List<Map<String, ?>> samples =
-        Stream.of(vms).<Map<String, ?>>map(vm -> Map.of("name", vm, "cpus", 2, "utilisation", utilisation)).toList();
+        Stream.of(vms)
+            .<Map<String, ?>>map(vm -> Map.of("name", vm, "cpus", 2, "utilisation", utilisation))
+            .toList();
     return node.post(SAMPLES, Wire.tree(Map.of("host", host, "vms", samples)).toString());
   }
 

@@ -113,7 +113,8 @@ final class Assembly {
     shelves = Shelves.open(directory, config);
     fleetFiles = new FleetFiles(directory);
     coordination = duties == null ? null : duties.apply(fleetFiles);
-    if (coordination == null && (config.cells() != null || config.cloud() != null || config.consolidation() != null)) {
+    if (coordination == null
+        && (config.cells() != null || config.cloud() != null || config.consolidation() != null)) {
       throw new IllegalArgumentException(
           "cells, cloud and consolidation are settings of the coordinator; start this node with 'edgewise coordinator'");
     }

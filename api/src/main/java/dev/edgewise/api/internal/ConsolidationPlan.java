@@ -1,4 +1,5 @@
 package dev.edgewise.api.internal;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +9,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param notes what was left out or held in place, and why
  */
-public record ConsolidationPlan(List<Step> steps, Usage before, Usage after, double savedWatts, List<String> notes) {
+public record ConsolidationPlan(
+    List<Step> steps, Usage before, Usage after, double savedWatts, List<String> notes) {
   /** Which of the operator's commands a step runs. */
   public enum Action {
-    @JsonProperty("wake") WAKE,
-    @JsonProperty("migrate") MIGRATE,
-    @JsonProperty("sleep") SLEEP
+    @JsonProperty("wake")
+    WAKE,
+    @JsonProperty("migrate")
+    MIGRATE,
+    @JsonProperty("sleep")
+    SLEEP
   }
 
   /** Only a migration has a VM and a source, and its host is the target. */

@@ -1,6 +1,7 @@
 package dev.edgewise.api.internal;
-import org.jspecify.annotations.Nullable;
+
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far the carrying out of a plan has come. Its lists only grow.
@@ -8,7 +9,8 @@ import java.util.List;
  * @param rounds the first plan, and each that was computed after a surprise
  * @param stopped why it gave up, if it did
  */
-public record ConsolidationRun(String id, boolean done, List<Round> rounds, @Nullable String stopped) {
+public record ConsolidationRun(
+    String id, boolean done, List<Round> rounds, @Nullable String stopped) {
   /** A plan, and those of its steps that have been tried. */
   public record Round(ConsolidationPlan plan, List<Outcome> outcomes) {}
 
@@ -16,6 +18,9 @@ public record ConsolidationRun(String id, boolean done, List<Round> rounds, @Nul
   public record Outcome(ConsolidationPlan.Step step, @Nullable String failure) {}
 
   public long failures() {
-    return rounds.stream().flatMap(round -> round.outcomes().stream()).filter(outcome -> outcome.failure() != null).count();
+    return rounds.stream()
+        .flatMap(round -> round.outcomes().stream())
+        .filter(outcome -> outcome.failure() != null)
+        .count();
   }
 }

@@ -1,11 +1,13 @@
 package dev.edgewise.api.internal;
-import dev.edgewise.api.ByteSize;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.HashSet;
-import java.util.Set;
-import java.time.Instant;
+
 import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.ByteSize;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every VM or service that a host runs, and how busy each is.
@@ -23,12 +25,16 @@ public record HostReport(String host, @Nullable Instant at, List<Sample> vms) {
    *
    * @param utilisation a share of its own CPUs
    */
-  public record Sample(String name, @Nullable Double utilisation, Double cpus, ByteSize memory, boolean pinned) {
+  public record Sample(
+      String name, @Nullable Double utilisation, Double cpus, ByteSize memory, boolean pinned) {
     public Sample {
       check(name != null, "each VM needs a name");
-      // Names become arguments, so none may look like an option or mean something to a remote shell.
+      // Names become arguments, so none may look like an option or mean something to a remote
+      // shell.
       Admin.checkName("a VM's name", name);
-      check(cpus != null && cpus > 0 && cpus <= MAX_CPUS, name + " needs cpus, above 0 and at most " + MAX_CPUS);
+      check(
+          cpus != null && cpus > 0 && cpus <= MAX_CPUS,
+          name + " needs cpus, above 0 and at most " + MAX_CPUS);
       memory = requireNonNullElse(memory, new ByteSize(0));
       check(memory.bytes() <= MAX_MEMORY.bytes(), name + " has more memory than " + MAX_MEMORY);
     }

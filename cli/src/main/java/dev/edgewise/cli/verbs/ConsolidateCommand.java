@@ -1,22 +1,30 @@
 package dev.edgewise.cli.verbs;
-import dev.edgewise.api.internal.ConsolidationPlan;
-import java.util.Locale;
-import java.util.List;
-import picocli.CommandLine.Command;
-import java.util.ArrayList;
-import dev.edgewise.api.EdgewiseException;
-import java.util.Map;
-import picocli.CommandLine.Option;
-import dev.edgewise.api.internal.ConsolidationRun;
-import picocli.CommandLine.ExitCode;
+
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.ConsolidationPlan;
+import dev.edgewise.api.internal.ConsolidationRun;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
 /** {@code edgewise consolidate}. */
-@Command(name = "consolidate", description = "Plan which VMs to move and which hosts to put to sleep, from the hosts' reports.")
+@Command(
+    name = "consolidate",
+    description =
+        "Plan which VMs to move and which hosts to put to sleep, from the hosts' reports.")
 public final class ConsolidateCommand extends Verb {
   private static final long POLL_MILLIS = 250;
 
-  @Option(names = "--apply", description = "Carry out a fresh plan with the coordinator's commands. Needs an admin's token.")
+  @Option(
+      names = "--apply",
+      description =
+          "Carry out a fresh plan with the coordinator's commands. Needs an admin's token.")
   boolean apply;
 
   @Option(names = "--json", description = "Print one JSON document.")
@@ -45,7 +53,8 @@ public final class ConsolidateCommand extends Verb {
       try {
         run = api.read("/v1/consolidation/runs/" + run.id(), ConsolidationRun.class);
       } catch (EdgewiseException lost) {
-        throw new EdgewiseException(503, "lost sight of the run " + run.id() + ": " + lost.getMessage());
+        throw new EdgewiseException(
+            503, "lost sight of the run " + run.id() + ": " + lost.getMessage());
       }
       List<String> lines = lines(run);
       if (!json) {
@@ -72,7 +81,10 @@ public final class ConsolidateCommand extends Verb {
       lines.addAll(lines(round.plan()));
       for (ConsolidationRun.Outcome outcome : round.outcomes()) {
         String step = outcome.step().inWords();
-        lines.add(outcome.failure() == null ? "done: " + step : "FAILED: " + step + ": " + outcome.failure());
+        lines.add(
+            outcome.failure() == null
+                ? "done: " + step
+                : "FAILED: " + step + ": " + outcome.failure());
       }
     }
     return lines;
@@ -82,15 +94,22 @@ public final class ConsolidateCommand extends Verb {
     List<String> lines = new ArrayList<>();
     plan.steps().forEach(step -> lines.add((lines.size() + 1) + ". " + step.inWords()));
     if (lines.isEmpty()) {
-      lines.add("Nothing to do. Hosts awake: %d, at an expected %.0f W.".formatted(plan.before().awake(), plan.before().watts()));
+      lines.add(
+          "Nothing to do. Hosts awake: %d, at an expected %.0f W."
+              .formatted(plan.before().awake(), plan.before().watts()));
     } else {
       lines.add(
           String.format(
               Locale.ROOT,
               "Expected %s: %.0f W, from %.0f to %.0f. Hosts awake: %d to %d. Shortage: %.4f to %.4f hosts.",
               plan.savedWatts() < 0 ? "extra power" : "saving",
-              Math.abs(plan.savedWatts()), plan.before().watts(), plan.after().watts(),
-              plan.before().awake(), plan.after().awake(), plan.before().shortage(), plan.after().shortage()));
+              Math.abs(plan.savedWatts()),
+              plan.before().watts(),
+              plan.after().watts(),
+              plan.before().awake(),
+              plan.after().awake(),
+              plan.before().shortage(),
+              plan.after().shortage()));
     }
     lines.addAll(plan.notes());
     return lines;

@@ -1,28 +1,30 @@
 package dev.edgewise.coordinator.consolidation;
-import java.util.Deque;
-import dev.edgewise.api.internal.ConsolidationPlan;
-import io.vertx.core.Future;
-import dev.edgewise.api.internal.HostReport;
-import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
-import dev.edgewise.api.internal.Spelling;
-import java.util.LinkedHashMap;
-import dev.edgewise.node.calls.FleetQuery;
-import dev.edgewise.api.EdgewiseException;
-import java.util.Set;
-import java.time.Duration;
-import dev.edgewise.node.service.Services;
-import io.vertx.core.WorkerExecutor;
-import dev.edgewise.api.internal.ConsolidationRun;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.config.ConsolidationConfig;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.vertx.core.Context;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import dev.edgewise.node.protocol.Notes;
+
 import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.ConsolidationPlan;
+import dev.edgewise.api.internal.ConsolidationRun;
+import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.api.internal.Spelling;
+import dev.edgewise.node.calls.FleetQuery;
+import dev.edgewise.node.config.ConsolidationConfig;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.service.Services;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the hosts' reports, plans, and has one plan at a time carried out. On the node's loop. */
 public final class Consolidator {
@@ -42,8 +44,14 @@ public final class Consolidator {
     loop = services.loop();
     demand = new Demand(services.models(), config.slot());
     // One thread for the run and one for the preview.
-    workers = context.owner().createSharedWorkerExecutor("edgewise-consolidation", 2, 2, TimeUnit.DAYS);
-    config.hosts().forEach(host -> hosts.put(host.name(), new HostState(host, config.slot(), services.notebook(), notes)));
+    workers =
+        context.owner().createSharedWorkerExecutor("edgewise-consolidation", 2, 2, TimeUnit.DAYS);
+    config
+        .hosts()
+        .forEach(
+            host ->
+                hosts.put(
+                    host.name(), new HostState(host, config.slot(), services.notebook(), notes)));
   }
 
   public Future<?> answer(FleetQuery.OfConsolidation<?> query) {
@@ -77,28 +85,42 @@ public final class Consolidator {
   private HostState admit(HostReport report, Instant at) {
     HostState host = hosts.get(report.host());
     if (host == null) {
-      throw new EdgewiseException(404, "consolidation.hosts has no '%s'; the nearest is '%s'".formatted(report.host(), Spelling.nearest(report.host(), hosts.keySet())));
+      throw new EdgewiseException(
+          404,
+          "consolidation.hosts has no '%s'; the nearest is '%s'"
+              .formatted(report.host(), Spelling.nearest(report.host(), hosts.keySet())));
     }
     if (at.isBefore(Instant.EPOCH) || at.isAfter(loop.wallTime().plus(CLOCK_SKEW))) {
-      throw new EdgewiseException(400, "at must be from 1970 to the coordinator's time, %s, not %s".formatted(loop.wallTime(), at));
+      throw new EdgewiseException(
+          400,
+          "at must be from 1970 to the coordinator's time, %s, not %s"
+              .formatted(loop.wallTime(), at));
     }
     host.checkOrder(at);
     demand.makeRoom(
         report.vms(),
-        () -> hosts.values().stream().filter(other -> !other.equals(host)).flatMap(other -> other.vms.keySet().stream()).collect(Collectors.toSet()));
+        () ->
+            hosts.values().stream()
+                .filter(other -> !other.equals(host))
+                .flatMap(other -> other.vms.keySet().stream())
+                .collect(Collectors.toSet()));
     return host;
   }
 
   private Future<ConsolidationPlan> plan(Snapshot.Allowance allowance) {
-    return workers.executeBlocking(new Snapshot(config, hosts.values(), demand, loop.wallTime(), allowance)::solve, false);
+    return workers.executeBlocking(
+        new Snapshot(config, hosts.values(), demand, loop.wallTime(), allowance)::solve, false);
   }
 
   private ConsolidationRun start() {
     if (config.migrate().isEmpty()) {
-      throw new EdgewiseException(409, "the coordinator's config needs consolidation.migrate, .sleep and .wake to carry out a plan");
+      throw new EdgewiseException(
+          409,
+          "the coordinator's config needs consolidation.migrate, .sleep and .wake to carry out a plan");
     }
     if (!runs.isEmpty() && !runs.getLast().progress().done()) {
-      throw new EdgewiseException(409, "the run " + runs.getLast().id + " is still carrying out its plan");
+      throw new EdgewiseException(
+          409, "the run " + runs.getLast().id + " is still carrying out its plan");
     }
     if (runs.size() == RUNS_KEPT) {
       runs.removeFirst();
@@ -113,7 +135,13 @@ public final class Consolidator {
     return runs.stream()
         .filter(run -> run.id.equals(id))
         .findAny()
-        .orElseThrow(() -> new EdgewiseException(404, "no run '" + id + "'; a restart of the coordinator ends a run, and its log has the steps taken"))
+        .orElseThrow(
+            () ->
+                new EdgewiseException(
+                    404,
+                    "no run '"
+                        + id
+                        + "'; a restart of the coordinator ends a run, and its log has the steps taken"))
         .progress();
   }
 }

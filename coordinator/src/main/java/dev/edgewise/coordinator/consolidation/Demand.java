@@ -1,21 +1,23 @@
 package dev.edgewise.coordinator.consolidation;
-import dev.edgewise.node.models.Models;
-import dev.edgewise.node.models.LearnedModel;
-import dev.edgewise.api.internal.HostReport;
-import java.util.List;
-import java.util.HashSet;
-import dev.edgewise.api.EdgewiseException;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.edgewise.learning.consolidation.Drift;
-import java.util.Map;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.learning.consolidation.Drift;
+import dev.edgewise.node.models.LearnedModel;
+import dev.edgewise.node.models.Models;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * What is learned from the hosts' reports. Each VM is a model of its own, so that a report rewrites
@@ -42,7 +44,9 @@ final class Demand implements LearnedModel {
       samples = saved.samples();
       drift = new Drift(saved.drift());
     }
-    models.recover(VM_PREFIX, LearnedVm.State.class).forEach(saved -> vms.put(saved.name(), new LearnedVm(saved)));
+    models
+        .recover(VM_PREFIX, LearnedVm.State.class)
+        .forEach(saved -> vms.put(saved.name(), new LearnedVm(saved)));
     vms.forEach((name, vm) -> models.add(VM_PREFIX + name, vm));
     models.add(NAME, this);
   }
@@ -57,7 +61,9 @@ final class Demand implements LearnedModel {
     Drift shared = number == latestSlot ? drift : new Drift();
     List<String> refusals = new ArrayList<>();
     for (HostReport.Sample sample : report) {
-      vms.computeIfAbsent(sample.name(), this::start).read(sample.utilisation(), at, number, shared).ifPresent(refusals::add);
+      vms.computeIfAbsent(sample.name(), this::start)
+          .read(sample.utilisation(), at, number, shared)
+          .ifPresent(refusals::add);
     }
     samples += report.size() - refusals.size();
     refused += refusals.size();
@@ -76,14 +82,18 @@ final class Demand implements LearnedModel {
 
   /** Makes room for the report's new VMs by forgetting those longest gone, or throws a 409. */
   void makeRoom(List<HostReport.Sample> report, Supplier<Set<String>> elsewhere) {
-    long excess = vms.size() + report.stream().filter(vm -> !vms.containsKey(vm.name())).count() - HostReport.MAX_VMS;
+    long excess =
+        vms.size()
+            + report.stream().filter(vm -> !vms.containsKey(vm.name())).count()
+            - HostReport.MAX_VMS;
     if (excess <= 0) {
       return;
     }
     Set<String> present = new HashSet<>(elsewhere.get());
     report.forEach(vm -> present.add(vm.name()));
     if (present.size() > HostReport.MAX_VMS) {
-      throw new EdgewiseException(409, "the hosts may have " + HostReport.MAX_VMS + " VMs together");
+      throw new EdgewiseException(
+          409, "the hosts may have " + HostReport.MAX_VMS + " VMs together");
     }
     List<LearnedVm.State> gone =
         vms.keySet().stream()

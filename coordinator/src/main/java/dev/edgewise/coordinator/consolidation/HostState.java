@@ -1,16 +1,17 @@
 package dev.edgewise.coordinator.consolidation;
-import java.util.TreeMap;
-import java.time.Duration;
-import java.util.List;
-import dev.edgewise.node.protocol.Notebook;
-import io.vertx.core.Future;
-import java.util.Map;
+
 import dev.edgewise.api.EdgewiseException;
-import java.util.HashMap;
 import dev.edgewise.api.internal.HostReport;
-import java.time.Instant;
 import dev.edgewise.node.config.ConsolidationConfig;
+import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What is known of one host. Only that it sleeps is kept on disk: after a restart, which may have
@@ -65,7 +66,10 @@ final class HostState {
   /** Throws a 409 unless a report of that time is news. */
   void checkOrder(Instant at) {
     if (!at.isAfter(heardAt) || at.isBefore(changedAt)) {
-      throw new EdgewiseException(409, "the report of %s is out of order: %s has reported or been changed since".formatted(at, name()));
+      throw new EdgewiseException(
+          409,
+          "the report of %s is out of order: %s has reported or been changed since"
+              .formatted(at, name()));
     }
   }
 
@@ -96,11 +100,14 @@ final class HostState {
     changedAt = now;
   }
 
-  /** Comes ahead of the command, since a host that may be asleep must be woken before it is used. */
+  /**
+   * Comes ahead of the command, since a host that may be asleep must be woken before it is used.
+   */
   Future<Void> maySleep() {
     asleep = true;
     dozingUntil = Instant.MIN;
-    return Future.future(durable -> notebook.put(TOPIC, name(), new Asleep(name()), durable::complete));
+    return Future.future(
+        durable -> notebook.put(TOPIC, name(), new Asleep(name()), durable::complete));
   }
 
   void slept(Instant now) {

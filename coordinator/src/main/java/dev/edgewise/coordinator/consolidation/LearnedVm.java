@@ -1,11 +1,12 @@
 package dev.edgewise.coordinator.consolidation;
-import dev.edgewise.learning.consolidation.DemandModel;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.edgewise.node.models.LearnedModel;
+
 import dev.edgewise.learning.consolidation.Chain;
-import java.time.Instant;
+import dev.edgewise.learning.consolidation.DemandModel;
 import dev.edgewise.learning.consolidation.Drift;
+import dev.edgewise.node.models.LearnedModel;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One VM's demand model. It learns a slot's mean when a reading for a later slot comes. */
 final class LearnedVm implements LearnedModel {
@@ -16,7 +17,13 @@ final class LearnedVm implements LearnedModel {
     }
   }
 
-  record State(String name, long samples, long slots, @Nullable Instant lastReading, @Nullable OpenSlot open, DemandModel.State demand) {}
+  record State(
+      String name,
+      long samples,
+      long slots,
+      @Nullable Instant lastReading,
+      @Nullable OpenSlot open,
+      DemandModel.State demand) {}
 
   private final String name;
   private DemandModel model = new DemandModel();
@@ -45,7 +52,9 @@ final class LearnedVm implements LearnedModel {
       return refuse("it has no utilisation");
     }
     if (!DemandModel.accepts(utilisation)) {
-      return refuse("the utilisation must be a share of its CPUs, like 0.35 and at most 2, not " + utilisation);
+      return refuse(
+          "the utilisation must be a share of its CPUs, like 0.35 and at most 2, not "
+              + utilisation);
     }
     if (lastReading != null && !at.isAfter(lastReading)) {
       return refuse("it already has a reading of " + lastReading);

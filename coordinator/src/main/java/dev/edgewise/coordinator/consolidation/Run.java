@@ -1,20 +1,21 @@
 package dev.edgewise.coordinator.consolidation;
+
 import dev.edgewise.api.internal.ConsolidationPlan;
-import org.slf4j.LoggerFactory;
-import java.util.function.Function;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
-import java.util.HashSet;
-import io.vertx.core.Future;
-import dev.edgewise.node.calls.Refusals;
-import org.slf4j.Logger;
-import java.util.Set;
-import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.ConsolidationPlan.Step;
-import dev.edgewise.api.internal.ConsolidationRun.Round;
+import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.ConsolidationRun.Outcome;
+import dev.edgewise.api.internal.ConsolidationRun.Round;
+import dev.edgewise.node.calls.Refusals;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries out a plan step by step. After a failure it drops the rest and plans again. */
 final class Run {
@@ -39,7 +40,13 @@ final class Run {
   }
 
   ConsolidationRun progress() {
-    return new ConsolidationRun(id, done, rounds.stream().map(round -> new Round(round.plan(), List.copyOf(round.outcomes()))).toList(), stopped);
+    return new ConsolidationRun(
+        id,
+        done,
+        rounds.stream()
+            .map(round -> new Round(round.plan(), List.copyOf(round.outcomes())))
+            .toList(),
+        stopped);
   }
 
   void plan() {

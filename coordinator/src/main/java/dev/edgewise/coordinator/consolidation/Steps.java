@@ -1,16 +1,18 @@
 package dev.edgewise.coordinator.consolidation;
-import dev.edgewise.node.protocol.Loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.ConsolidationPlan.Step;
+import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.coordinator.OperatorCommand;
 import dev.edgewise.node.config.ConsolidationConfig;
+import dev.edgewise.node.protocol.Loop;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
 import java.util.ArrayList;
 import java.util.List;
-import io.vertx.core.Future;
 import java.util.Map;
-import io.vertx.core.WorkerExecutor;
-import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.coordinator.OperatorCommand;
-import dev.edgewise.api.internal.HostReport;
-import static java.util.Objects.requireNonNull;
-import dev.edgewise.api.internal.ConsolidationPlan.Step;
 
 /** Takes one step of a plan through the operator's commands, and records what came of it. */
 final class Steps {
@@ -19,7 +21,8 @@ final class Steps {
   private final Loop loop;
   private final WorkerExecutor workers;
 
-  Steps(ConsolidationConfig config, Map<String, HostState> hosts, Loop loop, WorkerExecutor workers) {
+  Steps(
+      ConsolidationConfig config, Map<String, HostState> hosts, Loop loop, WorkerExecutor workers) {
     this.config = config;
     this.hosts = hosts;
     this.loop = loop;
@@ -30,8 +33,11 @@ final class Steps {
   Future<?> take(Step step) {
     HostState host = requireNonNull(hosts.get(step.host()));
     return switch (step.action()) {
-      case WAKE -> run(config.wake(), Map.of("{host}", host.name())).onSuccess(up -> host.woke(loop.wallTime()));
-      case MIGRATE -> migrate(requireNonNull(step.vm()), requireNonNull(hosts.get(step.from())), host);
+      case WAKE ->
+          run(config.wake(), Map.of("{host}", host.name()))
+              .onSuccess(up -> host.woke(loop.wallTime()));
+      case MIGRATE ->
+          migrate(requireNonNull(step.vm()), requireNonNull(hosts.get(step.from())), host);
       case SLEEP -> sleep(host);
     };
   }
@@ -41,7 +47,11 @@ final class Steps {
       return outdated(host.name() + " is no longer known to be empty");
     }
     return host.maySleep()
-        .compose(durable -> host.vms.isEmpty() ? run(config.sleep(), Map.of("{host}", host.name())) : outdated(host.name() + " is no longer empty"))
+        .compose(
+            durable ->
+                host.vms.isEmpty()
+                    ? run(config.sleep(), Map.of("{host}", host.name()))
+                    : outdated(host.name() + " is no longer empty"))
         .onSuccess(down -> host.slept(loop.wallTime()));
   }
 
@@ -52,7 +62,13 @@ final class Steps {
     }
     return run(config.migrate(), Map.of("{vm}", name, "{from}", from.name(), "{to}", to.name()))
         .onSuccess(done -> moved(vm, from, to))
-        .recover(failure -> locate(vm, from, to).compose(where -> Future.failedFuture(new EdgewiseException(502, failure.getMessage() + "; " + where))));
+        .recover(
+            failure ->
+                locate(vm, from, to)
+                    .compose(
+                        where ->
+                            Future.failedFuture(
+                                new EdgewiseException(502, failure.getMessage() + "; " + where))));
   }
 
   private void moved(HostReport.Sample vm, HostState from, HostState to) {
@@ -63,20 +79,25 @@ final class Steps {
   /** A command that fails or is cut off may have moved the VM all the same. */
   private Future<String> locate(HostReport.Sample vm, HostState from, HostState to) {
     return runsOn(vm, from)
-        .compose(stayed -> runsOn(vm, to).map(arrived -> {
-          if (stayed.equals(arrived)) {
-            from.mayHaveGained(vm, loop.wallTime());
-            to.mayHaveGained(vm, loop.wallTime());
-            return "%s may be on either host until they report".formatted(vm.name());
-          }
-          if (arrived) {
-            moved(vm, from, to);
-            return "%s is on %s all the same".formatted(vm.name(), to.name());
-          }
-          to.lost(vm.name(), loop.wallTime());
-          from.mayHaveGained(vm, loop.wallTime());
-          return "%s is still on %s".formatted(vm.name(), from.name());
-        }));
+        .compose(
+            stayed ->
+                runsOn(vm, to)
+                    .map(
+                        arrived -> {
+                          if (stayed.equals(arrived)) {
+                            from.mayHaveGained(vm, loop.wallTime());
+                            to.mayHaveGained(vm, loop.wallTime());
+                            return "%s may be on either host until they report"
+                                .formatted(vm.name());
+                          }
+                          if (arrived) {
+                            moved(vm, from, to);
+                            return "%s is on %s all the same".formatted(vm.name(), to.name());
+                          }
+                          to.lost(vm.name(), loop.wallTime());
+                          from.mayHaveGained(vm, loop.wallTime());
+                          return "%s is still on %s".formatted(vm.name(), from.name());
+                        }));
   }
 
   private Future<Boolean> runsOn(HostReport.Sample vm, HostState host) {
@@ -87,7 +108,8 @@ final class Steps {
 
   private Future<Boolean> run(List<String> template, Map<String, String> names) {
     List<String> command = new ArrayList<>(template);
-    names.forEach((placeholder, name) -> command.replaceAll(word -> word.replace(placeholder, name)));
+    names.forEach(
+        (placeholder, name) -> command.replaceAll(word -> word.replace(placeholder, name)));
     return workers.executeBlocking(
         () -> {
           OperatorCommand.run(command, Map.of(), config.timeout());

@@ -1,10 +1,10 @@
 package dev.edgewise.node.calls;
-import dev.edgewise.api.internal.ConsolidationRun;
-import dev.edgewise.api.internal.ConsolidationPlan;
-import dev.edgewise.api.internal.HostReport;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.ConsolidationPlan;
+import dev.edgewise.api.internal.ConsolidationRun;
+import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Spend;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** A question for the fleet's coordinator. */
 @JsonSubTypes({
   @JsonSubTypes.Type(FleetQuery.GetSpend.class),
-@JsonSubTypes.Type(FleetQuery.ReportHost.class),
-@JsonSubTypes.Type(FleetQuery.PlanConsolidation.class),
-@JsonSubTypes.Type(FleetQuery.StartConsolidation.class),
-@JsonSubTypes.Type(FleetQuery.GetConsolidationRun.class),
+  @JsonSubTypes.Type(FleetQuery.ReportHost.class),
+  @JsonSubTypes.Type(FleetQuery.PlanConsolidation.class),
+  @JsonSubTypes.Type(FleetQuery.StartConsolidation.class),
+  @JsonSubTypes.Type(FleetQuery.GetConsolidationRun.class),
   @JsonSubTypes.Type(FleetQuery.ChooseMachine.class),
   @JsonSubTypes.Type(FleetQuery.TunedRun.class)
 })
@@ -52,30 +52,43 @@ public sealed interface FleetQuery<T> extends Query<T> {
     }
   }
 
-/** A question about VMs and their hosts. */
-sealed interface OfConsolidation<T> extends FleetQuery<T> {}
+  /** A question about VMs and their hosts. */
+  sealed interface OfConsolidation<T> extends FleetQuery<T> {}
 
-/** Refused with 409 if it is out of order. */
-record ReportHost(HostReport report) implements OfConsolidation<HostReport.Receipt> {
-@Override public Class<HostReport.Receipt> answerType() { return HostReport.Receipt.class; }
-}
+  /** Refused with 409 if it is out of order. */
+  record ReportHost(HostReport report) implements OfConsolidation<HostReport.Receipt> {
+    @Override
+    public Class<HostReport.Receipt> answerType() {
+      return HostReport.Receipt.class;
+    }
+  }
 
-/** Changes nothing. */
-record PlanConsolidation() implements OfConsolidation<ConsolidationPlan> {
-@Override public Class<ConsolidationPlan> answerType() { return ConsolidationPlan.class; }
+  /** Changes nothing. */
+  record PlanConsolidation() implements OfConsolidation<ConsolidationPlan> {
+    @Override
+    public Class<ConsolidationPlan> answerType() {
+      return ConsolidationPlan.class;
+    }
 
-@Override public Duration hold() { return Duration.ofSeconds(30); }
-}
+    @Override
+    public Duration hold() {
+      return Duration.ofSeconds(30);
+    }
+  }
 
-/** Refused with 409 while another run is under way. */
-record StartConsolidation() implements OfConsolidation<ConsolidationRun> {
-@Override public Class<ConsolidationRun> answerType() { return ConsolidationRun.class; }
-}
+  /** Refused with 409 while another run is under way. */
+  record StartConsolidation() implements OfConsolidation<ConsolidationRun> {
+    @Override
+    public Class<ConsolidationRun> answerType() {
+      return ConsolidationRun.class;
+    }
+  }
 
-/** For one of the latest runs. */
-record GetConsolidationRun(String id) implements OfConsolidation<ConsolidationRun> {
-@Override public Class<ConsolidationRun> answerType() { return ConsolidationRun.class; }
-}
-
-
+  /** For one of the latest runs. */
+  record GetConsolidationRun(String id) implements OfConsolidation<ConsolidationRun> {
+    @Override
+    public Class<ConsolidationRun> answerType() {
+      return ConsolidationRun.class;
+    }
+  }
 }

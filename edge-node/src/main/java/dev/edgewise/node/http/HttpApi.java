@@ -1,5 +1,4 @@
 package dev.edgewise.node.http;
-import dev.edgewise.api.internal.HostReport;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +11,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
@@ -86,7 +86,7 @@ public final class HttpApi {
     Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services));
     operations.putAll(new JobRoutes(services).operations());
     operations.putAll(ModelRoutes.operations(services.models()));
-operations.putAll(ConsolidationRoutes.operations(services));
+    operations.putAll(ConsolidationRoutes.operations(services));
     operations.putAll(new ContentRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
 
@@ -114,8 +114,10 @@ operations.putAll(ConsolidationRoutes.operations(services));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
     router.post("/v1/batches").handler(request -> readBody(request, Batch.class));
-    router.post("/v1/consolidation/samples").handler(request -> readBody(request, HostReport.class));
-router.post("/v1/barrier").handler(request -> readBody(request, Superstep.class));
+    router
+        .post("/v1/consolidation/samples")
+        .handler(request -> readBody(request, HostReport.class));
+    router.post("/v1/barrier").handler(request -> readBody(request, Superstep.class));
     router.post("/v1/tokens").handler(request -> readBody(request, Admin.TokenRequest.class));
     router
         .post("/v1/fleet/invitations")
