@@ -1,4 +1,6 @@
 package dev.edgewise.benchmarks;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
@@ -42,7 +44,8 @@ public class JournalAppend {
   @Param({"1", "64"})
   int jobs;
 
-  private final Semaphore durable = new Semaphore(0);
+  private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
+private int unwritten;
   private Scratch scratch;
   private JournalFile file;
   private Journal journal;
@@ -59,7 +62,7 @@ public class JournalAppend {
             file,
             new Retention(Duration.ofDays(1), 1_000, ByteSize.parse("1GiB")),
             new ByteSize(0),
-            Runnable::run);
+            answers::add);
   }
 
   @Benchmark
@@ -69,11 +72,13 @@ public class JournalAppend {
       journal.add(
           new JobRecord(key, "default", JOB.withId("job-" + key), Instant.now(), History.NEW),
           Decision.UNKNOWN,
-          Reply.of(record -> durable.release(), refusal -> {}));
+          Reply.of(record -> unwritten--, refusal -> {}));
     }
-    if (!durable.tryAcquire(jobs, 1, TimeUnit.MINUTES)) {
-      throw new IllegalStateException("the journal cannot write: " + journal.failure());
-    }
+    // This thread stands in for the node's loop.
+for (unwritten = jobs; unwritten > 0 && journal.failure().isEmpty(); ) {
+ answers.take().run();
+}
+journal.failure().ifPresent(why -> { throw new IllegalStateException(why); });
   }
 
   @TearDown

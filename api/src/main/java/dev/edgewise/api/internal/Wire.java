@@ -1,4 +1,5 @@
 package dev.edgewise.api.internal;
+import com.fasterxml.jackson.core.StreamWriteFeature;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -36,7 +37,7 @@ public final class Wire {
   public static final int MAX_DEPTH = 64;
 
   private static final ObjectMapper MAPPER =
-      configure(new JsonMapper()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+      configure(JsonMapper.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private Wire() {}
 

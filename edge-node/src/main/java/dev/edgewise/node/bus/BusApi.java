@@ -1,4 +1,6 @@
 package dev.edgewise.node.bus;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.databind.util.RawValue;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -39,7 +41,8 @@ public final class BusApi {
 
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(EventBus bus, Services services) {
-    Jobs jobs = services.jobs();
+    bus.registerCodec(new Verbatim());
+Jobs jobs = services.jobs();
     Tokens tokens = services.admin().tokens();
     String node = services.core().profile().name();
     return Future.all(
@@ -110,9 +113,8 @@ public final class BusApi {
                 .onComplete(
                     answer ->
                         request.reply(
-                            new JsonObject(Buffer.buffer(Wire.bytes(answer.body()))),
-                            new DeliveryOptions()
-                                .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
+                            body(answer, request),
+ new DeliveryOptions().setCodecName(Verbatim.isWantedBy(request) ? Verbatim.NAME : null).addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
                     failure -> {
                       EdgewiseException refusal = Refusals.of(failure);
                       request.fail(refusal.status(), refusal.getMessage());
@@ -120,6 +122,11 @@ public final class BusApi {
     // The plain address is for this node's bridge. Were it shared, jobs would go round-robin.
     bus.localConsumer(address, handler);
     return bus.consumer(Addresses.on(node, address), handler).completion();
+  }
+
+  private static Object body(Answer answer, Message<?> request) {
+    byte[] json = Wire.bytes(answer.body());
+    return Verbatim.isWantedBy(request) ? new RawValue(new String(json, UTF_8)) : new JsonObject(Buffer.buffer(json));
   }
 
   private static <T extends Record> T read(@Nullable Object body, Class<T> type) {

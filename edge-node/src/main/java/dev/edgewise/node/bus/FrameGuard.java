@@ -1,4 +1,5 @@
 package dev.edgewise.node.bus;
+import io.netty.handler.flush.FlushConsolidationHandler;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
@@ -24,6 +25,7 @@ final class FrameGuard extends ByteToMessageDecoder {
   private static final int MAX_FRAME_BYTES = 2 * Wire.MAX_REQUEST_BYTES;
 
   private static final long MAX_UNREAD_BYTES = 32 << 20;
+private static final int MAX_ANSWERS_PER_WRITE = 64;
 
   private final Lobby lobby;
   private boolean refused;
@@ -38,7 +40,9 @@ final class FrameGuard extends ByteToMessageDecoder {
   static NetSocket install(NetSocket socket, Lobby lobby) {
     ChannelHandlerContext bridge = ((NetSocketInternal) socket).channelHandlerContext();
     FrameGuard guard = new FrameGuard(lobby);
-    bridge.pipeline().addBefore(bridge.name(), null, guard);
+    // The answers of one turn of the loop leave in one write.
+bridge.pipeline().addBefore(bridge.name(), null, new FlushConsolidationHandler(MAX_ANSWERS_PER_WRITE, true));
+bridge.pipeline().addBefore(bridge.name(), null, guard);
     ChannelHandlerContext context = bridge.pipeline().context(guard);
     lobby.enter(context);
     return CountedSocket.of(socket, change -> guard.countUnread(context, change));

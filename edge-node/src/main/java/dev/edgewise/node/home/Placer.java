@@ -57,18 +57,21 @@ public final class Placer {
 
   record Unplaced(String reason, Decision decision) implements Placement {}
 
-  private record Candidate(Server server, @Nullable Tender tender, int slot, Bid bid) {
+  private record Candidate(Server server, @Nullable Tender tender, int slot, Bid bid, long cost) {
+    Candidate(Server server, @Nullable Tender tender, int slot, Bid bid) {
+      this(server, tender, slot, bid, bid.quote().cost());
+    }
+
     String name() {
       return (tender == null ? server.profile() : tender.machine()).name();
     }
 
-    long cost() {
-      return bid.quote().cost();
-    }
+    
   }
 
   private static final int LINES_PER_NODE = 4;
   private static final int NODES_NAMED_IN_REASON = 3;
+private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::server);
 
   private final String home;
   private final Cargo cargo;
@@ -178,14 +181,13 @@ public final class Placer {
         Decision.Basis basis = basis(record.tenant(), job, forecast, server);
         bases.put(basis.node(), basis);
         Demand demand = demand(job, basis, server);
-        for (int slot = 0; slot < server.profile().slots(); slot++) {
-          candidates.add(
-              new Candidate(
-                  server,
-                  null,
-                  slot,
-                  new Bid(
-                      firstSlot + slot, completed(server.quote(slot, demand), server, slot, job))));
+        int slots = server.profile().slots();
+        for (int slot = 0; slot < slots; slot++) {
+          Quote quote = completed(server.quote(slot, demand), server, slot, job);
+          candidates.add(new Candidate(server, null, slot, new Bid(firstSlot + slot, quote)));
+          if (policy == Policy.ONDISC && slots > LINES_PER_NODE && quote.backlog() == 0) {
+            break; // None of this node's other slots can beat an idle one.
+          }
         }
       } else if (excluded.size() < Decision.MAX_LINES) {
         excluded.add(new Explanation.Excluded(server.profile().name(), objection.get()));
@@ -215,7 +217,7 @@ public final class Placer {
           whyNowhere(excluded), new Decision(policy.label(), List.of(), 0, excluded));
     }
     List<Bid> bids = candidates.stream().map(Candidate::bid).toList();
-    Candidate chosen = candidates.get(bids.indexOf(choose(bids, candidates, bases)));
+    Candidate chosen = candidates.get(Collections.binarySearch(bids, choose(bids, candidates, bases), BY_SLOT));
     candidates.sort(Comparator.comparingLong(Candidate::cost));
     boolean mayDecline =
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
@@ -247,9 +249,9 @@ public final class Placer {
   private Bid choose(
       List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) {
     Bid best = dispatcher.choose(bids);
-    Comparator<Bid> bySlot = Comparator.comparingInt(Bid::server);
+    
     Function<Bid, Candidate> bidder =
-        bid -> candidates.get(Collections.binarySearch(bids, bid, bySlot));
+        bid -> candidates.get(Collections.binarySearch(bids, bid, BY_SLOT));
     if (policy != Policy.ONDISC || bidder.apply(best).tender() != null) {
       return best;
     }
@@ -337,7 +339,7 @@ public final class Placer {
     List<Decision.Line> lines = new ArrayList<>();
     Map<String, Integer> seen = new HashMap<>();
     for (Candidate candidate : cheapestFirst) {
-      boolean isChosen = candidate.equals(chosen);
+      boolean isChosen = candidate.bid().server() == chosen.bid().server();
       // These are journalled with every job, and a wide node's slots mostly say the same.
       int rank = seen.merge(candidate.name(), 1, Integer::sum);
       if (isChosen

@@ -1,4 +1,5 @@
 package dev.edgewise.node.journal;
+import java.util.concurrent.locks.LockSupport;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -26,6 +27,8 @@ final class GroupCommit {
   private static final int MAX_BATCH = 2_048;
   private static final long UPKEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_MILLIS = 200;
+private static final int BUSY_BATCH = 6;
+private static final long LEAST_NANOS_BETWEEN_BUSY_COMMITS = 2_000_000;
 
   /** Something for the thread to do. */
   sealed interface Request {}
@@ -124,7 +127,12 @@ final class GroupCommit {
       } catch (InterruptedException e) {
         return;
       }
+      long began = System.nanoTime();
       serve(batch);
+      // Under load, a short wait makes for far fewer syncs, and fewer messages after them.
+      if (batch.size() >= BUSY_BATCH && batch.size() < MAX_BATCH) {
+        LockSupport.parkNanos(began + LEAST_NANOS_BETWEEN_BUSY_COMMITS - System.nanoTime());
+      }
     }
   }
 

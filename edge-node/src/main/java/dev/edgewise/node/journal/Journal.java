@@ -25,7 +25,8 @@ public final class Journal implements JobStore, RunStore, Notebook {
   public record Finished(List<JobRecord> jobs, boolean more) {}
 
   private final GroupCommit thread;
-  private int waitingReads;
+  private final FreeIds freeIds = new FreeIds();
+private int waitingReads;
 
   /** Takes over the file, until {@link #stop}. */
   public Journal(JournalFile file, Retention retention, ByteSize minFreeDisk, Executor loop) {
@@ -35,9 +36,7 @@ public final class Journal implements JobStore, RunStore, Notebook {
 
   @Override
   public void add(JobRecord job, Decision decision, Reply<JobRecord> durable) {
-    thread.add(
-        new GroupCommit.Write(
-            db -> JobTable.insert(db, job, decision), () -> durable.ok(job), durable::refuse));
+    insert(db -> JobTable.insert(db, job, decision), freeIds.take(job.tenant(), job.id()), job, durable);
   }
 
   @Override
@@ -52,7 +51,23 @@ public final class Journal implements JobStore, RunStore, Notebook {
 
   @Override
   public void find(String tenant, String id, Reply<Optional<JobRecord>> found) {
-    read(db -> JobTable.find(db, tenant, id), found);
+    if (freeIds.contains(tenant, id)) {
+      found.ok(Optional.empty());
+      return;
+    }
+    record Lookup(Optional<JobRecord> job, @Nullable String next) {}
+    read(
+        db -> {
+          Optional<JobRecord> job = JobTable.find(db, tenant, id);
+          return new Lookup(job, job.isPresent() ? null : JobTable.idAfter(db, tenant, id));
+        },
+        found.after(
+            (Lookup lookup) -> {
+              if (lookup.job().isEmpty()) {
+                freeIds.learn(tenant, id, lookup.next());
+              }
+              found.ok(lookup.job());
+            }));
   }
 
   public void decision(long key, Reply<Optional<Decision>> found) {
@@ -65,9 +80,7 @@ public final class Journal implements JobStore, RunStore, Notebook {
 
   /** Stores the finished jobs of a draining node, or refuses them all if the disk fails. */
   public void adoptFinished(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
-    thread.add(
-        new GroupCommit.Write(
-            db -> Adoption.insertAll(db, from, jobs), () -> durable.ok(true), durable::refuse));
+    insert(db -> Adoption.insertAll(db, from, jobs), freeIds.takeAny(), true, durable);
   }
 
   /** Deletes jobs that another home has taken. */
@@ -116,6 +129,20 @@ public final class Journal implements JobStore, RunStore, Notebook {
   /** Writes what is queued and lets go of the file. Blocks, so it is not for the loop. */
   public void stop() throws InterruptedException {
     thread.stop();
+  }
+
+  private <T> void insert(Database.Task<?> task, Runnable settled, T answer, Reply<T> durable) {
+    thread.add(
+        new GroupCommit.Write(
+            task,
+            () -> {
+              settled.run();
+              durable.ok(answer);
+            },
+            refusal -> {
+              settled.run();
+              durable.refuse(refusal);
+            }));
   }
 
   private void write(Database.@Nullable Task<?> task, Runnable durable) {

@@ -38,7 +38,11 @@ final class Slot {
     this.queue = queue;
   }
 
-  Quote quote(Demand demand) {
+  int index() {
+ return index;
+}
+
+Quote quote(Demand demand) {
     catchUp();
     return queue.quote(demand);
   }

@@ -1,4 +1,5 @@
 package dev.edgewise.node.worker;
+import java.util.ArrayList;
 
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Demand;
@@ -79,21 +80,16 @@ final class Slots {
   Bid bid(Attempt attempt, long uploadMicros) {
     runTimes.workMicros(attempt.basis).ifPresent(attempt::forecast);
     boolean anyUnclaimed = anyUnclaimed();
-    return dispatcher.choose(
-        IntStream.range(0, count)
-            .filter(index -> !anyUnclaimed || get(index).gangMicros() == 0)
-            .mapToObj(
-                index ->
-                    new Bid(
-                        index,
-                        get(index)
-                            .quote(
-                                new Demand(
-                                    attempt.spec.weight(),
-                                    attempt.remainingMicros(),
-                                    uploadMicros + get(index).gangMicros(),
-                                    0))))
-            .toList());
+    List<Bid> bids = new ArrayList<>();
+    for (Slot slot : slots) {
+      if (!anyUnclaimed || slot.gangMicros() == 0) {
+        bids.add(new Bid(slot.index(), slot.quote(new Demand(attempt.spec.weight(), attempt.remainingMicros(), uploadMicros + slot.gangMicros(), 0))));
+        if (policy == Policy.ONDISC && anyUnclaimed && slot.members().isEmpty()) {
+          break; // No other slot can beat an idle one.
+        }
+      }
+    }
+    return dispatcher.choose(bids);
   }
 
   Map<Integer, Long> gangMicros() {
