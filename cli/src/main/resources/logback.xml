@@ -3,11 +3,24 @@
   <!-- Logback would report on itself on standard output, which belongs to results. -->
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
 
-  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+  <appender name="text" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <!-- Messages may quote users' text, which must not forge a line or steer the terminal. -->
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %replace(%msg){'\p{Cc}+', ' '}%n</pattern>
+    </encoder>
+  </appender>
+
+  <appender name="json" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
+      <withFormattedMessage>true</withFormattedMessage>
+      <withMessage>false</withMessage>
+      <withArguments>false</withArguments>
+      <withContext>false</withContext>
+      <withMDC>false</withMDC>
+      <withNanoseconds>false</withNanoseconds>
+      <withSequenceNumber>false</withSequenceNumber>
     </encoder>
   </appender>
 
@@ -21,6 +34,6 @@
   <logger name="io.netty.handler.ssl.SslHandler" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
 
   <root level="${EDGEWISE_LIBRARY_LOG_LEVEL:-warn}">
-    <appender-ref ref="stderr"/>
+    <appender-ref ref="${EDGEWISE_LOG_FORMAT:-text}"/>
   </root>
 </configuration>

@@ -1,6 +1,4 @@
 package dev.edgewise.benchmarks;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
@@ -16,7 +14,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -45,7 +44,7 @@ public class JournalAppend {
   int jobs;
 
   private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
-private int unwritten;
+  private int unwritten;
   private Scratch scratch;
   private JournalFile file;
   private Journal journal;
@@ -75,10 +74,15 @@ private int unwritten;
           Reply.of(record -> unwritten--, refusal -> {}));
     }
     // This thread stands in for the node's loop.
-for (unwritten = jobs; unwritten > 0 && journal.failure().isEmpty(); ) {
- answers.take().run();
-}
-journal.failure().ifPresent(why -> { throw new IllegalStateException(why); });
+    for (unwritten = jobs; unwritten > 0 && journal.failure().isEmpty(); ) {
+      answers.take().run();
+    }
+    journal
+        .failure()
+        .ifPresent(
+            why -> {
+              throw new IllegalStateException(why);
+            });
   }
 
   @TearDown

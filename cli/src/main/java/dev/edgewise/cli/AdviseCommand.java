@@ -11,18 +11,17 @@ import dev.edgewise.loadtests.advice.Adviser;
 import dev.edgewise.loadtests.advice.Evaluation;
 import dev.edgewise.loadtests.advice.EvaluationResult;
 import dev.edgewise.loadtests.advice.Tables;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,6 +30,11 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise advise}. */
 @Command(
     name = "advise",
+    footer = {
+      "%nExamples:",
+      "  edgewise advise runs.csv --prices vm_types.csv --deadline 10m",
+      "  edgewise advise --evaluate table.csv --prices vm_types.csv"
+    },
     description = "Search for the cloud configuration on which a job costs least.",
     subcommands = TrialsCommand.class,
     sortOptions = false)
@@ -124,8 +128,7 @@ final class AdviseCommand implements Callable<Integer> {
       description = "With --evaluate, the searches for each workload. Default: 50.")
   int seeds = 50;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -134,10 +137,10 @@ final class AdviseCommand implements Callable<Integer> {
     }
     if (runs != null && table == null) {
       Advice advice = fromPastRuns(runs);
-      print(advice, advice::print);
+      output.show(advice, advice::print, List.of());
     } else if (table != null && runs == null) {
       EvaluationResult result = evaluate(table);
-      print(result, result::print);
+      output.show(result, result::print, Charts.of(result));
     } else {
       throw new UsageException(
           "give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");
@@ -228,14 +231,6 @@ final class AdviseCommand implements Callable<Integer> {
       if (spec.commandLine().getParseResult().hasMatchedOption(flag)) {
         throw new UsageException(flag + " " + why);
       }
-    }
-  }
-
-  private void print(Record result, Consumer<PrintWriter> asText) throws IOException {
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      asText.accept(spec.commandLine().getOut());
     }
   }
 }

@@ -23,7 +23,9 @@ import picocli.CommandLine.Spec;
     footer = {
       "",
       "To restore: stop the node, move the journal.* files out of its data directory, copy the"
-          + " backup's contents in, and start it."
+          + " backup's contents in, and start it.",
+      "%nExample:",
+      "  edgewise backup --name gate-1 /mnt/backups/gate-1"
     },
     sortOptions = false)
 final class BackupCommand implements Callable<Integer> {

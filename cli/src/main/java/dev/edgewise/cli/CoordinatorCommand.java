@@ -7,6 +7,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "coordinator",
+    footer = {"%nExample:", "  edgewise coordinator --name hub --site cloud --config hub.yaml"},
     description = "Run the node that speaks for a fleet. Its first start creates the fleet.",
     sortOptions = false)
 final class CoordinatorCommand extends ServerCommand {
@@ -15,7 +16,7 @@ final class CoordinatorCommand extends ServerCommand {
       paramLabel = "FILE",
       description = "The cells that tenants own, in HiveD's YAML.")
   void cells(String value) {
-    flags.put("cells", value);
+    settings.flags.put("cells", value);
   }
 
   @Override

@@ -6,8 +6,8 @@ import dev.edgewise.loadtests.demo.DemoResult;
 import dev.edgewise.loadtests.demo.Plan;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.jobs.Topology;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise demo}. */
 @Command(
     name = "demo",
+    footer = {"%nExample:", "  edgewise demo --trace trace.swf --report demo.html"},
     description = "Start two sites, cut one off, compare OnDisc with a baseline, and stop.",
     sortOptions = false)
 final class DemoCommand implements Callable<Integer> {
@@ -71,8 +73,7 @@ final class DemoCommand implements Callable<Integer> {
               + " Repeatable. Default: least-loaded.")
   List<String> baselines = new ArrayList<>();
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
@@ -81,11 +82,7 @@ final class DemoCommand implements Callable<Integer> {
     Progress progress = new ProgressLines(err, System::nanoTime);
     Plan plan = Plan.of(jobs(progress), load, seed);
     DemoResult result = new Demo(launcher(), plan, policies, err::println).run(progress);
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result.comparison()));
     return 0;
   }
 

@@ -8,7 +8,6 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.cli.verbs.NodeOptions;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.load.Arrivals;
 import dev.edgewise.loadtests.load.Driver;
 import dev.edgewise.loadtests.load.FleetSubject;
@@ -16,6 +15,7 @@ import dev.edgewise.loadtests.load.LoadReport;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.RateSearch;
 import dev.edgewise.loadtests.load.RunInstance;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
@@ -163,8 +163,7 @@ final class LoadCommand implements Callable<Integer> {
       description = "Exit with 1 above this. Default: 0.")
   long maxErrors;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   private long awayFromHome;
 
@@ -185,11 +184,7 @@ final class LoadCommand implements Callable<Integer> {
               ? once(fleet, arrivals, progress)
               : search(fleet, arrivals, targetP99, progress);
     }
-    if (json) {
-      ResultPrinter.printJson(report, spec.commandLine().getOut());
-    } else {
-      report.print(spec.commandLine().getOut());
-    }
+    output.show(report, report::print, Charts.of(report));
     return report.missed().isEmpty() ? 0 : 1;
   }
 

@@ -31,8 +31,10 @@ import picocli.CommandLine.ScopeType;
 /** The entry point. Each subcommand has a file of its own and prints through its command line. */
 @Command(
     name = "edgewise",
+    footer = {"%nExamples:", "  edgewise demo", "  edgewise node &", "  edgewise run -- echo hi"},
     description = "Runs jobs across edge sites, and measures how good the schedule was.",
     synopsisSubcommandLabel = "COMMAND",
+    versionProvider = Main.Release.class,
     subcommands = {
       DemoCommand.class,
       NodeCommand.class,
@@ -59,10 +61,22 @@ import picocli.CommandLine.ScopeType;
       AdviseCommand.class,
       EmulateUplinkCommand.class,
       LoadCommand.class,
-      ReplayCommand.class
+      ReplayCommand.class,
+      DoctorCommand.class,
+      CompletionCommand.class
     })
 public final class Main {
   @Mixin Root root;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the release.")
+  boolean version;
+
+  static final class Release implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"edgewise " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
 
   @Command(name = "edgewise")
   static final class Root {

@@ -7,6 +7,11 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "node",
+    footer = {
+      "%nExamples:",
+      "  edgewise node",
+      "  edgewise node --name b --http-port 7701 --join 127.0.0.1:5701"
+    },
     description =
         "Run a node in the foreground. With no options it is a complete system on loopback.",
     sortOptions = false)
@@ -16,20 +21,20 @@ final class NodeCommand extends ServerCommand {
       paramLabel = "TEXT",
       description = "Join a fleet; needed at the first start only. Default: EDGEWISE_INVITATION.")
   void invitation(String value) {
-    flags.put("invitation", value);
+    settings.flags.put("invitation", value);
   }
 
   @Option(
       names = "--outbound-only",
       description = "Dial other sites and accept no links, as behind NAT.")
   void outboundOnly(boolean value) {
-    flags.put("outboundOnly", value);
+    settings.flags.put("outboundOnly", value);
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     String inherited = System.getenv("EDGEWISE_INVITATION");
-    if (!flags.has("invitation") && inherited != null && !inherited.isBlank()) {
+    if (!settings.flags.has("invitation") && inherited != null && !inherited.isBlank()) {
       invitation(inherited);
     }
     return serve(Node::start);

@@ -10,8 +10,8 @@ import dev.edgewise.loadtests.cache.CacheFormat;
 import dev.edgewise.loadtests.cache.CacheReplay;
 import dev.edgewise.loadtests.cache.CacheResult;
 import dev.edgewise.loadtests.cache.CacheTrace;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
@@ -25,6 +25,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -33,6 +34,10 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay cache}. */
 @Command(
     name = "cache",
+    footer = {
+      "%nExample:",
+      "  edgewise replay cache access.clf --caches 4 --slots 100 --report cache.html"
+    },
     description = "Compare Camul and its baselines on a request trace.",
     sortOptions = false)
 final class ReplayCacheCommand implements Callable<Integer> {
@@ -116,11 +121,13 @@ final class ReplayCacheCommand implements Callable<Integer> {
       description = "Write every fetch. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
+    if (output.wantsReport() && sweep.isEmpty()) {
+      sweep = Stream.of(slots / 8, slots / 4, slots / 2, slots).filter(size -> size > 0).toList();
+    }
     List<PolicyName> policies = checkedPolicies();
     List<Path> files = TraceFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), files);
@@ -152,11 +159,7 @@ final class ReplayCacheCommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try --limit or --no-bounds, or give Java a larger -Xmx", full);
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 

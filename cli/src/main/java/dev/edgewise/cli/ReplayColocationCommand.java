@@ -4,8 +4,8 @@ import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.loadtests.colocation.Cluster;
 import dev.edgewise.loadtests.colocation.ColocationReplay;
 import dev.edgewise.loadtests.colocation.Profiles;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -22,6 +23,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay colocation}. */
 @Command(
     name = "colocation",
+    footer = {"%nExample:", "  edgewise replay colocation examples/colocation/profiles.csv"},
     description = "Compare Mary, Hugo and Hugo* with FIFO on job profiles.",
     sortOptions = false)
 final class ReplayColocationCommand implements Callable<Integer> {
@@ -67,8 +69,7 @@ final class ReplayColocationCommand implements Callable<Integer> {
       description = "Write when and where each job ran. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -93,11 +94,7 @@ final class ReplayColocationCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(rules.get(0), out));
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 }

@@ -5,6 +5,11 @@ import picocli.CommandLine.Command;
 /** Groups the kinds of replay. */
 @Command(
     name = "replay",
+    footer = {
+      "%nExamples:",
+      "  edgewise replay jobs trace.swf --limit 2000",
+      "  edgewise replay uplink examples/uplink/medium.json --report uplink.html"
+    },
     description = "Run policies on a trace and compare them with the best possible.",
     synopsisSubcommandLabel = "KIND",
     subcommands = {

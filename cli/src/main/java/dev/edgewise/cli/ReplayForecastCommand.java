@@ -3,12 +3,11 @@ package dev.edgewise.cli;
 import dev.edgewise.loadtests.forecast.ForecastReplay;
 import dev.edgewise.loadtests.forecast.ForecastResult;
 import dev.edgewise.loadtests.forecast.SeriesFormat;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -24,6 +24,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay forecast}. */
 @Command(
     name = "forecast",
+    footer = {"%nExample:", "  edgewise replay forecast samples.csv"},
     description = "Compare the forecaster ensemble with its members on recorded series.",
     sortOptions = false)
 final class ReplayForecastCommand implements Callable<Integer> {
@@ -69,8 +70,7 @@ final class ReplayForecastCommand implements Callable<Integer> {
       description = "Write each forecast beside its sample. Needs exactly one --policy.")
   @Nullable Path forecastsOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -93,12 +93,7 @@ final class ReplayForecastCommand implements Callable<Integer> {
     if (forecastsOut != null) {
       OutputFiles.write(forecastsOut, out -> replay.writeForecasts(policies.get(0), out));
     }
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      ResultPrinter.printJson(result, out);
-    } else {
-      result.print(out);
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 }

@@ -13,8 +13,8 @@ import dev.edgewise.loadtests.gangs.GangResult;
 import dev.edgewise.loadtests.gangs.GangWorkload;
 import dev.edgewise.loadtests.gangs.PaperMix;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
@@ -27,6 +27,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -35,6 +36,10 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay gangs}. */
 @Command(
     name = "gangs",
+    footer = {
+      "%nExample:",
+      "  edgewise replay gangs philly.csv --devices 64 --limit 500 --noise 0.5"
+    },
     description = "Compare SPIN and its baselines on jobs that need many devices at once.",
     sortOptions = false)
 final class ReplayGangsCommand implements Callable<Integer> {
@@ -139,8 +144,7 @@ final class ReplayGangsCommand implements Callable<Integer> {
       description = "Write the jobs with their placements and times.")
   @Nullable Path instanceOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -157,11 +161,7 @@ final class ReplayGangsCommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try --limit, or give Java a larger -Xmx", full);
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 
@@ -170,6 +170,9 @@ final class ReplayGangsCommand implements Callable<Integer> {
         !mix
             && (format == null ? GangFormat.of(files) : GangFormat.named(format))
                 == GangFormat.JSON;
+    if (output.wantsReport() && sweep.isEmpty() && !ownEstimates) {
+      sweep = List.of(0.0, 0.25, 0.5, 0.75);
+    }
     Source read = ownEstimates ? instance(files, progress) : emulated(files, progress);
     Source source = batch ? (level, each) -> read.workload(level, each).releasedTogether() : read;
     double mainNoise = requireNonNullElse(noise, DEFAULT_NOISE);

@@ -8,6 +8,7 @@ import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.jobs.CertificateFile;
 import dev.edgewise.loadtests.jobs.InstanceWriter;
 import dev.edgewise.loadtests.jobs.JobReplay;
+import dev.edgewise.loadtests.jobs.Opening;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.jobs.ScheduleCsv;
@@ -15,6 +16,8 @@ import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.stale.Conditions;
 import dev.edgewise.loadtests.stale.Dispatch;
 import dev.edgewise.loadtests.trace.Progress;
@@ -37,6 +40,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay jobs}. */
 @Command(
     name = "jobs",
+    footer = {"%nExample:", "  edgewise replay jobs trace.swf --limit 2000 --servers 8 --load 0.8"},
     description = "Compare OnDisc and its baselines on a job trace.",
     sortOptions = false)
 final class ReplayJobsCommand implements Callable<Integer> {
@@ -95,8 +99,9 @@ final class ReplayJobsCommand implements Callable<Integer> {
       description = "Write the schedule. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
+
+  private @Nullable Chart opening;
 
   @Override
   public Integer call() throws IOException {
@@ -115,11 +120,10 @@ final class ReplayJobsCommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try --limit or --no-bounds, or give Java a larger -Xmx", full);
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      ResultPrinter.printText(result, spec.commandLine().getOut());
-    }
+    output.show(
+        result,
+        out -> ResultPrinter.printText(result, out),
+        Stream.concat(Charts.of(result).stream(), Stream.ofNullable(opening)).toList());
     return 0;
   }
 
@@ -185,6 +189,7 @@ final class ReplayJobsCommand implements Callable<Integer> {
     }
     Workload workload = read(progress);
     Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    opening = output.wantsReport() ? Opening.of(replay, workload.instance()) : null;
     if (scheduleOut == null) {
       return replay.run(workload, yardstick, piece -> {}, progress);
     }

@@ -1,7 +1,7 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.tenants.TenantPolicy;
 import dev.edgewise.loadtests.tenants.TenantReplay;
 import dev.edgewise.loadtests.tenants.TenantResult;
@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -24,6 +25,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay tenants}. */
 @Command(
     name = "tenants",
+    footer = {"%nExample:", "  edgewise replay tenants philly.csv --cells cells.yaml"},
     description = "Compare HiveD and a quota with giving each tenant a private cluster.",
     sortOptions = false)
 final class ReplayTenantsCommand implements Callable<Integer> {
@@ -67,8 +69,7 @@ final class ReplayTenantsCommand implements Callable<Integer> {
       description = "Write when and where each job ran. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -96,11 +97,7 @@ final class ReplayTenantsCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 }

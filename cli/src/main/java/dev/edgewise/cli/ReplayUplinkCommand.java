@@ -3,8 +3,8 @@ package dev.edgewise.cli;
 import dev.edgewise.cli.verbs.UplinkInput;
 import dev.edgewise.learning.uplink.LeasedCell;
 import dev.edgewise.learning.uplink.UplinkPolicy;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.uplink.UplinkReplay;
 import dev.edgewise.loadtests.uplink.UplinkResult;
@@ -24,6 +24,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay uplink}. */
 @Command(
     name = "uplink",
+    footer = {"%nExample:", "  edgewise replay uplink examples/uplink/medium.json"},
     description = "Compare learned uplink scheduling at pico stations with the classic rules.",
     sortOptions = false)
 final class ReplayUplinkCommand implements Callable<Integer> {
@@ -54,8 +55,7 @@ final class ReplayUplinkCommand implements Callable<Integer> {
       description = "Write each grant and its cost. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -77,11 +77,7 @@ final class ReplayUplinkCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 }

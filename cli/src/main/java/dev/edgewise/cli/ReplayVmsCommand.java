@@ -3,8 +3,8 @@ package dev.edgewise.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.learning.consolidation.Cluster;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import dev.edgewise.loadtests.vms.VmFormat;
@@ -20,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,6 +29,7 @@ import picocli.CommandLine.Spec;
 /** {@code edgewise replay vms}. */
 @Command(
     name = "vms",
+    footer = {"%nExample:", "  edgewise replay vms --daily 40 --days 3"},
     description = "Compare MadVM with static packing and threshold migration.",
     sortOptions = false)
 final class ReplayVmsCommand implements Callable<Integer> {
@@ -99,8 +101,7 @@ final class ReplayVmsCommand implements Callable<Integer> {
       description = "Write the first placement and each move. Needs exactly one --policy.")
   @Nullable Path scheduleOut;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Mixin ResultOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -117,11 +118,7 @@ final class ReplayVmsCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
-    } else {
-      result.print(spec.commandLine().getOut());
-    }
+    output.show(result, result::print, Charts.of(result));
     return 0;
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.config.EnvironmentSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ public final class OperatorCommand {
               .redirectErrorStream(true)
               .redirectOutput(output.toFile());
       builder.environment().remove("EDGEWISE_TOKEN");
+      builder.environment().keySet().removeIf(name -> name.startsWith(EnvironmentSettings.PREFIX));
       builder.environment().putAll(variables);
       Process process = start(builder);
       process.getOutputStream().close();

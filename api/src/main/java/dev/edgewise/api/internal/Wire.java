@@ -1,10 +1,10 @@
 package dev.edgewise.api.internal;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -37,7 +37,8 @@ public final class Wire {
   public static final int MAX_DEPTH = 64;
 
   private static final ObjectMapper MAPPER =
-      configure(JsonMapper.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build()).disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+      configure(JsonMapper.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build())
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private Wire() {}
 

@@ -7,7 +7,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "cancel", description = "Cancel a job. One that has ended stays as it is.")
+@Command(
+    name = "cancel",
+    footer = {"%nExample:", "  edgewise cancel frame-17"},
+    description = "Cancel a job. One that has ended stays as it is.")
 public final class CancelCommand extends Verb {
   @Mixin JobSelector selected;
 

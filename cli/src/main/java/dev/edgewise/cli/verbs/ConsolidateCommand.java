@@ -16,6 +16,7 @@ import picocli.CommandLine.Option;
 /** {@code edgewise consolidate}. */
 @Command(
     name = "consolidate",
+    footer = {"%nExamples:", "  edgewise consolidate", "  edgewise consolidate --apply"},
     description =
         "Plan which VMs to move and which hosts to put to sleep, from the hosts' reports.")
 public final class ConsolidateCommand extends Verb {

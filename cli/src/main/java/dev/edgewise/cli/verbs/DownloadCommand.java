@@ -14,7 +14,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "download", description = "Save the outputs of a job that has ended.")
+@Command(
+    name = "download",
+    footer = {"%nExample:", "  edgewise download frame-17 --dir results"},
+    description = "Save the outputs of a job that has ended.")
 public final class DownloadCommand extends Verb {
   @Mixin JobSelector selected;
 

@@ -10,6 +10,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "drain",
+    footer = {"%nExample:", "  edgewise drain gate-1"},
     description =
         "Let a node finish its work and hand its jobs to another, so that it can go for good.")
 public final class DrainCommand extends AdminVerb<Admin.DrainStatus> {

@@ -14,6 +14,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "emulate-uplink",
+    footer = {"%nExample:", "  edgewise emulate-uplink examples/uplink/medium.json"},
     description = "Emulate pico stations that a node schedules, slot by slot, over its event bus.")
 public final class EmulateUplinkCommand extends AdminVerb<Emulation> {
   private static final Duration LONGEST_SLOT = Duration.ofMinutes(1);

@@ -9,7 +9,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "explain", description = "Show why a job went where it did, and what it waits for.")
+@Command(
+    name = "explain",
+    footer = {"%nExample:", "  edgewise explain frame-17"},
+    description = "Show why a job went where it did, and what it waits for.")
 public final class ExplainCommand extends Verb {
   @Mixin JobSelector selected;
 

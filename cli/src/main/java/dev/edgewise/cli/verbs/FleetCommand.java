@@ -3,7 +3,10 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.internal.Admin;
 import picocli.CommandLine.Command;
 
-@Command(name = "fleet", description = "List the fleet's members, whether or not they are running.")
+@Command(
+    name = "fleet",
+    footer = {"%nExample:", "  edgewise fleet --json"},
+    description = "List the fleet's members, whether or not they are running.")
 public final class FleetCommand extends AdminVerb<Admin.Directory> {
   @Override
   Admin.Directory ask(NodeApi api, Terminal terminal) {

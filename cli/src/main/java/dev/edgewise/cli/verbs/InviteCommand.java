@@ -9,6 +9,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "invite",
+    footer = {"%nExample:", "  edgewise invite --site north --valid-for 1d"},
     description = "Print an invitation with which one node can join the fleet.")
 public final class InviteCommand extends AdminVerb<Admin.NewInvitation> {
   @Option(

@@ -9,7 +9,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-@Command(name = "jobs", description = "List jobs, newest first.")
+@Command(
+    name = "jobs",
+    footer = {"%nExample:", "  edgewise jobs --state failed --limit 20"},
+    description = "List jobs, newest first.")
 public final class JobsCommand extends Verb {
   @Option(names = "--state", paramLabel = "STATE", description = "Only jobs in this state.")
   @Nullable String state;

@@ -5,7 +5,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "logs", description = "Print what a job's latest attempt wrote.")
+@Command(
+    name = "logs",
+    footer = {"%nExample:", "  edgewise logs -f frame-17"},
+    description = "Print what a job's latest attempt wrote.")
 public final class LogsCommand extends Verb {
   @Mixin JobSelector selected;
 

@@ -10,6 +10,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "models",
+    footer = {"%nExamples:", "  edgewise models", "  edgewise models colocation --reset"},
     description = "List what a node has learned, show one model, or reset it.")
 public final class ModelsCommand extends AdminVerb<Record> {
   @Parameters(paramLabel = "NAME", arity = "0..1", description = "Show this model's state.")

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-@Command(name = "nodes", description = "List the nodes and their load.")
+@Command(
+    name = "nodes",
+    footer = {"%nExample:", "  edgewise nodes --url http://127.0.0.1:7701"},
+    description = "List the nodes and their load.")
 public final class NodesCommand extends Verb {
   @Option(names = "--json", description = "Print one JSON document, with every field.")
   boolean json;

@@ -6,6 +6,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "revoke",
+    footer = {"%nExample:", "  edgewise revoke gate-1"},
     description = "Put a node out of the fleet. Drain it first, if it still holds jobs.")
 public final class RevokeCommand extends AdminVerb<Admin.Directory> {
   @Parameters(paramLabel = "NODE", description = "The node's name.")

@@ -8,7 +8,10 @@ import java.util.function.BiConsumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "spend", description = "Show what cloud tiers have cost, by tier and tenant.")
+@Command(
+    name = "spend",
+    footer = {"%nExample:", "  edgewise spend --json"},
+    description = "Show what cloud tiers have cost, by tier and tenant.")
 public final class SpendCommand extends AdminVerb<Spend> {
   @Option(
       names = "--days",

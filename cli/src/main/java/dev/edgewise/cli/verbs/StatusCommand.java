@@ -7,7 +7,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "status", description = "Show one job.")
+@Command(
+    name = "status",
+    footer = {"%nExample:", "  edgewise status --wait frame-17"},
+    description = "Show one job.")
 public final class StatusCommand extends Verb {
   @Mixin JobSelector selected;
 

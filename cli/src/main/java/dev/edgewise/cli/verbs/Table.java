@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.loadtests.output.Columns;
 import dev.edgewise.loadtests.output.SafeText;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,20 +29,7 @@ final class Table {
   }
 
   void print(Terminal terminal) {
-    int[] widths = new int[rows.get(0).size()];
-    for (List<String> row : rows) {
-      for (int column = 0; column < widths.length; column++) {
-        widths[column] = Math.max(widths[column], row.get(column).length());
-      }
-    }
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < widths.length - 1; column++) {
-        line.append(row.get(column))
-            .append(" ".repeat(widths[column] - row.get(column).length() + 2));
-      }
-      terminal.line(line.append(row.get(widths.length - 1)).toString().stripTrailing());
-    }
+    Columns.layOut(rows, false).forEach(terminal::line);
   }
 
   private static String text(@Nullable Object cell) {

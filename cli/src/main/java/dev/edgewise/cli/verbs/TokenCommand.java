@@ -9,6 +9,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "token",
+    footer = {"%nExample:", "  edgewise token create --role submit --tenant lab"},
     description = "Create, list and revoke tokens.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {

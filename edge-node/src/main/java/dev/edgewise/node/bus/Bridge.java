@@ -69,7 +69,10 @@ public final class Bridge {
 
     // Only ours are passed on: the bridge reads other headers as delivery options.
     JsonObject headers =
-        new JsonObject().put("localOnly", true).put("timeout", REPLY_TIMEOUT_MILLIS).put(Verbatim.NAME, "");
+        new JsonObject()
+            .put("localOnly", true)
+            .put("timeout", REPLY_TIMEOUT_MILLIS)
+            .put(Verbatim.NAME, "");
     if (frame.getValue("headers") instanceof JsonObject given) {
       if (given.getValue(Addresses.WAIT) instanceof String hold) {
         headers.put(Addresses.WAIT, hold);

@@ -1,7 +1,8 @@
 package dev.edgewise.node.bus;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.databind.util.RawValue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
@@ -42,7 +43,7 @@ public final class BusApi {
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(EventBus bus, Services services) {
     bus.registerCodec(new Verbatim());
-Jobs jobs = services.jobs();
+    Jobs jobs = services.jobs();
     Tokens tokens = services.admin().tokens();
     String node = services.core().profile().name();
     return Future.all(
@@ -114,7 +115,9 @@ Jobs jobs = services.jobs();
                     answer ->
                         request.reply(
                             body(answer, request),
- new DeliveryOptions().setCodecName(Verbatim.isWantedBy(request) ? Verbatim.NAME : null).addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
+                            new DeliveryOptions()
+                                .setCodecName(Verbatim.isWantedBy(request) ? Verbatim.NAME : null)
+                                .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
                     failure -> {
                       EdgewiseException refusal = Refusals.of(failure);
                       request.fail(refusal.status(), refusal.getMessage());
@@ -126,7 +129,9 @@ Jobs jobs = services.jobs();
 
   private static Object body(Answer answer, Message<?> request) {
     byte[] json = Wire.bytes(answer.body());
-    return Verbatim.isWantedBy(request) ? new RawValue(new String(json, UTF_8)) : new JsonObject(Buffer.buffer(json));
+    return Verbatim.isWantedBy(request)
+        ? new RawValue(new String(json, UTF_8))
+        : new JsonObject(Buffer.buffer(json));
   }
 
   private static <T extends Record> T read(@Nullable Object body, Class<T> type) {

@@ -1,5 +1,4 @@
 package dev.edgewise.node.bus;
-import io.netty.handler.flush.FlushConsolidationHandler;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
@@ -9,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.NetSocket;
@@ -25,7 +25,7 @@ final class FrameGuard extends ByteToMessageDecoder {
   private static final int MAX_FRAME_BYTES = 2 * Wire.MAX_REQUEST_BYTES;
 
   private static final long MAX_UNREAD_BYTES = 32 << 20;
-private static final int MAX_ANSWERS_PER_WRITE = 64;
+  private static final int MAX_ANSWERS_PER_WRITE = 64;
 
   private final Lobby lobby;
   private boolean refused;
@@ -41,8 +41,10 @@ private static final int MAX_ANSWERS_PER_WRITE = 64;
     ChannelHandlerContext bridge = ((NetSocketInternal) socket).channelHandlerContext();
     FrameGuard guard = new FrameGuard(lobby);
     // The answers of one turn of the loop leave in one write.
-bridge.pipeline().addBefore(bridge.name(), null, new FlushConsolidationHandler(MAX_ANSWERS_PER_WRITE, true));
-bridge.pipeline().addBefore(bridge.name(), null, guard);
+    bridge
+        .pipeline()
+        .addBefore(bridge.name(), null, new FlushConsolidationHandler(MAX_ANSWERS_PER_WRITE, true));
+    bridge.pipeline().addBefore(bridge.name(), null, guard);
     ChannelHandlerContext context = bridge.pipeline().context(guard);
     lobby.enter(context);
     return CountedSocket.of(socket, change -> guard.countUnread(context, change));

@@ -1,10 +1,14 @@
 package dev.edgewise.node.bus;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.eventbus.Message;
 
 import com.fasterxml.jackson.databind.util.RawValue;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.eventbus.Message;
 import io.vertx.core.eventbus.MessageCodec;
-/** Hands the bridge an answer that is JSON already, which it would otherwise parse, copy and write again. */
+
+/**
+ * Hands the bridge an answer that is JSON already, which it would otherwise parse, copy and write
+ * again.
+ */
 final class Verbatim implements MessageCodec<RawValue, RawValue> {
   static final String NAME = "edgewise-verbatim";
 

@@ -22,13 +22,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.events.AliasEvent;
 import org.yaml.snakeyaml.events.Event;
 
-/** Lays the config file over the defaults, and the flags over both. */
+/** Lays the config file over the defaults, the environment over that, and the flags over all. */
 public final class ConfigLoader {
   private static final TypedInput YAML = TypedInput.forUntyped(new YAMLMapper());
   private static final int MAX_FILE_BYTES = 1 << 20;
@@ -52,6 +53,16 @@ public final class ConfigLoader {
         finish(settings.deepCopy(), environment);
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
+      }
+    }
+    for (String variable : new TreeSet<>(environment.keySet())) {
+      String value = environment.getOrDefault(variable, "").strip();
+      try {
+        if (variable.startsWith(EnvironmentSettings.PREFIX) && !value.isEmpty()) {
+          overlay(settings, EnvironmentSettings.read(variable, value, ConfigLoader::parse));
+        }
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(variable + ": " + e.getMessage(), e);
       }
     }
     overlay(settings, flags);

@@ -65,13 +65,11 @@ public final class Placer {
     String name() {
       return (tender == null ? server.profile() : tender.machine()).name();
     }
-
-    
   }
 
   private static final int LINES_PER_NODE = 4;
   private static final int NODES_NAMED_IN_REASON = 3;
-private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::server);
+  private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::server);
 
   private final String home;
   private final Cargo cargo;
@@ -217,7 +215,8 @@ private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::serv
           whyNowhere(excluded), new Decision(policy.label(), List.of(), 0, excluded));
     }
     List<Bid> bids = candidates.stream().map(Candidate::bid).toList();
-    Candidate chosen = candidates.get(Collections.binarySearch(bids, choose(bids, candidates, bases), BY_SLOT));
+    Candidate chosen =
+        candidates.get(Collections.binarySearch(bids, choose(bids, candidates, bases), BY_SLOT));
     candidates.sort(Comparator.comparingLong(Candidate::cost));
     boolean mayDecline =
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
@@ -249,7 +248,7 @@ private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::serv
   private Bid choose(
       List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) {
     Bid best = dispatcher.choose(bids);
-    
+
     Function<Bid, Candidate> bidder =
         bid -> candidates.get(Collections.binarySearch(bids, bid, BY_SLOT));
     if (policy != Policy.ONDISC || bidder.apply(best).tender() != null) {

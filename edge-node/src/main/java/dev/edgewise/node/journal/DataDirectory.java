@@ -4,6 +4,7 @@ import dev.edgewise.node.StartupException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
@@ -40,6 +41,19 @@ public final class DataDirectory implements Closeable {
           "another node is using " + path + "; give this one its own --name or --data-dir");
     } catch (IOException e) {
       throw new StartupException("cannot use " + wanted + " as the data directory: " + e, e);
+    }
+  }
+
+  /** Returns whether a node holds the directory, and changes nothing. */
+  public static boolean isInUse(Path directory) throws IOException {
+    if (!Files.isReadable(directory.resolve("lock"))) {
+      return false;
+    }
+    if (HELD_HERE.contains(directory.toRealPath())) {
+      return true;
+    }
+    try (FileChannel channel = FileChannel.open(directory.resolve("lock"))) {
+      return channel.tryLock(0, Long.MAX_VALUE, true) == null;
     }
   }
 

@@ -1,11 +1,13 @@
 package dev.edgewise.node.journal;
-import org.jspecify.annotations.Nullable;
-import java.util.NavigableMap;
-import java.util.TreeSet;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.NavigableSet;
+
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ranges of job ids that the journal is known not to have. A client's ids rise, so most new ones
@@ -29,7 +31,7 @@ final class FreeIds {
   void learn(String tenant, String id, @Nullable String next) {
     String from = name(tenant, id);
     String to = name(tenant, requireNonNullElse(next, PAST_EVERY_ID));
-    if (unnamedWrites == 0 && gapAround(from) == null) {
+    if (unnamedWrites == 0 && from.compareTo(to) < 0 && gapAround(from) == null) {
       if (gaps.size() >= MAX_GAPS) {
         gaps.clear();
       }

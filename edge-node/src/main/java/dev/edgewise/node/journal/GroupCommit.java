@@ -1,5 +1,4 @@
 package dev.edgewise.node.journal;
-import java.util.concurrent.locks.LockSupport;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
@@ -16,6 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,8 +27,8 @@ final class GroupCommit {
   private static final int MAX_BATCH = 2_048;
   private static final long UPKEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_MILLIS = 200;
-private static final int BUSY_BATCH = 6;
-private static final long LEAST_NANOS_BETWEEN_BUSY_COMMITS = 2_000_000;
+  private static final int BUSY_BATCH = 6;
+  private static final long LEAST_NANOS_BETWEEN_BUSY_COMMITS = 2_000_000;
 
   /** Something for the thread to do. */
   sealed interface Request {}

@@ -57,7 +57,12 @@ final class JobTable {
   }
 
   static @Nullable String idAfter(Database db, String tenant, String id) throws SQLException {
-    List<String> next = db.query("SELECT id FROM jobs WHERE tenant = ? AND id > ? ORDER BY id LIMIT 1", row -> row.getString(1), tenant, id);
+    List<String> next =
+        db.query(
+            "SELECT id FROM jobs WHERE tenant = ? AND id > ? ORDER BY id LIMIT 1",
+            row -> row.getString(1),
+            tenant,
+            id);
     return next.isEmpty() ? null : next.get(0);
   }
 

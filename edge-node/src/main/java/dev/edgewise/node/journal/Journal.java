@@ -26,7 +26,7 @@ public final class Journal implements JobStore, RunStore, Notebook {
 
   private final GroupCommit thread;
   private final FreeIds freeIds = new FreeIds();
-private int waitingReads;
+  private int waitingReads;
 
   /** Takes over the file, until {@link #stop}. */
   public Journal(JournalFile file, Retention retention, ByteSize minFreeDisk, Executor loop) {
@@ -36,7 +36,11 @@ private int waitingReads;
 
   @Override
   public void add(JobRecord job, Decision decision, Reply<JobRecord> durable) {
-    insert(db -> JobTable.insert(db, job, decision), freeIds.take(job.tenant(), job.id()), job, durable);
+    insert(
+        db -> JobTable.insert(db, job, decision),
+        freeIds.take(job.tenant(), job.id()),
+        job,
+        durable);
   }
 
   @Override

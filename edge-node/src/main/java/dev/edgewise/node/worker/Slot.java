@@ -39,10 +39,10 @@ final class Slot {
   }
 
   int index() {
- return index;
-}
+    return index;
+  }
 
-Quote quote(Demand demand) {
+  Quote quote(Demand demand) {
     catchUp();
     return queue.quote(demand);
   }

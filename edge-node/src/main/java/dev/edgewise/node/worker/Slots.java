@@ -1,5 +1,4 @@
 package dev.edgewise.node.worker;
-import java.util.ArrayList;
 
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Demand;
@@ -11,6 +10,7 @@ import dev.edgewise.algorithms.ondisc.Standing;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,7 +83,15 @@ final class Slots {
     List<Bid> bids = new ArrayList<>();
     for (Slot slot : slots) {
       if (!anyUnclaimed || slot.gangMicros() == 0) {
-        bids.add(new Bid(slot.index(), slot.quote(new Demand(attempt.spec.weight(), attempt.remainingMicros(), uploadMicros + slot.gangMicros(), 0))));
+        bids.add(
+            new Bid(
+                slot.index(),
+                slot.quote(
+                    new Demand(
+                        attempt.spec.weight(),
+                        attempt.remainingMicros(),
+                        uploadMicros + slot.gangMicros(),
+                        0))));
         if (policy == Policy.ONDISC && anyUnclaimed && slot.members().isEmpty()) {
           break; // No other slot can beat an idle one.
         }

@@ -36,6 +36,37 @@ class ConfigLoaderTest {
   }
 
   @Test
+  void variablesWinOverTheFileAndFlagsOverBoth() throws IOException {
+    Path file =
+        Files.writeString(directory.resolve("node.yaml"), "{slots: 1, speed: 1, site: north}");
+    Map<String, String> variables =
+        Map.of(
+            "EDGEWISE_NODE_SLOTS",
+            "2",
+            "EDGEWISE_NODE_SPEED",
+            "2",
+            "EDGEWISE_NODE_LIMITS_LOG_SIZE",
+            "1KiB",
+            "EDGEWISE_NODE_LABELS",
+            "{gpu: t4}");
+
+    NodeConfig config = ConfigLoader.load(file, Wire.tree(Map.of("slots", 3)), variables);
+
+    assertThat(
+            List.of(
+                config.site(),
+                config.speed(),
+                config.slots(),
+                config.limits().logSize().bytes(),
+                config.labels()))
+        .isEqualTo(List.of("north", 2.0, 3, 1024L, Map.of("gpu", "t4")));
+    assertThatThrownBy(
+            () ->
+                ConfigLoader.load(null, Wire.tree(Map.of()), Map.of("EDGEWISE_NODE_HTTPPORT", "1")))
+        .hasMessageContaining("the nearest is EDGEWISE_NODE_HTTP_PORT");
+  }
+
+  @Test
   void tildeIsTheUsersHome() throws IOException {
     assertThat(load("dataDir: ~/edge", Map.of()).dataDir())
         .isEqualTo(Path.of("/home/operator/edge"));

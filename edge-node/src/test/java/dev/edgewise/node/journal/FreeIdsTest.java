@@ -1,15 +1,17 @@
 package dev.edgewise.node.journal;
-import java.util.Random;
-import java.util.TreeSet;
-import java.util.HashSet;
-import java.util.Optional;
-import java.util.Deque;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayDeque;
-import org.junit.jupiter.api.Test;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
 
 class FreeIdsTest {
   private final FreeIds free = new FreeIds();
@@ -20,7 +22,9 @@ class FreeIdsTest {
     free.take("t", "a1").run();
     free.take("t", "a2").run();
 
-    assertThat(List.of("a1", "a2", "a3", "b", "c")).filteredOn(id -> free.contains("t", id)).containsExactly("a3");
+    assertThat(List.of("a1", "a2", "a3", "b", "c"))
+        .filteredOn(id -> free.contains("t", id))
+        .containsExactly("a3");
     assertThat(free.contains("other", "a3")).isFalse();
   }
 
@@ -41,18 +45,21 @@ class FreeIdsTest {
           case 0 -> {
             if (taken.add(id)) {
               Runnable written = random.nextInt(20) == 0 ? ids.takeAny() : ids.take("t", id);
-              requests.add(() -> {
-                disk.add(id);
-                answers.add(written);
-              });
+              requests.add(
+                  () -> {
+                    disk.add(id);
+                    answers.add(written);
+                  });
             }
           }
-          case 1 -> requests.add(() -> {
-            String next = disk.ceiling(id);
-            if (!id.equals(next)) {
-              answers.add(() -> ids.learn("t", id, next));
-            }
-          });
+          case 1 ->
+              requests.add(
+                  () -> {
+                    String next = disk.ceiling(id);
+                    if (!id.equals(next)) {
+                      answers.add(() -> ids.learn("t", id, next));
+                    }
+                  });
           case 2, 3 -> Optional.ofNullable(requests.poll()).ifPresent(Runnable::run);
           default -> Optional.ofNullable(answers.poll()).ifPresent(Runnable::run);
         }

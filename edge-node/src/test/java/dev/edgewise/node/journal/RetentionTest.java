@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -28,9 +30,15 @@ class RetentionTest {
   @TempDir Path directory;
   private JournalFile file;
   private Journal journal;
+  private final ExecutorService loop = Executors.newSingleThreadExecutor();
 
   @AfterEach
-  void close() throws InterruptedException, IOException {
+  void stop() throws InterruptedException, IOException {
+    close();
+    loop.shutdown();
+  }
+
+  private void close() throws InterruptedException, IOException {
     journal.stop();
     file.close();
   }
@@ -79,26 +87,30 @@ class RetentionTest {
 
   private void open(Retention retention) throws IOException {
     file = Journals.open(directory);
-    journal = new Journal(file, retention, new ByteSize(0), Runnable::run);
+    journal = new Journal(file, retention, new ByteSize(0), loop);
   }
 
   private void finish(int firstKey, int count, Instant at) {
     for (int key = firstKey; key < firstKey + count; key++) {
       add(Journals.waiting(key));
-      journal.update(Journals.ended(key, at), null, () -> {});
+      JobRecord ended = Journals.ended(key, at);
+      loop.execute(() -> journal.update(ended, null, () -> {}));
     }
     CompletableFuture<Void> durable = new CompletableFuture<>();
-    journal.afterWrites(() -> durable.complete(null));
+    loop.execute(() -> journal.afterWrites(() -> durable.complete(null)));
     durable.join();
   }
 
   private void add(JobRecord job) {
-    journal.add(job, Decision.UNKNOWN, Reply.of(added -> {}, refusal -> {}));
+    loop.execute(() -> journal.add(job, Decision.UNKNOWN, Reply.of(added -> {}, refusal -> {})));
   }
 
   private boolean holds(int key) {
     CompletableFuture<Optional<JobRecord>> found = new CompletableFuture<>();
-    journal.find("default", "job-" + key, Reply.of(found::complete, found::completeExceptionally));
+    loop.execute(
+        () ->
+            journal.find(
+                "default", "job-" + key, Reply.of(found::complete, found::completeExceptionally)));
     return found.join().isPresent();
   }
 

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.config.EnvironmentSettings;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -80,6 +81,7 @@ public final class NodeProcess {
             .redirectOutput(output.toFile())
             .redirectError(Redirect.appendTo(log.toFile()));
     Map<String, String> environment = builder.environment();
+    environment.keySet().removeIf(variable -> variable.startsWith(EnvironmentSettings.PREFIX));
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("EDGEWISE_TOKEN", token);
     environment.put("EDGEWISE_HOME", directory.toString());

@@ -1,10 +1,12 @@
 package dev.edgewise.loadtests.jobs;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +23,11 @@ public record PolicyResult(
     @Nullable BigDecimal p50,
     @Nullable BigDecimal p99,
     @Nullable BigDecimal maxSlowdown,
-    @Nullable BigDecimal jainIndex) {
+    @Nullable BigDecimal jainIndex,
+    @JsonIgnore List<BigDecimal> percentiles) {
 
   public static PolicyResult ofCost(String name, BigDecimal cost, Yardstick yardstick) {
-    return new PolicyResult(name, cost, yardstick.ratio(cost), null, null, null, null);
+    return new PolicyResult(name, cost, yardstick.ratio(cost), null, null, null, null, List.of());
   }
 
   public static PolicyResult of(
@@ -41,6 +44,7 @@ public record PolicyResult(
         speed.ticks(outcome.medianResponse()),
         speed.ticks(outcome.p99Response()),
         BigDecimal.valueOf(outcome.maxSlowdown()).setScale(1, RoundingMode.HALF_UP),
-        BigDecimal.valueOf(outcome.jainIndex()).setScale(3, RoundingMode.HALF_UP));
+        BigDecimal.valueOf(outcome.jainIndex()).setScale(3, RoundingMode.HALF_UP),
+        outcome.percentiles().stream().map(speed::ticks).toList());
   }
 }

@@ -19,16 +19,6 @@ public final class TextTable {
   }
 
   public void print(PrintWriter out) {
-    int[] widths = new int[rows.get(0).size()];
-    Arrays.setAll(
-        widths, column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < widths.length; column++) {
-        String padding = " ".repeat(widths[column] - row.get(column).length());
-        line.append(column == 0 ? row.get(column) + padding : "  " + padding + row.get(column));
-      }
-      out.println(line);
-    }
+    Columns.layOut(rows, true).forEach(out::println);
   }
 }

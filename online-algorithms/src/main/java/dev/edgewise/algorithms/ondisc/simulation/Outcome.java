@@ -4,6 +4,7 @@ import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * How a policy did. Times and costs are in {@link Speed} steps. A job's slowdown is its response
@@ -19,7 +20,10 @@ public record Outcome(
     long medianResponse,
     long p99Response,
     double maxSlowdown,
-    double jainIndex) {
+    double jainIndex,
+    List<Long> percentiles) {
+  /** The percentiles of response time that an outcome has. */
+  public static final List<Integer> PERCENTS = List.of(10, 25, 50, 75, 90, 95, 99, 100);
 
   /** Sums up response times, simulated or observed, that stand in the order of the jobs. */
   public static Outcome of(Instance instance, Speed speed, long[] responses, long quoted) {
@@ -38,7 +42,13 @@ public record Outcome(
     long[] sorted = Arrays.stream(responses).sorted().toArray();
     double jainIndex = sum * sum / (responses.length * sumOfSquares);
     return new Outcome(
-        cost, quoted, percentile(sorted, 50), percentile(sorted, 99), maxSlowdown, jainIndex);
+        cost,
+        quoted,
+        percentile(sorted, 50),
+        percentile(sorted, 99),
+        maxSlowdown,
+        jainIndex,
+        PERCENTS.stream().map(percent -> percentile(sorted, percent)).toList());
   }
 
   private static long percentile(long[] sorted, long percent) {

@@ -1,0 +1,75 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.doctor.Checkup;
+import dev.edgewise.node.doctor.Finding;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "doctor",
+    description =
+        "Check a node's settings, ports, disk, certificate and peers, and say what to do.",
+    sortOptions = false,
+    footer = {
+      "%nGive it the flags that the node gets. It exits with 1 if there is a problem.",
+      "%nExample:",
+      "  edgewise doctor --config /etc/edgewise/node.yaml"
+    })
+final class DoctorCommand implements Callable<Integer> {
+  record Diagnosis(List<Finding> findings) {}
+
+  @Spec CommandSpec spec;
+  @Mixin SettingOptions settings;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    List<Finding> findings = examine();
+    PrintWriter out = spec.commandLine().getOut();
+    if (json) {
+      ResultPrinter.printJson(new Diagnosis(findings), out);
+    } else {
+      for (Finding finding : findings) {
+        out.printf(
+            "%-8s %-12s %s%n",
+            finding.level().name().toLowerCase(Locale.ROOT),
+            finding.subject(),
+            SafeText.forTerminal(finding.detail()));
+        if (finding.advice() != null) {
+          out.printf("%-21s To do: %s%n", "", finding.advice());
+        }
+      }
+    }
+    return findings.stream().anyMatch(finding -> finding.level() == Finding.Level.PROBLEM) ? 1 : 0;
+  }
+
+  private List<Finding> examine() throws IOException {
+    NodeConfig config;
+    try {
+      config = settings.load();
+    } catch (IllegalArgumentException e) {
+      return List.of(
+          Finding.problem(
+              "settings", String.valueOf(e.getMessage()), "correct that, and run this again"));
+    }
+    List<Finding> findings =
+        new ArrayList<>(List.of(Finding.ok("settings", "are valid for the node " + config.name())));
+    findings.addAll(Checkup.of(config, Instant.now()));
+    return findings;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.edgewise.cli;
+
+import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.Report;
+import dev.edgewise.loadtests.trace.BadInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** How a comparison is shown: as text or JSON, and as a page besides. */
+final class ResultOptions {
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec spec;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  private @Nullable Path report;
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.html",
+      description = "Also write one page with charts.")
+  void report(Path file) {
+    // No input is called that, so the page cannot overwrite one.
+    if (!file.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")) {
+      throw new ParameterException(spec.commandLine(), "--report needs a name that ends in .html");
+    }
+    try {
+      OutputFiles.checkTargets(List.of(file), List.of());
+    } catch (BadInputException unwritable) {
+      throw new ParameterException(spec.commandLine(), unwritable.getMessage(), unwritable);
+    }
+    report = file;
+  }
+
+  boolean wantsReport() {
+    return report != null;
+  }
+
+  void show(Record result, Consumer<PrintWriter> asText, List<Chart> charts) throws IOException {
+    if (json) {
+      ResultPrinter.printJson(result, spec.commandLine().getOut());
+    } else {
+      asText.accept(spec.commandLine().getOut());
+    }
+    if (report != null) {
+      StringWriter text = new StringWriter();
+      asText.accept(new PrintWriter(text));
+      OutputFiles.write(
+          report,
+          new Report(spec.qualifiedName(), commandWithSeed(), charts, text.toString())::writeTo);
+    }
+  }
+
+  private List<String> commandWithSeed() {
+    List<String> words = new ArrayList<>(List.of("edgewise"));
+    words.addAll(spec.root().commandLine().getParseResult().originalArgs());
+    if (!spec.commandLine().getParseResult().hasMatchedOption("--seed")) {
+      words.add(
+          spec.qualifiedName().split(" ", -1).length,
+          "--seed=" + spec.findOption("--seed").<Long>getValue());
+    }
+    return words;
+  }
+}

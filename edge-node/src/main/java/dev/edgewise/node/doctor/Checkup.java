@@ -1,0 +1,200 @@
+package dev.edgewise.node.doctor;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.node.StartupException;
+import dev.edgewise.node.config.Hosts;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.execution.LocalLauncher;
+import dev.edgewise.node.fleet.Enrolled;
+import dev.edgewise.node.fleet.FleetFiles;
+import dev.edgewise.node.fleet.FleetMember;
+import dev.edgewise.node.fleet.Invitation;
+import dev.edgewise.node.journal.DataDirectory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Looks at a node's machine and files, and dials only addresses that the node would. It blocks. */
+public final class Checkup {
+  private static final int DIAL_MILLIS = 2_000;
+  private static final int MOST_PEERS_DIALLED = 16;
+  private static final Duration EXPIRING = Duration.ofDays(7);
+
+  private final NodeConfig config;
+  private final List<Finding> findings = new ArrayList<>();
+  private final Map<String, String> peers = new LinkedHashMap<>();
+
+  private Checkup(NodeConfig config) {
+    this.config = config;
+  }
+
+  public static List<Finding> of(NodeConfig config, Instant now) throws IOException {
+    Checkup checkup = new Checkup(config);
+    checkup.commands();
+    checkup.disk();
+    checkup.ports();
+    config.join().forEach(address -> checkup.peers.put(address, "a node of its site"));
+    checkup.membership(now);
+    checkup.peers.entrySet().stream()
+        .limit(MOST_PEERS_DIALLED)
+        .forEach(peer -> checkup.dial(peer.getValue(), peer.getKey()));
+    return checkup.findings;
+  }
+
+  private void commands() {
+    if (config.commands()) {
+      findings.add(
+          LocalLauncher.canRunCommands()
+              ? Finding.ok("commands", "can be run and paused")
+              : Finding.warning(
+                  "commands",
+                  "cannot be run here, so it runs handlers only",
+                  "use Linux, and install util-linux for setsid"));
+    }
+  }
+
+  private void disk() throws IOException {
+    Path nearest = config.dataDir().toAbsolutePath();
+    while (!Files.exists(nearest)) {
+      nearest = requireNonNull(nearest.getParent());
+    }
+    long free = Files.getFileStore(nearest).getUsableSpace();
+    String room = "%s has %,d MiB free".formatted(nearest, free >> 20);
+    long wanted =
+        config.cache().size().bytes()
+            + config.limits().logsTotal().bytes()
+            + config.retention().bytes().bytes();
+    if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+      findings.add(
+          Finding.problem(
+              "disk",
+              nearest + " is not a directory that this user can write",
+              "change its owner, or set dataDir"));
+    } else if (free < config.limits().minFreeDisk().bytes()) {
+      findings.add(
+          Finding.problem(
+              "disk",
+              room + ", so new jobs are refused",
+              "make room, or lower limits.minFreeDisk"));
+    } else if (free < wanted) {
+      findings.add(
+          Finding.warning(
+              "disk",
+              room + ", less than the cache, logs and journal may take",
+              "lower cache.size, limits.logsTotal or retention.bytes"));
+    } else {
+      findings.add(Finding.ok("disk", room));
+    }
+  }
+
+  private void ports() throws IOException {
+    if (DataDirectory.isInUse(config.dataDir())) {
+      findings.add(Finding.ok("ports", "the node is running, and has them"));
+      return;
+    }
+    port("bind", config.bind(), "httpPort", config.httpPort());
+    port("bind", config.bind(), "bridgePort", config.bridgePort());
+    port(
+        "clusterBind",
+        config.clusterBind(),
+        "clusterPort",
+        requireNonNullElse(config.clusterPort(), 0));
+    port("clusterBind", config.clusterBind(), "busPort", config.busPort());
+    port("linkBind", config.linkBind(), "linkPort", requireNonNullElse(config.linkPort(), 0));
+  }
+
+  private void port(String hostKey, String host, String portKey, int port) {
+    String address = port == 0 ? "a port on " + host : Hosts.join(host, port);
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(new InetSocketAddress(host, port));
+      findings.add(Finding.ok(portKey, address + " is free"));
+    } catch (IOException e) {
+      findings.add(
+          Finding.problem(
+              portKey,
+              "cannot listen on " + address + ": " + e.getMessage(),
+              "set %s to an address of this machine, and %s to a port that nothing else uses"
+                  .formatted(hostKey, portKey)));
+    }
+  }
+
+  private void membership(Instant now) {
+    FleetFiles files = new FleetFiles(config.dataDir());
+    try {
+      Optional<Enrolled> enrolled = files.membership().read();
+      if (enrolled.isPresent()) {
+        member(new FleetMember(config.name(), files, enrolled.get()), now);
+      } else if (config.invitation() != null) {
+        peers.put(
+            Invitation.parse(config.invitation()).address(), "the coordinator that invited it");
+      } else {
+        findings.add(Finding.ok("certificate", "none is needed, as it is in no fleet"));
+      }
+    } catch (StartupException | UncheckedIOException damaged) {
+      findings.add(
+          Finding.problem(
+              "certificate",
+              String.valueOf(damaged.getMessage()),
+              "restore a backup, or join again with a new invitation"));
+    }
+  }
+
+  private void member(FleetMember member, Instant now) {
+    X509Certificate own = member.certificateOf(config.name()).orElseThrow();
+    Instant from = own.getNotBefore().toInstant();
+    Instant until = own.getNotAfter().toInstant();
+    String renew = "run the node while its coordinator is up, which renews it";
+    if (now.isBefore(from)) {
+      findings.add(
+          Finding.problem(
+              "certificate", "is valid only from " + from, "correct this machine's clock"));
+    } else if (now.isAfter(until)) {
+      findings.add(
+          Finding.problem("certificate", "expired at " + until, "check the clock, and " + renew));
+    } else if (now.plus(EXPIRING).isAfter(until)) {
+      findings.add(Finding.warning("certificate", "expires at " + until, renew));
+    } else {
+      findings.add(Finding.ok("certificate", "is valid until " + until));
+    }
+    member.roster().members().stream()
+        .filter(other -> !other.name().equals(config.name()))
+        .sorted(Comparator.comparing(other -> !other.name().equals(member.roster().coordinator())))
+        .forEach(
+            other -> {
+              boolean neighbour =
+                  other.site().equals(member.site())
+                      && !other.name().equals(member.roster().coordinator());
+              Optional.ofNullable(neighbour ? other.contact().cluster() : other.contact().link())
+                  .ifPresent(address -> peers.put(address, other.name()));
+            });
+  }
+
+  private void dial(String who, String address) {
+    InetSocketAddress typed = Hosts.parse(address).orElseThrow();
+    try (Socket socket = new Socket()) {
+      socket.connect(new InetSocketAddress(typed.getHostString(), typed.getPort()), DIAL_MILLIS);
+      findings.add(Finding.ok("peer", who + " answers at " + address));
+    } catch (IOException e) {
+      findings.add(
+          Finding.warning(
+              "peer",
+              "%s does not answer at %s: %s".formatted(who, address, e.getMessage()),
+              "start it, or check its address and the firewalls between"));
+    }
+  }
+}
