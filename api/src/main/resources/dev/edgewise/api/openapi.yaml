@@ -312,6 +312,85 @@ paths:
           description: Replay's JSON format, with `tick`, `assumes` and `observedCost`.
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/activity:
+    get:
+      operationId: getActivity
+      summary: What each reachable node has been doing lately
+      parameters:
+        - name: seconds
+          in: query
+          description: How far back the tracks go; 60 if absent.
+          schema: {type: integer, minimum: 1, maximum: 3600}
+      responses:
+        "200":
+          description: Counts and curves start when their node does.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [node, items, unreachable]
+                properties:
+                  node: {type: string, description: The node that answers.}
+                  coordinator: {type: string, description: Absent outside a fleet.}
+                  unreachable: {type: array, items: {type: string}}
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        node: {type: string}
+                        tracks:
+                          type: array
+                          description: >-
+                            The latest attempts. Each has id, tenant, home, attempt, slot, weight, state
+                            and turns; a turn has fromMsAgo and toMsAgo, and pauses lie between turns.
+                        cutShort: {type: boolean, description: Whether older tracks are left out.}
+                        attemptsEnded: {type: integer}
+                        unfinishedJobs: {type: integer, description: Those whose home it is.}
+                        links: {type: array, description: "For each site: site, up, roundTrip and age."}
+                        cache: {type: object, description: "servedBytes by service, and storedBytes."}
+                        curves: {type: object, description: "By name, points of samples and value."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/ratio:
+    get:
+      operationId: getRatio
+      summary: The cost of the latest 200 jobs that succeeded, over a certified lower bound
+      description: An answer is reused for ten seconds. It rests on the assumptions of /v1/instance.
+      responses:
+        "200":
+          description: Costs are weighted milliseconds.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [jobs, cost, lowerBound, unreachable]
+                properties:
+                  jobs: {type: integer}
+                  cost: {type: integer}
+                  lowerBound: {type: integer}
+                  ratio: {type: number, description: Absent if there are no jobs.}
+                  unreachable: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/cells:
+    get:
+      operationId: getCells
+      summary: The tenants' cells and their use
+      description: Any node of a fleet answers, by asking the coordinator.
+      responses:
+        "200":
+          description: One item for each tenant that the token may see.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    description: >-
+                      Each has tenant, cells (a count by type), and counts of devices: devices (owned),
+                      guaranteed (in use), unhealthy and opportunistic (borrowed).
+        default: {$ref: "#/components/responses/Problem"}
   /v1/nodes/{name}/drain:
     post:
       operationId: drainNode

@@ -73,6 +73,12 @@ final class DemoCommand implements Callable<Integer> {
               + " Repeatable. Default: least-loaded.")
   List<String> baselines = new ArrayList<>();
 
+  @Option(
+      names = "--keep",
+      description =
+          "Then keep the fleet under load until Ctrl-C, and print its web page's address.")
+  boolean keep;
+
   @Mixin ResultOptions output;
 
   @Override
@@ -81,9 +87,25 @@ final class DemoCommand implements Callable<Integer> {
     List<Policy> policies = policies();
     Progress progress = new ProgressLines(err, System::nanoTime);
     Plan plan = Plan.of(jobs(progress), load, seed);
-    DemoResult result = new Demo(launcher(), plan, policies, err::println).run(progress);
-    output.show(result, result::print, Charts.of(result.comparison()));
+    Demo demo = new Demo(launcher(), plan, policies, err::println);
+    if (keep) {
+      demo.run(progress, this::printAndInvite);
+    } else {
+      print(demo.run(progress));
+    }
     return 0;
+  }
+
+  private void printAndInvite(DemoResult result, String page) throws IOException {
+    print(result);
+    spec.commandLine().getOut().flush();
+    PrintWriter to = output.json ? spec.commandLine().getErr() : spec.commandLine().getOut();
+    to.printf("%nThe fleet stays up under load until Ctrl-C. Watch it at%n  %s%n", page);
+    to.flush();
+  }
+
+  private void print(DemoResult result) throws IOException {
+    output.show(result, result::print, Charts.of(result.comparison()));
   }
 
   private JobTrace jobs(Progress progress) {

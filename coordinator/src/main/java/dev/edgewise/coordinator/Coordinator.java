@@ -3,6 +3,7 @@ package dev.edgewise.coordinator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Durations;
@@ -126,6 +127,9 @@ public final class Coordinator implements Coordination {
       requireNonNull(tuner).learn(run);
       return Future.succeededFuture(true);
     }
+    if (query instanceof FleetQuery.GetCells cells) {
+      return cells(cells.tenant());
+    }
     FleetQuery.GetSpend spend = (FleetQuery.GetSpend) query;
     return Future.succeededFuture(requireNonNull(cloud).spend(spend.tenant(), spend.days()));
   }
@@ -185,6 +189,19 @@ public final class Coordinator implements Coordination {
   @Override
   public Query.Listing lastSeen(String home, JobFilter filter) {
     return view.lastSeen(home, filter);
+  }
+
+  private Future<FleetQuery.Cells> cells(@Nullable String tenant) {
+    if (running == null) {
+      throw new EdgewiseException(503, "the coordinator is starting");
+    }
+    return Refusals.<List<Usage>>future(running.services().core().marshal()::usage)
+        .map(
+            all ->
+                new FleetQuery.Cells(
+                    all.stream()
+                        .filter(usage -> tenant == null || tenant.equals(usage.tenant()))
+                        .toList()));
   }
 
   /** Runs a step of the registry off the loop, and puts the roster in force if that changed it. */

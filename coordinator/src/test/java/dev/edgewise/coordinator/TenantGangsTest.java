@@ -3,6 +3,7 @@ package dev.edgewise.coordinator;
 import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -50,6 +51,11 @@ class TenantGangsTest {
       submit(red, gang("queued", 1));
       submit(red, gang("borrowing", 2).priority(-1));
       awaitState(red, "borrowing", JobState.RUNNING);
+      assertThat(north.get("/v1/cells").json().findValuesAsText("tenant"))
+          .containsExactly("red", "blue");
+      assertThat(north.send("GET", "/v1/cells", "", red).json().get("items"))
+          .map(usage -> Wire.mapper().convertValue(usage, Usage.class))
+          .containsExactly(new Usage("red", Map.of("BOX", 1), 2, 2, 0, 2));
       Instant startedAt = get(red, "own").job().startedAt();
 
       fleet.coordinator.close();

@@ -10,6 +10,7 @@ import dev.edgewise.algorithms.hived.GangRequest;
 import dev.edgewise.algorithms.hived.Layout;
 import dev.edgewise.algorithms.hived.Outcome;
 import dev.edgewise.algorithms.hived.TenantView;
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.access.Grant;
@@ -76,18 +77,7 @@ public final class CellSeating implements Seating {
   @Override
   public Plan plan(Scene scene) {
     Plan plan = Plan.empty();
-    Map<String, NodeProfile> up =
-        scene.hosts().stream()
-            .map(Host::profile)
-            .collect(Collectors.toMap(NodeProfile::name, node -> node));
-    misdeclared.retainAll(up.values());
-    nodes.forEach(
-        node ->
-            allocator.setHealthy(
-                node,
-                up.containsKey(node)
-                    && up.get(node).commands()
-                    && !misdeclared.contains(up.get(node))));
+    Map<String, NodeProfile> up = noteHealth(scene.hosts());
     follow(scene, plan);
     Round round = new Round(scene, up, plan);
     List<Applicant> able = new ArrayList<>();
@@ -112,6 +102,29 @@ public final class CellSeating implements Seating {
         .forEach(round::spin);
     byHiveD.stream().filter(gang -> priority(gang.spec()) < 0).forEach(round::ask);
     return plan;
+  }
+
+  @Override
+  public List<Usage> usage(List<Host> hosts) {
+    noteHealth(hosts);
+    return allocator.usage();
+  }
+
+  /** Tells the allocator which nodes are bad, and returns those that are up by name. */
+  private Map<String, NodeProfile> noteHealth(List<Host> hosts) {
+    Map<String, NodeProfile> up =
+        hosts.stream()
+            .map(Host::profile)
+            .collect(Collectors.toMap(NodeProfile::name, node -> node));
+    misdeclared.retainAll(up.values());
+    nodes.forEach(
+        node ->
+            allocator.setHealthy(
+                node,
+                up.containsKey(node)
+                    && up.get(node).commands()
+                    && !misdeclared.contains(up.get(node))));
+    return up;
   }
 
   /** Releases what the snapshot no longer has, and restores what it has from before a restart. */

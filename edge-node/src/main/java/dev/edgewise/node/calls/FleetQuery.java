@@ -1,12 +1,14 @@
 package dev.edgewise.node.calls;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.ConsolidationPlan;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Spend;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A question for the fleet's coordinator. */
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(FleetQuery.PlanConsolidation.class),
   @JsonSubTypes.Type(FleetQuery.StartConsolidation.class),
   @JsonSubTypes.Type(FleetQuery.GetConsolidationRun.class),
+  @JsonSubTypes.Type(FleetQuery.GetCells.class),
   @JsonSubTypes.Type(FleetQuery.ChooseMachine.class),
   @JsonSubTypes.Type(FleetQuery.TunedRun.class)
 })
@@ -25,6 +28,17 @@ public sealed interface FleetQuery<T> extends Query<T> {
     @Override
     public Class<Spend> answerType() {
       return Spend.class;
+    }
+  }
+
+  /** The tenants that own cells. */
+  record Cells(List<Usage> items) {}
+
+  /** A null tenant means all. */
+  record GetCells(@Nullable String tenant) implements FleetQuery<Cells> {
+    @Override
+    public Class<Cells> answerType() {
+      return Cells.class;
     }
   }
 

@@ -13,6 +13,7 @@ import dev.edgewise.node.protocol.RunId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A question for another node, and the type of its answer. Asking twice is harmless. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
@@ -26,6 +27,7 @@ import java.util.Map;
   @JsonSubTypes.Type(Query.ExplainJob.class),
   @JsonSubTypes.Type(Query.ListJobs.class),
   @JsonSubTypes.Type(Query.GetDelays.class),
+  @JsonSubTypes.Type(Query.GetActivity.class),
   @JsonSubTypes.Type(Query.RecentJobs.class),
   @JsonSubTypes.Type(Query.Drain.class),
   @JsonSubTypes.Type(Query.Adopt.class),
@@ -107,6 +109,15 @@ public sealed interface Query<T> permits Query.OfJobs, ContentQuery, GangQuery, 
     @Override
     public Class<Recent> answerType() {
       return Recent.class;
+    }
+  }
+
+  /** To any node. A null tenant means all. */
+  record GetActivity(@Nullable String tenant, Duration window, int maxTracks)
+      implements OfJobs<Activity> {
+    @Override
+    public Class<Activity> answerType() {
+      return Activity.class;
     }
   }
 

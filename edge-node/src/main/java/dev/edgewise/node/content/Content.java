@@ -33,6 +33,7 @@ public final class Content implements AutoCloseable {
   }
 
   private final Context context;
+  private final Shelves shelves;
   private final LocalCache local;
   private final SitePolicy policy;
   private final Directory directory;
@@ -51,6 +52,7 @@ public final class Content implements AutoCloseable {
   public Content(Surroundings around, Shelves shelves, LocalLauncher.Settings execution) {
     context = around.context();
     String self = around.self().name();
+    this.shelves = shelves;
     Traffic traffic = shelves.traffic();
     clients = new Transfers(context, "transfers for clients", 16, 256);
     staging = new Transfers(context, "jobs that are getting inputs", 8, 10_000);
@@ -77,6 +79,10 @@ public final class Content implements AutoCloseable {
     InputFiles inputs =
         new InputFiles(cache, workspaces, staging, Shelves.freeDiskBytes(shelves.config()));
     freight = new Freight(around, directory, cache, objects, inputs, collecting);
+  }
+
+  public Shelves shelves() {
+    return shelves;
   }
 
   public Freight freight() {

@@ -1,6 +1,7 @@
 package dev.edgewise.node.export;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -52,6 +53,23 @@ public final class Exporter {
                 context.executeBlocking(
                     () -> Wire.bytes(builder.build(delays, List.copyOf(unreachable))), false))
         .andThen(done -> busy = false);
+  }
+
+  /** Returns the newest jobs that succeeded, from one page, so that the effort is bounded. */
+  Future<Instance> sample(@Nullable String tenant, int limit) {
+    InstanceBuilder builder = new InstanceBuilder(services.nodes().profiles());
+    return services
+        .jobList()
+        .page(new JobList.Selection(tenant, null, JobState.SUCCEEDED, limit, null))
+        .compose(
+            page -> {
+              page.items().forEach(builder::offer);
+              return delays()
+                  .compose(
+                      delays ->
+                          context.executeBlocking(
+                              () -> builder.build(delays, page.unreachable()), false));
+            });
   }
 
   private Future<Void> collect(

@@ -2,6 +2,7 @@ package dev.edgewise.node.gang;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -131,6 +132,12 @@ public final class Marshal {
    */
   public Optional<String> describe(RunId run) {
     return Optional.ofNullable(gangs.get(run)).map(GangRun::describe);
+  }
+
+  /** Answers with each tenant's cells and their use. */
+  public void usage(Reply<List<Usage>> reply) {
+    List<Seating.Host> hosts = planning.hosts();
+    parts.sideline().run(() -> parts.seating().usage(hosts), reply);
   }
 
   /** Hands back the gangs that have not started. */

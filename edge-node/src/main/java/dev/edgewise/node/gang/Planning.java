@@ -99,14 +99,14 @@ final class Planning {
         waiting.add(applicant(gang));
       }
     }
-    return new Seating.Scene(
-        now / 1_000,
-        parts.servers().get().stream()
-            .filter(server -> server.unavailable().isEmpty())
-            .map(Planning::host)
-            .toList(),
-        waiting,
-        holders);
+    return new Seating.Scene(now / 1_000, hosts(), waiting, holders);
+  }
+
+  List<Seating.Host> hosts() {
+    return parts.servers().get().stream()
+        .filter(server -> server.unavailable().isEmpty())
+        .map(Planning::host)
+        .toList();
   }
 
   private Seating.Applicant applicant(GangRun gang) {

@@ -3,6 +3,7 @@ package dev.edgewise.node.gang;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.algorithms.hived.Allocation;
+import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -26,6 +27,11 @@ public interface Seating {
 
   /** Says why a gang could not run even if all of these nodes were up and idle. */
   Optional<String> refusal(String tenant, JobSpec gang, List<NodeProfile> nodes);
+
+  /** Returns each tenant's cells and their use as of the last plan, given the nodes up now. */
+  default List<Usage> usage(List<Host> hosts) {
+    return List.of();
+  }
 
   /** A node that takes gangs now, with the devices whose slots have a backlog of other jobs. */
   record Host(NodeProfile profile, Map<Integer, Long> backlogs) {}

@@ -87,6 +87,7 @@ public final class HttpApi {
     operations.putAll(new JobRoutes(services).operations());
     operations.putAll(ModelRoutes.operations(services.models()));
     operations.putAll(ConsolidationRoutes.operations(services));
+    operations.putAll(OverviewRoutes.operations(context, services));
     operations.putAll(new ContentRoutes(services).operations());
     operations.putAll(new NodeRoutes(context, services, metrics, contract.text()).operations());
 
@@ -102,16 +103,18 @@ public final class HttpApi {
           .addHandler(request -> serve(request, operation, parameters, tokens));
     }
 
+    WebPage page = new WebPage();
     Router router = Router.router(context.owner());
     router.route().failureHandler(HttpApi::refuse);
     Stream.of(400, 404, 405)
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
-    router.route().handler((PlatformHandler) request -> admit(request, tokens));
+    router.route().handler((PlatformHandler) request -> admit(request, tokens, page));
     // Ahead of the body handler, since an upload goes straight to the disk.
     Operation upload = requireNonNull(operations.get("uploadObject"));
     router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
+    page.addTo(router);
     router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
     router.post("/v1/batches").handler(request -> readBody(request, Batch.class));
     router
@@ -146,14 +149,14 @@ public final class HttpApi {
     return type.cast(request.get(BODY));
   }
 
-  private static void admit(RoutingContext request, Tokens tokens) {
+  private static void admit(RoutingContext request, Tokens tokens, WebPage page) {
     request.response().putHeader("X-Content-Type-Options", "nosniff");
     // No body is ever gathered for a stranger.
     MultiMap headers = request.request().headers();
     boolean hasBody =
         headers.contains(HttpHeaders.TRANSFER_ENCODING)
             || !"0".equals(requireNonNullElse(headers.get(HttpHeaders.CONTENT_LENGTH), "0"));
-    if (hasBody || !Refusals.ifMalformed(request::normalizedPath).equals("/healthz")) {
+    if (hasBody || !isOpen(Refusals.ifMalformed(request::normalizedPath), page)) {
       tokens.check(headers.get(HttpHeaders.AUTHORIZATION));
     }
     // Decoded now, as the schema check would take a bad escape for the node's own failure.
@@ -161,6 +164,10 @@ public final class HttpApi {
     // Every body is JSON, whatever it is labelled: curl -d calls it a form.
     headers.set(HttpHeaders.CONTENT_TYPE, "application/json");
     request.next();
+  }
+
+  private static boolean isOpen(String path, WebPage page) {
+    return path.equals("/healthz") || page.has(path);
   }
 
   // Ahead of the schema check, because it words mistakes better and bounds the nesting.

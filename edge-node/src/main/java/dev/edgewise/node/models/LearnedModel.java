@@ -1,5 +1,8 @@
 package dev.edgewise.node.models;
 
+import dev.edgewise.node.protocol.LearningCurve;
+import java.util.List;
+
 /**
  * Something that a node learns as it runs. Every call comes on the node's loop, and none may block.
  */
@@ -15,6 +18,11 @@ public interface LearnedModel {
 
   /** Returns an immutable copy of all that it needs after a restart. Users see it as JSON. */
   Record state();
+
+  /** Returns how well it has done as it learned, if it measures that. */
+  default List<LearningCurve.Point> curve() {
+    return List.of();
+  }
 
   /** Forgets what it has learned, and goes on working. */
   void reset();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.protocol.LearningCurve;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
@@ -69,6 +70,18 @@ public final class Models {
 
   public List<ModelInfo> list() {
     return entries.keySet().stream().map(name -> info(name, null)).toList();
+  }
+
+  /** Returns the learning curves of the first models that have one, by name. */
+  public Map<String, List<LearningCurve.Point>> curves(int limit) {
+    Map<String, List<LearningCurve.Point>> curves = new TreeMap<>();
+    entries.forEach(
+        (name, entry) -> {
+          if (curves.size() < limit && !entry.model.curve().isEmpty()) {
+            curves.put(name, entry.model.curve());
+          }
+        });
+    return curves;
   }
 
   /** Returns a model with its state, or throws a 404. */

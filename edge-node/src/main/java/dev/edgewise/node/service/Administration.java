@@ -113,6 +113,10 @@ public final class Administration {
             .toList());
   }
 
+  boolean isInFleet() {
+    return member != null;
+  }
+
   /** Returns the name of the fleet's coordinator, or throws a 409. */
   public String coordinator() {
     return member().roster().coordinator();

@@ -53,6 +53,7 @@ public final class OwnAnswers implements Calls.Responder {
   private final Content content;
   private final Barriers barriers;
   private final Administration admin;
+  private final Activities activities;
   private final String name;
   private int heldAnswers;
 
@@ -66,6 +67,7 @@ public final class OwnAnswers implements Calls.Responder {
     this.journal = journal;
     this.departure = departure;
     this.barriers = new Barriers(services.loop(), core.worker()::holds);
+    this.activities = new Activities(services);
     this.name = core.profile().name();
   }
 
@@ -100,6 +102,8 @@ public final class OwnAnswers implements Calls.Responder {
       return list(list.filter());
     } else if (query instanceof Query.RecentJobs recent) {
       return recent(recent);
+    } else if (query instanceof Query.GetActivity activity) {
+      return Future.succeededFuture(activities.own(activity));
     } else if (query instanceof Query.Drain) {
       return Future.succeededFuture(departure.drain());
     } else if (query instanceof Query.Adopt adopt) {

@@ -5,6 +5,8 @@ import dev.edgewise.learning.uplink.Olius;
 import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Report;
 import dev.edgewise.node.models.LearnedModel;
+import dev.edgewise.node.protocol.LearningCurve;
+import java.util.List;
 
 /**
  * One attached pico and its learner. Only reports that are whole, possible and in order reach that.
@@ -16,6 +18,7 @@ final class PicoModel implements LearnedModel {
   final String tenant;
   final Pico pico;
   final Olius learner;
+  private LearningCurve packetsWaiting = new LearningCurve();
   private long heardAt;
   private long lastSlot = -1;
   private long refused;
@@ -48,6 +51,8 @@ final class PicoModel implements LearnedModel {
       }
       lastSlot = slot;
       heardAt = now;
+      packetsWaiting.add(
+          report.backhaul() + report.users().stream().mapToInt(Report.User::queue).sum());
       return report;
     } catch (IllegalArgumentException mistake) {
       refused++;
@@ -89,7 +94,13 @@ final class PicoModel implements LearnedModel {
   }
 
   @Override
+  public List<LearningCurve.Point> curve() {
+    return packetsWaiting.points();
+  }
+
+  @Override
   public void reset() {
+    packetsWaiting = new LearningCurve();
     learner.reset();
   }
 }

@@ -16,6 +16,7 @@ import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.RunId;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,7 @@ final class Attempt {
   }
 
   private static final long LEAST_RAISE_MICROS = 10_000;
+  private static final int TURNS_KEPT = 32;
 
   final RunId run;
   final JobSpec spec;
@@ -61,6 +63,7 @@ final class Attempt {
 
   private final Loop loop;
   private final Host host;
+  private final List<Logbook.Turn> pastTurns = new ArrayList<>();
   private Order order;
   private Phase phase = Phase.WAITING;
   private int slot;
@@ -123,6 +126,15 @@ final class Attempt {
 
   long ranMicros() {
     return ranMicros + (usesProcessor() ? loop.nowMicros() - runningSince : 0);
+  }
+
+  /** Returns the latest stretches for which it ran, the present one included. */
+  List<Logbook.Turn> turns() {
+    List<Logbook.Turn> turns = new ArrayList<>(pastTurns);
+    if (usesProcessor()) {
+      turns.add(new Logbook.Turn(runningSince, loop.nowMicros()));
+    }
+    return turns;
   }
 
   boolean hasOverrun() {
@@ -250,7 +262,14 @@ final class Attempt {
   }
 
   private void stopClock(Phase next) {
-    ranMicros = ranMicros();
+    if (usesProcessor()) {
+      long now = loop.nowMicros();
+      ranMicros += now - runningSince;
+      pastTurns.add(new Logbook.Turn(runningSince, now));
+      if (pastTurns.size() > TURNS_KEPT) {
+        pastTurns.remove(0);
+      }
+    }
     phase = next;
     if (deadline != null) {
       deadline.cancel();

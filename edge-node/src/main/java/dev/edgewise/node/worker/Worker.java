@@ -81,6 +81,7 @@ public final class Worker implements Server {
   private final Slots slots;
   private final Staging staging;
   private final Seats seats;
+  private final Logbook logbook;
   private final Supplier<Seat.Rendezvous> rendezvous;
   private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
@@ -113,6 +114,7 @@ public final class Worker implements Server {
     this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes());
     this.staging = new Staging(profile, loop, parts.cargo(), host);
     this.seats = new Seats(profile, loop, slots, pauseAfter, host);
+    this.logbook = new Logbook(loop, slots.admission());
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
   }
@@ -289,6 +291,10 @@ public final class Worker implements Server {
                   attempt.slot(),
                   Durations.approximate(Durations.ofMicros(attempt.remainingMicros())));
     };
+  }
+
+  public Logbook logbook() {
+    return logbook;
   }
 
   /** Returns a new entry for the board. */
@@ -517,6 +523,7 @@ public final class Worker implements Server {
 
     slots.vacate(attempt);
     Outcome outcome = attempt.ended(ending);
+    logbook.ended(attempt, outcome.state());
     if (untrack(attempt)) {
       keep(attempt.run, outcome);
       store.finished(attempt.run, outcome);
@@ -525,6 +532,7 @@ public final class Worker implements Server {
     // Were failures to count, a node where a job fails at once would draw all its like.
     if (outcome.state() == JobState.SUCCEEDED && !attempt.run.ofGangWorker()) {
       meters.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
+      logbook.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
       slots.learnFrom(attempt);
     }
     release(attempt);

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.junit.jupiter.api.Test;
@@ -67,6 +68,19 @@ class AccessTest {
               });
       assertThat(node.send("GET", "/v1/jobs", "", shop).json().get("items")).isEmpty();
       assertThat(node.send("GET", "/v1/instance", "", shop).json().get("jobs")).isEmpty();
+      assertThat(
+              Stream.of(lab, shop)
+                  .map(
+                      token -> node.send("GET", "/v1/ratio", "", token).json().get("jobs").asInt()))
+          .containsExactly(1, 0);
+      assertThat(
+              Stream.of(lab, shop)
+                  .map(
+                      token ->
+                          node.send("GET", "/v1/activity", "", token)
+                              .json()
+                              .findValuesAsText("id")))
+          .containsExactly(List.of("j"), List.of());
       assertThat(node.send("POST", "/v1/jobs", JOB.formatted("of the shop"), shop).status())
           .isEqualTo(202);
       assertThat(node.get("/v1/jobs").json().findValuesAsText("tenant"))

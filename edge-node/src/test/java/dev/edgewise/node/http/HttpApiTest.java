@@ -120,6 +120,16 @@ class HttpApiTest {
     assertThat(node.post("/v1/jobs", job.replace("0.2s", "3s")).status()).isEqualTo(409);
   }
 
+  @Test
+  void thePageIsPublicAndMayLoadNothingFromElsewhere() {
+    TestNode.Answer page = node.send("GET", "/", "", null);
+
+    assertThat(page.status()).isEqualTo(200);
+    assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+        .startsWith("default-src 'none'")
+        .doesNotContain("unsafe", "*");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "GET,/v1/jobs",
@@ -129,6 +139,11 @@ class HttpApiTest {
     "GET,/v1/nodes",
     "GET,/metrics",
     "GET,/v1/instance",
+    "GET,/v1/activity",
+    "GET,/v1/ratio",
+    "GET,/v1/cells",
+    "GET,/web/../metrics",
+    "GET,/web/other.js",
     "GET,/healthz/../metrics",
     "GET,/other"
   })

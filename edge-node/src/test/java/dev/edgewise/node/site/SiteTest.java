@@ -12,8 +12,11 @@ import com.hazelcast.config.JoinConfig;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.StartupException;
 import dev.edgewise.node.TestNode;
+import dev.edgewise.node.calls.Activity;
+import dev.edgewise.node.protocol.Track;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Path;
@@ -107,6 +110,26 @@ class SiteTest {
     }
 
     assertThat(listed).filteredOn(id -> id.startsWith("paged-")).isEqualTo(submitted);
+  }
+
+  @Test
+  void anyNodeShowsTheActivityOfAll() {
+    a.submit(
+        JobSpec.handler("edgewise.timed-work")
+            .payload(Map.of("work", "50ms"))
+            .id("watched")
+            .require("node", "a"));
+    long ranMs = a.finished("watched").runTime().toMillis();
+
+    Activity activity =
+        Wire.mapper().convertValue(b.get("/v1/activity").json().at("/items/0"), Activity.class);
+
+    assertThat(activity.links()).singleElement().matches(Activity.SiteLink::up);
+    assertThat(activity.tracks())
+        .filteredOn(track -> track.id().equals("watched"))
+        .flatMap(Track::turns)
+        .singleElement()
+        .matches(turn -> Math.abs(turn.fromMsAgo() - turn.toMsAgo() - ranMs) <= 1);
   }
 
   @Test

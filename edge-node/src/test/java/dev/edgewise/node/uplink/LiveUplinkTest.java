@@ -43,6 +43,7 @@ class LiveUplinkTest {
       eventually(
           () -> assertThat(edge.get("/metrics").text()).contains("edgewise_uplink_permits_held 0"));
       assertThat(report(edge, "light").getString("mode")).isNotEqualTo("joint");
+      assertThat(edge.get("/v1/activity").json().findValue("uplink.light")).isNotEmpty();
       learned = edge.get("/v1/models/uplink.light").json();
       refusesBadReports(edge);
       assertThat(edge.get("/v1/models/uplink.light").json().get("state"))

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts two sites, cuts one off for a while, plays one plan under each policy, and stops them.
@@ -26,14 +27,25 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
     policies = policies.stream().distinct().toList();
   }
 
+  /** Hears the result while the fleet is still up, with its page's address and token. */
+  public interface Audience {
+    void show(DemoResult result, String page) throws IOException;
+  }
+
   public DemoResult run(Progress progress)
+      throws IOException, InterruptedException, ExecutionException {
+    return run(progress, null);
+  }
+
+  /** With an audience, it then keeps the fleet under load until this JVM is told to stop. */
+  public DemoResult run(Progress progress, @Nullable Audience audience)
       throws IOException, InterruptedException, ExecutionException {
     // Before the nodes start, so that the search does not take the processor from them. Never the
     // exact optimum: it would be the model's, whose times are shorter than the live ones.
     Yardstick bound = new Yardstick(Yardstick.of(plan.instance(), progress).lowerBound(), null);
     try (LocalFleet fleet = new LocalFleet(launcher)) {
       try {
-        return playAll(fleet, bound);
+        return playAll(fleet, bound, audience);
       } catch (IOException | ExecutionException | RuntimeException e) {
         if (fleet.isClosed()) {
           throw new IllegalStateException("the demo was interrupted", e);
@@ -43,7 +55,7 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
     }
   }
 
-  private DemoResult playAll(LocalFleet processes, Yardstick bound)
+  private DemoResult playAll(LocalFleet processes, Yardstick bound, @Nullable Audience audience)
       throws IOException, InterruptedException, ExecutionException {
     stages.accept("Starting " + DemoSite.NODES.size() + " node processes in two sites on loopback");
     // Resolving class-path files would make a temporary directory, which kill -9 would leave.
@@ -53,7 +65,9 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
                 .setEventLoopPoolSize(1)
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     try {
-      LiveFleet fleet = new LiveFleet(processes, vertx);
+      SteadyLoad load = audience == null ? null : new SteadyLoad(vertx);
+      LiveFleet fleet =
+          new LiveFleet(processes, vertx, load == null ? "commands: false\n" : load.settings());
       Outage outage = Outage.stage(fleet, stages);
       List<LiveRun.Sample> burst = Spill.burst(fleet, stages);
       // Cold code between the sites would still cost the first policy.
@@ -68,7 +82,13 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
                     plan.arrivals().size(), policy.label(), (plan.lastReleaseMs() + 999) / 1000));
         samples.put(policy, LiveRun.play(policy.label(), plan, fleet.homes(), LiveRun.Reach.EDGE));
       }
-      return DemoResult.of(plan, samples, bound, outage, Spill.settle(fleet, burst));
+      DemoResult result = DemoResult.of(plan, samples, bound, outage, Spill.settle(fleet, burst));
+      if (audience != null && load != null) {
+        fleet.switchTo(Policy.ONDISC);
+        audience.show(result, fleet.coordinator().url() + "/#token=" + processes.token());
+        load.keepUp(fleet.homes(), processes::isClosed);
+      }
+      return result;
     } finally {
       vertx.close().await();
     }

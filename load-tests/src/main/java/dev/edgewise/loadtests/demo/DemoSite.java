@@ -25,7 +25,6 @@ final class DemoSite {
           speed: %s
           fairness: %s
           emulatedLinkDelay: %sms
-          commands: false
           timeouts: {shutdown: 0s}
           %s
           """

@@ -22,19 +22,26 @@ final class LiveFleet {
   /**
    * Sets the fleet up as an operator would: a coordinator, invitations, and nodes that use them.
    */
-  LiveFleet(LocalFleet processes, Vertx vertx) throws IOException, InterruptedException {
+  LiveFleet(LocalFleet processes, Vertx vertx, String commonSettings)
+      throws IOException, InterruptedException {
     link = new Forwarder(vertx);
     coordinator =
         processes.startCoordinator(
             DemoSite.COORDINATOR.member(
-                "linkPort: 0\nadvertise: '" + link.address() + "'\n" + Spill.SETTINGS));
+                commonSettings
+                    + "linkPort: 0\nadvertise: '"
+                    + link.address()
+                    + "'\n"
+                    + Spill.SETTINGS));
     mend();
     List<LocalFleet.Member> invited = new ArrayList<>();
     for (DemoSite.Node node : DemoSite.NODES) {
       if (!node.equals(DemoSite.COORDINATOR)) {
         invited.add(
             node.member(
-                "outboundOnly: true\ninvitation: " + coordinator.admin().invite(node.site())));
+                commonSettings
+                    + "outboundOnly: true\ninvitation: "
+                    + coordinator.admin().invite(node.site())));
       }
     }
     nodes.addAll(processes.start(invited));

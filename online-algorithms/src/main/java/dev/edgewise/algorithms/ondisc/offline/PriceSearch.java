@@ -42,6 +42,8 @@ public final class PriceSearch {
   /** Smaller instances get the effort of one this large. */
   private static final int LEAST_JOBS_BUDGETED = 80_000;
 
+  private static final int LEAST_JOBS_BUDGETED_WHEN_QUICK = 1_000;
+
   private final Instance instance;
   private final ReferenceSchedule reference;
   private final long stepBudget;
@@ -50,10 +52,10 @@ public final class PriceSearch {
   private List<double[]> bestPrices = List.of();
   private double bestBound = Double.NEGATIVE_INFINITY;
 
-  private PriceSearch(Instance instance, IntConsumer progress) {
+  private PriceSearch(Instance instance, int leastJobsBudgeted, IntConsumer progress) {
     this.instance = instance;
     this.reference = new ReferenceSchedule(instance, released -> progress.accept(0));
-    long jobs = Math.max(LEAST_JOBS_BUDGETED, instance.jobs().size());
+    long jobs = Math.max(leastJobsBudgeted, instance.jobs().size());
     this.stepBudget = jobs * STEPS_PER_JOB;
     int servers = instance.servers().size();
     for (int server = 0; server < servers; server++) {
@@ -68,10 +70,19 @@ public final class PriceSearch {
    * @param progress gets the percentage done
    */
   public static Certificate certify(Instance instance, IntConsumer progress) {
-    PriceSearch search = new PriceSearch(instance, progress);
-    search.open();
-    search.ascend(progress);
-    return search.certificate();
+    return new PriceSearch(instance, LEAST_JOBS_BUDGETED, progress).search(progress);
+  }
+
+  /** The same with far less effort on a small instance, so the bound may be looser. */
+  public static Certificate certifyQuickly(Instance instance) {
+    IntConsumer unheard = percent -> {};
+    return new PriceSearch(instance, LEAST_JOBS_BUDGETED_WHEN_QUICK, unheard).search(unheard);
+  }
+
+  private Certificate search(IntConsumer progress) {
+    open();
+    ascend(progress);
+    return certificate();
   }
 
   /** Starts from the best multiple of what each tick is worth to the reference schedule. */

@@ -1,0 +1,18 @@
+// The table of nodes, as the node that serves the page sees them.
+
+import { badge, byId, show, table } from './dom.js';
+import { count, span } from './format.js';
+
+export function showNodes(nodes, self) {
+  const ofPeers = (cell) => (node) => (node.name === self ? '–' : cell(node));
+  show(byId('nodes'), table([
+    { title: 'Node', kind: 'name', cell: (node) => node.name },
+    { title: 'Site', kind: 'name', cell: (node) => node.site },
+    { title: 'State', cell: (node) => badge(node.state) },
+    { title: 'Busy', kind: 'number', cell: (node) => `${node.running}/${node.slots}` },
+    { title: 'Queued', kind: 'number', cell: (node) => count(node.queued) },
+    { title: 'Backlog', kind: 'number', hint: 'The expected work left in its slots', cell: (node) => span(node.backlog) },
+    { title: 'Round trip', kind: 'number', hint: `From ${self}`, cell: ofPeers((node) => span(node.roundTrip)) },
+    { title: 'Age', kind: 'number', hint: 'How old these figures are', cell: ofPeers((node) => span(node.age)) },
+  ], nodes, (node) => ({ 'data-key': node.name })));
+}
