@@ -35,7 +35,8 @@ export function showRatio({ jobs, ratio }) {
     showNoRatio('no job has succeeded yet');
   } else {
     ratios.add(ratio);
-    figure('ratio', 'Ratio to the bound', ratio.toFixed(2), `the latest ${counted(jobs, 'job')}`, sparkline(ratios.points, 1));
+    const caveat = unfinished.latest > jobs ? '; the bound ignores the backlog' : '';
+    figure('ratio', 'Ratio to the bound', ratio.toFixed(2), `the latest ${counted(jobs, 'job')}${caveat}`, sparkline(ratios.points, 1));
   }
 }
 

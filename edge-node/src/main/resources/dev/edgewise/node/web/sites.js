@@ -1,7 +1,7 @@
 // The map of sites, with the delay on each link and the age of the news that crosses it.
 
 import { byId, html, show, svg } from './dom.js';
-import { clipped, counted, duration, millis, sum } from './format.js';
+import { clipped, duration, millis, sum } from './format.js';
 
 const MAX_SITES = 7;
 const BOX_HEIGHT = 64;
@@ -17,15 +17,15 @@ function linkBetween(a, b) {
     && { a, b, up: live.length > 0, roundTrip: least(live, 'roundTrip'), age: least(live.length ? live : reports, 'age') };
 }
 
-/** Up to three sites are drawn with every link. More stand in two columns around this node's. */
+/** Up to three sites are drawn with every link. More stand in a row above and a row below this node's. */
 function arrange(sites, width, boxWidth) {
   const [left, middle, right] = [boxWidth / 2 + 1, width / 2, width - boxWidth / 2 - 1];
-  const row = (index) => BOX_HEIGHT / 2 + 8 + index * (BOX_HEIGHT + 44);
+  const row = (index) => BOX_HEIGHT / 2 + 8 + index * (BOX_HEIGHT + 60);
   const few = [
     [[middle, row(0)]],
     [[left, row(0)], [right, row(0)]],
     [[middle, row(0)], [left, row(1)], [right, row(1)]]];
-  const around = [[middle, row(1.2)], [left, row(0)], [right, row(0)], [left, row(2.4)], [right, row(2.4)], [middle, row(-0.05)], [middle, row(2.45)]];
+  const around = [[middle, row(1)], [left, row(0)], [right, row(0)], [left, row(2)], [right, row(2)], [middle, row(0)], [middle, row(2)]];
   return sites.map((site, index) => {
     const [x, y] = (few[sites.length - 1] ?? around)[index];
     return { ...site, x, y };
@@ -33,10 +33,11 @@ function arrange(sites, width, boxWidth) {
 }
 
 function drawLink({ a, b, up, roundTrip, age }) {
-  const [x, y] = [(a.x + b.x) / 2, (a.y + b.y) / 2];
+  // Between rows it bends under the far site, where its label has room on any screen.
+  const [x, y] = [a.y === b.y ? (a.x + b.x) / 2 : b.x, (a.y + b.y) / 2];
   return svg('g', { class: `link ${up ? 'good' : 'bad'}` },
-    svg('line', { x1: a.x, y1: a.y, x2: b.x, y2: b.y }),
-    svg('rect', { x: x - 48, y: y - 18, width: 96, height: 36, rx: 18 }),
+    svg('polyline', { points: `${a.x},${a.y} ${x},${y} ${b.x},${b.y}` }),
+    svg('rect', { x: x - 50, y: y - 18, width: 100, height: 36, rx: 18 }),
     svg('text', { class: 'name centre', x, y: y - 2 }, up ? `${duration(roundTrip)} ⇄` : 'cut off'),
     svg('text', { class: 'tick centre', x, y: y + 11 }, `age ${duration(age)}`));
 }
@@ -47,7 +48,7 @@ function drawSite({ name, nodes, own, x, y }, boxWidth) {
   return svg('g', { class: own ? 'site own' : 'site' },
     svg('rect', { x: x - boxWidth / 2, y: y - BOX_HEIGHT / 2, width: boxWidth, height: BOX_HEIGHT, rx: 10 }),
     svg('text', { class: 'name centre', x, y: y - 12 }, clipped(name, Math.floor(boxWidth / 8))),
-    svg('text', { class: 'tick centre', x, y: y + 4 }, `${sum(up, (node) => node.running)} of ${counted(sum(up, (node) => node.slots), 'slot')} busy`),
+    svg('text', { class: 'tick centre', x, y: y + 4 }, `${sum(up, (node) => node.running)} of ${sum(up, (node) => node.slots)} busy`),
     dots.map((node, index) =>
       svg('circle', { class: `solid ${node.state}`, r: 4, cx: x + 12 * (index - (dots.length - 1) / 2), cy: y + 18 },
         svg('title', {}, `${node.name} is ${node.state}`))));

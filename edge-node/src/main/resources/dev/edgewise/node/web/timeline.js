@@ -34,6 +34,12 @@ function describe(track) {
   return `${track.id}: ${track.state} on ${track.node}, slot ${track.slot} · weight ${track.weight} · ran ${duration(ran)} · ${counted(pauses, 'pause')}`;
 }
 
+/** The stretch of which nothing is known, and which must not look idle. */
+function unknownPart(activity) {
+  if (!activity) return { untilMsAgo: 0, why: 'out of reach' };
+  return activity.cutShort && { untilMsAgo: Math.max(0, ...activity.tracks.map(endOf)), why: 'older jobs are left out' };
+}
+
 function rowOf(node, activity) {
   const lanes = Array.from({ length: Math.min(node.slots, MAX_LANES_EACH) }, () => []);
   for (const track of activity?.tracks ?? []) {
@@ -41,7 +47,7 @@ function rowOf(node, activity) {
     lanes[track.slot]?.push({ ...track, key, node: node.name });
   }
   lanes.forEach((lane) => lane.sort((a, b) => startOf(b) - startOf(a)));
-  return { node, lanes, answered: activity !== undefined };
+  return { node, lanes, unknown: unknownPart(activity) };
 }
 
 function drawTrack(track, x, top, height) {
@@ -67,9 +73,9 @@ function draw() {
   const left = width < 600 ? 64 : 116;
   const x = (msAgo) => Math.round(10 * (left + (width - left) * Math.max(0, 1 - msAgo / 1000 / scene.seconds))) / 10;
   let bottom = AXIS_HEIGHT;
-  const rows = scene.rows.map(({ node, lanes, answered }) => {
+  const rows = scene.rows.map(({ node, lanes, unknown }) => {
     const top = bottom;
-    const laneHeight = Math.max(11, Math.min(34, Math.floor(104 / lanes.length)));
+    const laneHeight = Math.max(12, Math.min(34, Math.floor(Math.max(104, 240 / scene.rows.length) / lanes.length)));
     const label = (text, kind, y) => svg('text', { class: kind, x: 0, y: top + y }, clipped(text, Math.floor(left / 7.5)));
     bottom += Math.max(34, lanes.length * laneHeight) + NODE_GAP;
     return svg('g', { 'data-key': node.name },
@@ -77,8 +83,10 @@ function draw() {
       label(node.site, 'tick', 26),
       svg('g', {}, lanes.map((lane, slot) =>
         svg('rect', { class: 'lane', x: left, y: top + slot * laneHeight, width: width - left, height: laneHeight - 6, rx: 2 }))),
-      !answered && svg('text', { class: 'tick', x: left + 8, y: top + 18 }, 'out of reach'),
-      lanes.map((lane, slot) => lane.map((track) => drawTrack(track, x, top + slot * laneHeight, laneHeight))));
+      lanes.map((lane, slot) => lane.map((track) => drawTrack(track, x, top + slot * laneHeight, laneHeight))),
+      unknown && svg('svg', { class: 'unknown', 'data-key': 'unknown', x: left, y: top, width: x(unknown.untilMsAgo) - left, height: bottom - top - NODE_GAP },
+        svg('rect', { width: '100%', height: '100%' }),
+        svg('text', { class: 'tick centre', x: '50%', y: '50%' }, unknown.why)));
   });
   const ticks = Array.from({ length: TICKS + 1 }, (_, tick) => {
     const seconds = (scene.seconds * tick) / TICKS;
@@ -89,15 +97,19 @@ function draw() {
       svg('text', { class: `tick ${tick ? 'centre' : 'end'}`, x: at, y: 11 }, tick ? text : 'now')];
   });
   show(frame, svg('svg', { width, height: bottom - NODE_GAP, 'aria-hidden': true }, svg('g', {}, ticks), rows));
+  showCaption();
+}
+
+function showCaption() {
   const track = chosen();
   show(byId('timeline-caption'), track ? describe(track) : scene.hint);
 }
 
 function choose(key) {
-  if (key !== chosenKey) {
-    chosenKey = key;
-    draw();
-  }
+  chosenKey = key;
+  frame.querySelector('.chosen')?.classList.remove('chosen');
+  if (key) frame.querySelector(`[data-key="${CSS.escape(key)}"]`)?.classList.add('chosen');
+  showCaption();
 }
 
 function neighbour(track, [down, along]) {
@@ -134,7 +146,6 @@ export function showTimeline(nodes, activities, seconds) {
   const bySite = nodes.toSorted((a, b) => a.site.localeCompare(b.site)).slice(0, MAX_NODES);
   const hint = [
     'Choose a job with the pointer or the arrow keys, and open it with a click or Enter.',
-    activities.some((activity) => activity.cutShort) && 'Older jobs of the busiest nodes are left out.',
     (nodes.length > MAX_NODES || nodes.some((node) => node.slots > MAX_LANES_EACH))
       && `At most ${MAX_NODES} nodes and ${MAX_LANES_EACH} slots of each are drawn.`];
   scene = { rows: bySite.map((node) => rowOf(node, byNode.get(node.name))), seconds, hint: hint.filter(Boolean).join(' ') };
