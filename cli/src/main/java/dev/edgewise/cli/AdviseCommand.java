@@ -1,4 +1,5 @@
 package dev.edgewise.cli;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.cli.verbs.TrialsCommand;

@@ -1,4 +1,5 @@
 package dev.edgewise.cli;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.loadtests.colocation.Cluster;

@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.cache;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
@@ -22,14 +23,7 @@ public enum CacheFormat {
   CSV;
 
   public static CacheFormat named(String name) {
-    return Stream.of(values())
-        .filter(format -> format.label().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown format %s; choose from %s"
-                        .formatted(BadInputException.quote(name), labels())));
+ return Choices.named("format", name, List.of(values()), CacheFormat::label);
   }
 
   /** Returns the one format that all these files' names point to. */

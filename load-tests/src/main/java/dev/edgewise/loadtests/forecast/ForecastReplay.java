@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.forecast;
+import dev.edgewise.loadtests.trace.Choices;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
@@ -63,13 +64,7 @@ public final class ForecastReplay {
 
   /** Returns the name as results spell it. */
   public static String policyNamed(String name) {
-    String lowerCase = name.toLowerCase(Locale.ROOT);
-    if (!POLICIES.contains(lowerCase)) {
-      throw new BadInputException(
-          "unknown policy %s; choose from %s"
-              .formatted(BadInputException.quote(name), String.join(", ", POLICIES)));
-    }
-    return lowerCase;
+ return Choices.named("policy", name, POLICIES, policy -> policy);
   }
 
   public ForecastResult compare(List<String> policies, Progress progress) {

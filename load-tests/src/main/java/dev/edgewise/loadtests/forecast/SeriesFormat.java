@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.forecast;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.series.CsvSeriesReader;
 import dev.edgewise.loadtests.series.MahimahiReader;
@@ -24,14 +25,7 @@ public enum SeriesFormat {
   private static final int BIN_MILLIS = 100;
 
   public static SeriesFormat named(String name) {
-    return Stream.of(values())
-        .filter(format -> format.name().equalsIgnoreCase(name))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown format %s; choose from %s"
-                        .formatted(BadInputException.quote(name), CHOICES)));
+ return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */

@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.gangs;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
@@ -14,14 +15,7 @@ public enum GangFormat {
   private static final String CHOICES = "philly, json";
 
   public static GangFormat named(String name) {
-    return switch (name.toLowerCase(Locale.ROOT)) {
-      case "philly" -> PHILLY;
-      case "json" -> JSON;
-      default ->
-          throw new BadInputException(
-              "unknown format %s; choose from %s"
-                  .formatted(BadInputException.quote(name), CHOICES));
-    };
+ return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names point to. */

@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.jobs;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
@@ -25,13 +26,7 @@ public enum JobFormat {
   }
 
   public static JobFormat named(String name) {
-    for (JobFormat format : values()) {
-      if (format.label.equalsIgnoreCase(name)) {
-        return format;
-      }
-    }
-    throw new BadInputException(
-        "unknown format %s; choose from %s".formatted(BadInputException.quote(name), labels()));
+ return Choices.named("format", name, List.of(values()), format -> format.label);
   }
 
   /** The one format that all these files' names point to. */

@@ -1,4 +1,6 @@
 package dev.edgewise.loadtests.tenants;
+import java.util.List;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
@@ -18,16 +20,8 @@ public enum TenantPolicy {
   }
 
   /** Takes a label in any letter case. */
-  public static TenantPolicy named(String label) {
-    return Stream.of(values())
-        .filter(each -> each.label().equalsIgnoreCase(label))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown policy "
-                        + BadInputException.quote(label)
-                        + "; choose from hived, quota"));
+  public static TenantPolicy named(String name) {
+ return Choices.named("policy", name, List.of(values()), TenantPolicy::label);
   }
 
   Allocator create(Layout layout) {

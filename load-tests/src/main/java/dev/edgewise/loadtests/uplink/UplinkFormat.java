@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.uplink;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
@@ -14,14 +15,7 @@ public enum UplinkFormat {
   private static final String CHOICES = "scenario, mahimahi, ucc";
 
   public static UplinkFormat named(String name) {
-    return Stream.of(values())
-        .filter(format -> format.name().equalsIgnoreCase(name))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown format %s; choose from %s"
-                        .formatted(BadInputException.quote(name), CHOICES)));
+ return Choices.format(name, values());
   }
 
   static UplinkFormat of(Path file) {

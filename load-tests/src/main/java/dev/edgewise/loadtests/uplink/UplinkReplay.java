@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.uplink;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.uplink.Cell;
 import dev.edgewise.learning.uplink.Controller;
@@ -41,19 +42,8 @@ public final class UplinkReplay {
     this.progress = progress;
   }
 
-  public static UplinkPolicy policyNamed(String label) {
-    return Stream.of(UplinkPolicy.values())
-        .filter(policy -> policy.label().equalsIgnoreCase(label))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown policy %s; choose from %s"
-                        .formatted(
-                            BadInputException.quote(label),
-                            Stream.of(UplinkPolicy.values())
-                                .map(UplinkPolicy::label)
-                                .collect(Collectors.joining(", ")))));
+  public static UplinkPolicy policyNamed(String name) {
+ return Choices.named("policy", name, List.of(UplinkPolicy.values()), UplinkPolicy::label);
   }
 
   public UplinkResult compare(List<UplinkPolicy> policies, boolean withBounds) {

@@ -1,4 +1,5 @@
 package dev.edgewise.loadtests.vms;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
@@ -18,14 +19,7 @@ public enum VmFormat {
   private static final String CHOICES = "planetlab, bitbrains";
 
   public static VmFormat named(String name) {
-    return Stream.of(values())
-        .filter(format -> format.name().equalsIgnoreCase(name))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown format %s; choose from %s"
-                        .formatted(BadInputException.quote(name), CHOICES)));
+ return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */

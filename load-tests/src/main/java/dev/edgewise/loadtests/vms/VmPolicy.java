@@ -1,4 +1,6 @@
 package dev.edgewise.loadtests.vms;
+import java.util.List;
+import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.learning.consolidation.MadVm;
@@ -15,15 +17,7 @@ public enum VmPolicy {
   THRESHOLD;
 
   public static VmPolicy named(String name) {
-    for (VmPolicy policy : values()) {
-      if (policy.label().equalsIgnoreCase(name)) {
-        return policy;
-      }
-    }
-    throw new BadInputException(
-        "unknown policy "
-            + BadInputException.quote(name)
-            + "; choose from madvm, static, threshold");
+ return Choices.named("policy", name, List.of(values()), VmPolicy::label);
   }
 
   String label() {

@@ -1,0 +1,22 @@
+package dev.edgewise.loadtests.trace;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Locale;
+
+/** Finds what a user named among a flag's choices. */
+public final class Choices {
+  private Choices() {}
+
+  public static <T> T named(String what, String typed, List<T> choices, Function<T, String> label) {
+    return choices.stream()
+        .filter(each -> label.apply(each).equalsIgnoreCase(typed))
+        .findFirst()
+        .orElseThrow(() -> new BadInputException("unknown %s %s; choose from %s".formatted(what, BadInputException.quote(typed), choices.stream().map(label).collect(Collectors.joining(", ")))));
+  }
+
+  /** For constants whose label is their name in lower case. */
+  public static <T extends Enum<T>> T format(String typed, T[] formats) {
+    return named("format", typed, List.of(formats), each -> each.name().toLowerCase(Locale.ROOT));
+  }
+}
