@@ -82,6 +82,13 @@
             <configuration>
               <!-- These tests mostly wait for timeouts. -->
               <forkCount>3</forkCount>
+              <excludes>
+                <!-- Minutes of cuts and restarts. benchmarks/faults runs them, and so does CI. -->
+                <exclude>**/SiteFaultsIT.java</exclude>
+                <exclude>**/RestartIT.java</exclude>
+                <exclude>**/OverloadIT.java</exclude>
+                <exclude>**/CacheIT.java</exclude>
+              </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>
               </systemPropertyVariables>

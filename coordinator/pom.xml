@@ -36,4 +36,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Nearly all of these tests wait for links, leases and timeouts. -->
+          <forkCount>3</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

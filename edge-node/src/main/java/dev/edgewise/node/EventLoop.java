@@ -1,4 +1,5 @@
 package dev.edgewise.node;
+import java.util.concurrent.RejectedExecutionException;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Refusals;
@@ -56,7 +57,7 @@ final class EventLoop implements Loop, Executor, Sideline {
   @Override
   public Alarm after(long delayMicros, Runnable task) {
     long timer =
-        context.owner().setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> task.run());
+        context.owner().setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> runUnlessStopping(task));
     return () -> context.owner().cancelTimer(timer);
   }
 
@@ -65,6 +66,14 @@ final class EventLoop implements Loop, Executor, Sideline {
     context
         .executeBlocking(work::get)
         .onComplete(reply::ok, failure -> reply.refuse(Refusals.of(failure)));
+  }
+
+  private static void runUnlessStopping(Runnable task) {
+    try {
+      task.run();
+    } catch (RejectedExecutionException stopping) {
+      // Vert.x closes its worker threads before its timers.
+    }
   }
 
   /** Completes when the condition holds or the time is up, whichever is first. */
