@@ -83,11 +83,12 @@
               <!-- These tests mostly wait for timeouts. -->
               <forkCount>3</forkCount>
               <excludes>
-                <!-- Minutes of cuts and restarts. benchmarks/faults runs them, and so does CI. -->
+                <!-- Minutes of cuts and restarts. .ci/slow-tests runs them, and so does CI. -->
                 <exclude>**/SiteFaultsIT.java</exclude>
                 <exclude>**/RestartIT.java</exclude>
                 <exclude>**/OverloadIT.java</exclude>
                 <exclude>**/CacheIT.java</exclude>
+                <exclude>**/DemoIT.java</exclude>
               </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>
