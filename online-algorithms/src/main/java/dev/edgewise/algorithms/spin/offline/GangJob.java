@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  *
  * @param sets the devices of each placement
  * @param estimates by placement
- * @param actuals by placement, each from 1 to {@link Placement#MAX_TIME}
+ * @param actuals by placement, each from 1 to {@code Placement.MAX_TIME}
  */
 public record GangJob(
     String id,
