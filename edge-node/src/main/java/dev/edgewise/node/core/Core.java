@@ -53,6 +53,9 @@ public final class Core {
   private static final long TICK_MICROS = 50_000;
   private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
 
+/** A change is told this long, since posts to other sites are spaced out. */
+private static final long NEWS_MICROS = 120_000;
+
   /** How a node schedules. */
   public record Settings(
       NodeProfile profile,
@@ -103,8 +106,8 @@ public final class Core {
   private NodeLoad.Intake reportedIntake = NodeLoad.Intake.OPEN;
   private @Nullable Broker broker;
   private List<Tender> reportedTenders = List.of();
-  private boolean reportedIdle;
-  private long reportedOffers;
+  private Worker.@Nullable Shape reportedShape;
+private long changedAt;
   private long slowTickAt;
   private boolean stopped;
 
@@ -342,15 +345,20 @@ public final class Core {
       reportedIntake = worker.intake();
       home.boardChanged();
     }
-    boolean busy = !reportedIdle || !worker.isIdle() || worker.offersSeen() != reportedOffers;
+    Worker.Shape shape = worker.shape();
+    if (!shape.equals(reportedShape) || shape.drifting()) {
+      reportedShape = shape;
+      changedAt = loop.nowMicros();
+    }
+    // Peers carry a summary forward themselves, so a queue that runs as forecast is no news.
+    boolean busy = loop.nowMicros() - changedAt <= NEWS_MICROS;
     List<Tender> tenders = worker.tenders();
     if (slowTick
         || intakeChanged
         || !tenders.equals(reportedTenders)
         || (busy && !peers.all().isEmpty())) {
       reportedTenders = tenders;
-      reportedIdle = worker.isIdle();
-      reportedOffers = worker.offersSeen();
+      
       board.accept(worker.report());
     }
   }

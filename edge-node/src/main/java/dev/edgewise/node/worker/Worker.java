@@ -1,4 +1,5 @@
 package dev.edgewise.node.worker;
+import java.util.Collection;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -327,9 +328,20 @@ public final class Worker implements Server {
             tenders()));
   }
 
-  /** Returns a number that changes whenever an offer arrives. */
-  public long offersSeen() {
-    return arrivals;
+  /**
+   * What peers cannot foresee.
+   *
+   * @param drifting whether a run has outlasted its forecast, or waits on something with none
+   */
+  public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
+
+  public Shape shape() {
+    Collection<Attempt> residents = slots.admission().residents();
+    return new Shape(
+        arrivals,
+        attempts.size(),
+        residents.size(),
+        residents.stream().anyMatch(Attempt::hasOverrun) || awaitingInputsMicros() > 0 || !slots.gangMicros().isEmpty());
   }
 
   public NodeLoad.Intake intake() {

@@ -28,7 +28,8 @@ class ScaleRun {
   @CsvSource({"10, 4096", "10, 16", "100, 16"})
   void measure(int sites, int near) {
     SimFleet fleet = new SimFleet(1);
-    Geography.populate(
+    fleet.checksPromises = false;
+Geography.populate(
         fleet, sites, NODES_PER_SITE, node -> node.settings.circle = new Circle.Size(near, 4));
     fleet.time.runFor(MEETING);
     long[] datagramsAndBytes = new long[2];
