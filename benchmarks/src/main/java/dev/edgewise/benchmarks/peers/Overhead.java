@@ -17,7 +17,7 @@ final class Overhead {
 
   private static final int IN_FLIGHT = 64;
   // Four JVMs on a small machine compile for this long.
-  private static final Duration JVM_WARM_UP = Duration.ofSeconds(75);
+  private static final Duration JVM_WARM_UP = Duration.ofSeconds(60);
   private static final Duration WARM_UP = Duration.ofSeconds(3);
   private static final Duration TIMED = Duration.ofSeconds(10);
   private static final Duration TIMED_ALONE = Duration.ofSeconds(4);
@@ -67,7 +67,8 @@ final class Overhead {
     if (away[0] > 0) {
       figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
     }
-    DescriptiveStatistics untilStart = new DescriptiveStatistics();
+    run(subject, 1, Duration.ofSeconds(2), Driver.Listener.NONE);
+DescriptiveStatistics untilStart = new DescriptiveStatistics();
     Measurement alone =
         run(
             subject,
