@@ -1,5 +1,4 @@
 package dev.edgewise.cli;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.cli.verbs.TrialsCommand;
@@ -13,6 +12,7 @@ import dev.edgewise.loadtests.advice.Evaluation;
 import dev.edgewise.loadtests.advice.EvaluationResult;
 import dev.edgewise.loadtests.advice.Tables;
 import dev.edgewise.loadtests.report.Charts;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.nio.file.Path;

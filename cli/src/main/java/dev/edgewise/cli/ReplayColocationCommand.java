@@ -1,5 +1,4 @@
 package dev.edgewise.cli;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.loadtests.colocation.Cluster;
@@ -7,6 +6,7 @@ import dev.edgewise.loadtests.colocation.ColocationReplay;
 import dev.edgewise.loadtests.colocation.Profiles;
 import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.report.Charts;
+import dev.edgewise.loadtests.trace.Choices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

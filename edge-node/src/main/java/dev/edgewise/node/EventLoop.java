@@ -1,5 +1,4 @@
 package dev.edgewise.node;
-import java.util.concurrent.RejectedExecutionException;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Refusals;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -57,7 +57,9 @@ final class EventLoop implements Loop, Executor, Sideline {
   @Override
   public Alarm after(long delayMicros, Runnable task) {
     long timer =
-        context.owner().setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> runUnlessStopping(task));
+        context
+            .owner()
+            .setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> runUnlessStopping(task));
     return () -> context.owner().cancelTimer(timer);
   }
 

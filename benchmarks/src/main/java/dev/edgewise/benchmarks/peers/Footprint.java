@@ -35,9 +35,7 @@ final class Footprint {
       figures.add("Edgewise: status ms", status / COMMAND_RUNS);
       figures.add("java -version: ms", version / COMMAND_RUNS);
     }
-    long start = System.nanoTime();
     try (NomadAgent nomad = new NomadAgent(1)) {
-      figures.add("Nomad: ready after s", (System.nanoTime() - start) / 1e9);
       Thread.sleep(IDLE.toMillis());
       figures.add("Nomad: idle MB", Product.residentMegabytes(nomad.pid()));
     }

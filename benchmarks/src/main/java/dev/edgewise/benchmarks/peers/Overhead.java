@@ -68,7 +68,7 @@ final class Overhead {
       figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
     }
     run(subject, 1, Duration.ofSeconds(2), Driver.Listener.NONE);
-DescriptiveStatistics untilStart = new DescriptiveStatistics();
+    DescriptiveStatistics untilStart = new DescriptiveStatistics();
     Measurement alone =
         run(
             subject,

@@ -1,6 +1,5 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.load.Arrivals;
@@ -70,13 +69,24 @@ final class ResponseTime {
     figures.addRatio("Edgewise: cost s", name + ": cost s");
   }
 
-  private Measurement measure(String name, Subject subject, Arrivals jobs, Driver.Listener listener) throws InterruptedException {
+  private Measurement measure(String name, Subject subject, Arrivals jobs, Driver.Listener listener)
+      throws InterruptedException {
     // A JVM needs far longer than the others to reach its usual speed.
-    Duration warmUp = Duration.ofSeconds(name.equals("Edgewise") || name.equals("Hazelcast") ? 30 : 1);
-    Arrivals warmUpJobs = new Arrivals(Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, warmUp, Duration.ofNanos(100_000), MAX_WEIGHT, null, 1);
+    Duration warmUp =
+        Duration.ofSeconds(name.equals("Edgewise") || name.equals("Hazelcast") ? 30 : 1);
+    Arrivals warmUpJobs =
+        new Arrivals(
+            Arrivals.Shape.CONSTANT,
+            1,
+            1,
+            Arrivals.MAX_COUNT,
+            warmUp,
+            Duration.ofNanos(100_000),
+            MAX_WEIGHT,
+            null,
+            1);
     new Driver(subject, Driver.Listener.NONE, Progress.SILENT)
-        .closedLoop(
-            warmUpJobs, 4 * Contender.NODES, SideBySide.PATIENCE);
+        .closedLoop(warmUpJobs, 4 * Contender.NODES, SideBySide.PATIENCE);
     Measurement run =
         SideBySide.flawless(
             new Driver(subject, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));

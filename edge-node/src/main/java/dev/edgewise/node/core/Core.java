@@ -53,8 +53,8 @@ public final class Core {
   private static final long TICK_MICROS = 50_000;
   private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
 
-/** A change is told this long, since posts to other sites are spaced out. */
-private static final long NEWS_MICROS = 120_000;
+  /** A change is told this long, since posts to other sites are spaced out. */
+  private static final long NEWS_MICROS = 120_000;
 
   /** How a node schedules. */
   public record Settings(
@@ -107,7 +107,7 @@ private static final long NEWS_MICROS = 120_000;
   private @Nullable Broker broker;
   private List<Tender> reportedTenders = List.of();
   private Worker.@Nullable Shape reportedShape;
-private long changedAt;
+  private long changedAt;
   private long slowTickAt;
   private boolean stopped;
 
@@ -358,7 +358,7 @@ private long changedAt;
         || !tenders.equals(reportedTenders)
         || (busy && !peers.all().isEmpty())) {
       reportedTenders = tenders;
-      
+
       board.accept(worker.report());
     }
   }

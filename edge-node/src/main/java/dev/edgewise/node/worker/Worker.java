@@ -1,5 +1,4 @@
 package dev.edgewise.node.worker;
-import java.util.Collection;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -33,6 +32,7 @@ import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
 import dev.edgewise.node.protocol.Tender;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -341,7 +341,9 @@ public final class Worker implements Server {
         arrivals,
         attempts.size(),
         residents.size(),
-        residents.stream().anyMatch(Attempt::hasOverrun) || awaitingInputsMicros() > 0 || !slots.gangMicros().isEmpty());
+        residents.stream().anyMatch(Attempt::hasOverrun)
+            || awaitingInputsMicros() > 0
+            || !slots.gangMicros().isEmpty());
   }
 
   public NodeLoad.Intake intake() {

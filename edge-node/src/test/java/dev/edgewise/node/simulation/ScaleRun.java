@@ -29,7 +29,7 @@ class ScaleRun {
   void measure(int sites, int near) {
     SimFleet fleet = new SimFleet(1);
     fleet.checksPromises = false;
-Geography.populate(
+    Geography.populate(
         fleet, sites, NODES_PER_SITE, node -> node.settings.circle = new Circle.Size(near, 4));
     fleet.time.runFor(MEETING);
     long[] datagramsAndBytes = new long[2];

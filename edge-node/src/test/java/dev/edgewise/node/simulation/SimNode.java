@@ -97,7 +97,11 @@ public final class SimNode implements Meters {
   }
 
   public void start() {
-    loop = new SimLoop(fleet.time, settings.clockSkewMicros, fleet.checksPromises ? () -> fleet.promises.check(this) : () -> {});
+    loop =
+        new SimLoop(
+            fleet.time,
+            settings.clockSkewMicros,
+            fleet.checksPromises ? () -> fleet.promises.check(this) : () -> {});
     Recovered recovered = disk.open(loop);
     disk.incarnation = Math.max(disk.incarnation + 1, loop.wallTime().toEpochMilli());
     Map<String, String> labels = new HashMap<>(settings.labels);

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.cache;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +23,7 @@ public enum CacheFormat {
   CSV;
 
   public static CacheFormat named(String name) {
- return Choices.named("format", name, List.of(values()), CacheFormat::label);
+    return Choices.named("format", name, List.of(values()), CacheFormat::label);
   }
 
   /** Returns the one format that all these files' names point to. */

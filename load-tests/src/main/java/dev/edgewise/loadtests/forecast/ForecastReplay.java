@@ -1,5 +1,4 @@
 package dev.edgewise.loadtests.forecast;
-import dev.edgewise.loadtests.trace.Choices;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
@@ -8,6 +7,7 @@ import dev.edgewise.learning.forecast.Member;
 import dev.edgewise.loadtests.output.SafeText;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -17,7 +17,6 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Queue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,7 +63,7 @@ public final class ForecastReplay {
 
   /** Returns the name as results spell it. */
   public static String policyNamed(String name) {
- return Choices.named("policy", name, POLICIES, policy -> policy);
+    return Choices.named("policy", name, POLICIES, policy -> policy);
   }
 
   public ForecastResult compare(List<String> policies, Progress progress) {

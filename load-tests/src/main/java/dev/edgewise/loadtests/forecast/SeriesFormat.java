@@ -1,18 +1,17 @@
 package dev.edgewise.loadtests.forecast;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.series.CsvSeriesReader;
 import dev.edgewise.loadtests.series.MahimahiReader;
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The file formats that hold a series. */
@@ -25,7 +24,7 @@ public enum SeriesFormat {
   private static final int BIN_MILLIS = 100;
 
   public static SeriesFormat named(String name) {
- return Choices.format(name, values());
+    return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */

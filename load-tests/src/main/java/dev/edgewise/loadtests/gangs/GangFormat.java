@@ -1,11 +1,10 @@
 package dev.edgewise.loadtests.gangs;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 
 /** The file formats that hold gangs. */
 public enum GangFormat {
@@ -15,7 +14,7 @@ public enum GangFormat {
   private static final String CHOICES = "philly, json";
 
   public static GangFormat named(String name) {
- return Choices.format(name, values());
+    return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names point to. */

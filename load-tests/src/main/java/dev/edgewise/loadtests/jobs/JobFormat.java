@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.jobs;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -26,7 +26,7 @@ public enum JobFormat {
   }
 
   public static JobFormat named(String name) {
- return Choices.named("format", name, List.of(values()), format -> format.label);
+    return Choices.named("format", name, List.of(values()), format -> format.label);
   }
 
   /** The one format that all these files' names point to. */

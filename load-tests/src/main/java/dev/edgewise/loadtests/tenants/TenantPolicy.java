@@ -1,14 +1,12 @@
 package dev.edgewise.loadtests.tenants;
-import java.util.List;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Layout;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
+import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** The ways to share hardware that replay compares. */
 public enum TenantPolicy {
@@ -21,7 +19,7 @@ public enum TenantPolicy {
 
   /** Takes a label in any letter case. */
   public static TenantPolicy named(String name) {
- return Choices.named("policy", name, List.of(values()), TenantPolicy::label);
+    return Choices.named("policy", name, List.of(values()), TenantPolicy::label);
   }
 
   Allocator create(Layout layout) {

@@ -1,8 +1,9 @@
 package dev.edgewise.loadtests.trace;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Finds what a user named among a flag's choices. */
 public final class Choices {
@@ -12,7 +13,14 @@ public final class Choices {
     return choices.stream()
         .filter(each -> label.apply(each).equalsIgnoreCase(typed))
         .findFirst()
-        .orElseThrow(() -> new BadInputException("unknown %s %s; choose from %s".formatted(what, BadInputException.quote(typed), choices.stream().map(label).collect(Collectors.joining(", ")))));
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown %s %s; choose from %s"
+                        .formatted(
+                            what,
+                            BadInputException.quote(typed),
+                            choices.stream().map(label).collect(Collectors.joining(", ")))));
   }
 
   /** For constants whose label is their name in lower case. */

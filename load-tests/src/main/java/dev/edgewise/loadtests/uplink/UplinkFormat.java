@@ -1,10 +1,9 @@
 package dev.edgewise.loadtests.uplink;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** What the input of an uplink replay may be. */
 public enum UplinkFormat {
@@ -15,7 +14,7 @@ public enum UplinkFormat {
   private static final String CHOICES = "scenario, mahimahi, ucc";
 
   public static UplinkFormat named(String name) {
- return Choices.format(name, values());
+    return Choices.format(name, values());
   }
 
   static UplinkFormat of(Path file) {

@@ -1,5 +1,4 @@
 package dev.edgewise.loadtests.uplink;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.uplink.Cell;
 import dev.edgewise.learning.uplink.Controller;
@@ -12,7 +11,7 @@ import dev.edgewise.learning.uplink.SynchronousCell;
 import dev.edgewise.learning.uplink.Tally;
 import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.learning.uplink.Yardstick;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -43,7 +42,7 @@ public final class UplinkReplay {
   }
 
   public static UplinkPolicy policyNamed(String name) {
- return Choices.named("policy", name, List.of(UplinkPolicy.values()), UplinkPolicy::label);
+    return Choices.named("policy", name, List.of(UplinkPolicy.values()), UplinkPolicy::label);
   }
 
   public UplinkResult compare(List<UplinkPolicy> policies, boolean withBounds) {

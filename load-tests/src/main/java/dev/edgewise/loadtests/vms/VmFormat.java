@@ -1,15 +1,14 @@
 package dev.edgewise.loadtests.vms;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The formats of VM traces. Each has one file for each VM. */
 public enum VmFormat {
@@ -19,7 +18,7 @@ public enum VmFormat {
   private static final String CHOICES = "planetlab, bitbrains";
 
   public static VmFormat named(String name) {
- return Choices.format(name, values());
+    return Choices.format(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */

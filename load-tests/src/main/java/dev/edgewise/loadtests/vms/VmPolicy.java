@@ -1,13 +1,12 @@
 package dev.edgewise.loadtests.vms;
-import java.util.List;
-import dev.edgewise.loadtests.trace.Choices;
 
 import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.learning.consolidation.MadVm;
 import dev.edgewise.learning.consolidation.Policy;
 import dev.edgewise.learning.consolidation.StaticPacking;
 import dev.edgewise.learning.consolidation.Threshold;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Choices;
+import java.util.List;
 import java.util.Locale;
 
 /** The consolidation policies by name. */
@@ -17,7 +16,7 @@ public enum VmPolicy {
   THRESHOLD;
 
   public static VmPolicy named(String name) {
- return Choices.named("policy", name, List.of(values()), VmPolicy::label);
+    return Choices.named("policy", name, List.of(values()), VmPolicy::label);
   }
 
   String label() {
