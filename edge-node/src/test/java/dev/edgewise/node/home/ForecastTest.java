@@ -45,6 +45,7 @@ class ForecastTest {
       run(home, job(1_200).require("node", "steady"));
       run(home, job(round % 2 == 0 ? 1_500 : 500).require("node", "erratic"));
     }
+    fleet.time.runFor(Duration.ofMillis(200)); // Until the board shows that the last job has ended.
 
     assertThat(run(home, job(1_000)).node()).isEqualTo(chosen);
   }
