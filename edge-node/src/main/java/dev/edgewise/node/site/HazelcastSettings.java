@@ -104,6 +104,16 @@ final class HazelcastSettings {
                 "com.hazelcast.spi.exception",
                 "com.hazelcast.partition")
             .addClasses(
+                // A refused exception is a lost answer, and a migration would wait on it for good.
+                "com.hazelcast.internal.cluster.impl.ClusterTopologyChangedException",
+                "com.hazelcast.internal.cluster.impl.ConfigMismatchException",
+                "com.hazelcast.internal.cluster.impl.MasterNodeChangedException",
+                "com.hazelcast.internal.cluster.impl.VersionMismatchException",
+                "com.hazelcast.internal.partition.PartitionStateVersionMismatchException",
+                "com.hazelcast.nio.serialization.HazelcastSerializationException",
+                "java.io.IOException",
+                "java.util.concurrent.RejectedExecutionException",
+                "java.util.concurrent.TimeoutException",
                 "[Ljava.lang.StackTraceElement;",
                 "java.util.ArrayList",
                 "java.util.Collections$EmptyList",
