@@ -8,6 +8,7 @@ import dev.edgewise.node.access.TokenBook;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.barrier.GangWorkers;
 import dev.edgewise.node.bus.BusApi;
+import dev.edgewise.node.bus.Operations;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.colocation.Colocation;
@@ -219,6 +220,7 @@ final class Assembly {
             logs);
     calls.answerWith(new OwnAnswers(services, loop.context(), journal, departure));
     Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
+    Operations operations = new Operations(services);
     BiConsumer<String, byte[]> inbox =
         (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
 
@@ -236,8 +238,11 @@ final class Assembly {
           content.start(cacheDirectory::publish);
           Future<?> trust =
               fleet == null ? useOwnTokens(services.admin()) : fleet.start(services, site, inbox);
-          return Future.all(trust, bus.listen(inbox), BusApi.serve(vertx.eventBus(), services))
-              .onSuccess(ready -> doors.route(router, services.admin().tokens()));
+          return Future.all(
+                  trust,
+                  bus.listen(inbox),
+                  BusApi.serve(vertx.eventBus(), config.name(), operations))
+              .onSuccess(ready -> doors.route(router, operations, tokens));
         });
     board.start(
         entry ->

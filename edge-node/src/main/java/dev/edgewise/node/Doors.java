@@ -4,6 +4,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.access.Lobby;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.bus.Bridge;
+import dev.edgewise.node.bus.Operations;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.fleet.Affiliation;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The two ports that clients use. They open first, as their numbers go into the node's profile. */
 final class Doors {
   private final Lobby lobby = new Lobby();
+  private final Bridge bridge = new Bridge(lobby);
   private final NodeConfig config;
   private final String publicHost;
   private final @Nullable KeyCertOptions tls;
@@ -61,9 +63,9 @@ final class Doors {
             .setPort(config.httpPort())
             .setHttp2ClearTextEnabled(false)
             .setUseAlpn(false);
-    NetServerOptions bridge = new NetServerOptions().setHost(host).setPort(config.bridgePort());
+    NetServerOptions tcp = new NetServerOptions().setHost(host).setPort(config.bridgePort());
     http.setTcpKeepAlive(true).setSsl(tls != null).setKeyCertOptions(tls);
-    bridge.setTcpKeepAlive(true).setSsl(tls != null).setKeyCertOptions(tls);
+    tcp.setTcpKeepAlive(true).setSsl(tls != null).setKeyCertOptions(tls);
     return vertx
         .createHttpServer(http)
         .exceptionHandler(failedHandshake -> {})
@@ -80,15 +82,20 @@ final class Doors {
         .onSuccess(server -> httpPort = server.actualPort())
         .compose(
             server ->
-                Bridge.listen(vertx, config.name(), bridge, lobby)
+                vertx
+                    .createNetServer(tcp)
+                    .exceptionHandler(failedHandshake -> {})
+                    .connectHandler(bridge::connect)
+                    .listen()
                     .recover(
                         failure ->
                             cannotListen(host, config.bridgePort(), "bind, bridgePort", failure)))
         .onSuccess(server -> bridgePort = server.actualPort());
   }
 
-  void route(Handler<HttpServerRequest> ready, Tokens tokens) {
+  void route(Handler<HttpServerRequest> ready, Operations operations, Tokens tokens) {
     lobby.checkWith(tokens);
+    bridge.serve(config.name(), operations);
     router = ready;
   }
 

@@ -1,86 +1,107 @@
 package dev.edgewise.node.bus;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
-import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.node.access.Lobby;
+import dev.edgewise.node.calls.Refusals;
 import io.vertx.core.Future;
-import io.vertx.core.Handler;
-import io.vertx.core.Vertx;
-import io.vertx.core.internal.VertxInternal;
-import io.vertx.core.internal.VertxWrapper;
-import io.vertx.core.internal.net.NetServerInternal;
-import io.vertx.core.json.JsonObject;
-import io.vertx.core.net.NetServer;
-import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
-import io.vertx.ext.bridge.BridgeEventType;
-import io.vertx.ext.bridge.BridgeOptions;
-import io.vertx.ext.bridge.PermittedOptions;
-import io.vertx.ext.eventbus.bridge.tcp.BridgeEvent;
-import io.vertx.ext.eventbus.bridge.tcp.TcpEventBusBridge;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Vert.x's TCP event-bus bridge, opened for this node's own addresses and nothing else. */
+/**
+ * Speaks the protocol of Vert.x's TCP event-bus bridge, for this node's own addresses and nothing
+ * else. Vert.x's own server has no limits, logs a malformed frame with its token, and parses each
+ * body again on its way through the bus.
+ */
 public final class Bridge {
-  private static final List<String> ADDRESSES =
-      List.of(
-          Addresses.SUBMIT,
-          Addresses.GET,
-          Addresses.CANCEL,
-          Addresses.BARRIER,
-          Addresses.UPLINK_ATTACH,
-          Addresses.UPLINK_REPORT);
-  private static final long REPLY_TIMEOUT_MILLIS = JobQuery.MAX_WAIT.plusSeconds(30).toMillis();
+  private record Pong(String type) {}
 
-  private Bridge() {}
+  private record Delivery(
+      String type, String address, Map<String, String> headers, Object body, boolean send) {}
 
-  /** Returns the listening server. */
-  public static Future<NetServer> listen(
-      Vertx vertx, String node, NetServerOptions address, Lobby lobby) {
-    BridgeOptions permitted = new BridgeOptions();
-    ADDRESSES.stream()
-        .flatMap(plain -> Stream.of(plain, Addresses.on(node, plain)))
-        .forEach(open -> permitted.addInboundPermitted(new PermittedOptions().setAddress(open)));
-
-    // The bridge hides its server, so it has no way to limit a frame or to tell its port. Handing
-    // it a server of ours gives both.
-    NetServer server = vertx.createNetServer(address);
-    Vertx lender =
-        new VertxWrapper((VertxInternal) vertx) {
-          @Override
-          public NetServerInternal createNetServer(NetServerOptions ignored) {
-            return (NetServerInternal) server;
-          }
-        };
-    TcpEventBusBridge bridge = TcpEventBusBridge.create(lender, permitted, address, Bridge::screen);
-    Handler<NetSocket> serve = server.exceptionHandler(failedHandshake -> {}).connectHandler();
-    server.connectHandler(socket -> serve.handle(FrameGuard.install(socket, lobby)));
-    return bridge.listen().map(server);
+  /** The address is the request's reply address, if there is one. */
+  record Refusal(
+      String type,
+      @Nullable String address,
+      @Nullable String sourceAddress,
+      int failureCode,
+      String failureType,
+      @Nullable String message) {
+    static Refusal of(@Nullable Frame request, int status, @Nullable String message) {
+      return new Refusal(
+          "err",
+          request == null ? null : request.replyAddress(),
+          request == null ? null : request.address(),
+          status,
+          "RECIPIENT_FAILURE",
+          message);
+    }
   }
 
-  private static void screen(BridgeEvent event) {
-    if (event.type() != BridgeEventType.SEND) {
-      event.complete(event.type() == BridgeEventType.SOCKET_PING);
+  private final Lobby lobby;
+  private final Map<String, Operations.Operation> open = new HashMap<>();
+
+  public Bridge(Lobby lobby) {
+    this.lobby = lobby;
+  }
+
+  /** Until this is called, every request gets a 503. */
+  public void serve(String node, Operations operations) {
+    open.putAll(operations.byAddress());
+    operations.byAddress().forEach((plain, work) -> open.put(Addresses.on(node, plain), work));
+  }
+
+  public void connect(NetSocket client) {
+    FramedSocket socket = new FramedSocket(client, lobby);
+    socket.start(json -> receive(socket, json));
+  }
+
+  private void receive(FramedSocket socket, byte[] json) {
+    Frame frame;
+    try {
+      frame = Frame.read(json);
+    } catch (IllegalArgumentException malformed) {
+      socket.refuse(400, String.valueOf(malformed.getMessage()));
       return;
     }
-    JsonObject frame = event.getRawMessage();
-
-    // Only ours are passed on: the bridge reads other headers as delivery options.
-    JsonObject headers =
-        new JsonObject()
-            .put("localOnly", true)
-            .put("timeout", REPLY_TIMEOUT_MILLIS)
-            .put(Verbatim.NAME, "");
-    if (frame.getValue("headers") instanceof JsonObject given) {
-      if (given.getValue(Addresses.WAIT) instanceof String hold) {
-        headers.put(Addresses.WAIT, hold);
-      }
-      Optional.ofNullable(FrameHead.authorization(given.getMap()))
-          .ifPresent(token -> headers.put(Addresses.AUTHORIZATION, token));
+    String authorization = frame.header(Addresses.AUTHORIZATION);
+    socket.show(authorization);
+    Operations.Operation operation = "send".equals(frame.type()) ? open.get(frame.address()) : null;
+    if ("ping".equals(frame.type())) {
+      socket.write(new Pong("pong"));
+    } else if (open.isEmpty()) {
+      socket.write(Refusal.of(frame, 503, "the node is starting"));
+    } else if (operation == null) {
+      // The word that bridge clients know.
+      socket.write(Refusal.of(frame, 403, "access_denied"));
+    } else {
+      Future<Operations.Answer> answer =
+          operation.call(
+              new Operations.Headers(authorization, frame.header(Addresses.WAIT)),
+              () -> frame.bodyIn(json));
+      reply(socket, frame, answer);
     }
-    frame.put("headers", headers);
-    event.complete(true);
+  }
+
+  private static void reply(FramedSocket socket, Frame request, Future<Operations.Answer> answer) {
+    String address = request.replyAddress();
+    if (address == null) {
+      return;
+    }
+    answer.onComplete(
+        given ->
+            socket.write(
+                new Delivery(
+                    "message",
+                    address,
+                    Map.of(Addresses.STATUS, String.valueOf(given.status())),
+                    given.body(),
+                    true)),
+        failure -> {
+          EdgewiseException refusal = Refusals.of(failure);
+          socket.write(Refusal.of(request, refusal.status(), refusal.getMessage()));
+        });
   }
 }

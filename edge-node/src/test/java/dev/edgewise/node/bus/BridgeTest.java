@@ -1,5 +1,6 @@
 package dev.edgewise.node.bus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
@@ -119,7 +120,29 @@ class BridgeTest {
   })
   void nothingElseOnTheBusIsOpen(String type, String address) throws IOException {
     assertThat(exchange(type, address, TestNode.TOKEN, new JsonObject()).getString("message"))
-        .containsAnyOf("access_denied", "blocked");
+        .isEqualTo("access_denied");
+  }
+
+  @Test
+  void pingIsAnswered() throws IOException {
+    sendText("{\"type\": \"ping\"}");
+
+    assertThat(readFrame().getString("type")).isEqualTo("pong");
+  }
+
+  @Test
+  void bodyMayComeFirstAndNeedsNoReplyAddress() throws IOException {
+    sendText(
+        """
+        { "body" : {"id": "unanswered", "command": ["echo", "é}"]} , "type": "send",
+          "address": "edgewise.jobs.submit", "headers": {"authorization": "Bearer %s"}}"""
+            .formatted(TestNode.TOKEN));
+
+    JsonObject query = new JsonObject().put("id", "unanswered").put("wait", "60s");
+    TestNode.eventually(
+        () ->
+            assertThat(exchange("send", "edgewise.jobs.get", TestNode.TOKEN, query).encode())
+                .contains("succeeded", "é}"));
   }
 
   @Test
@@ -134,11 +157,10 @@ class BridgeTest {
   @ValueSource(
       strings = {"", "{", "[]", "null", "{}", "{\"type\": \"post\"}", "{\"type\": \"send\"}"})
   void malformedFrameIsAnswered(String frame) throws IOException {
-    DataOutputStream out = new DataOutputStream(socket.getOutputStream());
-    out.writeInt(frame.length());
-    out.writeBytes(frame);
+    sendText(frame);
 
     assertThat(readFrame().getInteger("failureCode")).isEqualTo(400);
+    assertThat(socket.getInputStream().read()).isEqualTo(-1);
   }
 
   @Test
@@ -200,15 +222,18 @@ class BridgeTest {
   }
 
   private void send(String type, String address, String token, Object body) throws IOException {
-    byte[] frame =
+    sendText(
         new JsonObject()
             .put("type", type)
             .put("address", address)
             .put("replyAddress", "answer")
             .put("headers", new JsonObject().put("Authorization", "Bearer " + token))
             .put("body", body)
-            .toBuffer()
-            .getBytes();
+            .encode());
+  }
+
+  private void sendText(String json) throws IOException {
+    byte[] frame = json.getBytes(UTF_8);
     DataOutputStream out = new DataOutputStream(socket.getOutputStream());
     out.writeInt(frame.length);
     out.write(frame);
