@@ -15,7 +15,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,8 +26,6 @@ final class GroupCommit {
   private static final int MAX_BATCH = 2_048;
   private static final long UPKEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long RETRY_MILLIS = 200;
-  private static final int BUSY_BATCH = 6;
-  private static final long LEAST_NANOS_BETWEEN_BUSY_COMMITS = 2_000_000;
 
   /** Something for the thread to do. */
   sealed interface Request {}
@@ -127,12 +124,7 @@ final class GroupCommit {
       } catch (InterruptedException e) {
         return;
       }
-      long began = System.nanoTime();
       serve(batch);
-      // Under load, a short wait makes for far fewer syncs, and fewer messages after them.
-      if (batch.size() >= BUSY_BATCH && batch.size() < MAX_BATCH) {
-        LockSupport.parkNanos(began + LEAST_NANOS_BETWEEN_BUSY_COMMITS - System.nanoTime());
-      }
     }
   }
 

@@ -67,6 +67,7 @@ public final class JournalFile implements AutoCloseable {
       throw damaged(file, finding);
     }
     Schema.migrate(db, file, Schema.STEPS);
+    Retention.keepCount(db);
     commits = db.number("SELECT coalesce(max(commits), 0) FROM node");
   }
 

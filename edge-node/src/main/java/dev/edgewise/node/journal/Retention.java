@@ -15,9 +15,23 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     }
   }
 
+  /** Has the connection keep count of the finished jobs, as counting them reads the whole index. */
+  static void keepCount(Database db) throws SQLException {
+    db.script(
+        """
+        CREATE TEMP TABLE finished AS
+          SELECT count(*) AS jobs FROM jobs WHERE ended_at_ms IS NOT NULL;
+        CREATE TEMP TRIGGER job_ends AFTER UPDATE OF ended_at_ms ON jobs
+          WHEN (old.ended_at_ms IS NULL) <> (new.ended_at_ms IS NULL)
+          BEGIN UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1); END;
+        CREATE TEMP TRIGGER job_goes AFTER DELETE ON jobs WHEN old.ended_at_ms IS NOT NULL
+          BEGIN UPDATE finished SET jobs = jobs - 1; END;
+        """);
+  }
+
   /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
   int excess(Database db, Instant now) throws SQLException {
-    long finished = db.number("SELECT count(*) FROM jobs WHERE ended_at_ms IS NOT NULL");
+    long finished = db.number("SELECT jobs FROM finished");
     long expired =
         db.query(
                 "SELECT count(*) FROM jobs WHERE ended_at_ms < ?",
