@@ -259,7 +259,7 @@ final class Assembly {
 
   private void colocate(Services services, Site site, EventLoop loop) {
     Worker worker = services.core().worker();
-    Colocation colocation = new Colocation(worker.profile());
+    Colocation colocation = new Colocation(worker.server().profile());
     Board<Colocation.Shared> readings = teardown.keep(site.readings());
     worker.colocate(colocation);
     colocation.start(
@@ -267,7 +267,7 @@ final class Assembly {
         loop,
         loop,
         config.colocation().sampleEvery(),
-        worker::runningKinds,
+        worker.server()::runningKinds,
         readings::publish);
     readings.start(shared -> loop.execute(() -> colocation.hear(shared)));
   }

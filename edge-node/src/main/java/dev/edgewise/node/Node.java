@@ -131,7 +131,7 @@ public final class Node implements AutoCloseable {
             })
         .compose(
             idle ->
-                loop.until(() -> !worker.holdsOutcomesFor(home -> !calls.isDown(home)), LAST_WORDS))
+                loop.until(() -> !worker.holdings().holdsOutcomesFor(home -> !calls.isDown(home)), LAST_WORDS))
         .compose(reported -> sayFarewellIfDrained())
         .andThen(
             done -> {
@@ -147,7 +147,7 @@ public final class Node implements AutoCloseable {
     if (!running.departure().isDone()) {
       return Future.succeededFuture();
     }
-    running.core().worker().leave();
+    running.core().worker().server().leave();
     return running.loop().until(() -> false, FAREWELL);
   }
 }

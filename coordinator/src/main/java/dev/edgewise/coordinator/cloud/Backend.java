@@ -32,7 +32,7 @@ interface Backend {
 
     /** Sends a run back to its home, to be quoted again. */
     void handBack(RunId run) {
-      tell(new PeerMessage.Declined(run, services.core().worker().report()));
+      tell(new PeerMessage.Declined(run, services.core().worker().server().report()));
     }
 
     /** The config may have been corrected since, or have lost a tier that still has machines. */

@@ -154,7 +154,7 @@ public final class Freight implements Cargo {
   /** The inputs of unfinished jobs, and the outputs that their homes have yet to collect. */
   static Set<String> inUse(Core core) {
     return Stream.concat(
-            core.worker().unclaimedOutputs().map(JobOutput::sha256),
+            core.worker().holdings().unclaimedOutputs().map(JobOutput::sha256),
             core.home()
                 .jobs()
                 .newestBefore(Long.MAX_VALUE)

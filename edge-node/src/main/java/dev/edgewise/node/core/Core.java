@@ -53,9 +53,6 @@ public final class Core {
   private static final long TICK_MICROS = 50_000;
   private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
 
-  /** A change is told this long, since posts to other sites are spaced out. */
-  private static final long NEWS_MICROS = 120_000;
-
   /** How a node schedules. */
   public record Settings(
       NodeProfile profile,
@@ -95,7 +92,6 @@ public final class Core {
 
   private final NodeProfile profile;
   private final Loop loop;
-  private final Consumer<BoardEntry> board;
   private final Peers peers;
   private final RunTimes runTimes;
   private final Worker worker;
@@ -103,18 +99,14 @@ public final class Core {
   private final Home home;
   private final Submissions submissions;
   private final Marshal marshal;
-  private NodeLoad.Intake reportedIntake = NodeLoad.Intake.OPEN;
+  private final Crier crier;
   private @Nullable Broker broker;
-  private List<Tender> reportedTenders = List.of();
-  private Worker.@Nullable Shape reportedShape;
-  private long changedAt;
   private long slowTickAt;
   private boolean stopped;
 
   public Core(Settings settings, Ports ports) {
     profile = settings.profile();
     loop = ports.loop();
-    board = ports.board();
     peers =
         new Peers(
             profile,
@@ -174,12 +166,13 @@ public final class Core {
             settings.limit(),
             settings.patience());
     submissions = new Submissions(profile.name(), home, ports.jobs(), settings.limit());
+    crier = new Crier(loop, worker.server(), ports.board(), home::boardChanged);
   }
 
   /** Gives a coordinator its cloud tiers. Call it before {@link #start}. */
   public void attach(Broker cloud) {
     broker = cloud;
-    worker.advertise(cloud::tenders);
+    worker.server().advertise(cloud::tenders);
   }
 
   /** Says what a run that was sent here is doing, to follow "it is". */
@@ -213,7 +206,7 @@ public final class Core {
   public void drain(String reason) {
     submissions.close(reason);
     worker.drain();
-    marshal.drain(worker::report);
+    marshal.drain(worker.server()::report);
   }
 
   /** Has nothing more to do with a node that the fleet no longer trusts. */
@@ -264,7 +257,7 @@ public final class Core {
 
   private List<Server> servers() {
     List<Server> all = new ArrayList<>();
-    all.add(worker);
+    all.add(worker.server());
     peers.quoted().forEach(all::add);
     return all;
   }
@@ -289,8 +282,8 @@ public final class Core {
     if (message instanceof PeerMessage.Offer offer
         && offer.order().spec().workers() != null
         && !offer.run().ofGangWorker()) {
-      if (worker.intake() == NodeLoad.Intake.DRAINING && marshal.describe(offer.run()).isEmpty()) {
-        send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.report()));
+      if (worker.server().intake() == NodeLoad.Intake.DRAINING && marshal.describe(offer.run()).isEmpty()) {
+        send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.server().report()));
       } else {
         marshal.consider(offer.order());
       }
@@ -335,32 +328,12 @@ public final class Core {
       home.tick();
       peers.review(
           () ->
-              Stream.concat(home.partners(), worker.homes())
+              Stream.concat(home.partners(), worker.holdings().homes())
                   .collect(Collectors.toCollection(TreeSet::new)),
           home.hasUnplaced());
       marshal.tick();
     }
-    boolean intakeChanged = worker.intake() != reportedIntake;
-    if (intakeChanged) {
-      reportedIntake = worker.intake();
-      home.boardChanged();
-    }
-    Worker.Shape shape = worker.shape();
-    if (!shape.equals(reportedShape) || shape.drifting()) {
-      reportedShape = shape;
-      changedAt = loop.nowMicros();
-    }
-    // Peers carry a summary forward themselves, so a queue that runs as forecast is no news.
-    boolean busy = loop.nowMicros() - changedAt <= NEWS_MICROS;
-    List<Tender> tenders = worker.tenders();
-    if (slowTick
-        || intakeChanged
-        || !tenders.equals(reportedTenders)
-        || (busy && !peers.all().isEmpty())) {
-      reportedTenders = tenders;
-
-      board.accept(worker.report());
-    }
+    crier.tick(slowTick, !peers.all().isEmpty());
   }
 
   private final class PeerListener implements Peers.Listener {

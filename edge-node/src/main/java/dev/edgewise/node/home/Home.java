@@ -41,8 +41,6 @@ public final class Home {
    */
 
   private static final int RETRIED_PER_TICK = 1_000;
-  private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(1);
-  private static final Duration MAX_BACK_OFF = Duration.ofMinutes(1);
 
   /** What a home is built from. */
   public record Parts(
@@ -157,21 +155,7 @@ public final class Home {
    */
   public void cancel(OpenJob job) {
     if (job.stage() instanceof Stage.Waiting || job.stage() instanceof Stage.Dispatched) {
-      PeerMessage.Progress last = job.progress();
-      end(
-          job,
-          last != null && isCurrent(job, last.run())
-              ? new Outcome(
-                  JobState.CANCELLED,
-                  null,
-                  null,
-                  null,
-                  last.slot(),
-                  last.startedAt(),
-                  null,
-                  last.preemptions(),
-                  List.of())
-              : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of()));
+      end(job, job.cancelled());
     }
   }
 
@@ -232,7 +216,7 @@ public final class Home {
 
   public void receive(String worker, PeerMessage.ToHome message) {
     OpenJob job = jobs.withKey(message.run().job());
-    if (job == null || !isCurrent(job, message.run())) {
+    if (job == null || !job.isCurrent(message.run())) {
       if (!(message instanceof PeerMessage.Declined)) {
         store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
       }
@@ -253,7 +237,7 @@ public final class Home {
               onCloudMachine,
               job.decided().tenant(),
               finished,
-              () -> isCurrent(job, finished.run()),
+              () -> job.isCurrent(finished.run()),
               outcome -> attemptEnded(job, outcome)));
     } else {
       meters.offerDeclined();
@@ -333,10 +317,6 @@ public final class Home {
     }
   }
 
-  private static boolean isCurrent(OpenJob job, RunId run) {
-    return job.stage() instanceof Stage.Dispatched out && out.run().equals(run);
-  }
-
   private void redispatch(OpenJob job) {
     unplaced.remove(job);
     dispatch(job, (decision, durable) -> write(job, decision, durable));
@@ -366,7 +346,7 @@ public final class Home {
         journal.accept(
             placed.decision(),
             () -> {
-              if (isCurrent(job, out.run())) {
+              if (job.isCurrent(out.run())) {
                 post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
               }
             });
@@ -402,9 +382,7 @@ public final class Home {
       return;
     }
     History history = job.decided().history();
-    // A loss says nothing against the job, so its next attempt need not wait.
-    Duration backOff =
-        outcome.state() == JobState.LOST ? Duration.ZERO : backOff(history.attempt());
+    Duration backOff = BackOff.after(history.attempt(), outcome.state());
     String reason =
         "attempt %d ended as %s (%s); waiting %s to retry"
             .formatted(
@@ -418,21 +396,14 @@ public final class Home {
     dispatchWhenDue(job, (Stage.Waiting) job.stage());
   }
 
-  private static Duration backOff(int failedAttempt) {
-    return Collections.min(
-        List.of(FIRST_BACK_OFF.multipliedBy(1L << Math.min(failedAttempt - 1, 16)), MAX_BACK_OFF));
-  }
-
   private void dispatchWhenDue(OpenJob job, Stage.Waiting waiting) {
     Instant due = waiting.notBefore();
     if (due == null) {
       unplaced.add(job);
       return;
     }
-    // Capped, in case the clock was set back since.
-    Duration delay = Collections.min(List.of(Duration.between(loop.wallTime(), due), MAX_BACK_OFF));
     loop.after(
-        Math.max(0, Durations.toMicros(delay)),
+        BackOff.microsUntil(due, loop.wallTime()),
         () -> {
           if (job.stage().equals(waiting)) {
             redispatch(job);

@@ -1,5 +1,8 @@
 package dev.edgewise.node.home;
 
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.api.JobState;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.Job;
@@ -72,6 +75,18 @@ public final class OpenJob {
     return decided.history().attempt() <= decided.spec().retries();
   }
 
+  /** Returns whether this is the run that the job is waiting for. */
+  boolean isCurrent(RunId run) {
+    return stage() instanceof Stage.Dispatched out && out.run().equals(run);
+  }
+
+  /** Returns the outcome of cancelling it now, with what its worker last said. */
+  Outcome cancelled() {
+    return progress != null && isCurrent(progress.run())
+        ? new Outcome(JobState.CANCELLED, null, null, null, progress.slot(), progress.startedAt(), null, progress.preemptions(), List.of())
+        : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of());
+  }
+
   void decide(History next) {
     decided = decided.with(next);
   }
@@ -82,10 +97,6 @@ public final class OpenJob {
 
   void heard(PeerMessage.Progress latest) {
     progress = latest;
-  }
-
-  PeerMessage.@Nullable Progress progress() {
-    return progress;
   }
 
   void tellWatchers() {

@@ -57,19 +57,6 @@ public final class Placer {
 
   record Unplaced(String reason, Decision decision) implements Placement {}
 
-  private record Candidate(Server server, @Nullable Tender tender, int slot, Bid bid, long cost) {
-    Candidate(Server server, @Nullable Tender tender, int slot, Bid bid) {
-      this(server, tender, slot, bid, bid.quote().cost());
-    }
-
-    String name() {
-      return (tender == null ? server.profile() : tender.machine()).name();
-    }
-  }
-
-  private static final int LINES_PER_NODE = 4;
-  private static final int NODES_NAMED_IN_REASON = 3;
-  private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::server);
 
   private final String home;
   private final Cargo cargo;
@@ -154,79 +141,75 @@ public final class Placer {
   Placement place(JobRecord record) {
     JobSpec job = record.placedSpec();
     if (job.workers() != null) {
-      Decision decision = new Decision("spin-portfolio", List.of(), 0, List.of());
-      return marshal()
-          .<Placement>map(marshal -> new Placed(marshal, null, 0, 1, null, decision))
-          .orElseGet(
-              () ->
-                  new Unplaced(
-                      coordinator == null
-                          ? "no node can take it now"
-                          : "gangs need the coordinator, "
-                              + coordinator
-                              + ", which is down or stopping",
-                      decision));
+      return placeGang();
     }
     List<Server> known = servers.get();
     Forecast forecast = new Forecast(job, known);
-    List<Candidate> candidates = new ArrayList<>();
-    List<Explanation.Excluded> excluded = new ArrayList<>();
-    Map<String, Decision.Basis> bases = new HashMap<>();
+    Bidding bidding = new Bidding(policy);
     int firstSlot = 0;
     for (Server server : known) {
       Optional<String> objection = objection(server, record.tenant(), job);
       if (objection.isEmpty()) {
-        Decision.Basis basis = basis(record.tenant(), job, forecast, server);
-        bases.put(basis.node(), basis);
-        Demand demand = demand(job, basis, server);
-        int slots = server.profile().slots();
-        for (int slot = 0; slot < slots; slot++) {
-          Quote quote = completed(server.quote(slot, demand), server, slot, job);
-          candidates.add(new Candidate(server, null, slot, new Bid(firstSlot + slot, quote)));
-          if (policy == Policy.ONDISC && slots > LINES_PER_NODE && quote.backlog() == 0) {
-            break; // None of this node's other slots can beat an idle one.
-          }
-        }
-      } else if (excluded.size() < Decision.MAX_LINES) {
-        excluded.add(new Explanation.Excluded(server.profile().name(), objection.get()));
+        quoteSlots(bidding, server, firstSlot, job, basis(record.tenant(), job, forecast, server));
+      } else {
+        bidding.exclude(server.profile().name(), objection.get());
       }
       firstSlot += server.profile().slots();
     }
     // The baselines know nothing of money, so they turn to the cloud only when they must.
-    boolean weighsTenders = policy == Policy.ONDISC || candidates.isEmpty();
-    for (Server server : weighsTenders ? known : List.<Server>of()) {
-      for (Tender tender : server.tenders()) {
-        Optional<String> objection = objection(server, tender, record);
-        if (objection.isEmpty()) {
-          long work =
-              RunBasis.workMicros(
-                  forecast.on(server).times(server.profile().speed() / tender.machine().speed()),
-                  caution);
-          Tender.Choice choice = tender.cheapest(record.tenant(), job.weight(), work);
-          candidates.add(
-              new Candidate(server, tender, choice.slot(), new Bid(firstSlot++, choice.quote())));
-        } else if (excluded.size() < Decision.MAX_LINES) {
-          excluded.add(new Explanation.Excluded(tender.id(), objection.get()));
-        }
+    if (policy == Policy.ONDISC || bidding.isEmpty()) {
+      quoteTenders(bidding, known, firstSlot, record, forecast);
+    }
+    return bidding.settle(
+        dispatcher,
+        random,
+        policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB);
+  }
+
+  private Placement placeGang() {
+    Decision decision = new Decision("spin-portfolio", List.of(), 0, List.of());
+    String reason =
+        coordinator == null
+            ? "no node can take it now"
+            : "gangs need the coordinator, " + coordinator + ", which is down or stopping";
+    return marshal()
+        .<Placement>map(marshal -> new Placed(marshal, null, 0, 1, null, decision))
+        .orElseGet(() -> new Unplaced(reason, decision));
+  }
+
+  private void quoteSlots(
+      Bidding bidding, Server server, int firstSlot, JobSpec job, Decision.Basis basis) {
+    bidding.restOn(basis);
+    Demand demand = demand(job, basis, server);
+    int slots = server.profile().slots();
+    for (int slot = 0; slot < slots; slot++) {
+      Quote quote = completed(server.quote(slot, demand), server, slot, job);
+      bidding.add(new Bidding.Candidate(server, null, slot, new Bid(firstSlot + slot, quote)));
+      if (policy == Policy.ONDISC && slots > Bidding.LINES_PER_NODE && quote.backlog() == 0) {
+        return; // None of this node's other slots can beat an idle one.
       }
     }
-    if (candidates.isEmpty()) {
-      return new Unplaced(
-          whyNowhere(excluded), new Decision(policy.label(), List.of(), 0, excluded));
+  }
+
+  private void quoteTenders(
+      Bidding bidding, List<Server> known, int firstNumber, JobRecord record, Forecast forecast) {
+    int number = firstNumber;
+    for (Server server : known) {
+      for (Tender tender : server.tenders()) {
+        Optional<String> objection = objection(server, tender, record);
+        if (objection.isPresent()) {
+          bidding.exclude(tender.id(), objection.get());
+          continue;
+        }
+        long work =
+            RunBasis.workMicros(
+                forecast.on(server).times(server.profile().speed() / tender.machine().speed()),
+                caution);
+        Tender.Choice choice = tender.cheapest(record.tenant(), record.spec().weight(), work);
+        bidding.add(
+            new Bidding.Candidate(server, tender, choice.slot(), new Bid(number++, choice.quote())));
+      }
     }
-    List<Bid> bids = candidates.stream().map(Candidate::bid).toList();
-    Candidate chosen =
-        candidates.get(Collections.binarySearch(bids, choose(bids, candidates, bases), BY_SLOT));
-    candidates.sort(Comparator.comparingLong(Candidate::cost));
-    boolean mayDecline =
-        policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB;
-    return new Placed(
-        chosen.server(),
-        chosen.tender(),
-        chosen.slot(),
-        chosen.bid().quote().run(),
-        mayDecline ? rival(chosen, candidates) : null,
-        record(chosen, candidates, excluded).restingOn(bases));
   }
 
   /** Returns how each slot would take on a batch, given as one part that has all its units. */
@@ -243,25 +226,6 @@ public final class Placer {
           (slot, part) -> completed(server.quote(slot, part), server, slot, whole));
     }
     return plan.shares();
-  }
-
-  private Bid choose(
-      List<Bid> bids, List<Candidate> candidates, Map<String, Decision.Basis> bases) {
-    Bid best = dispatcher.choose(bids);
-
-    Function<Bid, Candidate> bidder =
-        bid -> candidates.get(Collections.binarySearch(bids, bid, BY_SLOT));
-    if (policy != Policy.ONDISC || bidder.apply(best).tender() != null) {
-      return best;
-    }
-    Outlook run = requireNonNull(bases.get(bidder.apply(best).name())).run();
-    // Chance may choose among old quotes, but must never be why money is spent.
-    ToLongFunction<Bid> age =
-        bid ->
-            bidder.apply(bid).tender() != null || bid.quote().surcharge() > best.quote().surcharge()
-                ? 0
-                : bidder.apply(bid).server().unseenMicros();
-    return Scatter.among(bids, best, Math.round(run.doubt()), age, random);
   }
 
   private Decision.Basis basis(String tenant, JobSpec job, Forecast forecast, Server server) {
@@ -322,50 +286,4 @@ public final class Placer {
         rental == null ? 0 : rental.surchargeFor(quote.run()));
   }
 
-  // By the time a worker weighs the offer its upload is spent, and its download would be spent on
-  // declining too. So its quote without delays stands against the rival's with them.
-  private static PeerMessage.@Nullable Rival rival(
-      Candidate chosen, List<Candidate> cheapestFirst) {
-    return cheapestFirst.stream()
-        .filter(other -> !other.name().equals(chosen.name()))
-        .findFirst()
-        .map(other -> new PeerMessage.Rival(Math.max(other.cost(), chosen.cost())))
-        .orElse(null);
-  }
-
-  private Decision record(
-      Candidate chosen, List<Candidate> cheapestFirst, List<Explanation.Excluded> excluded) {
-    List<Decision.Line> lines = new ArrayList<>();
-    Map<String, Integer> seen = new HashMap<>();
-    for (Candidate candidate : cheapestFirst) {
-      boolean isChosen = candidate.bid().server() == chosen.bid().server();
-      // These are journalled with every job, and a wide node's slots mostly say the same.
-      int rank = seen.merge(candidate.name(), 1, Integer::sum);
-      if (isChosen
-          || (rank <= (candidate.server().profile().slots() <= LINES_PER_NODE ? LINES_PER_NODE : 1)
-              && lines.size() < (rank == 1 ? Decision.MAX_LINES : Decision.MAX_LINES / 2))) {
-        lines.add(
-            new Decision.Line(
-                candidate.name(),
-                candidate.slot(),
-                isChosen,
-                candidate.bid().quote(),
-                candidate.server().ageMicros()));
-      }
-    }
-    return new Decision(policy.label(), lines, cheapestFirst.size() - lines.size(), excluded);
-  }
-
-  private static String whyNowhere(List<Explanation.Excluded> excluded) {
-    // Lacking a label says less than any other reason.
-    return excluded.stream()
-        .sorted(Comparator.comparing(node -> node.reason().startsWith("lacks")))
-        .limit(NODES_NAMED_IN_REASON)
-        .map(node -> node.node() + " " + node.reason())
-        .collect(
-            Collectors.joining(
-                "; ",
-                "no node can take it now: ",
-                excluded.size() > NODES_NAMED_IN_REASON ? "; and more" : ""));
-  }
 }

@@ -111,19 +111,19 @@ public final class NodeMetrics implements Meters {
     gauge(
         "edgewise.queue.depth",
         "Attempts waiting to start on this node",
-        () -> core.worker().report().load().queued());
+        () -> core.worker().server().report().load().queued());
     gauge(
         "edgewise.attempts.running",
         "Attempts running on this node",
-        () -> core.worker().report().load().running());
+        () -> core.worker().server().report().load().running());
     gauge(
         "edgewise.attempts.paused",
         "Attempts paused on this node",
-        () -> core.worker().report().load().paused());
+        () -> core.worker().server().report().load().paused());
     gauge(
         "edgewise.memory.held.bytes",
         "Declared memory of running and paused attempts",
-        () -> core.worker().memory().heldBytes());
+        () -> core.worker().server().memory().heldBytes());
     gauge("edgewise.slots", "This node's slots", () -> core.profile().slots());
   }
 

@@ -99,7 +99,7 @@ public final class Departure {
       core.drain("it is draining");
       resume();
     }
-    NodeLoad load = core.worker().report().load();
+    NodeLoad load = core.worker().server().report().load();
     return new Admin.DrainStatus(
         name,
         isDone(),
@@ -107,7 +107,7 @@ public final class Departure {
         load.queued() + load.running() + load.paused(),
         handedOver,
         requireNonNull(heir),
-        obstacle == null && core.worker().isIdle() && core.worker().holdsOutcomesFor(trusted)
+        obstacle == null && core.worker().isIdle() && core.worker().holdings().holdsOutcomesFor(trusted)
             ? "it holds results that their homes have yet to take"
             : obstacle);
   }
@@ -119,7 +119,7 @@ public final class Departure {
         && core.home().jobs().size() == 0
         && core.marshal().isIdle()
         && core.worker().isIdle()
-        && !core.worker().holdsOutcomesFor(trusted);
+        && !core.worker().holdings().holdsOutcomesFor(trusted);
   }
 
   /** Takes the jobs of a node that is leaving. Repeating it changes nothing. */

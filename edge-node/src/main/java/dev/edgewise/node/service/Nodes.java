@@ -31,7 +31,7 @@ public final class Nodes {
   }
 
   public NodeInfo self() {
-    return describe(core.worker().report(), true, 0, Duration.ZERO, null);
+    return describe(core.worker().server().report(), true, 0, Duration.ZERO, null);
   }
 
   /** Returns this node's profile first, then the others'. */

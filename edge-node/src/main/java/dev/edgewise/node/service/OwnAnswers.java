@@ -66,7 +66,7 @@ public final class OwnAnswers implements Calls.Responder {
     this.context = context;
     this.journal = journal;
     this.departure = departure;
-    this.barriers = new Barriers(services.loop(), core.worker()::holds);
+    this.barriers = new Barriers(services.loop(), core.worker().holdings()::holds);
     this.activities = new Activities(services);
     this.name = core.profile().name();
   }
@@ -276,7 +276,7 @@ public final class OwnAnswers implements Calls.Responder {
   }
 
   private Future<LogChunk> readLog(RunId run, long offset) {
-    return core.worker().awaitsStart(run)
+    return core.worker().holdings().awaitsStart(run)
         ? Future.succeededFuture(new LogChunk(new byte[0], false))
         : context.executeBlocking(() -> logs.read(run, offset), false);
   }

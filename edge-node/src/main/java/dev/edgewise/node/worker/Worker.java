@@ -48,14 +48,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes offers, runs them in its slots, and keeps each outcome until the home has journalled it.
  */
-public final class Worker implements Server {
+public final class Worker {
   /*
    * A run is journalled before it is launched, and that record stays until its home says to forget
    * it. So however often an offer is repeated, across restarts too, the run starts at most once.
    * Waiting runs are not journalled: their homes offer them again.
    */
-
-  private static final int MAX_HOMES_ECHOED = 256;
 
   /** A run this short will most likely have ended before its home could show it running. */
   private static final long BRIEF_MICROS = 10_000;
@@ -78,7 +76,8 @@ public final class Worker implements Server {
   private final Post post;
   private final Launcher launcher;
   private final Meters meters;
-  private final QueueLimit limit;
+  private final Holdings holdings;
+  private final OwnServer server;
   private final Slots slots;
   private final Staging staging;
   private final Seats seats;
@@ -86,17 +85,9 @@ public final class Worker implements Server {
   private final Supplier<Seat.Rendezvous> rendezvous;
   private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
-  private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
-  private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
-  private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
   private final Set<Attempt> unreported = new LinkedHashSet<>();
-  private Supplier<List<Tender>> tenders = List::of;
   private @Nullable BatchPool batches;
-  private long heldBytes;
-  private long arrivals;
-  private long reports;
-  private NodeLoad.@Nullable Intake closedAs;
 
   public Worker(
       Parts parts,
@@ -111,10 +102,11 @@ public final class Worker implements Server {
     this.post = parts.post();
     this.launcher = parts.launcher();
     this.meters = parts.meters();
-    this.limit = limit;
+    this.holdings = new Holdings(limit);
     this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes());
     this.staging = new Staging(profile, loop, parts.cargo(), host);
     this.seats = new Seats(profile, loop, slots, pauseAfter, host);
+    this.server = new OwnServer(profile, store, holdings, slots, staging);
     this.logbook = new Logbook(loop, slots.admission());
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
@@ -124,7 +116,7 @@ public final class Worker implements Server {
   public void recover(List<RunStore.StoredRun> runs) {
     Outcome interrupted =
         Outcome.unreported(JobState.LOST, profile.name() + " restarted while it ran");
-    runs.forEach(stored -> keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
+    runs.forEach(stored -> holdings.keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
   }
 
   public void receive(PeerMessage.ToWorker message) {
@@ -143,13 +135,13 @@ public final class Worker implements Server {
   /** Tells a home again of every run held for it, as either end may have restarted. */
   public void sessionStarted(String home) {
     Optional.ofNullable(orphaning.remove(home)).ifPresent(Loop.Alarm::cancel);
-    unclaimed.forEach(
+    holdings.forEachOutcome(
         (run, outcome) -> {
           if (run.home().equals(home)) {
             post.send(home, new PeerMessage.Finished(run, outcome));
           }
         });
-    attempts.values().stream()
+    holdings.attempts().stream()
         .filter(attempt -> attempt.run.home().equals(home))
         .forEach(host::changed);
   }
@@ -180,28 +172,23 @@ public final class Worker implements Server {
 
   /** Takes no more offers, and hands back the attempts that have not started. */
   public void drain() {
-    closedAs = NodeLoad.Intake.DRAINING;
+    server.drain();
     List<Attempt> waiting =
-        attempts.values().stream()
+        holdings.attempts().stream()
             .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
             .toList();
     // All leave their slots first, or each release would start the next.
     waiting.forEach(slots::vacate);
     waiting.forEach(slots.admission()::unpark);
     waiting.forEach(this::drop);
-    BoardEntry entry = report();
+    BoardEntry entry = server.report();
     waiting.forEach(
         attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
   }
 
-  /** Tells the board that this drained node is going for good. */
-  public void leave() {
-    closedAs = NodeLoad.Intake.LEFT;
-  }
-
   /** Ends attempts as lost. */
   public void stopAll(Predicate<RunId> which, String reason) {
-    for (Attempt attempt : List.copyOf(attempts.values())) {
+    for (Attempt attempt : List.copyOf(holdings.attempts())) {
       if (which.test(attempt.run)) {
         stop(attempt, JobState.LOST, reason);
       }
@@ -210,39 +197,13 @@ public final class Worker implements Server {
 
   /** Returns whether no attempt is waiting or running here. */
   public boolean isIdle() {
-    return attempts.isEmpty() && slots.admission().residents().isEmpty();
-  }
-
-  /** Returns whether one of these homes has yet to journal an outcome. */
-  public boolean holdsOutcomesFor(Predicate<String> homes) {
-    return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
-  }
-
-  /** Returns the home of each run that is here. */
-  public Stream<String> homes() {
-    return Stream.concat(
-        attempts.values().stream()
-            .flatMap(attempt -> Stream.of(attempt.run.home(), attempt.order().home())),
-        unclaimed.keySet().stream().map(RunId::home));
-  }
-
-  /** Returns the outputs that their homes have yet to collect. */
-  public Stream<JobOutput> unclaimedOutputs() {
-    return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());
+    return holdings.attempts().isEmpty() && slots.admission().residents().isEmpty();
   }
 
   /** Has Hugo* choose among the batch jobs. Call it before any offer. */
   public void colocate(Matchmaker matchmaker) {
     batches = new BatchPool(slots, profile, matchmaker);
-  }
-
-  /** Returns the sorted kinds of the jobs that are using their slots. */
-  public List<String> runningKinds() {
-    return slots.admission().residents().stream()
-        .filter(attempt -> attempt.state() == JobState.RUNNING)
-        .map(attempt -> attempt.kind.narrow())
-        .sorted()
-        .toList();
+    server.count(batches);
   }
 
   /** Changes the policy of an idle worker. */
@@ -254,23 +215,12 @@ public final class Worker implements Server {
     slots.use(policy);
   }
 
-  /** Returns whether the run is here, ended or not. */
-  public boolean holds(RunId run) {
-    return attempts.containsKey(run) || unclaimed.containsKey(run);
-  }
-
-  /** Returns whether the run is here and has yet to start. */
-  public boolean awaitsStart(RunId run) {
-    Attempt attempt = attempts.get(run);
-    return attempt != null && !attempt.isLaunched();
-  }
-
   /** Says what a run is doing here, to follow "it is". */
   public String describe(RunId run) {
-    Attempt attempt = attempts.get(run);
+    Attempt attempt = holdings.attempt(run);
     String node = profile.name();
     if (attempt == null) {
-      return (unclaimed.containsKey(run) ? "being reported by " : "on its way to ") + node;
+      return (holdings.holds(run) ? "being reported by " : "on its way to ") + node;
     }
     return switch (attempt.phase()) {
       case WAITING ->
@@ -294,147 +244,30 @@ public final class Worker implements Server {
     };
   }
 
+  public Holdings holdings() {
+    return holdings;
+  }
+
+  public OwnServer server() {
+    return server;
+  }
+
   public Logbook logbook() {
     return logbook;
   }
 
-  /** Returns a new entry for the board. */
-  public BoardEntry report() {
-    int running = 0;
-    int paused = 0;
-    for (Attempt resident : slots.admission().residents()) {
-      if (attempts.containsKey(resident.run)) {
-        running += resident.state() == JobState.RUNNING ? 1 : 0;
-        paused += resident.state() == JobState.PAUSED ? 1 : 0;
-      }
-    }
-    return new BoardEntry(
-        profile,
-        new NodeLoad(
-            ++reports,
-            intake(),
-            slots.policy().label(),
-            batches == null
-                ? slots.summaries()
-                : slots.summaries().stream().map(batches::counted).toList(),
-            attempts.size() - running - paused,
-            running,
-            paused,
-            memory(),
-            awaitingInputsMicros(),
-            slots.gangMicros(),
-            slots.runTimes().mostRecent(),
-            Map.copyOf(lastOffers),
-            tenders()));
-  }
-
-  /**
-   * What peers cannot foresee.
-   *
-   * @param drifting whether a run has outlasted its forecast, or waits on something with none
-   */
-  public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
-
-  public Shape shape() {
-    Collection<Attempt> residents = slots.admission().residents();
-    return new Shape(
-        arrivals,
-        attempts.size(),
-        residents.size(),
-        residents.stream().anyMatch(Attempt::hasOverrun)
-            || awaitingInputsMicros() > 0
-            || !slots.gangMicros().isEmpty());
-  }
-
-  public NodeLoad.Intake intake() {
-    if (closedAs != null) {
-      return closedAs;
-    }
-    if (store.failure().isPresent()) {
-      return NodeLoad.Intake.DISK_FAILING;
-    }
-    return attempts.size() + unclaimed.size() >= limit.jobs() || heldBytes >= limit.bytes()
-        ? NodeLoad.Intake.FULL
-        : NodeLoad.Intake.OPEN;
-  }
-
-  @Override
-  public NodeProfile profile() {
-    return profile;
-  }
-
-  @Override
-  public Optional<String> unavailable() {
-    return intake().objection();
-  }
-
-  @Override
-  public long delayMicros() {
-    return 0;
-  }
-
-  @Override
-  public long ageMicros() {
-    return 0;
-  }
-
-  @Override
-  public Optional<Outlook> roundTrip() {
-    return Optional.empty();
-  }
-
-  @Override
-  public Optional<Outlook> learned(String key) {
-    return slots.runTimes().learned(key);
-  }
-
-  @Override
-  public NodeLoad.MemoryUse memory() {
-    return slots.admission().use();
-  }
-
-  @Override
-  public long awaitingInputsMicros() {
-    return staging.hiddenWorkMicros();
-  }
-
-  @Override
-  public long gangMicros(int slot) {
-    return slots.get(slot).gangMicros();
-  }
-
-  public void advertise(Supplier<List<Tender>> current) {
-    tenders = current;
-  }
-
-  @Override
-  public List<Tender> tenders() {
-    return tenders.get();
-  }
-
-  @Override
-  public Quote quote(int slot, Demand demand) {
-    return batches == null || batches.isEmpty()
-        ? slots.get(slot).quote(demand)
-        : batches.counted(slots.get(slot).summary()).quote(demand);
-  }
-
   private void consider(PeerMessage.Offer offer) {
     RunId run = offer.run();
-    lastOffers.remove(run.home());
-    lastOffers.put(run.home(), offer.serial());
-    if (lastOffers.size() > MAX_HOMES_ECHOED) {
-      lastOffers.remove(lastOffers.keySet().iterator().next());
-    }
-    if (holds(run)) {
+    server.echo(offer);
+    if (holdings.holds(run)) {
       return;
     }
-    Attempt attempt = new Attempt(offer, ++arrivals, loop, host);
+    Attempt attempt = new Attempt(offer, server.nextArrival(), loop, host);
     Bid bid = mayTake(attempt) ? slots.bid(attempt, staging.delayMicros(attempt.order())) : null;
     if (bid == null
         || (offer.rival() != null
             && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
-      post.send(run.home(), new PeerMessage.Declined(run, report()));
+      post.send(run.home(), new PeerMessage.Declined(run, server.report()));
       return;
     }
     track(attempt);
@@ -444,16 +277,16 @@ public final class Worker implements Server {
   }
 
   private void considerSeat(PeerMessage.Offer offer, Seat seat) {
-    Attempt reserved = attempts.get(offer.run());
+    Attempt reserved = holdings.attempt(offer.run());
     if (reserved != null) {
       reserved.renew(offer.order());
       seats.startIfDue(reserved);
-    } else if (!holds(offer.run())) {
-      Attempt member = new Attempt(offer, ++arrivals, loop, host);
+    } else if (!holdings.holds(offer.run())) {
+      Attempt member = new Attempt(offer, server.nextArrival(), loop, host);
       if (mayTake(member) && seats.claim(member, seat)) {
         track(member);
       } else {
-        post.send(member.run.home(), new PeerMessage.Declined(member.run, report()));
+        post.send(member.run.home(), new PeerMessage.Declined(member.run, server.report()));
       }
     }
   }
@@ -467,22 +300,19 @@ public final class Worker implements Server {
   }
 
   private boolean mayTake(Attempt attempt) {
-    return intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty();
+    return server.intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty();
   }
 
   private void track(Attempt attempt) {
-    attempts.put(attempt.run, attempt);
-    heldBytes += Sizes.of(attempt.spec);
+    holdings.add(attempt);
     if (!attempt.spec.inputs().isEmpty()) {
       staging.add(attempt);
     }
   }
 
   private void forget(RunId run) {
-    Outcome outcome = unclaimed.remove(run);
-    Attempt attempt = attempts.get(run);
-    if (outcome != null) {
-      heldBytes -= Sizes.of(outcome);
+    Attempt attempt = holdings.attempt(run);
+    if (holdings.claim(run)) {
       store.forget(run);
     } else if (attempt != null) {
       if (attempt.phase() != Attempt.Phase.WAITING) {
@@ -509,7 +339,7 @@ public final class Worker implements Server {
     slots.release(attempt);
     if (batches != null) {
       batches.remove(attempt);
-      if (closedAs == null) {
+      if (!server.isClosed()) {
         batches.fill();
       }
     }
@@ -518,9 +348,7 @@ public final class Worker implements Server {
   private boolean untrack(Attempt attempt) {
     unreported.remove(attempt);
     staging.remove(attempt);
-    boolean tracked = attempts.remove(attempt.run, attempt);
-    heldBytes -= tracked ? Sizes.of(attempt.spec) : 0;
-    return tracked;
+    return holdings.remove(attempt);
   }
 
   private void stop(Attempt attempt, JobState state, String reason) {
@@ -534,12 +362,11 @@ public final class Worker implements Server {
   }
 
   private void ended(Attempt attempt, Launcher.Ending ending) {
-
     slots.vacate(attempt);
     Outcome outcome = attempt.ended(ending);
     logbook.ended(attempt, outcome.state());
     if (untrack(attempt)) {
-      keep(attempt.run, outcome);
+      holdings.keep(attempt.run, outcome);
       store.finished(attempt.run, outcome);
       post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
@@ -550,11 +377,6 @@ public final class Worker implements Server {
       slots.learnFrom(attempt);
     }
     release(attempt);
-  }
-
-  private void keep(RunId run, Outcome outcome) {
-    unclaimed.put(run, outcome);
-    heldBytes += Sizes.of(outcome);
   }
 
   private final class AttemptHost implements Attempt.Host, Staging.Listener, Seats.Host {

@@ -158,7 +158,7 @@ class MarshalTest {
     north.submit(gang("g", 3, 20).estimate(Duration.ofSeconds(1)));
     fleet.time.runFor(Duration.ofSeconds(1));
 
-    assertThat(north.core().worker().gangMicros(0)).isBetween(10_000_000L, 20_000_000L);
+    assertThat(north.core().worker().server().gangMicros(0)).isBetween(10_000_000L, 20_000_000L);
   }
 
   private SimNode start(String name, int slots) {

@@ -60,7 +60,7 @@ class ForecastTest {
     node.start();
 
     assertThat(quotedMicros(node, job(1))).isEqualTo(7_000_000);
-    assertThat(node.core().worker().report().load().runTimes().values())
+    assertThat(node.core().worker().server().report().load().runTimes().values())
         .isNotEmpty()
         .allMatch(kind -> kind.age() >= 60_000_000 && kind.age() < 62_000_000);
   }

@@ -212,7 +212,7 @@ public final class SimNode implements Meters {
     return core.home().jobs().size() == 0
         && core.marshal().isIdle()
         && core.worker().isIdle()
-        && !core.worker().holdsOutcomesFor(home -> true)
+        && !core.worker().holdings().holdsOutcomesFor(home -> true)
         && launcher.residents() == 0
         && cargo.holders() == 0
         && disk.isQuiet();
@@ -236,7 +236,7 @@ public final class SimNode implements Meters {
             peers,
             stages,
             core.worker().isIdle() ? "idle" : "busy",
-            core.worker().holdsOutcomesFor(home -> true));
+            core.worker().holdings().holdsOutcomesFor(home -> true));
   }
 
   private void publish(BoardEntry entry) {

@@ -1,0 +1,130 @@
+package dev.edgewise.node.worker;
+
+import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Declines;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Matchmaker;
+import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Seat;
+import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sizes;
+import dev.edgewise.node.protocol.Tender;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The runs on a worker: its attempts, and the outcomes that their homes have yet to journal. */
+public final class Holdings {
+  private final QueueLimit limit;
+  private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
+  private final Map<RunId, Outcome> unclaimed = new LinkedHashMap<>();
+  private long bytes;
+
+  Holdings(QueueLimit limit) {
+    this.limit = limit;
+  }
+
+  /** Returns whether the run is here, ended or not. */
+  public boolean holds(RunId run) {
+    return attempts.containsKey(run) || unclaimed.containsKey(run);
+  }
+
+  /** Returns whether the run is here and has yet to start. */
+  public boolean awaitsStart(RunId run) {
+    Attempt attempt = attempts.get(run);
+    return attempt != null && !attempt.isLaunched();
+  }
+
+  /** Returns whether one of these homes has yet to journal an outcome. */
+  public boolean holdsOutcomesFor(Predicate<String> homes) {
+    return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
+  }
+
+  /** Returns the home of each run that is here. */
+  public Stream<String> homes() {
+    return Stream.concat(
+        attempts.values().stream()
+            .flatMap(attempt -> Stream.of(attempt.run.home(), attempt.order().home())),
+        unclaimed.keySet().stream().map(RunId::home));
+  }
+
+  /** Returns the outputs that their homes have yet to collect. */
+  public Stream<JobOutput> unclaimedOutputs() {
+    return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());
+  }
+
+
+  boolean isFull() {
+    return attempts.size() + unclaimed.size() >= limit.jobs() || bytes >= limit.bytes();
+  }
+
+  /** Returns a view, in the order of arrival. */
+  Collection<Attempt> attempts() {
+    return attempts.values();
+  }
+
+  @Nullable Attempt attempt(RunId run) {
+    return attempts.get(run);
+  }
+
+  void add(Attempt attempt) {
+    attempts.put(attempt.run, attempt);
+    bytes += Sizes.of(attempt.spec);
+  }
+
+  /** Returns whether it was held. */
+  boolean remove(Attempt attempt) {
+    boolean held = attempts.remove(attempt.run, attempt);
+    bytes -= held ? Sizes.of(attempt.spec) : 0;
+    return held;
+  }
+
+  void forEachOutcome(BiConsumer<RunId, Outcome> action) {
+    unclaimed.forEach(action);
+  }
+
+  void keep(RunId run, Outcome outcome) {
+    unclaimed.put(run, outcome);
+    bytes += Sizes.of(outcome);
+  }
+
+  /** Lets go of a run's outcome, and returns whether it had one. */
+  boolean claim(RunId run) {
+    Outcome outcome = unclaimed.remove(run);
+    bytes -= outcome == null ? 0 : Sizes.of(outcome);
+    return outcome != null;
+  }
+}

@@ -1,0 +1,234 @@
+package dev.edgewise.node.worker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Declines;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Cargo;
+import dev.edgewise.node.protocol.Launcher;
+import dev.edgewise.node.protocol.Loop;
+import dev.edgewise.node.protocol.Matchmaker;
+import dev.edgewise.node.protocol.Meters;
+import dev.edgewise.node.protocol.NodeLoad;
+import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Outcome;
+import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.Post;
+import dev.edgewise.node.protocol.QueueLimit;
+import dev.edgewise.node.protocol.RunId;
+import dev.edgewise.node.protocol.Seat;
+import dev.edgewise.node.protocol.Server;
+import dev.edgewise.node.protocol.Sizes;
+import dev.edgewise.node.protocol.Tender;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A worker as others see it: exact quotes for its own home, and entries for the board. */
+public final class OwnServer implements Server {
+  private static final int MAX_HOMES_ECHOED = 256;
+
+  private final NodeProfile profile;
+  private final RunStore store;
+  private final Holdings holdings;
+  private final Slots slots;
+  private final Staging staging;
+  private final Map<String, Long> lastOffers = new LinkedHashMap<>();
+  private Supplier<List<Tender>> tenders = List::of;
+  private @Nullable BatchPool batches;
+  private NodeLoad.@Nullable Intake closedAs;
+  private long arrivals;
+  private long reports;
+
+  OwnServer(NodeProfile profile, RunStore store, Holdings holdings, Slots slots, Staging staging) {
+    this.profile = profile;
+    this.store = store;
+    this.holdings = holdings;
+    this.slots = slots;
+    this.staging = staging;
+  }
+
+  /** Returns the sorted kinds of the jobs that are using their slots. */
+  public List<String> runningKinds() {
+    return slots.admission().residents().stream()
+        .filter(attempt -> attempt.state() == JobState.RUNNING)
+        .map(attempt -> attempt.kind.narrow())
+        .sorted()
+        .toList();
+  }
+
+  /** Tells the board that this drained node is going for good. */
+  public void leave() {
+    closedAs = NodeLoad.Intake.LEFT;
+  }
+
+  /** Returns a new entry for the board. */
+  public BoardEntry report() {
+    int running = 0;
+    int paused = 0;
+    for (Attempt resident : slots.admission().residents()) {
+      if (holdings.attempt(resident.run) != null) {
+        running += resident.state() == JobState.RUNNING ? 1 : 0;
+        paused += resident.state() == JobState.PAUSED ? 1 : 0;
+      }
+    }
+    return new BoardEntry(
+        profile,
+        new NodeLoad(
+            ++reports,
+            intake(),
+            slots.policy().label(),
+            batches == null
+                ? slots.summaries()
+                : slots.summaries().stream().map(batches::counted).toList(),
+            holdings.attempts().size() - running - paused,
+            running,
+            paused,
+            memory(),
+            awaitingInputsMicros(),
+            slots.gangMicros(),
+            slots.runTimes().mostRecent(),
+            Map.copyOf(lastOffers),
+            tenders()));
+  }
+
+  /**
+   * What peers cannot foresee.
+   *
+   * @param drifting whether a run has outlasted its forecast, or waits on something with none
+   */
+  public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
+
+  public Shape shape() {
+    Collection<Attempt> residents = slots.admission().residents();
+    return new Shape(
+        arrivals,
+        holdings.attempts().size(),
+        residents.size(),
+        residents.stream().anyMatch(Attempt::hasOverrun)
+            || awaitingInputsMicros() > 0
+            || !slots.gangMicros().isEmpty());
+  }
+
+  public NodeLoad.Intake intake() {
+    if (closedAs != null) {
+      return closedAs;
+    }
+    if (store.failure().isPresent()) {
+      return NodeLoad.Intake.DISK_FAILING;
+    }
+    return holdings.isFull()
+        ? NodeLoad.Intake.FULL
+        : NodeLoad.Intake.OPEN;
+  }
+
+  @Override
+  public NodeProfile profile() {
+    return profile;
+  }
+
+  @Override
+  public Optional<String> unavailable() {
+    return intake().objection();
+  }
+
+  @Override
+  public long delayMicros() {
+    return 0;
+  }
+
+  @Override
+  public long ageMicros() {
+    return 0;
+  }
+
+  @Override
+  public Optional<Outlook> roundTrip() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Outlook> learned(String key) {
+    return slots.runTimes().learned(key);
+  }
+
+  @Override
+  public NodeLoad.MemoryUse memory() {
+    return slots.admission().use();
+  }
+
+  @Override
+  public long awaitingInputsMicros() {
+    return staging.hiddenWorkMicros();
+  }
+
+  @Override
+  public long gangMicros(int slot) {
+    return slots.get(slot).gangMicros();
+  }
+
+  public void advertise(Supplier<List<Tender>> current) {
+    tenders = current;
+  }
+
+  @Override
+  public List<Tender> tenders() {
+    return tenders.get();
+  }
+
+  @Override
+  public Quote quote(int slot, Demand demand) {
+    return batches == null || batches.isEmpty()
+        ? slots.get(slot).quote(demand)
+        : batches.counted(slots.get(slot).summary()).quote(demand);
+  }
+
+  void drain() {
+    closedAs = NodeLoad.Intake.DRAINING;
+  }
+
+  boolean isClosed() {
+    return closedAs != null;
+  }
+
+  /** Counts the work of a pool, which is in no slot yet, in quotes and entries. */
+  void count(BatchPool pool) {
+    batches = pool;
+  }
+
+  /** Returns the number of the next attempt to arrive. */
+  long nextArrival() {
+    return ++arrivals;
+  }
+
+  /** Lets the offer's home know, through the board, that the entries now count it. */
+  void echo(PeerMessage.Offer offer) {
+    String home = offer.run().home();
+    lastOffers.remove(home);
+    lastOffers.put(home, offer.serial());
+    if (lastOffers.size() > MAX_HOMES_ECHOED) {
+      lastOffers.remove(lastOffers.keySet().iterator().next());
+    }
+  }
+}
