@@ -2,6 +2,7 @@ package dev.edgewise.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.internal.BridgeRequest;
 import dev.edgewise.api.internal.Wire;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
@@ -18,23 +19,17 @@ final class BridgeFrames {
 
   private BridgeFrames() {}
 
-  private record Request(
-      String type, String address, String replyAddress, Map<String, String> headers, Object body) {}
-
   /** A job, or else a refusal. The address is the request's reply address. */
   record Reply(
       @Nullable String address, @Nullable Job body, int failureCode, @Nullable String message) {
     EdgewiseException refusal() {
-      // The bus's own failures, such as a timeout, have the code -1.
-      return new EdgewiseException(
-          failureCode > 0 ? failureCode : 503, requireNonNullElse(message, "no reason given"));
+      return new EdgewiseException(failureCode, requireNonNullElse(message, "no reason given"));
     }
   }
 
   static Buffer request(
       String address, String replyAddress, Map<String, String> headers, Object body) {
-    byte[] json = Wire.bytes(new Request("send", address, replyAddress, headers, body));
-    return Buffer.buffer(Integer.BYTES + json.length).appendInt(json.length).appendBytes(json);
+    return Buffer.buffer(BridgeRequest.frame(address, replyAddress, headers, body));
   }
 
   /** Returns a handler for a socket's bytes. After a complaint the socket is of no further use. */

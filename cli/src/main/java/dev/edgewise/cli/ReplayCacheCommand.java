@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -165,32 +164,15 @@ final class ReplayCacheCommand implements Callable<Integer> {
 
   /** Checks every flag before a long trace is read. */
   private List<PolicyName> checkedPolicies() {
-    if (limit < 1) {
-      throw new UsageException("--limit must be at least 1, not " + limit);
-    }
+    Flags.atLeast("--limit", limit, 1);
     Stream.concat(Stream.of(slots), sweep.stream())
         .forEach(size -> group(requireNonNullElse(caches, 1), size));
-    List<PolicyName> policies =
-        usage(
-            () ->
-                policyNames.isEmpty()
-                    ? List.of(PolicyName.values())
-                    : policyNames.stream().map(PolicyName::named).distinct().toList());
-    if (scheduleOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
-    return policies;
+    return Flags.policies(
+        policyNames, List.of(PolicyName.values()), PolicyName::named, scheduleOut);
   }
 
   private Group group(int cacheCount, int slotsEach) {
-    return usage(() -> Group.ofEqual(cacheCount, slotsEach, new Costs(relay, bypass, fetch)));
-  }
-
-  private static <T> T usage(Supplier<T> reading) {
-    try {
-      return reading.get();
-    } catch (IllegalArgumentException invalid) {
-      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
-    }
+    return Flags.accepted(
+        () -> Group.ofEqual(cacheCount, slotsEach, new Costs(relay, bypass, fetch)));
   }
 }

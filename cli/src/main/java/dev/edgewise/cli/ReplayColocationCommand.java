@@ -74,20 +74,12 @@ final class ReplayColocationCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    List<Rule> all = List.of(Rule.values());
     List<Rule> rules =
-        policyNames.isEmpty()
-            ? List.of(Rule.values())
-            : policyNames.stream()
-                .map(name -> Choices.named("policy", name, List.of(Rule.values()), Rule::label))
-                .distinct()
-                .toList();
+        Flags.policies(
+            policyNames, all, name -> Choices.named("policy", name, all, Rule::label), scheduleOut);
+    Flags.atLeast("--limit", limit, 1);
     Choices.named("format", format, List.of("csv"), name -> name);
-    if (limit < 1 || (scheduleOut != null && rules.size() != 1)) {
-      throw new UsageException(
-          limit < 1
-              ? "--limit must be at least 1, not " + limit
-              : "--schedule needs exactly one --policy");
-    }
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), List.of(file));
     ColocationReplay replay =
         new ColocationReplay(Profiles.read(file, limit, seed), new Cluster(nodes, slots), seed);

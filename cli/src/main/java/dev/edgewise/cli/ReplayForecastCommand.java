@@ -75,15 +75,12 @@ final class ReplayForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<String> policies =
-        policyNames.isEmpty()
-            ? ForecastReplay.DEFAULT_POLICIES
-            : policyNames.stream().map(ForecastReplay::policyNamed).distinct().toList();
-    if (forecastsOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
-    if (limit < 2) {
-      throw new UsageException("--limit must be at least 2, not " + limit);
-    }
+        Flags.policies(
+            policyNames,
+            ForecastReplay.DEFAULT_POLICIES,
+            ForecastReplay::policyNamed,
+            forecastsOut);
+    Flags.atLeast("--limit", limit, 2);
     List<Path> files = TraceFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(forecastsOut).toList(), files);
     SeriesFormat chosen = format == null ? SeriesFormat.of(files) : SeriesFormat.named(format);

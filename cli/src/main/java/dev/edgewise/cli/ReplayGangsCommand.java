@@ -230,9 +230,9 @@ final class ReplayGangsCommand implements Callable<Integer> {
     if (mix ? !paths.isEmpty() || format != null : paths.isEmpty()) {
       throw new UsageException("give either a FILE, or --mix with no FILE and no --format");
     }
-    requireWithin("--limit", limit, 1, Integer.MAX_VALUE);
-    requireWithin("--seeds", seeds, 1, MAX_SEEDS);
-    requireWithin("--devices", deviceCount(), mix ? PaperMix.WIDEST : 1, GangInstance.MAX_DEVICES);
+    Flags.atLeast("--limit", limit, 1);
+    Flags.within("--seeds", seeds, 1, MAX_SEEDS);
+    Flags.within("--devices", deviceCount(), mix ? PaperMix.WIDEST : 1, GangInstance.MAX_DEVICES);
     for (double level : Stream.concat(Stream.ofNullable(noise), sweep.stream()).toList()) {
       if (!(level >= 0 && level <= 1)) {
         throw new UsageException("--noise and --sweep take shares from 0 to 1, not " + level);
@@ -243,31 +243,15 @@ final class ReplayGangsCommand implements Callable<Integer> {
   private List<GangSettings> policies() {
     OptionalLong reserving =
         reserveAfter == null ? OptionalLong.empty() : OptionalLong.of(reserveAfter);
-    List<GangSettings> policies;
-    try {
-      policies =
-          (policyNames.isEmpty()
-                  ? Stream.of(GangPolicy.values())
-                  : policyNames.stream().map(GangPolicy::named).distinct())
-              .map(policy -> new GangSettings(policy, batchSize, batchTimeout, reserving))
-              .toList();
-    } catch (IllegalArgumentException invalid) {
-      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
-    }
-    if (scheduleOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
-    return policies;
+    return Flags.policies(policyNames, List.of(GangPolicy.values()), GangPolicy::named, scheduleOut)
+        .stream()
+        .map(
+            policy ->
+                Flags.accepted(() -> new GangSettings(policy, batchSize, batchTimeout, reserving)))
+        .toList();
   }
 
   private int deviceCount() {
     return requireNonNullElse(devices, DEFAULT_DEVICES);
-  }
-
-  private static void requireWithin(String flag, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new UsageException(
-          "%s must be from %d to %d, not %d".formatted(flag, least, most, value));
-    }
   }
 }

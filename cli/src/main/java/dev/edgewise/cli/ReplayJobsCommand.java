@@ -131,15 +131,10 @@ final class ReplayJobsCommand implements Callable<Integer> {
     if (!Double.isFinite(speed)) {
       throw new UsageException("--speed must be a number, not " + speed);
     }
-    try {
-      List<Policy> policies =
-          policyNames.isEmpty()
-              ? List.of(Policy.values())
-              : policyNames.stream().map(Policy::named).toList();
-      return new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness);
-    } catch (IllegalArgumentException invalid) {
-      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
-    }
+    List<Policy> policies =
+        Flags.policies(policyNames, List.of(Policy.values()), Policy::named, scheduleOut);
+    return Flags.accepted(
+        () -> new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness));
   }
 
   private void checkFiles() {
@@ -170,9 +165,7 @@ final class ReplayJobsCommand implements Callable<Integer> {
       throw new UsageException("--slowdown leaves no certificate to check or save");
     }
     List<Dispatch> policies =
-        policyNames.isEmpty()
-            ? List.of(Dispatch.values())
-            : policyNames.stream().map(Dispatch::named).distinct().toList();
+        Flags.policies(policyNames, List.of(Dispatch.values()), Dispatch::named, null);
     Workload workload = read(progress);
     if (slowed && !workload.instance().servers().get(0).queue()) {
       throw new UsageException(
@@ -184,9 +177,6 @@ final class ReplayJobsCommand implements Callable<Integer> {
   }
 
   private ReplayResult run(JobReplay replay, Progress progress) {
-    if (scheduleOut != null && replay.policies().size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
     Workload workload = read(progress);
     Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
     opening = output.wantsReport() ? Opening.of(replay, workload.instance()) : null;

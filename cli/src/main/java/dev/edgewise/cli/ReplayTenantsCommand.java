@@ -6,6 +6,7 @@ import dev.edgewise.loadtests.tenants.TenantPolicy;
 import dev.edgewise.loadtests.tenants.TenantReplay;
 import dev.edgewise.loadtests.tenants.TenantResult;
 import dev.edgewise.loadtests.tenants.TenantWorkload;
+import dev.edgewise.loadtests.trace.Choices;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.IOException;
@@ -74,18 +75,10 @@ final class ReplayTenantsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<TenantPolicy> policies =
-        policyNames.isEmpty()
-            ? List.of(TenantPolicy.values())
-            : policyNames.stream().map(TenantPolicy::named).distinct().toList();
-    if (!format.equalsIgnoreCase("philly")) {
-      throw new UsageException("unknown format '" + format + "'; the only one is philly");
-    }
-    if (limit < 1) {
-      throw new UsageException("--limit must be at least 1, not " + limit);
-    }
-    if (scheduleOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
+        Flags.policies(
+            policyNames, List.of(TenantPolicy.values()), TenantPolicy::named, scheduleOut);
+    Choices.named("format", format, List.of("philly"), name -> name);
+    Flags.atLeast("--limit", limit, 1);
     List<Path> files = TraceFiles.expand(paths);
     OutputFiles.checkTargets(
         Stream.ofNullable(scheduleOut).toList(),

@@ -60,16 +60,9 @@ final class ReplayUplinkCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<UplinkPolicy> policies =
-        policyNames.isEmpty()
-            ? List.of(UplinkPolicy.values())
-            : policyNames.stream().map(UplinkReplay::policyNamed).distinct().toList();
-    if (lease != null && lease < LeasedCell.SHORTEST_TERM) {
-      throw new UsageException(
-          "--lease must be at least %d, not %d".formatted(LeasedCell.SHORTEST_TERM, lease));
-    }
-    if (scheduleOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
+        Flags.policies(
+            policyNames, List.of(UplinkPolicy.values()), UplinkReplay::policyNamed, scheduleOut);
+    Flags.atLeast("--lease", lease, LeasedCell.SHORTEST_TERM);
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), input.files());
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
     UplinkReplay replay = new UplinkReplay(input.read(progress), input.seed(), lease, progress);

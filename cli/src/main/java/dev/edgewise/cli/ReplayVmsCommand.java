@@ -106,10 +106,8 @@ final class ReplayVmsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<VmPolicy> policies =
-        policyNames.isEmpty()
-            ? List.of(VmPolicy.values())
-            : policyNames.stream().map(VmPolicy::named).distinct().toList();
-    checkFlags(policies);
+        Flags.policies(policyNames, List.of(VmPolicy.values()), VmPolicy::named, scheduleOut);
+    checkFlags();
     List<Path> files = TraceFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), files);
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
@@ -131,7 +129,7 @@ final class ReplayVmsCommand implements Callable<Integer> {
     return VmTrace.read(files, chosen, requireNonNullElse(limit, Integer.MAX_VALUE), progress);
   }
 
-  private void checkFlags(List<VmPolicy> policies) {
+  private void checkFlags() {
     if (paths.isEmpty() == (daily == null)) {
       throw new UsageException("give either the files of a trace or --daily VMS");
     }
@@ -139,22 +137,12 @@ final class ReplayVmsCommand implements Callable<Integer> {
       throw new UsageException(
           "--days and --noise go with --daily; --format and --limit with files");
     }
-    if (scheduleOut != null && policies.size() != 1) {
-      throw new UsageException("--schedule needs exactly one --policy");
-    }
-    checkRange("--limit", limit, 1, Integer.MAX_VALUE);
-    checkRange("--daily", daily, 1, VmTrace.MAX_VMS);
-    checkRange("--days", days, 1, 3_650);
-    checkRange("--noise", noise, 0, 1);
-    checkRange("--hosts", hosts, 1, VmTrace.MAX_VMS);
-    checkRange("--max-moves", maxMoves, 1, VmTrace.MAX_VMS);
-    checkRange("--penalty", penalty, 0, 1_000_000_000);
-  }
-
-  private static void checkRange(String flag, @Nullable Number value, int least, int most) {
-    if (value != null && !(value.doubleValue() >= least && value.doubleValue() <= most)) {
-      throw new UsageException(
-          "%s must be from %d to %d, not %s".formatted(flag, least, most, value));
-    }
+    Flags.atLeast("--limit", limit, 1);
+    Flags.within("--daily", daily, 1, VmTrace.MAX_VMS);
+    Flags.within("--days", days, 1, 3_650);
+    Flags.within("--noise", noise, 0, 1);
+    Flags.within("--hosts", hosts, 1, VmTrace.MAX_VMS);
+    Flags.within("--max-moves", maxMoves, 1, VmTrace.MAX_VMS);
+    Flags.within("--penalty", penalty, 0, 1_000_000_000);
   }
 }

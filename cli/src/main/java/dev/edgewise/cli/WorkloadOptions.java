@@ -63,9 +63,7 @@ final class WorkloadOptions {
   }
 
   Workload read(Progress progress) {
-    if (limit < 1) {
-      throw new UsageException("--limit must be at least 1, not " + limit);
-    }
+    Flags.atLeast("--limit", limit, 1);
     List<Path> files = files();
     JobFormat chosen = format == null ? JobFormat.of(files) : JobFormat.named(format);
     if (chosen == JobFormat.JSON) {

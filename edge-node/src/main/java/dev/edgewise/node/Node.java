@@ -131,7 +131,9 @@ public final class Node implements AutoCloseable {
             })
         .compose(
             idle ->
-                loop.until(() -> !worker.holdings().holdsOutcomesFor(home -> !calls.isDown(home)), LAST_WORDS))
+                loop.until(
+                    () -> !worker.holdings().holdsOutcomesFor(home -> !calls.isDown(home)),
+                    LAST_WORDS))
         .compose(reported -> sayFarewellIfDrained())
         .andThen(
             done -> {

@@ -3,14 +3,15 @@ package dev.edgewise.cli.verbs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.BridgeRequest;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.loadtests.uplink.ControllerLink;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
@@ -27,16 +28,13 @@ final class BridgeSocket implements ControllerLink {
   private final Socket socket;
   private final String authorization;
   private final DataInputStream in;
-  private final DataOutputStream out;
-
-  private record Request(
-      String type, String address, String replyAddress, Map<String, String> headers, Record body) {}
+  private final OutputStream out;
 
   private BridgeSocket(Socket socket, String authorization) throws IOException {
     this.socket = socket;
     this.authorization = authorization;
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-    out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+    out = new BufferedOutputStream(socket.getOutputStream());
   }
 
   static BridgeSocket open(SocketFactory sockets, InetSocketAddress bridge, String authorization)
@@ -62,25 +60,20 @@ final class BridgeSocket implements ControllerLink {
   public <T> List<T> ask(String address, List<? extends Record> requests, Class<T> answer)
       throws IOException {
     for (int index = 0; index < requests.size(); index++) {
-      byte[] json =
-          Wire.bytes(
-              new Request(
-                  "send",
-                  address,
-                  Integer.toString(index),
-                  Map.of(Addresses.AUTHORIZATION, authorization),
-                  requests.get(index)));
-      out.writeInt(json.length);
-      out.write(json);
+      out.write(
+          BridgeRequest.frame(
+              address,
+              Integer.toString(index),
+              Map.of(Addresses.AUTHORIZATION, authorization),
+              requests.get(index)));
     }
     out.flush();
     Map<Integer, T> answers = new TreeMap<>();
     while (answers.size() < requests.size()) {
       JsonNode frame = readFrame();
       if (!frame.has("body")) {
-        // The bus's own failures have the code -1.
-        int code = frame.path("failureCode").asInt();
-        throw new EdgewiseException(code > 0 ? code : 503, frame.path("message").asText());
+        throw new EdgewiseException(
+            frame.path("failureCode").asInt(), frame.path("message").asText());
       }
       answers.put(
           frame.path("address").asInt(), Wire.mapper().treeToValue(frame.get("body"), answer));

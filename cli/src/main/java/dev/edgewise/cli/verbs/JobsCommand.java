@@ -3,6 +3,7 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
+import dev.edgewise.cli.Flags;
 import dev.edgewise.cli.UsageException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,9 +35,7 @@ public final class JobsCommand extends Verb {
 
   @Override
   int run(Terminal terminal) {
-    if (limit < 1) {
-      throw new UsageException("--limit must be at least 1, not " + limit);
-    }
+    Flags.atLeast("--limit", limit, 1);
     JobState wanted = wantedState();
     Page<Job> jobs = node.api().jobs(wanted, home, tenant, limit);
     if (json) {

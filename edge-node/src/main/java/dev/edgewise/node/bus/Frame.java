@@ -45,7 +45,7 @@ record Frame(
       frame = READER.readValue(json);
     } catch (IOException e) {
       throw new IllegalArgumentException(
-          "a frame must be a JSON object nested at most " + Wire.MAX_DEPTH + " deep", e);
+          "a frame must be one JSON object, and not deeply nested", e);
     }
     if (frame == null || !frame.isComplete()) {
       throw new IllegalArgumentException("a frame needs \"type\": \"send\" and an \"address\"");

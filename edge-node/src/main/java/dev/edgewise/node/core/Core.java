@@ -30,7 +30,6 @@ import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sideline;
-import dev.edgewise.node.protocol.Tender;
 import dev.edgewise.node.worker.RunStore;
 import dev.edgewise.node.worker.RunTimes;
 import dev.edgewise.node.worker.Worker;
@@ -282,7 +281,8 @@ public final class Core {
     if (message instanceof PeerMessage.Offer offer
         && offer.order().spec().workers() != null
         && !offer.run().ofGangWorker()) {
-      if (worker.server().intake() == NodeLoad.Intake.DRAINING && marshal.describe(offer.run()).isEmpty()) {
+      if (worker.server().intake() == NodeLoad.Intake.DRAINING
+          && marshal.describe(offer.run()).isEmpty()) {
         send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.server().report()));
       } else {
         marshal.consider(offer.order());

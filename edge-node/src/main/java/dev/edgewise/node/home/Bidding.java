@@ -3,24 +3,13 @@ package dev.edgewise.node.home;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.algorithms.ondisc.Bid;
-import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.Scatter;
 import dev.edgewise.api.Explanation;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Batch;
 import dev.edgewise.learning.forecast.Outlook;
-import dev.edgewise.node.protocol.Cargo;
-import dev.edgewise.node.protocol.NodeLoad;
-import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.Rental;
-import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
-import dev.edgewise.node.protocol.Sizes;
 import dev.edgewise.node.protocol.Tender;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,10 +17,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +39,6 @@ final class Bidding {
       return (tender == null ? server.profile() : tender.machine()).name();
     }
   }
-
 
   private final Policy policy;
   private final List<Candidate> candidates = new ArrayList<>();
@@ -87,7 +72,8 @@ final class Bidding {
 
   Placer.Placement settle(Dispatcher dispatcher, SplittableRandom random, boolean mayDecline) {
     if (isEmpty()) {
-      return new Placer.Unplaced(whyNowhere(), new Decision(policy.label(), List.of(), 0, excluded));
+      return new Placer.Unplaced(
+          whyNowhere(), new Decision(policy.label(), List.of(), 0, excluded));
     }
     Candidate chosen = bidder(choose(dispatcher, random));
     List<Candidate> cheapestFirst = new ArrayList<>(candidates);
@@ -131,8 +117,7 @@ final class Bidding {
         .orElse(null);
   }
 
-  private Decision record(
-      Candidate chosen, List<Candidate> cheapestFirst) {
+  private Decision record(Candidate chosen, List<Candidate> cheapestFirst) {
     List<Decision.Line> lines = new ArrayList<>();
     Map<String, Integer> seen = new HashMap<>();
     for (Candidate candidate : cheapestFirst) {

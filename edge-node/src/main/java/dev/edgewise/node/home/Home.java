@@ -15,7 +15,6 @@ import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.Reply;
-import dev.edgewise.node.protocol.RunId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

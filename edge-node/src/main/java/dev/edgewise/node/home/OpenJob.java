@@ -1,12 +1,12 @@
 package dev.edgewise.node.home;
 
-import dev.edgewise.node.protocol.RunId;
-import dev.edgewise.node.protocol.Outcome;
-import dev.edgewise.api.JobState;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Sizes;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,7 +83,16 @@ public final class OpenJob {
   /** Returns the outcome of cancelling it now, with what its worker last said. */
   Outcome cancelled() {
     return progress != null && isCurrent(progress.run())
-        ? new Outcome(JobState.CANCELLED, null, null, null, progress.slot(), progress.startedAt(), null, progress.preemptions(), List.of())
+        ? new Outcome(
+            JobState.CANCELLED,
+            null,
+            null,
+            null,
+            progress.slot(),
+            progress.startedAt(),
+            null,
+            progress.preemptions(),
+            List.of())
         : new Outcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of());
   }
 

@@ -1,18 +1,13 @@
 package dev.edgewise.node.home;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.Scatter;
-import dev.edgewise.api.Explanation;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
-import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
@@ -22,18 +17,11 @@ import dev.edgewise.node.protocol.RunBasis;
 import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
 import dev.edgewise.node.protocol.Tender;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Asks every node that could run a job for its quotes, and lets the policy choose. */
@@ -56,7 +44,6 @@ public final class Placer {
       implements Placement {}
 
   record Unplaced(String reason, Decision decision) implements Placement {}
-
 
   private final String home;
   private final Cargo cargo;
@@ -207,7 +194,8 @@ public final class Placer {
                 caution);
         Tender.Choice choice = tender.cheapest(record.tenant(), record.spec().weight(), work);
         bidding.add(
-            new Bidding.Candidate(server, tender, choice.slot(), new Bid(number++, choice.quote())));
+            new Bidding.Candidate(
+                server, tender, choice.slot(), new Bid(number++, choice.quote())));
       }
     }
   }
@@ -285,5 +273,4 @@ public final class Placer {
         Math.max(quote.backlog() + forGang, forMemory),
         rental == null ? 0 : rental.surchargeFor(quote.run()));
   }
-
 }

@@ -107,7 +107,9 @@ public final class Departure {
         load.queued() + load.running() + load.paused(),
         handedOver,
         requireNonNull(heir),
-        obstacle == null && core.worker().isIdle() && core.worker().holdings().holdsOutcomesFor(trusted)
+        obstacle == null
+                && core.worker().isIdle()
+                && core.worker().holdings().holdsOutcomesFor(trusted)
             ? "it holds results that their homes have yet to take"
             : obstacle);
   }

@@ -1,48 +1,15 @@
 package dev.edgewise.node.worker;
 
-import java.util.function.BiConsumer;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.edgewise.algorithms.ondisc.Bid;
-import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.algorithms.ondisc.Demand;
-import dev.edgewise.algorithms.ondisc.Fairness;
-import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
-import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
-import dev.edgewise.learning.forecast.Outlook;
-import dev.edgewise.node.protocol.BoardEntry;
-import dev.edgewise.node.protocol.Cargo;
-import dev.edgewise.node.protocol.Launcher;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.Matchmaker;
-import dev.edgewise.node.protocol.Meters;
-import dev.edgewise.node.protocol.NodeLoad;
-import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outcome;
-import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.Post;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.RunId;
-import dev.edgewise.node.protocol.Seat;
-import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sizes;
-import dev.edgewise.node.protocol.Tender;
-import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +52,6 @@ public final class Holdings {
   public Stream<JobOutput> unclaimedOutputs() {
     return unclaimed.values().stream().flatMap(outcome -> outcome.outputs().stream());
   }
-
 
   boolean isFull() {
     return attempts.size() + unclaimed.size() >= limit.jobs() || bytes >= limit.bytes();

@@ -5,15 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
-import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
@@ -28,13 +24,8 @@ import dev.edgewise.node.protocol.Post;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
-import dev.edgewise.node.protocol.Server;
-import dev.edgewise.node.protocol.Sizes;
-import dev.edgewise.node.protocol.Tender;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,7 +106,8 @@ public final class Worker {
   public void recover(List<RunStore.StoredRun> runs) {
     Outcome interrupted =
         Outcome.unreported(JobState.LOST, profile.name() + " restarted while it ran");
-    runs.forEach(stored -> holdings.keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
+    runs.forEach(
+        stored -> holdings.keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
   }
 
   public void receive(PeerMessage.ToWorker message) {

@@ -5,7 +5,7 @@ import dev.edgewise.loadtests.series.MahimahiReader;
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
@@ -20,19 +20,15 @@ public enum SeriesFormat {
   MAHIMAHI,
   CSV;
 
-  private static final String CHOICES = "planetlab, mahimahi, csv";
   private static final int BIN_MILLIS = 100;
 
   public static SeriesFormat named(String name) {
-    return Choices.format(name, values());
+    return Formats.named(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */
   public static SeriesFormat of(List<Path> files) {
-    if (files.stream().map(SeriesFormat::of).distinct().count() > 1) {
-      throw new BadInputException("the files have different formats; a trace has one");
-    }
-    return of(files.get(0));
+    return Formats.common(files, SeriesFormat::of);
   }
 
   private static SeriesFormat of(Path file) {
@@ -47,8 +43,7 @@ public enum SeriesFormat {
     if (path.contains("planetlab")) {
       return PLANETLAB;
     }
-    throw new BadInputException(
-        file + ": the name does not show the format; give --format, one of " + CHOICES);
+    throw Formats.notShownBy(file, values());
   }
 
   /** Returns one series for each file. Only CSV has columns. */

@@ -1,7 +1,6 @@
 package dev.edgewise.loadtests.gangs;
 
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,18 +10,13 @@ public enum GangFormat {
   PHILLY,
   JSON;
 
-  private static final String CHOICES = "philly, json";
-
   public static GangFormat named(String name) {
-    return Choices.format(name, values());
+    return Formats.named(name, values());
   }
 
   /** Returns the one format that all these files' names point to. */
   public static GangFormat of(List<Path> files) {
-    if (files.stream().map(GangFormat::of).distinct().count() > 1) {
-      throw new BadInputException("some files are philly and some json; a trace has one format");
-    }
-    return of(files.get(0));
+    return Formats.common(files, GangFormat::of);
   }
 
   private static GangFormat of(Path file) {
@@ -33,7 +27,6 @@ public enum GangFormat {
     if (name.endsWith(".csv") || name.contains("philly")) {
       return PHILLY;
     }
-    throw new BadInputException(
-        file + ": the name does not show the format; give --format, one of " + CHOICES);
+    throw Formats.notShownBy(file, values());
   }
 }

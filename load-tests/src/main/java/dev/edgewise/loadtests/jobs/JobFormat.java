@@ -1,45 +1,28 @@
 package dev.edgewise.loadtests.jobs;
 
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The file formats that hold jobs. */
 public enum JobFormat {
-  SWF("swf"),
-  GOOGLE("google"),
-  AZURE_FUNCTIONS("azure-functions"),
+  SWF,
+  GOOGLE,
+  AZURE_FUNCTIONS,
   /** A whole instance with its servers, where the others hold only arrivals and sizes. */
-  JSON("json");
+  JSON;
 
   private static final Pattern GOOGLE_PART = Pattern.compile("part-\\d+-of-\\d+\\.csv");
 
-  private final String label;
-
-  JobFormat(String label) {
-    this.label = label;
-  }
-
   public static JobFormat named(String name) {
-    return Choices.named("format", name, List.of(values()), format -> format.label);
+    return Formats.named(name, values());
   }
 
   /** The one format that all these files' names point to. */
   public static JobFormat of(List<Path> files) {
-    JobFormat first = of(files.get(0));
-    for (Path file : files) {
-      if (of(file) != first) {
-        throw new BadInputException(
-            "%s is %s but %s is %s; a trace has one format"
-                .formatted(files.get(0), first.label, file, of(file).label));
-      }
-    }
-    return first;
+    return Formats.common(files, JobFormat::of);
   }
 
   private static JobFormat of(Path file) {
@@ -58,11 +41,6 @@ public enum JobFormat {
         || name.contains("job_events")) {
       return GOOGLE;
     }
-    throw new BadInputException(
-        file + ": the name does not show the format; give --format, one of " + labels());
-  }
-
-  private static String labels() {
-    return Arrays.stream(values()).map(format -> format.label).collect(Collectors.joining(", "));
+    throw Formats.notShownBy(file, values());
   }
 }

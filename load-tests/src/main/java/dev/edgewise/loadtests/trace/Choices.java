@@ -1,7 +1,6 @@
 package dev.edgewise.loadtests.trace;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -21,10 +20,5 @@ public final class Choices {
                             what,
                             BadInputException.quote(typed),
                             choices.stream().map(label).collect(Collectors.joining(", ")))));
-  }
-
-  /** For constants whose label is their name in lower case. */
-  public static <T extends Enum<T>> T format(String typed, T[] formats) {
-    return named("format", typed, List.of(formats), each -> each.name().toLowerCase(Locale.ROOT));
   }
 }

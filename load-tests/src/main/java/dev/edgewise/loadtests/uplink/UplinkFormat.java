@@ -1,7 +1,6 @@
 package dev.edgewise.loadtests.uplink;
 
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 
@@ -11,10 +10,8 @@ public enum UplinkFormat {
   MAHIMAHI,
   UCC;
 
-  private static final String CHOICES = "scenario, mahimahi, ucc";
-
   public static UplinkFormat named(String name) {
-    return Choices.format(name, values());
+    return Formats.named(name, values());
   }
 
   static UplinkFormat of(Path file) {
@@ -23,9 +20,7 @@ public enum UplinkFormat {
       case "json" -> SCENARIO;
       case "up", "down" -> MAHIMAHI;
       case "csv", "tsv" -> UCC;
-      default ->
-          throw new BadInputException(
-              file + ": the name does not show the format; give --format, one of " + CHOICES);
+      default -> throw Formats.notShownBy(file, values());
     };
   }
 }

@@ -2,8 +2,7 @@ package dev.edgewise.loadtests.vms;
 
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
-import dev.edgewise.loadtests.trace.BadInputException;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,19 +14,13 @@ public enum VmFormat {
   PLANETLAB,
   BITBRAINS;
 
-  private static final String CHOICES = "planetlab, bitbrains";
-
   public static VmFormat named(String name) {
-    return Choices.format(name, values());
+    return Formats.named(name, values());
   }
 
   /** Returns the one format that all these files' names, or their directories', point to. */
   public static VmFormat of(List<Path> files) {
-    List<VmFormat> formats = files.stream().map(VmFormat::of).distinct().toList();
-    if (formats.size() > 1) {
-      throw new BadInputException("the files have different formats; a trace has one");
-    }
-    return formats.get(0);
+    return Formats.common(files, VmFormat::of);
   }
 
   private static VmFormat of(Path file) {
@@ -39,8 +32,7 @@ public enum VmFormat {
     if (path.contains("planetlab")) {
       return PLANETLAB;
     }
-    throw new BadInputException(
-        file + ": the name does not show the format; give --format, one of " + CHOICES);
+    throw Formats.notShownBy(file, values());
   }
 
   Readings read(Path file) {

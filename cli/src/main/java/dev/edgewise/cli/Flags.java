@@ -1,0 +1,45 @@
+package dev.edgewise.cli;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that commands share. Each throws a {@link UsageException}, and passes a flag left out. */
+public final class Flags {
+  private Flags() {}
+
+  public static void atLeast(String flag, @Nullable Number value, long least) {
+    if (value != null && value.longValue() < least) {
+      throw new UsageException("%s must be at least %d, not %s".formatted(flag, least, value));
+    }
+  }
+
+  static void within(String flag, @Nullable Number value, int least, int most) {
+    if (value != null && !(value.doubleValue() >= least && value.doubleValue() <= most)) {
+      throw new UsageException(
+          "%s must be from %d to %d, not %s".formatted(flag, least, most, value));
+    }
+  }
+
+  /** Returns what {@code --policy} chose, which must be one policy if a schedule is written. */
+  static <T> List<T> policies(
+      List<String> names, List<T> byDefault, Function<String, T> named, @Nullable Path schedule) {
+    List<T> chosen =
+        names.isEmpty() ? byDefault : accepted(() -> names.stream().map(named).distinct().toList());
+    if (schedule != null && chosen.size() != 1) {
+      throw new UsageException("--schedule needs exactly one --policy");
+    }
+    return chosen;
+  }
+
+  /** Builds something from flags, and turns its refusal of them into the user's mistake. */
+  static <T> T accepted(Supplier<T> building) {
+    try {
+      return building.get();
+    } catch (IllegalArgumentException invalid) {
+      throw new UsageException(String.valueOf(invalid.getMessage()), invalid);
+    }
+  }
+}
