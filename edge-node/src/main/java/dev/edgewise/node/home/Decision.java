@@ -1,8 +1,7 @@
 package dev.edgewise.node.home;
 
-import static com.fasterxml.jackson.annotation.JsonFormat.Shape.ARRAY;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
@@ -14,10 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The quotes behind a dispatch. It is kept on disk only, for {@code explain}. Its numbers are
- * stored by position, as their names would be half of a job's row.
- */
+/** The quotes behind a dispatch. It is kept on disk only, for {@code explain}. */
 public record Decision(
     String policy,
     List<Line> lines,
@@ -29,21 +25,16 @@ public record Decision(
   static final int MAX_LINES = 32;
 
   /** One slot's quote, in microseconds. */
-  @JsonFormat(shape = ARRAY)
-  public record Line(
-      String node,
-      int slot,
-      boolean chosen,
-      @JsonFormat(shape = ARRAY) Quote quote,
-      long ageMicros) {}
+  public record Line(String node, int slot, boolean chosen, Quote quote, long ageMicros) {}
 
   /** The forecasts behind one node's quotes, in microseconds. */
-  @JsonFormat(shape = ARRAY)
   public record Basis(
-      String node,
-      @JsonFormat(shape = ARRAY) Outlook run,
-      @JsonFormat(shape = ARRAY) @Nullable Outlook roundTrip,
-      @JsonFormat(shape = ARRAY) @Nullable Outlook inputs) {}
+      String node, Outlook run, @Nullable Outlook roundTrip, @Nullable Outlook inputs) {}
+
+  public Decision {
+    // Older journals have none.
+    bases = requireNonNullElse(bases, List.of());
+  }
 
   public Decision(
       String policy, List<Line> lines, int omitted, List<Explanation.Excluded> excluded) {
