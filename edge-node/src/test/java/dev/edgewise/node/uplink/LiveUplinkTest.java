@@ -128,11 +128,9 @@ class LiveUplinkTest {
         .vertx()
         .eventBus()
         .<JsonObject>request(
-            address,
+            Addresses.on(node.get("/v1/node").json().get("name").asText(), address),
             new JsonObject(body.replace('\'', '"')),
-            new DeliveryOptions()
-                .setLocalOnly(true)
-                .addHeader(Addresses.AUTHORIZATION, "Bearer " + token))
+            new DeliveryOptions().addHeader(Addresses.AUTHORIZATION, "Bearer " + token))
         .await()
         .body();
   }

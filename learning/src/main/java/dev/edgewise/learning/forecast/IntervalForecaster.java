@@ -8,7 +8,7 @@ import java.util.List;
  * follows the blocks' means and another their deviations. A sample costs a few additions, and only
  * the end of a block runs the ensembles.
  */
-public final class IntervalForecaster {
+final class IntervalForecaster {
   private static final int LEAST_BLOCKS = 3;
 
   private final Ensemble means = new Ensemble();
@@ -17,7 +17,7 @@ public final class IntervalForecaster {
   private Moments block = new Moments();
 
   /** Takes the next sample, and passes over one that is negative, infinite or not a number. */
-  public void observe(double sample) {
+  void observe(double sample) {
     if (Ensemble.isUsable(sample)) {
       all.add(sample);
       block.add(sample);
@@ -25,7 +25,7 @@ public final class IntervalForecaster {
   }
 
   /** Returns false if the block has no sample, and so goes on. */
-  public boolean endBlock() {
+  boolean endBlock() {
     if (block.isEmpty()) {
       return false;
     }
@@ -39,7 +39,7 @@ public final class IntervalForecaster {
    * within a block together with the error of the mean. Under three blocks, both are the plain
    * ones.
    */
-  public Prediction predict() {
+  Prediction predict() {
     if (means.recent().size() < LEAST_BLOCKS) {
       return all.summary();
     }

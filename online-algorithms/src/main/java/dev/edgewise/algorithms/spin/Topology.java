@@ -61,12 +61,7 @@ public final class Topology {
     return nodes.get(nodeOfDevice[device]);
   }
 
-  /** The device's place within its node, from 0. */
-  public int indexOnNode(int device) {
-    return device - firstDevice[nodeOfDevice[device]];
-  }
-
-  public Span spanOf(DeviceSet devices) {
+  Span spanOf(DeviceSet devices) {
     int home = nodeOfDevice[devices.get(0)];
     if (devices.stream().allMatch(device -> nodeOfDevice[device] == home)) {
       return Span.ONE_NODE;
