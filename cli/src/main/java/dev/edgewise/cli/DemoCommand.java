@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -126,13 +127,9 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private List<Policy> policies() {
-    List<Policy> policies = new ArrayList<>(List.of(Policy.ONDISC));
-    try {
-      baselines.forEach(name -> policies.add(Policy.named(name)));
-    } catch (IllegalArgumentException unknown) {
-      throw new UsageException(String.valueOf(unknown.getMessage()), unknown);
-    }
-    return baselines.isEmpty() ? List.of(Policy.ONDISC, Policy.LEAST_LOADED) : policies;
+    List<Policy> others =
+        Flags.policies(baselines, List.of(Policy.LEAST_LOADED), Policy::named, null);
+    return Stream.concat(Stream.of(Policy.ONDISC), others.stream()).toList();
   }
 
   private static Path launcher() {

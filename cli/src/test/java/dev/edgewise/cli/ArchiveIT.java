@@ -29,6 +29,15 @@ class ArchiveIT {
   }
 
   @Test
+  void noColorWinsOverAVariableThatAsksForColour() throws Exception {
+    Map<String, String> forced = Map.of("CLICOLOR_FORCE", "1");
+    Map<String, String> refused = Map.of("CLICOLOR_FORCE", "1", "NO_COLOR", "1");
+
+    assertThat(edgewise.start(forced, "--help").finish().out()).contains("\033[");
+    assertThat(edgewise.start(refused, "--help").finish().out()).doesNotContain("\033[");
+  }
+
+  @Test
   void aWrongJavaHomeIsNamed() throws Exception {
     Installation.Result result = edgewise.start(Map.of("JAVA_HOME", "/no/jdk"), "--help").finish();
 

@@ -1,17 +1,22 @@
 package dev.edgewise.cli;
 
 import static dev.edgewise.cli.Installation.patiently;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.cli.Installation.Result;
 import dev.edgewise.cli.Installation.Running;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -76,6 +81,31 @@ class DemoIT {
     assertThat(result.at("/spill/inTheCloud").asInt()).isPositive();
     assertThat(result.at("/spill/cost").decimalValue()).isPositive();
     assertThat(children).noneMatch(DemoIT::isRunning);
+    assertThat(temporary).isEmptyDirectory();
+  }
+
+  @Test
+  void aKeptFleetServesItsPageUnderLoadUntilItIsStopped() throws Exception {
+    Running demo = demo("--keep", "--limit", "10");
+    List<ProcessHandle> children = childrenOnceStarted(demo);
+    patiently().until(() -> demo.out().contains("#token=") || !demo.process().isAlive());
+    Matcher page = Pattern.compile("(http://\\S+)/#token=(\\S+)").matcher(demo.out());
+    assertThat(page.find()).as(demo.err()).isTrue();
+    Map<String, String> fleet =
+        Map.of("EDGEWISE_URL", page.group(1), "EDGEWISE_TOKEN", page.group(2));
+    Callable<JsonNode> newestJob =
+        () ->
+            edgewise.start(fleet, "jobs", "--limit=1", "--json").finish().json().at("/items/0/id");
+
+    assertThat(URI.create(page.group(1) + "/").toURL().openStream())
+        .asString(UTF_8)
+        .contains("<title>");
+    JsonNode first = newestJob.call();
+    patiently().until(newestJob, id -> !id.equals(first));
+
+    demo.process().destroy();
+    assertThat(demo.finish().err()).doesNotContain("\tat ");
+    patiently().until(() -> children.stream().noneMatch(DemoIT::isRunning));
     assertThat(temporary).isEmptyDirectory();
   }
 

@@ -19,6 +19,7 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -49,6 +50,25 @@ class LinksTest {
       south.awaitUp(1);
       assertRunsOn(neighbour, "north-1");
       assertRunsOn(south, "south-1");
+    }
+  }
+
+  @Test
+  void aNodeWithASmallCircleQuotesOneOtherSiteYetFindsEveryNode() {
+    try (TestFleet fleet = new TestFleet(home)) {
+      String circle = "peers: {near: 0, sampled: 1}";
+      List<String> others = List.of("east", "south", "west");
+      others.forEach(name -> fleet.join(name, name, circle));
+      TestNode north = fleet.join("north", "north", circle);
+      fleet.coordinator.awaitUp(5);
+
+      eventually(
+          () -> {
+            Job own = north.submit(JobSpec.handler("edgewise.echo").require("node", "north"));
+            JsonNode asked = north.get("/v1/jobs/" + own.id() + "/explain").json().get("excluded");
+            assertThat(asked.findValuesAsText("node")).contains("hub").hasSize(2);
+          });
+      others.forEach(name -> assertRunsOn(north, name));
     }
   }
 

@@ -162,15 +162,7 @@ final class Assembly {
             launcher(loop, content), profile, doors.authorityPem(), tokens, calls, loop);
     Core core =
         new Core(
-            new Core.Settings(
-                profile,
-                config.limits().queue(),
-                config.timeouts().patience(),
-                Policy.named(config.policy()),
-                config.fairShare(),
-                config.caution(),
-                coordination == null ? config.peers() : Circle.Size.EVERYONE,
-                gangs()),
+            scheduling(profile),
             new Core.Ports(
                 loop,
                 journal,
@@ -178,14 +170,7 @@ final class Assembly {
                 journal,
                 loop,
                 couriers::sendFrame,
-                entry -> {
-                  board.publish(entry);
-                  core()
-                      .peers()
-                      .circle()
-                      .post(
-                          entry, (node, subscribe) -> couriers.postAbroad(node, entry, subscribe));
-                },
+                entry -> publish(entry, board, couriers),
                 gangWorkers,
                 content.freight(),
                 new LogCopies(calls, logs, loop.context()),
@@ -274,6 +259,24 @@ final class Assembly {
 
   private Core core() {
     return requireNonNull(builtCore);
+  }
+
+  private Core.Settings scheduling(NodeProfile profile) {
+    return new Core.Settings(
+        profile,
+        config.limits().queue(),
+        config.timeouts().patience(),
+        Policy.named(config.policy()),
+        config.fairShare(),
+        config.caution(),
+        coordination == null ? config.peers() : Circle.Size.EVERYONE,
+        gangs());
+  }
+
+  private void publish(BoardEntry entry, Board<BoardEntry> ownSite, Couriers couriers) {
+    ownSite.publish(entry);
+    Circle circle = core().peers().circle();
+    circle.post(entry, (node, subscribe) -> couriers.postAbroad(node, entry, subscribe));
   }
 
   private LocalLauncher.Settings execution() {

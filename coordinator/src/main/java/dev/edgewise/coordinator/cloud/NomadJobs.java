@@ -9,7 +9,6 @@ import dev.edgewise.api.internal.Spend;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
-import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunId;
@@ -20,13 +19,11 @@ import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,62 +37,23 @@ final class NomadJobs implements Backend {
   private static final long POLL_MICROS = 400_000;
   private static final long RETRY_MICROS = 3_000_000;
 
-  private record Saved(
-      String id,
-      Order order,
-      Purchase purchase,
-      Instant placeBy,
-      Budgets.Lease lease,
-      @Nullable Instant startedAt,
-      @Nullable Outcome outcome,
-      boolean forgotten) {}
-
-  private static final class Run {
-    final String id;
-    final Order order;
-    final Purchase purchase;
-    final Instant placeBy;
-    final AtomicLong logOffset = new AtomicLong();
-    Budgets.Lease lease;
-    @Nullable Instant startedAt;
-    @Nullable Outcome outcome;
-    @Nullable OutputStream log;
-    boolean forgotten;
-    boolean reported;
-    boolean purged;
-    boolean busy;
-    long dueMicros;
-
-    Run(Saved saved) {
-      id = saved.id();
-      order = saved.order();
-      purchase = saved.purchase();
-      placeBy = saved.placeBy();
-      lease = saved.lease();
-      startedAt = saved.startedAt();
-      outcome = saved.outcome();
-      reported = outcome != null;
-      forgotten = saved.forgotten();
-    }
-  }
-
   private final Parts parts;
   private final Loop loop;
   private final Notebook notebook;
-  private final Map<RunId, Run> runs = new LinkedHashMap<>();
+  private final Map<RunId, NomadRun> runs = new LinkedHashMap<>();
 
   NomadJobs(Parts parts, Notes notes) {
     this.parts = parts;
     this.loop = parts.loop();
     this.notebook = parts.services().notebook();
-    notes.under(TOPIC, Saved.class).forEach(this::track);
+    notes.under(TOPIC, NomadRun.Saved.class).forEach(this::track);
   }
 
   @Override
   public void take(PeerMessage.Offer offer, Purchase purchase, Tender.Choice choice) {
-    Run run =
+    NomadRun run =
         track(
-            new Saved(
+            new NomadRun.Saved(
                 "edgewise-" + UUID.randomUUID(),
                 offer.order(),
                 purchase,
@@ -131,7 +89,7 @@ final class NomadJobs implements Backend {
 
   @Override
   public void forget(RunId id) {
-    Run run = runs.get(id);
+    NomadRun run = runs.get(id);
     if (run != null && !run.forgotten) {
       run.forgotten = true;
       run.dueMicros = 0;
@@ -157,25 +115,12 @@ final class NomadJobs implements Backend {
 
   @Override
   public List<Spend.Machine> machines() {
-    return runs.values().stream()
-        .filter(run -> !run.purged)
-        .map(
-            run ->
-                new Spend.Machine(
-                    run.id,
-                    run.lease.tier(),
-                    run.purchase.type().name(),
-                    run.lease.tenant(),
-                    run.forgotten || run.outcome != null
-                        ? "stopping"
-                        : run.startedAt == null ? "starting" : "running",
-                    run.lease.until()))
-        .toList();
+    return runs.values().stream().filter(run -> !run.purged).map(NomadRun::describe).toList();
   }
 
   @Override
   public void tick() {
-    for (Run run : List.copyOf(runs.values())) {
+    for (NomadRun run : List.copyOf(runs.values())) {
       if (run.busy || loop.nowMicros() < run.dueMicros) {
         continue;
       }
@@ -190,8 +135,8 @@ final class NomadJobs implements Backend {
     }
   }
 
-  private Run track(Saved saved) {
-    Run run = new Run(saved);
+  private NomadRun track(NomadRun.Saved saved) {
+    NomadRun run = new NomadRun(saved);
     if (saved.outcome() == null && !saved.forgotten()) {
       run.log = parts.services().logs().openCopy(saved.order().run());
     }
@@ -199,7 +144,7 @@ final class NomadJobs implements Backend {
     return run;
   }
 
-  private Future<?> poll(Run run) {
+  private Future<?> poll(NomadRun run) {
     Duration period = run.purchase.tier().lease();
     if (loop.wallTime().plus(period.dividedBy(2)).isAfter(run.lease.until())) {
       Budgets.Lease before = run.lease;
@@ -237,7 +182,7 @@ final class NomadJobs implements Backend {
                     : Future.failedFuture(failure));
   }
 
-  private Future<Void> follow(Run run, NomadApi.Task task) {
+  private Future<Void> follow(NomadRun run, NomadApi.Task task) {
     if (task.started() && run.startedAt == null) {
       run.startedAt = loop.wallTime();
       breaker(run).worked();
@@ -271,14 +216,14 @@ final class NomadJobs implements Backend {
   }
 
   // Nomad keeps an ended job for hours, so one that it lacks before its time was never registered.
-  private Future<Void> missing(Run run) {
+  private Future<Void> missing(NomadRun run) {
     return run.startedAt == null && loop.wallTime().isBefore(run.placeBy)
         ? handBack(run)
         : end(run, JobState.LOST, null, "Nomad no longer has it");
   }
 
   /** Stopped first and looked at second, since Nomad may be placing it at this moment. */
-  private Future<Void> withdraw(Run run) {
+  private Future<Void> withdraw(NomadRun run) {
     breaker(run)
         .failed(
             "Nomad placed no task within " + Durations.format(run.purchase.tier().joinWithin()));
@@ -291,7 +236,7 @@ final class NomadJobs implements Backend {
         .compose(task -> task.isEmpty() ? handBack(run) : Future.succeededFuture());
   }
 
-  private Future<Void> handBack(Run run) {
+  private Future<Void> handBack(NomadRun run) {
     run.forgotten = true;
     return closeLog(run)
         .compose(closed -> save(run))
@@ -305,7 +250,7 @@ final class NomadJobs implements Backend {
   }
 
   private Future<Void> end(
-      Run run, JobState state, @Nullable Integer exitCode, @Nullable String reason) {
+      NomadRun run, JobState state, @Nullable Integer exitCode, @Nullable String reason) {
     run.outcome =
         new Outcome(
             state,
@@ -326,7 +271,7 @@ final class NomadJobs implements Backend {
             });
   }
 
-  private Future<?> purge(Run run) {
+  private Future<?> purge(NomadRun run) {
     return closeLog(run)
         .compose(
             closed ->
@@ -348,19 +293,11 @@ final class NomadJobs implements Backend {
             });
   }
 
-  private void report(Run run) {
-    parts.tell(
-        run.reported
-            ? new PeerMessage.Finished(run.order.run(), requireNonNull(run.outcome))
-            : new PeerMessage.Progress(
-                run.order.run(),
-                run.startedAt == null ? JobState.QUEUED : JobState.RUNNING,
-                null,
-                run.startedAt,
-                0));
+  private void report(NomadRun run) {
+    parts.tell(run.news());
   }
 
-  private void step(Run run, Future<?> step) {
+  private void step(NomadRun run, Future<?> step) {
     run.busy = true;
     step.onComplete(
         over -> {
@@ -378,12 +315,12 @@ final class NomadJobs implements Backend {
     T send(NomadApi nomad) throws IOException;
   }
 
-  private <T> Future<T> call(Run run, Request<T> request) {
+  private <T> Future<T> call(NomadRun run, Request<T> request) {
     NomadApi nomad = new NomadApi(requireNonNull(parts.latest(run.purchase.tier()).nomad()));
     return parts.workers().executeBlocking(() -> request.send(nomad), false);
   }
 
-  private Future<?> closeLog(Run run) {
+  private Future<?> closeLog(NomadRun run) {
     OutputStream log = requireNonNullElse(run.log, OutputStream.nullOutputStream());
     return parts
         .workers()
@@ -395,25 +332,11 @@ final class NomadJobs implements Backend {
             false);
   }
 
-  private Future<Void> save(Run run) {
-    return Future.future(
-        durable ->
-            notebook.put(
-                TOPIC,
-                run.id,
-                new Saved(
-                    run.id,
-                    run.order,
-                    run.purchase,
-                    run.placeBy,
-                    run.lease,
-                    run.startedAt,
-                    run.outcome,
-                    run.forgotten),
-                durable::complete));
+  private Future<Void> save(NomadRun run) {
+    return Future.future(durable -> notebook.put(TOPIC, run.id, run.saved(), durable::complete));
   }
 
-  private Breaker breaker(Run run) {
+  private Breaker breaker(NomadRun run) {
     return parts.breakers().apply(run.lease.tier());
   }
 
