@@ -25,9 +25,12 @@ public final class SideBySide {
     List<Comparison> comparisons =
         Arrays.stream(arguments).skip(1).map(name -> named(name, figures)).toList();
     for (int round = 1; round <= Integer.parseInt(arguments[0]); round++) {
+      CpuTime before = CpuTime.now();
       for (Comparison comparison : comparisons) {
         comparison.round(round);
       }
+      figures.add(
+          "Share of the cores that the host took away", CpuTime.now().shareStolenSince(before));
     }
     figures.print();
   }
