@@ -10,6 +10,7 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.partition.PartitionStateVersionMismatchException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import dev.edgewise.api.internal.Wire;
@@ -70,6 +71,14 @@ class OpenPortTest {
     for (String key : List.of("ours", "the JDK's")) {
       assertThatThrownBy(() -> received.get(key), key).hasStackTraceContaining("is not allowed");
     }
+  }
+
+  @Test
+  void theRefusalOfAMigrationIsRead() {
+    stranger.getMap("answers").set("stale", new PartitionStateVersionMismatchException(1, 2));
+
+    assertThat(member.getMap("answers").get("stale"))
+        .isInstanceOf(PartitionStateVersionMismatchException.class);
   }
 
   @Test
