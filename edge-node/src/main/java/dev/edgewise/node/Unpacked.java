@@ -1,10 +1,9 @@
 package dev.edgewise.node;
 
+import dev.edgewise.node.disk.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /**
  * The folder of a data directory into which libraries unpack their files. They would otherwise use
@@ -24,11 +23,6 @@ public final class Unpacked {
 
   /** Call it only with the data directory locked. */
   static void clear(Path dataDirectory) throws IOException {
-    Path folder = Files.createDirectories(dataDirectory.resolve(FOLDER));
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.skip(1).sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    Disk.empty(Files.createDirectories(dataDirectory.resolve(FOLDER)));
   }
 }

@@ -1,12 +1,11 @@
 package dev.edgewise.node.execution;
 
+import dev.edgewise.node.disk.Disk;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,8 +17,6 @@ import org.slf4j.LoggerFactory;
 final class LogSpace {
   private static final Logger LOG = LoggerFactory.getLogger(LogSpace.class);
   private static final String SUFFIX = ".log";
-  private static final FileAttribute<?> PRIVATE =
-      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
 
   private final Path directory;
   private final long maxBytes;
@@ -36,7 +33,7 @@ final class LogSpace {
     this.directory = directory;
     this.maxBytes = maxBytes;
     this.maxFiles = maxFiles;
-    try (Stream<Path> files = Files.list(Files.createDirectories(directory, PRIVATE))) {
+    try (Stream<Path> files = Files.list(Disk.createPrivateDirectories(directory))) {
       files
           .map(Path::toFile)
           .filter(file -> file.getName().endsWith(SUFFIX))

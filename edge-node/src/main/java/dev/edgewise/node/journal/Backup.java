@@ -1,15 +1,13 @@
 package dev.edgewise.node.journal;
 
+import dev.edgewise.node.disk.Disk;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** Copies what a node cannot rebuild: its journal, and the keys in its {@code fleet} folder. */
 public final class Backup {
@@ -44,9 +42,9 @@ public final class Backup {
     Path draft = Files.createTempDirectory(parent, ".edgewise-backup-");
     try {
       Contents contents = fill(draft, dataDir);
-      sync(draft);
+      Disk.sync(draft);
       Files.move(draft, target);
-      sync(parent);
+      Disk.sync(parent);
       return contents;
     } catch (SQLException e) {
       throw new IOException(
@@ -58,13 +56,13 @@ public final class Backup {
 
   private static Contents fill(Path draft, Path dataDir) throws IOException, SQLException {
     Path journal = dataDir.resolve(JournalFile.NAME);
-    Path copy = PrivateFiles.create(draft.resolve(JournalFile.NAME));
+    Path copy = Disk.createPrivateFile(draft.resolve(JournalFile.NAME));
     // Read first, as a running node moves it on.
     long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
     try (Database db = Database.readOnly(journal)) {
       db.update("VACUUM INTO ?", copy.toAbsolutePath().toString());
     }
-    sync(copy);
+    Disk.sync(copy);
     boolean fleetKeys = Files.isDirectory(dataDir.resolve(FLEET));
     if (fleetKeys) {
       copyFolder(dataDir.resolve(FLEET), draft.resolve(FLEET));
@@ -82,7 +80,7 @@ public final class Backup {
   }
 
   private static void copyFolder(Path from, Path to) throws IOException {
-    PrivateFiles.createDirectories(to);
+    Disk.createPrivateDirectories(to);
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(from)) {
       for (Path entry : entries) {
         Path copy = to.resolve(entry.getFileName());
@@ -93,7 +91,7 @@ public final class Backup {
         }
       }
     }
-    sync(to);
+    Disk.sync(to);
   }
 
   private static void copyFile(Path from, Path to) throws IOException {
@@ -103,22 +101,13 @@ public final class Backup {
     } catch (NoSuchFileException draftOfARunningNode) {
       return;
     }
-    sync(Files.write(PrivateFiles.create(to), content));
-  }
-
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path)) {
-      channel.force(true);
-    }
+    Disk.sync(Files.write(Disk.createPrivateFile(to), content));
   }
 
   private static void discard(Path draft) throws IOException {
     if (Files.exists(draft)) {
-      try (Stream<Path> paths = Files.walk(draft)) {
-        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(path);
-        }
-      }
+      Disk.empty(draft);
+      Files.delete(draft);
     }
   }
 }

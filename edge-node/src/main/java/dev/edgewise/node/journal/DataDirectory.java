@@ -1,6 +1,7 @@
 package dev.edgewise.node.journal;
 
 import dev.edgewise.node.StartupException;
+import dev.edgewise.node.disk.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -26,7 +27,7 @@ public final class DataDirectory implements Closeable {
 
   public static DataDirectory lock(Path wanted) {
     try {
-      Path path = PrivateFiles.createDirectories(wanted).toRealPath();
+      Path path = Disk.createPrivateDirectories(wanted).toRealPath();
       if (!HELD_HERE.contains(path)) {
         FileChannel channel =
             FileChannel.open(

@@ -2,6 +2,7 @@ package dev.edgewise.node.journal;
 
 import dev.edgewise.node.StartupException;
 import dev.edgewise.node.core.Recovered;
+import dev.edgewise.node.disk.Disk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ public final class JournalFile implements AutoCloseable {
   public static JournalFile open(Path directory) throws IOException {
     Path file = directory.resolve(NAME);
     if (Files.notExists(file)) {
-      PrivateFiles.create(file); // SQLite gives its other files the same permissions.
+      Disk.createPrivateFile(file); // SQLite gives its other files the same permissions.
     }
     try {
       checkNothingIsLost(file);

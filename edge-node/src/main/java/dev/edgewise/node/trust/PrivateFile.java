@@ -6,13 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.StartupException;
+import dev.edgewise.node.disk.Disk;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -56,10 +55,7 @@ public final class PrivateFile<T> {
   /** Returns the value once it is durable. */
   public T write(T value) {
     try {
-      Path directory =
-          Files.createDirectories(
-              requireNonNull(path.getParent()),
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Path directory = Disk.createPrivateDirectories(requireNonNull(path.getParent()));
       Path draft = Files.createTempFile(directory, ".draft", "");
       try {
         Files.write(
@@ -68,9 +64,7 @@ public final class PrivateFile<T> {
       } finally {
         Files.deleteIfExists(draft);
       }
-      try (FileChannel entries = FileChannel.open(directory)) {
-        entries.force(true);
-      }
+      Disk.sync(directory);
       return value;
     } catch (IOException e) {
       throw new EdgewiseException(503, "cannot write " + path + ": " + e.getMessage());
