@@ -3,7 +3,7 @@ package dev.edgewise.loadtests.advice;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Step;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
 import dev.edgewise.loadtests.output.SafeText;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -100,13 +100,11 @@ public record Advice(
     lines.add(
         "Read %s of %s%s."
             .formatted(
-                ResultPrinter.count(runs, "run"),
+                Figures.count(runs, "run"),
                 workloads.size() == 1 ? workloads.get(0) : workloads.size() + " workloads",
                 skipped == 0
                     ? ""
-                    : ", and skipped "
-                        + ResultPrinter.count(skipped, "row")
-                        + " with no run time"));
+                    : ", and skipped " + Figures.count(skipped, "row") + " with no run time"));
     if (!metrics.isEmpty()) {
       lines.add("Metrics: " + String.join(", ", metrics) + ".");
     }
@@ -116,7 +114,7 @@ public record Advice(
     lines.add(
         "Chose among %s, with node counts of %s; --nodes or --candidates changes that."
             .formatted(
-                ResultPrinter.count(candidates, "configuration"),
+                Figures.count(candidates, "configuration"),
                 nodeCounts.stream().map(String::valueOf).collect(Collectors.joining(", "))));
     lines.forEach(line -> out.println(SafeText.forTerminal(line)));
   }

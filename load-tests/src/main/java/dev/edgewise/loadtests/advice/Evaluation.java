@@ -11,6 +11,7 @@ import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.Progress;
 import java.math.BigDecimal;
@@ -99,7 +100,7 @@ public final class Evaluation {
     }
     return new EvaluationResult(
         workloads.stream().mapToInt(each -> each.runs().size()).sum(),
-        skipped.values().stream().mapToLong(each -> each).sum(),
+        Skipped.total(skipped),
         skipped,
         workloads.size(),
         configurations,

@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.advice;
 
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -55,12 +56,12 @@ public record EvaluationResult(
     out.printf(
         Locale.ROOT,
         "%s on %s, with %s each. The objective is %s.%n",
-        ResultPrinter.count(workloads, "workload"),
-        ResultPrinter.count(configurations, "configuration"),
-        ResultPrinter.count(seeds, "seed"),
+        Figures.count(workloads, "workload"),
+        Figures.count(configurations, "configuration"),
+        Figures.count(seeds, "seed"),
         objective);
     if (skipped > 0) {
-      out.println("Skipped rows: " + ResultPrinter.reasons(skippedByReason) + ".");
+      out.println("Skipped rows: " + Skipped.reasons(skippedByReason) + ".");
     }
     notRun.forEach((method, need) -> out.println("Not run: " + method + " " + need + "."));
     out.println();

@@ -1,7 +1,6 @@
 package dev.edgewise.loadtests.cache;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.cache.offline.ExactOptimum;
 import dev.edgewise.cache.offline.LowerBound;
 import dev.edgewise.cache.offline.Requests;
@@ -9,7 +8,9 @@ import dev.edgewise.cache.policy.CachePolicy;
 import dev.edgewise.cache.policy.Decision;
 import dev.edgewise.cache.policy.Group;
 import dev.edgewise.cache.policy.PolicyName;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -49,7 +50,7 @@ public record CacheReplay(
     Long yardstick = optimum != null ? optimum : bound;
     return new CacheResult(
         requests.size(),
-        trace.skipped().values().stream().mapToLong(count -> count).sum(),
+        Skipped.total(trace.skipped()),
         trace.skipped(),
         requests.fileCount(),
         group.caches(),
@@ -64,7 +65,7 @@ public record CacheReplay(
 
   /** Writes one row for each fetch of the first policy, from which its whole cost follows. */
   public void writeSchedule(Group group, Writer out) throws IOException {
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("request", "cache", "evicted");
       run(
           policies.get(0),

@@ -2,7 +2,8 @@ package dev.edgewise.loadtests.cache;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.edgewise.cache.policy.Costs;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -81,9 +82,7 @@ public record CacheResult(
         costs.relay(),
         costs.bypass(),
         costs.fetch());
-    if (skipped > 0) {
-      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
-    }
+    Skipped.print(skippedByReason, out);
     out.println();
     TextTable table =
         new TextTable(
@@ -98,19 +97,19 @@ public record CacheResult(
         line ->
             table.add(
                 line.name(),
-                figure(line.cost()),
+                Figures.of(line.cost()),
                 Objects.toString(line.ratio(), "-"),
-                figure(line.hits()),
-                figure(line.relays()),
-                figure(line.bypasses()),
-                figure(line.fetches())));
+                Figures.of(line.hits()),
+                Figures.of(line.relays()),
+                Figures.of(line.bypasses()),
+                Figures.of(line.fetches())));
     table.print(out);
     if (lowerBound != null) {
       out.println();
       out.println(
           optimum != null
-              ? "Exact optimum: " + figure(optimum) + "."
-              : "Certified lower bound on the optimum: " + figure(lowerBound) + ".");
+              ? "Exact optimum: " + Figures.of(optimum) + "."
+              : "Certified lower bound on the optimum: " + Figures.of(lowerBound) + ".");
     }
     if (!sweep.isEmpty()) {
       out.println();
@@ -121,21 +120,15 @@ public record CacheResult(
   private void printSweep(PrintWriter out) {
     TextTable table =
         new TextTable(
-            Stream.concat(
-                    Stream.of("cost by slots", "lower bound"), policies.stream().map(Line::name))
-                .toArray(String[]::new));
+            "cost by slots",
+            Stream.concat(Stream.of("lower bound"), policies.stream().map(Line::name)));
     for (CacheResult size : sweep) {
       table.add(
+          Figures.of((long) size.slots()),
           Stream.concat(
-                  Stream.of(Long.valueOf(size.slots()), size.lowerBound()),
-                  size.policies().stream().map(Line::cost))
-              .map(CacheResult::figure)
-              .toArray(String[]::new));
+              Stream.of(Figures.of(size.lowerBound())),
+              size.policies().stream().map(line -> Figures.of(line.cost()))));
     }
     table.print(out);
-  }
-
-  private static String figure(@Nullable Long value) {
-    return value == null ? "-" : String.format(Locale.ROOT, "%,d", value);
   }
 }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.learning.colocation.ColocationQueue;
 import dev.edgewise.learning.colocation.Groups;
 import dev.edgewise.learning.colocation.Preferences;
 import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.learning.colocation.Usage;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
 import dev.edgewise.loadtests.output.TextTable;
 import dev.edgewise.loadtests.trace.BadInputException;
@@ -51,8 +51,7 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
       int waitBound,
       List<Policy> policies) {
     public void print(PrintWriter out) {
-      out.println(
-          ResultPrinter.count(records, "job") + ", under an emulated model of interference.\n");
+      out.println(Figures.count(records, "job") + ", under an emulated model of interference.\n");
       TextTable table =
           new TextTable(
               "policy",
@@ -114,7 +113,7 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
   }
 
   public void writeSchedule(Rule rule, Writer out) throws IOException {
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("job", "name", "node", "start", "end");
       for (Cluster.Span span : cluster.run(jobs, new Learner(rule, jobs, seed))) {
         csv.writeRecord(

@@ -1,9 +1,9 @@
 package dev.edgewise.loadtests.forecast;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.learning.forecast.Ensemble;
 import dev.edgewise.learning.forecast.Member;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.BadInputException;
@@ -102,7 +102,7 @@ public final class ForecastReplay {
   /** Writes each forecast of one policy beside the sample that followed. */
   public void writeForecasts(String policy, Writer out) throws IOException {
     int column = POLICIES.indexOf(policy);
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("series", "sample", "forecast", "actual");
       for (int series = 0; series < all.size(); series++) {
         String name = SafeText.forSpreadsheet(all.get(series).name());

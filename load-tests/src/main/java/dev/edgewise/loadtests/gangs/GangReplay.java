@@ -1,14 +1,15 @@
 package dev.edgewise.loadtests.gangs;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.algorithms.spin.GangSettings;
 import dev.edgewise.algorithms.spin.offline.GangInstance;
 import dev.edgewise.algorithms.spin.offline.GangSchedule;
 import dev.edgewise.algorithms.spin.offline.LeastMakespan;
 import dev.edgewise.algorithms.spin.offline.LoadBound;
 import dev.edgewise.algorithms.spin.offline.LoadCertificate;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -35,7 +36,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
     long yardstick = optimum.orElse(certificate.bound());
     return new GangResult(
         instance.jobs().size(),
-        workload.skipped().values().stream().mapToLong(count -> count).sum(),
+        Skipped.total(workload.skipped()),
         workload.skipped(),
         instance.devices(),
         workload.shown(certificate.bound()),
@@ -49,7 +50,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
 
   /** Writes one row for each job under the first policy, in order of start. */
   public void writeSchedule(GangWorkload workload, long seed, Writer out) throws IOException {
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("job", "placement", "start");
       for (GangSchedule.Run run : run(policies.get(0), workload, seed).runs()) {
         csv.writeRecord(

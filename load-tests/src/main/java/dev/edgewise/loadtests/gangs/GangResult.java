@@ -1,18 +1,17 @@
 package dev.edgewise.loadtests.gangs;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,14 +79,8 @@ public record GangResult(
   }
 
   public void print(PrintWriter out) {
-    out.println(
-        ResultPrinter.count(records, "gang")
-            + " on "
-            + ResultPrinter.count(devices, "device")
-            + ".");
-    if (skipped > 0) {
-      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
-    }
+    out.println(Figures.count(records, "gang") + " on " + Figures.count(devices, "device") + ".");
+    Skipped.print(skippedByReason, out);
     out.println();
     TextTable table =
         new TextTable(
@@ -95,16 +88,16 @@ public record GangResult(
     for (Line line : policies) {
       table.add(
           line.name(),
-          figure(line.cost()),
-          figure(line.ratio()),
-          figure(line.meanCompletion()),
-          figure(line.maxWait()));
+          Figures.of(line.cost()),
+          Figures.of(line.ratio()),
+          Figures.of(line.meanCompletion()),
+          Figures.of(line.maxWait()));
     }
     table.print(out);
     out.println();
-    out.println("Certified lower bound on the optimum: " + figure(lowerBound) + ".");
+    out.println("Certified lower bound on the optimum: " + Figures.of(lowerBound) + ".");
     if (optimum != null) {
-      out.println("Exact optimum: " + figure(optimum) + ".");
+      out.println("Exact optimum: " + Figures.of(optimum) + ".");
     }
     if (!sweep.isEmpty()) {
       printSweep(out);
@@ -114,25 +107,13 @@ public record GangResult(
   private void printSweep(PrintWriter out) {
     out.println();
     out.println(
-        "Mean ratio, and the worst, over "
-            + ResultPrinter.count(sweep.get(0).seeds(), "seed")
-            + ":");
-    TextTable table =
-        new TextTable(
-            Stream.concat(Stream.of("noise"), policies.stream().map(Line::name))
-                .toArray(String[]::new));
+        "Mean ratio, and the worst, over " + Figures.count(sweep.get(0).seeds(), "seed") + ":");
+    TextTable table = new TextTable("noise", policies.stream().map(Line::name));
     for (Level level : sweep) {
       table.add(
-          Stream.concat(
-                  Stream.of(Objects.toString(level.noise(), "as given")),
-                  level.policies().stream()
-                      .map(each -> each.meanRatio() + " (" + each.worstRatio() + ")"))
-              .toArray(String[]::new));
+          Objects.toString(level.noise(), "as given"),
+          level.policies().stream().map(each -> each.meanRatio() + " (" + each.worstRatio() + ")"));
     }
     table.print(out);
-  }
-
-  private static String figure(BigDecimal value) {
-    return String.format(Locale.ROOT, "%,." + value.scale() + "f", value);
   }
 }

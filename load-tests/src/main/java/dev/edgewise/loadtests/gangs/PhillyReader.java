@@ -1,6 +1,6 @@
 package dev.edgewise.loadtests.gangs;
 
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.loadtests.trace.NamedColumns;
@@ -55,8 +55,7 @@ final class PhillyReader {
         file -> NamedColumns.read(file, COLUMNS, this::readJob, () -> skip("a row of totals")));
     List<PhillyJob> kept = jobs.inOrder();
     if (kept.isEmpty()) {
-      String why = skipped.isEmpty() ? "" : "; skipped " + ResultPrinter.reasons(skipped);
-      throw new BadInputException(files.get(0) + ": the trace has no usable jobs" + why);
+      throw Skipped.noUsableJobs(files.get(0), skipped);
     }
     long first = kept.get(0).submitSeconds();
     return new PhillyTrace(

@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.Progress;
 import java.nio.file.Path;
@@ -37,9 +38,7 @@ public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
     }
     JobTrace trace = collector.trace();
     if (trace.jobs.isEmpty()) {
-      String why =
-          trace.skipped.isEmpty() ? "" : "; skipped " + ResultPrinter.reasons(trace.skipped);
-      throw new BadInputException(files.get(0) + ": the trace has no usable jobs" + why);
+      throw Skipped.noUsableJobs(files.get(0), trace.skipped);
     }
     return trace;
   }

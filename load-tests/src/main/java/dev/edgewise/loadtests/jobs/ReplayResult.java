@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.jobs;
 
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.output.Skipped;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ public record ReplayResult(
       double fairness) {
     return new ReplayResult(
         workload.instance().jobs().size(),
-        workload.skipped().values().stream().mapToLong(Long::longValue).sum(),
+        Skipped.total(workload.skipped()),
         yardstick.lowerBound(),
         yardstick.optimum(),
         List.copyOf(policies),

@@ -4,15 +4,14 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.edgewise.loadtests.output.Figures;
 import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Prints a comparison, for people or as JSON. */
@@ -32,10 +31,12 @@ public final class ResultPrinter {
   public static void printText(ReplayResult result, PrintWriter out) {
     String tick = result.tick() == null ? "" : "; a tick is " + SafeText.forTerminal(result.tick());
     out.println(
-        count(result.records(), "job") + " on " + count(result.servers(), "server") + tick + ".");
-    if (result.skipped() > 0) {
-      out.println("Skipped in the whole input: " + reasons(result.skippedByReason()) + ".");
-    }
+        Figures.count(result.records(), "job")
+            + " on "
+            + Figures.count(result.servers(), "server")
+            + tick
+            + ".");
+    Skipped.print(result.skippedByReason(), out);
     if (result.assumes() != null) {
       out.println("Assumes: " + SafeText.forTerminal(result.assumes()));
     }
@@ -54,19 +55,10 @@ public final class ResultPrinter {
     out.println(
         "Cost is total weighted response time; p50 and p99 are response times. All are in ticks.");
     if (result.optimum() != null) {
-      out.println("Exact optimum: " + figure(BigDecimal.valueOf(result.optimum())) + ".");
+      out.println("Exact optimum: " + Figures.of(result.optimum()) + ".");
     } else if (result.lowerBound() != null) {
-      out.println(
-          "Certified lower bound on the optimum: "
-              + figure(BigDecimal.valueOf(result.lowerBound()))
-              + ".");
+      out.println("Certified lower bound on the optimum: " + Figures.of(result.lowerBound()) + ".");
     }
-  }
-
-  public static String reasons(Map<String, Long> skipped) {
-    return skipped.entrySet().stream()
-        .map(reason -> figure(BigDecimal.valueOf(reason.getValue())) + " (" + reason.getKey() + ")")
-        .collect(Collectors.joining(", "));
   }
 
   private static TextTable table(ReplayResult result) {
@@ -77,27 +69,17 @@ public final class ResultPrinter {
       table.add(
           row.name(),
           ticks(row.cost()),
-          figure(row.ratio()),
+          Figures.of(row.ratio()),
           ticks(row.p50()),
           ticks(row.p99()),
-          figure(row.maxSlowdown()),
-          figure(row.jainIndex()));
+          Figures.of(row.maxSlowdown()),
+          Figures.of(row.jainIndex()));
     }
     return table;
   }
 
-  public static String count(int number, String noun) {
-    return figure(BigDecimal.valueOf(number)) + " " + noun + (number == 1 ? "" : "s");
-  }
-
   private static String ticks(@Nullable BigDecimal value) {
-    return figure(
+    return Figures.of(
         value != null && value.scale() > 1 ? value.setScale(1, RoundingMode.HALF_UP) : value);
-  }
-
-  private static String figure(@Nullable BigDecimal value) {
-    return value == null
-        ? "-"
-        : String.format(Locale.ROOT, "%,." + Math.max(0, value.scale()) + "f", value);
   }
 }

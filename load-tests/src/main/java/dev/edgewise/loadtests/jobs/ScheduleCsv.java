@@ -1,10 +1,10 @@
 package dev.edgewise.loadtests.jobs;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.simulation.Piece;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
 import java.io.IOException;
 import java.io.Writer;
@@ -23,7 +23,7 @@ public final class ScheduleCsv {
         Comparator.comparingLong(Piece::start)
             .thenComparingInt(Piece::server)
             .thenComparingInt(Piece::job));
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("job", "server", "start", "end");
       for (Piece piece : inOrder) {
         csv.writeRecord(

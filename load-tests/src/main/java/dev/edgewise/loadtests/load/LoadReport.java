@@ -6,7 +6,6 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,11 +51,9 @@ public record LoadReport(
     Measurement.Latency ms = measured.latencyMs();
     TextTable table = new TextTable("", "p50", "p90", "p99", "p99.9", "max");
     table.add(
-        Stream.concat(
-                Stream.of("response, ms"),
-                DoubleStream.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max())
-                    .mapToObj(value -> text("%,.2f", value)))
-            .toArray(String[]::new));
+        "response, ms",
+        DoubleStream.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max())
+            .mapToObj(value -> text("%,.2f", value)));
     out.println();
     table.print(out);
     out.println();

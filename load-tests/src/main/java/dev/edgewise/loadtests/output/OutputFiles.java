@@ -2,6 +2,8 @@ package dev.edgewise.loadtests.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.TraceFiles;
 import java.io.BufferedWriter;
@@ -60,6 +62,11 @@ public final class OutputFiles {
       throw new UncheckedIOException(
           "cannot write " + file + ": " + BadInputException.describe(failure), failure);
     }
+  }
+
+  /** Lines end in a line feed alone. */
+  public static CsvWriter csv(Writer out) {
+    return CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
   }
 
   private static boolean sameFile(Path a, Path b) {

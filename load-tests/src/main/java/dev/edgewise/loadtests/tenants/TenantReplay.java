@@ -1,13 +1,14 @@
 package dev.edgewise.loadtests.tenants;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.algorithms.hived.Allocation;
 import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Usage;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -74,7 +75,7 @@ public final class TenantReplay {
             .usage().stream().collect(Collectors.toMap(Usage::tenant, Usage::devices));
     return new TenantResult(
         jobs.size(),
-        workload.skipped().values().stream().mapToLong(count -> count).sum(),
+        Skipped.total(workload.skipped()),
         workload.skipped(),
         workload.layout().nodes().size(),
         null,
@@ -95,7 +96,7 @@ public final class TenantReplay {
 
   /** Writes one row for each member of each gang, in order of start. */
   public void writeSchedule(TenantPolicy policy, Writer out) throws IOException {
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord(
           "job",
           "tenant",

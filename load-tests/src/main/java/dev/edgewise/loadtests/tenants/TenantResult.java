@@ -1,8 +1,9 @@
 package dev.edgewise.loadtests.tenants;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Figures;
 import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -48,9 +49,7 @@ public record TenantResult(
         records,
         tenants.size(),
         nodes);
-    if (skipped > 0) {
-      out.println("Skipped in the whole input: " + ResultPrinter.reasons(skippedByReason) + ".");
-    }
+    Skipped.print(skippedByReason, out);
     if (!assignedTenants.isEmpty()) {
       out.println(
           SafeText.forTerminal(
@@ -63,32 +62,25 @@ public record TenantResult(
     policies.forEach(
         line ->
             table.add(
-                row(
-                    line.name(),
-                    Stream.of(
-                        line.cost(), line.delayedJobs(), line.maxExcess(), line.meanWait()))));
+                line.name(),
+                Stream.of(line.cost(), line.delayedJobs(), line.maxExcess(), line.meanWait())
+                    .map(Figures::of)));
     table.print(out);
     out.println();
     TextTable byTenant =
         new TextTable(
+            "tenant",
             Stream.concat(
-                    Stream.of("tenant", "devices", "jobs", "mean wait if private"),
-                    policies.stream().map(line -> "excess, " + line.name()))
-                .toArray(String[]::new));
+                Stream.of("devices", "jobs", "mean wait if private"),
+                policies.stream().map(line -> "excess, " + line.name())));
     for (Tenant tenant : tenants) {
       byTenant.add(
-          row(
-              tenant.name(),
-              Stream.concat(
+          tenant.name(),
+          Stream.concat(
                   LongStream.of(tenant.devices(), tenant.jobs(), tenant.privateMeanWait()).boxed(),
-                  tenant.excess().values().stream())));
+                  tenant.excess().values().stream())
+              .map(Figures::of));
     }
     byTenant.print(out);
-  }
-
-  private static String[] row(String name, Stream<Long> figures) {
-    return Stream.concat(
-            Stream.of(name), figures.map(figure -> String.format(Locale.ROOT, "%,d", figure)))
-        .toArray(String[]::new);
   }
 }

@@ -6,7 +6,7 @@ import dev.edgewise.algorithms.hived.Layout;
 import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.loadtests.gangs.PhillyJob;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
+import dev.edgewise.loadtests.output.Skipped;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.Progress;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ public record TenantWorkload(
       throw new BadInputException(
           cells
               + ": no job of the trace can run in these cells: "
-              + ResultPrinter.reasons(workload.skipped()));
+              + Skipped.reasons(workload.skipped()));
     }
     return workload;
   }

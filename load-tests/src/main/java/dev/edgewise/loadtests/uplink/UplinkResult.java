@@ -6,7 +6,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,13 +79,11 @@ public record UplinkResult(
     out.println();
     TextTable curves =
         new TextTable(
-            row(
-                "cost up to slot",
-                policies.get(0).curve().stream()
-                    .map(point -> String.format(Locale.ROOT, "%,d", point.slot()))));
+            "cost up to slot",
+            policies.get(0).curve().stream()
+                .map(point -> String.format(Locale.ROOT, "%,d", point.slot())));
     policies.forEach(
-        line ->
-            curves.add(row(line.name(), line.curve().stream().map(point -> text(point.cost())))));
+        line -> curves.add(line.name(), line.curve().stream().map(point -> text(point.cost()))));
     curves.print(out);
     out.println();
     out.println(
@@ -104,10 +101,6 @@ public record UplinkResult(
       out.println(
           "A frozen ratio is solved exactly, for the policy as it stood after the last slot.");
     }
-  }
-
-  private static String[] row(String name, Stream<String> cells) {
-    return Stream.concat(Stream.of(name), cells).toArray(String[]::new);
   }
 
   private static String text(@Nullable BigDecimal value) {

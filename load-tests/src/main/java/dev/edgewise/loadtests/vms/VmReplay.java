@@ -3,11 +3,11 @@ package dev.edgewise.loadtests.vms;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.learning.consolidation.Hindsight;
 import dev.edgewise.learning.consolidation.Move;
 import dev.edgewise.learning.consolidation.Simulation;
+import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.output.SafeText;
 import dev.edgewise.loadtests.trace.Progress;
 import java.io.IOException;
@@ -68,7 +68,7 @@ public final class VmReplay {
 
   /** Writes where each VM starts, with an empty {@code from}, and then each move. */
   public void writeSchedule(VmPolicy policy, Writer out) throws IOException {
-    try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out)) {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
       csv.writeRecord("slot", "vm", "from", "to");
       int[] start = simulation.start();
       for (int vm = 0; vm < start.length; vm++) {
