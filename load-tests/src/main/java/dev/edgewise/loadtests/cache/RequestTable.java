@@ -10,7 +10,7 @@ import java.util.Locale;
 
 /** Reads a CSV file with the columns {@code cache} and {@code key}, in any order. */
 final class RequestTable {
-  private static final int MAX_TITLE_ROWS = 10;
+
   private static final int MAX_CACHE = 9_999;
 
   private final RequestCollector collector;
@@ -36,14 +36,10 @@ final class RequestTable {
       if (Collections.frequency(names, "cache") + Collections.frequency(names, "key") > 2) {
         throw row.error("the header names cache or key twice");
       }
-      int named = names.size();
-      while (names.get(named - 1).isEmpty()) {
-        named--;
-      }
-      header = names.subList(0, named);
+      header = names.subList(0, row.filled().size());
     } else if (!header.isEmpty()) {
       readRequest(row);
-    } else if (++titleRows > MAX_TITLE_ROWS || looksLikeARequest(names)) {
+    } else if (++titleRows > CsvRows.MAX_TITLE_ROWS || looksLikeARequest(names)) {
       throw noHeader(row.file());
     }
   }

@@ -107,18 +107,7 @@ public final class GangInstanceFile {
   }
 
   private static void readField(Path file, String wanted, JsonFile.FieldHandler handler) {
-    Set<String> seen = new HashSet<>();
-    JsonFile.read(
-        file,
-        (name, value) -> {
-          seen.add(name);
-          if (name.equals(wanted)) {
-            handler.field(name, value);
-          } else {
-            value.skip();
-          }
-        });
-    if (!seen.contains(wanted)) {
+    if (!JsonFile.readField(file, wanted, handler)) {
       throw BadInputException.at(file, 1, "an instance needs the fields \"devices\" and \"jobs\"");
     }
   }

@@ -85,15 +85,7 @@ public final class InstanceReader {
     }
     if (!fieldsRead.contains("jobs")) {
       // The jobs stood before the servers that they name, so they take a second pass.
-      JsonFile.read(
-          file,
-          (name, value) -> {
-            if (name.equals("jobs")) {
-              readField(name, value);
-            } else {
-              value.skip();
-            }
-          });
+      JsonFile.readField(file, "jobs", this::readField);
     }
   }
 

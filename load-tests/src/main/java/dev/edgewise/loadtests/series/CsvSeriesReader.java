@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.loadtests.trace.BadInputException;
 import dev.edgewise.loadtests.trace.CsvRows;
 import dev.edgewise.loadtests.trace.Row;
+import dev.edgewise.loadtests.trace.Sheet;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,18 +18,17 @@ import org.jspecify.annotations.Nullable;
  * named {@code value}, else the only one, else the second of two.
  */
 public final class CsvSeriesReader {
-  private static final int MAX_TITLE_ROWS = 10;
+
   private static final Pattern NUMERIC = Pattern.compile("[-+\u2212]?[.,]?\\d[\\d.,eE+-]*\\s?%?");
   private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
   private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?");
-  private static final Pattern MISSING = Pattern.compile("(?i)|-|nan|null|#?n/?a");
+
   private static final Pattern TOTALS =
       Pattern.compile("(?i)((grand|sub) ?)?(totals?|sum|average|mean):?");
-  private static final Pattern NOT_ALPHANUMERIC = Pattern.compile("[^\\p{L}\\p{N}]");
 
   private final Series.Builder series;
   private final @Nullable String wanted;
-  private List<String> header = List.of();
+  private Row header;
   private int titleRows;
   private int column = -1;
   private int width;
@@ -38,6 +37,7 @@ public final class CsvSeriesReader {
   private CsvSeriesReader(Path file, @Nullable String wanted) {
     this.series = new Series.Builder(file);
     this.wanted = wanted;
+    this.header = new Row(file, 0, List.of());
   }
 
   public static Series read(Path file, @Nullable String column) {
@@ -53,29 +53,29 @@ public final class CsvSeriesReader {
     if (column < 0) {
       lookForColumn(row);
     }
-    if (column >= 0 && !row.fields().equals(header)) {
+    if (column >= 0 && !row.fields().equals(header.fields())) {
       readSample(row);
     }
   }
 
   private void lookForColumn(Row row) {
-    List<String> names = row.fields().stream().map(CsvSeriesReader::plain).toList();
-    String name = plain(requireNonNullElse(wanted, "value"));
-    width = filled(row.fields());
+    List<String> names = row.fields().stream().map(Sheet::plain).toList();
+    String name = Sheet.plain(requireNonNullElse(wanted, "value"));
+    width = row.filled().size();
     if (names.contains(name)) {
       if (Collections.frequency(names, name) > 1) {
         throw row.error("the header names " + BadInputException.quote(name) + " twice");
       }
-      header = row.fields();
+      header = row;
       column = names.indexOf(name);
     } else if (wanted == null && row.fields().stream().anyMatch(NUMERIC.asMatchPredicate())) {
-      width = Math.max(width, filled(header));
+      width = Math.max(width, header.filled().size());
       checkUnambiguous(row);
       column = width - 1;
-    } else if (++titleRows > MAX_TITLE_ROWS + 1) {
+    } else if (++titleRows > CsvRows.MAX_TITLE_ROWS + 1) {
       throw row.error(noColumn());
     } else {
-      header = row.fields();
+      header = row;
     }
   }
 
@@ -84,7 +84,7 @@ public final class CsvSeriesReader {
       throw first.error("there are " + width + " columns; name the series with --column");
     }
     if (width == 2
-        && filled(header) != 2
+        && header.filled().size() != 2
         && first.fields().stream().limit(2).allMatch(DIGITS.asMatchPredicate())) {
       throw first.error(
           "this may be two columns or a decimal comma; add a header, or use a decimal point");
@@ -93,12 +93,12 @@ public final class CsvSeriesReader {
 
   private void readSample(Row row) {
     List<String> fields = row.fields();
-    if (filled(fields) > width) {
+    if (row.filled().size() > width) {
       row.requireFields(width, "the first row (numbers need a decimal point)");
     }
     if (TOTALS.matcher(fields.get(0)).matches()
         || column >= fields.size()
-        || MISSING.matcher(fields.get(column)).matches()) {
+        || row.isMissing(column)) {
       series.skip();
       return;
     }
@@ -130,17 +130,5 @@ public final class CsvSeriesReader {
     return wanted == null
         ? "expected a column of plain numbers"
         : "expected a header with the column " + BadInputException.quote(wanted);
-  }
-
-  private static int filled(List<String> fields) {
-    int count = fields.size();
-    while (count > 0 && fields.get(count - 1).isEmpty()) {
-      count--;
-    }
-    return count;
-  }
-
-  private static String plain(String name) {
-    return NOT_ALPHANUMERIC.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("");
   }
 }

@@ -9,6 +9,12 @@ import java.util.regex.Pattern;
 
 /** Reads a table that has one row per line, but for line breaks within quotes. */
 public final class CsvRows {
+  /** How many rows may stand above a header. */
+  public static final int MAX_TITLE_ROWS = 10;
+
+  /** The label of a row of totals, in lower case and with no punctuation. */
+  static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
+
   private static final String SEPARATORS = ",;\t|";
 
   /**

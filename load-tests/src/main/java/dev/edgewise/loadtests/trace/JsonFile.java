@@ -16,8 +16,10 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Walks a JSON object whose arrays may be too long to hold as a tree. Errors name the line. */
@@ -65,6 +67,22 @@ public final class JsonFile {
     } catch (IOException failure) {
       throw BadInputException.at(file, 1, BadInputException.describe(failure));
     }
+  }
+
+  /** Hands over one field and passes over the others. Returns whether the file has it. */
+  public static boolean readField(Path file, String wanted, FieldHandler handler) {
+    Set<String> seen = new HashSet<>();
+    read(
+        file,
+        (name, value) -> {
+          seen.add(name);
+          if (name.equals(wanted)) {
+            handler.field(name, value);
+          } else {
+            value.skip();
+          }
+        });
+    return seen.contains(wanted);
   }
 
   /** The text as a JSON string. */

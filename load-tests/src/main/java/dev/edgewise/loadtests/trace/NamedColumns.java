@@ -10,14 +10,13 @@ import java.util.regex.Pattern;
 /** Picks columns from a CSV file by name, whatever their order, letter case or punctuation. */
 public final class NamedColumns {
   private static final Pattern NOT_LETTERS = Pattern.compile("[^a-z]");
-  private static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
-  private static final int MAX_TITLE_ROWS = 10;
 
   private final List<String> names;
   private final Consumer<Row> records;
   private final Runnable totals;
   private List<String> header = List.of();
   private List<Integer> columns = List.of();
+  private int width;
   private int titleRows;
 
   private NamedColumns(List<String> names, Consumer<Row> records, Runnable totals) {
@@ -50,23 +49,20 @@ public final class NamedColumns {
     List<String> found = row.fields().stream().map(NamedColumns::letters).toList();
     columns = names.stream().map(name -> found.indexOf(letters(name))).toList();
     if (columns.contains(-1)) {
-      if (++titleRows > MAX_TITLE_ROWS) {
+      if (++titleRows > CsvRows.MAX_TITLE_ROWS) {
         throw noHeader(row.file());
       }
     } else if (names.stream().anyMatch(name -> Collections.frequency(found, letters(name)) > 1)) {
       throw row.error("the header names %s twice".formatted(listed("or")));
     } else {
       header = row.fields();
+      width = row.filled().size();
     }
   }
 
   private void readRecord(Row row) {
-    int named = header.size();
-    while (header.get(named - 1).isEmpty()) {
-      named--;
-    }
-    row.requireFields(named, "the header");
-    if (TOTALS.matcher(letters(row.fields().get(0))).matches()) {
+    row.requireFields(width, "the header");
+    if (CsvRows.TOTALS.matcher(letters(row.fields().get(0))).matches()) {
       totals.run();
     } else {
       records.accept(

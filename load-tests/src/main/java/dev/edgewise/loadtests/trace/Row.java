@@ -3,12 +3,28 @@ package dev.edgewise.loadtests.trace;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The fields of one line of a trace. It knows its place, so that errors can name it. */
 public record Row(Path file, long line, List<String> fields) {
+  private static final Pattern MISSING = Pattern.compile("(?i)|-|nan|null|#?n/?a");
   private static final int MAX_NUMBER_CHARS = 64;
   private static final int MAX_EXPONENT = 100;
   private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+  /** Returns the fields up to the last that is not empty. */
+  public List<String> filled() {
+    int count = fields.size();
+    while (count > 0 && fields.get(count - 1).isEmpty()) {
+      count--;
+    }
+    return fields.subList(0, count);
+  }
+
+  /** Returns whether the field is empty, or a mark such as N/A that stands for no reading. */
+  public boolean isMissing(int column) {
+    return MISSING.matcher(fields.get(column)).matches();
+  }
 
   public BadInputException error(String cause) {
     return BadInputException.at(file, line, cause);
@@ -16,8 +32,7 @@ public record Row(Path file, long line, List<String> fields) {
 
   /** Fails unless the row has this many fields, not counting empty ones after them. */
   public void requireFields(int count, String format) {
-    if (fields.size() < count
-        || !fields.subList(count, fields.size()).stream().allMatch(String::isEmpty)) {
+    if (fields.size() < count || filled().size() > count) {
       throw error(
           "expected the %d fields of %s but found %d, starting with %s"
               .formatted(count, format, fields.size(), BadInputException.quote(fields.get(0))));

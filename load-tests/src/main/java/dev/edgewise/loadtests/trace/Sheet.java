@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class Sheet {
   private static final int MAX_ROWS = 100_000;
   private static final int MAX_CELLS = 3_000_000;
-  private static final int MAX_TITLE_ROWS = 10;
-  private static final Pattern TOTALS = Pattern.compile("(grand|sub)?totals?|sum|average|mean");
 
   private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
@@ -162,13 +160,13 @@ public final class Sheet {
   // A workload may be called "sum", but a row of totals has no key.
   private static boolean isTotals(Row row, String type) {
     String label = row.fields().stream().filter(field -> !field.isEmpty()).findFirst().orElse("");
-    return (type.isEmpty() || type.equals(label)) && TOTALS.matcher(plain(label)).matches();
+    return (type.isEmpty() || type.equals(label)) && CsvRows.TOTALS.matcher(plain(label)).matches();
   }
 
   private void lookForHeader(Row row) {
     List<String> found = row.fields().stream().map(Sheet::plain).toList();
     if (key.titles().stream().map(Sheet::plain).noneMatch(found::contains)) {
-      if (++titleRows > MAX_TITLE_ROWS) {
+      if (++titleRows > CsvRows.MAX_TITLE_ROWS) {
         throw noHeader();
       }
       return;
@@ -182,11 +180,7 @@ public final class Sheet {
       }
       title.ifPresent(each -> positions.put(column, found.indexOf(each)));
     }
-    int named = found.size();
-    while (row.fields().get(named - 1).isEmpty()) {
-      named--;
-    }
-    header = new Row(file, row.line(), row.fields().subList(0, named));
+    header = new Row(file, row.line(), row.filled());
   }
 
   private BadInputException noHeader() {

@@ -8,12 +8,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** Reads one VM of the Bitbrains traces (GWA-T-12): the time and the CPU use in percent. */
 final class BitbrainsReader {
   private static final List<String> COLUMNS = List.of("Timestamp [ms]", "CPU usage [%]");
-  private static final Pattern MISSING = Pattern.compile("(?i)|-|nan|null|#?n/?a");
 
   /** The header says milliseconds but the files hold seconds, which stay below this until 5138. */
   private static final long FIRST_IN_MILLIS = 100_000_000_000L;
@@ -34,7 +32,7 @@ final class BitbrainsReader {
   }
 
   private void add(Row row) {
-    if (MISSING.matcher(row.fields().get(1)).matches()) {
+    if (row.isMissing(1)) {
       skipped++;
       return;
     }
