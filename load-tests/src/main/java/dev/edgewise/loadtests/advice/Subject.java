@@ -35,7 +35,7 @@ record Subject(
     Map<String, Goal> goals = workloads.stream().collect(Collectors.toMap(Measured::name, goalOf));
     List<Subject> subjects = new ArrayList<>();
     for (Measured workload : workloads) {
-      Goal goal = goalOf.apply(workload);
+      Goal goal = requireNonNull(goals.get(workload.name()));
       History history =
           all.without(
               workloads.stream()

@@ -1,12 +1,11 @@
 package dev.edgewise.loadtests.demo;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.loadtests.fleet.ClientVertx;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.trace.Progress;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -58,12 +57,7 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
   private DemoResult playAll(LocalFleet processes, Yardstick bound, @Nullable Audience audience)
       throws IOException, InterruptedException, ExecutionException {
     stages.accept("Starting " + DemoSite.NODES.size() + " node processes in two sites on loopback");
-    // Resolving class-path files would make a temporary directory, which kill -9 would leave.
-    Vertx vertx =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+    Vertx vertx = ClientVertx.create();
     try {
       SteadyLoad load = audience == null ? null : new SteadyLoad(vertx);
       LiveFleet fleet =

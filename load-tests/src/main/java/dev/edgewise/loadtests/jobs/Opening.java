@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.jobs;
 
 import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.loadtests.report.Chart;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ public final class Opening {
     return new Chart.Timeline(
         "The first %d jobs under %s, by tick"
             .formatted(Math.min(JOBS, instance.jobs().size()), settings.policy().label()),
-        instance.servers().stream().map(server -> server.id()).toList(),
+        instance.servers().stream().map(Server::id).toList(),
         runs);
   }
 }

@@ -23,7 +23,7 @@ public record Arrivals(
     @Nullable JobTrace trace,
     long seed) {
   public static final long MAX_COUNT = 100_000_000;
-  private static final double MAX_RATE = 1e6;
+  static final double MAX_RATE = 1e6;
 
   /**
    * How arrivals are spread over time. Each has the given mean rate, except that a ramp ends at it.

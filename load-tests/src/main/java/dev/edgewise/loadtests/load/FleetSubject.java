@@ -7,11 +7,10 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Durations;
+import dev.edgewise.loadtests.fleet.ClientVertx;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,11 +27,7 @@ public final class FleetSubject implements Subject, AutoCloseable {
     HTTP
   }
 
-  private final Vertx vertx =
-      Vertx.vertx(
-          new VertxOptions()
-              .setEventLoopPoolSize(1)
-              .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+  private final Vertx vertx = ClientVertx.create();
   private final Context context = vertx.getOrCreateContext();
   private final List<Function<JobSpec, Future<Job>>> homes = new ArrayList<>();
   private final List<String> command;

@@ -11,7 +11,6 @@ import java.util.Optional;
 public final class RateSearch {
   private static final int MAX_TRIALS = 16;
   private static final double CLOSE_ENOUGH = 1.1;
-  private static final double MAX_RATE = 1e6;
 
   public record Trial(double offered, boolean held, Measurement measured) {}
 
@@ -30,7 +29,7 @@ public final class RateSearch {
     for (double rate = firstRate;
         trials.size() < MAX_TRIALS
             && fails > holds * CLOSE_ENOUGH
-            && rate <= MAX_RATE
+            && rate <= Arrivals.MAX_RATE
             && (holds > 0 || rate >= firstRate / 16);
         rate = Double.isInfinite(fails) ? 2 * holds : (holds + fails) / 2) {
       Measurement measured = attempt.at(rate);

@@ -1,36 +1,31 @@
 package dev.edgewise.loadtests.stale;
 
 import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.trace.Formats;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** How a home chooses. Under each, servers run the highest residual density first. */
 public enum Dispatch {
   /** What live nodes do. */
-  ONDISC("ondisc"),
+  ONDISC,
   /** The same, except that a worker takes whatever it is sent. */
-  NO_DECLINES("no-declines"),
+  NO_DECLINES,
   /**
    * Believes each summary as it stands, without aging it or adding its own dispatches. Ties go at
    * random.
    */
-  CHEAPEST_QUOTE("cheapest-quote"),
+  CHEAPEST_QUOTE,
   /** Any server that can run the job, with equal chances. */
-  RANDOM("random");
-
-  private final String label;
-
-  Dispatch(String label) {
-    this.label = label;
-  }
+  RANDOM;
 
   public String label() {
-    return label;
+    return Formats.label(this);
   }
 
   public static Dispatch named(String name) {
     for (Dispatch each : values()) {
-      if (each.label.equalsIgnoreCase(name)) {
+      if (each.label().equalsIgnoreCase(name)) {
         return each;
       }
     }

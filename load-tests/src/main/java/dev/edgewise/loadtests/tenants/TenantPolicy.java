@@ -23,9 +23,10 @@ public enum TenantPolicy {
   }
 
   Allocator create(Layout layout) {
-    if (this == QUOTA) {
-      return Baseline.quota(layout);
-    }
+    return this == QUOTA ? Baseline.quota(layout) : healthy(layout);
+  }
+
+  static CellAllocator healthy(Layout layout) {
     CellAllocator cells = new CellAllocator(layout);
     layout.nodes().forEach(node -> cells.setHealthy(node, true));
     return cells;

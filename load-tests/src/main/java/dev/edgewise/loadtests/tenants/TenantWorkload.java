@@ -71,8 +71,7 @@ public record TenantWorkload(
       named.forEach(tenant -> assigned.put(tenant, owners.get(assigned.size() % owners.size())));
     }
 
-    CellAllocator idle = new CellAllocator(layout);
-    layout.nodes().forEach(node -> idle.setHealthy(node, true));
+    CellAllocator idle = TenantPolicy.healthy(layout);
     Map<Width, List<Integer>> shapes = new HashMap<>();
     Map<String, Long> skipped = new TreeMap<>(trace.skipped());
     List<Job> jobs = new ArrayList<>();
