@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
  * it.
  */
 public final class ColocationQueue<J> {
-  public static final int WINDOW = 7;
+  static final int WINDOW = 7;
   private static final int PATIENCE = 2 * WINDOW;
 
   /** Under Hugo*, no job is in the window for more rounds than this. */

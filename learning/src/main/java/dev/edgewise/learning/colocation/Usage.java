@@ -17,7 +17,7 @@ public record Usage(
   /**
    * Rewards a busy processor, and disk and network traffic that the processor does not wait for.
    */
-  public double goodness() {
+  double goodness() {
     return StrictMath.exp(
         1
             + cpu
@@ -26,7 +26,7 @@ public record Usage(
   }
 
   /** Such a node says nothing about its jobs. */
-  public boolean idle() {
+  boolean idle() {
     return cpu <= IDLE && ioWait <= IDLE;
   }
 }

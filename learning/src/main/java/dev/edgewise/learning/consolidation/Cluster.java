@@ -28,7 +28,7 @@ public record Cluster(
         Math.max(1, vms / 50));
   }
 
-  public Usage usage(int[] placement, double[] utilisation) {
+  Usage usage(int[] placement, double[] utilisation) {
     double[] loads = new double[hosts.size()];
     boolean[] used = new boolean[hosts.size()];
     for (int vm = 0; vm < placement.length; vm++) {
@@ -48,7 +48,7 @@ public record Cluster(
     return new Usage(watts, shortage, awake);
   }
 
-  public double cost(Usage usage) {
+  double cost(Usage usage) {
     return usage.watts() + shortagePenalty * usage.shortage();
   }
 

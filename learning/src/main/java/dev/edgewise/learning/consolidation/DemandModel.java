@@ -13,13 +13,13 @@ import java.util.stream.DoubleStream;
  * follows a rare spike is remembered until the next one.
  */
 public final class DemandModel {
-  public static final int LEVELS = 5;
+  private static final int LEVELS = 5;
 
   /** How many numbers a model holds. */
   public static final int PARAMETERS = LEVELS * (LEVELS + 3) + 4;
 
   /** Meters report a little over 100% when a CPU runs above its rated speed. */
-  public static final double MAX_UTILISATION = 2;
+  private static final double MAX_UTILISATION = 2;
 
   private static final double FADE = 0.99;
   private static final double MEAN_GAIN = 0.15;

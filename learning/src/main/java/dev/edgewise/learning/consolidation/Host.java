@@ -4,7 +4,7 @@ package dev.edgewise.learning.consolidation;
 public record Host(
     double capacity, long memory, double idleWatts, double peakWatts, double sleepWatts) {
   /** Returns a host with the reference power curve, and memory for any number of VMs. */
-  public static Host standard(double capacity) {
+  static Host standard(double capacity) {
     return new Host(capacity, Long.MAX_VALUE, 250, 500, 50);
   }
 

@@ -8,7 +8,7 @@ public final class StaticPacking implements Policy {
   private static final double FILL = 0.8;
 
   /** Fills hosts to 80%. A VM that fits nowhere goes to the host with the most room. */
-  public static int[] pack(Cluster cluster, double[] utilisation) {
+  static int[] pack(Cluster cluster, double[] utilisation) {
     double[] room = cluster.hosts().stream().mapToDouble(host -> FILL * host.capacity()).toArray();
     int[] placement = new int[utilisation.length];
     IntStream vms = IntStream.range(0, placement.length);

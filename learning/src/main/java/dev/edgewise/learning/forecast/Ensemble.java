@@ -63,7 +63,7 @@ public final class Ensemble {
     return entrants.stream().mapToDouble(entrant -> entrant.forecast).toArray();
   }
 
-  public Member leader() {
+  Member leader() {
     return leader.member;
   }
 

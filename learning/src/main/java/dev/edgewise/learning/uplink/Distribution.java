@@ -20,7 +20,7 @@ public record Distribution(List<Double> chances) {
     chances = chances.stream().map(chance -> chance / sum).toList();
   }
 
-  public static Distribution of(Double... chances) {
+  static Distribution of(Double... chances) {
     return new Distribution(List.of(chances));
   }
 

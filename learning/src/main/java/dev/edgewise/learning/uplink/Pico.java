@@ -4,7 +4,7 @@ import java.util.List;
 
 /** What a controller is told of its pico station. It holds nothing about traffic or channels. */
 public record Pico(List<Double> weights, int queueLimit, int backhaulLimit, Costs costs) {
-  public static final int MAX_USERS = 64;
+  private static final int MAX_USERS = 64;
   public static final int DEFAULT_LIMIT = 8;
   static final int MAX_LIMIT = 256;
   static final int MAX_PACKETS = 1_000_000;

@@ -29,7 +29,7 @@ public record Scenario(List<Station> stations, int permits) {
   /**
    * Returns whether each slot is independent of the others, as the optimum and the bound assume.
    */
-  public boolean isIndependent() {
+  boolean isIndependent() {
     return stations.stream()
         .flatMap(station -> station.users().stream())
         .allMatch(user -> user.channel() instanceof Channel.Independent);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CellType(String name, @Nullable CellType child, int children, boolean isNode) {
   public static final int MAX_LEVELS = 16;
-  public static final int MAX_CHILDREN = 4_096;
+  private static final int MAX_CHILDREN = 4_096;
 
   public CellType {
     if (child == null ? children != 0 : children < 1 || children > MAX_CHILDREN) {
@@ -34,7 +34,7 @@ public record CellType(String name, @Nullable CellType child, int children, bool
   }
 
   /** Returns 0 for a device, and one more for each level above. */
-  public int level() {
+  int level() {
     return child == null ? 0 : child.level() + 1;
   }
 

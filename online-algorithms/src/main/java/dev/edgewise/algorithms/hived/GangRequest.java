@@ -22,7 +22,7 @@ public record GangRequest(
     @Nullable String deviceType,
     @Nullable String pinnedId) {
   public static final int OPPORTUNISTIC = -1;
-  public static final int MAX_PRIORITY = 1_000;
+  private static final int MAX_PRIORITY = 1_000;
 
   public GangRequest {
     members = List.copyOf(members);
@@ -45,7 +45,7 @@ public record GangRequest(
     this(id, tenant, priority, members, null, null);
   }
 
-  public boolean guaranteed() {
+  boolean guaranteed() {
     return priority != OPPORTUNISTIC;
   }
 

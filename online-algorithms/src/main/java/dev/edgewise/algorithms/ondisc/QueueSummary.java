@@ -14,8 +14,6 @@ public record QueueSummary(List<Bucket> buckets) {
   private static final Comparator<Bucket> DENSEST_FIRST =
       Comparator.comparingInt(Bucket::density).reversed();
 
-  public static final QueueSummary EMPTY = new QueueSummary(List.of());
-
   /**
    * The jobs of similar density.
    *

@@ -57,7 +57,7 @@ public final class Topology {
     return nodeOfDevice.length;
   }
 
-  public Node nodeOf(int device) {
+  Node nodeOf(int device) {
     return nodes.get(nodeOfDevice[device]);
   }
 
