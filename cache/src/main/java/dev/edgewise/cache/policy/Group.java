@@ -14,10 +14,7 @@ public record Group(List<Integer> slots, Costs costs) {
 
   public Group {
     slots = List.copyOf(slots);
-    if (slots.isEmpty() || slots.size() > MAX_CACHES) {
-      throw new IllegalArgumentException(
-          "there must be 1 to %d caches, not %d".formatted(MAX_CACHES, slots.size()));
-    }
+    checkCaches(slots.size());
     if (Collections.min(slots) < 1 || slots.stream().mapToLong(each -> each).sum() > MAX_SLOTS) {
       throw new IllegalArgumentException(
           "each cache needs a slot, and all may have " + MAX_SLOTS + " at most");
@@ -25,10 +22,7 @@ public record Group(List<Integer> slots, Costs costs) {
   }
 
   public static Group ofEqual(int caches, int slotsEach, Costs costs) {
-    if (caches < 1 || caches > MAX_CACHES) {
-      throw new IllegalArgumentException(
-          "there must be 1 to %d caches, not %d".formatted(MAX_CACHES, caches));
-    }
+    checkCaches(caches);
     return new Group(Collections.nCopies(caches, slotsEach), costs);
   }
 
@@ -38,5 +32,12 @@ public record Group(List<Integer> slots, Costs costs) {
 
   public int totalSlots() {
     return slots.stream().mapToInt(each -> each).sum();
+  }
+
+  private static void checkCaches(int caches) {
+    if (caches < 1 || caches > MAX_CACHES) {
+      throw new IllegalArgumentException(
+          "there must be 1 to %d caches, not %d".formatted(MAX_CACHES, caches));
+    }
   }
 }

@@ -55,10 +55,9 @@ public final class ObjectStore {
     this.clock = clock;
     for (Listing.Entry file : Listing.oldestFirst(directory, 2)) {
       Path name = directory.relativize(file.path());
-      if (name.toString().matches("\\w[\\w.-]*/[0-9a-f]{64}")) {
-        list(
-            new ObjectId(name.getName(0).toString(), name.getName(1).toString()),
-            new Entry(file.size(), file.modified()));
+      Optional<ObjectId> id = ObjectId.ofFile(name);
+      if (id.isPresent()) {
+        list(id.get(), new Entry(file.size(), file.modified()));
       } else if (name.toString().endsWith(".part")) {
         Files.delete(file.path());
       }

@@ -54,12 +54,7 @@ public final class History {
         (workload, runs) -> {
           Goal goal = goalOf.apply(workload);
           double least =
-              goal.best(
-                      candidates.stream()
-                          .flatMap(each -> Stream.ofNullable(runs.get(each)))
-                          .toList())
-                  .map(goal::score)
-                  .orElse(Double.NaN);
+              goal.best(runsOn(candidates, runs).toList()).map(goal::score).orElse(Double.NaN);
           for (int i = 0; i < near.length; i++) {
             Run run = runs.get(candidates.get(i));
             double ratio = run != null && goal.metBy(run) ? goal.score(run) / least : MISS;
@@ -83,11 +78,7 @@ public final class History {
   int profiledOn(List<Configuration> candidates) {
     int count = 0;
     for (Map<Configuration, Run> runs : byWorkload.values()) {
-      long profiled =
-          candidates.stream()
-              .flatMap(each -> Stream.ofNullable(runs.get(each)))
-              .filter(run -> !run.metrics().isEmpty())
-              .count();
+      long profiled = runsOn(candidates, runs).filter(run -> !run.metrics().isEmpty()).count();
       count += 2 * profiled >= candidates.size() ? 1 : 0;
     }
     return count;
@@ -138,6 +129,10 @@ public final class History {
             .map(workloads::get)
             .toList();
     return nearest.isEmpty() ? workloads : nearest;
+  }
+
+  private static Stream<Run> runsOn(List<Configuration> candidates, Map<Configuration, Run> runs) {
+    return candidates.stream().flatMap(each -> Stream.ofNullable(runs.get(each)));
   }
 
   private static double compressed(double metric) {

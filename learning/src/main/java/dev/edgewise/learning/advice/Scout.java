@@ -47,13 +47,7 @@ final class Scout extends WorkloadSearch {
     if (untried.isEmpty()) {
       return ALL_TRIED;
     }
-    Optional<Run> anchor =
-        goal.best(tried.values())
-            .or(
-                () ->
-                    tried.values().stream()
-                        .filter(Run::completed)
-                        .min(Comparator.comparingDouble(Run::seconds)));
+    Optional<Run> anchor = goal.best(tried.values()).or(() -> fastest(tried));
     List<Map<Configuration, Run>> voters =
         anchor.map(run -> history.nearest(run, NEIGHBOURS)).orElse(List.of());
     if (voters.isEmpty()) {

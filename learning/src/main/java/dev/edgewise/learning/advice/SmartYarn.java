@@ -87,11 +87,7 @@ final class SmartYarn extends WorkloadSearch {
         .orElseGet(
             () ->
                 attempt(
-                    tried.values().stream()
-                        .filter(Run::completed)
-                        .min(Comparator.comparingDouble(Run::seconds))
-                        .map(Run::configuration)
-                        .orElse(largest.get(0)),
+                    fastest(tried).map(Run::configuration).orElse(largest.get(0)),
                     "not even the largest meet the deadline, and none was faster"));
   }
 

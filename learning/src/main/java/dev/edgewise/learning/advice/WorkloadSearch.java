@@ -1,5 +1,6 @@
 package dev.edgewise.learning.advice;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,12 @@ abstract class WorkloadSearch implements Search {
 
   final List<Configuration> untried(Map<Configuration, Run> tried) {
     return candidates.stream().filter(each -> !tried.containsKey(each)).toList();
+  }
+
+  static Optional<Run> fastest(Map<Configuration, Run> tried) {
+    return tried.values().stream()
+        .filter(Run::completed)
+        .min(Comparator.comparingDouble(Run::seconds));
   }
 
   final Step attempt(Configuration configuration, String reason) {

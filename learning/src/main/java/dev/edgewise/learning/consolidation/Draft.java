@@ -3,9 +3,7 @@ package dev.edgewise.learning.consolidation;
 import static dev.edgewise.learning.consolidation.Prospects.HORIZON;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -81,23 +79,13 @@ final class Draft {
 
   /** Returns the first few of the hosts, by the capacity that they can be trusted to have spare. */
   int[] roomiest(IntStream hosts, int most) {
-    return first(
+    return Ranking.first(
         hosts,
         host ->
             means[host][0]
                 + Math.sqrt(Math.max(0, variances[host][0]))
                 - cluster.hosts().get(host).capacity(),
         most);
-  }
-
-  /** Returns the few with the least keys, ties going to the lowest index. */
-  static int[] first(IntStream indices, IntToDoubleFunction key, int most) {
-    return indices
-        .boxed()
-        .sorted(Comparator.comparingDouble(key::applyAsDouble))
-        .limit(most)
-        .mapToInt(Integer::intValue)
-        .toArray();
   }
 
   boolean allows(int vm, int host) {

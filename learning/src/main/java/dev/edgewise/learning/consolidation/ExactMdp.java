@@ -49,10 +49,9 @@ final class ExactMdp implements Policy {
     Arrays.setAll(
         nearest,
         vm ->
-            Draft.first(
+            Ranking.least(
                 IntStream.range(0, levels.values()),
-                level -> Math.abs(chains.get(vm).mean(level) - utilisation[vm]),
-                1)[0]);
+                level -> Math.abs(chains.get(vm).mean(level) - utilisation[vm])));
     observed = levels.index(nearest);
   }
 

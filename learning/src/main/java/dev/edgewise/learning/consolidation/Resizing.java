@@ -65,7 +65,7 @@ final class Resizing {
 
   /** Those that take the fewest moves for the power that they save. */
   private int[] lightest() {
-    return Draft.first(
+    return Ranking.first(
         draft
             .awake()
             .filter(
@@ -77,7 +77,7 @@ final class Resizing {
   /** One of each kind, the cheapest for their capacity first. */
   private int[] sleepers() {
     Set<Host> kinds = new HashSet<>();
-    return Draft.first(
+    return Ranking.first(
         draft
             .hosts()
             .filter(host -> draft.count(host) == 0 && kinds.add(cluster.hosts().get(host))),
@@ -93,7 +93,7 @@ final class Resizing {
   private boolean drain(int host) {
     int[] others = draft.awake().filter(other -> other != host).toArray();
     IntStream residents = draft.on(host).stream().mapToInt(Integer::intValue).sorted();
-    for (int vm : Draft.first(residents, vm -> -draft.prospects.means[vm][0], Integer.MAX_VALUE)) {
+    for (int vm : Ranking.all(residents, vm -> -draft.prospects.means[vm][0])) {
       int best = NONE;
       double least = Double.POSITIVE_INFINITY;
       for (int other : others) {
@@ -119,7 +119,8 @@ final class Resizing {
       int bestVm = NONE;
       int bestTarget = NONE;
       double most = draft.prospects.hurdle() + 1e-6;
-      for (int source : Draft.first(IntStream.of(open), host -> -draft.risk(host), SOURCES_TRIED)) {
+      for (int source :
+          Ranking.first(IntStream.of(open), host -> -draft.risk(host), SOURCES_TRIED)) {
         for (int vm : draft.on(source)) {
           double relief = draft.gainOfLeaving(vm);
           for (int target : targets) {

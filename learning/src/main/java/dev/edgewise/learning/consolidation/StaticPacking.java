@@ -12,14 +12,13 @@ public final class StaticPacking implements Policy {
     double[] room = cluster.hosts().stream().mapToDouble(host -> FILL * host.capacity()).toArray();
     int[] placement = new int[utilisation.length];
     IntStream vms = IntStream.range(0, placement.length);
-    for (int vm : Draft.first(vms, vm -> -cluster.demand(vm, utilisation), placement.length)) {
+    for (int vm : Ranking.all(vms, vm -> -cluster.demand(vm, utilisation))) {
       double demand = cluster.demand(vm, utilisation);
       placement[vm] =
           IntStream.range(0, room.length)
               .filter(host -> demand <= room[host] + 1e-9)
               .findFirst()
-              .orElseGet(
-                  () -> Draft.first(IntStream.range(0, room.length), host -> -room[host], 1)[0]);
+              .orElseGet(() -> Ranking.least(IntStream.range(0, room.length), host -> -room[host]));
       room[placement[vm]] -= demand;
     }
     return placement;

@@ -53,7 +53,7 @@ public final class Threshold implements Policy {
 
     void shed() {
       IntStream overloaded = hosts().filter(host -> share(host) > 1);
-      for (int host : Draft.first(overloaded, host -> -share(host), loads.length)) {
+      for (int host : Ranking.all(overloaded, host -> -share(host))) {
         while (share(host) > 1 && counts[host] > 1 && moves.size() < cluster.maxMoves()) {
           if (!shedOne(host)) {
             break;
@@ -80,7 +80,7 @@ public final class Threshold implements Policy {
     /** Returns false, and adds no move, unless all of its VMs fit elsewhere. */
     boolean drainLightest() {
       int before = moves.size();
-      int host = Draft.first(hosts().filter(each -> counts[each] > 0), this::share, 1)[0];
+      int host = Ranking.least(hosts().filter(each -> counts[each] > 0), this::share);
       for (int vm : busiestOn(host)) {
         OptionalInt target = fullestWithRoom(vm);
         if (target.isEmpty()) {
@@ -100,10 +100,9 @@ public final class Threshold implements Policy {
     }
 
     int[] busiestOn(int host) {
-      return Draft.first(
+      return Ranking.all(
           IntStream.range(0, placement.length).filter(vm -> placement[vm] == host),
-          vm -> -demand(vm),
-          placement.length);
+          vm -> -demand(vm));
     }
 
     void move(int vm, int to) {
