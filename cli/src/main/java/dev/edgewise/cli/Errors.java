@@ -1,13 +1,16 @@
 package dev.edgewise.cli;
 
+import dev.edgewise.api.internal.Spelling;
 import dev.edgewise.loadtests.trace.BadInputException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever a command throws into one line and an exit code: 2 for a mistake, else 1. */
 final class Errors {
@@ -19,9 +22,21 @@ final class Errors {
       command.usage(command.getErr());
     } else {
       String name = command.getCommandSpec().qualifiedName();
-      print(command, "%s (see '%s --help')".formatted(mistake.getMessage(), name));
+      print(command, "%s (see '%s --help')".formatted(describe(mistake), name));
     }
     return ExitCode.USAGE;
+  }
+
+  private static String describe(ParameterException mistake) {
+    Set<String> commands = mistake.getCommandLine().getSubcommands().keySet();
+    if (mistake instanceof UnmatchedArgumentException unmatched
+        && !unmatched.isUnknownOption()
+        && !commands.isEmpty()) {
+      String typed = unmatched.getUnmatched().get(0);
+      String nearest = typed.equals("help") ? "--help" : Spelling.nearest(typed, commands);
+      return "no command '%s'; the nearest is '%s'".formatted(typed, nearest);
+    }
+    return String.valueOf(mistake.getMessage());
   }
 
   static int thrown(Exception thrown, CommandLine command, ParseResult parsed) {

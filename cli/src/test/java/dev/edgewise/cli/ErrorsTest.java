@@ -7,6 +7,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.Command;
 
 class ErrorsTest {
@@ -37,6 +39,19 @@ class ErrorsTest {
     assertThat(execute(new IOException(), "throw", "--fast")).isEqualTo(2);
     assertThat(err.toString().lines())
         .containsExactly("edgewise: Unknown option: '--fast' (see 'edgewise throw --help')");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "job, job, jobs",
+    "rnu echo, rnu, run",
+    "replay gang x, gang, gangs",
+    "help, help, --help"
+  })
+  void mistypedCommandNamesTheNearest(String line, String typed, String nearest) {
+    assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
+    assertThat(err.toString())
+        .startsWith("edgewise: no command '%s'; the nearest is '%s'".formatted(typed, nearest));
   }
 
   private int execute(Exception exception, String... args) {
