@@ -19,9 +19,12 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
@@ -39,7 +42,8 @@ public final class ConfigLoader {
   private ConfigLoader() {}
 
   /**
-   * Returns the settings. An {@link IllegalArgumentException} names the file and key at fault.
+   * Returns the settings. An {@link IllegalArgumentException} names the key at fault, and its file
+   * or variable.
    *
    * @param flags has the keys of the file; a null means that the flag was not given
    */
@@ -55,18 +59,53 @@ public final class ConfigLoader {
         throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
       }
     }
+    Map<String, JsonNode> variables = variables(environment);
+    try {
+      return finish(layered(settings, variables.values(), flags), environment);
+    } catch (IllegalArgumentException mistake) {
+      // Settings are checked together, so the variable at fault is the one that the mistake needs.
+      for (String suspect : variables.keySet()) {
+        Map<String, JsonNode> others = new TreeMap<>(variables);
+        others.remove(suspect);
+        if (!recurs(mistake, layered(settings, others.values(), flags), environment)) {
+          throw new IllegalArgumentException(suspect + ": " + mistake.getMessage(), mistake);
+        }
+      }
+      throw mistake;
+    }
+  }
+
+  private static Map<String, JsonNode> variables(Map<String, String> environment) {
+    Map<String, JsonNode> variables = new TreeMap<>();
     for (String variable : new TreeSet<>(environment.keySet())) {
       String value = environment.getOrDefault(variable, "").strip();
       try {
         if (variable.startsWith(EnvironmentSettings.PREFIX) && !value.isEmpty()) {
-          overlay(settings, EnvironmentSettings.read(variable, value, ConfigLoader::parse));
+          variables.put(variable, EnvironmentSettings.read(variable, value, ConfigLoader::parse));
         }
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(variable + ": " + e.getMessage(), e);
       }
     }
+    return variables;
+  }
+
+  private static ObjectNode layered(
+      ObjectNode base, Collection<JsonNode> variables, JsonNode flags) {
+    ObjectNode settings = base.deepCopy();
+    variables.forEach(variable -> overlay(settings, variable.deepCopy()));
     overlay(settings, flags);
-    return finish(settings, environment);
+    return settings;
+  }
+
+  private static boolean recurs(
+      IllegalArgumentException mistake, ObjectNode settings, Map<String, String> environment) {
+    try {
+      finish(settings, environment);
+      return false;
+    } catch (IllegalArgumentException e) {
+      return Objects.equals(e.getMessage(), mistake.getMessage());
+    }
   }
 
   private static NodeConfig finish(ObjectNode settings, Map<String, String> environment) {

@@ -67,6 +67,17 @@ class ConfigLoaderTest {
   }
 
   @Test
+  void badValueNamesItsVariableUnlessAFlagGaveIt() {
+    Map<String, String> variables =
+        Map.of("EDGEWISE_NODE_SITE", "north", "EDGEWISE_NODE_SLOTS", "-1");
+
+    assertThatThrownBy(() -> ConfigLoader.load(null, Wire.tree(Map.of()), variables))
+        .hasMessageStartingWith("EDGEWISE_NODE_SLOTS: slots must be");
+    assertThatThrownBy(() -> ConfigLoader.load(null, Wire.tree(Map.of("slots", -2)), variables))
+        .hasMessageStartingWith("slots must be");
+  }
+
+  @Test
   void tildeIsTheUsersHome() throws IOException {
     assertThat(load("dataDir: ~/edge", Map.of()).dataDir())
         .isEqualTo(Path.of("/home/operator/edge"));
