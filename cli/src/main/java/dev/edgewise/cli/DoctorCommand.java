@@ -24,7 +24,8 @@ import picocli.CommandLine.Spec;
         "Check a node's settings, ports, disk, certificate and peers, and say what to do.",
     sortOptions = false,
     footer = {
-      "%nGive it the flags that the node gets. It exits with 1 if there is a problem.",
+      "%nGive it the node's variables, and those of its flags that are listed above.",
+      "It exits with 1 if there is a problem.",
       "%nExample:",
       "  edgewise doctor --config /etc/edgewise/node.yaml"
     })

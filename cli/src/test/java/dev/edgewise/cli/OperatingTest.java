@@ -71,7 +71,7 @@ class OperatingTest {
                   .json()
                   .findValuesAsText("detail"))
           .contains(
-              "the node is running, and has them",
+              "are not checked while the node is running",
               "a node of its site answers at " + first.clusterAddress());
     }
   }
@@ -87,6 +87,17 @@ class OperatingTest {
       assertThat(port.out()).contains("cannot listen on 127.0.0.1:" + taken.getLocalPort());
       assertThat(typo.out()).contains("the nearest valid one is 'slots'");
       assertThat(directory.resolve("new")).doesNotExist();
+    }
+  }
+
+  @Test
+  void theDoctorNamesAPortThatIsSetTwice() throws IOException {
+    try (ServerSocket own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      ReplayRun run =
+          doctor(
+              "--data-dir @new --http-port %1$d --bridge-port %1$d".formatted(own.getLocalPort()));
+
+      assertThat(run.out()).contains(own.getLocalPort() + " is also the httpPort");
     }
   }
 

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ public final class Checkup {
   private final NodeConfig config;
   private final List<Finding> findings = new ArrayList<>();
   private final Map<String, String> peers = new LinkedHashMap<>();
+  private final Map<String, String> portKeysByAddress = new HashMap<>();
 
   private Checkup(NodeConfig config) {
     this.config = config;
@@ -104,7 +106,7 @@ public final class Checkup {
 
   private void ports() throws IOException {
     if (DataDirectory.isInUse(config.dataDir())) {
-      findings.add(Finding.ok("ports", "the node is running, and has them"));
+      findings.add(Finding.ok("ports", "are not checked while the node is running"));
       return;
     }
     port("bind", config.bind(), "httpPort", config.httpPort());
@@ -120,6 +122,12 @@ public final class Checkup {
 
   private void port(String hostKey, String host, String portKey, int port) {
     String address = port == 0 ? "a port on " + host : Hosts.join(host, port);
+    String rival = port == 0 ? null : portKeysByAddress.putIfAbsent(address, portKey);
+    if (rival != null) {
+      findings.add(
+          Finding.problem(portKey, address + " is also the " + rival, "give each its own port"));
+      return;
+    }
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(new InetSocketAddress(host, port));
       findings.add(Finding.ok(portKey, address + " is free"));
