@@ -78,7 +78,7 @@ final class Doors {
               router.handle(request);
             })
         .listen()
-        .recover(failure -> cannotListen(host, config.httpPort(), "bind, httpPort", failure))
+        .recover(failure -> cannotListen(host, config.httpPort(), "--bind or --http-port", failure))
         .onSuccess(server -> httpPort = server.actualPort())
         .compose(
             server ->
@@ -89,7 +89,8 @@ final class Doors {
                     .listen()
                     .recover(
                         failure ->
-                            cannotListen(host, config.bridgePort(), "bind, bridgePort", failure)))
+                            cannotListen(
+                                host, config.bridgePort(), "--bind or --bridge-port", failure)))
         .onSuccess(server -> bridgePort = server.actualPort());
   }
 
@@ -119,8 +120,8 @@ final class Doors {
   static <T> Future<T> cannotListen(String host, int port, String keys, Throwable failure) {
     return Future.failedFuture(
         new StartupException(
-            "cannot listen on %s (%s): %s"
-                .formatted(Hosts.join(host, port), keys, failure.getMessage()),
+            "cannot listen on %s: %s; free the port, or change %s"
+                .formatted(Hosts.join(host, port), failure.getMessage(), keys),
             failure));
   }
 }

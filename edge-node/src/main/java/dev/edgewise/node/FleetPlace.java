@@ -219,7 +219,8 @@ final class FleetPlace {
             taken -> anyWillDo ? links.listen(config.linkBind(), 0) : Future.failedFuture(taken))
         .recover(
             failure ->
-                Doors.cannotListen(config.linkBind(), wanted, "linkBind, linkPort", failure));
+                Doors.cannotListen(
+                    config.linkBind(), wanted, "--link-bind or --link-port", failure));
   }
 
   // A loopback address is of use only to a fleet that lives on one machine.

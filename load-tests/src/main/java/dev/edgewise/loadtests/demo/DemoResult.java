@@ -127,8 +127,8 @@ public record DemoResult(
     lines.add("weights and homes, drawn from the seed; sizes and arrivals are scaled in time");
     if (plan.lengthened() > 0) {
       lines.add(
-          "%d of the jobs were lengthened to the least size, %dms"
-              .formatted(plan.lengthened(), Plan.LEAST_WORK_MS));
+          "jobs under %dms were lengthened to that (%d of them)"
+              .formatted(Plan.LEAST_WORK_MS, plan.lengthened()));
     }
     return lines;
   }

@@ -111,6 +111,9 @@ final class Drawing {
           y.applyAsDouble(value));
       label(figure(value), LEFT - 8, y.applyAsDouble(value) + 4, "end");
     }
+    if (logarithmic) {
+      label("log scale", 0, TOP + 4, "start");
+    }
     for (int step = 0; step < chart.steps().size(); step += 1 + chart.steps().size() / 11) {
       label(chart.steps().get(step), x.applyAsDouble(step), BOTTOM + 20, "middle");
     }

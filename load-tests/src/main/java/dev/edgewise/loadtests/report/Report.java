@@ -20,6 +20,8 @@ public record Report(String title, List<String> command, List<Chart> charts, Str
       body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
       h2 { font-size: 1.05rem; margin: 2rem 0 .5rem }
       pre { overflow-x: auto; padding: .8rem; border-radius: 6px; background: #8881; font-size: 13px }
+      section { overflow-x: auto }
+      svg { min-width: 36rem }
       text { fill: currentColor; font-size: 12px }
       rect, circle { fill: var(--c) }
       polyline { fill: none; stroke: var(--c); stroke-width: 2 }
