@@ -108,7 +108,7 @@ class GangWorkersTest {
             .vertx()
             .eventBus()
             .request(
-                Addresses.BARRIER,
+                Addresses.on("south", Addresses.BARRIER),
                 new JsonObject().put("step", 5).put("value", "c"),
                 new DeliveryOptions()
                     .addHeader(Addresses.AUTHORIZATION, "Bearer " + tokens.get(2)));

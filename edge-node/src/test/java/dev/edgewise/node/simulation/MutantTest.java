@@ -28,7 +28,7 @@ class MutantTest {
     return Stream.of(
         Arguments.of(
             "fencing",
-            "home/Home",
+            "home/OpenJob",
             "out.run().equals(run)",
             "true",
             "the outcome of a replaced attempt was accepted"),
