@@ -60,6 +60,7 @@ final class DoctorCommand implements Callable<Integer> {
   }
 
   private List<Finding> examine() throws IOException {
+    settings.inheritInvitation();
     NodeConfig config;
     try {
       config = settings.load();

@@ -33,10 +33,7 @@ final class NodeCommand extends ServerCommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    String inherited = System.getenv("EDGEWISE_INVITATION");
-    if (!settings.flags.has("invitation") && inherited != null && !inherited.isBlank()) {
-      invitation(inherited);
-    }
+    settings.inheritInvitation();
     return serve(Node::start);
   }
 }

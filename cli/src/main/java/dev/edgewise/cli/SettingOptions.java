@@ -166,6 +166,14 @@ final class SettingOptions {
     flags.put("advertise", value);
   }
 
+  /** Not part of {@link #load}, since a coordinator joins no fleet. */
+  void inheritInvitation() {
+    String inherited = System.getenv("EDGEWISE_INVITATION");
+    if (!flags.has("invitation") && inherited != null && !inherited.isBlank()) {
+      flags.put("invitation", inherited);
+    }
+  }
+
   /** An {@link IllegalArgumentException} says which setting is wrong. */
   NodeConfig load() {
     return ConfigLoader.load(file, flags, System.getenv());
