@@ -38,6 +38,26 @@ class ArchiveIT {
   }
 
   @Test
+  void anUnknownLogLevelIsRefused() throws Exception {
+    for (String variable : List.of("EDGEWISE_LOG_LEVEL", "EDGEWISE_LIBRARY_LOG_LEVEL")) {
+      Installation.Result result = edgewise.start(Map.of(variable, "quiet"), "--help").finish();
+
+      assertThat(result.exitCode()).isEqualTo(2);
+      assertThat(result.err()).contains(variable + " must be off, error, warn");
+    }
+    edgewise.start(Map.of("EDGEWISE_LOG_LEVEL", "WARN"), "--version").finish().succeeded();
+  }
+
+  @Test
+  void theDoctorReadsTheInvitationThatTheNodeWould() throws Exception {
+    Installation.Result result =
+        edgewise.start(Map.of("EDGEWISE_INVITATION", "cut short"), "doctor").finish();
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.out()).contains("not a whole invitation");
+  }
+
+  @Test
   void aWrongJavaHomeIsNamed() throws Exception {
     Installation.Result result = edgewise.start(Map.of("JAVA_HOME", "/no/jdk"), "--help").finish();
 
