@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Answers;
+import dev.edgewise.api.internal.FileModes;
 import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.StoredObject;
 import io.vertx.core.Future;
@@ -71,11 +72,19 @@ final class FileTransfers {
 
   Future<Void> download(Job job, String output, Path file) {
     FileSystem disk = vertx.fileSystem();
-    String partial = file + "." + UUID.randomUUID() + ".part";
+    Path partial = file.resolveSibling(".edgewise-" + UUID.randomUUID() + ".part");
+    String mode =
+        job.produced().stream()
+            .filter(made -> made.name().equals(output))
+            .findFirst()
+            .map(JobOutput::mode)
+            .orElse(null);
     String target =
         "/v1/jobs/%s/outputs/%s?home=%s&tenant=%s"
             .formatted(escape(job.id()), escape(output), escape(job.home()), escape(job.tenant()));
-    return disk.open(partial, new OpenOptions().setCreateNew(true))
+    return vertx
+        .executeBlocking(() -> FileModes.createPartial(partial, mode), false)
+        .compose(made -> disk.open(made.toString(), new OpenOptions().setCreate(false)))
         .compose(
             sink ->
                 exchange(
@@ -86,11 +95,20 @@ final class FileTransfers {
                     .eventually(sink::close)
                     .compose(
                         whole ->
+                            vertx.executeBlocking(
+                                () -> {
+                                  FileModes.apply(partial, mode);
+                                  return partial.toString();
+                                },
+                                false))
+                    .compose(
+                        whole ->
                             disk.move(
-                                partial, file.toString(), new CopyOptions().setAtomicMove(true)))
+                                whole, file.toString(), new CopyOptions().setAtomicMove(true)))
                     .recover(
                         failure ->
-                            disk.delete(partial).transform(gone -> Future.failedFuture(failure))));
+                            disk.delete(partial.toString())
+                                .transform(gone -> Future.failedFuture(failure))));
   }
 
   Future<Void> close() {

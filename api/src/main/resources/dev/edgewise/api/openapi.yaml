@@ -847,6 +847,7 @@ components:
               name: {type: string}
               sha256: {type: string}
               size: {type: integer}
+              mode: {type: string, description: "Its permissions in octal, such as 755. Absent for 644."}
     Explanation:
       type: object
       required: [job, status, policy, quotes, quotesOmitted, excluded, forecasts]

@@ -6,9 +6,11 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.Digests;
+import dev.edgewise.api.internal.FileModes;
 import dev.edgewise.api.internal.FileNames;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,10 +33,14 @@ final class Outputs {
       if (!Files.isDirectory(parent)) {
         Files.createDirectories(parent);
       }
-      Files.copy(content, partial);
+      try (OutputStream sink =
+          Files.newOutputStream(FileModes.createPartial(partial, output.mode()))) {
+        content.transferTo(sink);
+      }
       if (!Digests.finish(digest).equals(output.sha256())) {
         throw new IOException("the download broke off");
       }
+      FileModes.apply(partial, output.mode());
       return Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       var unused = partial.toFile().delete();

@@ -2,6 +2,7 @@ package dev.edgewise.node.execution;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.internal.FileModes;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Order;
@@ -164,7 +165,8 @@ public final class Workspaces {
       }
       for (long waitedMs = 0; ; waitedMs += FULL_POLL_MS) {
         try (InputStream content = account.read(file)) {
-          return keeper.keep(order.tenant(), name, Files.size(file), content);
+          JobOutput kept = keeper.keep(order.tenant(), name, Files.size(file), content);
+          return new JobOutput(name, kept.sha256(), kept.size(), FileModes.of(file));
         } catch (EdgewiseException refusal) {
           if (!refusal.isRetryable() || waitedMs > patience.toMillis()) {
             throw refusal;

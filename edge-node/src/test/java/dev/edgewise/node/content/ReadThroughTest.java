@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -364,6 +365,23 @@ class ReadThroughTest {
     assertThat(node.api().send("POST", "/v1/jobs", job, token).detail()).contains("upload it");
     assertThat(node.api().post("/v1/jobs", job).status()).isEqualTo(202);
     assertThat(node.post(new byte[9 * CHUNK]).body()).contains("413", "limits.objects");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"755,rwxr-xr-x", "600,rw-------", "444,r--r--r--", "4750,rwxr-x---"})
+  void outputKeepsItsPermissions(String mode, String saved, @TempDir Path files)
+      throws IOException {
+    EdgewiseClient client =
+        EdgewiseClient.connect(node.api().node.vertx(), node.api().node.url(), TestNode.TOKEN)
+            .await();
+    Job job =
+        node.run(JobSpec.command("sh", "-c", "echo x >out; chmod $0 out", mode).output("out"));
+
+    client.download(job, "out", files.resolve("out")).await();
+
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(files.resolve("out"))))
+        .isEqualTo(saved);
+    client.close().await();
   }
 
   @Test
