@@ -25,6 +25,7 @@ final class LogSpace {
   // All guarded by this.
   private final Map<String, Long> finishedOldestFirst = new LinkedHashMap<>();
   private long bytesInUse;
+  private long newestMs;
   private boolean troubleReported;
 
   private record Found(String name, long bytes, long modifiedMs) {}
@@ -39,7 +40,7 @@ final class LogSpace {
           .filter(file -> file.getName().endsWith(SUFFIX))
           .map(file -> new Found(logName(file), file.length(), file.lastModified()))
           .sorted(Comparator.comparingLong(Found::modifiedMs).thenComparing(Found::name))
-          .forEachOrdered(found -> finish(found.name(), found.bytes(), 0));
+          .forEachOrdered(found -> list(found));
     } catch (IOException e) {
       throw new UncheckedIOException("the log directory " + directory + " is unusable: " + e, e);
     }
@@ -61,9 +62,22 @@ final class LogSpace {
 
   /** Settles what a log reserved against what it holds, and lets it be deleted from now on. */
   synchronized void finish(String name, long bytes, long reserved) {
-    bytesInUse += bytes - reserved;
+    // The files' dates give their order after a restart, so they must rise even if the clock fell.
+    File file = file(name).toFile();
+    long modifiedMs = file.lastModified();
+    if (modifiedMs < newestMs) {
+      modifiedMs = newestMs + 1;
+      var unused = file.setLastModified(modifiedMs);
+    }
+    bytesInUse -= reserved;
+    list(new Found(name, bytes, modifiedMs));
+  }
+
+  private synchronized void list(Found log) {
+    newestMs = Math.max(newestMs, log.modifiedMs());
+    bytesInUse += log.bytes();
     makeRoom(0);
-    finishedOldestFirst.put(name, bytes);
+    finishedOldestFirst.put(log.name(), log.bytes());
     if (finishedOldestFirst.size() > maxFiles) {
       deleteOldest();
     }

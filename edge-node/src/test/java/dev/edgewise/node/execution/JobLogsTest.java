@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -58,6 +59,20 @@ class JobLogsTest {
     write(logs, 2, "no room");
 
     assertThat(text(logs, 2)).contains("truncated", "space for logs").doesNotContain("no room");
+  }
+
+  @Test
+  void logsKeepTheirOrderOverARestartWhenTheClockHasSteppedBack() throws IOException {
+    write(new JobLogs(directory, 100, 10), 1, "old!");
+    Files.setLastModifiedTime(
+        directory.resolve(run(1) + ".log"), FileTime.from(Instant.now().plusSeconds(3_600)));
+    write(new JobLogs(directory, 100, 10), 2, "new!");
+
+    JobLogs after = new JobLogs(directory, 100, 10);
+    write(after, 3, "next");
+
+    assertThat(text(after, 1)).isEmpty();
+    assertThat(text(after, 2)).isEqualTo("new!\n");
   }
 
   @Test
