@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.config.EnvironmentSettings;
+import dev.edgewise.node.execution.CleanStart;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -51,7 +52,7 @@ public final class OperatorCommand {
 
   private static Process start(ProcessBuilder builder) {
     try {
-      return builder.start();
+      return CleanStart.of(builder);
     } catch (IOException e) {
       throw new EdgewiseException(502, String.valueOf(e.getMessage()));
     }

@@ -8,6 +8,9 @@ import dev.edgewise.node.protocol.Launcher.Exited;
 import dev.edgewise.node.protocol.Launcher.Listener;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class CommandAttempt extends Attempt {
   private static final long OUTPUT_LINGER_MS = 200;
   private static final long LAST_OUTPUT_WAIT_MS = 5_000;
+
+  /** As a shell exits. */
+  private static final int NOT_FOUND = 127;
 
   private final CountDownLatch outputEnded = new CountDownLatch(1);
   private @Nullable ProcessGroup group; // Guarded by this; set only while it may be signalled.
@@ -32,16 +38,26 @@ final class CommandAttempt extends Attempt {
     }
     try {
       Account account = directory.account();
-      Ending ending =
-          supervise(
-              account.start(
-                  assignment.spec().command(),
-                  CommandEnvironment.of(assignment, account.nodeEnvironment()),
-                  directory.awaitPath()));
+      List<String> command = assignment.spec().command();
+      Map<String, String> environment =
+          CommandEnvironment.of(assignment, account.nodeEnvironment());
+      Path path = directory.awaitPath();
+      String program = command.get(0);
+      if (mayLookFor(program) && ProcessGroup.isMissing(program, environment, path)) {
+        log.note("there is no program '%s' on %s".formatted(program, assignment.settings().node()));
+        return directory.harvest(new Exited(NOT_FOUND));
+      }
+      Ending ending = supervise(account.start(command, environment, path));
       return endedByItself ? directory.harvest(ending) : ending;
     } catch (IOException e) {
       return broke("could not start: " + e);
     }
+  }
+
+  // The node must not tell another user's job what exists in places that the job chooses.
+  private boolean mayLookFor(String program) {
+    return assignment.settings().runAs() == null
+        || (!program.contains("/") && !assignment.spec().env().containsKey("PATH"));
   }
 
   private Ending supervise(ProcessGroup started) throws InterruptedException {

@@ -1,11 +1,8 @@
 package dev.edgewise.node.execution;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /** A command and its descendants, in a session and process group of their own. */
 final class ProcessGroup {
   private static final Logger LOG = LoggerFactory.getLogger(ProcessGroup.class);
-  private static final Optional<Path> SETSID = findSetsid().filter(found -> loadSignals());
+  private static final Optional<File> SETSID = findSetsid().filter(found -> Signals.AVAILABLE);
   private static final File NO_INPUT = new File("/dev/null");
 
   private final Process leader;
@@ -46,7 +43,7 @@ final class ProcessGroup {
             .redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(environment);
-    return new ProcessGroup(builder.start());
+    return new ProcessGroup(CleanStart.of(builder));
   }
 
   /** Returns standard output and standard error, merged. */
@@ -102,24 +99,22 @@ final class ProcessGroup {
     }
   }
 
-  private static Optional<Path> findSetsid() {
-    if (!"Linux".equals(System.getProperty("os.name"))) {
-      return Optional.empty();
-    }
-    return Stream.of(requireNonNullElse(System.getenv("PATH"), "/usr/bin:/bin").split(":"))
-        .map(directory -> Path.of(directory, "setsid"))
-        .filter(file -> file.isAbsolute() && Files.isExecutable(file))
+  private static Optional<File> findSetsid() {
+    return onPath("setsid", System.getenv())
+        .filter(file -> file.isAbsolute() && file.canExecute())
         .findFirst();
   }
 
-  private static boolean loadSignals() {
-    try {
-      Signals.load();
-      return true;
-    } catch (LinkageError e) {
-      LOG.warn(
-          "Commands are off: {}. Set -Djna.tmpdir to a directory that allows exec", e.toString());
-      return false;
-    }
+  /** Returns whether no file is where the program would be looked for. */
+  static boolean isMissing(String program, Map<String, String> environment, Path directory) {
+    return (program.contains("/") ? Stream.of(new File(program)) : onPath(program, environment))
+        .noneMatch(
+            file ->
+                (file.isAbsolute() ? file : new File(directory.toFile(), file.getPath())).exists());
+  }
+
+  private static Stream<File> onPath(String program, Map<String, String> environment) {
+    return Stream.of(environment.getOrDefault("PATH", "/usr/bin:/bin").split(":", -1))
+        .map(directory -> new File(directory.isEmpty() ? "." : directory, program));
   }
 }

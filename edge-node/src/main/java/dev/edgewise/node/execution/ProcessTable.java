@@ -43,6 +43,16 @@ final class ProcessTable {
     return rows;
   }
 
+  /** Returns the signals that this process ignores, with signal 1 as the lowest bit. */
+  static long ownIgnoredSignals() {
+    return read("self", "status")
+        .lines()
+        .filter(line -> line.startsWith("SigIgn:"))
+        .mapToLong(line -> Long.parseUnsignedLong(line.substring(line.length() - 16), 16))
+        .findFirst()
+        .orElse(0);
+  }
+
   /**
    * Polls until processes that will be killed within the grace period are gone. Only a parent can
    * wait for a process, and these are not the node's children.

@@ -69,12 +69,12 @@ class CommandAttemptTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"no-such-program", "--version"})
+  @ValueSource(strings = {"no-such-program", "--version", "./absent"})
   void aMissingProgramIsNamedInTheLog(String program) {
     Started job = rig.start(JobSpec.command(program));
 
     assertThat(job.ending()).isEqualTo(new Exited(127));
-    assertThat(job.log()).contains(program);
+    assertThat(job.log()).isEqualTo("[edgewise: there is no program '%s' on north]\n", program);
   }
 
   @Test
