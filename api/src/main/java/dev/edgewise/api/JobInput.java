@@ -82,7 +82,7 @@ public record JobInput(
       @JsonProperty("url") @Nullable String url,
       @JsonProperty("sha256") @Nullable String sha256,
       @JsonProperty("executable") boolean executable) {
-    String path = url == null ? "" : WebAddress.parse(url).getPath();
+    String path = url == null ? "" : WebAddress.decode(WebAddress.parse(url).path());
     String chosen = requireNonNullElse(name, path.substring(path.lastIndexOf('/') + 1));
     if (chosen.isEmpty()) {
       throw new IllegalArgumentException("an input needs a name, unless its url ends in one");

@@ -60,7 +60,7 @@ class JobInputTest {
       'inputs': ['http://example.org/%2e%2e']          | inside the job's directory
       'inputs': ['http://example.org/']                | needs a name
       'inputs': ['ftp://example.org/a']                | not a URL like
-      'inputs': ['http://me:secret@example.org/a']     | password
+      'inputs': ['http://me:se/cret@example.org/a']    | 'http://example.org/a' is not a URL
       'inputs': [{'name': 'a'}]                        | needs a url
       'inputs': [{'name': 'a', 'sha256': 'abc'}]       | 64 hexadecimal
       'inputs': [{'ulr': 'http://example.org/a'}]      | 'inputs[0].url'

@@ -1,11 +1,13 @@
 package dev.edgewise.node.content;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.edgewise.cache.store.Chunk;
-import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,67 +15,93 @@ import org.jspecify.annotations.Nullable;
 /** What an origin's headers allow a shared cache, by RFC 9111. No lifetime is ever guessed. */
 final class CachingRules {
   private static final int MAX_HEADER_LENGTH = 1_024;
-  private static final long MAX_SECONDS = Integer.MAX_VALUE;
 
-  private final HttpURLConnection response;
-  private final boolean temporarilyRedirected;
-  private final long askedAtMillis;
-  private final long dateMillis;
+  private final Exchange response;
+  private final boolean mayMove;
+  private final Moment askedAt;
   private final Map<String, String> directives = new HashMap<>();
 
-  CachingRules(HttpURLConnection response, boolean temporarilyRedirected, long askedAtMillis) {
+  /** If it {@code mayMove}, a redirect led here that need not do so next time. */
+  CachingRules(Exchange response, boolean mayMove, Moment askedAt) {
     this.response = response;
-    this.temporarilyRedirected = temporarilyRedirected;
-    this.askedAtMillis = askedAtMillis;
-    this.dateMillis = response.getHeaderFieldDate("Date", askedAtMillis);
-    for (String directive : listed("Cache-Control")) {
+    this.mayMove = mayMove;
+    this.askedAt = askedAt;
+    for (String directive : response.listed("Cache-Control")) {
       String[] parts = directive.split("=", 2);
       directives.putIfAbsent(parts[0], parts.length == 1 ? "" : parts[1].replace("\"", ""));
     }
   }
 
-  Version version(long length) {
+  Version version(Source.Url source, long length) {
+    String encoding = contentEncoding();
+    if (source.sha256() != null) {
+      return Version.checksummed(source.sha256(), length, header("Content-Type"), encoding);
+    }
     String etag = header("ETag");
-    boolean strongTag = etag != null && !etag.startsWith("W/");
+    String finalUrl = FinalUrl.of(source.address(), response.url(), etag);
+    boolean strongTag = Version.isStrong(etag);
     // A file that changed in this very second may change again without its date doing so.
-    boolean settled =
-        dateMillis - response.getHeaderFieldDate("Last-Modified", dateMillis) >= 1_000;
+    Instant date = response.date("Date").orElseGet(Instant::now);
+    boolean settled = millisBetween(response.date("Last-Modified").orElse(date), date) >= 1_000;
     String lastModified = settled ? header("Last-Modified") : null;
     boolean joinable = strongTag || lastModified != null;
-    Version.Freshness freshness = freshness(new Version.Freshness(0, 0, true));
+    Version.Freshness freshness = freshness(Version.Freshness.NONE);
     boolean reusable =
         joinable
             || (length >= 0
                 && length <= Chunk.BYTES
                 && (etag != null || freshness.lifetimeMillis() > 0));
+    String validators = etag + " " + (strongTag ? "" : lastModified) + " " + length;
     return new Version(
         joinable
-            ? etag + " " + (strongTag ? "" : lastModified) + " " + length
+            ? Stream.of(validators, finalUrl, encoding)
+                .filter(Objects::nonNull)
+                .collect(joining(" "))
             : UUID.randomUUID().toString(),
         joinable,
         length,
+        finalUrl,
         etag,
         lastModified,
-        contentType(),
-        reusable && !has("no-store") && !has("private") && !listed("Vary").contains("*"),
+        header("Content-Type"),
+        encoding,
+        reusable && !has("no-store") && !has("private") && !response.listed("Vary").contains("*"),
         freshness);
   }
 
-  /** A 304 that repeats no directive leaves the earlier ones standing. */
+  /** A server also answers 304 when its file is older than the known one, but then names it. */
+  boolean namesAnotherThan(Version known) {
+    String etag = header("ETag");
+    if (etag != null && known.etag() != null) {
+      return !etag.replaceFirst("^W/", "").equals(known.etag().replaceFirst("^W/", ""));
+    }
+    String lastModified = header("Last-Modified");
+    return lastModified != null
+        && known.lastModified() != null
+        && !lastModified.equals(known.lastModified());
+  }
+
+  /**
+   * A 304 that repeats no directive leaves the earlier ones standing. This node's time of day may
+   * be wrong, so it can make an answer older, but never gives it a lifetime.
+   */
   Version.Freshness freshness(Version.Freshness earlier) {
+    Instant date = response.date("Date").orElse(null);
     long lifetime = earlier.lifetimeMillis();
-    if (has("no-cache") || has("no-store") || has("private") || temporarilyRedirected) {
+    if (has("no-cache") || has("no-store") || has("private") || mayMove) {
       lifetime = 0;
     } else if (has("s-maxage") || has("max-age")) {
       lifetime = millis(directives.getOrDefault("s-maxage", directives.get("max-age")));
-    } else if (response.getHeaderField("Expires") != null) {
-      lifetime = Math.max(0, response.getExpiration() - dateMillis);
+    } else if (response.header("Expires") != null) {
+      lifetime = date == null ? 0 : millisBetween(date, response.date("Expires").orElse(date));
     } else if (!directives.isEmpty()) {
       lifetime = 0;
     }
-    long age = Math.max(millis(header("Age")), askedAtMillis - dateMillis);
+    long age =
+        Math.max(millis(header("Age")), date == null ? 0 : millisBetween(date, Instant.now()));
     return new Version.Freshness(
-        lifetime == 0 ? 0 : askedAtMillis + lifetime - age,
+        askedAt.clock(),
+        askedAt.millis() + lifetime - age,
         lifetime,
         directives.isEmpty()
             ? earlier.staleAllowed()
@@ -87,8 +115,12 @@ final class CachingRules {
                 .noneMatch(this::has));
   }
 
-  @Nullable String contentType() {
-    return header("Content-Type");
+  private @Nullable String contentEncoding() {
+    String codings =
+        response.listed("Content-Encoding").stream()
+            .filter(coding -> !coding.equals("identity"))
+            .collect(joining(", "));
+    return printable(codings);
   }
 
   private boolean has(String directive) {
@@ -96,24 +128,20 @@ final class CachingRules {
   }
 
   private @Nullable String header(String name) {
-    String value = response.getHeaderField(name);
+    return printable(response.header(name));
+  }
+
+  private static @Nullable String printable(@Nullable String value) {
     return value != null && value.length() <= MAX_HEADER_LENGTH && value.matches("[ -~]+")
         ? value
         : null;
   }
 
-  private List<String> listed(String name) {
-    return response.getHeaderFields().entrySet().stream()
-        .filter(field -> name.equalsIgnoreCase(field.getKey()))
-        .flatMap(field -> field.getValue().stream())
-        .flatMap(line -> Stream.of(line.split(",")))
-        .map(item -> item.strip().toLowerCase(Locale.ROOT))
-        .toList();
+  private static long millis(@Nullable String seconds) {
+    return Exchange.seconds(seconds).orElse(Duration.ZERO).toMillis();
   }
 
-  private static long millis(@Nullable String seconds) {
-    return seconds == null || !seconds.matches("\\d+")
-        ? 0
-        : 1_000 * (long) Math.min(MAX_SECONDS, Double.parseDouble(seconds));
+  private static long millisBetween(Instant earlier, Instant later) {
+    return Math.max(0, Duration.between(earlier, later).toMillis());
   }
 }

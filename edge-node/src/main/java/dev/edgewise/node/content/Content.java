@@ -32,7 +32,9 @@ public final class Content implements AutoCloseable {
     }
   }
 
+  private final String self;
   private final Context context;
+  private final OriginClient origins = new OriginClient(new Proxies(System.getenv()));
   private final Shelves shelves;
   private final LocalCache local;
   private final SitePolicy policy;
@@ -51,7 +53,7 @@ public final class Content implements AutoCloseable {
   /** Blocks, to try out the account that commands run as. */
   public Content(Surroundings around, Shelves shelves, LocalLauncher.Settings execution) {
     context = around.context();
-    String self = around.self().name();
+    self = around.self().name();
     this.shelves = shelves;
     Traffic traffic = shelves.traffic();
     clients = new Transfers(context, "transfers for clients", 16, 256);
@@ -73,7 +75,7 @@ public final class Content implements AutoCloseable {
     cache =
         new ReadThrough(
             new ChunkRequests.Parts(self, local, neighbours, traffic),
-            around.self().origins(),
+            new Redirects(origins, around.self().origins(), Moment::now),
             objects);
     workspaces = new Workspaces(execution, objects::keep);
     InputFiles inputs =
@@ -142,10 +144,24 @@ public final class Content implements AutoCloseable {
       return Future.succeededFuture(policy.decide(decide));
     } else if (query instanceof ContentQuery.ReadChunk read) {
       return Future.fromCompletionStage(local.settled(read.chunk()), context)
-          .compose(settled -> serving.submit(() -> local.read(read.chunk(), read.version())))
+          .compose(
+              settled ->
+                  serving.submit(
+                      () ->
+                          local
+                              .read(read.chunk(), read.version())
+                              .map(
+                                  chunk ->
+                                      Version.onAnotherClock(
+                                          chunk, Moment.now(), Moment.sentBy(self)))))
           .map(held -> held.orElseThrow(() -> new EdgewiseException(404, "no such chunk")));
     } else if (query instanceof ContentQuery.KeepChunk keep) {
-      return serving.submit(() -> local.keep(keep.id(), keep.chunk(), keep.advice()));
+      return serving.submit(
+          () ->
+              local.keep(
+                  keep.id(),
+                  Version.onAnotherClock(keep.chunk(), Moment.sentTo(self), Moment.now()),
+                  keep.advice()));
     } else if (query instanceof ContentQuery.ReadObject read) {
       return serving.submit(() -> objects.readOwn(read.object(), read.index()));
     }
@@ -157,5 +173,6 @@ public final class Content implements AutoCloseable {
   @Override
   public void close() {
     Stream.of(clients, staging, collecting, serving).forEach(Transfers::close);
+    origins.close();
   }
 }

@@ -1,20 +1,23 @@
 package dev.edgewise.node.content;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.WebAddress;
 import dev.edgewise.cache.store.Chunk;
-import dev.edgewise.node.protocol.AllowList;
 import java.io.IOException;
-import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class HttpOrigin implements Origin {
   private static final int TRIES = 3;
   private static final long PAUSE_MS = 500;
+
+  /** How long one request waits in all for a server that says {@code Retry-After}. */
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** More than can read at once: with no ranges, a reader that loses its answer starts over. */
   private static final int MAX_IDLE = 32;
@@ -31,20 +37,33 @@ final class HttpOrigin implements Origin {
 
   private record Last(int index, Chunk chunk, String identity) {}
 
+  /** Blocks between tries. */
+  interface Pause {
+    void forMillis(long millis) throws InterruptedException;
+  }
+
   private interface Try<T> {
     T run() throws IOException;
   }
 
   private final Source.Url source;
-  private final AllowList allowed;
+  private final WebAddress address;
+  private final Redirects redirects;
+  private final Pause pause;
+
+  /** By identity, where a version came from, and where the rest of it is asked for. */
+  private final Cache<String, WebAddress> finalUrls =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_IDLE).build();
 
   // Guarded by this, which is held while reading, so that readers in step share one transfer.
   private final Deque<OriginAnswer> idle = new ArrayDeque<>();
   private @Nullable Last last;
 
-  HttpOrigin(Source.Url source, AllowList allowed) {
+  HttpOrigin(Source.Url source, Redirects redirects, Pause pause) {
     this.source = source;
-    this.allowed = allowed;
+    this.address = source.address();
+    this.redirects = redirects;
+    this.pause = pause;
   }
 
   @Override
@@ -53,15 +72,38 @@ final class HttpOrigin implements Origin {
   }
 
   private <T> T persistently(Try<T> request) {
-    for (int tried = 1; ; tried++) {
+    int failures = 0;
+    Duration waited = Duration.ZERO;
+    while (true) {
       try {
         return request.run();
       } catch (IOException e) {
-        if (tried == TRIES) {
-          throw unreachable(e);
+        Duration asked = e instanceof UnavailableException busy ? busy.retryAfter : null;
+        if (asked == null) {
+          if (++failures == TRIES) {
+            throw unreachable(String.valueOf(e.getMessage()));
+          }
+          pauseFor(failures * PAUSE_MS);
+        } else {
+          // At least a second, and longer and longer for a server that keeps saying so.
+          long millis = Math.max(asked.toMillis(), Math.max(1_000, waited.toMillis() / 4));
+          waited = waited.plusMillis(millis);
+          if (waited.compareTo(PATIENCE) > 0) {
+            throw unreachable(
+                "%s and Retry-After, for longer than the %s that a node waits"
+                    .formatted(e.getMessage(), Durations.format(PATIENCE)));
+          }
+          pauseFor(millis);
         }
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(tried * PAUSE_MS));
       }
+    }
+  }
+
+  private void pauseFor(long millis) {
+    try {
+      pause.forMillis(millis);
+    } catch (InterruptedException e) {
+      throw Transfers.stopping();
     }
   }
 
@@ -80,14 +122,16 @@ final class HttpOrigin implements Origin {
               + " broke off, and cannot be resumed without a strong ETag, a Last-Modified or a checksum");
     }
     if (answer == null) {
-      answer = OriginAnswer.get(source, allowed, range(index, expected, lastWanted));
+      answer = get(expected, range(index, expected, lastWanted));
     }
     try {
       Version version = answer.version();
       if (expected != null && !expected.identity().equals(version.identity())) {
         throw new ChangedException(WebAddress.shown(source.url()) + " changed while it was read");
       }
-      Chunk chunk = version.label(answer.read(index));
+      finalUrls.put(version.identity(), answer.url());
+      // A request that skipped the redirects knows less of the version's freshness.
+      Chunk chunk = requireNonNullElse(expected, version).label(answer.read(index));
       last = new Last(index, chunk, version.identity());
       park(answer);
       return chunk;
@@ -97,16 +141,39 @@ final class HttpOrigin implements Origin {
     }
   }
 
+  /** The redirects may lead elsewhere by now, so a download goes on at the URL where it began. */
+  private OriginAnswer get(@Nullable Version expected, Map<String, String> range)
+      throws IOException {
+    WebAddress began = expected == null ? null : finalUrls.asMap().remove(expected.identity());
+    if (began != null && !began.equals(address)) {
+      try {
+        return redirects.follow(source, began, url -> range);
+      } catch (EdgewiseException perhapsAnExpiredSignature) {
+        // The redirects give a new one.
+      }
+    }
+    return redirects.follow(source, address, url -> range);
+  }
+
   @Override
   public Version revalidate(Version known) {
-    if (!known.freshness().staleAllowed()) {
-      return persistently(() -> tryRevalidate(known));
-    }
-    try {
-      return tryRevalidate(known);
-    } catch (IOException outOfReach) {
-      return known;
-    }
+    return persistently(
+        () -> {
+          try {
+            return tryRevalidate(known);
+          } catch (UnavailableException outOfReach) {
+            // A copy is no stand-in for another file that the redirects now lead to.
+            if (known.freshness().staleAllowed()
+                && (outOfReach.url.equals(address) || cameFrom(known, outOfReach.url))) {
+              return known;
+            }
+            throw outOfReach;
+          }
+        });
+  }
+
+  private boolean cameFrom(Version version, WebAddress url) {
+    return Objects.equals(version.finalUrl(), FinalUrl.of(address, url, version.etag()));
   }
 
   private Version tryRevalidate(Version known) throws IOException {
@@ -117,14 +184,21 @@ final class HttpOrigin implements Origin {
     if (known.lastModified() != null) {
       conditions.put("If-Modified-Since", known.lastModified());
     }
-    OriginAnswer answer = OriginAnswer.get(source, allowed, conditions);
+    OriginAnswer answer =
+        redirects.follow(source, address, url -> cameFrom(known, url) ? conditions : Map.of());
+    if (answer.mistakes(known)) {
+      answer.close();
+      answer = redirects.follow(source, address, url -> Map.of());
+    }
     Optional<Version> renewed = answer.renews(known);
     if (renewed.isPresent()) {
       answer.close();
     } else {
       park(answer);
     }
-    return renewed.orElseGet(answer::version);
+    Version current = renewed.orElseGet(answer::version);
+    finalUrls.put(current.identity(), answer.url());
+    return current;
   }
 
   @Override
@@ -169,6 +243,8 @@ final class HttpOrigin implements Origin {
   private synchronized void park(OriginAnswer answer) {
     if (!answer.isSpent() || answer.distanceTo(0) == 0) {
       idle.add(answer);
+    } else {
+      answer.close();
     }
     List<OriginAnswer> replaceable =
         idle.stream().filter(each -> each.version().joinable()).toList();
@@ -178,12 +254,7 @@ final class HttpOrigin implements Origin {
     }
   }
 
-  private EdgewiseException unreachable(IOException cause) {
-    return new EdgewiseException(
-        502,
-        "cannot read %s: %s"
-            .formatted(
-                WebAddress.shown(source.url()),
-                cause instanceof UnknownHostException ? "unknown host" : cause.getMessage()));
+  private EdgewiseException unreachable(String why) {
+    return new EdgewiseException(502, "cannot read %s: %s".formatted(address, why));
   }
 }

@@ -81,6 +81,11 @@ final class Neighbours {
   }
 
   Chunk read(String node, ContentQuery<Chunk> query) {
+    Moment askedAt = Moment.now();
+    return Version.onAnotherClock(transfer(node, query), Moment.sentBy(node), askedAt);
+  }
+
+  private Chunk transfer(String node, ContentQuery<Chunk> query) {
     Semaphore lane = lanes.get(node);
     try {
       lane.acquire();
@@ -110,12 +115,14 @@ final class Neighbours {
 
   /** Returns whether the advice's holder has stored it. */
   boolean push(ChunkId id, Chunk chunk, ContentQuery.Advice advice) {
+    String holder = requireNonNull(advice.holder());
+    Chunk sent = Version.onAnotherClock(chunk, Moment.now(), Moment.sentTo(holder));
     return Transfers.await(
         around.context(),
         () ->
             around
                 .calls()
-                .ask(requireNonNull(advice.holder()), new ContentQuery.KeepChunk(id, chunk, advice))
+                .ask(holder, new ContentQuery.KeepChunk(id, sent, advice))
                 .otherwise(false));
   }
 }

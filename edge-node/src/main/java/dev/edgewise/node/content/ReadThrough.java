@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.WebAddress;
 import dev.edgewise.cache.store.Chunk;
-import dev.edgewise.node.protocol.AllowList;
+import dev.edgewise.cache.store.ChunkId;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class ReadThrough {
   private record Shared(Origin origin, AtomicInteger readers, Object firstContact) {}
 
   private final ChunkRequests.Parts parts;
-  private final AllowList allowed;
+  private final Redirects redirects;
   private final StoredObjects objects;
   private final Map<Source, Shared> beingRead = new HashMap<>(); // Guarded by this.
   private final Cache<String, Version> versions =
@@ -29,9 +29,9 @@ final class ReadThrough {
   private final Cache<String, Boolean> suspect =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(VERSIONS_REMEMBERED).build();
 
-  ReadThrough(ChunkRequests.Parts parts, AllowList allowed, StoredObjects objects) {
+  ReadThrough(ChunkRequests.Parts parts, Redirects redirects, StoredObjects objects) {
     this.parts = parts;
-    this.allowed = allowed;
+    this.redirects = redirects;
     this.objects = objects;
   }
 
@@ -44,12 +44,13 @@ final class ReadThrough {
   }
 
   /** Blocks. If the object turns out to have changed, a reader that can starts over, once. */
-  void read(Source source, boolean revalidate, Content.Reader reader) throws IOException {
+  void read(Source asked, boolean revalidate, Content.Reader reader) throws IOException {
+    Source source = asStored(asked);
     if (source instanceof Source.Stored stored && stored.node().equals(parts.self())) {
       objects.read(stored, reader);
       return;
     }
-    if (source instanceof Source.Url url && !allowed.allows(WebAddress.parse(url.url()))) {
+    if (source instanceof Source.Url url && !redirects.allowed().allows(url.address())) {
       throw new EdgewiseException(
           403,
           WebAddress.shown(url.url())
@@ -66,6 +67,18 @@ final class ReadThrough {
       suspect.invalidate(source.key());
       readOnce(source, true, revalidate, reader);
     }
+  }
+
+  /** Earlier releases stored the copy of a signed URL under the whole URL. */
+  private Source asStored(Source source) {
+    if (source instanceof Source.Url url) {
+      Source whole = new Source.Url(url.url(), url.sha256(), null);
+      // Readers of one key must be one source, to share a transfer.
+      if (whole.key().equals(url.key()) || parts.local().holds(new ChunkId(whole.key(), 0))) {
+        return whole;
+      }
+    }
+    return source;
   }
 
   private void readOnce(Source source, boolean afresh, boolean revalidate, Content.Reader reader)
@@ -109,7 +122,7 @@ final class ReadThrough {
     boolean justHeard = first != null && first.supplier() == null;
     if (!justHeard
         && source.sha256() == null
-        && (revalidate || System.currentTimeMillis() >= version.freshness().untilMillis())) {
+        && (revalidate || !version.freshness().holdsAt(redirects.clock().get()))) {
       version = remember(source, shared.origin().revalidate(version));
     }
     Chunk known =
@@ -137,7 +150,7 @@ final class ReadThrough {
             absent ->
                 new Shared(
                     source instanceof Source.Url url
-                        ? new HttpOrigin(url, allowed)
+                        ? new HttpOrigin(url, redirects, Thread::sleep)
                         : objects.originOf((Source.Stored) source),
                     new AtomicInteger(),
                     new Object()));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.internal.Digests;
+import dev.edgewise.api.internal.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +20,29 @@ public sealed interface Source {
 
   static Source of(JobInput input, String tenant, String home) {
     return input.url() != null
-        ? new Url(input.url(), input.sha256())
+        ? new Url(input.url(), input.sha256(), tenant)
         : new Stored(new ObjectId(tenant, requireNonNull(input.sha256())), home);
   }
 
-  /** The URL is part of the key, or one origin could poison the checksums of all others. */
-  record Url(String url, @Nullable String sha256) implements Source {
+  /**
+   * The URL is part of the key, or one origin could poison the checksums of all others. With a
+   * checksum, its query and password are not, so that a URL that is signed anew finds the copy.
+   * That copy is the tenant's own, or a checksum would do in place of a signature.
+   *
+   * @param tenant null to key it by its whole URL, for all who know that
+   */
+  record Url(String url, @Nullable String sha256, @Nullable String tenant) implements Source {
     @Override
     public String key() {
-      return keyOf(url + " " + sha256);
+      String unsigned = WebAddress.shown(url);
+      return keyOf(
+          sha256 == null || tenant == null || unsigned.equals(url)
+              ? url + " " + sha256
+              : tenant + "\n" + unsigned + " " + sha256);
+    }
+
+    WebAddress address() {
+      return WebAddress.parse(url);
     }
   }
 
@@ -44,7 +59,7 @@ public sealed interface Source {
     }
   }
 
-  private static String keyOf(String text) {
+  static String keyOf(String text) {
     return HexFormat.of().formatHex(Digests.start().digest(text.getBytes(UTF_8)), 0, 16);
   }
 }

@@ -63,7 +63,8 @@ final class StoredObjects {
                         404,
                         "%s has no object %s; it was never uploaded there, or has been dropped"
                             .formatted(self, object.sha256())));
-    return Version.checksummed(object.sha256(), size, null).label(store.readChunk(object, index));
+    return Version.checksummed(object.sha256(), size, null, null)
+        .label(store.readChunk(object, index));
   }
 
   Origin originOf(Source.Stored source) {

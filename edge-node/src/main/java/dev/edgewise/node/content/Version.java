@@ -12,39 +12,72 @@ import org.jspecify.annotations.Nullable;
  * @param identity equal only for versions whose chunks may be joined
  * @param joinable false if no other answer can be shown to be of this version
  * @param length in bytes, or -1 if the origin did not say
+ * @param finalUrl stands for the URL that sent it, if that is not the one that was asked for
  * @param storable whether a shared cache may keep it, and could use it again
  */
 public record Version(
     String identity,
     boolean joinable,
     long length,
+    @Nullable String finalUrl,
     @Nullable String etag,
     @Nullable String lastModified,
     @Nullable String contentType,
+    @Nullable String contentEncoding,
     boolean storable,
     Freshness freshness) {
 
   /**
    * When it must be revalidated.
    *
+   * @param clock the one that {@code untilMillis} is a reading of; by any other clock it is stale
    * @param lifetimeMillis what the origin granted, for a revalidation that does not say it again
    * @param staleAllowed whether it may serve after that while the origin is out of reach
    */
-  record Freshness(long untilMillis, long lifetimeMillis, boolean staleAllowed) {
-    static final Freshness FOR_EVER = new Freshness(Long.MAX_VALUE, 0, true);
+  record Freshness(
+      @Nullable String clock, long untilMillis, long lifetimeMillis, boolean staleAllowed) {
+    static final Freshness NONE = new Freshness(null, 0, 0, true);
+
+    boolean holdsAt(Moment now) {
+      long leftMillis = untilMillis - now.millis();
+      return now.clock().equals(clock) && leftMillis > 0 && leftMillis <= lifetimeMillis;
+    }
   }
 
-  /** Content that a checksum names never changes. */
-  static Version checksummed(String sha256, long length, @Nullable String contentType) {
+  /** Content that a checksum names never changes, so its freshness is never asked for. */
+  static Version checksummed(
+      String sha256, long length, @Nullable String contentType, @Nullable String contentEncoding) {
     return new Version(
         sha256 + " " + length,
         true,
         length,
+        null,
         '"' + sha256 + '"',
         null,
         contentType,
+        contentEncoding,
         true,
-        Freshness.FOR_EVER);
+        Freshness.NONE);
+  }
+
+  static boolean isStrong(@Nullable String etag) {
+    return etag != null && !etag.startsWith("W/");
+  }
+
+  /** Restates a chunk's freshness on another clock, given the same moment on both. */
+  static Chunk onAnotherClock(Chunk chunk, Moment from, Moment to) {
+    Version version = of(chunk);
+    Freshness old = version.freshness();
+    return from.clock().equals(old.clock())
+        ? version
+            .with(
+                new Freshness(
+                    to.clock(),
+                    old.untilMillis() - from.millis() + to.millis(),
+                    old.lifetimeMillis(),
+                    old.staleAllowed()))
+            .label(chunk.bytes())
+        : chunk;
   }
 
   static Version of(Chunk chunk) {
@@ -57,7 +90,16 @@ public record Version(
 
   Version with(Freshness renewed) {
     return new Version(
-        identity, joinable, length, etag, lastModified, contentType, storable, renewed);
+        identity,
+        joinable,
+        length,
+        finalUrl,
+        etag,
+        lastModified,
+        contentType,
+        contentEncoding,
+        storable,
+        renewed);
   }
 
   boolean endsWith(int index, Chunk chunk) {

@@ -143,7 +143,8 @@ final class ContentRoutes {
         requireNonNullElse(request.request().getHeader(HttpHeaders.CACHE_CONTROL), "");
     content
         .read(
-            new Source.Url(requireNonNull(asked.url()), asked.sha256()),
+            new Source.Url(
+                requireNonNull(asked.url()), asked.sha256(), HttpApi.caller(request).tenant()),
             cacheControl.matches("(?i).*\\b(no-cache|max-age=0)\\b.*"),
             new Download(content, request))
         .onFailure(request::fail);

@@ -110,6 +110,9 @@ final class Download implements Content.Reader {
         // An origin's page must not act as one of the node's own.
         .set("Content-Security-Policy", "sandbox")
         .set(HttpHeaders.ACCEPT_RANGES, version.length() < 0 ? "none" : "bytes");
+    if (version.contentEncoding() != null) {
+      headers.set(HttpHeaders.CONTENT_ENCODING, version.contentEncoding());
+    }
     if (version.etag() != null) {
       headers.set(HttpHeaders.ETAG, version.etag());
     }

@@ -5,7 +5,6 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.WebAddress;
-import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -19,6 +18,8 @@ public record AllowList(@JsonValue List<String> prefixes) {
   private static final Pattern CLIMBS =
       Pattern.compile("(?i)(/|%2f|%5c)(\\.|%2e){2}($|/|;|%2f|%5c|%3b|%00)|%25(2e|2f|5c)");
 
+  private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
+
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public AllowList {
     prefixes = List.copyOf(prefixes);
@@ -29,13 +30,13 @@ public record AllowList(@JsonValue List<String> prefixes) {
     return new AllowList(typed.stream().map(AllowList::prefix).toList());
   }
 
-  public boolean allows(URI url) {
+  public boolean allows(WebAddress url) {
     String asDirectory = canonical(url) + "/";
     return prefixes.stream()
         .anyMatch(
             prefix ->
                 asDirectory.startsWith(prefix)
-                    && (isWholeServer(prefix) || !CLIMBS.matcher(url.getRawPath()).find()));
+                    && (isWholeServer(prefix) || !CLIMBS.matcher(url.path()).find()));
   }
 
   /** Returns the first of a job's URLs that is not allowed. */
@@ -49,8 +50,12 @@ public record AllowList(@JsonValue List<String> prefixes) {
   }
 
   private static String prefix(String typed) {
-    URI url = WebAddress.parse(typed);
-    if (url.getRawQuery() != null || url.getRawFragment() != null || typed.contains("*")) {
+    WebAddress url = WebAddress.parse(typed);
+    if (url.userInfo() != null) {
+      throw new IllegalArgumentException(
+          "'" + url + "' must be a plain prefix, without a user name or password");
+    }
+    if (url.query() != null || typed.contains("#") || typed.contains("*")) {
       throw new IllegalArgumentException(
           "'" + typed + "' must be a plain prefix, without a query, fragment or wildcard");
     }
@@ -61,9 +66,8 @@ public record AllowList(@JsonValue List<String> prefixes) {
     return prefix.chars().filter(letter -> letter == '/').count() == 3;
   }
 
-  private static String canonical(URI url) {
-    String scheme = url.getScheme().toLowerCase(Locale.ROOT);
-    int port = url.getPort() >= 0 ? url.getPort() : scheme.equals("https") ? 443 : 80;
-    return scheme + "://" + url.getHost().toLowerCase(Locale.ROOT) + ":" + port + url.getRawPath();
+  private static String canonical(WebAddress url) {
+    return url.server()
+        + ESCAPE.matcher(url.path()).replaceAll(escape -> escape.group().toUpperCase(Locale.ROOT));
   }
 }

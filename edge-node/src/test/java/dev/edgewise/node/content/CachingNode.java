@@ -102,7 +102,7 @@ record CachingNode(TestNode api, Path dataDirectory) implements AutoCloseable {
   Path chunkFile(MockOrigin.Resource resource, String sha256, int index) {
     return dataDirectory
         .resolve("cache")
-        .resolve(new Source.Url(resource.url, sha256).key() + "-" + index);
+        .resolve(new Source.Url(resource.url, sha256, null).key() + "-" + index);
   }
 
   private HttpRequest.Builder request(String path) {

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.MessageDigest;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,7 +29,9 @@ final class MockOrigin implements AutoCloseable {
     final AtomicLong bytesSent = new AtomicLong();
     final AtomicInteger breakOffs = new AtomicInteger();
     final AtomicInteger outages = new AtomicInteger();
+    final List<HttpExchange> requests = new CopyOnWriteArrayList<>();
     volatile byte[] content;
+    volatile int outageStatus = 503;
     volatile int status = 200;
     volatile boolean ranges = true;
     volatile boolean declaresLength = true;
@@ -42,6 +46,11 @@ final class MockOrigin implements AutoCloseable {
       return this;
     }
 
+    Resource redirectTo(String location) {
+      status = 302;
+      return with("Location", location);
+    }
+
     String sha256() {
       return MockOrigin.sha256(content);
     }
@@ -49,6 +58,7 @@ final class MockOrigin implements AutoCloseable {
     private void answer(HttpExchange exchange) throws IOException {
       try (exchange) {
         headers.forEach(exchange.getResponseHeaders()::set);
+        requests.add(exchange);
         byte[] body = content;
         String asked = exchange.getRequestHeaders().getFirst("Range");
         int code =
@@ -56,7 +66,7 @@ final class MockOrigin implements AutoCloseable {
                 ? status
                 : isUnchanged(exchange) ? 304 : ranges && asked != null ? 206 : 200;
         if (outages.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
-          code = 503;
+          code = outageStatus;
         } else if (code == 206
             && Integer.parseInt(asked.replaceAll("bytes=|-.*", "")) >= body.length) {
           code = 416;
@@ -89,7 +99,10 @@ final class MockOrigin implements AutoCloseable {
       boolean tagged = headers.containsKey("ETag");
       String condition =
           exchange.getRequestHeaders().getFirst(tagged ? "If-None-Match" : "If-Modified-Since");
-      return condition != null && condition.equals(headers.get(tagged ? "ETag" : "Last-Modified"));
+      String current = headers.get(tagged ? "ETag" : "Last-Modified");
+      return condition != null
+          && current != null
+          && (tagged ? condition.equals(current) : !date(current).isAfter(date(condition)));
     }
   }
 
@@ -117,6 +130,10 @@ final class MockOrigin implements AutoCloseable {
     byte[] content = new byte[size];
     random.nextBytes(content);
     return content;
+  }
+
+  private static Instant date(String header) {
+    return DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from);
   }
 
   static String sha256(byte[] content) {

@@ -13,6 +13,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.TestNode;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,14 @@ class ReadThroughTest {
   static void stop() {
     node.close();
     origin.close();
+  }
+
+  private static String tokenOfAnotherTenant() {
+    return node.api()
+        .post("/v1/tokens", "{\"role\": \"submit\", \"tenant\": \"lab\"}")
+        .json()
+        .get("token")
+        .asText();
   }
 
   @Test
@@ -260,6 +269,101 @@ class ReadThroughTest {
     assertThat(node.read(page.url + "#sha256=" + "0".repeat(64)).statusCode()).isEqualTo(502);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "Last-Modified|Tue, 02 Jan 2018 00:00:00 GMT|" + LONG_AGO,
+        "Last-Modified|" + LONG_AGO + "|" + LONG_AGO,
+        "ETag|\"1\"|\"1\""
+      })
+  void validatorsBelongToTheFinalUrl(String validator, String ofNewer, String ofOlder) {
+    String folder = "/open/" + UUID.randomUUID();
+    MockOrigin.Resource newer = origin.serve(folder + "/v2", CHUNK + 1).with(validator, ofNewer);
+    MockOrigin.Resource older = origin.serve(folder + "/v1", CHUNK + 1).with(validator, ofOlder);
+    MockOrigin.Resource latest = origin.serve(folder + "/latest", 0).redirectTo("v2");
+    latest.content = newer.content;
+    node.expect(latest, 3);
+    assertThat(newer.answers).endsWith(304);
+
+    latest.redirectTo("v1").content = older.content;
+    node.expect(latest, 3);
+    assertThat(older.answers).endsWith(304);
+
+    newer.status = 503;
+    latest.redirectTo("v2");
+    newer.with("Retry-After", "3600");
+    assertThat(node.read(latest.url).statusCode()).as("v1 is no stand-in").isEqualTo(502);
+  }
+
+  @Test
+  void finalUrlsQueryCountsButNotItsSignature() {
+    MockOrigin.Resource file = origin.serve("/open/blob", 10).with("ETag", "\"1\"");
+    MockOrigin.Resource hop = origin.serve("/open/signer", 0).redirectTo("blob?v=1&sig=a");
+    hop.content = file.content;
+    node.expect(hop, 2);
+
+    node.expect(hop.redirectTo("blob?v=1&sig=b"), 1);
+    assertThat(file.answers).endsWith(304);
+
+    file.content = origin.bytes(10);
+    hop.redirectTo("blob?v=2&sig=c").content = file.content;
+    node.expect(hop, 1);
+  }
+
+  @Test
+  void fileThatIsReplacedByAnOlderOneIsSeen() {
+    MockOrigin.Resource file =
+        origin
+            .serve("/open/rolled-back", 10)
+            .with("Last-Modified", "Tue, 02 Jan 2018 00:00:00 GMT");
+    node.expect(file, 2);
+
+    file.with("Last-Modified", LONG_AGO).content = origin.bytes(10);
+
+    node.expect(file, 1);
+  }
+
+  @Test
+  void encodedContentStaysAsItWasSentAndSaysSo() {
+    MockOrigin.Resource file =
+        origin.serve("/open/packed", 10).with("ETag", "\"1\"").with("Content-Encoding", "gzip");
+
+    for (String url : List.of(file.url, file.url + "#sha256=" + file.sha256())) {
+      for (int read = 0; read < 3; read++) {
+        HttpResponse<byte[]> answer = node.read(url);
+        assertThat(answer.headers().firstValue("Content-Encoding")).hasValue("gzip");
+        assertThat(answer.body()).isEqualTo(file.content);
+      }
+    }
+    assertThat(node.run(checking(file, JobInput.url(file.url))).exitCode()).isZero();
+  }
+
+  @Test
+  void urlThatIsSignedAnewFindsItsOwnTenantsCopyAlone() {
+    MockOrigin.Resource file = origin.serve("/open/signed", 10);
+    String checksum = "#sha256=" + file.sha256();
+    node.read(file.url + "?sig=1" + checksum);
+    node.read(file.url + "?sig=1" + checksum);
+    file.status = 403;
+
+    assertThat(node.run(checking(file, JobInput.url(file.url + "?sig=2" + checksum))).exitCode())
+        .isZero();
+
+    for (String guess : List.of(file.url + "?sig=guess", file.url)) {
+      String path = "/v1/cache?url=" + URLEncoder.encode(guess + checksum, UTF_8);
+      assertThat(node.api().send("GET", path, "", tokenOfAnotherTenant()).detail()).contains("403");
+    }
+  }
+
+  @Test
+  void jobWaitsOutARetryAfterAtAnUntidyUrl() {
+    MockOrigin.Resource file = origin.serve("/open/a b|{é}", 10).with("Retry-After", "1");
+    file.outages.set(3);
+
+    assertThat(node.run(checking(file, JobInput.url("in", file.url))).exitCode()).isZero();
+  }
+
   @Test
   void redirectsAreReadAsBrowsersReadThem() {
     MockOrigin.Resource target = origin.serve("/open/my model", 10);
@@ -350,12 +454,7 @@ class ReadThroughTest {
   @Test
   void uploadsBelongToOneTenantAndHaveALimit() {
     String object = node.upload(origin.bytes(100));
-    String token =
-        node.api()
-            .post("/v1/tokens", "{\"role\": \"submit\", \"tenant\": \"lab\"}")
-            .json()
-            .get("token")
-            .asText();
+    String token = tokenOfAnotherTenant();
     String job =
         "{\"command\": [\"true\"], \"inputs\": [{\"name\": \"x\", \"sha256\": \"%s\"}]}"
             .formatted(object);
