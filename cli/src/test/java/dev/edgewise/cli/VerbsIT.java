@@ -84,7 +84,7 @@ class VerbsIT {
     String script =
 """
 cd "$1" && "$0" run --id sorted --require gpu=t4 --input 'data/my list' --output out/a+b \\
-  -- sh -c 'mkdir out; sort data/* > out/a+b; exit 3'
+  -- sh -c 'mkdir out; sort data/* > out/a+b; chmod 700 out/*; exit 3'
 """;
 
     Result ran =
@@ -97,7 +97,9 @@ cd "$1" && "$0" run --id sorted --require gpu=t4 --input 'data/my list' --output
 
     assertThat(ran).isEqualTo(new Result(3, "", ""));
     assertThat(List.of(work, work.resolve("again")))
-        .allSatisfy(directory -> assertThat(directory.resolve("out/a+b")).hasContent("a\nb"));
+        .allSatisfy(
+            directory ->
+                assertThat(directory.resolve("out/a+b")).hasContent("a\nb").isExecutable());
   }
 
   @Test

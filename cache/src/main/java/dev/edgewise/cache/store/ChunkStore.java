@@ -118,6 +118,14 @@ public final class ChunkStore {
     }
   }
 
+  /** Removes the least valued chunks until that many bytes are gone, or none is left. */
+  public void evict(long wantedBytes) throws IOException {
+    long target = bytes() - wantedBytes;
+    for (ChunkId next = leastValued(); next != null && bytes() > target; next = leastValued()) {
+      remove(next);
+    }
+  }
+
   public synchronized boolean holds(ChunkId id) {
     return placed.containsKey(id) || leftOver.containsKey(id);
   }
@@ -164,9 +172,11 @@ public final class ChunkStore {
   }
 
   private synchronized @Nullable ChunkId surplus() {
-    return placed.size() + leftOver.size() <= slots
-        ? null
-        : (leftOver.isEmpty() ? placed : leftOver).keySet().iterator().next();
+    return placed.size() + leftOver.size() <= slots ? null : leastValued();
+  }
+
+  private synchronized @Nullable ChunkId leastValued() {
+    return (leftOver.isEmpty() ? placed : leftOver).keySet().stream().findFirst().orElse(null);
   }
 
   private synchronized void list(Map<ChunkId, Long> kind, ChunkId id, long size) {

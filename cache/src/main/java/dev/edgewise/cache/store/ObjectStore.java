@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -49,15 +50,17 @@ public final class ObjectStore {
   private long storedBytes;
   private long promisedBytes;
 
+  /** Objects age by the clock, which also dates their files. A date in its future counts as now. */
   public ObjectStore(Path directory, Limits limits, InstantSource clock) throws IOException {
     this.directory = Files.createDirectories(directory);
     this.limits = limits;
     this.clock = clock;
+    Instant now = clock.instant();
     for (Listing.Entry file : Listing.oldestFirst(directory, 2)) {
       Path name = directory.relativize(file.path());
       Optional<ObjectId> id = ObjectId.ofFile(name);
       if (id.isPresent()) {
-        list(id.get(), new Entry(file.size(), file.modified()));
+        list(id.get(), new Entry(file.size(), Collections.min(List.of(file.modified(), now))));
       } else if (name.toString().endsWith(".part")) {
         Files.delete(file.path());
       }
@@ -195,6 +198,7 @@ public final class ObjectStore {
         throw new IOException("its size changed while it was read");
       }
       ObjectId id = new ObjectId(tenant, HexFormat.of().formatHex(digest.digest()));
+      Files.setLastModifiedTime(path, FileTime.from(clock.instant()));
       sync(path);
       Path shelf = Files.createDirectories(directory.resolve(tenant));
       synchronized (fileChanges) {

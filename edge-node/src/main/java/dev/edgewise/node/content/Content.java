@@ -3,7 +3,6 @@ package dev.edgewise.node.content;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.cache.store.ObjectId;
-import dev.edgewise.cache.store.ObjectStore;
 import dev.edgewise.node.calls.ContentQuery;
 import dev.edgewise.node.execution.LocalLauncher;
 import dev.edgewise.node.execution.Workspaces;
@@ -60,14 +59,14 @@ public final class Content implements AutoCloseable {
     staging = new Transfers(context, "jobs that are getting inputs", 8, 10_000);
     collecting = new Transfers(context, "objects that are being copied", 4, 1_024);
     serving = new Transfers(context, "chunks that other nodes wait for", 4, 32);
-    local = new LocalCache(shelves.chunks(), traffic, shelves::spareDiskBytes);
+    local = new LocalCache(shelves.chunks(), traffic, shelves.space()::spareForCache);
     policy = new SitePolicy(around, PolicyName.named(shelves.config().cache().policy()));
     directory = new Directory(around, shelves.chunks(), traffic);
     Neighbours neighbours = new Neighbours(around, policy, directory, local, traffic);
     objects =
         new StoredObjects(
             self,
-            shelves.objects(),
+            shelves,
             neighbours,
             () ->
                 Transfers.await(
@@ -78,8 +77,7 @@ public final class Content implements AutoCloseable {
             new Redirects(origins, around.self().origins(), Moment::now),
             objects);
     workspaces = new Workspaces(execution, objects::keep);
-    InputFiles inputs =
-        new InputFiles(cache, workspaces, staging, Shelves.freeDiskBytes(shelves.config()));
+    InputFiles inputs = new InputFiles(cache, workspaces, staging, shelves.space());
     freight = new Freight(around, directory, cache, objects, inputs, collecting);
   }
 
@@ -126,12 +124,7 @@ public final class Content implements AutoCloseable {
   /** Makes room, has the writer fill a file, and stores that durably. */
   public Future<ObjectId> upload(String tenant, long size, Function<Path, Future<?>> writer) {
     return clients.submit(
-        () -> {
-          try (ObjectStore.Draft draft = objects.begin(size)) {
-            Transfers.await(context, () -> writer.apply(draft.path()).map(true));
-            return draft.store(tenant);
-          }
-        });
+        () -> objects.store(tenant, size, file -> await(() -> writer.apply(file))));
   }
 
   /** Blocks a transfer thread until a step on the loop is done. */

@@ -5,39 +5,42 @@ import dev.edgewise.cache.store.ObjectStore;
 import dev.edgewise.node.config.NodeConfig;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
 
 /** What a node keeps on its disk for jobs. Opening it blocks. */
 public record Shelves(
     ChunkStore chunks,
     ObjectStore objects,
+    DiskSpace space,
+    ObjectClock clock,
     Traffic traffic,
     Path dataDirectory,
     NodeConfig config) {
+  static final String OBJECTS = "objects";
+
   public static Shelves open(Path dataDirectory, NodeConfig config) throws IOException {
     Traffic traffic = new Traffic(config.cache().costs());
-    return new Shelves(
+    Path cache = dataDirectory.resolve("cache");
+    Path objects = dataDirectory.resolve(OBJECTS);
+    // Twice the journal's floor, so that files never make the node refuse jobs.
+    long keptFreeBytes = 2 * config.limits().minFreeDisk().bytes();
+    ChunkStore chunks =
         new ChunkStore(
-            dataDirectory.resolve("cache"),
+            cache,
             config.cache().slots(),
             config.cache().memory().bytes(),
-            () -> traffic.suffered(Traffic.Setback.DAMAGED)),
+            () -> traffic.suffered(Traffic.Setback.DAMAGED));
+    ObjectClock clock = new ObjectClock(objects, System::nanoTime);
+    return new Shelves(
+        chunks,
         new ObjectStore(
-            dataDirectory.resolve("objects"),
+            objects,
             new ObjectStore.Limits(
-                config.limits().objects().bytes(), config.retention().age(), freeDiskBytes(config)),
-            Clock.systemUTC()),
+                config.limits().objects().bytes(), config.retention().age(), keptFreeBytes),
+            clock),
+        new DiskSpace(chunks, cache, keptFreeBytes),
+        clock,
         traffic,
         dataDirectory,
         config);
-  }
-
-  /** Twice the journal's floor, so that files never make the node refuse jobs. */
-  static long freeDiskBytes(NodeConfig config) {
-    return 2 * config.limits().minFreeDisk().bytes();
-  }
-
-  long spareDiskBytes() {
-    return dataDirectory.toFile().getUsableSpace() - freeDiskBytes(config);
   }
 }

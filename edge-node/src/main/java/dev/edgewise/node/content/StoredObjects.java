@@ -7,27 +7,42 @@ import dev.edgewise.cache.store.NoRoomException;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.cache.store.ObjectStore;
 import dev.edgewise.node.calls.ContentQuery;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /**
  * Uploads and outputs, here or at the node that stores them. It blocks unless it says otherwise.
  */
 final class StoredObjects {
+  /** Fills a new file with an object. */
+  interface Writer {
+    void write(Path file) throws IOException;
+  }
+
   private final String self;
+  private final long limitBytes;
   private final ObjectStore store;
+  private final Path directory;
+  private final DiskSpace space;
+  private final ObjectClock clock;
   private final Neighbours neighbours;
   private final Supplier<Set<String>> inUse;
 
-  StoredObjects(
-      String self, ObjectStore store, Neighbours neighbours, Supplier<Set<String>> inUse) {
+  StoredObjects(String self, Shelves shelves, Neighbours neighbours, Supplier<Set<String>> inUse) {
     this.self = self;
-    this.store = store;
+    this.limitBytes = shelves.config().limits().objects().bytes();
+    this.store = shelves.objects();
+    this.directory = shelves.dataDirectory().resolve(Shelves.OBJECTS);
+    this.space = shelves.space();
+    this.clock = shelves.clock();
     this.neighbours = neighbours;
     this.inUse = inUse;
   }
@@ -37,18 +52,34 @@ final class StoredObjects {
     return store.use(object);
   }
 
-  ObjectStore.Draft begin(long size) throws IOException {
-    return store.begin(size, inUse);
+  /** Makes room, has the writer fill a file, and stores that durably. */
+  ObjectId store(String tenant, long size, Writer writer) throws IOException {
+    AtomicReference<File> partial = new AtomicReference<>();
+    try (DiskSpace.Reservation room =
+        space.open(directory, () -> partial.get() == null ? 0 : partial.get().length())) {
+      // First at the cache's cost, and then at that of the old objects that the store drops.
+      var unused = size <= limitBytes && room.growTo(size);
+      try (ObjectStore.Draft draft = store.begin(size, inUse)) {
+        if (!room.growTo(size)) {
+          throw new EdgewiseException(
+              429, "there is no room for it: other transfers fill the disk");
+        }
+        partial.set(draft.path().toFile());
+        writer.write(draft.path());
+        return draft.store(tenant);
+      }
+    }
   }
 
   void expire() throws IOException {
     store.expire(inUse);
+    clock.save();
   }
 
   JobOutput keep(String tenant, String name, long size, InputStream content) throws IOException {
-    try (ObjectStore.Draft draft = begin(size)) {
-      Files.copy(content, draft.path());
-      return new JobOutput(name, draft.store(tenant).sha256(), size);
+    try {
+      return new JobOutput(
+          name, store(tenant, size, file -> Files.copy(content, file)).sha256(), size);
     } catch (NoRoomException full) {
       throw (EdgewiseException) Transfers.inWords(full);
     }
@@ -96,14 +127,15 @@ final class StoredObjects {
     if (size(source.object()).isEmpty()) {
       read(
           source,
-          reading -> {
-            try (ObjectStore.Draft draft = begin(reading.version().length())) {
-              try (OutputStream file = Files.newOutputStream(draft.path())) {
-                reading.copy(file::write);
-              }
-              draft.store(source.object().tenant());
-            }
-          });
+          reading ->
+              store(
+                  source.object().tenant(),
+                  reading.version().length(),
+                  path -> {
+                    try (OutputStream file = Files.newOutputStream(path)) {
+                      reading.copy(file::write);
+                    }
+                  }));
     }
   }
 

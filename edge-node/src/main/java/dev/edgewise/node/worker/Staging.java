@@ -45,6 +45,7 @@ final class Staging {
     final long transferMicros;
     int setbacks;
     @Nullable String lastSetback;
+    Loop.@Nullable Alarm retry;
 
     Ticket(Attempt attempt, long transferMicros) {
       this.attempt = attempt;
@@ -69,6 +70,7 @@ final class Staging {
 
   private final NavigableSet<Ticket> densestWaiting = new TreeSet<>(DENSEST_FIRST);
   private final Set<Ticket> oldestWaiting = new LinkedHashSet<>();
+  private final NavigableSet<Ticket> awaitingRetry = new TreeSet<>(DENSEST_FIRST);
 
   /** Those that have inputs on the disk, or on their way there, and have not started. */
   private final Map<Attempt, Ticket> holders = new HashMap<>();
@@ -122,6 +124,10 @@ final class Staging {
     if (holders.remove(attempt) != null) {
       cargo.discard(attempt.order());
       loop.later(this::beginNext);
+    }
+    if (!attempt.spec.inputs().isEmpty() && !awaitingRetry.isEmpty()) {
+      // Its inputs leave the disk, which may be what the others wait for.
+      loop.later(() -> awaitingRetry.stream().limit(usualHolders).toList().forEach(this::retry));
     }
   }
 
@@ -182,12 +188,22 @@ final class Staging {
     holders.remove(ticket.attempt);
     if (refusal.isRetryable()) {
       ticket.lastSetback = refusal.getMessage();
-      loop.after(
-          FIRST_RETRY_MICROS << Math.min(ticket.setbacks++, MAX_DOUBLINGS), () -> enqueue(ticket));
+      awaitingRetry.add(ticket);
+      ticket.retry =
+          loop.after(
+              FIRST_RETRY_MICROS << Math.min(ticket.setbacks++, MAX_DOUBLINGS),
+              () -> retry(ticket));
     } else {
       listener.failed(ticket.attempt, refusal.getMessage());
     }
     beginNext();
+  }
+
+  private void retry(Ticket ticket) {
+    if (awaitingRetry.remove(ticket)) {
+      requireNonNull(ticket.retry).cancel();
+      enqueue(ticket);
+    }
   }
 
   private void settle(Attempt attempt) {
@@ -196,6 +212,7 @@ final class Staging {
       unstagedWork -= ticket.work;
       densestWaiting.remove(ticket);
       oldestWaiting.remove(ticket);
+      awaitingRetry.remove(ticket);
     }
   }
 }

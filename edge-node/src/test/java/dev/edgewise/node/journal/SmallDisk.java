@@ -10,12 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A real file system of 16 MiB, in memory, that a test can fill. */
-final class SmallDisk implements AutoCloseable {
-  final Path root;
+public final class SmallDisk implements AutoCloseable {
+  public final Path root;
   private final Path ballast;
 
   /** Skips the test where it may not mount one. */
-  SmallDisk(Path root) throws IOException {
+  public SmallDisk(Path root) throws IOException {
     this.root = Files.createDirectory(root);
     ballast = root.resolve("ballast");
     assumeTrue(
@@ -30,7 +30,7 @@ final class SmallDisk implements AutoCloseable {
         "a full disk is tested on a tmpfs, and mounting one needs root");
   }
 
-  void fillUntilFree(long bytes) throws IOException {
+  public void fillUntilFree(long bytes) throws IOException {
     Files.write(
         Files.createDirectories(ballast).resolve("most"),
         new byte[(int) (root.toFile().getUsableSpace() - bytes)]);
@@ -48,7 +48,7 @@ final class SmallDisk implements AutoCloseable {
         .isInstanceOf(IOException.class);
   }
 
-  void free() throws IOException {
+  public void free() throws IOException {
     for (File file : ballast.toFile().listFiles()) {
       Files.delete(file.toPath());
     }
