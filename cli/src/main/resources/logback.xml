@@ -33,6 +33,9 @@
   <logger name="io.vertx.core.net.impl.ConnectionBase" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-off}"/>
   <logger name="io.netty.handler.ssl.SslHandler" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
 
+  <!-- At debug it prints origins' passwords and every byte that they send. -->
+  <logger name="org.apache.hc" level="warn"/>
+
   <root level="${EDGEWISE_LIBRARY_LOG_LEVEL:-warn}">
     <appender-ref ref="${EDGEWISE_LOG_FORMAT:-text}"/>
   </root>

@@ -164,6 +164,7 @@ final class HttpOrigin implements Origin {
           } catch (UnavailableException outOfReach) {
             // A copy is no stand-in for another file that the redirects now lead to.
             if (known.freshness().staleAllowed()
+                && !outOfReach.throttled
                 && (outOfReach.url.equals(address) || cameFrom(known, outOfReach.url))) {
               return known;
             }

@@ -65,8 +65,7 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<Moment> clock)
           url,
           e instanceof UnknownHostException
               ? "unknown host " + e.getMessage()
-              : String.valueOf(e.getMessage()),
-          null);
+              : String.valueOf(e.getMessage()));
     }
   }
 
@@ -74,8 +73,7 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<Moment> clock)
     WebAddress from = exchange.url();
     int status = exchange.status();
     if (status >= 500 || status == 429 || status == 408) {
-      throw new UnavailableException(
-          from, "it answered with HTTP status " + status, exchange.retryAfter().orElse(null));
+      throw new UnavailableException(from, status, exchange.retryAfter().orElse(null));
     }
     String location = exchange.location().orElse(null);
     if (location == null || !(PERMANENT.contains(status) || TEMPORARY.contains(status))) {

@@ -12,9 +12,26 @@ final class UnavailableException extends IOException {
   /** How long its server asked to be left alone, if it said. */
   final @Nullable Duration retryAfter;
 
-  UnavailableException(WebAddress url, String message, @Nullable Duration retryAfter) {
+  /** Its server is up, and has said when it will answer this client. */
+  final boolean throttled;
+
+  UnavailableException(WebAddress url, String message) {
+    this(url, message, null, false);
+  }
+
+  UnavailableException(WebAddress url, int status, @Nullable Duration retryAfter) {
+    this(
+        url,
+        "it answered with HTTP status " + status,
+        retryAfter,
+        status == 429 && retryAfter != null);
+  }
+
+  private UnavailableException(
+      WebAddress url, String message, @Nullable Duration retryAfter, boolean throttled) {
     super(message);
     this.url = url;
+    this.throttled = throttled;
     this.retryAfter = retryAfter;
   }
 }

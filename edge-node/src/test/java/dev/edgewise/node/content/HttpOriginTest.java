@@ -131,6 +131,19 @@ class HttpOriginTest {
   }
 
   @Test
+  void throttledRevalidationWaitsAndDoesNotSettleForTheStaleCopy() throws IOException {
+    try (MockOrigin server = new MockOrigin()) {
+      MockOrigin.Resource file = server.serve("/file", 10).with("ETag", "\"1\"");
+      Version known = Version.of(first(of(file)));
+      file.with("ETag", "\"2\"").with("Retry-After", "5").outages.set(1);
+      file.outageStatus = 429;
+
+      assertThat(of(file).revalidate(known).etag()).isEqualTo("\"2\"");
+      assertThat(pauses).containsExactly(5_000L);
+    }
+  }
+
+  @Test
   void downloadGoesOnAtTheUrlWhereItBeganAndIsNeverJoinedWithAnother() throws IOException {
     try (MockOrigin server = new MockOrigin()) {
       MockOrigin.Resource one = server.serve("/one", 6 * CHUNK).with("ETag", "\"same\"");
