@@ -1,6 +1,8 @@
 package dev.edgewise.node.content;
 
+import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkStore;
+import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,9 +91,24 @@ final class DiskSpace {
       }
     }
 
+    /**
+     * If there is no room, ends the reservation and has its files emptied before another can ask.
+     * Transfers that reach the end of the disk together would otherwise all give up.
+     */
+    boolean growOrGiveBack(long total, Closeable files) throws IOException {
+      synchronized (DiskSpace.this) {
+        if (growTo(total) && isStillThere()) {
+          return true;
+        }
+        close();
+        files.close();
+        return false;
+      }
+    }
+
     /** Running jobs reserve nothing, so they may have taken reserved room and more. */
-    boolean stillHolds(long count) {
-      return directory.getUsableSpace() - keptFreeBytes / 2 >= count;
+    private boolean isStillThere() {
+      return directory.getUsableSpace() - keptFreeBytes / 2 >= Math.min(unwritten(), Chunk.BYTES);
     }
 
     private long unwritten() {

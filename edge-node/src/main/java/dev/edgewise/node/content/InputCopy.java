@@ -90,9 +90,6 @@ final class InputCopy implements AutoCloseable {
           (bytes, offset, count) -> {
             checkWanted();
             makeRoom(count);
-            if (!outOfRoom && !room.stillHolds(count)) {
-              giveBack();
-            }
             totalBytes += count;
             if (!outOfRoom) {
               out.write(bytes, offset, count);
@@ -112,15 +109,11 @@ final class InputCopy implements AutoCloseable {
           "with it the job's inputs are more than the %d bytes that the node's disk holds"
               .formatted(Math.max(0, room.capacity())));
     }
-    if (!outOfRoom && !room.growTo(totalBytes + moreBytes)) {
-      giveBack();
-    }
+    outOfRoom = outOfRoom || !room.growOrGiveBack(totalBytes + moreBytes, this::emptyFiles);
   }
 
   // Emptied, since deleting the one that is open would free nothing.
-  private void giveBack() throws IOException {
-    outOfRoom = true;
-    room.close();
+  private void emptyFiles() throws IOException {
     for (Path file : files) {
       Files.write(file, new byte[0]);
     }

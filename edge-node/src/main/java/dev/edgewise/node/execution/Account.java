@@ -29,6 +29,9 @@ sealed interface Account permits OwnAccount, OtherAccount {
 
   void remove(Path directory);
 
+  /** Removes a file with the user's rights, and no more. */
+  void removeFile(Path file) throws IOException;
+
   /** Removes the directories that an earlier start of this node left. */
   void removeLeftovers();
 }

@@ -193,6 +193,11 @@ final class OtherAccount implements Account {
   }
 
   @Override
+  public void removeFile(Path file) throws IOException {
+    var unused = quietly(asUser("rm", "-f", "--", file.toString())).start().onExit().join();
+  }
+
+  @Override
   public void removeLeftovers() {
     try (DirectoryStream<Path> left = Files.newDirectoryStream(TEMPORARY, directoryPrefix + "*")) {
       for (Path directory : left) {

@@ -38,6 +38,11 @@ record OwnAccount(Path workDir) implements Account {
   }
 
   @Override
+  public void removeFile(Path file) throws IOException {
+    Files.delete(file);
+  }
+
+  @Override
   public void removeLeftovers() {
     WorkDirectories.reset(workDir);
   }

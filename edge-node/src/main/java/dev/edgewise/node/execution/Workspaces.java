@@ -1,6 +1,7 @@
 package dev.edgewise.node.execution;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.FileModes;
 import dev.edgewise.node.protocol.Cargo;
@@ -15,8 +16,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
@@ -173,9 +176,33 @@ public final class Workspaces {
           }
           if (waitedMs == 0) {
             attempt.log.note("the output '%s' waits: %s".formatted(name, refusal.getMessage()));
+            removeInputs();
           }
         }
         pause();
+      }
+    }
+
+    /** Frees the room of the inputs that no output is or leads to. Links are left alone. */
+    private void removeInputs() throws IOException {
+      Path root = account.workDir().toRealPath().resolve(path().getFileName());
+      Set<Path> outputs = new HashSet<>();
+      for (String name : order.spec().outputs()) {
+        if (Files.exists(root.resolve(name))) {
+          outputs.add(root.resolve(name).toRealPath());
+        }
+      }
+      for (JobInput input : order.spec().inputs()) {
+        Path file = root.resolve(input.name());
+        if (Files.isRegularFile(file)
+            && file.toRealPath().equals(file)
+            && !outputs.contains(file)) {
+          try {
+            account.removeFile(file);
+          } catch (IOException inAReadOnlyDirectory) {
+            // It goes with the whole directory.
+          }
+        }
       }
     }
 

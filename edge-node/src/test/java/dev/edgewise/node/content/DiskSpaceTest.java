@@ -83,11 +83,11 @@ class DiskSpaceTest {
     eventually(
         () -> assertThat(node.api().get("/v1/jobs/" + id + "/explain").text()).contains("no room"));
 
-    // The end of each of these makes it try again.
-    for (int small = 0; small < 3; small++) {
-      node.api().finished(submit(file(0, true)));
-    }
+    // The end of each small job makes it try again.
+    node.api().finished(submit(file(0, true)));
+    node.api().finished(submit(file(0, true)));
     disk.free();
+    node.api().finished(submit(file(0, true)));
 
     assertThat(node.api().finished(id).state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(file.answers).hasSize(2);
@@ -104,6 +104,22 @@ class DiskSpaceTest {
 
     assertThat(job.state()).isEqualTo(JobState.FAILED);
     assertThat(job.reason()).contains("'b'", "that the node's disk holds");
+  }
+
+  @Test
+  void outputTakesTheRoomOfItsJobsInputsButNotOfOneThatIsAnOutput() throws IOException {
+    disk.fillUntilFree(11 * CHUNK + CHUNK / 2);
+    Job job =
+        node.run(
+            JobSpec.command("sh", "-c", "head -c 1048576 /dev/zero >out; ln -s kept link")
+                .input(JobInput.url("in", file(8, true).url))
+                .input(JobInput.url("kept", file(0, true).url))
+                .output("out")
+                .output("link"));
+    disk.free();
+
+    assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
+    assertThat(node.api().get("/v1/jobs/" + job.id() + "/logs").text()).contains("'out' waits");
   }
 
   // Last, since the other tests measure the room that is left.
