@@ -1,5 +1,6 @@
 package dev.edgewise.api;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
@@ -10,7 +11,9 @@ import dev.edgewise.api.internal.FileNames;
 import dev.edgewise.api.internal.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -93,13 +96,12 @@ public record JobSpec(
   private static final Duration MIN_DURATION = Duration.ofNanos(1_000);
   private static final Duration MAX_DURATION = Duration.ofDays(30);
   private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
-  private static final Pattern VARIABLE = Pattern.compile("[^=\\x00]+");
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobSpec {
     command = List.copyOf(command);
-    env = Map.copyOf(env);
-    requires = Map.copyOf(requires);
+    env = copy(env);
+    requires = copy(requires);
     payload = payload == null || payload.isNull() ? null : payload;
     check(
         id == null || ID.matcher(id).matches(),
@@ -113,7 +115,8 @@ public record JobSpec(
         Stream.concat(command.stream(), env.values().stream()).allMatch(s -> s.indexOf(0) < 0),
         "command and env cannot hold a NUL character");
     check(
-        env.keySet().stream().allMatch(VARIABLE.asMatchPredicate()),
+        env.keySet().stream()
+            .noneMatch(name -> name.isEmpty() || name.indexOf('=') >= 0 || name.indexOf(0) >= 0),
         "names in env cannot be empty or hold '='");
     checkRange("weight", weight, 1, MAX_WEIGHT);
     checkRange("retries", retries, 0, MAX_RETRIES);
@@ -235,6 +238,13 @@ public record JobSpec(
   /** Returns how many devices each worker of a gang takes. */
   public int devicesEach() {
     return requireNonNullElse(gpus, 1);
+  }
+
+  // Not Map.copyOf, which takes quadratic time over many short or colliding names.
+  private static Map<String, String> copy(Map<String, String> pairs) {
+    Map<String, String> copy = new LinkedHashMap<>();
+    pairs.forEach((name, value) -> copy.put(requireNonNull(name), requireNonNull(value)));
+    return copy.isEmpty() ? Map.of() : Collections.unmodifiableMap(copy);
   }
 
   private static void check(boolean holds, String complaint) {

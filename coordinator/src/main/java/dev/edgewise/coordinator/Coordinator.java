@@ -32,9 +32,9 @@ import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -51,6 +51,7 @@ import org.slf4j.LoggerFactory;
 /** A node that also keeps its fleet's directory, certificates, tokens and job view. */
 public final class Coordinator implements Coordination {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+  private static final Duration CLOCK_PERIOD = Duration.ofSeconds(2);
   private static final Duration VIEW_PERIOD = Duration.ofSeconds(5);
   private static final Duration LONGEST_RENEWAL_PERIOD = Duration.ofMinutes(10);
 
@@ -68,7 +69,8 @@ public final class Coordinator implements Coordination {
 
   private Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
-    this.registry = new Registry(files, config, Clock.systemUTC());
+    this.registry =
+        new Registry(files, config, new ClockSteps(InstantSource.system(), System::nanoTime));
     this.view = new JobView(files.directory().resolveSibling("last-seen"), registry.names());
   }
 
@@ -138,8 +140,10 @@ public final class Coordinator implements Coordination {
   public Future<?> start(
       Services services, FleetMember self, Context context, Roster.Contact contact) {
     running = new Running(services, self, context);
+    self.onChange(() -> registry.stayAbove(self.roster().version()));
     requireNonNull(cloud).start();
     repeat(VIEW_PERIOD, () -> view.refresh(services, context));
+    repeat(CLOCK_PERIOD, () -> change(registry::renewIfStepped));
     repeat(
         Collections.min(
             List.of(config.certificateLifetime().dividedBy(10), LONGEST_RENEWAL_PERIOD)),

@@ -19,7 +19,7 @@ import dev.edgewise.node.trust.Crypto;
 import dev.edgewise.node.trust.PrivateFile;
 import dev.edgewise.node.trust.StoredKey;
 import java.security.PublicKey;
-import java.time.Clock;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -43,24 +43,18 @@ final class Registry {
   /** What never changes. Each site's secret is derived from the seed. */
   private record Secrets(Authority authority, String seed) {}
 
-  /** An invitation. Once used it is kept until it expires, for the key that used it alone. */
-  private record Ticket(
-      String digest,
-      @Nullable String site,
-      Instant expiresAt,
-      @Nullable String usedByKey,
-      Roster.@Nullable Lease lease) {}
-
   private record State(Roster roster, List<Ticket> tickets) {}
 
   private final Secrets secrets;
   private final PrivateFile<State> file;
   private final Duration certificateLifetime;
-  private final Clock clock;
+  private final ClockSteps clock;
   private State state;
+  private boolean steppedSinceRenewal;
+  private volatile long versionInForce;
 
   /** Opens the fleet, or creates it with this node as its first member. */
-  Registry(FleetFiles files, NodeConfig config, Clock clock) {
+  Registry(FleetFiles files, NodeConfig config, ClockSteps clock) {
     this.clock = clock;
     this.certificateLifetime = config.certificateLifetime();
     this.file = new PrivateFile<>(files.directory().resolve("registry.json"), State.class);
@@ -72,37 +66,39 @@ final class Registry {
               + files.directory()
               + "; start it with 'edgewise node', or restore a backup");
     }
-    this.secrets =
-        new PrivateFile<>(files.directory().resolve("authority.json"), Secrets.class)
-            .readOrCreate(
-                () -> {
-                  if (stored.isPresent()) {
-                    throw new StartupException(
-                        files.directory().resolve("authority.json")
-                            + " is missing; restore it from a backup");
-                  }
-                  return new Secrets(
-                      Authority.create(
-                          "Edgewise fleet " + Crypto.newSecret().substring(0, 8),
-                          StoredKey.generate()),
-                      Crypto.newSecret());
-                });
+    PrivateFile<Secrets> secretsFile =
+        new PrivateFile<>(files.directory().resolve("authority.json"), Secrets.class);
+    Secrets found =
+        secretsFile.readOrCreate(
+            () -> {
+              if (stored.isPresent()) {
+                throw new StartupException(
+                    files.directory().resolve("authority.json")
+                        + " is missing; restore it from a backup");
+              }
+              return new Secrets(
+                  Authority.create(
+                      "Edgewise fleet " + Crypto.newSecret().substring(0, 8), StoredKey.generate()),
+                  Crypto.newSecret());
+            });
+    Secrets lasting = new Secrets(found.authority().withoutExpiry(), found.seed());
+    this.secrets = lasting.equals(found) ? found : secretsFile.write(lasting);
     this.state =
         stored.orElseGet(
-            () -> {
-              Roster.Member first =
-                  member(
-                      config.name(),
-                      config.site(),
-                      files.nodeKey().toPair().getPublic(),
-                      new Roster.Contact(null, null, Hosts.forCertificate(config)),
-                      null);
-              return file.write(
-                  new State(
-                      new Roster(
-                          clock.millis(), config.name(), List.of(first), List.of(), List.of()),
-                      List.of()));
-            });
+            () ->
+                new State(
+                    new Roster(0, config.name(), List.of(), List.of(), List.of(), null),
+                    List.of()));
+    if (stored.isEmpty()) {
+      commit(
+          List.of(
+              member(
+                  config.name(),
+                  config.site(),
+                  files.nodeKey().toPair().getPublic(),
+                  new Roster.Contact(null, null, Hosts.forCertificate(config)),
+                  null)));
+    }
     renew();
   }
 
@@ -139,8 +135,9 @@ final class Registry {
             Crypto.fingerprint(keyOf(coordinator)),
             Crypto.newSecret(),
             lease == null ? null : site);
-    Instant expiresAt = clock.instant().plus(validFor).truncatedTo(ChronoUnit.MILLIS);
-    tickets.add(new Ticket(Crypto.digest(invitation.secret()), site, expiresAt, null, lease));
+    Instant now = clock.now();
+    Instant expiresAt = now.plus(validFor).truncatedTo(ChronoUnit.MILLIS);
+    tickets.add(new Ticket(Crypto.digest(invitation.secret()), site, now, expiresAt, null, lease));
     state = file.write(new State(state.roster(), tickets));
     return new Admin.NewInvitation(invitation.toWord(), expiresAt);
   }
@@ -170,10 +167,7 @@ final class Registry {
       throw refusal("the invitation is for the cloud machine " + site);
     }
     checkNewcomer(request, key, site, namesake.isPresent());
-    tickets.set(
-        tickets.indexOf(ticket),
-        new Ticket(
-            digest, ticket.site(), ticket.expiresAt(), Crypto.fingerprint(key), ticket.lease()));
+    tickets.set(tickets.indexOf(ticket), ticket.usedBy(Crypto.fingerprint(key)));
     commit(
         with(member(request.name(), site, key, request.contact(), ticket.lease())),
         state.roster().revokedKeys(),
@@ -240,24 +234,67 @@ final class Registry {
 
   /** Reissues each certificate that has used a third of its life, which leaves two for outages. */
   synchronized boolean renew() {
-    Instant threshold = clock.instant().plus(certificateLifetime.multipliedBy(2).dividedBy(3));
+    steppedSinceRenewal = false;
     List<Roster.Member> members =
         state.roster().members().stream()
             .map(
                 each ->
-                    Crypto.certificate(each.certificate())
-                            .getNotAfter()
-                            .toInstant()
-                            .isBefore(threshold)
+                    isDue(Crypto.certificate(each.certificate()))
                         ? member(
                             each.name(), each.site(), keyOf(each), each.contact(), each.lease())
                         : each)
             .toList();
-    boolean changed = !members.equals(state.roster().members());
+    boolean changed =
+        !members.equals(state.roster().members())
+            || !secrets.authority().certificate().equals(state.roster().authority());
     if (changed) {
       commit(members);
     }
     return changed;
+  }
+
+  /** Renews at once after a step of the clock, which may have put certificates out of date. */
+  synchronized boolean renewIfStepped() {
+    followClock();
+    return steppedSinceRenewal && renew();
+  }
+
+  /**
+   * Keeps later rosters above the one in force, which a restored registry may trail. Never blocks.
+   */
+  void stayAbove(long version) {
+    versionInForce = version;
+  }
+
+  private boolean isDue(X509Certificate certificate) {
+    Instant threshold = clock.now().plus(certificateLifetime.multipliedBy(2).dividedBy(3));
+    // The first release began them at the time of issue, which a client's clock may not have
+    // reached.
+    return certificate.getNotAfter().toInstant().isBefore(threshold)
+        || certificate.getNotBefore().toInstant().isAfter(Instant.EPOCH);
+  }
+
+  // Never before the coordinator's own, or a start with the clock at 1970 would issue expired ones.
+  private Instant nextExpiry() {
+    Instant usual = clock.now().plus(certificateLifetime);
+    return find(state.roster().coordinator())
+        .map(own -> Crypto.certificate(own.certificate()).getNotAfter().toInstant())
+        .filter(usual::isBefore)
+        .orElse(usual);
+  }
+
+  private void followClock() {
+    clock
+        .take()
+        .ifPresent(
+            step -> {
+              steppedSinceRenewal = true;
+              state =
+                  new State(
+                      state.roster(),
+                      state.tickets().stream().map(ticket -> ticket.after(step)).toList());
+              file.write(state);
+            });
   }
 
   private void checkNewcomer(
@@ -304,7 +341,7 @@ final class Registry {
     return new Roster.Member(
         name,
         site,
-        secrets.authority().issue(name, key, contact.hosts(), clock.instant(), certificateLifetime),
+        secrets.authority().issue(name, key, contact.hosts(), nextExpiry()),
         contact,
         lease);
   }
@@ -327,17 +364,26 @@ final class Registry {
       List<String> revokedKeys,
       List<Grant> tokens,
       List<Ticket> tickets) {
-    long version = Math.max(state.roster().version() + 1, clock.millis());
+    long version =
+        Math.max(
+            Math.max(state.roster().version(), versionInForce) + 1, clock.now().toEpochMilli());
     state =
         file.write(
             new State(
-                new Roster(version, state.roster().coordinator(), members, revokedKeys, tokens),
+                new Roster(
+                    version,
+                    state.roster().coordinator(),
+                    members,
+                    revokedKeys,
+                    tokens,
+                    secrets.authority().certificate()),
                 tickets));
   }
 
   private List<Ticket> liveTickets() {
+    followClock();
     return state.tickets().stream()
-        .filter(ticket -> ticket.expiresAt().isAfter(clock.instant()))
+        .filter(ticket -> ticket.isLiveAt(clock.now()))
         .collect(Collectors.toCollection(ArrayList::new));
   }
 

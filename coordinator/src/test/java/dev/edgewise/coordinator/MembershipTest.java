@@ -136,4 +136,24 @@ class MembershipTest {
         .orElseThrow()
         .certificateExpiresAt();
   }
+
+  @Test
+  void memberThatIsDownIsStillListedAfterARestart() {
+    try (TestFleet fleet = new TestFleet(home)) {
+      TestNode absent = fleet.join("absent", "north");
+      TestNode edge = fleet.join("edge", "south");
+      absent.finished(absent.submit(JobSpec.command("true").id("there")).id());
+      absent.close();
+      edge.close();
+
+      TestNode restarted = fleet.start("edge");
+      restarted.awaitUp(2);
+
+      JsonNode nodes = restarted.get("/v1/nodes").json();
+      assertThat(nodes.findValuesAsText("name")).containsExactly("absent", "edge", "hub");
+      assertThat(nodes.at("/items/0/state").asText()).isEqualTo("down");
+      assertThat(restarted.get("/v1/jobs/there").detail()).contains("may be down: absent");
+      assertThat(restarted.get("/v1/jobs").json().get("unreachable").toString()).contains("absent");
+    }
+  }
 }

@@ -1,37 +1,44 @@
 package dev.edgewise.coordinator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.Invitation;
 import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.trust.Crypto;
 import dev.edgewise.node.trust.StoredKey;
 import java.nio.file.Path;
-import java.time.Clock;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RegistryTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
   private static final Roster.Contact NOWHERE = new Roster.Contact(null, null, List.of());
 
   @TempDir Path home;
+  private Instant now;
+  private long nanos;
 
   /** Opens the registry as a coordinator would that starts this long after the first. */
   private Registry open(Duration later) {
+    now = START.plus(later);
     Registry registry =
         new Registry(
             new FleetFiles(home),
             TestNode.config(home, "hub"),
-            Clock.fixed(START.plus(later), ZoneOffset.UTC));
+            new ClockSteps(() -> now, () -> nanos));
     registry.announce("hub", new Roster.Contact("127.0.0.1:7710", null, List.of()));
     return registry;
   }
@@ -98,5 +105,73 @@ class RegistryTest {
 
     assertThat(open(Duration.ofDays(29)).signed().roster()).isEqualTo(first);
     assertThat(open(Duration.ofDays(31)).signed().roster()).isNotEqualTo(first);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PT2H", "-PT2H", "P20000D", "-P20000D"})
+  void invitationLastsItsHourThroughAStepOfTheClock(Duration step) {
+    Registry registry = open(Duration.ZERO);
+    Admin.NewInvitation early = registry.invite("north", Duration.ofHours(1));
+    Admin.NewInvitation late = registry.invite("north", Duration.ofHours(1));
+    now = now.plus(step);
+
+    pass(Duration.ofMinutes(59));
+    registry.enrol(request(early, "early", StoredKey.generate(), NOWHERE));
+    pass(Duration.ofMinutes(2));
+
+    assertThatThrownBy(() -> registry.enrol(request(late, "late", StoredKey.generate(), NOWHERE)))
+        .hasMessageContaining("expired");
+  }
+
+  @Test
+  void startWithTheClockBehindRevivesNoInvitationAndShortensNoCertificate() {
+    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+    Registry registry = open(Duration.between(START, Instant.EPOCH));
+
+    assertThatThrownBy(() -> registry.enrol(request(old, "late", StoredKey.generate(), NOWHERE)))
+        .hasMessageContaining("expired");
+    registry.enrol(
+        request(
+            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE));
+    assertThat(roster(registry).members())
+        .hasSize(2)
+        .allSatisfy(member -> assertValid(member.certificate()));
+  }
+
+  @Test
+  void fleetFoundedIn1970IsValidOnceItsClockIsSet() {
+    Registry registry = open(Duration.between(START, Instant.EPOCH));
+
+    now = START;
+
+    assertThat(registry.renewIfStepped()).isTrue();
+    assertValid(registry.enrolled("hub").authority());
+    assertValid(roster(registry).members().get(0).certificate());
+  }
+
+  @Test
+  void restoredRegistryOutranksARosterFromAClockThatWasAhead() {
+    Registry registry = open(Duration.ZERO);
+    long inForce = START.plus(Duration.ofDays(10_000)).toEpochMilli();
+
+    registry.stayAbove(inForce);
+    registry.announce("hub", new Roster.Contact("127.0.0.1:7711", null, List.of()));
+
+    assertThat(roster(registry).version()).isGreaterThan(inForce);
+  }
+
+  private void pass(Duration time) {
+    now = now.plus(time);
+    nanos += time.toNanos();
+  }
+
+  private static Roster roster(Registry registry) {
+    return Wire.read(registry.signed().roster().getBytes(UTF_8), Roster.class);
+  }
+
+  private static void assertValid(String certificate) {
+    X509Certificate parsed = Crypto.certificate(certificate);
+    assertThat(parsed.getNotBefore().toInstant()).isEqualTo(Instant.EPOCH);
+    assertThat(parsed.getNotAfter().toInstant()).isAfter(START);
   }
 }

@@ -11,6 +11,7 @@ import dev.edgewise.node.bus.BusApi;
 import dev.edgewise.node.bus.Operations;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.ContentQuery;
+import dev.edgewise.node.calls.RequestReader;
 import dev.edgewise.node.colocation.Colocation;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
@@ -139,6 +140,9 @@ final class Assembly {
             ? new FleetPlace(config, member, loop, coordination, site.address())
             : null;
 
+    if (fleet != null) {
+      fleet.member().onChange(() -> doors.followAuthority(loop.context()));
+    }
     NodeProfile profile = profile(doors);
     SiteBus bus = new SiteBus(vertx.eventBus(), profile);
     Couriers couriers =
@@ -159,7 +163,12 @@ final class Assembly {
     Tokens tokens = new Tokens(adminToken, config.limits().requestsPerSecond(), loop);
     GangWorkers gangWorkers =
         new GangWorkers(
-            launcher(loop, content), profile, doors.authorityPem(), tokens, calls, loop);
+            launcher(loop, content),
+            profile,
+            () -> Optional.ofNullable(doors.authorityPem()),
+            tokens,
+            calls,
+            loop);
     Core core =
         new Core(
             scheduling(profile),
@@ -195,7 +204,7 @@ final class Assembly {
             calls,
             new Jobs(core, loop, calls, admin, content),
             new JobList(core, calls, admin),
-            new Nodes(core),
+            new Nodes(core, admin, loop),
             admin,
             content,
             gangWorkers,
@@ -204,8 +213,10 @@ final class Assembly {
             journal,
             logs);
     calls.answerWith(new OwnAnswers(services, loop.context(), journal, departure));
-    Router router = HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics);
-    Operations operations = new Operations(services);
+    RequestReader reader = new RequestReader(vertx);
+    Router router =
+        HttpApi.router(loop.context(), HttpApi.Contract.load(vertx), services, metrics, reader);
+    Operations operations = new Operations(services, reader);
     BiConsumer<String, byte[]> inbox =
         (from, bytes) -> couriers.open(from, bytes).ifPresent(calls::receive);
 

@@ -2,6 +2,7 @@ package dev.edgewise.node;
 
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.calls.Envelope;
+import dev.edgewise.node.calls.EnvelopeDecoder;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.link.Links;
@@ -76,7 +77,8 @@ final class Couriers {
   Optional<Envelope> open(String from, byte[] sealed) {
     return affiliation
         .sealWith(from)
-        .flatMap(seal -> seal.open(sealed, Envelope.class))
+        .flatMap(seal -> seal.open(sealed))
+        .flatMap(EnvelopeDecoder::decode)
         .filter(envelope -> from.equals(envelope.from()) && self.equals(envelope.to()));
   }
 

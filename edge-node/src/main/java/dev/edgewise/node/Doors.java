@@ -11,6 +11,7 @@ import dev.edgewise.node.fleet.Affiliation;
 import dev.edgewise.node.http.Answers;
 import dev.edgewise.node.trust.Crypto;
 import io.netty.channel.ChannelHandlerContext;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -25,15 +26,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The two ports that clients use. They open first, as their numbers go into the node's profile. */
 final class Doors {
+  private static final Logger LOG = LoggerFactory.getLogger(Doors.class);
+
   private final Lobby lobby = new Lobby();
   private final Bridge bridge = new Bridge(lobby);
   private final NodeConfig config;
   private final String publicHost;
   private final @Nullable KeyCertOptions tls;
-  private final @Nullable String authorityPem;
+  private final Affiliation affiliation;
+  private final Path authorityFile;
+  private @Nullable String authorityPem;
   private Handler<HttpServerRequest> router =
       request ->
           Answers.problem(request.response(), new EdgewiseException(503, "the node is starting"));
@@ -43,11 +50,13 @@ final class Doors {
   /** Blocks. Off loopback both ports use TLS, and the authority is written out for clients. */
   Doors(NodeConfig config, Affiliation affiliation, Path dataDirectory) throws IOException {
     this.config = config;
+    this.affiliation = affiliation;
+    this.authorityFile = dataDirectory.resolve("ca.pem");
     this.publicHost = Hosts.forCertificate(config).get(0);
     if (config.https() || !Hosts.resolve("bind", config.bind()).isLoopbackAddress()) {
       tls = KeyCertOptions.wrap(affiliation.serverCertificate());
-      authorityPem = Crypto.pem("CERTIFICATE", Crypto.text(affiliation.authority()));
-      Files.writeString(dataDirectory.resolve("ca.pem"), authorityPem);
+      authorityPem = currentAuthority();
+      Files.writeString(authorityFile, authorityPem);
     } else {
       tls = null;
       authorityPem = null;
@@ -107,6 +116,21 @@ final class Doors {
   /** Returns what clients must trust; null without TLS. */
   @Nullable String authorityPem() {
     return authorityPem;
+  }
+
+  /** Writes the authority out again, if a new roster has brought another certificate for it. */
+  void followAuthority(Context loop) {
+    String current = currentAuthority();
+    if (tls != null && !current.equals(authorityPem)) {
+      authorityPem = current;
+      loop.executeBlocking(() -> Files.writeString(authorityFile, current))
+          .onFailure(
+              failure -> LOG.warn("Cannot write {}: {}", authorityFile, failure.getMessage()));
+    }
+  }
+
+  private String currentAuthority() {
+    return Crypto.pem("CERTIFICATE", Crypto.text(affiliation.authority()));
   }
 
   int bridgePort() {

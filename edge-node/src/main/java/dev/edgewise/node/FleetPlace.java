@@ -159,11 +159,7 @@ final class FleetPlace {
           services.admin().tokens().accept(member.roster().tokens());
           site.lookFor(neighbours(config, member));
           core.peers().circle().follow(others());
-          core.peers().all().stream()
-              .map(peer -> peer.profile().name())
-              .filter(name -> member.member(name).isEmpty())
-              .toList()
-              .forEach(core::expel);
+          core.expel(name -> member.member(name).isEmpty());
         };
     follow.run();
     member.onChange(follow);

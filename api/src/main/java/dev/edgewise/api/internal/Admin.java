@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Admin {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}");
   private static final int MAX_NOTE_LENGTH = 200;
-  private static final Duration LONGEST_INVITATION = Duration.ofDays(30);
+  public static final Duration LONGEST_INVITATION = Duration.ofDays(30);
 
   private Admin() {}
 

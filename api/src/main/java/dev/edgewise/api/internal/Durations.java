@@ -64,6 +64,11 @@ public final class Durations {
     return ofMicros(micros.longValue());
   }
 
+  /** Reads whatever {@link #format} writes, which for a measured duration may be negative. */
+  static Duration parseSigned(String text) {
+    return text.startsWith("-") ? parse(text.substring(1)).negated() : parse(text);
+  }
+
   /** Writes a duration so that {@link #parse} reads it back, to the microsecond. */
   public static String format(Duration duration) {
     long micros = toMicros(duration);

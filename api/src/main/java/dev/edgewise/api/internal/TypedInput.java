@@ -68,7 +68,7 @@ public final class TypedInput {
         .setStreamReadConstraints(
             StreamReadConstraints.builder().maxNestingDepth(Wire.MAX_DEPTH).build());
     mapper =
-        Wire.configure(syntax)
+        Wire.configure(syntax, Durations::parse)
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));

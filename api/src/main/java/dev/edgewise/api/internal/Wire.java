@@ -1,9 +1,11 @@
 package dev.edgewise.api.internal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -36,8 +38,25 @@ public final class Wire {
   /** The deepest nesting of a job or a handler result. */
   public static final int MAX_DEPTH = 64;
 
+  // Wider than the limits on what is typed, since a number or a name may grow when it is written.
+  private static final StreamReadConstraints LIMITS =
+      StreamReadConstraints.builder()
+          .maxNumberLength(2 * StreamReadConstraints.DEFAULT_MAX_NUM_LEN)
+          .maxNameLength(MAX_REQUEST_BYTES)
+          .build();
+
   private static final ObjectMapper MAPPER =
-      configure(JsonMapper.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build())
+      configure(
+              new JsonMapper(
+                  JsonFactory.builder()
+                      .streamReadConstraints(LIMITS)
+                      // This check depends on a random seed, so it could refuse what it once let
+                      // in.
+                      .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+                      .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                      .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+                      .build()),
+              Durations::parseSigned)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private Wire() {}
@@ -66,10 +85,24 @@ public final class Wire {
     }
   }
 
+  /**
+   * Returns a value as a journal or a peer will read it, which may spell a number differently.
+   *
+   * @throws IllegalArgumentException if they could not read it
+   */
+  public static <T> T readBack(T value, Class<T> type) {
+    try {
+      return MAPPER.readValue(bytes(value), type);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "a number's exponent is too large to be stored, or a name is not valid Unicode", e);
+    }
+  }
+
   /** Teaches a mapper, of any syntax, how Edgewise spells its values. */
-  static ObjectMapper configure(ObjectMapper mapper) {
+  static ObjectMapper configure(ObjectMapper mapper, Function<String, Duration> durations) {
     SimpleModule spellings = new SimpleModule();
-    spell(spellings, Duration.class, Durations::format, Durations::parse);
+    spell(spellings, Duration.class, Durations::format, durations);
     spell(spellings, Instant.class, Instant::toString, Instant::parse);
     spell(spellings, ByteSize.class, ByteSize::toString, ByteSize::parse);
     spell(spellings, Path.class, Path::toString, Path::of);

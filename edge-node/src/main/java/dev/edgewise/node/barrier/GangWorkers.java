@@ -27,8 +27,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Launches the workers of gangs with their variables and a token, and takes them to the barrier.
@@ -51,17 +52,17 @@ public final class GangWorkers implements Launcher {
 
   private final Launcher launcher;
   private final NodeProfile node;
-  private final @Nullable String authority;
+  private final Supplier<Optional<String>> authority;
   private final Tokens tokens;
   private final Calls calls;
   private final Loop loop;
   private final Map<RunId, Running> running = new HashMap<>();
 
-  /** The authority is in PEM form, and null unless the node serves HTTPS. */
+  /** The authority is in PEM form, and absent unless the node serves HTTPS. */
   public GangWorkers(
       Launcher launcher,
       NodeProfile node,
-      @Nullable String authority,
+      Supplier<Optional<String>> authority,
       Tokens tokens,
       Calls calls,
       Loop loop) {
@@ -99,6 +100,11 @@ public final class GangWorkers implements Launcher {
           @Override
           public void paused() {
             listener.paused();
+          }
+
+          @Override
+          public void exited() {
+            listener.exited();
           }
 
           @Override
@@ -184,9 +190,7 @@ public final class GangWorkers implements Launcher {
             : seat.nodeDevices().stream().map(String::valueOf).collect(Collectors.joining(",")));
     variables.put("EDGEWISE_BARRIER_URL", node.url() + "/v1/barrier");
     variables.put("EDGEWISE_BARRIER_TOKEN", token);
-    if (authority != null) {
-      variables.put("EDGEWISE_BARRIER_CA", authority);
-    }
+    authority.get().ifPresent(pem -> variables.put("EDGEWISE_BARRIER_CA", pem));
     return variables;
   }
 

@@ -1,19 +1,29 @@
 package dev.edgewise.node.bus;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.calls.Refusals;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
 import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
 
 /** Serves the addresses of one node on the site's clustered event bus. */
 public final class BusApi {
+  private static final ObjectReader PLAIN =
+      Wire.mapper()
+          .readerFor(new TypeReference<Map<String, Object>>() {})
+          .without(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
   private BusApi() {}
 
   /** Completes when the other nodes of the site can see the addresses. */
@@ -39,12 +49,21 @@ public final class BusApi {
         .onComplete(
             answer ->
                 request.reply(
-                    new JsonObject(Buffer.buffer(Wire.bytes(answer.body()))),
+                    toJsonObject(answer.body()),
                     new DeliveryOptions()
                         .addHeader(Addresses.STATUS, String.valueOf(answer.status()))),
             failure -> {
               EdgewiseException refusal = Refusals.of(failure);
               request.fail(refusal.status(), refusal.getMessage());
             });
+  }
+
+  // Not by Vert.x's own parser, whose limits are tighter than those of what a node writes.
+  private static JsonObject toJsonObject(Object body) {
+    try {
+      return new JsonObject(PLAIN.<Map<String, Object>>readValue(Wire.bytes(body)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

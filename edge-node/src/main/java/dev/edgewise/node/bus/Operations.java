@@ -7,12 +7,12 @@ import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.Superstep;
-import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Action;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.calls.RequestReader;
 import dev.edgewise.node.service.Jobs;
 import dev.edgewise.node.service.Services;
 import dev.edgewise.node.uplink.Messages;
@@ -39,8 +39,10 @@ public final class Operations {
   private record Submitter(Caller caller, @Nullable Duration hold) {}
 
   private final Map<String, Operation> byAddress = new HashMap<>();
+  private final RequestReader reader;
 
-  public Operations(Services services) {
+  public Operations(Services services, RequestReader reader) {
+    this.reader = reader;
     Jobs jobs = services.jobs();
     Tokens tokens = services.admin().tokens();
     add(
@@ -93,16 +95,19 @@ public final class Operations {
         address,
         (headers, body) ->
             Future.<Answer>future(
-                answer ->
-                    work.apply(authorize.apply(headers), read(body.get(), type))
-                        .onComplete(answer)));
+                answer -> {
+                  C caller = authorize.apply(headers);
+                  read(body.get(), type)
+                      .compose(value -> work.apply(caller, value))
+                      .onComplete(answer);
+                }));
   }
 
   private static Answer ok(Object body) {
     return new Answer(200, body);
   }
 
-  private static <T extends Record> T read(byte @Nullable [] json, Class<T> type) {
+  private <T extends Record> Future<T> read(byte @Nullable [] json, Class<T> type) {
     if (json == null) {
       throw new EdgewiseException(400, "the body must be a JSON object");
     }
@@ -110,7 +115,7 @@ public final class Operations {
       throw new EdgewiseException(
           413, "the request is larger than the limit of " + new ByteSize(Wire.MAX_REQUEST_BYTES));
     }
-    return Refusals.ifMalformed(() -> TypedInput.JSON.read(json, type));
+    return reader.run(json.length, () -> RequestReader.bind(json, type));
   }
 
   private static @Nullable Duration hold(Headers headers) {

@@ -129,6 +129,30 @@ public final class Calls {
           from,
           refusal.number(),
           asked -> asked.fail(new EdgewiseException(refusal.status(), refusal.detail())));
+    } else if (envelope.body() instanceof Envelope.Unreadable unreadable) {
+      refuse(from, unreadable);
+    }
+  }
+
+  private void refuse(String from, Envelope.Unreadable unreadable) {
+    String hint = "; do they run the same release?";
+    switch (unreadable.type()) {
+      case "Call" ->
+          send(
+              from,
+              new Envelope.Refusal(
+                  unreadable.number(),
+                  502,
+                  self.name() + " cannot read a request from " + from + hint));
+      case "Answer", "Refusal" ->
+          settle(
+              from,
+              unreadable.number(),
+              asked ->
+                  asked.fail(
+                      new EdgewiseException(
+                          502, self.name() + " cannot read an answer from " + from + hint)));
+      default -> {}
     }
   }
 

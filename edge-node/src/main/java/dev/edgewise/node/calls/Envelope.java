@@ -35,4 +35,7 @@ public record Envelope(String from, String to, Body body) {
 
   /** The refusal of a call. */
   public record Refusal(long number, int status, String detail) implements Body {}
+
+  /** Stands in for a body that could not be decoded, with its tag and any number. Never sent. */
+  public record Unreadable(String type, long number) implements Body {}
 }

@@ -1,7 +1,5 @@
 package dev.edgewise.node.core;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.gang.Marshal;
@@ -39,6 +37,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -99,6 +98,7 @@ public final class Core {
   private final Submissions submissions;
   private final Marshal marshal;
   private final Crier crier;
+  private final MessageRouter router;
   private @Nullable Broker broker;
   private long slowTickAt;
   private boolean stopped;
@@ -111,6 +111,7 @@ public final class Core {
             profile,
             loop,
             ports.network(),
+            ports.notebook(),
             new PeerListener(),
             settings.caution(),
             settings.circle());
@@ -166,6 +167,16 @@ public final class Core {
             settings.patience());
     submissions = new Submissions(profile.name(), home, ports.jobs(), settings.limit());
     crier = new Crier(loop, worker.server(), ports.board(), home::boardChanged);
+    router =
+        new MessageRouter(
+            new MessageRouter.Parts(
+                profile.name(),
+                loop,
+                peers,
+                home,
+                worker,
+                marshal,
+                () -> Optional.ofNullable(broker)));
   }
 
   /** Gives a coordinator its cloud tiers. Call it before {@link #start}. */
@@ -185,12 +196,13 @@ public final class Core {
   /** Takes up what the journal held, and begins to run. */
   public void start(Recovered recovered) {
     runTimes.recover(recovered.notes());
+    peers.recover(recovered.notes());
     if (profile.rental() != null) {
       submissions.close("it is a cloud machine, and may be released at any time");
     }
     worker.recover(recovered.runs());
     marshal.recover(recovered.notes());
-    home.recover(recovered.unfinishedJobs(), recovered.highestKey());
+    home.recover(recovered.unfinishedJobs(), recovered.ages(), recovered.highestKey());
     sessionStarted(profile.name(), profile.store());
     tick();
   }
@@ -208,8 +220,20 @@ public final class Core {
     marshal.drain(worker.server()::report);
   }
 
-  /** Has nothing more to do with a node that the fleet no longer trusts. */
-  public void expel(String node) {
+  /** Has nothing more to do with the nodes that the fleet no longer trusts, in reach or not. */
+  public void expel(Predicate<String> revoked) {
+    Stream.of(
+            peers.all().stream().map(peer -> peer.profile().name()),
+            worker.holdings().homes(),
+            marshal.homes())
+        .flatMap(nodes -> nodes)
+        .distinct()
+        .filter(revoked)
+        .toList()
+        .forEach(this::expel);
+  }
+
+  private void expel(String node) {
     boolean wasRented =
         peers.named(node).filter(peer -> peer.profile().rental() != null).isPresent();
     peers.forget(node);
@@ -217,7 +241,7 @@ public final class Core {
       home.machineGone(node);
     }
     marshal.expel(node);
-    worker.stopAll(run -> run.home().equals(node), "its home was revoked");
+    worker.expel(node);
   }
 
   /** Changes the policy of an idle node. */
@@ -263,47 +287,7 @@ public final class Core {
 
   /** Sends a message to any node, this one included. */
   public void send(String node, PeerMessage message) {
-    if (!node.equals(profile.name())) {
-      peers.send(node, message);
-    } else if (message instanceof PeerMessage.ToWorker toWorker) {
-      deliver(toWorker);
-    } else {
-      // Deferred, so that the home is never entered in the middle of one of its own steps.
-      loop.later(() -> deliver(node, (PeerMessage.ToHome) message));
-    }
-  }
-
-  private void deliver(PeerMessage.ToWorker message) {
-    if (message instanceof PeerMessage.Offer offer && offer.tender() != null) {
-      requireNonNull(broker, "only a coordinator publishes tenders").consider(offer);
-      return;
-    }
-    if (message instanceof PeerMessage.Offer offer
-        && offer.order().spec().workers() != null
-        && !offer.run().ofGangWorker()) {
-      if (worker.server().intake() == NodeLoad.Intake.DRAINING
-          && marshal.describe(offer.run()).isEmpty()) {
-        send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.server().report()));
-      } else {
-        marshal.consider(offer.order());
-      }
-      return;
-    }
-    if (message instanceof PeerMessage.Forget) {
-      marshal.forget(message.run());
-      if (broker != null) {
-        broker.forget(message.run());
-      }
-    }
-    worker.receive(message);
-  }
-
-  private void deliver(String from, PeerMessage.ToHome message) {
-    if (message.run().ofGangWorker()) {
-      marshal.receive(from, message);
-    } else {
-      home.receive(from, message);
-    }
+    router.send(node, message);
   }
 
   private void sessionStarted(String node, String store) {
@@ -332,6 +316,7 @@ public final class Core {
                   .collect(Collectors.toCollection(TreeSet::new)),
           home.hasUnplaced());
       marshal.tick();
+      worker.reportGangs();
     }
     crier.tick(slowTick, !peers.all().isEmpty());
   }
@@ -351,14 +336,7 @@ public final class Core {
 
     @Override
     public void received(String peer, PeerMessage message) {
-      if (message instanceof PeerMessage.ToWorker toWorker) {
-        deliver(toWorker);
-        return;
-      }
-      if (message instanceof PeerMessage.Declined declined) {
-        peers.learn(declined.worker());
-      }
-      deliver(peer, (PeerMessage.ToHome) message);
+      router.receive(peer, message);
     }
 
     @Override

@@ -11,7 +11,9 @@ import dev.edgewise.node.fleet.Enrolled;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.FleetMember;
 import dev.edgewise.node.fleet.Invitation;
+import dev.edgewise.node.fleet.Standalone;
 import dev.edgewise.node.journal.DataDirectory;
+import dev.edgewise.node.journal.UnreadableTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -36,6 +38,8 @@ public final class Checkup {
   private static final int MOST_PEERS_DIALLED = 16;
   private static final Duration EXPIRING = Duration.ofDays(7);
 
+  private static final Instant BEFORE_ANY_RELEASE = Instant.parse("2026-01-01T00:00:00Z");
+
   private final NodeConfig config;
   private final List<Finding> findings = new ArrayList<>();
   private final Map<String, String> peers = new LinkedHashMap<>();
@@ -47,8 +51,10 @@ public final class Checkup {
 
   public static List<Finding> of(NodeConfig config, Instant now) throws IOException {
     Checkup checkup = new Checkup(config);
+    checkup.clock(now);
     checkup.commands();
     checkup.disk();
+    checkup.journal();
     checkup.ports();
     config.join().forEach(address -> checkup.peers.put(address, "a node of its site"));
     checkup.membership(now);
@@ -56,6 +62,16 @@ public final class Checkup {
         .limit(MOST_PEERS_DIALLED)
         .forEach(peer -> checkup.dial(peer.getValue(), peer.getKey()));
     return checkup.findings;
+  }
+
+  private void clock(Instant now) {
+    if (now.isBefore(BEFORE_ANY_RELEASE)) {
+      findings.add(
+          Finding.warning(
+              "clock",
+              "reads " + now + ", so jobs and certificates get wrong dates",
+              "set it, or run a time service such as chrony"));
+    }
   }
 
   private void commands() {
@@ -101,6 +117,26 @@ public final class Checkup {
               "lower cache.size, limits.logsTotal or retention.bytes"));
     } else {
       findings.add(Finding.ok("disk", room));
+    }
+  }
+
+  private void journal() {
+    try {
+      List<String> unreadable = UnreadableTable.namesIn(config.dataDir());
+      if (!unreadable.isEmpty()) {
+        findings.add(
+            Finding.warning(
+                "journal",
+                "has set aside %d values that it could not read, such as the %s"
+                    .formatted(unreadable.size(), unreadable.get(0)),
+                "look at the table 'unreadable' in journal.db, and empty it while the node is stopped"));
+      }
+    } catch (IOException e) {
+      findings.add(
+          Finding.problem(
+              "journal",
+              String.valueOf(e.getMessage()),
+              "run this as the node's user, or restore a backup"));
     }
   }
 
@@ -151,7 +187,11 @@ public final class Checkup {
         peers.put(
             Invitation.parse(config.invitation()).address(), "the coordinator that invited it");
       } else {
-        findings.add(Finding.ok("certificate", "none is needed, as it is in no fleet"));
+        Optional<X509Certificate> own = Standalone.storedAuthority(files.directory());
+        own.ifPresent(authority -> authority(authority, now, "restart the node"));
+        if (own.isEmpty()) {
+          findings.add(Finding.ok("certificate", "none is needed, as it is in no fleet"));
+        }
       }
     } catch (StartupException | UncheckedIOException damaged) {
       findings.add(
@@ -162,7 +202,20 @@ public final class Checkup {
     }
   }
 
+  private void authority(X509Certificate authority, Instant now, String renew) {
+    Instant from = authority.getNotBefore().toInstant();
+    Instant until = authority.getNotAfter().toInstant();
+    findings.add(
+        now.isBefore(from) || now.isAfter(until)
+            ? Finding.problem(
+                "authority",
+                "is valid only from %s to %s, so HTTPS clients refuse it".formatted(from, until),
+                renew + ", which renews it, and give clients the new ca.pem")
+            : Finding.ok("authority", "is valid"));
+  }
+
   private void member(FleetMember member, Instant now) {
+    authority(member.authority(), now, "restart the coordinator");
     X509Certificate own = member.certificateOf(config.name()).orElseThrow();
     Instant from = own.getNotBefore().toInstant();
     Instant until = own.getNotAfter().toInstant();

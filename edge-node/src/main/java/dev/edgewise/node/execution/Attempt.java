@@ -140,6 +140,13 @@ abstract sealed class Attempt implements Launcher.Execution permits CommandAttem
     return wish == Wish.PAUSE && pause == pausesAsked && !ending.get();
   }
 
+  /** Reports that the job's own code is over, unless it was stopped. */
+  final synchronized void exited() {
+    if (wish != Wish.STOP) {
+      threads.onLoop(listener::exited);
+    }
+  }
+
   /** Reports the end; only the first call counts. */
   final void end(Ending outcome) {
     if (ending.compareAndSet(false, true)) {

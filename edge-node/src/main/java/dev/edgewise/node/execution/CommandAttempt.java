@@ -64,7 +64,9 @@ final class CommandAttempt extends Attempt {
     try {
       threads.offLoop(() -> copyOutput(started.output()));
       adopt(started);
-      return new Exited(started.awaitLeader());
+      Exited exit = new Exited(started.awaitLeader());
+      exited();
+      return exit;
     } finally {
       endTheRest(started);
     }

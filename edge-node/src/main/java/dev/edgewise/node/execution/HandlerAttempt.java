@@ -49,7 +49,11 @@ final class HandlerAttempt extends Attempt {
     setThread(current);
     try {
       checkpoint();
-      return directory.harvest(HandlerResult.of(handler.run(new Context(directory))));
+      Ending ending = HandlerResult.of(handler.run(new Context(directory)));
+      if (!assignment.spec().outputs().isEmpty()) {
+        exited();
+      }
+      return directory.harvest(ending);
     } finally {
       setThread(null);
       current.setContextClassLoader(usual);

@@ -34,15 +34,18 @@ final class HandlerResult {
       try (JsonGenerator generator = SHALLOW.createGenerator(json)) {
         generator.setCodec(Wire.mapper()).writePOJO(value);
       }
-      JsonNode tree = Wire.mapper().readTree(json.bytes.toByteArray());
+      json.whole = true;
+      JsonNode tree =
+          Wire.readBack(Wire.mapper().readTree(json.bytes.toByteArray()), JsonNode.class);
       return new Returned(tree.isNull() ? null : tree);
-    } catch (IOException e) {
+    } catch (IOException | IllegalArgumentException e) {
       if (json.overflowed) {
         return new Broke(
             "the result is larger than " + new ByteSize(Wire.MAX_REQUEST_BYTES) + " as JSON");
       }
-      if (e instanceof StreamConstraintsException
-          || e.getCause() instanceof StreamConstraintsException) {
+      if (!json.whole
+          && (e instanceof StreamConstraintsException
+              || e.getCause() instanceof StreamConstraintsException)) {
         return new Broke("the result is nested more than " + Wire.MAX_DEPTH + " deep");
       }
       return Attempt.broke("the result cannot be written as JSON: " + e.getMessage());
@@ -52,6 +55,7 @@ final class HandlerResult {
   private static final class LimitedBuffer extends OutputStream {
     final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     boolean overflowed;
+    boolean whole;
 
     @Override
     public void write(int oneByte) throws IOException {

@@ -143,10 +143,18 @@ public final class FleetMember implements Affiliation {
         .filter(listed -> listed.getPublicKey().equals(shown.getPublicKey()));
   }
 
-  /** Returns whether the coordinator vouches for the key that was shown, as of now. */
-  public boolean admits(X509Certificate shown) {
+  /**
+   * Returns whether the coordinator vouches for the key that was shown. Expiry only limits how long
+   * an old roster is believed, so no clock is asked about the coordinator or about a current
+   * roster.
+   */
+  public boolean admits(X509Certificate shown, boolean rosterIsCurrent) {
     return listingOf(shown)
-        .filter(listed -> listed.getNotAfter().toInstant().isAfter(Instant.now()))
+        .filter(
+            listed ->
+                rosterIsCurrent
+                    || Authority.nameIn(listed).equals(roster().coordinator())
+                    || listed.getNotAfter().toInstant().isAfter(Instant.now()))
         .isPresent();
   }
 
@@ -180,7 +188,7 @@ public final class FleetMember implements Affiliation {
 
   @Override
   public X509Certificate authority() {
-    return authority;
+    return Optional.ofNullable(roster().authority()).map(Crypto::certificate).orElse(authority);
   }
 
   /** Each pair has its own seal, so no node can speak as another, not even while relaying. */

@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version rises with each change
  * @param revokedKeys fingerprints of the latest nodes that were revoked, so that they can be told
+ * @param authority the latest certificate of the key that signs it; the first release gave none
  */
 public record Roster(
     long version,
     String coordinator,
     List<Member> members,
     List<String> revokedKeys,
-    List<Grant> tokens) {
+    List<Grant> tokens,
+    @Nullable String authority) {
 
   /** One node. Renewal replaces the certificate and keeps the key. */
   public record Member(

@@ -12,7 +12,6 @@ import dev.edgewise.node.trust.StoredKey;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
-import java.time.Instant;
 import java.util.Optional;
 
 /** A node in no fleet. It trusts the nodes that have its site's name and its admin token. */
@@ -24,8 +23,16 @@ public final class Standalone implements Affiliation {
   public Standalone(NodeConfig config, String adminToken, Path keyDirectory) {
     this.config = config;
     this.siteKey = SiteKey.derive(adminToken, config.site());
-    this.authorityFile =
-        new PrivateFile<>(keyDirectory.resolve("https-authority.json"), Authority.class);
+    this.authorityFile = authorityFile(keyDirectory);
+  }
+
+  /** Returns the authority of a node that has served HTTPS, without changing it. */
+  public static Optional<X509Certificate> storedAuthority(Path keyDirectory) {
+    return authorityFile(keyDirectory).read().map(own -> Crypto.certificate(own.certificate()));
+  }
+
+  private static PrivateFile<Authority> authorityFile(Path keyDirectory) {
+    return new PrivateFile<>(keyDirectory.resolve("https-authority.json"), Authority.class);
   }
 
   @Override
@@ -48,8 +55,7 @@ public final class Standalone implements Affiliation {
                     config.name(),
                     pair.getPublic(),
                     Hosts.forCertificate(config),
-                    Instant.now(),
-                    Authority.LIFETIME));
+                    Authority.NO_EXPIRY));
     return new OwnCertificate(pair.getPrivate(), () -> issued);
   }
 
@@ -64,9 +70,12 @@ public final class Standalone implements Affiliation {
   }
 
   private Authority ownAuthority() {
-    return authorityFile.readOrCreate(
-        () ->
-            Authority.create(
-                "Edgewise node " + Crypto.newSecret().substring(0, 8), StoredKey.generate()));
+    Authority stored =
+        authorityFile.readOrCreate(
+            () ->
+                Authority.create(
+                    "Edgewise node " + Crypto.newSecret().substring(0, 8), StoredKey.generate()));
+    Authority lasting = stored.withoutExpiry();
+    return lasting.equals(stored) ? stored : authorityFile.write(lasting);
   }
 }

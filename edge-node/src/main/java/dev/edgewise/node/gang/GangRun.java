@@ -46,12 +46,14 @@ final class GangRun {
   /** What survives a restart. A gang that has not started is offered again by its home instead. */
   record Saved(Order order, Crew crew, @Nullable Outcome outcome) {}
 
+  static final String UNPLANNED = "for its turn to be planned";
+
   final Order order;
   final long sinceMicros;
   final BitSet ready = new BitSet();
   final Map<Integer, Outcome> endedWorkers = new HashMap<>();
   Phase phase = Phase.WAITING;
-  String reason = "for its turn to be planned";
+  String reason = UNPLANNED;
   long notBeforeMicros;
   long seatedMicros;
   @Nullable Crew crew;

@@ -25,14 +25,17 @@ import dev.edgewise.node.protocol.Server;
 import dev.edgewise.node.protocol.Sideline;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +72,10 @@ public final class Marshal {
   private final Map<RunId, GangRun> gangs = new LinkedHashMap<>();
   private final Map<Long, GangRun> byCrew = new LinkedHashMap<>();
   private final Map<String, Long> silentSince = new HashMap<>();
+
+  /** Gangs that had started, and whose record cannot be read. They must not start again. */
+  private final Set<String> unreadable = new HashSet<>();
+
   private final long bornMicros;
   private long lastCrew;
 
@@ -88,7 +95,7 @@ public final class Marshal {
   /** Takes up the gangs that had started, before any session does. */
   public void recover(Notes notes) {
     times.recover(notes);
-    for (GangRun.Saved saved : notes.under(TOPIC, GangRun.Saved.class)) {
+    for (GangRun.Saved saved : notes.under(TOPIC, GangRun.Saved.class, unreadable::add)) {
       GangRun gang = new GangRun(saved.order(), loop.nowMicros());
       gang.crew = saved.crew();
       gang.outcome = saved.outcome();
@@ -144,10 +151,22 @@ public final class Marshal {
   public void drain(Supplier<BoardEntry> entry) {
     for (GangRun gang : List.copyOf(gangs.values())) {
       if (gang.phase == GangRun.Phase.WAITING || gang.phase == GangRun.Phase.RESERVING) {
-        forget(gang.order.run());
-        post.send(gang.order.home(), new PeerMessage.Declined(gang.order.run(), entry.get()));
+        decline(gang.order.run(), entry);
       }
     }
+  }
+
+  /** Hands back a gang at its home's wish, unless it has devices. */
+  public void withdraw(RunId run, Supplier<BoardEntry> entry) {
+    GangRun gang = gangs.get(run);
+    if (gang != null && gang.phase == GangRun.Phase.WAITING) {
+      decline(run, entry);
+    }
+  }
+
+  private void decline(RunId run, Supplier<BoardEntry> entry) {
+    forget(run);
+    post.send(run.home(), new PeerMessage.Declined(run, entry.get()));
   }
 
   /** Takes a home's offer of a whole gang. */
@@ -155,18 +174,26 @@ public final class Marshal {
     if (gangs.containsKey(order.run())) {
       return;
     }
-    if (gangs.size() >= MAX_GANGS) {
-      post.send(
-          order.home(),
-          new PeerMessage.Finished(order.run(), Outcome.unreported(JobState.FAILED, fullness())));
-      return;
+    if (unreadable.contains(order.run().toString())) {
+      turnDown(
+          order, JobState.LOST, parts.profile().name() + " cannot read its record of the gang");
+    } else if (gangs.size() >= MAX_GANGS) {
+      turnDown(order, JobState.FAILED, fullness());
+    } else {
+      gangs.put(order.run(), new GangRun(order, loop.nowMicros()));
+      planning.request();
     }
-    gangs.put(order.run(), new GangRun(order, loop.nowMicros()));
-    planning.request();
+  }
+
+  private void turnDown(Order order, JobState state, String why) {
+    post.send(order.home(), new PeerMessage.Finished(order.run(), Outcome.unreported(state, why)));
   }
 
   /** Lets go of a gang that its home has finished with. Any other run is passed over. */
   public void forget(RunId run) {
+    if (!unreadable.isEmpty() && unreadable.remove(run.toString())) {
+      notebook.erase(TOPIC, run.toString(), () -> {});
+    }
     GangRun gang = gangs.remove(run);
     if (gang == null) {
       return;
@@ -184,6 +211,11 @@ public final class Marshal {
     } else {
       planning.request();
     }
+  }
+
+  /** Returns the home of each gang. */
+  public Stream<String> homes() {
+    return gangs.keySet().stream().map(RunId::home);
   }
 
   /** Forgets the gangs of a home that the fleet no longer trusts. */
@@ -304,8 +336,8 @@ public final class Marshal {
                 up,
                 requireNonNull(applicants.get(gang.id())),
                 loop.wallTime()));
-      } else {
-        gang.reason = plan.reasons().getOrDefault(gang.id(), gang.reason);
+      } else if (gang.notBeforeMicros / 1_000 < scene.now()) {
+        gang.reason = plan.reasons().getOrDefault(gang.id(), GangRun.UNPLANNED);
       }
     }
   }

@@ -4,10 +4,10 @@ import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Loop;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -15,7 +15,7 @@ import java.util.TreeMap;
 final class Assignments {
   private final Loop loop;
   private final Map<String, Set<OpenJob>> jobsByWorker = new TreeMap<>();
-  private final Set<String> inSession = new HashSet<>();
+  private final Map<String, String> storesInSession = new HashMap<>();
   private final Map<String, Long> silentSince = new HashMap<>();
 
   Assignments(Loop loop) {
@@ -24,7 +24,7 @@ final class Assignments {
 
   void add(String worker, OpenJob job) {
     jobsByWorker.computeIfAbsent(worker, unused -> new LinkedHashSet<>()).add(job);
-    if (!inSession.contains(worker)) {
+    if (!storesInSession.containsKey(worker)) {
       silentSince.putIfAbsent(worker, loop.nowMicros());
     }
   }
@@ -45,13 +45,18 @@ final class Assignments {
     return List.copyOf(jobsByWorker.getOrDefault(worker, Set.of()));
   }
 
-  void sessionStarted(String worker) {
-    inSession.add(worker);
+  /** Returns the journal of a worker that is in session. */
+  Optional<String> storeOf(String worker) {
+    return Optional.ofNullable(storesInSession.get(worker));
+  }
+
+  void sessionStarted(String worker, String store) {
+    storesInSession.put(worker, store);
     silentSince.remove(worker);
   }
 
   void sessionEnded(String worker) {
-    inSession.remove(worker);
+    storesInSession.remove(worker);
     if (jobsByWorker.containsKey(worker)) {
       silentSince.put(worker, loop.nowMicros());
     }

@@ -15,10 +15,14 @@ import java.util.stream.IntStream;
 
 /** Shares out a batch among slots, by when each could start a part and how fast it would be. */
 final class BatchPlan {
+  /** Each part carries a copy of the job, so a large job is cut into fewer. */
+  private static final long MAX_BYTES_OF_ALL_PARTS = 16 << 20;
+
   private record Place(String node, Split.Lane lane, double evenEnd) {}
 
   private final JobSpec whole;
   private final long units;
+  private final long maxParts;
   private final long evenParts;
   private final List<Place> places = new ArrayList<>();
 
@@ -26,7 +30,9 @@ final class BatchPlan {
     this.whole = whole;
     this.units = units;
     int slots = servers.stream().mapToInt(server -> server.profile().slots()).sum();
-    this.evenParts = Math.max(1, Math.min(units, Math.min(slots, Batch.MAX_PARTS)));
+    this.maxParts =
+        Math.max(1, Math.min(Batch.MAX_PARTS, MAX_BYTES_OF_ALL_PARTS / Sizes.of(whole)));
+    this.evenParts = Math.max(1, Math.min(units, Math.min(slots, maxParts)));
   }
 
   /** What runs ahead of a part depends on its size, so each slot is asked about an even share. */
@@ -52,10 +58,7 @@ final class BatchPlan {
   /** Returns the largest first, so that a node gives each the slot that it was sized for. */
   List<Batch.Share> shares() {
     List<Place> best =
-        places.stream()
-            .sorted(Comparator.comparingDouble(Place::evenEnd))
-            .limit(Batch.MAX_PARTS)
-            .toList();
+        places.stream().sorted(Comparator.comparingDouble(Place::evenEnd)).limit(maxParts).toList();
     if (best.isEmpty()) {
       return List.of();
     }

@@ -1,8 +1,10 @@
 package dev.edgewise.node.home;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.edgewise.api.JobState;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.Rental;
@@ -25,12 +27,13 @@ import org.jspecify.annotations.Nullable;
  * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
  * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
  * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
+ * Leaving, Ended - move -> Moved        the heir has journalled it
  * any but Ended - end   -> Ended        an outcome that stands, a cancellation, or a revoked heir
  * </pre>
  *
  * @param declines how often the current attempt was declined
  * @param runs where each attempt went, which is where its log is
- * @param formerHomes the nodes that handed it on; null if there are none
+ * @param formerHomes the nodes that handed it on, once for each time; null if there are none
  * @param machineType what tuning chose for it; kept here, as its spec must stay what was sent
  */
 public record History(
@@ -62,6 +65,11 @@ public record History(
     public List<RunAt> sources() {
       return workers.isEmpty() ? List.of(new RunAt(node, id)) : workers;
     }
+  }
+
+  public History {
+    requireNonNull(runs);
+    requireNonNull(stage);
   }
 
   static History forMachineType(@Nullable String type) {
@@ -133,8 +141,22 @@ public record History(
     return next(attempt, dispatches, declines, runs, new Stage.Leaving(heir));
   }
 
+  History move(String heir) {
+    return next(attempt, dispatches, declines, runs, new Stage.Moved(heir));
+  }
+
+  /** Returns whether this home has nothing more to do for the job. */
+  public boolean isOver() {
+    return stage instanceof Stage.Ended || stage instanceof Stage.Moved;
+  }
+
+  /** Gives up a job that cannot go on. */
+  public History lostUnlessOver(String reason, Instant at) {
+    return isOver() ? this : end(Outcome.unreported(JobState.LOST, reason), at);
+  }
+
   History arrive(String from) {
-    List<String> homes = Stream.concat(homesBefore().stream(), Stream.of(from)).distinct().toList();
+    List<String> homes = Stream.concat(homesBefore().stream(), Stream.of(from)).toList();
     return new History(
         attempt,
         dispatches,

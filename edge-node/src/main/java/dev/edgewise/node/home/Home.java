@@ -1,5 +1,7 @@
 package dev.edgewise.node.home;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -15,12 +17,15 @@ import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.protocol.WallClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -39,7 +44,14 @@ public final class Home {
    * quote. It is safe because that worker's start record queues behind ours in the same journal.
    */
 
-  private static final int RETRIED_PER_TICK = 1_000;
+  /** A job, for as long as that run is its current one. */
+  private record Sent(OpenJob job, Stage.Dispatched out) {
+    boolean isCurrent() {
+      return job.isCurrent(out.run());
+    }
+  }
+
+  private record Loss(Sent sent, String reason) {}
 
   /** What a home is built from. */
   public record Parts(
@@ -63,9 +75,12 @@ public final class Home {
   private final Keys keys;
   private final Assignments assignments;
   private final Deliveries deliveries;
-  private final Set<OpenJob> unplaced = new LinkedHashSet<>();
+  private final UnplacedJobs unplaced;
+  private final PacedQueue<Sent> reoffers;
+  private final PacedQueue<Loss> losses;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private Consumer<JobRecord> tunedRuns = ended -> {};
+  private @Nullable Heir heir;
   private long changes;
 
   public Home(Parts parts, QueueLimit limit, Patience patience) {
@@ -80,6 +95,11 @@ public final class Home {
     this.keys = new Keys(loop);
     this.assignments = new Assignments(loop);
     this.deliveries = new Deliveries(loop, parts.cargo(), parts.logs());
+    this.unplaced =
+        new UnplacedJobs(
+            loop, job -> mustLeave(job) || placer.canPlace(job.decided()), this::place);
+    this.reoffers = new PacedQueue<>(loop, this::offerAgain);
+    this.losses = new PacedQueue<>(loop, this::lose);
   }
 
   public OpenJobs jobs() {
@@ -92,11 +112,11 @@ public final class Home {
   }
 
   /** Takes up the journal's unfinished jobs, before any session starts. */
-  public void recover(List<JobRecord> unfinished, long highestKey) {
+  public void recover(List<JobRecord> unfinished, Map<Long, Duration> ages, long highestKey) {
     keys.stayAbove(highestKey);
     changes = keys.next();
     for (JobRecord record : unfinished) {
-      OpenJob job = new OpenJob(name, record);
+      OpenJob job = new OpenJob(name, loop, record, requireNonNull(ages.get(record.key())));
       job.madeDurable(record);
       jobs.add(job);
       if (job.stage() instanceof Stage.Dispatched out) {
@@ -118,19 +138,24 @@ public final class Home {
             : spec;
     take(
         new JobRecord(key, tenant, named, loop.wallTime(), History.forMachineType(machineType)),
+        Duration.ZERO,
         reply);
   }
 
   /** Like {@link #accept}, for an unfinished job of a draining home. */
   void adopt(JobRecord arriving, Reply<Job> reply) {
-    take(arriving.withKey(keys.next()), reply);
+    take(
+        arriving.withKey(keys.next()),
+        WallClock.elapsed(arriving.submittedAt(), loop.wallTime()),
+        reply);
   }
 
-  private void take(JobRecord waiting, Reply<Job> reply) {
-    OpenJob job = new OpenJob(name, waiting);
+  private void take(JobRecord waiting, Duration age, Reply<Job> reply) {
+    OpenJob job = new OpenJob(name, loop, waiting, age);
     jobs.add(job);
     dispatch(
         job,
+        placer.place(waiting),
         (decision, durable) ->
             store.add(
                 job.decided(),
@@ -177,17 +202,36 @@ public final class Home {
     keys.stayAbove(key);
   }
 
-  /** Promises the jobs that no node can take to another home. */
-  public void releaseUnplaced(String heir, String heirsSite) {
-    for (OpenJob job : List.copyOf(unplaced)) {
-      if (job.isAccepted()
-          && (job.decided().spec().stay() != JobSpec.Stay.SITE
-              || heirsSite.equals(placer.site()))) {
-        unplaced.remove(job);
-        job.decide(job.decided().history().leave(heir));
-        write(job, null, () -> leaving.add(job));
-      }
+  /**
+   * Promises to another home the jobs that no node can take, and the gangs that have not started,
+   * which may need this node. With null, no node can take them for now.
+   */
+  public void handOverTo(@Nullable Heir next) {
+    heir = next;
+    if (next != null) {
+      unplaced.checkAll();
     }
+  }
+
+  /** Names a job that holds up the hand-over, and will not move on by itself. */
+  public Optional<String> obstacleToLeaving() {
+    return jobs.newestBefore(Long.MAX_VALUE)
+        .flatMap(
+            job -> whyStuck(job).map(why -> "the job '" + job.decided().id() + "' " + why).stream())
+        .findFirst();
+  }
+
+  private Optional<String> whyStuck(OpenJob job) {
+    if (job.stage() instanceof Stage.Dispatched out && assignments.storeOf(out.node()).isEmpty()) {
+      return Optional.of("is with " + out.node() + ", which is down");
+    }
+    boolean waits = unplaced.contains(job) || isWaitingGang(job);
+    return waits && heir != null && !heir.mayTake(job.decided().spec())
+        ? Optional.of(
+            "waits, and must stay in the site "
+                + placer.site()
+                + ", where no other node is up to take it")
+        : Optional.empty();
   }
 
   /** Returns the jobs that are durably promised to another home, which may now be told. */
@@ -220,8 +264,11 @@ public final class Home {
         store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
       }
     } else if (message instanceof PeerMessage.Progress progress) {
-      job.heard(progress);
-      changes++;
+      // A gang's workers report too, but only to hear if it is over.
+      if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
+        job.heard(progress);
+        changes++;
+      }
     } else if (message instanceof PeerMessage.Seated seated) {
       job.decide(job.decided().history().seat(seated.workers()));
       write(job, null, () -> {});
@@ -238,31 +285,53 @@ public final class Home {
               finished,
               () -> job.isCurrent(finished.run()),
               outcome -> attemptEnded(job, outcome)));
-    } else {
+    } else if (message instanceof PeerMessage.Declined) {
       meters.offerDeclined();
       leaveStage(job);
       job.decide(job.decided().history().decline());
-      redispatch(job);
+      unplaced.placeSoon(job);
     }
   }
 
   /** Offers a worker again all that it should hold, as either end may have restarted. */
   public void sessionStarted(String worker, String workerStore) {
-    assignments.sessionStarted(worker);
-    for (OpenJob job : assignments.at(worker)) {
-      Stage.Dispatched out = (Stage.Dispatched) job.stage();
-      if (!out.store().equals(workerStore)) {
-        attemptEnded(
-            job,
-            Outcome.unreported(JobState.LOST, worker + " came back with a new data directory"));
-      } else if (job.isSettled()) {
-        post.send(
-            worker,
-            offer(
-                job, out, keys.next(), placer.expectedMicros(job.decided().spec(), worker), null));
-      }
-    }
+    assignments.sessionStarted(worker, workerStore);
+    // An offer that is not settled goes out by itself, once it is.
+    reoffers.addAll(
+        sentTo(worker).filter(sent -> sent.job().isSettled() || hasNewDisk(sent)).toList());
     boardChanged();
+  }
+
+  private void offerAgain(Sent sent) {
+    String worker = sent.out().node();
+    if (hasNewDisk(sent)) {
+      lose(new Loss(sent, worker + " came back with a new data directory"));
+    } else if (sent.isCurrent()) {
+      long expected = placer.expectedMicros(sent.job().decided().spec(), worker);
+      post.send(worker, offer(sent.job(), sent.out(), keys.next(), expected, null));
+    }
+  }
+
+  private boolean hasNewDisk(Sent sent) {
+    return assignments
+        .storeOf(sent.out().node())
+        .filter(store -> !store.equals(sent.out().store()))
+        .isPresent();
+  }
+
+  private Stream<Sent> sentTo(String worker) {
+    return assignments.at(worker).stream()
+        .map(job -> new Sent(job, (Stage.Dispatched) job.stage()));
+  }
+
+  private void lose(Loss loss) {
+    if (loss.sent().isCurrent()) {
+      attemptEnded(loss.sent().job(), Outcome.unreported(JobState.LOST, loss.reason()));
+    }
+  }
+
+  private void loseAll(Stream<Sent> runs, String reason) {
+    losses.addAll(runs.map(sent -> new Loss(sent, reason)).toList());
   }
 
   public void sessionEnded(String worker) {
@@ -271,64 +340,84 @@ public final class Home {
 
   /** Counts what a cloud machine held as lost at once, since it will not be back. */
   public void machineGone(String worker) {
-    assignments
-        .at(worker)
-        .forEach(
-            job ->
-                attemptEnded(
-                    job,
-                    Outcome.unreported(
-                        JobState.LOST, "the cloud machine " + worker + " was released")));
+    loseAll(sentTo(worker), "the cloud machine " + worker + " was released");
   }
 
   /** Tries the jobs that no node could take. */
   public void boardChanged() {
-    for (OpenJob job : List.copyOf(unplaced)) {
-      if (placer.canPlace(job.decided())) {
-        redispatch(job);
-      }
-    }
+    unplaced.checkAll();
   }
 
   /** Takes jobs away from workers that have been silent too long. Call it about once a second. */
   public void tick() {
-    // Not every change is announced: a budget renews, or a disk fails and recovers between two
-    // reports.
-    for (OpenJob job : unplaced.stream().limit(RETRIED_PER_TICK).toList()) {
-      if (placer.canPlace(job.decided())) {
-        redispatch(job);
-      } else if (unplaced.size() > RETRIED_PER_TICK && unplaced.remove(job)) {
-        unplaced.add(job);
-      }
+    unplaced.tick();
+    if (heir != null) {
+      withdrawWaitingGangs();
     }
     List<String> hopeless = assignments.silentFor(patience.giveUpAfter());
     for (String worker : assignments.silentFor(patience.moveAfter())) {
       boolean giveUp = hopeless.contains(worker);
       Duration silence = giveUp ? patience.giveUpAfter() : patience.moveAfter();
-      Outcome lost =
-          Outcome.unreported(
-              JobState.LOST, worker + " was silent for " + Durations.format(silence));
-      for (OpenJob job : assignments.at(worker)) {
-        if (giveUp || (job.hasRetryLeft() && placer.canPlace(job.decided()))) {
-          attemptEnded(job, lost);
-        }
-      }
+      loseAll(
+          sentTo(worker)
+              .filter(
+                  sent ->
+                      giveUp
+                          || (sent.job().hasRetryLeft() && placer.canPlace(sent.job().decided()))),
+          worker + " was silent for " + Durations.format(silence));
     }
   }
 
-  private void redispatch(OpenJob job) {
-    unplaced.remove(job);
-    dispatch(job, (decision, durable) -> write(job, decision, durable));
+  // Never ahead of an offer, which would then bring back a gang that this home has let go.
+  private void withdrawWaitingGangs() {
+    assignments.workers().stream()
+        .flatMap(this::sentTo)
+        .filter(
+            sent ->
+                isWaitingGang(sent.job())
+                    && mustLeave(sent.job())
+                    && sent.job().isSettled()
+                    && !reoffers.contains(sent))
+        .toList()
+        .forEach(sent -> post.send(sent.out().node(), new PeerMessage.Withdraw(sent.out().run())));
   }
 
-  private void dispatch(OpenJob job, BiConsumer<Decision, Runnable> journal) {
+  private static boolean isWaitingGang(OpenJob job) {
+    return job.decided().spec().workers() != null && !job.hasStarted();
+  }
+
+  private boolean mustLeave(OpenJob job) {
+    JobSpec spec = job.decided().spec();
+    return heir != null
+        && job.isAccepted()
+        && heir.mayTake(spec)
+        && (spec.workers() != null || !placer.canPlace(job.decided()));
+  }
+
+  private void place(OpenJob job) {
+    if (mustLeave(job)) {
+      unplaced.remove(job);
+      job.decide(job.decided().history().leave(requireNonNull(heir).name()));
+      write(job, null, () -> leaving.add(job));
+      return;
+    }
+    Placer.Placement placement = placer.place(job.decided());
+    // While the disk is behind, a new reason can wait for the next try.
+    if (!(placement instanceof Placer.Unplaced nowhere)
+        || (!job.awaitsDisk() && !job.stage().equals(new Stage.Waiting(nowhere.reason(), null)))) {
+      dispatch(job, placement, (decision, durable) -> write(job, decision, durable));
+    }
+  }
+
+  private void dispatch(
+      OpenJob job, Placer.Placement placement, BiConsumer<Decision, Runnable> journal) {
     JobRecord record = job.decided();
-    Placer.Placement placement = placer.place(record);
     if (placement instanceof Placer.Unplaced nowhere) {
       job.decide(record.history().hold(nowhere.reason()));
-      unplaced.add(job);
+      unplaced.hold(job);
       journal.accept(nowhere.decision(), () -> {});
     } else if (placement instanceof Placer.Placed placed) {
+      unplaced.remove(job);
       job.decide(
           record
               .history()
@@ -345,7 +434,8 @@ public final class Home {
         journal.accept(
             placed.decision(),
             () -> {
-              if (job.isCurrent(out.run())) {
+              Sent sent = new Sent(job, out);
+              if (sent.isCurrent() && !hasNewDisk(sent)) {
                 post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
               }
             });
@@ -398,21 +488,21 @@ public final class Home {
   private void dispatchWhenDue(OpenJob job, Stage.Waiting waiting) {
     Instant due = waiting.notBefore();
     if (due == null) {
-      unplaced.add(job);
+      unplaced.hold(job);
       return;
     }
     loop.after(
         BackOff.microsUntil(due, loop.wallTime()),
         () -> {
           if (job.stage().equals(waiting)) {
-            redispatch(job);
+            unplaced.placeSoon(job);
           }
         });
   }
 
   private void end(OpenJob job, Outcome outcome) {
     Runnable forget = leaveStage(job);
-    job.decide(job.decided().history().end(outcome, loop.wallTime()));
+    job.end(outcome);
     write(
         job,
         null,
@@ -446,10 +536,12 @@ public final class Home {
 
   private void write(OpenJob job, @Nullable Decision decision, Runnable durable) {
     JobRecord record = job.decided();
+    job.writeBegan();
     store.update(
         record,
         decision,
         () -> {
+          job.writeEnded();
           // A job whose first write was refused does not exist, whatever was queued behind that
           // write.
           if (job.isAccepted()) {

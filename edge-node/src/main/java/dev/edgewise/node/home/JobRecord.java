@@ -2,6 +2,7 @@ package dev.edgewise.node.home;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -9,6 +10,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunAt;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -53,6 +55,21 @@ public record JobRecord(
     return with(history.arrive(home));
   }
 
+  /** Returns what a home keeps of a job that its heir has taken. */
+  public JobRecord movedTo(String heir) {
+    return with(history.move(heir));
+  }
+
+  /** Returns whether this arriving job left as that record, and has come back. */
+  public boolean returnsTo(JobRecord left) {
+    return left.history.stage() instanceof Stage.Moved && isSameJobAs(left) && isLaterThan(left);
+  }
+
+  /** Returns whether it has been handed over more often, which a repeated hand-over has not. */
+  public boolean isLaterThan(JobRecord copy) {
+    return history.homesBefore().size() > copy.history.homesBefore().size();
+  }
+
   /** Tells a repeated hand-over from another job that happens to have the same id. */
   public boolean isSameJobAs(JobRecord other) {
     return submittedAt.equals(other.submittedAt) && spec.equals(other.spec);
@@ -91,7 +108,10 @@ public record JobRecord(
           outcome.reason(),
           submittedAt,
           outcome.startedAt(),
-          ended.at(),
+          // Earlier releases stored the wall clock as it stood, also after it was set back.
+          ended.at().isBefore(submittedAt)
+              ? submittedAt.plus(requireNonNullElse(outcome.runTime(), Duration.ZERO).abs())
+              : ended.at(),
           outcome.runTime(),
           outcome.preemptions(),
           outcome.outputs(),
@@ -120,6 +140,9 @@ public record JobRecord(
               workerNodes(),
               tier())
           : queued(home, node(), null);
+    }
+    if (history.stage() instanceof Stage.Moved moved) {
+      return queued(moved.heir(), null, null);
     }
     return queued(
         home,

@@ -1,28 +1,42 @@
 package dev.edgewise.node.home;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Durations;
+import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Sizes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A job that its home holds in memory, from submission until its final state is durable. */
+/**
+ * A job that its home holds in memory, from submission until its final state is durable. Its times
+ * count on from its submission by the monotonic clock, so no wall clock can put them out of order.
+ */
 public final class OpenJob {
   private final String home;
+  private final Loop loop;
   private final long bytes;
+  private final long submittedMicros;
   private JobRecord decided;
   private @Nullable JobRecord durable;
   private PeerMessage.@Nullable Progress progress;
   private @Nullable Set<Runnable> watchers;
+  private int writes;
 
-  OpenJob(String home, JobRecord record) {
+  OpenJob(String home, Loop loop, JobRecord record, Duration age) {
+    this.loop = loop;
+    this.submittedMicros = loop.nowMicros() - Durations.toMicros(age);
     this.home = home;
     this.decided = record;
     this.bytes = Sizes.of(record.spec());
@@ -71,6 +85,18 @@ public final class OpenJob {
     return durable != null && durable.history().equals(decided.history());
   }
 
+  boolean awaitsDisk() {
+    return durable == null || writes > 0;
+  }
+
+  void writeBegan() {
+    writes++;
+  }
+
+  void writeEnded() {
+    writes--;
+  }
+
   boolean hasRetryLeft() {
     return decided.history().attempt() <= decided.spec().retries();
   }
@@ -105,7 +131,44 @@ public final class OpenJob {
   }
 
   void heard(PeerMessage.Progress latest) {
-    progress = latest;
+    progress =
+        new PeerMessage.Progress(
+            latest.run(),
+            latest.state(),
+            latest.slot(),
+            startTime(latest.startedAt(), Duration.ZERO),
+            latest.preemptions());
+  }
+
+  /** Ends it now. */
+  void end(Outcome outcome) {
+    Duration ran = requireNonNullElse(outcome.runTime(), Duration.ZERO);
+    Outcome dated = outcome.withStart(startTime(outcome.startedAt(), ran));
+    decide(decided.history().end(dated, now()));
+  }
+
+  /** Returns whether its worker has said that the current attempt started. */
+  boolean hasStarted() {
+    return knownStart() != null;
+  }
+
+  private Instant now() {
+    return decided.submittedAt().plus(Durations.ofMicros(loop.nowMicros() - submittedMicros));
+  }
+
+  private @Nullable Instant knownStart() {
+    return progress != null && isCurrent(progress.run()) ? progress.startedAt() : null;
+  }
+
+  // A worker dates a start by its own clock, which is believed only as far as it can be right.
+  private @Nullable Instant startTime(@Nullable Instant reported, Duration ran) {
+    if (reported == null) {
+      return null;
+    }
+    Instant earliest = decided.submittedAt();
+    Instant latest = Collections.max(List.of(earliest, now().minus(ran.abs())));
+    Instant start = requireNonNullElse(knownStart(), reported);
+    return start.isBefore(earliest) || start.isAfter(latest) ? latest : start;
   }
 
   void tellWatchers() {

@@ -14,10 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A home's unfinished jobs, within its queue limit. */
 public final class OpenJobs {
-  private record Name(String tenant, String id) {}
 
   private final QueueLimit limit;
-  private final Map<Name, OpenJob> byName = new HashMap<>();
+  private final Map<String, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
   private long bytes;
 
@@ -40,7 +39,7 @@ public final class OpenJobs {
   }
 
   Optional<OpenJob> named(String tenant, String id) {
-    return Optional.ofNullable(byName.get(new Name(tenant, id)));
+    return Optional.ofNullable(byName.get(name(tenant, id)));
   }
 
   @Nullable OpenJob withKey(long key) {
@@ -60,15 +59,20 @@ public final class OpenJobs {
   }
 
   void add(OpenJob job) {
-    byName.put(new Name(job.decided().tenant(), job.decided().id()), job);
+    byName.put(name(job.decided().tenant(), job.decided().id()), job);
     byKey.put(job.decided().key(), job);
     bytes += job.bytes();
   }
 
   void remove(OpenJob job) {
     if (byKey.remove(job.decided().key(), job)) {
-      byName.remove(new Name(job.decided().tenant(), job.decided().id()));
+      byName.remove(name(job.decided().tenant(), job.decided().id()));
       bytes -= job.bytes();
     }
+  }
+
+  // A string, since a hash map stays fast under colliding keys only if it can order them.
+  private static String name(String tenant, String id) {
+    return tenant + '\0' + id;
   }
 }

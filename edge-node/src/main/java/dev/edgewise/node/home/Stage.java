@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Stage.Waiting.class),
   @JsonSubTypes.Type(Stage.Dispatched.class),
   @JsonSubTypes.Type(Stage.Leaving.class),
+  @JsonSubTypes.Type(Stage.Moved.class),
   @JsonSubTypes.Type(Stage.Ended.class)
 })
 public sealed interface Stage {
@@ -25,6 +26,9 @@ public sealed interface Stage {
 
   /** Being handed to another home, which may have it already, so it can only be let go. */
   record Leaving(String heir) implements Stage {}
+
+  /** Another home has it. This one keeps its id taken, so that sending it again adds no job. */
+  record Moved(String heir) implements Stage {}
 
   record Ended(Outcome outcome, Instant at) implements Stage {}
 }

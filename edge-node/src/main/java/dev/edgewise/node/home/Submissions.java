@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class Submissions {
   private static final int MAX_UNANSWERED = 10_000;
 
-  /** A durable job, and whether this submission made it. */
+  /**
+   * A durable job, and whether this submission made it. Of a job that was handed to another home,
+   * only the spec and that home are known here.
+   */
   public record Accepted(Job job, boolean isNew) {}
 
   private final String name;
@@ -68,15 +71,24 @@ public final class Submissions {
             }));
   }
 
+  /** Finds what was accepted under an id, also if another home has it by now. */
+  public void earlierSpec(String tenant, String id, Reply<Optional<JobSpec>> reply) {
+    lookUp(
+        tenant, id, reply.after((Optional<JobRecord> job) -> reply.ok(job.map(JobRecord::spec))));
+  }
+
   /** Takes an unfinished job from a draining home. Repeating it changes nothing. */
   public void adopt(String from, JobRecord offered, Reply<Job> reply) {
-    JobRecord job = offered.arrivingFrom(from);
+    take(from, offered.arrivingFrom(from), reply);
+  }
+
+  private void take(String from, JobRecord job, Reply<Job> reply) {
     lookUp(
         job.tenant(),
         job.id(),
         reply.after(
             (Optional<JobRecord> namesake) -> {
-              if (namesake.isEmpty()) {
+              if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
                 // Even while draining: two nodes that drain at once may have chosen each other.
                 fullness(job.spec()).ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
               } else if (namesake.get().history().stage() instanceof Stage.Leaving) {
@@ -85,7 +97,7 @@ public final class Submissions {
               } else if (namesake.get().isSameJobAs(job)) {
                 reply.ok(namesake.get().toJob(name, null));
               } else {
-                adopt(from, job.renamedFor(from), reply);
+                take(from, job.renamedFor(from), reply);
               }
             }));
   }

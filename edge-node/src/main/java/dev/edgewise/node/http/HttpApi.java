@@ -13,14 +13,16 @@ import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Superstep;
-import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.access.Tokens;
 import dev.edgewise.node.calls.Refusals;
+import dev.edgewise.node.calls.RequestReader;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -53,6 +55,20 @@ import java.util.stream.Stream;
 public final class HttpApi {
   private static final String CALLER = "caller";
   private static final String BODY = "body";
+  private static final Map<String, Class<? extends Record>> TYPED_BODIES =
+      Map.of(
+          "/v1/jobs",
+          JobSpec.class,
+          "/v1/batches",
+          Batch.class,
+          "/v1/consolidation/samples",
+          HostReport.class,
+          "/v1/barrier",
+          Superstep.class,
+          "/v1/tokens",
+          Admin.TokenRequest.class,
+          "/v1/fleet/invitations",
+          Admin.InvitationRequest.class);
 
   /** The OpenAPI file, as text and parsed. */
   public record Contract(Buffer text, OpenAPIContract parsed) {
@@ -81,7 +97,11 @@ public final class HttpApi {
   private HttpApi() {}
 
   public static Router router(
-      Context context, Contract contract, Services services, NodeMetrics metrics) {
+      Context context,
+      Contract contract,
+      Services services,
+      NodeMetrics metrics,
+      RequestReader reader) {
     Tokens tokens = services.admin().tokens();
     Map<String, Operation> operations = new HashMap<>(AdminRoutes.operations(services));
     operations.putAll(new JobRoutes(services).operations());
@@ -100,12 +120,12 @@ public final class HttpApi {
       List<String> parameters = Parameters.namedBy(route.getOperation());
       route
           .setDoSecurity(false)
-          .addHandler(request -> serve(request, operation, parameters, tokens));
+          .addHandler(onLoop(context, request -> serve(request, operation, parameters, tokens)));
     }
 
     WebPage page = new WebPage();
     Router router = Router.router(context.owner());
-    router.route().failureHandler(HttpApi::refuse);
+    router.route().failureHandler(onLoop(context, HttpApi::refuse));
     Stream.of(400, 404, 405)
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
@@ -115,16 +135,9 @@ public final class HttpApi {
     router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     page.addTo(router);
-    router.post("/v1/jobs").handler(request -> readBody(request, JobSpec.class));
-    router.post("/v1/batches").handler(request -> readBody(request, Batch.class));
-    router
-        .post("/v1/consolidation/samples")
-        .handler(request -> readBody(request, HostReport.class));
-    router.post("/v1/barrier").handler(request -> readBody(request, Superstep.class));
-    router.post("/v1/tokens").handler(request -> readBody(request, Admin.TokenRequest.class));
-    router
-        .post("/v1/fleet/invitations")
-        .handler(request -> readBody(request, Admin.InvitationRequest.class));
+    router.route().handler(request -> leaveLoopIfLarge(request, reader));
+    TYPED_BODIES.forEach(
+        (path, type) -> router.post(path).handler(request -> readBody(request, type)));
     router.route("/*").subRouter(builder.createRouter());
     return router;
   }
@@ -170,10 +183,33 @@ public final class HttpApi {
     return path.equals("/healthz") || page.has(path);
   }
 
+  /** The handlers that follow bind and check the body. Each route then returns {@link #onLoop}. */
+  private static void leaveLoopIfLarge(RoutingContext request, RequestReader reader) {
+    reader
+        .run(
+            request.body().length(),
+            () -> {
+              request.next();
+              return true;
+            })
+        .onFailure(request::fail);
+  }
+
+  private static Handler<RoutingContext> onLoop(Context loop, Handler<RoutingContext> handler) {
+    return request -> {
+      if (Context.isOnEventLoopThread()) {
+        handler.handle(request);
+      } else {
+        loop.runOnContext(
+            back -> Future.future(done -> handler.handle(request)).onFailure(request::fail));
+      }
+    };
+  }
+
   // Ahead of the schema check, because it words mistakes better and bounds the nesting.
   private static void readBody(RoutingContext request, Class<? extends Record> type) {
     Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
-    request.put(BODY, Refusals.ifMalformed(() -> TypedInput.JSON.read(body.getBytes(), type)));
+    request.put(BODY, RequestReader.bind(body.getBytes(), type));
     request.next();
   }
 

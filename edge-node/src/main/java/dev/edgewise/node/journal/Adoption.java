@@ -19,7 +19,7 @@ final class Adoption {
 
   private static void insert(Database db, String from, JobRecord job) throws SQLException {
     Optional<JobRecord> namesake = JobTable.find(db, job.tenant(), job.id());
-    if (namesake.isEmpty()) {
+    if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
       // Its own key keeps its place in lists; new jobs take higher keys only.
       long key = job.key();
       while (!db.query("SELECT 1 FROM jobs WHERE key = ?", row -> true, key).isEmpty()) {
@@ -30,6 +30,9 @@ final class Adoption {
       JobTable.update(db, placed, null);
     } else if (!namesake.get().isSameJobAs(job)) {
       insert(db, from, job.renamedFor(from));
+    } else if (job.isLaterThan(namesake.get())) {
+      // A restart cut its first hand-over short, and left a copy here.
+      JobTable.update(db, job.withKey(namesake.get().key()), null);
     }
   }
 }

@@ -5,7 +5,6 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.protocol.Reply;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -203,8 +202,8 @@ final class GroupCommit {
     checkSpace();
     int excess = 0;
     try {
-      int count = retention.excess(file.db(), Instant.now());
-      if (count > 0) {
+      int count = retention.excess(file.db(), file.clock());
+      if (count > 0 || file.clock().needsSaving()) {
         file.commit(List.of(db -> Retention.prune(db, count)));
       }
       excess = count;

@@ -1,59 +1,83 @@
 package dev.edgewise.node.journal;
 
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.home.Decision;
-import dev.edgewise.node.home.History;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.Stage;
-import java.sql.ResultSet;
+import dev.edgewise.node.protocol.WallClock;
 import java.sql.SQLException;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs whose home this node is. */
 final class JobTable {
-  private static final String SELECT = "SELECT key, tenant, spec, submitted_at, history FROM jobs ";
+  /** In {@code final_state}, marks a job that another home has taken. */
+  static final String MOVED = "moved";
 
   private JobTable() {}
 
   static int insert(Database db, JobRecord job, Decision decision) throws SQLException {
+    if (!job.history().homesBefore().isEmpty()) {
+      deleteMoved(db, job);
+    }
     return db.update(
-        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision, accepted_at_ms)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
         job.key(),
         job.tenant(),
         job.id(),
         job.submittedAt().toString(),
         Wire.bytes(job.history()),
         Wire.bytes(job.spec()),
-        Wire.bytes(decision));
+        Wire.bytes(decision),
+        job.history().homesBefore().isEmpty());
   }
 
+  /** Retention counts from the write that ends a job, by the {@link JournalClock}. */
   static int update(Database db, JobRecord job, @Nullable Decision decision) throws SQLException {
-    Stage.Ended ended = job.history().stage() instanceof Stage.Ended stage ? stage : null;
+    Stage stage = job.history().stage();
+    String finalState =
+        stage instanceof Stage.Ended ended
+            ? ended.outcome().state().label()
+            : stage instanceof Stage.Moved ? MOVED : null;
     return db.update(
-        "UPDATE jobs SET history = ?, final_state = ?, ended_at_ms = ?, decision = coalesce(?, decision) WHERE key = ?",
+        "UPDATE jobs SET history = ?, final_state = ?, decision = coalesce(?, decision),"
+            + " ended_at_ms = (SELECT coalesce(clock_ms, 0) FROM node WHERE ?) WHERE key = ?",
         Wire.bytes(job.history()),
-        ended == null ? null : ended.outcome().state().label(),
-        ended == null ? null : ended.at().toEpochMilli(),
+        finalState,
         decision == null ? null : Wire.bytes(decision),
+        finalState != null,
         job.key());
   }
 
-  static int delete(Database db, List<JobRecord> jobs) throws SQLException {
+  /** Writes all of a job anew. */
+  static int replace(Database db, JobRecord job) throws SQLException {
+    // The history first: were the spec to become readable alone, a restart would run it.
+    update(db, job, null);
+    return db.update(
+        "UPDATE jobs SET spec = ?, submitted_at = ? WHERE key = ?",
+        Wire.bytes(job.spec()),
+        job.submittedAt().toString(),
+        job.key());
+  }
+
+  /** Makes way for a job that returns to a home which had handed it on. */
+  private static int deleteMoved(Database db, JobRecord returning) throws SQLException {
     db.update("UPDATE node SET highest_pruned_key = ?", highestKey(db));
-    for (JobRecord job : jobs) {
-      db.update("DELETE FROM jobs WHERE key = ?", job.key());
-    }
-    return jobs.size();
+    return db.update(
+        "DELETE FROM jobs WHERE tenant = ? AND id = ? AND final_state = ?",
+        returning.tenant(),
+        returning.id(),
+        MOVED);
   }
 
   static Optional<JobRecord> find(Database db, String tenant, String id) throws SQLException {
-    return db.query(SELECT + "WHERE tenant = ? AND id = ?", JobTable::read, tenant, id).stream()
-        .findFirst();
+    return JobRows.select(db, "WHERE tenant = ? AND id = ?", tenant, id).stream().findFirst();
   }
 
   static @Nullable String idAfter(Database db, String tenant, String id) throws SQLException {
@@ -67,17 +91,42 @@ final class JobTable {
   }
 
   static Optional<Decision> decision(Database db, long key) throws SQLException {
-    return db
-        .query(
-            "SELECT decision FROM jobs WHERE key = ? AND decision IS NOT NULL",
-            row -> Wire.read(row.getBytes(1), Decision.class),
-            key)
-        .stream()
-        .findFirst();
+    UnreadableTable unreadable = new UnreadableTable();
+    Optional<Decision> decision =
+        db
+            .query(
+                "SELECT decision FROM jobs WHERE key = ? AND decision IS NOT NULL",
+                row -> row.getBytes(1),
+                key)
+            .stream()
+            .findFirst()
+            .flatMap(
+                stored ->
+                    unreadable.decode(
+                        "decision", "key " + key, stored, json -> Wire.read(json, Decision.class)));
+    unreadable.store(db);
+    return decision;
   }
 
   static List<JobRecord> unfinished(Database db) throws SQLException {
-    return db.query(SELECT + "WHERE final_state IS NULL ORDER BY key", JobTable::read);
+    return JobRows.select(db, "WHERE final_state IS NULL ORDER BY key").stream()
+        .filter(job -> !job.history().isOver())
+        .toList();
+  }
+
+  /** Returns, by key, how long ago each unfinished job was accepted. */
+  static Map<Long, Duration> ages(Database db, List<JobRecord> unfinished, JournalClock clock)
+      throws SQLException {
+    Map<Long, Duration> ages = new HashMap<>();
+    long now = clock.millis();
+    db.query(
+            "SELECT key, accepted_at_ms FROM jobs WHERE final_state IS NULL AND accepted_at_ms IS NOT NULL",
+            row -> Map.entry(row.getLong(1), Duration.ofMillis(now - row.getLong(2))))
+        .forEach(age -> ages.put(age.getKey(), age.getValue()));
+    // The others came from another home, or from an older format.
+    unfinished.forEach(
+        job -> ages.putIfAbsent(job.key(), WallClock.elapsed(job.submittedAt(), clock.wallTime())));
+    return ages;
   }
 
   /** Returns the newest finished jobs that match, stopping early once they pass the byte limit. */
@@ -87,11 +136,12 @@ final class JobTable {
     List<Size> sizes =
         db.query(
             "SELECT key, length(history) + length(spec) FROM jobs WHERE key < ? AND +tenant = coalesce(?, tenant)"
-                + " AND final_state = coalesce(?, final_state) ORDER BY key DESC LIMIT ?",
+                + " AND final_state = coalesce(?, final_state) AND final_state <> ? ORDER BY key DESC LIMIT ?",
             row -> new Size(row.getLong(1), row.getLong(2)),
             filter.beforeKey(),
             filter.tenant(),
             filter.state() == null ? null : filter.state().label(),
+            MOVED,
             filter.limit() + 1);
     List<JobRecord> jobs = new ArrayList<>();
     long bytes = 0;
@@ -99,7 +149,7 @@ final class JobTable {
       if (jobs.size() == filter.limit() || bytes >= maxBytes) {
         break;
       }
-      jobs.addAll(db.query(SELECT + "WHERE key = ?", JobTable::read, size.key()));
+      jobs.addAll(JobRows.select(db, "WHERE key = ?", size.key()));
       bytes += size.bytes();
     }
     return new Journal.Finished(jobs, jobs.size() < sizes.size());
@@ -108,14 +158,5 @@ final class JobTable {
   static long highestKey(Database db) throws SQLException {
     return db.number(
         "SELECT max(highest_pruned_key, coalesce((SELECT max(key) FROM jobs), 0)) FROM node");
-  }
-
-  private static JobRecord read(ResultSet row) throws SQLException {
-    return new JobRecord(
-        row.getLong(1),
-        row.getString(2),
-        Wire.read(row.getBytes(3), JobSpec.class),
-        Instant.parse(row.getString(4)),
-        Wire.read(row.getBytes(5), History.class));
   }
 }

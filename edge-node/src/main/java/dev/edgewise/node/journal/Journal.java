@@ -87,9 +87,10 @@ public final class Journal implements JobStore, RunStore, Notebook {
     insert(db -> Adoption.insertAll(db, from, jobs), freeIds.takeAny(), true, durable);
   }
 
-  /** Deletes jobs that another home has taken. */
-  public void delete(List<JobRecord> jobs, Runnable durable) {
-    write(db -> JobTable.delete(db, jobs), durable);
+  /** Marks jobs as another home's. Their ids stay taken here for as long as finished jobs do. */
+  public void moved(List<JobRecord> jobs, String heir, Runnable durable) {
+    jobs.forEach(job -> update(job.movedTo(heir), null, () -> {}));
+    afterWrites(durable);
   }
 
   @Override

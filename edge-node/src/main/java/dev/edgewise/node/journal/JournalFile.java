@@ -3,8 +3,8 @@ package dev.edgewise.node.journal;
 import dev.edgewise.node.StartupException;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.disk.Disk;
+import dev.edgewise.node.home.JobRecord;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -29,37 +29,44 @@ public final class JournalFile implements AutoCloseable {
   private final Path file;
   private final Database db;
   private final HighWaterMark mark;
+  private final JournalClock clock;
   private long commits;
 
-  private JournalFile(Path file, Database db, HighWaterMark mark) {
+  private JournalFile(Path file, Database db, JournalClock.Source time)
+      throws SQLException, IOException {
     this.file = file;
     this.db = db;
-    this.mark = mark;
+    prepare(db, file);
+    this.commits = db.number("SELECT coalesce(max(commits), 0) FROM node");
+    this.clock = new JournalClock(db, time);
+    this.mark = new HighWaterMark(file.resolveSibling(MARK));
   }
 
   /** Opens the journal in a directory that the caller has locked, creating it if need be. */
   public static JournalFile open(Path directory) throws IOException {
+    return open(directory, JournalClock.Source.SYSTEM);
+  }
+
+  static JournalFile open(Path directory, JournalClock.Source time) throws IOException {
     Path file = directory.resolve(NAME);
     if (Files.notExists(file)) {
       Disk.createPrivateFile(file); // SQLite gives its other files the same permissions.
     }
     try {
       checkNothingIsLost(file);
-      JournalFile journal =
-          new JournalFile(file, new Database(file), new HighWaterMark(directory.resolve(MARK)));
+      Database db = new Database(file);
       try {
-        journal.prepare();
+        return new JournalFile(file, db, time);
       } catch (SQLException | IOException | RuntimeException failure) {
-        journal.close();
+        db.close();
         throw failure;
       }
-      return journal;
     } catch (SQLException e) {
       throw unusable(file, e);
     }
   }
 
-  private void prepare() throws SQLException, IOException {
+  private static void prepare(Database db, Path file) throws SQLException {
     db.script(
         "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
             + " PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
@@ -69,7 +76,6 @@ public final class JournalFile implements AutoCloseable {
     }
     Schema.migrate(db, file, Schema.STEPS);
     Retention.keepCount(db);
-    commits = db.number("SELECT coalesce(max(commits), 0) FROM node");
   }
 
   // Read-only, because a connection that can write deletes a damaged log when it closes.
@@ -101,7 +107,7 @@ public final class JournalFile implements AutoCloseable {
                   List<String> owners = db.query("SELECT name FROM node", row -> row.getString(1));
                   if (owners.isEmpty()) {
                     db.update(
-                        "INSERT INTO node VALUES (?, ?, 0, 0, 0)",
+                        "INSERT INTO node VALUES (?, ?, 0, 0, 0, NULL, NULL)",
                         node,
                         UUID.randomUUID().toString());
                   } else if (!owners.contains(node)) {
@@ -111,6 +117,7 @@ public final class JournalFile implements AutoCloseable {
                   }
                   db.update(
                       "UPDATE node SET incarnation = max(incarnation + 1, ?)", now.toEpochMilli());
+                  clock.save(db);
                   return db.query(
                           "SELECT store, incarnation FROM node",
                           row -> new Identity(row.getString(1), row.getLong(2)))
@@ -120,12 +127,15 @@ public final class JournalFile implements AutoCloseable {
 
   public Recovered recover() {
     return atStart(
-        same ->
-            new Recovered(
-                JobTable.unfinished(db),
-                JobTable.highestKey(db),
-                RunTable.all(db),
-                NoteTable.all(db)));
+        same -> {
+          List<JobRecord> unfinished = JobTable.unfinished(db);
+          return new Recovered(
+              unfinished,
+              JobTable.ages(db, unfinished, clock),
+              JobTable.highestKey(db),
+              RunTable.all(db),
+              NoteTable.all(db));
+        });
   }
 
   private <T> T atStart(Database.Task<T> task) {
@@ -133,8 +143,6 @@ public final class JournalFile implements AutoCloseable {
       return task.run(db);
     } catch (SQLException e) {
       throw unusable(file, e);
-    } catch (UncheckedIOException e) {
-      throw damaged(file, "a record cannot be read");
     }
   }
 
@@ -144,6 +152,7 @@ public final class JournalFile implements AutoCloseable {
     mark.write(commits);
     db.atomically(
         same -> {
+          clock.save(same);
           for (Database.Task<?> write : writes) {
             write.run(same);
           }
@@ -154,6 +163,10 @@ public final class JournalFile implements AutoCloseable {
 
   Database db() {
     return db;
+  }
+
+  JournalClock clock() {
+    return clock;
   }
 
   Path path() {

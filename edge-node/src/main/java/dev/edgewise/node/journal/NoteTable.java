@@ -1,9 +1,11 @@
 package dev.edgewise.node.journal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.protocol.Notes;
 import java.sql.SQLException;
+import java.util.List;
 
 /** The records of the {@link Notebook}. */
 final class NoteTable {
@@ -19,13 +21,22 @@ final class NoteTable {
   }
 
   static Notes all(Database db) throws SQLException {
-    return new Notes(
+    UnreadableTable unreadable = new UnreadableTable();
+    List<Notes.Note> notes =
         db.query(
             "SELECT topic, name, value FROM notes",
             row ->
                 new Notes.Note(
                     row.getString(1),
                     row.getString(2),
-                    Wire.read(row.getBytes(3), JsonNode.class))));
+                    unreadable
+                        .decode(
+                            "note",
+                            row.getString(1) + " " + row.getString(2),
+                            row.getBytes(3),
+                            json -> Wire.read(json, JsonNode.class))
+                        .orElse(NullNode.instance)));
+    unreadable.store(db);
+    return new Notes(notes);
   }
 }

@@ -3,7 +3,6 @@ package dev.edgewise.node.journal;
 import dev.edgewise.api.ByteSize;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 
 /** How much of its finished jobs a home keeps. Past any of the three, the oldest go first. */
 public record Retention(Duration age, int jobs, ByteSize bytes) {
@@ -30,13 +29,13 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
   }
 
   /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
-  int excess(Database db, Instant now) throws SQLException {
+  int excess(Database db, JournalClock clock) throws SQLException {
     long finished = db.number("SELECT jobs FROM finished");
     long expired =
         db.query(
                 "SELECT count(*) FROM jobs WHERE ended_at_ms < ?",
                 row -> row.getLong(1),
-                now.toEpochMilli() - age.toMillis())
+                clock.millis() - age.toMillis())
             .get(0);
     long used =
         (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))

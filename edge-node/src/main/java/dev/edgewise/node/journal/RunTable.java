@@ -29,14 +29,28 @@ final class RunTable {
         run.dispatch());
   }
 
+  /** A run whose outcome cannot be read has none, so it counts as lost and never starts again. */
   static List<RunStore.StoredRun> all(Database db) throws SQLException {
-    return db.query(
-        "SELECT home, job, dispatch, outcome FROM runs",
-        row -> {
-          byte[] outcome = row.getBytes(4);
-          return new RunStore.StoredRun(
-              new RunId(row.getString(1), row.getLong(2), row.getInt(3)),
-              outcome == null ? null : Wire.read(outcome, Outcome.class));
-        });
+    UnreadableTable unreadable = new UnreadableTable();
+    List<RunStore.StoredRun> runs =
+        db.query(
+            "SELECT home, job, dispatch, outcome FROM runs",
+            row -> {
+              RunId run = new RunId(row.getString(1), row.getLong(2), row.getInt(3));
+              byte[] outcome = row.getBytes(4);
+              return new RunStore.StoredRun(
+                  run,
+                  outcome == null
+                      ? null
+                      : unreadable
+                          .decode(
+                              "outcome",
+                              "run " + run,
+                              outcome,
+                              json -> Wire.read(json, Outcome.class))
+                          .orElse(null));
+            });
+    unreadable.store(db);
+    return runs;
   }
 }

@@ -44,6 +44,17 @@ final class Schema {
             name TEXT NOT NULL,
             value BLOB NOT NULL,
             PRIMARY KEY (topic, name));
+          """,
+          """
+          ALTER TABLE node ADD COLUMN clock_ms INTEGER;
+          ALTER TABLE node ADD COLUMN wall_ms INTEGER;
+          ALTER TABLE jobs ADD COLUMN accepted_at_ms INTEGER;
+          CREATE TABLE unreadable (
+            origin TEXT NOT NULL,
+            name TEXT NOT NULL,
+            problem TEXT NOT NULL,
+            content BLOB,
+            PRIMARY KEY (origin, name));
           """);
 
   private Schema() {}

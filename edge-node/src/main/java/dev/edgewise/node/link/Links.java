@@ -55,6 +55,7 @@ public final class Links {
   private Roster.@Nullable Contact contact;
   private @Nullable String refusal;
   private long pulseAt;
+  private boolean warnedOfExpiry;
   private boolean stopped;
 
   public Links(FleetMember self, Loop loop, Context context, @Nullable Coordination coordination) {
@@ -177,12 +178,16 @@ public final class Links {
       link.admitted = false;
       routes.remove(link);
       link.sendLast(new LinkMessage.Refused("it has been revoked from the fleet"));
-    } else if (!link.admitted && self.admits(link.certificate)) {
+    } else if (!link.admitted && self.admits(link.certificate, rosterIsCurrent())) {
       // Expiry is judged once: a link that is up is not cut for the coordinator's absence.
       link.admitted = true;
       routes.add(link);
       Optional.ofNullable(diallers.get(link.peer)).ifPresent(Dialler::admitted);
     }
+  }
+
+  private boolean rosterIsCurrent() {
+    return coordination != null || routes.direct(self.roster().coordinator()).isPresent();
   }
 
   private void receive(Link link, LinkFrame frame) {
@@ -210,6 +215,12 @@ public final class Links {
       link.rosterVersionSent = version;
     } else if (!link.admitted && pulse.rosterVersion() == version) {
       // No roster will help now.
+      if (listed && !warnedOfExpiry) {
+        warnedOfExpiry = true;
+        LOG.warn(
+            "By this machine's clock the certificate of {} has expired; correct the clock, or bring the coordinator back",
+            link.peer);
+      }
       link.close();
     }
   }

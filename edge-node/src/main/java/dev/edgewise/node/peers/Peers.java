@@ -6,14 +6,14 @@ import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.Post;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -47,8 +47,7 @@ public final class Peers implements Post {
   private final NavigableMap<String, Peer> peers = new TreeMap<>();
   private final Map<String, Session> sessions = new TreeMap<>();
 
-  /** The incarnations that left for good, whose late entries must not bring them back. */
-  private final Map<String, Long> departed = new LinkedHashMap<>();
+  private final DepartedNodes departed;
 
   private long lastEpoch;
   private final Circle circle;
@@ -57,10 +56,12 @@ public final class Peers implements Post {
       NodeProfile self,
       Loop loop,
       Network network,
+      Notebook notebook,
       Listener listener,
       double caution,
       Circle.Size size) {
     this.circle = new Circle(self, size, loop);
+    this.departed = new DepartedNodes(notebook);
     this.caution = caution;
     this.self = self;
     this.loop = loop;
@@ -68,6 +69,10 @@ public final class Peers implements Post {
     this.listener = listener;
     // Incarnations are about a millisecond count, so epochs stay below those of the next start.
     this.lastEpoch = self.incarnation() << EPOCH_BITS_PER_INCARNATION;
+  }
+
+  public void recover(Notes notes) {
+    departed.recover(notes);
   }
 
   /** Returns them by name. */
@@ -115,9 +120,7 @@ public final class Peers implements Post {
     NodeProfile profile = entry.profile();
     String name = profile.name();
     Peer peer = peers.get(name);
-    if (name.equals(self.name())
-        || circle.overlooks(name)
-        || Objects.equals(departed.get(name), profile.incarnation())) {
+    if (name.equals(self.name()) || circle.overlooks(name) || departed.contains(profile)) {
       return;
     }
     if (peer != null && entry.isNewerThan(peer.entry())) {
@@ -132,6 +135,7 @@ public final class Peers implements Post {
       sessions.put(name, session);
       Peer stranger = new Peer(self.name(), loop, session, entry, caution);
       peers.put(name, stranger);
+      departed.remove(name);
       update(stranger, entry);
     }
   }
@@ -141,10 +145,7 @@ public final class Peers implements Post {
     peer.update(entry);
     if (entry.load().intake() == NodeLoad.Intake.LEFT) {
       forget(entry.profile().name());
-      departed.put(entry.profile().name(), entry.profile().incarnation());
-      if (departed.size() > MAX_PEERS) {
-        departed.remove(departed.keySet().iterator().next());
-      }
+      departed.add(entry.profile());
     } else if (entry.load().intake() != before.load().intake()
         || entry.profile().incarnation() != before.profile().incarnation()) {
       listener.boardChanged();
@@ -153,7 +154,7 @@ public final class Peers implements Post {
 
   /** Returns whether the node drained and went, and has not come back. */
   public boolean hasLeft(String name) {
-    return departed.containsKey(name) && !peers.containsKey(name);
+    return departed.contains(name);
   }
 
   public void forget(String name) {

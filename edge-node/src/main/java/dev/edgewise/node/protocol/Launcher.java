@@ -36,6 +36,9 @@ public interface Launcher {
     /** A pause took effect. It may arrive after a {@code resume}, and then means nothing. */
     void paused();
 
+    /** The job's own code has ended by itself. Cleaning up and storing outputs may take longer. */
+    void exited();
+
     void ended(Ending ending);
   }
 

@@ -19,6 +19,11 @@ public interface Loop {
   /** Runs a task once the delay has passed, and no sooner. */
   Alarm after(long delayMicros, Runnable task);
 
+  /** Returns how many jobs one task should deal with before it lets others run. */
+  default int stepsPerTurn() {
+    return 256;
+  }
+
   /** A task that has yet to run. */
   interface Alarm {
     void cancel();

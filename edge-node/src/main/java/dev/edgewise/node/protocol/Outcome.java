@@ -37,6 +37,10 @@ public record Outcome(
         state, exitCode, result, reason, slot, startedAt, runTime, preemptions, made);
   }
 
+  public Outcome withStart(@Nullable Instant at) {
+    return new Outcome(state, exitCode, result, reason, slot, at, runTime, preemptions, outputs);
+  }
+
   /** A run whose outputs cannot reach its home has failed, however it ended. */
   public Outcome withOutputsLost(String why) {
     return new Outcome(

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 @JsonSubTypes({
   @JsonSubTypes.Type(PeerMessage.Offer.class),
+  @JsonSubTypes.Type(PeerMessage.Withdraw.class),
   @JsonSubTypes.Type(PeerMessage.Forget.class),
   @JsonSubTypes.Type(PeerMessage.Progress.class),
   @JsonSubTypes.Type(PeerMessage.Declined.class),
@@ -48,7 +49,13 @@ public sealed interface PeerMessage {
   /** The best quote of any other node, or the one that the worker was chosen at if that is more. */
   record Rival(long cost) {}
 
-  /** The home has durably finished with this run: the worker ends it if need be, and drops it. */
+  /** Asks a marshal to decline a gang after all. One that has devices by now goes on. */
+  record Withdraw(RunId run) implements ToWorker {}
+
+  /**
+   * The home has durably finished with this run: the worker ends it if need be, and drops it. For a
+   * gang's run, a node also stops the workers that it has of that gang.
+   */
   record Forget(RunId run) implements ToWorker {}
 
   /** The run has not ended. For display, and so that a home can disown a run it has replaced. */
@@ -73,4 +80,12 @@ public sealed interface PeerMessage {
 
   /** A gang has started, as these runs by rank. */
   record Seated(RunId run, List<RunAt> workers) implements ToHome {}
+
+  /**
+   * Stands in for a message that could not be decoded, so that those behind it arrive. Never sent.
+   *
+   * @param type the tag that it had
+   * @param run {@link RunId#UNKNOWN} if that could not be read either
+   */
+  record Unreadable(String type, RunId run) implements PeerMessage {}
 }

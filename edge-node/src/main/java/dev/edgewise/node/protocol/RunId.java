@@ -9,6 +9,8 @@ package dev.edgewise.node.protocol;
  * @param dispatch rises with every dispatch, also those that a worker declined
  */
 public record RunId(String home, long job, int dispatch) {
+  public static final RunId UNKNOWN = new RunId("", 0, 0);
+
   /** A gang's workers have negative keys, which no job has, and their ranks for a dispatch. */
   public boolean ofGangWorker() {
     return job < 0;

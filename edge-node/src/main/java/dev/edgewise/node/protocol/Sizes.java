@@ -49,7 +49,12 @@ public final class Sizes {
     if (value == null) {
       return 0;
     }
-    long bytes = PER_VALUE + (value.isTextual() ? value.textValue().length() : 0);
+    long bytes = PER_VALUE;
+    if (value.isTextual()) {
+      bytes += value.textValue().length();
+    } else if (value.isBigDecimal() || value.isBigInteger()) {
+      bytes += value.decimalValue().precision();
+    }
     for (Map.Entry<String, JsonNode> field : value.properties()) {
       bytes += PER_VALUE + field.getKey().length();
     }

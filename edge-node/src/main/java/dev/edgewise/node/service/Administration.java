@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tokens, and the node's place in a fleet if it has one. */
@@ -62,21 +63,19 @@ public final class Administration {
     return trouble.get();
   }
 
-  /**
-   * Returns the nodes that may hold jobs. Of those it has not heard from, a coordinator counts all,
-   * and any other node those outside its circle.
-   */
+  /** Returns the nodes that may hold jobs, whether or not it has heard from them. */
   public Set<String> homes(Core core) {
     Set<String> homes = new TreeSet<>(Set.of(core.profile().name()));
     core.peers().all().forEach(peer -> homes.add(peer.profile().name()));
-    if (member != null) {
-      member.roster().members().stream()
-          .map(Roster.Member::name)
-          .filter(name -> coordination != null || core.peers().circle().overlooks(name))
-          .filter(name -> !core.peers().hasLeft(name))
-          .forEach(homes::add);
-    }
+    members(core).forEach(each -> homes.add(each.name()));
     return homes;
+  }
+
+  /** Returns the fleet's members, but for those that have drained and left. */
+  Stream<Roster.Member> members(Core core) {
+    return Stream.ofNullable(member)
+        .flatMap(self -> self.roster().members().stream())
+        .filter(each -> !core.peers().hasLeft(each.name()));
   }
 
   /**

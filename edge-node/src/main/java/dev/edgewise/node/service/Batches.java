@@ -4,22 +4,18 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.node.access.Caller;
-import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.home.Submissions;
 import io.vertx.core.Future;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Turns a batch into jobs. Its first part is stored before the rest, and fixes the split. */
 public final class Batches {
   private final Services services;
-  private final String name;
 
   public Batches(Services services) {
     this.services = services;
-    this.name = services.core().profile().name();
   }
 
   /** After a failure some parts may exist, and sending the batch again adds the others. */
@@ -35,14 +31,10 @@ public final class Batches {
 
   private Future<List<Submissions.Accepted>> attempt(Caller caller, Batch batch) {
     return services
-        .calls()
-        .ask(name, new Query.GetJob(caller.tenant(), batch.partId(0), Duration.ZERO))
-        .compose(
-            first -> Future.succeededFuture(earlierSplit(batch, first.job().spec())),
-            failure ->
-                Refusals.hasStatus(failure, 404)
-                    ? Future.succeededFuture(newSplit(caller, batch))
-                    : Future.failedFuture(failure))
+        .jobs()
+        .earlierSpec(caller, batch.partId(0))
+        .map(
+            first -> first.isPresent() ? earlierSplit(batch, first.get()) : newSplit(caller, batch))
         .compose(shares -> submitParts(caller, batch.parts(shares)));
   }
 

@@ -9,6 +9,7 @@ import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.home.Heir;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.OpenJob;
 import dev.edgewise.node.home.Stage;
@@ -17,19 +18,15 @@ import dev.edgewise.node.journal.Journal;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
-import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Sizes;
 import io.vertx.core.Future;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,19 +36,6 @@ public final class Departure {
   private static final long ROUND_MICROS = 200_000;
   private static final int BATCH_JOBS = 500;
   private static final long BATCH_BYTES = 1 << 20;
-
-  private static final int MAX_PASSED_ON = 200_000;
-
-  private record Identity(String tenant, String id, Instant submittedAt) {
-    static Identity of(JobRecord job) {
-      return new Identity(job.tenant(), job.id(), job.submittedAt());
-    }
-  }
-
-  /**
-   * Adopted jobs that have left again. Their former home may have missed our answer, and resend.
-   */
-  private final Set<Identity> passedOn = new LinkedHashSet<>();
 
   private final Predicate<String> trusted;
   private final Core core;
@@ -88,6 +72,7 @@ public final class Departure {
     if (!draining) {
       heir =
           chooseHeir()
+              .map(Heir::name)
               .orElseThrow(
                   () ->
                       new EdgewiseException(
@@ -107,11 +92,22 @@ public final class Departure {
         load.queued() + load.running() + load.paused(),
         handedOver,
         requireNonNull(heir),
-        obstacle == null
-                && core.worker().isIdle()
-                && core.worker().holdings().holdsOutcomesFor(trusted)
-            ? "it holds results that their homes have yet to take"
-            : obstacle);
+        isDone() ? null : whatHoldsItUp().orElse(null));
+  }
+
+  private Optional<String> whatHoldsItUp() {
+    if (chooseHeir().isEmpty()) {
+      return Optional.of("no other node is up and not draining, to take its jobs");
+    }
+    boolean holdsResults =
+        core.worker().isIdle() && core.worker().holdings().holdsOutcomesFor(trusted);
+    return Optional.ofNullable(obstacle)
+        .or(core.home()::obstacleToLeaving)
+        .or(
+            () ->
+                holdsResults
+                    ? Optional.of("it holds results that their homes have yet to take")
+                    : Optional.empty());
   }
 
   /** Returns whether the node is drained, and no job or outcome depends on it any more. */
@@ -128,10 +124,6 @@ public final class Departure {
   Future<Boolean> adopt(String from, List<JobRecord> jobs) {
     Map<Boolean, List<JobRecord>> byEnded =
         jobs.stream()
-            .filter(
-                job ->
-                    !passedOn.contains(Identity.of(job))
-                        && !passedOn.contains(Identity.of(job.renamedFor(from))))
             .collect(
                 Collectors.partitioningBy(job -> job.history().stage() instanceof Stage.Ended));
     List<JobRecord> ended = requireNonNull(byEnded.get(true));
@@ -155,14 +147,9 @@ public final class Departure {
 
   private void round() {
     if (draining) {
-      chooseHeir()
-          .ifPresent(
-              chosen -> {
-                heir = chosen;
-                core.home()
-                    .releaseUnplaced(
-                        chosen, core.peers().named(chosen).orElseThrow().profile().site());
-              });
+      Optional<Heir> chosen = chooseHeir();
+      heir = chosen.map(Heir::name).orElse(heir);
+      core.home().handOverTo(chosen.orElse(null));
     }
     core.home().loseLeavingTo(trusted.negate());
     List<OpenJob> leaving = nextBatch();
@@ -211,14 +198,6 @@ public final class Departure {
         .onSuccess(gone -> batch.forEach(core.home()::handedOver));
   }
 
-  private void remember(JobRecord gone) {
-    if (!gone.history().homesBefore().isEmpty()
-        && passedOn.add(Identity.of(gone))
-        && passedOn.size() > MAX_PASSED_ON) {
-      passedOn.remove(passedOn.iterator().next());
-    }
-  }
-
   private Future<?> handOverFinished() {
     return Refusals.<Journal.Finished>future(
             reply ->
@@ -236,20 +215,20 @@ public final class Departure {
   private Future<Void> handOver(String to, List<JobRecord> jobs) {
     return calls
         .ask(to, new Query.Adopt(core.profile().name(), jobs))
-        .onSuccess(adopted -> jobs.forEach(this::remember))
-        .compose(adopted -> Future.<Void>future(deleted -> journal.delete(jobs, deleted::complete)))
-        .onSuccess(deleted -> handedOver += jobs.size());
+        .compose(
+            adopted -> Future.<Void>future(marked -> journal.moved(jobs, to, marked::complete)))
+        .onSuccess(marked -> handedOver += jobs.size());
   }
 
-  /** Keeps the heir while it can take jobs, and else prefers a node of this site. */
-  private Optional<String> chooseHeir() {
+  /** Prefers a node of this site, and then the heir that it has. */
+  private Optional<Heir> chooseHeir() {
     return core.peers().all().stream()
         .filter(peer -> peer.isUp() && peer.entry().load().intake() == NodeLoad.Intake.OPEN)
         .map(Peer::profile)
         .filter(peer -> peer.rental() == null)
+        .map(peer -> new Heir(peer.name(), peer.site().equals(core.profile().site())))
         .min(
-            Comparator.<NodeProfile, Boolean>comparing(peer -> !peer.name().equals(heir))
-                .thenComparing(peer -> !peer.site().equals(core.profile().site())))
-        .map(NodeProfile::name);
+            Comparator.<Heir, Boolean>comparing(peer -> !peer.inSameSite())
+                .thenComparing(peer -> !peer.name().equals(heir)));
   }
 }

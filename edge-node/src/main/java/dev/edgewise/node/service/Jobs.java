@@ -87,10 +87,7 @@ public final class Jobs {
                   spec.tune(),
                   Sizes.declaredMemory(spec)))
           .compose(
-              type ->
-                  Refusals.future(
-                      reply -> core.submissions().submit(caller.tenant(), spec, type, reply)),
-              refusal -> acceptIfKnown(caller, spec, refusal));
+              type -> accept(caller, spec, type), refusal -> acceptIfKnown(caller, spec, refusal));
     }
     return spec.workers() == null
         ? accept(caller, spec)
@@ -119,11 +116,13 @@ public final class Jobs {
   // A job that came before stays the same job, whatever has become of its inputs or its devices.
   private Future<Submissions.Accepted> acceptIfKnown(
       Caller caller, JobSpec spec, Throwable objection) {
-    return calls
-        .ask(
-            name,
-            new Query.GetJob(caller.tenant(), requireNonNullElse(spec.id(), ""), Duration.ZERO))
-        .compose(known -> accept(caller, spec), unknown -> Future.failedFuture(objection));
+    return earlierSpec(caller, requireNonNullElse(spec.id(), ""))
+        .compose(
+            known -> known.isPresent() ? accept(caller, spec) : Future.failedFuture(objection));
+  }
+
+  Future<Optional<JobSpec>> earlierSpec(Caller caller, String id) {
+    return Refusals.future(reply -> core.submissions().earlierSpec(caller.tenant(), id, reply));
   }
 
   /**
@@ -146,7 +145,31 @@ public final class Jobs {
   }
 
   private Future<Submissions.Accepted> accept(Caller caller, JobSpec spec) {
-    return Refusals.future(reply -> core.submissions().submit(caller.tenant(), spec, null, reply));
+    return accept(caller, spec, null);
+  }
+
+  private Future<Submissions.Accepted> accept(
+      Caller caller, JobSpec spec, @Nullable String machineType) {
+    return Refusals.<Submissions.Accepted>future(
+            reply -> core.submissions().submit(caller.tenant(), spec, machineType, reply))
+        .compose(
+            accepted ->
+                accepted.job().home().equals(name)
+                    ? Future.succeededFuture(accepted)
+                    : fromHeir(accepted.job()));
+  }
+
+  /** Answers a job that is sent again after this node has handed it over. */
+  private Future<Submissions.Accepted> fromHeir(Job moved) {
+    return askHome(name, new Query.GetJob(moved.tenant(), moved.id(), Duration.ZERO))
+        .map(found -> new Submissions.Accepted(found.job(), false))
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    new EdgewiseException(
+                        503,
+                        "the job '%s' was accepted and handed to %s, and no node in reach has it now"
+                            .formatted(moved.id(), moved.home()))));
   }
 
   public Future<Query.Found> get(Caller caller, JobQuery query) {

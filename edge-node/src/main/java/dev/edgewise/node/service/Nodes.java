@@ -8,8 +8,11 @@ import dev.edgewise.api.TimeForecast;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.peers.Peer;
+import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.BoardEntry;
+import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Outlooks;
@@ -17,6 +20,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -25,8 +29,14 @@ import org.jspecify.annotations.Nullable;
 /** The nodes that this one knows, as users see them. */
 public final class Nodes {
   private final Core core;
+  private final Administration admin;
+  private final long startMicros;
+  private final Loop loop;
 
-  public Nodes(Core core) {
+  public Nodes(Core core, Administration admin, Loop loop) {
+    this.admin = admin;
+    this.loop = loop;
+    this.startMicros = loop.nowMicros();
     this.core = core;
   }
 
@@ -43,13 +53,55 @@ public final class Nodes {
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
     Stream<NodeInfo> peers = core.peers().all().stream().map(peer -> describe(peer));
     List<NodeInfo> rest =
-        Stream.concat(Stream.of(self()), peers)
+        Stream.of(Stream.of(self()), peers, unheardMembers())
+            .flatMap(nodes -> nodes)
             .filter(node -> cursor == null || node.name().compareTo(cursor) > 0)
             .sorted(Comparator.comparing(NodeInfo::name))
             .toList();
     return rest.size() <= limit
         ? new Page<>(rest, null, List.of())
         : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
+  }
+
+  /** A member outside the circle is left out, since this node cannot tell whether it is up. */
+  private Stream<NodeInfo> unheardMembers() {
+    Peers peers = core.peers();
+    return admin
+        .members(core)
+        .filter(
+            member ->
+                !member.name().equals(core.profile().name())
+                    && peers.named(member.name()).isEmpty()
+                    && !peers.circle().overlooks(member.name()))
+        .map(this::describeUnheard);
+  }
+
+  private NodeInfo describeUnheard(Roster.Member member) {
+    ByteSize none = new ByteSize(0);
+    return new NodeInfo(
+        member.name(),
+        member.site(),
+        NodeInfo.State.DOWN,
+        "",
+        0,
+        "",
+        0,
+        List.of(),
+        1,
+        new TreeMap<>(Map.of("node", member.name(), "site", member.site())),
+        false,
+        List.of(),
+        none,
+        none,
+        0,
+        0,
+        0,
+        Duration.ZERO,
+        Durations.ofMicros(loop.nowMicros() - startMicros),
+        null,
+        null,
+        null,
+        null);
   }
 
   private static NodeInfo describe(Peer peer) {

@@ -88,11 +88,13 @@ public final class OwnAnswers implements Calls.Responder {
       return readLog(read.run(), read.offset());
     } else if (query instanceof Query.DescribeRun describe) {
       return Future.succeededFuture(core.describe(describe.run()));
+    } else if (query instanceof Query.GetDelays) {
+      return Future.succeededFuture(
+          new Query.Delays(
+              core.peers().all().stream()
+                  .collect(Collectors.toMap(peer -> peer.profile().name(), Peer::delayMicros))));
     }
-    return Future.succeededFuture(
-        new Query.Delays(
-            core.peers().all().stream()
-                .collect(Collectors.toMap(peer -> peer.profile().name(), Peer::delayMicros))));
+    throw new IllegalArgumentException("nothing answers " + query.getClass());
   }
 
   private Future<LogChunk> readLog(RunId run, long offset) {

@@ -110,8 +110,10 @@ final class OwnJobs {
     return Refusals.<Optional<JobRecord>>future(reply -> journal.find(tenant, id, reply))
         .map(
             record ->
-                record.orElseThrow(
-                    () -> new EdgewiseException(404, "no job '" + id + "' at " + name)));
+                record
+                    .filter(own -> !(own.history().stage() instanceof Stage.Moved))
+                    .orElseThrow(
+                        () -> new EdgewiseException(404, "no job '" + id + "' at " + name)));
   }
 
   Future<Explanation> explain(String tenant, String id) {

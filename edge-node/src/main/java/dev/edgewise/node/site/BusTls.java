@@ -8,8 +8,6 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.TCPSSLOptions;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
@@ -17,11 +15,9 @@ import java.util.Set;
 final class BusTls {
   /*
    * Vert.x fixes the bus's certificates at start and takes no trust manager, so the fleet's renewing
-   * ones cannot serve. These last from 1970 for two centuries, whatever a box's clock says. They
+   * ones cannot serve. These never expire. They
    * prove the site; which node sent an envelope, and whether it is revoked, its seal decides.
    */
-
-  private static final Duration LIFETIME = Duration.ofDays(200 * 365);
 
   private BusTls() {}
 
@@ -30,7 +26,7 @@ final class BusTls {
         Authority.create("Edgewise site", StoredKey.derive(site.seal().derive("bus authority")));
     StoredKey own = StoredKey.generate();
     String certificate =
-        authority.issue(node, own.toPair().getPublic(), List.of(), Instant.EPOCH, LIFETIME);
+        authority.issue(node, own.toPair().getPublic(), List.of(), Authority.NO_EXPIRY);
     options
         .setSsl(true)
         .setEnabledSecureTransportProtocols(Set.of(MutualTls.PROTOCOL))

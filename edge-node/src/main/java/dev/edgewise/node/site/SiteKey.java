@@ -2,7 +2,9 @@ package dev.edgewise.node.site;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.trust.Seal;
+import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -41,6 +43,10 @@ public record SiteKey(Seal seal) {
   }
 
   <T> Optional<T> open(byte[] sealed, Class<T> type) {
-    return seal.open(sealed, type);
+    try {
+      return seal.open(sealed).map(json -> Wire.read(json, type));
+    } catch (UncheckedIOException ofAnotherType) {
+      return Optional.empty();
+    }
   }
 }

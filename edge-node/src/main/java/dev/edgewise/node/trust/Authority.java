@@ -7,7 +7,6 @@ import java.security.KeyPair;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
@@ -30,10 +29,13 @@ import org.bouncycastle.util.IPAddress;
 
 /** A certificate authority, in the form in which it is stored. */
 public record Authority(StoredKey key, String certificate) {
-  public static final Duration LIFETIME = Duration.ofDays(30 * 365);
+  /*
+   * An edge box may start with any time on its clock. So every certificate is valid from 1970, and
+   * only those that are renewed have an end.
+   */
 
-  /** For clients whose clocks are behind. */
-  private static final Duration BACKDATING = Duration.ofDays(1);
+  /** What RFC 5280 writes for a certificate with no expiry. */
+  public static final Instant NO_EXPIRY = Instant.parse("9999-12-31T23:59:59Z");
 
   private interface Extensions {
     void addTo(X509v3CertificateBuilder draft, JcaX509ExtensionUtils identifiers)
@@ -50,8 +52,7 @@ public record Authority(StoredKey key, String certificate) {
             pair.getPrivate(),
             name,
             pair.getPublic(),
-            Instant.now(),
-            LIFETIME,
+            NO_EXPIRY,
             (draft, identifiers) -> {
               draft.addExtension(Extension.basicConstraints, true, new BasicConstraints(0));
               draft.addExtension(
@@ -61,9 +62,17 @@ public record Authority(StoredKey key, String certificate) {
             }));
   }
 
+  /**
+   * Returns it with a certificate that no clock can put out of date, which those of the first
+   * release were not. Name and key stay, so whoever trusts the old one need do nothing.
+   */
+  public Authority withoutExpiry() {
+    X509Certificate own = Crypto.certificate(certificate);
+    return own.getNotAfter().toInstant().equals(NO_EXPIRY) ? this : create(nameIn(own), key);
+  }
+
   /** Returns a node's certificate, good for links, the bus, and HTTPS under the given hosts. */
-  public String issue(
-      String node, PublicKey subject, List<String> hosts, Instant now, Duration lifetime) {
+  public String issue(String node, PublicKey subject, List<String> hosts, Instant expiry) {
     X509Certificate own = Crypto.certificate(certificate);
     GeneralName[] names =
         hosts.stream()
@@ -78,8 +87,7 @@ public record Authority(StoredKey key, String certificate) {
         key.toPair().getPrivate(),
         node,
         subject,
-        now,
-        lifetime,
+        expiry,
         (draft, identifiers) -> {
           draft.addExtension(Extension.basicConstraints, true, new BasicConstraints(false));
           draft.addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature));
@@ -118,15 +126,14 @@ public record Authority(StoredKey key, String certificate) {
       PrivateKey signer,
       String name,
       PublicKey subject,
-      Instant now,
-      Duration lifetime,
+      Instant expiry,
       Extensions extensions) {
     X509v3CertificateBuilder draft =
         new JcaX509v3CertificateBuilder(
             issuer,
             new BigInteger(Crypto.newSecret().substring(0, 30), 16),
-            Date.from(now.minus(BACKDATING)),
-            Date.from(now.plus(lifetime)),
+            Date.from(Instant.EPOCH),
+            Date.from(expiry),
             common(name),
             subject);
     try {

@@ -3,7 +3,6 @@ package dev.edgewise.node.trust;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.Wire;
-import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.Optional;
@@ -53,19 +52,15 @@ public final class Seal {
     return box;
   }
 
-  /**
-   * Returns the value, unless the bytes were not sealed with this secret or are of another type.
-   */
-  public synchronized <T> Optional<T> open(byte[] box, Class<T> type) {
+  /** Returns the JSON, unless the bytes were not sealed with this secret. */
+  public synchronized Optional<byte[]> open(byte[] box) {
     if (box.length < NONCE_BYTES + TAG_BITS / Byte.SIZE) {
       return Optional.empty();
     }
     try {
       cipher.init(Cipher.DECRYPT_MODE, key, new GCMParameterSpec(TAG_BITS, box, 0, NONCE_BYTES));
-      return Optional.of(
-          Wire.mapper()
-              .readValue(cipher.doFinal(box, NONCE_BYTES, box.length - NONCE_BYTES), type));
-    } catch (GeneralSecurityException | IOException notOurs) {
+      return Optional.of(cipher.doFinal(box, NONCE_BYTES, box.length - NONCE_BYTES));
+    } catch (GeneralSecurityException notOurs) {
       return Optional.empty();
     }
   }

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * RUNNING  -> PAUSING    a denser job wants the slot; a handler runs on until its checkpoint
  * PAUSING  -> PAUSED     the pause took effect
  * PAUSING, PAUSED -> RUNNING   its turn again
+ * RUNNING, PAUSING, PAUSED -> FINISHING   its own code is over; its outputs are being stored
  * any      -> STOPPING   cancelled, timed out, or the node is stopping
  * </pre>
  */
@@ -39,6 +40,7 @@ final class Attempt {
     RUNNING,
     PAUSING,
     PAUSED,
+    FINISHING,
     STOPPING
   }
 
@@ -186,6 +188,15 @@ final class Attempt {
     return true;
   }
 
+  /** Stops its clock, and with that its timeout. Returns false if it is being stopped already. */
+  boolean exited() {
+    if (phase == Phase.STOPPING) {
+      return false;
+    }
+    stopClock(Phase.FINISHING);
+    return true;
+  }
+
   /** Ends it early. The first verdict stands, whatever the process then exits with. */
   void stop(JobState state, String reason) {
     if (phase != Phase.STOPPING) {
@@ -219,7 +230,7 @@ final class Attempt {
   JobState state() {
     return switch (phase) {
       case WAITING, STARTING -> JobState.QUEUED;
-      case RUNNING, PAUSING, STOPPING -> JobState.RUNNING;
+      case RUNNING, PAUSING, FINISHING, STOPPING -> JobState.RUNNING;
       case PAUSED -> JobState.PAUSED;
     };
   }

@@ -40,6 +40,10 @@ public final class Holdings {
     return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
   }
 
+  Stream<RunId> runs() {
+    return Stream.concat(attempts.keySet().stream(), unclaimed.keySet().stream());
+  }
+
   /** Returns the home of each run that is here. */
   public Stream<String> homes() {
     return Stream.concat(

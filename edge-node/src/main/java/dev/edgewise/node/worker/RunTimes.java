@@ -9,6 +9,7 @@ import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.protocol.RunBasis;
+import dev.edgewise.node.protocol.WallClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,11 +51,9 @@ public final class RunTimes {
     List<Saved> kinds = new ArrayList<>(notes.under(TOPIC, Saved.class));
     kinds.sort(Comparator.comparing(Saved::newestAt));
     for (Saved saved : kinds) {
-      long age = Durations.toMicros(Duration.between(saved.newestAt(), loop.wallTime()));
+      long age = Durations.toMicros(WallClock.elapsed(saved.newestAt(), loop.wallTime()));
       inNotebook.add(saved.key());
-      keep(
-          saved.key(),
-          new Gauge(BLOCK_MICROS, saved.history(), loop.nowMicros() - Math.max(0, age)));
+      keep(saved.key(), new Gauge(BLOCK_MICROS, saved.history(), loop.nowMicros() - age));
     }
   }
 

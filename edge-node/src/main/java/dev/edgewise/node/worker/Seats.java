@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;
+import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Clears slots for the workers of gangs, and holds them until those end. */
 final class Seats {
@@ -118,6 +120,13 @@ final class Seats {
     }
   }
 
+  /** Returns the workers of these gangs. */
+  List<Attempt> membersOf(Predicate<RunId> gangs) {
+    return oldestFirst.keySet().stream()
+        .filter(member -> gangs.test(requireNonNull(member.order().seat()).gang()))
+        .toList();
+  }
+
   List<Attempt> membersFrom(String marshal) {
     return oldestFirst.keySet().stream()
         .filter(member -> member.run.home().equals(marshal))
@@ -170,6 +179,7 @@ final class Seats {
                 job.order().seat() == null
                     && claim.slots.contains(job.slot())
                     && job.phase() != Attempt.Phase.PAUSED
+                    && job.phase() != Attempt.Phase.FINISHING
                     && job.phase() != Attempt.Phase.WAITING);
   }
 }

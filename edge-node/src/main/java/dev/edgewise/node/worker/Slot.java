@@ -1,6 +1,8 @@
 package dev.edgewise.node.worker;
 
 import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.ServerQueue;
@@ -8,6 +10,7 @@ import dev.edgewise.algorithms.ondisc.Standing;
 import dev.edgewise.node.protocol.Loop;
 import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,20 +25,23 @@ final class Slot {
   private final int index;
   private final Loop loop;
   private final Admission admission;
+  private final Fairness fairness;
   private final ServerQueue<Attempt> queue;
   private final Set<Attempt> members = new LinkedHashSet<>();
   private @Nullable Attempt holder;
   private @Nullable Attempt claimant;
   private boolean suspended;
+  private long suspendedAt;
   private long yieldBy;
   private long wakeAt = Long.MAX_VALUE;
   private Loop.@Nullable Alarm alarm;
 
-  Slot(int index, Loop loop, Admission admission, ServerQueue<Attempt> queue) {
+  Slot(int index, Loop loop, Admission admission, Policy policy, Fairness fairness) {
     this.index = index;
     this.loop = loop;
     this.admission = admission;
-    this.queue = queue;
+    this.queue = policy.newQueue(fairness);
+    this.fairness = fairness;
   }
 
   int index() {
@@ -72,6 +78,7 @@ final class Slot {
   /** Pauses its queue for the worker that has claimed it. */
   void suspend() {
     suspended = true;
+    suspendedAt = loop.nowMicros();
     reschedule();
   }
 
@@ -118,7 +125,7 @@ final class Slot {
     if (holder != null && holder.phase() == Attempt.Phase.STARTING) {
       return;
     }
-    Attempt wanted = suspended ? null : choose();
+    Attempt wanted = suspended ? turnBesideGang() : choose();
     if (holder != null && !holder.equals(wanted)) {
       if (holder.phase() == Attempt.Phase.RUNNING) {
         yieldBy = loop.nowMicros() + CHECKPOINT_PATIENCE_MICROS;
@@ -131,8 +138,9 @@ final class Slot {
     }
     holder = wanted;
     if (wanted != null) {
+      queue.started(wanted);
       wanted.proceed();
-      if (queue.size() > 1) {
+      if (queue.size() > 1 && !suspended) {
         wakeBy(queue.nextChangeAt());
       }
     }
@@ -148,6 +156,23 @@ final class Slot {
     if (holder != null && !holder.equals(charged)) {
       queue.revise(holder, holder.remainingMicros());
     }
+  }
+
+  /** The gang may need a lock that a job holds, so the jobs that it paused take turns beside it. */
+  private @Nullable Attempt turnBesideGang() {
+    List<Attempt> started =
+        admission.residents().stream()
+            .filter(job -> job.isLaunched() && members.contains(job))
+            .toList();
+    if (started.isEmpty() || fairness.share() == 0) {
+      return null;
+    }
+    long period = Math.round((double) fairness.quantum() / fairness.share());
+    long elapsed = loop.nowMicros() - suspendedAt;
+    long untilNextPeriod = period - elapsed % period;
+    boolean inTurn = untilNextPeriod <= fairness.quantum();
+    wakeBy(loop.nowMicros() + untilNextPeriod - (inTurn ? 0 : fairness.quantum()));
+    return inTurn ? started.get((int) (elapsed / period % started.size())) : null;
   }
 
   private @Nullable Attempt choose() {

@@ -51,8 +51,7 @@ final class Slots {
     dispatcher = newPolicy.newDispatcher();
     slots =
         IntStream.range(0, count)
-            .mapToObj(
-                index -> new Slot(index, loop, admission, newPolicy.<Attempt>newQueue(fairness)))
+            .mapToObj(index -> new Slot(index, loop, admission, newPolicy, fairness))
             .toList();
   }
 

@@ -26,6 +26,7 @@ import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Seat;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -110,17 +111,41 @@ public final class Worker {
         stored -> holdings.keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
   }
 
-  public void receive(PeerMessage.ToWorker message) {
-    if (message instanceof PeerMessage.Offer offer) {
-      Seat seat = offer.order().seat();
-      if (seat == null) {
-        consider(offer);
-      } else {
-        considerSeat(offer, seat);
-      }
+  public void consider(PeerMessage.Offer offer) {
+    Seat seat = offer.order().seat();
+    if (seat == null) {
+      considerJob(offer);
     } else {
-      forget(message.run());
+      considerSeat(offer, seat);
     }
+  }
+
+  /** Lets go of a run that its home has finished with. Any other run is passed over. */
+  public void forget(RunId run) {
+    Attempt attempt = holdings.attempt(run);
+    if (holdings.claim(run)) {
+      store.forget(run);
+    } else if (attempt != null) {
+      if (attempt.phase() != Attempt.Phase.WAITING) {
+        store.forget(run);
+      }
+      attempt.stop(JobState.CANCELLED, "its home let go of it");
+      drop(attempt);
+    } else {
+      // They stay on record until their marshal forgets them, or it could start them again.
+      seats
+          .membersOf(run::equals)
+          .forEach(member -> stop(member, JobState.CANCELLED, "its home let go of the gang"));
+    }
+  }
+
+  /** Ends and frees all that is held for a home that will never ask for it. */
+  public void expel(String home) {
+    dropWaiting(attempt -> attempt.run.home().equals(home));
+    holdings.runs().filter(run -> run.home().equals(home)).toList().forEach(this::forget);
+    seats
+        .membersOf(gang -> gang.home().equals(home))
+        .forEach(member -> stop(member, JobState.LOST, "its home was revoked"));
   }
 
   /** Tells a home again of every run held for it, as either end may have restarted. */
@@ -161,20 +186,42 @@ public final class Worker {
     unreported.clear();
   }
 
+  /**
+   * Tells the home of each gang that runs here, which answers if it has finished with the gang. So
+   * a cancellation needs no marshal. Call it about once a second.
+   */
+  public void reportGangs() {
+    Set<RunId> told = new HashSet<>();
+    for (Attempt member : seats.membersOf(gang -> true)) {
+      RunId gang = requireNonNull(member.order().seat()).gang();
+      if (member.isLaunched() && !member.run.home().equals(profile.name()) && told.add(gang)) {
+        post.send(
+            gang.home(),
+            new PeerMessage.Progress(
+                gang, JobState.RUNNING, null, member.progress().startedAt(), 0));
+      }
+    }
+  }
+
   /** Takes no more offers, and hands back the attempts that have not started. */
   public void drain() {
     server.drain();
+    List<Attempt> waiting = dropWaiting(attempt -> true);
+    BoardEntry entry = server.report();
+    waiting.forEach(
+        attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+  }
+
+  private List<Attempt> dropWaiting(Predicate<Attempt> which) {
     List<Attempt> waiting =
         holdings.attempts().stream()
-            .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
+            .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING && which.test(attempt))
             .toList();
     // All leave their slots first, or each release would start the next.
     waiting.forEach(slots::vacate);
     waiting.forEach(slots.admission()::unpark);
     waiting.forEach(this::drop);
-    BoardEntry entry = server.report();
-    waiting.forEach(
-        attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+    return waiting;
   }
 
   /** Ends attempts as lost. */
@@ -225,6 +272,7 @@ public final class Worker {
                       : slots.whyWaiting(attempt));
       case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
       case STARTING -> "starting on " + node;
+      case FINISHING -> "over on " + node + ", which is storing its outputs";
       case STOPPING -> "being stopped on " + node;
       case RUNNING, PAUSING ->
           "running on %s in slot %d, with about %s left"
@@ -247,7 +295,7 @@ public final class Worker {
     return logbook;
   }
 
-  private void consider(PeerMessage.Offer offer) {
+  private void considerJob(PeerMessage.Offer offer) {
     RunId run = offer.run();
     server.echo(offer);
     if (holdings.holds(run)) {
@@ -298,19 +346,6 @@ public final class Worker {
     holdings.add(attempt);
     if (!attempt.spec.inputs().isEmpty()) {
       staging.add(attempt);
-    }
-  }
-
-  private void forget(RunId run) {
-    Attempt attempt = holdings.attempt(run);
-    if (holdings.claim(run)) {
-      store.forget(run);
-    } else if (attempt != null) {
-      if (attempt.phase() != Attempt.Phase.WAITING) {
-        store.forget(run);
-      }
-      attempt.stop(JobState.CANCELLED, "its home let go of it");
-      drop(attempt);
     }
   }
 
@@ -432,6 +467,15 @@ public final class Worker {
         public void paused() {
           if (attempt.pauseTookEffect()) {
             meters.preempted();
+            slots.get(attempt.slot()).reschedule();
+          }
+        }
+
+        @Override
+        public void exited() {
+          // Outputs may wait long for room. Any other end follows at once.
+          if (attempt.exited() && !attempt.spec.outputs().isEmpty()) {
+            slots.vacate(attempt);
             slots.get(attempt.slot()).reschedule();
           }
         }

@@ -90,6 +90,7 @@ final class LauncherRig implements AutoCloseable {
     final Launcher.Execution execution;
     private final RunId run;
     private final Semaphore pauses = new Semaphore(0);
+
     private final CompletableFuture<Ending> ending = new CompletableFuture<>();
 
     Started(RunId run, JobSpec spec) {
@@ -101,6 +102,9 @@ final class LauncherRig implements AutoCloseable {
     public void paused() {
       pauses.release();
     }
+
+    @Override
+    public void exited() {}
 
     @Override
     public void ended(Ending outcome) {

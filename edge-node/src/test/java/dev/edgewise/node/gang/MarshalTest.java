@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.home.Heir;
 import dev.edgewise.node.simulation.SimFleet;
 import dev.edgewise.node.simulation.SimLauncher;
 import dev.edgewise.node.simulation.SimNode;
@@ -12,6 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MarshalTest {
   private static final Duration LONG = Duration.ofMinutes(30);
@@ -159,6 +162,49 @@ class MarshalTest {
     fleet.time.runFor(Duration.ofSeconds(1));
 
     assertThat(north.core().worker().server().gangMicros(0)).isBetween(10_000_000L, 20_000_000L);
+  }
+
+  @ParameterizedTest(name = "south is cut off at the time: {0}")
+  @ValueSource(booleans = {false, true})
+  void cancellingNeedsNoCoordinator(boolean cutOff) {
+    north.submit(gang("g", 4, 6_000));
+    fleet.time.runFor(Duration.ofSeconds(5));
+    hub.crash();
+    Runnable heal = cutOff ? fleet.isolate(south) : () -> {};
+    fleet.time.runFor(Duration.ofSeconds(cutOff ? 10 : 0));
+
+    north.cancel("g");
+    fleet.time.runFor(Duration.ofSeconds(2));
+    heal.run();
+    fleet.time.runFor(Duration.ofSeconds(cutOff ? 3 : 0));
+
+    assertThat(north.job("g").state()).isEqualTo(JobState.CANCELLED);
+    assertThat(List.of(north, south)).allMatch(node -> node.launcher().residents() == 0);
+    Runnable reachHome = fleet.network.cut("north", "hub");
+    hub.start();
+    fleet.time.runFor(Duration.ofSeconds(10));
+    reachHome.run();
+    fleet.settle(LONG);
+    assertThat(fleet.starts("g")).hasSize(4);
+  }
+
+  @Test
+  void drainingHomePromisesItsWaitingGangToTheHeir() {
+    south.submit(gang("running", 2, 6_000).require("node", "south"));
+    fleet.time.runFor(Duration.ofSeconds(2));
+    north.submit(gang("wide", 4, 1));
+    north.submit(gang("bound", 4, 1).stay(JobSpec.Stay.SITE));
+    fleet.time.runFor(Duration.ofSeconds(2));
+
+    north.core().drain("it is draining");
+    north.core().home().handOverTo(new Heir("south", false));
+    fleet.time.runFor(Duration.ofSeconds(3));
+
+    assertThat(north.job("wide").reason()).isEqualTo("it is being handed to south");
+    assertThat(north.core().home().obstacleToLeaving())
+        .get()
+        .asString()
+        .contains("'bound'", "must stay");
   }
 
   private SimNode start(String name, int slots) {

@@ -1,6 +1,5 @@
 package dev.edgewise.node.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -22,7 +21,6 @@ import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.worker.RunStore;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -42,11 +40,7 @@ class FormatTest {
 
   @BeforeEach
   void writeAJournalOfFormatOne() throws IOException, SQLException {
-    file = directory.resolve(JournalFile.NAME);
-    try (InputStream dump = getClass().getResourceAsStream("format-1.sql");
-        Database db = new Database(file)) {
-      db.script(new String(dump.readAllBytes(), UTF_8));
-    }
+    file = Journals.restore("format-1.sql", directory);
   }
 
   @Test

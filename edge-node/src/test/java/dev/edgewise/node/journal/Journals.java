@@ -1,5 +1,7 @@
 package dev.edgewise.node.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.home.Decision;
@@ -8,6 +10,7 @@ import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.Stage;
 import dev.edgewise.node.protocol.Outcome;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -24,7 +27,21 @@ final class Journals {
   private Journals() {}
 
   static JournalFile open(Path directory) throws IOException {
-    JournalFile file = JournalFile.open(Files.createDirectories(directory));
+    return open(directory, JournalClock.Source.SYSTEM);
+  }
+
+  /** Writes one of the dumps of released formats as a journal. */
+  static Path restore(String dump, Path directory) throws IOException, SQLException {
+    Path file = Files.createDirectories(directory).resolve(JournalFile.NAME);
+    try (InputStream sql = Journals.class.getResourceAsStream(dump);
+        Database db = new Database(file)) {
+      db.script(new String(sql.readAllBytes(), UTF_8));
+    }
+    return file;
+  }
+
+  static JournalFile open(Path directory, JournalClock.Source time) throws IOException {
+    JournalFile file = JournalFile.open(Files.createDirectories(directory), time);
     file.claim("north", Instant.now());
     return file;
   }

@@ -11,7 +11,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -21,6 +22,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(300)
 class RetentionTest {
@@ -28,6 +32,7 @@ class RetentionTest {
   private static final ByteSize AMPLE = ByteSize.parse("1GiB");
 
   @TempDir Path directory;
+  private final SteppedClocks clocks = new SteppedClocks();
   private JournalFile file;
   private Journal journal;
   private final ExecutorService loop = Executors.newSingleThreadExecutor();
@@ -50,7 +55,7 @@ class RetentionTest {
 
     long largest = 0;
     for (int first = 1; first <= 100_000; first += 1_000) {
-      finish(first, 1_000, Instant.now());
+      finish(first, 1_000);
       largest = Math.max(largest, bytesOnDisk());
     }
 
@@ -65,8 +70,10 @@ class RetentionTest {
   @Test
   void oldJobsGoButTheirKeysAreNeverUsedAgain() throws IOException, InterruptedException {
     open(new Retention(WEEK, 1_000, AMPLE));
-    finish(1, 1, Instant.now());
-    finish(2, 10, Instant.now().minus(WEEK.plusHours(1)));
+    finish(2, 10);
+    clocks.pass(WEEK.minusHours(1));
+    finish(1, 1);
+    clocks.pass(Duration.ofHours(2));
 
     eventually(() -> assertThat(holds(11)).isFalse());
     assertThat(holds(1)).isTrue();
@@ -77,7 +84,7 @@ class RetentionTest {
   @Test
   void byteLimitGivesSpaceBackToTheDisk() throws IOException, InterruptedException {
     open(new Retention(WEEK, 1_000_000, ByteSize.parse("512KiB")));
-    finish(1, 3_000, Instant.now());
+    finish(1, 3_000);
 
     eventually(() -> assertThat(holds(2_150)).isFalse());
     assertThat(holds(3_000)).isTrue();
@@ -85,15 +92,50 @@ class RetentionTest {
     assertThat(bytesOnDisk()).isLessThan(700 << 10);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"PT1H", "-PT1H", "P20000D", "-P20000D"})
+  void stepOfTheWallClockAgesNoJobAndKeepsTheirOrder(Duration step) throws Exception {
+    Retention retention = new Retention(Duration.ofMinutes(30), 2, AMPLE);
+    open(retention);
+    finish(1, 2);
+    clocks.step(step);
+    finish(3, 1);
+    close();
+    open(retention);
+
+    eventually(() -> assertThat(holds(1)).isFalse());
+    assertThat(List.of(holds(2), holds(3))).containsOnly(true);
+    clocks.pass(Duration.ofMinutes(31));
+    eventually(() -> assertThat(holds(3)).isFalse());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PT2H, PT2H", "-PT1H, PT0S", "P20000D, PT0S", "-P20000D, PT0S"})
+  void timeSpentDownCountsIfItIsCredible(Duration byTheWallClock, Duration counted)
+      throws Exception {
+    open(new Retention(WEEK, 10, AMPLE));
+    add(Journals.waiting(1));
+    finish(2, 1);
+    clocks.pass(Duration.ofMinutes(5));
+    clocks.step(Duration.ofDays(3));
+    finish(3, 1);
+    close();
+    clocks.step(byTheWallClock);
+
+    try (JournalFile reopened = Journals.open(directory, clocks.source())) {
+      assertThat(reopened.recover().ages()).containsExactly(Map.entry(1L, counted.plusMinutes(5)));
+    }
+  }
+
   private void open(Retention retention) throws IOException {
-    file = Journals.open(directory);
+    file = Journals.open(directory, clocks.source());
     journal = new Journal(file, retention, new ByteSize(0), loop);
   }
 
-  private void finish(int firstKey, int count, Instant at) {
+  private void finish(int firstKey, int count) {
     for (int key = firstKey; key < firstKey + count; key++) {
       add(Journals.waiting(key));
-      JobRecord ended = Journals.ended(key, at);
+      JobRecord ended = Journals.ended(key, clocks.source().wall().instant());
       loop.execute(() -> journal.update(ended, null, () -> {}));
     }
     CompletableFuture<Void> durable = new CompletableFuture<>();

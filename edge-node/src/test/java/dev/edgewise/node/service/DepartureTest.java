@@ -3,10 +3,13 @@ package dev.edgewise.node.service;
 import static dev.edgewise.api.JobSpec.command;
 import static dev.edgewise.node.TestNode.TOKEN;
 import static dev.edgewise.node.TestNode.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,5 +74,66 @@ class DepartureTest {
             .isEqualTo(JobState.CANCELLED);
       }
     }
+  }
+
+  @Test
+  void jobThatWentToTheHeirIsNeverAcceptedAgain() throws IOException {
+    Path starts = home.resolve("starts");
+    JobSpec.Builder once =
+        command("sh", "-c", "echo started >>\"$0\"", starts.toString()).id("once");
+    String resent = new String(Wire.bytes(once.build()), UTF_8);
+    try (TestNode heir = TestNode.start(home, "heir")) {
+      try (TestNode leaver = TestNode.start(home, "leaver", heir.joinSetting())) {
+        leaver.finished(leaver.submit(once).id());
+        leaver.awaitUp(2);
+        leaver.submit(command("true").id("picky").require("gpu", "yes"));
+        drain(leaver, "leaver");
+      }
+      try (TestNode back = TestNode.start(home, "leaver", heir.joinSetting())) {
+        back.awaitUp(2);
+        heir.awaitUp(2);
+
+        assertThat(back.post("/v1/jobs", resent))
+            .returns(200, TestNode.Answer::status)
+            .returns("heir", answer -> answer.job().home())
+            .returns(JobState.SUCCEEDED, answer -> answer.job().state());
+        assertThat(back.post("/v1/jobs", resent.replace("started", "other")).status())
+            .isEqualTo(409);
+        assertThat(back.get("/v1/jobs?home=leaver").json().get("items")).isEmpty();
+
+        drain(heir, "heir");
+        assertThat(back.get("/v1/jobs?home=leaver").json().get("items").findValuesAsText("id"))
+            .containsExactlyInAnyOrder("once", "picky");
+        assertThat(back.post("/v1/jobs", resent).job().home()).isEqualTo("leaver");
+      }
+    }
+    assertThat(starts).hasContent("started");
+  }
+
+  @Test
+  void gangThatNeedsTheDrainingNodeGoesToTheHeir() {
+    try (TestNode heir = TestNode.start(home, "heir");
+        TestNode leaver = TestNode.start(home, "leaver", heir.joinSetting())) {
+      leaver.awaitUp(2);
+      heir.awaitUp(2);
+      heir.submit(command("sleep", "600").id("blocker").workers(1).require("node", "heir"));
+      heir.awaitState("blocker", JobState.RUNNING);
+      leaver.submit(command("true").id("wide").workers(2));
+
+      drain(leaver, "leaver");
+
+      assertThat(heir.get("/v1/jobs/wide").job())
+          .returns("heir", Job::home)
+          .returns(JobState.QUEUED, Job::state);
+      heir.send("DELETE", "/v1/jobs/blocker", "", TOKEN);
+    }
+  }
+
+  private static void drain(TestNode node, String name) {
+    eventually(
+        () ->
+            assertThat(
+                    node.post("/v1/nodes/" + name + "/drain", "").json().path("done").asBoolean())
+                .isTrue());
   }
 }

@@ -41,7 +41,7 @@ class MutantTest {
         Arguments.of(
             "the check of a worker's disk",
             "home/Home",
-            "!out.store().equals(workerStore)",
+            "!store.equals(sent.out().store())",
             "false",
             "an attempt started twice"));
   }

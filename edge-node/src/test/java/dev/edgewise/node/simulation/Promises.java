@@ -7,6 +7,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.Stage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +18,7 @@ import java.util.Set;
 /** The promises of docs/reliability.md, checked after every event of a simulation. */
 final class Promises {
   private static final int MOST_JOBS_CHECKED_PER_EVENT = 64;
+  private static final Duration LONGEST_SIMULATION = Duration.ofDays(30);
 
   private static final class Acknowledged {
     final JobSpec spec;
@@ -87,6 +89,7 @@ final class Promises {
       job.ending = stage;
       Job ended = stored.toJob(home.name, null);
       checkOutcome(ended);
+      checkTimes(ended);
       if (ended.state() == JobState.SUCCEEDED
           && starts(ended.id()).stream().filter(start -> start.attempt() == ended.attempt()).count()
               != job.spec.worldSize()) {
@@ -100,6 +103,16 @@ final class Promises {
     }
   }
 
+  private static void checkTimes(Job job) {
+    Duration response = Duration.between(job.submittedAt(), job.finishedAt());
+    if (response.compareTo(LONGEST_SIMULATION) > 0
+        || (job.startedAt() != null
+            && (job.startedAt().isBefore(job.submittedAt())
+                || job.startedAt().isAfter(job.finishedAt())))) {
+      throw new AssertionError("a job's times are out of order: " + job);
+    }
+  }
+
   private static void checkOutcome(Job job) {
     if (job.spec().workers() != null && job.state() == JobState.FAILED) {
       assertThat(job.reason()).endsWith("#" + job.attempt());
@@ -108,7 +121,10 @@ final class Promises {
     String madeBy =
         switch (job.state()) {
           case SUCCEEDED -> job.result().asText();
-          case FAILED -> job.reason().endsWith(SimCargo.NO_ROOM) ? null : job.reason();
+          case FAILED ->
+              job.startedAt() == null || job.reason().endsWith(SimCargo.NO_ROOM)
+                  ? null
+                  : job.reason();
           default -> null;
         };
     if (madeBy != null && !madeBy.equals(SimLauncher.signature(job.node(), job.attempt()))) {

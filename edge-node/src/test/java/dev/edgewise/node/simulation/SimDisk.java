@@ -1,12 +1,12 @@
 package dev.edgewise.node.simulation;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.home.JobStore;
-import dev.edgewise.node.home.Stage;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.protocol.Outcome;
@@ -14,12 +14,14 @@ import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.worker.RunStore;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
 final class SimDisk implements JobStore, RunStore, Notebook {
@@ -29,6 +31,7 @@ final class SimDisk implements JobStore, RunStore, Notebook {
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
   private final Map<RunId, Outcome> runs = new LinkedHashMap<>();
   private final Map<List<String>, Notes.Note> notes = new LinkedHashMap<>();
+  private final Map<String, Long> acceptedAt = new HashMap<>();
   private final List<Write> writes = new ArrayList<>();
   private final List<Runnable> reads = new ArrayList<>();
   private SimLoop loop;
@@ -54,10 +57,15 @@ final class SimDisk implements JobStore, RunStore, Notebook {
     reads.clear();
     syncing = false;
     loop = process;
+    List<JobRecord> unfinished =
+        jobs.values().stream().filter(job -> !job.history().isOver()).toList();
     return new Recovered(
-        jobs.values().stream()
-            .filter(job -> !(job.history().stage() instanceof Stage.Ended))
-            .toList(),
+        unfinished,
+        unfinished.stream()
+            .collect(
+                Collectors.toMap(
+                    JobRecord::key,
+                    job -> Durations.ofMicros(loop.nowMicros() - acceptedAt.get(job.id())))),
         jobs.values().stream().mapToLong(JobRecord::key).max().orElse(0),
         runs.entrySet().stream().map(run -> new StoredRun(run.getKey(), run.getValue())).toList(),
         new Notes(List.copyOf(notes.values())));
@@ -76,8 +84,10 @@ final class SimDisk implements JobStore, RunStore, Notebook {
 
   @Override
   public void add(JobRecord job, Decision decision, Reply<JobRecord> durable) {
+    long now = loop.nowMicros();
     Runnable insert =
         () -> {
+          acceptedAt.put(job.id(), now);
           if (jobs.putIfAbsent(job.id(), job) != null) {
             throw new AssertionError("the id " + job.id() + " was accepted twice");
           }

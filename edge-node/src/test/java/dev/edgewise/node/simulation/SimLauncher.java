@@ -27,10 +27,17 @@ public final class SimLauncher implements Launcher {
   private final NodeProfile node;
   private final Loop loop;
   private final SimCargo cargo;
+  private final long storeOutputsMicros;
   private final Consumer<Start> ledger;
   private final List<Pretend> resident = new ArrayList<>();
 
-  SimLauncher(NodeProfile node, Loop loop, SimCargo cargo, Consumer<Start> ledger) {
+  SimLauncher(
+      NodeProfile node,
+      Loop loop,
+      SimCargo cargo,
+      long storeOutputsMicros,
+      Consumer<Start> ledger) {
+    this.storeOutputsMicros = storeOutputsMicros;
     this.cargo = cargo;
     this.node = node;
     this.loop = loop;
@@ -47,8 +54,21 @@ public final class SimLauncher implements Launcher {
     return node + "#" + attempt;
   }
 
+  /** Leaves out the paused jobs that take a turn beside a gang. */
   int running() {
-    return (int) resident.stream().filter(job -> job.finish != null && !job.stopping).count();
+    boolean gang = resident.stream().anyMatch(job -> job.spec.workers() != null);
+    return (int)
+        resident.stream()
+            .filter(job -> job.finish != null && !job.stopping && !(gang && job.wasPaused))
+            .count();
+  }
+
+  /** Returns how long a job that is here has worked. */
+  public Duration worked(String id) {
+    Pretend job =
+        resident.stream().filter(each -> each.spec.id().equals(id)).findFirst().orElseThrow();
+    return Durations.ofMicros(
+        job.argument(1) - job.leftMicros + (job.finish == null ? 0 : loop.nowMicros() - job.since));
   }
 
   public int residents() {
@@ -85,6 +105,7 @@ public final class SimLauncher implements Launcher {
     private long since;
     private Loop.Alarm finish;
     private boolean stopping;
+    private boolean wasPaused;
 
     Pretend(JobSpec spec, int attempt, Listener listener) {
       this.spec = spec;
@@ -107,6 +128,7 @@ public final class SimLauncher implements Launcher {
 
     @Override
     public void pause() {
+      wasPaused = true;
       halt();
       loop.later(listener::paused);
     }
@@ -114,7 +136,17 @@ public final class SimLauncher implements Launcher {
     @Override
     public void resume() {
       since = loop.nowMicros();
-      finish = loop.after(leftMicros, () -> end(ending));
+      finish = loop.after(leftMicros, this::exit);
+    }
+
+    private void exit() {
+      if (spec.outputs().isEmpty()) {
+        end(ending);
+        return;
+      }
+      halt();
+      listener.exited();
+      loop.after(storeOutputsMicros, () -> end(ending));
     }
 
     @Override
@@ -133,8 +165,9 @@ public final class SimLauncher implements Launcher {
     }
 
     private void end(Ending how) {
-      resident.remove(this);
-      listener.ended(how);
+      if (resident.remove(this)) {
+        listener.ended(how);
+      }
     }
   }
 }

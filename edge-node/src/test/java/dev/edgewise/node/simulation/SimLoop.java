@@ -1,5 +1,6 @@
 package dev.edgewise.node.simulation;
 
+import dev.edgewise.api.internal.Durations;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.Sideline;
@@ -14,15 +15,15 @@ final class SimLoop implements Loop, Sideline {
   private static final Instant EPOCH = Instant.parse("2030-01-01T00:00:00Z");
 
   private final Timeline time;
-  private final long clockSkewMicros;
+  private final SimNode.Settings settings;
   private final Runnable afterEachTask;
   private final Deque<Runnable> heldUp = new ArrayDeque<>();
   private boolean alive = true;
   private boolean frozen;
 
-  SimLoop(Timeline time, long clockSkewMicros, Runnable afterEachTask) {
+  SimLoop(Timeline time, SimNode.Settings settings, Runnable afterEachTask) {
     this.time = time;
-    this.clockSkewMicros = clockSkewMicros;
+    this.settings = settings;
     this.afterEachTask = afterEachTask;
   }
 
@@ -52,7 +53,12 @@ final class SimLoop implements Loop, Sideline {
 
   @Override
   public Instant wallTime() {
-    return EPOCH.plusNanos(1000 * (time.now() + clockSkewMicros));
+    return EPOCH.plus(Durations.ofMicros(time.now() + settings.clockSkewMicros));
+  }
+
+  @Override
+  public int stepsPerTurn() {
+    return settings.stepsPerTurn;
   }
 
   @Override

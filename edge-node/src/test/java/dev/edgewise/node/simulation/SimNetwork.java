@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.ToLongBiFunction;
+import java.util.function.UnaryOperator;
 
 /** Carries frames and board entries, and loses, repeats, reorders and cuts them on request. */
 public final class SimNetwork {
@@ -17,6 +18,10 @@ public final class SimNetwork {
   public long delayMicros = 1_000;
   ToLongBiFunction<String, String> distanceMicros = (from, to) -> 0;
   Consumer<Object> tap = datagram -> {};
+
+  /** Rewrites each frame's JSON on its way, if set. */
+  public UnaryOperator<String> garble;
+
   public long jitterMicros;
   public double lossRate;
   public double repeatRate;

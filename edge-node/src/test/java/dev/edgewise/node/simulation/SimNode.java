@@ -1,5 +1,6 @@
 package dev.edgewise.node.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
@@ -7,6 +8,9 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.calls.Envelope;
+import dev.edgewise.node.calls.EnvelopeDecoder;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.gang.SharedSeating;
@@ -15,6 +19,7 @@ import dev.edgewise.node.home.OpenJob;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.home.Stage;
 import dev.edgewise.node.peers.Circle;
+import dev.edgewise.node.peers.Frame;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.AllowList;
 import dev.edgewise.node.protocol.BoardEntry;
@@ -50,7 +55,12 @@ public final class SimNode implements Meters {
     public Policy policy = Policy.ONDISC;
     public Fairness fairness = Fairness.NONE;
     public double caution = 1;
+    public int stepsPerTurn = 256;
+
+    /** May change while the node runs, which steps its wall clock. */
     public long clockSkewMicros;
+
+    public long storeOutputsMicros;
     public long transferMicros = 100_000;
     public boolean roomForOutputs = true;
     public double transferFailureRate;
@@ -100,7 +110,7 @@ public final class SimNode implements Meters {
     loop =
         new SimLoop(
             fleet.time,
-            settings.clockSkewMicros,
+            settings,
             fleet.checksPromises ? () -> fleet.promises.check(this) : () -> {});
     Recovered recovered = disk.open(loop);
     disk.incarnation = Math.max(disk.incarnation + 1, loop.wallTime().toEpochMilli());
@@ -125,7 +135,8 @@ public final class SimNode implements Meters {
             AllowList.NONE,
             null);
     cargo = new SimCargo(fleet, this);
-    launcher = new SimLauncher(profile, loop, cargo, fleet.promises::started);
+    launcher =
+        new SimLauncher(profile, loop, cargo, settings.storeOutputsMicros, fleet.promises::started);
     core =
         new Core(
             new Core.Settings(
@@ -147,7 +158,7 @@ public final class SimNode implements Meters {
                 disk,
                 disk,
                 loop,
-                (to, frame) -> send(to, frame, peers -> peers.receive(frame)),
+                (to, frame) -> send(to, frame, peers -> peers.receive(asReceived(frame))),
                 this::publish,
                 launcher,
                 cargo,
@@ -190,6 +201,13 @@ public final class SimNode implements Meters {
 
   public void cancel(String id) {
     loop.run(() -> core.home().jobs().accepted("default", id).ifPresent(core.home()::cancel));
+  }
+
+  /** Returns whether it holds nothing for any home, in memory or on disk. */
+  public boolean holdsNothing() {
+    return core.worker().isIdle()
+        && !core.worker().holdings().holdsOutcomesFor(home -> true)
+        && disk.isQuiet();
   }
 
   /** Returns the job as a user would see it, or null. */
@@ -237,6 +255,15 @@ public final class SimNode implements Meters {
             stages,
             core.worker().isIdle() ? "idle" : "busy",
             core.worker().holdings().holdsOutcomesFor(home -> true));
+  }
+
+  private Frame asReceived(Frame frame) {
+    if (fleet.network.garble == null) {
+      return frame;
+    }
+    byte[] json = Wire.bytes(new Envelope(name, "", new Envelope.Framed(frame)));
+    byte[] garbled = fleet.network.garble.apply(new String(json, UTF_8)).getBytes(UTF_8);
+    return ((Envelope.Framed) EnvelopeDecoder.decode(garbled).orElseThrow().body()).frame();
   }
 
   private void publish(BoardEntry entry) {

@@ -95,6 +95,8 @@ public final class Storm {
       }
       node.settings.transferMicros = random.nextLong(2 * SECOND);
       node.settings.transferFailureRate = random.nextDouble() * 0.3;
+      node.settings.storeOutputsMicros = random.nextLong(SECOND);
+      node.settings.stepsPerTurn = 1 + random.nextInt(4);
       node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
       nodes.add(node);
     }
@@ -157,7 +159,7 @@ public final class Storm {
     long duration = random.nextBoolean() ? random.nextLong(SECOND) : random.nextLong(15 * SECOND);
     SimDisk disk = node.disk;
     SimLoop process = node.loop;
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(13)) {
       case 0, 1, 2 -> breakFor(duration, fleet.isolate(node));
       case 3, 4 -> breakFor(duration, fleet.network.cut(node.name, anyNode().name));
       case 5 -> {
@@ -171,6 +173,10 @@ public final class Storm {
       case 7 -> {
         process.run(() -> node.core.drain("it is stopping"));
         breakFor(duration, () -> crash(node, process, SECOND, false));
+      }
+      case 8 -> {
+        long step = random.nextBoolean() ? 3_600 * SECOND : 7 * 365 * 86_400 * SECOND;
+        node.settings.clockSkewMicros += random.nextBoolean() ? step : -step;
       }
       default -> crash(node, process, duration, random.nextInt(8) == 0);
     }

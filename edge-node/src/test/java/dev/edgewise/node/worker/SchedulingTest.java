@@ -15,6 +15,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.simulation.SimFleet;
 import dev.edgewise.node.simulation.SimNode;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -186,5 +187,55 @@ class SchedulingTest {
     fleet.settle(ofMinutes(5));
 
     assertThat(node.preemptions).isZero();
+  }
+
+  @Test
+  void everyPausedJobGetsTurnsAndTheOldestKeepsItsShare() {
+    SimNode node = fleet.start("a", settings -> settings.fairness = new Fairness(0.05, 100_000));
+    for (int weight : List.of(1, 2, 4, 100)) {
+      node.submit(known("weight-" + weight, ofMinutes(60)).weight(weight));
+      fleet.time.runFor(ofMillis(10));
+    }
+
+    fleet.time.runFor(ofSeconds(201));
+
+    assertThat(node.launcher().worked("weight-1")).isBetween(ofSeconds(10), ofSeconds(11));
+    assertThat(node.launcher().worked("weight-2")).isBetween(ofSeconds(4), ofSeconds(5));
+    assertThat(node.launcher().worked("weight-4")).isBetween(ofSeconds(4), ofSeconds(5));
+  }
+
+  @Test
+  void jobsThatAGangPausedTakeTurnsBesideIt() {
+    SimNode node = fleet.start("a", settings -> settings.fairness = new Fairness(0.05, 100_000));
+    node.submit(known("first", ofMinutes(60)));
+    fleet.time.runFor(ofMillis(10));
+    node.submit(known("second", ofMinutes(60)).weight(5));
+    node.submit(known("gang", ofMinutes(60)).workers(1));
+    fleet.time.runUntil(
+        () -> node.job("gang") != null && node.job("gang").state() == JobState.RUNNING,
+        ofMinutes(1));
+    Duration first = node.launcher().worked("first");
+    Duration second = node.launcher().worked("second");
+
+    fleet.time.runFor(ofSeconds(201));
+
+    assertThat(node.launcher().worked("first").minus(first)).isEqualTo(ofSeconds(5));
+    assertThat(node.launcher().worked("second").minus(second)).isEqualTo(ofSeconds(5));
+    assertThat(node.job("gang").preemptions()).isZero();
+  }
+
+  @Test
+  void storingOutputsUsesNeitherTheTimeoutNorTheSlot() {
+    SimNode node = fleet.start("a", settings -> settings.storeOutputsMicros = 60_000_000);
+    node.submit(known("quick", ofMillis(10)).timeout(ofSeconds(3)).retries(1).output("out"));
+    node.submit(known("next", ofSeconds(1)));
+    fleet.time.runFor(ofSeconds(5));
+
+    assertThat(node.whereIs("quick")).contains("storing its outputs");
+    assertThat(node.job("next").state()).isEqualTo(JobState.SUCCEEDED);
+    fleet.settle(ofMinutes(5));
+    assertThat(node.job("quick"))
+        .extracting(Job::state, Job::attempt, Job::runTime)
+        .containsExactly(JobState.SUCCEEDED, 1, ofMillis(10));
   }
 }

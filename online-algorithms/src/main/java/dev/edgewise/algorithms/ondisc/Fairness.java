@@ -1,7 +1,8 @@
 package dev.edgewise.algorithms.ondisc;
 
 /**
- * The part of a server set aside for its oldest job, so that denser jobs cannot starve it.
+ * The part of a server set aside for its oldest job, so that denser jobs cannot starve it. The
+ * other paused jobs take turns in the same part of what is left.
  *
  * @param share the fraction of contended time that goes to the oldest job, from 0 up to but not 1
  * @param quantum how long each of its turns lasts, in the host's unit

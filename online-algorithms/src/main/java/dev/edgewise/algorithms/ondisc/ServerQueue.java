@@ -1,11 +1,15 @@
 package dev.edgewise.algorithms.ondisc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.algorithms.ondisc.QueueSummary.Bucket;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +32,9 @@ public final class ServerQueue<J> {
   private final Map<J, Entry> oldestFirst = new LinkedHashMap<>();
   private final Map<Long, J> byArrival = new HashMap<>();
   private final NavigableMap<Integer, Bucket> buckets = new TreeMap<>();
+  private final Set<J> startedInTurnOrder = new LinkedHashSet<>();
   private final FairTurns turns;
+  private final FairTurns pausedTurns;
   private Backlog backlog;
   private boolean clockStarted;
   private long now;
@@ -36,6 +42,7 @@ public final class ServerQueue<J> {
   ServerQueue(Discipline discipline, Fairness fairness) {
     this.backlog = new Backlog(discipline);
     this.turns = new FairTurns(fairness);
+    this.pausedTurns = new FairTurns(fairness);
   }
 
   /**
@@ -50,6 +57,9 @@ public final class ServerQueue<J> {
     this.now = now;
     J running = current();
     if (running != null && elapsed > 0) {
+      if (!turns.inTurn()) {
+        elapseForPaused(elapsed);
+      }
       turns.elapse(elapsed, running.equals(oldest()));
       revise(running, Math.max(1, remaining(running) - elapsed));
     }
@@ -71,15 +81,26 @@ public final class ServerQueue<J> {
     tally(entry, 1);
   }
 
+  /**
+   * Notes that a job has begun to run. It may now hold something that others wait for, such as a
+   * lock, so under a fairness share it gets turns while it is paused.
+   */
+  public void started(J job) {
+    entryOf(job);
+    startedInTurnOrder.add(job);
+  }
+
   /** Removes a job that has finished, perhaps early, or was cancelled. */
   public void remove(J job) {
     Entry entry = entryOf(job);
     backlog = backlog.minus(entry);
     oldestFirst.remove(job);
     byArrival.remove(entry.arrival());
+    startedInTurnOrder.remove(job);
     tally(entry, -1);
     if (size() <= 1) {
       turns.reset();
+      pausedTurns.reset();
     }
   }
 
@@ -105,7 +126,11 @@ public final class ServerQueue<J> {
     if (oldestFirst.isEmpty()) {
       return null;
     }
-    return turns.inTurn() ? oldest() : byArrival.get(backlog.first().arrival());
+    if (turns.inTurn()) {
+      return oldest();
+    }
+    J paused = pausedTurns.inTurn() ? nextPaused() : null;
+    return paused == null ? densest() : paused;
   }
 
   /**
@@ -118,6 +143,9 @@ public final class ServerQueue<J> {
       return Long.MAX_VALUE;
     }
     long untilTurn = turns.untilChange(running.equals(oldest()));
+    if (!turns.inTurn() && nextPaused() != null) {
+      untilTurn = Math.min(untilTurn, pausedTurns.untilChange(false));
+    }
     return Saturating.add(now, Math.min(remaining(running), untilTurn));
   }
 
@@ -135,9 +163,10 @@ public final class ServerQueue<J> {
       return new Standing(0, 0);
     }
     Backlog.Totals ahead = backlog.ahead(entry);
-    Entry oldest = entryOf(oldest());
-    if (turns.inTurn() && backlog.discipline().compare(oldest, entry) > 0) {
-      long turn = Math.min(oldest.remaining(), turns.untilChange(true));
+    Entry running = entryOf(requireNonNull(current()));
+    if (backlog.discipline().compare(running, entry) > 0) {
+      long turn =
+          Math.min(running.remaining(), (turns.inTurn() ? turns : pausedTurns).untilChange(true));
       return new Standing(ahead.jobs() + 1, ahead.work() + turn);
     }
     return new Standing(ahead.jobs(), ahead.work());
@@ -154,6 +183,37 @@ public final class ServerQueue<J> {
 
   Backlog backlog() {
     return backlog;
+  }
+
+  private J densest() {
+    return requireNonNull(byArrival.get(backlog.first().arrival()));
+  }
+
+  /**
+   * The started job whose turn comes next. The oldest has its own turns, and the densest needs
+   * none.
+   */
+  private @Nullable J nextPaused() {
+    for (J job : startedInTurnOrder) {
+      if (!job.equals(oldest()) && !job.equals(densest())) {
+        return job;
+      }
+    }
+    return null;
+  }
+
+  private void elapseForPaused(long time) {
+    J paused = nextPaused();
+    if (paused == null) {
+      pausedTurns.reset();
+      return;
+    }
+    boolean hadTurn = pausedTurns.inTurn();
+    pausedTurns.elapse(time, false);
+    if (hadTurn && !pausedTurns.inTurn()) {
+      startedInTurnOrder.remove(paused);
+      startedInTurnOrder.add(paused);
+    }
   }
 
   private J oldest() {

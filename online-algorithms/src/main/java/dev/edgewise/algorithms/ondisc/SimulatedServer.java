@@ -73,6 +73,9 @@ public final class SimulatedServer<J> {
     boolean finished = running != null && queue.remaining(running) == time - now;
     if (takesFairTurns && time > now) {
       uploads.forgetForecasts();
+      if (running != null) {
+        queue.started(running);
+      }
     }
     now = time;
     queue.advanceTo(now);
