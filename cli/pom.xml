@@ -89,6 +89,7 @@
                 <exclude>**/OverloadIT.java</exclude>
                 <exclude>**/CacheIT.java</exclude>
                 <exclude>**/DemoIT.java</exclude>
+                <exclude>**/NomadIT.java</exclude>
               </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>

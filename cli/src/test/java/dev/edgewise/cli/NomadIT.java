@@ -4,158 +4,277 @@ import static dev.edgewise.cli.Installation.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.edgewise.cli.Installation.Result;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.cli.Installation.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A real Nomad agent as a tier. All of it runs in a network namespace that has only loopback. */
+/** Real Nomad agents as a tier. A task costs a thousandth a second. */
 @EnabledOnOs(OS.LINUX)
 class NomadIT {
-  private static final String AGENT =
+  private static final String[] DOCUMENTED = {"submit-job", "read-job", "read-logs"};
+
+  /** A job that runs until its file "ID.end" exists, and exits with 0 when it is told to stop. */
+  private static final String POLITE =
       """
-      bind_addr = "127.0.0.1"
-      disable_update_check = true
-      log_level = "WARN"
-      advertise { http = "127.0.0.1" rpc = "127.0.0.1" serf = "127.0.0.1" }
-      consul { auto_advertise = false server_auto_join = false client_auto_join = false }
-      server { enabled = true bootstrap_expect = 1 }
-      client {
-        enabled = true
-        network_interface = "lo"
-        cpu_total_compute = 4000
-        options = { "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault" }
-      }
-      plugin "raw_exec" { config { enabled = true } }
-      """;
-  private static final String COORDINATOR =
-      """
-      slots: 0
-      cloud:
-        exchangeRate: 1h
-        budget: 100
-        tiers:
-        - name: central
-          cap: 4
-          nomad: {url: 'http://127.0.0.1:4646', driver: raw_exec}
-          machines: [{name: task, price: 3.6, startup: 1s, memory: 64MiB}]
-      """;
+      trap 'exit 0' INT TERM
+      echo $NOMAD_JOB_ID $NOMAD_ALLOC_ID $$ $PPID >> "$0"
+      echo begun
+      until [ -e "$0.end" ]; do sleep 0.5; done""";
+
+  /** Where such a job runs. The executor is the process with which Nomad watches it. */
+  private record Task(String id, String nomadJob, String allocation, long pid, long executor) {}
 
   @TempDir Path scratch;
-  private Installation edgewise;
-  private Running agent;
 
-  @Test
-  void jobsRunThereWithResultsLogsAndCancel() throws Exception {
-    assumeTrue(
-        new ProcessBuilder("sh", "-c", "command -v nomad && unshare -nm ip link set lo up")
-                .start()
-                .waitFor()
-            == 0,
-        "this needs nomad on the PATH, and the right to make namespaces");
-    try (Installation installed = new Installation(scratch)) {
-      edgewise = installed;
-      // With mounts of its own too, since Nomad makes some in each task's directory.
-      agent =
-          edgewise.startProgram(
-              Map.of(),
-              List.of(
-                  "unshare",
-                  "-nm",
-                  "sh",
-                  "-c",
-                  "ip link set lo up && exec \"$@\"",
-                  "sh",
-                  "nomad",
-                  "agent",
-                  "-config=" + Files.writeString(scratch.resolve("agent.hcl"), AGENT),
-                  "-data-dir=" + scratch.resolve("nomad")));
-      patiently()
-          .until(
-              () ->
-                  agent.out().contains("Nomad agent started")
-                      && inside("nomad", "node", "status").finish().out().contains("ready"));
-      Running coordinator = startCoordinator();
+  @ParameterizedTest
+  @ValueSource(strings = {"nomad", "nomad-1.9"})
+  void textArrivesWholeAndNoJobPausesTheTier(String program) throws Exception {
+    try (NomadRig rig = new NomadRig(scratch, program)) {
+      Running coordinator = rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      String odd = "${node.unique.id} $${x} %{if a} {{ env \"x\" }} '\\' \n $(id) `id`";
+      String quotes = "'".repeat(50_000);
+      rig.submit(JobSpec.command("printf", "%s|", quotes, quotes, odd, "").id("long"));
+      rig.submit(
+          JobSpec.command("printenv", "a.b", "IFS").env("a.b", odd).env("IFS", "x").id("env"));
+      rig.submit(JobSpec.command("sh", "-c", "echo $EDGEWISE_ATTEMPT >&2; exit 3").id("three"));
+      rig.submit(JobSpec.command("no-such-program").id("absent"));
+      Job huge = rig.submit(JobSpec.command("true", "x".repeat(200_000)));
 
-      Result ran =
-          verb(
-              "run",
-              "-e",
-              "ODD=${node.unique.id} 'x'",
-              "--",
-              "sh",
-              "-c",
-              "echo \"$ODD %{a} ${EDGEWISE_ATTEMPT}\"; echo oops >&2; exit 3");
-      assertThat(ran)
-          .extracting(Result::exitCode, Result::out)
-          .containsExactly(3, "${node.unique.id} 'x' %{a} 1\noops\n");
-
-      Path starts = scratch.resolve("starts");
-      verb(
-              "submit",
-              "--id",
-              "long",
-              "--",
-              "sh",
-              "-c",
-              "echo $$ >> " + starts + "; echo begun; exec sleep 600")
-          .succeeded();
-      patiently().until(() -> verb("logs", "long").out().equals("begun\n"));
-      ProcessHandle task =
-          ProcessHandle.of(Long.parseLong(Files.readString(starts).strip())).orElseThrow();
-      coordinator.process().destroyForcibly().waitFor();
-      startCoordinator();
-      patiently().until(() -> verb("logs", "long").out().equals("begun\n"));
-      assertThat(verb("explain", "long").out()).contains("running in the tier central");
-
-      verb("cancel", "long").succeeded();
-      patiently()
-          .until(
-              () ->
-                  task.info().command().isEmpty()
-                      && verb("spend", "--json").json().get("machines").isEmpty());
-      assertThat(Files.readAllLines(starts)).hasSize(1);
-      assertThat(inside("nomad", "job", "status").finish().out()).contains("No running jobs");
-      assertThat(verb("spend", "--days", "2").out()).containsPattern("central +default +0\\.[0-2]");
-      agent.process().destroy();
-      agent.finish();
+      assertThat(rig.finished("long").state()).isEqualTo(JobState.SUCCEEDED);
+      assertThat(rig.log("long")).isEqualTo(String.join("|", quotes, quotes, odd, "", ""));
+      assertThat(rig.finished("env").state()).isEqualTo(JobState.SUCCEEDED);
+      assertThat(rig.log("env")).isEqualTo(odd + "\nx\n");
+      assertThat(rig.finished("three").exitCode()).isEqualTo(3);
+      assertThat(rig.log("three")).isEqualTo("1\n");
+      assertThat(rig.finished("absent").exitCode()).isEqualTo(127);
+      assertThat(rig.job(huge.id()).reason()).contains("takes at most 128KiB of command and env");
+      assertThat(coordinator.err()).doesNotContain("takes no jobs");
     }
   }
 
-  private Running startCoordinator() throws IOException {
-    Running coordinator =
-        inside(
-            edgewise.launcher.toString(),
-            "coordinator",
-            "--config",
-            Files.writeString(scratch.resolve("hub.yaml"), COORDINATOR).toString());
+  @ParameterizedTest
+  @ValueSource(strings = {"nomad", "nomad-1.9"})
+  void stopThatWasNotAskedForIsLostAndStartsNothingAgain(String program) throws Exception {
+    try (NomadRig rig = new NomadRig(scratch, program)) {
+      Running coordinator = rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      Map<String, Task> tasks = new LinkedHashMap<>();
+      for (String id :
+          List.of("alloc-stop", "restart", "job-stop", "purge", "signal", "crash", "drain")) {
+        tasks.put(id, start(rig, id));
+      }
+      String node = rig.nomad("nodes").at("/0/ID").asText();
+      rig.addClient("second");
+
+      // With no coordinator to stop them, Nomad's own further starts are sure to happen.
+      coordinator.process().destroyForcibly().waitFor();
+      Task stopped = tasks.get("alloc-stop");
+      rig.nomad("POST", "allocation/" + stopped.allocation() + "/stop", Map.of());
+      rig.nomad(
+          "POST", "client/allocation/" + tasks.get("restart").allocation() + "/restart", Map.of());
+      rig.nomad("DELETE", "job/" + tasks.get("job-stop").nomadJob(), Map.of());
+      rig.nomad("DELETE", "job/" + tasks.get("purge").nomadJob() + "?purge=true", Map.of());
+      rig.nomad(
+          "POST",
+          "client/allocation/" + tasks.get("signal").allocation() + "/signal",
+          Map.of("Signal", "SIGTERM"));
+      ProcessHandle.of(tasks.get("crash").executor()).orElseThrow().destroyForcibly();
+      awaitSecondStart(rig, stopped);
+      awaitSecondStart(rig, tasks.get("restart"));
+      coordinator = rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      rig.nomad("POST", "node/" + node + "/drain", Map.of("DrainSpec", Map.of("Deadline", -1)));
+      rig.finished("drain");
+      tasks.put("preempt", start(rig, "preempt"));
+      rig.nomad("POST", "jobs", urgentJob());
+
+      SoftAssertions each = new SoftAssertions();
+      for (String id : tasks.keySet()) {
+        Job job = rig.finished(id);
+        each.assertThat(job.state()).as("%s: %s", id, job.reason()).isEqualTo(JobState.LOST);
+        each.assertThat(Files.readAllLines(scratch.resolve(id))).as(id).hasSize(1);
+      }
+      each.assertAll();
+      assertThat(coordinator.err()).doesNotContain("takes no jobs");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nomad", "nomad-1.9"})
+  void deadClientOrServerEndsTheAttemptAndItsBill(String program) throws Exception {
+    try (NomadRig rig = new NomadRig(scratch, program)) {
+      String eligibility = "node/" + rig.nomad("nodes").at("/0/ID").asText() + "/eligibility";
+      rig.nomad("POST", eligibility, Map.of("Eligibility", "ineligible"));
+      Running client = rig.addClient("second");
+      Running coordinator = rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      start(rig, "stranded");
+      rig.nomad("POST", eligibility, Map.of("Eligibility", "eligible"));
+
+      client.process().destroyForcibly();
+
+      assertThat(rig.finished("stranded").reason()).contains("lost touch with the client");
+      awaitNothingRented(rig);
+      assertThat(scratch.resolve("stranded")).content().hasLineCount(1);
+      assertThat(rig.log("stranded")).startsWith("begun\n[edgewise: its output could not be read");
+      assertThat(coordinator.err()).doesNotContain("takes no jobs");
+
+      start(rig, "unheard");
+      rig.server.process().destroy();
+
+      assertThat(rig.finished("unheard"))
+          .returns(JobState.LOST, Job::state)
+          .matches(job -> job.reason().contains("no news of it for 20s"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nomad", "nomad-1.9"})
+  void outputThatTheTokenMayNotReadIsReported(String program) throws Exception {
+    try (NomadRig rig = new NomadRig(scratch, program)) {
+      Running coordinator = rig.startCoordinator(rig.tokenWith("submit-job", "read-job"));
+
+      Job job = rig.finished(rig.submit(JobSpec.command("echo", "hello")).id());
+
+      assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
+      assertThat(List.of(rig.log(job.id()), String.valueOf(job.reason()), coordinator.err()))
+          .allMatch(text -> text.contains("NOMAD_TOKEN lacks the capability read-logs"));
+    }
+  }
+
+  @Test
+  void jobOutlivesARestartAndCancelOrTimeoutStopsIt() throws Exception {
+    try (NomadRig rig = new NomadRig(scratch, "nomad")) {
+      Running coordinator = rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      Task task = start(rig, "long");
+      coordinator.process().destroyForcibly().waitFor();
+      rig.startCoordinator(rig.tokenWith(DOCUMENTED));
+      patiently().until(() -> rig.log("long").equals("begun\n"));
+      assertThat(rig.hub("jobs/long/explain").out()).contains("running in the tier central");
+
+      rig.hub("DELETE", "jobs/long", Map.of());
+      Job endless = rig.submit(JobSpec.command("yes").timeout(Duration.ofSeconds(1)));
+
+      assertThat(rig.finished(endless.id()).state()).isEqualTo(JobState.TIMED_OUT);
+      awaitNothingRented(rig);
+      patiently()
+          .until(() -> ProcessHandle.of(task.pid()).flatMap(p -> p.info().command()).isEmpty());
+      assertThat(scratch.resolve("long")).content().hasLineCount(1);
+      assertThat(rig.nomad("jobs")).isEmpty();
+    }
+  }
+
+  @Test
+  void stepsOfTheCoordinatorsClockLoseNoJobAndBillOnlyTimeThatPassed() throws Exception {
+    List<Path> library;
+    try (Stream<Path> found =
+        Files.find(Path.of("/usr/lib"), 3, (path, unused) -> path.endsWith("libfaketimeMT.so.1"))) {
+      library = found.toList();
+    }
+    assumeTrue(!library.isEmpty(), "this needs faketime");
+    try (NomadRig rig = new NomadRig(scratch, "nomad")) {
+      Map<String, String> variables = new HashMap<>(rig.tokenWith(DOCUMENTED));
+      variables.put("LD_PRELOAD", library.get(0).toString());
+      variables.put("FAKETIME_TIMESTAMP_FILE", setClock("+0").toString());
+      variables.put("FAKETIME_CACHE_DURATION", "1");
+      variables.put("FAKETIME_DONT_FAKE_MONOTONIC", "1");
+      variables.put("FAKETIME_FORCE_MONOTONIC_FIX", "0");
+      Running coordinator = rig.startCoordinator(variables);
+      long began = System.nanoTime();
+      rig.submit(polite("steady").timeout(Duration.ofMinutes(30)));
+      patiently().until(() -> rig.job("steady").state() == JobState.RUNNING);
+
+      for (String offset : List.of("+1h", "-1h", "+30y", "-30y")) {
+        String before = paidUntil(rig);
+        setClock(offset);
+        // The lease's end is shown on the wall clock, and its renewals never reach the next hour.
+        patiently().until(() -> !paidUntil(rig).equals(before));
+        assertThat(rig.finished(rig.submit(JobSpec.command("true")).id()).state())
+            .isEqualTo(JobState.SUCCEEDED);
+      }
+      coordinator.process().destroyForcibly().waitFor();
+      setClock("+1h");
+      rig.startCoordinator(variables);
+      patiently().until(() -> rig.log("steady").equals("begun\n"));
+      setClock("-1h");
+      Files.createFile(scratch.resolve("steady.end"));
+
+      Job job = rig.finished("steady");
+      assertThat(job.state()).as(job.reason()).isEqualTo(JobState.SUCCEEDED);
+      awaitNothingRented(rig);
+      double spent =
+          rig.hub("spend?days=2").json().findValues("cost").stream()
+              .mapToDouble(JsonNode::asDouble)
+              .sum();
+      // At most two tasks ran at once.
+      assertThat(spent * 1_000)
+          .isBetween(job.runTime().toMillis() / 1e3, 2 * (System.nanoTime() - began) / 1e9);
+    }
+  }
+
+  private static String paidUntil(NomadRig rig) throws IOException, InterruptedException {
+    return rig.hub("spend").json().at("/machines/0/paidUntil").asText().split(":", 2)[0];
+  }
+
+  private Path setClock(String offset) throws IOException {
+    return Files.move(
+        Files.writeString(scratch.resolve("next-clock"), offset + "\n"),
+        scratch.resolve("clock"),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private JobSpec.Builder polite(String id) {
+    return JobSpec.command("sh", "-c", POLITE, scratch.resolve(id).toString()).id(id).retries(0);
+  }
+
+  private Task start(NomadRig rig, String id) throws IOException, InterruptedException {
+    rig.submit(polite(id));
+    patiently().until(() -> rig.log(id).equals("begun\n"));
+    String[] words = Files.readString(scratch.resolve(id)).strip().split(" ", -1);
+    return new Task(id, words[0], words[1], Long.parseLong(words[2]), Long.parseLong(words[3]));
+  }
+
+  private static void awaitSecondStart(NomadRig rig, Task task) {
     patiently()
-        .until(() -> coordinator.err().contains("is ready") || !coordinator.process().isAlive());
-    assertThat(coordinator.err()).contains("is ready");
-    return coordinator;
+        .until(
+            () ->
+                rig
+                        .nomad("job/" + task.nomadJob() + "/allocations")
+                        .findValuesAsText("Type")
+                        .stream()
+                        .filter("Started"::equals)
+                        .count()
+                    > 1);
   }
 
-  private Result verb(String... arguments) throws IOException, InterruptedException {
-    return inside(
-            Stream.concat(Stream.of(edgewise.launcher.toString()), Stream.of(arguments))
-                .toArray(String[]::new))
-        .finish();
+  private static void awaitNothingRented(NomadRig rig) {
+    patiently().until(() -> rig.hub("spend").json().get("machines").isEmpty());
   }
 
-  private Running inside(String... command) throws IOException {
-    return edgewise.startProgram(
-        Map.of(),
-        Stream.concat(
-                Stream.of("nsenter", "-n", "-t", Long.toString(agent.process().pid())),
-                Stream.of(command))
-            .toList());
+  /** It needs nearly all of a client's memory. */
+  private static JsonNode urgentJob() throws IOException {
+    return Wire.mapper()
+        .readTree(
+            """
+            {"Job": {"ID": "urgent", "Type": "batch", "Priority": 90, "TaskGroups": [{"Name": "g",
+              "Tasks": [{"Name": "t", "Driver": "raw_exec", "Config": {"command": "/bin/true"},
+                         "Resources": {"MemoryMB": 1000}}]}]}}""");
   }
 }

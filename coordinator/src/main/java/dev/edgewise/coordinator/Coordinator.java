@@ -33,12 +33,10 @@ import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -67,7 +65,7 @@ public final class Coordinator implements Coordination {
   private @Nullable Tuner tuner;
   private @Nullable Consolidator consolidator;
 
-  private Coordinator(FleetFiles files, NodeConfig config) {
+  Coordinator(FleetFiles files, NodeConfig config) {
     this.config = config;
     this.registry =
         new Registry(files, config, new ClockSteps(InstantSource.system(), System::nanoTime));
@@ -242,8 +240,8 @@ public final class Coordinator implements Coordination {
     }
 
     @Override
-    public Future<?> extend(String machine, Instant paidUntil) {
-      return change(() -> registry.extend(machine, paidUntil));
+    public Future<?> extend(String machine, Roster.Lease lease) {
+      return change(() -> registry.extend(machine, lease));
     }
 
     @Override
@@ -252,12 +250,11 @@ public final class Coordinator implements Coordination {
     }
 
     @Override
-    public Map<String, Instant> enlisted() {
+    public Set<String> enlisted() {
       return running().self().roster().members().stream()
           .filter(member -> member.lease() != null)
-          .collect(
-              Collectors.toMap(
-                  Roster.Member::name, member -> requireNonNull(member.lease()).paidUntil()));
+          .map(Roster.Member::name)
+          .collect(Collectors.toSet());
     }
   }
 }

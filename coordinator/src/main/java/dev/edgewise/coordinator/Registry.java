@@ -191,18 +191,14 @@ final class Registry {
     return moved.isPresent();
   }
 
-  synchronized boolean extend(String machine, Instant paidUntil) {
+  synchronized boolean extend(String machine, Roster.Lease lease) {
     Optional<Roster.Member> rented = find(machine).filter(known -> known.lease() != null);
     rented.ifPresent(
         known ->
             commit(
                 with(
                     new Roster.Member(
-                        machine,
-                        known.site(),
-                        known.certificate(),
-                        known.contact(),
-                        new Roster.Lease(requireNonNull(known.lease()).rental(), paidUntil)))));
+                        machine, known.site(), known.certificate(), known.contact(), lease))));
     return rented.isPresent();
   }
 

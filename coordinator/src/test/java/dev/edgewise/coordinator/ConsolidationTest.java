@@ -10,6 +10,8 @@ import dev.edgewise.node.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -140,6 +142,35 @@ class ConsolidationTest {
       assertThat(post(hub, "b", 0.1, "old", "new").detail()).contains("2000 VMs together");
       assertThat(post(hub, "b", 0.1, "new").status()).isEqualTo(200);
       assertThat(hub.get("/v1/models/vm.old").status()).isEqualTo(404);
+    }
+  }
+
+  @Test
+  void clockStepsNeitherAgeNorRefuseReports() throws IOException {
+    Duration decades = Duration.ofDays(11_000);
+    try (TestFleet fleet = fleet("true", "")) {
+      fleet.restartCoordinator(decades);
+      report(fleet.coordinator, "b", 0.1, "db");
+      fleet.restartCoordinator(Duration.ZERO);
+      TestNode hub = fleet.coordinator;
+      report(hub, "a", 0.1, "web", "mail");
+      report(hub, "b", 0.1, "db");
+      String dated =
+          "{\"host\": \"b\", \"at\": \"%s\", \"vms\": [{\"name\": \"db\", \"cpus\": 2, \"utilisation\": 0.1}]}";
+
+      for (Duration offset :
+          List.of(Duration.ofHours(1), Duration.ofHours(-1), decades, decades.negated())) {
+        fleet.clockOffset = offset;
+        assertThat(hub.get(PLAN).json().get("savedWatts").asDouble()).isEqualTo(200);
+        assertThat(post(hub, "a", 0.1, "web", "mail").text()).contains("\"refused\":[]");
+        assertThat(hub.post(SAMPLES, dated.formatted(Instant.now())).text())
+            .as("from a host whose clock did not step")
+            .contains("\"refused\":[]");
+      }
+      assertThat(hub.post(SAMPLES, dated.formatted(Instant.now().minus(decades))).text())
+          .as("from one whose clock did")
+          .contains("\"refused\":[]");
+      assertThat(outcomes(apply(hub))).containsExactly("migrate db from b to a", "sleep b");
     }
   }
 

@@ -6,7 +6,9 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.TestNode;
+import dev.edgewise.node.config.NodeConfig;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,6 +23,9 @@ final class TestFleet implements AutoCloseable {
   private final Deque<TestNode> started = new ArrayDeque<>();
   TestNode coordinator;
 
+  /** How far the coordinator's wall clock is ahead, after {@link #restartCoordinator}. */
+  volatile Duration clockOffset = Duration.ZERO;
+
   TestFleet(Path home, String... settings) {
     this.home = home;
     coordinatorSettings.addAll(List.of(settings));
@@ -28,12 +33,19 @@ final class TestFleet implements AutoCloseable {
   }
 
   void startCoordinator() {
+    coordinator = keep(new TestNode(Coordinator.start(coordinatorConfig(), TestNode.TOKEN)));
+  }
+
+  /** Restarts the coordinator, with its cloud tiers and consolidation on a clock that can step. */
+  void restartCoordinator(Duration offset) {
+    coordinator.close();
+    clockOffset = offset;
     coordinator =
-        keep(
-            new TestNode(
-                Coordinator.start(
-                    TestNode.config(home, "hub", coordinatorSettings.toArray(String[]::new)),
-                    TestNode.TOKEN)));
+        keep(new TestNode(SteppedLoop.startCoordinator(coordinatorConfig(), () -> clockOffset)));
+  }
+
+  private NodeConfig coordinatorConfig() {
+    return TestNode.config(home, "hub", coordinatorSettings.toArray(String[]::new));
   }
 
   /** Returns the setting with which a node joins the given site. */

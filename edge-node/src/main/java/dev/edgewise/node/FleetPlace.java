@@ -24,12 +24,14 @@ import dev.edgewise.node.trust.Crypto;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -167,7 +169,7 @@ final class FleetPlace {
         coordination == null
             ? Future.succeededFuture()
             : coordination.start(services, member, context, contact);
-    member.lease().ifPresent(lease -> watchLease(services.loop()));
+    member.lease().ifPresent(lease -> countDown(lease, services.loop()));
     return duties.onSuccess(
         ready -> links.start(contact, parcels, core.peers().circle()::overlooks));
   }
@@ -189,9 +191,19 @@ final class FleetPlace {
     return leaseOver;
   }
 
-  private void watchLease(Loop loop) {
-    if (loop.wallTime().isBefore(member.lease().orElseThrow().paidUntil())) {
-      loop.after(LEASE_CHECK_MICROS, () -> watchLease(loop));
+  /** Counts from when it hears of the lease, so that no wall clock has a say. */
+  private void countDown(Roster.Lease lease, Loop loop) {
+    Duration left =
+        requireNonNullElse(lease.left(), Duration.between(loop.wallTime(), lease.paidUntil()));
+    watchLease(lease, loop.nowMicros() + TimeUnit.MICROSECONDS.convert(left), loop);
+  }
+
+  private void watchLease(Roster.Lease known, long endMicros, Loop loop) {
+    Roster.Lease latest = member.lease().orElseThrow();
+    if (!latest.equals(known)) {
+      countDown(latest, loop);
+    } else if (loop.nowMicros() < endMicros) {
+      loop.after(LEASE_CHECK_MICROS, () -> watchLease(known, endMicros, loop));
     } else {
       leaseOver.complete(null);
     }

@@ -18,7 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
 /** A network namespace without a name. It and all that runs in it end when this JVM does. */
-final class Namespace implements AutoCloseable {
+public final class Namespace implements AutoCloseable {
   // The shell holds the namespace until its input closes. Only what the test started can be in it.
   private static final String HOLDER =
       """
@@ -46,7 +46,7 @@ final class Namespace implements AutoCloseable {
   private final ExecutorService insider = Executors.newSingleThreadExecutor();
 
   /** Skips the test where it lacks the rights or the tools. */
-  Namespace() throws IOException {
+  public Namespace() throws IOException {
     holder = new ProcessBuilder("env", "unshare", "--net", "sh", "-c", HOLDER).start();
     assumeTrue(
         holder.getInputStream().read() == '\n',
@@ -59,7 +59,7 @@ final class Namespace implements AutoCloseable {
   }
 
   /** Returns the words that make a command run in here. */
-  List<String> prefix() {
+  public List<String> prefix() {
     return List.of("nsenter", "--net=" + path(), "--");
   }
 

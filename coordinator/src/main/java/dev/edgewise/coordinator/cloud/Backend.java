@@ -9,6 +9,7 @@ import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Tender;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.WorkerExecutor;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,6 +20,7 @@ interface Backend {
   record Parts(
       Services services,
       CloudConfig config,
+      BillingClock clock,
       Budgets budgets,
       Function<String, Breaker> breakers,
       WorkerExecutor workers) {
@@ -52,6 +54,19 @@ interface Backend {
     Budgets.Lease openLease(Budgets budgets) {
       return budgets.open(
           tier.name(), rental.tenant(), type.price(), type.startup().plus(tier.lease()));
+    }
+
+    /**
+     * Returns the time at which to take up a lease that was journalled on the wall clock. That is
+     * the wall time if the lease can be running then, and otherwise its end or its renewal.
+     */
+    Instant resume(Budgets.Lease lease, Instant wall) {
+      Instant renewal = lease.until().minus(tier.lease().dividedBy(2));
+      Instant bought = renewal.minus(tier.lease()).minus(type.startup());
+      if (wall.isBefore(bought)) {
+        return renewal;
+      }
+      return wall.isAfter(lease.until()) ? lease.until() : wall;
     }
   }
 

@@ -9,16 +9,12 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,36 +25,46 @@ final class Budgets {
    * erased. A crash in between can therefore overstate what was spent, and never understate it.
    */
   private static final String TOPIC = "spend";
+  private static final String DAY_TOPIC = "budget-day";
   private static final int DAYS_KEPT = 400;
   private static final BigDecimal MILLIS_PER_HOUR = BigDecimal.valueOf(3_600_000);
   private static final int DECIMALS = 12;
 
-  /** Time that is paid for. The price is for an hour, and the day is the one last charged. */
+  /**
+   * Time that is paid for.
+   *
+   * @param price for an hour
+   * @param until on the {@link BillingClock}
+   * @param day the one last charged
+   */
   record Lease(String tier, String tenant, BigDecimal price, Instant until, String day) {}
 
   private final CloudConfig config;
   private final Notebook notebook;
-  private final Supplier<Instant> clock;
+  private final BillingClock clock;
   private final NavigableMap<String, Spend.Charge> oldestFirst = new TreeMap<>();
+  private BudgetDay day;
 
-  Budgets(CloudConfig config, Notebook notebook, Notes notes, Supplier<Instant> clock) {
+  Budgets(CloudConfig config, Notebook notebook, Notes notes, BillingClock clock) {
     this.config = config;
     this.notebook = notebook;
     this.clock = clock;
     notes.under(TOPIC, Spend.Charge.class).forEach(charge -> oldestFirst.put(key(charge), charge));
+    day =
+        notes.under(DAY_TOPIC, BudgetDay.class).stream()
+            .findAny()
+            .orElse(BudgetDay.beginning(clock));
   }
 
   /** Returns the tenants whose remainder is not simply the common budget. */
   Set<String> tenants() {
-    return Stream.concat(
-            config.budgets().keySet().stream(), since(today()).map(Spend.Charge::tenant))
+    return Stream.concat(config.budgets().keySet().stream(), on(today()).map(Spend.Charge::tenant))
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
   BigDecimal left(String tenant) {
-    String today = today();
-    return since(today)
-        .filter(charge -> charge.day().equals(today) && charge.tenant().equals(tenant))
+    return on(today())
+        .filter(charge -> charge.tenant().equals(tenant))
         .map(Spend.Charge::cost)
         .reduce(config.budgetOf(tenant), BigDecimal::subtract)
         .max(BigDecimal.ZERO);
@@ -72,9 +78,15 @@ final class Budgets {
 
   /** Buys up to this much time from now on. */
   Lease open(String tier, String tenant, BigDecimal price, Duration wanted) {
-    return extend(
-        new Lease(tier, tenant, price, clock.get().truncatedTo(ChronoUnit.MILLIS), today()),
-        wanted);
+    return extend(new Lease(tier, tenant, price, clock.now(), today()), wanted);
+  }
+
+  /** Once less than half a period is left, buys one more, and any time that was used unpaid. */
+  Lease renew(Lease lease, Duration period) {
+    Duration left = Duration.between(clock.now(), lease.until());
+    return left.compareTo(period.dividedBy(2)) >= 0
+        ? lease
+        : extend(lease, left.isNegative() ? period.minus(left) : period);
   }
 
   /** Buys up to this much more. With no money left, the lease comes back as it was. */
@@ -92,21 +104,25 @@ final class Budgets {
     }
     Lease longer =
         new Lease(lease.tier(), lease.tenant(), lease.price(), lease.until().plus(bought), today());
+    notebook.put(DAY_TOPIC, DAY_TOPIC, day, () -> {});
     book(longer, cost(lease.price(), bought));
     return longer;
   }
 
   /** Gives back what a released machine did not use. */
   void refund(Lease lease) {
-    Duration unused = Duration.between(clock.get(), lease.until());
-    if (!unused.isNegative()) {
+    Duration unused = Duration.between(clock.now(), lease.until());
+    if (unused.compareTo(Duration.ZERO) > 0) {
       book(lease, cost(lease.price(), unused).negate());
     }
   }
 
   /** Returns the charges of the last so many days, newest first. */
   List<Spend.Charge> charges(int days) {
-    return since(dayBefore(days - 1))
+    // The two differ after a step of the wall clock, until the budget's day is over.
+    return Stream.of(LocalDate.parse(today()), BudgetDay.dateOf(clock.wallTime()))
+        .flatMap(last -> between(last.minusDays(days - 1L).toString(), last.toString()))
+        .distinct()
         .sorted(Comparator.comparing(Spend.Charge::day).reversed())
         .toList();
   }
@@ -121,22 +137,44 @@ final class Budgets {
             lease.tenant(),
             amount.add(before == null ? BigDecimal.ZERO : before.cost()).max(BigDecimal.ZERO));
     oldestFirst.put(key(total), total);
+    clock.save();
     notebook.put(TOPIC, key(total), total, () -> {});
-    Map<String, Spend.Charge> expired = oldestFirst.headMap(dayBefore(DAYS_KEPT));
-    expired.keySet().forEach(key -> notebook.erase(TOPIC, key, () -> {}));
-    expired.clear();
+    if (before == null) {
+      eraseOldDays();
+    }
   }
 
-  private Stream<Spend.Charge> since(String day) {
-    return oldestFirst.tailMap(day).values().stream();
+  /** By their number and not their age, so that a clock that is years ahead erases nothing. */
+  private void eraseOldDays() {
+    List<Spend.Charge> expired =
+        oldestFirst.descendingMap().values().stream()
+            .map(Spend.Charge::day)
+            .distinct()
+            .filter(date -> !date.equals(day.date()))
+            .skip(DAYS_KEPT)
+            .flatMap(this::on)
+            .toList();
+    for (Spend.Charge charge : expired) {
+      oldestFirst.remove(key(charge));
+      notebook.erase(TOPIC, key(charge), () -> {});
+    }
+  }
+
+  private Stream<Spend.Charge> on(String date) {
+    return between(date, date);
+  }
+
+  private Stream<Spend.Charge> between(String first, String last) {
+    return oldestFirst.tailMap(first).values().stream()
+        .takeWhile(charge -> charge.day().compareTo(last) <= 0);
   }
 
   private String today() {
-    return dayBefore(0);
-  }
-
-  private String dayBefore(int days) {
-    return LocalDate.ofInstant(clock.get(), ZoneOffset.UTC).minusDays(days).toString();
+    // A day without charges has nothing to keep, and follows the wall clock at once.
+    if (day.isOver(clock) || on(day.date()).findAny().isEmpty()) {
+      day = BudgetDay.beginning(clock);
+    }
+    return day.date();
   }
 
   private static String key(Spend.Charge charge) {

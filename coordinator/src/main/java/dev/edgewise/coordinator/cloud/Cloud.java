@@ -18,6 +18,8 @@ import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Publishes a tender for each machine type, and hands the jobs that answer one to its back end. */
 public final class Cloud implements Broker {
   private static final long TICK_MICROS = 100_000;
+  private static final long CLOCK_SAVE_MICROS = 10_000_000;
   private static final int BLOCKING_CALLS = 32;
   private static final double MICROS_PER_HOUR = 3.6e9;
 
@@ -57,11 +60,19 @@ public final class Cloud implements Broker {
       Enlister enlister,
       Path directory) {
     this.config = config;
-    this.budgets = new Budgets(config, services.notebook(), notes, services.loop()::wallTime);
+    BillingClock clock =
+        new BillingClock(
+            services.loop(),
+            services.notebook(),
+            notes,
+            Uptime.read(),
+            origin(notes, services.loop().wallTime()));
+    this.budgets = new Budgets(config, services.notebook(), notes, clock);
     this.parts =
         new Backend.Parts(
             services,
             config,
+            clock,
             budgets,
             tier -> breakers.computeIfAbsent(tier, name -> new Breaker(name, services.loop())),
             context
@@ -79,8 +90,31 @@ public final class Cloud implements Broker {
   }
 
   public void start() {
-    parts.loop().after(TICK_MICROS, this::start);
+    tick();
+    saveClock();
+  }
+
+  private void tick() {
+    parts.loop().after(TICK_MICROS, this::tick);
     backends.forEach(Backend::tick);
+  }
+
+  private void saveClock() {
+    parts.loop().after(CLOCK_SAVE_MICROS, this::saveClock);
+    if (!rented().isEmpty()) {
+      parts.clock().save();
+    }
+  }
+
+  /** A journal with no reading of the billing clock has its leases on the wall clock. */
+  private static Instant origin(Notes notes, Instant wall) {
+    return Stream.concat(
+            notes.under(Machines.TOPIC, Machine.Saved.class).stream()
+                .map(machine -> machine.purchase().resume(machine.lease(), wall)),
+            notes.under(NomadJobs.TOPIC, NomadRun.Saved.class).stream()
+                .map(run -> run.purchase().resume(run.lease(), wall)))
+        .max(Comparator.naturalOrder())
+        .orElse(wall);
   }
 
   @Override

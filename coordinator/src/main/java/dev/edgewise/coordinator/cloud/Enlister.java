@@ -3,18 +3,17 @@ package dev.edgewise.coordinator.cloud;
 import dev.edgewise.node.fleet.Roster;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Map;
+import java.util.Set;
 
 /** How cloud machines enter and leave the fleet's roster. */
 public interface Enlister {
   /** Returns an invitation that only a machine of this name can use. */
   Future<String> invite(String machine, Roster.Lease lease, Duration validFor);
 
-  Future<?> extend(String machine, Instant paidUntil);
+  Future<?> extend(String machine, Roster.Lease lease);
 
   Future<?> dismiss(String machine);
 
-  /** Returns the members that are cloud machines, and until when each is told that it is paid. */
-  Map<String, Instant> enlisted();
+  /** Returns the members that are cloud machines. */
+  Set<String> enlisted();
 }

@@ -4,12 +4,15 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.node.config.CloudConfig;
+import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.protocol.RunId;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cloud machine that runs a node.
@@ -28,7 +31,10 @@ final class Machine {
     STOPPING
   }
 
-  /** What survives a restart. It is journalled before "up" runs, and erased after "down" has. */
+  /**
+   * What survives a restart. It is journalled before "up" runs, and erased after "down" has. Times
+   * are on the {@link BillingClock}.
+   */
   record Saved(
       String name,
       Backend.Purchase purchase,
@@ -49,6 +55,9 @@ final class Machine {
   Budgets.Lease lease;
   Instant durableUntil;
   Phase phase;
+
+  /** The end of the lease that the roster has, if this process has put it there since it joined. */
+  @Nullable Instant toldUntil;
 
   /** Whether a command or a question about it is under way. */
   boolean busy;
@@ -72,8 +81,10 @@ final class Machine {
     return new Saved(name, purchase, joinBy, lease, phase == Phase.STOPPING);
   }
 
-  boolean isStarting(String tier, String type) {
+  boolean isStarting(String tier, String type, Instant now) {
+    // One that has not been seen since a restart may be long gone, and gets no jobs to wait for it.
     return phase == Phase.STARTING
+        && !now.isAfter(joinBy)
         && purchase.tier().name().equals(tier)
         && purchase.type().name().equals(type);
   }
@@ -107,13 +118,20 @@ final class Machine {
         directory.toString());
   }
 
-  Spend.Machine describe() {
+  /** Returns what the machine may be told: the time that is durably paid for. */
+  Roster.Lease terms(BillingClock clock) {
+    Duration left = Duration.between(clock.now(), durableUntil);
+    return new Roster.Lease(
+        purchase.rental(), clock.toWall(durableUntil), left.isNegative() ? Duration.ZERO : left);
+  }
+
+  Spend.Machine describe(BillingClock clock) {
     return new Spend.Machine(
         name,
         lease.tier(),
         purchase.type().name(),
         lease.tenant(),
         phase.name().toLowerCase(Locale.ROOT),
-        lease.until());
+        clock.toWall(lease.until()));
   }
 }

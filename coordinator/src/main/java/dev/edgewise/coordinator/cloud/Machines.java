@@ -8,7 +8,6 @@ import dev.edgewise.api.internal.Spend;
 import dev.edgewise.coordinator.OperatorCommand;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeLoad;
@@ -20,7 +19,7 @@ import dev.edgewise.node.protocol.Tender;
 import dev.edgewise.node.trust.Crypto;
 import io.vertx.core.Future;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,7 +34,7 @@ import org.slf4j.LoggerFactory;
 /** Starts nodes with the operator's commands, keeps their leases paid, and releases them. */
 final class Machines implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(Machines.class);
-  private static final String TOPIC = "machine";
+  static final String TOPIC = "machine";
   private static final long RETRY_MICROS = 5_000_000;
 
   /** How long a home gets to meet a new machine before its jobs go back all the same. */
@@ -43,6 +42,7 @@ final class Machines implements Backend {
 
   private final Parts parts;
   private final Loop loop;
+  private final BillingClock clock;
   private final Notebook notebook;
   private final Enlister enlister;
   private final Path directory;
@@ -53,6 +53,7 @@ final class Machines implements Backend {
   Machines(Parts parts, Notes notes, Enlister enlister, Path directory) {
     this.parts = parts;
     this.loop = parts.loop();
+    this.clock = parts.clock();
     this.notebook = parts.services().notebook();
     this.enlister = enlister;
     this.directory = directory;
@@ -65,7 +66,7 @@ final class Machines implements Backend {
   Map<String, List<Long>> starting(String tier, String type) {
     Map<String, List<Long>> backlogs = new HashMap<>();
     machines.values().stream()
-        .filter(machine -> machine.isStarting(tier, type))
+        .filter(machine -> machine.isStarting(tier, type, clock.now()))
         .forEach(
             machine ->
                 LongStream.of(machine.backlogs)
@@ -83,7 +84,7 @@ final class Machines implements Backend {
         machines.values().stream()
             .filter(
                 each ->
-                    each.isStarting(purchase.tier().name(), purchase.type().name())
+                    each.isStarting(purchase.tier().name(), purchase.type().name(), clock.now())
                         && each.lease.tenant().equals(offer.order().tenant())
                         && each.backlogs.length == slots)
             .skip(choice.slot() / slots)
@@ -120,7 +121,7 @@ final class Machines implements Backend {
 
   @Override
   public List<Spend.Machine> machines() {
-    return machines.values().stream().map(Machine::describe).toList();
+    return machines.values().stream().map(machine -> machine.describe(clock)).toList();
   }
 
   @Override
@@ -129,16 +130,16 @@ final class Machines implements Backend {
       Optional<Peer> node = parts.services().core().peers().named(machine.name).filter(Peer::isUp);
       if (machine.phase == Machine.Phase.STOPPING) {
         runDown(machine);
-      } else if (!loop.wallTime().isBefore(machine.lease.until())) {
+      } else if (!clock.now().isBefore(machine.lease.until())) {
         if (machine.phase == Machine.Phase.STARTING
-            && !enlister.enlisted().containsKey(machine.name)) {
+            && !enlister.enlisted().contains(machine.name)) {
           fail(machine, "a machine did not join before its lease ran out");
         }
         stop(machine);
       } else if (node.isPresent()) {
         attend(machine, node.get());
-      } else if (!enlister.enlisted().containsKey(machine.name)
-          && loop.wallTime().isAfter(machine.joinBy)) {
+      } else if (!enlister.enlisted().contains(machine.name)
+          && clock.now().isAfter(machine.joinBy)) {
         fail(
             machine,
             "a machine did not join within "
@@ -156,7 +157,7 @@ final class Machines implements Backend {
             new Machine.Saved(
                 name,
                 purchase,
-                loop.wallTime().plus(tier.joinWithin()),
+                clock.now().plus(tier.joinWithin()),
                 purchase.openLease(parts.budgets()),
                 false));
     machines.put(name, machine);
@@ -167,12 +168,7 @@ final class Machines implements Backend {
         purchase.type().name(),
         machine.lease.tenant());
     save(machine)
-        .compose(
-            durable ->
-                enlister.invite(
-                    name,
-                    new Roster.Lease(purchase.rental(), machine.lease.until()),
-                    tier.joinWithin()))
+        .compose(durable -> enlister.invite(name, machine.terms(clock), tier.joinWithin()))
         .compose(invitation -> run(tier.up(), machine, Map.of("EDGEWISE_INVITATION", invitation)))
         .andThen(over -> machine.busy = false)
         .onFailure(failure -> fail(machine, "up failed: " + failure.getMessage()));
@@ -246,13 +242,11 @@ final class Machines implements Backend {
   }
 
   private void renew(Machine machine) {
-    Duration period = parts.latest(machine.purchase.tier()).lease();
-    if (loop.wallTime().plus(period.dividedBy(2)).isAfter(machine.lease.until())) {
-      Budgets.Lease longer = parts.budgets().extend(machine.lease, period);
-      if (!longer.equals(machine.lease)) {
-        machine.lease = longer;
-        save(machine).onSuccess(durable -> machine.durableUntil = longer.until());
-      }
+    Budgets.Lease longer =
+        parts.budgets().renew(machine.lease, parts.latest(machine.purchase.tier()).lease());
+    if (!longer.equals(machine.lease)) {
+      machine.lease = longer;
+      save(machine).onSuccess(durable -> machine.durableUntil = longer.until());
     }
   }
 
@@ -265,12 +259,16 @@ final class Machines implements Backend {
     enlister
         .enlisted()
         .forEach(
-            (name, told) -> {
+            name -> {
               Machine machine = machines.get(name);
               if (machine == null) {
                 changes.add(enlister.dismiss(name));
-              } else if (machine.durableUntil.isAfter(told)) {
-                changes.add(enlister.extend(name, machine.durableUntil));
+              } else if (!machine.durableUntil.equals(machine.toldUntil)) {
+                Instant until = machine.durableUntil;
+                changes.add(
+                    enlister
+                        .extend(name, machine.terms(clock))
+                        .onSuccess(told -> machine.toldUntil = until));
               }
             });
     mendingRoster = true;

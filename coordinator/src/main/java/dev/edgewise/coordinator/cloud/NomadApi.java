@@ -1,10 +1,10 @@
 package dev.edgewise.coordinator.cloud;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.config.CloudConfig;
 import dev.edgewise.node.protocol.Order;
@@ -15,23 +15,19 @@ import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.util.Base64;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The few routes of Nomad's HTTP API that one batch job needs. Every call blocks. */
 final class NomadApi {
   private static final String TASK = "job";
   private static final int TIMEOUT_MS = 10_000;
-  private static final int MAX_ANSWER_BYTES = 1 << 20;
+  private static final int MAX_ANSWER_BYTES = 4 << 20;
   private static final long MEBIBYTE = 1 << 20;
 
   /** Nomad answered, and did not do it. */
@@ -43,15 +39,12 @@ final class NomadApi {
       super("Nomad answered " + status + ": " + words);
       this.status = status;
     }
-  }
 
-  /** A job's one allocation. The exit code is absent if its task never ended by itself. */
-  record Task(
-      String allocation,
-      boolean started,
-      boolean over,
-      @Nullable Integer exitCode,
-      String lastEvent) {}
+    /** A denial that a server passes on from a client can come with the status 500. */
+    boolean isDenial() {
+      return status == 403 || String.valueOf(getMessage()).contains("Permission denied");
+    }
+  }
 
   private final CloudConfig.Nomad cluster;
 
@@ -59,11 +52,17 @@ final class NomadApi {
     this.cluster = cluster;
   }
 
+  static String inWords(Throwable failure) {
+    return failure instanceof Refused
+        ? String.valueOf(failure.getMessage())
+        : "Nomad is out of reach: " + failure.getMessage();
+  }
+
   void register(String id, Order order, CloudConfig.Type type) throws IOException {
     Map<String, Object> config = new HashMap<>(cluster.config());
-    // Nomad expands ${...} and %{...} in arguments and variables, so users' text travels encoded.
+    NomadScript script = NomadScript.of(order);
     config.put("command", "/bin/sh");
-    config.put("args", List.of("-c", "eval \"$(echo $EDGEWISE_SCRIPT | base64 -d)\""));
+    config.put("args", script.arguments());
     Map<String, Object> task =
         Map.of(
             "Name",
@@ -73,9 +72,7 @@ final class NomadApi {
             "Config",
             config,
             "Env",
-            Map.of(
-                "EDGEWISE_SCRIPT",
-                Base64.getEncoder().encodeToString(script(order).getBytes(UTF_8))),
+            script.variables(),
             "Resources",
             Map.of("CPU", type.cpu(), "MemoryMB", type.memory().bytes() / MEBIBYTE));
     // Retries are the home's to count, so Nomad must make none of its own.
@@ -108,68 +105,55 @@ final class NomadApi {
                     List.of(group)))));
   }
 
-  /** Returns nothing while the job has no allocation, and refuses with 404 if there is no job. */
-  Optional<Task> task(String id) throws IOException {
-    JsonNode allocation = json("GET", "/v1/job/" + id + "/allocations?", null).path(0);
-    if (allocation.isMissingNode()) {
-      json("GET", "/v1/job/" + id + "/summary?", null);
-      return Optional.empty();
-    }
-    JsonNode state = allocation.path("TaskStates").path(TASK);
-    Integer exitCode = null;
-    boolean started = false;
-    String lastEvent = allocation.path("ClientDescription").asText();
-    for (JsonNode event : state.path("Events")) {
-      String kind = event.path("Type").asText();
-      started |= kind.equals("Started");
-      if (kind.equals("Terminated")) {
-        int signal = event.path("Signal").asInt();
-        exitCode = signal > 0 ? 128 + signal : event.path("ExitCode").asInt();
-      } else if (!kind.equals("Not Restarting")) {
-        lastEvent = event.path("DisplayMessage").asText();
-      }
-    }
-    return Optional.of(
-        new Task(
-            allocation.path("ID").asText(),
-            started,
-            Set.of("complete", "failed", "lost").contains(allocation.path("ClientStatus").asText()),
-            exitCode,
-            lastEvent));
+  /**
+   * Returns the task of the given allocation, or with none given, of the job's first. Any other is
+   * a replacement that Nomad has made by itself.
+   */
+  Optional<NomadTask> task(String id, @Nullable String allocation) throws IOException {
+    return StreamSupport.stream(
+            json("GET", "/v1/job/" + id + "/allocations?", null).spliterator(), false)
+        .filter(each -> allocation == null || allocation.equals(each.path("ID").asText()))
+        .min(Comparator.comparingLong(each -> each.path("CreateIndex").asLong()))
+        .map(each -> NomadTask.of(each, TASK));
   }
 
-  /** Copies the task's output from an offset on, and counts it there. */
-  void copyLog(Task task, AtomicLong offset, OutputStream log) throws IOException {
-    try (InputStream in =
-        open(
-            "GET",
-            "/v1/client/fs/logs/%s?task=%s&type=stdout&plain=true&origin=start&offset=%d"
-                .formatted(URLEncoder.encode(task.allocation(), UTF_8), TASK, offset.get()),
-            null)) {
-      byte[] buffer = new byte[1 << 16];
-      for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
-        log.write(buffer, 0, read);
-        offset.addAndGet(read);
-      }
+  /** Refuses with 404 if there is no such job. */
+  boolean isStopped(String id) throws IOException {
+    return json("GET", "/v1/job/" + id + "?", null).path("Stop").asBoolean();
+  }
+
+  /**
+   * Adds the allocation's id to the job's name, so that the script exits in any other allocation.
+   * The name is the one thing that a task sees and that Nomad changes without stopping the task.
+   */
+  void pin(String id, NomadTask task) throws IOException {
+    JsonNode found = json("GET", "/v1/job/" + id + "?", null);
+    // A job of an older release has no such script, and must not be given a reason to run again.
+    if (found instanceof ObjectNode job
+        && job.path("Version").asLong() == 0
+        && !job.path("Stop").asBoolean()
+        && job.at("/TaskGroups/0/Tasks/0/Env").has(NomadScript.FIRST_VARIABLE)) {
+      job.put("Name", id + "-" + task.allocation());
+      json(
+          "POST",
+          "/v1/jobs?",
+          Wire.bytes(
+              Map.of(
+                  "Job", job, "EnforceIndex", true, "JobModifyIndex", job.path("JobModifyIndex"))));
     }
+  }
+
+  /** Opens the task's output from an offset on. */
+  InputStream output(NomadTask task, long offset) throws IOException {
+    return open(
+        "GET",
+        "/v1/client/fs/logs/%s?task=%s&type=stdout&plain=true&origin=start&offset=%d"
+            .formatted(URLEncoder.encode(task.allocation(), UTF_8), TASK, offset),
+        null);
   }
 
   void stop(String id, boolean purge) throws IOException {
     json("DELETE", "/v1/job/" + id + "?purge=" + purge, null);
-  }
-
-  private static String script(Order order) {
-    Map<String, String> variables = new TreeMap<>(order.spec().env());
-    variables.put("EDGEWISE_JOB_ID", requireNonNull(order.spec().id()));
-    variables.put("EDGEWISE_ATTEMPT", Integer.toString(order.attempt()));
-    // Through a second shell, as env would take a program with '=' in its name for a variable.
-    return Stream.of(
-            variables.entrySet().stream().map(Object::toString),
-            Stream.of("/bin/sh", "-c", "exec \"$@\"", "sh"),
-            order.spec().command().stream())
-        .flatMap(words -> words)
-        .map(word -> "'" + word.replace("'", "'\\''") + "'")
-        .collect(Collectors.joining(" ", "exec 2>&1; unset EDGEWISE_SCRIPT; exec env -- ", ""));
   }
 
   private JsonNode json(String method, String target, byte @Nullable [] body) throws IOException {

@@ -1,11 +1,11 @@
 package dev.edgewise.coordinator.cloud;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Spend;
+import dev.edgewise.coordinator.cloud.NomadTask.Ending;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
@@ -15,7 +15,6 @@ import dev.edgewise.node.protocol.RunId;
 import dev.edgewise.node.protocol.Tender;
 import io.vertx.core.Future;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -25,26 +24,34 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import javax.net.ssl.SSLHandshakeException;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs each job as a batch job of a Nomad cluster, and follows it there by polling. */
 final class NomadJobs implements Backend {
   /*
-   * A run is journalled before it is registered, and registered once only, so it starts at most once.
+   * A run is journalled before it is registered, and registered once only. Its script ignores the
+   * further starts that Nomad makes, so the command starts at most once.
    * Its record stays until Nomad has purged it and its home has let go, so a restart leaks nothing.
    */
-  private static final String TOPIC = "nomad";
+  private static final Logger LOG = LoggerFactory.getLogger(NomadJobs.class);
+  static final String TOPIC = "nomad";
   private static final long POLL_MICROS = 400_000;
   private static final long RETRY_MICROS = 3_000_000;
 
+  /** A new job is polled at every tick for this long, so that its allocation is pinned early. */
+  private static final long EAGER_MICROS = 1_000_000;
+
   private final Parts parts;
   private final Loop loop;
+  private final BillingClock clock;
   private final Notebook notebook;
   private final Map<RunId, NomadRun> runs = new LinkedHashMap<>();
 
   NomadJobs(Parts parts, Notes notes) {
     this.parts = parts;
     this.loop = parts.loop();
+    this.clock = parts.clock();
     this.notebook = parts.services().notebook();
     notes.under(TOPIC, NomadRun.Saved.class).forEach(this::track);
   }
@@ -57,11 +64,15 @@ final class NomadJobs implements Backend {
                 "edgewise-" + UUID.randomUUID(),
                 offer.order(),
                 purchase,
-                loop.wallTime().plus(purchase.tier().joinWithin()),
+                clock.now().plus(purchase.tier().joinWithin()),
                 purchase.openLease(parts.budgets()),
+                false,
+                null,
+                null,
                 null,
                 null,
                 false));
+    run.eagerUntilMicros = loop.nowMicros() + EAGER_MICROS;
     step(
         run,
         save(run)
@@ -73,18 +84,33 @@ final class NomadJobs implements Backend {
                           nomad.register(run.id, run.order, purchase.type());
                           return true;
                         }))
-            .recover(
-                failure -> {
-                  // After any other failure Nomad may have the job, and polling will tell.
-                  boolean surelyAbsent =
-                      failure instanceof ConnectException
-                          || failure instanceof UnknownHostException
-                          || failure instanceof SSLHandshakeException
-                          || (failure instanceof NomadApi.Refused refused && refused.status < 500);
-                  breaker(run).failed(words(failure));
-                  run.purged = surelyAbsent;
-                  return surelyAbsent ? handBack(run).map(true) : Future.succeededFuture(true);
-                }));
+            .compose(
+                taken -> {
+                  run.registered = true;
+                  return save(run);
+                },
+                failure -> notRegistered(run, failure)));
+  }
+
+  private Future<Void> notRegistered(NomadRun run, Throwable failure) {
+    if (failure instanceof NomadApi.Refused refused && refused.status == 413) {
+      run.purged = true;
+      return end(
+          run,
+          new Ending(
+              JobState.FAILED,
+              null,
+              "its command and env are too large: " + refused.getMessage(),
+              false));
+    }
+    breaker(run).failed(NomadApi.inWords(failure));
+    // After any other failure Nomad may have the job, and polling will tell.
+    run.purged =
+        failure instanceof ConnectException
+            || failure instanceof UnknownHostException
+            || failure instanceof SSLHandshakeException
+            || (failure instanceof NomadApi.Refused refused && refused.status < 500);
+    return run.purged ? handBack(run) : Future.succeededFuture();
   }
 
   @Override
@@ -115,7 +141,10 @@ final class NomadJobs implements Backend {
 
   @Override
   public List<Spend.Machine> machines() {
-    return runs.values().stream().filter(run -> !run.purged).map(NomadRun::describe).toList();
+    return runs.values().stream()
+        .filter(run -> !run.purged)
+        .map(run -> run.describe(clock))
+        .toList();
   }
 
   @Override
@@ -138,88 +167,125 @@ final class NomadJobs implements Backend {
   private NomadRun track(NomadRun.Saved saved) {
     NomadRun run = new NomadRun(saved);
     if (saved.outcome() == null && !saved.forgotten()) {
-      run.log = parts.services().logs().openCopy(saved.order().run());
+      run.log = new NomadLog(parts.services().logs().openCopy(saved.order().run()));
     }
+    run.heardMicros = loop.nowMicros();
     runs.put(saved.order().run(), run);
     return run;
   }
 
   private Future<?> poll(NomadRun run) {
-    Duration period = run.purchase.tier().lease();
-    if (loop.wallTime().plus(period.dividedBy(2)).isAfter(run.lease.until())) {
-      Budgets.Lease before = run.lease;
-      run.lease = parts.budgets().extend(before, period);
-      if (!run.lease.equals(before)) {
-        save(run);
-      } else if (loop.wallTime().isAfter(before.until())) {
-        return end(run, JobState.LOST, null, "today's budget for " + before.tenant() + " ran out");
-      }
+    String allocation = run.allocation;
+    return call(run, nomad -> nomad.task(run.id, allocation))
+        .compose(task -> task.isPresent() ? follow(run, task.get()) : awaitPlacement(run))
+        .onSuccess(answered -> run.heardMicros = loop.nowMicros())
+        .recover(failure -> unanswered(run, failure));
+  }
+
+  private Future<Void> awaitPlacement(NomadRun run) {
+    if (run.allocation != null || run.startedAt != null) {
+      return missing(run);
     }
-    OutputStream log = requireNonNull(run.log);
+    return call(run, nomad -> nomad.isStopped(run.id))
+        .compose(
+            stopped -> {
+              if (clock.now().isAfter(run.placeBy)) {
+                return withdraw(run);
+              }
+              return stopped
+                  ? end(run, Ending.lost("Nomad stopped it before it was placed"))
+                  : pay(run);
+            });
+  }
+
+  private Future<Void> follow(NomadRun run, NomadTask task) {
+    if (run.allocation == null) {
+      run.allocation = task.allocation();
+      save(run);
+    }
+    NomadLog log = requireNonNull(run.log);
     return call(
             run,
             nomad -> {
-              Optional<NomadApi.Task> task = nomad.task(run.id);
-              if (task.filter(NomadApi.Task::started).isPresent()) {
-                try {
-                  nomad.copyLog(task.get(), run.logOffset, log);
-                } catch (NomadApi.Refused gone) {
-                  // The client that has the log may be lost, and the job's end must still be heard.
-                }
+              if (!task.pinned() && task.ending() == null) {
+                pin(nomad, run.id, task);
               }
-              return task;
+              return !task.started() || log.copyFrom(nomad, task);
             })
         .compose(
-            task ->
-                task.isPresent()
-                    ? follow(run, task.get())
-                    : loop.wallTime().isAfter(run.placeBy)
-                        ? withdraw(run)
-                        : Future.succeededFuture(),
-            failure ->
-                failure instanceof NomadApi.Refused refused && refused.status == 404
-                    ? missing(run)
-                    : Future.failedFuture(failure));
+            copied -> {
+              if (task.started() && run.startedAt == null) {
+                run.startedAt = loop.wallTime();
+                run.runningSince = clock.now();
+                breaker(run).worked();
+                save(run);
+                report(run);
+              }
+              if (task.ending() == null) {
+                return checkLimits(run);
+              }
+              return copied ? end(run, task.ending()) : Future.succeededFuture();
+            });
   }
 
-  private Future<Void> follow(NomadRun run, NomadApi.Task task) {
-    if (task.started() && run.startedAt == null) {
-      run.startedAt = loop.wallTime();
-      breaker(run).worked();
-      save(run);
-      report(run);
+  /** A refusal must not keep the task from being followed, and the next poll tries again. */
+  private static void pin(NomadApi nomad, String id, NomadTask task) throws IOException {
+    try {
+      nomad.pin(id, task);
+    } catch (NomadApi.Refused refused) {
+      LOG.debug("Cannot rename the Nomad job {}: {}", id, refused.getMessage());
     }
-    Integer code = task.exitCode();
+  }
+
+  private Future<Void> checkLimits(NomadRun run) {
     Duration timeout = run.order.spec().timeout();
-    if (task.over() && code != null) {
-      return end(
-          run,
-          code == 0 ? JobState.SUCCEEDED : JobState.FAILED,
-          code,
-          code == 0 ? null : "exit code " + code);
+    Duration ran = run.runTime(clock);
+    if (timeout != null && ran != null && ran.compareTo(timeout) > 0) {
+      String reason = "it ran longer than its timeout of " + Durations.format(timeout);
+      return end(run, new Ending(JobState.TIMED_OUT, null, reason, false));
     }
-    if (task.over() && !task.started()) {
-      breaker(run).failed("Nomad could not start a task: " + task.lastEvent());
+    return pay(run);
+  }
+
+  /** Only a task that Nomad has just shown to be there is paid for. */
+  private Future<Void> pay(NomadRun run) {
+    Budgets.Lease before = run.lease;
+    run.lease = parts.budgets().renew(before, run.purchase.tier().lease());
+    if (!run.lease.equals(before)) {
+      save(run);
     }
-    if (task.over()) {
-      return end(run, JobState.LOST, null, "Nomad ended it: " + task.lastEvent());
-    }
-    return timeout != null
-            && run.startedAt != null
-            && loop.wallTime().isAfter(run.startedAt.plus(timeout))
-        ? end(
-            run,
-            JobState.TIMED_OUT,
-            null,
-            "it ran longer than its timeout of " + Durations.format(timeout))
+    return clock.now().isAfter(run.lease.until())
+        ? end(run, Ending.lost("today's budget for " + before.tenant() + " ran out"))
         : Future.succeededFuture();
+  }
+
+  private Future<Void> unanswered(NomadRun run, Throwable failure) {
+    if (failure instanceof NomadApi.Refused refused && refused.status == 404) {
+      return missing(run);
+    }
+    Duration patience = parts.latest(run.purchase.tier()).joinWithin();
+    if (loop.nowMicros() - run.heardMicros < Durations.toMicros(patience)) {
+      return Future.failedFuture(failure);
+    }
+    return giveUp(
+        run,
+        "there was no news of it for %s: %s"
+            .formatted(Durations.format(patience), NomadApi.inWords(failure)));
   }
 
   // Nomad keeps an ended job for hours, so one that it lacks before its time was never registered.
   private Future<Void> missing(NomadRun run) {
-    return run.startedAt == null && loop.wallTime().isBefore(run.placeBy)
+    boolean seen = run.registered || run.allocation != null || run.startedAt != null;
+    return !seen && clock.now().isBefore(run.placeBy)
         ? handBack(run)
-        : end(run, JobState.LOST, null, "Nomad no longer has it");
+        : giveUp(run, "Nomad no longer has it");
+  }
+
+  private Future<Void> giveUp(NomadRun run, String reason) {
+    if (run.startedAt != null) {
+      requireNonNull(run.log).missing("the task is out of reach");
+    }
+    return end(run, Ending.lost(reason));
   }
 
   /** Stopped first and looked at second, since Nomad may be placing it at this moment. */
@@ -231,7 +297,7 @@ final class NomadJobs implements Backend {
             run,
             nomad -> {
               nomad.stop(run.id, false);
-              return nomad.task(run.id);
+              return nomad.task(run.id, null);
             })
         .compose(task -> task.isEmpty() ? handBack(run) : Future.succeededFuture());
   }
@@ -239,31 +305,33 @@ final class NomadJobs implements Backend {
   private Future<Void> handBack(NomadRun run) {
     run.forgotten = true;
     return closeLog(run)
-        .compose(closed -> save(run))
-        .onSuccess(
-            durable -> {
-              if (run.purged) {
-                parts.budgets().refund(run.lease);
-              }
-              parts.handBack(run.order.run());
-            });
+        .compose(closed -> stopBilling(run))
+        .onSuccess(durable -> parts.handBack(run.order.run()));
   }
 
-  private Future<Void> end(
-      NomadRun run, JobState state, @Nullable Integer exitCode, @Nullable String reason) {
+  private Future<Void> end(NomadRun run, Ending ending) {
+    if (ending.tiersFault()) {
+      breaker(run).failed(requireNonNull(ending.reason()));
+    }
+    String reason = ending.reason();
+    String gap = requireNonNull(run.log).gap();
+    if (gap != null && ending.state() != JobState.LOST) {
+      LOG.warn("The job {} has ended, and {}", run.order.spec().id(), gap);
+      reason = reason == null ? gap : reason + "; " + gap;
+    }
     run.outcome =
         new Outcome(
-            state,
-            exitCode,
+            ending.state(),
+            ending.exitCode(),
             null,
             reason,
             null,
             run.startedAt,
-            run.startedAt == null ? null : Duration.between(run.startedAt, loop.wallTime()),
+            run.runTime(clock),
             0,
             List.of());
     return closeLog(run)
-        .compose(closed -> save(run))
+        .compose(closed -> stopBilling(run))
         .onSuccess(
             durable -> {
               run.reported = true;
@@ -283,14 +351,19 @@ final class NomadJobs implements Backend {
                     }))
         .onSuccess(
             gone -> {
-              Budgets.Lease paid = run.lease;
               run.purged = true;
-              run.lease =
-                  new Budgets.Lease(
-                      paid.tier(), paid.tenant(), paid.price(), loop.wallTime(), paid.day());
-              save(run);
-              parts.budgets().refund(paid);
+              stopBilling(run);
             });
+  }
+
+  /** Saves the run with a lease that ends now, so that nothing is refunded twice. */
+  private Future<Void> stopBilling(NomadRun run) {
+    Budgets.Lease paid = run.lease;
+    run.lease =
+        new Budgets.Lease(paid.tier(), paid.tenant(), paid.price(), clock.now(), paid.day());
+    Future<Void> saved = save(run);
+    parts.budgets().refund(paid);
+    return saved;
   }
 
   private void report(NomadRun run) {
@@ -302,11 +375,11 @@ final class NomadJobs implements Backend {
     step.onComplete(
         over -> {
           run.busy = false;
-          run.dueMicros =
-              loop.nowMicros()
-                  + (over.failed() ? RETRY_MICROS : run.outcome == null ? POLL_MICROS : 0);
           if (over.failed()) {
-            breaker(run).failed(words(over.cause()));
+            run.dueMicros = loop.nowMicros() + RETRY_MICROS;
+            breaker(run).failed(NomadApi.inWords(over.cause()));
+          } else if (run.outcome == null && loop.nowMicros() >= run.eagerUntilMicros) {
+            run.dueMicros = loop.nowMicros() + POLL_MICROS;
           }
         });
   }
@@ -321,7 +394,11 @@ final class NomadJobs implements Backend {
   }
 
   private Future<?> closeLog(NomadRun run) {
-    OutputStream log = requireNonNullElse(run.log, OutputStream.nullOutputStream());
+    NomadLog log = run.log;
+    if (log == null) {
+      return Future.succeededFuture();
+    }
+    run.log = null;
     return parts
         .workers()
         .executeBlocking(
@@ -338,11 +415,5 @@ final class NomadJobs implements Backend {
 
   private Breaker breaker(NomadRun run) {
     return parts.breakers().apply(run.lease.tier());
-  }
-
-  private static String words(Throwable failure) {
-    return failure instanceof NomadApi.Refused
-        ? String.valueOf(failure.getMessage())
-        : "Nomad is out of reach: " + failure.getMessage();
   }
 }

@@ -7,20 +7,30 @@ import dev.edgewise.api.internal.Spend;
 import dev.edgewise.node.protocol.Order;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;
-import java.io.OutputStream;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One run that was given to Nomad. On the coordinator's loop, except for its log and offset. */
+/** One run that was given to Nomad. On the coordinator's loop, except for its log. */
 final class NomadRun {
+  /**
+   * What survives a restart.
+   *
+   * @param placeBy on the {@link BillingClock}
+   * @param registered whether Nomad is known to have taken the job
+   * @param startedAt on the wall clock, for people
+   * @param runningSince the same on the billing clock; absent from older journals
+   */
   record Saved(
       String id,
       Order order,
       Backend.Purchase purchase,
       Instant placeBy,
       Budgets.Lease lease,
+      boolean registered,
+      @Nullable String allocation,
       @Nullable Instant startedAt,
+      @Nullable Instant runningSince,
       @Nullable Outcome outcome,
       boolean forgotten) {}
 
@@ -28,16 +38,20 @@ final class NomadRun {
   final Order order;
   final Backend.Purchase purchase;
   final Instant placeBy;
-  final AtomicLong logOffset = new AtomicLong();
   Budgets.Lease lease;
+  boolean registered;
+  @Nullable String allocation;
   @Nullable Instant startedAt;
+  @Nullable Instant runningSince;
   @Nullable Outcome outcome;
-  @Nullable OutputStream log;
+  @Nullable NomadLog log;
   boolean forgotten;
   boolean reported;
   boolean purged;
   boolean busy;
   long dueMicros;
+  long eagerUntilMicros;
+  long heardMicros;
 
   NomadRun(Saved saved) {
     id = saved.id();
@@ -45,24 +59,46 @@ final class NomadRun {
     purchase = saved.purchase();
     placeBy = saved.placeBy();
     lease = saved.lease();
+    registered = saved.registered();
+    allocation = saved.allocation();
     startedAt = saved.startedAt();
+    runningSince = saved.runningSince() == null ? startedAt : saved.runningSince();
     outcome = saved.outcome();
     reported = outcome != null;
     forgotten = saved.forgotten();
   }
 
   Saved saved() {
-    return new Saved(id, order, purchase, placeBy, lease, startedAt, outcome, forgotten);
+    return new Saved(
+        id,
+        order,
+        purchase,
+        placeBy,
+        lease,
+        registered,
+        allocation,
+        startedAt,
+        runningSince,
+        outcome,
+        forgotten);
   }
 
-  Spend.Machine describe() {
+  /** Returns null if it has not started. */
+  @Nullable Duration runTime(BillingClock clock) {
+    // A reboot can set the billing clock back to its last journalled reading.
+    return runningSince == null
+        ? null
+        : Duration.ofMillis(Math.max(0, Duration.between(runningSince, clock.now()).toMillis()));
+  }
+
+  Spend.Machine describe(BillingClock clock) {
     return new Spend.Machine(
         id,
         lease.tier(),
         purchase.type().name(),
         lease.tenant(),
         forgotten || outcome != null ? "stopping" : startedAt == null ? "starting" : "running",
-        lease.until());
+        clock.toWall(lease.until()));
   }
 
   /** Returns what its home may be told. */

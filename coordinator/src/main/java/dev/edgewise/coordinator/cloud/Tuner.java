@@ -22,6 +22,7 @@ import dev.edgewise.node.protocol.Notes;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,13 +46,20 @@ public final class Tuner {
   private final Context context;
   private final Map<String, Tuned> leastRecentFirst = new LinkedHashMap<>();
 
+  /** It only orders the kinds, and so must not go back with the wall clock. */
+  private Instant latestRun = Instant.EPOCH;
+
   public Tuner(CloudConfig config, Notebook notebook, Notes notes, Context context) {
     this.config = config;
     this.notebook = notebook;
     this.context = context;
     notes.under(TOPIC, Tuned.class).stream()
         .sorted(Comparator.comparing(Tuned::lastRun))
-        .forEach(tuned -> leastRecentFirst.put(tuned.key(), tuned));
+        .forEach(
+            tuned -> {
+              leastRecentFirst.put(tuned.key(), tuned);
+              latestRun = tuned.lastRun();
+            });
   }
 
   /** Returns the name of the type for the next run. */
@@ -127,10 +135,11 @@ public final class Tuner {
                         Math.max(1, Durations.toMicros(run.runTime())) / 1e6,
                         run.completed())))
             .toList();
+    latestRun = Collections.max(List.of(Instant.now(), latestRun.plusMillis(1)));
     Tuned tuned =
         new Tuned(
             key,
-            Instant.now(),
+            latestRun,
             List.copyOf(runs.subList(Math.max(0, runs.size() - MAX_RUNS), runs.size())));
     leastRecentFirst.remove(key);
     leastRecentFirst.put(key, tuned);

@@ -7,6 +7,7 @@ import dev.edgewise.api.internal.ConsolidationPlan;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Spelling;
+import dev.edgewise.coordinator.SteadyClock;
 import dev.edgewise.node.calls.FleetQuery;
 import dev.edgewise.node.config.ConsolidationConfig;
 import dev.edgewise.node.protocol.Loop;
@@ -28,11 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the hosts' reports, plans, and has one plan at a time carried out. On the node's loop. */
 public final class Consolidator {
-  private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+  static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
   private static final int RUNS_KEPT = 10;
 
   private final ConsolidationConfig config;
   private final Loop loop;
+  private final SteadyClock clock;
   private final Demand demand;
   private final WorkerExecutor workers;
   private final Map<String, HostState> hosts = new LinkedHashMap<>();
@@ -42,7 +44,8 @@ public final class Consolidator {
   public Consolidator(ConsolidationConfig config, Services services, Notes notes, Context context) {
     this.config = config;
     loop = services.loop();
-    demand = new Demand(services.models(), config.slot());
+    clock = new SteadyClock(loop, loop.wallTime());
+    demand = new Demand(services.models(), config.slot(), clock.now());
     // One thread for the run and one for the preview.
     workers =
         context.owner().createSharedWorkerExecutor("edgewise-consolidation", 2, 2, TimeUnit.DAYS);
@@ -70,33 +73,48 @@ public final class Consolidator {
   }
 
   private HostReport.Receipt take(HostReport report) {
-    Instant at = requireNonNullElse(report.at(), loop.wallTime());
     HostState host;
+    Instant at;
     try {
-      host = admit(report, at);
+      host = named(report.host());
+      at = report.at() == null ? clock.now() : host.toSteady(report.at(), clock);
+      admit(report, host, at);
     } catch (EdgewiseException refusal) {
       demand.countRefused(report.vms().size());
       throw refusal;
     }
     host.report(report.vms(), at);
+    if (report.at() != null) {
+      host.clockOffset = Duration.between(at, report.at());
+    }
     return demand.learn(report.vms(), at);
   }
 
-  private HostState admit(HostReport report, Instant at) {
-    HostState host = hosts.get(report.host());
+  private HostState named(String name) {
+    HostState host = hosts.get(name);
     if (host == null) {
       throw new EdgewiseException(
           404,
           "consolidation.hosts has no '%s'; the nearest is '%s'"
-              .formatted(report.host(), Spelling.nearest(report.host(), hosts.keySet())));
+              .formatted(name, Spelling.nearest(name, hosts.keySet())));
     }
-    if (at.isBefore(Instant.EPOCH) || at.isAfter(loop.wallTime().plus(CLOCK_SKEW))) {
+    return host;
+  }
+
+  private void admit(HostReport report, HostState host, Instant at) {
+    Instant stated = requireNonNullElse(report.at(), loop.wallTime());
+    if (stated.isBefore(Instant.EPOCH) || at.isAfter(clock.now().plus(CLOCK_SKEW))) {
       throw new EdgewiseException(
           400,
           "at must be from 1970 to the coordinator's time, %s, not %s"
-              .formatted(loop.wallTime(), at));
+              .formatted(loop.wallTime(), stated));
     }
-    host.checkOrder(at);
+    if (!host.isNews(at)) {
+      throw new EdgewiseException(
+          409,
+          "the report of %s is out of order: %s has reported or been changed since"
+              .formatted(stated, host.name()));
+    }
     demand.makeRoom(
         report.vms(),
         () ->
@@ -104,12 +122,11 @@ public final class Consolidator {
                 .filter(other -> !other.equals(host))
                 .flatMap(other -> other.vms.keySet().stream())
                 .collect(Collectors.toSet()));
-    return host;
   }
 
   private Future<ConsolidationPlan> plan(Snapshot.Allowance allowance) {
     return workers.executeBlocking(
-        new Snapshot(config, hosts.values(), demand, loop.wallTime(), allowance)::solve, false);
+        new Snapshot(config, hosts.values(), demand, clock.now(), allowance)::solve, false);
   }
 
   private ConsolidationRun start() {
@@ -125,7 +142,7 @@ public final class Consolidator {
     if (runs.size() == RUNS_KEPT) {
       runs.removeFirst();
     }
-    Run run = new Run(this::plan, new Steps(config, hosts, loop, workers), config.maxMoves());
+    Run run = new Run(this::plan, new Steps(config, hosts, clock, workers), config.maxMoves());
     runs.add(run);
     run.plan();
     return run.progress();

@@ -33,11 +33,11 @@ final class Demand implements LearnedModel {
   private final Duration slot;
   private final Map<String, LearnedVm> vms = new HashMap<>();
   private Drift drift = new Drift();
-  private long latestSlot;
+  private long latestSlot = Long.MIN_VALUE;
   private long samples;
   private long refused;
 
-  Demand(Models models, Duration slot) {
+  Demand(Models models, Duration slot, Instant now) {
     this.models = models;
     this.slot = slot;
     for (State saved : models.recover(NAME, State.class)) {
@@ -47,12 +47,13 @@ final class Demand implements LearnedModel {
     models
         .recover(VM_PREFIX, LearnedVm.State.class)
         .forEach(saved -> vms.put(saved.name(), new LearnedVm(saved)));
+    vms.values().forEach(vm -> vm.forgetTimeAfter(now.plus(Consolidator.CLOCK_SKEW)));
     vms.forEach((name, vm) -> models.add(VM_PREFIX + name, vm));
     models.add(NAME, this);
   }
 
   HostReport.Receipt learn(List<HostReport.Sample> report, Instant at) {
-    long number = at.toEpochMilli() / slot.toMillis();
+    long number = Math.floorDiv(at.toEpochMilli(), slot.toMillis());
     if (number > latestSlot) {
       drift.endSlot();
       latestSlot = number;

@@ -1,7 +1,7 @@
 package dev.edgewise.coordinator.consolidation;
 
-import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.coordinator.SteadyClock;
 import dev.edgewise.node.config.ConsolidationConfig;
 import dev.edgewise.node.protocol.Notebook;
 import dev.edgewise.node.protocol.Notes;
@@ -15,11 +15,15 @@ import java.util.TreeMap;
 
 /**
  * What is known of one host. Only that it sleeps is kept on disk: after a restart, which may have
- * cut a migration short, an awake host counts again once it has said what it runs.
+ * cut a migration short, an awake host counts again once it has said what it runs. Times are on a
+ * {@link SteadyClock}.
  */
 final class HostState {
   private static final String TOPIC = "sleeping-host";
   private static final int SILENT_SLOTS = 3;
+
+  /** Smaller differences come from reading two clocks one after the other. */
+  private static final Duration LEAST_STEP = Duration.ofSeconds(1);
 
   private record Asleep(String host) {}
 
@@ -27,6 +31,9 @@ final class HostState {
 
   /** The VMs that are here or may be. After a failed move, both of its hosts have the VM. */
   final Map<String, HostReport.Sample> vms = new TreeMap<>();
+
+  /** How far the host's clock was taken to be ahead of the steady one, in its last report. */
+  Duration clockOffset = Duration.ZERO;
 
   private final Notebook notebook;
   private final Duration slot;
@@ -63,14 +70,22 @@ final class HostState {
     return !asleep && !heardAt.isBefore(staleBefore(now, slot));
   }
 
-  /** Throws a 409 unless a report of that time is news. */
-  void checkOrder(Instant at) {
-    if (!at.isAfter(heardAt) || at.isBefore(changedAt)) {
-      throw new EdgewiseException(
-          409,
-          "the report of %s is out of order: %s has reported or been changed since"
-              .formatted(at, name()));
-    }
+  /**
+   * Reads a time on the host's clock. When the coordinator's wall clock steps, the host's may have
+   * stepped with it or not, so it is read in the way that comes nearer to now.
+   */
+  Instant toSteady(Instant stated, SteadyClock clock) {
+    Duration step = clock.wallOffset().minus(clockOffset);
+    Instant unstepped = stated.minus(clockOffset);
+    Duration ahead = Duration.between(clock.now(), unstepped);
+    return step.abs().compareTo(LEAST_STEP) > 0
+            && ahead.minus(step).abs().compareTo(ahead.abs()) < 0
+        ? unstepped.minus(step)
+        : unstepped;
+  }
+
+  boolean isNews(Instant at) {
+    return at.isAfter(heardAt) && !at.isBefore(changedAt);
   }
 
   void report(List<HostReport.Sample> listed, Instant at) {

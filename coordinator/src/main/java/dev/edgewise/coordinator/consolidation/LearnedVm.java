@@ -46,6 +46,13 @@ final class LearnedVm implements LearnedModel {
     open = state.open();
   }
 
+  /** A reading that a wrong clock dated ahead would pass for recent, and keep all others out. */
+  void forgetTimeAfter(Instant latest) {
+    if (lastReading != null && lastReading.isAfter(latest)) {
+      lastReading = null;
+    }
+  }
+
   /** Returns why the reading was refused, if it was. */
   Optional<String> read(@Nullable Double utilisation, Instant at, long slot, Drift drift) {
     if (utilisation == null) {
@@ -57,7 +64,7 @@ final class LearnedVm implements LearnedModel {
               + utilisation);
     }
     if (lastReading != null && !at.isAfter(lastReading)) {
-      return refuse("it already has a reading of " + lastReading);
+      return refuse("it already has a reading of that time or later");
     }
     if (open != null && open.number() == slot) {
       open = new OpenSlot(slot, open.sum() + utilisation, open.readings() + 1);

@@ -6,8 +6,8 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.ConsolidationPlan.Step;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.coordinator.OperatorCommand;
+import dev.edgewise.coordinator.SteadyClock;
 import dev.edgewise.node.config.ConsolidationConfig;
-import dev.edgewise.node.protocol.Loop;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
 import java.util.ArrayList;
@@ -18,14 +18,17 @@ import java.util.Map;
 final class Steps {
   private final ConsolidationConfig config;
   private final Map<String, HostState> hosts;
-  private final Loop loop;
+  private final SteadyClock clock;
   private final WorkerExecutor workers;
 
   Steps(
-      ConsolidationConfig config, Map<String, HostState> hosts, Loop loop, WorkerExecutor workers) {
+      ConsolidationConfig config,
+      Map<String, HostState> hosts,
+      SteadyClock clock,
+      WorkerExecutor workers) {
     this.config = config;
     this.hosts = hosts;
-    this.loop = loop;
+    this.clock = clock;
     this.workers = workers;
   }
 
@@ -34,8 +37,7 @@ final class Steps {
     HostState host = requireNonNull(hosts.get(step.host()));
     return switch (step.action()) {
       case WAKE ->
-          run(config.wake(), Map.of("{host}", host.name()))
-              .onSuccess(up -> host.woke(loop.wallTime()));
+          run(config.wake(), Map.of("{host}", host.name())).onSuccess(up -> host.woke(clock.now()));
       case MIGRATE ->
           migrate(requireNonNull(step.vm()), requireNonNull(hosts.get(step.from())), host);
       case SLEEP -> sleep(host);
@@ -43,7 +45,7 @@ final class Steps {
   }
 
   private Future<?> sleep(HostState host) {
-    if (!host.isAwake(loop.wallTime()) || !host.vms.isEmpty()) {
+    if (!host.isAwake(clock.now()) || !host.vms.isEmpty()) {
       return outdated(host.name() + " is no longer known to be empty");
     }
     return host.maySleep()
@@ -52,7 +54,7 @@ final class Steps {
                 host.vms.isEmpty()
                     ? run(config.sleep(), Map.of("{host}", host.name()))
                     : outdated(host.name() + " is no longer empty"))
-        .onSuccess(down -> host.slept(loop.wallTime()));
+        .onSuccess(down -> host.slept(clock.now()));
   }
 
   private Future<?> migrate(String name, HostState from, HostState to) {
@@ -72,8 +74,8 @@ final class Steps {
   }
 
   private void moved(HostReport.Sample vm, HostState from, HostState to) {
-    from.lost(vm.name(), loop.wallTime());
-    to.gained(vm, loop.wallTime());
+    from.lost(vm.name(), clock.now());
+    to.gained(vm, clock.now());
   }
 
   /** A command that fails or is cut off may have moved the VM all the same. */
@@ -85,8 +87,8 @@ final class Steps {
                     .map(
                         arrived -> {
                           if (stayed.equals(arrived)) {
-                            from.mayHaveGained(vm, loop.wallTime());
-                            to.mayHaveGained(vm, loop.wallTime());
+                            from.mayHaveGained(vm, clock.now());
+                            to.mayHaveGained(vm, clock.now());
                             return "%s may be on either host until they report"
                                 .formatted(vm.name());
                           }
@@ -94,8 +96,8 @@ final class Steps {
                             moved(vm, from, to);
                             return "%s is on %s all the same".formatted(vm.name(), to.name());
                           }
-                          to.lost(vm.name(), loop.wallTime());
-                          from.mayHaveGained(vm, loop.wallTime());
+                          to.lost(vm.name(), clock.now());
+                          from.mayHaveGained(vm, clock.now());
                           return "%s is still on %s".formatted(vm.name(), from.name());
                         }));
   }

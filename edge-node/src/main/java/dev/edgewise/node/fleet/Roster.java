@@ -8,6 +8,7 @@ import dev.edgewise.node.protocol.Rental;
 import dev.edgewise.node.trust.Authority;
 import dev.edgewise.node.trust.Crypto;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,9 +35,13 @@ public record Roster(
       String name, String site, String certificate, Contact contact, @Nullable Lease lease) {}
 
   /**
-   * Makes a member a cloud machine, which stops itself at that time unless it hears of a later one.
+   * Makes a member a cloud machine, which stops itself when the lease ends unless it hears of
+   * another.
+   *
+   * @param paidUntil on the coordinator's wall clock, which the machine's need not agree with
+   * @param left how long it had to run when it was signed; absent from older coordinators
    */
-  public record Lease(Rental rental, Instant paidUntil) {}
+  public record Lease(Rental rental, Instant paidUntil, @Nullable Duration left) {}
 
   /**
    * Where a node is.

@@ -1,10 +1,13 @@
 package dev.edgewise.node.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,13 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The coordinator's standing offer to run jobs on one type of machine that it has yet to start.
  *
  * @param machine what such a machine would be; its name is the tender's id
- * @param takesFiles whether jobs there can have inputs and outputs
+ * @param takesFiles whether jobs there can have inputs and outputs; if not, the whole job travels
+ *     in a process's environment, which limits its size
  * @param queues false where each job gets a machine to itself
  * @param room how many more machines the tier may start
  * @param starting for each tenant, the work promised to each slot of its machines that are starting
@@ -37,6 +42,8 @@ public record Tender(
     Map<String, Boolean> solvent,
     boolean othersSolvent,
     @Nullable String trouble) {
+  private static final int MAX_COMMAND_BYTES = 128 << 10;
+
   /** The slot is an index into the tenant's starting ones, or their number for a new machine. */
   public record Choice(int slot, Quote quote) {}
 
@@ -47,6 +54,10 @@ public record Tender(
   public Optional<String> objection(String tenant, JobSpec job) {
     if (!takesFiles && !(job.inputs().isEmpty() && job.outputs().isEmpty())) {
       return Optional.of("takes no inputs or outputs");
+    }
+    if (!takesFiles && commandBytes(job) > MAX_COMMAND_BYTES) {
+      return Optional.of(
+          "takes at most " + new ByteSize(MAX_COMMAND_BYTES) + " of command and env");
     }
     return machine
         .objection(job)
@@ -100,6 +111,14 @@ public record Tender(
         solvent,
         othersSolvent,
         trouble);
+  }
+
+  /** As Linux counts them, with one byte that ends each argument, name and value. */
+  private static long commandBytes(JobSpec job) {
+    return Stream.of(job.command(), job.env().keySet(), job.env().values())
+        .flatMap(Collection::stream)
+        .mapToLong(word -> word.getBytes(UTF_8).length + 1L)
+        .sum();
   }
 
   private List<Long> slotsOf(String tenant) {
