@@ -8,11 +8,6 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.Batch;
-import dev.edgewise.api.internal.HostReport;
-import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.access.Caller;
 import dev.edgewise.node.access.Tokens;
@@ -21,8 +16,6 @@ import dev.edgewise.node.calls.RequestReader;
 import dev.edgewise.node.metrics.NodeMetrics;
 import dev.edgewise.node.service.Services;
 import io.vertx.core.Context;
-import io.vertx.core.Future;
-import io.vertx.core.Handler;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -54,21 +47,6 @@ import java.util.stream.Stream;
  */
 public final class HttpApi {
   private static final String CALLER = "caller";
-  private static final String BODY = "body";
-  private static final Map<String, Class<? extends Record>> TYPED_BODIES =
-      Map.of(
-          "/v1/jobs",
-          JobSpec.class,
-          "/v1/batches",
-          Batch.class,
-          "/v1/consolidation/samples",
-          HostReport.class,
-          "/v1/barrier",
-          Superstep.class,
-          "/v1/tokens",
-          Admin.TokenRequest.class,
-          "/v1/fleet/invitations",
-          Admin.InvitationRequest.class);
 
   /** The OpenAPI file, as text and parsed. */
   public record Contract(Buffer text, OpenAPIContract parsed) {
@@ -114,18 +92,20 @@ public final class HttpApi {
     RouterBuilder builder =
         RouterBuilder.create(
             context.owner(), contract.parsed(), RequestExtractor.withBodyHandler());
+    TypedBodies bodies = new TypedBodies(contract.parsed(), reader);
     for (OpenAPIRoute route : builder.getRoutes()) {
       String id = route.getOperation().getOperationId();
       Operation operation = requireNonNull(operations.get(id), id);
       List<String> parameters = Parameters.namedBy(route.getOperation());
+      bodies.addTo(route);
       route
           .setDoSecurity(false)
-          .addHandler(onLoop(context, request -> serve(request, operation, parameters, tokens)));
+          .addHandler(request -> serve(request, operation, parameters, tokens));
     }
 
     WebPage page = new WebPage();
     Router router = Router.router(context.owner());
-    router.route().failureHandler(onLoop(context, HttpApi::refuse));
+    router.route().failureHandler(HttpApi::refuse);
     Stream.of(400, 404, 405)
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
@@ -135,9 +115,7 @@ public final class HttpApi {
     router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     page.addTo(router);
-    router.route().handler(request -> leaveLoopIfLarge(request, reader));
-    TYPED_BODIES.forEach(
-        (path, type) -> router.post(path).handler(request -> readBody(request, type)));
+
     router.route("/*").subRouter(builder.createRouter());
     return router;
   }
@@ -159,7 +137,7 @@ public final class HttpApi {
   }
 
   static <T extends Record> T body(RoutingContext request, Class<T> type) {
-    return type.cast(request.get(BODY));
+    return type.cast(request.get(TypedBodies.KEY));
   }
 
   private static void admit(RoutingContext request, Tokens tokens, WebPage page) {
@@ -181,36 +159,6 @@ public final class HttpApi {
 
   private static boolean isOpen(String path, WebPage page) {
     return path.equals("/healthz") || page.has(path);
-  }
-
-  /** The handlers that follow bind and check the body. Each route then returns {@link #onLoop}. */
-  private static void leaveLoopIfLarge(RoutingContext request, RequestReader reader) {
-    reader
-        .run(
-            request.body().length(),
-            () -> {
-              request.next();
-              return true;
-            })
-        .onFailure(request::fail);
-  }
-
-  private static Handler<RoutingContext> onLoop(Context loop, Handler<RoutingContext> handler) {
-    return request -> {
-      if (Context.isOnEventLoopThread()) {
-        handler.handle(request);
-      } else {
-        loop.runOnContext(
-            back -> Future.future(done -> handler.handle(request)).onFailure(request::fail));
-      }
-    };
-  }
-
-  // Ahead of the schema check, because it words mistakes better and bounds the nesting.
-  private static void readBody(RoutingContext request, Class<? extends Record> type) {
-    Buffer body = request.body().isEmpty() ? Buffer.buffer() : request.body().buffer();
-    request.put(BODY, RequestReader.bind(body.getBytes(), type));
-    request.next();
   }
 
   private static void refuse(RoutingContext request) {
