@@ -2,7 +2,6 @@ package dev.edgewise.cli;
 
 import static dev.edgewise.cli.Installation.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
@@ -10,16 +9,15 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.cli.Installation.Running;
+import dev.edgewise.cli.faults.FakeClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -153,7 +151,7 @@ class NomadIT {
 
       Job job = rig.finished(rig.submit(JobSpec.command("echo", "hello")).id());
 
-      assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
+      assertThat(job.state()).as(job.reason()).isEqualTo(JobState.SUCCEEDED);
       assertThat(List.of(rig.log(job.id()), String.valueOf(job.reason()), coordinator.err()))
           .allMatch(text -> text.contains("NOMAD_TOKEN lacks the capability read-logs"));
     }
@@ -183,19 +181,10 @@ class NomadIT {
 
   @Test
   void stepsOfTheCoordinatorsClockLoseNoJobAndBillOnlyTimeThatPassed() throws Exception {
-    List<Path> library;
-    try (Stream<Path> found =
-        Files.find(Path.of("/usr/lib"), 3, (path, unused) -> path.endsWith("libfaketimeMT.so.1"))) {
-      library = found.toList();
-    }
-    assumeTrue(!library.isEmpty(), "this needs faketime");
+    FakeClock clock = new FakeClock(scratch.resolve("clock"));
     try (NomadRig rig = new NomadRig(scratch, "nomad")) {
       Map<String, String> variables = new HashMap<>(rig.tokenWith(DOCUMENTED));
-      variables.put("LD_PRELOAD", library.get(0).toString());
-      variables.put("FAKETIME_TIMESTAMP_FILE", setClock("+0").toString());
-      variables.put("FAKETIME_CACHE_DURATION", "1");
-      variables.put("FAKETIME_DONT_FAKE_MONOTONIC", "1");
-      variables.put("FAKETIME_FORCE_MONOTONIC_FIX", "0");
+      variables.putAll(clock.variables());
       Running coordinator = rig.startCoordinator(variables);
       long began = System.nanoTime();
       rig.submit(polite("steady").timeout(Duration.ofMinutes(30)));
@@ -203,17 +192,17 @@ class NomadIT {
 
       for (String offset : List.of("+1h", "-1h", "+30y", "-30y")) {
         String before = paidUntil(rig);
-        setClock(offset);
+        clock.set(offset);
         // The lease's end is shown on the wall clock, and its renewals never reach the next hour.
         patiently().until(() -> !paidUntil(rig).equals(before));
         assertThat(rig.finished(rig.submit(JobSpec.command("true")).id()).state())
             .isEqualTo(JobState.SUCCEEDED);
       }
       coordinator.process().destroyForcibly().waitFor();
-      setClock("+1h");
+      clock.set("+1h");
       rig.startCoordinator(variables);
       patiently().until(() -> rig.log("steady").equals("begun\n"));
-      setClock("-1h");
+      clock.set("-1h");
       Files.createFile(scratch.resolve("steady.end"));
 
       Job job = rig.finished("steady");
@@ -231,13 +220,6 @@ class NomadIT {
 
   private static String paidUntil(NomadRig rig) throws IOException, InterruptedException {
     return rig.hub("spend").json().at("/machines/0/paidUntil").asText().split(":", 2)[0];
-  }
-
-  private Path setClock(String offset) throws IOException {
-    return Files.move(
-        Files.writeString(scratch.resolve("next-clock"), offset + "\n"),
-        scratch.resolve("clock"),
-        StandardCopyOption.ATOMIC_MOVE);
   }
 
   private JobSpec.Builder polite(String id) {

@@ -70,6 +70,7 @@ final class NomadRig implements AutoCloseable {
   private final Path scratch;
   private final String program;
   private final Namespace network;
+  private final OwnCgroups cgroups;
   private final Installation edgewise;
   private int agents;
 
@@ -86,6 +87,7 @@ final class NomadRig implements AutoCloseable {
     edgewise = new Installation(scratch);
     edgewise.environment.put("EDGEWISE_TOKEN", TOKEN);
     network = new Namespace();
+    cgroups = new OwnCgroups();
     server = startAgent("first");
     patiently()
         .ignoreExceptions()
@@ -160,12 +162,14 @@ final class NomadRig implements AutoCloseable {
     // With mounts of its own too, since Nomad makes some in each task's directory.
     return inside(
         Map.of(),
-        "unshare",
-        "-m",
-        program,
-        "agent",
-        "-config=" + Files.writeString(scratch.resolve(name + ".hcl"), config),
-        "-data-dir=" + scratch.resolve(name));
+        Stream.concat(
+                cgroups.prefix().stream(),
+                Stream.of(
+                    program,
+                    "agent",
+                    "-config=" + Files.writeString(scratch.resolve(name + ".hcl"), config),
+                    "-data-dir=" + scratch.resolve(name)))
+            .toArray(String[]::new));
   }
 
   private void awaitClients() {
@@ -205,5 +209,6 @@ final class NomadRig implements AutoCloseable {
   public void close() throws IOException {
     edgewise.close();
     network.close();
+    cgroups.close();
   }
 }
