@@ -90,6 +90,8 @@
                 <exclude>**/CacheIT.java</exclude>
                 <exclude>**/DemoIT.java</exclude>
                 <exclude>**/NomadIT.java</exclude>
+                <exclude>**/ClockIT.java</exclude>
+                <exclude>**/StuckStatesIT.java</exclude>
               </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>

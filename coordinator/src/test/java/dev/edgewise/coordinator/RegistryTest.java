@@ -7,17 +7,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.TestNode;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.doctor.Checkup;
+import dev.edgewise.node.fleet.Enrolled;
 import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.Invitation;
 import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.trust.Authority;
 import dev.edgewise.node.trust.Crypto;
+import dev.edgewise.node.trust.PrivateFile;
 import dev.edgewise.node.trust.StoredKey;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -173,5 +180,36 @@ class RegistryTest {
     X509Certificate parsed = Crypto.certificate(certificate);
     assertThat(parsed.getNotBefore().toInstant()).isEqualTo(Instant.EPOCH);
     assertThat(parsed.getNotAfter().toInstant()).isAfter(START);
+  }
+
+  @Test
+  void authorityThatExpiredIn1999IsReissuedUnderItsKeyAndReachesMembers() throws IOException {
+    StoredKey key = StoredKey.generate();
+    String expired =
+        Authority.create("fleet", key)
+            .issue(
+                "fleet",
+                key.toPair().getPublic(),
+                List.of(),
+                Instant.parse("1999-12-25T00:00:00Z"));
+    FleetFiles files = new FleetFiles(home);
+    new PrivateFile<>(files.directory().resolve("authority.json"), Object.class)
+        .write(Map.of("authority", new Authority(key, expired), "seed", "seed"));
+    Roster current = roster(open(Duration.ZERO));
+    Roster ofTheFirstRelease = new Roster(1, "hub", current.members(), List.of(), List.of(), null);
+    NodeConfig config = TestNode.config(home, "hub", "dataDir: " + home);
+
+    files
+        .membership()
+        .write(
+            new Enrolled(
+                expired,
+                "secret",
+                Roster.Signed.by(new Authority(key, expired), ofTheFirstRelease)));
+    assertThat(Checkup.of(config, START).toString()).contains("valid only from", "1999-12-25");
+    files.membership().write(new Enrolled(expired, "secret", open(Duration.ZERO).signed()));
+    assertThat(Checkup.of(config, START).toString()).doesNotContain("valid only from");
+    assertThat(Crypto.certificate(current.authority()).getPublicKey())
+        .isEqualTo(key.toPair().getPublic());
   }
 }

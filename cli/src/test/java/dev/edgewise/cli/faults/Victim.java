@@ -46,6 +46,12 @@ final class Victim {
     return this;
   }
 
+  Victim on(FakeClock clock) {
+    clock.variables().forEach((variable, value) -> command.add(0, variable + "=" + value));
+    command.add(0, "env");
+    return this;
+  }
+
   Victim launch(String... flags) throws IOException {
     process =
         new NodeProcess(

@@ -12,6 +12,7 @@ import io.vertx.core.WorkerExecutor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** One way to run jobs in a tier. Everything is called on the node's loop. */
@@ -74,6 +75,8 @@ interface Backend {
   void take(PeerMessage.Offer offer, Purchase purchase, Tender.Choice choice);
 
   void forget(RunId run);
+
+  Set<RunId> runs();
 
   Optional<String> describe(RunId run);
 

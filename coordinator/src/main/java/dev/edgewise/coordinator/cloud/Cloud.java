@@ -160,6 +160,11 @@ public final class Cloud implements Broker {
   }
 
   @Override
+  public Stream<RunId> runs() {
+    return backends.stream().flatMap(backend -> backend.runs().stream());
+  }
+
+  @Override
   public void sessionStarted(String home) {
     backends.forEach(backend -> backend.sessionStarted(home));
   }

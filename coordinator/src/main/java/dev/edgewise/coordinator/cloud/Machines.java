@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.slf4j.Logger;
@@ -104,6 +105,11 @@ final class Machines implements Backend {
       Machine.Promised job = requireNonNull(machine.promised.remove(run));
       machine.backlogs[job.slot()] -= job.workMicros();
     }
+  }
+
+  @Override
+  public Set<RunId> runs() {
+    return awaited.keySet();
   }
 
   @Override

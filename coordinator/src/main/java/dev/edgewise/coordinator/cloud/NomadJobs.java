@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import javax.net.ssl.SSLHandshakeException;
 import org.slf4j.Logger;
@@ -121,6 +122,11 @@ final class NomadJobs implements Backend {
       run.dueMicros = 0;
       save(run);
     }
+  }
+
+  @Override
+  public Set<RunId> runs() {
+    return runs.keySet();
   }
 
   @Override

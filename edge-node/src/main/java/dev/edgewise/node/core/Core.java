@@ -231,6 +231,9 @@ public final class Core {
         .filter(revoked)
         .toList()
         .forEach(this::expel);
+    if (broker != null) {
+      broker.runs().filter(run -> revoked.test(run.home())).toList().forEach(broker::forget);
+    }
   }
 
   private void expel(String node) {

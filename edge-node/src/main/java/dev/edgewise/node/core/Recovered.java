@@ -5,16 +5,16 @@ import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.worker.RunStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.function.LongFunction;
 
 /**
  * What a journal held when its node started.
  *
- * @param ages by key, the time since each unfinished job was submitted
+ * @param ages by key, the time from each unfinished job's submission to the moment of asking
  */
 public record Recovered(
     List<JobRecord> unfinishedJobs,
-    Map<Long, Duration> ages,
+    LongFunction<Duration> ages,
     long highestKey,
     List<RunStore.StoredRun> runs,
     Notes notes) {}

@@ -24,11 +24,11 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -112,11 +112,11 @@ public final class Home {
   }
 
   /** Takes up the journal's unfinished jobs, before any session starts. */
-  public void recover(List<JobRecord> unfinished, Map<Long, Duration> ages, long highestKey) {
+  public void recover(List<JobRecord> unfinished, LongFunction<Duration> ages, long highestKey) {
     keys.stayAbove(highestKey);
     changes = keys.next();
     for (JobRecord record : unfinished) {
-      OpenJob job = new OpenJob(name, loop, record, requireNonNull(ages.get(record.key())));
+      OpenJob job = new OpenJob(name, loop, record, ages.apply(record.key()));
       job.madeDurable(record);
       jobs.add(job);
       if (job.stage() instanceof Stage.Dispatched out) {

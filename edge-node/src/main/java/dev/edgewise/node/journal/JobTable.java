@@ -1,5 +1,7 @@
 package dev.edgewise.node.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs whose home this node is. */
@@ -115,18 +118,21 @@ final class JobTable {
   }
 
   /** Returns, by key, how long ago each unfinished job was accepted. */
-  static Map<Long, Duration> ages(Database db, List<JobRecord> unfinished, JournalClock clock)
+  static LongFunction<Duration> ages(Database db, List<JobRecord> unfinished, JournalClock clock)
       throws SQLException {
-    Map<Long, Duration> ages = new HashMap<>();
-    long now = clock.millis();
+    Map<Long, Long> acceptedAt = new HashMap<>();
     db.query(
             "SELECT key, accepted_at_ms FROM jobs WHERE final_state IS NULL AND accepted_at_ms IS NOT NULL",
-            row -> Map.entry(row.getLong(1), Duration.ofMillis(now - row.getLong(2))))
-        .forEach(age -> ages.put(age.getKey(), age.getValue()));
+            row -> Map.entry(row.getLong(1), row.getLong(2)))
+        .forEach(job -> acceptedAt.put(job.getKey(), job.getValue()));
     // The others came from another home, or from an older format.
-    unfinished.forEach(
-        job -> ages.putIfAbsent(job.key(), WallClock.elapsed(job.submittedAt(), clock.wallTime())));
-    return ages;
+    for (JobRecord job : unfinished) {
+      acceptedAt.computeIfAbsent(
+          job.key(),
+          key ->
+              clock.millis() - WallClock.elapsed(job.submittedAt(), clock.wallTime()).toMillis());
+    }
+    return key -> Duration.ofMillis(clock.millis() - requireNonNull(acceptedAt.get(key)));
   }
 
   /** Returns the newest finished jobs that match, stopping early once they pass the byte limit. */

@@ -2,6 +2,7 @@ package dev.edgewise.node.protocol;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Takes the offers that answer a {@link Tender}. To their homes it is a worker. On the node's loop.
@@ -14,6 +15,9 @@ public interface Broker {
 
   /** Any run that it does not hold is passed over. */
   void forget(RunId run);
+
+  /** Returns the runs that it holds. */
+  Stream<RunId> runs();
 
   void sessionStarted(String home);
 

@@ -13,6 +13,7 @@ import dev.edgewise.cache.store.ChunkStore;
 import dev.edgewise.node.journal.SmallDisk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -120,6 +121,31 @@ class DiskSpaceTest {
 
     assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(node.api().get("/v1/jobs/" + job.id() + "/logs").text()).contains("'out' waits");
+  }
+
+  @Test
+  void outputThatWaitsForRoomDoesNotTimeItsJobOut() throws IOException {
+    disk.fillUntilFree(3 * CHUNK + CHUNK / 2);
+    Duration timeout = Duration.ofSeconds(2);
+    String id =
+        node.api()
+            .submit(
+                JobSpec.command("sh", "-c", "head -c 1048576 /dev/zero >out")
+                    .output("out")
+                    .timeout(timeout)
+                    .retries(1))
+            .id();
+    eventually(
+        () ->
+            assertThat(node.api().get("/v1/jobs/" + id + "/logs").text()).contains("'out' waits"));
+
+    assertThat(node.api().get("/v1/jobs/" + id + "?wait=2500ms").job().state())
+        .isEqualTo(JobState.RUNNING);
+    disk.free();
+
+    assertThat(node.api().finished(id))
+        .returns(JobState.SUCCEEDED, Job::state)
+        .returns(1, Job::attempt);
   }
 
   // Last, since the other tests measure the room that is left.

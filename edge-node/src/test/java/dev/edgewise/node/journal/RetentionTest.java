@@ -4,6 +4,7 @@ import static dev.edgewise.node.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
 import dev.edgewise.node.protocol.Reply;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -123,7 +123,9 @@ class RetentionTest {
     clocks.step(byTheWallClock);
 
     try (JournalFile reopened = Journals.open(directory, clocks.source())) {
-      assertThat(reopened.recover().ages()).containsExactly(Map.entry(1L, counted.plusMinutes(5)));
+      Recovered recovered = reopened.recover();
+      clocks.pass(Duration.ofMinutes(1));
+      assertThat(recovered.ages().apply(1)).isEqualTo(counted.plusMinutes(6));
     }
   }
 

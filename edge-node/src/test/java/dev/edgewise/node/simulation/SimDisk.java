@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
 final class SimDisk implements JobStore, RunStore, Notebook {
@@ -31,7 +30,7 @@ final class SimDisk implements JobStore, RunStore, Notebook {
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
   private final Map<RunId, Outcome> runs = new LinkedHashMap<>();
   private final Map<List<String>, Notes.Note> notes = new LinkedHashMap<>();
-  private final Map<String, Long> acceptedAt = new HashMap<>();
+  private final Map<Long, Long> acceptedAt = new HashMap<>();
   private final List<Write> writes = new ArrayList<>();
   private final List<Runnable> reads = new ArrayList<>();
   private SimLoop loop;
@@ -61,11 +60,7 @@ final class SimDisk implements JobStore, RunStore, Notebook {
         jobs.values().stream().filter(job -> !job.history().isOver()).toList();
     return new Recovered(
         unfinished,
-        unfinished.stream()
-            .collect(
-                Collectors.toMap(
-                    JobRecord::key,
-                    job -> Durations.ofMicros(loop.nowMicros() - acceptedAt.get(job.id())))),
+        key -> Durations.ofMicros(loop.nowMicros() - acceptedAt.get(key)),
         jobs.values().stream().mapToLong(JobRecord::key).max().orElse(0),
         runs.entrySet().stream().map(run -> new StoredRun(run.getKey(), run.getValue())).toList(),
         new Notes(List.copyOf(notes.values())));
@@ -87,7 +82,7 @@ final class SimDisk implements JobStore, RunStore, Notebook {
     long now = loop.nowMicros();
     Runnable insert =
         () -> {
-          acceptedAt.put(job.id(), now);
+          acceptedAt.put(job.key(), now);
           if (jobs.putIfAbsent(job.id(), job) != null) {
             throw new AssertionError("the id " + job.id() + " was accepted twice");
           }
