@@ -8,6 +8,7 @@ import dev.edgewise.learning.advice.Objective;
 import dev.edgewise.loadtests.advice.Advice;
 import dev.edgewise.loadtests.advice.AdviceRequest;
 import dev.edgewise.loadtests.advice.Adviser;
+import dev.edgewise.loadtests.advice.ColumnMapping;
 import dev.edgewise.loadtests.advice.Evaluation;
 import dev.edgewise.loadtests.advice.EvaluationResult;
 import dev.edgewise.loadtests.advice.Tables;
@@ -69,6 +70,13 @@ final class AdviseCommand implements Callable<Integer> {
       paramLabel = "NAME",
       description = "Which of the lists in --prices to use. Default: the one that fits.")
   @Nullable String priceTable;
+
+  @Option(
+      names = "--column",
+      paramLabel = "TITLE=NAME",
+      description =
+          "Say what a column holds, like servers=nodes; 'other' for none of ours. Repeatable.")
+  List<String> columns = new ArrayList<>();
 
   @Option(
       names = "--objective",
@@ -136,11 +144,14 @@ final class AdviseCommand implements Callable<Integer> {
     if (priceTable != null && prices == null) {
       throw new UsageException("--price-table needs --prices");
     }
+    ColumnMapping mapping = new ColumnMapping(columns);
     if (runs != null && table == null) {
-      Advice advice = fromPastRuns(runs);
+      Advice advice = fromPastRuns(new Tables(runs, prices, priceTable, mapping));
+      mapping.checkAllUsed();
       output.show(advice, advice::print, List.of());
     } else if (table != null && runs == null) {
-      EvaluationResult result = evaluate(table);
+      EvaluationResult result = evaluate(new Tables(table, prices, priceTable, mapping));
+      mapping.checkAllUsed();
       output.show(result, result::print, Charts.of(result));
     } else {
       throw new UsageException(
@@ -149,7 +160,7 @@ final class AdviseCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Advice fromPastRuns(Path file) {
+  private Advice fromPastRuns(Tables tables) {
     refuse("needs --evaluate", "--seeds");
     List<Method> methods = methods();
     if (methods.size() > 1) {
@@ -166,7 +177,7 @@ final class AdviseCommand implements Callable<Integer> {
     }
     return Adviser.advise(
         new AdviceRequest(
-            new Tables(file, prices, priceTable),
+            tables,
             workloads,
             shared,
             nodes,
@@ -177,7 +188,7 @@ final class AdviseCommand implements Callable<Integer> {
             seed));
   }
 
-  private EvaluationResult evaluate(Path file) {
+  private EvaluationResult evaluate(Tables tables) {
     refuse(
         "cannot go with --evaluate",
         "--workload",
@@ -195,13 +206,7 @@ final class AdviseCommand implements Callable<Integer> {
     }
     List<Method> methods = methodNames.isEmpty() ? EVALUATED : methods();
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
-    return new Evaluation(
-            new Tables(file, prices, priceTable),
-            objective(),
-            deadline != null,
-            seed,
-            seeds,
-            progress)
+    return new Evaluation(tables, objective(), deadline != null, seed, seeds, progress)
         .run(methods);
   }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,6 +97,51 @@ class AdviseCommandTest {
 
     assertThat(run.err()).contains(message).hasLineCount(1);
     assertThat(run.exitCode()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      instance_count,machine_type,runtime/2,box,400/8,box,150           |
+      nodes,vm_type,Runtime (ms)/2,box,400000/8,box,150000              |
+      nodes,vm_type,runtime,exit_code/2,box,400,0/8,box,15,137          |
+      n,vm_type,wall/2,box,400/8,box,150                                | --column n=nodes --column wall=runtime_s
+      nodes,vm_type,runtime,crashed/2,box,400,no/8,box,15,yes           | --column crashed=failed
+      nodes,vm_type,runtime,spot/2,box,400,no/8,box,150,yes             | --column spot=other
+      """)
+  void otherTitlesGiveTheSameAnswer(String table, @Nullable String flags) throws IOException {
+    assertThat(adviseOn(table, flags == null ? "" : flags).out())
+        .contains("2 x box, which took 400 s and cost 0.8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      size,vm_type,runtime/2,box,400/8,box,150                 | --column 'size=nodes'
+      servers,vm_type,runtime/2,box,400/8,box,150              | --column 'servers=nodes'
+      nodes,vm_type,runtime,state/2,box,400,ok/8,box,15,oom    | --column 'state=completed'
+      nodes,vm_type,runtime,worked/2,box,400,1/8,box,15,0      | --column 'worked=completed'
+      nodes,vm_type,runtime,unit/2,box,400,s/8,box,15,min      | the column 'unit' may hold a unit
+      nodes,vm_type,runtime,task/2,box,400,a/8,box,15,b        | --column 'task=workload'
+      nodes,vm_type,wall/2,box,400                             | if one of 'wall' holds that
+      """)
+  void anUnknownColumnThatMayMatterIsNamed(String table, String message) throws IOException {
+    ReplayRun run = adviseOn(table, "");
+
+    assertThat(run.err()).contains(message);
+    assertThat(run.exitCode()).isEqualTo(2);
+  }
+
+  private ReplayRun adviseOn(String table, String flags) throws IOException {
+    Files.writeString(
+        directory.resolve("prices.csv"), "vm_type,vcpu,memory_gib,price\nbox,2,4,3.6\n");
+    Files.writeString(directory.resolve("runs.csv"), table.replace('/', '\n'));
+    return advise("@runs.csv " + flags);
   }
 
   private ReplayRun advise(String arguments) {

@@ -104,7 +104,8 @@ public final class Adviser {
   private static List<Configuration> candidates(AdviceRequest request, RunTable table) {
     Set<Configuration> candidates = new TreeSet<>(RunTable.ORDER);
     if (request.candidates() != null) {
-      Sheet sheet = Column.readSheet(request.candidates());
+      Sheet sheet = request.tables().columns().read(request.candidates());
+      new UnknownColumns(sheet, request.tables().columns()).checkCount();
       sheet.rows().forEach(row -> candidates.add(table.prices().configuration(sheet, row)));
       checkCount(candidates.size());
     } else {

@@ -1,7 +1,6 @@
 package dev.edgewise.loadtests.advice;
 
 import dev.edgewise.loadtests.trace.Sheet;
-import java.nio.file.Path;
 import java.util.List;
 
 /** The columns of the tables of runs and prices, each with the titles that people give it. */
@@ -16,6 +15,17 @@ enum Column implements Sheet.Column {
       "vms",
       "vm count",
       "cluster size",
+      "instance count",
+      "machine count",
+      "worker count",
+      "num nodes",
+      "num instances",
+      "num machines",
+      "num workers",
+      "number of nodes",
+      "number of instances",
+      "number of machines",
+      "number of workers",
       "count"),
   SECONDS(
       "runtime_s",
@@ -37,8 +47,11 @@ enum Column implements Sheet.Column {
       "time min",
       "minutes"),
   HOURS("runtime_h", "runtime hours", "duration h", "duration hours", "time h", "hours"),
+  MILLISECONDS("runtime_ms", "duration ms", "elapsed ms", "time ms"),
   RUNTIME("runtime", "duration", "elapsed", "elapsed time"),
   COMPLETED("completed", "succeeded", "success", "ok", "status", "result", "outcome"),
+  FAILED("failed"),
+  EXIT_CODE("exit_code", "exit status", "return code"),
   WORKLOAD("workload", "job"),
   APP("app", "application"),
   VCPUS("vcpu", "vcpus", "cpus", "cores"),
@@ -69,7 +82,7 @@ enum Column implements Sheet.Column {
     return titles;
   }
 
-  static Sheet readSheet(Path file) {
-    return Sheet.read(file, VM_TYPE, List.of(values()));
+  String title() {
+    return titles.get(0);
   }
 }

@@ -39,9 +39,10 @@ final class PriceList {
   /** Takes the sizes and prices from columns of the runs' own sheet. A type needs them once. */
   static PriceList within(Sheet runs) {
     if (!runs.has(Column.PRICE)) {
-      throw runs.header()
-          .error(
-              "there are no prices; give --prices FILE, or add the columns vcpu, memory_gib and usd_per_hour");
+      throw UnknownColumns.missing(
+          runs,
+          "there are no prices; give --prices FILE, or add the columns vcpu, memory_gib and usd_per_hour",
+          Column.PRICE);
     }
     return new PriceList(
         runs,
@@ -55,8 +56,15 @@ final class PriceList {
    *
    * @param table null for the one that has the most of the types in the runs
    */
-  static PriceList read(Path file, @Nullable String table, Sheet runs) {
-    Sheet sheet = Column.readSheet(file);
+  static PriceList read(Path file, @Nullable String table, Sheet runs, ColumnMapping columns) {
+    Sheet sheet = columns.read(file);
+    for (Column required : List.of(Column.PRICE, Column.VCPUS, Column.MEMORY)) {
+      if (!sheet.has(required)) {
+        throw UnknownColumns.missing(
+            sheet, "the header has no column " + required.title(), required);
+      }
+    }
+    new UnknownColumns(sheet, columns).checkUnits();
     if (sheet.rows().isEmpty()) {
       throw sheet.header().error("there are no prices below the header");
     }

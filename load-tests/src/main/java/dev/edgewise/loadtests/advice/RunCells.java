@@ -20,14 +20,24 @@ import java.util.stream.Stream;
 
 /** Reads what a row says of its run: how long it took, how it ended, and its metrics. */
 final class RunCells {
-  private static final Map<Column, Integer> SECONDS_PER_UNIT =
-      Map.of(Column.SECONDS, 1, Column.RUNTIME, 1, Column.MINUTES, 60, Column.HOURS, 3_600);
+  private static final Map<Column, Double> SECONDS_PER_UNIT =
+      Map.of(
+          Column.SECONDS,
+          1.0,
+          Column.RUNTIME,
+          1.0,
+          Column.MINUTES,
+          60.0,
+          Column.HOURS,
+          3_600.0,
+          Column.MILLISECONDS,
+          0.001);
   private static final Pattern CLOCK =
       Pattern.compile("(\\d{1,5}):([0-5]\\d):([0-5]\\d(\\.\\d{1,9})?)");
-  private static final Pattern YES =
+  static final Pattern YES =
       Pattern.compile(
           "1([.,]0+)?|y|yes|true|ok|done|pass(ed)?|complete(d)?|succe(ss|eded)|finished");
-  private static final Pattern NO =
+  static final Pattern NO =
       Pattern.compile("0([.,]0+)?|n|no|false|fail(ed|ure)?|error|oom|killed|timed? ?out|lost");
 
   /** Numbers that people note beside a run, and that say nothing of how it behaved. */
@@ -42,14 +52,15 @@ final class RunCells {
   RunCells(Sheet sheet) {
     this.sheet = sheet;
     this.time =
-        Stream.of(Column.SECONDS, Column.RUNTIME, Column.MINUTES, Column.HOURS)
+        Stream.of(Column.SECONDS, Column.RUNTIME, Column.MINUTES, Column.HOURS, Column.MILLISECONDS)
             .filter(sheet::has)
             .findFirst()
             .orElseThrow(
                 () ->
-                    sheet
-                        .header()
-                        .error("the header has no column runtime_s, runtime_min or runtime_h"));
+                    UnknownColumns.missing(
+                        sheet,
+                        "the header has no column runtime_s, runtime_ms, runtime_min or runtime_h",
+                        Column.SECONDS));
     sheet
         .others()
         .filter(this::isMetric)
@@ -82,26 +93,32 @@ final class RunCells {
   }
 
   private boolean isMetric(int position) {
-    List<String> filled =
-        sheet.rows().stream()
-            .map(row -> row.fields().get(position))
-            .filter(cell -> !cell.isEmpty())
-            .toList();
+    List<String> filled = sheet.filled(position);
     return !BOOKKEEPING.matcher(Sheet.plain(sheet.header().fields().get(position))).matches()
         && !filled.isEmpty()
         && 2 * filled.stream().filter(NumberStyle::isNumber).count() >= filled.size();
   }
 
   private boolean completed(Row row) {
-    String cell = sheet.optionalText(row, Column.COMPLETED);
+    boolean exitedWell =
+        sheet.optionalText(row, Column.EXIT_CODE).isEmpty()
+            || sheet.number(row, sheet.position(Column.EXIT_CODE)) == 0;
+    return says(row, Column.COMPLETED, true) && !says(row, Column.FAILED, false) && exitedWell;
+  }
+
+  private boolean says(Row row, Column column, boolean ifEmpty) {
+    String cell = sheet.optionalText(row, column);
+    if (cell.isEmpty()) {
+      return ifEmpty;
+    }
     String word = cell.toLowerCase(Locale.ROOT);
-    if (NO.matcher(word).matches()) {
-      return false;
+    boolean yes = YES.matcher(word).matches();
+    // Under "failed", a word such as "ok" or "oom" says the opposite of what it does elsewhere.
+    if ((!yes && !NO.matcher(word).matches())
+        || (column == Column.FAILED && !word.matches("[\\d.,]+|y|n|yes|no|true|false"))) {
+      throw sheet.mistake(row, sheet.position(column), "is neither yes nor no");
     }
-    if (cell.isEmpty() || YES.matcher(word).matches()) {
-      return true;
-    }
-    throw sheet.mistake(row, sheet.position(Column.COMPLETED), "is neither yes nor no");
+    return yes;
   }
 
   private double seconds(Row row) {
@@ -116,7 +133,8 @@ final class RunCells {
           + Double.parseDouble(clock.group(3));
     }
     try {
-      return Durations.toMicros(Durations.parse(cell)) / 1e6;
+      // No run takes months, so 3M has one meaning here.
+      return Durations.toMicros(Durations.parse(cell.toLowerCase(Locale.ROOT))) / 1e6;
     } catch (IllegalArgumentException unreadable) {
       throw sheet.mistake(
           row, sheet.position(time), "is not a run time; write a number, 4m30s or 0:04:30");

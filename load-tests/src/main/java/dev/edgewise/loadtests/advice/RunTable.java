@@ -44,12 +44,13 @@ record RunTable(
   static final String ONLY_WORKLOAD = "the job";
 
   static RunTable read(Tables files) {
-    Sheet sheet = Column.readSheet(files.runs());
+    Sheet sheet = files.columns().read(files.runs());
     RunCells cells = new RunCells(sheet);
     PriceList prices =
         files.prices() == null
             ? PriceList.within(sheet)
-            : PriceList.read(files.prices(), files.priceTable(), sheet);
+            : PriceList.read(files.prices(), files.priceTable(), sheet, files.columns());
+    new UnknownColumns(sheet, files.columns()).checkRuns();
     List<Run> runs = new ArrayList<>();
     Set<Configuration> listed = new TreeSet<>(ORDER);
     TreeMap<String, String> applications = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

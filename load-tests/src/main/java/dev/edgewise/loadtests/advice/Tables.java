@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.advice;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param prices null if the runs have columns for them
  * @param priceTable which of the price file's lists to use; null for the one that fits
  */
-public record Tables(Path runs, @Nullable Path prices, @Nullable String priceTable) {}
+public record Tables(
+    Path runs, @Nullable Path prices, @Nullable String priceTable, ColumnMapping columns) {
+  Tables(Path runs, @Nullable Path prices, @Nullable String priceTable) {
+    this(runs, prices, priceTable, new ColumnMapping(List.of()));
+  }
+}

@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.colocation;
 
+import dev.edgewise.loadtests.trace.NumberStyle;
 import dev.edgewise.loadtests.trace.Row;
 import dev.edgewise.loadtests.trace.Sheet;
 import java.math.BigDecimal;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 
@@ -32,12 +34,21 @@ public final class Profiles {
   private static final Titles NETWORK = new Titles("network", "net");
   private static final Titles COUNT = new Titles("count", "jobs");
 
+  private static final List<Map.Entry<Titles, String>> LIKELY_TITLES =
+      List.of(
+          Map.entry(IO_WAIT, ".*wait.*|io"),
+          Map.entry(MEMORY, ".*mem.*|ram.*"),
+          Map.entry(NETWORK, "net.*|.*network.*|.*bandwidth.*"),
+          Map.entry(
+              COUNT, ".*(count|jobs|instances|copies|repeat|quantity|qty).*|n|num|number|runs"));
+
   private Profiles() {}
 
   /** With a count column the jobs are shuffled by the seed, and otherwise stand as listed. */
   public static List<Profile> read(Path file, int limit, long seed) {
     Sheet sheet =
         Sheet.read(file, NAME, List.of(NAME, SECONDS, CPU, IO_WAIT, MEMORY, DISK, NETWORK, COUNT));
+    checkUnknownColumns(sheet);
     List<Profile> jobs = new ArrayList<>();
     Set<String> kinds = new HashSet<>();
     for (Row row : sheet.rows()) {
@@ -69,6 +80,24 @@ public final class Profiles {
       Collections.shuffle(jobs, new Random(seed));
     }
     return List.copyOf(jobs.subList(0, Math.min(limit, jobs.size())));
+  }
+
+  /** An optional column under a title that is not known must not take its default unnoticed. */
+  private static void checkUnknownColumns(Sheet sheet) {
+    for (int position : sheet.others().toArray()) {
+      String title = sheet.title(position);
+      for (Map.Entry<Titles, String> optional : LIKELY_TITLES) {
+        if (!sheet.has(optional.getKey())
+            && Sheet.plain(title).matches(optional.getValue())
+            && sheet.filled(position).stream().anyMatch(NumberStyle::isNumber)) {
+          throw sheet
+              .header()
+              .error(
+                  "the column '%s' may be %s; give it that title, or remove it"
+                      .formatted(title, optional.getKey().titles().get(0)));
+        }
+      }
+    }
   }
 
   private static double optionalShare(Sheet sheet, Row row, Titles column) {

@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
@@ -59,9 +60,15 @@ public final class OutputFiles {
                     TraceFiles.isGzipped(file) ? new GZIPOutputStream(bytes) : bytes, UTF_8))) {
       content.writeTo(writer);
     } catch (IOException failure) {
-      throw new UncheckedIOException(
-          "cannot write " + file + ": " + BadInputException.describe(failure), failure);
+      throw cannotWrite(file, failure);
+    } catch (UncheckedIOException failure) {
+      throw cannotWrite(file, requireNonNull(failure.getCause()));
     }
+  }
+
+  private static UncheckedIOException cannotWrite(Path file, IOException failure) {
+    return new UncheckedIOException(
+        "cannot write " + file + ": " + BadInputException.describe(failure), failure);
   }
 
   /** Lines end in a line feed alone. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +36,16 @@ public final class Sheet {
   private final Path file;
   private final Column key;
   private final List<? extends Column> columns;
+  private final UnaryOperator<String> renaming;
   private final List<Row> rows = new ArrayList<>();
   private final Map<Column, Integer> positions = new HashMap<>();
   private final Map<Integer, NumberStyle> styles = new HashMap<>();
   private @Nullable Row header;
   private int titleRows;
 
-  private Sheet(Path file, Column key, List<? extends Column> columns) {
+  private Sheet(
+      Path file, Column key, List<? extends Column> columns, UnaryOperator<String> renaming) {
+    this.renaming = renaming;
     this.key = key;
     this.columns = columns;
     this.file = file;
@@ -49,7 +53,13 @@ public final class Sheet {
 
   /** The header is the first row that has the key column, which names what each row is about. */
   public static Sheet read(Path file, Column key, List<? extends Column> columns) {
-    Sheet sheet = new Sheet(file, key, columns);
+    return read(file, key, columns, title -> title);
+  }
+
+  /** Looks each column up under the title that {@code renaming} gives it. */
+  public static Sheet read(
+      Path file, Column key, List<? extends Column> columns, UnaryOperator<String> renaming) {
+    Sheet sheet = new Sheet(file, key, columns, renaming);
     CsvRows.read(file, sheet::add);
     if (sheet.header == null) {
       throw sheet.noHeader();
@@ -90,6 +100,18 @@ public final class Sheet {
   public IntStream others() {
     return IntStream.range(0, header().fields().size())
         .filter(each -> !positions.containsValue(each));
+  }
+
+  public String title(int position) {
+    return header().fields().get(position);
+  }
+
+  /** Returns the cells of a column that are not empty. */
+  public List<String> filled(int position) {
+    return rows.stream()
+        .map(row -> row.fields().get(position))
+        .filter(cell -> !cell.isEmpty())
+        .toList();
   }
 
   /** Returns an empty text if there is no such column. */
@@ -164,7 +186,7 @@ public final class Sheet {
   }
 
   private void lookForHeader(Row row) {
-    List<String> found = row.fields().stream().map(Sheet::plain).toList();
+    List<String> found = row.fields().stream().map(renaming).map(Sheet::plain).toList();
     if (key.titles().stream().map(Sheet::plain).noneMatch(found::contains)) {
       if (++titleRows > CsvRows.MAX_TITLE_ROWS) {
         throw noHeader();

@@ -51,4 +51,14 @@ class ColocationReplayTest {
   private List<Profile> read(String text) throws IOException {
     return Profiles.read(Files.writeString(directory.resolve("profiles.csv"), text), 100, 1);
   }
+
+  @Test
+  void anOptionalColumnUnderAnotherTitleIsNotDefaulted(@TempDir Path scratch) throws IOException {
+    Path file =
+        Files.writeString(
+            scratch.resolve("a.csv"), "name,duration_s,cpu,disk,job_count\na,9,0.5,0.1,40\n");
+
+    assertThatThrownBy(() -> Profiles.read(file, 100, 1))
+        .hasMessageContaining("'job_count' may be count");
+  }
 }

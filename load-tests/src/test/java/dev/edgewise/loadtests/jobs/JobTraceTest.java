@@ -148,6 +148,21 @@ class JobTraceTest {
     assertThatThrownBy(() -> read(1, endless)).hasMessageContaining("line 1: the line is over");
   }
 
+  @Test
+  void swfTitlesAndFurtherFieldsChangeNothing() throws IOException {
+    String clean = swf(1, 50, 5) + swf(2, 1200, 7);
+    String titles = "2024 jobs of cluster 7\nJob Submit Wait Run\n";
+    JobTrace expected = read(9, write("clean.swf", clean));
+
+    assertThat(read(9, write("a.swf", titles + clean + titles))).isEqualTo(expected);
+    assertThat(read(9, write("b.swf", clean.replace("\n", " 7 gpu ; a note\n"))))
+        .isEqualTo(expected);
+    assertThatThrownBy(() -> read(9, write("c.swf", clean.replace("1200", "1\u00A0200"))))
+        .hasMessageContaining("line 2: expected the 18 fields");
+    assertThatThrownBy(() -> read(9, write("d.swf", "x" + clean.strip())))
+        .hasMessageContaining("line 1: the job number");
+  }
+
   private static String swf(int id, int submitted, int ran) {
     return "  " + id + "  " + submitted + " -1 " + ran + " -1".repeat(14) + "\n";
   }
