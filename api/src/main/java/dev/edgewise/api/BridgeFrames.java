@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The framing of Vert.x's TCP bridge: a four-byte big-endian length, then that much JSON. */
 final class BridgeFrames {
-  // A job with its payload and its result, with room for JSON's escapes.
-  private static final int MAX_REPLY_BYTES = 16 * Wire.MAX_REQUEST_BYTES;
 
   private BridgeFrames() {}
 
@@ -42,7 +40,7 @@ final class BridgeFrames {
           @Override
           public void handle(Buffer piece) {
             int nextSize = atLength ? piece.getInt(0) : Integer.BYTES;
-            if (nextSize <= 0 || nextSize > MAX_REPLY_BYTES) {
+            if (nextSize <= 0 || nextSize > Wire.MAX_REPLY_BYTES) {
               parser.pause();
               complaints.accept("it sent something other than a bridge frame");
               return;

@@ -3,6 +3,7 @@ package dev.edgewise.api;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Credentials;
 import dev.edgewise.api.internal.JobQuery;
+import dev.edgewise.api.internal.LocalNode;
 import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.Trust;
 import io.vertx.core.Future;
@@ -11,6 +12,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.net.TrustOptions;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -40,13 +42,28 @@ public final class EdgewiseClient {
   }
 
   /**
-   * Connects to the node that will be the home of this client's jobs.
+   * Connects to the node that will be the home of this client's jobs. If this user runs it on this
+   * machine and it serves HTTPS, the client uses that, and trusts the node's own authority.
    *
    * @param url its HTTP address, such as {@code http://127.0.0.1:7700}
    * @throws IllegalArgumentException if the address or the token is malformed
    */
   public static Future<EdgewiseClient> connect(Vertx vertx, String url, String token) {
-    return open(vertx, url, token, null);
+    NodeUrl node = NodeUrl.parse(url);
+    String authorization = Credentials.bearer(token);
+    record Route(NodeUrl url, @Nullable TrustOptions trust) {}
+    return vertx
+        .executeBlocking(
+            () -> {
+              Optional<LocalNode> local = LocalNode.at(node, System.getenv());
+              String pem = local.isPresent() ? local.get().authorityPem() : null;
+              return pem == null
+                  ? new Route(node, null)
+                  : new Route(local.orElseThrow().url(), TrustOptions.wrap(Trust.of(pem)));
+            },
+            false)
+        .otherwise(unreadable -> new Route(node, null))
+        .compose(route -> open(vertx, route.url(), authorization, route.trust()));
   }
 
   /**
@@ -58,13 +75,15 @@ public final class EdgewiseClient {
    */
   public static Future<EdgewiseClient> connect(
       Vertx vertx, String url, String token, String authorityPem) {
-    return open(vertx, url, token, TrustOptions.wrap(Trust.of(authorityPem)));
+    return open(
+        vertx,
+        NodeUrl.parse(url),
+        Credentials.bearer(token),
+        TrustOptions.wrap(Trust.of(authorityPem)));
   }
 
   private static Future<EdgewiseClient> open(
-      Vertx vertx, String url, String token, @Nullable TrustOptions trust) {
-    NodeUrl node = NodeUrl.parse(url);
-    String authorization = Credentials.bearer(token);
+      Vertx vertx, NodeUrl node, String authorization, @Nullable TrustOptions trust) {
     EdgewiseClient client =
         new EdgewiseClient(
             new Bridge(vertx, node, authorization, trust),

@@ -305,7 +305,7 @@ public record JobSpec(
       return this;
     }
 
-    /** Takes anything that Jackson can turn into JSON. */
+    /** Takes anything that Jackson can turn into JSON, and Vert.x's JSON, optionals and times. */
     public Builder payload(@Nullable Object value) {
       payload = Wire.tree(value);
       return this;

@@ -21,9 +21,12 @@ import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
+import java.io.FileDescriptor;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -91,7 +94,13 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(commandLineFor(args.length == 0 ? "" : args[0]).execute(args));
+    StandardStream out = new StandardStream(FileDescriptor.out);
+    StandardStream err = new StandardStream(FileDescriptor.err);
+    System.setOut(new PrintStream(out, true, UTF_8));
+    System.setErr(new PrintStream(err, true, UTF_8));
+    CommandLine command = commandLineFor(args.length == 0 ? "" : args[0]);
+    int code = Errors.refusesUndecoded(command, args) ? ExitCode.USAGE : command.execute(args);
+    System.exit(Errors.afterOutput(command, code, out, err));
   }
 
   /** Describing every subcommand takes longer than an everyday verb does, so those come alone. */

@@ -51,16 +51,18 @@ abstract class ServerCommand implements Callable<Integer> {
     }
     // Picocli loads the parameter types of this class's methods, lambdas too, for every command.
     Runnable stop = node::close;
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  stop.run();
-                  // An orderly stop is a success, although the JVM would report the signal that
-                  // asked for it.
-                  Runtime.getRuntime().halt(0);
-                },
-                "edgewise-stop"));
+    Runnable withdraw = LocalAddress.publish(config, node.url(), command.commandLine().getErr());
+    Thread hook =
+        new Thread(
+            () -> {
+              withdraw.run();
+              stop.run();
+              // An orderly stop is a success, although the JVM would report the signal that
+              // asked for it.
+              Runtime.getRuntime().halt(0);
+            },
+            "edgewise-stop");
+    Runtime.getRuntime().addShutdownHook(hook);
     announce(
         new Ready(
             config.name(),
@@ -72,6 +74,13 @@ abstract class ServerCommand implements Callable<Integer> {
             node.linkPort()),
         config.slots(),
         node.isInFleet());
+    if (json && command.commandLine().getOut().checkError()) {
+      // Whoever waits for the addresses would wait forever.
+      Runtime.getRuntime().removeShutdownHook(hook);
+      withdraw.run();
+      stop.run();
+      return 1;
+    }
     var unused = node.leaseOver().thenRunAsync(this::leaveAtEndOfLease);
     if (stopOnStdinClose) {
       System.in.transferTo(OutputStream.nullOutputStream());

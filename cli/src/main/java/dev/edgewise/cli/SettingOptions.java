@@ -8,10 +8,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The flags that set a node's settings. */
 final class SettingOptions {
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec command;
+
   final ObjectNode flags = JsonNodeFactory.instance.objectNode();
 
   @Option(
@@ -74,7 +80,15 @@ final class SettingOptions {
       paramLabel = "KEY=VALUE",
       description = "A label that jobs can require. Repeatable.")
   void labels(Map<String, String> values) {
-    values.forEach(flags.withObjectProperty("labels")::put);
+    ObjectNode labels = flags.withObjectProperty("labels");
+    values.forEach(
+        (name, value) -> {
+          if (!labels.path(name).asText(value).equals(value)) {
+            throw new ParameterException(
+                command.commandLine(), "--label gives " + name + " two values");
+          }
+          labels.put(name, value);
+        });
   }
 
   @Option(

@@ -91,4 +91,41 @@ class ArchiveIT {
     assertThat(edgewise.home.resolve("LICENSE")).exists();
     assertThat(edgewise.home.resolve("NOTICE")).exists();
   }
+
+  @Test
+  void eachLibraryUnderMitOrBsdTermsHasItsCopyrightNotice() throws Exception {
+    String notices = Files.readString(edgewise.home.resolve("THIRD-PARTY-NOTICES.md"));
+    List<String> libraries =
+        Pattern.compile("(?m)^\\| (.+?) \\|[^|]*(MIT|BSD)[^|]*\\|")
+            .matcher(notices)
+            .results()
+            .map(row -> row.group(1))
+            .toList();
+
+    assertThat(libraries)
+        .contains("OSHI", "ojAlgo")
+        .allSatisfy(
+            library -> assertThat(notices).containsPattern("(?m)^- " + library + ".*: Copyright "));
+    assertThat(notices).contains("Permission is hereby granted", "Redistributions in binary form");
+  }
+
+  @Test
+  void theUnitOutlivesAJobThatRunsOutOfMemory() throws Exception {
+    assertThat(Files.readAllLines(edgewise.home.resolve("share/edgewise.service")))
+        .contains("OOMPolicy=continue");
+  }
+
+  @Test
+  void theReadmesWaitEndsWhenTheNodeFails() throws Exception {
+    String wait =
+        Files.readAllLines(edgewise.home.resolve("README.md")).stream()
+            .filter(line -> line.startsWith("until "))
+            .findFirst()
+            .orElseThrow();
+
+    Installation.Result result =
+        edgewise.script("false &\n" + wait.replace("./edgewise", "false") + "\necho over");
+
+    assertThat(result.out()).isEqualTo("over\n");
+  }
 }

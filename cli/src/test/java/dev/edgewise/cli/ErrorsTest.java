@@ -38,7 +38,8 @@ class ErrorsTest {
   void unknownOptionPointsToTheHelp() {
     assertThat(execute(new IOException(), "throw", "--fast")).isEqualTo(2);
     assertThat(err.toString().lines())
-        .containsExactly("edgewise: Unknown option: '--fast' (see 'edgewise throw --help')");
+        .containsExactly(
+            "edgewise: Unknown option: '--fast'; the nearest is '--help' (see 'edgewise throw --help')");
   }
 
   @ParameterizedTest
@@ -52,6 +53,31 @@ class ErrorsTest {
     assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
     assertThat(err.toString())
         .startsWith("edgewise: no command '%s'; the nearest is '%s'".formatted(typed, nearest));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "run --wieght 5 -- true, --wieght, --weight",
+    "submit --timout=5s true, --timout, --timeout",
+    "status --jsno, --jsno, --json",
+    "jobs -json, -json, --json",
+    "node --slot 2, --slot, --slots",
+    "invite --sight north, --sight, --site",
+    "token create --rol read, --rol, --role",
+    "replay jobs a.swf --polcy ondisc, --polcy, --policy",
+    "advise trials --teir a -- true, --teir, --tier",
+    "--verison, --verison, --version"
+  })
+  void mistypedFlagNamesTheNearest(String line, String typed, String nearest) {
+    assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
+    assertThat(err.toString()).contains("'%s'; the nearest is '%s'".formatted(typed, nearest));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"run --require gpu=a --require gpu=b true", "doctor --label gpu=a --label gpu=b"})
+  void aLabelWithTwoValuesIsRefused(String line) {
+    assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
+    assertThat(err.toString()).contains("gives gpu two values");
   }
 
   private int execute(Exception exception, String... args) {

@@ -110,6 +110,14 @@ public final class Installation implements AutoCloseable {
     return running.finish();
   }
 
+  /** Runs a shell script in which {@code $0} is the launcher. */
+  Result script(String text) throws IOException, InterruptedException {
+    Path file = Files.writeString(Files.createTempFile(scratch, "script", ""), text);
+    return startProgram(
+            Map.of(), List.of("sh", "-c", ". \"$1\"", launcher.toString(), file.toString()))
+        .finish();
+  }
+
   Running start(Map<String, String> moreVariables, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(launcher.toString()));
     command.addAll(List.of(arguments));

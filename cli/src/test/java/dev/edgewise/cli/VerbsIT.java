@@ -116,6 +116,42 @@ cd "$1" && "$0" run --id sorted --require gpu=t4 --input 'data/my list' --output
   }
 
   @Test
+  void argumentsArriveAsTypedOrAreRefused() throws Exception {
+    Result missingLocale =
+        edgewise.script(
+            "LANG=xx_XX.UTF-8 \"$0\" run printf '[%s]' é @/etc/passwd '\"q\"' -- '' --json 1e3");
+    Result notText = edgewise.script("\"$0\" run echo \"$(printf 'caf\\351')\"");
+
+    assertThat(missingLocale.succeeded().out())
+        .isEqualTo("[é][@/etc/passwd][\"q\"][--][][--json][1e3]");
+    assertThat(notText.exitCode()).isEqualTo(2);
+    assertThat(notText.err()).contains("is not valid UTF-8");
+  }
+
+  @Test
+  void outputThatCannotBeWrittenIsAFailure() throws Exception {
+    Result result =
+        edgewise.script(
+            """
+            for verb in 'run --id full echo hi' 'logs full' 'status --json full' --help; do
+              "$0" $verb >/dev/full; echo $?
+            done
+            """);
+
+    assertThat(result.out().lines()).containsExactly("125", "1", "1", "1");
+    assertThat(result.err().lines())
+        .hasSize(4)
+        .containsOnly("edgewise: cannot write to standard output: No space left on device");
+  }
+
+  @Test
+  void aReaderThatLeavesEndsTheVerbQuietly() throws Exception {
+    Result result = edgewise.script("{ \"$0\" run yes; echo $? >&2; } | head -n 1");
+
+    assertThat(result).isEqualTo(new Result(0, "y\n", "141\n"));
+  }
+
+  @Test
   void runPrintsAHandlersResultAndReportsATimeout() throws Exception {
     Result echo = edgewise.run("run", "--handler", "edgewise.echo", "--payload", "{\"n\": 7}");
     Result slow = edgewise.run("run", "--json", "--timeout", "50ms", "sleep", "600");

@@ -17,6 +17,9 @@ import java.util.regex.Pattern;
 public final class Durations {
   private static final Pattern PART =
       Pattern.compile("\\G ?(\\d{1,18}(?:\\.\\d{1,9})?) ?(us|ms|s|min|m|h|d)");
+  // A capital M may be months, unless a larger unit precedes it or seconds follow it.
+  private static final Pattern MAYBE_MONTHS =
+      Pattern.compile("[\\d.]+ ?M(?![a-zA-Z]| ?[\\d.]+ ?[sS])");
   private static final Map<String, Long> MICROS_PER_UNIT =
       Map.of(
           "us",
@@ -57,6 +60,15 @@ public final class Durations {
           "'"
               + text
               + "' is not a duration; write a number and a unit, like 200ms, 30s, 5m or 1h30m");
+    }
+    if (MAYBE_MONTHS.matcher(text.strip()).lookingAt()) {
+      throw new IllegalArgumentException(
+          "in '"
+              + text
+              + "', M may be months or minutes; write minutes like 3m, and months as days, like 90d");
+    }
+    if (micros.signum() > 0 && micros.compareTo(BigDecimal.ONE) < 0) {
+      throw new IllegalArgumentException("the duration '" + text + "' is shorter than 1us");
     }
     if (micros.toBigInteger().bitLength() >= Long.SIZE) {
       throw new IllegalArgumentException("the duration '" + text + "' is too long");

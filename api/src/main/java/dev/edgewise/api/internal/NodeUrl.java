@@ -1,5 +1,6 @@
 package dev.edgewise.api.internal;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;
@@ -43,6 +44,7 @@ public record NodeUrl(boolean tls, String host, int port) {
   }
 
   /** Judges by the spelling alone, since a name may resolve differently when it is dialled. */
+  @JsonIgnore
   public boolean isLoopback() {
     return LOOPBACK.matcher(host).matches();
   }

@@ -15,18 +15,24 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.CoercionAction;
+import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.type.LogicalType;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.edgewise.api.ByteSize;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -71,18 +77,32 @@ public final class TypedInput {
         Wire.configure(syntax, Durations::parse)
             .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .setDefaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL));
+    for (LogicalType type : List.of(LogicalType.Integer, LogicalType.Float, LogicalType.Boolean)) {
+      mapper
+          .coercionConfigFor(type)
+          .setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail);
+    }
   }
 
   /** Reads one record; an {@link IllegalArgumentException} says what is wrong with the text. */
   public <T extends Record> T read(byte[] text, Class<T> type) {
-    return convert(parse(text), type);
+    JsonNode tree = parse(text);
+    // A number in a command is text, and 1e3 must not become 1E+3.
+    return convert(
+        hasNumberAsText(tree, type) ? respell(tree, parse(text, true), type) : tree, type);
   }
 
   /** Reads the syntax alone. Empty text gives a missing node. */
   public JsonNode parse(byte[] text) {
+    return parse(text, scalarsAsTyped);
+  }
+
+  private JsonNode parse(byte[] text, boolean asTyped) {
     try (JsonParser parser = mapper.createParser(text)) {
-      JsonNode tree = parser.nextToken() == null ? mapper.missingNode() : readValue(parser);
+      JsonNode tree =
+          parser.nextToken() == null ? mapper.missingNode() : readValue(parser, asTyped);
       if (parser.nextToken() != null) {
         throw new IllegalArgumentException(
             "more follows the first value" + at(parser.currentTokenLocation()));
@@ -103,8 +123,8 @@ public final class TypedInput {
     }
   }
 
-  private JsonNode readValue(JsonParser parser) throws IOException {
-    if (!scalarsAsTyped) {
+  private JsonNode readValue(JsonParser parser, boolean asTyped) throws IOException {
+    if (!asTyped) {
       return mapper.readTree(parser);
     }
     try (TokenBuffer copy = new TokenBuffer(parser)) {
@@ -133,6 +153,44 @@ public final class TypedInput {
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(describe(e), e);
     }
+  }
+
+  private static boolean hasNumberAsText(JsonNode value, Type type) {
+    if (type == String.class) {
+      return value.isNumber();
+    }
+    if (value.isArray()) {
+      return value.valueStream().anyMatch(item -> hasNumberAsText(item, typeWithin(type, "")));
+    }
+    return type != Object.class
+        && value
+            .propertyStream()
+            .anyMatch(field -> hasNumberAsText(field.getValue(), typeWithin(type, field.getKey())));
+  }
+
+  /** Replaces each number that stands for text by its counterpart in {@code asTyped}. */
+  private static JsonNode respell(JsonNode value, JsonNode asTyped, Type type) {
+    if (value instanceof ArrayNode items) {
+      for (int i = 0; i < items.size(); i++) {
+        items.set(i, respell(items.get(i), asTyped.get(i), typeWithin(type, "")));
+      }
+    }
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      String name = field.getKey();
+      field.setValue(respell(field.getValue(), asTyped.get(name), typeWithin(type, name)));
+    }
+    return type == String.class && value.isNumber() ? asTyped : value;
+  }
+
+  /** Returns the type of a record's field or of a collection's values, else {@code Object}. */
+  private static Type typeWithin(Type type, String name) {
+    if (type instanceof ParameterizedType collection) {
+      Type[] arguments = collection.getActualTypeArguments();
+      return arguments[arguments.length - 1];
+    }
+    RecordComponent field =
+        type instanceof Class<?> named && named.isRecord() ? FIELDS.get(named).get(name) : null;
+    return field == null ? Object.class : field.getGenericType();
   }
 
   // Before binding: a record's own checks would blame the missing field, not the mistyped one.

@@ -35,6 +35,9 @@ public final class Wire {
   /** The largest request, bridge frame or handler result. */
   public static final int MAX_REQUEST_BYTES = 1 << 20;
 
+  /** The largest reply on the bridge: a job with its payload and result, and JSON's escapes. */
+  public static final int MAX_REPLY_BYTES = 16 * MAX_REQUEST_BYTES;
+
   /** The deepest nesting of a job or a handler result. */
   public static final int MAX_DEPTH = 64;
 
@@ -107,11 +110,16 @@ public final class Wire {
     spell(spellings, ByteSize.class, ByteSize::toString, ByteSize::parse);
     spell(spellings, Path.class, Path::toString, Path::of);
     return mapper
+        // Before the spellings, as what is added last is asked first.
+        .setSerializerFactory(
+            mapper.getSerializerFactory().withAdditionalSerializers(new ValueSerializers()))
         .registerModule(spellings)
         // Through a double, the version 3.10 in a command or a label would become 3.1.
         .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
         .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false)
-        .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+        // A null in a user's map is a value, unlike a field that is not set.
+        .setDefaultPropertyInclusion(
+            JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS));
   }
 
   private static <T> void spell(

@@ -40,4 +40,25 @@ class DurationsTest {
   void approximatesForReading(Duration duration, String text) {
     assertThat(Durations.approximate(duration)).isEqualTo(text);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"3M", " 3 M ", "1.5M", "1M15d", "1M 12H", "1Y", "2w", "3mo", "0.5us"})
+  void monthsAreNeverMinutesAndNothingRoundsToZero(String typed) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Durations.parse(typed))
+        .withMessageContaining("'" + typed + "'");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "5MS, PT0.005S",
+    "1H, PT1H",
+    "3MIN, PT3M",
+    "1H30M, PT90M",
+    "3M20S, PT200S",
+    "2D, PT48H"
+  })
+  void capitalsWithOneMeaningAreRead(String typed, Duration meant) {
+    assertThat(Durations.parse(typed)).isEqualTo(meant);
+  }
 }

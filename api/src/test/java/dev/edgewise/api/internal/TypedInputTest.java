@@ -64,4 +64,28 @@ class TypedInputTest {
   private static JobSpec read(String text) {
     return TypedInput.JSON.read(text.getBytes(UTF_8), JobSpec.class);
   }
+
+  @Test
+  void aNumberWhereTextBelongsKeepsItsSpelling() {
+    String text =
+        """
+        {"id": 1e2, "command": ["echo", 1e3, 0.0000001, -0, 3.10, ""], "env": {"RATE": 1e-3}, "weight": 5.0}
+        """;
+    JobSpec job = TypedInput.JSON.read(text.getBytes(UTF_8), JobSpec.class);
+
+    assertThat(job.command()).containsExactly("echo", "1e3", "0.0000001", "-0", "3.10", "");
+    assertThat(job.env()).containsEntry("RATE", "1e-3");
+    assertThat(job.id()).isEqualTo("1e2");
+    assertThat(job.weight()).isEqualTo(5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"weight, \"\"", "stay, 0", "timeout, \"3M\"", "memory, \"10Mb\""})
+  void aValueThatWouldBeGuessedIsRefusedByName(String field, String value) {
+    byte[] text = "{\"command\": [\"true\"], \"%s\": %s}".formatted(field, value).getBytes(UTF_8);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> TypedInput.JSON.read(text, JobSpec.class))
+        .withMessageStartingWith(field);
+  }
 }

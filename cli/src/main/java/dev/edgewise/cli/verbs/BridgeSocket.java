@@ -89,7 +89,7 @@ final class BridgeSocket implements ControllerLink {
   private JsonNode readFrame() throws IOException {
     try {
       int length = in.readInt();
-      if (length <= 0 || length > Wire.MAX_REQUEST_BYTES) {
+      if (length <= 0 || length > Wire.MAX_REPLY_BYTES) {
         throw new IOException("it sent something other than a bridge frame");
       }
       byte[] json = new byte[length];

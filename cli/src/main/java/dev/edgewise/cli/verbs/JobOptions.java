@@ -204,12 +204,12 @@ final class JobOptions {
           command,
           handler,
           parse("--payload", payload, JobOptions::json),
-          pairs("--env", env),
+          pairs("--env", env, true),
           requireNonNullElse(weight, 1),
           parse("--estimate", estimate, Durations::parse),
           parse("--timeout", timeout, Durations::parse),
           requireNonNullElse(retries, 0),
-          pairs("--require", requires),
+          pairs("--require", requires, false),
           parse("--memory", memory, ByteSize::parse),
           kind,
           files,
@@ -240,14 +240,19 @@ final class JobOptions {
     return TypedInput.JSON.parse(text.getBytes(UTF_8));
   }
 
-  private static Map<String, String> pairs(String flag, List<String> given) {
+  private static Map<String, String> pairs(String flag, List<String> given, boolean lastWins) {
     Map<String, String> pairs = new HashMap<>();
     for (String pair : given) {
       int equals = pair.indexOf('=');
       if (equals < 1) {
         throw new UsageException(flag + " takes NAME=VALUE, not '" + pair + "'");
       }
-      pairs.put(pair.substring(0, equals), pair.substring(equals + 1));
+      String name = pair.substring(0, equals);
+      String value = pair.substring(equals + 1);
+      String earlier = pairs.put(name, value);
+      if (!lastWins && earlier != null && !earlier.equals(value)) {
+        throw new UsageException(flag + " gives " + name + " two values, and a node has one");
+      }
     }
     return pairs;
   }

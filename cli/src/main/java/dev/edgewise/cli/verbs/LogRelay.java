@@ -6,13 +6,13 @@ import java.io.InputStream;
 import java.io.PrintStream;
 
 /** Passes a job's output on byte for byte, as it comes. */
-final class LogRelay {
+public final class LogRelay {
   /** What a shell reports for a program that SIGPIPE ended. */
-  static final int READER_LEFT = 141;
+  public static final int READER_LEFT = 141;
 
   private LogRelay() {}
 
-  /** Returns false if the reader left before the end, as {@code head} does. */
+  /** Returns false if {@code out} failed before the end, as when {@code head} has left. */
   static boolean copy(InputStream log, PrintStream out) {
     byte[] buffer = new byte[64 * 1024];
     try {

@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Credentials;
+import dev.edgewise.api.internal.LocalNode;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.Trust;
@@ -21,12 +22,14 @@ import picocli.CommandLine.Option;
 
 /** Which node to talk to, and with what token. */
 public final class NodeOptions {
-  private static final String DEFAULT_URL = "http://127.0.0.1:7700";
 
   @Option(
       names = "--url",
       paramLabel = "URL",
-      description = "The node. Default: EDGEWISE_URL, else " + DEFAULT_URL + ".")
+      description =
+          "The node. Default: EDGEWISE_URL, else your local node, as a rule "
+              + LocalNode.DEFAULT_URL
+              + ".")
   @Nullable String url;
 
   @Option(
@@ -49,7 +52,7 @@ public final class NodeOptions {
           new NodeHttp(
               node,
               Credentials.bearer(token(node, environment)),
-              node.tls() ? tls(environment) : null));
+              node.tls() ? tls(node, environment) : null));
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
@@ -59,19 +62,23 @@ public final class NodeOptions {
   public List<Endpoint> endpoints(List<String> others) {
     Map<String, String> environment = System.getenv();
     try {
-      return Stream.concat(Stream.of(url(environment)), others.stream().map(NodeUrl::parse))
+      return Stream.concat(
+              Stream.of(url(environment)),
+              others.stream().map(other -> dialled(other, environment)))
           .map(
               node ->
                   new Endpoint(
-                      node, token(node, environment), node.tls() ? authority(environment) : null))
+                      node,
+                      token(node, environment),
+                      node.tls() ? authority(node, environment) : null))
           .toList();
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
   }
 
-  private @Nullable SSLSocketFactory tls(Map<String, String> environment) {
-    String pem = authority(environment);
+  private @Nullable SSLSocketFactory tls(NodeUrl node, Map<String, String> environment) {
+    String pem = authority(node, environment);
     if (pem == null) {
       return null;
     }
@@ -85,12 +92,15 @@ public final class NodeOptions {
   }
 
   /** Returns null to trust what the JDK does, as for a proxy with a public certificate. */
-  private @Nullable String authority(Map<String, String> environment) {
+  private @Nullable String authority(NodeUrl node, Map<String, String> environment) {
     String inherited = environment.getOrDefault("EDGEWISE_CA_FILE", "");
-    if (caFile == null && inherited.isBlank()) {
+    Path file = caFile != null ? caFile : inherited.isBlank() ? null : Path.of(inherited);
+    if (file == null) {
+      file = LocalNode.at(node, environment).map(LocalNode::authorityFile).orElse(null);
+    }
+    if (file == null) {
       return null;
     }
-    Path file = caFile != null ? caFile : Path.of(inherited);
     try {
       String pem = Files.readString(file);
       var unused = Trust.of(pem);
@@ -104,7 +114,15 @@ public final class NodeOptions {
 
   NodeUrl url(Map<String, String> environment) {
     String inherited = environment.getOrDefault("EDGEWISE_URL", "");
-    return NodeUrl.parse(url != null ? url : inherited.isBlank() ? DEFAULT_URL : inherited);
+    return url == null && inherited.isBlank()
+        ? LocalNode.defaultUrl(environment)
+        : dialled(url != null ? url : inherited, environment);
+  }
+
+  /** A local node that serves HTTPS is dialled with it, even if the address says otherwise. */
+  private static NodeUrl dialled(String address, Map<String, String> environment) {
+    NodeUrl typed = NodeUrl.parse(address);
+    return LocalNode.at(typed, environment).map(LocalNode::url).filter(NodeUrl::tls).orElse(typed);
   }
 
   String token(NodeUrl node, Map<String, String> environment) {
@@ -117,7 +135,7 @@ public final class NodeOptions {
         return inherited;
       }
       // The local token is an admin's, and a mistyped address must not carry it off the machine.
-      if (!node.isLoopback()) {
+      if (!node.isLoopback() && LocalNode.at(node, environment).isEmpty()) {
         throw new UsageException("set EDGEWISE_TOKEN to a token of the node at " + node);
       }
       return LocalToken.find(environment)

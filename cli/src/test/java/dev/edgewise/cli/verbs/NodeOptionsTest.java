@@ -3,10 +3,12 @@ package dev.edgewise.cli.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.edgewise.api.internal.LocalNode;
 import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.NodeUrl;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,10 +17,11 @@ class NodeOptionsTest {
   private final NodeOptions options = new NodeOptions();
 
   @Test
-  void theFlagBeatsTheVariableWhichBeatsTheDefault() {
+  void theFlagBeatsTheVariableWhichBeatsTheDefault(@TempDir Path home) {
     Map<String, String> environment = Map.of("EDGEWISE_URL", "localhost:1");
 
-    assertThat(options.url(Map.of())).hasToString("http://127.0.0.1:7700");
+    assertThat(options.url(Map.of("EDGEWISE_HOME", home.toString())))
+        .hasToString("http://127.0.0.1:7700");
     assertThat(options.url(environment)).hasToString("http://localhost:1");
     options.url = "localhost:2";
     assertThat(options.url(environment)).hasToString("http://localhost:2");
@@ -36,5 +39,22 @@ class NodeOptionsTest {
     assertThat(options.token(local, environment)).isEqualTo(token);
     assertThatThrownBy(() -> options.token(NodeUrl.parse("edge.invalid:7700"), environment))
         .hasMessageContaining("set EDGEWISE_TOKEN");
+  }
+
+  @Test
+  void aNodeThatHasEndedOrRunsElsewhereIsNotTakenForLocal(@TempDir Path home) throws IOException {
+    Map<String, String> environment = Map.of("EDGEWISE_HOME", home.toString());
+    NodeUrl here = NodeUrl.parse("https://127.0.0.1:7700");
+    NodeUrl elsewhere = NodeUrl.parse("https://192.0.2.1:7700");
+    long running = ProcessHandle.current().pid();
+    new LocalNode(here, List.of(here.host()), home, Integer.MAX_VALUE).publish(environment);
+    new LocalNode(elsewhere, List.of(elsewhere.host()), home, running).publish(environment);
+
+    assertThat(options.url(environment)).hasToString("http://127.0.0.1:7700");
+    assertThatThrownBy(() -> options.token(elsewhere, environment))
+        .hasMessageContaining("set EDGEWISE_TOKEN");
+
+    new LocalNode(here, List.of(here.host()), home, running).publish(environment);
+    assertThat(options.url(environment)).isEqualTo(here);
   }
 }

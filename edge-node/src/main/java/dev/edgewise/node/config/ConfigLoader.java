@@ -49,6 +49,11 @@ public final class ConfigLoader {
    */
   public static NodeConfig load(
       @Nullable Path file, JsonNode flags, Map<String, String> environment) {
+    for (Map.Entry<String, JsonNode> flag : flags.properties()) {
+      if (flag.getValue().isTextual() && flag.getValue().asText().isBlank()) {
+        throw new IllegalArgumentException("the flag for " + flag.getKey() + " is empty");
+      }
+    }
     ObjectNode settings = defaults();
     if (file != null) {
       try {
@@ -113,7 +118,7 @@ public final class ConfigLoader {
       Optional.ofNullable(Invitation.parse(settings.path("invitation").asText()).machine())
           .ifPresent(machine -> settings.put("name", machine));
     }
-    if (!settings.has("dataDir")) {
+    if (!settings.hasNonNull("dataDir")) {
       settings.put(
           "dataDir",
           LocalToken.directory(environment)
@@ -121,7 +126,7 @@ public final class ConfigLoader {
               .resolve(settings.path("name").asText())
               .toString());
     }
-    if (!settings.has("pluginDir")) {
+    if (!settings.hasNonNull("pluginDir")) {
       settings.put("pluginDir", Path.of(settings.path("dataDir").asText(), "plugins").toString());
     }
     return YAML.convert(settings, NodeConfig.class);
@@ -199,7 +204,8 @@ public final class ConfigLoader {
       if (setting.getValue().isObject()
           && below.get(setting.getKey()) instanceof ObjectNode section) {
         overlay(section, setting.getValue());
-      } else if (!setting.getValue().isNull()) {
+      } else if (!setting.getValue().isNull() || !below.has(setting.getKey())) {
+        // An unknown key is kept so that it is refused: YAML reads {age:3d} as a key with no value.
         below.set(setting.getKey(), setting.getValue());
       }
     }

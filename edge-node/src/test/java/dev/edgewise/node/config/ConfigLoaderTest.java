@@ -1,8 +1,10 @@
 package dev.edgewise.node.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
 import java.io.IOException;
@@ -126,5 +128,34 @@ class ConfigLoaderTest {
     assertThatThrownBy(() -> load(yaml, Map.of()))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("node.yaml", complaint);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          retention: {age: 3M}    | retention.age: in '3M'
+          retention: {age:3d}     | retention.age:3d
+          labels: {gpu:t4}        | labels.gpu:t4
+          limits: {logSize: 10Mb} | limits.logSize: in '10Mb'
+          """)
+  void aSettingIsNeverMisreadOrDropped(String text, String message, @TempDir Path scratch)
+      throws IOException {
+    Path file = Files.writeString(scratch.resolve("node.yaml"), text);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ConfigLoader.load(file, JsonNodeFactory.instance.objectNode(), Map.of()))
+        .withMessageContaining(message);
+  }
+
+  @Test
+  void anEmptyFlagIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                ConfigLoader.load(
+                    null, JsonNodeFactory.instance.objectNode().put("dataDir", ""), Map.of()))
+        .withMessage("the flag for dataDir is empty");
   }
 }
