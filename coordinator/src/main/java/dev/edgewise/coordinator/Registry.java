@@ -14,6 +14,7 @@ import dev.edgewise.node.fleet.FleetFiles;
 import dev.edgewise.node.fleet.Invitation;
 import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.link.LinkMessage;
+import dev.edgewise.node.protocol.WallClock;
 import dev.edgewise.node.trust.Authority;
 import dev.edgewise.node.trust.Crypto;
 import dev.edgewise.node.trust.PrivateFile;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,10 @@ final class Registry {
   private final PrivateFile<State> file;
   private final Duration certificateLifetime;
   private final ClockSteps clock;
+
+  /** The tickets from before this start. A step may be the clock catching up on their true age. */
+  private final Set<String> inherited;
+
   private State state;
   private boolean steppedSinceRenewal;
   private volatile long versionInForce;
@@ -89,6 +95,7 @@ final class Registry {
                 new State(
                     new Roster(0, config.name(), List.of(), List.of(), List.of(), null),
                     List.of()));
+    this.inherited = state.tickets().stream().map(Ticket::digest).collect(Collectors.toSet());
     if (stored.isEmpty()) {
       commit(
           List.of(
@@ -270,12 +277,12 @@ final class Registry {
         || certificate.getNotBefore().toInstant().isAfter(Instant.EPOCH);
   }
 
-  // Never before the coordinator's own, or a start with the clock at 1970 would issue expired ones.
+  // With the clock at 1970 it would issue expired certificates, so its own is the better guide.
   private Instant nextExpiry() {
     Instant usual = clock.now().plus(certificateLifetime);
     return find(state.roster().coordinator())
         .map(own -> Crypto.certificate(own.certificate()).getNotAfter().toInstant())
-        .filter(usual::isBefore)
+        .filter(own -> WallClock.isUnset(clock.now()) && own.isAfter(usual))
         .orElse(usual);
   }
 
@@ -288,7 +295,11 @@ final class Registry {
               state =
                   new State(
                       state.roster(),
-                      state.tickets().stream().map(ticket -> ticket.after(step)).toList());
+                      state.tickets().stream()
+                          .map(
+                              ticket ->
+                                  inherited.contains(ticket.digest()) ? ticket : ticket.after(step))
+                          .toList());
               file.write(state);
             });
   }

@@ -167,6 +167,32 @@ class RegistryTest {
     assertThat(roster(registry).version()).isGreaterThan(inForce);
   }
 
+  @Test
+  void clockThatCatchesUpAfterARestartEndsOlderInvitations() {
+    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+    Registry registry = open(Duration.ofMinutes(1));
+
+    now = now.plus(Duration.ofDays(7));
+
+    assertThatThrownBy(() -> registry.enrol(request(old, "late", StoredKey.generate(), NOWHERE)))
+        .hasMessageContaining("expired");
+  }
+
+  @Test
+  void clockThatWasAheadLengthensNoLaterCertificate() {
+    open(Duration.ofDays(10_000));
+    Registry registry = open(Duration.ZERO);
+
+    registry.enrol(
+        request(
+            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE));
+
+    assertThat(roster(registry).members())
+        .filteredOn(member -> member.name().equals("edge"))
+        .map(member -> Crypto.certificate(member.certificate()).getNotAfter().toInstant())
+        .containsExactly(START.plus(Duration.ofDays(90)));
+  }
+
   private void pass(Duration time) {
     now = now.plus(time);
     nanos += time.toNanos();

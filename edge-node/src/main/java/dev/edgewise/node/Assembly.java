@@ -275,6 +275,7 @@ final class Assembly {
   private Core.Settings scheduling(NodeProfile profile) {
     return new Core.Settings(
         profile,
+        affiliation instanceof FleetMember member ? member.fingerprint() : "none",
         config.limits().queue(),
         config.timeouts().patience(),
         Policy.named(config.policy()),
@@ -368,6 +369,7 @@ final class Assembly {
         config.memory().bytes(),
         config.cache().slots(),
         AllowList.of(config.cache().origins()),
-        rental);
+        rental,
+        NodeProfile.PROTOCOL);
   }
 }

@@ -272,6 +272,7 @@ public final class Cloud implements Broker {
         type.memory().bytes(),
         0,
         coordinator.origins(),
-        new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)));
+        new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
+        NodeProfile.PROTOCOL);
   }
 }

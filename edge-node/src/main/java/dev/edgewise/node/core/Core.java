@@ -22,6 +22,7 @@ import dev.edgewise.node.protocol.Meters;
 import dev.edgewise.node.protocol.NodeLoad;
 import dev.edgewise.node.protocol.NodeProfile;
 import dev.edgewise.node.protocol.Notebook;
+import dev.edgewise.node.protocol.Notes;
 import dev.edgewise.node.protocol.PeerMessage;
 import dev.edgewise.node.protocol.QueueLimit;
 import dev.edgewise.node.protocol.RunId;
@@ -48,12 +49,18 @@ import org.jspecify.annotations.Nullable;
  * ports, so a live node and a simulated one run the same code.
  */
 public final class Core {
+  private static final String MEMBERSHIP = "membership";
   private static final long TICK_MICROS = 50_000;
   private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
 
-  /** How a node schedules. */
+  /**
+   * How a node schedules.
+   *
+   * @param membership changes whenever the node joins or leaves a fleet
+   */
   public record Settings(
       NodeProfile profile,
+      String membership,
       QueueLimit limit,
       Patience patience,
       Policy policy,
@@ -89,6 +96,8 @@ public final class Core {
       Meters meters) {}
 
   private final NodeProfile profile;
+  private final String membership;
+  private final Notebook notebook;
   private final Loop loop;
   private final Peers peers;
   private final RunTimes runTimes;
@@ -105,6 +114,8 @@ public final class Core {
 
   public Core(Settings settings, Ports ports) {
     profile = settings.profile();
+    membership = settings.membership();
+    notebook = ports.notebook();
     loop = ports.loop();
     peers =
         new Peers(
@@ -203,8 +214,23 @@ public final class Core {
     worker.recover(recovered.runs());
     marshal.recover(recovered.notes());
     home.recover(recovered.unfinishedJobs(), recovered.ages(), recovered.highestKey());
+    checkMembership(recovered.notes());
     sessionStarted(profile.name(), profile.store());
     tick();
+  }
+
+  // Nodes free all that they hold for a home that is no member, so an offer that is repeated under
+  // a
+  // new membership could start its attempt a second time.
+  private void checkMembership(Notes notes) {
+    List<String> before = notes.under(MEMBERSHIP, String.class);
+    if (!before.contains(membership)) {
+      if (!before.isEmpty()) {
+        home.loseRunsElsewhere(
+            profile.name() + " has joined or left a fleet since it sent the job");
+      }
+      notebook.put(MEMBERSHIP, "key", membership, () -> {});
+    }
   }
 
   /** Stops the heartbeats and the board, and saves what it has learned. */

@@ -14,6 +14,7 @@ import dev.edgewise.node.fleet.Invitation;
 import dev.edgewise.node.fleet.Standalone;
 import dev.edgewise.node.journal.DataDirectory;
 import dev.edgewise.node.journal.UnreadableTable;
+import dev.edgewise.node.protocol.WallClock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -37,8 +38,6 @@ public final class Checkup {
   private static final int DIAL_MILLIS = 2_000;
   private static final int MOST_PEERS_DIALLED = 16;
   private static final Duration EXPIRING = Duration.ofDays(7);
-
-  private static final Instant BEFORE_ANY_RELEASE = Instant.parse("2026-01-01T00:00:00Z");
 
   private final NodeConfig config;
   private final List<Finding> findings = new ArrayList<>();
@@ -65,7 +64,7 @@ public final class Checkup {
   }
 
   private void clock(Instant now) {
-    if (now.isBefore(BEFORE_ANY_RELEASE)) {
+    if (WallClock.isUnset(now)) {
       findings.add(
           Finding.warning(
               "clock",

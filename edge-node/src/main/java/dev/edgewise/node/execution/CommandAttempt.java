@@ -9,9 +9,11 @@ import dev.edgewise.node.protocol.Launcher.Listener;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** An operating-system command: one thread waits for it while another copies its output. */
@@ -85,8 +87,14 @@ final class CommandAttempt extends Attempt {
   private void endTheRest(ProcessGroup started) throws InterruptedException {
     endedByItself = wish() != Wish.STOP;
     if (started.hasMembers()) {
-      stop();
-      started.awaitEmpty(assignment.settings().stopGrace());
+      // Not by stop(), which would also end the wait for room to store its outputs.
+      Duration grace = assignment.settings().stopGrace();
+      Future<?> kill = threads.after(grace, this::force);
+      if (endedByItself) {
+        started.terminate();
+      }
+      started.awaitEmpty(grace);
+      kill.cancel(false);
     }
     synchronized (this) {
       group = null;

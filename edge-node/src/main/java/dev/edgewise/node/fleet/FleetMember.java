@@ -86,6 +86,11 @@ public final class FleetMember implements Affiliation {
     return name;
   }
 
+  /** Returns a name for its key, which it keeps for as long as it is a member. */
+  public String fingerprint() {
+    return Crypto.fingerprint(key.getPublic());
+  }
+
   public Roster roster() {
     return view.roster();
   }

@@ -222,8 +222,13 @@ public final class Home {
   }
 
   private Optional<String> whyStuck(OpenJob job) {
-    if (job.stage() instanceof Stage.Dispatched out && assignments.storeOf(out.node()).isEmpty()) {
-      return Optional.of("is with " + out.node() + ", which is down");
+    if (job.stage() instanceof Stage.Dispatched out) {
+      if (assignments.storeOf(out.node()).isEmpty()) {
+        return Optional.of("is with " + out.node() + ", which is down");
+      }
+      if (isWaitingGang(job) && !placer.canWithdrawFrom(out.node())) {
+        return Optional.of("waits at " + out.node() + ", whose release is too old to give it back");
+      }
     }
     boolean waits = unplaced.contains(job) || isWaitingGang(job);
     return waits && heir != null && !heir.mayTake(job.decided().spec())
@@ -343,6 +348,15 @@ public final class Home {
     loseAll(sentTo(worker), "the cloud machine " + worker + " was released");
   }
 
+  /** Counts every attempt on another node as lost, all in this turn of the loop. */
+  public void loseRunsElsewhere(String reason) {
+    assignments.workers().stream()
+        .filter(worker -> !worker.equals(name))
+        .flatMap(this::sentTo)
+        .toList()
+        .forEach(sent -> lose(new Loss(sent, reason)));
+  }
+
   /** Tries the jobs that no node could take. */
   public void boardChanged() {
     unplaced.checkAll();
@@ -371,6 +385,7 @@ public final class Home {
   // Never ahead of an offer, which would then bring back a gang that this home has let go.
   private void withdrawWaitingGangs() {
     assignments.workers().stream()
+        .filter(placer::canWithdrawFrom)
         .flatMap(this::sentTo)
         .filter(
             sent ->

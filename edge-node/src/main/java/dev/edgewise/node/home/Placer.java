@@ -98,6 +98,12 @@ public final class Placer {
         : job;
   }
 
+  boolean canWithdrawFrom(String marshal) {
+    return servers.get().stream()
+        .map(Server::profile)
+        .anyMatch(node -> node.name().equals(marshal) && node.knowsWithdraw());
+  }
+
   String site() {
     return servers.get().get(0).profile().site();
   }

@@ -2,7 +2,10 @@ package dev.edgewise.node.journal;
 
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;
+import dev.edgewise.node.home.Stage;
+import dev.edgewise.node.protocol.WallClock;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,11 +31,23 @@ final class Adoption {
       JobRecord placed = job.withKey(key);
       JobTable.insert(db, placed, Decision.UNKNOWN);
       JobTable.update(db, placed, null);
+      backdate(db, placed);
     } else if (!namesake.get().isSameJobAs(job)) {
       insert(db, from, job.renamedFor(from));
     } else if (job.isLaterThan(namesake.get())) {
       // A restart cut its first hand-over short, and left a copy here.
       JobTable.update(db, job.withKey(namesake.get().key()), null);
+    }
+  }
+
+  /** Keeps its place in retention, or an heir would drop its own newest jobs first. */
+  private static void backdate(Database db, JobRecord job) throws SQLException {
+    if (job.history().stage() instanceof Stage.Ended ended) {
+      Instant now = Instant.ofEpochMilli(db.number("SELECT wall_ms FROM node"));
+      db.update(
+          "UPDATE jobs SET ended_at_ms = ended_at_ms - ? WHERE key = ?",
+          WallClock.elapsed(ended.at(), now).toMillis(),
+          job.key());
     }
   }
 }

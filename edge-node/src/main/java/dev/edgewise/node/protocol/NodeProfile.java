@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param incarnation rises with each start
  * @param labels includes {@code node} and {@code site}
  * @param rental only for a cloud machine
+ * @param protocol its release's {@link #PROTOCOL}
  */
 public record NodeProfile(
     String name,
@@ -32,7 +33,15 @@ public record NodeProfile(
     long memoryBytes,
     int cacheSlots,
     AllowList origins,
-    @Nullable Rental rental) {
+    @Nullable Rental rental,
+    int protocol) {
+  /** Rises when a release adds a message. The first release sent no number, which reads as 0. */
+  public static final int PROTOCOL = 1;
+
+  /** Returns whether it knows {@link PeerMessage.Withdraw}, which would stall an older session. */
+  public boolean knowsWithdraw() {
+    return protocol >= 1;
+  }
 
   /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
   public List<Integer> devices() {

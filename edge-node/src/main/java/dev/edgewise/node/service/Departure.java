@@ -133,6 +133,11 @@ public final class Departure {
           503,
           core.profile().name() + " is draining too; another node must be up to take the jobs");
     }
+    if (ended.stream().anyMatch(this::isStillLeaving)) {
+      // Its hand-over would go on, and mark the copy that came back as moved.
+      throw new EdgewiseException(
+          503, core.profile().name() + " is itself handing on a job of that id");
+    }
     journalEmpty = false;
     ended.forEach(job -> core.home().reserveKey(job.key()));
     List<Future<?>> writes = new ArrayList<>();
@@ -143,6 +148,14 @@ public final class Departure {
                 writes.add(
                     Refusals.<Job>future(reply -> core.submissions().adopt(from, job, reply))));
     return Future.join(writes).map(true).andThen(written -> journalEmpty = false);
+  }
+
+  private boolean isStillLeaving(JobRecord arriving) {
+    return core.home()
+        .jobs()
+        .accepted(arriving.tenant(), arriving.id())
+        .filter(own -> own.durable().history().stage() instanceof Stage.Leaving)
+        .isPresent();
   }
 
   private void round() {

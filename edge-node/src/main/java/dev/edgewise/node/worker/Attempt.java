@@ -193,6 +193,10 @@ final class Attempt {
     if (phase == Phase.STOPPING) {
       return false;
     }
+    if (phase == Phase.PAUSING || phase == Phase.PAUSED) {
+      // It leaves its slot, so nothing else would let it go on storing its outputs.
+      requireNonNull(execution).resume();
+    }
     stopClock(Phase.FINISHING);
     return true;
   }

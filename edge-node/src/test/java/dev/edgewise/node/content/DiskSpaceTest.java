@@ -123,14 +123,15 @@ class DiskSpaceTest {
     assertThat(node.api().get("/v1/jobs/" + job.id() + "/logs").text()).contains("'out' waits");
   }
 
-  @Test
-  void outputThatWaitsForRoomDoesNotTimeItsJobOut() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"", "sleep 600 &"})
+  void outputThatWaitsForRoomDoesNotTimeItsJobOut(String leftOver) throws IOException {
     disk.fillUntilFree(3 * CHUNK + CHUNK / 2);
     Duration timeout = Duration.ofSeconds(2);
     String id =
         node.api()
             .submit(
-                JobSpec.command("sh", "-c", "head -c 1048576 /dev/zero >out")
+                JobSpec.command("sh", "-c", leftOver + "head -c 1048576 /dev/zero >out")
                     .output("out")
                     .timeout(timeout)
                     .retries(1))

@@ -207,6 +207,23 @@ class MarshalTest {
         .contains("'bound'", "must stay");
   }
 
+  @Test
+  void marshalOfTheFirstReleaseIsSentNothingThatItCannotRead() {
+    hub.crash();
+    hub.settings.protocol = 0;
+    hub.start();
+    north.submit(gang("wide", 5, 1));
+    fleet.time.runFor(Duration.ofSeconds(5));
+
+    north.core().home().handOverTo(new Heir("south", true));
+    fleet.time.runFor(Duration.ofSeconds(3));
+
+    assertThat(north.core().home().obstacleToLeaving())
+        .get()
+        .asString()
+        .contains("'wide'", "too old");
+  }
+
   private SimNode start(String name, int slots) {
     return fleet.start(
         name,

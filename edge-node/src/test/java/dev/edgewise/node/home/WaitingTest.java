@@ -2,6 +2,7 @@ package dev.edgewise.node.home;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.JobState;
 import dev.edgewise.node.simulation.SimFleet;
 import dev.edgewise.node.simulation.SimLauncher;
 import dev.edgewise.node.simulation.SimNode;
@@ -57,5 +58,21 @@ class WaitingTest {
 
     assertThat(worker.holdsNothing()).isTrue();
     assertThat(fleet.starts("j601")).isEmpty();
+  }
+
+  @Test
+  void homeThatIsRevokedAndInvitedAgainStartsNothingTwice() {
+    home.submit(SimLauncher.job("once", Duration.ofSeconds(600), 0));
+    fleet.time.runFor(Duration.ofSeconds(1));
+    home.crash();
+    worker.core().expel("home"::equals);
+    fleet.time.runFor(Duration.ofSeconds(10));
+
+    home.settings.membership = "second";
+    home.start();
+    fleet.settle(Duration.ofMinutes(20));
+
+    assertThat(home.job("once").state()).isEqualTo(JobState.LOST);
+    assertThat(fleet.starts("once")).hasSize(1);
   }
 }

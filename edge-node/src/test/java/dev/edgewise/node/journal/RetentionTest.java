@@ -12,6 +12,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -127,6 +128,26 @@ class RetentionTest {
       clocks.pass(Duration.ofMinutes(1));
       assertThat(recovered.ages().apply(1)).isEqualTo(counted.plusMinutes(6));
     }
+  }
+
+  @Test
+  void adoptedJobsKeepTheirAge() throws IOException {
+    open(new Retention(WEEK, 2, AMPLE));
+    finish(9, 1);
+    Instant now = clocks.source().wall().instant();
+    List<JobRecord> newestFirst =
+        Stream.of(4, 5, 6)
+            .map(days -> Journals.ended(days, now.minus(Duration.ofDays(days))))
+            .toList();
+    CompletableFuture<Boolean> adopted = new CompletableFuture<>();
+
+    loop.execute(
+        () ->
+            journal.adoptFinished(
+                "south", newestFirst, Reply.of(adopted::complete, adopted::completeExceptionally)));
+
+    assertThat(adopted.join()).isTrue();
+    eventually(() -> assertThat(Stream.of(4, 5, 6, 9).filter(this::holds)).containsExactly(4, 9));
   }
 
   private void open(Retention retention) throws IOException {

@@ -24,6 +24,8 @@ public final class SimLauncher implements Launcher {
   /** One launch of an attempt. */
   public record Start(String job, int attempt, int rank, String node, long atMicros) {}
 
+  private static final long EXITS_BEFORE_A_PAUSE_MICROS = 5_000;
+
   private final NodeProfile node;
   private final Loop loop;
   private final SimCargo cargo;
@@ -106,6 +108,8 @@ public final class SimLauncher implements Launcher {
     private Loop.Alarm finish;
     private boolean stopping;
     private boolean wasPaused;
+    private boolean exited;
+    private boolean held;
 
     Pretend(JobSpec spec, int attempt, Listener listener) {
       this.spec = spec;
@@ -129,12 +133,23 @@ public final class SimLauncher implements Launcher {
     @Override
     public void pause() {
       wasPaused = true;
+      held = true;
+      if (leftMicros - (loop.nowMicros() - since) < EXITS_BEFORE_A_PAUSE_MICROS
+          && !spec.outputs().isEmpty()) {
+        halt();
+        loop.later(this::exit);
+        return;
+      }
       halt();
       loop.later(listener::paused);
     }
 
     @Override
     public void resume() {
+      held = false;
+      if (exited) {
+        return;
+      }
       since = loop.nowMicros();
       finish = loop.after(leftMicros, this::exit);
     }
@@ -145,8 +160,20 @@ public final class SimLauncher implements Launcher {
         return;
       }
       halt();
-      listener.exited();
-      loop.after(storeOutputsMicros, () -> end(ending));
+      if (!exited && !stopping) {
+        exited = true;
+        listener.exited();
+        loop.after(storeOutputsMicros, this::storeOutputs);
+      }
+    }
+
+    // As in a real attempt, a pause that is never withdrawn holds up the outputs too.
+    private void storeOutputs() {
+      if (held && !stopping) {
+        loop.after(100_000, this::storeOutputs);
+      } else {
+        end(ending);
+      }
     }
 
     @Override

@@ -45,6 +45,7 @@ public final class SimNode implements Meters {
     public String site = "site";
     public Circle.Size circle = Circle.Size.EVERYONE;
     public String coordinator;
+    public String membership = "first";
     public Duration reserveAfter = Duration.ofSeconds(5);
     public Duration pauseAfter = Duration.ofSeconds(1);
     public double speed = 1;
@@ -56,6 +57,7 @@ public final class SimNode implements Meters {
     public Fairness fairness = Fairness.NONE;
     public double caution = 1;
     public int stepsPerTurn = 256;
+    public int protocol = NodeProfile.PROTOCOL;
 
     /** May change while the node runs, which steps its wall clock. */
     public long clockSkewMicros;
@@ -133,7 +135,8 @@ public final class SimNode implements Meters {
             settings.memoryBytes,
             0,
             AllowList.NONE,
-            null);
+            null,
+            settings.protocol);
     cargo = new SimCargo(fleet, this);
     launcher =
         new SimLauncher(profile, loop, cargo, settings.storeOutputsMicros, fleet.promises::started);
@@ -141,6 +144,7 @@ public final class SimNode implements Meters {
         new Core(
             new Core.Settings(
                 profile,
+                settings.membership,
                 settings.limit,
                 settings.patience,
                 settings.policy,

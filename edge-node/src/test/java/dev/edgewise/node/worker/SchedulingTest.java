@@ -238,4 +238,16 @@ class SchedulingTest {
         .extracting(Job::state, Job::attempt, Job::runTime)
         .containsExactly(JobState.SUCCEEDED, 1, ofMillis(10));
   }
+
+  @Test
+  void jobThatExitsAsItIsPausedStillStoresItsOutputs() {
+    SimNode node = fleet.start("a", settings -> settings.storeOutputsMicros = 1_000_000);
+    node.submit(job("ending", ofSeconds(1), 0).estimate(ofMinutes(1)).output("out"));
+    fleet.time.runFor(ofMillis(998));
+    node.submit(known("urgent", ofSeconds(1)).weight(100));
+
+    fleet.settle(ofMinutes(1));
+
+    assertThat(node.job("ending").state()).isEqualTo(JobState.SUCCEEDED);
+  }
 }
