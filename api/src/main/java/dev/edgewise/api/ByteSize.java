@@ -30,10 +30,6 @@ public record ByteSize(long bytes) {
     BigDecimal amount = new BigDecimal(parts.group(1));
     String prefix = parts.group(2);
     if (prefix != null) {
-      if (Character.isUpperCase(prefix.charAt(0)) && parts.group(4).equals("b")) {
-        throw new IllegalArgumentException(
-            "in '" + text + "', b may be bits or bytes; write bytes with a capital B, like 10MB");
-      }
       int power = 1 + PREFIXES.indexOf(prefix.toUpperCase(Locale.ROOT));
       amount =
           amount.multiply(BigDecimal.valueOf(parts.group(3).isEmpty() ? 1000 : 1024).pow(power));

@@ -15,6 +15,7 @@ class ByteSizeTest {
     "2 gb, 2000000000, 2GB",
     "1.5KiB, 1536, 1536B",
     "512m, 512000000, 512MB",
+    "4Gb, 4000000000, 4GB",
     "0B, 0, 0B"
   })
   void readsAndWrites(String typed, long bytes, String written) {
@@ -22,7 +23,7 @@ class ByteSizeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "512", "-1MB", "1,5GB", "2 lots", "10Mb", "1Gib", "99999999TiB"})
+  @ValueSource(strings = {"", "512", "-1MB", "1,5GB", "2 lots", "99999999TiB"})
   void refusesWhatItWouldHaveToGuess(String typed) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ByteSize.parse(typed))

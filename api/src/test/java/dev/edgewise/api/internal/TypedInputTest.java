@@ -80,7 +80,7 @@ class TypedInputTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"weight, \"\"", "stay, 0", "timeout, \"3M\"", "memory, \"10Mb\""})
+  @CsvSource({"weight, \"\"", "stay, 0", "timeout, \"3M\""})
   void aValueThatWouldBeGuessedIsRefusedByName(String field, String value) {
     byte[] text = "{\"command\": [\"true\"], \"%s\": %s}".formatted(field, value).getBytes(UTF_8);
 

@@ -138,7 +138,6 @@ class ConfigLoaderTest {
           retention: {age: 3M}    | retention.age: in '3M'
           retention: {age:3d}     | retention.age:3d
           labels: {gpu:t4}        | labels.gpu:t4
-          limits: {logSize: 10Mb} | limits.logSize: in '10Mb'
           """)
   void aSettingIsNeverMisreadOrDropped(String text, String message, @TempDir Path scratch)
       throws IOException {
