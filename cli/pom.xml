@@ -92,6 +92,9 @@
                 <exclude>**/NomadIT.java</exclude>
                 <exclude>**/ClockIT.java</exclude>
                 <exclude>**/StuckStatesIT.java</exclude>
+                <exclude>**/LocalNodeIT.java</exclude>
+                <!-- It needs the released build, which .ci/compatibility makes. -->
+                <exclude>**/UpgradeIT.java</exclude>
               </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>

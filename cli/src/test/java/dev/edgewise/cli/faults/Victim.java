@@ -52,10 +52,21 @@ final class Victim {
     return this;
   }
 
+  /** Has its next start use another release, on the same data directory. */
+  Victim of(Path launcher) {
+    command.replaceAll(word -> word.endsWith("/edgewise") ? launcher.toString() : word);
+    return this;
+  }
+
   Victim launch(String... flags) throws IOException {
+    // A flag that is given here replaces the default of its name.
+    List<String> names = Stream.of(flags).map(flag -> flag.split("=", 2)[0] + "=").toList();
     process =
         new NodeProcess(
-            Stream.concat(command.stream(), Stream.of(flags)).toList(),
+            Stream.concat(
+                    command.stream().filter(word -> names.stream().noneMatch(word::startsWith)),
+                    Stream.of(flags))
+                .toList(),
             new LocalFleet.Member(name, yaml),
             directory,
             Rig.TOKEN);

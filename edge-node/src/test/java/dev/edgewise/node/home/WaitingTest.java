@@ -62,7 +62,7 @@ class WaitingTest {
 
   @Test
   void homeThatIsRevokedAndInvitedAgainStartsNothingTwice() {
-    home.submit(SimLauncher.job("once", Duration.ofSeconds(600), 0));
+    home.submit(SimLauncher.job("once", Duration.ofMinutes(10), 0));
     fleet.time.runFor(Duration.ofSeconds(1));
     home.crash();
     worker.core().expel("home"::equals);
