@@ -7,9 +7,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Which jobs are out with which worker, and how long each worker has been silent. */
 final class Assignments {
@@ -24,7 +24,7 @@ final class Assignments {
 
   void add(String worker, OpenJob job) {
     jobsByWorker.computeIfAbsent(worker, unused -> new LinkedHashSet<>()).add(job);
-    if (!storesInSession.containsKey(worker)) {
+    if (!isInSession(worker)) {
       silentSince.putIfAbsent(worker, loop.nowMicros());
     }
   }
@@ -41,13 +41,22 @@ final class Assignments {
     return jobsByWorker.keySet();
   }
 
-  List<OpenJob> at(String worker) {
-    return List.copyOf(jobsByWorker.getOrDefault(worker, Set.of()));
+  /** The stream reads the present jobs, so collect it before changing any. */
+  Stream<Dispatch> at(String worker) {
+    return jobsByWorker.getOrDefault(worker, Set.of()).stream()
+        .map(job -> new Dispatch(job, (Stage.Dispatched) job.stage()));
   }
 
-  /** Returns the journal of a worker that is in session. */
-  Optional<String> storeOf(String worker) {
-    return Optional.ofNullable(storesInSession.get(worker));
+  boolean isInSession(String worker) {
+    return storesInSession.containsKey(worker);
+  }
+
+  /**
+   * Returns whether its worker is back with another journal, which cannot know if it has started.
+   */
+  boolean hasNewDisk(Dispatch dispatch) {
+    String store = storesInSession.get(dispatch.out().node());
+    return store != null && !store.equals(dispatch.out().store());
   }
 
   void sessionStarted(String worker, String store) {

@@ -1,7 +1,5 @@
 package dev.edgewise.node.home;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -44,15 +42,6 @@ public final class Home {
    * quote. It is safe because that worker's start record queues behind ours in the same journal.
    */
 
-  /** A job, for as long as that run is its current one. */
-  private record Sent(OpenJob job, Stage.Dispatched out) {
-    boolean isCurrent() {
-      return job.isCurrent(out.run());
-    }
-  }
-
-  private record Loss(Sent sent, String reason) {}
-
   /** What a home is built from. */
   public record Parts(
       String name,
@@ -70,17 +59,17 @@ public final class Home {
   private final Post post;
   private final Placer placer;
   private final Meters meters;
-  private final Patience patience;
+
   private final OpenJobs jobs;
   private final Keys keys;
   private final Assignments assignments;
   private final Deliveries deliveries;
   private final UnplacedJobs unplaced;
-  private final PacedQueue<Sent> reoffers;
-  private final PacedQueue<Loss> losses;
+  private final Reconciler reconciler;
+  private final HandoverRules handover;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private Consumer<JobRecord> tunedRuns = ended -> {};
-  private @Nullable Heir heir;
+
   private long changes;
 
   public Home(Parts parts, QueueLimit limit, Patience patience) {
@@ -90,16 +79,18 @@ public final class Home {
     this.post = parts.post();
     this.placer = parts.placer();
     this.meters = parts.meters();
-    this.patience = patience;
+
     this.jobs = new OpenJobs(limit);
     this.keys = new Keys(loop);
     this.assignments = new Assignments(loop);
     this.deliveries = new Deliveries(loop, parts.cargo(), parts.logs());
+    this.handover = new HandoverRules(placer, assignments);
     this.unplaced =
         new UnplacedJobs(
-            loop, job -> mustLeave(job) || placer.canPlace(job.decided()), this::place);
-    this.reoffers = new PacedQueue<>(loop, this::offerAgain);
-    this.losses = new PacedQueue<>(loop, this::lose);
+            loop,
+            job -> handover.heirOf(job).isPresent() || placer.canPlace(job.decided()),
+            this::place);
+    this.reconciler = new Reconciler(loop, assignments, placer, patience, new ReconcilerHost());
   }
 
   public OpenJobs jobs() {
@@ -202,12 +193,9 @@ public final class Home {
     keys.stayAbove(key);
   }
 
-  /**
-   * Promises to another home the jobs that no node can take, and the gangs that have not started,
-   * which may need this node. With null, no node can take them for now.
-   */
+  /** Begins to promise jobs to another home. With null, no node can take them for now. */
   public void handOverTo(@Nullable Heir next) {
-    heir = next;
+    handover.setHeir(next);
     if (next != null) {
       unplaced.checkAll();
     }
@@ -217,26 +205,12 @@ public final class Home {
   public Optional<String> obstacleToLeaving() {
     return jobs.newestBefore(Long.MAX_VALUE)
         .flatMap(
-            job -> whyStuck(job).map(why -> "the job '" + job.decided().id() + "' " + why).stream())
+            job ->
+                handover
+                    .whyStuck(job, unplaced.contains(job))
+                    .map(why -> "the job '" + job.decided().id() + "' " + why)
+                    .stream())
         .findFirst();
-  }
-
-  private Optional<String> whyStuck(OpenJob job) {
-    if (job.stage() instanceof Stage.Dispatched out) {
-      if (assignments.storeOf(out.node()).isEmpty()) {
-        return Optional.of("is with " + out.node() + ", which is down");
-      }
-      if (isWaitingGang(job) && !placer.canWithdrawFrom(out.node())) {
-        return Optional.of("waits at " + out.node() + ", whose release is too old to give it back");
-      }
-    }
-    boolean waits = unplaced.contains(job) || isWaitingGang(job);
-    return waits && heir != null && !heir.mayTake(job.decided().spec())
-        ? Optional.of(
-            "waits, and must stay in the site "
-                + placer.site()
-                + ", where no other node is up to take it")
-        : Optional.empty();
   }
 
   /** Returns the jobs that are durably promised to another home, which may now be told. */
@@ -301,42 +275,8 @@ public final class Home {
   /** Offers a worker again all that it should hold, as either end may have restarted. */
   public void sessionStarted(String worker, String workerStore) {
     assignments.sessionStarted(worker, workerStore);
-    // An offer that is not settled goes out by itself, once it is.
-    reoffers.addAll(
-        sentTo(worker).filter(sent -> sent.job().isSettled() || hasNewDisk(sent)).toList());
+    reconciler.sessionStarted(worker);
     boardChanged();
-  }
-
-  private void offerAgain(Sent sent) {
-    String worker = sent.out().node();
-    if (hasNewDisk(sent)) {
-      lose(new Loss(sent, worker + " came back with a new data directory"));
-    } else if (sent.isCurrent()) {
-      long expected = placer.expectedMicros(sent.job().decided().spec(), worker);
-      post.send(worker, offer(sent.job(), sent.out(), keys.next(), expected, null));
-    }
-  }
-
-  private boolean hasNewDisk(Sent sent) {
-    return assignments
-        .storeOf(sent.out().node())
-        .filter(store -> !store.equals(sent.out().store()))
-        .isPresent();
-  }
-
-  private Stream<Sent> sentTo(String worker) {
-    return assignments.at(worker).stream()
-        .map(job -> new Sent(job, (Stage.Dispatched) job.stage()));
-  }
-
-  private void lose(Loss loss) {
-    if (loss.sent().isCurrent()) {
-      attemptEnded(loss.sent().job(), Outcome.unreported(JobState.LOST, loss.reason()));
-    }
-  }
-
-  private void loseAll(Stream<Sent> runs, String reason) {
-    losses.addAll(runs.map(sent -> new Loss(sent, reason)).toList());
   }
 
   public void sessionEnded(String worker) {
@@ -345,16 +285,16 @@ public final class Home {
 
   /** Counts what a cloud machine held as lost at once, since it will not be back. */
   public void machineGone(String worker) {
-    loseAll(sentTo(worker), "the cloud machine " + worker + " was released");
+    reconciler.loseSoon(assignments.at(worker), "the cloud machine " + worker + " was released");
   }
 
   /** Counts every attempt on another node as lost, all in this turn of the loop. */
   public void loseRunsElsewhere(String reason) {
     assignments.workers().stream()
         .filter(worker -> !worker.equals(name))
-        .flatMap(this::sentTo)
+        .flatMap(assignments::at)
         .toList()
-        .forEach(sent -> lose(new Loss(sent, reason)));
+        .forEach(dispatch -> reconciler.lose(dispatch, reason));
   }
 
   /** Tries the jobs that no node could take. */
@@ -362,57 +302,21 @@ public final class Home {
     unplaced.checkAll();
   }
 
-  /** Takes jobs away from workers that have been silent too long. Call it about once a second. */
+  /** Looks again at all that waits. Call it about once a second. */
   public void tick() {
     unplaced.tick();
-    if (heir != null) {
-      withdrawWaitingGangs();
-    }
-    List<String> hopeless = assignments.silentFor(patience.giveUpAfter());
-    for (String worker : assignments.silentFor(patience.moveAfter())) {
-      boolean giveUp = hopeless.contains(worker);
-      Duration silence = giveUp ? patience.giveUpAfter() : patience.moveAfter();
-      loseAll(
-          sentTo(worker)
-              .filter(
-                  sent ->
-                      giveUp
-                          || (sent.job().hasRetryLeft() && placer.canPlace(sent.job().decided()))),
-          worker + " was silent for " + Durations.format(silence));
-    }
-  }
-
-  // Never ahead of an offer, which would then bring back a gang that this home has let go.
-  private void withdrawWaitingGangs() {
-    assignments.workers().stream()
-        .filter(placer::canWithdrawFrom)
-        .flatMap(this::sentTo)
-        .filter(
-            sent ->
-                isWaitingGang(sent.job())
-                    && mustLeave(sent.job())
-                    && sent.job().isSettled()
-                    && !reoffers.contains(sent))
-        .toList()
-        .forEach(sent -> post.send(sent.out().node(), new PeerMessage.Withdraw(sent.out().run())));
-  }
-
-  private static boolean isWaitingGang(OpenJob job) {
-    return job.decided().spec().workers() != null && !job.hasStarted();
-  }
-
-  private boolean mustLeave(OpenJob job) {
-    JobSpec spec = job.decided().spec();
-    return heir != null
-        && job.isAccepted()
-        && heir.mayTake(spec)
-        && (spec.workers() != null || !placer.canPlace(job.decided()));
+    // Never ahead of an offer, which would then bring back a gang that this home has let go.
+    handover.gangsToWithdraw().stream()
+        .filter(reconciler::isOffered)
+        .forEach(gang -> post.send(gang.out().node(), new PeerMessage.Withdraw(gang.out().run())));
+    reconciler.tick();
   }
 
   private void place(OpenJob job) {
-    if (mustLeave(job)) {
+    Optional<String> heir = handover.heirOf(job);
+    if (heir.isPresent()) {
       unplaced.remove(job);
-      job.decide(job.decided().history().leave(requireNonNull(heir).name()));
+      job.decide(job.decided().history().leave(heir.get()));
       write(job, null, () -> leaving.add(job));
       return;
     }
@@ -449,8 +353,7 @@ public final class Home {
         journal.accept(
             placed.decision(),
             () -> {
-              Sent sent = new Sent(job, out);
-              if (sent.isCurrent() && !hasNewDisk(sent)) {
+              if (job.isCurrent(out.run()) && !assignments.hasNewDisk(new Dispatch(job, out))) {
                 post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
               }
             });
@@ -565,5 +468,19 @@ public final class Home {
             durable.run();
           }
         });
+  }
+
+  private final class ReconcilerHost implements Reconciler.Host {
+    @Override
+    public void offerAgain(Dispatch dispatch) {
+      String worker = dispatch.out().node();
+      long expected = placer.expectedMicros(dispatch.job().decided().spec(), worker);
+      post.send(worker, offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
+    }
+
+    @Override
+    public void attemptEnded(OpenJob job, Outcome outcome) {
+      Home.this.attemptEnded(job, outcome);
+    }
   }
 }

@@ -40,8 +40,8 @@ class MutantTest {
             "an attempt started twice"),
         Arguments.of(
             "the check of a worker's disk",
-            "home/Home",
-            "!store.equals(sent.out().store())",
+            "home/Assignments",
+            "!store.equals(dispatch.out().store())",
             "false",
             "an attempt started twice"));
   }
