@@ -298,7 +298,7 @@ class HttpApiTest {
     Iterator<String> lines = node.stream("/v1/jobs/followed/logs?follow=true");
 
     assertThat(lines.next()).isEqualTo("before");
-    assertThat(node.get("/v1/jobs/followed?wait=10ms").job().state()).isEqualTo(JobState.RUNNING);
+    node.awaitState("followed", JobState.RUNNING);
     Files.createFile(gates.resolve("open"));
     assertThat(lines).toIterable().containsExactly("after");
   }
