@@ -1,9 +1,9 @@
 package dev.edgewise.api;
 
 import dev.edgewise.api.internal.Addresses;
-import dev.edgewise.api.internal.Durations;
-import dev.edgewise.api.internal.NodeUrl;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.format.Durations;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

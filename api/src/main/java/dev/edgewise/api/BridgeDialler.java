@@ -2,7 +2,7 @@ package dev.edgewise.api;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Answers;
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.NodeUrl;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientAgent;

@@ -2,8 +2,8 @@ package dev.edgewise.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.api.internal.BridgeRequest;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.BridgeRequest;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.parsetools.RecordParser;

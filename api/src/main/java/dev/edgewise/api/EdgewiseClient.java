@@ -1,11 +1,11 @@
 package dev.edgewise.api;
 
 import dev.edgewise.api.internal.Addresses;
-import dev.edgewise.api.internal.Credentials;
-import dev.edgewise.api.internal.JobQuery;
-import dev.edgewise.api.internal.LocalNode;
-import dev.edgewise.api.internal.NodeUrl;
-import dev.edgewise.api.internal.Trust;
+import dev.edgewise.api.internal.client.Credentials;
+import dev.edgewise.api.internal.client.JobQuery;
+import dev.edgewise.api.internal.client.LocalNode;
+import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.client.Trust;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

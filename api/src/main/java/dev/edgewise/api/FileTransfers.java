@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Answers;
-import dev.edgewise.api.internal.FileModes;
-import dev.edgewise.api.internal.NodeUrl;
-import dev.edgewise.api.internal.StoredObject;
+import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.client.StoredObject;
+import dev.edgewise.api.internal.format.FileModes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

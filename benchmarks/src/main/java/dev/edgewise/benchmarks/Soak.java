@@ -2,7 +2,7 @@ package dev.edgewise.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.load.Arrivals;

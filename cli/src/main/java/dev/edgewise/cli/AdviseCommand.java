@@ -1,6 +1,6 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.verbs.TrialsCommand;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.Method;

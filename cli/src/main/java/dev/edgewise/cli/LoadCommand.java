@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.verbs.NodeOptions;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;

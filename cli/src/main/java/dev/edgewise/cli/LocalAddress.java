@@ -1,7 +1,7 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.api.internal.LocalNode;
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.LocalNode;
+import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.node.config.Hosts;
 import dev.edgewise.node.config.NodeConfig;
 import java.io.IOException;

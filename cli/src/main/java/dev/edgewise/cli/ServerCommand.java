@@ -1,7 +1,7 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.api.internal.LocalToken;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.node.Node;
 import dev.edgewise.node.Unpacked;
 import dev.edgewise.node.config.NodeConfig;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.LocalToken;
+import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.cli.Installation.Running;
 import dev.edgewise.cli.faults.Namespace;
 import io.vertx.core.Vertx;

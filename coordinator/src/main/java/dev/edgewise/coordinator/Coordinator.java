@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.coordinator.cells.CellSeating;
 import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.coordinator.cloud.Cloud;

@@ -3,7 +3,7 @@ package dev.edgewise.coordinator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.config.EnvironmentSettings;
 import dev.edgewise.node.execution.CleanStart;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.edgewise.node;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.Envelope;
 import dev.edgewise.node.calls.EnvelopeDecoder;
 import dev.edgewise.node.config.NodeConfig;

@@ -1,6 +1,6 @@
 package dev.edgewise.node;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.Refusals;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Reply;

@@ -1,5 +1,7 @@
 package dev.edgewise.api.internal;
 
+import dev.edgewise.api.internal.client.JobQuery;
+
 /** Names on the event bus. On the clustered bus each address ends in {@code .NODE}. */
 public final class Addresses {
   /** Takes a job; answers with the {@code Job}. */

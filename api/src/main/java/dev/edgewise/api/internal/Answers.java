@@ -2,6 +2,7 @@ package dev.edgewise.api.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.client.NodeUrl;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 

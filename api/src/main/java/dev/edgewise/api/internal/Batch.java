@@ -3,6 +3,7 @@ package dev.edgewise.api.internal;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

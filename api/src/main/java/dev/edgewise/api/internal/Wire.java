@@ -19,6 +19,8 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.internal.format.ValueSerializers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

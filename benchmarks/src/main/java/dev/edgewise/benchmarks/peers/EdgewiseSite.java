@@ -1,6 +1,6 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;

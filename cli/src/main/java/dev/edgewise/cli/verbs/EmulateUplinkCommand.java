@@ -2,7 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.UsageException;
 import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.uplink.Emulation;

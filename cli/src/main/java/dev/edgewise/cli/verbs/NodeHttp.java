@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Answers;
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.NodeUrl;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

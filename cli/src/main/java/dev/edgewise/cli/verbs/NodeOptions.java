@@ -1,10 +1,10 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.internal.Credentials;
-import dev.edgewise.api.internal.LocalNode;
-import dev.edgewise.api.internal.LocalToken;
-import dev.edgewise.api.internal.NodeUrl;
-import dev.edgewise.api.internal.Trust;
+import dev.edgewise.api.internal.client.Credentials;
+import dev.edgewise.api.internal.client.LocalNode;
+import dev.edgewise.api.internal.client.LocalToken;
+import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.client.Trust;
 import dev.edgewise.cli.UsageException;
 import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.loadtests.trace.BadInputException;

@@ -1,6 +1,6 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.output.Columns;
 import dev.edgewise.loadtests.output.SafeText;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package dev.edgewise.cli.verbs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.edgewise.api.internal.BridgeRequest;
-import dev.edgewise.api.internal.JobQuery;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.BridgeRequest;
+import dev.edgewise.api.internal.client.JobQuery;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;

@@ -3,9 +3,9 @@ package dev.edgewise.cli.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.edgewise.api.internal.LocalNode;
-import dev.edgewise.api.internal.LocalToken;
-import dev.edgewise.api.internal.NodeUrl;
+import dev.edgewise.api.internal.client.LocalNode;
+import dev.edgewise.api.internal.client.LocalToken;
+import dev.edgewise.api.internal.client.NodeUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.edgewise.coordinator.cloud;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Spend;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.config.CloudConfig;
 import dev.edgewise.node.protocol.Broker;
 import dev.edgewise.node.protocol.NodeProfile;

@@ -1,8 +1,8 @@
 package dev.edgewise.coordinator.cloud;
 
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Spend;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.config.CloudConfig;
 import dev.edgewise.node.fleet.Roster;
 import dev.edgewise.node.protocol.RunId;

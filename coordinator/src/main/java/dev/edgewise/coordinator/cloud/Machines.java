@@ -3,8 +3,8 @@ package dev.edgewise.coordinator.cloud;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Spend;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.coordinator.OperatorCommand;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.config.CloudConfig;

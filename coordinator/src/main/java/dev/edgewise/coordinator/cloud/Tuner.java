@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;

@@ -2,7 +2,7 @@ package dev.edgewise.node.barrier;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.GangQuery;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.RunId;

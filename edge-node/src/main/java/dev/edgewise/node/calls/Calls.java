@@ -2,8 +2,8 @@ package dev.edgewise.node.calls;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.peers.Peers;
 import dev.edgewise.node.protocol.Loop;

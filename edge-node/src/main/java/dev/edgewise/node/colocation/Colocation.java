@@ -1,6 +1,6 @@
 package dev.edgewise.node.colocation;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.colocation.Experience;
 import dev.edgewise.learning.colocation.Groups;
 import dev.edgewise.learning.colocation.Usage;

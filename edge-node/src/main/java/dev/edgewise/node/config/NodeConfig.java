@@ -6,7 +6,7 @@ import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.cache.store.Chunk;

@@ -1,6 +1,6 @@
 package dev.edgewise.node.content;
 
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

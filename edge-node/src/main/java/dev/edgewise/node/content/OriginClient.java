@@ -2,7 +2,7 @@ package dev.edgewise.node.content;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;

@@ -3,7 +3,7 @@ package dev.edgewise.node.content;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkId;
 import java.io.IOException;

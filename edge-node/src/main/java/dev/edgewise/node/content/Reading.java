@@ -1,6 +1,6 @@
 package dev.edgewise.node.content;
 
-import dev.edgewise.api.internal.Digests;
+import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.cache.store.Chunk;
 import java.io.IOException;
 import java.security.MessageDigest;

@@ -1,7 +1,7 @@
 package dev.edgewise.node.content;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.node.protocol.AllowList;
 import java.io.IOException;
 import java.net.UnknownHostException;

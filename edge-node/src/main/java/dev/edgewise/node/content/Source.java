@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.JobInput;
-import dev.edgewise.api.internal.Digests;
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.Digests;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;

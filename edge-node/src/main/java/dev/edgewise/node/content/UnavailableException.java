@@ -1,6 +1,6 @@
 package dev.edgewise.node.content;
 
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.edgewise.node.execution;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.JobContext;
 import dev.edgewise.api.JobHandler;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.edgewise.node.execution;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
-import dev.edgewise.api.internal.FileModes;
+import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Order;

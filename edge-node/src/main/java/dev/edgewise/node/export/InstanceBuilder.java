@@ -2,7 +2,7 @@ package dev.edgewise.node.export;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.protocol.NodeProfile;
 import java.time.Duration;

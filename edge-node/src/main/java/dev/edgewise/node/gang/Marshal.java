@@ -6,7 +6,7 @@ import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.protocol.BoardEntry;
 import dev.edgewise.node.protocol.Loop;

@@ -1,6 +1,6 @@
 package dev.edgewise.node.home;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.Loop;
 import java.time.Duration;
 import java.util.HashMap;

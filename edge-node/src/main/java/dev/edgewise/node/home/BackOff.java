@@ -1,7 +1,7 @@
 package dev.edgewise.node.home;
 
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

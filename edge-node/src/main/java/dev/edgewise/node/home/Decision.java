@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Outlooks;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.edgewise.node.home;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.peers.Peer;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.LogKeeper;

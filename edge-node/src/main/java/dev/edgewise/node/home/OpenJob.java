@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Outcome;
 import dev.edgewise.node.protocol.PeerMessage;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.ModelInfo;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.uplink.Grant;
 import dev.edgewise.node.content.Shelves;
 import dev.edgewise.node.content.Traffic;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.edgewise.node.protocol;
 
 import dev.edgewise.api.TimeForecast;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import java.time.Duration;
 

@@ -2,7 +2,7 @@ package dev.edgewise.node.protocol;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.edgewise.node.service;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.Activity;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.content.Shelves;

@@ -1,7 +1,7 @@
 package dev.edgewise.node.service;
 
 import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.calls.Calls;
 import dev.edgewise.node.calls.Query;
 import dev.edgewise.node.calls.Refusals;

@@ -5,7 +5,7 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.TimeForecast;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.fleet.Roster;

@@ -2,7 +2,7 @@ package dev.edgewise.node.uplink;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.uplink.Bid;
 import dev.edgewise.learning.uplink.Controller;
 import dev.edgewise.learning.uplink.Grant;

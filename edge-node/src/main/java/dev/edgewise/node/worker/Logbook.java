@@ -1,7 +1,7 @@
 package dev.edgewise.node.worker;
 
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.LearningCurve;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Order;

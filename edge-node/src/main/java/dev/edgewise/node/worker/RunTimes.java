@@ -2,7 +2,7 @@ package dev.edgewise.node.worker;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Gauge;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.protocol.Loop;

@@ -3,7 +3,7 @@ package dev.edgewise.node.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.Cargo;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.NodeProfile;

@@ -8,7 +8,7 @@ import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.Trust;
+import dev.edgewise.api.internal.client.Trust;
 import dev.edgewise.node.TestNode;
 import dev.edgewise.node.simulation.SimFleet;
 import dev.edgewise.node.trust.Crypto;

@@ -2,7 +2,7 @@ package dev.edgewise.node.content;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.edgewise.api.internal.Digests;
+import dev.edgewise.api.internal.format.Digests;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -3,7 +3,7 @@ package dev.edgewise.node.content;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.edgewise.api.internal.WebAddress;
+import dev.edgewise.api.internal.format.WebAddress;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

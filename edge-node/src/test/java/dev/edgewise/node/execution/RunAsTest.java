@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.LocalToken;
+import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.node.StartupException;
 import dev.edgewise.node.TestNode;
 import dev.edgewise.node.execution.LauncherRig.Started;

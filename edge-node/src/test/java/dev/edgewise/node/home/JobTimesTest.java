@@ -3,7 +3,7 @@ package dev.edgewise.node.home;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.simulation.SimFleet;
 import dev.edgewise.node.simulation.SimLauncher;
 import dev.edgewise.node.simulation.SimNode;

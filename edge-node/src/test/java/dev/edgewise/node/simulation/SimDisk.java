@@ -1,8 +1,8 @@
 package dev.edgewise.node.simulation;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Durations;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.Recovered;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.JobRecord;

@@ -3,7 +3,7 @@ package dev.edgewise.node.simulation;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.Launcher;
 import dev.edgewise.node.protocol.Launcher.Broke;
 import dev.edgewise.node.protocol.Launcher.Ending;

@@ -1,6 +1,6 @@
 package dev.edgewise.node.simulation;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.protocol.Loop;
 import dev.edgewise.node.protocol.Reply;
 import dev.edgewise.node.protocol.Sideline;

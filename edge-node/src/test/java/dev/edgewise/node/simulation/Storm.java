@@ -7,7 +7,7 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.home.Patience;
 import dev.edgewise.node.protocol.QueueLimit;
 import java.time.Duration;

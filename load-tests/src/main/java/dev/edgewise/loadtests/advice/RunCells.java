@@ -2,7 +2,7 @@ package dev.edgewise.loadtests.advice;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.loadtests.trace.NumberStyle;

@@ -1,6 +1,6 @@
 package dev.edgewise.loadtests.load;
 
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
 import dev.edgewise.loadtests.trace.BadInputException;

@@ -6,7 +6,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.fleet.ClientVertx;
 import io.vertx.core.Context;
 import io.vertx.core.Future;

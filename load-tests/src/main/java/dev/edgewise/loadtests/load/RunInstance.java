@@ -10,7 +10,7 @@ import dev.edgewise.algorithms.ondisc.model.Ticks;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.api.NodeInfo;
-import dev.edgewise.api.internal.Durations;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.trace.Progress;
 import java.util.ArrayList;

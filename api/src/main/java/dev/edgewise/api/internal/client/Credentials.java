@@ -1,4 +1,4 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.client;
 
 /** How a client shows its token. */
 public final class Credentials {

@@ -1,4 +1,4 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.format;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

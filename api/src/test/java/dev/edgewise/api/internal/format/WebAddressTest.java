@@ -1,4 +1,4 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

@@ -1,5 +1,6 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.client;
 
+import dev.edgewise.api.internal.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

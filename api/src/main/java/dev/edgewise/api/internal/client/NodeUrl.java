@@ -1,4 +1,4 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.client;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.net.URI;

@@ -1,9 +1,10 @@
-package dev.edgewise.api.internal;
+package dev.edgewise.api.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Wire;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
