@@ -25,6 +25,8 @@
     <module>api</module>
     <module>edge-node</module>
     <module>coordinator</module>
+    <module>tables</module>
+    <module>advice</module>
     <module>load-tests</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -40,7 +42,7 @@
     <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
     <!-- Public traces for the tests; CONTRIBUTING.md says what belongs there. -->
-    <edgewise.traces>${project.basedir}/../../shared/data</edgewise.traces>
+    <edgewise.traces>${maven.multiModuleProjectDirectory}/../shared/data</edgewise.traces>
     <!-- On two cores or fewer, Hazelcast otherwise starts a thread for each async completion. -->
     <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2 -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>

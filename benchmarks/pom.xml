@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>load-tests</artifactId>
+      <artifactId>load-tests-live</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -25,7 +25,12 @@
     </dependency>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>load-tests</artifactId>
+      <artifactId>advice</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.edgewise</groupId>
+      <artifactId>load-tests-live</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

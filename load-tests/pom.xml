@@ -10,47 +10,12 @@
   </parent>
 
   <artifactId>load-tests</artifactId>
-  <description>Trace readers, replay and the demo.</description>
+  <packaging>pom</packaging>
+  <description>What measures the scheduler: on traces, and on running nodes.</description>
 
-  <dependencies>
-    <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
-      <version>2.2.2</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.edgewise</groupId>
-      <artifactId>cache</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.edgewise</groupId>
-      <artifactId>online-algorithms</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.edgewise</groupId>
-      <artifactId>learning</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.edgewise</groupId>
-      <artifactId>api</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.edgewise</groupId>
-      <artifactId>coordinator</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
-    </dependency>
-  </dependencies>
+  <modules>
+    <module>report</module>
+    <module>replay</module>
+    <module>live</module>
+  </modules>
 </project>

@@ -10,7 +10,7 @@ import dev.edgewise.loadtests.load.Driver;
 import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Measurement;
-import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

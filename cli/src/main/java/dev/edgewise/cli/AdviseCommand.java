@@ -1,20 +1,21 @@
 package dev.edgewise.cli;
 
+import dev.edgewise.advice.Advice;
+import dev.edgewise.advice.AdviceRequest;
+import dev.edgewise.advice.Adviser;
+import dev.edgewise.advice.ColumnMapping;
+import dev.edgewise.advice.Evaluation;
+import dev.edgewise.advice.EvaluationResult;
+import dev.edgewise.advice.EvaluationResult.Line;
+import dev.edgewise.advice.Tables;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.verbs.TrialsCommand;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.Method;
 import dev.edgewise.learning.advice.Objective;
-import dev.edgewise.loadtests.advice.Advice;
-import dev.edgewise.loadtests.advice.AdviceRequest;
-import dev.edgewise.loadtests.advice.Adviser;
-import dev.edgewise.loadtests.advice.ColumnMapping;
-import dev.edgewise.loadtests.advice.Evaluation;
-import dev.edgewise.loadtests.advice.EvaluationResult;
-import dev.edgewise.loadtests.advice.Tables;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Choices;
-import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.tables.input.Choices;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -152,7 +153,7 @@ final class AdviseCommand implements Callable<Integer> {
     } else if (table != null && runs == null) {
       EvaluationResult result = evaluate(new Tables(table, prices, priceTable, mapping));
       mapping.checkAllUsed();
-      output.show(result, result::print, Charts.of(result));
+      output.show(result, result::print, charts(result.policies()));
     } else {
       throw new UsageException(
           "give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");
@@ -208,6 +209,13 @@ final class AdviseCommand implements Callable<Integer> {
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
     return new Evaluation(tables, objective(), deadline != null, seed, seeds, progress)
         .run(methods);
+  }
+
+  private static List<Chart> charts(List<Line> lines) {
+    String success = "Share of searches within 10% of the optimum";
+    return List.of(
+        Chart.bars(success, lines, Line::name, Line::within10, null),
+        Chart.bars("Mean trials", lines, Line::name, Line::trials, null));
   }
 
   private Goal goal() {

@@ -7,9 +7,8 @@ import dev.edgewise.loadtests.demo.Plan;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.Topology;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -106,7 +105,7 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private void print(DemoResult result) throws IOException {
-    output.show(result, result::print, Charts.of(result.comparison()));
+    output.show(result);
   }
 
   private JobTrace jobs(Progress progress) {
@@ -121,7 +120,7 @@ final class DemoCommand implements Callable<Integer> {
       }
       return Plan.generate(limit, seed);
     }
-    List<Path> files = TraceFiles.expand(trace);
+    List<Path> files = InputFiles.expand(trace);
     return JobTrace.read(
         files, format == null ? JobFormat.of(files) : JobFormat.named(format), limit, progress);
   }

@@ -1,10 +1,10 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.loadtests.jobs.ResultPrinter;
-import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.loadtests.report.JsonReport;
 import dev.edgewise.node.config.NodeConfig;
 import dev.edgewise.node.doctor.Checkup;
 import dev.edgewise.node.doctor.Finding;
+import dev.edgewise.tables.output.SafeText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -43,7 +43,7 @@ final class DoctorCommand implements Callable<Integer> {
     List<Finding> findings = examine();
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
-      ResultPrinter.printJson(new Diagnosis(findings), out);
+      JsonReport.print(new Diagnosis(findings), out);
     } else {
       for (Finding finding : findings) {
         out.printf(

@@ -2,7 +2,7 @@ package dev.edgewise.cli;
 
 import dev.edgewise.api.internal.Spelling;
 import dev.edgewise.cli.verbs.LogRelay;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.tables.input.BadInputException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;

@@ -15,9 +15,8 @@ import dev.edgewise.loadtests.load.LoadReport;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.RateSearch;
 import dev.edgewise.loadtests.load.RunInstance;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -184,7 +183,7 @@ final class LoadCommand implements Callable<Integer> {
               ? once(fleet, arrivals, progress)
               : search(fleet, arrivals, targetP99, progress);
     }
-    output.show(report, report::print, Charts.of(report));
+    output.show(report);
     return report.missed().isEmpty() ? 0 : 1;
   }
 
@@ -199,7 +198,7 @@ final class LoadCommand implements Callable<Integer> {
   }
 
   private Arrivals arrivals(Progress progress) {
-    List<Path> files = trace.isEmpty() ? List.of() : TraceFiles.expand(trace);
+    List<Path> files = trace.isEmpty() ? List.of() : InputFiles.expand(trace);
     JobTrace jobs =
         files.isEmpty()
             ? null

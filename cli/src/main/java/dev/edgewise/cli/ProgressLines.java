@@ -1,6 +1,6 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.tables.input.Progress;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.function.LongSupplier;

@@ -10,10 +10,9 @@ import dev.edgewise.loadtests.cache.CacheFormat;
 import dev.edgewise.loadtests.cache.CacheReplay;
 import dev.edgewise.loadtests.cache.CacheResult;
 import dev.edgewise.loadtests.cache.CacheTrace;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -128,7 +127,7 @@ final class ReplayCacheCommand implements Callable<Integer> {
       sweep = Stream.of(slots / 8, slots / 4, slots / 2, slots).filter(size -> size > 0).toList();
     }
     List<PolicyName> policies = checkedPolicies();
-    List<Path> files = TraceFiles.expand(paths);
+    List<Path> files = InputFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), files);
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
     CacheResult result;
@@ -158,7 +157,7 @@ final class ReplayCacheCommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try --limit or --no-bounds, or give Java a larger -Xmx", full);
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 

@@ -4,9 +4,8 @@ import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.loadtests.colocation.Cluster;
 import dev.edgewise.loadtests.colocation.ColocationReplay;
 import dev.edgewise.loadtests.colocation.Profiles;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Choices;
+import dev.edgewise.tables.input.Choices;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -87,7 +86,7 @@ final class ReplayColocationCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(rules.get(0), out));
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 }

@@ -3,10 +3,9 @@ package dev.edgewise.cli;
 import dev.edgewise.loadtests.forecast.ForecastReplay;
 import dev.edgewise.loadtests.forecast.ForecastResult;
 import dev.edgewise.loadtests.forecast.SeriesFormat;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,7 +80,7 @@ final class ReplayForecastCommand implements Callable<Integer> {
             ForecastReplay::policyNamed,
             forecastsOut);
     Flags.atLeast("--limit", limit, 2);
-    List<Path> files = TraceFiles.expand(paths);
+    List<Path> files = InputFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(forecastsOut).toList(), files);
     SeriesFormat chosen = format == null ? SeriesFormat.of(files) : SeriesFormat.named(format);
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
@@ -90,7 +89,7 @@ final class ReplayForecastCommand implements Callable<Integer> {
     if (forecastsOut != null) {
       OutputFiles.write(forecastsOut, out -> replay.writeForecasts(policies.get(0), out));
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 }

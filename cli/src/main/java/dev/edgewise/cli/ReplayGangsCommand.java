@@ -13,10 +13,9 @@ import dev.edgewise.loadtests.gangs.GangResult;
 import dev.edgewise.loadtests.gangs.GangWorkload;
 import dev.edgewise.loadtests.gangs.PaperMix;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -151,7 +150,7 @@ final class ReplayGangsCommand implements Callable<Integer> {
     checkFlags();
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
     GangReplay replay = new GangReplay(policies(), progress);
-    List<Path> files = TraceFiles.expand(paths);
+    List<Path> files = InputFiles.expand(paths);
     OutputFiles.checkTargets(
         Stream.of(scheduleOut, instanceOut).filter(Objects::nonNull).toList(), files);
     GangResult result;
@@ -161,7 +160,7 @@ final class ReplayGangsCommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try --limit, or give Java a larger -Xmx", full);
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 

@@ -10,17 +10,15 @@ import dev.edgewise.loadtests.jobs.InstanceWriter;
 import dev.edgewise.loadtests.jobs.JobReplay;
 import dev.edgewise.loadtests.jobs.Opening;
 import dev.edgewise.loadtests.jobs.ReplayResult;
-import dev.edgewise.loadtests.jobs.ResultPrinter;
 import dev.edgewise.loadtests.jobs.ScheduleCsv;
 import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.jobs.Yardstick;
-import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.report.Chart;
-import dev.edgewise.loadtests.report.Charts;
 import dev.edgewise.loadtests.stale.Conditions;
 import dev.edgewise.loadtests.stale.Dispatch;
-import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -122,8 +120,8 @@ final class ReplayJobsCommand implements Callable<Integer> {
     }
     output.show(
         result,
-        out -> ResultPrinter.printText(result, out),
-        Stream.concat(Charts.of(result).stream(), Stream.ofNullable(opening)).toList());
+        result::print,
+        Stream.concat(result.charts().stream(), Stream.ofNullable(opening)).toList());
     return 0;
   }
 

@@ -1,14 +1,14 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
+import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.loadtests.tenants.TenantPolicy;
 import dev.edgewise.loadtests.tenants.TenantReplay;
 import dev.edgewise.loadtests.tenants.TenantResult;
 import dev.edgewise.loadtests.tenants.TenantWorkload;
-import dev.edgewise.loadtests.trace.Choices;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.Choices;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -79,18 +79,23 @@ final class ReplayTenantsCommand implements Callable<Integer> {
             policyNames, List.of(TenantPolicy.values()), TenantPolicy::named, scheduleOut);
     Choices.named("format", format, List.of("philly"), name -> name);
     Flags.atLeast("--limit", limit, 1);
-    List<Path> files = TraceFiles.expand(paths);
+    List<Path> files = InputFiles.expand(paths);
     OutputFiles.checkTargets(
         Stream.ofNullable(scheduleOut).toList(),
         Stream.concat(files.stream(), Stream.ofNullable(cells)).toList());
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
-    TenantReplay replay =
-        new TenantReplay(TenantWorkload.read(files, cells, limit, progress), progress);
+    Path file = cells;
+    TenantWorkload workload =
+        file == null
+            ? TenantWorkload.read(files, limit, progress)
+            : TenantWorkload.read(
+                files, file, Flags.accepted(() -> CellsFile.read(file)), limit, progress);
+    TenantReplay replay = new TenantReplay(workload, progress);
     TenantResult result = replay.compare(policies);
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 }

@@ -3,11 +3,10 @@ package dev.edgewise.cli;
 import dev.edgewise.cli.verbs.UplinkInput;
 import dev.edgewise.learning.uplink.LeasedCell;
 import dev.edgewise.learning.uplink.UplinkPolicy;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
 import dev.edgewise.loadtests.uplink.UplinkReplay;
 import dev.edgewise.loadtests.uplink.UplinkResult;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,7 +69,7 @@ final class ReplayUplinkCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 }

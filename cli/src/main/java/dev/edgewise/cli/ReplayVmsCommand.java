@@ -3,15 +3,14 @@ package dev.edgewise.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.learning.consolidation.Cluster;
-import dev.edgewise.loadtests.output.OutputFiles;
-import dev.edgewise.loadtests.report.Charts;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
 import dev.edgewise.loadtests.vms.VmFormat;
 import dev.edgewise.loadtests.vms.VmPolicy;
 import dev.edgewise.loadtests.vms.VmReplay;
 import dev.edgewise.loadtests.vms.VmResult;
 import dev.edgewise.loadtests.vms.VmTrace;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -108,7 +107,7 @@ final class ReplayVmsCommand implements Callable<Integer> {
     List<VmPolicy> policies =
         Flags.policies(policyNames, List.of(VmPolicy.values()), VmPolicy::named, scheduleOut);
     checkFlags();
-    List<Path> files = TraceFiles.expand(paths);
+    List<Path> files = InputFiles.expand(paths);
     OutputFiles.checkTargets(Stream.ofNullable(scheduleOut).toList(), files);
     Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
     VmReplay replay = new VmReplay(trace(files, progress), hosts, maxMoves, penalty, progress);
@@ -116,7 +115,7 @@ final class ReplayVmsCommand implements Callable<Integer> {
     if (scheduleOut != null) {
       OutputFiles.write(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     }
-    output.show(result, result::print, Charts.of(result));
+    output.show(result);
     return 0;
   }
 

@@ -1,10 +1,11 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.loadtests.jobs.ResultPrinter;
-import dev.edgewise.loadtests.output.OutputFiles;
 import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.JsonReport;
 import dev.edgewise.loadtests.report.Report;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -50,9 +51,13 @@ final class ResultOptions {
     return report != null;
   }
 
-  void show(Record result, Consumer<PrintWriter> asText, List<Chart> charts) throws IOException {
+  void show(Reportable result) throws IOException {
+    show(result, result::print, result.charts());
+  }
+
+  void show(Object result, Consumer<PrintWriter> asText, List<Chart> charts) throws IOException {
     if (json) {
-      ResultPrinter.printJson(result, spec.commandLine().getOut());
+      JsonReport.print(result, spec.commandLine().getOut());
     } else {
       asText.accept(spec.commandLine().getOut());
     }

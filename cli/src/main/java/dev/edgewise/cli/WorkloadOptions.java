@@ -5,8 +5,8 @@ import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.Topology;
 import dev.edgewise.loadtests.jobs.Workload;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -59,7 +59,7 @@ final class WorkloadOptions {
   long seed = 1;
 
   List<Path> files() {
-    return TraceFiles.expand(paths);
+    return InputFiles.expand(paths);
   }
 
   Workload read(Progress progress) {

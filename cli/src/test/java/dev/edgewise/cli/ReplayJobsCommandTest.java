@@ -3,6 +3,8 @@ package dev.edgewise.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.loadtests.stale.StaleFleet;
+import dev.edgewise.node.protocol.RunBasis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -160,5 +162,11 @@ class ReplayJobsCommandTest {
 
   private ReplayRun replay(String arguments) {
     return ReplayRun.of(directory, "jobs " + arguments);
+  }
+
+  @Test
+  void aStaleReplayTrustsALearnedPaceAsLateAsANodeDoes() {
+    assertThat(StaleFleet.RUNS_THAT_CORRECT_AN_ESTIMATE)
+        .isEqualTo(RunBasis.RUNS_THAT_CORRECT_AN_ESTIMATE);
   }
 }

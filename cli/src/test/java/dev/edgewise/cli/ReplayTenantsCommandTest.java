@@ -3,6 +3,9 @@ package dev.edgewise.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.algorithms.hived.CellAllocator;
+import dev.edgewise.algorithms.hived.Layout;
+import dev.edgewise.coordinator.cells.CellsFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,5 +63,16 @@ class ReplayTenantsCommandTest {
 
     assertThat(run.err()).contains(message).hasLineCount(1);
     assertThat(run.exitCode()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"basic, 3, 4 8", "design, 20, 193 26", "feature4, 6, 12 8"})
+  void examplesOfHivedLoadUnchanged(String name, int nodes, String devices) {
+    Layout layout = CellsFile.read(PublicTraces.find("gangs/hived/" + name + ".yaml"));
+
+    assertThat(layout.nodes()).hasSize(nodes);
+    assertThat(new CellAllocator(layout).usage())
+        .extracting(usage -> Integer.toString(usage.devices()))
+        .containsExactly(devices.split(" "));
   }
 }

@@ -5,7 +5,7 @@ import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.load.Driver;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.Subject;
-import dev.edgewise.loadtests.trace.Progress;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;

@@ -8,8 +8,8 @@ import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.RunInstance;
 import dev.edgewise.loadtests.load.Subject;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +27,7 @@ final class ResponseTime {
 
   ResponseTime(Figures figures, Path file) {
     this.figures = figures;
-    List<Path> files = TraceFiles.expand(List.of(file));
+    List<Path> files = InputFiles.expand(List.of(file));
     trace = JobTrace.read(files, JobFormat.of(files), JOBS, Progress.SILENT);
   }
 

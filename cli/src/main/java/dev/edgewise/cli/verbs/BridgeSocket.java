@@ -5,7 +5,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.BridgeRequest;
-import dev.edgewise.loadtests.uplink.ControllerLink;
+import dev.edgewise.loadtests.stations.ControllerLink;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

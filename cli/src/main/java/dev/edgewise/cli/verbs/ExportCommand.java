@@ -1,7 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.edgewise.loadtests.output.OutputFiles;
+import dev.edgewise.tables.output.OutputFiles;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

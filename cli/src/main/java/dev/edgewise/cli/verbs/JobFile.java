@@ -7,7 +7,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.cli.UsageException;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.tables.input.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

@@ -7,7 +7,7 @@ import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.Trust;
 import dev.edgewise.cli.UsageException;
 import dev.edgewise.loadtests.load.Endpoint;
-import dev.edgewise.loadtests.trace.BadInputException;
+import dev.edgewise.tables.input.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.loadtests.output.Columns;
-import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.tables.output.Columns;
+import dev.edgewise.tables.output.SafeText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.loadtests.output.SafeText;
+import dev.edgewise.tables.output.SafeText;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.cli.UsageException;
-import dev.edgewise.loadtests.trace.Progress;
-import dev.edgewise.loadtests.trace.TraceFiles;
 import dev.edgewise.loadtests.uplink.UplinkFormat;
 import dev.edgewise.loadtests.uplink.UplinkWorkload;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,7 @@ public final class UplinkInput {
   long seed = 1;
 
   public List<Path> files() {
-    return TraceFiles.expand(paths);
+    return InputFiles.expand(paths);
   }
 
   public long seed() {

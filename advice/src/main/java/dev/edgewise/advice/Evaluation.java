@@ -1,0 +1,232 @@
+package dev.edgewise.advice;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.learning.advice.Configuration;
+import dev.edgewise.learning.advice.Goal;
+import dev.edgewise.learning.advice.History;
+import dev.edgewise.learning.advice.Method;
+import dev.edgewise.learning.advice.Objective;
+import dev.edgewise.learning.advice.Question;
+import dev.edgewise.learning.advice.Run;
+import dev.edgewise.learning.advice.Search;
+import dev.edgewise.learning.advice.Step;
+import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.Skipped;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** Scores the searches on a table in which every trial has already been measured. */
+public final class Evaluation {
+  public static final int MAX_SEEDS = 1_000;
+
+  private static final int MAX_WORKLOADS = 500;
+  private static final int MAX_CONFIGURATIONS = 500;
+  private static final int MAX_TRIALS = 20;
+  static final int RANDOM_TRIALS = 12;
+
+  /** A search for a group is one sample for all its workloads, so it needs more seeds. */
+  private static final int GROUP_SEEDS_PER_SEED = 10;
+
+  /** One search's outcome on one workload. */
+  private record Sample(Subject subject, double success, double trials) {}
+
+  private final List<Measured> workloads;
+  private final Map<String, Long> skipped = new TreeMap<>();
+  private final int configurations;
+  private final Objective objective;
+  private final boolean deadlines;
+  private final long[] seeds;
+  private final Progress progress;
+  private final List<Subject> subjects;
+
+  /** With {@code deadlines}, every method must keep within each workload's median run time. */
+  public Evaluation(
+      Tables tables,
+      Objective objective,
+      boolean deadlines,
+      long seed,
+      int seeds,
+      Progress progress) {
+    RunTable table = RunTable.read(tables);
+    this.configurations = (int) table.runs().stream().map(Run::configuration).distinct().count();
+    if (table.applications().size() > MAX_WORKLOADS || configurations > MAX_CONFIGURATIONS) {
+      throw new BadInputException(
+          "%s: at most %d workloads and %d configurations can be evaluated"
+              .formatted(table.file(), MAX_WORKLOADS, MAX_CONFIGURATIONS));
+    }
+    this.workloads = usable(table);
+    this.objective = objective;
+    this.deadlines = deadlines;
+    this.seeds = new SplittableRandom(seed).longs(seeds).toArray();
+    this.progress = progress;
+    this.subjects =
+        Subject.of(
+            workloads, each -> deadlines ? each.withinMedian(objective) : new Goal(objective));
+  }
+
+  /** A method that the table does not allow is named in the result, with the cause. */
+  public EvaluationResult run(List<Method> methods) {
+    List<EvaluationResult.Line> lines = new ArrayList<>();
+    List<EvaluationResult.Spend> spends = new ArrayList<>();
+    Map<String, String> notRun = new LinkedHashMap<>();
+    for (Method method : methods) {
+      Optional<String> obstacle = obstacle(method);
+      if (obstacle.isPresent()) {
+        notRun.put(method.label(), obstacle.get());
+      } else if (method == Method.MICKY) {
+        lines.add(line(method, groupSamples(), deadlines));
+      } else if (method == Method.SMARTYARN) {
+        List<Subject> recurring = Subject.of(workloads, each -> each.withinMedian(objective));
+        lines.add(line(method, samples(method, recurring, Recurrence.RUNS), true));
+        spends.addAll(new Recurrence(recurring, seeds, progress).compare());
+      } else {
+        lines.add(
+            line(
+                method,
+                samples(method, subjects, method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS),
+                deadlines));
+      }
+    }
+    return new EvaluationResult(
+        workloads.stream().mapToInt(each -> each.runs().size()).sum(),
+        Skipped.total(skipped),
+        skipped,
+        workloads.size(),
+        configurations,
+        objective.label(),
+        seeds.length,
+        lines,
+        notRun,
+        spends);
+  }
+
+  // Where most workloads ran on everything, the others would only make the searches look easier.
+  private List<Measured> usable(RunTable table) {
+    List<Measured> all = new ArrayList<>();
+    table.runs().stream()
+        .collect(Collectors.groupingBy(Run::workload, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (name, runs) ->
+                all.add(
+                    new Measured(
+                        name, requireNonNull(table.applications().get(name)), Run.medians(runs))));
+    boolean mostlyFull = 2 * all.stream().filter(this::isFull).count() > all.size();
+    List<Measured> usable = new ArrayList<>();
+    for (Measured workload : all) {
+      if (mostlyFull && !isFull(workload)) {
+        skipped.merge(
+            "the workload lacks some configurations", (long) workload.runs().size(), Long::sum);
+      } else if (workload.runs().values().stream().noneMatch(Run::completed)) {
+        skipped.merge("the workload never completed", (long) workload.runs().size(), Long::sum);
+      } else {
+        usable.add(workload);
+      }
+    }
+    if (table.planned() > 0) {
+      skipped.put("no run time", (long) table.planned());
+    }
+    if (usable.isEmpty()) {
+      throw new BadInputException(table.file() + ": no workload has a completed run");
+    }
+    return usable;
+  }
+
+  private boolean isFull(Measured workload) {
+    return workload.runs().size() == configurations;
+  }
+
+  private Optional<String> obstacle(Method method) {
+    if (method == Method.MICKY) {
+      return workloads.size() < 2 || !workloads.stream().allMatch(this::isFull)
+          ? Optional.of("needs several workloads that ran on every configuration")
+          : Optional.of("needs one deadline for its whole group").filter(any -> deadlines);
+    }
+    if (method == Method.SMARTYARN) {
+      return subjects.stream()
+                  .flatMap(each -> each.question().candidates().stream())
+                  .map(Configuration::nodes)
+                  .distinct()
+                  .count()
+              < 2
+          ? Optional.of("needs several node counts")
+          : Optional.empty();
+    }
+    return subjects.stream().flatMap(each -> method.obstacle(each.question()).stream()).findFirst();
+  }
+
+  private List<Sample> samples(Method method, List<Subject> tested, int maxTrials) {
+    List<Sample> samples = new ArrayList<>();
+    for (int i = 0; i < tested.size(); i++) {
+      progress.report(method.label(), i, tested.size());
+      Subject subject = tested.get(i);
+      // Scout draws nothing.
+      for (long seed : method == Method.SCOUT ? new long[1] : seeds) {
+        Search search = method.search(subject.question(), seed + i);
+        List<Run> runs = subject.drive(search, maxTrials);
+        samples.add(
+            new Sample(subject, subject.success(search.best(runs)), Run.medians(runs).size()));
+      }
+    }
+    return samples;
+  }
+
+  private List<Sample> groupSamples() {
+    Map<String, Measured> byName =
+        workloads.stream().collect(Collectors.toMap(Measured::name, each -> each));
+    Question group =
+        new Question(
+            workloads.stream().map(Measured::name).toList(),
+            workloads.get(0).configurations(),
+            new Goal(objective),
+            History.NONE,
+            false);
+    List<Sample> samples = new ArrayList<>();
+    int searches = seeds.length * GROUP_SEEDS_PER_SEED;
+    for (int i = 0; i < searches; i++) {
+      progress.report(Method.MICKY.label(), i, searches);
+      Search search = Method.MICKY.search(group, seeds[0] + i);
+      List<Run> runs = new ArrayList<>();
+      while (search.next(runs) instanceof Step.Try trial) {
+        runs.add(requireNonNull(byName.get(trial.workload())).run(trial.configuration()));
+      }
+      Optional<Configuration> exemplar = search.best(runs);
+      subjects.forEach(
+          each ->
+              samples.add(
+                  new Sample(
+                      each, each.success(exemplar), (double) runs.size() / subjects.size())));
+    }
+    return samples;
+  }
+
+  private static EvaluationResult.Line line(Method method, List<Sample> samples, boolean deadline) {
+    return new EvaluationResult.Line(
+        method.label(),
+        mean(samples, Sample::success),
+        mean(samples, Sample::trials),
+        mean(samples, each -> each.subject().randomSuccess(each.trials())),
+        samples.get(0).subject().historicalBest() == null
+            ? null
+            : mean(
+                samples,
+                each ->
+                    each.subject().success(Optional.ofNullable(each.subject().historicalBest()))),
+        deadline);
+  }
+
+  static <T> BigDecimal mean(List<T> samples, ToDoubleFunction<T> measure) {
+    return BigDecimal.valueOf(samples.stream().mapToDouble(measure).average().orElseThrow())
+        .setScale(3, RoundingMode.HALF_UP);
+  }
+}

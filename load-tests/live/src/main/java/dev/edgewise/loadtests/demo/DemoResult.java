@@ -1,0 +1,143 @@
+package dev.edgewise.loadtests.demo;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.simulation.Outcome;
+import dev.edgewise.algorithms.ondisc.simulation.Simulation;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.jobs.PolicyResult;
+import dev.edgewise.loadtests.jobs.ReplayResult;
+import dev.edgewise.loadtests.jobs.Workload;
+import dev.edgewise.loadtests.jobs.Yardstick;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.tables.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the demo measured. In JSON it is a replay's result with more fields.
+ *
+ * @param live more on each policy
+ * @param emulated what was not real, in words
+ */
+public record DemoResult(
+    @JsonUnwrapped ReplayResult comparison,
+    List<Details> live,
+    Outage outage,
+    Spill spill,
+    List<String> emulated)
+    implements Reportable {
+
+  /**
+   * Where one policy's jobs ran, and how often they were paused.
+   *
+   * @param replayRatio its ratio in a replay of the same plan, with no overhead and no stale news
+   */
+  public record Details(
+      String name,
+      Map<String, Long> jobsPerNode,
+      long preemptions,
+      @Nullable BigDecimal replayRatio) {}
+
+  static DemoResult of(
+      Plan plan,
+      Map<Policy, List<LiveRun.Sample>> samples,
+      Yardstick bound,
+      Outage outage,
+      Spill spill) {
+    Instance instance = plan.instance();
+    List<PolicyResult> rows = new ArrayList<>();
+    List<Details> details = new ArrayList<>();
+    samples.forEach(
+        (policy, run) -> {
+          long[] responses = run.stream().mapToLong(LiveRun.Sample::responseMs).toArray();
+          Outcome outcome = Outcome.of(instance, Speed.ONE, responses, 0);
+          Simulation.Settings settings =
+              new Simulation.Settings(policy, Speed.ONE, DemoSite.FAIRNESS);
+          rows.add(PolicyResult.of(settings, outcome, bound));
+          long replayed = Simulation.run(instance, settings).cost();
+          details.add(
+              new Details(
+                  policy.label(),
+                  jobsPerNode(run),
+                  run.stream().mapToLong(LiveRun.Sample::preemptions).sum(),
+                  bound.ratio(BigDecimal.valueOf(replayed))));
+        });
+    Workload workload =
+        new Workload(instance, plan.skipped(), "1ms", "each job's estimate is exact.", null);
+    return new DemoResult(
+        ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS),
+        details,
+        outage,
+        spill,
+        emulated(plan));
+  }
+
+  @Override
+  public List<Chart> charts() {
+    return comparison.charts();
+  }
+
+  @Override
+  public void print(PrintWriter out) {
+    comparison.print(out);
+    out.println();
+    Stream<String> nodes =
+        DemoSite.NODES.stream()
+            .map(node -> "%s/%s (%sx)".formatted(node.site(), node.name(), node.speed()));
+    TextTable table = new TextTable(row("jobs per node", nodes, "pauses", "ratio in replay"));
+    for (Details policy : live) {
+      table.add(
+          row(
+              policy.name(),
+              policy.jobsPerNode().values().stream(),
+              policy.preemptions(),
+              policy.replayRatio()));
+    }
+    table.print(out);
+    out.println();
+    outage.print(out);
+    spill.print(out);
+    out.println();
+    out.println(
+        "Real: the node processes, event bus, TLS links, journals and preemption; timed at the client.");
+    emulated.forEach(line -> out.println("Emulated: " + line + "."));
+  }
+
+  private static String[] row(String first, Stream<?> middle, @Nullable Object... last) {
+    return Stream.of(Stream.of(first), middle, Arrays.stream(last))
+        .flatMap(cells -> cells.map(String::valueOf))
+        .toArray(String[]::new);
+  }
+
+  private static Map<String, Long> jobsPerNode(List<LiveRun.Sample> run) {
+    Map<String, Long> jobs = new LinkedHashMap<>();
+    DemoSite.NODES.forEach(node -> jobs.put(node.name(), 0L));
+    run.forEach(sample -> jobs.merge(sample.node(), 1L, Long::sum));
+    return jobs;
+  }
+
+  private static List<String> emulated(Plan plan) {
+    List<String> lines = new ArrayList<>();
+    lines.add("the work, a timed wait that holds a slot for its size over the node's speed");
+    lines.add("a link delay of " + DemoSite.LINK_DELAY_MS + "ms each way between nodes");
+    lines.add("the cut, by a port forwarder between the sites that hangs up");
+    lines.add("the cloud, whose machine is a local node process, and its price");
+    lines.add("weights and homes, drawn from the seed; sizes and arrivals are scaled in time");
+    if (plan.lengthened() > 0) {
+      lines.add(
+          "jobs under %dms were lengthened to that (%d of them)"
+              .formatted(Plan.LEAST_WORK_MS, plan.lengthened()));
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.edgewise.loadtests.cache;
+
+import dev.edgewise.loadtests.trace.Formats;
+import dev.edgewise.tables.input.InputFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The file formats that hold cache requests. */
+public enum CacheFormat {
+  /** One block number to a line. */
+  LIRS,
+  /** One big-endian 32-bit key after another. */
+  CACHE2K,
+  /** A web server's Common or Combined Log Format. */
+  CLF,
+  /**
+   * The columns {@code cache} and {@code key}; the only format that says where a request was made.
+   */
+  CSV;
+
+  public static CacheFormat named(String name) {
+    return Formats.named(name, values());
+  }
+
+  /** Returns the one format that all these files' names point to. */
+  public static CacheFormat of(List<Path> files) {
+    return Formats.common(files, CacheFormat::of);
+  }
+
+  // Two formats are published as *.trace, and told apart only by their directories.
+  private static CacheFormat of(Path file) {
+    String name = InputFiles.plainName(file);
+    Path directory = file.toAbsolutePath().normalize().getParent();
+    String folder = directory == null ? "" : InputFiles.plainName(directory);
+    return Stream.of(values())
+        .filter(
+            format ->
+                name.endsWith("." + Formats.label(format))
+                    || (format == CLF && name.endsWith(".log")))
+        .findFirst()
+        .or(
+            () ->
+                Stream.of(LIRS, CACHE2K)
+                    .filter(
+                        format ->
+                            name.contains(Formats.label(format))
+                                || folder.equals(Formats.label(format)))
+                    .findFirst())
+        .orElseThrow(() -> Formats.notShownBy(file, values()));
+  }
+}

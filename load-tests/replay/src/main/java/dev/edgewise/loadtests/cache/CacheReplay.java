@@ -1,0 +1,113 @@
+package dev.edgewise.loadtests.cache;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import dev.edgewise.cache.offline.ExactOptimum;
+import dev.edgewise.cache.offline.LowerBound;
+import dev.edgewise.cache.offline.Requests;
+import dev.edgewise.cache.policy.CachePolicy;
+import dev.edgewise.cache.policy.Decision;
+import dev.edgewise.cache.policy.Group;
+import dev.edgewise.cache.policy.PolicyName;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
+import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.Skipped;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+
+/** Feeds one trace to each policy, a request at a time. */
+public record CacheReplay(
+    CacheTrace trace, List<PolicyName> policies, long seed, Progress progress) {
+  public CacheReplay {
+    policies = policies.stream().distinct().toList();
+  }
+
+  public CacheResult compare(Group group, boolean withBounds) {
+    Requests requests = trace.requests();
+    List<CacheResult.Line> lines =
+        policies.stream().map(policy -> run(policy, group, (request, fetch) -> {})).toList();
+    Long bound = null;
+    Long optimum = null;
+    if (withBounds) {
+      // From a fixed policy, so that the bound does not depend on which ones were asked for.
+      long knownCost = run(PolicyName.HEDGED, group, (request, fetch) -> {}).cost();
+      AtomicLong rounds = new AtomicLong();
+      bound =
+          LowerBound.of(
+              group,
+              requests,
+              knownCost,
+              () ->
+                  progress.report("Searching for the bound, rounds", rounds.incrementAndGet(), 0));
+      optimum = ExactOptimum.of(group, requests).stream().boxed().findFirst().orElse(null);
+    }
+    Long yardstick = optimum != null ? optimum : bound;
+    return new CacheResult(
+        requests.size(),
+        Skipped.total(trace.skipped()),
+        trace.skipped(),
+        requests.fileCount(),
+        group.caches(),
+        group.slots().get(0),
+        group.costs(),
+        bound,
+        optimum,
+        yardstick == null ? null : optimum != null ? "exact" : "at most",
+        lines.stream().map(line -> line.against(yardstick)).toList(),
+        List.of());
+  }
+
+  /** Writes one row for each fetch of the first policy, from which its whole cost follows. */
+  public void writeSchedule(Group group, Writer out) throws IOException {
+    try (CsvWriter csv = OutputFiles.csv(out)) {
+      csv.writeRecord("request", "cache", "evicted");
+      run(
+          policies.get(0),
+          group,
+          (request, fetch) ->
+              csv.writeRecord(
+                  request.toString(),
+                  Integer.toString(fetch.cache()),
+                  fetch.evicted() == null ? "" : cell(trace.keys().get(fetch.evicted()))));
+    }
+  }
+
+  // A negative key is a number to a spreadsheet, and no formula.
+  private static String cell(String key) {
+    return key.matches("-\\d+") ? key : SafeText.forSpreadsheet(key);
+  }
+
+  private CacheResult.Line run(
+      PolicyName name, Group group, BiConsumer<Integer, Decision.Fetch<Integer>> onFetch) {
+    Requests requests = trace.requests();
+    CachePolicy<Integer> policy = name.create(group, new SplittableRandom(seed));
+    Map<Decision.Service, Long> served = new EnumMap<>(Decision.Service.class);
+    String label = name.label();
+    long cost = 0;
+    long fetches = 0;
+    for (int request = 0; request < requests.size(); request++) {
+      Decision<Integer> decision = policy.request(requests.cache(request), requests.file(request));
+      cost += group.costs().of(decision);
+      served.merge(decision.service(), 1L, Long::sum);
+      if (decision.fetch() != null) {
+        fetches++;
+        onFetch.accept(request, decision.fetch());
+      }
+      progress.report(label, request, requests.size());
+    }
+    return new CacheResult.Line(
+        label,
+        cost,
+        null,
+        served.getOrDefault(Decision.Service.HIT, 0L),
+        served.getOrDefault(Decision.Service.RELAY, 0L),
+        served.getOrDefault(Decision.Service.BYPASS, 0L),
+        fetches);
+  }
+}

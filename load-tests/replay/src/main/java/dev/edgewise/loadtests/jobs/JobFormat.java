@@ -1,0 +1,46 @@
+package dev.edgewise.loadtests.jobs;
+
+import dev.edgewise.loadtests.trace.Formats;
+import dev.edgewise.tables.input.InputFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The file formats that hold jobs. */
+public enum JobFormat {
+  SWF,
+  GOOGLE,
+  AZURE_FUNCTIONS,
+  /** A whole instance with its servers, where the others hold only arrivals and sizes. */
+  JSON;
+
+  private static final Pattern GOOGLE_PART = Pattern.compile("part-\\d+-of-\\d+\\.csv");
+
+  public static JobFormat named(String name) {
+    return Formats.named(name, values());
+  }
+
+  /** The one format that all these files' names point to. */
+  public static JobFormat of(List<Path> files) {
+    return Formats.common(files, JobFormat::of);
+  }
+
+  private static JobFormat of(Path file) {
+    String name = InputFiles.plainName(file);
+    if (name.endsWith(".swf")) {
+      return SWF;
+    }
+    if (name.endsWith(".json")) {
+      return JSON;
+    }
+    if (name.contains("azure")) {
+      return AZURE_FUNCTIONS;
+    }
+    if (GOOGLE_PART.matcher(name).matches()
+        || name.contains("google")
+        || name.contains("job_events")) {
+      return GOOGLE;
+    }
+    throw Formats.notShownBy(file, values());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.edgewise.loadtests.jobs;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.simulation.Outcome;
+import dev.edgewise.algorithms.ondisc.simulation.Piece;
+import dev.edgewise.algorithms.ondisc.simulation.Simulation;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Progress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Runs several policies on one workload.
+ *
+ * @param fairness the share that OnDisc gives each server's oldest job
+ */
+public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
+  public JobReplay {
+    policies = policies.stream().distinct().toList();
+    if (!(fairness >= 0 && fairness < 1)) {
+      throw new BadInputException("--fairness must be at least 0 and below 1, not " + fairness);
+    }
+  }
+
+  /**
+   * Compares the policies, and the observed cost if the workload has one.
+   *
+   * @param schedule gets the pieces of each policy in turn
+   */
+  public ReplayResult run(
+      Workload workload, Yardstick yardstick, Consumer<Piece> schedule, Progress progress) {
+    Instance instance = workload.instance();
+    List<PolicyResult> rows = new ArrayList<>();
+    for (Policy policy : policies) {
+      Simulation.Settings settings = new Simulation.Settings(policy, speed, fairness);
+      String stage = "running " + policy.label();
+      Outcome outcome =
+          Simulation.run(
+              instance,
+              settings,
+              schedule,
+              jobs -> progress.report(stage, jobs, instance.jobs().size()));
+      rows.add(PolicyResult.of(settings, outcome, yardstick));
+    }
+    if (workload.observedCost() != null) {
+      rows.add(PolicyResult.ofCost("observed", workload.observedCost(), yardstick));
+    }
+    return ReplayResult.of(workload, yardstick, rows, speed, fairness);
+  }
+}

@@ -1,0 +1,131 @@
+package dev.edgewise.loadtests.jobs;
+
+import dev.edgewise.algorithms.ondisc.simulation.Outcome;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.PolicyComparison;
+import dev.edgewise.tables.output.Figures;
+import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.Skipped;
+import dev.edgewise.tables.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A comparison of policies on one workload. Its components are the fields of the JSON output.
+ *
+ * @param records the jobs that were used
+ * @param skipped the records that could not be used
+ * @param ratioLabel see {@link Yardstick#ratioLabel}
+ * @param workload a digest of the instance; two results with the same one can be compared
+ */
+public record ReplayResult(
+    int records,
+    long skipped,
+    @Nullable Long lowerBound,
+    @Nullable Long optimum,
+    List<PolicyResult> policies,
+    @Nullable String ratioLabel,
+    Map<String, Long> skippedByReason,
+    int servers,
+    BigDecimal speed,
+    double fairness,
+    @Nullable String tick,
+    @Nullable String assumes,
+    String workload)
+    implements PolicyComparison<PolicyResult> {
+
+  public static ReplayResult of(
+      Workload workload,
+      Yardstick yardstick,
+      List<PolicyResult> policies,
+      Speed speed,
+      double fairness) {
+    return new ReplayResult(
+        workload.instance().jobs().size(),
+        Skipped.total(workload.skipped()),
+        yardstick.lowerBound(),
+        yardstick.optimum(),
+        List.copyOf(policies),
+        yardstick.ratioLabel(),
+        workload.skipped(),
+        workload.instance().servers().size(),
+        speed.factor(),
+        fairness,
+        workload.tick(),
+        workload.assumes(),
+        InstanceWriter.digest(workload.instance()));
+  }
+
+  @Override
+  public List<Chart> charts() {
+    List<Chart.Series> timed =
+        curves(row -> row.percentiles().stream()).stream()
+            .filter(curve -> !curve.values().isEmpty())
+            .toList();
+    List<String> percents = Outcome.PERCENTS.stream().map(String::valueOf).toList();
+    return List.of(
+        bars(
+            "Total weighted response time, in ticks",
+            PolicyResult::cost,
+            Chart.best(optimum, lowerBound)),
+        new Chart.Curves(
+            "Response time, in ticks", "percentile of the jobs", percents, timed, true));
+  }
+
+  @Override
+  public void print(PrintWriter out) {
+    String unit = tick == null ? "" : "; a tick is " + SafeText.forTerminal(tick);
+    out.println(
+        Figures.count(records, "job") + " on " + Figures.count(servers, "server") + unit + ".");
+    Skipped.print(skippedByReason, out);
+    if (assumes != null) {
+      out.println("Assumes: " + SafeText.forTerminal(assumes));
+    }
+    if (speed.compareTo(BigDecimal.ONE) != 0) {
+      out.println(
+          "Policies run at speed "
+              + speed
+              + ", the optimum at speed 1, so a ratio may be below 1.");
+    }
+    if (fairness > 0) {
+      out.println("OnDisc gives a share of " + fairness + " to each server's oldest job.");
+    }
+    out.println();
+    table().print(out);
+    out.println();
+    out.println(
+        "Cost is total weighted response time; p50 and p99 are response times. All are in ticks.");
+    if (optimum != null) {
+      out.println("Exact optimum: " + Figures.of(optimum) + ".");
+    } else if (lowerBound != null) {
+      out.println("Certified lower bound on the optimum: " + Figures.of(lowerBound) + ".");
+    }
+  }
+
+  private TextTable table() {
+    String ratio = ratioLabel == null ? "ratio" : "ratio (" + ratioLabel + ")";
+    TextTable table =
+        new TextTable("policy", "cost", ratio, "p50", "p99", "max slowdown", "Jain index");
+    for (PolicyResult row : policies) {
+      table.add(
+          row.name(),
+          ticks(row.cost()),
+          Figures.of(row.ratio()),
+          ticks(row.p50()),
+          ticks(row.p99()),
+          Figures.of(row.maxSlowdown()),
+          Figures.of(row.jainIndex()));
+    }
+    return table;
+  }
+
+  private static String ticks(@Nullable BigDecimal value) {
+    return Figures.of(
+        value != null && value.scale() > 1 ? value.setScale(1, RoundingMode.HALF_UP) : value);
+  }
+}

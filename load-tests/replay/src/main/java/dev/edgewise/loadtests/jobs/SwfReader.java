@@ -1,0 +1,79 @@
+package dev.edgewise.loadtests.jobs;
+
+import dev.edgewise.tables.input.CsvRows;
+import dev.edgewise.tables.input.Lines;
+import dev.edgewise.tables.input.Row;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Reads the Standard Workload Format of the Parallel Workloads Archive. Processor counts are
+ * ignored, as are titles above the first job and fields after the standard ones.
+ */
+final class SwfReader {
+  private static final Pattern SPACES = Pattern.compile("\\h+");
+  private static final Pattern ANY_SEPARATOR = Pattern.compile("[\\h,;|\"]+");
+  private static final Pattern NUMBER = Pattern.compile("-?[\\d.]+");
+  private static final Pattern GROUPED_DIGITS =
+      Pattern.compile("\\d[\\u00A0\\u202F]\\d{3}|\\t\\d{1,3} \\d{3}\\b");
+  private static final int FIELDS = 18;
+  private static final int JOB_NUMBER = 0;
+  private static final int SUBMIT_TIME = 1;
+  private static final int RUN_TIME = 3;
+
+  private final JobCollector collector;
+  private final Set<String> titles = new HashSet<>();
+  private boolean pastTitles;
+
+  private SwfReader(JobCollector collector) {
+    this.collector = collector;
+  }
+
+  static void read(List<Path> files, JobCollector collector) {
+    for (Path file : files) {
+      SwfReader reader = new SwfReader(collector);
+      Lines.read(file, (number, text) -> reader.readLine(file, number, text.strip()));
+    }
+  }
+
+  private void readLine(Path file, long number, String content) {
+    if (content.startsWith(";") || content.startsWith("#") || titles.contains(content)) {
+      return;
+    }
+    if (!pastTitles && titles.size() < CsvRows.MAX_TITLE_ROWS && isTitle(content)) {
+      titles.add(content);
+      return;
+    }
+    pastTitles = true;
+    List<String> fields = SPACES.splitAsStream(content).toList();
+    // Digits in groups, as in 12 345, also make more fields, and would shift those that follow.
+    boolean extended = fields.size() > FIELDS && !GROUPED_DIGITS.matcher(content).find();
+    read(new Row(file, number, extended ? fields.subList(0, FIELDS) : fields));
+  }
+
+  /** A job's line is mostly numbers, even if it is damaged or has other separators. */
+  private static boolean isTitle(String content) {
+    List<String> words = ANY_SEPARATOR.splitAsStream(content).limit(FIELDS).toList();
+    long numbers = words.stream().filter(NUMBER.asMatchPredicate()).count();
+    return numbers < words.size() && numbers <= FIELDS / 2;
+  }
+
+  private void read(Row row) {
+    if (row.fields().isEmpty()) {
+      return;
+    }
+    collector.countRow();
+    row.requireFields(FIELDS, "SWF, separated by spaces,");
+    long id = row.wholeNumber(JOB_NUMBER, "the job number");
+    double submitted = row.number(SUBMIT_TIME, "the submit time").doubleValue();
+    double ran = row.number(RUN_TIME, "the run time").doubleValue();
+    if (submitted < 0) {
+      collector.skip("submit time is unknown");
+    } else {
+      collector.add(Long.toString(id), submitted, ran);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.edgewise.loadtests.stale;
+
+import dev.edgewise.learning.forecast.Prediction;
+import dev.edgewise.tables.input.BadInputException;
+
+/**
+ * What homes do not know, and how they allow for it.
+ *
+ * @param boardDelay the age of a summary when it reaches the homes, in mean job sizes
+ * @param noise the deviation of the logarithm of an estimate over the true size
+ * @param slowdown how many times slower the first server runs in its slow spells
+ * @param caution how many deviations a quote adds to a forecast run time
+ */
+public record Conditions(
+    double boardDelay, double noise, double slowdown, double caution, long seed) {
+  public Conditions {
+    check("--board-delay", boardDelay, 0, 10_000);
+    check("--noise", noise, 0, 3);
+    check("--slowdown", slowdown, 1, 100);
+    check("--caution", caution, 0, Prediction.MAX_CAUTION);
+  }
+
+  /** Returns a sentence for people. */
+  public String describe() {
+    return "each edge server is a home; summaries arrive %s mean jobs old; noise %s; slowdown %s; caution %s."
+        .formatted(boardDelay, noise, slowdown, caution);
+  }
+
+  private static void check(String flag, double value, int least, int most) {
+    if (!(value >= least && value <= most)) {
+      throw new BadInputException(
+          "%s must be from %d to %d, not %s".formatted(flag, least, most, value));
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.edgewise.loadtests.tenants;
+
+import dev.edgewise.algorithms.hived.Allocator;
+import dev.edgewise.algorithms.hived.Baseline;
+import dev.edgewise.algorithms.hived.CellAllocator;
+import dev.edgewise.algorithms.hived.Layout;
+import dev.edgewise.tables.input.Choices;
+import java.util.List;
+import java.util.Locale;
+
+/** The ways to share hardware that replay compares. */
+public enum TenantPolicy {
+  HIVED,
+  QUOTA;
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Takes a label in any letter case. */
+  public static TenantPolicy named(String name) {
+    return Choices.named("policy", name, List.of(values()), TenantPolicy::label);
+  }
+
+  Allocator create(Layout layout) {
+    return this == QUOTA ? Baseline.quota(layout) : healthy(layout);
+  }
+
+  static CellAllocator healthy(Layout layout) {
+    CellAllocator cells = new CellAllocator(layout);
+    layout.nodes().forEach(node -> cells.setHealthy(node, true));
+    return cells;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.edgewise.loadtests.tenants;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.PolicyComparison;
+import dev.edgewise.tables.output.Figures;
+import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.Skipped;
+import dev.edgewise.tables.output.TextTable;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The policies side by side, in seconds. In JSON it has the shape of every replay; the bound, the
+ * optimum and the ratios are null, since the best cost is 0.
+ */
+public record TenantResult(
+    int records,
+    long skipped,
+    Map<String, Long> skippedByReason,
+    int nodes,
+    @Nullable Long lowerBound,
+    @Nullable Long optimum,
+    List<Line> policies,
+    List<Tenant> tenants,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> assignedTenants)
+    implements PolicyComparison<TenantResult.Line> {
+
+  /** One policy. Its cost is the sum of what jobs waited longer than in their private clusters. */
+  public record Line(
+      String name,
+      long cost,
+      @Nullable BigDecimal ratio,
+      long delayedJobs,
+      long maxExcess,
+      long meanWait)
+      implements Named {}
+
+  /** One tenant, with its share of each policy's cost. */
+  public record Tenant(
+      String name, int devices, int jobs, long privateMeanWait, Map<String, Long> excess) {}
+
+  @Override
+  public List<Chart> charts() {
+    List<Chart> charts = new ArrayList<>();
+    charts.add(bars("Wait beyond that in private clusters, in seconds", Line::cost));
+    charts.add(bars("Mean wait, in seconds", Line::meanWait));
+    for (Line line : policies) {
+      if (line.cost() > 0) {
+        Function<Tenant, Number> excess = tenant -> tenant.excess().getOrDefault(line.name(), 0L);
+        String title = "Excess wait by tenant under " + line.name();
+        charts.add(Chart.bars(title, tenants, Tenant::name, excess, null));
+      }
+    }
+    return charts;
+  }
+
+  @Override
+  public void print(PrintWriter out) {
+    out.printf(
+        Locale.ROOT,
+        "Jobs: %,d. Tenants: %,d. Nodes: %,d. Times are in seconds.%n",
+        records,
+        tenants.size(),
+        nodes);
+    Skipped.print(skippedByReason, out);
+    if (!assignedTenants.isEmpty()) {
+      out.println(
+          SafeText.forTerminal(
+              "No virtual cluster is named after a tenant of the trace, so they were dealt out: "
+                  + assignedTenants));
+    }
+    out.println();
+    TextTable table =
+        new TextTable("policy", "excess wait", "jobs delayed", "largest excess", "mean wait");
+    policies.forEach(
+        line ->
+            table.add(
+                line.name(),
+                Stream.of(line.cost(), line.delayedJobs(), line.maxExcess(), line.meanWait())
+                    .map(Figures::of)));
+    table.print(out);
+    out.println();
+    TextTable byTenant =
+        new TextTable(
+            "tenant",
+            Stream.concat(
+                Stream.of("devices", "jobs", "mean wait if private"),
+                policies.stream().map(line -> "excess, " + line.name())));
+    for (Tenant tenant : tenants) {
+      byTenant.add(
+          tenant.name(),
+          Stream.concat(
+                  LongStream.of(tenant.devices(), tenant.jobs(), tenant.privateMeanWait()).boxed(),
+                  tenant.excess().values().stream())
+              .map(Figures::of));
+    }
+    byTenant.print(out);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.edgewise.loadtests.uplink;
+
+import dev.edgewise.loadtests.trace.Formats;
+import dev.edgewise.tables.input.InputFiles;
+import java.nio.file.Path;
+
+/** What the input of an uplink replay may be. */
+public enum UplinkFormat {
+  SCENARIO,
+  MAHIMAHI,
+  UCC;
+
+  public static UplinkFormat named(String name) {
+    return Formats.named(name, values());
+  }
+
+  static UplinkFormat of(Path file) {
+    String name = InputFiles.plainName(file);
+    return switch (name.substring(name.lastIndexOf('.') + 1)) {
+      case "json" -> SCENARIO;
+      case "up", "down" -> MAHIMAHI;
+      case "csv", "tsv" -> UCC;
+      default -> throw Formats.notShownBy(file, values());
+    };
+  }
+}

@@ -1,0 +1,52 @@
+package dev.edgewise.loadtests.vms;
+
+import dev.edgewise.loadtests.series.PlanetLabReader;
+import dev.edgewise.loadtests.series.Series;
+import dev.edgewise.loadtests.trace.Formats;
+import dev.edgewise.tables.input.InputFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** The formats of VM traces. Each has one file for each VM. */
+public enum VmFormat {
+  PLANETLAB,
+  BITBRAINS;
+
+  public static VmFormat named(String name) {
+    return Formats.named(name, values());
+  }
+
+  /** Returns the one format that all these files' names, or their directories', point to. */
+  public static VmFormat of(List<Path> files) {
+    return Formats.common(files, VmFormat::of);
+  }
+
+  private static VmFormat of(Path file) {
+    String path = file.toAbsolutePath().toString().toLowerCase(Locale.ROOT);
+    if (InputFiles.plainName(file).endsWith(".csv")
+        || path.lastIndexOf("bitbrains") > path.lastIndexOf("planetlab")) {
+      return BITBRAINS;
+    }
+    if (path.contains("planetlab")) {
+      return PLANETLAB;
+    }
+    throw Formats.notShownBy(file, values());
+  }
+
+  Readings read(Path file) {
+    if (this == BITBRAINS) {
+      return BitbrainsReader.read(file);
+    }
+    Series series = PlanetLabReader.read(file);
+    return new Readings(
+        series.name(),
+        IntStream.range(0, series.size())
+            .mapToObj(
+                slot ->
+                    new Readings.Reading((long) slot * VmTrace.SLOT_SECONDS, series.at(slot) / 100))
+            .toList(),
+        series.skipped());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.edgewise.loadtests.vms;
+
+import dev.edgewise.learning.consolidation.Cluster;
+import dev.edgewise.learning.consolidation.MadVm;
+import dev.edgewise.learning.consolidation.Policy;
+import dev.edgewise.learning.consolidation.StaticPacking;
+import dev.edgewise.learning.consolidation.Threshold;
+import dev.edgewise.tables.input.Choices;
+import java.util.List;
+import java.util.Locale;
+
+/** The consolidation policies by name. */
+public enum VmPolicy {
+  MADVM,
+  STATIC,
+  THRESHOLD;
+
+  public static VmPolicy named(String name) {
+    return Choices.named("policy", name, List.of(values()), VmPolicy::label);
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  Policy create(Cluster cluster) {
+    return switch (this) {
+      case MADVM -> new MadVm(cluster);
+      case STATIC -> new StaticPacking();
+      case THRESHOLD -> new Threshold(cluster);
+    };
+  }
+}

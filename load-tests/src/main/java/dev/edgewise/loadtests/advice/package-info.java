@@ -1,5 +1,0 @@
-/** Reads tables of runs and prices, gives advice from them, and scores the searches. */
-@NullMarked
-package dev.edgewise.loadtests.advice;
-
-import org.jspecify.annotations.NullMarked;

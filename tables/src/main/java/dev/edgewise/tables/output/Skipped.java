@@ -1,0 +1,34 @@
+package dev.edgewise.tables.output;
+
+import dev.edgewise.tables.input.BadInputException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Reports the records of an input that could not be used, which are counted by reason. */
+public final class Skipped {
+  private Skipped() {}
+
+  public static long total(Map<String, Long> byReason) {
+    return byReason.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  public static String reasons(Map<String, Long> byReason) {
+    return byReason.entrySet().stream()
+        .map(reason -> Figures.of(reason.getValue()) + " (" + reason.getKey() + ")")
+        .collect(Collectors.joining(", "));
+  }
+
+  /** Prints nothing if none was skipped. */
+  public static void print(Map<String, Long> byReason, PrintWriter out) {
+    if (total(byReason) > 0) {
+      out.println("Skipped in the whole input: " + reasons(byReason) + ".");
+    }
+  }
+
+  public static BadInputException noUsableJobs(Path trace, Map<String, Long> byReason) {
+    String why = byReason.isEmpty() ? "" : "; skipped " + reasons(byReason);
+    return new BadInputException(trace + ": the trace has no usable jobs" + why);
+  }
+}
