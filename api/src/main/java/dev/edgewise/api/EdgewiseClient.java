@@ -1,7 +1,7 @@
 package dev.edgewise.api;
 
-import dev.edgewise.api.internal.Addresses;
-import dev.edgewise.api.internal.client.Credentials;
+import dev.edgewise.api.internal.client.BridgeClient;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.JobQuery;
 import dev.edgewise.api.internal.client.LocalNode;
 import dev.edgewise.api.internal.client.NodeUrl;
@@ -9,13 +9,12 @@ import dev.edgewise.api.internal.client.Trust;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.core.net.TrustOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Submits and follows jobs over the event bus, through one node's TCP bridge.
@@ -31,14 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
-  private final Bridge bridge;
+  private final JobRequests jobs;
   private final FileTransfers files;
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 
-  private EdgewiseClient(Bridge bridge, FileTransfers files) {
-    this.bridge = bridge;
-    this.files = files;
+  private EdgewiseClient(Vertx vertx, Endpoint node) {
+    this.jobs = new JobRequests(vertx, node);
+    this.files = new FileTransfers(vertx, node);
   }
 
   /**
@@ -49,21 +48,12 @@ public final class EdgewiseClient {
    * @throws IllegalArgumentException if the address or the token is malformed
    */
   public static Future<EdgewiseClient> connect(Vertx vertx, String url, String token) {
-    NodeUrl node = NodeUrl.parse(url);
-    String authorization = Credentials.bearer(token);
-    record Route(NodeUrl url, @Nullable TrustOptions trust) {}
+    Endpoint typed = new Endpoint(NodeUrl.parse(url), token, null);
+    var unused = typed.authorization(); // Refuses a malformed token now, not through the future.
     return vertx
-        .executeBlocking(
-            () -> {
-              Optional<LocalNode> local = LocalNode.at(node, System.getenv());
-              String pem = local.isPresent() ? local.get().authorityPem() : null;
-              return pem == null
-                  ? new Route(node, null)
-                  : new Route(local.orElseThrow().url(), TrustOptions.wrap(Trust.of(pem)));
-            },
-            false)
-        .otherwise(unreadable -> new Route(node, null))
-        .compose(route -> open(vertx, route.url(), authorization, route.trust()));
+        .executeBlocking(() -> withLocalAuthority(typed), false)
+        .otherwise(typed)
+        .compose(node -> open(vertx, node));
   }
 
   /**
@@ -75,20 +65,22 @@ public final class EdgewiseClient {
    */
   public static Future<EdgewiseClient> connect(
       Vertx vertx, String url, String token, String authorityPem) {
-    return open(
-        vertx,
-        NodeUrl.parse(url),
-        Credentials.bearer(token),
-        TrustOptions.wrap(Trust.of(authorityPem)));
+    return open(vertx, new Endpoint(NodeUrl.parse(url), token, authorityPem));
   }
 
-  private static Future<EdgewiseClient> open(
-      Vertx vertx, NodeUrl node, String authorization, @Nullable TrustOptions trust) {
-    EdgewiseClient client =
-        new EdgewiseClient(
-            new Bridge(vertx, node, authorization, trust),
-            new FileTransfers(vertx, node, authorization, trust));
-    return client.bridge.open().map(client).onFailure(failure -> client.close());
+  private static Endpoint withLocalAuthority(Endpoint typed) throws IOException {
+    LocalNode local = LocalNode.at(typed.url(), System.getenv()).orElse(null);
+    if (local == null || local.authorityFile() == null) {
+      return typed;
+    }
+    String pem = Files.readString(local.authorityFile());
+    var unused = Trust.of(pem); // A damaged file counts as none.
+    return new Endpoint(local.url(), typed.token(), pem);
+  }
+
+  private static Future<EdgewiseClient> open(Vertx vertx, Endpoint node) {
+    EdgewiseClient client = new EdgewiseClient(vertx, node);
+    return client.jobs.open().map(client).onFailure(failure -> client.close());
   }
 
   /**
@@ -109,12 +101,12 @@ public final class EdgewiseClient {
   private Future<Job> submit(JobSpec job, Duration hold) {
     // Ids that rise together land on one page of the journal's index, where random ones would not.
     String id = job.id() == null ? idPrefix + Long.toHexString(lastId.incrementAndGet()) : job.id();
-    return bridge.request(Addresses.SUBMIT, id, job.id() == null ? job.withId(id) : job, hold);
+    return jobs.request(BridgeClient.SUBMIT, id, job.id() == null ? job.withId(id) : job, hold);
   }
 
   /** Returns the job as it stands now. */
   public Future<Job> get(String id) {
-    return bridge.request(Addresses.GET, id, new JobQuery(id, null, null, null), Duration.ZERO);
+    return jobs.request(BridgeClient.GET, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /** Completes when the job is final, however long that takes and whether or not it succeeded. */
@@ -125,8 +117,7 @@ public final class EdgewiseClient {
   }
 
   private void awaitFinal(JobQuery query, Promise<Job> outcome) {
-    bridge
-        .request(Addresses.GET, query.id(), query, WAIT_PER_REQUEST)
+    jobs.request(BridgeClient.GET, query.id(), query, WAIT_PER_REQUEST)
         .onFailure(outcome::fail)
         .onSuccess(
             job -> {
@@ -140,7 +131,7 @@ public final class EdgewiseClient {
 
   /** Cancels the job, unless it is already final, and returns it. */
   public Future<Job> cancel(String id) {
-    return bridge.request(Addresses.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
+    return jobs.request(BridgeClient.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /**
@@ -158,6 +149,6 @@ public final class EdgewiseClient {
 
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return Future.join(bridge.close(), files.close()).mapEmpty();
+    return Future.join(jobs.close(), files.close()).mapEmpty();
   }
 }

@@ -1,11 +1,11 @@
 package dev.edgewise.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.edgewise.api.internal.Addresses;
-import dev.edgewise.api.internal.Answers;
+import dev.edgewise.api.internal.client.AsyncHttp;
+import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.Failures;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.StoredObject;
+import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.api.internal.format.FileModes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -14,42 +14,33 @@ import io.vertx.core.file.AsyncFile;
 import io.vertx.core.file.CopyOptions;
 import io.vertx.core.file.FileSystem;
 import io.vertx.core.file.OpenOptions;
-import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
-import io.vertx.core.http.RequestOptions;
-import io.vertx.core.net.TrustOptions;
-import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams files to and from a node over HTTP, since they do not fit on the event bus. */
 final class FileTransfers {
-  private static final long SILENCE_MS = 120_000;
+  private static final Failures<EdgewiseException> FAILURES = EdgewiseException::new;
+  private static final int SILENCE_SECONDS = 120;
   private static final int MAX_WAITING = 1_024;
 
   private final Vertx vertx;
   private final NodeUrl url;
-  private final String authorization;
-  private final HttpClientAgent http;
+  private final AsyncHttp http;
+  private final String ifBroken;
 
-  FileTransfers(Vertx vertx, NodeUrl url, String authorization, @Nullable TrustOptions trust) {
+  FileTransfers(Vertx vertx, Endpoint node) {
     this.vertx = vertx;
-    this.url = url;
-    this.authorization = authorization;
-    this.http =
-        vertx.createHttpClient(
-            new HttpClientOptions()
-                .setTrustOptions(trust)
-                .setIdleTimeout((int) SILENCE_MS)
-                .setIdleTimeoutUnit(TimeUnit.MILLISECONDS),
-            new PoolOptions().setMaxWaitQueueSize(MAX_WAITING));
+    this.url = node.url();
+    this.ifBroken = "the transfer with " + url + " failed";
+    HttpClientOptions options = new HttpClientOptions().setIdleTimeout(SILENCE_SECONDS);
+    PoolOptions pool = new PoolOptions().setMaxWaitQueueSize(MAX_WAITING);
+    this.http = new AsyncHttp(vertx, node, options, pool, FAILURES);
   }
 
   Future<String> upload(Path file) {
@@ -59,15 +50,16 @@ final class FileTransfers {
         .compose(
             content ->
                 content.size().compose(size -> post(content, size)).eventually(content::close))
-        .map(answer -> Answers.read(url, answer.getBytes(), StoredObject.class).sha256());
+        .map(answer -> FAILURES.read(url, answer.getBytes(), StoredObject.class).sha256());
   }
 
   private Future<Buffer> post(AsyncFile content, long size) {
-    return exchange(
+    return http.exchange(
         HttpMethod.POST,
         "/v1/objects",
         request -> request.putHeader("Content-Length", Long.toString(size)).send(content),
-        HttpClientResponse::body);
+        HttpClientResponse::body,
+        ifBroken);
   }
 
   Future<Void> download(Job job, String output, Path file) {
@@ -79,78 +71,39 @@ final class FileTransfers {
             .findFirst()
             .map(JobOutput::mode)
             .orElse(null);
-    String target =
-        "/v1/jobs/%s/outputs/%s?home=%s&tenant=%s"
-            .formatted(escape(job.id()), escape(output), escape(job.home()), escape(job.tenant()));
+    Target target =
+        Target.job(job.id(), job.home(), job.tenant(), "/outputs/" + Target.escape(output));
     return vertx
         .executeBlocking(() -> FileModes.createPartial(partial, mode), false)
         .compose(made -> disk.open(made.toString(), new OpenOptions().setCreate(false)))
         .compose(
             sink ->
-                exchange(
-                        HttpMethod.GET,
-                        target,
-                        HttpClientRequest::send,
-                        body -> body.pipe().endOnComplete(false).to(sink))
+                get(target, sink)
                     .eventually(sink::close)
-                    .compose(
-                        whole ->
-                            vertx.executeBlocking(
-                                () -> {
-                                  FileModes.apply(partial, mode);
-                                  return partial.toString();
-                                },
-                                false))
-                    .compose(
-                        whole ->
-                            disk.move(
-                                whole, file.toString(), new CopyOptions().setAtomicMove(true)))
+                    .compose(whole -> finish(partial, mode, file))
                     .recover(
                         failure ->
                             disk.delete(partial.toString())
                                 .transform(gone -> Future.failedFuture(failure))));
   }
 
+  private Future<Void> get(Target target, AsyncFile sink) {
+    return http.exchange(
+        HttpMethod.GET,
+        target.text(),
+        HttpClientRequest::send,
+        body -> body.pipe().endOnComplete(false).to(sink),
+        ifBroken);
+  }
+
+  private Future<Void> finish(Path partial, @Nullable String mode, Path file) {
+    CopyOptions atomic = new CopyOptions().setAtomicMove(true);
+    return vertx
+        .executeBlocking(() -> FileModes.apply(partial, mode), false)
+        .compose(whole -> vertx.fileSystem().move(whole.toString(), file.toString(), atomic));
+  }
+
   Future<Void> close() {
     return http.close();
-  }
-
-  private <T> Future<T> exchange(
-      HttpMethod method,
-      String target,
-      Function<HttpClientRequest, Future<HttpClientResponse>> send,
-      Function<HttpClientResponse, Future<T>> receive) {
-    return http.request(
-            new RequestOptions()
-                .setMethod(method)
-                .setAbsoluteURI(url + target)
-                .putHeader(Addresses.AUTHORIZATION, authorization))
-        .compose(
-            request ->
-                send.apply(request)
-                    .compose(
-                        response ->
-                            response.statusCode() / 100 == 2
-                                ? receive.apply(response)
-                                : refusal(response)))
-        .recover(
-            failure ->
-                Future.failedFuture(
-                    failure instanceof EdgewiseException
-                        ? failure
-                        : new EdgewiseException(
-                            503, "the transfer with " + url + " failed: " + failure.getMessage())));
-  }
-
-  private <T> Future<T> refusal(HttpClientResponse response) {
-    return response
-        .body()
-        .compose(
-            body ->
-                Future.failedFuture(Answers.refusal(url, response.statusCode(), body.getBytes())));
-  }
-
-  private static String escape(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

@@ -3,12 +3,17 @@ package dev.edgewise.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.edgewise.api.internal.Wire;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.edgewise.api.internal.format.FileNames;
+import dev.edgewise.api.internal.format.Json;
+import java.io.IOException;
+import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,13 +50,14 @@ import org.jspecify.annotations.Nullable;
  * @param stay how far from its home it may run; anywhere if null
  * @param tune has the machine type of a recurring job chosen from its earlier runs
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
     @Nullable String id,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> command,
     @Nullable String handler,
     @Nullable JsonNode payload,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> env,
-    int weight,
+    @JsonDeserialize(using = WeightReader.class) int weight,
     @Nullable Duration estimate,
     @Nullable Duration timeout,
     int retries,
@@ -65,6 +71,12 @@ public record JobSpec(
     @Nullable Integer priority,
     @Nullable Stay stay,
     @Nullable Tune tune) {
+  /*
+   * To add a field: append a nullable component, with any check in the constructor, and give the
+   * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
+   * must stay, and pass null for the fields that came after it.
+   */
+
   /**
    * Runs a job in a cloud tier, on the cheapest type that should keep its run time within the
    * deadline.
@@ -97,11 +109,14 @@ public record JobSpec(
   private static final Duration MAX_DURATION = Duration.ofDays(30);
   private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
 
+  private static final List<RecordComponent> FIELDS = List.of(JobSpec.class.getRecordComponents());
+
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobSpec {
-    command = List.copyOf(command);
-    env = copy(env);
-    requires = copy(requires);
+    // Lists and maps that JSON leaves out arrive as null.
+    command = List.copyOf(requireNonNullElse(command, List.of()));
+    env = copy(requireNonNullElse(env, Map.of()));
+    requires = copy(requireNonNullElse(requires, Map.of()));
     payload = payload == null || payload.isNull() ? null : payload;
     check(
         id == null || ID.matcher(id).matches(),
@@ -135,55 +150,13 @@ public record JobSpec(
     checkDuration("timeout", timeout);
     checkName("handler", handler);
     checkName("kind", kind);
-    inputs = List.copyOf(inputs);
+    inputs = List.copyOf(requireNonNullElse(inputs, List.of()));
+    outputs = requireNonNullElse(outputs, List.of());
     outputs =
         List.copyOf(
             outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
-  }
-
-  @JsonCreator
-  static JobSpec withDefaults(
-      @JsonProperty("id") @Nullable String id,
-      @JsonProperty("command") @Nullable List<String> command,
-      @JsonProperty("handler") @Nullable String handler,
-      @JsonProperty("payload") @Nullable JsonNode payload,
-      @JsonProperty("env") @Nullable Map<String, String> env,
-      @JsonProperty("weight") @Nullable Integer weight,
-      @JsonProperty("estimate") @Nullable Duration estimate,
-      @JsonProperty("timeout") @Nullable Duration timeout,
-      @JsonProperty("retries") @Nullable Integer retries,
-      @JsonProperty("requires") @Nullable Map<String, String> requires,
-      @JsonProperty("memory") @Nullable ByteSize memory,
-      @JsonProperty("kind") @Nullable String kind,
-      @JsonProperty("inputs") @Nullable List<JobInput> inputs,
-      @JsonProperty("outputs") @Nullable List<String> outputs,
-      @JsonProperty("workers") @Nullable Integer workers,
-      @JsonProperty("gpus") @Nullable Integer gpus,
-      @JsonProperty("priority") @Nullable Integer priority,
-      @JsonProperty("stay") @Nullable Stay stay,
-      @JsonProperty("tune") @Nullable Tune tune) {
-    return new JobSpec(
-        id,
-        requireNonNullElse(command, List.of()),
-        handler,
-        payload,
-        requireNonNullElse(env, Map.of()),
-        requireNonNullElse(weight, 1),
-        estimate,
-        timeout,
-        requireNonNullElse(retries, 0),
-        requireNonNullElse(requires, Map.of()),
-        memory,
-        kind,
-        requireNonNullElse(inputs, List.of()),
-        requireNonNullElse(outputs, List.of()),
-        workers,
-        gpus,
-        priority,
-        stay,
-        tune);
   }
 
   /** Starts describing a job that runs a program. */
@@ -193,31 +166,24 @@ public record JobSpec(
 
   /** Starts describing a job that runs a program. */
   public static Builder command(List<String> programAndArguments) {
-    return new Builder(programAndArguments, null);
+    return new Builder().set("command", requireNonNull(programAndArguments));
   }
 
   /** Starts describing a job that calls the named {@link JobHandler}. */
   public static Builder handler(String name) {
-    return new Builder(List.of(), name);
+    return new Builder().set("handler", name);
   }
 
   /** Returns a builder that starts from this job. */
   public Builder toBuilder() {
-    Builder copy =
-        new Builder(command, handler)
-            .id(id)
-            .weight(weight)
-            .estimate(estimate)
-            .timeout(timeout)
-            .retries(retries)
-            .memory(memory)
-            .kind(kind)
-            .workers(workers)
-            .gpus(gpus)
-            .priority(priority)
-            .stay(stay)
-            .tune(tune);
-    copy.payload = payload;
+    Builder copy = new Builder();
+    try {
+      for (RecordComponent field : FIELDS) {
+        copy.set(field.getName(), field.getAccessor().invoke(this));
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
     copy.env.putAll(env);
     copy.requires.putAll(requires);
     copy.inputs.addAll(inputs);
@@ -273,42 +239,38 @@ public record JobSpec(
     }
   }
 
+  /** Reads a weight that JSON leaves out as 1, where Jackson would take 0. */
+  static final class WeightReader extends JsonDeserializer<Integer> {
+    @Override
+    public Integer deserialize(JsonParser in, DeserializationContext context) throws IOException {
+      Integer weight = context.readValue(in, Integer.class);
+      return requireNonNullElse(weight, 1);
+    }
+
+    @Override
+    public Integer getNullValue(DeserializationContext context) {
+      return 1;
+    }
+  }
+
   /** Sets the optional parts of a job; {@link JobSpec} says what each means. */
   public static final class Builder {
-    private final List<String> command;
-    private final @Nullable String handler;
+    private final Map<String, @Nullable Object> values =
+        new HashMap<>(Map.of("weight", 1, "retries", 0));
     private final Map<String, String> env = new HashMap<>();
     private final Map<String, String> requires = new HashMap<>();
     private final List<JobInput> inputs = new ArrayList<>();
     private final List<String> outputs = new ArrayList<>();
-    private @Nullable String id;
-    private @Nullable JsonNode payload;
-    private int weight = 1;
-    private @Nullable Duration estimate;
-    private @Nullable Duration timeout;
-    private int retries;
-    private @Nullable ByteSize memory;
-    private @Nullable String kind;
-    private @Nullable Integer workers;
-    private @Nullable Integer gpus;
-    private @Nullable Integer priority;
-    private @Nullable Stay stay;
-    private @Nullable Tune tune;
 
-    private Builder(List<String> command, @Nullable String handler) {
-      this.command = command;
-      this.handler = handler;
-    }
+    private Builder() {}
 
     public Builder id(@Nullable String value) {
-      id = value;
-      return this;
+      return set("id", value);
     }
 
     /** Takes anything that Jackson can turn into JSON, and Vert.x's JSON, optionals and times. */
     public Builder payload(@Nullable Object value) {
-      payload = Wire.tree(value);
-      return this;
+      return set("payload", Json.mapper().valueToTree(value));
     }
 
     public Builder env(String name, String value) {
@@ -317,23 +279,19 @@ public record JobSpec(
     }
 
     public Builder weight(int value) {
-      weight = value;
-      return this;
+      return set("weight", value);
     }
 
     public Builder estimate(@Nullable Duration value) {
-      estimate = value;
-      return this;
+      return set("estimate", value);
     }
 
     public Builder timeout(@Nullable Duration value) {
-      timeout = value;
-      return this;
+      return set("timeout", value);
     }
 
     public Builder retries(int value) {
-      retries = value;
-      return this;
+      return set("retries", value);
     }
 
     /** Every node has the labels {@code node} and {@code site} besides its configured ones. */
@@ -350,13 +308,11 @@ public record JobSpec(
     }
 
     public Builder memory(@Nullable ByteSize value) {
-      memory = value;
-      return this;
+      return set("memory", value);
     }
 
     public Builder kind(@Nullable String value) {
-      kind = value;
-      return this;
+      return set("kind", value);
     }
 
     public Builder input(JobInput value) {
@@ -377,34 +333,41 @@ public record JobSpec(
     }
 
     public Builder workers(@Nullable Integer value) {
-      workers = value;
-      return this;
+      return set("workers", value);
     }
 
     public Builder gpus(@Nullable Integer value) {
-      gpus = value;
-      return this;
+      return set("gpus", value);
     }
 
     public Builder priority(@Nullable Integer value) {
-      priority = value;
-      return this;
+      return set("priority", value);
     }
 
     public Builder stay(@Nullable Stay value) {
-      stay = value;
-      return this;
+      return set("stay", value);
     }
 
     public Builder tune(@Nullable Tune value) {
-      tune = value;
-      return this;
+      return set("tune", value);
     }
 
     public JobSpec build() {
-      return new JobSpec(
-          id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
-          kind, inputs, outputs, workers, gpus, priority, stay, tune);
+      set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
+      Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
+      Class<?>[] types = FIELDS.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
+      try {
+        return JobSpec.class.getConstructor(types).newInstance(arguments);
+      } catch (ReflectiveOperationException e) {
+        throw e.getCause() instanceof RuntimeException refusal
+            ? refusal
+            : new IllegalStateException(e);
+      }
+    }
+
+    private Builder set(String field, @Nullable Object value) {
+      values.put(field, value);
+      return this;
     }
   }
 }

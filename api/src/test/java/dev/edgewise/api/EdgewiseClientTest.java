@@ -115,6 +115,16 @@ class EdgewiseClientTest {
   }
 
   @Test
+  void aReplyMayBeLargerThanARequest() throws InterruptedException {
+    String large = "x".repeat(2 * Wire.MAX_REQUEST_BYTES);
+    Future<Job> answer = client.get("a");
+
+    nextRequest().reply(JsonObject.of("id", "a", "handler", "h", "result", large));
+
+    assertThat(answer.await().result().textValue()).isEqualTo(large);
+  }
+
+  @Test
   void aRefusalKeepsItsStatusAndDetail() throws InterruptedException {
     Future<Job> answer = client.get("a");
 
@@ -172,10 +182,10 @@ class EdgewiseClientTest {
   void tooManyOpenCallsAreRefusedAtOnceYetCancelStillWorks() throws InterruptedException {
     JobSpec large = JobSpec.handler("h").payload("x".repeat(1_000_000)).build();
     List<Future<Job>> open = new ArrayList<>();
-    for (int i = 0; i <= Bridge.MAX_OPEN_BYTES / 1_000_000; i++) {
+    for (int i = 0; i <= JobRequests.MAX_OPEN_BYTES / 1_000_000; i++) {
       open.add(client.submit(large));
     }
-    for (int i = 0; i <= 1_000_000 / Bridge.MIN_CALL_BYTES; i++) {
+    for (int i = 0; i <= 1_000_000 / JobRequests.MIN_CALL_BYTES; i++) {
       open.add(client.get("a"));
     }
 

@@ -1,11 +1,14 @@
 package dev.edgewise.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
+import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JobSpecTest {
   static Stream<Arguments> mistakes() {
@@ -93,5 +97,61 @@ class JobSpecTest {
 
     assertThat(Wire.read(Wire.bytes(json), Job.class).spec())
         .isEqualTo(JobSpec.command("x").id("a").build());
+  }
+
+  @Test
+  void theBuilderSetsEveryFieldAndStartsFromEveryField() {
+    Duration minute = Duration.ofMinutes(1);
+    List<JobSpec> jobs =
+        List.of(
+            JobSpec.handler("h")
+                .id("a")
+                .payload(1)
+                .weight(2)
+                .retries(3)
+                .estimate(minute)
+                .timeout(minute)
+                .require("gpu", "yes")
+                .memory(new ByteSize(1))
+                .kind("k")
+                .tune(new JobSpec.Tune("cloud", minute))
+                .build(),
+            JobSpec.command("c")
+                .env("A", "b")
+                .input(JobInput.url("http://localhost/in"))
+                .output("out")
+                .workers(2)
+                .gpus(3)
+                .priority(4)
+                .stay(JobSpec.Stay.SITE)
+                .build());
+
+    assertThat(
+            jobs.stream()
+                .flatMap(job -> Wire.tree(job).propertyStream())
+                .map(Map.Entry::getKey)
+                .distinct())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(JobSpec.class.getRecordComponents()).map(RecordComponent::getName).toList());
+    assertThat(jobs).allSatisfy(job -> assertThat(job.toBuilder().build()).isEqualTo(job));
+    assertThat(jobs.get(0)).extracting(JobSpec::weight, JobSpec::retries).containsExactly(2, 3);
+  }
+
+  @Test
+  void aFieldThatIsNotSetIsNotWritten() {
+    assertThat(Wire.tree(JobSpec.handler("h").build()).propertyStream().map(Map.Entry::getKey))
+        .containsExactly("handler", "weight", "retries");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'handler': 'h'}",
+        "{'handler': 'h', 'weight': null, 'retries': null, 'env': null}"
+      })
+  void aFieldThatJsonLeavesOutHasItsDefault(String json) {
+    byte[] text = json.replace('\'', '"').getBytes(UTF_8);
+
+    assertThat(TypedInput.JSON.read(text, JobSpec.class)).isEqualTo(JobSpec.handler("h").build());
   }
 }

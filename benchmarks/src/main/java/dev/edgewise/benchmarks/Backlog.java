@@ -54,7 +54,7 @@ public final class Backlog {
           "submit p50: %.3f ms behind 1,000 jobs, %.3f ms behind %,d; ratio %.2f%n",
           shallow,
           deep,
-          node.admin().nodes().get(0).queued(),
+          node.api().nodes().items().get(0).queued(),
           deep / shallow);
     } finally {
       vertx.close().await();

@@ -1,13 +1,12 @@
 package dev.edgewise.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
 
-import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.load.Arrivals;
 import dev.edgewise.loadtests.load.Driver;
-import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.tables.input.Progress;
@@ -39,8 +38,7 @@ public final class Soak {
                       .map(name -> new LocalFleet.Member(name, NODE))
                       .toList())
               .get(0);
-      List<Endpoint> endpoint =
-          List.of(new Endpoint(NodeUrl.parse(home.url()), fleet.token(), null));
+      List<Endpoint> endpoint = List.of(home.endpoint());
       try (FleetSubject handlers = new FleetSubject(endpoint, FleetSubject.Via.BUS, List.of());
           FleetSubject commands =
               new FleetSubject(endpoint, FleetSubject.Via.HTTP, List.of("/bin/true"))) {

@@ -35,7 +35,7 @@ public final class Flags {
   }
 
   /** Builds something from flags, and turns its refusal of them into the user's mistake. */
-  static <T> T accepted(Supplier<T> building) {
+  public static <T> T accepted(Supplier<T> building) {
     try {
       return building.get();
     } catch (IllegalArgumentException invalid) {

@@ -1,17 +1,18 @@
 package dev.edgewise.api.internal;
 
+import dev.edgewise.api.internal.client.BridgeClient;
 import dev.edgewise.api.internal.client.JobQuery;
 
 /** Names on the event bus. On the clustered bus each address ends in {@code .NODE}. */
 public final class Addresses {
   /** Takes a job; answers with the {@code Job}. */
-  public static final String SUBMIT = "edgewise.jobs.submit";
+  public static final String SUBMIT = BridgeClient.SUBMIT;
 
   /** Takes a {@link JobQuery}; answers with the {@code Job}. */
-  public static final String GET = "edgewise.jobs.get";
+  public static final String GET = BridgeClient.GET;
 
   /** Takes a {@link JobQuery}; answers with the {@code Job}. */
-  public static final String CANCEL = "edgewise.jobs.cancel";
+  public static final String CANCEL = BridgeClient.CANCEL;
 
   /** Takes a {@link Superstep} from a gang's worker; answers when all have reached that step. */
   public static final String BARRIER = "edgewise.gangs.barrier";
@@ -23,10 +24,10 @@ public final class Addresses {
   public static final String UPLINK_REPORT = "edgewise.uplink.report";
 
   /** The header of every request; its value is {@code Bearer TOKEN}. */
-  public static final String AUTHORIZATION = "authorization";
+  public static final String AUTHORIZATION = BridgeClient.AUTHORIZATION;
 
   /** An optional header of a submission: how long to hold the answer while the job is not final. */
-  public static final String WAIT = "wait";
+  public static final String WAIT = BridgeClient.WAIT;
 
   /** The header of every answer that holds its HTTP status. A refusal has it as failure code. */
   public static final String STATUS = "status";

@@ -1,10 +1,8 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
-import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.loadtests.load.FleetSubject;
 import dev.edgewise.loadtests.load.Subject;
 import java.io.IOException;
@@ -35,7 +33,7 @@ final class EdgewiseSite implements Contender {
   public FleetSubject subject(Work work) {
     FleetSubject client =
         new FleetSubject(
-            List.of(new Endpoint(NodeUrl.parse(nodes.get(0).url()), fleet.token(), null)),
+            List.of(nodes.get(0).endpoint()),
             FleetSubject.Via.BUS,
             work == Work.PROCESS ? List.of("/bin/true") : List.of());
     clients.add(client);

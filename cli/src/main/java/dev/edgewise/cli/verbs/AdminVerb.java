@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 

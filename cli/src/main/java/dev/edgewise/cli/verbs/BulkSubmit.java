@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.internal.NodeApi;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
@@ -115,7 +116,7 @@ final class BulkSubmit {
           }
           return true;
         };
-    int width = Math.min(lines.size(), NodeHttp.MAX_CONNECTIONS);
+    int width = Math.min(lines.size(), NodeApi.MAX_CONNECTIONS);
     ExecutorService threads = Executors.newFixedThreadPool(width);
     try {
       for (Future<Boolean> finished : threads.invokeAll(Collections.nCopies(width, worker))) {

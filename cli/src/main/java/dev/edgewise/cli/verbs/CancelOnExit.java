@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.NodeApi;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

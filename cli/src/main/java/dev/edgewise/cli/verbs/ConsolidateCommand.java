@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.ConsolidationPlan;
 import dev.edgewise.api.internal.ConsolidationRun;
+import dev.edgewise.api.internal.NodeApi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

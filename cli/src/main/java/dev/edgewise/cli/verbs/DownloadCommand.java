@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.cli.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.NodeApi;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,13 +1,15 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.UsageException;
+import dev.edgewise.loadtests.stations.BridgeLink;
 import dev.edgewise.loadtests.stations.Emulation;
+import dev.edgewise.loadtests.uplink.UplinkWorkload;
 import dev.edgewise.tables.input.Progress;
-import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,14 +42,10 @@ public final class EmulateUplinkCommand extends AdminVerb<Emulation> {
     if (length.compareTo(LONGEST_SLOT) > 0) {
       throw new UsageException("--slot must be at most 1m, not " + slot);
     }
-    try {
+    UplinkWorkload workload = input.read(Progress.SILENT);
+    try (BridgeLink link = new BridgeLink(node.endpoints(List.of()).get(0))) {
       return Emulation.run(
-          input.read(Progress.SILENT),
-          new Emulation.Settings(name, length, input.seed()),
-          api::bridge,
-          terminal::note);
-    } catch (IOException failure) {
-      throw new EdgewiseException(503, "no answer from the node's bridge: " + failure.getMessage());
+          workload, new Emulation.Settings(name, length, input.seed()), link, terminal::note);
     }
   }
 

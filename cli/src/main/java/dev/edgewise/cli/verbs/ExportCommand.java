@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.tables.output.OutputFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,7 +30,8 @@ public final class ExportCommand extends Verb {
 
   @Override
   int run(Terminal terminal) {
-    JsonNode instance = node.api().instance(limit);
+    String route = new Target("/v1/instance").with("limit", limit).text();
+    JsonNode instance = node.api().read(route, JsonNode.class);
     if (instance.path("jobs").isEmpty()) {
       terminal.note("no job has run to its end yet, so there is nothing to export");
       return ExitCode.SOFTWARE;

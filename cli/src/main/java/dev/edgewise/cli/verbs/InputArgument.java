@@ -3,6 +3,7 @@ package dev.edgewise.cli.verbs;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.JobInput;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.cli.UsageException;
 import java.io.File;

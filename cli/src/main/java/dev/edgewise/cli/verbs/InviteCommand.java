@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Durations;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;

@@ -2,32 +2,32 @@ package dev.edgewise.cli.verbs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cli.Flags;
 import dev.edgewise.cli.UsageException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** One job, described by flags that are named after its fields. */
 final class JobOptions {
@@ -61,7 +61,7 @@ final class JobOptions {
       names = "--weight",
       paramLabel = "N",
       description = "How much its response time counts. Default: 1.")
-  @Nullable Integer weight;
+  int weight = 1;
 
   @Option(
       names = "--estimate",
@@ -79,7 +79,7 @@ final class JobOptions {
       names = "--retries",
       paramLabel = "N",
       description = "Further attempts after a failure. Default: 0.")
-  @Nullable Integer retries;
+  int retries;
 
   @Option(
       names = {"--require", "--requires"},
@@ -144,6 +144,8 @@ final class JobOptions {
       description = "The longest that a run should take, for --tune or trials.")
   @Nullable String deadline;
 
+  @Spec CommandSpec self;
+
   /** Leaves everything from the program's name on to the job, with or without {@code --}. */
   static final class CommandComesLast implements IModelTransformer {
     @Override
@@ -154,11 +156,7 @@ final class JobOptions {
   }
 
   boolean anyGiven() {
-    return Stream.of(command, env, requires, inputs, outputs).anyMatch(list -> !list.isEmpty())
-        || Stream.of(
-                id, handler, payload, weight, estimate, timeout, retries, memory, kind, workers,
-                gpus, priority, stay, tunedTier, deadline)
-            .anyMatch(Objects::nonNull);
+    return self.args().stream().anyMatch(argument -> !argument.originalStringValues().isEmpty());
   }
 
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
@@ -167,7 +165,7 @@ final class JobOptions {
         inputs.stream()
             .map(typed -> requireNonNull(parse("--input", typed, InputArgument::parse)))
             .toList();
-    JobSpec job = spec(given.stream().map(InputArgument::input).toList());
+    JobSpec job = Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
     for (InputArgument input : given) {
       input.upload(api.get(), terminal);
     }
@@ -198,30 +196,28 @@ final class JobOptions {
     if (command.isEmpty() && handler == null) {
       throw new UsageException("name a command after --, or a handler with --handler");
     }
-    try {
-      return new JobSpec(
-          requireNonNullElseGet(id, () -> UUID.randomUUID().toString()),
-          command,
-          handler,
-          parse("--payload", payload, JobOptions::json),
-          pairs("--env", env, true),
-          requireNonNullElse(weight, 1),
-          parse("--estimate", estimate, Durations::parse),
-          parse("--timeout", timeout, Durations::parse),
-          requireNonNullElse(retries, 0),
-          pairs("--require", requires, false),
-          parse("--memory", memory, ByteSize::parse),
-          kind,
-          files,
-          outputs,
-          workers,
-          gpus,
-          priority,
-          stay,
-          tune());
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(String.valueOf(e.getMessage()), e);
+    if (!command.isEmpty() && handler != null) {
+      throw new UsageException("a job takes a command or a handler, not both");
     }
+    JobSpec.Builder job = handler == null ? JobSpec.command(command) : JobSpec.handler(handler);
+    pairs("--env", env, true).forEach(job::env);
+    files.forEach(job::input);
+    return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
+        .payload(parse("--payload", payload, JobOptions::json))
+        .weight(weight)
+        .estimate(parse("--estimate", estimate, Durations::parse))
+        .timeout(parse("--timeout", timeout, Durations::parse))
+        .retries(retries)
+        .requires(pairs("--require", requires, false))
+        .memory(parse("--memory", memory, ByteSize::parse))
+        .kind(kind)
+        .outputs(outputs)
+        .workers(workers)
+        .gpus(gpus)
+        .priority(priority)
+        .stay(stay)
+        .tune(tune())
+        .build();
   }
 
   private static <T> @Nullable T parse(

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.cli.UsageException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

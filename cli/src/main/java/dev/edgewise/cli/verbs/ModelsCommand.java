@@ -1,6 +1,8 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.ModelInfo;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.cli.UsageException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,7 @@ public final class ModelsCommand extends AdminVerb<Record> {
       }
       return api.read("/v1/models", ModelInfo.Listing.class);
     }
-    String route = "/v1/models/" + NodeApi.escape(name);
+    String route = "/v1/models/" + Target.escape(name);
     return reset ? api.delete(route, ModelInfo.class) : api.read(route, ModelInfo.class);
   }
 

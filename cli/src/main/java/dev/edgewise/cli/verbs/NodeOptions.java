@@ -1,22 +1,20 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.internal.client.Credentials;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.LocalNode;
 import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.Trust;
+import dev.edgewise.cli.Flags;
 import dev.edgewise.cli.UsageException;
-import dev.edgewise.loadtests.load.Endpoint;
 import dev.edgewise.tables.input.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -45,50 +43,23 @@ public final class NodeOptions {
   @Nullable Path caFile;
 
   NodeApi api() {
-    Map<String, String> environment = System.getenv();
-    try {
-      NodeUrl node = url(environment);
-      return new NodeApi(
-          new NodeHttp(
-              node,
-              Credentials.bearer(token(node, environment)),
-              node.tls() ? tls(node, environment) : null));
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(String.valueOf(e.getMessage()), e);
-    }
+    return Flags.accepted(() -> new NodeApi(endpoints(List.of()).get(0)));
   }
 
   /** Returns this node, and then the others that are named, each with the same credentials. */
   public List<Endpoint> endpoints(List<String> others) {
     Map<String, String> environment = System.getenv();
-    try {
-      return Stream.concat(
-              Stream.of(url(environment)),
-              others.stream().map(other -> dialled(other, environment)))
-          .map(
-              node ->
-                  new Endpoint(
-                      node,
-                      token(node, environment),
-                      node.tls() ? authority(node, environment) : null))
-          .toList();
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(String.valueOf(e.getMessage()), e);
-    }
+    List<Endpoint> nodes = new ArrayList<>();
+    nodes.add(endpoint(Flags.accepted(() -> url(environment)), environment));
+    others.forEach(
+        other ->
+            nodes.add(endpoint(Flags.accepted(() -> dialled(other, environment)), environment)));
+    return nodes;
   }
 
-  private @Nullable SSLSocketFactory tls(NodeUrl node, Map<String, String> environment) {
-    String pem = authority(node, environment);
-    if (pem == null) {
-      return null;
-    }
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, Trust.of(pem).getTrustManagers(), null);
-      return context.getSocketFactory();
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+  private Endpoint endpoint(NodeUrl node, Map<String, String> environment) {
+    return new Endpoint(
+        node, token(node, environment), node.tls() ? authority(node, environment) : null);
   }
 
   /** Returns null to trust what the JDK does, as for a proxy with a public certificate. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;

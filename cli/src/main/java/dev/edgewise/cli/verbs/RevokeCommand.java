@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

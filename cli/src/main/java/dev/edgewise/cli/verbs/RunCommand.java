@@ -4,7 +4,8 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.cli.verbs.NodeApi.JobRef;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.NodeApi.JobRef;
 import java.nio.file.Path;
 import java.time.Duration;
 import picocli.CommandLine.Command;
@@ -57,7 +58,7 @@ public final class RunCommand extends Verb {
   private boolean relayOutput(NodeApi api, Job accepted, Terminal terminal) {
     try {
       return LogRelay.copy(api.logs(JobRef.of(accepted), true), json ? System.err : System.out);
-    } catch (EdgewiseException | NodeHttp.Full e) {
+    } catch (EdgewiseException | NodeApi.Full e) {
       // The exit code still matters, and following anew would print the output twice.
       terminal.note(e.getMessage() + "; 'edgewise logs " + accepted.id() + "' may have the rest");
       return true;
@@ -74,7 +75,7 @@ public final class RunCommand extends Verb {
                 for (Job seen = accepted; !seen.state().isFinal(); noteWait(seen, terminal)) {
                   seen = api.get(JobRef.of(seen), WATCH_INTERVAL);
                 }
-              } catch (EdgewiseException | NodeHttp.Full e) {
+              } catch (EdgewiseException | NodeApi.Full e) {
                 // The main thread meets the same trouble, and reports it.
               }
             },

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Spend;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

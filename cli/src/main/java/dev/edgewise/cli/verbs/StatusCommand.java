@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;

@@ -6,6 +6,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.cli.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -7,6 +7,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.UsageException;

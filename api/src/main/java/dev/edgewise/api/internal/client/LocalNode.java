@@ -1,6 +1,6 @@
 package dev.edgewise.api.internal.client;
 
-import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -47,15 +47,10 @@ public record LocalNode(NodeUrl url, List<String> hosts, @Nullable Path authorit
         .orElse(usual);
   }
 
-  /** Returns the text of its {@code ca.pem}, or null if it serves no TLS. */
-  public @Nullable String authorityPem() throws IOException {
-    return authorityFile == null ? null : Files.readString(authorityFile);
-  }
-
   /** Writes this out for clients, and returns the file. */
   public Path publish(Map<String, String> environment) throws IOException {
     Path directory = Files.createDirectories(directory(environment));
-    Path draft = Files.write(Files.createTempFile(directory, "draft", ""), Wire.bytes(this));
+    Path draft = Files.write(Files.createTempFile(directory, "draft", ""), Json.bytes(this));
     return Files.move(
         draft, directory.resolve(url.port() + "@" + url.host()), StandardCopyOption.ATOMIC_MOVE);
   }
@@ -75,7 +70,7 @@ public record LocalNode(NodeUrl url, List<String> hosts, @Nullable Path authorit
 
   private static Optional<LocalNode> read(Path file) {
     try {
-      return Optional.of(Wire.read(Files.readAllBytes(file), LocalNode.class));
+      return Optional.of(Json.read(Files.readAllBytes(file), LocalNode.class));
     } catch (IOException | UncheckedIOException goneOrDamaged) {
       return Optional.empty();
     }

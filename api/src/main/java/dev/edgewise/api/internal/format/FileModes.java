@@ -38,7 +38,7 @@ public final class FileModes {
   }
 
   /** A file system without permissions, such as FAT, may refuse them; the file is kept anyway. */
-  public static void apply(Path file, @Nullable String mode) {
+  public static Path apply(Path file, @Nullable String mode) {
     if (mode != null && hasModes(file)) {
       try {
         Files.setPosixFilePermissions(file, permissions(Integer.parseInt(mode, 8)));
@@ -46,6 +46,7 @@ public final class FileModes {
         // It keeps the mode that it was made with.
       }
     }
+    return file;
   }
 
   private static Set<PosixFilePermission> permissions(int bits) {

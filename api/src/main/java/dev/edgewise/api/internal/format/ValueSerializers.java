@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values in payloads and results that plain Jackson refuses, or takes for beans. */
-public final class ValueSerializers extends Serializers.Base {
+final class ValueSerializers extends Serializers.Base {
   @Override
   public @Nullable JsonSerializer<?> findSerializer(
       SerializationConfig config, JavaType type, BeanDescription description) {

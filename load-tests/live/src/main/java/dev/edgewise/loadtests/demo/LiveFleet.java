@@ -3,6 +3,7 @@ package dev.edgewise.loadtests.demo;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.loadtests.fleet.Forwarder;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
@@ -10,6 +11,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
 
 /** The demo's running nodes, a client of each, and the one link between their sites. */
@@ -38,10 +40,7 @@ final class LiveFleet {
     for (DemoSite.Node node : DemoSite.NODES) {
       if (!node.equals(DemoSite.COORDINATOR)) {
         invited.add(
-            node.member(
-                commonSettings
-                    + "outboundOnly: true\ninvitation: "
-                    + coordinator.admin().invite(node.site())));
+            node.member(commonSettings + "outboundOnly: true\ninvitation: " + invite(node.site())));
       }
     }
     nodes.addAll(processes.start(invited));
@@ -49,6 +48,14 @@ final class LiveFleet {
     for (NodeProcess node : nodes) {
       homes.add(EdgewiseClient.connect(vertx, node.url(), processes.token()).await());
     }
+  }
+
+  private String invite(String site) {
+    Admin.InvitationRequest request = new Admin.InvitationRequest(site, null);
+    return coordinator
+        .api()
+        .post("/v1/fleet/invitations", request, Admin.NewInvitation.class)
+        .invitation();
   }
 
   NodeProcess coordinator() {
@@ -73,7 +80,7 @@ final class LiveFleet {
     awaitView(
         "see an idle fleet", (viewer, seen) -> seen.queued() + seen.running() + seen.paused() == 0);
     for (NodeProcess node : nodes) {
-      node.admin().use(policy);
+      node.api().put("/v1/node/policy", Map.of("policy", policy.label()), NodeInfo.class);
     }
   }
 
@@ -83,7 +90,8 @@ final class LiveFleet {
     for (NodeProcess node : nodes) {
       DemoSite.Node viewer = DemoSite.named(node.name());
       node.await(
-          goal, () -> node.admin().nodes().stream().allMatch(seen -> test.test(viewer, seen)));
+          goal,
+          () -> node.api().nodes().items().stream().allMatch(seen -> test.test(viewer, seen)));
     }
   }
 }

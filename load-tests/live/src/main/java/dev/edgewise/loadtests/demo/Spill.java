@@ -46,14 +46,13 @@ public record Spill(
   static Spill settle(LiveFleet fleet, List<LiveRun.Sample> burst)
       throws IOException, InterruptedException {
     NodeProcess coordinator = fleet.coordinator();
-    coordinator.await(
-        "release its cloud machine", () -> coordinator.admin().spend().machines().isEmpty());
+    coordinator.await("release its cloud machine", () -> spend(coordinator).machines().isEmpty());
     return new Spill(
         JOBS,
         burst.stream().filter(sample -> !DemoSite.has(sample.node())).count(),
         burst.stream().mapToLong(LiveRun.Sample::responseMs).max().orElseThrow(),
         Math.round(JOBS * WORK_MS / DemoSite.capacity()),
-        coordinator.admin().spend().charges().stream()
+        spend(coordinator).charges().stream()
             .map(Spend.Charge::cost)
             .reduce(BigDecimal.ZERO, BigDecimal::add));
   }
@@ -70,5 +69,9 @@ public record Spill(
         Locale.ROOT,
         "The machine was released once it had been idle. The bill is %.4f, at 3.60 an hour.%n",
         cost);
+  }
+
+  private static Spend spend(NodeProcess coordinator) {
+    return coordinator.api().read("/v1/spend?days=2", Spend.class);
   }
 }

@@ -114,9 +114,8 @@ public final class LocalFleet implements AutoCloseable {
     return nodes.stream().filter(NodeProcess::isReady).toList();
   }
 
-  private static boolean seesAll(NodeProcess node, List<NodeProcess> living)
-      throws IOException, InterruptedException {
-    return node.admin().nodes().stream()
+  private static boolean seesAll(NodeProcess node, List<NodeProcess> living) {
+    return node.api().nodes().items().stream()
         .filter(seen -> seen.state() == NodeInfo.State.UP)
         .map(NodeInfo::url)
         .collect(Collectors.toSet())

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.node.config.EnvironmentSettings;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -112,8 +115,12 @@ public final class NodeProcess {
     return process.pid();
   }
 
-  public NodeAdmin admin() {
-    return new NodeAdmin(url(), token);
+  public Endpoint endpoint() {
+    return new Endpoint(NodeUrl.parse(url()), token, null);
+  }
+
+  public NodeApi api() {
+    return new NodeApi(endpoint());
   }
 
   /** Returns what it has printed on standard error, through any restarts. */

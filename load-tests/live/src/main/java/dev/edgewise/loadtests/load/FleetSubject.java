@@ -6,11 +6,19 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.AsyncHttp;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.fleet.ClientVertx;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.PoolOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +35,11 @@ public final class FleetSubject implements Subject, AutoCloseable {
     HTTP
   }
 
+  private record Nodes(List<NodeInfo> items) {}
+
+  /** Over HTTP, a job holds a connection until its result. */
+  private static final int MAX_CONNECTIONS = 1_000;
+
   private final Vertx vertx = ClientVertx.create();
   private final Context context = vertx.getOrCreateContext();
   private final List<Function<JobSpec, Future<Job>>> homes = new ArrayList<>();
@@ -40,12 +53,20 @@ public final class FleetSubject implements Subject, AutoCloseable {
   public FleetSubject(List<Endpoint> endpoints, Via via, List<String> command) {
     this.command = command;
     try {
-      nodes = onContext(() -> new HttpJobs(vertx, endpoints.get(0)).nodes()).await();
+      AsyncHttp first = http(endpoints.get(0));
+      nodes =
+          onContext(
+                  () ->
+                      first.call(
+                          HttpMethod.GET,
+                          "/v1/nodes?limit=1000",
+                          HttpClientRequest::send,
+                          Nodes.class))
+              .await()
+              .items();
       for (Endpoint node : endpoints) {
         homes.add(
-            via == Via.HTTP
-                ? new HttpJobs(vertx, node)::run
-                : onContext(() -> connect(node)).await()::run);
+            via == Via.HTTP ? overHttp(http(node)) : onContext(() -> connect(node)).await()::run);
       }
     } catch (RuntimeException e) {
       close();
@@ -92,6 +113,31 @@ public final class FleetSubject implements Subject, AutoCloseable {
   @Override
   public void close() {
     vertx.close().await();
+  }
+
+  private AsyncHttp http(Endpoint node) {
+    HttpClientOptions options = new HttpClientOptions().setConnectTimeout(10_000);
+    PoolOptions pool =
+        new PoolOptions().setHttp1MaxSize(MAX_CONNECTIONS).setMaxWaitQueueSize(Driver.MAX_OPEN);
+    return new AsyncHttp(vertx, node, options, pool, EdgewiseException::new);
+  }
+
+  private static Function<JobSpec, Future<Job>> overHttp(AsyncHttp http) {
+    return job -> {
+      Buffer body = Buffer.buffer(Wire.bytes(job));
+      return http.call(
+              HttpMethod.POST, "/v1/jobs?wait=60s", request -> request.send(body), Job.class)
+          .compose(seen -> untilFinal(http, seen));
+    };
+  }
+
+  private static Future<Job> untilFinal(AsyncHttp http, Job job) {
+    if (job.state().isFinal()) {
+      return Future.succeededFuture(job);
+    }
+    String target = "/v1/jobs/" + job.id() + "?wait=60s";
+    return http.call(HttpMethod.GET, target, HttpClientRequest::send, Job.class)
+        .compose(seen -> untilFinal(http, seen));
   }
 
   private Future<EdgewiseClient> connect(Endpoint node) {

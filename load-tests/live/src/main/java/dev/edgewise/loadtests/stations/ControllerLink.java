@@ -1,20 +1,15 @@
 package dev.edgewise.loadtests.stations;
 
-import java.io.Closeable;
-import java.io.IOException;
+import dev.edgewise.api.EdgewiseException;
 import java.util.List;
 
-/** A connection to a node's event bus. */
-public interface ControllerLink extends Closeable {
-  /** Opens links. A node's refusal, or its absence, is an {@link EdgewiseException}. */
-  interface Dialler {
-    ControllerLink dial() throws IOException;
-  }
+/**
+ * The stations' way to a node. A refusal, or the node's absence, is an {@link EdgewiseException}.
+ */
+public interface ControllerLink {
+  /** Makes a new connection, in place of any earlier one. */
+  void connect();
 
-  /**
-   * Sends the requests together, and returns the answers in their order. A refusal is thrown as an
-   * {@link EdgewiseException}, and ends the link's use.
-   */
-  <T> List<T> ask(String address, List<? extends Record> requests, Class<T> answer)
-      throws IOException;
+  /** Sends the requests together, and returns the answers in their order. */
+  <T> List<T> ask(String address, List<? extends Record> requests, Class<T> answer);
 }

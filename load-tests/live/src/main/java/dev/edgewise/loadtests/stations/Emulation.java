@@ -5,7 +5,6 @@ import dev.edgewise.learning.uplink.Radio;
 import dev.edgewise.learning.uplink.Tally;
 import dev.edgewise.loadtests.uplink.UplinkResult;
 import dev.edgewise.loadtests.uplink.UplinkWorkload;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
@@ -42,36 +41,31 @@ public record Emulation(
 
   /** Blocks until the last slot. It fails if the node does not answer at the start. */
   public static Emulation run(
-      UplinkWorkload workload,
-      Settings settings,
-      ControllerLink.Dialler dialler,
-      Consumer<String> notes)
-      throws IOException {
+      UplinkWorkload workload, Settings settings, ControllerLink link, Consumer<String> notes) {
     List<Pico> picos = workload.scenario().picos();
     Radio radio = new Radio(workload.scenario(), settings.seed());
     Tally tally = new Tally(workload.slots());
     long[] nanos = new long[Math.min(TIMED_SLOTS, workload.slots())];
-    try (RemoteCell cell = new RemoteCell(picos, settings.name(), dialler, notes)) {
-      cell.attach();
-      notes.accept("emulating %d picos for %d slots".formatted(picos.size(), workload.slots()));
-      for (int slot = 0; slot < workload.slots(); slot++) {
-        long start = System.nanoTime();
-        tally.add(radio.play(cell));
-        nanos[slot % nanos.length] = System.nanoTime() - start;
-        LockSupport.parkNanos(start + settings.slot().toNanos() - System.nanoTime());
-      }
-      Arrays.sort(nanos);
-      return new Emulation(
-          workload.slots(),
-          picos.size(),
-          UplinkResult.rounded(tally.meanCost()),
-          UplinkResult.rounded(tally.delay()),
-          UplinkResult.rounded(tally.power()),
-          UplinkResult.rounded(tally.drops()),
-          tally.mostJoint(),
-          cell.unanswered(),
-          nanos[nanos.length / 2] / 1_000,
-          nanos[nanos.length * 99 / 100] / 1_000);
+    RemoteCell cell = new RemoteCell(picos, settings.name(), link, notes);
+    cell.attach();
+    notes.accept("emulating %d picos for %d slots".formatted(picos.size(), workload.slots()));
+    for (int slot = 0; slot < workload.slots(); slot++) {
+      long start = System.nanoTime();
+      tally.add(radio.play(cell));
+      nanos[slot % nanos.length] = System.nanoTime() - start;
+      LockSupport.parkNanos(start + settings.slot().toNanos() - System.nanoTime());
     }
+    Arrays.sort(nanos);
+    return new Emulation(
+        workload.slots(),
+        picos.size(),
+        UplinkResult.rounded(tally.meanCost()),
+        UplinkResult.rounded(tally.delay()),
+        UplinkResult.rounded(tally.power()),
+        UplinkResult.rounded(tally.drops()),
+        tally.mostJoint(),
+        cell.unanswered(),
+        nanos[nanos.length / 2] / 1_000,
+        nanos[nanos.length * 99 / 100] / 1_000);
   }
 }

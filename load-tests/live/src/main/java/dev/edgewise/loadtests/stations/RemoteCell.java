@@ -9,55 +9,52 @@ import dev.edgewise.learning.uplink.Report;
 import dev.edgewise.learning.uplink.SynchronousCell;
 import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.node.uplink.Messages;
-import java.io.Closeable;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Stations that ask a node for their grants, and decode locally while it does not answer. */
-final class RemoteCell implements Cell, Closeable {
+final class RemoteCell implements Cell {
   private static final long REDIAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final List<Pico> picos;
   private final List<String> names;
-  private final ControllerLink.Dialler dialler;
+  private final ControllerLink link;
   private final Consumer<String> notes;
   private final Cell onItsOwn;
-  private @Nullable ControllerLink link;
+  private boolean attached;
   private long redialAt;
   private long slot;
   private long unanswered;
 
-  RemoteCell(
-      List<Pico> picos, String name, ControllerLink.Dialler dialler, Consumer<String> notes) {
+  RemoteCell(List<Pico> picos, String name, ControllerLink link, Consumer<String> notes) {
     this.picos = picos;
-    this.dialler = dialler;
+    this.link = link;
     this.notes = notes;
     names = IntStream.range(0, picos.size()).mapToObj(index -> name + "-" + index).toList();
     onItsOwn = new SynchronousCell(picos.stream().map(UplinkPolicy.LOCAL_ONLY::create).toList(), 0);
   }
 
-  void attach() throws IOException {
+  void attach() {
     List<Messages.Attach> requests =
         IntStream.range(0, picos.size())
             .mapToObj(index -> Messages.Attach.of(names.get(index), picos.get(index)))
             .toList();
-    link = dialler.dial();
+    link.connect();
     link.ask(Addresses.UPLINK_ATTACH, requests, Messages.Attached.class);
+    attached = true;
   }
 
   @Override
   public List<Grant> decide(List<Report> reports) {
     slot++;
     try {
-      if (link == null && System.nanoTime() - redialAt >= 0) {
+      if (!attached && System.nanoTime() - redialAt >= 0) {
         attach();
         notes.accept("the controller answers again");
       }
-      if (link != null) {
+      if (attached) {
         List<Messages.SlotReport> requests =
             IntStream.range(0, picos.size())
                 .mapToObj(
@@ -67,12 +64,12 @@ final class RemoteCell implements Cell, Closeable {
             .map(Messages.SlotGrant::build)
             .toList();
       }
-    } catch (IOException | EdgewiseException failure) {
-      if (failure instanceof EdgewiseException refusal && !refusal.isRetryable()) {
-        throw refusal;
+    } catch (EdgewiseException failure) {
+      if (!failure.isRetryable()) {
+        throw failure;
       }
       notes.accept("decoding locally until the controller answers: " + failure.getMessage());
-      close();
+      attached = false;
       redialAt = System.nanoTime() + REDIAL_NANOS;
     }
     unanswered++;
@@ -81,17 +78,5 @@ final class RemoteCell implements Cell, Closeable {
 
   long unanswered() {
     return unanswered;
-  }
-
-  @Override
-  public void close() {
-    try {
-      if (link != null) {
-        link.close();
-      }
-    } catch (IOException alreadyBroken) {
-      // It is of no further use either way.
-    }
-    link = null;
   }
 }

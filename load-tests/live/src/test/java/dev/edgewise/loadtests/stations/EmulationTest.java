@@ -2,6 +2,7 @@ package dev.edgewise.loadtests.stations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.loadtests.uplink.UplinkReplay;
@@ -30,21 +31,19 @@ class EmulationTest {
     ControllerLink dying =
         new ControllerLink() {
           @Override
-          public <T> List<T> ask(String address, List<? extends Record> requests, Class<T> answer)
-              throws IOException {
+          public <T> List<T> ask(String address, List<? extends Record> requests, Class<T> answer) {
             if (address.equals(Addresses.UPLINK_REPORT)) {
-              throw new IOException("gone");
+              throw new EdgewiseException(503, "gone");
             }
             return List.of();
           }
 
           @Override
-          public void close() {}
+          public void connect() {}
         };
     List<String> notes = new ArrayList<>();
     Emulation result =
-        Emulation.run(
-            workload, new Emulation.Settings("p", Duration.ZERO, 1), () -> dying, notes::add);
+        Emulation.run(workload, new Emulation.Settings("p", Duration.ZERO, 1), dying, notes::add);
     UplinkResult local =
         new UplinkReplay(workload, 1, null, Progress.SILENT)
             .compare(List.of(UplinkPolicy.LOCAL_ONLY), false);

@@ -1,8 +1,5 @@
-package dev.edgewise.cli.verbs;
+package dev.edgewise.api.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
@@ -10,13 +7,11 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
-import dev.edgewise.api.internal.Batch;
-import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.StoredObject;
+import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.api.internal.format.Durations;
-import java.io.IOException;
 import java.io.InputStream;
-import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,50 +22,66 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A node's routes as blocking calls, for any thread. */
-final class NodeApi {
+/**
+ * A node's routes as blocking calls, for any thread. A new route needs no method here: use {@link
+ * #read}, {@link #post}, {@link #put} or {@link #delete}.
+ */
+public final class NodeApi {
+  /** How many requests at once keep their connections for the next. */
+  public static final int MAX_CONNECTIONS = 32;
+
   private static final int MAX_PAGE = 1_000;
   private static final Duration WAIT_PER_REQUEST = Duration.ofSeconds(30);
   private static final Duration OUTAGE_TOLERATED = Duration.ofSeconds(30);
   private static final Duration OUTAGE_POLL = Duration.ofMillis(500);
 
-  private final NodeHttp http;
+  private final BlockingHttp http;
 
   /** A job's id, and its home and tenant if known. */
-  record JobRef(String id, @Nullable String home, @Nullable String tenant) {
-    static JobRef of(Job job) {
+  public record JobRef(String id, @Nullable String home, @Nullable String tenant) {
+    public static JobRef of(Job job) {
       return new JobRef(job.id(), job.home(), job.tenant());
     }
   }
 
-  NodeApi(NodeHttp http) {
-    this.http = http;
+  /** The node is full, and asks for the same request again later. */
+  public static final class Full extends RuntimeException {
+    private final Duration retryAfter;
+
+    Full(String detail, Duration retryAfter) {
+      super(detail);
+      this.retryAfter = retryAfter;
+    }
+  }
+
+  public NodeApi(Endpoint node) {
+    this.http = new BlockingHttp(node);
   }
 
   /** Submits a job that has its id, and goes on trying for as long as the node is full. */
-  Job submit(JobSpec job, Consumer<String> whenFull) throws InterruptedException {
+  public Job submit(JobSpec job, Consumer<String> whenFull) throws InterruptedException {
     byte[] json = Wire.bytes(job);
     return onceThereIsRoom(() -> http.call("POST", "/v1/jobs", json, Job.class), whenFull);
   }
 
   /** Returns a batch's parts, and goes on trying for as long as the node is full. */
-  List<Job> submit(Batch batch, Consumer<String> whenFull) throws InterruptedException {
+  public List<Job> submit(Batch batch, Consumer<String> whenFull) throws InterruptedException {
     Page<?> parts = onceThereIsRoom(() -> post("/v1/batches", batch, Page.class), whenFull);
     return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
   }
 
-  boolean stores(String sha256) {
+  public boolean stores(String sha256) {
     return http.exists("/v1/objects/" + sha256);
   }
 
   /** Returns the checksum of what the node has stored. */
-  String upload(Path file, Consumer<String> whenFull) throws InterruptedException {
+  public String upload(Path file, Consumer<String> whenFull) throws InterruptedException {
     return onceThereIsRoom(() -> http.upload("/v1/objects", file, StoredObject.class), whenFull)
         .sha256();
   }
 
-  InputStream output(JobRef job, String name) {
-    return http.stream(target(job, "/outputs/" + escape(name)).toString());
+  public InputStream output(JobRef job, String name) {
+    return http.stream(target(job, "/outputs/" + Target.escape(name)).text());
   }
 
   private static <T> T onceThereIsRoom(Supplier<T> request, Consumer<String> whenFull)
@@ -78,32 +89,31 @@ final class NodeApi {
     while (true) {
       try {
         return request.get();
-      } catch (NodeHttp.Full full) {
+      } catch (Full full) {
         whenFull.accept(full.getMessage() + "; waiting for room");
         Thread.sleep(full.retryAfter.toMillis());
       }
     }
   }
 
-  Job get(JobRef job) {
-    return http.call("GET", target(job, "").toString(), null, Job.class);
+  public Job get(JobRef job) {
+    return read(target(job, "").text(), Job.class);
   }
 
   /** Returns when the job is final or the time is up. */
-  Job get(JobRef job, Duration wait) {
-    return http.call(
-        "GET", target(job, "").with("wait", Durations.format(wait)).toString(), null, Job.class);
+  public Job get(JobRef job, Duration wait) {
+    return read(target(job, "").with("wait", Durations.format(wait)).text(), Job.class);
   }
 
   /** Waits through a short outage too, since the job survives its home's restart. */
-  Job awaitFinal(Job known) throws InterruptedException {
+  public Job awaitFinal(Job known) throws InterruptedException {
     Job job = known;
     long failedPolls = 0;
     while (!job.state().isFinal()) {
       try {
         job = get(JobRef.of(job), WAIT_PER_REQUEST);
         failedPolls = 0;
-      } catch (NodeHttp.Full full) {
+      } catch (Full full) {
         Thread.sleep(full.retryAfter.toMillis());
       } catch (EdgewiseException e) {
         if (!e.isRetryable() || ++failedPolls > OUTAGE_TOLERATED.dividedBy(OUTAGE_POLL)) {
@@ -117,19 +127,19 @@ final class NodeApi {
     return job;
   }
 
-  Job cancel(JobRef job) {
-    return http.call("DELETE", target(job, "").toString(), null, Job.class);
+  public Job cancel(JobRef job) {
+    return delete(target(job, "").text(), Job.class);
   }
 
-  InputStream logs(JobRef job, boolean follow) {
-    return http.stream(target(job, "/logs").with("follow", follow).toString());
+  public InputStream logs(JobRef job, boolean follow) {
+    return http.stream(target(job, "/logs").with("follow", follow).text());
   }
 
-  Explanation explain(JobRef job) {
-    return http.call("GET", target(job, "/explain").toString(), null, Explanation.class);
+  public Explanation explain(JobRef job) {
+    return read(target(job, "/explain").text(), Explanation.class);
   }
 
-  Page<Job> jobs(
+  public Page<Job> jobs(
       @Nullable JobState state, @Nullable String home, @Nullable String tenant, int limit) {
     Target list =
         new Target("/v1/jobs")
@@ -139,28 +149,23 @@ final class NodeApi {
     return collect(list, limit, Job.class);
   }
 
-  Page<NodeInfo> nodes() {
+  public Page<NodeInfo> nodes() {
     return collect(new Target("/v1/nodes"), Integer.MAX_VALUE, NodeInfo.class);
   }
 
-  JsonNode instance(@Nullable Integer limit) {
-    return http.call(
-        "GET", new Target("/v1/instance").with("limit", limit).toString(), null, JsonNode.class);
-  }
-
-  BridgeSocket bridge() throws IOException {
-    return http.bridge();
-  }
-
-  <T> T read(String route, Class<T> answer) {
+  public <T> T read(String route, Class<T> answer) {
     return http.call("GET", route, null, answer);
   }
 
-  <T> T post(String route, Object body, Class<T> answer) {
+  public <T> T post(String route, Object body, Class<T> answer) {
     return http.call("POST", route, Wire.bytes(body), answer);
   }
 
-  <T> T delete(String route, Class<T> answer) {
+  public <T> T put(String route, Object body, Class<T> answer) {
+    return http.call("PUT", route, Wire.bytes(body), answer);
+  }
+
+  public <T> T delete(String route, Class<T> answer) {
     return http.call("DELETE", route, null, answer);
   }
 
@@ -171,7 +176,7 @@ final class NodeApi {
     do {
       Target next =
           list.with("limit", Math.min(limit - items.size(), MAX_PAGE)).with("cursor", cursor);
-      Page<?> page = http.call("GET", next.toString(), null, Page.class);
+      Page<?> page = read(next.text(), Page.class);
       page.items().forEach(item -> items.add(Wire.mapper().convertValue(item, type)));
       unreachable.addAll(page.unreachable());
       cursor = page.next();
@@ -180,27 +185,6 @@ final class NodeApi {
   }
 
   private static Target target(JobRef job, String rest) {
-    return new Target("/v1/jobs/" + escape(job.id()) + rest)
-        .with("home", job.home())
-        .with("tenant", job.tenant());
-  }
-
-  static String escape(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
-  }
-
-  /** A path with its query. */
-  private record Target(String text) {
-    Target with(String parameter, @Nullable Object value) {
-      String separator = text.contains("?") ? "&" : "?";
-      return value == null
-          ? this
-          : new Target(text + separator + parameter + "=" + escape(value.toString()));
-    }
-
-    @Override
-    public String toString() {
-      return text;
-    }
+    return Target.job(job.id(), job.home(), job.tenant(), rest);
   }
 }

@@ -1,34 +1,33 @@
-package dev.edgewise.cli.verbs;
-
-import static java.util.Objects.requireNonNullElseGet;
+package dev.edgewise.api.internal;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.NodeInfo;
-import dev.edgewise.api.internal.Answers;
+import dev.edgewise.api.internal.NodeApi.Full;
+import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.NodeUrl;
+import dev.edgewise.api.internal.client.Trust;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
-import javax.net.SocketFactory;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Blocking HTTP to one node, from any thread. A failure is {@link Full} or an {@link
- * EdgewiseException}, with status 503 if the node gave no answer.
+ * HTTP to one node through the JDK's oldest client, which loads far sooner than Vert.x or {@code
+ * java.net.http}. A failure is {@link Full} or an {@link EdgewiseException}, with status 503 if the
+ * node gave no answer.
  */
-final class NodeHttp {
-  static final int MAX_CONNECTIONS = 32;
+final class BlockingHttp {
 
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
@@ -36,7 +35,7 @@ final class NodeHttp {
 
   static {
     // The JDK keeps only five idle connections, and a bulk submit would keep opening the rest.
-    System.setProperty("http.maxConnections", Integer.toString(MAX_CONNECTIONS));
+    System.setProperty("http.maxConnections", Integer.toString(NodeApi.MAX_CONNECTIONS));
   }
 
   private final NodeUrl url;
@@ -47,34 +46,25 @@ final class NodeHttp {
     void sendOn(HttpURLConnection http) throws IOException;
   }
 
-  /** The node is full, and asks for the same request again later. */
-  static final class Full extends RuntimeException {
-    final Duration retryAfter;
-
-    Full(String detail, Duration retryAfter) {
-      super(detail);
-      this.retryAfter = retryAfter;
-    }
-  }
-
-  NodeHttp(NodeUrl url, String authorization, @Nullable SSLSocketFactory tls) {
-    this.tls = tls;
-    this.url = url;
-    this.authorization = authorization;
+  BlockingHttp(Endpoint node) {
+    this.url = node.url();
+    this.authorization = node.authorization();
+    this.tls = node.authority() == null ? null : sockets(node.authority());
   }
 
   <T> T call(String method, String target, byte @Nullable [] json, Class<T> answer) {
-    try (InputStream body =
-        open(method, target, json == null ? null : http -> send(http, json), ANSWER_TIMEOUT_MS)) {
-      return Answers.read(url, body.readAllBytes(), answer);
-    } catch (IOException e) {
-      throw unanswered(e);
-    }
+    return call(
+        method, target, json == null ? null : http -> send(http, json), ANSWER_TIMEOUT_MS, answer);
   }
 
   /** Streams a file to the node, which may take long to sync it. */
   <T> T upload(String target, Path file, Class<T> answer) {
-    try (InputStream body = open("POST", target, http -> send(http, file), 0)) {
+    return call("POST", target, http -> send(http, file), 0, answer);
+  }
+
+  private <T> T call(
+      String method, String target, @Nullable Body request, int timeoutMs, Class<T> answer) {
+    try (InputStream body = open(method, target, request, timeoutMs)) {
       return Answers.read(url, body.readAllBytes(), answer);
     } catch (IOException e) {
       throw unanswered(e);
@@ -91,16 +81,6 @@ final class NodeHttp {
     } catch (IOException e) {
       throw unanswered(e);
     }
-  }
-
-  /** Connects to the node's bridge, asking for its port each time, as a restart may move it. */
-  BridgeSocket bridge() throws IOException {
-    int port = call("GET", "/v1/node", null, NodeInfo.class).bridgePort();
-    SocketFactory sockets =
-        url.tls()
-            ? requireNonNullElseGet(tls, SSLSocketFactory::getDefault)
-            : SocketFactory.getDefault();
-    return BridgeSocket.open(sockets, new InetSocketAddress(url.host(), port), authorization);
   }
 
   /** Opens a body that may stay silent for any length of time. */
@@ -177,5 +157,15 @@ final class NodeHttp {
             .formatted(
                 url,
                 failure instanceof UnknownHostException ? "unknown host" : failure.getMessage()));
+  }
+
+  private static SSLSocketFactory sockets(String authority) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, Trust.of(authority).getTrustManagers(), null);
+      return context.getSocketFactory();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }
