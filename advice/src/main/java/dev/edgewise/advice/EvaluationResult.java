@@ -65,37 +65,24 @@ public record EvaluationResult(
     }
     notRun.forEach((method, need) -> out.println("Not run: " + method + " " + need + "."));
     out.println();
-    TextTable table =
-        new TextTable(
-            "method",
-            "within 10%",
-            "trials",
-            "random, as many trials",
-            "historical best",
-            "deadline");
-    for (Line line : policies) {
-      table.add(
-          line.name(),
-          percent(line.within10()),
-          String.format(Locale.ROOT, "%.1f", line.trials()),
-          percent(line.randomWithin10()),
-          percent(line.historicalBestWithin10()),
-          line.deadline() ? "median" : "none");
-    }
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("method", Line::name)
+        .column("within 10%", line -> percent(line.within10()))
+        .column("trials", line -> String.format(Locale.ROOT, "%.1f", line.trials()))
+        .column("random, as many trials", line -> percent(line.randomWithin10()))
+        .column("historical best", line -> percent(line.historicalBestWithin10()))
+        .column("deadline", line -> line.deadline() ? "median" : "none")
+        .print(out);
     if (!recurring.isEmpty()) {
       out.printf(
           "%nEach workload run %d times, with its median run time as the deadline:%n%n",
           Recurrence.RUNS);
-      TextTable spends = new TextTable("strategy", "spend", "deadlines missed", "within 10%");
-      recurring.forEach(
-          each ->
-              spends.add(
-                  each.name(),
-                  String.format(Locale.ROOT, "%,.2f", each.spend()),
-                  percent(each.missed()),
-                  percent(each.within10())));
-      spends.print(out);
+      TextTable.ofFigures(recurring)
+          .column("strategy", Spend::name)
+          .column("spend", each -> String.format(Locale.ROOT, "%,.2f", each.spend()))
+          .column("deadlines missed", each -> percent(each.missed()))
+          .column("within 10%", each -> percent(each.within10()))
+          .print(out);
     }
   }
 

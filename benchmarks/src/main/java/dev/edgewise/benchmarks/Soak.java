@@ -1,7 +1,6 @@
 package dev.edgewise.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import dev.edgewise.api.internal.client.Endpoint;

@@ -1,5 +1,7 @@
 package dev.edgewise.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.advice.Advice;
 import dev.edgewise.advice.AdviceRequest;
 import dev.edgewise.advice.Adviser;
@@ -9,6 +11,9 @@ import dev.edgewise.advice.EvaluationResult;
 import dev.edgewise.advice.EvaluationResult.Line;
 import dev.edgewise.advice.Tables;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cli.options.Flags;
+import dev.edgewise.cli.options.ResultOptions;
+import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.cli.verbs.TrialsCommand;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.Method;
@@ -30,7 +35,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** {@code edgewise advise}. */
 @Command(
     name = "advise",
     footer = {
@@ -201,12 +205,9 @@ final class AdviseCommand implements Callable<Integer> {
       throw new UsageException(
           "with --evaluate, the only --deadline is 'median': each workload's median run time");
     }
-    if (seeds < 1 || seeds > Evaluation.MAX_SEEDS) {
-      throw new UsageException(
-          "--seeds must be from 1 to " + Evaluation.MAX_SEEDS + ", not " + seeds);
-    }
+    Flags.within("--seeds", seeds, 1, Evaluation.MAX_SEEDS);
     List<Method> methods = methodNames.isEmpty() ? EVALUATED : methods();
-    Progress progress = new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+    Progress progress = output.progress();
     return new Evaluation(tables, objective(), deadline != null, seed, seeds, progress)
         .run(methods);
   }
@@ -220,13 +221,12 @@ final class AdviseCommand implements Callable<Integer> {
 
   private Goal goal() {
     Objective objective = objective();
-    try {
-      return deadline == null
-          ? new Goal(objective)
-          : new Goal(objective, Durations.toMicros(Durations.parse(deadline)) / 1e6);
-    } catch (IllegalArgumentException mistake) {
-      throw new UsageException("--deadline: " + mistake.getMessage());
-    }
+    Goal timed =
+        Flags.parsed(
+            "--deadline",
+            deadline,
+            text -> new Goal(objective, Durations.toMicros(Durations.parse(text)) / 1e6));
+    return requireNonNullElse(timed, new Goal(objective));
   }
 
   private Objective objective() {

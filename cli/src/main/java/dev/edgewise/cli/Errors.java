@@ -1,8 +1,10 @@
 package dev.edgewise.cli;
 
 import dev.edgewise.api.internal.Spelling;
+import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.cli.verbs.LogRelay;
 import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.output.SafeText;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -113,7 +115,7 @@ final class Errors {
 
   /** Messages quote users' text, which must not steer the terminal. */
   private static void print(CommandLine command, String message) {
-    command.getErr().println("edgewise: " + message.replaceAll("[\\p{Cc}\\p{Cf}]+", " ").strip());
+    command.getErr().println("edgewise: " + SafeText.forTerminal(message).strip());
     command.getErr().flush();
   }
 }

@@ -2,6 +2,13 @@ package dev.edgewise.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.cli.live.DemoCommand;
+import dev.edgewise.cli.live.LoadCommand;
+import dev.edgewise.cli.replay.ReplayCommand;
+import dev.edgewise.cli.server.BackupCommand;
+import dev.edgewise.cli.server.CoordinatorCommand;
+import dev.edgewise.cli.server.DoctorCommand;
+import dev.edgewise.cli.server.NodeCommand;
 import dev.edgewise.cli.verbs.CancelCommand;
 import dev.edgewise.cli.verbs.ConsolidateCommand;
 import dev.edgewise.cli.verbs.DownloadCommand;
@@ -21,6 +28,7 @@ import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
+import dev.edgewise.cli.verbs.Verb;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -86,6 +94,7 @@ public final class Main {
     @Option(
         names = {"-h", "--help"},
         usageHelp = true,
+        order = 99,
         scope = ScopeType.INHERIT,
         description = "Show this help.")
     boolean help;
@@ -103,23 +112,18 @@ public final class Main {
     System.exit(Errors.afterOutput(command, code, out, err));
   }
 
-  /** Describing every subcommand takes longer than an everyday verb does, so those come alone. */
-  static CommandLine commandLineFor(String verb) {
-    Object alone =
-        switch (verb) {
-          case "run" -> new RunCommand();
-          case "submit" -> new SubmitCommand();
-          case "status" -> new StatusCommand();
-          case "logs" -> new LogsCommand();
-          case "cancel" -> new CancelCommand();
-          case "jobs" -> new JobsCommand();
-          case "nodes" -> new NodesCommand();
-          case "explain" -> new ExplainCommand();
-          default -> null;
-        };
-    return alone == null
-        ? commandLine()
-        : configured(new CommandLine(new Root()).addSubcommand(new CommandLine(alone)));
+  /** Describing every subcommand takes longer than a verb does, so a verb comes alone. */
+  static CommandLine commandLineFor(String name) {
+    for (Class<?> type : Main.class.getAnnotation(Command.class).subcommands()) {
+      if (Verb.class.isAssignableFrom(type)
+          && type.getSimpleName().equalsIgnoreCase(name + "Command")) {
+        CommandLine verb = new CommandLine(type);
+        if (verb.getCommandName().equals(name)) {
+          return configured(new CommandLine(new Root()).addSubcommand(verb));
+        }
+      }
+    }
+    return commandLine();
   }
 
   /** The whole command, ready to execute. Tests replace its output and error writers. */

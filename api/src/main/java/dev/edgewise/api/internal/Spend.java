@@ -27,4 +27,8 @@ public record Spend(
 
   /** The price is for an hour. */
   public record Type(String name, BigDecimal price, int slots, double speed, ByteSize memory) {}
+
+  public BigDecimal total() {
+    return charges.stream().map(Charge::cost).reduce(BigDecimal.ZERO, BigDecimal::add);
+  }
 }

@@ -28,7 +28,7 @@ final class ResponseTime {
   ResponseTime(Figures figures, Path file) {
     this.figures = figures;
     List<Path> files = InputFiles.expand(List.of(file));
-    trace = JobTrace.read(files, JobFormat.of(files), JOBS, Progress.SILENT);
+    trace = JobTrace.read(files, JobFormat.of(null, files), JOBS, Progress.SILENT);
   }
 
   /** The seed draws the weights. */

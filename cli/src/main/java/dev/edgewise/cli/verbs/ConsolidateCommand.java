@@ -14,13 +14,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
-/** {@code edgewise consolidate}. */
 @Command(
     name = "consolidate",
     footer = {"%nExamples:", "  edgewise consolidate", "  edgewise consolidate --apply"},
     description =
         "Plan which VMs to move and which hosts to put to sleep, from the hosts' reports.")
-public final class ConsolidateCommand extends Verb {
+public final class ConsolidateCommand extends JsonVerb {
   private static final long POLL_MILLIS = 250;
 
   @Option(
@@ -29,9 +28,6 @@ public final class ConsolidateCommand extends Verb {
           "Carry out a fresh plan with the coordinator's commands. Needs an admin's token.")
   boolean apply;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
-
   @Override
   int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
@@ -39,11 +35,7 @@ public final class ConsolidateCommand extends Verb {
       return follow(api, terminal);
     }
     ConsolidationPlan plan = api.read("/v1/consolidation/plan", ConsolidationPlan.class);
-    if (json) {
-      terminal.json(plan);
-    } else {
-      lines(plan).forEach(terminal::line);
-    }
+    show(plan, terminal, () -> lines(plan).forEach(terminal::line));
     return ExitCode.OK;
   }
 

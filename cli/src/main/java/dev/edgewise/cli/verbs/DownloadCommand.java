@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.NodeApi;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
     name = "download",
     footer = {"%nExample:", "  edgewise download frame-17 --dir results"},
     description = "Save the outputs of a job that has ended.")
-public final class DownloadCommand extends Verb {
+public final class DownloadCommand extends JsonVerb {
   @Mixin JobSelector selected;
 
   @Option(names = "--output", paramLabel = "NAME", description = "Only this one. Repeatable.")
@@ -30,9 +30,6 @@ public final class DownloadCommand extends Verb {
       paramLabel = "DIR",
       description = "Where. Default: the current directory.")
   Path directory = Path.of("");
-
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
 
   private record Saved(List<Path> files) {}
 
@@ -52,11 +49,7 @@ public final class DownloadCommand extends Verb {
     }
     List<Path> files =
         wanted.stream().map(output -> Outputs.save(api, job, output, directory)).toList();
-    if (json) {
-      terminal.json(new Saved(files));
-    } else {
-      files.forEach(file -> terminal.line(file.toString()));
-    }
+    show(new Saved(files), terminal, () -> files.forEach(file -> terminal.line(file.toString())));
     return ExitCode.OK;
   }
 }

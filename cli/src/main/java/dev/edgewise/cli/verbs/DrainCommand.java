@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
     footer = {"%nExample:", "  edgewise drain gate-1"},
     description =
         "Let a node finish its work and hand its jobs to another, so that it can go for good.")
-public final class DrainCommand extends AdminVerb<Admin.DrainStatus> {
+public final class DrainCommand extends QueryVerb<Admin.DrainStatus> {
   private static final long POLL_MILLIS = 250;
 
   @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: the node at --url.")

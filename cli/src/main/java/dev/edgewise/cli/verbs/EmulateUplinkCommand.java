@@ -3,7 +3,8 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UplinkInput;
+import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.stations.BridgeLink;
 import dev.edgewise.loadtests.stations.Emulation;
 import dev.edgewise.loadtests.uplink.UplinkWorkload;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Option;
     name = "emulate-uplink",
     footer = {"%nExample:", "  edgewise emulate-uplink examples/uplink/medium.json"},
     description = "Emulate pico stations that a node schedules, slot by slot, over its event bus.")
-public final class EmulateUplinkCommand extends AdminVerb<Emulation> {
+public final class EmulateUplinkCommand extends QueryVerb<Emulation> {
   private static final Duration LONGEST_SLOT = Duration.ofMinutes(1);
 
   @Mixin UplinkInput input;
@@ -52,15 +53,16 @@ public final class EmulateUplinkCommand extends AdminVerb<Emulation> {
   @Override
   void print(Emulation result, Terminal terminal) {
     new Table()
-        .row("Slots", result.slots())
-        .row("Picos", result.picos())
-        .row("Mean cost", result.cost())
-        .row("Delay, in slots", result.delay())
-        .row("Transmissions a slot", result.power())
-        .row("Share dropped", result.drops())
-        .row("Most joint at once", result.mostJoint())
-        .row("Slots unanswered", result.unanswered())
-        .row("Round trip", "p50 %d us, p99 %d us".formatted(result.p50Micros(), result.p99Micros()))
+        .field("Slots", result.slots())
+        .field("Picos", result.picos())
+        .field("Mean cost", result.cost())
+        .field("Delay, in slots", result.delay())
+        .field("Transmissions a slot", result.power())
+        .field("Share dropped", result.drops())
+        .field("Most joint at once", result.mostJoint())
+        .field("Slots unanswered", result.unanswered())
+        .field(
+            "Round trip", "p50 %d us, p99 %d us".formatted(result.p50Micros(), result.p99Micros()))
         .print(terminal);
   }
 }

@@ -1,94 +1,71 @@
 package dev.edgewise.cli.verbs;
 
+import static dev.edgewise.cli.verbs.JobText.time;
+
 import dev.edgewise.api.Explanation;
-import dev.edgewise.api.Explanation.ServerQuote;
 import dev.edgewise.api.TimeForecast;
-import org.jspecify.annotations.Nullable;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.tables.output.TextTable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "explain",
     footer = {"%nExample:", "  edgewise explain frame-17"},
     description = "Show why a job went where it did, and what it waits for.")
-public final class ExplainCommand extends Verb {
+public final class ExplainCommand extends QueryVerb<Explanation> {
+  private record Forecast(String node, String of, TimeForecast time) {}
+
   @Mixin JobSelector selected;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
+  @Override
+  Explanation ask(NodeApi api, Terminal terminal) {
+    return api.explain(selected.ref());
+  }
 
   @Override
-  int run(Terminal terminal) {
-    Explanation explanation = node.api().explain(selected.ref());
-    if (json) {
-      terminal.json(explanation);
-      return ExitCode.OK;
-    }
+  void print(Explanation explanation, Terminal terminal) {
     terminal.line(explanation.job().id() + ": " + explanation.status());
     if (!explanation.quotes().isEmpty()) {
-      terminal.line("");
       printQuotes(explanation, terminal);
     }
-    if (!explanation.forecasts().isEmpty()) {
-      terminal.line("");
-      printForecasts(explanation, terminal);
-    }
-    if (!explanation.excluded().isEmpty()) {
-      terminal.line("");
-      Table excluded = new Table().row("NO QUOTE FROM", "BECAUSE");
-      explanation.excluded().forEach(each -> excluded.row(each.node(), each.reason()));
-      excluded.print(terminal);
-    }
-    return ExitCode.OK;
+    terminal.section(
+        TextTable.of(explanation.forecasts().stream().flatMap(ExplainCommand::parts).toList())
+            .column("FORECAST FOR", Forecast::node)
+            .column("OF", Forecast::of)
+            .column("MEAN", each -> time(each.time().mean()))
+            .column("ERROR", each -> time(each.time().error()))
+            .column("AGE", each -> time(each.time().age()))
+            .column("SAMPLES", each -> each.time().samples()));
+    terminal.section(
+        TextTable.of(explanation.excluded())
+            .column("NO QUOTE FROM", Explanation.Excluded::node)
+            .column("BECAUSE", Explanation.Excluded::reason));
   }
 
-  private static void printForecasts(Explanation explanation, Terminal terminal) {
-    Table table = new Table().row("FORECAST FOR", "OF", "MEAN", "ERROR", "AGE", "SAMPLES");
-    for (Explanation.Forecasts each : explanation.forecasts()) {
-      addForecast(table, each.node(), "run", each.run());
-      addForecast(table, each.node(), "round-trip", each.roundTrip());
-      addForecast(table, each.node(), "inputs", each.inputs());
-    }
-    table.print(terminal);
-  }
-
-  private static void addForecast(
-      Table table, String node, String what, @Nullable TimeForecast forecast) {
-    if (forecast != null) {
-      table.row(node, what, forecast.mean(), forecast.error(), forecast.age(), forecast.samples());
-    }
+  private static Stream<Forecast> parts(Explanation.Forecasts all) {
+    return Stream.of(
+            Stream.of(new Forecast(all.node(), "run", all.run())),
+            Stream.ofNullable(all.roundTrip())
+                .map(time -> new Forecast(all.node(), "round-trip", time)),
+            Stream.ofNullable(all.inputs()).map(time -> new Forecast(all.node(), "inputs", time)))
+        .flatMap(part -> part);
   }
 
   private static void printQuotes(Explanation explanation, Terminal terminal) {
-    Table table =
-        new Table()
-            .row(
-                "SERVER",
-                "UPLOAD",
-                "WAIT",
-                "RUN",
-                "DOWNLOAD",
-                "DELAY TO OTHERS",
-                "MONEY",
-                "COST",
-                "AGE",
-                "");
-    for (ServerQuote quote : explanation.quotes()) {
-      table.row(
-          quote.node() + "/" + quote.slot(),
-          quote.upload(),
-          quote.waiting(),
-          quote.run(),
-          quote.download(),
-          quote.delayToOthers(),
-          quote.money(),
-          quote.cost(),
-          quote.age(),
-          quote.chosen() ? "chosen by " + explanation.policy() : "");
-    }
-    table.print(terminal);
+    terminal.section(
+        TextTable.of(explanation.quotes())
+            .column("SERVER", quote -> quote.node() + "/" + quote.slot())
+            .column("UPLOAD", quote -> time(quote.upload()))
+            .column("WAIT", quote -> time(quote.waiting()))
+            .column("RUN", quote -> time(quote.run()))
+            .column("DOWNLOAD", quote -> time(quote.download()))
+            .column("DELAY TO OTHERS", quote -> time(quote.delayToOthers()))
+            .column("MONEY", quote -> time(quote.money()))
+            .column("COST", quote -> time(quote.cost()))
+            .column("AGE", quote -> time(quote.age()))
+            .column("", quote -> quote.chosen() ? "chosen by " + explanation.policy() : ""));
     if (explanation.quotesOmitted() > 0) {
       terminal.line("(dearer quotes not kept: " + explanation.quotesOmitted() + ")");
     }

@@ -3,6 +3,7 @@ package dev.edgewise.cli.verbs;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.tables.output.OutputFiles;
+import dev.edgewise.tables.output.SafeText;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,6 @@ public final class ExportCommand extends Verb {
         "saved %d jobs on %d servers; for the ratio and what other policies would have cost, run"
                 .formatted(instance.path("jobs").size(), instance.path("servers").size())
             + " edgewise replay jobs --format json "
-            + JobText.quoted(target.toString()));
+            + SafeText.forShell(target.toString()));
   }
 }

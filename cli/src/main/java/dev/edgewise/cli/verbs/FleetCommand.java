@@ -2,13 +2,14 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.tables.output.TextTable;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "fleet",
     footer = {"%nExample:", "  edgewise fleet --json"},
     description = "List the fleet's members, whether or not they are running.")
-public final class FleetCommand extends AdminVerb<Admin.Directory> {
+public final class FleetCommand extends QueryVerb<Admin.Directory> {
   @Override
   Admin.Directory ask(NodeApi api, Terminal terminal) {
     return api.read("/v1/fleet", Admin.Directory.class);
@@ -16,17 +17,12 @@ public final class FleetCommand extends AdminVerb<Admin.Directory> {
 
   @Override
   void print(Admin.Directory fleet, Terminal terminal) {
-    Table table = new Table().row("NAME", "SITE", "ROLE", "ADDRESS", "CERTIFICATE-UNTIL");
-    fleet
-        .nodes()
-        .forEach(
-            each ->
-                table.row(
-                    each.name(),
-                    each.site(),
-                    each.name().equals(fleet.coordinator()) ? "coordinator" : "node",
-                    each.address(),
-                    each.certificateExpiresAt()));
-    table.print(terminal);
+    TextTable.of(fleet.nodes())
+        .column("NAME", Admin.Listed::name)
+        .column("SITE", Admin.Listed::site)
+        .column("ROLE", each -> each.name().equals(fleet.coordinator()) ? "coordinator" : "node")
+        .column("ADDRESS", Admin.Listed::address)
+        .column("CERTIFICATE-UNTIL", Admin.Listed::certificateExpiresAt)
+        .print(terminal.out);
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.format.Digests;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
     name = "invite",
     footer = {"%nExample:", "  edgewise invite --site north --valid-for 1d"},
     description = "Print an invitation with which one node can join the fleet.")
-public final class InviteCommand extends AdminVerb<Admin.NewInvitation> {
+public final class InviteCommand extends QueryVerb<Admin.NewInvitation> {
   @Option(
       names = "--site",
       paramLabel = "NAME",

@@ -6,7 +6,7 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.tables.input.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import static dev.edgewise.cli.options.Flags.parsed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
@@ -11,8 +12,8 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.cli.Flags;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.Flags;
+import dev.edgewise.cli.options.UsageException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IModelTransformer;
@@ -163,7 +163,7 @@ final class JobOptions {
   JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
     List<InputArgument> given =
         inputs.stream()
-            .map(typed -> requireNonNull(parse("--input", typed, InputArgument::parse)))
+            .map(typed -> requireNonNull(parsed("--input", typed, InputArgument::parse)))
             .toList();
     JobSpec job = Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
     for (InputArgument input : given) {
@@ -174,7 +174,7 @@ final class JobOptions {
 
   /** Returns the deadline for the caller's own use, and leaves it out of the job. */
   Optional<Duration> takeDeadline() {
-    Duration time = parse("--deadline", deadline, Durations::parse);
+    Duration time = parsed("--deadline", deadline, Durations::parse);
     deadline = null;
     if (time != null && time.isZero()) {
       throw new UsageException("--deadline must be above zero");
@@ -189,7 +189,7 @@ final class JobOptions {
     return tunedTier == null
         ? null
         : new JobSpec.Tune(
-            tunedTier, requireNonNull(parse("--deadline", deadline, Durations::parse)));
+            tunedTier, requireNonNull(parsed("--deadline", deadline, Durations::parse)));
   }
 
   private JobSpec spec(List<JobInput> files) {
@@ -203,13 +203,13 @@ final class JobOptions {
     pairs("--env", env, true).forEach(job::env);
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
-        .payload(parse("--payload", payload, JobOptions::json))
+        .payload(parsed("--payload", payload, JobOptions::json))
         .weight(weight)
-        .estimate(parse("--estimate", estimate, Durations::parse))
-        .timeout(parse("--timeout", timeout, Durations::parse))
+        .estimate(parsed("--estimate", estimate, Durations::parse))
+        .timeout(parsed("--timeout", timeout, Durations::parse))
         .retries(retries)
         .requires(pairs("--require", requires, false))
-        .memory(parse("--memory", memory, ByteSize::parse))
+        .memory(parsed("--memory", memory, ByteSize::parse))
         .kind(kind)
         .outputs(outputs)
         .workers(workers)
@@ -218,15 +218,6 @@ final class JobOptions {
         .stay(stay)
         .tune(tune())
         .build();
-  }
-
-  private static <T> @Nullable T parse(
-      String flag, @Nullable String text, Function<String, T> parser) {
-    try {
-      return text == null ? null : parser.apply(text);
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(flag + ": " + e.getMessage(), e);
-    }
   }
 
   private static JsonNode json(String text) {

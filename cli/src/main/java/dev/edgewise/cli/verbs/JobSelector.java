@@ -1,7 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.NodeApi;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

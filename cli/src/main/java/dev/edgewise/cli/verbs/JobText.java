@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.TextTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,19 +21,15 @@ final class JobText {
 
   private JobText() {}
 
-  static Table list(List<Job> jobs) {
-    Table table = new Table().row("ID", "STATE", "HOME", "NODE", "EXIT", "RESPONSE", "JOB");
-    for (Job job : jobs) {
-      table.row(
-          job.id(),
-          job.state().label(),
-          job.home(),
-          job.node(),
-          job.exitCode(),
-          responseTime(job),
-          shorten(work(job.spec()), LIST_WIDTH));
-    }
-    return table;
+  static TextTable<Job> list(List<Job> jobs) {
+    return TextTable.of(jobs)
+        .column("ID", Job::id)
+        .column("STATE", job -> job.state().label())
+        .column("HOME", Job::home)
+        .column("NODE", Job::node)
+        .column("EXIT", Job::exitCode)
+        .column("RESPONSE", JobText::responseTime)
+        .column("JOB", job -> shorten(work(job.spec()), LIST_WIDTH));
   }
 
   static Table details(Job job) {
@@ -59,7 +58,7 @@ final class JobText {
         .field("submitted", job.submittedAt())
         .field("started", job.startedAt())
         .field("finished", job.finishedAt())
-        .field("run time", job.runTime())
+        .field("run time", time(job.runTime()))
         .field("response time", responseTime(job))
         .field("preemptions", job.preemptions());
   }
@@ -76,7 +75,10 @@ final class JobText {
   static @Nullable String produced(Job job) {
     return job.produced().isEmpty()
         ? null
-        : job.produced().stream().map(JobOutput::name).map(JobText::quoted).collect(joining(" "));
+        : job.produced().stream()
+            .map(JobOutput::name)
+            .map(SafeText::forShell)
+            .collect(joining(" "));
   }
 
   static @Nullable String pairs(Map<String, String> labels) {
@@ -88,16 +90,17 @@ final class JobText {
   private static String work(JobSpec spec) {
     return spec.handler() != null
         ? spec.handler()
-        : spec.command().stream().map(JobText::quoted).collect(joining(" "));
+        : spec.command().stream().map(SafeText::forShell).collect(joining(" "));
   }
 
-  /** Spells a word as a shell would need it. */
-  static String quoted(String word) {
-    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  static @Nullable String time(@Nullable Duration time) {
+    return time == null ? null : Durations.approximate(time);
   }
 
-  private static @Nullable Duration responseTime(Job job) {
-    return job.finishedAt() == null ? null : Duration.between(job.submittedAt(), job.finishedAt());
+  private static @Nullable String responseTime(Job job) {
+    return job.finishedAt() == null
+        ? null
+        : time(Duration.between(job.submittedAt(), job.finishedAt()));
   }
 
   private static String shorten(String text, int width) {

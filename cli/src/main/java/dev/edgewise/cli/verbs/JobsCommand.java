@@ -3,8 +3,7 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
-import dev.edgewise.cli.Flags;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.Flags;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Option;
     name = "jobs",
     footer = {"%nExample:", "  edgewise jobs --state failed --limit 20"},
     description = "List jobs, newest first.")
-public final class JobsCommand extends Verb {
+public final class JobsCommand extends JsonVerb {
   @Option(names = "--state", paramLabel = "STATE", description = "Only jobs in this state.")
   @Nullable String state;
 
@@ -30,19 +29,12 @@ public final class JobsCommand extends Verb {
   @Option(names = "--limit", paramLabel = "N", description = "The most jobs to list. Default: 100.")
   int limit = 100;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
-
   @Override
   int run(Terminal terminal) {
     Flags.atLeast("--limit", limit, 1);
-    JobState wanted = wantedState();
+    JobState wanted = Flags.parsed("--state", state, JobState::named);
     Page<Job> jobs = node.api().jobs(wanted, home, tenant, limit);
-    if (json) {
-      terminal.json(jobs);
-    } else {
-      JobText.list(jobs.items()).print(terminal);
-    }
+    show(jobs, terminal, () -> JobText.list(jobs.items()).print(terminal.out));
     if (jobs.next() != null) {
       terminal.note("these are the newest " + limit + "; raise --limit for more");
     }
@@ -52,13 +44,5 @@ public final class JobsCommand extends Verb {
               + String.join(", ", jobs.unreachable()));
     }
     return ExitCode.OK;
-  }
-
-  private @Nullable JobState wantedState() {
-    try {
-      return state == null ? null : JobState.named(state);
-    } catch (IllegalArgumentException e) {
-      throw new UsageException("--state: " + e.getMessage(), e);
-    }
   }
 }

@@ -3,7 +3,8 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.client.Target;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
+import dev.edgewise.tables.output.TextTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Parameters;
     name = "models",
     footer = {"%nExamples:", "  edgewise models", "  edgewise models colocation --reset"},
     description = "List what a node has learned, show one model, or reset it.")
-public final class ModelsCommand extends AdminVerb<Record> {
+public final class ModelsCommand extends QueryVerb<Record> {
   @Parameters(paramLabel = "NAME", arity = "0..1", description = "Show this model's state.")
   @Nullable String name;
 
@@ -37,10 +38,12 @@ public final class ModelsCommand extends AdminVerb<Record> {
   void print(Record answer, Terminal terminal) {
     List<ModelInfo> models =
         answer instanceof ModelInfo one ? List.of(one) : ((ModelInfo.Listing) answer).items();
-    Table table = new Table().row("MODEL", "SAMPLES", "REFUSED", "PARAMETERS");
-    models.forEach(
-        each -> table.row(each.name(), each.samples(), each.refused(), each.parameters()));
-    table.print(terminal);
+    TextTable.of(models)
+        .column("MODEL", ModelInfo::name)
+        .column("SAMPLES", ModelInfo::samples)
+        .column("REFUSED", ModelInfo::refused)
+        .column("PARAMETERS", ModelInfo::parameters)
+        .print(terminal.out);
     if (answer instanceof ModelInfo one && one.state() != null) {
       terminal.line("");
       one.state().toPrettyString().lines().forEach(terminal::line);

@@ -1,11 +1,18 @@
 package dev.edgewise.cli.verbs;
 
+import static dev.edgewise.cli.verbs.JobText.time;
+
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.TimeForecast;
+import dev.edgewise.tables.output.TextTable;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -25,51 +32,40 @@ public final class NodesCommand extends Verb {
       terminal.json(nodes);
       return ExitCode.OK;
     }
-    Table table =
-        new Table()
-            .row(
-                "NAME",
-                "SITE",
-                "STATE",
-                "SLOTS",
-                "GPUS",
-                "SPEED",
-                "QUEUED",
-                "RUNNING",
-                "PAUSED",
-                "BACKLOG",
-                "AGE",
-                "RTT",
-                "RTT-ERROR",
-                "RTT-AGE",
-                "RUN-ERROR",
-                "RUN-AGE",
-                "LABELS");
-    for (NodeInfo each : nodes.items()) {
-      Map<String, String> labels = new HashMap<>(each.labels());
-      labels.remove("node");
-      labels.remove("site");
-      TimeForecast roundTrip = each.roundTripForecast();
-      table.row(
-          each.name(),
-          each.site(),
-          each.state().name().toLowerCase(Locale.ROOT),
-          each.slots(),
-          each.gpus().size(),
-          each.speed(),
-          each.queued(),
-          each.running(),
-          each.paused(),
-          each.backlog(),
-          each.age(),
-          each.roundTrip(),
-          roundTrip == null ? null : roundTrip.error(),
-          roundTrip == null ? null : roundTrip.age(),
-          each.runTimeError() == null ? null : Math.round(100 * each.runTimeError()) + "%",
-          each.runTimeAge(),
-          JobText.pairs(labels));
-    }
-    table.print(terminal);
+    TextTable.of(nodes.items())
+        .column("NAME", NodeInfo::name)
+        .column("SITE", NodeInfo::site)
+        .column("STATE", each -> each.state().name().toLowerCase(Locale.ROOT))
+        .column("SLOTS", NodeInfo::slots)
+        .column("GPUS", each -> each.gpus().size())
+        .column("SPEED", NodeInfo::speed)
+        .column("QUEUED", NodeInfo::queued)
+        .column("RUNNING", NodeInfo::running)
+        .column("PAUSED", NodeInfo::paused)
+        .column("BACKLOG", each -> time(each.backlog()))
+        .column("AGE", each -> time(each.age()))
+        .column("RTT", each -> time(each.roundTrip()))
+        .column("RTT-ERROR", each -> roundTrip(each, TimeForecast::error))
+        .column("RTT-AGE", each -> roundTrip(each, TimeForecast::age))
+        .column("RUN-ERROR", each -> percent(each.runTimeError()))
+        .column("RUN-AGE", each -> time(each.runTimeAge()))
+        .column("LABELS", NodesCommand::ownLabels)
+        .print(terminal.out);
     return ExitCode.OK;
+  }
+
+  private static @Nullable String roundTrip(
+      NodeInfo node, Function<TimeForecast, @Nullable Duration> part) {
+    return node.roundTripForecast() == null ? null : time(part.apply(node.roundTripForecast()));
+  }
+
+  private static @Nullable String percent(@Nullable Double share) {
+    return share == null ? null : Math.round(100 * share) + "%";
+  }
+
+  private static @Nullable String ownLabels(NodeInfo node) {
+    Map<String, String> labels = new HashMap<>(node.labels());
+    labels.keySet().removeAll(Set.of("node", "site"));
+    return JobText.pairs(labels);
   }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
     name = "revoke",
     footer = {"%nExample:", "  edgewise revoke gate-1"},
     description = "Put a node out of the fleet. Drain it first, if it still holds jobs.")
-public final class RevokeCommand extends AdminVerb<Admin.Directory> {
+public final class RevokeCommand extends QueryVerb<Admin.Directory> {
   @Parameters(paramLabel = "NODE", description = "The node's name.")
   String name = "";
 

@@ -67,12 +67,12 @@ public final class RunCommand extends Verb {
 
   /** Says why the job waits, whenever that changes. */
   private static void watch(NodeApi api, Job accepted, Terminal terminal) {
-    noteWait(accepted, terminal);
+    terminal.noteIfWaiting(accepted);
     Thread watcher =
         new Thread(
             () -> {
               try {
-                for (Job seen = accepted; !seen.state().isFinal(); noteWait(seen, terminal)) {
+                for (Job seen = accepted; !seen.state().isFinal(); terminal.noteIfWaiting(seen)) {
                   seen = api.get(JobRef.of(seen), WATCH_INTERVAL);
                 }
               } catch (EdgewiseException | NodeApi.Full e) {
@@ -82,12 +82,6 @@ public final class RunCommand extends Verb {
             "edgewise-watch");
     watcher.setDaemon(true);
     watcher.start();
-  }
-
-  private static void noteWait(Job seen, Terminal terminal) {
-    if (seen.state() == JobState.QUEUED && seen.reason() != null) {
-      terminal.note(JobText.outcome(seen));
-    }
   }
 
   private int report(Job ended, Terminal terminal) {

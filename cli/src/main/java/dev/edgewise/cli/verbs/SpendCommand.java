@@ -2,10 +2,11 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Spend;
+import dev.edgewise.tables.output.TextTable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -13,7 +14,7 @@ import picocli.CommandLine.Option;
     name = "spend",
     footer = {"%nExample:", "  edgewise spend --json"},
     description = "Show what cloud tiers have cost, by tier and tenant.")
-public final class SpendCommand extends AdminVerb<Spend> {
+public final class SpendCommand extends QueryVerb<Spend> {
   @Option(
       names = "--days",
       paramLabel = "N",
@@ -27,45 +28,32 @@ public final class SpendCommand extends AdminVerb<Spend> {
 
   @Override
   void print(Spend spend, Terminal terminal) {
-    Table charges = new Table().row("DAY", "TIER", "TENANT", "COST");
-    spend
-        .charges()
-        .forEach(each -> charges.row(each.day(), each.tier(), each.tenant(), money(each.cost())));
-    charges
-        .row(
-            "total",
-            "",
-            "",
-            money(
-                spend.charges().stream()
-                    .map(Spend.Charge::cost)
-                    .reduce(BigDecimal.ZERO, BigDecimal::add)))
-        .print(terminal);
-    section(
-        spend.budgets(),
-        new Table().row("TENANT", "DAILY-BUDGET", "LEFT-TODAY"),
-        (table, each) -> table.row(each.tenant(), money(each.daily()), money(each.leftToday())),
-        terminal);
-    section(
-        spend.tiers(),
-        new Table().row("TIER", "MACHINES", "CAP", "TROUBLE"),
-        (table, each) -> table.row(each.name(), each.machines(), each.cap(), each.trouble()),
-        terminal);
-    section(
-        spend.machines(),
-        new Table().row("MACHINE", "TYPE", "TENANT", "STATE", "PAID-UNTIL"),
-        (table, each) ->
-            table.row(each.name(), each.type(), each.tenant(), each.state(), each.paidUntil()),
-        terminal);
-  }
-
-  private static <T> void section(
-      List<T> rows, Table table, BiConsumer<Table, T> addRow, Terminal terminal) {
-    if (!rows.isEmpty()) {
-      rows.forEach(row -> addRow.accept(table, row));
-      terminal.line("");
-      table.print(terminal);
-    }
+    List<Spend.Charge> charges = new ArrayList<>(spend.charges());
+    charges.add(new Spend.Charge("total", "", "", spend.total()));
+    TextTable.of(charges)
+        .column("DAY", Spend.Charge::day)
+        .column("TIER", Spend.Charge::tier)
+        .column("TENANT", Spend.Charge::tenant)
+        .column("COST", each -> money(each.cost()))
+        .print(terminal.out);
+    terminal.section(
+        TextTable.of(spend.budgets())
+            .column("TENANT", Spend.Budget::tenant)
+            .column("DAILY-BUDGET", each -> money(each.daily()))
+            .column("LEFT-TODAY", each -> money(each.leftToday())));
+    terminal.section(
+        TextTable.of(spend.tiers())
+            .column("TIER", Spend.Tier::name)
+            .column("MACHINES", Spend.Tier::machines)
+            .column("CAP", Spend.Tier::cap)
+            .column("TROUBLE", Spend.Tier::trouble));
+    terminal.section(
+        TextTable.of(spend.machines())
+            .column("MACHINE", Spend.Machine::name)
+            .column("TYPE", Spend.Machine::type)
+            .column("TENANT", Spend.Machine::tenant)
+            .column("STATE", Spend.Machine::state)
+            .column("PAID-UNTIL", Spend.Machine::paidUntil));
   }
 
   private static String money(BigDecimal amount) {

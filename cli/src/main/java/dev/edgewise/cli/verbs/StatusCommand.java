@@ -12,27 +12,18 @@ import picocli.CommandLine.Option;
     name = "status",
     footer = {"%nExample:", "  edgewise status --wait frame-17"},
     description = "Show one job.")
-public final class StatusCommand extends Verb {
+public final class StatusCommand extends JsonVerb {
   @Mixin JobSelector selected;
 
   @Option(names = "--wait", description = "Wait for its end, and exit with 1 unless it succeeds.")
   boolean wait;
 
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
-
   @Override
   int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
-    Job job = api.get(selected.ref());
-    if (wait) {
-      job = api.awaitFinal(job);
-    }
-    if (json) {
-      terminal.json(job);
-    } else {
-      JobText.details(job).print(terminal);
-    }
+    Job now = api.get(selected.ref());
+    Job job = wait ? api.awaitFinal(now) : now;
+    show(job, terminal, () -> JobText.details(job).print(terminal));
     return wait && job.state() != JobState.SUCCEEDED ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 }

@@ -7,7 +7,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.NodeApi;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
       "  edgewise submit --weight 5 --estimate 2s -- convert /srv/in.png /srv/out.jpg",
       "  edgewise submit --file jobs.jsonl --wait"
     })
-public final class SubmitCommand extends Verb {
+public final class SubmitCommand extends JsonVerb {
   @Mixin JobOptions job;
 
   @Option(
@@ -45,9 +45,6 @@ public final class SubmitCommand extends Verb {
 
   @Option(names = "--wait", description = "Wait for the end, and exit with 1 unless all succeed.")
   boolean wait;
-
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
 
   @Override
   int run(Terminal terminal) throws InterruptedException {
@@ -70,9 +67,7 @@ public final class SubmitCommand extends Verb {
       return submitBatch(api, described, units, terminal);
     }
     Job accepted = api.submit(described, terminal::note);
-    if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {
-      terminal.note(JobText.outcome(accepted));
-    }
+    terminal.noteIfWaiting(accepted);
     Job latest = wait ? api.awaitFinal(accepted) : accepted;
     print(latest, List.of(latest), terminal);
     return exitCode(List.of(latest));
@@ -119,7 +114,7 @@ public final class SubmitCommand extends Verb {
     if (json) {
       terminal.json(document);
     } else if (wait) {
-      JobText.list(jobs).print(terminal);
+      JobText.list(jobs).print(terminal.out);
     } else {
       jobs.forEach(accepted -> terminal.line(accepted.id()));
     }

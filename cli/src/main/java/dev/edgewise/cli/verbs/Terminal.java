@@ -1,13 +1,18 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Where a verb prints. Jobs' text passes through here, and must not steer the terminal. */
 final class Terminal {
-  private final PrintWriter out;
+  /** For a {@code TextTable}, which makes its own cells safe. */
+  final PrintWriter out;
+
   private final PrintWriter err;
   private @Nullable String lastNote; // Guarded by this.
 
@@ -20,6 +25,14 @@ final class Terminal {
     out.println(SafeText.forTerminal(text));
   }
 
+  /** Prints a table after a blank line, unless it has no rows. */
+  void section(TextTable<?> table) {
+    if (!table.isEmpty()) {
+      out.println();
+      table.print(out);
+    }
+  }
+
   void json(Object document) {
     out.println(Wire.tree(document).toPrettyString());
   }
@@ -29,6 +42,13 @@ final class Terminal {
     if (!text.equals(lastNote)) {
       lastNote = text;
       err.println("edgewise: " + SafeText.forTerminal(text));
+    }
+  }
+
+  /** Says why a job waits, if its home has given a reason. */
+  void noteIfWaiting(Job job) {
+    if (job.state() == JobState.QUEUED && job.reason() != null) {
+      note(JobText.outcome(job));
     }
   }
 }

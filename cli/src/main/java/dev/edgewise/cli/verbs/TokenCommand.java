@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.tables.output.TextTable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ public final class TokenCommand {
   private TokenCommand() {}
 
   @Command(name = "create", description = "Print a new token. It cannot be shown again.")
-  static final class Create extends AdminVerb<Admin.NewToken> {
+  static final class Create extends QueryVerb<Admin.NewToken> {
     @Option(
         names = "--role",
         paramLabel = "ROLE",
@@ -61,7 +62,7 @@ public final class TokenCommand {
   }
 
   @Command(name = "list", description = "List the tokens that are valid.")
-  static final class ListAll extends AdminVerb<Admin.TokenList> {
+  static final class ListAll extends QueryVerb<Admin.TokenList> {
     @Override
     Admin.TokenList ask(NodeApi api, Terminal terminal) {
       return api.read("/v1/tokens", Admin.TokenList.class);
@@ -69,23 +70,18 @@ public final class TokenCommand {
 
     @Override
     void print(Admin.TokenList tokens, Terminal terminal) {
-      Table table = new Table().row("ID", "ROLE", "TENANT", "CREATED", "NOTE");
-      tokens
-          .items()
-          .forEach(
-              each ->
-                  table.row(
-                      each.id(),
-                      each.role().label(),
-                      each.tenant(),
-                      each.createdAt(),
-                      each.note()));
-      table.print(terminal);
+      TextTable.of(tokens.items())
+          .column("ID", Admin.TokenInfo::id)
+          .column("ROLE", each -> each.role().label())
+          .column("TENANT", Admin.TokenInfo::tenant)
+          .column("CREATED", Admin.TokenInfo::createdAt)
+          .column("NOTE", Admin.TokenInfo::note)
+          .print(terminal.out);
     }
   }
 
   @Command(name = "revoke", description = "Withdraw a token.")
-  static final class Revoke extends AdminVerb<Admin.TokenList> {
+  static final class Revoke extends QueryVerb<Admin.TokenList> {
     @Parameters(paramLabel = "ID", description = "As 'token list' shows it.")
     String id = "";
 

@@ -10,7 +10,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;
@@ -21,6 +21,7 @@ import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
+import dev.edgewise.tables.output.TextTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +47,7 @@ import picocli.CommandLine.Option;
       "%nExample:",
       "  edgewise advise trials --tier regional --trials 6 --deadline 10m -- ./train.sh"
     })
-public final class TrialsCommand extends Verb {
+public final class TrialsCommand extends JsonVerb {
   private record Trial(String type, String job, JobState state, double seconds, double cost) {}
 
   private record Result(
@@ -73,9 +74,6 @@ public final class TrialsCommand extends Verb {
       names = "--cost-time",
       description = "Seek the least cost times run time, in place of cost.")
   boolean costTime;
-
-  @Option(names = "--json", description = "Print one JSON document.")
-  boolean json;
 
   @Mixin JobOptions job;
 
@@ -134,7 +132,7 @@ public final class TrialsCommand extends Verb {
             trials,
             step instanceof Step.Stop ? step.reason() : "the budget of trials is spent",
             search.best(runs).map(best -> best.machine().name()).orElse(null));
-    print(result, terminal);
+    show(result, terminal, () -> print(result, terminal));
     return result.best() == null ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
@@ -194,9 +192,7 @@ public final class TrialsCommand extends Verb {
   private static Job trial(NodeApi api, JobSpec job, Terminal terminal)
       throws InterruptedException {
     Job accepted = api.submit(job, terminal::note);
-    if (accepted.state() == JobState.QUEUED && accepted.reason() != null) {
-      terminal.note(JobText.outcome(accepted));
-    }
+    terminal.noteIfWaiting(accepted);
     Job ended = api.awaitFinal(accepted);
     if (ended.runTime() == null || ended.state() == JobState.LOST) {
       throw new EdgewiseException(
@@ -207,23 +203,15 @@ public final class TrialsCommand extends Verb {
     return ended;
   }
 
-  private void print(Result result, Terminal terminal) {
-    if (json) {
-      terminal.json(result);
-      return;
-    }
-    Table table = new Table().row("TYPE", "STATE", "SECONDS", "COST", "JOB");
-    result
-        .trials()
-        .forEach(
-            trial ->
-                table.row(
-                    trial.type(),
-                    trial.state().label(),
-                    String.format(Locale.ROOT, "%.1f", trial.seconds()),
-                    String.format(Locale.ROOT, "%.6f", trial.cost()),
-                    trial.job()));
-    table.print(terminal);
+  private static void print(Result result, Terminal terminal) {
+
+    TextTable.of(result.trials())
+        .column("TYPE", Trial::type)
+        .column("STATE", trial -> trial.state().label())
+        .column("SECONDS", trial -> String.format(Locale.ROOT, "%.1f", trial.seconds()))
+        .column("COST", trial -> String.format(Locale.ROOT, "%.6f", trial.cost()))
+        .column("JOB", Trial::job)
+        .print(terminal.out);
     terminal.line("");
     terminal.line(
         (result.best() == null ? "No trial succeeded in time" : "Answer: " + result.best())

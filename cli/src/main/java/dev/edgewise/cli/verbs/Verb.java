@@ -1,14 +1,14 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.cli.UsageException;
+import dev.edgewise.cli.options.UsageException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
 /** A command that talks to a node. A refusal that blames the request counts as bad usage. */
-abstract class Verb implements Callable<Integer> {
+public abstract class Verb implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin NodeOptions node;
 

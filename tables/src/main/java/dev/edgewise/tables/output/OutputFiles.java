@@ -3,8 +3,6 @@ package dev.edgewise.tables.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.InputFiles;
 import java.io.BufferedWriter;
@@ -69,11 +67,6 @@ public final class OutputFiles {
   private static UncheckedIOException cannotWrite(Path file, IOException failure) {
     return new UncheckedIOException(
         "cannot write " + file + ": " + BadInputException.describe(failure), failure);
-  }
-
-  /** Lines end in a line feed alone. */
-  public static CsvWriter csv(Writer out) {
-    return CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
   }
 
   private static boolean sameFile(Path a, Path b) {

@@ -21,4 +21,9 @@ public final class SafeText {
   public static String forSpreadsheet(String text) {
     return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
   }
+
+  /** Spells a word as a shell would need it. */
+  public static String forShell(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
 }

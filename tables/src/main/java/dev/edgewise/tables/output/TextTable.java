@@ -1,33 +1,62 @@
 package dev.edgewise.tables.output;
 
 import java.io.PrintWriter;
+import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A table for a terminal: names in the first column, right-aligned figures in the others. */
-public final class TextTable {
-  private final List<List<String>> rows = new ArrayList<>();
+/** A table for a terminal, described column by column. A missing value shows as a dash. */
+public final class TextTable<T> {
+  private final List<T> rows;
+  private final boolean figures;
+  private final List<List<String>> cells = new ArrayList<>();
 
-  public TextTable(String... header) {
-    add(header);
+  private TextTable(List<T> rows, boolean figures) {
+    this.rows = rows;
+    this.figures = figures;
+    for (int line = 0; line <= rows.size(); line++) {
+      cells.add(new ArrayList<>());
+    }
   }
 
-  public TextTable(String corner, Stream<String> titles) {
-    add(corner, titles);
+  /**
+   * Starts a table of names in the first column, and right-aligned figures in the others. Whole
+   * numbers and decimals have their thousands grouped.
+   */
+  public static <T> TextTable<T> ofFigures(List<T> rows) {
+    return new TextTable<>(rows, true);
   }
 
-  /** Adds a row with one cell for each column of the header. */
-  public void add(String... cells) {
-    rows.add(Arrays.stream(cells).map(SafeText::forTerminal).toList());
+  /** Starts a left-aligned table of plain values, which scripts can split on spaces. */
+  public static <T> TextTable<T> of(List<T> rows) {
+    return new TextTable<>(rows, false);
   }
 
-  public void add(String name, Stream<String> figures) {
-    add(Stream.concat(Stream.of(name), figures).toArray(String[]::new));
+  public TextTable<T> column(String title, Function<T, @Nullable Object> value) {
+    cells.get(0).add(SafeText.forTerminal(title));
+    for (int row = 0; row < rows.size(); row++) {
+      cells.get(row + 1).add(SafeText.forTerminal(text(value.apply(rows.get(row)))));
+    }
+    return this;
+  }
+
+  public boolean isEmpty() {
+    return rows.isEmpty();
   }
 
   public void print(PrintWriter out) {
-    Columns.layOut(rows, true).forEach(out::println);
+    Columns.layOut(cells, figures).forEach(out::println);
+  }
+
+  private String text(@Nullable Object value) {
+    if (figures && (value instanceof Long || value instanceof Integer)) {
+      return Figures.of(((Number) value).longValue());
+    }
+    return figures && value instanceof BigDecimal number
+        ? Figures.of(number)
+        : Objects.toString(value, "-");
   }
 }

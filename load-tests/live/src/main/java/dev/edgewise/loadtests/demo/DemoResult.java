@@ -16,11 +16,9 @@ import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,19 +89,15 @@ public record DemoResult(
   public void print(PrintWriter out) {
     comparison.print(out);
     out.println();
-    Stream<String> nodes =
-        DemoSite.NODES.stream()
-            .map(node -> "%s/%s (%sx)".formatted(node.site(), node.name(), node.speed()));
-    TextTable table = new TextTable(row("jobs per node", nodes, "pauses", "ratio in replay"));
-    for (Details policy : live) {
-      table.add(
-          row(
-              policy.name(),
-              policy.jobsPerNode().values().stream(),
-              policy.preemptions(),
-              policy.replayRatio()));
+    TextTable<Details> table = TextTable.ofFigures(live).column("jobs per node", Details::name);
+    for (DemoSite.Node node : DemoSite.NODES) {
+      String title = "%s/%s (%sx)".formatted(node.site(), node.name(), node.speed());
+      table.column(title, policy -> String.valueOf(policy.jobsPerNode().get(node.name())));
     }
-    table.print(out);
+    table
+        .column("pauses", policy -> String.valueOf(policy.preemptions()))
+        .column("ratio in replay", policy -> String.valueOf(policy.replayRatio()))
+        .print(out);
     out.println();
     outage.print(out);
     spill.print(out);
@@ -111,12 +105,6 @@ public record DemoResult(
     out.println(
         "Real: the node processes, event bus, TLS links, journals and preemption; timed at the client.");
     emulated.forEach(line -> out.println("Emulated: " + line + "."));
-  }
-
-  private static String[] row(String first, Stream<?> middle, @Nullable Object... last) {
-    return Stream.of(Stream.of(first), middle, Arrays.stream(last))
-        .flatMap(cells -> cells.map(String::valueOf))
-        .toArray(String[]::new);
   }
 
   private static Map<String, Long> jobsPerNode(List<LiveRun.Sample> run) {

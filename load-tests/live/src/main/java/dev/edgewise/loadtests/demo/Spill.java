@@ -52,9 +52,7 @@ public record Spill(
         burst.stream().filter(sample -> !DemoSite.has(sample.node())).count(),
         burst.stream().mapToLong(LiveRun.Sample::responseMs).max().orElseThrow(),
         Math.round(JOBS * WORK_MS / DemoSite.capacity()),
-        spend(coordinator).charges().stream()
-            .map(Spend.Charge::cost)
-            .reduce(BigDecimal.ZERO, BigDecimal::add));
+        spend(coordinator).total());
   }
 
   void print(PrintWriter out) {

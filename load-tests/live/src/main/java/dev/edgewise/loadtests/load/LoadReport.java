@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +30,8 @@ public record LoadReport(
     implements Reportable {
   @Override
   public List<Chart> charts() {
+    Measurement.Latency ms = measured.latencyMs();
+    List<Double> percentiles = List.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max());
     List<Chart> charts = new ArrayList<>();
     if (ratio != null) {
       double cost = measured.cost();
@@ -46,7 +47,7 @@ public record LoadReport(
             "Response time, in milliseconds",
             "percentile of the jobs",
             List.of("50", "90", "99", "99.9", "100"),
-            List.of(Chart.Series.of("live", percentiles())),
+            List.of(new Chart.Series("live", percentiles)),
             true));
     if (!trials.isEmpty()) {
       charts.add(
@@ -65,15 +66,12 @@ public record LoadReport(
   @Override
   public void print(PrintWriter out) {
     if (!trials.isEmpty()) {
-      TextTable table = new TextTable("offered a second", "p99 ms", "errors", "held");
-      trials.forEach(
-          trial ->
-              table.add(
-                  text("%,.1f", trial.offered()),
-                  text("%,.2f", trial.measured().latencyMs().p99()),
-                  text("%,d", trial.measured().failed()),
-                  trial.held() ? "yes" : "no"));
-      table.print(out);
+      TextTable.ofFigures(trials)
+          .column("offered a second", trial -> text("%,.1f", trial.offered()))
+          .column("p99 ms", trial -> text("%,.2f", trial.measured().latencyMs().p99()))
+          .column("errors", trial -> trial.measured().failed())
+          .column("held", trial -> trial.held() ? "yes" : "no")
+          .print(out);
       out.println(
           highestRate == null
               ? "No rate held the target.\n"
@@ -88,10 +86,15 @@ public record LoadReport(
       out.println(text("%.0f%% ran away from their home.", 100 * awayFromHome));
     }
 
-    TextTable table = new TextTable("", "p50", "p90", "p99", "p99.9", "max");
-    table.add("response, ms", percentiles().map(value -> text("%,.2f", value)));
     out.println();
-    table.print(out);
+    TextTable.ofFigures(List.of(measured.latencyMs()))
+        .column("", ms -> "response, ms")
+        .column("p50", ms -> text("%,.2f", ms.p50()))
+        .column("p90", ms -> text("%,.2f", ms.p90()))
+        .column("p99", ms -> text("%,.2f", ms.p99()))
+        .column("p99.9", ms -> text("%,.2f", ms.p999()))
+        .column("max", ms -> text("%,.2f", ms.max()))
+        .print(out);
     out.println();
     out.println(
         ratio == null
@@ -100,11 +103,6 @@ public record LoadReport(
                 "Weighted response time: %,.3f s. That is at most %.3f times the optimum, and %.3f times a replay with no overhead.",
                 measured.cost(), ratio.atMost(), ratio.overReplay()));
     missed.forEach(threshold -> out.println("Missed: " + threshold + "."));
-  }
-
-  private Stream<Double> percentiles() {
-    Measurement.Latency ms = measured.latencyMs();
-    return Stream.of(ms.p50(), ms.p90(), ms.p99(), ms.p999(), ms.max());
   }
 
   private static String text(String format, Object... values) {

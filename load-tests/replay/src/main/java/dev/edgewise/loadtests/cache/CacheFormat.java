@@ -5,6 +5,7 @@ import dev.edgewise.tables.input.InputFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The file formats that hold cache requests. */
 public enum CacheFormat {
@@ -19,13 +20,8 @@ public enum CacheFormat {
    */
   CSV;
 
-  public static CacheFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
-  /** Returns the one format that all these files' names point to. */
-  public static CacheFormat of(List<Path> files) {
-    return Formats.common(files, CacheFormat::of);
+  public static CacheFormat of(@Nullable String typed, List<Path> files) {
+    return Formats.choose(typed, values(), files, CacheFormat::of);
   }
 
   // Two formats are published as *.trace, and told apart only by their directories.

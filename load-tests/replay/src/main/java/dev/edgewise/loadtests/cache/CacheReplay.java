@@ -1,6 +1,5 @@
 package dev.edgewise.loadtests.cache;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.cache.offline.ExactOptimum;
 import dev.edgewise.cache.offline.LowerBound;
 import dev.edgewise.cache.offline.Requests;
@@ -9,8 +8,7 @@ import dev.edgewise.cache.policy.Decision;
 import dev.edgewise.cache.policy.Group;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
 import java.io.IOException;
 import java.io.Writer;
@@ -65,22 +63,21 @@ public record CacheReplay(
 
   /** Writes one row for each fetch of the first policy, from which its whole cost follows. */
   public void writeSchedule(Group group, Writer out) throws IOException {
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("request", "cache", "evicted");
+    try (CsvOutput csv = new CsvOutput(out, "request", "cache", "evicted")) {
       run(
           policies.get(0),
           group,
           (request, fetch) ->
-              csv.writeRecord(
-                  request.toString(),
-                  Integer.toString(fetch.cache()),
+              csv.row(
+                  request,
+                  fetch.cache(),
                   fetch.evicted() == null ? "" : cell(trace.keys().get(fetch.evicted()))));
     }
   }
 
   // A negative key is a number to a spreadsheet, and no formula.
-  private static String cell(String key) {
-    return key.matches("-\\d+") ? key : SafeText.forSpreadsheet(key);
+  private static Object cell(String key) {
+    return key.matches("-\\d+") ? new CsvOutput.AsIs(key) : key;
   }
 
   private CacheResult.Line run(

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,26 +109,17 @@ public record CacheResult(
         costs.fetch());
     Skipped.print(skippedByReason, out);
     out.println();
-    TextTable table =
-        new TextTable(
-            "policy",
-            "cost",
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("cost", Line::cost)
+        .column(
             ratioLabel == null ? "ratio" : "ratio (" + ratioLabel + ")",
-            "hits",
-            "relays",
-            "bypasses",
-            "fetches");
-    policies.forEach(
-        line ->
-            table.add(
-                line.name(),
-                Figures.of(line.cost()),
-                Objects.toString(line.ratio(), "-"),
-                Figures.of(line.hits()),
-                Figures.of(line.relays()),
-                Figures.of(line.bypasses()),
-                Figures.of(line.fetches())));
-    table.print(out);
+            line -> Objects.toString(line.ratio(), "-"))
+        .column("hits", Line::hits)
+        .column("relays", Line::relays)
+        .column("bypasses", Line::bypasses)
+        .column("fetches", Line::fetches)
+        .print(out);
     if (lowerBound != null) {
       out.println();
       out.println(
@@ -144,16 +134,12 @@ public record CacheResult(
   }
 
   private void printSweep(PrintWriter out) {
-    TextTable table =
-        new TextTable(
-            "cost by slots",
-            Stream.concat(Stream.of("lower bound"), policies.stream().map(Line::name)));
-    for (CacheResult size : sweep) {
-      table.add(
-          Figures.of((long) size.slots()),
-          Stream.concat(
-              Stream.of(Figures.of(size.lowerBound())),
-              size.policies().stream().map(line -> Figures.of(line.cost()))));
+    TextTable<CacheResult> table =
+        TextTable.ofFigures(sweep)
+            .column("cost by slots", CacheResult::slots)
+            .column("lower bound", CacheResult::lowerBound);
+    for (Line line : policies) {
+      table.column(line.name(), size -> size.policies.get(policies.indexOf(line)).cost());
     }
     table.print(out);
   }

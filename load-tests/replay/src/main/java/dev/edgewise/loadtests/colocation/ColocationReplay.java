@@ -3,7 +3,6 @@ package dev.edgewise.loadtests.colocation;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.learning.colocation.ColocationQueue;
 import dev.edgewise.learning.colocation.Groups;
 import dev.edgewise.learning.colocation.Preferences;
@@ -12,9 +11,8 @@ import dev.edgewise.learning.colocation.Usage;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.PolicyComparison;
 import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Figures;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
 import dev.edgewise.tables.output.TextTable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -65,20 +63,13 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
     @Override
     public void print(PrintWriter out) {
       out.println(Figures.count(records, "job") + ", under an emulated model of interference.\n");
-      TextTable table =
-          new TextTable(
-              "policy",
-              "makespan, s",
-              optimum == null ? "ratio (at most)" : "ratio (exact)",
-              "longest wait, rounds");
-      policies.forEach(
-          row ->
-              table.add(
-                  row.name(),
-                  row.cost().toPlainString(),
-                  row.ratio().toPlainString(),
-                  Integer.toString(row.maxWait())));
-      table.print(out);
+      String ratio = optimum == null ? "ratio (at most)" : "ratio (exact)";
+      TextTable.ofFigures(policies)
+          .column("policy", Policy::name)
+          .column("makespan, s", row -> row.cost().toPlainString())
+          .column(ratio, row -> row.ratio().toPlainString())
+          .column("longest wait, rounds", Policy::maxWait)
+          .print(out);
       out.println(
           "\n"
               + (optimum == null
@@ -126,15 +117,14 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
   }
 
   public void writeSchedule(Rule rule, Writer out) throws IOException {
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("job", "name", "node", "start", "end");
+    try (CsvOutput csv = new CsvOutput(out, "job", "name", "node", "start", "end")) {
       for (Cluster.Span span : cluster.run(jobs, new Learner(rule, jobs, seed))) {
-        csv.writeRecord(
-            Integer.toString(span.job()),
-            SafeText.forSpreadsheet(jobs.get(span.job()).name()),
-            Integer.toString(span.node()),
-            rounded(span.start()).toPlainString(),
-            rounded(span.end()).toPlainString());
+        csv.row(
+            span.job(),
+            jobs.get(span.job()).name(),
+            span.node(),
+            rounded(span.start()),
+            rounded(span.end()));
       }
     }
   }

@@ -1,14 +1,12 @@
 package dev.edgewise.loadtests.forecast;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.learning.forecast.Ensemble;
 import dev.edgewise.learning.forecast.Member;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Choices;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
@@ -102,18 +100,10 @@ public final class ForecastReplay {
   /** Writes each forecast of one policy beside the sample that followed. */
   public void writeForecasts(String policy, Writer out) throws IOException {
     int column = POLICIES.indexOf(policy);
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("series", "sample", "forecast", "actual");
+    try (CsvOutput csv = new CsvOutput(out, "series", "sample", "forecast", "actual")) {
       for (int series = 0; series < all.size(); series++) {
-        String name = SafeText.forSpreadsheet(all.get(series).name());
-        run(
-            series,
-            (index, forecasts, sample) ->
-                csv.writeRecord(
-                    name,
-                    Integer.toString(index),
-                    Double.toString(forecasts[column]),
-                    Double.toString(sample)));
+        String name = all.get(series).name();
+        run(series, (index, forecasts, sample) -> csv.row(name, index, forecasts[column], sample));
       }
     }
   }

@@ -41,9 +41,10 @@ public record ForecastResult(
   public void print(PrintWriter out) {
     out.printf(
         Locale.ROOT, "Samples: %,d. Series: %,d. Rows skipped: %,d.%n%n", records, series, skipped);
-    TextTable table = new TextTable("policy", "error");
-    policies.forEach(line -> table.add(line.name(), line.cost().toPlainString()));
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("error", line -> line.cost().toPlainString())
+        .print(out);
     out.println();
     out.println("The error is the root mean square, one step ahead, in the samples' unit.");
     out.printf(

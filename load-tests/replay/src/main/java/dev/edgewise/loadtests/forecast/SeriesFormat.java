@@ -22,13 +22,8 @@ public enum SeriesFormat {
 
   private static final int BIN_MILLIS = 100;
 
-  public static SeriesFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
-  /** Returns the one format that all these files' names, or their directories', point to. */
-  public static SeriesFormat of(List<Path> files) {
-    return Formats.common(files, SeriesFormat::of);
+  public static SeriesFormat of(@Nullable String typed, List<Path> files) {
+    return Formats.choose(typed, values(), files, SeriesFormat::of);
   }
 
   private static SeriesFormat of(Path file) {

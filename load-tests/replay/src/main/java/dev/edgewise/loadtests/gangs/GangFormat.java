@@ -4,19 +4,15 @@ import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.InputFiles;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The file formats that hold gangs. */
 public enum GangFormat {
   PHILLY,
   JSON;
 
-  public static GangFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
-  /** Returns the one format that all these files' names point to. */
-  public static GangFormat of(List<Path> files) {
-    return Formats.common(files, GangFormat::of);
+  public static GangFormat of(@Nullable String typed, List<Path> files) {
+    return Formats.choose(typed, values(), files, GangFormat::of);
   }
 
   private static GangFormat of(Path file) {

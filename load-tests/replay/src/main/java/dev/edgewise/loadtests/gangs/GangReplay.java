@@ -1,6 +1,5 @@
 package dev.edgewise.loadtests.gangs;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.algorithms.spin.GangSettings;
 import dev.edgewise.algorithms.spin.offline.GangInstance;
 import dev.edgewise.algorithms.spin.offline.GangSchedule;
@@ -8,8 +7,7 @@ import dev.edgewise.algorithms.spin.offline.LeastMakespan;
 import dev.edgewise.algorithms.spin.offline.LoadBound;
 import dev.edgewise.algorithms.spin.offline.LoadCertificate;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
 import java.io.IOException;
 import java.io.Writer;
@@ -50,13 +48,9 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
 
   /** Writes one row for each job under the first policy, in order of start. */
   public void writeSchedule(GangWorkload workload, long seed, Writer out) throws IOException {
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("job", "placement", "start");
+    try (CsvOutput csv = new CsvOutput(out, "job", "placement", "start")) {
       for (GangSchedule.Run run : run(policies.get(0), workload, seed).runs()) {
-        csv.writeRecord(
-            SafeText.forSpreadsheet(run.job().id()),
-            Integer.toString(run.placement()),
-            workload.shown(run.start()).toPlainString());
+        csv.row(run.job().id(), run.placement(), workload.shown(run.start()));
       }
     }
   }

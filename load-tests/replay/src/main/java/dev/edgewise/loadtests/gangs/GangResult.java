@@ -56,6 +56,10 @@ public record GangResult(
   }
 
   public record Ratios(String name, BigDecimal meanRatio, BigDecimal worstRatio) {
+    String text() {
+      return meanRatio + " (" + worstRatio + ")";
+    }
+
     static Ratios of(List<Line> lines) {
       List<BigDecimal> ratios = lines.stream().map(Line::ratio).toList();
       BigDecimal sum = ratios.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
@@ -101,18 +105,13 @@ public record GangResult(
     out.println(Figures.count(records, "gang") + " on " + Figures.count(devices, "device") + ".");
     Skipped.print(skippedByReason, out);
     out.println();
-    TextTable table =
-        new TextTable(
-            "policy", "makespan", "ratio (" + ratioLabel + ")", "mean completion", "longest wait");
-    for (Line line : policies) {
-      table.add(
-          line.name(),
-          Figures.of(line.cost()),
-          Figures.of(line.ratio()),
-          Figures.of(line.meanCompletion()),
-          Figures.of(line.maxWait()));
-    }
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("makespan", Line::cost)
+        .column("ratio (" + ratioLabel + ")", Line::ratio)
+        .column("mean completion", Line::meanCompletion)
+        .column("longest wait", Line::maxWait)
+        .print(out);
     out.println();
     out.println("Certified lower bound on the optimum: " + Figures.of(lowerBound) + ".");
     if (optimum != null) {
@@ -127,11 +126,11 @@ public record GangResult(
     out.println();
     out.println(
         "Mean ratio, and the worst, over " + Figures.count(sweep.get(0).seeds(), "seed") + ":");
-    TextTable table = new TextTable("noise", policies.stream().map(Line::name));
-    for (Level level : sweep) {
-      table.add(
-          Objects.toString(level.noise(), "as given"),
-          level.policies().stream().map(each -> each.meanRatio() + " (" + each.worstRatio() + ")"));
+    TextTable<Level> table =
+        TextTable.ofFigures(sweep)
+            .column("noise", level -> Objects.toString(level.noise(), "as given"));
+    for (Line line : policies) {
+      table.column(line.name(), level -> level.policies.get(policies.indexOf(line)).text());
     }
     table.print(out);
   }

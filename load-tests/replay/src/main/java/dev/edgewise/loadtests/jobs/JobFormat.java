@@ -5,6 +5,7 @@ import dev.edgewise.tables.input.InputFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The file formats that hold jobs. */
 public enum JobFormat {
@@ -16,13 +17,8 @@ public enum JobFormat {
 
   private static final Pattern GOOGLE_PART = Pattern.compile("part-\\d+-of-\\d+\\.csv");
 
-  public static JobFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
-  /** The one format that all these files' names point to. */
-  public static JobFormat of(List<Path> files) {
-    return Formats.common(files, JobFormat::of);
+  public static JobFormat of(@Nullable String typed, List<Path> files) {
+    return Formats.choose(typed, values(), files, JobFormat::of);
   }
 
   private static JobFormat of(Path file) {

@@ -96,7 +96,15 @@ public record ReplayResult(
       out.println("OnDisc gives a share of " + fairness + " to each server's oldest job.");
     }
     out.println();
-    table().print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", PolicyResult::name)
+        .column("cost", row -> ticks(row.cost()))
+        .column(ratioLabel == null ? "ratio" : "ratio (" + ratioLabel + ")", PolicyResult::ratio)
+        .column("p50", row -> ticks(row.p50()))
+        .column("p99", row -> ticks(row.p99()))
+        .column("max slowdown", PolicyResult::maxSlowdown)
+        .column("Jain index", PolicyResult::jainIndex)
+        .print(out);
     out.println();
     out.println(
         "Cost is total weighted response time; p50 and p99 are response times. All are in ticks.");
@@ -105,23 +113,6 @@ public record ReplayResult(
     } else if (lowerBound != null) {
       out.println("Certified lower bound on the optimum: " + Figures.of(lowerBound) + ".");
     }
-  }
-
-  private TextTable table() {
-    String ratio = ratioLabel == null ? "ratio" : "ratio (" + ratioLabel + ")";
-    TextTable table =
-        new TextTable("policy", "cost", ratio, "p50", "p99", "max slowdown", "Jain index");
-    for (PolicyResult row : policies) {
-      table.add(
-          row.name(),
-          ticks(row.cost()),
-          Figures.of(row.ratio()),
-          ticks(row.p50()),
-          ticks(row.p99()),
-          Figures.of(row.maxSlowdown()),
-          Figures.of(row.jainIndex()));
-    }
-    return table;
   }
 
   private static String ticks(@Nullable BigDecimal value) {

@@ -1,11 +1,9 @@
 package dev.edgewise.loadtests.jobs;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.simulation.Piece;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;
@@ -23,14 +21,13 @@ public final class ScheduleCsv {
         Comparator.comparingLong(Piece::start)
             .thenComparingInt(Piece::server)
             .thenComparingInt(Piece::job));
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("job", "server", "start", "end");
+    try (CsvOutput csv = new CsvOutput(out, "job", "server", "start", "end")) {
       for (Piece piece : inOrder) {
-        csv.writeRecord(
-            SafeText.forSpreadsheet(instance.jobs().get(piece.job()).id()),
-            SafeText.forSpreadsheet(instance.servers().get(piece.server()).id()),
-            speed.ticks(piece.start()).toPlainString(),
-            speed.ticks(piece.end()).toPlainString());
+        csv.row(
+            instance.jobs().get(piece.job()).id(),
+            instance.servers().get(piece.server()).id(),
+            speed.ticks(piece.start()),
+            speed.ticks(piece.end()));
       }
     }
   }

@@ -4,8 +4,6 @@ import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Layout;
-import dev.edgewise.tables.input.Choices;
-import java.util.List;
 import java.util.Locale;
 
 /** The ways to share hardware that replay compares. */
@@ -15,11 +13,6 @@ public enum TenantPolicy {
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);
-  }
-
-  /** Takes a label in any letter case. */
-  public static TenantPolicy named(String name) {
-    return Choices.named("policy", name, List.of(values()), TenantPolicy::label);
   }
 
   Allocator create(Layout layout) {

@@ -1,14 +1,12 @@
 package dev.edgewise.loadtests.tenants;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.algorithms.hived.Allocation;
 import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
 import java.io.IOException;
 import java.io.Writer;
@@ -96,32 +94,33 @@ public final class TenantReplay {
 
   /** Writes one row for each member of each gang, in order of start. */
   public void writeSchedule(TenantPolicy policy, Writer out) throws IOException {
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord(
-          "job",
-          "tenant",
-          "submit",
-          "start",
-          "end",
-          "privateStart",
-          "node",
-          "deviceType",
-          "devices");
+    try (CsvOutput csv =
+        new CsvOutput(
+            out,
+            "job",
+            "tenant",
+            "submit",
+            "start",
+            "end",
+            "privateStart",
+            "node",
+            "deviceType",
+            "devices")) {
       waits(
           policy.label(),
           policy.create(workload.layout()),
           (position, seconds, allocation) -> {
             TenantWorkload.Job job = jobs.get(position);
             for (Allocation.Member member : allocation.members()) {
-              csv.writeRecord(
+              csv.row(
                   job.gang().id(),
-                  SafeText.forSpreadsheet(job.gang().tenant()),
-                  Long.toString(job.submitSeconds()),
-                  Long.toString(seconds),
-                  Long.toString(seconds + job.runSeconds()),
-                  Long.toString(job.submitSeconds() + privateWaits[position]),
-                  SafeText.forSpreadsheet(member.node()),
-                  SafeText.forSpreadsheet(allocation.deviceType()),
+                  job.gang().tenant(),
+                  job.submitSeconds(),
+                  seconds,
+                  seconds + job.runSeconds(),
+                  job.submitSeconds() + privateWaits[position],
+                  member.node(),
+                  allocation.deviceType(),
                   member.devices().stream().map(String::valueOf).collect(Collectors.joining(" ")));
             }
           });

@@ -3,7 +3,6 @@ package dev.edgewise.loadtests.tenants;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.PolicyComparison;
-import dev.edgewise.tables.output.Figures;
 import dev.edgewise.tables.output.SafeText;
 import dev.edgewise.tables.output.Skipped;
 import dev.edgewise.tables.output.TextTable;
@@ -14,8 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,29 +76,22 @@ public record TenantResult(
                   + assignedTenants));
     }
     out.println();
-    TextTable table =
-        new TextTable("policy", "excess wait", "jobs delayed", "largest excess", "mean wait");
-    policies.forEach(
-        line ->
-            table.add(
-                line.name(),
-                Stream.of(line.cost(), line.delayedJobs(), line.maxExcess(), line.meanWait())
-                    .map(Figures::of)));
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("excess wait", Line::cost)
+        .column("jobs delayed", Line::delayedJobs)
+        .column("largest excess", Line::maxExcess)
+        .column("mean wait", Line::meanWait)
+        .print(out);
     out.println();
-    TextTable byTenant =
-        new TextTable(
-            "tenant",
-            Stream.concat(
-                Stream.of("devices", "jobs", "mean wait if private"),
-                policies.stream().map(line -> "excess, " + line.name())));
-    for (Tenant tenant : tenants) {
-      byTenant.add(
-          tenant.name(),
-          Stream.concat(
-                  LongStream.of(tenant.devices(), tenant.jobs(), tenant.privateMeanWait()).boxed(),
-                  tenant.excess().values().stream())
-              .map(Figures::of));
+    TextTable<Tenant> byTenant =
+        TextTable.ofFigures(tenants)
+            .column("tenant", Tenant::name)
+            .column("devices", Tenant::devices)
+            .column("jobs", Tenant::jobs)
+            .column("mean wait if private", Tenant::privateMeanWait);
+    for (Line line : policies) {
+      byTenant.column("excess, " + line.name(), tenant -> tenant.excess().get(line.name()));
     }
     byTenant.print(out);
   }

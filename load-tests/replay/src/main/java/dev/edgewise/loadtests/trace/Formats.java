@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks among a kind of trace's formats. Users write {@code AZURE_FUNCTIONS} as azure-functions.
@@ -19,8 +20,12 @@ public final class Formats {
     return Choices.named("format", typed, List.of(formats), Formats::label);
   }
 
-  /** Returns the one format that all these files' names point to. */
-  public static <T extends Enum<T>> T common(List<Path> files, Function<Path, T> byName) {
+  /** Returns the format that was typed, or else the one that all the files' names point to. */
+  public static <T extends Enum<T>> T choose(
+      @Nullable String typed, T[] formats, List<Path> files, Function<Path, T> byName) {
+    if (typed != null) {
+      return named(typed, formats);
+    }
     T first = byName.apply(files.get(0));
     for (Path file : files) {
       T format = byName.apply(file);

@@ -10,10 +10,6 @@ public enum UplinkFormat {
   MAHIMAHI,
   UCC;
 
-  public static UplinkFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
   static UplinkFormat of(Path file) {
     String name = InputFiles.plainName(file);
     return switch (name.substring(name.lastIndexOf('.') + 1)) {

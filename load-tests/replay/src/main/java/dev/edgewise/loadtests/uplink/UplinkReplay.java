@@ -11,7 +11,6 @@ import dev.edgewise.learning.uplink.SynchronousCell;
 import dev.edgewise.learning.uplink.Tally;
 import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.learning.uplink.Yardstick;
-import dev.edgewise.tables.input.Choices;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.io.Writer;
@@ -39,10 +38,6 @@ public final class UplinkReplay {
     this.seed = seed;
     this.lease = lease;
     this.progress = progress;
-  }
-
-  public static UplinkPolicy policyNamed(String name) {
-    return Choices.named("policy", name, List.of(UplinkPolicy.values()), UplinkPolicy::label);
   }
 
   public UplinkResult compare(List<UplinkPolicy> policies, boolean withBounds) {

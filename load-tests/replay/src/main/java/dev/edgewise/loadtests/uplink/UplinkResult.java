@@ -2,6 +2,7 @@ package dev.edgewise.loadtests.uplink;
 
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.PolicyComparison;
+import dev.edgewise.tables.output.Figures;
 import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
@@ -81,28 +82,23 @@ public record UplinkResult(
         permits,
         lease == null ? "" : ", leased for " + lease + " slots",
         skipped);
-    TextTable table =
-        new TextTable("policy", "cost", "+/-", "ratio", "frozen ratio", "delay", "power", "drops");
-    for (Line line : policies) {
-      table.add(
-          line.name(),
-          text(line.cost()),
-          text(line.margin()),
-          text(line.ratio()),
-          text(line.frozenRatio()),
-          text(line.delay()),
-          text(line.power()),
-          text(line.drops()));
-    }
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("cost", line -> text(line.cost()))
+        .column("+/-", line -> text(line.margin()))
+        .column("ratio", line -> text(line.ratio()))
+        .column("frozen ratio", line -> text(line.frozenRatio()))
+        .column("delay", line -> text(line.delay()))
+        .column("power", line -> text(line.power()))
+        .column("drops", line -> text(line.drops()))
+        .print(out);
     out.println();
-    TextTable curves =
-        new TextTable(
-            "cost up to slot",
-            policies.get(0).curve().stream()
-                .map(point -> String.format(Locale.ROOT, "%,d", point.slot())));
-    policies.forEach(
-        line -> curves.add(line.name(), line.curve().stream().map(point -> text(point.cost()))));
+    TextTable<Line> curves = TextTable.ofFigures(policies).column("cost up to slot", Line::name);
+    List<Point> points = policies.get(0).curve();
+    for (Point point : points) {
+      curves.column(
+          Figures.of(point.slot()), line -> text(line.curve().get(points.indexOf(point)).cost()));
+    }
     curves.print(out);
     out.println();
     out.println(

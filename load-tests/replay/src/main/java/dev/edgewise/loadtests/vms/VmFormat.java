@@ -8,19 +8,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The formats of VM traces. Each has one file for each VM. */
 public enum VmFormat {
   PLANETLAB,
   BITBRAINS;
 
-  public static VmFormat named(String name) {
-    return Formats.named(name, values());
-  }
-
-  /** Returns the one format that all these files' names, or their directories', point to. */
-  public static VmFormat of(List<Path> files) {
-    return Formats.common(files, VmFormat::of);
+  public static VmFormat of(@Nullable String typed, List<Path> files) {
+    return Formats.choose(typed, values(), files, VmFormat::of);
   }
 
   private static VmFormat of(Path file) {

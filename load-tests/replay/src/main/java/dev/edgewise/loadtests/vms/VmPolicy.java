@@ -5,8 +5,6 @@ import dev.edgewise.learning.consolidation.MadVm;
 import dev.edgewise.learning.consolidation.Policy;
 import dev.edgewise.learning.consolidation.StaticPacking;
 import dev.edgewise.learning.consolidation.Threshold;
-import dev.edgewise.tables.input.Choices;
-import java.util.List;
 import java.util.Locale;
 
 /** The consolidation policies by name. */
@@ -15,11 +13,7 @@ public enum VmPolicy {
   STATIC,
   THRESHOLD;
 
-  public static VmPolicy named(String name) {
-    return Choices.named("policy", name, List.of(values()), VmPolicy::label);
-  }
-
-  String label() {
+  public String label() {
     return name().toLowerCase(Locale.ROOT);
   }
 

@@ -2,14 +2,12 @@ package dev.edgewise.loadtests.vms;
 
 import static java.util.Objects.requireNonNullElse;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.learning.consolidation.Hindsight;
 import dev.edgewise.learning.consolidation.Move;
 import dev.edgewise.learning.consolidation.Simulation;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.OutputFiles;
-import dev.edgewise.tables.output.SafeText;
+import dev.edgewise.tables.output.CsvOutput;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
@@ -68,30 +66,20 @@ public final class VmReplay {
 
   /** Writes where each VM starts, with an empty {@code from}, and then each move. */
   public void writeSchedule(VmPolicy policy, Writer out) throws IOException {
-    try (CsvWriter csv = OutputFiles.csv(out)) {
-      csv.writeRecord("slot", "vm", "from", "to");
+    try (CsvOutput csv = new CsvOutput(out, "slot", "vm", "from", "to")) {
       int[] start = simulation.start();
       for (int vm = 0; vm < start.length; vm++) {
-        csv.writeRecord(
-            Integer.toString(Simulation.WARM_UP), name(vm), "", Integer.toString(start[vm]));
+        csv.row(Simulation.WARM_UP, trace.names.get(vm), "", start[vm]);
       }
       simulation.run(
           policy.create(cluster),
           (slot, moves) -> {
             progress.report("writing the schedule", slot, trace.slots.length);
             for (Move move : moves) {
-              csv.writeRecord(
-                  Integer.toString(slot),
-                  name(move.vm()),
-                  Integer.toString(move.from()),
-                  Integer.toString(move.to()));
+              csv.row(slot, trace.names.get(move.vm()), move.from(), move.to());
             }
           });
     }
-  }
-
-  private String name(int vm) {
-    return SafeText.forSpreadsheet(trace.names.get(vm));
   }
 
   private VmResult.Line line(VmPolicy policy, double yardstick) {

@@ -56,19 +56,15 @@ public record VmResult(
         maxMoves,
         records,
         skipped);
-    TextTable table =
-        new TextTable("policy", "cost", "ratio", "power", "shortage", "migrations", "active hosts");
-    for (Line line : policies) {
-      table.add(
-          line.name(),
-          fixed(line.cost(), 1),
-          fixed(line.ratio(), 3),
-          fixed(line.power(), 1),
-          fixed(line.shortage(), 6),
-          fixed(line.migrations(), 3),
-          fixed(line.activeHosts(), 2));
-    }
-    table.print(out);
+    TextTable.ofFigures(policies)
+        .column("policy", Line::name)
+        .column("cost", line -> fixed(line.cost(), 1))
+        .column("ratio", line -> fixed(line.ratio(), 3))
+        .column("power", line -> fixed(line.power(), 1))
+        .column("shortage", line -> fixed(line.shortage(), 6))
+        .column("migrations", line -> fixed(line.migrations(), 3))
+        .column("active hosts", line -> fixed(line.activeHosts(), 2))
+        .print(out);
     out.println();
     out.println(
         "Figures are means for a slot. Power is in watts; shortage is for each VM, in hosts.");

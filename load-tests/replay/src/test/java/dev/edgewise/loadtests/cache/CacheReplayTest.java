@@ -31,7 +31,7 @@ class CacheReplayTest {
 
   private static CacheTrace read(Path file, Integer caches, int limit) {
     return CacheTrace.read(
-        List.of(file), CacheFormat.of(List.of(file)), caches, limit, 1, Progress.SILENT);
+        List.of(file), CacheFormat.of(null, List.of(file)), caches, limit, 1, Progress.SILENT);
   }
 
   private CacheTrace read(String name, String content) throws IOException {

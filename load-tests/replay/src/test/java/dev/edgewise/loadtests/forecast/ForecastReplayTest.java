@@ -24,7 +24,7 @@ class ForecastReplayTest {
 
   private List<Series> read(String name, String text) throws IOException {
     List<Path> files = List.of(Files.writeString(directory.resolve(name), text.replace('~', '\n')));
-    return SeriesFormat.of(files).read(files, null, Progress.SILENT);
+    return SeriesFormat.of(null, files).read(files, null, Progress.SILENT);
   }
 
   private static ForecastResult compare(List<Series> series, int limit) {
@@ -36,7 +36,7 @@ class ForecastReplayTest {
   void ensembleIsNearItsBestMemberAndAheadOfLast(String trace, double shareOfLast) {
     List<Path> files = InputFiles.expand(List.of(PublicTraces.find(trace)));
     ForecastResult result =
-        compare(SeriesFormat.of(files).read(files, null, Progress.SILENT), Integer.MAX_VALUE);
+        compare(SeriesFormat.of(null, files).read(files, null, Progress.SILENT), Integer.MAX_VALUE);
 
     assertThat(result.policies().get(0).cost().doubleValue())
         .isLessThan(1.05 * result.bestMemberCost().doubleValue())

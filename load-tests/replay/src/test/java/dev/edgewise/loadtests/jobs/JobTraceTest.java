@@ -178,6 +178,7 @@ class JobTraceTest {
   }
 
   private static JobTrace read(int limit, Path... files) {
-    return JobTrace.read(List.of(files), JobFormat.of(List.of(files)), limit, Progress.SILENT);
+    return JobTrace.read(
+        List.of(files), JobFormat.of(null, List.of(files)), limit, Progress.SILENT);
   }
 }

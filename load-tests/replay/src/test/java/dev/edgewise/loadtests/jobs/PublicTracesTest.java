@@ -59,6 +59,6 @@ class PublicTracesTest {
 
   private static JobTrace read(String name, int limit) {
     List<Path> files = InputFiles.expand(List.of(PublicTraces.find("jobs/" + name)));
-    return JobTrace.read(files, JobFormat.of(files), limit, Progress.SILENT);
+    return JobTrace.read(files, JobFormat.of(null, files), limit, Progress.SILENT);
   }
 }

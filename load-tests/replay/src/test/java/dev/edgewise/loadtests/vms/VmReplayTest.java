@@ -35,7 +35,8 @@ class VmReplayTest {
             write("a.csv", whole),
             write("b.csv", "2199;\t9;\t40\n1301;\t9;\t20\n1600;\t9;\tNaN\n"));
 
-    VmTrace trace = VmTrace.read(files, VmFormat.of(files), Integer.MAX_VALUE, Progress.SILENT);
+    VmTrace trace =
+        VmTrace.read(files, VmFormat.of(null, files), Integer.MAX_VALUE, Progress.SILENT);
 
     assertThat(Stream.of(trace.slots).limit(6).map(slot -> slot[1]))
         .containsExactly(0.0, 0.2, 0.2, 0.2, 0.4, 0.0);
@@ -95,7 +96,8 @@ class VmReplayTest {
   void madVmIsWithinThreePercentOfTheBetterBaselineOnPlanetLab() {
     List<Path> files =
         InputFiles.expand(List.of(PublicTraces.find("vms/planetlab/20110303"))).subList(200, 300);
-    VmTrace trace = VmTrace.read(files, VmFormat.of(files), Integer.MAX_VALUE, Progress.SILENT);
+    VmTrace trace =
+        VmTrace.read(files, VmFormat.of(null, files), Integer.MAX_VALUE, Progress.SILENT);
 
     double[] costs =
         new VmReplay(trace, null, null, 2_500, Progress.SILENT)

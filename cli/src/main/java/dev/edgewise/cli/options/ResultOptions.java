@@ -1,0 +1,91 @@
+package dev.edgewise.cli.options;
+
+import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.JsonReport;
+import dev.edgewise.loadtests.report.Report;
+import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** How a comparison is shown: as text or JSON, and as a page besides. */
+public final class ResultOptions {
+  @Spec(Spec.Target.MIXEE)
+  public CommandSpec spec;
+
+  // The order puts these after a command's own flags in its help.
+  @Option(names = "--json", order = 97, description = "Print one JSON document.")
+  public boolean json;
+
+  private @Nullable Path report;
+
+  @Option(
+      names = "--report",
+      order = 98,
+      paramLabel = "FILE.html",
+      description = "Also write one page with charts.")
+  void report(Path file) {
+    // No input is called that, so the page cannot overwrite one.
+    if (!file.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")) {
+      throw new ParameterException(spec.commandLine(), "--report needs a name that ends in .html");
+    }
+    try {
+      OutputFiles.checkTargets(List.of(file), List.of());
+    } catch (BadInputException unwritable) {
+      throw new ParameterException(spec.commandLine(), unwritable.getMessage(), unwritable);
+    }
+    report = file;
+  }
+
+  public Progress progress() {
+    return new ProgressLines(spec.commandLine().getErr(), System::nanoTime);
+  }
+
+  public boolean wantsReport() {
+    return report != null;
+  }
+
+  public void show(Reportable result) throws IOException {
+    show(result, result::print, result.charts());
+  }
+
+  public void show(Object result, Consumer<PrintWriter> asText, List<Chart> charts)
+      throws IOException {
+    if (json) {
+      JsonReport.print(result, spec.commandLine().getOut());
+    } else {
+      asText.accept(spec.commandLine().getOut());
+    }
+    if (report != null) {
+      StringWriter text = new StringWriter();
+      asText.accept(new PrintWriter(text));
+      OutputFiles.write(
+          report,
+          new Report(spec.qualifiedName(), commandWithSeed(), charts, text.toString())::writeTo);
+    }
+  }
+
+  private List<String> commandWithSeed() {
+    List<String> words = new ArrayList<>(List.of("edgewise"));
+    words.addAll(spec.root().commandLine().getParseResult().originalArgs());
+    if (!spec.commandLine().getParseResult().hasMatchedOption("--seed")) {
+      words.add(
+          spec.qualifiedName().split(" ", -1).length,
+          "--seed=" + spec.findOption("--seed").<Long>getValue());
+    }
+    return words;
+  }
+}

@@ -1,0 +1,169 @@
+package dev.edgewise.cli.replay;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.offline.Certificate;
+import dev.edgewise.algorithms.ondisc.simulation.Piece;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.cli.options.Flags;
+import dev.edgewise.cli.options.UsageException;
+import dev.edgewise.loadtests.jobs.CertificateFile;
+import dev.edgewise.loadtests.jobs.InstanceWriter;
+import dev.edgewise.loadtests.jobs.JobReplay;
+import dev.edgewise.loadtests.jobs.Opening;
+import dev.edgewise.loadtests.jobs.ReplayResult;
+import dev.edgewise.loadtests.jobs.ScheduleCsv;
+import dev.edgewise.loadtests.jobs.StaleReplay;
+import dev.edgewise.loadtests.jobs.Workload;
+import dev.edgewise.loadtests.jobs.Yardstick;
+import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.loadtests.stale.Conditions;
+import dev.edgewise.loadtests.stale.Dispatch;
+import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.OutputFiles;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "jobs",
+    footer = {"%nExample:", "  edgewise replay jobs trace.swf --limit 2000 --servers 8 --load 0.8"},
+    description = "Compare OnDisc and its baselines on a job trace.",
+    sortOptions = false)
+final class ReplayJobsCommand extends ReplaySubcommand {
+
+  @Mixin WorkloadOptions input;
+  @Mixin PolicyOption policy;
+
+  @Option(
+      names = "--speed",
+      paramLabel = "S",
+      description = "Run the policies' servers this much faster than the optimum's. Default: 1.")
+  double speed = 1;
+
+  @Option(
+      names = "--fairness",
+      paramLabel = "SHARE",
+      description = "Share of each server that OnDisc gives its oldest job. Default: 0.")
+  double fairness;
+
+  @Mixin KnowledgeOptions knowledge;
+
+  @Option(
+      names = "--no-bounds",
+      description = "Skip the lower bound and the optimum, and so the ratios.")
+  boolean noBounds;
+
+  @Option(
+      names = "--certificate",
+      paramLabel = "IN.json",
+      description = "Check a saved certificate instead of searching for one.")
+  @Nullable Path certificateIn;
+
+  @Option(
+      names = "--save-certificate",
+      paramLabel = "OUT.json",
+      description = "Write the prices that prove the lower bound.")
+  @Nullable Path certificateOut;
+
+  @Option(
+      names = "--save-instance",
+      paramLabel = "OUT.json",
+      description = "Write the servers and jobs that were replayed.")
+  @Nullable Path instanceOut;
+
+  @Override
+  Reportable replay(Progress progress) {
+    Optional<Conditions> conditions = knowledge.conditions(input.seed.value);
+    try {
+      return conditions.isPresent()
+          ? runStale(conditions.get(), progress)
+          : run(parseReplay(), progress);
+    } catch (ArithmeticException overflow) {
+      throw new UsageException(
+          "times or costs do not fit 64 bits; use a longer tick or smaller weights", overflow);
+    }
+  }
+
+  private JobReplay parseReplay() {
+    if (!Double.isFinite(speed)) {
+      throw new UsageException("--speed must be a number, not " + speed);
+    }
+    List<Policy> policies = policies(policy, List.of(Policy.values()), Policy::named);
+    return Flags.accepted(
+        () -> new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness));
+  }
+
+  private void checkFiles() {
+    if (noBounds && (certificateIn != null || certificateOut != null)) {
+      throw new UsageException("--no-bounds leaves no certificate to check or save");
+    }
+    OutputFiles.checkTargets(
+        Stream.of(instanceOut, certificateOut, scheduleOut).filter(Objects::nonNull).toList(),
+        Stream.concat(input.files().stream(), Stream.ofNullable(certificateIn)).toList());
+  }
+
+  private Workload read(Progress progress) {
+    checkFiles();
+    Workload workload = input.read(progress);
+    writeIfAsked(instanceOut, out -> InstanceWriter.write(workload, out));
+    return workload;
+  }
+
+  private ReplayResult runStale(Conditions conditions, Progress progress) {
+    if (speed != 1 || fairness != 0 || scheduleOut != null) {
+      throw new UsageException(
+          "--speed, --fairness and --schedule do not go with --board-delay, --noise, --slowdown or --caution");
+    }
+    boolean slowed = conditions.slowdown() > 1;
+    if (slowed && (certificateIn != null || certificateOut != null)) {
+      throw new UsageException("--slowdown leaves no certificate to check or save");
+    }
+    List<Dispatch> policies = policies(policy, List.of(Dispatch.values()), Dispatch::named);
+    Workload workload = read(progress);
+    if (slowed && !workload.instance().servers().get(0).queue()) {
+      throw new UsageException(
+          "--slowdown needs the first server to be an edge server, not a cloud");
+    }
+    Yardstick yardstick =
+        noBounds || slowed ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    return new StaleReplay(policies, conditions).run(workload, yardstick, progress);
+  }
+
+  private ReplayResult run(JobReplay replay, Progress progress) {
+    Workload workload = read(progress);
+    Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    if (output.wantsReport()) {
+      extraCharts.add(Opening.of(replay, workload.instance()));
+    }
+    if (scheduleOut == null) {
+      return replay.run(workload, yardstick, piece -> {}, progress);
+    }
+    List<Piece> pieces = new ArrayList<>();
+    ReplayResult result = replay.run(workload, yardstick, pieces::add, progress);
+    OutputFiles.write(
+        scheduleOut, out -> ScheduleCsv.write(pieces, workload.instance(), replay.speed(), out));
+    return result;
+  }
+
+  private Yardstick yardstick(Instance instance, Progress progress) {
+    Certificate certificate =
+        certificateIn == null
+            ? Yardstick.certify(instance, progress)
+            : CertificateFile.read(certificateIn, instance);
+    writeIfAsked(certificateOut, out -> CertificateFile.write(certificate, instance, out));
+    try {
+      return Yardstick.of(instance, certificate, progress);
+    } catch (IllegalArgumentException unfit) {
+      throw new UsageException(certificateIn + ": " + unfit.getMessage(), unfit);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.edgewise.cli.replay;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.cli.options.UsageException;
+import dev.edgewise.cli.replay.ReplaySubcommand.FilesArgument;
+import dev.edgewise.cli.replay.ReplaySubcommand.FormatOption;
+import dev.edgewise.cli.replay.ReplaySubcommand.LimitOption;
+import dev.edgewise.cli.replay.ReplaySubcommand.SeedOption;
+import dev.edgewise.loadtests.jobs.InstanceReader;
+import dev.edgewise.loadtests.jobs.JobFormat;
+import dev.edgewise.loadtests.jobs.JobTrace;
+import dev.edgewise.loadtests.jobs.Topology;
+import dev.edgewise.loadtests.jobs.Workload;
+import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.Progress;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The arguments that say which jobs to replay, and on which servers. */
+final class WorkloadOptions {
+  @Mixin FilesArgument trace;
+  @Mixin FormatOption format;
+  @Mixin LimitOption limit;
+
+  @Option(
+      names = "--servers",
+      paramLabel = "N",
+      description =
+          "Edge servers to build for a trace, beside one cloud. Default: "
+              + Topology.DEFAULT_SERVERS
+              + ".")
+  @Nullable Integer servers;
+
+  @Option(
+      names = "--load",
+      paramLabel = "L",
+      description =
+          "Scale a trace's arrivals to this share of edge capacity. Default: "
+              + Topology.DEFAULT_LOAD
+              + ".")
+  @Nullable Double load;
+
+  @Mixin SeedOption seed = new SeedOption(1);
+
+  List<Path> files() {
+    return InputFiles.expand(trace.paths);
+  }
+
+  Workload read(Progress progress) {
+    limit.checkAtLeast(1);
+    List<Path> files = files();
+    JobFormat chosen = JobFormat.of(format.name, files);
+    if (chosen == JobFormat.JSON) {
+      if (servers != null || load != null) {
+        throw new UsageException(
+            "--servers and --load are for traces; a JSON instance has its own servers and times");
+      }
+      return InstanceReader.read(files, limit.value(), progress);
+    }
+    Topology topology =
+        new Topology(
+            requireNonNullElse(servers, Topology.DEFAULT_SERVERS),
+            requireNonNullElse(load, Topology.DEFAULT_LOAD),
+            seed.value);
+    return Workload.of(JobTrace.read(files, chosen, limit.value(), progress), topology);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.edgewise.cli.server;
+
+import dev.edgewise.loadtests.report.JsonReport;
+import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.doctor.Checkup;
+import dev.edgewise.node.doctor.Finding;
+import dev.edgewise.tables.output.SafeText;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "doctor",
+    description =
+        "Check a node's settings, ports, disk, certificate and peers, and say what to do.",
+    sortOptions = false,
+    footer = {
+      "%nGive it the node's variables, and those of its flags that are listed above.",
+      "It exits with 1 if there is a problem.",
+      "%nExample:",
+      "  edgewise doctor --config /etc/edgewise/node.yaml"
+    })
+public final class DoctorCommand implements Callable<Integer> {
+  record Diagnosis(List<Finding> findings) {}
+
+  @Spec CommandSpec spec;
+  @Mixin SettingOptions settings;
+
+  @Option(names = "--json", description = "Print one JSON document.")
+  boolean json;
+
+  @Override
+  public Integer call() throws IOException {
+    List<Finding> findings = examine();
+    PrintWriter out = spec.commandLine().getOut();
+    if (json) {
+      JsonReport.print(new Diagnosis(findings), out);
+    } else {
+      for (Finding finding : findings) {
+        out.printf(
+            "%-8s %-12s %s%n",
+            finding.level().name().toLowerCase(Locale.ROOT),
+            finding.subject(),
+            SafeText.forTerminal(finding.detail()));
+        if (finding.advice() != null) {
+          out.printf("%-21s To do: %s%n", "", finding.advice());
+        }
+      }
+    }
+    return findings.stream().anyMatch(finding -> finding.level() == Finding.Level.PROBLEM) ? 1 : 0;
+  }
+
+  private List<Finding> examine() throws IOException {
+    settings.inheritInvitation();
+    NodeConfig config;
+    try {
+      config = settings.load();
+    } catch (IllegalArgumentException e) {
+      return List.of(
+          Finding.problem(
+              "settings", String.valueOf(e.getMessage()), "correct that, and run this again"));
+    }
+    List<Finding> findings =
+        new ArrayList<>(List.of(Finding.ok("settings", "are valid for the node " + config.name())));
+    findings.addAll(Checkup.of(config, Instant.now()));
+    return findings;
+  }
+}
