@@ -98,8 +98,8 @@
                 <exclude>**/ClockIT.java</exclude>
                 <exclude>**/StuckStatesIT.java</exclude>
                 <exclude>**/LocalNodeIT.java</exclude>
-                <!-- It needs the released build, which .ci/compatibility makes. -->
-                <exclude>**/UpgradeIT.java</exclude>
+                <!-- They need the released build, which .ci/compatibility makes. -->
+                <exclude>**/compatibility/*IT.java</exclude>
               </excludes>
               <systemPropertyVariables>
                 <edgewise.archive>${project.build.directory}/edgewise-${project.version}.tar.gz</edgewise.archive>

@@ -52,12 +52,6 @@ final class Victim {
     return this;
   }
 
-  /** Has its next start use another release, on the same data directory. */
-  Victim of(Path launcher) {
-    command.replaceAll(word -> word.endsWith("/edgewise") ? launcher.toString() : word);
-    return this;
-  }
-
   Victim launch(String... flags) throws IOException {
     // A flag that is given here replaces the default of its name.
     List<String> names = Stream.of(flags).map(flag -> flag.split("=", 2)[0] + "=").toList();
