@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.edgewise</groupId>
+      <artifactId>tables</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -1,7 +1,6 @@
 package dev.edgewise.advice;
 
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param priceTable which of the price file's lists to use; null for the one that fits
  */
 public record Tables(
-    Path runs, @Nullable Path prices, @Nullable String priceTable, ColumnMapping columns) {
-  Tables(Path runs, @Nullable Path prices, @Nullable String priceTable) {
-    this(runs, prices, priceTable, new ColumnMapping(List.of()));
-  }
-}
+    Path runs, @Nullable Path prices, @Nullable String priceTable, ColumnMapping columns) {}

@@ -23,7 +23,8 @@ class EvaluationTest {
         new Tables(
             PublicTraces.find("cloud-configs/" + table + ".csv"),
             PublicTraces.find("cloud-configs/vm_types.csv"),
-            null);
+            null,
+            new ColumnMapping(List.of()));
     return new Evaluation(tables, objective, false, 1, 4, Progress.SILENT).run(List.of(methods));
   }
 
@@ -45,7 +46,12 @@ class EvaluationTest {
                 .formatted(workload, workload / 4, type, type == workload / 4 ? 10 : 99, workload));
       }
     }
-    Tables tables = new Tables(Files.writeString(directory.resolve("table.csv"), text), null, null);
+    Tables tables =
+        new Tables(
+            Files.writeString(directory.resolve("table.csv"), text),
+            null,
+            null,
+            new ColumnMapping(List.of()));
 
     EvaluationResult.Line scout =
         new Evaluation(tables, Objective.COST, false, 1, 1, Progress.SILENT)

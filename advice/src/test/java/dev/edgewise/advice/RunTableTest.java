@@ -26,7 +26,11 @@ class RunTableTest {
 
   private RunTable read(String text) throws IOException {
     return RunTable.read(
-        new Tables(Files.writeString(directory.resolve("runs.csv"), text), null, null));
+        new Tables(
+            Files.writeString(directory.resolve("runs.csv"), text),
+            null,
+            null,
+            new ColumnMapping(List.of())));
   }
 
   @Test
@@ -99,16 +103,21 @@ class RunTableTest {
     Path two = Files.writeString(directory.resolve("two.csv"), lists + "old,large,8,16,4\n");
 
     assertThat(
-            RunTable.read(new Tables(runs, one, null)).runs().get(0).configuration().pricePerHour())
+            RunTable.read(new Tables(runs, one, null, new ColumnMapping(List.of())))
+                .runs()
+                .get(0)
+                .configuration()
+                .pricePerHour())
         .isEqualTo(4);
     assertThat(
-            RunTable.read(new Tables(runs, two, "old"))
+            RunTable.read(new Tables(runs, two, "old", new ColumnMapping(List.of())))
                 .runs()
                 .get(0)
                 .configuration()
                 .pricePerHour())
         .isEqualTo(2);
-    assertThatThrownBy(() -> RunTable.read(new Tables(runs, two, null)))
+    assertThatThrownBy(
+            () -> RunTable.read(new Tables(runs, two, null, new ColumnMapping(List.of()))))
         .hasMessageContaining("--price-table");
   }
 }

@@ -31,9 +31,9 @@ public final class Product {
         .sum();
   }
 
-  /** Returns like jobs, as many as a closed loop takes in that time. */
-  public static Arrivals jobsFor(Duration time) {
+  /** Returns equal jobs, as many as a closed loop takes in that time. */
+  public static Arrivals jobsFor(Duration time, Duration work, int maxWeight) {
     return new Arrivals(
-        Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, time, Duration.ZERO, 1, null, 1);
+        Arrivals.Shape.CONSTANT, 1, 1, Arrivals.MAX_COUNT, time, work, maxWeight, null, 1);
   }
 }

@@ -205,7 +205,7 @@ final class AdviseCommand implements Callable<Integer> {
       throw new UsageException(
           "with --evaluate, the only --deadline is 'median': each workload's median run time");
     }
-    Flags.within("--seeds", seeds, 1, Evaluation.MAX_SEEDS);
+    Choices.within("--seeds", seeds, 1, Evaluation.MAX_SEEDS);
     List<Method> methods = methodNames.isEmpty() ? EVALUATED : methods();
     Progress progress = output.progress();
     return new Evaluation(tables, objective(), deadline != null, seed, seeds, progress)

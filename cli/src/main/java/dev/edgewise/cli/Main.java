@@ -2,6 +2,7 @@ package dev.edgewise.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.live.DemoCommand;
 import dev.edgewise.cli.live.LoadCommand;
 import dev.edgewise.cli.replay.ReplayCommand;
@@ -32,6 +33,7 @@ import dev.edgewise.cli.verbs.Verb;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.time.Duration;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -136,9 +138,18 @@ public final class Main {
         // An argument such as curl's @body.json belongs to the user's job.
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, Main::duration)
         .setOut(new PrintWriter(System.out, true, UTF_8))
         .setErr(new PrintWriter(System.err, true, UTF_8))
         .setParameterExceptionHandler(Errors::badArguments)
         .setExecutionExceptionHandler(Errors::thrown);
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Durations.parse(text);
+    } catch (IllegalArgumentException mistake) {
+      throw new CommandLine.TypeConversionException(String.valueOf(mistake.getMessage()));
+    }
   }
 }

@@ -3,7 +3,6 @@ package dev.edgewise.benchmarks.peers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.loadtests.fleet.Scratch;
 import dev.edgewise.loadtests.load.Arrivals;
 import dev.edgewise.loadtests.load.Subject;
 import java.io.BufferedReader;
@@ -18,7 +17,7 @@ import java.util.function.ToDoubleFunction;
 /** A scheduler and three worker processes, driven through {@code dask_jobs.py}. */
 final class DaskCluster implements Contender {
   private final Processes processes = new Processes();
-  private final Scratch scratch = Scratch.plain();
+
   private final PrintWriter jobs;
   private final ToDoubleFunction<Arrivals.Arrival> priority;
   private final Map<String, CompletableFuture<String>> open = new ConcurrentHashMap<>();
@@ -32,11 +31,11 @@ final class DaskCluster implements Contender {
             "benchmarks/dask_jobs.py",
             String.valueOf(NODES),
             String.valueOf(slots),
-            scratch.directory().toString());
+            processes.directory().toString());
     BufferedReader results = driver.inputReader(UTF_8);
     Processes.awaitLine(results, "ready");
     jobs = new PrintWriter(driver.outputWriter(UTF_8), true);
-    new Thread(() -> Lines.untilClosed(results.lines(), this::ended), "dask-results").start();
+    Processes.follow(results.lines(), this::ended, "dask-results");
   }
 
   private void ended(String line) {
@@ -64,6 +63,5 @@ final class DaskCluster implements Contender {
   @Override
   public void close() {
     processes.close();
-    scratch.close();
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.loadtests.fleet.Scratch;
 import dev.edgewise.loadtests.load.Subject;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -57,7 +56,7 @@ final class NomadAgent implements Contender {
   private record Open(Instant submittedAt, CompletableFuture<Duration> untilStart) {}
 
   private final Processes processes = new Processes();
-  private final Scratch scratch = Scratch.plain();
+
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Map<String, Open> open = new ConcurrentHashMap<>();
@@ -67,7 +66,7 @@ final class NomadAgent implements Contender {
   NomadAgent(int slots) throws IOException, InterruptedException {
     Path config =
         Files.writeString(
-            scratch.directory().resolve("agent.hcl"),
+            processes.directory().resolve("agent.hcl"),
             CONFIG.formatted(NODES * slots * MEGAHERTZ_PER_SLOT));
     // Mounts of its own, so that those in the tasks' directories end with it.
     agent =
@@ -77,10 +76,10 @@ final class NomadAgent implements Contender {
             "nomad",
             "agent",
             "-config=" + config,
-            "-data-dir=" + scratch.directory().resolve("data"));
+            "-data-dir=" + processes.directory().resolve("data"));
     BufferedReader log = agent.inputReader(UTF_8);
     Processes.awaitLine(log, "Nomad agent started");
-    new Thread(() -> Lines.untilClosed(log.lines(), line -> {}), "nomad-log").start();
+    Processes.follow(log.lines(), line -> {}, "nomad-log");
     while (!http.send(request("nodes?index=1").build(), HttpResponse.BodyHandlers.ofString())
         .body()
         .contains("\"Status\":\"ready\"")) {
@@ -93,7 +92,7 @@ final class NomadAgent implements Contender {
                 request("event/stream?topic=Allocation").build(),
                 HttpResponse.BodyHandlers.ofLines())
             .body();
-    new Thread(() -> Lines.untilClosed(events, this::heard), "nomad-events").start();
+    Processes.follow(events, this::heard, "nomad-events");
   }
 
   long pid() {
@@ -146,6 +145,5 @@ final class NomadAgent implements Contender {
   @Override
   public void close() {
     processes.close();
-    scratch.close();
   }
 }

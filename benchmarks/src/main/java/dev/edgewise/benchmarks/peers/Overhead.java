@@ -90,6 +90,6 @@ final class Overhead {
       throws InterruptedException {
     return SideBySide.flawless(
         new Driver(subject, listener, Progress.SILENT)
-            .closedLoop(Product.jobsFor(time), inFlight, SideBySide.PATIENCE));
+            .closedLoop(Product.jobsFor(time, Duration.ZERO, 1), inFlight, SideBySide.PATIENCE));
   }
 }

@@ -1,13 +1,41 @@
 package dev.edgewise.benchmarks.peers;
 
+import dev.edgewise.loadtests.fleet.Scratch;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** The processes of one peer, which end together. */
+/** The processes of one peer and their temporary directory, which go together. */
 final class Processes implements AutoCloseable {
   private final List<Process> started = new ArrayList<>();
+
+  private final Scratch scratch;
+
+  Processes() throws IOException {
+    scratch = Scratch.plain();
+  }
+
+  Path directory() {
+    return scratch.directory();
+  }
+
+  /** Passes on a peer's lines, on a thread of its own, until the peer ends. */
+  static void follow(Stream<String> lines, Consumer<String> reader, String threadName) {
+    Runnable reading =
+        () -> {
+          try {
+            lines.forEach(reader);
+          } catch (UncheckedIOException closed) {
+            // The peer has ended. Any job that it owed counts as an error.
+          }
+        };
+    new Thread(reading, threadName).start();
+  }
 
   Process start(String... command) throws IOException {
     Process process =
@@ -29,5 +57,6 @@ final class Processes implements AutoCloseable {
       process.destroyForcibly().onExit().join();
       children.forEach(ProcessHandle::destroyForcibly);
     }
+    scratch.close();
   }
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.benchmarks.peers;
 
+import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.load.Arrivals;
@@ -74,17 +75,7 @@ final class ResponseTime {
     // A JVM needs far longer than the others to reach its usual speed.
     Duration warmUp =
         Duration.ofSeconds(name.equals("Edgewise") || name.equals("Hazelcast") ? 30 : 1);
-    Arrivals warmUpJobs =
-        new Arrivals(
-            Arrivals.Shape.CONSTANT,
-            1,
-            1,
-            Arrivals.MAX_COUNT,
-            warmUp,
-            Duration.ofNanos(100_000),
-            MAX_WEIGHT,
-            null,
-            1);
+    Arrivals warmUpJobs = Product.jobsFor(warmUp, Duration.ofNanos(100_000), MAX_WEIGHT);
     new Driver(subject, Driver.Listener.NONE, Progress.SILENT)
         .closedLoop(warmUpJobs, 4 * Contender.NODES, SideBySide.PATIENCE);
     Measurement run =

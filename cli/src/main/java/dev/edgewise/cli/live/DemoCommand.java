@@ -90,24 +90,19 @@ public final class DemoCommand implements Callable<Integer> {
     Progress progress = output.progress();
     Plan plan = Plan.of(jobs(progress), load, seed);
     Demo demo = new Demo(launcher(), plan, policies, err::println);
-    if (keep) {
-      demo.run(progress, this::printAndInvite);
-    } else {
-      print(demo.run(progress));
+    DemoResult result = demo.run(progress, keep ? this::printAndInvite : null);
+    if (!keep) {
+      output.show(result);
     }
     return 0;
   }
 
   private void printAndInvite(DemoResult result, String page) throws IOException {
-    print(result);
+    output.show(result);
     spec.commandLine().getOut().flush();
     PrintWriter to = output.json ? spec.commandLine().getErr() : spec.commandLine().getOut();
     to.printf("%nThe fleet stays up under load until Ctrl-C. Watch it at%n  %s%n", page);
     to.flush();
-  }
-
-  private void print(DemoResult result) throws IOException {
-    output.show(result);
   }
 
   private JobTrace jobs(Progress progress) {

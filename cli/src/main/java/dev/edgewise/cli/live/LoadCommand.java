@@ -6,7 +6,6 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.options.ResultOptions;
-import dev.edgewise.cli.options.TimeConverter;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.cli.verbs.NodeOptions;
 import dev.edgewise.loadtests.jobs.JobFormat;
@@ -94,21 +93,18 @@ public final class LoadCommand implements Callable<Integer> {
   @Option(
       names = "--duration",
       paramLabel = "TIME",
-      converter = TimeConverter.class,
       description = "The longest to send for. Default: 10s, or 1h with --count.")
   @Nullable Duration duration;
 
   @Option(
       names = "--patience",
       paramLabel = "TIME",
-      converter = TimeConverter.class,
       description = "For the last results. Default: 1m.")
   Duration patience = Duration.ofMinutes(1);
 
   @Option(
       names = "--work",
       paramLabel = "TIME",
-      converter = TimeConverter.class,
       description =
           "Each job's emulated work, or the mean of a trace's. With CMD, its estimate. Default: none.")
   Duration work = Duration.ZERO;
@@ -138,15 +134,10 @@ public final class LoadCommand implements Callable<Integer> {
   @Option(
       names = "--find-rate",
       paramLabel = "P99",
-      converter = TimeConverter.class,
       description = "Search, from --rate, for the highest rate that keeps p99 within this.")
   @Nullable Duration targetP99;
 
-  @Option(
-      names = "--max-p99",
-      paramLabel = "TIME",
-      converter = TimeConverter.class,
-      description = "Exit with 1 above this.")
+  @Option(names = "--max-p99", paramLabel = "TIME", description = "Exit with 1 above this.")
   @Nullable Duration maxP99;
 
   @Option(names = "--min-rate", paramLabel = "N", description = "Exit with 1 below this.")

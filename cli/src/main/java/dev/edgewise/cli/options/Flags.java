@@ -15,13 +15,6 @@ public final class Flags {
     }
   }
 
-  public static void within(String flag, @Nullable Number value, int least, int most) {
-    if (value != null && !(value.doubleValue() >= least && value.doubleValue() <= most)) {
-      throw new UsageException(
-          "%s must be from %d to %d, not %s".formatted(flag, least, most, value));
-    }
-  }
-
   /** Returns what {@code --policy} chose. */
   public static <T> List<T> policies(
       List<String> names, List<T> byDefault, Function<String, T> named) {

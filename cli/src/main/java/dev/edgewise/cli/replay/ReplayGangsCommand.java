@@ -19,6 +19,7 @@ import dev.edgewise.loadtests.gangs.GangWorkload;
 import dev.edgewise.loadtests.gangs.PaperMix;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
 import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.tables.input.Choices;
 import dev.edgewise.tables.input.InputFiles;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.OutputFiles;
@@ -190,8 +191,8 @@ final class ReplayGangsCommand extends ReplaySubcommand {
       throw new UsageException("give either a FILE, or --mix with no FILE and no --format");
     }
     limit.checkAtLeast(1);
-    Flags.within("--seeds", seeds, 1, MAX_SEEDS);
-    Flags.within("--devices", deviceCount(), mix ? PaperMix.WIDEST : 1, GangInstance.MAX_DEVICES);
+    Choices.within("--seeds", seeds, 1, MAX_SEEDS);
+    Choices.within("--devices", deviceCount(), mix ? PaperMix.WIDEST : 1, GangInstance.MAX_DEVICES);
     for (double level : Stream.concat(Stream.ofNullable(noise), sweep.stream()).toList()) {
       if (!(level >= 0 && level <= 1)) {
         throw new UsageException("--noise and --sweep take shares from 0 to 1, not " + level);

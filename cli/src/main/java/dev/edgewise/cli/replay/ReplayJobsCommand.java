@@ -10,7 +10,6 @@ import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.jobs.CertificateFile;
 import dev.edgewise.loadtests.jobs.InstanceWriter;
 import dev.edgewise.loadtests.jobs.JobReplay;
-import dev.edgewise.loadtests.jobs.Opening;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.ScheduleCsv;
 import dev.edgewise.loadtests.jobs.StaleReplay;
@@ -142,7 +141,7 @@ final class ReplayJobsCommand extends ReplaySubcommand {
     Workload workload = read(progress);
     Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
     if (output.wantsReport()) {
-      extraCharts.add(Opening.of(replay, workload.instance()));
+      extraCharts.add(replay.timeline(workload.instance()));
     }
     if (scheduleOut == null) {
       return replay.run(workload, yardstick, piece -> {}, progress);

@@ -2,7 +2,6 @@ package dev.edgewise.cli.replay;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.cli.replay.ReplaySubcommand.FormatOption;
 import dev.edgewise.cli.replay.ReplaySubcommand.LimitOption;
@@ -13,6 +12,7 @@ import dev.edgewise.loadtests.vms.VmFormat;
 import dev.edgewise.loadtests.vms.VmPolicy;
 import dev.edgewise.loadtests.vms.VmReplay;
 import dev.edgewise.loadtests.vms.VmTrace;
+import dev.edgewise.tables.input.Choices;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
@@ -104,11 +104,11 @@ final class ReplayVmsCommand extends ReplaySubcommand {
           "--days and --noise go with --daily; --format and --limit with files");
     }
     limit.checkAtLeast(1);
-    Flags.within("--daily", daily, 1, VmTrace.MAX_VMS);
-    Flags.within("--days", days, 1, 3_650);
-    Flags.within("--noise", noise, 0, 1);
-    Flags.within("--hosts", hosts, 1, VmTrace.MAX_VMS);
-    Flags.within("--max-moves", maxMoves, 1, VmTrace.MAX_VMS);
-    Flags.within("--penalty", penalty, 0, 1_000_000_000);
+    Choices.within("--daily", daily, 1, VmTrace.MAX_VMS);
+    Choices.within("--days", days, 1, 3_650);
+    Choices.within("--noise", noise, 0, 1);
+    Choices.within("--hosts", hosts, 1, VmTrace.MAX_VMS);
+    Choices.within("--max-moves", maxMoves, 1, VmTrace.MAX_VMS);
+    Choices.within("--penalty", penalty, 0, 1_000_000_000);
   }
 }

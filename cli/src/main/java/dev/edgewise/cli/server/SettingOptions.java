@@ -2,19 +2,26 @@ package dev.edgewise.cli.server;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.config.ConfigLoader;
 import dev.edgewise.node.config.NodeConfig;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The flags that set a node's settings. */
+/**
+ * The flags that set a node's settings. Each field but {@link #file} is named after its setting.
+ */
 final class SettingOptions {
+  @Spec CommandSpec self;
+
   @Spec(Spec.Target.MIXEE)
   CommandSpec command;
 
@@ -30,50 +37,38 @@ final class SettingOptions {
       names = "--name",
       paramLabel = "NAME",
       description = "Unique among the nodes (default: local).")
-  void name(String value) {
-    flags.put("name", value);
-  }
+  @Nullable String name;
 
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       description = "Journal and logs (default: ~/.edgewise/nodes/NAME).")
-  void dataDir(String value) {
-    flags.put("dataDir", value);
-  }
+  @Nullable String dataDir;
 
   @Option(
       names = "--slots",
       paramLabel = "N",
       description = "Jobs that run at once (default: one per core).")
-  void slots(int value) {
-    flags.put("slots", value);
-  }
+  @Nullable Integer slots;
 
   @Option(
       names = "--gpus",
       paramLabel = "INDEX",
       split = ",",
       description = "The GPUs that it offers to gangs, like 0,1 (default: its slots).")
-  void gpus(List<Integer> values) {
-    values.forEach(flags.putArray("gpus")::add);
-  }
+  @Nullable List<Integer> gpus;
 
   @Option(
       names = "--speed",
       paramLabel = "X",
       description = "Its speed, relative to what estimates assume (default: 1).")
-  void speed(double value) {
-    flags.put("speed", value);
-  }
+  @Nullable Double speed;
 
   @Option(
       names = "--memory",
       paramLabel = "SIZE",
       description = "Memory for jobs, like 4GiB (default: 3/4 of the machine's).")
-  void memory(String value) {
-    flags.put("memory", value);
-  }
+  @Nullable String memory;
 
   @Option(
       names = "--label",
@@ -95,90 +90,68 @@ final class SettingOptions {
       names = "--plugin-dir",
       paramLabel = "DIR",
       description = "Jars with job handlers (default: plugins in the data directory).")
-  void pluginDir(String value) {
-    flags.put("pluginDir", value);
-  }
+  @Nullable String pluginDir;
 
   @Option(
       names = "--bind",
       paramLabel = "HOST",
       description = "Where clients reach it (default: 127.0.0.1). Off loopback it serves HTTPS.")
-  void bind(String value) {
-    flags.put("bind", value);
-  }
+  @Nullable String bind;
 
   @Option(
       names = "--http-port",
       paramLabel = "PORT",
       description = "Default: 7700; 0 takes a free one.")
-  void httpPort(int value) {
-    flags.put("httpPort", value);
-  }
+  @Nullable Integer httpPort;
 
   @Option(
       names = "--bridge-port",
       paramLabel = "PORT",
       description = "The event-bus bridge (default: a free one).")
-  void bridgePort(int value) {
-    flags.put("bridgePort", value);
-  }
+  @Nullable Integer bridgePort;
 
   @Option(
       names = "--site",
       paramLabel = "NAME",
       description = "Shared by the nodes of one LAN (default: default).")
-  void site(String value) {
-    flags.put("site", value);
-  }
+  @Nullable String site;
 
   @Option(
       names = "--cluster-bind",
       paramLabel = "HOST",
       description = "Where the site's nodes reach it (default: 127.0.0.1).")
-  void clusterBind(String value) {
-    flags.put("clusterBind", value);
-  }
+  @Nullable String clusterBind;
 
   @Option(
       names = "--cluster-port",
       paramLabel = "PORT",
       description = "Default: the first free one from 5701.")
-  void clusterPort(int value) {
-    flags.put("clusterPort", value);
-  }
+  @Nullable Integer clusterPort;
 
   @Option(
       names = "--join",
       paramLabel = "HOST:PORT",
       split = ",",
       description = "The cluster address of another node of the site. Repeatable.")
-  void join(List<String> values) {
-    values.forEach(flags.putArray("join")::add);
-  }
+  @Nullable List<String> join;
 
   @Option(
       names = "--link-bind",
       paramLabel = "HOST",
       description = "Where other sites reach it (default: 127.0.0.1).")
-  void linkBind(String value) {
-    flags.put("linkBind", value);
-  }
+  @Nullable String linkBind;
 
   @Option(
       names = "--link-port",
       paramLabel = "PORT",
       description = "Default: the advertised one, else its last, else a free one.")
-  void linkPort(int value) {
-    flags.put("linkPort", value);
-  }
+  @Nullable Integer linkPort;
 
   @Option(
       names = "--advertise",
       paramLabel = "HOST:PORT",
       description = "What other sites dial, if not the link's own address.")
-  void advertise(String value) {
-    flags.put("advertise", value);
-  }
+  @Nullable String advertise;
 
   /** Not part of {@link #load}, since a coordinator joins no fleet. */
   void inheritInvitation() {
@@ -190,6 +163,14 @@ final class SettingOptions {
 
   /** An {@link IllegalArgumentException} says which setting is wrong. */
   NodeConfig load() {
+    for (OptionSpec option : self.options()) {
+      Object value = option.getValue();
+      if (value != null
+          && option.userObject() instanceof Field field
+          && !field.getName().equals("file")) {
+        flags.set(field.getName(), Wire.tree(value));
+      }
+    }
     return ConfigLoader.load(file, flags, System.getenv());
   }
 }

@@ -1,30 +1,25 @@
 package dev.edgewise.algorithms.ondisc;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** A rule for choosing a job's server, paired with the order in which each server runs its jobs. */
 public enum Policy {
   /** Least added weighted response time; highest residual density first. */
-  ONDISC("ondisc"),
+  ONDISC,
   /** Least whole backlog plus the job's own time and delays; highest residual density first. */
-  EARLIEST_FINISH("earliest-finish"),
+  EARLIEST_FINISH,
   /** Least backlog; first come, first served. */
-  LEAST_LOADED("least-loaded"),
+  LEAST_LOADED,
   /** Least upload plus download delay; first come, first served. */
-  NEAREST("nearest"),
+  NEAREST,
   /** Each server in turn; first come, first served. */
-  ROUND_ROBIN("round-robin");
-
-  private final String label;
-
-  Policy(String label) {
-    this.label = label;
-  }
+  ROUND_ROBIN;
 
   /** The name users type and see. */
   public String label() {
-    return label;
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /**
@@ -34,7 +29,7 @@ public enum Policy {
    */
   public static Policy named(String name) {
     for (Policy policy : values()) {
-      if (policy.label.equalsIgnoreCase(name)) {
+      if (policy.label().equalsIgnoreCase(name)) {
         return policy;
       }
     }

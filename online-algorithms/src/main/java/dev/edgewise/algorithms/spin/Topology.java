@@ -61,16 +61,6 @@ public final class Topology {
     return nodes.get(nodeOfDevice[device]);
   }
 
-  Span spanOf(DeviceSet devices) {
-    int home = nodeOfDevice[devices.get(0)];
-    if (devices.stream().allMatch(device -> nodeOfDevice[device] == home)) {
-      return Span.ONE_NODE;
-    }
-    return devices.stream().allMatch(device -> siteOfNode[nodeOfDevice[device]] == siteOfNode[home])
-        ? Span.SEVERAL_NODES
-        : Span.SEVERAL_SITES;
-  }
-
   /**
    * A gang of this shape, or none if it could not run even with every device free. In each of its
    * placements, worker k has the {@code devicesEach} devices from position k times that.

@@ -56,7 +56,7 @@ class TopologyTest {
         assertThat(nodes.subList(first, first + shape.devicesEach()))
             .containsOnly(nodes.get(first));
       }
-      assertThat(placement.estimate()).isEqualTo(estimate(FLEET.spanOf(placement.devices())));
+      assertThat(placement.estimate()).isEqualTo(estimate(spanOf(placement.devices())));
     }
   }
 
@@ -77,5 +77,15 @@ class TopologyTest {
       case SEVERAL_NODES -> 20;
       case SEVERAL_SITES -> 40;
     };
+  }
+
+  private static Span spanOf(DeviceSet devices) {
+    List<Topology.Node> nodes = devices.stream().mapToObj(FLEET::nodeOf).distinct().toList();
+    if (nodes.size() == 1) {
+      return Span.ONE_NODE;
+    }
+    return nodes.stream().map(Topology.Node::site).distinct().count() == 1
+        ? Span.SEVERAL_NODES
+        : Span.SEVERAL_SITES;
   }
 }

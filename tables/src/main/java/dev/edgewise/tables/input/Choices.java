@@ -3,8 +3,9 @@ package dev.edgewise.tables.input;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Finds what a user named among a flag's choices. */
+/** Checks a flag's value against what it may be. */
 public final class Choices {
   private Choices() {}
 
@@ -20,5 +21,15 @@ public final class Choices {
                             what,
                             BadInputException.quote(typed),
                             choices.stream().map(label).collect(Collectors.joining(", ")))));
+  }
+
+  /** Passes a flag that was left out. */
+  public static void within(String flag, @Nullable Number value, Number least, Number most) {
+    if (value != null
+        && !(value.doubleValue() >= least.doubleValue()
+            && value.doubleValue() <= most.doubleValue())) {
+      throw new BadInputException(
+          "%s must be from %s to %s, not %s".formatted(flag, least, most, value));
+    }
   }
 }

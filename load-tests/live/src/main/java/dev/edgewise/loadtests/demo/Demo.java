@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.demo;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.loadtests.fleet.ClientVertx;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.jobs.Yardstick;
@@ -29,11 +30,6 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
   /** Hears the result while the fleet is still up, with its page's address and token. */
   public interface Audience {
     void show(DemoResult result, String page) throws IOException;
-  }
-
-  public DemoResult run(Progress progress)
-      throws IOException, InterruptedException, ExecutionException {
-    return run(progress, null);
   }
 
   /** With an audience, it then keeps the fleet under load until this JVM is told to stop. */
@@ -66,7 +62,7 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
       List<LiveRun.Sample> burst = Spill.burst(fleet, stages);
       // Cold code between the sites would still cost the first policy.
       stages.accept("Warming up");
-      LiveRun.play("warm", Plan.warmUp(), fleet.homes(), LiveRun.Reach.EDGE);
+      LiveRun.play("warm", Plan.warmUp(), fleet.homes(), JobSpec.Stay.EDGE);
       Map<Policy, List<LiveRun.Sample>> samples = new LinkedHashMap<>();
       for (Policy policy : policies) {
         fleet.switchTo(policy);
@@ -74,7 +70,7 @@ public record Demo(Path launcher, Plan plan, List<Policy> policies, Consumer<Str
             "Running %d jobs under %s; they arrive over %d s"
                 .formatted(
                     plan.arrivals().size(), policy.label(), (plan.lastReleaseMs() + 999) / 1000));
-        samples.put(policy, LiveRun.play(policy.label(), plan, fleet.homes(), LiveRun.Reach.EDGE));
+        samples.put(policy, LiveRun.play(policy.label(), plan, fleet.homes(), JobSpec.Stay.EDGE));
       }
       DemoResult result = DemoResult.of(plan, samples, bound, outage, Spill.settle(fleet, burst));
       if (audience != null && load != null) {

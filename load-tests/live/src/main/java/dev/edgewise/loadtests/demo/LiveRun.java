@@ -7,6 +7,7 @@ import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.loadtests.load.Driver;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plays a plan against live nodes, in an open loop. A response time runs from the job's planned
@@ -28,13 +29,6 @@ final class LiveRun {
   /** How one job fared; the time is rounded up. */
   record Sample(long responseMs, String node, int preemptions) {}
 
-  /** Where a job may run. */
-  enum Reach {
-    CLOUD,
-    EDGE,
-    OWN_SITE
-  }
-
   private LiveRun() {}
 
   /**
@@ -42,16 +36,17 @@ final class LiveRun {
    *
    * @param name starts the jobs' ids, and must differ between runs on one fleet
    */
-  static List<Sample> play(String name, Plan plan, List<EdgewiseClient> homes, Reach reach)
+  static List<Sample> play(
+      String name, Plan plan, List<EdgewiseClient> homes, JobSpec.@Nullable Stay stay)
       throws InterruptedException, ExecutionException {
     List<Future<Sample>> samples = new ArrayList<>();
     CompletableFuture<List<Sample>> all = new CompletableFuture<>();
     long origin = System.nanoTime();
     for (Plan.Arrival arrival : plan.arrivals()) {
-      JobSpec spec = spec(name + "-" + samples.size(), arrival, reach);
+      JobSpec spec = spec(name + "-" + samples.size(), arrival, stay);
       EdgewiseClient home = homes.get(arrival.home());
       long release = origin + arrival.releaseMs() * NANOS_PER_MS;
-      sleepUntil(release);
+      Driver.sleepUntil(release);
       if (all.isDone()) {
         return all.get(); // Throws the failure of an earlier job.
       }
@@ -70,17 +65,13 @@ final class LiveRun {
     }
   }
 
-  private static JobSpec spec(String id, Plan.Arrival arrival, Reach reach) {
-    JobSpec.Builder job =
-        JobSpec.handler("edgewise.timed-work")
-            .id(id)
-            .payload(Map.of("work", arrival.workMs() + "ms"))
-            .estimate(Duration.ofMillis(arrival.workMs()))
-            .weight(arrival.weight());
-    return job.stay(
-            reach == Reach.CLOUD
-                ? null
-                : reach == Reach.EDGE ? JobSpec.Stay.EDGE : JobSpec.Stay.SITE)
+  private static JobSpec spec(String id, Plan.Arrival arrival, JobSpec.@Nullable Stay stay) {
+    return JobSpec.handler("edgewise.timed-work")
+        .id(id)
+        .payload(Map.of("work", arrival.workMs() + "ms"))
+        .estimate(Duration.ofMillis(arrival.workMs()))
+        .weight(arrival.weight())
+        .stay(stay)
         .build();
   }
 
@@ -98,14 +89,5 @@ final class LiveRun {
   // As if all the work had gone to a node of half speed.
   private static long longestDrainMs(Plan plan) {
     return 2 * plan.arrivals().stream().mapToLong(Plan.Arrival::workMs).sum() + SPARE_MS;
-  }
-
-  private static void sleepUntil(long nanoTime) throws InterruptedException {
-    for (long left = nanoTime - System.nanoTime(); left > 0; left = nanoTime - System.nanoTime()) {
-      LockSupport.parkNanos(left);
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
-      }
-    }
   }
 }

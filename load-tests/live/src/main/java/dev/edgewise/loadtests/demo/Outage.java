@@ -55,11 +55,11 @@ public record Outage(
     long cutAt = System.nanoTime();
     // Until the silence is noticed, a job that is free to go anywhere may be sent into it.
     List<LiveRun.Sample> samples =
-        new ArrayList<>(LiveRun.play("cut", Plan.warmUp(), fleet.homes(), LiveRun.Reach.OWN_SITE));
+        new ArrayList<>(LiveRun.play("cut", Plan.warmUp(), fleet.homes(), JobSpec.Stay.SITE));
     fleet.awaitView(
         "notice the cut",
         (viewer, seen) -> viewer.site().equals(seen.site()) == (seen.state() == NodeInfo.State.UP));
-    samples.addAll(LiveRun.play("alone", Plan.brief(), fleet.homes(), LiveRun.Reach.EDGE));
+    samples.addAll(LiveRun.play("alone", Plan.brief(), fleet.homes(), JobSpec.Stay.EDGE));
 
     stages.accept("Mending the link");
     fleet.mend();

@@ -6,7 +6,7 @@ import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
-import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Choices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -68,10 +68,7 @@ public final class Plan {
    * @param load the share of the site's capacity that the jobs ask for, from first arrival to last
    */
   public static Plan of(JobTrace trace, double load, long seed) {
-    if (!(load >= MIN_LOAD && load <= MAX_LOAD)) {
-      throw new BadInputException(
-          "--load must be from %s to %s, not %s".formatted(MIN_LOAD, MAX_LOAD, load));
-    }
+    Choices.within("--load", load, MIN_LOAD, MAX_LOAD);
     return scaled(trace, MEAN_WORK_MS, load, seed);
   }
 
@@ -110,12 +107,11 @@ public final class Plan {
     long[] work = Arrays.stream(exact).map(ms -> Math.max(ms, LEAST_WORK_MS)).toArray();
 
     double spanMs = (double) Arrays.stream(work).sum() / (load * DemoSite.capacity());
-    double first = jobs.get(0).arrivalSeconds();
-    double tracedSpan = jobs.get(jobs.size() - 1).arrivalSeconds() - first;
+
     SplittableRandom random = new SplittableRandom(seed);
     List<Arrival> arrivals = new ArrayList<>();
     for (TraceJob job : jobs) {
-      double elapsed = tracedSpan == 0 ? 0 : (job.arrivalSeconds() - first) / tracedSpan;
+      double elapsed = trace.shareOfSpan(arrivals.size(), jobs.size());
       arrivals.add(
           new Arrival(
               job.id(),

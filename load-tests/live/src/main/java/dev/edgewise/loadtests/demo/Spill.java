@@ -39,7 +39,7 @@ public record Spill(
   static List<LiveRun.Sample> burst(LiveFleet fleet, Consumer<String> stages)
       throws InterruptedException, ExecutionException {
     stages.accept("Submitting a burst of " + JOBS + " jobs that may spill to a cloud tier");
-    return LiveRun.play("burst", Plan.burst(JOBS, WORK_MS), fleet.homes(), LiveRun.Reach.CLOUD);
+    return LiveRun.play("burst", Plan.burst(JOBS, WORK_MS), fleet.homes(), null);
   }
 
   /** Waits until the idle machine has been released. */

@@ -1,5 +1,7 @@
 package dev.edgewise.loadtests.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
@@ -74,7 +76,8 @@ public record Arrivals(
                     case POISSON -> clock[0] - StrictMath.log(1 - random.nextDouble()) / rate;
                     case BURST -> (index - index % burst) / rate;
                     case RAMP -> Math.sqrt(2 * index * (duration.toNanos() / 1e9) / rate);
-                    case TRACE -> shareOfSpan(traced, (int) index, (int) jobs) * jobs / rate;
+                    case TRACE ->
+                        requireNonNull(trace).shareOfSpan((int) index, (int) jobs) * jobs / rate;
                   };
               double size =
                   traced.isEmpty() ? 1 : traced.get((int) index).runSeconds() / meanSeconds;
@@ -83,12 +86,6 @@ public record Arrivals(
                   meanMicros == 0 ? 0 : Math.max(1, Math.round(size * meanMicros)),
                   random.nextInt(1, maxWeight + 1));
             });
-  }
-
-  private static double shareOfSpan(List<TraceJob> traced, int index, int jobs) {
-    double first = traced.get(0).arrivalSeconds();
-    double span = traced.get(jobs - 1).arrivalSeconds() - first;
-    return span == 0 ? 0 : (traced.get(index).arrivalSeconds() - first) / span;
   }
 
   private static void check(boolean holds, String complaint) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
@@ -24,6 +25,10 @@ public final class Driver {
   static final int MAX_OPEN = 10_000;
 
   private static final int MAX_ERROR_KINDS = 20;
+
+  /** A failure can come at once, again and again, and must neither spin nor fill the stack. */
+  private static final Executor AFTER_A_FAILURE =
+      CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS);
 
   /** Hears of each job that succeeded, one call at a time. */
   public interface Listener {
@@ -59,12 +64,7 @@ public final class Driver {
     for (Arrivals.Arrival job = jobs.next();
         job != null && job.offsetNanos() < arrivals.duration().toNanos();
         job = jobs.hasNext() ? jobs.next() : null) {
-      while (elapsed() < job.offsetNanos()) {
-        LockSupport.parkNanos(job.offsetNanos() - elapsed());
-        if (Thread.interrupted()) {
-          throw new InterruptedException();
-        }
-      }
+      sleepUntil(origin + job.offsetNanos());
       send(job, job.offsetNanos(), () -> {});
       report(arrivals);
     }
@@ -81,6 +81,16 @@ public final class Driver {
       sendNext(jobs, arrivals.duration());
     }
     return finish(arrivals, arrivals.duration().toNanos(), patience);
+  }
+
+  /** Sleeps until {@link System#nanoTime} reaches this value. */
+  public static void sleepUntil(long nanoTime) throws InterruptedException {
+    for (long left = nanoTime - System.nanoTime(); left > 0; left = nanoTime - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
   }
 
   private void sendNext(Iterator<Arrivals.Arrival> jobs, Duration duration) {
@@ -109,19 +119,12 @@ public final class Driver {
             .whenComplete(
                 (result, failure) -> {
                   record(job, dueNanos, result, failure);
-                  // A failure can come at once, again and again, and must neither spin nor fill the
-                  // stack.
-                  if (failure == null) {
-                    then.run();
-                    close();
-                  } else {
-                    CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS)
-                        .execute(
-                            () -> {
-                              then.run();
-                              close();
-                            });
-                  }
+                  Executor when = failure == null ? Runnable::run : AFTER_A_FAILURE;
+                  when.execute(
+                      () -> {
+                        then.run();
+                        close();
+                      });
                 });
   }
 

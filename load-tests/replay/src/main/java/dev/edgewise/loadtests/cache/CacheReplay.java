@@ -7,11 +7,13 @@ import dev.edgewise.cache.policy.CachePolicy;
 import dev.edgewise.cache.policy.Decision;
 import dev.edgewise.cache.policy.Group;
 import dev.edgewise.cache.policy.PolicyName;
+import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +30,12 @@ public record CacheReplay(
 
   public CacheResult compare(Group group, boolean withBounds) {
     Requests requests = trace.requests();
-    List<CacheResult.Line> lines =
-        policies.stream().map(policy -> run(policy, group, (request, fetch) -> {})).toList();
+
     Long bound = null;
     Long optimum = null;
     if (withBounds) {
       // From a fixed policy, so that the bound does not depend on which ones were asked for.
-      long knownCost = run(PolicyName.HEDGED, group, (request, fetch) -> {}).cost();
+      long knownCost = run(PolicyName.HEDGED, group, Yardstick.NONE, (request, fetch) -> {}).cost();
       AtomicLong rounds = new AtomicLong();
       bound =
           LowerBound.of(
@@ -45,7 +46,7 @@ public record CacheReplay(
                   progress.report("Searching for the bound, rounds", rounds.incrementAndGet(), 0));
       optimum = ExactOptimum.of(group, requests).stream().boxed().findFirst().orElse(null);
     }
-    Long yardstick = optimum != null ? optimum : bound;
+    Yardstick best = new Yardstick(bound, optimum);
     return new CacheResult(
         requests.size(),
         Skipped.total(trace.skipped()),
@@ -56,8 +57,8 @@ public record CacheReplay(
         group.costs(),
         bound,
         optimum,
-        yardstick == null ? null : optimum != null ? "exact" : "at most",
-        lines.stream().map(line -> line.against(yardstick)).toList(),
+        best.ratioLabel(),
+        policies.stream().map(policy -> run(policy, group, best, (request, fetch) -> {})).toList(),
         List.of());
   }
 
@@ -67,6 +68,7 @@ public record CacheReplay(
       run(
           policies.get(0),
           group,
+          Yardstick.NONE,
           (request, fetch) ->
               csv.row(
                   request,
@@ -81,7 +83,10 @@ public record CacheReplay(
   }
 
   private CacheResult.Line run(
-      PolicyName name, Group group, BiConsumer<Integer, Decision.Fetch<Integer>> onFetch) {
+      PolicyName name,
+      Group group,
+      Yardstick best,
+      BiConsumer<Integer, Decision.Fetch<Integer>> onFetch) {
     Requests requests = trace.requests();
     CachePolicy<Integer> policy = name.create(group, new SplittableRandom(seed));
     Map<Decision.Service, Long> served = new EnumMap<>(Decision.Service.class);
@@ -101,7 +106,7 @@ public record CacheReplay(
     return new CacheResult.Line(
         label,
         cost,
-        null,
+        best.ratio(BigDecimal.valueOf(cost)),
         served.getOrDefault(Decision.Service.HIT, 0L),
         served.getOrDefault(Decision.Service.RELAY, 0L),
         served.getOrDefault(Decision.Service.BYPASS, 0L),

@@ -11,7 +11,6 @@ import dev.edgewise.tables.output.Skipped;
 import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -50,16 +49,7 @@ public record CacheResult(
       long relays,
       long bypasses,
       long fetches)
-      implements Named {
-    Line against(@Nullable Long yardstick) {
-      BigDecimal measured =
-          yardstick == null || yardstick == 0
-              ? null
-              : BigDecimal.valueOf(cost)
-                  .divide(BigDecimal.valueOf(yardstick), 3, RoundingMode.HALF_UP);
-      return new Line(name, cost, measured, hits, relays, bypasses, fetches);
-    }
-  }
+      implements Named {}
 
   public CacheResult withSweep(List<CacheResult> others) {
     return new CacheResult(

@@ -19,15 +19,11 @@ public record PhillyTrace(List<PhillyJob> jobs, Map<String, Long> skipped) {
   }
 
   /**
-   * Reads the files as one trace and keeps its first {@code limit} usable jobs.
+   * Reads the files as one trace and keeps its first {@code limit} usable jobs. One that needs more
+   * than {@code devices} is not usable.
    *
    * @throws BadInputException if a file is damaged or in another format, or no job is usable
    */
-  public static PhillyTrace read(List<Path> files, int limit, Progress progress) {
-    return read(files, limit, Integer.MAX_VALUE, progress);
-  }
-
-  /** The same, where a job that needs more than {@code devices} is not usable. */
   public static PhillyTrace read(List<Path> files, int limit, int devices, Progress progress) {
     return new PhillyReader(limit, devices, progress).read(files);
   }

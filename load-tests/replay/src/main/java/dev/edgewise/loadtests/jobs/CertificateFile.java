@@ -14,6 +14,7 @@ import java.util.List;
 
 /** A certificate as JSON, with servers named by their ids. */
 public final class CertificateFile {
+  private static final String SPAN = "{\"server\": %s, \"start\": %s, \"end\": %s, \"price\": %s}";
   private static final List<String> SPAN_FIELDS = List.of("server", "start", "end", "price");
 
   private final List<String> serverIds;
@@ -29,18 +30,8 @@ public final class CertificateFile {
     out.write("{\"scale\": " + certificate.scale() + ",\n \"spans\": [");
     String separator = "\n  ";
     for (Certificate.Span span : certificate.spans()) {
-      out.write(
-          separator
-              + "{\"server\": "
-              + JsonFile.quoted(instance.servers().get(span.server()).id()));
-      out.write(
-          ", \"start\": "
-              + span.start()
-              + ", \"end\": "
-              + span.end()
-              + ", \"price\": "
-              + span.price()
-              + "}");
+      String server = JsonFile.quoted(instance.servers().get(span.server()).id());
+      out.write(separator + SPAN.formatted(server, span.start(), span.end(), span.price()));
       separator = ",\n  ";
     }
     out.write("]}\n");

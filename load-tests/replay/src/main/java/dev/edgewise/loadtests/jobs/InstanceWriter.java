@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
+import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.loadtests.trace.JsonFile;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,8 +13,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -42,17 +41,14 @@ public final class InstanceWriter {
    * A short hash of the servers and jobs, equal for equal instances whatever file they came from.
    */
   static String digest(Instance instance) {
-    try {
-      MessageDigest sha = MessageDigest.getInstance("SHA-256");
-      try (Writer out =
-          new OutputStreamWriter(
-              new DigestOutputStream(OutputStream.nullOutputStream(), sha), UTF_8)) {
-        writeServersAndJobs(instance, out);
-      }
-      return HexFormat.of().formatHex(sha.digest(), 0, DIGEST_BYTES);
-    } catch (IOException | NoSuchAlgorithmException impossible) {
+    MessageDigest sha = Digests.start();
+    OutputStream hashed = new DigestOutputStream(OutputStream.nullOutputStream(), sha);
+    try (Writer out = new OutputStreamWriter(hashed, UTF_8)) {
+      writeServersAndJobs(instance, out);
+    } catch (IOException impossible) {
       throw new IllegalStateException("hashing in memory failed", impossible);
     }
+    return Digests.finish(sha).substring(0, 2 * DIGEST_BYTES);
   }
 
   private static void writeServersAndJobs(Instance instance, Writer out) throws IOException {

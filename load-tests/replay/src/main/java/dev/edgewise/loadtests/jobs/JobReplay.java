@@ -2,10 +2,12 @@ package dev.edgewise.loadtests.jobs;
 
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Piece;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
 import java.util.ArrayList;
@@ -18,6 +20,9 @@ import java.util.function.Consumer;
  * @param fairness the share that OnDisc gives each server's oldest job
  */
 public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
+  private static final int DRAWN_JOBS = 150;
+  private static final int MAX_DRAWN_RUNS = 2_000;
+
   public JobReplay {
     policies = policies.stream().distinct().toList();
     if (!(fairness >= 0 && fairness < 1)) {
@@ -49,5 +54,30 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
       rows.add(PolicyResult.ofCost("observed", workload.observedCost(), yardstick));
     }
     return ReplayResult.of(workload, yardstick, rows, speed, fairness);
+  }
+
+  /** Draws the start of the first policy's schedule. */
+  public Chart timeline(Instance instance) {
+    Simulation.Settings settings = new Simulation.Settings(policies.get(0), speed, fairness);
+    List<Chart.Run> runs = new ArrayList<>();
+    Simulation.run(
+        instance,
+        settings,
+        piece -> {
+          if (piece.job() < DRAWN_JOBS && runs.size() < MAX_DRAWN_RUNS) {
+            runs.add(
+                new Chart.Run(
+                    piece.server(),
+                    instance.jobs().get(piece.job()).id(),
+                    speed.ticks(piece.start()).doubleValue(),
+                    speed.ticks(piece.end()).doubleValue()));
+          }
+        },
+        jobs -> {});
+    return new Chart.Timeline(
+        "The first %d jobs under %s, by tick"
+            .formatted(Math.min(DRAWN_JOBS, instance.jobs().size()), settings.policy().label()),
+        instance.servers().stream().map(Server::id).toList(),
+        runs);
   }
 }

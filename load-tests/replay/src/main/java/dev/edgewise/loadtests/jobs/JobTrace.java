@@ -42,4 +42,11 @@ public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
     }
     return trace;
   }
+
+  /** Returns when a job arrives, from 0 for the first job to 1 for the last of {@code count}. */
+  public double shareOfSpan(int index, int count) {
+    double first = jobs.get(0).arrivalSeconds();
+    double span = jobs.get(count - 1).arrivalSeconds() - first;
+    return span == 0 ? 0 : (jobs.get(index).arrivalSeconds() - first) / span;
+  }
 }

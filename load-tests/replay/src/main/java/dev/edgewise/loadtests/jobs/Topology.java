@@ -4,7 +4,7 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
-import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Choices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ public record Topology(int servers, double load, long seed) {
   static final int MAX_SERVERS = 1000;
 
   private static final double MIN_LOAD = 0.001;
-  private static final double MAX_LOAD = 1000;
+  private static final int MAX_LOAD = 1000;
   private static final int TICKS_PER_MEAN_JOB = 30;
   private static final double SLOWEST = 0.7;
   private static final double FASTEST = 1.4;
@@ -38,14 +38,8 @@ public record Topology(int servers, double load, long seed) {
   private static final int MAX_WEIGHT = 10;
 
   public Topology {
-    if (servers < 1 || servers > MAX_SERVERS) {
-      throw new BadInputException(
-          "--servers must be from 1 to %d, not %d".formatted(MAX_SERVERS, servers));
-    }
-    if (!(load >= MIN_LOAD && load <= MAX_LOAD)) {
-      throw new BadInputException(
-          "--load must be from %s to %d, not %s".formatted(MIN_LOAD, (int) MAX_LOAD, load));
-    }
+    Choices.within("--servers", servers, 1, MAX_SERVERS);
+    Choices.within("--load", load, MIN_LOAD, MAX_LOAD);
   }
 
   /** The length of a tick in the trace's own time. */
@@ -62,8 +56,6 @@ public record Topology(int servers, double load, long seed) {
     long[] sizes =
         trace.jobs().stream().mapToLong(job -> wholeTicks(job.runSeconds() / tick)).toArray();
 
-    double firstArrival = trace.jobs().get(0).arrivalSeconds();
-    double tracedSpan = trace.jobs().get(sizes.length - 1).arrivalSeconds() - firstArrival;
     double span = (double) Arrays.stream(sizes).sum() / (load * Arrays.stream(speeds).sum());
 
     double[] zipf = cumulativeZipf();
@@ -71,7 +63,7 @@ public record Topology(int servers, double load, long seed) {
     Map<Long, Ticks> processingBySize = new HashMap<>();
     List<Job> jobs = new ArrayList<>(sizes.length);
     for (TraceJob job : trace.jobs()) {
-      double elapsed = tracedSpan == 0 ? 0 : (job.arrivalSeconds() - firstArrival) / tracedSpan;
+      double elapsed = trace.shareOfSpan(jobs.size(), sizes.length);
       long weight = random.nextLong(1, MAX_WEIGHT + 1);
       int found = Arrays.binarySearch(zipf, random.nextDouble(zipf[servers - 1]));
       Ticks delays = delaysByOrigin.get(found >= 0 ? found : -found - 1);

@@ -21,10 +21,6 @@ public record Workload(
     @Nullable String assumes,
     @Nullable BigDecimal observedCost) {
 
-  public static Workload of(Instance instance) {
-    return new Workload(instance, Map.of(), null, null, null);
-  }
-
   public static Workload of(JobTrace trace, Topology topology) {
     BigDecimal seconds = BigDecimal.valueOf(Topology.tickSeconds(trace)).round(new MathContext(3));
     return new Workload(

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.stale;
 
 import dev.edgewise.learning.forecast.Prediction;
-import dev.edgewise.tables.input.BadInputException;
+import dev.edgewise.tables.input.Choices;
 
 /**
  * What homes do not know, and how they allow for it.
@@ -14,22 +14,15 @@ import dev.edgewise.tables.input.BadInputException;
 public record Conditions(
     double boardDelay, double noise, double slowdown, double caution, long seed) {
   public Conditions {
-    check("--board-delay", boardDelay, 0, 10_000);
-    check("--noise", noise, 0, 3);
-    check("--slowdown", slowdown, 1, 100);
-    check("--caution", caution, 0, Prediction.MAX_CAUTION);
+    Choices.within("--board-delay", boardDelay, 0, 10_000);
+    Choices.within("--noise", noise, 0, 3);
+    Choices.within("--slowdown", slowdown, 1, 100);
+    Choices.within("--caution", caution, 0, Prediction.MAX_CAUTION);
   }
 
   /** Returns a sentence for people. */
   public String describe() {
     return "each edge server is a home; summaries arrive %s mean jobs old; noise %s; slowdown %s; caution %s."
         .formatted(boardDelay, noise, slowdown, caution);
-  }
-
-  private static void check(String flag, double value, int least, int most) {
-    if (!(value >= least && value <= most)) {
-      throw new BadInputException(
-          "%s must be from %d to %d, not %s".formatted(flag, least, most, value));
-    }
   }
 }

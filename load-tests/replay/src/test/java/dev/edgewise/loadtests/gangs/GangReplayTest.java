@@ -22,7 +22,10 @@ class GangReplayTest {
   void thePortfolioIsNearTheBoundOnPhilly() {
     PhillyTrace trace =
         PhillyTrace.read(
-            List.of(PublicTraces.find("gangs/philly-2017-sep-oct.csv.gz")), 120, Progress.SILENT);
+            List.of(PublicTraces.find("gangs/philly-2017-sep-oct.csv.gz")),
+            120,
+            Integer.MAX_VALUE,
+            Progress.SILENT);
 
     assertThat(ratios(trace, GangPolicy.SPIN_PORTFOLIO).get(0)).isBetween(BigDecimal.ONE, TARGET);
   }

@@ -1,9 +1,9 @@
 package dev.edgewise.loadtests.report;
 
+import dev.edgewise.tables.output.SafeText;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -13,7 +13,6 @@ import java.util.stream.Collectors;
  * @param text what the command prints
  */
 public record Report(String title, List<String> command, List<Chart> charts, String text) {
-  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./,:=@+-]+");
   private static final String STYLE =
       """
       :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
@@ -44,12 +43,8 @@ public record Report(String title, List<String> command, List<Chart> charts, Str
         "content",
         "default-src 'none'; style-src 'unsafe-inline'");
     page.leaf("title", title).leaf("style", STYLE).close().open("body").leaf("h1", title);
-    page.leaf("pre", command.stream().map(Report::forShell).collect(Collectors.joining(" ")));
+    page.leaf("pre", command.stream().map(SafeText::forShell).collect(Collectors.joining(" ")));
     charts.forEach(new Drawing(page)::draw);
     page.leaf("h2", "All figures").leaf("pre", text, "tabindex", 0).finish();
-  }
-
-  private static String forShell(String word) {
-    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }
