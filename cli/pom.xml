@@ -46,7 +46,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

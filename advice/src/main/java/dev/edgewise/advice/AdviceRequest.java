@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param method null for the one that suits
  */
 public record AdviceRequest(
-    Tables tables,
+    AdviceFiles tables,
     List<String> workloads,
     boolean shared,
     List<Integer> nodes,

@@ -20,7 +20,7 @@ public final class Adviser {
   private Adviser() {}
 
   public static Advice advise(AdviceRequest request) {
-    RunTable table = RunTable.read(request.tables());
+    PastRuns table = PastRuns.read(request.tables());
     Question question =
         new Question(
             workloads(request, table),
@@ -70,10 +70,10 @@ public final class Adviser {
             .orElse(null));
   }
 
-  private static List<String> workloads(AdviceRequest request, RunTable table) {
+  private static List<String> workloads(AdviceRequest request, PastRuns table) {
     Set<String> known = table.applications().keySet();
     if (known.isEmpty()) {
-      return request.workloads().isEmpty() ? List.of(RunTable.ONLY_WORKLOAD) : request.workloads();
+      return request.workloads().isEmpty() ? List.of(PastRuns.ONLY_WORKLOAD) : request.workloads();
     }
     if (request.workloads().isEmpty()) {
       if (known.size() > 1 && !request.shared()) {
@@ -101,8 +101,8 @@ public final class Adviser {
         .toList();
   }
 
-  private static List<Configuration> candidates(AdviceRequest request, RunTable table) {
-    Set<Configuration> candidates = new TreeSet<>(RunTable.ORDER);
+  private static List<Configuration> candidates(AdviceRequest request, PastRuns table) {
+    Set<Configuration> candidates = new TreeSet<>(PastRuns.ORDER);
     if (request.candidates() != null) {
       Sheet sheet = request.tables().columns().read(request.candidates());
       new UnknownColumns(sheet, request.tables().columns()).checkCount();

@@ -39,26 +39,26 @@ public final class Evaluation {
   private static final int GROUP_SEEDS_PER_SEED = 10;
 
   /** One search's outcome on one workload. */
-  private record Sample(Subject subject, double success, double trials) {}
+  private record Sample(EvaluationCase testCase, double success, double trials) {}
 
-  private final List<Measured> workloads;
+  private final List<MeasuredWorkload> workloads;
   private final Map<String, Long> skipped = new TreeMap<>();
   private final int configurations;
   private final Objective objective;
   private final boolean deadlines;
   private final long[] seeds;
   private final Progress progress;
-  private final List<Subject> subjects;
+  private final List<EvaluationCase> cases;
 
   /** With {@code deadlines}, every method must keep within each workload's median run time. */
   public Evaluation(
-      Tables tables,
+      AdviceFiles tables,
       Objective objective,
       boolean deadlines,
       long seed,
       int seeds,
       Progress progress) {
-    RunTable table = RunTable.read(tables);
+    PastRuns table = PastRuns.read(tables);
     this.configurations = (int) table.runs().stream().map(Run::configuration).distinct().count();
     if (table.applications().size() > MAX_WORKLOADS || configurations > MAX_CONFIGURATIONS) {
       throw new BadInputException(
@@ -70,8 +70,8 @@ public final class Evaluation {
     this.deadlines = deadlines;
     this.seeds = new SplittableRandom(seed).longs(seeds).toArray();
     this.progress = progress;
-    this.subjects =
-        Subject.of(
+    this.cases =
+        EvaluationCase.of(
             workloads, each -> deadlines ? each.withinMedian(objective) : new Goal(objective));
   }
 
@@ -87,14 +87,15 @@ public final class Evaluation {
       } else if (method == Method.MICKY) {
         lines.add(line(method, groupSamples(), deadlines));
       } else if (method == Method.SMARTYARN) {
-        List<Subject> recurring = Subject.of(workloads, each -> each.withinMedian(objective));
-        lines.add(line(method, samples(method, recurring, Recurrence.RUNS), true));
-        spends.addAll(new Recurrence(recurring, seeds, progress).compare());
+        List<EvaluationCase> recurring =
+            EvaluationCase.of(workloads, each -> each.withinMedian(objective));
+        lines.add(line(method, samples(method, recurring, RecurringCost.RUNS), true));
+        spends.addAll(new RecurringCost(recurring, seeds, progress).compare());
       } else {
         lines.add(
             line(
                 method,
-                samples(method, subjects, method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS),
+                samples(method, cases, method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS),
                 deadlines));
       }
     }
@@ -111,19 +112,19 @@ public final class Evaluation {
         spends);
   }
 
-  // Where most workloads ran on everything, the others would only make the searches look easier.
-  private List<Measured> usable(RunTable table) {
-    List<Measured> all = new ArrayList<>();
+  // If most workloads ran on every configuration, drop the rest: fewer choices are easier.
+  private List<MeasuredWorkload> usable(PastRuns table) {
+    List<MeasuredWorkload> all = new ArrayList<>();
     table.runs().stream()
         .collect(Collectors.groupingBy(Run::workload, TreeMap::new, Collectors.toList()))
         .forEach(
             (name, runs) ->
                 all.add(
-                    new Measured(
+                    new MeasuredWorkload(
                         name, requireNonNull(table.applications().get(name)), Run.medians(runs))));
     boolean mostlyFull = 2 * all.stream().filter(this::isFull).count() > all.size();
-    List<Measured> usable = new ArrayList<>();
-    for (Measured workload : all) {
+    List<MeasuredWorkload> usable = new ArrayList<>();
+    for (MeasuredWorkload workload : all) {
       if (mostlyFull && !isFull(workload)) {
         skipped.merge(
             "the workload lacks some configurations", (long) workload.runs().size(), Long::sum);
@@ -142,7 +143,7 @@ public final class Evaluation {
     return usable;
   }
 
-  private boolean isFull(Measured workload) {
+  private boolean isFull(MeasuredWorkload workload) {
     return workload.runs().size() == configurations;
   }
 
@@ -153,7 +154,7 @@ public final class Evaluation {
           : Optional.of("needs one deadline for its whole group").filter(any -> deadlines);
     }
     if (method == Method.SMARTYARN) {
-      return subjects.stream()
+      return cases.stream()
                   .flatMap(each -> each.question().candidates().stream())
                   .map(Configuration::nodes)
                   .distinct()
@@ -162,31 +163,31 @@ public final class Evaluation {
           ? Optional.of("needs several node counts")
           : Optional.empty();
     }
-    return subjects.stream().flatMap(each -> method.obstacle(each.question()).stream()).findFirst();
+    return cases.stream().flatMap(each -> method.obstacle(each.question()).stream()).findFirst();
   }
 
-  private List<Sample> samples(Method method, List<Subject> tested, int maxTrials) {
+  private List<Sample> samples(Method method, List<EvaluationCase> tested, int maxTrials) {
     List<Sample> samples = new ArrayList<>();
     for (int i = 0; i < tested.size(); i++) {
       progress.report(method.label(), i, tested.size());
-      Subject subject = tested.get(i);
-      // Scout draws nothing.
+      EvaluationCase testCase = tested.get(i);
+      // Scout uses no random numbers, so one seed is enough.
       for (long seed : method == Method.SCOUT ? new long[1] : seeds) {
-        Search search = method.search(subject.question(), seed + i);
-        List<Run> runs = subject.drive(search, maxTrials);
+        Search search = method.search(testCase.question(), seed + i);
+        List<Run> runs = testCase.drive(search, maxTrials);
         samples.add(
-            new Sample(subject, subject.success(search.best(runs)), Run.medians(runs).size()));
+            new Sample(testCase, testCase.success(search.best(runs)), Run.medians(runs).size()));
       }
     }
     return samples;
   }
 
   private List<Sample> groupSamples() {
-    Map<String, Measured> byName =
-        workloads.stream().collect(Collectors.toMap(Measured::name, each -> each));
+    Map<String, MeasuredWorkload> byName =
+        workloads.stream().collect(Collectors.toMap(MeasuredWorkload::name, each -> each));
     Question group =
         new Question(
-            workloads.stream().map(Measured::name).toList(),
+            workloads.stream().map(MeasuredWorkload::name).toList(),
             workloads.get(0).configurations(),
             new Goal(objective),
             History.NONE,
@@ -201,11 +202,10 @@ public final class Evaluation {
         runs.add(requireNonNull(byName.get(trial.workload())).run(trial.configuration()));
       }
       Optional<Configuration> exemplar = search.best(runs);
-      subjects.forEach(
+      cases.forEach(
           each ->
               samples.add(
-                  new Sample(
-                      each, each.success(exemplar), (double) runs.size() / subjects.size())));
+                  new Sample(each, each.success(exemplar), (double) runs.size() / cases.size())));
     }
     return samples;
   }
@@ -215,13 +215,13 @@ public final class Evaluation {
         method.label(),
         mean(samples, Sample::success),
         mean(samples, Sample::trials),
-        mean(samples, each -> each.subject().randomSuccess(each.trials())),
-        samples.get(0).subject().historicalBest() == null
+        mean(samples, each -> each.testCase().randomSuccess(each.trials())),
+        samples.get(0).testCase().historicalBest() == null
             ? null
             : mean(
                 samples,
                 each ->
-                    each.subject().success(Optional.ofNullable(each.subject().historicalBest()))),
+                    each.testCase().success(Optional.ofNullable(each.testCase().historicalBest()))),
         deadline);
   }
 

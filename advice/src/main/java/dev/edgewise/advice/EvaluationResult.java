@@ -76,7 +76,7 @@ public record EvaluationResult(
     if (!recurring.isEmpty()) {
       out.printf(
           "%nEach workload run %d times, with its median run time as the deadline:%n%n",
-          Recurrence.RUNS);
+          RecurringCost.RUNS);
       TextTable.ofFigures(recurring)
           .column("strategy", Spend::name)
           .column("spend", each -> String.format(Locale.ROOT, "%,.2f", each.spend()))

@@ -113,7 +113,7 @@ final class RunCells {
     }
     String word = cell.toLowerCase(Locale.ROOT);
     boolean yes = YES.matcher(word).matches();
-    // Under "failed", a word such as "ok" or "oom" says the opposite of what it does elsewhere.
+    // Under "failed", "ok" would read as yes and "oom" as no, so only a plain yes or no is taken.
     if ((!yes && !NO.matcher(word).matches())
         || (column == Column.FAILED && !word.matches("[\\d.,]+|y|n|yes|no|true|false"))) {
       throw sheet.mistake(row, sheet.position(column), "is neither yes nor no");

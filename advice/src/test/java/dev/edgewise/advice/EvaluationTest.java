@@ -19,8 +19,8 @@ class EvaluationTest {
   @TempDir Path directory;
 
   private static EvaluationResult published(String table, Objective objective, Method... methods) {
-    Tables tables =
-        new Tables(
+    AdviceFiles tables =
+        new AdviceFiles(
             PublicTraces.find("cloud-configs/" + table + ".csv"),
             PublicTraces.find("cloud-configs/vm_types.csv"),
             null,
@@ -46,8 +46,8 @@ class EvaluationTest {
                 .formatted(workload, workload / 4, type, type == workload / 4 ? 10 : 99, workload));
       }
     }
-    Tables tables =
-        new Tables(
+    AdviceFiles tables =
+        new AdviceFiles(
             Files.writeString(directory.resolve("table.csv"), text),
             null,
             null,

@@ -99,7 +99,7 @@ public final class EdgewiseClient {
   }
 
   private Future<Job> submit(JobSpec job, Duration hold) {
-    // Ids that rise together land on one page of the journal's index, where random ones would not.
+    // Consecutive ids share a page of the journal's index, so they are cheaper than random ones.
     String id = job.id() == null ? idPrefix + Long.toHexString(lastId.incrementAndGet()) : job.id();
     return jobs.request(BridgeClient.SUBMIT, id, job.id() == null ? job.withId(id) : job, hold);
   }

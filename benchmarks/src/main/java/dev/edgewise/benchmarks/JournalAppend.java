@@ -2,7 +2,7 @@ package dev.edgewise.benchmarks;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.loadtests.fleet.Scratch;
+import dev.edgewise.loadtests.fleet.TempDirectory;
 import dev.edgewise.node.home.Decision;
 import dev.edgewise.node.home.History;
 import dev.edgewise.node.home.JobRecord;
@@ -30,7 +30,7 @@ public class JournalAppend extends Microbenchmark {
 
   private final BlockingQueue<Runnable> answers = new LinkedBlockingQueue<>();
   private int unwritten;
-  private Scratch scratch;
+  private TempDirectory temporary;
   private JournalFile file;
   private Journal journal;
   private long key;
@@ -38,8 +38,8 @@ public class JournalAppend extends Microbenchmark {
   @Setup
   @Initializer
   public void open() throws IOException {
-    scratch = Scratch.plain();
-    file = JournalFile.open(scratch.directory());
+    temporary = TempDirectory.plain();
+    file = JournalFile.open(temporary.directory());
     file.claim("alone", Instant.now());
     journal =
         new Journal(
@@ -74,6 +74,6 @@ public class JournalAppend extends Microbenchmark {
   public void close() throws IOException, InterruptedException {
     journal.stop();
     file.close();
-    scratch.close();
+    temporary.close();
   }
 }

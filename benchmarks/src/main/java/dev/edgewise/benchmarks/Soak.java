@@ -7,8 +7,8 @@ import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.load.Driver;
-import dev.edgewise.loadtests.load.FleetSubject;
+import dev.edgewise.loadtests.load.FleetTarget;
+import dev.edgewise.loadtests.load.LoadDriver;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
@@ -40,9 +40,9 @@ public final class Soak {
                       .toList())
               .get(0);
       List<Endpoint> endpoint = List.of(home.endpoint());
-      try (FleetSubject handlers = new FleetSubject(endpoint, FleetSubject.Via.BUS, List.of());
-          FleetSubject commands =
-              new FleetSubject(endpoint, FleetSubject.Via.HTTP, List.of("/bin/true"))) {
+      try (FleetTarget handlers = new FleetTarget(endpoint, FleetTarget.Via.BUS, List.of());
+          FleetTarget commands =
+              new FleetTarget(endpoint, FleetTarget.Via.HTTP, List.of("/bin/true"))) {
         System.out.println("minute    jobs  errors  live heap MB  threads  open files  disk MB");
         for (int minute = 1; minute <= MINUTES; minute++) {
           Arrivals jobs =
@@ -57,9 +57,9 @@ public final class Soak {
                   null,
                   minute);
           Measurement run =
-              new Driver(
+              new LoadDriver(
                       (index, job) -> (index % 20 == 0 ? commands : handlers).run(index, job),
-                      Driver.Listener.NONE,
+                      LoadDriver.Listener.NONE,
                       Progress.SILENT)
                   .openLoop(jobs, Duration.ofMinutes(1));
           Path process = Path.of("/proc/" + home.pid());

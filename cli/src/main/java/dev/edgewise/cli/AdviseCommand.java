@@ -3,13 +3,13 @@ package dev.edgewise.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.advice.Advice;
+import dev.edgewise.advice.AdviceFiles;
 import dev.edgewise.advice.AdviceRequest;
 import dev.edgewise.advice.Adviser;
 import dev.edgewise.advice.ColumnMapping;
 import dev.edgewise.advice.Evaluation;
 import dev.edgewise.advice.EvaluationResult;
 import dev.edgewise.advice.EvaluationResult.Line;
-import dev.edgewise.advice.Tables;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.ResultOptions;
@@ -151,11 +151,11 @@ final class AdviseCommand implements Callable<Integer> {
     }
     ColumnMapping mapping = new ColumnMapping(columns);
     if (runs != null && table == null) {
-      Advice advice = fromPastRuns(new Tables(runs, prices, priceTable, mapping));
+      Advice advice = fromPastRuns(new AdviceFiles(runs, prices, priceTable, mapping));
       mapping.checkAllUsed();
       output.show(advice, advice::print, List.of());
     } else if (table != null && runs == null) {
-      EvaluationResult result = evaluate(new Tables(table, prices, priceTable, mapping));
+      EvaluationResult result = evaluate(new AdviceFiles(table, prices, priceTable, mapping));
       mapping.checkAllUsed();
       output.show(result, result::print, charts(result.policies()));
     } else {
@@ -165,7 +165,7 @@ final class AdviseCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Advice fromPastRuns(Tables tables) {
+  private Advice fromPastRuns(AdviceFiles tables) {
     refuse("needs --evaluate", "--seeds");
     List<Method> methods = methods();
     if (methods.size() > 1) {
@@ -193,7 +193,7 @@ final class AdviseCommand implements Callable<Integer> {
             seed));
   }
 
-  private EvaluationResult evaluate(Tables tables) {
+  private EvaluationResult evaluate(AdviceFiles tables) {
     refuse(
         "cannot go with --evaluate",
         "--workload",

@@ -46,12 +46,14 @@ final class StandardStream extends OutputStream {
     return failure;
   }
 
-  /** Whether a tool that buffers would have had all of this in the pipe before its reader left. */
+  /** Whether the output is so short that a buffering tool would not have seen the broken pipe. */
   synchronized boolean wouldHaveFitInPipe() {
     return wroteAny && offeredBytes <= PIPE_BYTES;
   }
 
-  /** Java gives only the system's message, in the user's language, so this provokes the same. */
+  /**
+   * Java gives only the system's message, in the user's language, so this breaks a pipe to compare.
+   */
   static boolean isBrokenPipe(IOException failure) {
     try {
       Pipe pipe = Pipe.open();

@@ -4,26 +4,44 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.lang.conditions.ArchConditions.be;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.Architectures;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Timer;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.xpath.XPathConstants;
+import javax.xml.xpath.XPathFactory;
+import org.apiguardian.api.API;
 import org.junit.jupiter.api.Test;
+import org.w3c.dom.NodeList;
+import org.xml.sax.InputSource;
 
 class ArchitectureTest {
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
           .importPackages("dev.edgewise");
+
+  private static final DescribedPredicate<JavaClass> MARKED_PUBLIC =
+      DescribedPredicate.describe(
+          "in a package that is marked with @API",
+          type -> type.getPackage().isAnnotatedWith(API.class));
 
   private static final DescribedPredicate<JavaClass> THREADS =
       assignableTo(Thread.class)
@@ -100,6 +118,7 @@ class ArchitectureTest {
             "java..",
             "dev.edgewise..",
             "org.jspecify..",
+            "org.apiguardian..",
             "org.apache.commons.math3..",
             "org.ojalgo..")
         .check(PRODUCT);
@@ -138,10 +157,67 @@ class ArchitectureTest {
   void theEverydayVerbsUseNoServerCode() {
     noClasses()
         .that()
-        .resideInAPackage("dev.edgewise.cli.verbs..")
+        .resideInAnyPackage(
+            "dev.edgewise.cli.verbs..", "dev.edgewise.cli.options..", "dev.edgewise.api.internal")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("io.vertx..", "com.hazelcast..", "org.slf4j..", "dev.edgewise.node..")
         .check(PRODUCT);
+  }
+
+  @Test
+  void noPackageIsInACycle() {
+    slices()
+        .matching("dev.edgewise.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(
+            PRODUCT.that(
+                resideOutsideOfPackages("dev.edgewise.node..", "dev.edgewise.coordinator..")));
+  }
+
+  /** So a package cannot be promised without being checked, nor the reverse. */
+  @Test
+  void thePackagesMarkedAsPublicAreThoseThatJapicmpCompares() throws Exception {
+    NodeList excludes =
+        (NodeList)
+            XPathFactory.newInstance()
+                .newXPath()
+                .evaluate(
+                    "//*[*='japicmp-maven-plugin']//*[local-name()='exclude']",
+                    new InputSource("../pom.xml"),
+                    XPathConstants.NODESET);
+    String[] excluded =
+        IntStream.range(0, excludes.getLength())
+            .mapToObj(index -> excludes.item(index).getTextContent() + "..")
+            .toArray(String[]::new);
+    DescribedPredicate<JavaClass> compared =
+        resideInAnyPackage(
+                "dev.edgewise.algorithms..",
+                "dev.edgewise.learning..",
+                "dev.edgewise.cache..",
+                "dev.edgewise.api..")
+            .and(resideOutsideOfPackages(excluded));
+
+    classes().that(compared).should(be(MARKED_PUBLIC)).check(PRODUCT);
+    classes().that(MARKED_PUBLIC).should(be(compared)).check(PRODUCT);
+  }
+
+  @Test
+  void noPublicSignatureNamesAnInternalClass() {
+    List<JavaClass> open =
+        PRODUCT.that(MARKED_PUBLIC).stream()
+            .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+            .toList();
+    Stream<JavaClass> ofMembers =
+        open.stream()
+            .flatMap(type -> type.getMembers().stream())
+            .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(member -> member.getAllInvolvedRawTypes().stream());
+
+    assertThat(open).isNotEmpty();
+    assertThat(
+            ofMembers.filter(resideInAPackage("dev.edgewise..").and(not(MARKED_PUBLIC))).distinct())
+        .isEmpty();
   }
 }

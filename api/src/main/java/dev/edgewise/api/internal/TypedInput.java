@@ -194,7 +194,7 @@ public final class TypedInput {
     return field == null ? Object.class : field.getGenericType();
   }
 
-  // Before binding: a record's own checks would blame the missing field, not the mistyped one.
+  // Runs before binding, or a misspelt field would be reported as a missing one.
   private static void screenFields(JsonNode tree, Class<?> type, String prefix) {
     Map<String, RecordComponent> fields = FIELDS.get(type);
     for (Map.Entry<String, JsonNode> given : tree.properties()) {
@@ -210,8 +210,7 @@ public final class TypedInput {
       }
       JsonNode value = given.getValue();
       Class<?> fieldType = field.getType();
-      // Data tools write the whole number 5 as 5.0, which Jackson takes only if it may also cut
-      // 5.5.
+      // Data tools write 5 as 5.0. Jackson would accept that only by also truncating 5.5.
       if (fieldType == int.class && value.canConvertToInt() && value.canConvertToExactIntegral()) {
         given.setValue(IntNode.valueOf(value.intValue()));
       }

@@ -1,13 +1,13 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.loadtests.load.Subject;
+import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** No scheduler at all: a thread for each slot starts a process and waits for it. */
-final class BareProcesses implements Contender {
+final class BareProcesses implements ComparedScheduler {
   private final ExecutorService slots;
 
   BareProcesses(int slotsPerNode) {
@@ -15,7 +15,7 @@ final class BareProcesses implements Contender {
   }
 
   @Override
-  public Subject subject(Work work) {
+  public LoadTarget target(Work work) {
     return (index, job) -> CompletableFuture.supplyAsync(BareProcesses::runTrue, slots);
   }
 

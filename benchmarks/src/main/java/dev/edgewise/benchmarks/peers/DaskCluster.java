@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.load.Subject;
+import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToDoubleFunction;
 
 /** A scheduler and three worker processes, driven through {@code dask_jobs.py}. */
-final class DaskCluster implements Contender {
+final class DaskCluster implements ComparedScheduler {
   private final Processes processes = new Processes();
 
   private final PrintWriter jobs;
@@ -49,7 +49,7 @@ final class DaskCluster implements Contender {
   }
 
   @Override
-  public Subject subject(Work work) {
+  public LoadTarget target(Work work) {
     return (index, job) -> {
       String number = String.valueOf(lastNumber.incrementAndGet());
       CompletableFuture<String> result = new CompletableFuture<>();

@@ -15,7 +15,7 @@ final class Footprint {
 
   private Footprint() {}
 
-  static void round(Figures figures) throws IOException, InterruptedException {
+  static void round(RoundResults figures) throws IOException, InterruptedException {
     try (LocalFleet fleet = new LocalFleet(Product.LAUNCHER, "")) {
       long start = System.nanoTime();
       NodeProcess node = fleet.start(List.of(new LocalFleet.Member("alone", ""))).get(0);

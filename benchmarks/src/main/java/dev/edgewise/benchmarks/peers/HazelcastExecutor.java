@@ -12,7 +12,7 @@ import com.hazelcast.durableexecutor.DurableExecutorService;
 import com.hazelcast.nio.ObjectDataInput;
 import com.hazelcast.nio.ObjectDataOutput;
 import com.hazelcast.nio.serialization.IdentifiedDataSerializable;
-import dev.edgewise.loadtests.load.Subject;
+import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * Three members with a durable executor, and a client that sends each task straight to its owner.
  */
-final class HazelcastExecutor implements Contender {
+final class HazelcastExecutor implements ComparedScheduler {
   private static final String NAME = "jobs";
   private static final int FACTORY = 1;
   private static final int IN_FLIGHT = 64;
@@ -119,7 +119,7 @@ final class HazelcastExecutor implements Contender {
   }
 
   @Override
-  public Subject subject(Work work) {
+  public LoadTarget target(Work work) {
     DurableExecutorService executor = client.getDurableExecutorService(NAME);
     return (index, job) ->
         CompletableFuture.completedFuture(new Task(job.workMicros()))

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.loadtests.load.Subject;
+import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URI;
@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** One agent as server and client. A job's result is its time from submission to start. */
-final class NomadAgent implements Contender {
+final class NomadAgent implements ComparedScheduler {
   private static final int MEGAHERTZ_PER_SLOT = 100;
   private static final String CONFIG =
       """
@@ -100,7 +100,7 @@ final class NomadAgent implements Contender {
   }
 
   @Override
-  public Subject subject(Work work) {
+  public LoadTarget target(Work work) {
     return (index, job) -> {
       String id = "job-" + lastNumber.incrementAndGet();
       String command =

@@ -2,9 +2,9 @@ package dev.edgewise.benchmarks.peers;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.benchmarks.Product;
-import dev.edgewise.loadtests.load.Driver;
+import dev.edgewise.loadtests.load.LoadDriver;
+import dev.edgewise.loadtests.load.LoadTarget;
 import dev.edgewise.loadtests.load.Measurement;
-import dev.edgewise.loadtests.load.Subject;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,9 +22,9 @@ final class Overhead {
   private static final Duration TIMED = Duration.ofSeconds(10);
   private static final Duration TIMED_ALONE = Duration.ofSeconds(4);
 
-  private final Figures figures;
+  private final RoundResults figures;
 
-  Overhead(Figures figures) {
+  Overhead(RoundResults figures) {
     this.figures = figures;
   }
 
@@ -33,17 +33,17 @@ final class Overhead {
       measure("Edgewise: no-op", edgewise.halfAway(Work.NOTHING), JVM_WARM_UP);
       measure("Edgewise: process", edgewise.halfAway(Work.PROCESS), TIMED);
     }
-    try (Contender hazelcast = new HazelcastExecutor(SLOTS)) {
-      measure("Hazelcast: no-op", hazelcast.subject(Work.NOTHING), JVM_WARM_UP);
+    try (ComparedScheduler hazelcast = new HazelcastExecutor(SLOTS)) {
+      measure("Hazelcast: no-op", hazelcast.target(Work.NOTHING), JVM_WARM_UP);
     }
-    try (Contender dask = new DaskCluster(SLOTS, job -> 0)) {
-      measure("Dask: no-op", dask.subject(Work.NOTHING), WARM_UP);
+    try (ComparedScheduler dask = new DaskCluster(SLOTS, job -> 0)) {
+      measure("Dask: no-op", dask.target(Work.NOTHING), WARM_UP);
     }
-    try (Contender nomad = new NomadAgent(SLOTS)) {
-      measure("Nomad: process", nomad.subject(Work.PROCESS), Duration.ofMillis(100));
+    try (ComparedScheduler nomad = new NomadAgent(SLOTS)) {
+      measure("Nomad: process", nomad.target(Work.PROCESS), Duration.ofMillis(100));
     }
-    try (Contender bare = new BareProcesses(SLOTS)) {
-      measure("Bare: process", bare.subject(Work.PROCESS), WARM_UP);
+    try (ComparedScheduler bare = new BareProcesses(SLOTS)) {
+      measure("Bare: process", bare.target(Work.PROCESS), WARM_UP);
     }
     figures.addRatio("Edgewise: no-op jobs/s", "Hazelcast: no-op jobs/s");
     figures.addRatio("Edgewise: no-op jobs/s", "Dask: no-op jobs/s");
@@ -53,12 +53,13 @@ final class Overhead {
     figures.addRatio("Edgewise: process jobs/s", "Bare: process jobs/s");
   }
 
-  private void measure(String name, Subject subject, Duration warmUp) throws InterruptedException {
-    run(subject, IN_FLIGHT, warmUp, Driver.Listener.NONE);
+  private void measure(String name, LoadTarget target, Duration warmUp)
+      throws InterruptedException {
+    run(target, IN_FLIGHT, warmUp, LoadDriver.Listener.NONE);
     long[] away = {0};
     Measurement busy =
         run(
-            subject,
+            target,
             IN_FLIGHT,
             TIMED,
             (job, due, response, result) ->
@@ -67,11 +68,11 @@ final class Overhead {
     if (away[0] > 0) {
       figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
     }
-    run(subject, 1, Duration.ofSeconds(2), Driver.Listener.NONE);
+    run(target, 1, Duration.ofSeconds(2), LoadDriver.Listener.NONE);
     DescriptiveStatistics untilStart = new DescriptiveStatistics();
     Measurement alone =
         run(
-            subject,
+            target,
             1,
             TIMED_ALONE,
             (job, due, response, result) -> {
@@ -86,10 +87,10 @@ final class Overhead {
   }
 
   private static Measurement run(
-      Subject subject, int inFlight, Duration time, Driver.Listener listener)
+      LoadTarget target, int inFlight, Duration time, LoadDriver.Listener listener)
       throws InterruptedException {
     return SideBySide.flawless(
-        new Driver(subject, listener, Progress.SILENT)
+        new LoadDriver(target, listener, Progress.SILENT)
             .closedLoop(Product.jobsFor(time, Duration.ZERO, 1), inFlight, SideBySide.PATIENCE));
   }
 }

@@ -1,6 +1,6 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.loadtests.fleet.Scratch;
+import dev.edgewise.loadtests.fleet.TempDirectory;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,14 +14,14 @@ import java.util.stream.Stream;
 final class Processes implements AutoCloseable {
   private final List<Process> started = new ArrayList<>();
 
-  private final Scratch scratch;
+  private final TempDirectory temporary;
 
   Processes() throws IOException {
-    scratch = Scratch.plain();
+    temporary = TempDirectory.plain();
   }
 
   Path directory() {
-    return scratch.directory();
+    return temporary.directory();
   }
 
   /** Passes on a peer's lines, on a thread of its own, until the peer ends. */
@@ -57,6 +57,6 @@ final class Processes implements AutoCloseable {
       process.destroyForcibly().onExit().join();
       children.forEach(ProcessHandle::destroyForcibly);
     }
-    scratch.close();
+    temporary.close();
   }
 }

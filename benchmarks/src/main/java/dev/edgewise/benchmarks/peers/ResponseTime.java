@@ -4,12 +4,12 @@ import dev.edgewise.benchmarks.Product;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.load.Driver;
-import dev.edgewise.loadtests.load.FleetSubject;
+import dev.edgewise.loadtests.load.FleetTarget;
+import dev.edgewise.loadtests.load.LoadDriver;
+import dev.edgewise.loadtests.load.LoadTarget;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.RunInstance;
-import dev.edgewise.loadtests.load.Subject;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,18 +23,18 @@ final class ResponseTime {
   private static final double LOAD = 0.8;
   private static final Duration MEAN_WORK = Duration.ofMillis(200);
 
-  private final Figures figures;
+  private final RoundResults figures;
   private final JobTrace trace;
 
-  ResponseTime(Figures figures, Path file) {
+  ResponseTime(RoundResults figures, Path file) {
     this.figures = figures;
-    List<Path> files = InputFiles.expand(List.of(file));
+    List<Path> files = DataFiles.expand(List.of(file));
     trace = JobTrace.read(files, JobFormat.of(null, files), JOBS, Progress.SILENT);
   }
 
   /** The seed draws the weights. */
   void round(int seed) throws IOException, InterruptedException {
-    double rate = LOAD * Contender.NODES * 1e3 / MEAN_WORK.toMillis();
+    double rate = LOAD * ComparedScheduler.NODES * 1e3 / MEAN_WORK.toMillis();
     Arrivals jobs =
         new Arrivals(
             Arrivals.Shape.TRACE,
@@ -47,10 +47,10 @@ final class ResponseTime {
             trace,
             seed);
     try (EdgewiseSite edgewise = new EdgewiseSite(1)) {
-      FleetSubject subject = edgewise.subject(Work.TIMED);
-      RunInstance instance = new RunInstance(subject.nodes(), false);
+      FleetTarget target = edgewise.target(Work.TIMED);
+      RunInstance instance = new RunInstance(target.nodes(), false);
       RunInstance.Ratio ratio =
-          instance.ratio(measure("Edgewise", subject, jobs, instance), Progress.SILENT);
+          instance.ratio(measure("Edgewise", target, jobs, instance), Progress.SILENT);
       figures.add("Edgewise: cost / its replay", ratio.overReplay());
       figures.add("Edgewise: cost / lower bound", ratio.atMost());
     }
@@ -63,24 +63,26 @@ final class ResponseTime {
         jobs);
   }
 
-  private void beside(String name, Contender peer, Arrivals jobs) throws InterruptedException {
+  private void beside(String name, ComparedScheduler peer, Arrivals jobs)
+      throws InterruptedException {
     try (peer) {
-      measure(name, peer.subject(Work.TIMED), jobs, Driver.Listener.NONE);
+      measure(name, peer.target(Work.TIMED), jobs, LoadDriver.Listener.NONE);
     }
     figures.addRatio("Edgewise: cost s", name + ": cost s");
   }
 
-  private Measurement measure(String name, Subject subject, Arrivals jobs, Driver.Listener listener)
+  private Measurement measure(
+      String name, LoadTarget target, Arrivals jobs, LoadDriver.Listener listener)
       throws InterruptedException {
     // A JVM needs far longer than the others to reach its usual speed.
     Duration warmUp =
         Duration.ofSeconds(name.equals("Edgewise") || name.equals("Hazelcast") ? 30 : 1);
     Arrivals warmUpJobs = Product.jobsFor(warmUp, Duration.ofNanos(100_000), MAX_WEIGHT);
-    new Driver(subject, Driver.Listener.NONE, Progress.SILENT)
-        .closedLoop(warmUpJobs, 4 * Contender.NODES, SideBySide.PATIENCE);
+    new LoadDriver(target, LoadDriver.Listener.NONE, Progress.SILENT)
+        .closedLoop(warmUpJobs, 4 * ComparedScheduler.NODES, SideBySide.PATIENCE);
     Measurement run =
         SideBySide.flawless(
-            new Driver(subject, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));
+            new LoadDriver(target, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));
     figures.add(name + ": cost s", run.cost());
     return run;
   }

@@ -21,7 +21,7 @@ public final class SideBySide {
     if (arguments.length < 2 || !arguments[0].matches("[1-9]\\d?")) {
       throw usage();
     }
-    Figures figures = new Figures();
+    RoundResults figures = new RoundResults();
     List<Comparison> comparisons =
         Arrays.stream(arguments).skip(1).map(name -> named(name, figures)).toList();
     for (int round = 1; round <= Integer.parseInt(arguments[0]); round++) {
@@ -43,7 +43,7 @@ public final class SideBySide {
     return run;
   }
 
-  private static Comparison named(String name, Figures figures) {
+  private static Comparison named(String name, RoundResults figures) {
     if (name.startsWith("response=")) {
       return new ResponseTime(figures, Path.of(name.substring("response=".length())))::round;
     }

@@ -108,7 +108,7 @@ public final class LowerBound {
         Math.min(
             Math.multiplyExact(knownCost, Problem.SCALE),
             Math.multiplyExact(problem.missEverywhere(), problem.requests().size()));
-    return PriceCheck.bound(problem, PriceSearch.find(problem, ceiling, rounds, afterRound));
+    return PriceCheck.bound(problem, CachePriceSearch.find(problem, ceiling, rounds, afterRound));
   }
 
   // Upward, since every schedule's cost is a whole number.

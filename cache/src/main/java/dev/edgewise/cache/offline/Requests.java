@@ -47,7 +47,7 @@ public final class Requests {
     return groups(files, fileCount);
   }
 
-  /** Returns the sequence as one cache would see it that stood for all. */
+  /** Returns the sequence as if one cache got all the requests. */
   Requests pooled() {
     return new Requests(new int[size()], files);
   }

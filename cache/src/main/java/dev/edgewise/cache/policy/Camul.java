@@ -24,7 +24,7 @@ final class Camul<K> implements CachePolicy<K> {
    *
    * The argument holds whichever spare or unpinned copy goes. We take the oldest, with a second
    * chance for one that has been used, since keeping an exact order would touch far more memory.
-   * It also assumes exact counts, which History gives until it forgets or hash codes collide.
+   * It also assumes exact counts, which RequestCounts gives until it forgets or hash codes collide.
    */
 
   static final int THETA = 4;
@@ -33,7 +33,7 @@ final class Camul<K> implements CachePolicy<K> {
   private final int requestsPerLocalDemand;
   private final Contents<K> contents;
   private final Catalog<K> catalog;
-  private final History history;
+  private final RequestCounts history;
   private final Pager<Copy<K>> root;
   private final List<Pager<K>> pagers;
   private final Set<Copy<K>> pinned = new HashSet<>();
@@ -45,7 +45,7 @@ final class Camul<K> implements CachePolicy<K> {
   private Camul(
       Group group,
       Catalog<K> catalog,
-      History history,
+      RequestCounts history,
       Pager<Copy<K>> root,
       IntFunction<Pager<K>> pagerOfSize) {
     Costs costs = group.costs();
@@ -64,7 +64,7 @@ final class Camul<K> implements CachePolicy<K> {
   }
 
   static <K> Camul<K> marking(
-      Group group, Catalog<K> catalog, History history, RandomGenerator random) {
+      Group group, Catalog<K> catalog, RequestCounts history, RandomGenerator random) {
     return new Camul<K>(
         group,
         catalog,
@@ -73,7 +73,7 @@ final class Camul<K> implements CachePolicy<K> {
         size -> new MarkingPager<>(size, random));
   }
 
-  static <K> Camul<K> deterministic(Group group, Catalog<K> catalog, History history) {
+  static <K> Camul<K> deterministic(Group group, Catalog<K> catalog, RequestCounts history) {
     return new Camul<K>(
         group,
         catalog,

@@ -4,7 +4,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The files that are held, really or on paper. Policies that run side by side share one lookup. */
+/**
+ * The files that are held, in the real caches or in a simulated policy. Policies that run side by
+ * side share one lookup.
+ */
 final class Catalog<K> {
   private final Map<K, Holders<K>> files = new HashMap<>();
   private @Nullable Holders<K> requested;

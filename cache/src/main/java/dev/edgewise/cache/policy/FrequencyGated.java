@@ -15,12 +15,12 @@ final class FrequencyGated<K> implements CachePolicy<K> {
 
   private final Costs costs;
   private final RandomGenerator random;
-  private final History history;
+  private final RequestCounts history;
   private final Contents<K> contents;
   private final List<List<K>> slots;
   private final Recency<Integer> cachesWithEmptySlots = new Recency<>();
 
-  FrequencyGated(Group group, Catalog<K> catalog, History history, RandomGenerator random) {
+  FrequencyGated(Group group, Catalog<K> catalog, RequestCounts history, RandomGenerator random) {
     this.costs = group.costs();
     this.random = random;
     this.history = history;

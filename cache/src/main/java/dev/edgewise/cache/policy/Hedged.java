@@ -2,7 +2,7 @@ package dev.edgewise.cache.policy;
 
 import java.util.List;
 
-/** Runs two policies on paper, and makes the real caches follow the one that has cost less. */
+/** Simulates two policies, and makes the real caches follow the one that has cost less. */
 final class Hedged<K> implements CachePolicy<K> {
   /*
    * A copy that the leader holds is fetched only when a request would use it, in place of one that
@@ -13,7 +13,7 @@ final class Hedged<K> implements CachePolicy<K> {
 
   private static final int MARGIN_DIVISOR = 4;
 
-  private final class Adviser {
+  private final class Shadow {
     final CachePolicy<K> policy;
     final Contents<K> itsContents;
 
@@ -22,7 +22,7 @@ final class Hedged<K> implements CachePolicy<K> {
 
     long cost;
 
-    Adviser(Group group, CachePolicy<K> policy, Contents<K> itsContents) {
+    Shadow(Group group, CachePolicy<K> policy, Contents<K> itsContents) {
       this.policy = policy;
       this.itsContents = itsContents;
       this.unneeded = Recency.forEachCache(group);
@@ -54,21 +54,21 @@ final class Hedged<K> implements CachePolicy<K> {
   private final Costs costs;
   private final long costOfChanging;
   private final Contents<K> contents;
-  private Adviser leader;
-  private Adviser rival;
+  private Shadow leader;
+  private Shadow rival;
 
   Hedged(Group group, Catalog<K> catalog, FrequencyGated<K> first, Camul<K> second) {
     this.costs = group.costs();
     this.costOfChanging = group.totalSlots() * costs.fetch();
     this.contents = new Contents<>(group, catalog, Holders.Layer.REAL);
-    this.leader = new Adviser(group, first, first.contents());
-    this.rival = new Adviser(group, second, second.contents());
+    this.leader = new Shadow(group, first, first.contents());
+    this.rival = new Shadow(group, second, second.contents());
   }
 
   @Override
   public Decision<K> request(int cache, K key) {
     if (leader.cost > rival.cost + rival.cost / MARGIN_DIVISOR + costOfChanging) {
-      Adviser overtaken = leader;
+      Shadow overtaken = leader;
       leader = rival;
       rival = overtaken;
     }

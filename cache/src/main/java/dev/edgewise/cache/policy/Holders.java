@@ -15,7 +15,7 @@ final class Holders<K> {
     REAL,
     FREQUENCY,
     CAMUL,
-    /** Camul's copies that have served a request since it last thought of evicting them. */
+    /** Camul's copies that have served a request since they were last considered for eviction. */
     USED
   }
 

@@ -12,7 +12,7 @@ public enum PolicyName {
   CAMUL,
   /** The same with LRU in place of marking; O(K)-competitive. */
   CAMUL_DET,
-  /** Follows the cheaper of {@link #CAMUL} and {@link #FREQUENCY}, and keeps Camul's order. */
+  /** Follows the cheaper of {@link #CAMUL} and {@link #FREQUENCY}, and keeps Camul's guarantee. */
   HEDGED,
   /** Fetches what recent counts say will pay for itself. No guarantee. */
   FREQUENCY,
@@ -46,7 +46,7 @@ public enum PolicyName {
 
   public <K> CachePolicy<K> create(Group group, RandomGenerator random) {
     Catalog<K> catalog = new Catalog<>();
-    History history = new History(group);
+    RequestCounts history = new RequestCounts(group);
     CachePolicy<K> rule =
         switch (this) {
           case CAMUL -> Camul.marking(group, catalog, history, random);

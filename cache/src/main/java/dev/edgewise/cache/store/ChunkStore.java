@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChunkStore {
   /*
-   * A policy believes that the caches were empty when its term began. What was here before, from an
-   * earlier term or process, is left over: it still serves, and is the first to make room. So the
-   * real cache always holds what the policy thinks it holds, and never costs more than on paper.
+   * A policy assumes that the caches were empty when its term began. Chunks from an earlier term or process are "left over": they still serve reads, and are evicted first. So the cache holds at least what the policy assumes, and never costs more than the policy counts.
    */
 
   private final Path directory;

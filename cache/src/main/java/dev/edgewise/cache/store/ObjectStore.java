@@ -200,10 +200,10 @@ public final class ObjectStore {
       ObjectId id = new ObjectId(tenant, HexFormat.of().formatHex(digest.digest()));
       Files.setLastModifiedTime(path, FileTime.from(clock.instant()));
       sync(path);
-      Path shelf = Files.createDirectories(directory.resolve(tenant));
+      Path tenantDirectory = Files.createDirectories(directory.resolve(tenant));
       synchronized (fileChanges) {
         Files.move(path, fileOf(id), StandardCopyOption.ATOMIC_MOVE);
-        sync(shelf);
+        sync(tenantDirectory);
         sync(directory);
         list(id, new Entry(size, clock.instant()));
       }

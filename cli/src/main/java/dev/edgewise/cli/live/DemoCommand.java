@@ -5,12 +5,12 @@ import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.ResultOptions;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.demo.Demo;
+import dev.edgewise.loadtests.demo.DemoPlan;
 import dev.edgewise.loadtests.demo.DemoResult;
-import dev.edgewise.loadtests.demo.Plan;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
-import dev.edgewise.loadtests.jobs.Topology;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.loadtests.jobs.SyntheticTopology;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -52,13 +52,13 @@ public final class DemoCommand implements Callable<Integer> {
       names = "--limit",
       paramLabel = "N",
       description = "How many jobs. Default: ${DEFAULT-VALUE}.")
-  int limit = Plan.DEFAULT_JOBS;
+  int limit = DemoPlan.DEFAULT_JOBS;
 
   @Option(
       names = "--load",
       paramLabel = "L",
       description = "The share of the nodes' capacity to ask for. Default: ${DEFAULT-VALUE}.")
-  double load = Topology.DEFAULT_LOAD;
+  double load = SyntheticTopology.DEFAULT_LOAD;
 
   @Option(
       names = "--seed",
@@ -88,7 +88,7 @@ public final class DemoCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     List<Policy> policies = policies();
     Progress progress = output.progress();
-    Plan plan = Plan.of(jobs(progress), load, seed);
+    DemoPlan plan = DemoPlan.of(jobs(progress), load, seed);
     Demo demo = new Demo(launcher(), plan, policies, err::println);
     DemoResult result = demo.run(progress, keep ? this::printAndInvite : null);
     if (!keep) {
@@ -106,18 +106,18 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private JobTrace jobs(Progress progress) {
-    if (limit < 1 || limit > Plan.MAX_JOBS) {
+    if (limit < 1 || limit > DemoPlan.MAX_JOBS) {
       throw new UsageException(
           "--limit must be from 1 to %d, not %d; 'replay jobs' takes whole traces"
-              .formatted(Plan.MAX_JOBS, limit));
+              .formatted(DemoPlan.MAX_JOBS, limit));
     }
     if (trace.isEmpty()) {
       if (format != null) {
         throw new UsageException("--format goes with --trace");
       }
-      return Plan.generate(limit, seed);
+      return DemoPlan.generate(limit, seed);
     }
-    List<Path> files = InputFiles.expand(trace);
+    List<Path> files = DataFiles.expand(trace);
     return JobTrace.read(files, JobFormat.of(format, files), limit, progress);
   }
 

@@ -11,13 +11,13 @@ import dev.edgewise.cli.verbs.NodeOptions;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.load.Driver;
-import dev.edgewise.loadtests.load.FleetSubject;
+import dev.edgewise.loadtests.load.FleetTarget;
+import dev.edgewise.loadtests.load.LoadDriver;
 import dev.edgewise.loadtests.load.LoadReport;
 import dev.edgewise.loadtests.load.Measurement;
 import dev.edgewise.loadtests.load.RateSearch;
 import dev.edgewise.loadtests.load.RunInstance;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ public final class LoadCommand implements Callable<Integer> {
   List<String> moreHomes = new ArrayList<>();
 
   @Option(names = "--via", paramLabel = "bus|http", description = "Default: bus.")
-  FleetSubject.Via via = FleetSubject.Via.BUS;
+  FleetTarget.Via via = FleetTarget.Via.BUS;
 
   @Option(
       names = "--arrivals",
@@ -170,7 +170,7 @@ public final class LoadCommand implements Callable<Integer> {
     Progress progress = output.progress();
     Arrivals arrivals = arrivals(progress);
     LoadReport report;
-    try (FleetSubject fleet = connect()) {
+    try (FleetTarget fleet = connect()) {
       report =
           targetP99 == null
               ? once(fleet, arrivals, progress)
@@ -180,9 +180,9 @@ public final class LoadCommand implements Callable<Integer> {
     return report.missed().isEmpty() ? 0 : 1;
   }
 
-  private FleetSubject connect() {
+  private FleetTarget connect() {
     try {
-      return new FleetSubject(node.endpoints(moreHomes), via, command);
+      return new FleetTarget(node.endpoints(moreHomes), via, command);
     } catch (EdgewiseException refusal) {
       throw refusal.status() / 100 == 4
           ? new UsageException(refusal.getMessage(), refusal)
@@ -191,7 +191,7 @@ public final class LoadCommand implements Callable<Integer> {
   }
 
   private Arrivals arrivals(Progress progress) {
-    List<Path> files = InputFiles.expand(trace);
+    List<Path> files = DataFiles.expand(trace);
     int limit = (int) Math.max(1, Math.min(count, 1_000_000));
     JobTrace jobs =
         files.isEmpty() ? null : JobTrace.read(files, JobFormat.of(format, files), limit, progress);
@@ -210,11 +210,11 @@ public final class LoadCommand implements Callable<Integer> {
         seed);
   }
 
-  private LoadReport once(FleetSubject fleet, Arrivals arrivals, Progress progress)
+  private LoadReport once(FleetTarget fleet, Arrivals arrivals, Progress progress)
       throws InterruptedException {
     RunInstance instance = new RunInstance(fleet.nodes(), !command.isEmpty());
-    Driver driver =
-        new Driver(
+    LoadDriver driver =
+        new LoadDriver(
             fleet,
             (arrival, due, response, result) -> {
               awayFromHome += result instanceof Job job && !job.home().equals(job.node()) ? 1 : 0;
@@ -237,7 +237,7 @@ public final class LoadCommand implements Callable<Integer> {
         missed(measured, ratio));
   }
 
-  private LoadReport search(FleetSubject fleet, Arrivals arrivals, Duration p99, Progress progress)
+  private LoadReport search(FleetTarget fleet, Arrivals arrivals, Duration p99, Progress progress)
       throws InterruptedException {
     List<RateSearch.Trial> trials =
         RateSearch.run(
@@ -247,7 +247,7 @@ public final class LoadCommand implements Callable<Integer> {
               spec.commandLine()
                   .getErr()
                   .printf(Locale.ROOT, "Trying %,.1f jobs a second%n", offered);
-              return new Driver(fleet, Driver.Listener.NONE, progress)
+              return new LoadDriver(fleet, LoadDriver.Listener.NONE, progress)
                   .openLoop(arrivals.atRate(offered), patience);
             });
     Optional<RateSearch.Trial> best = RateSearch.best(trials);

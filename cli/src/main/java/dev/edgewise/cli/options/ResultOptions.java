@@ -1,8 +1,8 @@
 package dev.edgewise.cli.options;
 
 import dev.edgewise.loadtests.report.Chart;
+import dev.edgewise.loadtests.report.HtmlReport;
 import dev.edgewise.loadtests.report.JsonReport;
-import dev.edgewise.loadtests.report.Report;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
@@ -38,7 +38,7 @@ public final class ResultOptions {
       paramLabel = "FILE.html",
       description = "Also write one page with charts.")
   void report(Path file) {
-    // No input is called that, so the page cannot overwrite one.
+    // No input format ends in .html, so the page cannot overwrite an input.
     if (!file.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")) {
       throw new ParameterException(spec.commandLine(), "--report needs a name that ends in .html");
     }
@@ -74,7 +74,8 @@ public final class ResultOptions {
       asText.accept(new PrintWriter(text));
       OutputFiles.write(
           report,
-          new Report(spec.qualifiedName(), commandWithSeed(), charts, text.toString())::writeTo);
+          new HtmlReport(spec.qualifiedName(), commandWithSeed(), charts, text.toString())
+              ::writeTo);
     }
   }
 

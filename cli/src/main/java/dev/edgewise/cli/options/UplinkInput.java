@@ -3,7 +3,7 @@ package dev.edgewise.cli.options;
 import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.uplink.UplinkFormat;
 import dev.edgewise.loadtests.uplink.UplinkWorkload;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class UplinkInput {
   long seed = 1;
 
   public List<Path> files() {
-    return InputFiles.expand(paths);
+    return DataFiles.expand(paths);
   }
 
   public long seed() {

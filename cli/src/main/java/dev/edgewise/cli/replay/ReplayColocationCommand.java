@@ -4,7 +4,7 @@ import dev.edgewise.cli.replay.ReplaySubcommand.FormatOption;
 import dev.edgewise.cli.replay.ReplaySubcommand.LimitOption;
 import dev.edgewise.cli.replay.ReplaySubcommand.SeedOption;
 import dev.edgewise.learning.colocation.Rule;
-import dev.edgewise.loadtests.colocation.Cluster;
+import dev.edgewise.loadtests.colocation.ColocationCluster;
 import dev.edgewise.loadtests.colocation.ColocationReplay;
 import dev.edgewise.loadtests.colocation.Profile;
 import dev.edgewise.loadtests.colocation.Profiles;
@@ -52,7 +52,8 @@ final class ReplayColocationCommand extends ReplaySubcommand {
     format.checkIs("csv");
     checkSchedule(List.of(file));
     List<Profile> jobs = Profiles.read(file, limit.value(), seed.value);
-    ColocationReplay replay = new ColocationReplay(jobs, new Cluster(nodes, slots), seed.value);
+    ColocationReplay replay =
+        new ColocationReplay(jobs, new ColocationCluster(nodes, slots), seed.value);
     Reportable result = replay.compare(policies);
     writeIfAsked(scheduleOut, out -> replay.writeSchedule(policies.get(0), out));
     return result;

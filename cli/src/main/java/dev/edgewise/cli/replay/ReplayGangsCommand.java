@@ -20,7 +20,7 @@ import dev.edgewise.loadtests.gangs.PaperMix;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.input.Choices;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.OutputFiles;
 import java.nio.file.Path;
@@ -126,7 +126,7 @@ final class ReplayGangsCommand extends ReplaySubcommand {
   Reportable replay(Progress progress) {
     checkFlags();
     GangReplay replay = new GangReplay(settings(), progress);
-    List<Path> files = InputFiles.expand(paths);
+    List<Path> files = DataFiles.expand(paths);
     OutputFiles.checkTargets(
         Stream.of(scheduleOut, instanceOut).filter(Objects::nonNull).toList(), files);
     return run(replay, files, seed.value, progress);

@@ -8,16 +8,16 @@ import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.jobs.CertificateFile;
+import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.loadtests.jobs.InstanceWriter;
 import dev.edgewise.loadtests.jobs.JobReplay;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.ScheduleCsv;
 import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.loadtests.jobs.Workload;
-import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.loadtests.stale.Conditions;
-import dev.edgewise.loadtests.stale.Dispatch;
+import dev.edgewise.loadtests.stale.DispatchRule;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.OutputFiles;
 import java.math.BigDecimal;
@@ -126,41 +126,42 @@ final class ReplayJobsCommand extends ReplaySubcommand {
     if (slowed && (certificateIn != null || certificateOut != null)) {
       throw new UsageException("--slowdown leaves no certificate to check or save");
     }
-    List<Dispatch> policies = policies(policy, List.of(Dispatch.values()), Dispatch::named);
+    List<DispatchRule> policies =
+        policies(policy, List.of(DispatchRule.values()), DispatchRule::named);
     Workload workload = read(progress);
     if (slowed && !workload.instance().servers().get(0).queue()) {
       throw new UsageException(
           "--slowdown needs the first server to be an edge server, not a cloud");
     }
-    Yardstick yardstick =
-        noBounds || slowed ? Yardstick.NONE : yardstick(workload.instance(), progress);
-    return new StaleReplay(policies, conditions).run(workload, yardstick, progress);
+    CostBounds bounds =
+        noBounds || slowed ? CostBounds.NONE : bounds(workload.instance(), progress);
+    return new StaleReplay(policies, conditions).run(workload, bounds, progress);
   }
 
   private ReplayResult run(JobReplay replay, Progress progress) {
     Workload workload = read(progress);
-    Yardstick yardstick = noBounds ? Yardstick.NONE : yardstick(workload.instance(), progress);
+    CostBounds bounds = noBounds ? CostBounds.NONE : bounds(workload.instance(), progress);
     if (output.wantsReport()) {
       extraCharts.add(replay.timeline(workload.instance()));
     }
     if (scheduleOut == null) {
-      return replay.run(workload, yardstick, piece -> {}, progress);
+      return replay.run(workload, bounds, piece -> {}, progress);
     }
     List<Piece> pieces = new ArrayList<>();
-    ReplayResult result = replay.run(workload, yardstick, pieces::add, progress);
+    ReplayResult result = replay.run(workload, bounds, pieces::add, progress);
     OutputFiles.write(
         scheduleOut, out -> ScheduleCsv.write(pieces, workload.instance(), replay.speed(), out));
     return result;
   }
 
-  private Yardstick yardstick(Instance instance, Progress progress) {
+  private CostBounds bounds(Instance instance, Progress progress) {
     Certificate certificate =
         certificateIn == null
-            ? Yardstick.certify(instance, progress)
+            ? CostBounds.certify(instance, progress)
             : CertificateFile.read(certificateIn, instance);
     writeIfAsked(certificateOut, out -> CertificateFile.write(certificate, instance, out));
     try {
-      return Yardstick.of(instance, certificate, progress);
+      return CostBounds.of(instance, certificate, progress);
     } catch (IllegalArgumentException unfit) {
       throw new UsageException(certificateIn + ": " + unfit.getMessage(), unfit);
     }

@@ -8,7 +8,7 @@ import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.input.Choices;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.OutputFiles;
 import java.io.IOException;
@@ -115,7 +115,7 @@ abstract class ReplaySubcommand implements Callable<Integer> {
 
   /** Returns the files of a trace, having checked that the schedule can be written beside them. */
   final List<Path> inputs(List<Path> paths) {
-    List<Path> files = InputFiles.expand(paths);
+    List<Path> files = DataFiles.expand(paths);
     checkSchedule(files);
     return files;
   }

@@ -10,9 +10,9 @@ import dev.edgewise.cli.replay.ReplaySubcommand.SeedOption;
 import dev.edgewise.loadtests.jobs.InstanceReader;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
-import dev.edgewise.loadtests.jobs.Topology;
+import dev.edgewise.loadtests.jobs.SyntheticTopology;
 import dev.edgewise.loadtests.jobs.Workload;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +31,7 @@ final class WorkloadOptions {
       paramLabel = "N",
       description =
           "Edge servers to build for a trace, beside one cloud. Default: "
-              + Topology.DEFAULT_SERVERS
+              + SyntheticTopology.DEFAULT_SERVERS
               + ".")
   @Nullable Integer servers;
 
@@ -40,14 +40,14 @@ final class WorkloadOptions {
       paramLabel = "L",
       description =
           "Scale a trace's arrivals to this share of edge capacity. Default: "
-              + Topology.DEFAULT_LOAD
+              + SyntheticTopology.DEFAULT_LOAD
               + ".")
   @Nullable Double load;
 
   @Mixin SeedOption seed = new SeedOption(1);
 
   List<Path> files() {
-    return InputFiles.expand(trace.paths);
+    return DataFiles.expand(trace.paths);
   }
 
   Workload read(Progress progress) {
@@ -61,10 +61,10 @@ final class WorkloadOptions {
       }
       return InstanceReader.read(files, limit.value(), progress);
     }
-    Topology topology =
-        new Topology(
-            requireNonNullElse(servers, Topology.DEFAULT_SERVERS),
-            requireNonNullElse(load, Topology.DEFAULT_LOAD),
+    SyntheticTopology topology =
+        new SyntheticTopology(
+            requireNonNullElse(servers, SyntheticTopology.DEFAULT_SERVERS),
+            requireNonNullElse(load, SyntheticTopology.DEFAULT_LOAD),
             seed.value);
     return Workload.of(JobTrace.read(files, chosen, limit.value(), progress), topology);
   }

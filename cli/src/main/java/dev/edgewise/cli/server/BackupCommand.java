@@ -61,7 +61,7 @@ public final class BackupCommand implements Callable<Integer> {
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
-    // Not a method: picocli would load its parameter's class for every command.
+    // Not in a method of its own, since picocli would load its parameter's class for every command.
     String summary =
         "Copied the journal%s of %s to %s (jobs: %d, unfinished: %d)"
             .formatted(

@@ -21,7 +21,7 @@ final class LocalAddress {
     boolean tls = announcedUrl.startsWith("https:");
     int port = Integer.parseInt(announcedUrl.substring(announcedUrl.lastIndexOf(':') + 1));
     if (!tls && port != LocalNode.DEFAULT_PORT) {
-      return () -> {}; // Its clients must name it, and then need nothing more.
+      return () -> {}; // Clients must give --url anyway, and need no certificate.
     }
     try {
       Path file = describe(config, tls, port).publish(System.getenv());

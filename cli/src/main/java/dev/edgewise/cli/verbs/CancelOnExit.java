@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** While it is open, Ctrl-C or SIGTERM cancels the job that was submitted through it. */
 final class CancelOnExit implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private final NodeApi api;
   private final Terminal terminal;
@@ -43,7 +43,7 @@ final class CancelOnExit implements AutoCloseable {
     accepted
         .thenApplyAsync(job -> api.cancel(NodeApi.JobRef.of(job)))
         .thenAccept(job -> terminal.note(JobText.outcome(job)))
-        .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .exceptionally(
             failure -> {
               if (!accepted.isCancelled()) {

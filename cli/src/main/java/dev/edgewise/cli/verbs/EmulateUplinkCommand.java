@@ -52,7 +52,7 @@ public final class EmulateUplinkCommand extends QueryVerb<Emulation> {
 
   @Override
   void print(Emulation result, Terminal terminal) {
-    new Table()
+    new FieldList()
         .field("Slots", result.slots())
         .field("Picos", result.picos())
         .field("Mean cost", result.cost())

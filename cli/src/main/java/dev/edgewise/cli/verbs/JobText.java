@@ -32,9 +32,9 @@ final class JobText {
         .column("JOB", job -> shorten(work(job.spec()), LIST_WIDTH));
   }
 
-  static Table details(Job job) {
+  static FieldList details(Job job) {
     JobSpec spec = job.spec();
-    return new Table()
+    return new FieldList()
         .field("id", job.id())
         .field("state", job.state().label())
         .field("reason", job.reason())

@@ -40,9 +40,9 @@ final class ActionValues {
   }
 
   /**
-   * Returns the value of moving to a point after a run. One that has not run is hoped to be no
-   * slower with fewer vCPUs, and faster in proportion with more. The textbook's hope, the highest
-   * reward there is, sends the job through every dearer point that it passes.
+   * Returns the value of moving to a point after a run. One that has not run is assumed to be no
+   * slower with fewer vCPUs, and faster in proportion with more. Assuming the highest reward, as
+   * textbooks do, would make the job try every dearer point on its way.
    */
   double of(int point, Run from) {
     if (!Double.isNaN(values[point])) {

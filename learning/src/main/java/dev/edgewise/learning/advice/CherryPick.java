@@ -23,7 +23,7 @@ final class CherryPick extends WorkloadSearch {
   /** Fitting takes cubic time, so only so many of the latest configurations are modelled. */
   private static final int MAX_MODELLED = 200;
 
-  private record Prospect(Configuration configuration, double worth) {}
+  private record Candidate(Configuration configuration, double worth) {}
 
   private final Features features;
   private final double[] shift;
@@ -49,10 +49,10 @@ final class CherryPick extends WorkloadSearch {
     }
     GaussianProcess model = fit(tried.values(), worst.getAsDouble());
     Optional<Run> best = goal.best(tried.values());
-    Prospect top =
+    Candidate top =
         untried.stream()
-            .map(each -> new Prospect(each, worth(each, model.at(features.of(each)), best)))
-            .max(Comparator.comparingDouble(Prospect::worth))
+            .map(each -> new Candidate(each, worth(each, model.at(features.of(each)), best)))
+            .max(Comparator.comparingDouble(Candidate::worth))
             .orElseThrow();
     String percent = String.format(Locale.ROOT, "%.1f%%", 100 * top.worth());
     if (best.isEmpty()) {

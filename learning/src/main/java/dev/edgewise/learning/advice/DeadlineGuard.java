@@ -58,7 +58,7 @@ final class DeadlineGuard {
     return false;
   }
 
-  // Otherwise size was not the cause of the miss.
+  // If a smaller configuration met the deadline, this one did not miss it for being too small.
   private boolean nothingSmallerPasses(int point) {
     for (int other = 0; other < balance.length; other++) {
       if (trusts(other) && noLarger(other, point)) {

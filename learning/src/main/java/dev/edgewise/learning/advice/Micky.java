@@ -20,7 +20,10 @@ final class Micky implements Search {
   /** Beyond one for each arm. */
   private static final double PULLS_PER_WORKLOAD = 0.5;
 
-  /** Of a reward from 0 to 1. UCB1's factor of 2 would spend so few pulls on second tries alone. */
+  /**
+   * The largest variance of a reward from 0 to 1. It replaces UCB1's factor of 2, which would spend
+   * the small budget on a second try of every arm.
+   */
   private static final double MAX_VARIANCE = 0.25;
 
   /** An arm's workloads so far, and its mean reward on them. */

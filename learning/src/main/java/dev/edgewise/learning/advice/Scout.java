@@ -20,14 +20,14 @@ final class Scout extends WorkloadSearch {
   private static final double BETTER = 0.95;
 
   /**
-   * The share of votes. The paper asks for half, but it starts anywhere. From what suited the most
-   * workloads a majority for any move is rare, and the search would hardly ever leave its start.
+   * The share of votes that a move needs. The paper asks for half, but starts at random. We start
+   * at what suited most workloads, where a majority for any move is rare.
    */
   private static final double WORTH_A_TRIAL = 0.25;
 
   private static final int MAX_WRONG_GUESSES = 3;
 
-  private record Ballot(Configuration configuration, int votes, double meanLogRatio) {}
+  private record Votes(Configuration configuration, int votes, double meanLogRatio) {}
 
   private final History history;
   private final List<Configuration> ranking;
@@ -55,12 +55,12 @@ final class Scout extends WorkloadSearch {
           untried.get(0), "of those not yet tried, it has suited the most past workloads");
     }
     Run from = anchor.orElseThrow();
-    Ballot top =
+    Votes top =
         untried.stream()
-            .map(each -> ballot(from, each, voters))
+            .map(each -> countVotes(from, each, voters))
             .min(
-                Comparator.<Ballot>comparingInt(each -> -each.votes())
-                    .thenComparingDouble(Ballot::meanLogRatio))
+                Comparator.<Votes>comparingInt(each -> -each.votes())
+                    .thenComparingDouble(Votes::meanLogRatio))
             .orElseThrow();
     String share = "%d of the %d most similar past workloads".formatted(top.votes(), voters.size());
     if (!goal.metBy(from)) {
@@ -78,7 +78,7 @@ final class Scout extends WorkloadSearch {
 
   // Each voter predicts that this workload's time will change by the same factor as its own did.
   // While the deadline is unmet, only time matters.
-  private Ballot ballot(Run from, Configuration to, List<Map<Configuration, Run>> voters) {
+  private Votes countVotes(Run from, Configuration to, List<Map<Configuration, Run>> voters) {
     int votes = 0;
     List<Double> ratios = new ArrayList<>();
     for (Map<Configuration, Run> voter : voters) {
@@ -94,7 +94,7 @@ final class Scout extends WorkloadSearch {
         ratios.add(ratio);
       }
     }
-    return new Ballot(
+    return new Votes(
         to,
         votes,
         ratios.stream().mapToDouble(Math::log).average().orElse(Double.POSITIVE_INFINITY));

@@ -1,6 +1,6 @@
 package dev.edgewise.learning.consolidation;
 
-import static dev.edgewise.learning.consolidation.Prospects.HORIZON;
+import static dev.edgewise.learning.consolidation.DemandForecast.HORIZON;
 
 import java.util.stream.IntStream;
 
@@ -12,15 +12,15 @@ import java.util.stream.IntStream;
  */
 record ControlUtility(int vm, int to, double gain) {
   /** Returns the best move to one of the targets. Its gain is not above 0 if staying is best. */
-  static ControlUtility of(Draft draft, int vm, int[] targets) {
+  static ControlUtility of(TrialPlacement draft, int vm, int[] targets) {
     int[] hosts = IntStream.concat(IntStream.of(draft.hostOf(vm)), IntStream.of(targets)).toArray();
-    Chain chain = draft.prospects.chains.get(vm);
-    double moveCost = draft.prospects.hurdle();
+    Chain chain = draft.forecast.chains.get(vm);
+    double moveCost = draft.forecast.hurdle();
     // The cost from a slot on, by the level in the slot before and the host in this one.
     double[][] expected = new double[chain.levels()][hosts.length];
     double[][] values = new double[chain.levels()][hosts.length];
     for (int slot = HORIZON - 1; slot >= 0; slot--) {
-      double laterMove = slot + 1 < HORIZON ? Prospects.weight(slot + 1) * moveCost : 0;
+      double laterMove = slot + 1 < HORIZON ? DemandForecast.weight(slot + 1) * moveCost : 0;
       for (int level = 0; level < chain.levels(); level++) {
         double moved = least(expected[level]) + laterMove;
         for (int at = 0; at < hosts.length; at++) {
@@ -50,21 +50,21 @@ record ControlUtility(int vm, int to, double gain) {
 
   /** Adds what the VM adds to the host's cost in that slot, at each of its levels. */
   private static void addSlotCosts(
-      Draft draft, int vm, int index, int slot, double[][] values, int column) {
-    Prospects prospects = draft.prospects;
-    Chain chain = prospects.chains.get(vm);
-    Host host = prospects.cluster.hosts().get(index);
+      TrialPlacement draft, int vm, int index, int slot, double[][] values, int column) {
+    DemandForecast forecast = draft.forecast;
+    Chain chain = forecast.chains.get(vm);
+    Host host = forecast.cluster.hosts().get(index);
     int own = draft.hostOf(vm) == index ? 1 : 0;
-    double mean = draft.mean(index, slot) - own * prospects.means[vm][slot];
-    double variance = draft.variance(index, slot) - own * prospects.variances[vm][slot];
-    double without = draft.count(index) > own ? prospects.cost(host, mean, variance) : 0;
+    double mean = draft.mean(index, slot) - own * forecast.means[vm][slot];
+    double variance = draft.variance(index, slot) - own * forecast.variances[vm][slot];
+    double without = draft.count(index) > own ? forecast.cost(host, mean, variance) : 0;
     for (int level = 0; level < chain.levels(); level++) {
       double with =
-          prospects.cost(
+          forecast.cost(
               host,
-              mean + prospects.meanAt(vm, slot, level),
-              variance + prospects.varianceAt(vm, level));
-      values[level][column] += Prospects.weight(slot) * (with - without);
+              mean + forecast.meanAt(vm, slot, level),
+              variance + forecast.varianceAt(vm, level));
+      values[level][column] += DemandForecast.weight(slot) * (with - without);
     }
   }
 

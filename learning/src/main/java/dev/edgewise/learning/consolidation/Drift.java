@@ -1,9 +1,9 @@
 package dev.edgewise.learning.consolidation;
 
 /**
- * Learns how far to trust the VMs' trends over their chains. A chain expects demand to return to
- * where it has been, which is wrong all morning and all evening. One VM's trend drowns in its
- * noise, but hosts see sums, so the weight is fitted to the sum over all VMs, by least squares.
+ * Learns how far to trust the VMs' trends over their chains. A chain predicts a return to past
+ * levels, which is wrong while demand rises or falls with the day. One VM's trend is too noisy to
+ * judge, so the weight is fitted to the sum over all VMs, by least squares.
  */
 public final class Drift {
   /** How many numbers it holds. */

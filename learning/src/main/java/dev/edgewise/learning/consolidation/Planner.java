@@ -28,12 +28,12 @@ public final class Planner {
       List<Move> moves, Cluster.Usage before, Cluster.Usage after, OptionalInt draining) {}
 
   private final Cluster cluster;
-  private final Draft draft;
+  private final TrialPlacement draft;
   private OptionalInt draining = OptionalInt.empty();
 
   private Planner(Cluster cluster, List<Chain> chains, double drift, int[] placement) {
     this.cluster = cluster;
-    this.draft = new Draft(new Prospects(cluster, chains, drift), placement);
+    this.draft = new TrialPlacement(new DemandForecast(cluster, chains, drift), placement);
   }
 
   /** Takes each VM's chain and {@link Drift#weight}. Every move fits in memory when it is made. */
@@ -43,7 +43,7 @@ public final class Planner {
     planner.resize();
     planner.moveByUtility(host -> true, 0);
     return new Plan(
-        Detours.removed(cluster, placement, planner.draft.movesSince(0)),
+        MoveMerger.removed(cluster, placement, planner.draft.movesSince(0)),
         before,
         planner.draft.nextSlot(),
         planner.draining);

@@ -25,18 +25,18 @@ final class Resizing {
   /** The moves may be more than one slot allows. */
   record Choice(int host, boolean drains, List<Move> moves, double cost) {}
 
-  private final Draft draft;
+  private final TrialPlacement draft;
   private final Cluster cluster;
   private final int start;
 
-  private Resizing(Draft draft) {
+  private Resizing(TrialPlacement draft) {
     this.draft = draft;
-    this.cluster = draft.prospects.cluster;
+    this.cluster = draft.forecast.cluster;
     this.start = draft.moveCount();
   }
 
   /** Leaves the draft as it found it. */
-  static Optional<Choice> best(Draft draft) {
+  static Optional<Choice> best(TrialPlacement draft) {
     return new Resizing(draft).choose();
   }
 
@@ -63,7 +63,7 @@ final class Resizing {
         .filter(choice -> choice.host() != NONE);
   }
 
-  /** Those that take the fewest moves for the power that they save. */
+  /** The hosts to try draining: those that take the fewest moves for the power that they save. */
   private int[] lightest() {
     return Ranking.first(
         draft
@@ -74,7 +74,7 @@ final class Resizing {
         DRAINS_TRIED);
   }
 
-  /** One of each kind, the cheapest for their capacity first. */
+  /** The hosts to try waking: one of each kind, the cheapest for their capacity first. */
   private int[] sleepers() {
     Set<Host> kinds = new HashSet<>();
     return Ranking.first(
@@ -93,7 +93,7 @@ final class Resizing {
   private boolean drain(int host) {
     int[] others = draft.awake().filter(other -> other != host).toArray();
     IntStream residents = draft.on(host).stream().mapToInt(Integer::intValue).sorted();
-    for (int vm : Ranking.all(residents, vm -> -draft.prospects.means[vm][0])) {
+    for (int vm : Ranking.all(residents, vm -> -draft.forecast.means[vm][0])) {
       int best = NONE;
       double least = Double.POSITIVE_INFINITY;
       for (int other : others) {
@@ -118,7 +118,7 @@ final class Resizing {
       int[] targets = draft.roomiest(IntStream.of(open), TARGETS_TRIED);
       int bestVm = NONE;
       int bestTarget = NONE;
-      double most = draft.prospects.hurdle() + 1e-6;
+      double most = draft.forecast.hurdle() + 1e-6;
       for (int source :
           Ranking.first(IntStream.of(open), host -> -draft.risk(host), SOURCES_TRIED)) {
         for (int vm : draft.on(source)) {
@@ -151,14 +151,14 @@ final class Resizing {
   }
 
   /**
-   * Returns the part of a drain's moves that is left for the time beyond the horizon to repay. A
-   * host with a hundred idle VMs would otherwise stay awake for ever.
+   * Returns the part of a drain's moving cost that is not charged, since the saving goes on beyond
+   * the horizon. Without it, a host with a hundred idle VMs would never be drained.
    */
   private double deferred(int host) {
     double moving = draft.count(host) * cluster.moveCost();
     double saving =
         wakingCost(host)
-            * IntStream.range(0, Prospects.HORIZON).mapToDouble(Prospects::weight).sum();
+            * IntStream.range(0, DemandForecast.HORIZON).mapToDouble(DemandForecast::weight).sum();
     return Math.max(0, Math.min(moving - saving / 2, MAX_DEFERRED_SHARE * moving));
   }
 }

@@ -10,24 +10,25 @@ import java.util.stream.Stream;
 public final class Ensemble {
   private static final double LARGEST_SAMPLE = 1e19;
 
-  /** Old errors fade, so that the lead can pass when the series changes its ways. */
+  /** Old errors fade, so that another member can take the lead when the series changes. */
   private static final double DECAY = 0.99;
 
-  private static final class Entrant {
+  private static final class Candidate {
     final Member member;
     final Predictor predictor;
     double forecast;
     double squaredErrors;
 
-    Entrant(Member member) {
+    Candidate(Member member) {
       this.member = member;
       this.predictor = member.newPredictor();
     }
   }
 
   private final Recent recent = new Recent();
-  private final List<Entrant> entrants = Stream.of(Member.values()).map(Entrant::new).toList();
-  private Entrant leader = entrants.get(0);
+  private final List<Candidate> candidates =
+      Stream.of(Member.values()).map(Candidate::new).toList();
+  private Candidate leader = candidates.get(0);
   private double errorsCounted;
 
   /** Returns false for what no clock or counter gives: a negative, absurd or undefined value. */
@@ -44,8 +45,8 @@ public final class Ensemble {
       score(sample);
     }
     recent.add(sample);
-    for (Entrant entrant : entrants) {
-      entrant.forecast = entrant.predictor.next(recent);
+    for (Candidate candidate : candidates) {
+      candidate.forecast = candidate.predictor.next(recent);
     }
   }
 
@@ -55,12 +56,13 @@ public final class Ensemble {
   }
 
   Prediction predict(Member member) {
-    return predict(entrants.stream().filter(each -> each.member == member).findAny().orElseThrow());
+    return predict(
+        candidates.stream().filter(each -> each.member == member).findAny().orElseThrow());
   }
 
   /** Returns every member's forecast, in the order of {@link Member}. */
   public double[] forecasts() {
-    return entrants.stream().mapToDouble(entrant -> entrant.forecast).toArray();
+    return candidates.stream().mapToDouble(candidate -> candidate.forecast).toArray();
   }
 
   Member leader() {
@@ -71,19 +73,19 @@ public final class Ensemble {
     return recent;
   }
 
-  private Prediction predict(Entrant entrant) {
+  private Prediction predict(Candidate candidate) {
     return new Prediction(
-        entrant.forecast, Math.sqrt(entrant.squaredErrors / Math.max(1, errorsCounted)));
+        candidate.forecast, Math.sqrt(candidate.squaredErrors / Math.max(1, errorsCounted)));
   }
 
   private void score(double sample) {
     errorsCounted = errorsCounted * DECAY + 1;
-    leader = entrants.get(0);
-    for (Entrant entrant : entrants) {
-      double error = sample - entrant.forecast;
-      entrant.squaredErrors = entrant.squaredErrors * DECAY + error * error;
-      if (entrant.squaredErrors < leader.squaredErrors) {
-        leader = entrant;
+    leader = candidates.get(0);
+    for (Candidate candidate : candidates) {
+      double error = sample - candidate.forecast;
+      candidate.squaredErrors = candidate.squaredErrors * DECAY + error * error;
+      if (candidate.squaredErrors < leader.squaredErrors) {
+        leader = candidate;
       }
     }
   }

@@ -8,12 +8,12 @@ import java.util.Optional;
  * come within one period form one block of an {@link IntervalForecaster}, so the cost of the
  * ensembles is bounded by time. It is handed a monotonic clock.
  *
- * <p>A freak does not count: a sample far above the forecast is passed over unless another came
- * shortly before, and a first sample is dropped if it is far above the second.
+ * <p>Outliers are ignored. A sample far above the forecast is dropped unless another came shortly
+ * before, and so is a first sample that is far above the second.
  */
 public final class Gauge {
-  private static final int FREAK_FACTOR = 8;
-  private static final int SAMPLES_BETWEEN_FREAKS = 30;
+  private static final int OUTLIER_FACTOR = 8;
+  private static final int SAMPLES_BETWEEN_OUTLIERS = 30;
 
   /** Enough to carry on after a restart: the latest blocks, oldest first. */
   public record Snapshot(List<Prediction> blocks, long samples) {}
@@ -39,10 +39,10 @@ public final class Gauge {
   }
 
   public void observe(long now, double sample) {
-    if (!Ensemble.isUsable(sample) || isLoneFreak(sample)) {
+    if (!Ensemble.isUsable(sample) || isLoneOutlier(sample)) {
       return;
     }
-    if (samples == 1 && latest.mean() > FREAK_FACTOR * sample) {
+    if (samples == 1 && latest.mean() > OUTLIER_FACTOR * sample) {
       series = new IntervalForecaster();
       blockEndsAt = now;
     }
@@ -65,10 +65,10 @@ public final class Gauge {
     return new Snapshot(List.copyOf(series.blocks()), samples);
   }
 
-  private boolean isLoneFreak(double sample) {
-    boolean freak = samples > 0 && sample > FREAK_FACTOR * (latest.mean() + latest.deviation());
-    boolean lone = freak && samplesUntilCalm == 0;
-    samplesUntilCalm = freak ? SAMPLES_BETWEEN_FREAKS : Math.max(0, samplesUntilCalm - 1);
+  private boolean isLoneOutlier(double sample) {
+    boolean outlier = samples > 0 && sample > OUTLIER_FACTOR * (latest.mean() + latest.deviation());
+    boolean lone = outlier && samplesUntilCalm == 0;
+    samplesUntilCalm = outlier ? SAMPLES_BETWEEN_OUTLIERS : Math.max(0, samplesUntilCalm - 1);
     return lone;
   }
 

@@ -8,8 +8,9 @@ public record Prediction(double mean, double deviation) {
   public static final double DEFAULT_CAUTION = 1;
 
   /**
-   * Returns the mean plus this many deviations. A deviation counts as the mean at most, or a wild
-   * spell would keep work, and with it the readings that clear its name, away from a server.
+   * Returns the mean plus this many deviations. The deviation is capped at the mean. Otherwise a
+   * few erratic runs could keep all work off a server, and it would get no new samples to correct
+   * its forecast.
    */
   public double cautious(double caution) {
     return mean + caution * Math.min(deviation, mean);

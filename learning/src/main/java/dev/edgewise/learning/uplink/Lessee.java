@@ -15,7 +15,7 @@ public final class Lessee {
   private static final int ROUNDS_PER_TERM = 4;
 
   private final String name;
-  private final Map<String, Wish> wishes = new TreeMap<>();
+  private final Map<String, PicoDemand> demands = new TreeMap<>();
   private final Set<String> held = new HashSet<>();
   private final Set<String> withdrawn = new HashSet<>();
   private long term;
@@ -23,7 +23,7 @@ public final class Lessee {
   private long sequence;
   private long acknowledged;
 
-  private static final class Wish {
+  private static final class PicoDemand {
     double sum;
     long slots;
     double advantage;
@@ -43,11 +43,11 @@ public final class Lessee {
     Offer offer = controller.offer(report);
     Grant grant = offer.grant(permitted);
     controller.learn(report, permitted ? 0 : Double.POSITIVE_INFINITY);
-    Wish wish = wishes.computeIfAbsent(pico, unknown -> new Wish());
-    wish.sum += offer.advantage();
-    wish.slots++;
-    wish.heardAt = now;
-    wish.inUse = grant.mode() == Grant.Mode.JOINT;
+    PicoDemand demand = demands.computeIfAbsent(pico, unknown -> new PicoDemand());
+    demand.sum += offer.advantage();
+    demand.slots++;
+    demand.heardAt = now;
+    demand.inUse = grant.mode() == Grant.Mode.JOINT;
     return grant;
   }
 
@@ -58,12 +58,12 @@ public final class Lessee {
 
   /** Ends a round, and claims each pico's mean advantage in it. Silent picos are forgotten. */
   public Bid bid(long now) {
-    wishes.values().removeIf(wish -> now - wish.heardAt > term);
-    for (Wish wish : wishes.values()) {
-      if (wish.slots > 0) {
-        wish.advantage = wish.sum / (double) wish.slots;
-        wish.sum = 0;
-        wish.slots = 0;
+    demands.values().removeIf(demand -> now - demand.heardAt > term);
+    for (PicoDemand demand : demands.values()) {
+      if (demand.slots > 0) {
+        demand.advantage = demand.sum / (double) demand.slots;
+        demand.sum = 0;
+        demand.slots = 0;
       }
     }
     return restate(now);
@@ -78,7 +78,8 @@ public final class Lessee {
   public Bid restate(long now) {
     withdrawn.removeIf(pico -> !isInUse(pico));
     List<Bid.Claim> claims = new ArrayList<>();
-    wishes.forEach((pico, wish) -> claims.add(new Bid.Claim(pico, wish.advantage, wish.inUse)));
+    demands.forEach(
+        (pico, demand) -> claims.add(new Bid.Claim(pico, demand.advantage, demand.inUse)));
     return new Bid(name, ++sequence, now, acknowledged, List.copyOf(claims));
   }
 
@@ -106,7 +107,7 @@ public final class Lessee {
   }
 
   private boolean isInUse(String pico) {
-    Wish wish = wishes.get(pico);
-    return wish != null && wish.inUse;
+    PicoDemand demand = demands.get(pico);
+    return demand != null && demand.inUse;
   }
 }

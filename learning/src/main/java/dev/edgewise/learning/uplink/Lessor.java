@@ -23,7 +23,7 @@ public final class Lessor {
   private static final int MAX_BIDDERS = 1_024;
   private static final int MARGIN_DIVISOR = 20;
 
-  /** Long enough that the repeats of a dead lessee's last bid are known as old. */
+  /** Keeps a dead lessee's last bid long enough to recognise late copies of it. */
   private static final int TERMS_REMEMBERED = 100;
 
   private final int permits;

@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /**
- * Emulates a scenario's queues and channels. With the same seed, every cell meets the same luck.
+ * Emulates a scenario's queues and channels. With the same seed, every cell gets the same random
+ * draws.
  */
 public final class Radio {
   private final Scenario scenario;

@@ -15,6 +15,6 @@ public enum UplinkPolicy {
   }
 
   public Controller create(Pico pico) {
-    return this == OLIUS ? new Olius(pico) : new Baseline(this, pico);
+    return this == OLIUS ? new Olius(pico) : new BaselineController(this, pico);
   }
 }

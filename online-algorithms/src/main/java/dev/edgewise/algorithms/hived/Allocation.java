@@ -28,14 +28,14 @@ public record Allocation(GangRequest gang, String deviceType, List<Member> membe
     members = List.copyOf(members);
   }
 
-  static Allocation of(GangRequest gang, List<List<Cell>> devicesByMember) {
+  static Allocation of(GangRequest gang, List<List<CellTree>> devicesByMember) {
     return new Allocation(
         gang,
         devicesByMember.get(0).get(0).type.name(),
         devicesByMember.stream().map(devices -> member(gang, devices)).toList());
   }
 
-  private static Member member(GangRequest gang, List<Cell> devices) {
+  private static Member member(GangRequest gang, List<CellTree> devices) {
     return new Member(
         devices.get(0).node().address,
         devices.stream().map(device -> device.index).toList(),

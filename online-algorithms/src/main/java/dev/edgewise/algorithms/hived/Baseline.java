@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class Baseline implements Allocator {
   private record Share(String tenant, String deviceType, @Nullable String pinnedId) {}
 
-  private record Running(Outcome.Bind outcome, List<Cell> devices, Share share) {}
+  private record Running(Outcome.Bind outcome, List<CellTree> devices, Share share) {}
 
-  private final Cluster cluster;
-  private final Function<VirtualPool, List<Cell>> nodesFor;
+  private final CellCluster cluster;
+  private final Function<VirtualPool, List<CellTree>> nodesFor;
   private final Map<String, Running> running = new HashMap<>();
   private final Map<Share, Integer> unused = new HashMap<>();
 
-  private Baseline(Layout layout, Function<VirtualPool, List<Cell>> nodesFor) {
+  private Baseline(Layout layout, Function<VirtualPool, List<CellTree>> nodesFor) {
     this.cluster = layout.cluster();
     this.nodesFor = nodesFor;
     for (String tenant : cluster.tenants()) {
@@ -55,7 +55,7 @@ public final class Baseline implements Allocator {
       Share share = share(gang.tenant(), pool);
       if (unused.getOrDefault(share, 0) >= gang.devices()) {
         obstacle = "the idle devices are too scattered";
-        Optional<List<List<Cell>>> chosen =
+        Optional<List<List<CellTree>>> chosen =
             Packer.place(
                 Packer.byScore(nodesFor.apply(pool), device -> device.running == null ? 0 : 1),
                 gang.members(),
@@ -77,8 +77,8 @@ public final class Baseline implements Allocator {
     }
   }
 
-  private Outcome start(GangRequest gang, List<List<Cell>> devicesByMember, Share share) {
-    List<Cell> devices = devicesByMember.stream().flatMap(List::stream).toList();
+  private Outcome start(GangRequest gang, List<List<CellTree>> devicesByMember, Share share) {
+    List<CellTree> devices = devicesByMember.stream().flatMap(List::stream).toList();
     devices.forEach(device -> device.running = gang);
     unused.merge(share, -devices.size(), Integer::sum);
     Outcome.Bind outcome =

@@ -21,15 +21,15 @@ import java.util.function.ToIntFunction;
 public final class CellAllocator implements Allocator {
   /*
    * A guaranteed gang is placed in its tenant's virtual cells, where no other tenant and no
-   * opportunistic gang shows. Only then are those cells bound to hardware, which Chain shows can never
+   * opportunistic gang shows. Only then are those cells bound to hardware, which CellChain shows can never
    * fail. So nothing that others do can change the placement.
    */
 
-  private final Cluster cluster;
-  private final Holdings holdings = new Holdings();
+  private final CellCluster cluster;
+  private final DeviceHoldings holdings = new DeviceHoldings();
 
   /** Kept until the next change, since every waiting gang asks again after each. */
-  private final Map<VirtualPool, Set<Cell>> doomed = new HashMap<>();
+  private final Map<VirtualPool, Set<CellTree>> doomed = new HashMap<>();
 
   public CellAllocator(Layout layout) {
     cluster = layout.cluster();
@@ -83,13 +83,13 @@ public final class CellAllocator implements Allocator {
         || !devicesByMember.stream().map(List::size).toList().equals(gang.members())) {
       throw new IllegalArgumentException(devicesByMember + " is no placement for " + gang);
     }
-    List<List<Cell>> chosen = map(devicesByMember, id -> requireNonNull(pool.device(id)));
-    for (List<Cell> member : chosen) {
-      if (member.stream().map(Cell::node).distinct().count() > 1) {
+    List<List<CellTree>> chosen = map(devicesByMember, id -> requireNonNull(pool.device(id)));
+    for (List<CellTree> member : chosen) {
+      if (member.stream().map(CellTree::node).distinct().count() > 1) {
         throw new IllegalArgumentException("a member spans nodes in " + devicesByMember);
       }
     }
-    ToIntFunction<Cell> price = virtualPrice(pool, 0);
+    ToIntFunction<CellTree> price = virtualPrice(pool, 0);
     if (chosen.stream()
         .flatMap(List::stream)
         .anyMatch(device -> price.applyAsInt(device) != Packer.FREE)) {
@@ -110,8 +110,8 @@ public final class CellAllocator implements Allocator {
    * reservations on it. Gangs that run there keep their devices until they are released.
    */
   public void setHealthy(String node, boolean healthy) {
-    for (Cell cell : cluster.nodes().getOrDefault(node, List.of())) {
-      for (Cell device : cell.devices) {
+    for (CellTree cell : cluster.nodes().getOrDefault(node, List.of())) {
+      for (CellTree device : cell.devices) {
         if (healthy == (device.badDevices > 0)) {
           device.addToCounts(healthy ? -1 : 1, 0);
           doomed.clear();
@@ -135,11 +135,11 @@ public final class CellAllocator implements Allocator {
     if (holdings.contains(gang.id())) {
       return advance(gang);
     }
-    List<List<Cell>> devices = new ArrayList<>();
+    List<List<CellTree>> devices = new ArrayList<>();
     for (Allocation.Member member : saved.members()) {
-      List<Cell> found = new ArrayList<>();
+      List<CellTree> found = new ArrayList<>();
       for (int index : member.devices()) {
-        Cell device = cluster.device(saved.deviceType(), member.node(), index);
+        CellTree device = cluster.device(saved.deviceType(), member.node(), index);
         if (device == null || device.claimant() != null) {
           return new Outcome.Never(
               "device %d of node %s is %s"
@@ -178,7 +178,7 @@ public final class CellAllocator implements Allocator {
     return cluster.tenants().stream().map(this::usage).toList();
   }
 
-  Cluster cluster() {
+  CellCluster cluster() {
     return cluster;
   }
 
@@ -187,7 +187,7 @@ public final class CellAllocator implements Allocator {
     Map<String, Integer> cells = new TreeMap<>();
     pools.forEach(
         pool -> pool.cells.forEach(cell -> cells.merge(cell.type.name(), 1, Integer::sum)));
-    List<Cell> devices = pools.stream().flatMap(pool -> pool.devices.stream()).toList();
+    List<CellTree> devices = pools.stream().flatMap(pool -> pool.devices.stream()).toList();
     return new Usage(
         tenant,
         Collections.unmodifiableMap(cells),
@@ -199,8 +199,8 @@ public final class CellAllocator implements Allocator {
 
   private boolean placeGuaranteed(GangRequest gang, int preemptBelow) {
     for (VirtualPool pool : cluster.poolsFor(gang)) {
-      // Most used first, by gangs that stay. Among equals, away from those that would have to go.
-      List<Cell> nodes =
+      // Prefer nodes that are full of gangs which stay, and then those with fewest to preempt.
+      List<CellTree> nodes =
           Packer.byScore(
               pool.nodes,
               device -> {
@@ -209,7 +209,7 @@ public final class CellAllocator implements Allocator {
                     ? 0
                     : owner.priority() < preemptBelow ? -1 : Layout.MAX_DEVICES;
               });
-      Optional<List<List<Cell>>> chosen =
+      Optional<List<List<CellTree>>> chosen =
           Packer.place(nodes, gang.members(), virtualPrice(pool, preemptBelow));
       if (chosen.isPresent()) {
         reserve(gang, pool, chosen.get());
@@ -219,8 +219,8 @@ public final class CellAllocator implements Allocator {
     return false;
   }
 
-  private ToIntFunction<Cell> virtualPrice(VirtualPool pool, int preemptBelow) {
-    Set<Cell> lost = doomed(pool);
+  private ToIntFunction<CellTree> virtualPrice(VirtualPool pool, int preemptBelow) {
+    Set<CellTree> lost = doomed(pool);
     return device -> {
       GangRequest owner = device.owner();
       if (lost.contains(device) || (owner != null && owner.priority() >= preemptBelow)) {
@@ -231,17 +231,17 @@ public final class CellAllocator implements Allocator {
   }
 
   private boolean placeOpportunistic(GangRequest gang) {
-    for (Chain chain : cluster.chainsFor(gang)) {
-      // With each other, and else away from guaranteed gangs, whose cells are likelier to be
-      // needed.
-      List<Cell> nodes =
+    for (CellChain chain : cluster.chainsFor(gang)) {
+      // Pack opportunistic gangs together, and away from guaranteed ones, whose nodes are likelier
+      // to be needed.
+      List<CellTree> nodes =
           Packer.byScore(
               chain.nodes,
               device -> {
                 GangRequest claimant = device.claimant();
                 return claimant == null ? 0 : claimant.guaranteed() ? -1 : Layout.MAX_DEVICES;
               });
-      Optional<List<List<Cell>>> chosen =
+      Optional<List<List<CellTree>>> chosen =
           Packer.place(
               nodes,
               gang.members(),
@@ -257,9 +257,9 @@ public final class CellAllocator implements Allocator {
     return false;
   }
 
-  private void reserve(GangRequest gang, VirtualPool pool, List<List<Cell>> virtual) {
+  private void reserve(GangRequest gang, VirtualPool pool, List<List<CellTree>> virtual) {
     pool.bindHealthy(virtual.stream().flatMap(List::stream).toList());
-    holdings.reserve(gang, map(virtual, Cell::boundTwin), pool);
+    holdings.reserve(gang, map(virtual, CellTree::boundTwin), pool);
   }
 
   private Outcome advance(GangRequest gang) {
@@ -267,11 +267,11 @@ public final class CellAllocator implements Allocator {
     return holdings.advance(gang.id());
   }
 
-  private static boolean adopt(VirtualPool pool, List<Cell> devices, Allocation saved) {
+  private static boolean adopt(VirtualPool pool, List<CellTree> devices, Allocation saved) {
     List<Integer> former =
         saved.members().stream().flatMap(member -> member.virtualDevices().stream()).toList();
     for (int i = 0; i < devices.size(); i++) {
-      Cell device = devices.get(i);
+      CellTree device = devices.get(i);
       if (!device.top().type.equals(pool.chain.type)
           || !pool.adopt(device, i < former.size() ? pool.device(former.get(i)) : null)) {
         devices.subList(0, i).forEach(adopted -> pool.unbindIfIdle(adopted.boundTwin()));
@@ -291,10 +291,10 @@ public final class CellAllocator implements Allocator {
     int held = 0;
     int lost = 0;
     for (VirtualPool pool : cluster.poolsFor(gang)) {
-      ToIntFunction<Cell> price = virtualPrice(pool, gang.priority());
+      ToIntFunction<CellTree> price = virtualPrice(pool, gang.priority());
       owned += pool.devices.size();
       lost += doomed(pool).size();
-      for (Cell device : pool.devices) {
+      for (CellTree device : pool.devices) {
         held += price.applyAsInt(device) == Packer.UNAVAILABLE ? 1 : 0;
       }
     }
@@ -309,11 +309,11 @@ public final class CellAllocator implements Allocator {
                 owned - held < gang.devices() ? "" : ", and the rest are too scattered"));
   }
 
-  private Set<Cell> doomed(VirtualPool pool) {
+  private Set<CellTree> doomed(VirtualPool pool) {
     return doomed.computeIfAbsent(pool, VirtualPool::doomed);
   }
 
-  private static <T> List<List<Cell>> map(List<List<T>> byMember, Function<T, Cell> each) {
+  private static <T> List<List<CellTree>> map(List<List<T>> byMember, Function<T, CellTree> each) {
     return byMember.stream().map(member -> member.stream().map(each).toList()).toList();
   }
 }

@@ -62,7 +62,7 @@ public record Layout(List<Hardware> hardware, List<Tenant> tenants) {
   public Layout {
     hardware = List.copyOf(hardware);
     tenants = List.copyOf(tenants);
-    Cluster.build(hardware, tenants);
+    CellCluster.build(hardware, tenants);
   }
 
   /** Returns the addresses of all nodes, in the order given. */
@@ -70,7 +70,7 @@ public record Layout(List<Hardware> hardware, List<Tenant> tenants) {
     return List.copyOf(cluster().nodes().keySet());
   }
 
-  Cluster cluster() {
-    return Cluster.build(hardware, tenants);
+  CellCluster cluster() {
+    return CellCluster.build(hardware, tenants);
   }
 }

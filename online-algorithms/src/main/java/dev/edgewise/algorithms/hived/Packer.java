@@ -17,18 +17,18 @@ final class Packer {
   static final int UNAVAILABLE = Integer.MAX_VALUE;
 
   /** Devices under one cell of this level, and their price in all. */
-  private record Choice(int level, long price, List<Cell> devices) {}
+  private record Choice(int level, long price, List<CellTree> devices) {}
 
-  private final ToIntFunction<Cell> price;
-  private final Set<Cell> taken = new HashSet<>();
+  private final ToIntFunction<CellTree> price;
+  private final Set<CellTree> taken = new HashSet<>();
 
-  private Packer(ToIntFunction<Cell> price) {
+  private Packer(ToIntFunction<CellTree> price) {
     this.price = price;
   }
 
   /** Returns each member's devices, trying the nodes in the order given. */
-  static Optional<List<List<Cell>>> place(
-      List<Cell> nodes, List<Integer> members, ToIntFunction<Cell> price) {
+  static Optional<List<List<CellTree>>> place(
+      List<CellTree> nodes, List<Integer> members, ToIntFunction<CellTree> price) {
     Packer packer = new Packer(price);
     return assign(nodes.stream().mapToInt(packer::available).toArray(), members)
         .map(
@@ -38,16 +38,16 @@ final class Packer {
                     .toList());
   }
 
-  static boolean fitsWhenIdle(List<Cell> nodes, List<Integer> members) {
+  static boolean fitsWhenIdle(List<CellTree> nodes, List<Integer> members) {
     return assign(nodes.stream().mapToInt(node -> node.devices.size()).toArray(), members)
         .isPresent();
   }
 
   /** Orders nodes by the sum of their devices' scores, highest first, and else as they are. */
-  static List<Cell> byScore(List<Cell> nodes, ToLongFunction<Cell> score) {
+  static List<CellTree> byScore(List<CellTree> nodes, ToLongFunction<CellTree> score) {
     long[] sums = new long[nodes.size()];
     for (int i = 0; i < sums.length; i++) {
-      for (Cell device : nodes.get(i).devices) {
+      for (CellTree device : nodes.get(i).devices) {
         sums[i] += score.applyAsLong(device);
       }
     }
@@ -109,14 +109,14 @@ final class Packer {
     return Optional.of(nodeOf);
   }
 
-  private List<Cell> take(Cell node, int count) {
-    List<Cell> devices = closest(node, count).devices();
+  private List<CellTree> take(CellTree node, int count) {
+    List<CellTree> devices = closest(node, count).devices();
     taken.addAll(devices);
     return devices;
   }
 
   // The lowest common ancestor decides, then the price, then the tightest fit on the way down.
-  private Choice closest(Cell cell, int count) {
+  private Choice closest(CellTree cell, int count) {
     return cell.children.stream()
         .filter(child -> available(child) >= count)
         .sorted(Comparator.comparingInt(this::available))
@@ -125,8 +125,8 @@ final class Packer {
         .orElseGet(() -> cheapest(cell, count));
   }
 
-  private Choice cheapest(Cell cell, int count) {
-    List<Cell> devices =
+  private Choice cheapest(CellTree cell, int count) {
+    List<CellTree> devices =
         cell.devices.stream()
             .filter(this::isAvailable)
             .sorted(Comparator.comparingInt(price))
@@ -135,15 +135,15 @@ final class Packer {
     return new Choice(cell.level, devices.stream().mapToLong(price::applyAsInt).sum(), devices);
   }
 
-  private int available(Cell cell) {
+  private int available(CellTree cell) {
     int count = 0;
-    for (Cell device : cell.devices) {
+    for (CellTree device : cell.devices) {
       count += isAvailable(device) ? 1 : 0;
     }
     return count;
   }
 
-  private boolean isAvailable(Cell device) {
+  private boolean isAvailable(CellTree device) {
     return price.applyAsInt(device) != UNAVAILABLE && (taken.isEmpty() || !taken.contains(device));
   }
 }

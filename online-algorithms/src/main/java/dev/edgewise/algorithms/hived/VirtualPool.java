@@ -10,22 +10,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A tenant's cells in one chain, or one pinned cell, and their late binding to hardware. */
 final class VirtualPool {
-  final Chain chain;
+  final CellChain chain;
   final @Nullable String pinnedId;
 
   /** The preassigned cells, largest first. */
-  final List<Cell> cells;
+  final List<CellTree> cells;
 
-  final List<Cell> nodes;
-  final List<Cell> devices;
+  final List<CellTree> nodes;
+  final List<CellTree> devices;
 
-  VirtualPool(Chain chain, @Nullable String pinnedId, List<CellType> types, int firstDeviceId) {
+  VirtualPool(CellChain chain, @Nullable String pinnedId, List<CellType> types, int firstDeviceId) {
     this.chain = chain;
     this.pinnedId = pinnedId;
     this.cells =
         types.stream()
             .sorted(Comparator.comparingInt(CellType::level).reversed())
-            .map(type -> new Cell(type, null))
+            .map(type -> new CellTree(type, null))
             .toList();
     this.nodes = cells.stream().flatMap(cell -> cell.nodes().stream()).toList();
     this.devices = cells.stream().flatMap(cell -> cell.devices.stream()).toList();
@@ -43,13 +43,13 @@ final class VirtualPool {
     return chain.type.at(0).name();
   }
 
-  @Nullable Cell device(int id) {
+  @Nullable CellTree device(int id) {
     long position = (long) id - devices.get(0).index;
     return position < 0 || position >= devices.size() ? null : devices.get((int) position);
   }
 
   /** Binds a virtual cell and those above it, where they are not yet, and returns its hardware. */
-  Cell bind(Cell virtual) {
+  CellTree bind(CellTree virtual) {
     if (virtual.twin == null) {
       bindTo(
           virtual,
@@ -57,13 +57,13 @@ final class VirtualPool {
               ? chain.choose(virtual.level)
               : bind(virtual.parent).children.stream()
                   .filter(child -> child.twin == null)
-                  .min(Chain.PREFERENCE)
+                  .min(CellChain.PREFERENCE)
                   .orElseThrow());
     }
     return virtual.boundTwin();
   }
 
-  void bindTo(Cell virtual, Cell physical) {
+  void bindTo(CellTree virtual, CellTree physical) {
     if (virtual.parent == null) {
       chain.take(physical);
     }
@@ -72,27 +72,28 @@ final class VirtualPool {
   }
 
   /** Binds these devices to healthy hardware. None may be among the {@link #doomed}. */
-  void bindHealthy(List<Cell> wanted) {
+  void bindHealthy(List<CellTree> wanted) {
     wanted.forEach(this::bind);
     if (wanted.stream().anyMatch(device -> device.boundTwin().badDevices > 0)) {
-      // Bound on their own they met a bad node, so bind them as the tenant was shown.
+      // Binding only these put one on a bad node. Bind all, as the tenant's view did, and keep
+      // these.
       wanted.forEach(this::unbindIfIdle);
       devices.forEach(this::bind);
-      Set<Cell> keep = new HashSet<>(wanted);
+      Set<CellTree> keep = new HashSet<>(wanted);
       devices.stream().filter(device -> !keep.contains(device)).forEach(this::unbindIfIdle);
     }
   }
 
   /**
-   * Returns the devices that would be on bad nodes if all were bound now. Trying that and undoing
-   * it leaves no marks to take back when a node recovers.
+   * Returns the devices that would be on bad nodes if all were bound now. It binds and unbinds
+   * them, so that there is no state to repair when a node recovers.
    */
-  Set<Cell> doomed() {
+  Set<CellTree> doomed() {
     if (chain.healthy()) {
       return Set.of();
     }
-    Set<Cell> doomed = new HashSet<>();
-    for (Cell device : devices) {
+    Set<CellTree> doomed = new HashSet<>();
+    for (CellTree device : devices) {
       if (bind(device).badDevices > 0) {
         doomed.add(device);
       }
@@ -102,8 +103,8 @@ final class VirtualPool {
   }
 
   /** Unbinds a virtual cell that no guaranteed gang needs, and then those above it likewise. */
-  void unbindIfIdle(Cell virtual) {
-    Cell physical = virtual.twin;
+  void unbindIfIdle(CellTree virtual) {
+    CellTree physical = virtual.twin;
     if (physical == null
         || virtual.owner() != null
         || (virtual.parent == null && pinnedId != null)
@@ -124,15 +125,15 @@ final class VirtualPool {
    *
    * @param former the virtual device to use if it can be
    */
-  boolean adopt(Cell device, @Nullable Cell former) {
-    Cell bound = device;
+  boolean adopt(CellTree device, @Nullable CellTree former) {
+    CellTree bound = device;
     while (bound.twin == null && bound.parent != null) {
       bound = bound.parent;
     }
-    Cell virtual = bound.twin;
+    CellTree virtual = bound.twin;
     if (virtual == null) {
       virtual =
-          Stream.concat(Stream.ofNullable(former).map(Cell::top), cells.stream())
+          Stream.concat(Stream.ofNullable(former).map(CellTree::top), cells.stream())
               .filter(cell -> cell.twin == null && chain.safeToTake(device.above(cell.level)))
               .findFirst()
               .orElse(null);
@@ -144,16 +145,17 @@ final class VirtualPool {
       return false;
     }
     while (virtual.level > 0) {
-      List<Cell> unbound = virtual.children.stream().filter(child -> child.twin == null).toList();
-      Cell formerChild = former == null ? null : former.above(virtual.level - 1);
+      List<CellTree> unbound =
+          virtual.children.stream().filter(child -> child.twin == null).toList();
+      CellTree formerChild = former == null ? null : former.above(virtual.level - 1);
       virtual = formerChild != null && unbound.contains(formerChild) ? formerChild : unbound.get(0);
       bindTo(virtual, device.above(virtual.level));
     }
     return true;
   }
 
-  TenantView.Pool view(Set<Cell> doomed) {
-    Function<Cell, TenantView.Node> node =
+  TenantView.Pool view(Set<CellTree> doomed) {
+    Function<CellTree, TenantView.Node> node =
         cell -> new TenantView.Node(cell.devices.stream().map(each -> view(each, doomed)).toList());
     return new TenantView.Pool(
         name(),
@@ -167,7 +169,7 @@ final class VirtualPool {
             .toList());
   }
 
-  private static TenantView.Device view(Cell device, Set<Cell> doomed) {
+  private static TenantView.Device view(CellTree device, Set<CellTree> doomed) {
     GangRequest owner = device.owner();
     return new TenantView.Device(
         device.index, owner == null ? null : owner.id(), !doomed.contains(device));

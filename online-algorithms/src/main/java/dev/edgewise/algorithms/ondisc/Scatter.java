@@ -6,8 +6,8 @@ import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
 
 /**
- * Keeps homes from agreeing by accident. Old summaries all drain to the same idle queue, so the
- * cheapest of them wins by a trifle, and wins at every home.
+ * Breaks near-ties at random, so that homes do not all pick one server. Old summaries all predict
+ * an idle queue, so every home would otherwise choose the same marginally cheapest one.
  */
 public final class Scatter {
   private Scatter() {}
@@ -16,7 +16,8 @@ public final class Scatter {
    * Returns the cheapest bid if its summary is younger than the job's run time. Otherwise returns a
    * random one of the old bids that are not {@linkplain Declines#clearlyWorse clearly worse}.
    *
-   * @param doubt how far off the cheapest bid's run time may be, which the others are forgiven
+   * @param doubt how far off the cheapest bid's run time may be, which is allowed as a margin for
+   *     the others
    */
   public static Bid among(
       List<Bid> bids, Bid cheapest, long doubt, ToLongFunction<Bid> age, RandomGenerator random) {

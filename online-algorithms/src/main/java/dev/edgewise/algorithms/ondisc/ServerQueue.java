@@ -35,12 +35,12 @@ public final class ServerQueue<J> {
   private final Set<J> startedInTurnOrder = new LinkedHashSet<>();
   private final FairTurns turns;
   private final FairTurns pausedTurns;
-  private Backlog backlog;
+  private OrderedBacklog backlog;
   private boolean clockStarted;
   private long now;
 
   ServerQueue(Discipline discipline, Fairness fairness) {
-    this.backlog = new Backlog(discipline);
+    this.backlog = new OrderedBacklog(discipline);
     this.turns = new FairTurns(fairness);
     this.pausedTurns = new FairTurns(fairness);
   }
@@ -162,7 +162,7 @@ public final class ServerQueue<J> {
     if (job.equals(current())) {
       return new Standing(0, 0);
     }
-    Backlog.Totals ahead = backlog.ahead(entry);
+    OrderedBacklog.Totals ahead = backlog.ahead(entry);
     Entry running = entryOf(requireNonNull(current()));
     if (backlog.discipline().compare(running, entry) > 0) {
       long turn =
@@ -181,7 +181,7 @@ public final class ServerQueue<J> {
     return new QueueSummary(List.copyOf(buckets.values()));
   }
 
-  Backlog backlog() {
+  OrderedBacklog backlog() {
     return backlog;
   }
 

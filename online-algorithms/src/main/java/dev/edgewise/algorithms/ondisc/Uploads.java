@@ -27,7 +27,7 @@ final class Uploads<J> {
   private static final class Upload<J> {
     final J job;
     final Demand demand;
-    @Nullable Backlog forecast;
+    @Nullable OrderedBacklog forecast;
 
     Upload(J job, Demand demand) {
       this.job = job;
@@ -69,38 +69,39 @@ final class Uploads<J> {
     forget(inFlight.values());
   }
 
-  Quote quote(Demand demand, Backlog present, long now, long reportedBacklog) {
+  Quote quote(Demand demand, OrderedBacklog present, long now, long reportedBacklog) {
     Arrival arrival = new Arrival(Math.addExact(now, demand.upload()), started);
-    Backlog found = forecast(arrival, present, now);
+    OrderedBacklog found = forecast(arrival, present, now);
     if (inFlight.higherKey(arrival) == null) {
       return found.quoteOnArrival(demand, reportedBacklog);
     }
     Entry newcomer = found.newcomer(demand.weight(), demand.work());
-    List<Playout.Arrival> arrivals = new ArrayList<>(List.of(new Playout.Arrival(0, newcomer)));
+    List<QueueProjection.Arrival> arrivals =
+        new ArrayList<>(List.of(new QueueProjection.Arrival(0, newcomer)));
     inFlight
         .tailMap(arrival, false)
         .forEach(
             (later, upload) -> {
               long number = newcomer.arrival() + arrivals.size();
               Entry entry = new Entry(upload.demand.weight(), upload.demand.work(), number);
-              arrivals.add(new Playout.Arrival(later.time() - arrival.time(), entry));
+              arrivals.add(new QueueProjection.Arrival(later.time() - arrival.time(), entry));
             });
-    Playout with = Playout.of(found, arrivals);
-    Playout without = Playout.of(found, arrivals.subList(1, arrivals.size()));
+    QueueProjection with = QueueProjection.of(found, arrivals);
+    QueueProjection without = QueueProjection.of(found, arrivals.subList(1, arrivals.size()));
     long stay = with.firstArrivalEnds();
     long delayToOthers = with.cost() - Math.multiplyExact(demand.weight(), stay) - without.cost();
     return Quote.of(demand, stay - demand.work(), delayToOthers, reportedBacklog);
   }
 
   /** The backlog that a job will find on its arrival. */
-  private Backlog forecast(Arrival arrival, Backlog present, long now) {
-    Backlog backlog = present;
+  private OrderedBacklog forecast(Arrival arrival, OrderedBacklog present, long now) {
+    OrderedBacklog backlog = present;
     long time = now;
     Deque<Map.Entry<Arrival, Upload<J>>> unforecast = new ArrayDeque<>();
     for (var earlier = inFlight.lowerEntry(arrival);
         earlier != null;
         earlier = inFlight.lowerEntry(earlier.getKey())) {
-      Backlog known = earlier.getValue().forecast;
+      OrderedBacklog known = earlier.getValue().forecast;
       if (known != null) {
         backlog = known;
         time = earlier.getKey().time();

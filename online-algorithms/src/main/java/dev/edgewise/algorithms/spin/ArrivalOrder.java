@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * for it if need be. Under FIFO nobody passes it. With EASY backfill any gang may that is not
  * expected to delay it.
  */
-final class ArrivalOrder implements Planner {
+final class ArrivalOrder implements GangPlanner {
   private final boolean backfill;
   private @Nullable Waiting head;
 

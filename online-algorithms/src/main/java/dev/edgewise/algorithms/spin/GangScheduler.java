@@ -34,7 +34,7 @@ public final class GangScheduler {
 
   private final int deviceCount;
   private final OptionalLong reserveAfter;
-  private final Planner planner;
+  private final GangPlanner planner;
   private final Map<String, Waiting> queue = new LinkedHashMap<>();
   private final Map<String, Running> running = new LinkedHashMap<>();
   private final BitSet free = new BitSet();

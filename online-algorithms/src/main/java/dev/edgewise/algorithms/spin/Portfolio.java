@@ -14,14 +14,14 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /**
- * Our construction on top of SPIN. It builds several plans, has {@link Rehearsal} play each out
+ * Our construction on top of SPIN. It builds several plans, has {@link PlanEvaluator} play each out
  * with estimates that are off, and follows the best. SPIN's guarantee covers only the plain
  * roundings among them.
  *
  * <p>A plan covers the oldest gangs, and is made afresh once about a quarter of them have changed.
  * Gangs outside it never wait for that: they take their fastest kind of placement if one is idle.
  */
-final class Portfolio implements Planner {
+final class Portfolio implements GangPlanner {
   private static final int ROUNDINGS = 4;
   private static final int REPLAN_FRACTION = 4;
 
@@ -76,23 +76,23 @@ final class Portfolio implements Planner {
   }
 
   private List<Claim> choose(List<Waiting> window, Round round) {
-    List<Claim> patient = ordered(tolerating(1, window), LARGEST_FIRST);
-    if (allStartAtOnce(patient, round.free())) {
-      return patient;
+    List<Claim> fastestOnly = ordered(tolerating(1, window), LARGEST_FIRST);
+    if (allStartAtOnce(fastestOnly, round.free())) {
+      return fastestOnly;
     }
     Set<List<Claim>> plans = new LinkedHashSet<>();
     for (double tolerance : TOLERANCES) {
       List<Claim> claims = tolerating(tolerance, window);
       ORDERS.forEach(order -> plans.add(ordered(claims, order)));
-      // Seldom best for the makespan, but the kindest to users when a long run settles that anyway.
+      // Smallest first gives the shortest waits, and wins when one long run sets the makespan.
       plans.add(ordered(claims, LARGEST_FIRST.reversed()));
     }
     // The program takes the gangs that matter most to the makespan.
-    int batch = Math.min(batchSize, patient.size());
-    List<Claim> others = patient.subList(batch, patient.size());
+    int batch = Math.min(batchSize, fastestOnly.size());
+    List<Claim> others = fastestOnly.subList(batch, fastestOnly.size());
     Relaxation relaxation =
         Relaxation.solve(
-            patient.stream().limit(batch).map(Claim::waiting).toList(), round.busyFor());
+            fastestOnly.stream().limit(batch).map(Claim::waiting).toList(), round.busyFor());
     for (int rounding = 0; rounding < ROUNDINGS; rounding++) {
       List<Claim> drawn = relaxation.round(random);
       plans.add(Stream.concat(drawn.stream(), others.stream()).toList());
@@ -100,10 +100,10 @@ final class Portfolio implements Planner {
           Stream.concat(drawn.stream().map(Portfolio::orAnyNoSlower), others.stream()).toList();
       ORDERS.forEach(order -> plans.add(ordered(flexible, order)));
     }
-    return new Rehearsal(window, round.busyFor()).best(List.copyOf(plans), random);
+    return new PlanEvaluator(window, round.busyFor()).best(List.copyOf(plans), random);
   }
 
-  /** If so, no plan can be expected to do better. */
+  /** Whether every gang can start now on its fastest placement, which no plan can beat. */
   private static boolean allStartAtOnce(List<Claim> claims, BitSet free) {
     BitSet remaining = (BitSet) free.clone();
     for (Claim claim : claims) {

@@ -67,7 +67,10 @@ record Relaxation(double peak, List<Waiting> batch, List<Share> shares) {
     return own.get(own.size() - 1);
   }
 
-  /** Admitting longer placements only lowers the peak, so the two cross at one estimate. */
+  /**
+   * Bisects for the longest placement to admit. Admitting longer ones lowers the load, but the peak
+   * cannot be less than the longest that is admitted.
+   */
   private static Optional<Relaxation> search(
       List<Waiting> batch, List<Option> options, long least, long[] load) {
     long[] lengths =

@@ -15,7 +15,7 @@ import java.util.random.RandomGenerator;
  * probability and the same proof, and no gang can run out of placements. A batch is planned only
  * once a device is idle, since until then the plan could only grow stale.
  */
-final class Spin implements Planner {
+final class Spin implements GangPlanner {
   /** Keeps one decision short; the host is told to ask again at once. */
   private static final int MAX_BATCHES_AT_ONCE = 4;
 

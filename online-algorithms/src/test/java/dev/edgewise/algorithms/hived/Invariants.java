@@ -14,19 +14,19 @@ final class Invariants {
     }
   }
 
-  static void checkCells(Cluster cluster) {
-    Map<Chain, long[]> unbound = new HashMap<>();
+  static void checkCells(CellCluster cluster) {
+    Map<CellChain, long[]> unbound = new HashMap<>();
     cluster.chains().forEach(chain -> unbound.put(chain, new long[chain.type.level() + 1]));
     for (String tenant : cluster.tenants()) {
       for (VirtualPool pool : cluster.pools(tenant)) {
-        for (Cell cell : pool.cells) {
+        for (CellTree cell : pool.cells) {
           unbound.get(pool.chain)[cell.level] += cell.twin == null ? 1 : 0;
           check(pool.pinnedId == null || cell.twin != null, "a pinned cell stays bound");
           checkVirtual(cell, tenant, pool.pinnedId != null);
         }
       }
     }
-    for (Chain chain : cluster.chains()) {
+    for (CellChain chain : cluster.chains()) {
       long[] whole = new long[chain.type.level() + 2];
       chain.tops.forEach(top -> checkPhysical(chain, top, false, whole));
       // Counted from the trees, not by the chain's own sums.
@@ -40,7 +40,7 @@ final class Invariants {
     }
   }
 
-  private static void checkVirtual(Cell cell, String tenant, boolean pinnedTop) {
+  private static void checkVirtual(CellTree cell, String tenant, boolean pinnedTop) {
     boolean used = cell.devices.stream().anyMatch(device -> device.owner() != null);
     check((cell.twin != null) == (used || pinnedTop), "a cell is bound just while it is used");
     if (cell.twin != null) {
@@ -57,7 +57,7 @@ final class Invariants {
     cell.children.forEach(child -> checkVirtual(child, tenant, false));
   }
 
-  private static void checkPhysical(Chain chain, Cell cell, boolean covered, long[] whole) {
+  private static void checkPhysical(CellChain chain, CellTree cell, boolean covered, long[] whole) {
     boolean free = !covered && nothingBound(cell);
     whole[cell.level] += free ? 1 : 0;
     check(chain.listed(cell.level).contains(cell) == free, "free buddies are merged");
@@ -76,7 +76,7 @@ final class Invariants {
         child -> checkPhysical(chain, child, covered || free || cell.twin != null, whole));
   }
 
-  private static boolean nothingBound(Cell cell) {
+  private static boolean nothingBound(CellTree cell) {
     return cell.twin == null && cell.children.stream().allMatch(Invariants::nothingBound);
   }
 }

@@ -192,7 +192,8 @@ class RandomStepsTest {
         int found = 0;
         for (Allocation.Member member : allocation.members()) {
           for (int index : Set.copyOf(member.devices())) {
-            Cell device = shared.cluster().device(allocation.deviceType(), member.node(), index);
+            CellTree device =
+                shared.cluster().device(allocation.deviceType(), member.node(), index);
             found += allocation.gang().equals(device.running) ? 1 : 0;
           }
         }

@@ -21,7 +21,7 @@ public final class Lines {
   /** Hands over each line that is not blank, without its line end or a byte order mark. */
   public static void read(Path file, Handler handler) {
     long number = 1;
-    try (Reader reader = new InputStreamReader(InputFiles.open(file), UTF_8)) {
+    try (Reader reader = new InputStreamReader(DataFiles.open(file), UTF_8)) {
       StringBuilder line = new StringBuilder();
       char[] buffer = new char[8192];
       char previous = ' ';

@@ -179,7 +179,7 @@ public final class Sheet {
     rows.add(row);
   }
 
-  // A workload may be called "sum", but a row of totals has no key.
+  // A workload may be called "sum", so a row counts as totals only if it has no key of its own.
   private static boolean isTotals(Row row, String type) {
     String label = row.fields().stream().filter(field -> !field.isEmpty()).findFirst().orElse("");
     return (type.isEmpty() || type.equals(label)) && CsvRows.TOTALS.matcher(plain(label)).matches();

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -55,7 +55,7 @@ public final class OutputFiles {
         Writer writer =
             new BufferedWriter(
                 new OutputStreamWriter(
-                    InputFiles.isGzipped(file) ? new GZIPOutputStream(bytes) : bytes, UTF_8))) {
+                    DataFiles.isGzipped(file) ? new GZIPOutputStream(bytes) : bytes, UTF_8))) {
       content.writeTo(writer);
     } catch (IOException failure) {
       throw cannotWrite(file, failure);

@@ -76,7 +76,8 @@ public record LocalNode(NodeUrl url, List<String> hosts, @Nullable Path authorit
     }
   }
 
-  // Machines may share a home directory, and a name may lead to a proxy.
+  // The file may be from another machine that shares this home directory, or the name may lead to a
+  // proxy.
   private static boolean isThisMachine(String host) {
     try {
       InetAddress address = InetAddress.getByName(host);

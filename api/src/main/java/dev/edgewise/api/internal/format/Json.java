@@ -44,8 +44,8 @@ public final class Json {
               new JsonMapper(
                   JsonFactory.builder()
                       .streamReadConstraints(LIMITS)
-                      // This check depends on a random seed, so it could refuse what it once let
-                      // in.
+                      // This check is seeded at random, so it could refuse JSON that it once
+                      // accepted.
                       .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                       .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
                       .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)

@@ -6,10 +6,10 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.loadtests.jobs.PolicyResult;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.Workload;
-import dev.edgewise.loadtests.jobs.Yardstick;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.output.TextTable;
@@ -31,7 +31,7 @@ public record DemoResult(
     @JsonUnwrapped ReplayResult comparison,
     List<Details> live,
     Outage outage,
-    Spill spill,
+    CloudBurst spill,
     List<String> emulated)
     implements Reportable {
 
@@ -47,11 +47,11 @@ public record DemoResult(
       @Nullable BigDecimal replayRatio) {}
 
   static DemoResult of(
-      Plan plan,
+      DemoPlan plan,
       Map<Policy, List<LiveRun.Sample>> samples,
-      Yardstick bound,
+      CostBounds bound,
       Outage outage,
-      Spill spill) {
+      CloudBurst spill) {
     Instance instance = plan.instance();
     List<PolicyResult> rows = new ArrayList<>();
     List<Details> details = new ArrayList<>();
@@ -114,7 +114,7 @@ public record DemoResult(
     return jobs;
   }
 
-  private static List<String> emulated(Plan plan) {
+  private static List<String> emulated(DemoPlan plan) {
     List<String> lines = new ArrayList<>();
     lines.add("the work, a timed wait that holds a slot for its size over the node's speed");
     lines.add("a link delay of " + DemoSite.LINK_DELAY_MS + "ms each way between nodes");
@@ -124,7 +124,7 @@ public record DemoResult(
     if (plan.lengthened() > 0) {
       lines.add(
           "jobs under %dms were lengthened to that (%d of them)"
-              .formatted(Plan.LEAST_WORK_MS, plan.lengthened()));
+              .formatted(DemoPlan.LEAST_WORK_MS, plan.lengthened()));
     }
     return lines;
   }

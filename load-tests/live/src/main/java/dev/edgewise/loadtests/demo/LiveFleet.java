@@ -34,7 +34,7 @@ final class LiveFleet {
                     + "linkPort: 0\nadvertise: '"
                     + link.address()
                     + "'\n"
-                    + Spill.SETTINGS));
+                    + CloudBurst.SETTINGS));
     mend();
     List<LocalFleet.Member> invited = new ArrayList<>();
     for (DemoSite.Node node : DemoSite.NODES) {

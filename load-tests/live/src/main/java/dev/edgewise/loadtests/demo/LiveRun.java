@@ -7,7 +7,7 @@ import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.loadtests.load.Driver;
+import dev.edgewise.loadtests.load.LoadDriver;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,16 +37,16 @@ final class LiveRun {
    * @param name starts the jobs' ids, and must differ between runs on one fleet
    */
   static List<Sample> play(
-      String name, Plan plan, List<EdgewiseClient> homes, JobSpec.@Nullable Stay stay)
+      String name, DemoPlan plan, List<EdgewiseClient> homes, JobSpec.@Nullable Stay stay)
       throws InterruptedException, ExecutionException {
     List<Future<Sample>> samples = new ArrayList<>();
     CompletableFuture<List<Sample>> all = new CompletableFuture<>();
     long origin = System.nanoTime();
-    for (Plan.Arrival arrival : plan.arrivals()) {
+    for (DemoPlan.Arrival arrival : plan.arrivals()) {
       JobSpec spec = spec(name + "-" + samples.size(), arrival, stay);
       EdgewiseClient home = homes.get(arrival.home());
       long release = origin + arrival.releaseMs() * NANOS_PER_MS;
-      Driver.sleepUntil(release);
+      LoadDriver.sleepUntil(release);
       if (all.isDone()) {
         return all.get(); // Throws the failure of an earlier job.
       }
@@ -65,7 +65,7 @@ final class LiveRun {
     }
   }
 
-  private static JobSpec spec(String id, Plan.Arrival arrival, JobSpec.@Nullable Stay stay) {
+  private static JobSpec spec(String id, DemoPlan.Arrival arrival, JobSpec.@Nullable Stay stay) {
     return JobSpec.handler("edgewise.timed-work")
         .id(id)
         .payload(Map.of("work", arrival.workMs() + "ms"))
@@ -87,7 +87,7 @@ final class LiveRun {
   }
 
   // As if all the work had gone to a node of half speed.
-  private static long longestDrainMs(Plan plan) {
-    return 2 * plan.arrivals().stream().mapToLong(Plan.Arrival::workMs).sum() + SPARE_MS;
+  private static long longestDrainMs(DemoPlan plan) {
+    return 2 * plan.arrivals().stream().mapToLong(DemoPlan.Arrival::workMs).sum() + SPARE_MS;
   }
 }

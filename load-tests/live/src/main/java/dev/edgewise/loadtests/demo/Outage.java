@@ -53,13 +53,13 @@ public record Outage(
     stages.accept("Cutting " + DemoSite.FAR_SITE + " off; both sites go on working");
     fleet.cut();
     long cutAt = System.nanoTime();
-    // Until the silence is noticed, a job that is free to go anywhere may be sent into it.
+    // Until the nodes notice the cut they may send a job across it, so these stay in their site.
     List<LiveRun.Sample> samples =
-        new ArrayList<>(LiveRun.play("cut", Plan.warmUp(), fleet.homes(), JobSpec.Stay.SITE));
+        new ArrayList<>(LiveRun.play("cut", DemoPlan.warmUp(), fleet.homes(), JobSpec.Stay.SITE));
     fleet.awaitView(
         "notice the cut",
         (viewer, seen) -> viewer.site().equals(seen.site()) == (seen.state() == NodeInfo.State.UP));
-    samples.addAll(LiveRun.play("alone", Plan.brief(), fleet.homes(), JobSpec.Stay.EDGE));
+    samples.addAll(LiveRun.play("alone", DemoPlan.brief(), fleet.homes(), JobSpec.Stay.EDGE));
 
     stages.accept("Mending the link");
     fleet.mend();

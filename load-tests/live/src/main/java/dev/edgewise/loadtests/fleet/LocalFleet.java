@@ -25,7 +25,7 @@ public final class LocalFleet implements AutoCloseable {
   private final Path launcher;
   private final String javaOptions;
   private final String token = UUID.randomUUID().toString();
-  private final Scratch scratch;
+  private final TempDirectory temporary;
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
   private final Thread exitHook = new Thread(this::stopAll, "edgewise-fleet-stop");
   private boolean coordinated;
@@ -33,14 +33,14 @@ public final class LocalFleet implements AutoCloseable {
 
   /** Takes the path of {@code bin/edgewise}. */
   public LocalFleet(Path launcher) throws IOException {
-    this(launcher, NodeProcess.BRIEF_LIFE);
+    this(launcher, NodeProcess.SHORT_LIVED_JVM);
   }
 
   /** The options are for the nodes' JVMs. */
   public LocalFleet(Path launcher, String javaOptions) throws IOException {
     this.javaOptions = javaOptions;
     this.launcher = launcher.toAbsolutePath();
-    this.scratch = new Scratch(this.launcher.resolveSibling("edgewise-local-cloud"));
+    this.temporary = new TempDirectory(this.launcher.resolveSibling("edgewise-local-cloud"));
     Runtime.getRuntime().addShutdownHook(exitHook);
   }
 
@@ -99,14 +99,14 @@ public final class LocalFleet implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("the fleet has been stopped");
     }
-    Path directory = Files.createDirectories(scratch.directory().resolve(member.name()));
+    Path directory = Files.createDirectories(temporary.directory().resolve(member.name()));
     List<String> program = new ArrayList<>(List.of(launcher.toString(), verb, "--cluster-port=0"));
     if (!coordinated) {
       ready().forEach(peer -> program.add("--join=" + peer.clusterAddress()));
     }
     NodeProcess node = new NodeProcess(program, member, directory, token, javaOptions);
     nodes.add(node);
-    scratch.usedBy(node.pid());
+    temporary.usedBy(node.pid());
     return node;
   }
 
@@ -127,7 +127,7 @@ public final class LocalFleet implements AutoCloseable {
       closed = true;
       nodes.forEach(NodeProcess::askToStop);
       nodes.forEach(NodeProcess::stop);
-      scratch.close();
+      temporary.close();
     }
   }
 }

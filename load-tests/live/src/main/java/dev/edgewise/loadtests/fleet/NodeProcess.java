@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One {@code edgewise node} of a {@link LocalFleet}. */
 public final class NodeProcess {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final long POLL_MS = 20;
   private static final long STOP_SECONDS = 20;
   private static final int LOG_LINES_QUOTED = 3;
@@ -30,7 +30,7 @@ public final class NodeProcess {
    * Several JVMs share this machine briefly, so they compile early and never optimise, which would
    * compete with their work.
    */
-  static final String BRIEF_LIFE =
+  static final String SHORT_LIVED_JVM =
       "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.3 -XX:-UsePerfData -Xmx256m";
 
   /** Native libraries are unpacked into the node's directory, and go with it. */
@@ -54,7 +54,7 @@ public final class NodeProcess {
   /** Starts the program, which is the launcher with its verb and any flags, in the directory. */
   public NodeProcess(List<String> program, LocalFleet.Member member, Path directory, String token)
       throws IOException {
-    this(program, member, directory, token, BRIEF_LIFE);
+    this(program, member, directory, token, SHORT_LIVED_JVM);
   }
 
   NodeProcess(
@@ -129,13 +129,13 @@ public final class NodeProcess {
   }
 
   /**
-   * Polls until the condition holds, and fails with the node's last words if it dies or takes too
-   * long.
+   * Polls until the condition holds, and fails with the end of the node's log if it dies or takes
+   * too long.
    *
    * @param goal completes the sentence "the node did not ..."
    */
   public void await(String goal, Condition condition) throws IOException, InterruptedException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + TIMEOUT.toNanos();
     while (!condition.holds()) {
       if (process.waitFor(POLL_MS, MILLISECONDS) || System.nanoTime() - deadline > 0) {
         // The JVM's own complaints go to standard output.

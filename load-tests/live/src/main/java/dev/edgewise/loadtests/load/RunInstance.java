@@ -11,7 +11,7 @@ import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.loadtests.jobs.Yardstick;
+import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.tables.input.Progress;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * time on its node, and that scaled by speed on the others. Delays count as free, which only lowers
  * the bound.
  */
-public final class RunInstance implements Driver.Listener {
+public final class RunInstance implements LoadDriver.Listener {
   private static final int MAX_JOBS = 20_000;
   private static final long MAX_PAIRS = 400_000;
   private static final double LIVE_FAIRNESS = 0.05;
@@ -93,7 +93,7 @@ public final class RunInstance implements Driver.Listener {
                 .mapToObj(slot -> new Server(slots.get(slot).name() + "/" + slot, true))
                 .toList(),
             jobs.stream().sorted(Comparator.comparingLong(Job::release)).toList());
-    double bound = requireNonNull(Yardstick.of(instance, progress).lowerBound()) / 1e6;
+    double bound = requireNonNull(CostBounds.of(instance, progress).lowerBound()) / 1e6;
     double replayed =
         Simulation.run(instance, new Simulation.Settings(Policy.ONDISC, Speed.ONE, LIVE_FAIRNESS))
                 .cost()

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.cache;
 
 import dev.edgewise.loadtests.trace.Formats;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,9 +26,9 @@ public enum CacheFormat {
 
   // Two formats are published as *.trace, and told apart only by their directories.
   private static CacheFormat of(Path file) {
-    String name = InputFiles.plainName(file);
+    String name = DataFiles.plainName(file);
     Path directory = file.toAbsolutePath().normalize().getParent();
-    String folder = directory == null ? "" : InputFiles.plainName(directory);
+    String folder = directory == null ? "" : DataFiles.plainName(directory);
     return Stream.of(values())
         .filter(
             format ->

@@ -7,7 +7,7 @@ import dev.edgewise.cache.policy.CachePolicy;
 import dev.edgewise.cache.policy.Decision;
 import dev.edgewise.cache.policy.Group;
 import dev.edgewise.cache.policy.PolicyName;
-import dev.edgewise.loadtests.jobs.Yardstick;
+import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
@@ -35,7 +35,8 @@ public record CacheReplay(
     Long optimum = null;
     if (withBounds) {
       // From a fixed policy, so that the bound does not depend on which ones were asked for.
-      long knownCost = run(PolicyName.HEDGED, group, Yardstick.NONE, (request, fetch) -> {}).cost();
+      long knownCost =
+          run(PolicyName.HEDGED, group, CostBounds.NONE, (request, fetch) -> {}).cost();
       AtomicLong rounds = new AtomicLong();
       bound =
           LowerBound.of(
@@ -46,7 +47,7 @@ public record CacheReplay(
                   progress.report("Searching for the bound, rounds", rounds.incrementAndGet(), 0));
       optimum = ExactOptimum.of(group, requests).stream().boxed().findFirst().orElse(null);
     }
-    Yardstick best = new Yardstick(bound, optimum);
+    CostBounds best = new CostBounds(bound, optimum);
     return new CacheResult(
         requests.size(),
         Skipped.total(trace.skipped()),
@@ -68,7 +69,7 @@ public record CacheReplay(
       run(
           policies.get(0),
           group,
-          Yardstick.NONE,
+          CostBounds.NONE,
           (request, fetch) ->
               csv.row(
                   request,
@@ -85,7 +86,7 @@ public record CacheReplay(
   private CacheResult.Line run(
       PolicyName name,
       Group group,
-      Yardstick best,
+      CostBounds best,
       BiConsumer<Integer, Decision.Fetch<Integer>> onFetch) {
     Requests requests = trace.requests();
     CachePolicy<Integer> policy = name.create(group, new SplittableRandom(seed));

@@ -3,7 +3,7 @@ package dev.edgewise.loadtests.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Lines;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -46,7 +46,7 @@ final class RequestReaders {
 
   static void cache2k(Path file, RequestCollector collector) {
     long requests = 0;
-    try (InputStream in = new BufferedInputStream(InputFiles.open(file))) {
+    try (InputStream in = new BufferedInputStream(DataFiles.open(file))) {
       // Any bytes are valid keys, so a text trace would be misread in silence.
       in.mark(SAMPLED_BYTES);
       if (TEXT_OF_NUMBERS.matcher(new String(in.readNBytes(SAMPLED_BYTES), UTF_8)).matches()) {

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each rule on one batch, learning from nothing as it goes. */
-public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
+public record ColocationReplay(List<Profile> jobs, ColocationCluster cluster, long seed) {
   private static final int MOST_JOBS_SOLVED = 7;
   private static final double MOST_SECONDS_SOLVED = 50_000;
   private static final double MOST_SECONDS = 1e9;
@@ -118,7 +118,7 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
 
   public void writeSchedule(Rule rule, Writer out) throws IOException {
     try (CsvOutput csv = new CsvOutput(out, "job", "name", "node", "start", "end")) {
-      for (Cluster.Span span : cluster.run(jobs, new Learner(rule, jobs, seed))) {
+      for (ColocationCluster.Span span : cluster.run(jobs, new Learner(rule, jobs, seed))) {
         csv.row(
             span.job(),
             jobs.get(span.job()).name(),
@@ -145,7 +145,7 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
     return jobs.stream().mapToDouble(Profile::seconds).sum();
   }
 
-  private static double makespan(List<Cluster.Span> ended) {
+  private static double makespan(List<ColocationCluster.Span> ended) {
     return ended.get(ended.size() - 1).end();
   }
 
@@ -153,7 +153,7 @@ public record ColocationReplay(List<Profile> jobs, Cluster cluster, long seed) {
     return BigDecimal.valueOf(value).setScale(3, RoundingMode.HALF_UP);
   }
 
-  private static final class Learner implements Cluster.Scheduler {
+  private static final class Learner implements ColocationCluster.Scheduler {
     private final ColocationQueue<Integer> queue;
     private final int[] rowOfJob;
     private final Preferences preferences;

@@ -6,7 +6,7 @@ import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public enum SeriesFormat {
   }
 
   private static SeriesFormat of(Path file) {
-    String name = InputFiles.plainName(file);
+    String name = DataFiles.plainName(file);
     String path = file.toAbsolutePath().toString().toLowerCase(Locale.ROOT);
     if (name.endsWith(".csv") || name.endsWith(".tsv")) {
       return CSV;

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.gangs;
 
 import dev.edgewise.loadtests.trace.Formats;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public enum GangFormat {
   }
 
   private static GangFormat of(Path file) {
-    String name = InputFiles.plainName(file);
+    String name = DataFiles.plainName(file);
     if (name.endsWith(".json")) {
       return JSON;
     }

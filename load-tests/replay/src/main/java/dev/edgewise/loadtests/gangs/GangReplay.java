@@ -31,7 +31,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
             instance,
             () -> progress.report("Searching for the bound, passes", passes.incrementAndGet(), 0));
     OptionalLong optimum = LeastMakespan.of(instance, certificate.bound());
-    long yardstick = optimum.orElse(certificate.bound());
+    long best = optimum.orElse(certificate.bound());
     return new GangResult(
         instance.jobs().size(),
         Skipped.total(workload.skipped()),
@@ -41,7 +41,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
         optimum.isPresent() ? workload.shown(optimum.getAsLong()) : null,
         optimum.isPresent() ? "exact" : "at most",
         policies.stream()
-            .map(policy -> line(policy, workload, run(policy, workload, seed), yardstick))
+            .map(policy -> line(policy, workload, run(policy, workload, seed), best))
             .toList(),
         List.of());
   }
@@ -71,7 +71,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
   }
 
   private static GangResult.Line line(
-      GangSettings policy, GangWorkload workload, GangSchedule schedule, long yardstick) {
+      GangSettings policy, GangWorkload workload, GangSchedule schedule, long best) {
     double meanCompletion =
         schedule.runs().stream()
             .mapToDouble(run -> (double) (run.end() - run.job().release()))
@@ -86,7 +86,7 @@ public record GangReplay(List<GangSettings> policies, Progress progress) {
         policy.policy().label(),
         workload.shown(schedule.makespan()),
         BigDecimal.valueOf(schedule.makespan())
-            .divide(BigDecimal.valueOf(yardstick), 3, RoundingMode.HALF_UP),
+            .divide(BigDecimal.valueOf(best), 3, RoundingMode.HALF_UP),
         BigDecimal.valueOf(meanCompletion)
             .movePointLeft(workload.decimals())
             .setScale(workload.decimals() + 1, RoundingMode.HALF_UP),

@@ -135,9 +135,9 @@ public final class InstanceReader {
                 "two servers have the id " + BadInputException.quote(id));
           }
           // The largest topology, when saved, has a cloud beside its edge servers.
-          if (listed.size() > Topology.MAX_SERVERS) {
+          if (listed.size() > SyntheticTopology.MAX_SERVERS) {
             throw new IllegalArgumentException(
-                "there are over " + (Topology.MAX_SERVERS + 1) + " servers");
+                "there are over " + (SyntheticTopology.MAX_SERVERS + 1) + " servers");
           }
           listed.add(new Server(id, server.path("queue").asBoolean(true)));
         });

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.jobs;
 
 import dev.edgewise.loadtests.trace.Formats;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,7 +22,7 @@ public enum JobFormat {
   }
 
   private static JobFormat of(Path file) {
-    String name = InputFiles.plainName(file);
+    String name = DataFiles.plainName(file);
     if (name.endsWith(".swf")) {
       return SWF;
     }

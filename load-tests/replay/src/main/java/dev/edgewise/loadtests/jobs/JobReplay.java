@@ -36,7 +36,7 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
    * @param schedule gets the pieces of each policy in turn
    */
   public ReplayResult run(
-      Workload workload, Yardstick yardstick, Consumer<Piece> schedule, Progress progress) {
+      Workload workload, CostBounds bounds, Consumer<Piece> schedule, Progress progress) {
     Instance instance = workload.instance();
     List<PolicyResult> rows = new ArrayList<>();
     for (Policy policy : policies) {
@@ -48,12 +48,12 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
               settings,
               schedule,
               jobs -> progress.report(stage, jobs, instance.jobs().size()));
-      rows.add(PolicyResult.of(settings, outcome, yardstick));
+      rows.add(PolicyResult.of(settings, outcome, bounds));
     }
     if (workload.observedCost() != null) {
-      rows.add(PolicyResult.ofCost("observed", workload.observedCost(), yardstick));
+      rows.add(PolicyResult.ofCost("observed", workload.observedCost(), bounds));
     }
-    return ReplayResult.of(workload, yardstick, rows, speed, fairness);
+    return ReplayResult.of(workload, bounds, rows, speed, fairness);
   }
 
   /** Draws the start of the first policy's schedule. */

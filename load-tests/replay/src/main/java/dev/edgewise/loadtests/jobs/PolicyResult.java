@@ -28,21 +28,20 @@ public record PolicyResult(
     @JsonIgnore List<BigDecimal> percentiles)
     implements PolicyComparison.Named {
 
-  public static PolicyResult ofCost(String name, BigDecimal cost, Yardstick yardstick) {
-    return new PolicyResult(name, cost, yardstick.ratio(cost), null, null, null, null, List.of());
+  public static PolicyResult ofCost(String name, BigDecimal cost, CostBounds bounds) {
+    return new PolicyResult(name, cost, bounds.ratio(cost), null, null, null, null, List.of());
   }
 
-  public static PolicyResult of(
-      Simulation.Settings settings, Outcome outcome, Yardstick yardstick) {
-    return of(settings.policy().label(), settings.speed(), outcome, yardstick);
+  public static PolicyResult of(Simulation.Settings settings, Outcome outcome, CostBounds bounds) {
+    return of(settings.policy().label(), settings.speed(), outcome, bounds);
   }
 
-  static PolicyResult of(String name, Speed speed, Outcome outcome, Yardstick yardstick) {
+  static PolicyResult of(String name, Speed speed, Outcome outcome, CostBounds bounds) {
     BigDecimal cost = speed.ticks(outcome.cost());
     return new PolicyResult(
         name,
         cost,
-        yardstick.ratio(cost),
+        bounds.ratio(cost),
         speed.ticks(outcome.medianResponse()),
         speed.ticks(outcome.p99Response()),
         BigDecimal.valueOf(outcome.maxSlowdown()).setScale(1, RoundingMode.HALF_UP),

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param records the jobs that were used
  * @param skipped the records that could not be used
- * @param ratioLabel see {@link Yardstick#ratioLabel}
+ * @param ratioLabel see {@link CostBounds#ratioLabel}
  * @param workload a digest of the instance; two results with the same one can be compared
  */
 public record ReplayResult(
@@ -41,17 +41,17 @@ public record ReplayResult(
 
   public static ReplayResult of(
       Workload workload,
-      Yardstick yardstick,
+      CostBounds bounds,
       List<PolicyResult> policies,
       Speed speed,
       double fairness) {
     return new ReplayResult(
         workload.instance().jobs().size(),
         Skipped.total(workload.skipped()),
-        yardstick.lowerBound(),
-        yardstick.optimum(),
+        bounds.lowerBound(),
+        bounds.optimum(),
         List.copyOf(policies),
-        yardstick.ratioLabel(),
+        bounds.ratioLabel(),
         workload.skipped(),
         workload.instance().servers().size(),
         speed.factor(),

@@ -4,18 +4,18 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.stale.Conditions;
-import dev.edgewise.loadtests.stale.Dispatch;
+import dev.edgewise.loadtests.stale.DispatchRule;
 import dev.edgewise.loadtests.stale.StaleFleet;
 import dev.edgewise.tables.input.Progress;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Runs several ways to dispatch on one workload, with imperfect knowledge. */
-public record StaleReplay(List<Dispatch> policies, Conditions conditions) {
-  public ReplayResult run(Workload workload, Yardstick yardstick, Progress progress) {
+public record StaleReplay(List<DispatchRule> policies, Conditions conditions) {
+  public ReplayResult run(Workload workload, CostBounds bounds, Progress progress) {
     Instance instance = workload.instance();
     List<PolicyResult> rows = new ArrayList<>();
-    for (Dispatch policy : policies) {
+    for (DispatchRule policy : policies) {
       String stage = "running " + policy.label();
       Outcome outcome =
           StaleFleet.run(
@@ -23,13 +23,13 @@ public record StaleReplay(List<Dispatch> policies, Conditions conditions) {
               conditions,
               policy,
               jobs -> progress.report(stage, jobs, instance.jobs().size()));
-      rows.add(PolicyResult.of(policy.label(), StaleFleet.STEPS, outcome, yardstick));
+      rows.add(PolicyResult.of(policy.label(), StaleFleet.STEPS, outcome, bounds));
     }
     String assumes =
         (workload.assumes() == null ? "" : workload.assumes() + " Also, ") + conditions.describe();
     return ReplayResult.of(
         new Workload(instance, workload.skipped(), workload.tick(), assumes, null),
-        yardstick,
+        bounds,
         rows,
         Speed.ONE,
         0);

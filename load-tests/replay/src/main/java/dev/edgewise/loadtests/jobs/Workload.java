@@ -21,8 +21,9 @@ public record Workload(
     @Nullable String assumes,
     @Nullable BigDecimal observedCost) {
 
-  public static Workload of(JobTrace trace, Topology topology) {
-    BigDecimal seconds = BigDecimal.valueOf(Topology.tickSeconds(trace)).round(new MathContext(3));
+  public static Workload of(JobTrace trace, SyntheticTopology topology) {
+    BigDecimal seconds =
+        BigDecimal.valueOf(SyntheticTopology.tickSeconds(trace)).round(new MathContext(3));
     return new Workload(
         topology.place(trace), trace.skipped(), seconds.toPlainString() + "s", null, null);
   }

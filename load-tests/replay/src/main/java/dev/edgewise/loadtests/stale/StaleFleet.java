@@ -46,15 +46,15 @@ public final class StaleFleet {
   /** What one home knows of one server. */
   private static final class View {
     final RemoteQueues queues = new RemoteQueues();
-    Machine.Report report;
+    StaleServer.Report report;
 
-    View(Machine.Report first) {
+    View(StaleServer.Report first) {
       report = first;
       queues.update(List.of(first.summary()), first.writtenAt(), sent -> true);
     }
 
     // A dispatch's serial is the time when it reaches the server.
-    void learn(Machine.Report news) {
+    void learn(StaleServer.Report news) {
       if (!news.equals(report) && news.writtenAt() >= report.writtenAt()) {
         report = news;
         queues.update(
@@ -65,21 +65,21 @@ public final class StaleFleet {
 
   private final Instance instance;
   private final Conditions conditions;
-  private final Dispatch dispatch;
+  private final DispatchRule dispatch;
   private final Dispatcher cheapest = Policy.ONDISC.newDispatcher();
   private final SplittableRandom blurs;
   private final SplittableRandom choices;
   private final Queue<Event> events =
       new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::sequence));
-  private final List<Machine> machines = new ArrayList<>();
+  private final List<StaleServer> machines = new ArrayList<>();
   private final Map<Integer, List<View>> viewsByHome = new HashMap<>();
   private final long[] responses;
   private final long boardDelay;
-  private List<Machine.Report> board;
+  private List<StaleServer.Report> board;
   private long scheduled;
   private long now;
 
-  private StaleFleet(Instance instance, Conditions conditions, Dispatch dispatch) {
+  private StaleFleet(Instance instance, Conditions conditions, DispatchRule dispatch) {
     this.instance = instance;
     this.conditions = conditions;
     this.dispatch = dispatch;
@@ -94,7 +94,7 @@ public final class StaleFleet {
     for (int server = 0; server < instance.servers().size(); server++) {
       int index = server;
       machines.add(
-          new Machine(
+          new StaleServer(
               server == 0 && conditions.slowdown() > 1 ? spells : SlowSpells.NONE,
               (job, time) -> finished(job, index, time)));
     }
@@ -107,7 +107,7 @@ public final class StaleFleet {
    * @throws ArithmeticException if a time or the cost does not fit 64 bits
    */
   public static Outcome run(
-      Instance instance, Conditions conditions, Dispatch dispatch, IntConsumer progress) {
+      Instance instance, Conditions conditions, DispatchRule dispatch, IntConsumer progress) {
     StaleFleet fleet = new StaleFleet(instance, conditions, dispatch);
     fleet.scheduleBoard();
     for (int index = 0; index < instance.jobs().size(); index++) {
@@ -130,12 +130,12 @@ public final class StaleFleet {
                 at(
                     time,
                     () -> {
-                      List<Machine.Report> written = reports();
+                      List<StaleServer.Report> written = reports();
                       at(Math.addExact(time, boardDelay), () -> board = written);
                     }));
   }
 
-  private List<Machine.Report> reports() {
+  private List<StaleServer.Report> reports() {
     return IntStream.range(0, machines.size()).mapToObj(each -> machine(each).report()).toList();
   }
 
@@ -162,7 +162,7 @@ public final class StaleFleet {
     Bid chosen = choose(bids, arrival, views, paces);
     bids.remove(chosen);
     long rival =
-        dispatch == Dispatch.ONDISC && declines < Declines.MAX_PER_JOB && !bids.isEmpty()
+        dispatch == DispatchRule.ONDISC && declines < Declines.MAX_PER_JOB && !bids.isEmpty()
             ? Math.max(cheapest.choose(bids).quote().cost(), chosen.quote().cost())
             : Long.MAX_VALUE;
     Quote quote = chosen.quote();
@@ -175,7 +175,7 @@ public final class StaleFleet {
         arrivesAt,
         () -> {
           if (!accepts(arrival, chosen, rival)) {
-            Machine.Report fresh = machine(chosen.server()).report();
+            StaleServer.Report fresh = machine(chosen.server()).report();
             at(
                 Math.addExact(now, quote.download()),
                 () -> {
@@ -240,7 +240,7 @@ public final class StaleFleet {
                 server,
                 server == arrival.home()
                     ? machine(server).quote(demand)
-                    : dispatch == Dispatch.CHEAPEST_QUOTE
+                    : dispatch == DispatchRule.CHEAPEST_QUOTE
                         ? view.report.summary().quote(demand)
                         : view.queues.quote(0, now, demand)));
       }
@@ -250,8 +250,8 @@ public final class StaleFleet {
 
   private boolean accepts(Arrival arrival, Bid offer, long rival) {
     int server = offer.server();
-    Machine machine = machine(server);
-    Machine.Task task = task(arrival, server);
+    StaleServer machine = machine(server);
+    StaleServer.Task task = task(arrival, server);
     if (isCloud(server)) {
       at(Math.addExact(now, task.size()), () -> machine(server).finish(task, task.size()));
       return true;
@@ -265,13 +265,13 @@ public final class StaleFleet {
     return true;
   }
 
-  private long forecast(Machine.Task task, Outlook pace) {
+  private long forecast(StaleServer.Task task, Outlook pace) {
     return Math.max(1, Math.round(task.estimate() * pace.cautious(conditions.caution())));
   }
 
-  private static Machine.Task task(Arrival arrival, int server) {
+  private static StaleServer.Task task(Arrival arrival, int server) {
     long size = steps(arrival.job().processing().on(server));
-    return new Machine.Task(
+    return new StaleServer.Task(
         arrival.index(), arrival.job().weight(), size, (double) size * arrival.blur());
   }
 
@@ -280,8 +280,8 @@ public final class StaleFleet {
     responses[index] = Math.addExact(time - steps(job.release()), steps(job.download().on(server)));
   }
 
-  private Machine machine(int server) {
-    Machine machine = machines.get(server);
+  private StaleServer machine(int server) {
+    StaleServer machine = machines.get(server);
     machine.runUntil(now);
     return machine;
   }

@@ -127,10 +127,10 @@ public final class TenantReplay {
     }
   }
 
-  private long[] waits(String label, Allocator allocator, Simulation.Starts listener) {
+  private long[] waits(String label, Allocator allocator, TenantSimulation.Starts listener) {
     long[] waits = new long[jobs.size()];
     AtomicLong started = new AtomicLong();
-    new Simulation(
+    new TenantSimulation(
             jobs,
             allocator,
             (job, seconds, allocation) -> {

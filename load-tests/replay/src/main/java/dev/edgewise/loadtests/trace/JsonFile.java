@@ -14,7 +14,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ public final class JsonFile {
 
   /** An {@link IllegalArgumentException} from the handler is reported at the value it last read. */
   public static void read(Path file, FieldHandler handler) {
-    try (InputStream bytes = InputFiles.open(file);
+    try (InputStream bytes = DataFiles.open(file);
         JsonParser parser = MAPPER.createParser(bytes)) {
       JsonFile json = new JsonFile(parser);
       try {

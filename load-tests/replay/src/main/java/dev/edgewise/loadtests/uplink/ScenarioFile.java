@@ -8,7 +8,7 @@ import dev.edgewise.learning.uplink.Distribution;
 import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Scenario;
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -97,7 +97,7 @@ record ScenarioFile(
       @Nullable Double probability, @Nullable Integer local, @Nullable Integer joint) {}
 
   static UplinkWorkload read(Path file) {
-    try (InputStream bytes = InputFiles.open(file)) {
+    try (InputStream bytes = DataFiles.open(file)) {
       byte[] text = bytes.readNBytes(MAX_BYTES + 1);
       if (text.length > MAX_BYTES) {
         throw new IllegalArgumentException("a scenario is at most 1 MiB");

@@ -1,7 +1,7 @@
 package dev.edgewise.loadtests.uplink;
 
 import dev.edgewise.loadtests.trace.Formats;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 
 /** What the input of an uplink replay may be. */
@@ -11,7 +11,7 @@ public enum UplinkFormat {
   UCC;
 
   static UplinkFormat of(Path file) {
-    String name = InputFiles.plainName(file);
+    String name = DataFiles.plainName(file);
     return switch (name.substring(name.lastIndexOf('.') + 1)) {
       case "json" -> SCENARIO;
       case "up", "down" -> MAHIMAHI;

@@ -3,7 +3,7 @@ package dev.edgewise.loadtests.vms;
 import dev.edgewise.loadtests.series.PlanetLabReader;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.Formats;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +21,7 @@ public enum VmFormat {
 
   private static VmFormat of(Path file) {
     String path = file.toAbsolutePath().toString().toLowerCase(Locale.ROOT);
-    if (InputFiles.plainName(file).endsWith(".csv")
+    if (DataFiles.plainName(file).endsWith(".csv")
         || path.lastIndexOf("bitbrains") > path.lastIndexOf("planetlab")) {
       return BITBRAINS;
     }

@@ -82,7 +82,7 @@ public final class VmReplay {
     }
   }
 
-  private VmResult.Line line(VmPolicy policy, double yardstick) {
+  private VmResult.Line line(VmPolicy policy, double best) {
     Simulation.Outcome outcome =
         simulation.run(
             policy.create(cluster),
@@ -90,7 +90,7 @@ public final class VmReplay {
     return new VmResult.Line(
         policy.label(),
         rounded(outcome.cost()),
-        rounded(outcome.cost() / yardstick),
+        rounded(outcome.cost() / best),
         rounded(outcome.watts()),
         rounded(outcome.shortage() / trace.names.size()),
         rounded(outcome.moves()),

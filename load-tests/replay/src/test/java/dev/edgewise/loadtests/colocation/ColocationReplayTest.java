@@ -19,7 +19,7 @@ class ColocationReplayTest {
     ColocationReplay.Result result =
         new ColocationReplay(
                 Profiles.read(Path.of("../../examples/colocation/profiles.csv"), 1_000, 1),
-                new Cluster(4, 2),
+                new ColocationCluster(4, 2),
                 1)
             .compare(List.of(Rule.HUGO_STAR, Rule.FIFO));
 
@@ -36,7 +36,7 @@ class ColocationReplayTest {
         read("Jobs\n\nName;Duration;CPU;Disk\na;100;100%;0\na;100;1,0;0\nb;100;0;1\nb;100;0;1\n");
 
     ColocationReplay.Result result =
-        new ColocationReplay(jobs, new Cluster(1, 2), 1).compare(List.of(Rule.FIFO));
+        new ColocationReplay(jobs, new ColocationCluster(1, 2), 1).compare(List.of(Rule.FIFO));
 
     assertThat(result.policies().get(0).cost()).isEqualByComparingTo("400");
     assertThat(result.optimum()).isEqualByComparingTo("200");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.edgewise.loadtests.series.Series;
 import dev.edgewise.loadtests.trace.PublicTraces;
 import dev.edgewise.tables.input.BadInputException;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -34,7 +34,7 @@ class ForecastReplayTest {
   @ParameterizedTest
   @CsvSource({"vms/planetlab/20110303,0.9", "radio/mahimahi,1"})
   void ensembleIsNearItsBestMemberAndAheadOfLast(String trace, double shareOfLast) {
-    List<Path> files = InputFiles.expand(List.of(PublicTraces.find(trace)));
+    List<Path> files = DataFiles.expand(List.of(PublicTraces.find(trace)));
     ForecastResult result =
         compare(SeriesFormat.of(null, files).read(files, null, Progress.SILENT), Integer.MAX_VALUE);
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.trace.PublicTraces;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -43,12 +43,12 @@ class PublicTracesTest {
         "azure-functions-2021-head.csv"
       })
   void onDiscIsNearTheBoundAndAheadOfEveryBaseline(String name) {
-    Workload workload = Workload.of(read(name, 2000), new Topology(8, 0.8, 1));
-    Yardstick yardstick = Yardstick.of(workload.instance(), Progress.SILENT);
+    Workload workload = Workload.of(read(name, 2000), new SyntheticTopology(8, 0.8, 1));
+    CostBounds bounds = CostBounds.of(workload.instance(), Progress.SILENT);
 
     List<PolicyResult> rows =
         new JobReplay(List.of(Policy.values()), Speed.ONE, 0)
-            .run(workload, yardstick, piece -> {}, Progress.SILENT)
+            .run(workload, bounds, piece -> {}, Progress.SILENT)
             .policies();
 
     PolicyResult onDisc = rows.get(0);
@@ -58,7 +58,7 @@ class PublicTracesTest {
   }
 
   private static JobTrace read(String name, int limit) {
-    List<Path> files = InputFiles.expand(List.of(PublicTraces.find("jobs/" + name)));
+    List<Path> files = DataFiles.expand(List.of(PublicTraces.find("jobs/" + name)));
     return JobTrace.read(files, JobFormat.of(null, files), limit, Progress.SILENT);
   }
 }

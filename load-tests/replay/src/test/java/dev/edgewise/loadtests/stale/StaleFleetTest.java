@@ -44,7 +44,7 @@ class StaleFleetTest {
         IntStream.range(0, homes).mapToObj(index -> new Server("s" + index, true)).toList(), jobs);
   }
 
-  private static Outcome run(Instance instance, Conditions conditions, Dispatch dispatch) {
+  private static Outcome run(Instance instance, Conditions conditions, DispatchRule dispatch) {
     return StaleFleet.run(instance, conditions, dispatch, released -> {});
   }
 
@@ -52,23 +52,23 @@ class StaleFleetTest {
   @CsvSource({"0.5,0", "0.5,0.5", "0.9,0", "0.9,0.5"})
   void liveDispatchBeatsRandomAndNaiveChoiceOnAnOldBoard(double load, double noise) {
     Instance instance = site(20, load, false, 1, 1);
-    Map<Dispatch, Double> means = new EnumMap<>(Dispatch.class);
-    for (Dispatch dispatch : Dispatch.values()) {
+    Map<DispatchRule, Double> means = new EnumMap<>(DispatchRule.class);
+    for (DispatchRule dispatch : DispatchRule.values()) {
       long cost = run(instance, new Conditions(10, noise, 1, 1, 1), dispatch).cost();
       means.put(dispatch, StaleFleet.STEPS.ticks(cost).doubleValue() / MEAN_SIZE / JOBS);
     }
     System.out.println("Load " + load + ", noise " + noise + ", mean response in jobs: " + means);
 
-    assertThat(means.get(Dispatch.ONDISC))
-        .isLessThan(means.get(Dispatch.NO_DECLINES))
-        .isLessThan(means.get(Dispatch.RANDOM))
-        .isLessThan(means.get(Dispatch.CHEAPEST_QUOTE));
+    assertThat(means.get(DispatchRule.ONDISC))
+        .isLessThan(means.get(DispatchRule.NO_DECLINES))
+        .isLessThan(means.get(DispatchRule.RANDOM))
+        .isLessThan(means.get(DispatchRule.CHEAPEST_QUOTE));
   }
 
   @Test
   void oneServerWithTrueEstimatesCostsWhatTheExactReplayDoes() {
     Instance instance = site(1, 0.8, false, 1, 1);
-    long cost = run(instance, new Conditions(3, 0, 1, 1, 1), Dispatch.ONDISC).cost();
+    long cost = run(instance, new Conditions(3, 0, 1, 1, 1), DispatchRule.ONDISC).cost();
 
     assertThat(StaleFleet.STEPS.ticks(cost).longValueExact())
         .isEqualTo(Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC)).cost());
@@ -86,7 +86,7 @@ class StaleFleetTest {
             run(
                 site(4, load, true, 2, seed),
                 new Conditions(0, 0, 8, caution, seed),
-                Dispatch.ONDISC);
+                DispatchRule.ONDISC);
         p99 += StaleFleet.STEPS.ticks(outcome.p99Response()).doubleValue() / 3;
         mean += StaleFleet.STEPS.ticks(outcome.cost()).doubleValue() / JOBS / 3;
       }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.loadtests.trace.PublicTraces;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,7 +16,7 @@ class RecordedChannelsTest {
   void theLearnerIsCheaperThanEveryBaseline(String traces) {
     UplinkWorkload workload =
         UplinkWorkload.read(
-            InputFiles.expand(List.of(PublicTraces.find(traces))), null, Progress.SILENT);
+            DataFiles.expand(List.of(PublicTraces.find(traces))), null, Progress.SILENT);
     List<UplinkResult.Line> lines =
         new UplinkReplay(workload.lasting(20_000), 1, null, Progress.SILENT)
             .compare(List.of(UplinkPolicy.values()), true)

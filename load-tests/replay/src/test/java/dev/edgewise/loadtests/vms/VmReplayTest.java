@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.edgewise.loadtests.trace.PublicTraces;
-import dev.edgewise.tables.input.InputFiles;
+import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -95,7 +95,7 @@ class VmReplayTest {
   @Test
   void madVmIsWithinThreePercentOfTheBetterBaselineOnPlanetLab() {
     List<Path> files =
-        InputFiles.expand(List.of(PublicTraces.find("vms/planetlab/20110303"))).subList(200, 300);
+        DataFiles.expand(List.of(PublicTraces.find("vms/planetlab/20110303"))).subList(200, 300);
     VmTrace trace =
         VmTrace.read(files, VmFormat.of(null, files), Integer.MAX_VALUE, Progress.SILENT);
 

@@ -16,7 +16,7 @@ public final class PriceSearch {
   /*
    * Subgradient ascent on the Lagrangian that CertificateChecker describes. In each round every job
    * buys its best time; oversold slots get dearer and unsold ones cheaper. Steps are relative to
-   * each slot's own price and length, so a quiet hour and a crowded millisecond converge together.
+   * each slot's own price and length, so long idle slots and short busy ones converge at the same rate.
    *
    * Effort is counted in steps and never in seconds. Floating point is safe here because any prices
    * are valid, and the bound that is reported comes from the checker.
@@ -29,7 +29,7 @@ public final class PriceSearch {
   private static final double MAX_OVERSOLD = 10;
 
   /** Lets a price leave zero: steps act as if it were higher by this share of the mean weight. */
-  private static final double PRICE_FOOTING = 0.3;
+  private static final double PRICE_OFFSET = 0.3;
 
   /** A bound this near a real schedule's cost has nothing left to gain. */
   private static final double CLOSE_ENOUGH = 0.9995;
@@ -48,7 +48,7 @@ public final class PriceSearch {
   private final ReferenceSchedule reference;
   private final long stepBudget;
   private final List<Timeline> timelines = new ArrayList<>();
-  private final Shopper shopper = new Shopper(timelines);
+  private final PurchaseSearch purchases = new PurchaseSearch(timelines);
   private List<double[]> bestPrices = List.of();
   private double bestBound = Double.NEGATIVE_INFINITY;
 
@@ -99,8 +99,8 @@ public final class PriceSearch {
   }
 
   private void ascend(IntConsumer progress) {
-    double footing =
-        PRICE_FOOTING * instance.jobs().stream().mapToLong(Job::weight).average().orElseThrow();
+    double offset =
+        PRICE_OFFSET * instance.jobs().stream().mapToLong(Job::weight).average().orElseThrow();
     List<double[]> trends =
         timelines.stream().map(timeline -> new double[timeline.pricedSlots()]).toList();
     double done = 0;
@@ -109,19 +109,20 @@ public final class PriceSearch {
       sell();
       double step = FIRST_STEP * StrictMath.pow(LAST_STEP / FIRST_STEP, done);
       for (int server = 0; server < timelines.size(); server++) {
-        reprice(timelines.get(server), trends.get(server), step, footing);
+        reprice(timelines.get(server), trends.get(server), step, offset);
       }
-      done = Math.max((double) round / MAX_ROUNDS, (double) shopper.steps() / (double) stepBudget);
+      done =
+          Math.max((double) round / MAX_ROUNDS, (double) purchases.steps() / (double) stepBudget);
     }
   }
 
-  private static void reprice(Timeline timeline, double[] trend, double step, double footing) {
+  private static void reprice(Timeline timeline, double[] trend, double step, double offset) {
     for (int slot = 0; slot < trend.length; slot++) {
       double oversold = timeline.sold[slot] / timeline.length(slot) - 1;
       trend[slot] = MOMENTUM * trend[slot] + (1 - MOMENTUM) * oversold;
       double price = timeline.prices[slot];
       timeline.prices[slot] =
-          Math.max(0, price + step * (price + footing) * Math.min(trend[slot], MAX_OVERSOLD));
+          Math.max(0, price + step * (price + offset) * Math.min(trend[slot], MAX_OVERSOLD));
     }
   }
 
@@ -144,7 +145,7 @@ public final class PriceSearch {
       bound -= timeline.priceOfAllTime();
     }
     for (int job = 0; job < instance.jobs().size(); job++) {
-      bound += shopper.shop(instance.jobs().get(job), reference.serverOf(job));
+      bound += purchases.buy(instance.jobs().get(job), reference.serverOf(job));
     }
     if (bound > bestBound) {
       bestBound = bound;

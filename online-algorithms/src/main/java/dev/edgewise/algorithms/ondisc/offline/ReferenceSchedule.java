@@ -91,7 +91,7 @@ final class ReferenceSchedule {
     Deque<Stretch> stretches = new ArrayDeque<>();
     for (int index : byEnd) {
       Job job = instance.jobs().get(index);
-      // A loss reaches this job through every job that it waited for.
+      // A lost tick also delays this job if it delays any job that this one waited for.
       long start = job.arrival(server);
       while (!stretches.isEmpty() && stretches.element().end() > start) {
         start = Math.min(start, stretches.pop().start());

@@ -129,9 +129,7 @@ public final class Simulation {
     }
   }
 
-  /**
-   * A setting, as an operator would choose it: it scales with the tick and bounds the event count.
-   */
+  /** Scales with the mean job, so that the number of events does not depend on the tick. */
   private static long fairnessQuantum(Instance instance) {
     double meanSize =
         instance.jobs().stream()

@@ -56,7 +56,10 @@ public final class LoadBound {
     return best;
   }
 
-  /** The first, and those that give the most by device time alone and by one job alone. */
+  /**
+   * The release times to bound from: the first, the best by total device time, and the best by a
+   * single job.
+   */
   private static Set<Long> promisingReleases(GangInstance instance) {
     Set<Long> all =
         instance.jobs().stream()

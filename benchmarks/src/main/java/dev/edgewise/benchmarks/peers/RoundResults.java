@@ -1,0 +1,46 @@
+package dev.edgewise.benchmarks.peers;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+
+/** What each round measured, and ratios within a round. */
+final class RoundResults {
+  private final Map<String, List<Double>> rounds = new LinkedHashMap<>();
+
+  void add(String name, double value) {
+    System.err.printf(Locale.ROOT, "%s: %,.3f%n", name, value);
+    rounds.computeIfAbsent(name, first -> new ArrayList<>()).add(value);
+  }
+
+  /** Adds the ratio of two figures of the present round. */
+  void addRatio(String over, String under) {
+    add(over + " / " + under.substring(0, under.indexOf(':')), latest(over) / latest(under));
+  }
+
+  double latest(String name) {
+    List<Double> values = requireNonNull(rounds.get(name), name);
+    return values.get(values.size() - 1);
+  }
+
+  void print() {
+    System.out.printf("%-62s %11s %11s %11s%n", "", "median", "least", "most");
+    rounds.forEach(
+        (name, values) -> {
+          DescriptiveStatistics spread =
+              new DescriptiveStatistics(values.stream().mapToDouble(Double::doubleValue).toArray());
+          System.out.printf(
+              Locale.ROOT,
+              "%-62s %,11.3f %,11.3f %,11.3f%n",
+              name,
+              spread.getPercentile(50),
+              spread.getMin(),
+              spread.getMax());
+        });
+  }
+}
