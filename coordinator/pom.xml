@@ -20,12 +20,19 @@
   <dependencies>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>edge-node</artifactId>
+      <artifactId>node-server</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>edge-node</artifactId>
+      <artifactId>node-server</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.edgewise</groupId>
+      <artifactId>node-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

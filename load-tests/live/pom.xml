@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>dev.edgewise</groupId>
-      <artifactId>edge-node</artifactId>
+      <artifactId>node-uplink</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -1,15 +1,17 @@
 package dev.edgewise.benchmarks;
 
+
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.loadtests.fleet.TempDirectory;
-import dev.edgewise.node.home.Decision;
-import dev.edgewise.node.home.History;
-import dev.edgewise.node.home.JobRecord;
-import dev.edgewise.node.journal.Journal;
-import dev.edgewise.node.journal.JournalFile;
-import dev.edgewise.node.journal.Retention;
-import dev.edgewise.node.protocol.Reply;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.store.JournalFile;
+import dev.edgewise.node.store.Retention;
+import dev.edgewise.node.store.SqliteJournal;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +34,7 @@ public class JournalAppend extends Microbenchmark {
   private int unwritten;
   private TempDirectory temporary;
   private JournalFile file;
-  private Journal journal;
+  private SqliteJournal journal;
   private long key;
 
   @Setup
@@ -42,7 +44,7 @@ public class JournalAppend extends Microbenchmark {
     file = JournalFile.open(temporary.directory());
     file.claim("alone", Instant.now());
     journal =
-        new Journal(
+        new SqliteJournal(
             file,
             new Retention(Duration.ofDays(1), 1_000, ByteSize.parse("1GiB")),
             new ByteSize(0),
@@ -53,9 +55,11 @@ public class JournalAppend extends Microbenchmark {
   public void append() throws InterruptedException {
     for (int job = 0; job < jobs; job++) {
       key++;
-      journal.add(
-          new JobRecord(key, "default", JOB.withId("job-" + key), Instant.now(), History.NEW),
-          Decision.UNKNOWN,
+      journal.tryAppend(
+          new JournalRecord.AddJob(
+              new JobRecord(
+                  key, "default", JOB.withId("job-" + key), Instant.now(), JobHistory.NEW),
+              PlacementDecision.UNKNOWN),
           Reply.of(record -> unwritten--, refusal -> {}));
     }
     // This thread stands in for the node's loop.

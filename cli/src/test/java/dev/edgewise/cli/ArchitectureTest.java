@@ -138,13 +138,7 @@ class ArchitectureTest {
   void theNodesProtocolIsPlainJavaThatASimulationCanRun() {
     noClasses()
         .that()
-        .resideInAnyPackage(
-            "dev.edgewise.node.core..",
-            "dev.edgewise.node.protocol..",
-            "dev.edgewise.node.home..",
-            "dev.edgewise.node.worker..",
-            "dev.edgewise.node.gang..",
-            "dev.edgewise.node.peers..")
+        .resideInAnyPackage("dev.edgewise.node.core..", "dev.edgewise.node.model..")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage(

@@ -3,9 +3,9 @@ package dev.edgewise.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.Node;
-import dev.edgewise.node.config.ConfigLoader;
-import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.server.Node;
+import dev.edgewise.node.server.config.ConfigLoader;
+import dev.edgewise.node.server.config.NodeConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -34,7 +34,10 @@ class OperatingTest {
 
     NodeConfig config =
         ConfigLoader.load(
-            Files.writeString(directory.resolve("node.yaml"), all), Wire.tree(Map.of()), Map.of());
+                Files.writeString(directory.resolve("node.yaml"), all),
+                Wire.tree(Map.of()),
+                Map.of())
+            .node();
 
     assertThat(config.cache().origins()).hasSize(1);
     assertThat(config.slots()).isEqualTo(4);

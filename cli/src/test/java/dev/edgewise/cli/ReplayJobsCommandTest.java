@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.loadtests.stale.StaleFleet;
-import dev.edgewise.node.protocol.RunBasis;
+import dev.edgewise.node.core.learning.RunTimeBasis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -167,6 +167,6 @@ class ReplayJobsCommandTest {
   @Test
   void aStaleReplayTrustsALearnedPaceAsLateAsANodeDoes() {
     assertThat(StaleFleet.RUNS_THAT_CORRECT_AN_ESTIMATE)
-        .isEqualTo(RunBasis.RUNS_THAT_CORRECT_AN_ESTIMATE);
+        .isEqualTo(RunTimeBasis.RUNS_THAT_CORRECT_AN_ESTIMATE);
   }
 }

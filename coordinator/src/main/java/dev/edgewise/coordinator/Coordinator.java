@@ -3,33 +3,39 @@ package dev.edgewise.coordinator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.coordinator.cells.CellSeating;
+import dev.edgewise.coordinator.cells.CellGangPlacer;
 import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.coordinator.cloud.Cloud;
-import dev.edgewise.coordinator.cloud.Enlister;
+import dev.edgewise.coordinator.cloud.CloudConfig;
+import dev.edgewise.coordinator.cloud.GetSpend;
+import dev.edgewise.coordinator.cloud.MachineRoster;
 import dev.edgewise.coordinator.cloud.Tuner;
 import dev.edgewise.coordinator.consolidation.Consolidator;
-import dev.edgewise.node.Node;
-import dev.edgewise.node.calls.FleetQuery;
-import dev.edgewise.node.calls.Query;
-import dev.edgewise.node.calls.Refusals;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.config.NodeConfig;
-import dev.edgewise.node.fleet.Coordination;
-import dev.edgewise.node.fleet.Enrolled;
-import dev.edgewise.node.fleet.FleetFiles;
-import dev.edgewise.node.fleet.FleetMember;
-import dev.edgewise.node.fleet.Roster;
-import dev.edgewise.node.gang.Seating;
-import dev.edgewise.node.gang.SharedSeating;
-import dev.edgewise.node.journal.JobFilter;
-import dev.edgewise.node.link.LinkMessage;
-import dev.edgewise.node.protocol.Notes;
-import dev.edgewise.node.service.Services;
+import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.gang.SharedGangPlacer;
+import dev.edgewise.node.core.port.CloudBroker;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.drivers.JobLogs;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.server.Coordination;
+import dev.edgewise.node.server.Node;
+import dev.edgewise.node.server.access.Action;
+import dev.edgewise.node.server.access.TokenStore;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.config.NodeSettings;
+import dev.edgewise.node.server.feature.Feature;
+import dev.edgewise.node.server.http.HttpRoutes;
+import dev.edgewise.node.transport.fleet.FleetFiles;
+import dev.edgewise.node.transport.fleet.FleetMember;
+import dev.edgewise.node.transport.fleet.Membership;
+import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.link.LinkMessage;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -50,123 +56,142 @@ import org.slf4j.LoggerFactory;
 public final class Coordinator implements Coordination {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
   private static final Duration CLOCK_PERIOD = Duration.ofSeconds(2);
+  private static final Duration DEFAULT_INVITATION = Duration.ofHours(1);
   private static final Duration VIEW_PERIOD = Duration.ofSeconds(5);
   private static final Duration LONGEST_RENEWAL_PERIOD = Duration.ofMinutes(10);
 
-  /** Set once the node runs. */
-  private record Running(Services services, FleetMember self, Context context) {}
-
-  private final Registry registry;
+  private final FleetRegistry registry;
   private final JobView view;
   private final NodeConfig config;
   private final Set<String> announcing = new HashSet<>();
-  private @Nullable Running running;
+  private final CoordinatorSettings settings;
+  private Feature.@Nullable Parts parts;
+  private @Nullable FleetMember self;
   private @Nullable Cloud cloud;
-  private @Nullable Tuner tuner;
-  private @Nullable Consolidator consolidator;
 
-  Coordinator(FleetFiles files, NodeConfig config) {
-    this.config = config;
+  Coordinator(FleetFiles files, NodeSettings all) {
+    this.config = all.node();
+    this.settings = all.of(CoordinatorSettings.class);
     this.registry =
-        new Registry(files, config, new ClockSteps(InstantSource.system(), System::nanoTime));
+        new FleetRegistry(
+            files,
+            config,
+            settings.certificateLifetime(),
+            new ClockSteps(InstantSource.system(), System::nanoTime));
     this.view = new JobView(files.directory().resolveSibling("last-seen"), registry.names());
   }
 
   /** Starts a coordinator, which creates the fleet if its data directory has none. */
-  public static Node start(NodeConfig config, String adminToken) {
-    if (config.invitation() != null || config.outboundOnly()) {
+  public static Node start(NodeSettings settings, String adminToken) {
+    if (settings.node().invitation() != null || settings.node().outboundOnly()) {
       throw new IllegalArgumentException(
           "a coordinator takes no invitation and cannot be outboundOnly: other nodes join it");
     }
-    return Node.start(config, adminToken, files -> new Coordinator(files, config));
+    return Node.start(settings, adminToken, files -> new Coordinator(files, settings));
   }
 
   @Override
-  public Enrolled ownMembership() {
+  public Membership ownMembership() {
     return registry.enrolled(config.name());
   }
 
   @Override
-  public Seating seating() {
+  public GangPlacer gangPlacer() {
     Duration reserveAfter = config.gangs().reserveAfter();
-    return config.cells() == null
-        ? new SharedSeating(reserveAfter)
-        : new CellSeating(CellsFile.read(config.cells()), reserveAfter);
+    return settings.cells() == null
+        ? new SharedGangPlacer(reserveAfter)
+        : new CellGangPlacer(CellsFile.read(settings.cells()), reserveAfter);
   }
 
   @Override
-  public void recover(Services services, Notes notes, Context context) {
-    CloudConfig tiers = requireNonNullElse(config.cloud(), CloudConfig.NONE);
-    tuner = new Tuner(tiers, services.notebook(), notes, context);
+  public void install(Feature.Parts node, HttpRoutes routes) {
+    parts = node;
+    Tuner tuner = new Tuner(tiers(), node.journal(), node.notes(), node.context());
+    node.calls().serve(Queries.ChooseMachine.class, tuner::choose);
+    node.calls().serveAtOnce(Queries.TunedRun.class, tuner::learn);
+    Optional<Consolidator> consolidator =
+        Optional.ofNullable(settings.consolidation())
+            .map(
+                hosts ->
+                    new Consolidator(
+                        hosts,
+                        node.loop(),
+                        node.journal(),
+                        node.notes(),
+                        node.models(),
+                        node.context()));
+    Consolidator.serve(
+        node.calls(),
+        () ->
+            consolidator.orElseThrow(
+                () ->
+                    new EdgewiseException(
+                        409, "the coordinator's config has no consolidation.hosts")));
+    routes.add(
+        "invite",
+        Action.ADMINISTER,
+        Admin.InvitationRequest.class,
+        (request, wanted) ->
+            request.reply(
+                201,
+                node.context()
+                    .executeBlocking(
+                        () ->
+                            registry.invite(
+                                wanted.site(),
+                                requireNonNullElse(wanted.validFor(), DEFAULT_INVITATION)))));
+    routes.json(
+        "revokeNode",
+        Action.ADMINISTER,
+        request -> revoke(request.path("name")).map(revoked -> node.fleet().directory()));
+  }
+
+  @Override
+  public CloudBroker cloud(PeerSender sender, Supplier<BoardEntry> ownEntry, JobLogs logs) {
     cloud =
         new Cloud(
-            tiers,
-            services,
-            notes,
-            context,
-            new Roll(),
+            tiers(),
+            parts(),
+            sender,
+            ownEntry,
+            logs,
+            new RosterOfMachines(),
             config.dataDir().toAbsolutePath().resolve("cloud"));
-    services.core().attach(cloud);
-    if (config.consolidation() != null) {
-      consolidator = new Consolidator(config.consolidation(), services, notes, context);
-    }
+    Cloud tiers = cloud;
+    parts().calls().serveAtOnce(GetSpend.class, query -> tiers.spend(query.tenant(), query.days()));
+    return cloud;
+  }
+
+  private CloudConfig tiers() {
+    return requireNonNullElse(settings.cloud(), CloudConfig.NONE);
   }
 
   @Override
-  public Future<?> answer(FleetQuery<?> query) {
-    if (query instanceof FleetQuery.OfConsolidation<?> aboutVms) {
-      if (consolidator == null) {
-        throw new EdgewiseException(409, "the coordinator's config has no consolidation.hosts");
-      }
-      return consolidator.answer(aboutVms);
-    }
-    if (query instanceof FleetQuery.ChooseMachine job) {
-      return requireNonNull(tuner).choose(job);
-    }
-    if (query instanceof FleetQuery.TunedRun run) {
-      requireNonNull(tuner).learn(run);
-      return Future.succeededFuture(true);
-    }
-    if (query instanceof FleetQuery.GetCells cells) {
-      return cells(cells.tenant());
-    }
-    FleetQuery.GetSpend spend = (FleetQuery.GetSpend) query;
-    return Future.succeededFuture(requireNonNull(cloud).spend(spend.tenant(), spend.days()));
-  }
-
-  @Override
-  public Future<?> start(
-      Services services, FleetMember self, Context context, Roster.Contact contact) {
-    running = new Running(services, self, context);
-    self.onChange(() -> registry.stayAbove(self.roster().version()));
+  public Future<?> start(FleetMember member, TokenStore tokens, Roster.Contact contact) {
+    self = member;
+    member.onChange(() -> registry.stayAbove(member.roster().version()));
     requireNonNull(cloud).start();
-    repeat(VIEW_PERIOD, () -> view.refresh(services, context));
+    repeat(VIEW_PERIOD, () -> view.refresh(parts().peers(), parts().calls(), context()));
     repeat(CLOCK_PERIOD, () -> change(registry::renewIfStepped));
     repeat(
         Collections.min(
-            List.of(config.certificateLifetime().dividedBy(10), LONGEST_RENEWAL_PERIOD)),
+            List.of(settings.certificateLifetime().dividedBy(10), LONGEST_RENEWAL_PERIOD)),
         () ->
             change(registry::renew)
                 .onFailure(
                     failure -> LOG.warn("Cannot renew certificates: {}", failure.getMessage())));
-    return change(() -> registry.announce(self.name(), contact))
-        .compose(
-            announced ->
-                services
-                    .admin()
-                    .book()
-                    .publishTo(tokens -> change(() -> registry.setTokens(tokens))));
+    return change(() -> registry.announce(member.name(), contact))
+        .compose(announced -> tokens.publishTo(grants -> change(() -> registry.setTokens(grants))));
   }
 
   @Override
-  public Future<Enrolled> enrol(LinkMessage.Enrol request) {
-    return running()
-        .context()
+  public Future<Membership> enrol(LinkMessage.Enrol request) {
+    return context()
         .executeBlocking(() -> Refusals.ifMalformed(() -> registry.enrol(request)))
         .onSuccess(
             enrolled -> {
               LOG.info("{} joined the fleet", request.name());
-              running().self().offer(enrolled.roster(), running().context());
+              self().offer(enrolled.roster(), context());
             });
   }
 
@@ -177,65 +202,49 @@ public final class Coordinator implements Coordination {
     }
   }
 
-  @Override
-  public Future<Admin.NewInvitation> invite(@Nullable String site, Duration validFor) {
-    return running().context().executeBlocking(() -> registry.invite(site, validFor));
+  private Future<Void> revoke(String node) {
+    return change(() -> registry.revoke(node)).onSuccess(revoked -> view.forget(node, context()));
   }
 
   @Override
-  public Future<Void> revoke(String node) {
-    return change(() -> registry.revoke(node))
-        .onSuccess(revoked -> view.forget(node, running().context()));
-  }
-
-  @Override
-  public Query.Listing lastSeen(String home, JobFilter filter) {
+  public Queries.Listing lastSeen(String home, JobFilter filter) {
     return view.lastSeen(home, filter);
-  }
-
-  private Future<FleetQuery.Cells> cells(@Nullable String tenant) {
-    if (running == null) {
-      throw new EdgewiseException(503, "the coordinator is starting");
-    }
-    return Refusals.<List<Usage>>future(running.services().core().marshal()::usage)
-        .map(
-            all ->
-                new FleetQuery.Cells(
-                    all.stream()
-                        .filter(usage -> tenant == null || tenant.equals(usage.tenant()))
-                        .toList()));
   }
 
   /** Runs a step of the registry off the loop, and puts the roster in force if that changed it. */
   private Future<Void> change(BooleanSupplier step) {
-    Running node = running();
-    return node.context()
+    return context()
         .executeBlocking(
             () ->
                 step.getAsBoolean()
                     ? Optional.of(registry.signed())
                     : Optional.<Roster.Signed>empty())
-        .onSuccess(
-            changed -> changed.ifPresent(roster -> node.self().offer(roster, node.context())))
+        .onSuccess(changed -> changed.ifPresent(roster -> self().offer(roster, context())))
         .mapEmpty();
   }
 
   private void repeat(Duration pause, Supplier<Future<?>> duty) {
-    running()
-        .services()
+    parts()
         .loop()
         .after(Durations.toMicros(pause), () -> duty.get().onComplete(done -> repeat(pause, duty)));
   }
 
-  private Running running() {
-    return requireNonNull(running, "the coordinator has not started");
+  private Feature.Parts parts() {
+    return requireNonNull(parts, "the coordinator is not installed");
   }
 
-  private final class Roll implements Enlister {
+  private Context context() {
+    return parts().context();
+  }
+
+  private FleetMember self() {
+    return requireNonNull(self, "the coordinator has not started");
+  }
+
+  private final class RosterOfMachines implements MachineRoster {
     @Override
     public Future<String> invite(String machine, Roster.Lease lease, Duration validFor) {
-      return running()
-          .context()
+      return context()
           .executeBlocking(() -> registry.invite(machine, validFor, lease).invitation());
     }
 
@@ -251,7 +260,7 @@ public final class Coordinator implements Coordination {
 
     @Override
     public Set<String> enlisted() {
-      return running().self().roster().members().stream()
+      return self().roster().members().stream()
           .filter(member -> member.lease() != null)
           .map(Roster.Member::name)
           .collect(Collectors.toSet());

@@ -1,11 +1,12 @@
 package dev.edgewise.coordinator;
 
-import dev.edgewise.node.StartupException;
-import dev.edgewise.node.calls.Query;
-import dev.edgewise.node.journal.JobFilter;
-import dev.edgewise.node.peers.Peer;
-import dev.edgewise.node.service.Services;
-import dev.edgewise.node.trust.PrivateFile;
+import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.support.Calls;
+import dev.edgewise.node.support.PrivateFile;
+import dev.edgewise.node.support.StartupException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Files;
@@ -23,10 +24,10 @@ final class JobView {
   private static final Logger LOG = LoggerFactory.getLogger(JobView.class);
   private static final int JOBS_PER_HOME = 200;
 
-  private static final Query.Recent NOTHING = new Query.Recent(0, List.of());
+  private static final Queries.Recent NOTHING = new Queries.Recent(0, List.of());
 
   private final Path directory;
-  private final Map<String, Query.Recent> byHome = new HashMap<>();
+  private final Map<String, Queries.Recent> byHome = new HashMap<>();
 
   /** Blocks to read what was seen of the given homes before a restart. */
   JobView(Path directory, Stream<String> homes) {
@@ -43,15 +44,14 @@ final class JobView {
   }
 
   /** Asks every home. One whose jobs have not changed answers with none. */
-  Future<?> refresh(Services services, Context context) {
+  Future<?> refresh(Peers peers, Calls calls, Context context) {
     List<Future<?>> fetches = new ArrayList<>();
-    for (Peer peer : services.core().peers().all()) {
+    for (Peer peer : peers.all()) {
       String home = peer.profile().name();
       long known = byHome.getOrDefault(home, NOTHING).changes();
       fetches.add(
-          services
-              .calls()
-              .ask(home, new Query.RecentJobs(known, JOBS_PER_HOME))
+          calls
+              .ask(home, new Queries.RecentJobs(known, JOBS_PER_HOME))
               .compose(
                   recent -> {
                     if (recent.changes() == known) {
@@ -64,12 +64,12 @@ final class JobView {
     return Future.join(fetches);
   }
 
-  Query.Listing lastSeen(String home, JobFilter filter) {
-    List<Query.Keyed> matching =
+  Queries.Listing lastSeen(String home, JobFilter filter) {
+    List<Queries.Keyed> matching =
         byHome.getOrDefault(home, NOTHING).jobs().stream()
             .filter(keyed -> keyed.key() < filter.beforeKey() && filter.matches(keyed.job()))
             .toList();
-    return new Query.Listing(
+    return new Queries.Listing(
         matching.stream().limit(filter.limit()).toList(), matching.size() > filter.limit());
   }
 
@@ -79,7 +79,7 @@ final class JobView {
     context.executeBlocking(() -> Files.deleteIfExists(directory.resolve(home + ".json")));
   }
 
-  private PrivateFile<Query.Recent> file(String home) {
-    return new PrivateFile<>(directory.resolve(home + ".json"), Query.Recent.class);
+  private PrivateFile<Queries.Recent> file(String home) {
+    return new PrivateFile<>(directory.resolve(home + ".json"), Queries.Recent.class);
   }
 }

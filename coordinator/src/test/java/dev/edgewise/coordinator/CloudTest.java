@@ -1,13 +1,13 @@
 package dev.edgewise.coordinator;
 
-import static dev.edgewise.node.TestNode.eventually;
+import static dev.edgewise.node.server.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.node.TestNode;
+import dev.edgewise.node.server.TestNode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.TestNode;
+import dev.edgewise.node.server.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

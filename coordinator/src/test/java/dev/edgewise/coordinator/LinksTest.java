@@ -1,7 +1,7 @@
 package dev.edgewise.coordinator;
 
 import static dev.edgewise.coordinator.TestFleet.assertRunsOn;
-import static dev.edgewise.node.TestNode.eventually;
+import static dev.edgewise.node.server.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,7 +9,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.node.TestNode;
+import dev.edgewise.node.server.TestNode;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetServer;
@@ -54,12 +54,12 @@ class LinksTest {
   }
 
   @Test
-  void aNodeWithASmallCircleQuotesOneOtherSiteYetFindsEveryNode() {
+  void aNodeWithASmallSampleQuotesOneOtherSiteYetFindsEveryNode() {
     try (TestFleet fleet = new TestFleet(home)) {
-      String circle = "peers: {near: 0, sampled: 1}";
+      String sampler = "peers: {near: 0, sampled: 1}";
       List<String> others = List.of("east", "south", "west");
-      others.forEach(name -> fleet.join(name, name, circle));
-      TestNode north = fleet.join("north", "north", circle);
+      others.forEach(name -> fleet.join(name, name, sampler));
+      TestNode north = fleet.join("north", "north", sampler);
       fleet.coordinator.awaitUp(5);
 
       eventually(

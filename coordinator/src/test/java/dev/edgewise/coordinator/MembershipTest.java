@@ -1,8 +1,8 @@
 package dev.edgewise.coordinator;
 
 import static dev.edgewise.coordinator.TestFleet.assertRunsOn;
-import static dev.edgewise.node.TestNode.TOKEN;
-import static dev.edgewise.node.TestNode.eventually;
+import static dev.edgewise.node.server.TestNode.TOKEN;
+import static dev.edgewise.node.server.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,9 +11,9 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.TestNode;
-import dev.edgewise.node.fleet.Invitation;
-import dev.edgewise.node.trust.Crypto;
+import dev.edgewise.node.server.TestNode;
+import dev.edgewise.node.transport.fleet.Invitation;
+import dev.edgewise.node.transport.trust.Crypto;
 import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;

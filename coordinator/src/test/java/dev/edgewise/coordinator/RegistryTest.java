@@ -6,18 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.TestNode;
-import dev.edgewise.node.config.NodeConfig;
-import dev.edgewise.node.doctor.Checkup;
-import dev.edgewise.node.fleet.Enrolled;
-import dev.edgewise.node.fleet.FleetFiles;
-import dev.edgewise.node.fleet.Invitation;
-import dev.edgewise.node.fleet.Roster;
-import dev.edgewise.node.link.LinkMessage;
-import dev.edgewise.node.trust.Authority;
-import dev.edgewise.node.trust.Crypto;
-import dev.edgewise.node.trust.PrivateFile;
-import dev.edgewise.node.trust.StoredKey;
+import dev.edgewise.node.server.TestNode;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.doctor.Doctor;
+import dev.edgewise.node.support.PrivateFile;
+import dev.edgewise.node.transport.fleet.FleetFiles;
+import dev.edgewise.node.transport.fleet.Invitation;
+import dev.edgewise.node.transport.fleet.Membership;
+import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.link.LinkMessage;
+import dev.edgewise.node.transport.trust.Authority;
+import dev.edgewise.node.transport.trust.Crypto;
+import dev.edgewise.node.transport.trust.StoredKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -39,12 +39,13 @@ class RegistryTest {
   private long nanos;
 
   /** Opens the registry as a coordinator would that starts this long after the first. */
-  private Registry open(Duration later) {
+  private FleetRegistry open(Duration later) {
     now = START.plus(later);
-    Registry registry =
-        new Registry(
+    FleetRegistry registry =
+        new FleetRegistry(
             new FleetFiles(home),
             TestNode.config(home, "hub"),
+            Duration.ofDays(90),
             new ClockSteps(() -> now, () -> nanos));
     registry.announce("hub", new Roster.Contact("127.0.0.1:7710", null, List.of()));
     return registry;
@@ -73,7 +74,7 @@ class RegistryTest {
 
   @Test
   void lostAnswerCanBeAskedForAgainUntilTheNodeIsRevoked() {
-    Registry registry = open(Duration.ZERO);
+    FleetRegistry registry = open(Duration.ZERO);
     LinkMessage.Enrol request =
         request(
             registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE);
@@ -89,7 +90,7 @@ class RegistryTest {
 
   @Test
   void malformedNewcomerIsRefusedAndSpendsNothing() {
-    Registry registry = open(Duration.ZERO);
+    FleetRegistry registry = open(Duration.ZERO);
     Admin.NewInvitation invitation = registry.invite(null, Duration.ofHours(1));
     StoredKey key = StoredKey.generate();
 
@@ -117,7 +118,7 @@ class RegistryTest {
   @ParameterizedTest
   @ValueSource(strings = {"PT2H", "-PT2H", "P20000D", "-P20000D"})
   void invitationLastsItsHourThroughAStepOfTheClock(Duration step) {
-    Registry registry = open(Duration.ZERO);
+    FleetRegistry registry = open(Duration.ZERO);
     Admin.NewInvitation early = registry.invite("north", Duration.ofHours(1));
     Admin.NewInvitation late = registry.invite("north", Duration.ofHours(1));
     now = now.plus(step);
@@ -133,7 +134,7 @@ class RegistryTest {
   @Test
   void startWithTheClockBehindRevivesNoInvitationAndShortensNoCertificate() {
     Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
-    Registry registry = open(Duration.between(START, Instant.EPOCH));
+    FleetRegistry registry = open(Duration.between(START, Instant.EPOCH));
 
     assertThatThrownBy(() -> registry.enrol(request(old, "late", StoredKey.generate(), NOWHERE)))
         .hasMessageContaining("expired");
@@ -147,7 +148,7 @@ class RegistryTest {
 
   @Test
   void fleetFoundedIn1970IsValidOnceItsClockIsSet() {
-    Registry registry = open(Duration.between(START, Instant.EPOCH));
+    FleetRegistry registry = open(Duration.between(START, Instant.EPOCH));
 
     now = START;
 
@@ -158,7 +159,7 @@ class RegistryTest {
 
   @Test
   void restoredRegistryOutranksARosterFromAClockThatWasAhead() {
-    Registry registry = open(Duration.ZERO);
+    FleetRegistry registry = open(Duration.ZERO);
     long inForce = START.plus(Duration.ofDays(10_000)).toEpochMilli();
 
     registry.stayAbove(inForce);
@@ -170,7 +171,7 @@ class RegistryTest {
   @Test
   void clockThatCatchesUpAfterARestartEndsOlderInvitations() {
     Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
-    Registry registry = open(Duration.ofMinutes(1));
+    FleetRegistry registry = open(Duration.ofMinutes(1));
 
     now = now.plus(Duration.ofDays(7));
 
@@ -181,7 +182,7 @@ class RegistryTest {
   @Test
   void clockThatWasAheadLengthensNoLaterCertificate() {
     open(Duration.ofDays(10_000));
-    Registry registry = open(Duration.ZERO);
+    FleetRegistry registry = open(Duration.ZERO);
 
     registry.enrol(
         request(
@@ -198,7 +199,7 @@ class RegistryTest {
     nanos += time.toNanos();
   }
 
-  private static Roster roster(Registry registry) {
+  private static Roster roster(FleetRegistry registry) {
     return Wire.read(registry.signed().roster().getBytes(UTF_8), Roster.class);
   }
 
@@ -228,13 +229,13 @@ class RegistryTest {
     files
         .membership()
         .write(
-            new Enrolled(
+            new Membership(
                 expired,
                 "secret",
                 Roster.Signed.by(new Authority(key, expired), ofTheFirstRelease)));
-    assertThat(Checkup.of(config, START).toString()).contains("valid only from", "1999-12-25");
-    files.membership().write(new Enrolled(expired, "secret", open(Duration.ZERO).signed()));
-    assertThat(Checkup.of(config, START).toString()).doesNotContain("valid only from");
+    assertThat(Doctor.of(config, START).toString()).contains("valid only from", "1999-12-25");
+    files.membership().write(new Membership(expired, "secret", open(Duration.ZERO).signed()));
+    assertThat(Doctor.of(config, START).toString()).doesNotContain("valid only from");
     assertThat(Crypto.certificate(current.authority()).getPublicKey())
         .isEqualTo(key.toPair().getPublic());
   }

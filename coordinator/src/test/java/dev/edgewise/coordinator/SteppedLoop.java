@@ -1,11 +1,11 @@
 package dev.edgewise.coordinator;
 
-import dev.edgewise.node.Node;
-import dev.edgewise.node.TestNode;
-import dev.edgewise.node.config.NodeConfig;
-import dev.edgewise.node.fleet.Coordination;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.service.Services;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.server.Coordination;
+import dev.edgewise.node.server.Node;
+import dev.edgewise.node.server.TestNode;
+import dev.edgewise.node.server.config.NodeSettings;
+import dev.edgewise.node.server.feature.Feature;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 /** A loop whose wall clock is ahead by what the test says. */
 record SteppedLoop(Loop loop, Supplier<Duration> offset) implements Loop {
   /** Starts a coordinator whose cloud tiers and consolidation run on such a loop. */
-  static Node startCoordinator(NodeConfig config, Supplier<Duration> offset) {
+  static Node startCoordinator(NodeSettings config, Supplier<Duration> offset) {
     return Node.start(
         config,
         TestNode.TOKEN,
@@ -26,8 +26,8 @@ record SteppedLoop(Loop loop, Supplier<Duration> offset) implements Loop {
                   Coordination.class.getClassLoader(),
                   new Class<?>[] {Coordination.class},
                   (proxy, method, arguments) -> {
-                    if (method.getName().equals("recover")) {
-                      arguments[0] = stepped((Services) arguments[0], offset);
+                    if (method.getName().equals("install")) {
+                      arguments[0] = stepped((Feature.Parts) arguments[0], offset);
                     }
                     try {
                       return method.invoke(real, arguments);
@@ -38,21 +38,16 @@ record SteppedLoop(Loop loop, Supplier<Duration> offset) implements Loop {
         });
   }
 
-  private static Services stepped(Services real, Supplier<Duration> offset) {
-    return new Services(
-        real.core(),
+  private static Feature.Parts stepped(Feature.Parts real, Supplier<Duration> offset) {
+    return new Feature.Parts(
         new SteppedLoop(real.loop(), offset),
+        real.context(),
+        real.journal(),
+        real.notes(),
+        real.peers(),
         real.calls(),
-        real.jobs(),
-        real.jobList(),
-        real.nodes(),
-        real.admin(),
-        real.content(),
-        real.gangWorkers(),
         real.models(),
-        real.picos(),
-        real.notebook(),
-        real.logs());
+        real.fleet());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.edgewise.coordinator;
 
-import static dev.edgewise.node.TestNode.eventually;
+import static dev.edgewise.node.server.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.hived.Usage;
@@ -8,7 +8,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.TestNode;
+import dev.edgewise.node.server.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

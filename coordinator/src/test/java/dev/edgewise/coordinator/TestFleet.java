@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.node.TestNode;
-import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.server.TestNode;
+import dev.edgewise.node.server.config.NodeSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -44,8 +44,8 @@ final class TestFleet implements AutoCloseable {
         keep(new TestNode(SteppedLoop.startCoordinator(coordinatorConfig(), () -> clockOffset)));
   }
 
-  private NodeConfig coordinatorConfig() {
-    return TestNode.config(home, "hub", coordinatorSettings.toArray(String[]::new));
+  private NodeSettings coordinatorConfig() {
+    return TestNode.settings(home, "hub", coordinatorSettings.toArray(String[]::new));
   }
 
   /** Returns the setting with which a node joins the given site. */

@@ -1,9 +1,11 @@
 package dev.edgewise.api.internal;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.Json;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,6 +56,14 @@ public final class Wire {
       throw new IllegalArgumentException(
           "a number's exponent is too large to be stored, or a name is not valid Unicode", e);
     }
+  }
+
+  /**
+   * Takes over a new mapper of another syntax, and has it treat values and unknown fields alike.
+   */
+  public static ObjectMapper spelledIn(ObjectMapper syntax) {
+    return configure(syntax, Durations::parseSigned)
+        .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   }
 
   /** Teaches a mapper, of any syntax, how Edgewise spells its values. */

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.cli.options.UsageException;
-import dev.edgewise.node.config.ConfigLoader;
-import dev.edgewise.node.journal.Backup;
+import dev.edgewise.node.server.config.ConfigLoader;
+import dev.edgewise.node.store.Backup;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -57,7 +57,8 @@ public final class BackupCommand implements Callable<Integer> {
     try {
       contents =
           Backup.take(
-              ConfigLoader.load(file, flags, System.getenv()).dataDir(), requireNonNull(target));
+              ConfigLoader.load(file, flags, System.getenv()).node().dataDir(),
+              requireNonNull(target));
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

@@ -1,9 +1,9 @@
 package dev.edgewise.cli.server;
 
 import dev.edgewise.loadtests.report.JsonReport;
-import dev.edgewise.node.config.NodeConfig;
-import dev.edgewise.node.doctor.Checkup;
-import dev.edgewise.node.doctor.Finding;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.doctor.Doctor;
+import dev.edgewise.node.server.doctor.Finding;
 import dev.edgewise.tables.output.SafeText;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -63,7 +63,7 @@ public final class DoctorCommand implements Callable<Integer> {
     settings.inheritInvitation();
     NodeConfig config;
     try {
-      config = settings.load();
+      config = settings.load().node();
     } catch (IllegalArgumentException e) {
       return List.of(
           Finding.problem(
@@ -71,7 +71,7 @@ public final class DoctorCommand implements Callable<Integer> {
     }
     List<Finding> findings =
         new ArrayList<>(List.of(Finding.ok("settings", "are valid for the node " + config.name())));
-    findings.addAll(Checkup.of(config, Instant.now()));
+    findings.addAll(Doctor.of(config, Instant.now()));
     return findings;
   }
 }

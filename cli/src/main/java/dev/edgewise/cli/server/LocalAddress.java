@@ -2,8 +2,8 @@ package dev.edgewise.cli.server;
 
 import dev.edgewise.api.internal.client.LocalNode;
 import dev.edgewise.api.internal.client.NodeUrl;
-import dev.edgewise.node.config.Hosts;
-import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.support.Hosts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
@@ -40,7 +40,7 @@ final class LocalAddress {
     List<String> hosts = new ArrayList<>(List.of(host, bound.getHostAddress()));
     hosts.addAll(config.hostNames());
     if (bound.isAnyLocalAddress()) {
-      hosts.addAll(Hosts.forCertificate(config));
+      hosts.addAll(config.certificateHosts());
       hosts.addAll(List.of("::", "::1"));
     } else if (bound.equals(InetAddress.getLoopbackAddress())) {
       hosts.add("localhost");

@@ -1,6 +1,6 @@
 package dev.edgewise.cli.server;
 
-import dev.edgewise.node.Node;
+import dev.edgewise.node.server.Node;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -3,9 +3,10 @@ package dev.edgewise.cli.server;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.cli.options.UsageException;
-import dev.edgewise.node.Node;
-import dev.edgewise.node.Unpacked;
-import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.server.Node;
+import dev.edgewise.node.server.UnpackDirectory;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.config.NodeSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.Callable;
@@ -40,13 +41,14 @@ abstract class ServerCommand implements Callable<Integer> {
   @Option(names = "--stop-on-stdin-close", hidden = true)
   boolean stopOnStdinClose;
 
-  int serve(BiFunction<NodeConfig, String, Node> start) throws IOException, InterruptedException {
+  int serve(BiFunction<NodeSettings, String, Node> start) throws IOException, InterruptedException {
     NodeConfig config;
     Node node;
     try {
-      config = settings.load();
-      Unpacked.useFor(config.dataDir());
-      node = start.apply(config, adminToken());
+      NodeSettings all = settings.load();
+      config = all.node();
+      UnpackDirectory.useFor(config.dataDir());
+      node = start.apply(all, adminToken());
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }

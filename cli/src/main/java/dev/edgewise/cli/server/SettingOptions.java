@@ -1,10 +1,11 @@
 package dev.edgewise.cli.server;
 
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.config.ConfigLoader;
-import dev.edgewise.node.config.NodeConfig;
+import dev.edgewise.node.server.config.ConfigLoader;
+import dev.edgewise.node.server.config.NodeSettings;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.List;
@@ -162,7 +163,7 @@ final class SettingOptions {
   }
 
   /** An {@link IllegalArgumentException} says which setting is wrong. */
-  NodeConfig load() {
+  NodeSettings load() {
     for (OptionSpec option : self.options()) {
       Object value = option.getValue();
       if (value != null

@@ -2,8 +2,8 @@ package dev.edgewise.coordinator.cells;
 
 import dev.edgewise.algorithms.hived.TenantView;
 import dev.edgewise.algorithms.spin.Span;
-import dev.edgewise.node.gang.Seating;
-import dev.edgewise.node.gang.SpinPool;
+import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.gang.SpinPool;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,9 +45,9 @@ final class VirtualMachines {
   /**
    * Separate cells may well be bound to one site, so they count as no worse than separate nodes.
    */
-  static Seating.Applicant asSeenWithinCells(Seating.Applicant gang) {
+  static GangPlacer.Request asSeenWithinCells(GangPlacer.Request gang) {
     long spread = gang.estimate(Span.SEVERAL_NODES);
-    return new Seating.Applicant(
+    return new GangPlacer.Request(
         gang.id(),
         gang.tenant(),
         gang.spec(),

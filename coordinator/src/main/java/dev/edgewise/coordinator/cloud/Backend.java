@@ -1,41 +1,49 @@
 package dev.edgewise.coordinator.cloud;
 
 import dev.edgewise.api.internal.Spend;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.Rental;
-import dev.edgewise.node.protocol.RunId;
-import dev.edgewise.node.protocol.Tender;
-import dev.edgewise.node.service.Services;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.drivers.JobLogs;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.Rental;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.support.Calls;
 import io.vertx.core.WorkerExecutor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** One way to run jobs in a tier. Everything is called on the node's loop. */
 interface Backend {
   /** What both back ends work with. Workers are for calls that block. */
   record Parts(
-      Services services,
+      Loop loop,
+      Journal journal,
+      Peers peers,
+      Calls calls,
+      PeerSender sender,
+      Supplier<BoardEntry> ownEntry,
+      JobLogs logs,
       CloudConfig config,
       BillingClock clock,
       Budgets budgets,
-      Function<String, Breaker> breakers,
+      Function<String, CircuitBreaker> breakers,
       WorkerExecutor workers) {
-    Loop loop() {
-      return services.loop();
-    }
 
     void tell(PeerMessage.ToHome message) {
-      services.core().send(message.run().home(), message);
+      sender.send(message.run().home(), message);
     }
 
     /** Sends a run back to its home, to be quoted again. */
     void handBack(RunId run) {
-      tell(new PeerMessage.Declined(run, services.core().worker().server().report()));
+      tell(new PeerMessage.Declined(run, ownEntry.get()));
     }
 
     /** The config may have been corrected since, or have lost a tier that still has machines. */
@@ -71,8 +79,8 @@ interface Backend {
     }
   }
 
-  /** Takes a job whose tender chose this slot for it. */
-  void take(PeerMessage.Offer offer, Purchase purchase, Tender.Choice choice);
+  /** Takes a job whose cloud offer chose this slot for it. */
+  void take(PeerMessage.Offer offer, Purchase purchase, CloudOffer.Choice choice);
 
   void forget(RunId run);
 

@@ -1,9 +1,10 @@
 package dev.edgewise.coordinator.cloud;
 
-import dev.edgewise.coordinator.SteadyClock;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.SteadyClock;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,22 +14,22 @@ import java.time.temporal.ChronoUnit;
  * the machine's uptime, since the wall clock may have stepped while the coordinator was down.
  */
 final class BillingClock {
-  private static final String TOPIC = "billing-clock";
+  private static final Topic<Reading> TOPIC = new Topic<>("billing-clock", Reading.class);
 
   private record Reading(Instant time, Uptime uptime) {}
 
   private final Loop loop;
-  private final Notebook notebook;
+  private final Journal journal;
   private final Reading start;
   private final SteadyClock steady;
 
   /** It starts at {@code origin} only if the journal has no reading of it. */
-  BillingClock(Loop loop, Notebook notebook, Notes notes, Uptime uptime, Instant origin) {
+  BillingClock(Loop loop, Journal journal, Notes notes, Uptime uptime, Instant origin) {
     this.loop = loop;
-    this.notebook = notebook;
+    this.journal = journal;
     this.start =
         new Reading(
-            notes.under(TOPIC, Reading.class).stream()
+            notes.under(TOPIC).stream()
                 .map(last -> last.time().plusMillis(uptime.millisSince(last.uptime())))
                 .findAny()
                 .orElse(origin.truncatedTo(ChronoUnit.MILLIS)),
@@ -57,6 +58,6 @@ final class BillingClock {
   void save() {
     Instant now = now();
     long upMillis = start.uptime().millis() + Duration.between(start.time(), now).toMillis();
-    notebook.put(TOPIC, TOPIC, new Reading(now, new Uptime(boot(), upMillis)), () -> {});
+    journal.put(TOPIC, TOPIC.name(), new Reading(now, new Uptime(boot(), upMillis)));
   }
 }

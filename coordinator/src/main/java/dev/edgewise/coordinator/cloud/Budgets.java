@@ -1,9 +1,9 @@
 package dev.edgewise.coordinator.cloud;
 
 import dev.edgewise.api.internal.Spend;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -24,8 +24,8 @@ final class Budgets {
    * A charge is journalled before the record of what it buys, and a refund after that record is
    * erased. A crash in between can therefore overstate what was spent, and never understate it.
    */
-  private static final String TOPIC = "spend";
-  private static final String DAY_TOPIC = "budget-day";
+  private static final Topic<Spend.Charge> TOPIC = new Topic<>("spend", Spend.Charge.class);
+  private static final Topic<BudgetDay> DAY_TOPIC = new Topic<>("budget-day", BudgetDay.class);
   private static final int DAYS_KEPT = 400;
   private static final BigDecimal MILLIS_PER_HOUR = BigDecimal.valueOf(3_600_000);
   private static final int DECIMALS = 12;
@@ -40,20 +40,17 @@ final class Budgets {
   record Lease(String tier, String tenant, BigDecimal price, Instant until, String day) {}
 
   private final CloudConfig config;
-  private final Notebook notebook;
+  private final Journal journal;
   private final BillingClock clock;
   private final NavigableMap<String, Spend.Charge> oldestFirst = new TreeMap<>();
   private BudgetDay day;
 
-  Budgets(CloudConfig config, Notebook notebook, Notes notes, BillingClock clock) {
+  Budgets(CloudConfig config, Journal journal, Notes notes, BillingClock clock) {
     this.config = config;
-    this.notebook = notebook;
+    this.journal = journal;
     this.clock = clock;
-    notes.under(TOPIC, Spend.Charge.class).forEach(charge -> oldestFirst.put(key(charge), charge));
-    day =
-        notes.under(DAY_TOPIC, BudgetDay.class).stream()
-            .findAny()
-            .orElse(BudgetDay.beginning(clock));
+    notes.under(TOPIC).forEach(charge -> oldestFirst.put(key(charge), charge));
+    day = notes.under(DAY_TOPIC).stream().findAny().orElse(BudgetDay.beginning(clock));
   }
 
   /** Returns the tenants whose remainder is not simply the common budget. */
@@ -104,7 +101,7 @@ final class Budgets {
     }
     Lease longer =
         new Lease(lease.tier(), lease.tenant(), lease.price(), lease.until().plus(bought), today());
-    notebook.put(DAY_TOPIC, DAY_TOPIC, day, () -> {});
+    journal.put(DAY_TOPIC, DAY_TOPIC.name(), day);
     book(longer, cost(lease.price(), bought));
     return longer;
   }
@@ -138,7 +135,7 @@ final class Budgets {
             amount.add(before == null ? BigDecimal.ZERO : before.cost()).max(BigDecimal.ZERO));
     oldestFirst.put(key(total), total);
     clock.save();
-    notebook.put(TOPIC, key(total), total, () -> {});
+    journal.put(TOPIC, key(total), total);
     if (before == null) {
       eraseOldDays();
     }
@@ -156,7 +153,7 @@ final class Budgets {
             .toList();
     for (Spend.Charge charge : expired) {
       oldestFirst.remove(key(charge));
-      notebook.erase(TOPIC, key(charge), () -> {});
+      journal.erase(TOPIC, key(charge));
     }
   }
 

@@ -5,17 +5,19 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Broker;
-import dev.edgewise.node.protocol.NodeProfile;
-import dev.edgewise.node.protocol.Notes;
-import dev.edgewise.node.protocol.Order;
-import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.Rental;
-import dev.edgewise.node.protocol.RunId;
-import dev.edgewise.node.protocol.Tender;
-import dev.edgewise.node.service.Services;
-import io.vertx.core.Context;
+import dev.edgewise.node.core.port.CloudBroker;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.drivers.JobLogs;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Protocol;
+import dev.edgewise.node.model.node.Rental;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.server.feature.Feature;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,12 +30,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a tender for each machine type, and hands the jobs that answer one to its back end. */
-public final class Cloud implements Broker {
+/**
+ * Publishes a cloud offer for each machine type, and hands the jobs that answer one to its back
+ * end.
+ */
+public final class Cloud implements CloudBroker {
   private static final long TICK_MICROS = 100_000;
   private static final long CLOCK_SAVE_MICROS = 10_000_000;
   private static final int BLOCKING_CALLS = 32;
@@ -45,45 +51,53 @@ public final class Cloud implements Broker {
   private final CloudConfig config;
   private final Backend.Parts parts;
   private final Budgets budgets;
-  private final Machines machines;
+  private final CloudMachines machines;
   private final NomadJobs nomad;
   private final List<Backend> backends;
   private final Map<String, Listing> listings = new LinkedHashMap<>();
-  private final Map<String, Breaker> breakers = new HashMap<>();
+  private final Map<String, CircuitBreaker> breakers = new HashMap<>();
 
   /** Takes up the machines in the journal. The directory is for the operator's commands. */
   public Cloud(
       CloudConfig config,
-      Services services,
-      Notes notes,
-      Context context,
-      Enlister enlister,
+      Feature.Parts node,
+      PeerSender sender,
+      Supplier<BoardEntry> ownEntry,
+      JobLogs logs,
+      MachineRoster roster,
       Path directory) {
     this.config = config;
+    Notes notes = node.notes();
     BillingClock clock =
         new BillingClock(
-            services.loop(),
-            services.notebook(),
+            node.loop(),
+            node.journal(),
             notes,
             Uptime.read(),
-            origin(notes, services.loop().wallTime()));
-    this.budgets = new Budgets(config, services.notebook(), notes, clock);
+            origin(notes, node.loop().wallTime()));
+    this.budgets = new Budgets(config, node.journal(), notes, clock);
     this.parts =
         new Backend.Parts(
-            services,
+            node.loop(),
+            node.journal(),
+            node.peers(),
+            node.calls(),
+            sender,
+            ownEntry,
+            logs,
             config,
             clock,
             budgets,
-            tier -> breakers.computeIfAbsent(tier, name -> new Breaker(name, services.loop())),
-            context
+            tier -> breakers.computeIfAbsent(tier, name -> new CircuitBreaker(name, node.loop())),
+            node.context()
                 .owner()
                 .createSharedWorkerExecutor("edgewise-cloud", BLOCKING_CALLS, 2, TimeUnit.DAYS));
-    this.machines = new Machines(parts, notes, enlister, directory);
+    this.machines = new CloudMachines(parts, notes, roster, directory);
     this.nomad = new NomadJobs(parts, notes);
     this.backends = List.of(machines, nomad);
     for (CloudConfig.Tier tier : config.tiers()) {
       for (CloudConfig.Type type : tier.machines()) {
-        NodeProfile machine = imagine(tier, type, services.core().profile());
+        NodeProfile machine = imagine(tier, type, node.peers().self());
         listings.put(machine.name(), new Listing(tier, type, machine));
       }
     }
@@ -109,18 +123,18 @@ public final class Cloud implements Broker {
   /** A journal with no reading of the billing clock has its leases on the wall clock. */
   private static Instant origin(Notes notes, Instant wall) {
     return Stream.concat(
-            notes.under(Machines.TOPIC, Machine.Saved.class).stream()
+            notes.under(CloudMachines.TOPIC).stream()
                 .map(machine -> machine.purchase().resume(machine.lease(), wall)),
-            notes.under(NomadJobs.TOPIC, NomadRun.Saved.class).stream()
+            notes.under(NomadJobs.TOPIC).stream()
                 .map(run -> run.purchase().resume(run.lease(), wall)))
         .max(Comparator.naturalOrder())
         .orElse(wall);
   }
 
   @Override
-  public List<Tender> tenders() {
+  public List<CloudOffer> cloudOffers() {
     List<Spend.Machine> rented = rented();
-    return listings.values().stream().map(listing -> tender(listing, rented)).toList();
+    return listings.values().stream().map(listing -> cloudOffer(listing, rented)).toList();
   }
 
   @Override
@@ -128,28 +142,29 @@ public final class Cloud implements Broker {
     if (describe(offer.run()).isPresent()) {
       return;
     }
-    Order order = offer.order();
-    Listing listing = listings.get(offer.tender());
-    Tender tender = listing == null ? null : tender(listing, rented());
+    Assignment assignment = offer.assignment();
+    Listing listing = listings.get(offer.cloudOffer());
+    CloudOffer cloudOffer = listing == null ? null : cloudOffer(listing, rented());
     if (listing == null
-        || tender == null
-        || tender.objection(order.tenant(), order.spec()).isPresent()) {
+        || cloudOffer == null
+        || cloudOffer.objection(assignment.tenant(), assignment.spec()).isPresent()) {
       parts.handBack(offer.run());
       return;
     }
-    Tender.Choice choice =
-        tender.cheapest(order.tenant(), order.spec().weight(), offer.expectedMicros());
+    CloudOffer.Choice choice =
+        cloudOffer.cheapest(
+            assignment.tenant(), assignment.spec().weight(), offer.expectedMicros());
     if (offer.rival() != null
         && Declines.clearlyWorse(choice.quote().cost(), offer.rival().cost())) {
       parts.handBack(offer.run());
     } else {
-      (tender.queues() ? machines : nomad)
+      (cloudOffer.queues() ? machines : nomad)
           .take(
               offer,
               new Backend.Purchase(
                   listing.tier(),
                   listing.type(),
-                  requireNonNull(listing.machine().rental()).forTenant(order.tenant())),
+                  requireNonNull(listing.machine().rental()).forTenant(assignment.tenant())),
               choice);
     }
   }
@@ -206,10 +221,10 @@ public final class Cloud implements Broker {
             .toList());
   }
 
-  private Tender tender(Listing listing, List<Spend.Machine> rented) {
+  private CloudOffer cloudOffer(Listing listing, List<Spend.Machine> rented) {
     CloudConfig.Tier tier = listing.tier();
     CloudConfig.Type type = listing.type();
-    Breaker breaker = parts.breakers().apply(tier.name());
+    CircuitBreaker breaker = parts.breakers().apply(tier.name());
     int room =
         Math.min(
             tier.cap() - (int) in(tier, rented).count(),
@@ -221,7 +236,7 @@ public final class Cloud implements Broker {
     // A machine is worth starting if it can work for at least as long as it takes to start.
     BigDecimal least = Budgets.cost(type.price(), type.startup().multipliedBy(2).plusSeconds(1));
     boolean isNodes = tier.nomad() == null;
-    return new Tender(
+    return new CloudOffer(
         listing.machine(),
         Durations.toMicros(type.startup()),
         Durations.toMicros(tier.delay()),
@@ -273,6 +288,6 @@ public final class Cloud implements Broker {
         0,
         coordinator.origins(),
         new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
-        NodeProfile.PROTOCOL);
+        Protocol.CURRENT);
   }
 }

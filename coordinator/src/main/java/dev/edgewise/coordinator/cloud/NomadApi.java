@@ -6,8 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Order;
+import dev.edgewise.node.model.run.Assignment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -58,9 +57,9 @@ final class NomadApi {
         : "Nomad is out of reach: " + failure.getMessage();
   }
 
-  void register(String id, Order order, CloudConfig.Type type) throws IOException {
+  void register(String id, Assignment assignment, CloudConfig.Type type) throws IOException {
     Map<String, Object> config = new HashMap<>(cluster.config());
-    NomadScript script = NomadScript.of(order);
+    NomadScript script = NomadScript.of(assignment);
     config.put("command", "/bin/sh");
     config.put("args", script.arguments());
     Map<String, Object> task =

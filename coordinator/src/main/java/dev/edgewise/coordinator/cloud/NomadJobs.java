@@ -6,13 +6,14 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.coordinator.cloud.NomadTask.Ending;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
-import dev.edgewise.node.protocol.Outcome;
-import dev.edgewise.node.protocol.PeerMessage;
-import dev.edgewise.node.protocol.RunId;
-import dev.edgewise.node.protocol.Tender;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -36,7 +37,7 @@ final class NomadJobs implements Backend {
    * Its record stays until Nomad has purged it and its home has let go, so a restart leaks nothing.
    */
   private static final Logger LOG = LoggerFactory.getLogger(NomadJobs.class);
-  static final String TOPIC = "nomad";
+  static final Topic<NomadRun.Saved> TOPIC = new Topic<>("nomad", NomadRun.Saved.class);
   private static final long POLL_MICROS = 400_000;
   private static final long RETRY_MICROS = 3_000_000;
 
@@ -46,24 +47,24 @@ final class NomadJobs implements Backend {
   private final Parts parts;
   private final Loop loop;
   private final BillingClock clock;
-  private final Notebook notebook;
+  private final Journal journal;
   private final Map<RunId, NomadRun> runs = new LinkedHashMap<>();
 
   NomadJobs(Parts parts, Notes notes) {
     this.parts = parts;
     this.loop = parts.loop();
     this.clock = parts.clock();
-    this.notebook = parts.services().notebook();
-    notes.under(TOPIC, NomadRun.Saved.class).forEach(this::track);
+    this.journal = parts.journal();
+    notes.under(TOPIC).forEach(this::track);
   }
 
   @Override
-  public void take(PeerMessage.Offer offer, Purchase purchase, Tender.Choice choice) {
+  public void take(PeerMessage.Offer offer, Purchase purchase, CloudOffer.Choice choice) {
     NomadRun run =
         track(
             new NomadRun.Saved(
                 "edgewise-" + UUID.randomUUID(),
-                offer.order(),
+                offer.assignment(),
                 purchase,
                 clock.now().plus(purchase.tier().joinWithin()),
                 purchase.openLease(parts.budgets()),
@@ -82,7 +83,7 @@ final class NomadJobs implements Backend {
                     call(
                         run,
                         nomad -> {
-                          nomad.register(run.id, run.order, purchase.type());
+                          nomad.register(run.id, run.assignment, purchase.type());
                           return true;
                         }))
             .compose(
@@ -141,7 +142,7 @@ final class NomadJobs implements Backend {
   @Override
   public void sessionStarted(String home) {
     runs.values().stream()
-        .filter(run -> !run.forgotten && run.order.home().equals(home))
+        .filter(run -> !run.forgotten && run.assignment.home().equals(home))
         .forEach(this::report);
   }
 
@@ -164,8 +165,8 @@ final class NomadJobs implements Backend {
       } else if (!run.purged) {
         step(run, purge(run));
       } else if (run.forgotten) {
-        runs.remove(run.order.run());
-        notebook.erase(TOPIC, run.id, () -> {});
+        runs.remove(run.assignment.run());
+        journal.erase(TOPIC, run.id);
       }
     }
   }
@@ -173,10 +174,10 @@ final class NomadJobs implements Backend {
   private NomadRun track(NomadRun.Saved saved) {
     NomadRun run = new NomadRun(saved);
     if (saved.outcome() == null && !saved.forgotten()) {
-      run.log = new NomadLog(parts.services().logs().openCopy(saved.order().run()));
+      run.log = new NomadLog(parts.logs().openCopy(saved.assignment().run()));
     }
     run.heardMicros = loop.nowMicros();
-    runs.put(saved.order().run(), run);
+    runs.put(saved.assignment().run(), run);
     return run;
   }
 
@@ -244,7 +245,7 @@ final class NomadJobs implements Backend {
   }
 
   private Future<Void> checkLimits(NomadRun run) {
-    Duration timeout = run.order.spec().timeout();
+    Duration timeout = run.assignment.spec().timeout();
     Duration ran = run.runTime(clock);
     if (timeout != null && ran != null && ran.compareTo(timeout) > 0) {
       String reason = "it ran longer than its timeout of " + Durations.format(timeout);
@@ -312,7 +313,7 @@ final class NomadJobs implements Backend {
     run.forgotten = true;
     return closeLog(run)
         .compose(closed -> stopBilling(run))
-        .onSuccess(durable -> parts.handBack(run.order.run()));
+        .onSuccess(durable -> parts.handBack(run.assignment.run()));
   }
 
   private Future<Void> end(NomadRun run, Ending ending) {
@@ -322,11 +323,11 @@ final class NomadJobs implements Backend {
     String reason = ending.reason();
     String gap = requireNonNull(run.log).gap();
     if (gap != null && ending.state() != JobState.LOST) {
-      LOG.warn("The job {} has ended, and {}", run.order.spec().id(), gap);
+      LOG.warn("The job {} has ended, and {}", run.assignment.spec().id(), gap);
       reason = reason == null ? gap : reason + "; " + gap;
     }
     run.outcome =
-        new Outcome(
+        new AttemptOutcome(
             ending.state(),
             ending.exitCode(),
             null,
@@ -416,10 +417,10 @@ final class NomadJobs implements Backend {
   }
 
   private Future<Void> save(NomadRun run) {
-    return Future.future(durable -> notebook.put(TOPIC, run.id, run.saved(), durable::complete));
+    return Future.future(durable -> journal.put(TOPIC, run.id, run.saved(), durable::complete));
   }
 
-  private Breaker breaker(NomadRun run) {
+  private CircuitBreaker breaker(NomadRun run) {
     return parts.breakers().apply(run.lease.tier());
   }
 }

@@ -2,11 +2,12 @@ package dev.edgewise.coordinator.cloud;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Spend;
-import dev.edgewise.node.protocol.Order;
-import dev.edgewise.node.protocol.Outcome;
-import dev.edgewise.node.protocol.PeerMessage;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.AttemptOutcome;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ final class NomadRun {
    */
   record Saved(
       String id,
-      Order order,
+      @JsonProperty("order") Assignment assignment,
       Backend.Purchase purchase,
       Instant placeBy,
       Budgets.Lease lease,
@@ -31,11 +32,11 @@ final class NomadRun {
       @Nullable String allocation,
       @Nullable Instant startedAt,
       @Nullable Instant runningSince,
-      @Nullable Outcome outcome,
+      @Nullable AttemptOutcome outcome,
       boolean forgotten) {}
 
   final String id;
-  final Order order;
+  final Assignment assignment;
   final Backend.Purchase purchase;
   final Instant placeBy;
   Budgets.Lease lease;
@@ -43,7 +44,7 @@ final class NomadRun {
   @Nullable String allocation;
   @Nullable Instant startedAt;
   @Nullable Instant runningSince;
-  @Nullable Outcome outcome;
+  @Nullable AttemptOutcome outcome;
   @Nullable NomadLog log;
   boolean forgotten;
   boolean reported;
@@ -55,7 +56,7 @@ final class NomadRun {
 
   NomadRun(Saved saved) {
     id = saved.id();
-    order = saved.order();
+    assignment = saved.assignment();
     purchase = saved.purchase();
     placeBy = saved.placeBy();
     lease = saved.lease();
@@ -71,7 +72,7 @@ final class NomadRun {
   Saved saved() {
     return new Saved(
         id,
-        order,
+        assignment,
         purchase,
         placeBy,
         lease,
@@ -104,9 +105,9 @@ final class NomadRun {
   /** Returns what its home may be told. */
   PeerMessage.ToHome news() {
     return reported
-        ? new PeerMessage.Finished(order.run(), requireNonNull(outcome))
+        ? new PeerMessage.Finished(assignment.run(), requireNonNull(outcome))
         : new PeerMessage.Progress(
-            order.run(),
+            assignment.run(),
             startedAt == null ? JobState.QUEUED : JobState.RUNNING,
             null,
             startedAt,

@@ -3,7 +3,7 @@ package dev.edgewise.coordinator.cloud;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.node.protocol.Order;
+import dev.edgewise.node.model.run.Assignment;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,8 +34,8 @@ record NomadScript(Map<String, String> variables) {
       true 2>/dev/null >"$NOMAD_TASK_DIR/.edgewise-started"
       """;
 
-  static NomadScript of(Order order) {
-    String script = RUN_ONCE + "exec env -- " + quotedWords(order);
+  static NomadScript of(Assignment assignment) {
+    String script = RUN_ONCE + "exec env -- " + quotedWords(assignment);
     String encoded = Base64.getEncoder().encodeToString(script.getBytes(UTF_8));
     Map<String, String> variables = new LinkedHashMap<>();
     for (int from = 0; from < encoded.length(); from += VARIABLE_LENGTH) {
@@ -54,11 +54,11 @@ record NomadScript(Map<String, String> variables) {
             .formatted(String.join("$", variables.keySet()), String.join(" ", variables.keySet())));
   }
 
-  private static String quotedWords(Order order) {
-    Map<String, String> variables = new TreeMap<>(order.spec().env());
-    variables.put("EDGEWISE_JOB_ID", requireNonNull(order.spec().id()));
-    variables.put("EDGEWISE_ATTEMPT", Integer.toString(order.attempt()));
-    List<String> command = order.spec().command();
+  private static String quotedWords(Assignment assignment) {
+    Map<String, String> variables = new TreeMap<>(assignment.spec().env());
+    variables.put("EDGEWISE_JOB_ID", requireNonNull(assignment.spec().id()));
+    variables.put("EDGEWISE_ATTEMPT", Integer.toString(assignment.attempt()));
+    List<String> command = assignment.spec().command();
     // env would take a program with '=' in its name for a variable. Others are not run through a
     // shell, since it drops or resets some variables.
     Stream<String> shell =

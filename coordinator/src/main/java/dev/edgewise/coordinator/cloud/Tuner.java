@@ -14,11 +14,11 @@ import dev.edgewise.learning.advice.Objective;
 import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Step;
-import dev.edgewise.node.calls.FleetQuery;
-import dev.edgewise.node.calls.Refusals;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.time.Instant;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Chooses a machine type for each run of a recurring job, from how its earlier runs went. */
 public final class Tuner {
-  private static final String TOPIC = "tuning";
+  private static final Topic<Tuned> TOPIC = new Topic<>("tuning", Tuned.class);
   private static final int MAX_KINDS = 1_000;
   private static final int MAX_RUNS = 200;
 
@@ -42,18 +42,18 @@ public final class Tuner {
   private record Tuned(String key, Instant lastRun, List<Past> runs) {}
 
   private final CloudConfig config;
-  private final Notebook notebook;
+  private final Journal journal;
   private final Context context;
   private final Map<String, Tuned> leastRecentFirst = new LinkedHashMap<>();
 
   /** It only orders the kinds, and so must not go back with the wall clock. */
   private Instant latestRun = Instant.EPOCH;
 
-  public Tuner(CloudConfig config, Notebook notebook, Notes notes, Context context) {
+  public Tuner(CloudConfig config, Journal journal, Notes notes, Context context) {
     this.config = config;
-    this.notebook = notebook;
+    this.journal = journal;
     this.context = context;
-    notes.under(TOPIC, Tuned.class).stream()
+    notes.under(TOPIC).stream()
         .sorted(Comparator.comparing(Tuned::lastRun))
         .forEach(
             tuned -> {
@@ -63,7 +63,7 @@ public final class Tuner {
   }
 
   /** Returns the name of the type for the next run. */
-  public Future<String> choose(FleetQuery.ChooseMachine job) {
+  public Future<String> choose(Queries.ChooseMachine job) {
     CloudConfig.Tier tier =
         config.tiers().stream()
             .filter(each -> each.name().equals(job.tune().tier()))
@@ -124,7 +124,7 @@ public final class Tuner {
         false);
   }
 
-  public void learn(FleetQuery.TunedRun run) {
+  public boolean learn(Queries.TunedRun run) {
     String key = key(run.tenant(), run.kind(), run.tune());
     List<Past> runs =
         Stream.concat(
@@ -143,12 +143,13 @@ public final class Tuner {
             List.copyOf(runs.subList(Math.max(0, runs.size() - MAX_RUNS), runs.size())));
     leastRecentFirst.remove(key);
     leastRecentFirst.put(key, tuned);
-    notebook.put(TOPIC, key, tuned, () -> {});
+    journal.put(TOPIC, key, tuned);
     if (leastRecentFirst.size() > MAX_KINDS) {
       String oldest = leastRecentFirst.keySet().iterator().next();
       leastRecentFirst.remove(oldest);
-      notebook.erase(TOPIC, oldest, () -> {});
+      journal.erase(TOPIC, oldest);
     }
+    return true;
   }
 
   private List<Past> pastOf(String key) {

@@ -1,4 +1,4 @@
-/** Cloud tiers: tenders, budgets and leases, and the two back ends. */
+/** Cloud tiers: cloud offers, budgets and leases, and the two back ends. */
 @NullMarked
 package dev.edgewise.coordinator.cloud;
 

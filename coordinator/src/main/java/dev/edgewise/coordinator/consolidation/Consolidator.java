@@ -7,12 +7,12 @@ import dev.edgewise.api.internal.ConsolidationPlan;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Spelling;
-import dev.edgewise.coordinator.SteadyClock;
-import dev.edgewise.node.calls.FleetQuery;
-import dev.edgewise.node.config.ConsolidationConfig;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.Notes;
-import dev.edgewise.node.service.Services;
+import dev.edgewise.node.core.learning.Models;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.SteadyClock;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.support.Calls;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,39 +36,44 @@ public final class Consolidator {
   private final ConsolidationConfig config;
   private final Loop loop;
   private final SteadyClock clock;
-  private final Demand demand;
+  private final VmDemand demand;
   private final WorkerExecutor workers;
   private final Map<String, HostState> hosts = new LinkedHashMap<>();
-  private final Deque<Run> runs = new ArrayDeque<>();
+  private final Deque<PlanExecution> runs = new ArrayDeque<>();
   private @Nullable Future<ConsolidationPlan> preview;
 
-  public Consolidator(ConsolidationConfig config, Services services, Notes notes, Context context) {
+  public Consolidator(
+      ConsolidationConfig config,
+      Loop loop,
+      Journal journal,
+      Notes notes,
+      Models models,
+      Context context) {
     this.config = config;
-    loop = services.loop();
+    this.loop = loop;
     clock = new SteadyClock(loop, loop.wallTime());
-    demand = new Demand(services.models(), config.slot(), clock.now());
+    demand = new VmDemand(models, config.slot(), clock.now());
     // One thread for the run and one for the preview.
     workers =
         context.owner().createSharedWorkerExecutor("edgewise-consolidation", 2, 2, TimeUnit.DAYS);
     config
         .hosts()
         .forEach(
-            host ->
-                hosts.put(
-                    host.name(), new HostState(host, config.slot(), services.notebook(), notes)));
+            host -> hosts.put(host.name(), new HostState(host, config.slot(), journal, notes)));
   }
 
-  public Future<?> answer(FleetQuery.OfConsolidation<?> query) {
-    if (query instanceof FleetQuery.ReportHost report) {
-      return Future.succeededFuture(take(report.report()));
-    } else if (query instanceof FleetQuery.GetConsolidationRun get) {
-      return Future.succeededFuture(find(get.id()));
-    } else if (query instanceof FleetQuery.StartConsolidation) {
-      return Future.succeededFuture(start());
-    }
+  /** Answers the queries. The supplier throws if the coordinator has no hosts to consolidate. */
+  public static void serve(Calls calls, Supplier<Consolidator> own) {
+    calls.serveAtOnce(ConsolidationQuery.ReportHost.class, query -> own.get().take(query.report()));
+    calls.serve(ConsolidationQuery.Plan.class, query -> own.get().preview());
+    calls.serveAtOnce(ConsolidationQuery.Start.class, query -> own.get().start());
+    calls.serveAtOnce(ConsolidationQuery.GetRun.class, query -> own.get().find(query.id()));
+  }
+
+  private Future<ConsolidationPlan> preview() {
     // Those who ask meanwhile share it, so that no queue of plans builds up.
     if (preview == null || preview.isComplete()) {
-      preview = plan(new Snapshot.Allowance(config.maxMoves(), Set.of(), Set.of()));
+      preview = plan(new ClusterSnapshot.Allowance(config.maxMoves(), Set.of(), Set.of()));
     }
     return preview;
   }
@@ -124,9 +130,9 @@ public final class Consolidator {
                 .collect(Collectors.toSet()));
   }
 
-  private Future<ConsolidationPlan> plan(Snapshot.Allowance allowance) {
+  private Future<ConsolidationPlan> plan(ClusterSnapshot.Allowance allowance) {
     return workers.executeBlocking(
-        new Snapshot(config, hosts.values(), demand, clock.now(), allowance)::solve, false);
+        new ClusterSnapshot(config, hosts.values(), demand, clock.now(), allowance)::solve, false);
   }
 
   private ConsolidationRun start() {
@@ -142,7 +148,9 @@ public final class Consolidator {
     if (runs.size() == RUNS_KEPT) {
       runs.removeFirst();
     }
-    Run run = new Run(this::plan, new Steps(config, hosts, clock, workers), config.maxMoves());
+    PlanExecution run =
+        new PlanExecution(
+            this::plan, new StepExecutor(config, hosts, clock, workers), config.maxMoves());
     runs.add(run);
     run.plan();
     return run.progress();

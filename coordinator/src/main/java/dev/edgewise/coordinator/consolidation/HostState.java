@@ -1,10 +1,10 @@
 package dev.edgewise.coordinator.consolidation;
 
 import dev.edgewise.api.internal.HostReport;
-import dev.edgewise.coordinator.SteadyClock;
-import dev.edgewise.node.config.ConsolidationConfig;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.SteadyClock;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +19,7 @@ import java.util.TreeMap;
  * {@link SteadyClock}.
  */
 final class HostState {
-  private static final String TOPIC = "sleeping-host";
+  private static final Topic<Asleep> TOPIC = new Topic<>("sleeping-host", Asleep.class);
   private static final int SILENT_SLOTS = 3;
 
   /** Smaller differences come from reading two clocks one after the other. */
@@ -35,7 +35,7 @@ final class HostState {
   /** How far the host's clock was taken to be ahead of the steady one, in its last report. */
   Duration clockOffset = Duration.ZERO;
 
-  private final Notebook notebook;
+  private final Journal journal;
   private final Duration slot;
 
   /** A report that was on its way during a move must not make its target look empty. */
@@ -46,11 +46,11 @@ final class HostState {
   private Instant dozingUntil = Instant.MIN;
   private boolean asleep;
 
-  HostState(ConsolidationConfig.Host config, Duration slot, Notebook notebook, Notes notes) {
+  HostState(ConsolidationConfig.Host config, Duration slot, Journal journal, Notes notes) {
     this.config = config;
     this.slot = slot;
-    this.notebook = notebook;
-    asleep = notes.under(TOPIC, Asleep.class).contains(new Asleep(config.name()));
+    this.journal = journal;
+    asleep = notes.under(TOPIC).contains(new Asleep(config.name()));
   }
 
   /** Returns the time before which a report or a reading is too old to plan by. */
@@ -122,7 +122,7 @@ final class HostState {
     asleep = true;
     dozingUntil = Instant.MIN;
     return Future.future(
-        durable -> notebook.put(TOPIC, name(), new Asleep(name()), durable::complete));
+        durable -> journal.put(TOPIC, name(), new Asleep(name()), durable::complete));
   }
 
   void slept(Instant now) {
@@ -131,7 +131,7 @@ final class HostState {
     if (!asleep && vms.isEmpty()) {
       // It reported while the command ran.
       asleep = true;
-      notebook.put(TOPIC, name(), new Asleep(name()), () -> {});
+      journal.put(TOPIC, name(), new Asleep(name()));
     }
   }
 
@@ -142,6 +142,6 @@ final class HostState {
 
   private void markAwake() {
     asleep = false;
-    notebook.erase(TOPIC, name(), () -> {});
+    journal.erase(TOPIC, name());
   }
 }

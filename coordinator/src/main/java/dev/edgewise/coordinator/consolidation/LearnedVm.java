@@ -3,7 +3,7 @@ package dev.edgewise.coordinator.consolidation;
 import dev.edgewise.learning.consolidation.Chain;
 import dev.edgewise.learning.consolidation.DemandModel;
 import dev.edgewise.learning.consolidation.Drift;
-import dev.edgewise.node.models.LearnedModel;
+import dev.edgewise.node.core.learning.LearnedModel;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -5,15 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.config.CloudConfig;
-import dev.edgewise.node.protocol.Loop;
-import dev.edgewise.node.protocol.Notebook;
-import dev.edgewise.node.protocol.Notes;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.simulation.MemoryJournal;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Notes;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,7 +26,7 @@ class BudgetsTest {
       new CloudConfig(
           Duration.ofHours(1), new BigDecimal("2.5"), Map.of("lab", BigDecimal.TEN), List.of());
 
-  private final Map<String, Notes.Note> journal = new HashMap<>();
+  private final MemoryJournal journal = new MemoryJournal();
   private Instant now = Instant.parse("2030-01-01T23:00:00Z");
   private Uptime uptime = new Uptime("first", 1_000);
 
@@ -119,8 +118,8 @@ class BudgetsTest {
   @Test
   void notesOfTheFirstReleaseAreTakenUp() throws IOException {
     String charge = "{'day':'2030-01-01','tier':'central','tenant':'lab','cost':1.000000000000}";
-    journal.put(
-        "2030-01-01 central lab", new Notes.Note("spend", "2030-01-01 central lab", json(charge)));
+    journal.appendLazily(
+        new JournalRecord.PutNote("spend", "2030-01-01 central lab", json(charge)));
     NomadRun.Saved saved =
         Wire.mapper()
             .convertValue(
@@ -153,26 +152,10 @@ class BudgetsTest {
   }
 
   private Budgets open() {
-    Notebook notebook =
-        new Notebook() {
-          @Override
-          public void put(String topic, String name, Object value, Runnable durable) {
-            journal.put(name, new Notes.Note(topic, name, Wire.tree(value)));
-          }
-
-          @Override
-          public void erase(String topic, String name, Runnable durable) {
-            journal.remove(name);
-          }
-
-          @Override
-          public void afterWrites(Runnable durable) {
-            durable.run();
-          }
-        };
-    Notes notes = new Notes(List.copyOf(journal.values()));
+    journal.sync();
+    Notes notes = journal.notes();
     return new Budgets(
-        CONFIG, notebook, notes, new BillingClock(new Clocks(), notebook, notes, uptime, now));
+        CONFIG, journal, notes, new BillingClock(new Clocks(), journal, notes, uptime, now));
   }
 
   private final class Clocks implements Loop {

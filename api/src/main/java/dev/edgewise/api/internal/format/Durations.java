@@ -77,7 +77,7 @@ public final class Durations {
   }
 
   /** Reads whatever {@link #format} writes, which for a measured duration may be negative. */
-  static Duration parseSigned(String text) {
+  public static Duration parseSigned(String text) {
     return text.startsWith("-") ? parse(text.substring(1)).negated() : parse(text);
   }
 

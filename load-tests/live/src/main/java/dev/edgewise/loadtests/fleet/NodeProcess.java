@@ -8,7 +8,7 @@ import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.NodeUrl;
-import dev.edgewise.node.config.EnvironmentSettings;
+import dev.edgewise.node.server.config.EnvironmentSettings;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;

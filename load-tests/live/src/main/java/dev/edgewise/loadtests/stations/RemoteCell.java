@@ -8,7 +8,7 @@ import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Report;
 import dev.edgewise.learning.uplink.SynchronousCell;
 import dev.edgewise.learning.uplink.UplinkPolicy;
-import dev.edgewise.node.uplink.Messages;
+import dev.edgewise.node.uplink.UplinkMessages;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -37,12 +37,12 @@ final class RemoteCell implements Cell {
   }
 
   void attach() {
-    List<Messages.Attach> requests =
+    List<UplinkMessages.Attach> requests =
         IntStream.range(0, picos.size())
-            .mapToObj(index -> Messages.Attach.of(names.get(index), picos.get(index)))
+            .mapToObj(index -> UplinkMessages.Attach.of(names.get(index), picos.get(index)))
             .toList();
     link.connect();
-    link.ask(Addresses.UPLINK_ATTACH, requests, Messages.Attached.class);
+    link.ask(Addresses.UPLINK_ATTACH, requests, UplinkMessages.Attached.class);
     attached = true;
   }
 
@@ -55,13 +55,14 @@ final class RemoteCell implements Cell {
         notes.accept("the controller answers again");
       }
       if (attached) {
-        List<Messages.SlotReport> requests =
+        List<UplinkMessages.SlotReport> requests =
             IntStream.range(0, picos.size())
                 .mapToObj(
-                    index -> Messages.SlotReport.of(names.get(index), slot, reports.get(index)))
+                    index ->
+                        UplinkMessages.SlotReport.of(names.get(index), slot, reports.get(index)))
                 .toList();
-        return link.ask(Addresses.UPLINK_REPORT, requests, Messages.SlotGrant.class).stream()
-            .map(Messages.SlotGrant::build)
+        return link.ask(Addresses.UPLINK_REPORT, requests, UplinkMessages.SlotGrant.class).stream()
+            .map(UplinkMessages.SlotGrant::build)
             .toList();
       }
     } catch (EdgewiseException failure) {

@@ -1,0 +1,44 @@
+package dev.edgewise.coordinator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.node.transport.fleet.Roster;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An invitation as the coordinator keeps it. Once used it stays until it expires, for the key that
+ * used it alone.
+ *
+ * @param issuedAt null if the first release made it
+ */
+record StoredInvitation(
+    String digest,
+    @Nullable String site,
+    @Nullable Instant issuedAt,
+    Instant expiresAt,
+    @Nullable String usedByKey,
+    Roster.@Nullable Lease lease) {
+  /** A clock that stands before its issue cannot say how old it is, so that ends it too. */
+  boolean isLiveAt(Instant now) {
+    Instant earliest = requireNonNullElse(issuedAt, expiresAt.minus(Admin.LONGEST_INVITATION));
+    return now.isBefore(expiresAt) && !now.isBefore(earliest.minus(ClockSteps.TOLERANCE));
+  }
+
+  StoredInvitation usedBy(String key) {
+    return new StoredInvitation(digest, site, issuedAt, expiresAt, key, lease);
+  }
+
+  /** Returns it with as much time left as it had before the clock was stepped. */
+  StoredInvitation after(Duration step) {
+    return new StoredInvitation(
+        digest,
+        site,
+        issuedAt == null ? null : issuedAt.plus(step),
+        expiresAt.plus(step),
+        usedByKey,
+        lease);
+  }
+}

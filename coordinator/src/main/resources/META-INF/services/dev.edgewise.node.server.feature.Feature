@@ -1,0 +1,1 @@
+dev.edgewise.coordinator.CoordinatorFeature

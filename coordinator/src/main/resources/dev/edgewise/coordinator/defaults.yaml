@@ -1,0 +1,1 @@
+certificateLifetime: 90d

@@ -1,0 +1,130 @@
+package dev.edgewise.node.content;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.learning.forecast.TransferLog;
+import dev.edgewise.learning.forecast.TransferRates;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How chunks were served, and how fast. For any thread. */
+public final class CacheStats {
+  /** Until measured: a gigabit LAN, and a little over and under 100 Mbit/s to sites and origins. */
+  static final ContentQuery.Pace ASSUMED =
+      new ContentQuery.Pace(
+          TransferRates.assumed(10), TransferRates.assumed(70), TransferRates.assumed(80));
+
+  private static final double ASSUMED_STORE_NANOS = 4;
+
+  private static final long BYPASS_COST = 100;
+  private static final long MAX_STORE_COST = 10_000;
+  private static final long BLOCK_MICROS = 100_000;
+
+  /** What really happened to a request for a chunk. */
+  public enum Service {
+    HIT,
+    RELAY,
+    BYPASS,
+    FETCH
+  }
+
+  /** Why a request could not be served as planned. */
+  public enum Setback {
+    DAMAGED,
+    PEER,
+    OWNER,
+    DISK
+  }
+
+  enum Leg {
+    SITE,
+    ABROAD,
+    ORIGIN,
+    STORE
+  }
+
+  private final @Nullable Costs configured;
+
+  // Guarded by this.
+  private final Map<Service, Long> requests = new EnumMap<>(Service.class);
+  private final Map<Service, Long> bytes = new EnumMap<>(Service.class);
+  private final Map<Setback, Long> setbacks = new EnumMap<>(Setback.class);
+  private final Map<Leg, TransferLog> logs =
+      Map.of(
+          Leg.SITE, new TransferLog(ASSUMED.site().bulk(), BLOCK_MICROS),
+          Leg.ABROAD, new TransferLog(ASSUMED.abroad().bulk(), BLOCK_MICROS),
+          Leg.ORIGIN, new TransferLog(ASSUMED.origin().bulk(), BLOCK_MICROS),
+          Leg.STORE, new TransferLog(ASSUMED_STORE_NANOS, BLOCK_MICROS));
+  private long cost;
+
+  CacheStats(@Nullable Costs configured) {
+    this.configured = configured;
+  }
+
+  public synchronized long requests(Service service) {
+    return requests.getOrDefault(service, 0L);
+  }
+
+  public synchronized long bytes(Service service) {
+    return bytes.getOrDefault(service, 0L);
+  }
+
+  public synchronized long setbacks(Setback cause) {
+    return setbacks.getOrDefault(cause, 0L);
+  }
+
+  /** Returns the cost so far, each request at the prices of its time. */
+  public synchronized long cost() {
+    return cost;
+  }
+
+  synchronized void served(Service service, Chunk chunk) {
+    requests.merge(service, 1L, Long::sum);
+    bytes.merge(service, (long) chunk.bytes().length, Long::sum);
+    Costs prices = costs();
+    cost +=
+        switch (service) {
+          case HIT -> 0;
+          case RELAY -> prices.relay();
+          case BYPASS -> prices.bypass();
+          case FETCH -> prices.fetch();
+        };
+  }
+
+  synchronized void suffered(Setback cause) {
+    setbacks.merge(cause, 1L, Long::sum);
+  }
+
+  synchronized void timed(Leg leg, Chunk chunk, long startNanos) {
+    long now = System.nanoTime();
+    requireNonNull(logs.get(leg))
+        .observe(now / 1_000, chunk.bytes().length, (double) Math.max(1, now - startNanos));
+  }
+
+  ContentQuery.Pace pace() {
+    return new ContentQuery.Pace(rates(Leg.SITE), rates(Leg.ABROAD), rates(Leg.ORIGIN));
+  }
+
+  private synchronized TransferRates rates(Leg leg) {
+    return requireNonNull(logs.get(leg)).rates(System.nanoTime() / 1_000);
+  }
+
+  /** A fetch is a bypass and a write. The model has no relay that is dearer than a bypass. */
+  Costs costs() {
+    if (configured != null) {
+      return configured;
+    }
+    double origin = rates(Leg.ORIGIN).bulk();
+    return new Costs(
+        inBypasses(rates(Leg.SITE).bulk() / origin, BYPASS_COST),
+        BYPASS_COST,
+        BYPASS_COST + inBypasses(rates(Leg.STORE).bulk() / origin, MAX_STORE_COST));
+  }
+
+  private static long inBypasses(double share, long most) {
+    return Math.max(1, Math.min(most, Math.round(share * BYPASS_COST)));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.edgewise.node.content;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.internal.format.Digests;
+import dev.edgewise.api.internal.format.WebAddress;
+import dev.edgewise.cache.store.ObjectId;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Something that can be read through the cache. */
+public sealed interface ContentSource {
+  /** What its content must hash to, if that is known. */
+  @Nullable String sha256();
+
+  /** Stands for it in chunks' ids and on the board. All versions of a URL share it. */
+  String key();
+
+  static ContentSource of(JobInput input, String tenant, String home) {
+    return input.url() != null
+        ? new Url(input.url(), input.sha256(), tenant)
+        : new Stored(new ObjectId(tenant, requireNonNull(input.sha256())), home);
+  }
+
+  /**
+   * The URL is part of the key, or one origin could poison the checksums of all others. With a
+   * checksum, its query and password are not, so that a URL that is signed anew finds the copy.
+   * That copy is the tenant's own, or a checksum would do in place of a signature.
+   *
+   * @param tenant null to key it by its whole URL, for all who know that
+   */
+  record Url(String url, @Nullable String sha256, @Nullable String tenant)
+      implements ContentSource {
+    @Override
+    public String key() {
+      String unsigned = WebAddress.shown(url);
+      return keyOf(
+          sha256 == null || tenant == null || unsigned.equals(url)
+              ? url + " " + sha256
+              : tenant + "\n" + unsigned + " " + sha256);
+    }
+
+    WebAddress address() {
+      return WebAddress.parse(url);
+    }
+  }
+
+  /** An object whose origin is a node. */
+  record Stored(ObjectId object, String node) implements ContentSource {
+    @Override
+    public String sha256() {
+      return object.sha256();
+    }
+
+    @Override
+    public String key() {
+      return keyOf(object.tenant() + " " + object.sha256());
+    }
+  }
+
+  static String keyOf(String text) {
+    return HexFormat.of().formatHex(Digests.start().digest(text.getBytes(UTF_8)), 0, 16);
+  }
+}

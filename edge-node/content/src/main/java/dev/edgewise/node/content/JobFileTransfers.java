@@ -1,0 +1,156 @@
+package dev.edgewise.node.content;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.cache.store.ObjectId;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.support.Futures;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Moves jobs' inputs to their workers and their outputs home. On the node's loop. */
+final class JobFileTransfers implements JobFiles {
+
+  private final Peers peers;
+  private final Loop loop;
+  private final CacheDirectory directory;
+  private final ReadThrough cache;
+  private final StoredObjects objects;
+  private final InputFiles inputs;
+  private final TransferPool collecting;
+  private final Map<ObjectId, Future<Boolean>> beingCopied = new HashMap<>();
+
+  JobFileTransfers(
+      Peers peers,
+      Loop loop,
+      CacheDirectory directory,
+      ReadThrough cache,
+      StoredObjects objects,
+      InputFiles inputs,
+      TransferPool collecting) {
+    this.peers = peers;
+    this.loop = loop;
+    this.directory = directory;
+    this.cache = cache;
+    this.objects = objects;
+    this.inputs = inputs;
+    this.collecting = collecting;
+  }
+
+  @Override
+  public Optional<EdgewiseException> objection(String tenant, JobSpec job) {
+    String self = peers.self().name();
+    for (ObjectId upload : uploadsOf(tenant, job).toList()) {
+      if (objects.size(upload).isEmpty()) {
+        return Optional.of(
+            new EdgewiseException(
+                400,
+                "%s has no object %s; upload it there first".formatted(self, upload.sha256())));
+      }
+    }
+    return peers
+        .self()
+        .origins()
+        .firstRefused(job)
+        .filter(
+            url ->
+                peers.all().stream()
+                    .allMatch(peer -> peer.profile().origins().firstRefused(job).isPresent()))
+        .map(url -> new EdgewiseException(403, url + " is not under any node's cache.origins"));
+  }
+
+  @Override
+  public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
+    afterAll(
+        jobs.stream()
+            .flatMap(
+                job ->
+                    job.history().stage() instanceof Stage.Ended ended
+                        ? outputsOf(job.tenant(), ended.outcome().outputs())
+                        : uploadsOf(job.tenant(), job.spec()))
+            .map(
+                object ->
+                    copyHere(object, from)
+                        .recover(
+                            failure ->
+                                Refusals.of(failure).isRetryable()
+                                    ? Future.failedFuture(failure)
+                                    : Future.succeededFuture(false))),
+        durable);
+  }
+
+  @Override
+  public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
+    Outlook micros = Outlook.assumed(0);
+    for (JobInput input : job.inputs()) {
+      ContentSource source = ContentSource.of(input, tenant, home);
+      micros = micros.plus(directory.transferMicros(source, cache.knownLength(source), worker));
+    }
+    return micros;
+  }
+
+  @Override
+  public void stage(Assignment assignment, Reply<Boolean> staged) {
+    inputs.stage(assignment, staged);
+  }
+
+  @Override
+  public void discard(Assignment assignment) {
+    inputs.discard(assignment);
+  }
+
+  @Override
+  public void collect(
+      String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable) {
+    afterAll(outputsOf(tenant, outputs).map(object -> copyHere(object, worker)), durable);
+  }
+
+  private void afterAll(Stream<Future<Boolean>> copies, Reply<Boolean> reply) {
+    Future<Boolean> all = Future.join(copies.toList()).map(true);
+    all.onComplete(done -> loop.later(() -> Futures.forward(all, reply)));
+  }
+
+  private Future<Boolean> copyHere(ObjectId object, String from) {
+    if (objects.size(object).isPresent()) {
+      return Future.succeededFuture(true);
+    }
+    Future<Boolean> copy = beingCopied.get(object);
+    if (copy == null) {
+      copy =
+          collecting.submit(
+              () -> {
+                objects.copyHere(new ContentSource.Stored(object, from));
+                return true;
+              });
+      beingCopied.put(object, copy);
+    }
+    return copy.andThen(done -> beingCopied.remove(object));
+  }
+
+  private static Stream<ObjectId> uploadsOf(String tenant, JobSpec job) {
+    return job.inputs().stream()
+        .filter(input -> input.url() == null)
+        .map(input -> new ObjectId(tenant, requireNonNull(input.sha256())));
+  }
+
+  private static Stream<ObjectId> outputsOf(String tenant, List<JobOutput> outputs) {
+    return outputs.stream().map(output -> new ObjectId(tenant, output.sha256()));
+  }
+}

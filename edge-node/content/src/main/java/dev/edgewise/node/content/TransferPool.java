@@ -1,0 +1,100 @@
+package dev.edgewise.node.content;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.cache.store.NoRoomException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** A bounded pool for blocking work, whose results come back on the node's loop. */
+final class TransferPool implements AutoCloseable {
+  private final Context context;
+  private final ThreadPoolExecutor pool;
+  private final String refusal;
+
+  TransferPool(Context context, String what, int threads, int waiting) {
+    this.context = context;
+    this.refusal = "the node is at its limit of %d %s".formatted(threads + waiting, what);
+    this.pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(waiting),
+            work -> {
+              Thread thread = new Thread(work, "edgewise-transfer");
+              thread.setDaemon(true);
+              return thread;
+            });
+    pool.allowCoreThreadTimeOut(true);
+  }
+
+  /** Fails with 429 if too much is waiting. */
+  <T> Future<T> submit(Callable<T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    try {
+      pool.execute(
+          () -> {
+            try {
+              result.complete(work.call());
+            } catch (Exception e) {
+              result.completeExceptionally(inWords(e));
+            }
+          });
+    } catch (RejectedExecutionException full) {
+      result.completeExceptionally(new EdgewiseException(429, refusal));
+    }
+    return Future.fromCompletionStage(result, context);
+  }
+
+  /** Runs a step on the loop and blocks this thread, which must be another, for its result. */
+  static <T> T await(Context context, Supplier<Future<T>> step) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    try {
+      context.runOnContext(
+          now ->
+              Future.succeededFuture()
+                  .compose(started -> step.get())
+                  .onComplete(result::complete, result::completeExceptionally));
+      return result.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof EdgewiseException refusal
+          ? refusal
+          : new EdgewiseException(503, String.valueOf(e.getCause()));
+    } catch (InterruptedException | RejectedExecutionException e) {
+      throw stopping();
+    }
+  }
+
+  static EdgewiseException stopping() {
+    return new EdgewiseException(503, "the node is stopping");
+  }
+
+  static Exception inWords(Exception failure) {
+    if (failure instanceof NoRoomException full) {
+      return new EdgewiseException(
+          full.isTemporary() ? 429 : 413,
+          "there is no room for it (limits.objects): " + full.getMessage());
+    }
+    if (failure instanceof ChangedException) {
+      return new EdgewiseException(502, String.valueOf(failure.getMessage()));
+    }
+    return failure instanceof IOException
+        ? new EdgewiseException(507, "the node's disk failed: " + failure.getMessage())
+        : failure;
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+  }
+}

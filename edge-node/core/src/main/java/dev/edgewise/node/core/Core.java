@@ -1,0 +1,472 @@
+package dev.edgewise.node.core;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Batch;
+import dev.edgewise.node.core.drain.Drainer;
+import dev.edgewise.node.core.drain.Handover;
+import dev.edgewise.node.core.gang.GangController;
+import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.home.Accepted;
+import dev.edgewise.node.core.home.Home;
+import dev.edgewise.node.core.home.HomeListings;
+import dev.edgewise.node.core.home.HomeQueries;
+import dev.edgewise.node.core.home.MachineTuning;
+import dev.edgewise.node.core.home.Placer;
+import dev.edgewise.node.core.home.SubmissionChecks;
+import dev.edgewise.node.core.home.Submissions;
+import dev.edgewise.node.core.peers.NodeView;
+import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.BackgroundExecutor;
+import dev.edgewise.node.core.port.CloudBroker;
+import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.LogCollector;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.worker.AttemptHistory;
+import dev.edgewise.node.core.worker.ColocationModel;
+import dev.edgewise.node.core.worker.RunTimes;
+import dev.edgewise.node.core.worker.Worker;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.peer.Envelope;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.peer.SessionFrame;
+import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.RunId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a node's state machines. It lives on one {@link Loop} and meets the world only through its
+ * ports, so a live node and a simulated one run the same code.
+ */
+public final class Core implements JobIntake, NodeStatus {
+  private static final Topic<String> MEMBERSHIP = new Topic<>("membership", String.class);
+  private static final long TICK_MICROS = 50_000;
+  private static final long SLOW_TICK_MICROS = NodeLoad.IDLE_REPORT_MICROS;
+
+  /**
+   * How a node schedules.
+   *
+   * @param membership changes whenever the node joins or leaves a fleet
+   * @param coordinator null outside a fleet
+   * @param gangPauseAfter how long the jobs in a slot may go on once a gang has claimed it
+   */
+  public record Settings(
+      String membership,
+      @Nullable String coordinator,
+      QueueLimit limit,
+      SilenceTimeouts timeouts,
+      Policy policy,
+      Fairness fairness,
+      double caution,
+      GangPlacer gangPlacer,
+      Duration gangPauseAfter) {}
+
+  /**
+   * The world outside.
+   *
+   * @param board takes this node's entries for its site, and must not block
+   * @param trusted holds for every node that has not been revoked
+   * @param rendezvous gives an address at which a gang's rank 0 can listen
+   */
+  public record Ports(
+      Loop loop,
+      JobStore journal,
+      BackgroundExecutor background,
+      Consumer<BoardEntry> board,
+      Predicate<String> trusted,
+      Driver driver,
+      Supplier<GangPosition.Rendezvous> rendezvous,
+      JobFiles files,
+      LogCollector logs,
+      CoreMetrics metrics) {}
+
+  private final NodeProfile profile;
+  private final String membership;
+  private final Journal journal;
+  private final Loop loop;
+  private final Peers peers;
+  private final PeerCalls calls;
+  private final RunTimes runTimes;
+  private final Worker worker;
+  private final GangController gangs;
+  private final Placer placer;
+  private final Home home;
+  private final Submissions submissions;
+  private final SubmissionChecks checks;
+  private final Handover handover;
+  private final Drainer drainer;
+  private final LoadPublisher publisher;
+  private final MessageRouter router;
+  private @Nullable CloudBroker broker;
+  private long slowTickAt;
+  private boolean stopped;
+
+  /** The peers and the calls are made first, since some ports need them too. */
+  public Core(Settings settings, Ports ports, Peers peers, PeerCalls calls) {
+    this.peers = peers;
+    this.calls = calls;
+    profile = peers.self();
+    membership = settings.membership();
+    journal = ports.journal();
+    loop = ports.loop();
+    String name = profile.name();
+    runTimes = new RunTimes(loop, journal, settings.caution());
+    worker =
+        new Worker(
+            new Worker.Parts(
+                profile,
+                loop,
+                journal,
+                this::send,
+                ports.driver(),
+                ports.files(),
+                ports.metrics(),
+                runTimes,
+                ports.rendezvous()),
+            settings.limit(),
+            settings.policy(),
+            settings.fairness(),
+            settings.gangPauseAfter(),
+            settings.timeouts().giveUpAfter());
+    gangs =
+        new GangController(
+            new GangController.Parts(
+                profile,
+                loop,
+                journal,
+                this::send,
+                this::nodes,
+                settings.gangPlacer(),
+                ports.background()),
+            settings.timeouts());
+    placer =
+        new Placer(
+            name,
+            settings.coordinator(),
+            this::nodes,
+            ports.files(),
+            settings.caution(),
+            settings.policy());
+    MachineTuning tuning = new MachineTuning(settings.coordinator(), calls);
+    home =
+        new Home(
+            new Home.Parts(
+                name,
+                loop,
+                ports.journal(),
+                this::send,
+                placer,
+                ports.files(),
+                ports.logs(),
+                ports.metrics(),
+                tuning::report),
+            settings.limit(),
+            settings.timeouts());
+    submissions = new Submissions(name, home, ports.journal(), settings.limit());
+    checks = new SubmissionChecks(submissions, placer, ports.files(), calls, tuning);
+    handover =
+        new Handover(
+            new Handover.Parts(
+                loop,
+                peers,
+                calls,
+                ports.journal(),
+                ports.files(),
+                home,
+                submissions,
+                ports.trusted()));
+    drainer =
+        new Drainer(
+            new Drainer.Parts(
+                loop, peers, home, submissions, worker, gangs, handover, ports.trusted()));
+    publisher =
+        new LoadPublisher(
+            loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
+    router =
+        new MessageRouter(
+            new MessageRouter.Parts(
+                name, loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker)));
+    serveQueries(ports.journal());
+  }
+
+  private void serveQueries(JobStore store) {
+    HomeQueries jobs = new HomeQueries(profile.name(), home, store, calls, loop);
+    HomeListings lists = new HomeListings(profile.name(), home, store);
+    calls.serve(Queries.GetJob.class, jobs::get);
+    calls.serve(Queries.CancelJob.class, jobs::cancel);
+    calls.serve(Queries.ExplainJob.class, jobs::explain);
+    calls.serve(Queries.ListJobs.class, lists::list);
+    calls.serve(Queries.RecentJobs.class, lists::recent);
+    calls.serve(Queries.Adopt.class, handover::adopt);
+    calls.serve(Queries.GetCells.class, gangs::usage);
+    calls.serve(
+        Queries.CheckGang.class,
+        (gang, fits) -> gangs.check(gang, peers.homes().size() <= peers.all().size() + 1, fits));
+    calls.serveAtOnce(Queries.Drain.class, query -> drainer.drain());
+    calls.serveAtOnce(Queries.DescribeRun.class, query -> router.describe(query.run()));
+    calls.serveAtOnce(Queries.Reaches.class, query -> !peers.isDown(query.node()));
+    calls.serveAtOnce(
+        Queries.GetDelays.class,
+        query ->
+            new Queries.Delays(
+                peers.all().stream()
+                    .collect(Collectors.toMap(peer -> peer.profile().name(), Peer::delayMicros))));
+  }
+
+  /** Gives a coordinator its cloud tiers. Call it before {@link #start}. */
+  public void attach(BiFunction<PeerSender, Supplier<BoardEntry>, CloudBroker> cloud) {
+    broker = cloud.apply(this::send, this::report);
+    worker.view().advertise(broker::cloudOffers);
+  }
+
+  /** Has Hugo* choose among the batch jobs. Call it before {@link #start}. */
+  public void colocate(ColocationModel model) {
+    worker.colocate(model);
+  }
+
+  /** Takes up what the journal held, and begins to run. */
+  public void start(Recovered recovered) {
+    runTimes.recover(recovered.notes());
+    peers.start(recovered.notes(), new PeerListener());
+    if (profile.rental() != null) {
+      submissions.close("it is a cloud machine, and may be released at any time");
+    }
+    worker.recover(recovered.runs());
+    gangs.recover(recovered.notes());
+    home.recover(recovered.unfinishedJobs(), recovered.ages(), recovered.highestKey());
+    checkMembership(recovered.notes());
+    sessionStarted(profile.name(), profile.store());
+    tick();
+    handover.resume();
+  }
+
+  // Workers drop their records of a home that has left the fleet. Offered again after it rejoins,
+  // an attempt could start a second time.
+  private void checkMembership(Notes notes) {
+    List<String> before = notes.under(MEMBERSHIP);
+    if (!before.contains(membership)) {
+      if (!before.isEmpty()) {
+        home.loseRunsElsewhere(
+            profile.name() + " has joined or left a fleet since it sent the job");
+      }
+      journal.put(MEMBERSHIP, "key", membership);
+    }
+  }
+
+  /** Takes an envelope whose sender the transport has proven. */
+  public void receive(String from, Envelope envelope) {
+    if (envelope instanceof SessionFrame frame) {
+      peers.receive(from, frame);
+    } else if (!(envelope instanceof Envelope.Posted posted)) {
+      calls.receive(from, envelope);
+    } else if (posted.entry().profile().name().equals(from)) {
+      peers.receive(posted.entry(), posted.subscribes());
+    }
+  }
+
+  /**
+   * Stops as {@link Drainer#shutDown} says, and then ends its heartbeats and saves what it has
+   * learned.
+   */
+  public void shutDown(Duration grace, Duration killAfter, Runnable done) {
+    drainer.shutDown(
+        grace,
+        killAfter,
+        () -> {
+          stopped = true;
+          runTimes.save();
+          done.run();
+        });
+  }
+
+  /** Has nothing more to do with the nodes that the fleet no longer trusts, in reach or not. */
+  public void expel(Predicate<String> revoked) {
+    Stream.of(
+            peers.all().stream().map(peer -> peer.profile().name()),
+            worker.held().homes(),
+            gangs.homes())
+        .flatMap(nodes -> nodes)
+        .distinct()
+        .filter(revoked)
+        .toList()
+        .forEach(this::expel);
+    if (broker != null) {
+      broker.runs().filter(run -> revoked.test(run.home())).toList().forEach(broker::forget);
+    }
+  }
+
+  private void expel(String node) {
+    boolean wasRented = peers.profileOf(node).map(NodeProfile::rental).isPresent();
+    peers.forget(node);
+    if (wasRented) {
+      home.machineGone(node);
+    }
+    gangs.expel(node);
+    worker.expel(node);
+  }
+
+  /** Returns whether no attempt, outcome or gang is here, for any home. */
+  public boolean holdsNothing() {
+    return drainer.holdsNothingFor(anyHome -> true);
+  }
+
+  /** Changes the policy of an idle node. */
+  public void use(Policy policy) {
+    worker.use(policy);
+    placer.use(policy);
+  }
+
+  @Override
+  public void submit(String tenant, JobSpec job, Reply<Accepted> reply) {
+    checks.submit(tenant, job, reply);
+  }
+
+  @Override
+  public void earlierSpec(String tenant, String id, Reply<Optional<JobSpec>> reply) {
+    submissions.earlierSpec(tenant, id, reply);
+  }
+
+  @Override
+  public List<Batch.Share> split(String tenant, JobSpec whole, long units) {
+    return placer.split(tenant, whole, units);
+  }
+
+  @Override
+  public Optional<String> obstacle() {
+    return submissions.obstacle();
+  }
+
+  @Override
+  public BoardEntry report() {
+    return worker.view().report();
+  }
+
+  @Override
+  public int unfinishedJobs() {
+    return home.jobs().size();
+  }
+
+  @Override
+  public boolean holds(RunId run) {
+    return worker.held().holds(run);
+  }
+
+  @Override
+  public boolean awaitsStart(RunId run) {
+    return worker.held().awaitsStart(run);
+  }
+
+  @Override
+  public Set<String> objectsInUse() {
+    return Stream.concat(
+            worker.held().unclaimedOutputs().map(JobOutput::sha256), home.jobs().uploads())
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public List<String> runningKinds() {
+    return worker.view().runningKinds();
+  }
+
+  @Override
+  public AttemptHistory.Extract recentAttempts(
+      @Nullable String tenant, Duration window, int limit) {
+    return worker.history().extract(tenant, window, limit);
+  }
+
+  private List<NodeView> nodes() {
+    List<NodeView> all = new ArrayList<>();
+    all.add(worker.view());
+    peers.quoted().forEach(all::add);
+    return all;
+  }
+
+  private void send(String node, PeerMessage message) {
+    router.send(node, message);
+  }
+
+  private void sessionStarted(String node, String store) {
+    worker.sessionStarted(node);
+    gangs.sessionStarted(node, store);
+    if (broker != null) {
+      broker.sessionStarted(node);
+    }
+    home.sessionStarted(node, store);
+  }
+
+  private void tick() {
+    if (stopped) {
+      return;
+    }
+    loop.after(TICK_MICROS, this::tick);
+    peers.tick();
+    worker.tick();
+    boolean slowTick = loop.nowMicros() >= slowTickAt;
+    if (slowTick) {
+      slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
+      home.tick();
+      peers.review(
+          () ->
+              Stream.concat(home.partners(), worker.held().homes())
+                  .collect(Collectors.toCollection(TreeSet::new)),
+          home.hasUnplaced());
+      gangs.tick();
+      worker.reportGangs();
+    }
+    publisher.tick(slowTick, !peers.all().isEmpty());
+  }
+
+  private final class PeerListener implements Peers.Listener {
+    @Override
+    public void sessionStarted(String peer, String store) {
+      Core.this.sessionStarted(peer, store);
+    }
+
+    @Override
+    public void sessionEnded(String peer) {
+      worker.sessionEnded(peer);
+      gangs.sessionEnded(peer);
+      home.sessionEnded(peer);
+    }
+
+    @Override
+    public void received(String peer, PeerMessage message) {
+      router.receive(peer, message);
+    }
+
+    @Override
+    public void boardChanged() {
+      home.boardChanged();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.edgewise.node.core;
+
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.worker.LocalNodeView;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeLoad;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when a node publishes its load. */
+final class LoadPublisher {
+  /** A change is published for this long, since posts to other sites are rate-limited. */
+  private static final long REPEAT_MICROS = 120_000;
+
+  private final Loop loop;
+  private final LocalNodeView server;
+  private final Consumer<BoardEntry> board;
+  private final Runnable intakeChanged;
+  private NodeLoad.Intake publishedIntake = NodeLoad.Intake.OPEN;
+  private List<CloudOffer> publishedOffers = List.of();
+  private LocalNodeView.@Nullable Shape seenShape;
+  private long changedAt;
+
+  LoadPublisher(
+      Loop loop, LocalNodeView server, Consumer<BoardEntry> board, Runnable intakeChanged) {
+    this.loop = loop;
+    this.server = server;
+    this.board = board;
+    this.intakeChanged = intakeChanged;
+  }
+
+  /** Posts an entry if one is due in any case, or if something has changed. */
+  void tick(boolean due, boolean hasPeers) {
+    boolean newIntake = server.intake() != publishedIntake;
+    if (newIntake) {
+      publishedIntake = server.intake();
+      intakeChanged.run();
+    }
+    LocalNodeView.Shape shape = server.shape();
+    if (!shape.equals(seenShape) || shape.drifting()) {
+      seenShape = shape;
+      changedAt = loop.nowMicros();
+    }
+    // Peers extrapolate a summary, so a queue that runs as forecast needs no new entry.
+    boolean busy = loop.nowMicros() - changedAt <= REPEAT_MICROS;
+    List<CloudOffer> cloudOffers = server.cloudOffers();
+    if (due || newIntake || !cloudOffers.equals(publishedOffers) || (busy && hasPeers)) {
+      publishedOffers = cloudOffers;
+      board.accept(server.report());
+    }
+  }
+}

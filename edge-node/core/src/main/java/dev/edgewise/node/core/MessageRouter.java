@@ -1,0 +1,150 @@
+package dev.edgewise.node.core;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.core.gang.GangController;
+import dev.edgewise.node.core.home.Home;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.CloudBroker;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.worker.Worker;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes each message to the part of the node that it is for. */
+final class MessageRouter {
+  private static final Logger LOG = LoggerFactory.getLogger(MessageRouter.class);
+  private static final int MAX_COMPLAINTS = 1_000;
+
+  /** The parts that take messages. The supplier has a broker only at a coordinator. */
+  record Parts(
+      String name,
+      Loop loop,
+      Peers peers,
+      Home home,
+      Worker worker,
+      GangController controller,
+      Supplier<Optional<CloudBroker>> broker) {}
+
+  private final String name;
+  private final Loop loop;
+  private final Peers peers;
+  private final Home home;
+  private final Worker worker;
+  private final GangController controller;
+  private final Supplier<Optional<CloudBroker>> broker;
+  private final Set<String> complaints = new HashSet<>();
+
+  MessageRouter(Parts parts) {
+    this.name = parts.name();
+    this.loop = parts.loop();
+    this.peers = parts.peers();
+    this.home = parts.home();
+    this.worker = parts.worker();
+    this.controller = parts.controller();
+    this.broker = parts.broker();
+  }
+
+  /** Sends a message to any node, this one included. */
+  void send(String node, PeerMessage message) {
+    if (!node.equals(name)) {
+      peers.send(node, message);
+    } else if (message instanceof PeerMessage.ToWorker) {
+      receive(name, message);
+    } else {
+      // Deferred, so that the home is never entered in the middle of one of its own steps.
+      loop.later(() -> receive(name, message));
+    }
+  }
+
+  void receive(String from, PeerMessage message) {
+    if (message instanceof PeerMessage.Offer offer) {
+      consider(offer);
+    } else if (message instanceof PeerMessage.Withdraw) {
+      controller.withdraw(message.run(), worker.view()::report);
+    } else if (message instanceof PeerMessage.Forget) {
+      controller.forget(message.run());
+      broker.get().ifPresent(cloud -> cloud.forget(message.run()));
+      worker.forget(message.run());
+    } else if (message instanceof PeerMessage.ToHome report) {
+      if (report instanceof PeerMessage.Declined declined) {
+        peers.learn(declined.worker());
+      }
+      if (report.run().ofGangWorker()) {
+        controller.receive(from, report);
+      } else {
+        home.receive(from, report);
+      }
+    } else if (message instanceof PeerMessage.Unreadable unreadable) {
+      settle(from, unreadable);
+    } else {
+      throw new IllegalArgumentException("nothing takes " + message.getClass());
+    }
+  }
+
+  /** Says what a run that was sent here is doing, to follow "it is". */
+  String describe(RunId run) {
+    return controller
+        .describe(run)
+        .or(() -> broker.get().flatMap(cloud -> cloud.describe(run)))
+        .orElseGet(() -> worker.describe(run));
+  }
+
+  private void consider(PeerMessage.Offer offer) {
+    if (offer.cloudOffer() != null) {
+      broker.get().orElseThrow().consider(offer);
+    } else if (offer.assignment().spec().workers() == null || offer.run().ofGangWorker()) {
+      worker.consider(offer);
+    } else if (worker.view().intake() == NodeLoad.Intake.DRAINING
+        && controller.describe(offer.run()).isEmpty()) {
+      send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.view().report()));
+    } else {
+      controller.consider(offer.assignment());
+    }
+  }
+
+  /** Ends the attempt that cannot go on without the message, if there is one. */
+  private void settle(String from, PeerMessage.Unreadable message) {
+    if (complaints.size() < MAX_COMPLAINTS && complaints.add(from + " " + message.type())) {
+      LOG.error(
+          "A message of the type {} from {} cannot be read; do they run the same release?",
+          message.type(),
+          from);
+    }
+    RunId run = message.run();
+    switch (message.type()) {
+      case "Offer" -> {
+        if (run.home().equals(from) && !holds(run)) {
+          send(
+              from,
+              new PeerMessage.Finished(
+                  run, AttemptOutcome.unreported(JobState.FAILED, name + " cannot read the job")));
+        }
+      }
+      case "Finished", "Declined" -> {
+        if (run.home().equals(name)) {
+          receive(
+              from,
+              new PeerMessage.Finished(
+                  run,
+                  AttemptOutcome.unreported(
+                      JobState.LOST, name + " cannot read the report from " + from)));
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private boolean holds(RunId run) {
+    return worker.held().holds(run)
+        || controller.describe(run).isPresent()
+        || broker.get().flatMap(cloud -> cloud.describe(run)).isPresent();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.model.job.Stage;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which unfinished jobs a draining home gives its heir: those that no node can take, and the
+ * gangs that have not started, which may need this very node.
+ */
+final class HandoverRules {
+  private final Placer placer;
+  private final DispatchIndex dispatches;
+  private @Nullable Heir heir;
+
+  HandoverRules(Placer placer, DispatchIndex dispatches) {
+    this.placer = placer;
+    this.dispatches = dispatches;
+  }
+
+  void setHeir(@Nullable Heir next) {
+    heir = next;
+  }
+
+  /** Returns the node that a job with no worker should go to, if it should leave. */
+  Optional<String> heirOf(OpenJob job) {
+    JobSpec spec = job.decided().spec();
+    return Optional.ofNullable(heir)
+        .filter(
+            to ->
+                job.isAccepted()
+                    && to.objection(spec, placer.site()).isEmpty()
+                    && (spec.workers() != null || !placer.canPlace(job.decided())))
+        .map(Heir::name);
+  }
+
+  /** Returns the gangs to ask back from their gang controller. */
+  List<DispatchedJob> gangsToWithdraw() {
+    return heir == null
+        ? List.of()
+        : dispatches.workers().stream()
+            .flatMap(dispatches::at)
+            .filter(each -> isWaitingGang(each.job()) && heirOf(each.job()).isPresent())
+            .toList();
+  }
+
+  /** Says why a job will neither end nor leave by itself, to follow its name. */
+  Optional<String> whyStuck(OpenJob job, boolean unplaced) {
+    if (job.stage() instanceof Stage.Dispatched out && !dispatches.isInSession(out.node())) {
+      return Optional.of("is with " + out.node() + ", which is down");
+    }
+    return Optional.ofNullable(heir)
+        .filter(to -> unplaced || isWaitingGang(job))
+        .flatMap(to -> to.objection(job.decided().spec(), placer.site()))
+        .map(why -> "waits, and " + why);
+  }
+
+  private static boolean isWaitingGang(OpenJob job) {
+    return job.decided().spec().workers() != null && !job.hasStarted();
+  }
+}

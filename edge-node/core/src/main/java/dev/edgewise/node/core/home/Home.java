@@ -1,0 +1,489 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.LogCollector;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.WallClock;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */
+public final class Home {
+  /*
+   * Nothing is said before it is durable. An offer goes out after the dispatch is journalled, so a
+   * restart knows every worker that may hold the job. A worker is told to forget a run after what
+   * replaced it is journalled, so a restart never offers a forgotten run again.
+   *
+   * The one exception is an offer to this node's own worker, which must count in the very next
+   * quote. It is safe because that worker's start record queues behind ours in the same journal.
+   */
+
+  /** What a home is built from. The consumer hears of each tuned job that has ended. */
+  public record Parts(
+      String name,
+      Loop loop,
+      JobStore store,
+      PeerSender post,
+      Placer placer,
+      JobFiles jobFiles,
+      LogCollector logs,
+      CoreMetrics metrics,
+      Consumer<JobRecord> tunedRuns) {}
+
+  private final String name;
+  private final Loop loop;
+  private final JobStore store;
+  private final PeerSender post;
+  private final Placer placer;
+  private final CoreMetrics metrics;
+
+  private final OpenJobs jobs;
+  private final KeySequence keys;
+  private final DispatchIndex dispatches;
+  private final OutcomeCollector outcomes;
+  private final UnplacedJobs unplaced;
+  private final Reconciler reconciler;
+  private final HandoverRules handover;
+  private final Set<OpenJob> leaving = new LinkedHashSet<>();
+  private final Consumer<JobRecord> tunedRuns;
+
+  private long changes;
+
+  public Home(Parts parts, QueueLimit limit, SilenceTimeouts timeouts) {
+    this.name = parts.name();
+    this.loop = parts.loop();
+    this.store = parts.store();
+    this.post = parts.post();
+    this.placer = parts.placer();
+    this.metrics = parts.metrics();
+    this.tunedRuns = parts.tunedRuns();
+
+    this.jobs = new OpenJobs(limit);
+    this.keys = new KeySequence(loop);
+    this.dispatches = new DispatchIndex(loop);
+    this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
+    this.handover = new HandoverRules(placer, dispatches);
+    this.unplaced =
+        new UnplacedJobs(
+            loop,
+            job -> handover.heirOf(job).isPresent() || placer.canPlace(job.decided()),
+            this::place);
+    this.reconciler = new Reconciler(loop, dispatches, placer, timeouts, new ReconcilerHost());
+  }
+
+  public OpenJobs jobs() {
+    return jobs;
+  }
+
+  /** Takes up the journal's unfinished jobs, before any session starts. */
+  public void recover(List<JobRecord> unfinished, LongFunction<Duration> ages, long highestKey) {
+    keys.stayAbove(highestKey);
+    changes = keys.next();
+    for (JobRecord record : unfinished) {
+      OpenJob job = new OpenJob(name, loop, record, ages.apply(record.key()));
+      job.madeDurable(record);
+      jobs.add(job);
+      if (job.stage() instanceof Stage.Dispatched out) {
+        dispatches.add(out.node(), job);
+      } else if (job.stage() instanceof Stage.Waiting waiting) {
+        dispatchWhenDue(job, waiting);
+      } else {
+        leaving.add(job);
+      }
+    }
+  }
+
+  /** Journals and dispatches a job whose id is free. */
+  void accept(String tenant, JobSpec spec, @Nullable String machineType, Reply<Job> reply) {
+    long key = keys.next();
+    JobSpec named =
+        spec.id() == null
+            ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
+            : spec;
+    take(
+        new JobRecord(key, tenant, named, loop.wallTime(), JobHistory.forMachineType(machineType)),
+        Duration.ZERO,
+        reply);
+  }
+
+  /** Like {@link #accept}, for an unfinished job of a draining home. */
+  void adopt(JobRecord arriving, Reply<Job> reply) {
+    take(
+        arriving.withKey(keys.next()),
+        WallClock.elapsed(arriving.submittedAt(), loop.wallTime()),
+        reply);
+  }
+
+  private void take(JobRecord waiting, Duration age, Reply<Job> reply) {
+    OpenJob job = new OpenJob(name, loop, waiting, age);
+    jobs.add(job);
+    dispatch(job, placer.place(waiting), (decision, durable) -> add(job, decision, durable, reply));
+  }
+
+  private void add(OpenJob job, PlacementDecision decision, Runnable durable, Reply<Job> reply) {
+    JobRecord record = job.decided();
+    store.tryAppend(
+        new JournalRecord.AddJob(record, decision),
+        Reply.of(
+            written -> {
+              job.madeDurable(record);
+              changes++;
+              reply.ok(job.toJob());
+              durable.run();
+            },
+            refusal -> {
+              abandon(job);
+              reply.refuse(refusal);
+            }));
+  }
+
+  /**
+   * Makes the job final, unless it is so already or is leaving. Its watchers hear when it is
+   * durable.
+   */
+  public void cancel(OpenJob job) {
+    if (job.stage() instanceof Stage.Waiting || job.stage() instanceof Stage.Dispatched) {
+      end(job, job.cancelled());
+    }
+  }
+
+  /** Returns a number that changes whenever any job does, also across restarts. */
+  public long changes() {
+    return changes;
+  }
+
+  /** Returns the nodes that hold its jobs, or are to inherit some. */
+  public Stream<String> partners() {
+    return Stream.concat(dispatches.workers().stream(), leaving.stream().map(OpenJob::heir));
+  }
+
+  public boolean hasUnplaced() {
+    return !unplaced.isEmpty();
+  }
+
+  /** Keeps new jobs above the key of an adopted one. */
+  public void reserveKey(long key) {
+    keys.stayAbove(key);
+  }
+
+  /** Begins to promise jobs to another home. With null, no node can take them for now. */
+  public void handOverTo(@Nullable Heir next) {
+    handover.setHeir(next);
+    if (next != null) {
+      unplaced.checkAll();
+    }
+  }
+
+  /** Names a job that holds up the hand-over, and will not move on by itself. */
+  public Optional<String> obstacleToLeaving() {
+    return jobs.newestBefore(Long.MAX_VALUE)
+        .flatMap(
+            job ->
+                handover
+                    .whyStuck(job, unplaced.contains(job))
+                    .map(why -> "the job '" + job.decided().id() + "' " + why)
+                    .stream())
+        .findFirst();
+  }
+
+  /** Returns the jobs that are durably promised to another home, which may now be told. */
+  public Collection<OpenJob> leaving() {
+    return Collections.unmodifiableSet(leaving);
+  }
+
+  /** Ends the jobs that are promised to a revoked node, which may or may not have run them. */
+  public void loseLeavingTo(Predicate<String> revoked) {
+    for (OpenJob job : leaving.stream().filter(each -> revoked.test(each.heir())).toList()) {
+      leaving.remove(job);
+      end(
+          job,
+          AttemptOutcome.unreported(
+              JobState.LOST, job.heir() + " was revoked while the job was being handed to it"));
+    }
+  }
+
+  /** Lets go of a job that its heir has journalled. */
+  public void handedOver(OpenJob job) {
+    leaving.remove(job);
+    jobs.remove(job);
+    job.tellWatchers();
+  }
+
+  public void receive(String worker, PeerMessage.ToHome message) {
+    OpenJob job = jobs.withKey(message.run().job());
+    if (job == null || !job.isCurrent(message.run())) {
+      if (!(message instanceof PeerMessage.Declined)) {
+        store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
+      }
+    } else if (message instanceof PeerMessage.Progress progress) {
+      // A gang's workers report too, but only to hear if it is over.
+      if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
+        job.heard(progress);
+        changes++;
+      }
+    } else if (message instanceof PeerMessage.GangStarted started) {
+      job.decide(job.decided().history().gangStarted(started.workers()));
+      write(job, null, () -> {});
+    } else if (message instanceof PeerMessage.Finished finished) {
+      JobHistory history = job.decided().history();
+      JobHistory.Run run = history.runOf(history.attempt()).orElseThrow();
+      boolean onCloudMachine =
+          run.tier() != null && ((Stage.Dispatched) job.stage()).cloudOffer() == null;
+      outcomes.begin(
+          new OutcomeCollector.Delivery(
+              run.sources().get(0).node(),
+              onCloudMachine,
+              job.decided().tenant(),
+              finished,
+              () -> job.isCurrent(finished.run()),
+              outcome -> attemptEnded(job, outcome)));
+    } else if (message instanceof PeerMessage.Declined) {
+      metrics.offerDeclined();
+      leaveStage(job);
+      job.decide(job.decided().history().decline());
+      unplaced.placeSoon(job);
+    }
+  }
+
+  /** Offers a worker again all that it should hold, as either end may have restarted. */
+  public void sessionStarted(String worker, String workerStore) {
+    dispatches.sessionStarted(worker, workerStore);
+    reconciler.sessionStarted(worker);
+    boardChanged();
+  }
+
+  public void sessionEnded(String worker) {
+    dispatches.sessionEnded(worker);
+  }
+
+  /** Counts what a cloud machine held as lost at once, since it will not be back. */
+  public void machineGone(String worker) {
+    reconciler.loseSoon(dispatches.at(worker), "the cloud machine " + worker + " was released");
+  }
+
+  /** Counts every attempt on another node as lost, all in this turn of the loop. */
+  public void loseRunsElsewhere(String reason) {
+    dispatches.workers().stream()
+        .filter(worker -> !worker.equals(name))
+        .flatMap(dispatches::at)
+        .toList()
+        .forEach(dispatch -> reconciler.lose(dispatch, reason));
+  }
+
+  /** Tries the jobs that no node could take. */
+  public void boardChanged() {
+    unplaced.checkAll();
+  }
+
+  /** Looks again at all that waits. Call it about once a second. */
+  public void tick() {
+    unplaced.tick();
+    // Only after the offer: one that came later would bring back a gang that this home has let go.
+    handover.gangsToWithdraw().stream()
+        .filter(reconciler::isOffered)
+        .forEach(gang -> post.send(gang.out().node(), new PeerMessage.Withdraw(gang.out().run())));
+    reconciler.tick();
+  }
+
+  private void place(OpenJob job) {
+    Optional<String> heir = handover.heirOf(job);
+    if (heir.isPresent()) {
+      unplaced.remove(job);
+      job.decide(job.decided().history().leave(heir.get()));
+      write(job, null, () -> leaving.add(job));
+      return;
+    }
+    Placer.Placement placement = placer.place(job.decided());
+    // While the disk is behind, a new reason can wait for the next try.
+    if (!(placement instanceof Placer.Unplaced nowhere)
+        || (!job.awaitsDisk() && !job.stage().equals(new Stage.Waiting(nowhere.reason(), null)))) {
+      dispatch(job, placement, (decision, durable) -> write(job, decision, durable));
+    }
+  }
+
+  private void dispatch(
+      OpenJob job, Placer.Placement placement, BiConsumer<PlacementDecision, Runnable> journal) {
+    JobRecord record = job.decided();
+    if (placement instanceof Placer.Unplaced nowhere) {
+      job.decide(record.history().hold(nowhere.reason()));
+      unplaced.hold(job);
+      journal.accept(nowhere.decision(), () -> {});
+    } else if (placement instanceof Placer.Placed placed) {
+      unplaced.remove(job);
+      job.decide(
+          record
+              .history()
+              .dispatch(name, record.key(), placed.server().profile(), placed.cloudOffer()));
+      Stage.Dispatched out = (Stage.Dispatched) job.stage();
+      dispatches.add(out.node(), job);
+      long serial = keys.next();
+      if (placed.server() instanceof Peer peer) {
+        if (placed.cloudOffer() != null) {
+          peer.noteCloudOffer(
+              placed.cloudOffer().after(record.tenant(), placed.slot(), placed.work()));
+        } else if (record.spec().workers() == null) {
+          peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
+        }
+        journal.accept(
+            placed.decision(),
+            () -> {
+              if (job.isCurrent(out.run()) && !dispatches.hasNewDisk(new DispatchedJob(job, out))) {
+                post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
+              }
+            });
+      } else {
+        journal.accept(placed.decision(), () -> {});
+        post.send(name, offer(job, out, serial, placed.work(), null));
+      }
+    }
+  }
+
+  private PeerMessage.Offer offer(
+      OpenJob job,
+      Stage.Dispatched out,
+      long serial,
+      long expectedMicros,
+      PeerMessage.@Nullable Rival rival) {
+    JobRecord record = job.decided();
+    return new PeerMessage.Offer(
+        new Assignment(
+            out.run(),
+            record.tenant(),
+            placer.confined(record.placedSpec()),
+            record.history().attempt()),
+        serial,
+        expectedMicros,
+        rival,
+        out.cloudOffer());
+  }
+
+  private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
+    if (outcome.state() == JobState.SUCCEEDED || !job.hasRetryLeft()) {
+      end(job, outcome);
+      return;
+    }
+    JobHistory history = job.decided().history();
+    Duration backOff = BackOff.after(history.attempt(), outcome.state());
+    String reason =
+        "attempt %d ended as %s (%s); waiting %s to retry"
+            .formatted(
+                history.attempt(),
+                outcome.state().label(),
+                outcome.reason(),
+                Durations.format(backOff));
+    Runnable forget = leaveStage(job);
+    job.decide(history.retry(reason, loop.wallTime().plus(backOff)));
+    write(job, null, forget);
+    dispatchWhenDue(job, (Stage.Waiting) job.stage());
+  }
+
+  private void dispatchWhenDue(OpenJob job, Stage.Waiting waiting) {
+    Instant due = waiting.notBefore();
+    if (due == null) {
+      unplaced.hold(job);
+      return;
+    }
+    loop.after(
+        BackOff.microsUntil(due, loop.wallTime()),
+        () -> {
+          if (job.stage().equals(waiting)) {
+            unplaced.placeSoon(job);
+          }
+        });
+  }
+
+  private void end(OpenJob job, AttemptOutcome outcome) {
+    Runnable forget = leaveStage(job);
+    job.end(outcome);
+    write(
+        job,
+        null,
+        () -> {
+          forget.run();
+          jobs.remove(job);
+          metrics.jobEnded(job.toJob());
+          if (job.decided().history().machineType() != null) {
+            tunedRuns.accept(job.decided());
+          }
+          job.tellWatchers();
+        });
+  }
+
+  /** Undoes the dispatch of a job that the journal refused. */
+  private void abandon(OpenJob job) {
+    leaveStage(job).run();
+    job.decide(JobHistory.NEW);
+    jobs.remove(job);
+  }
+
+  /** Takes the job off the lists of its stage. The result tells its worker, if any, to let go. */
+  private Runnable leaveStage(OpenJob job) {
+    unplaced.remove(job);
+    if (job.stage() instanceof Stage.Dispatched out) {
+      dispatches.remove(out.node(), job);
+      return () -> post.send(out.node(), new PeerMessage.Forget(out.run()));
+    }
+    return () -> {};
+  }
+
+  private void write(OpenJob job, @Nullable PlacementDecision decision, Runnable durable) {
+    JobRecord record = job.decided();
+    job.writeBegan();
+    store.append(
+        new JournalRecord.UpdateJob(record.key(), record.history(), decision),
+        () -> {
+          job.writeEnded();
+          // If its first write was refused, the job does not exist and later writes mean nothing.
+          if (job.isAccepted()) {
+            job.madeDurable(record);
+            changes++;
+            durable.run();
+          }
+        });
+  }
+
+  private final class ReconcilerHost implements Reconciler.Host {
+    @Override
+    public void offerAgain(DispatchedJob dispatch) {
+      String worker = dispatch.out().node();
+      long expected = placer.expectedMicros(dispatch.job().decided().spec(), worker);
+      post.send(worker, offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
+    }
+
+    @Override
+    public void attemptEnded(OpenJob job, AttemptOutcome outcome) {
+      Home.this.attemptEnded(job, outcome);
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.edgewise.node.core.home;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.Sizes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job that its home holds in memory, from submission until its final state is durable. Its times
+ * count on from its submission by the monotonic clock, so no wall clock can put them out of order.
+ */
+public final class OpenJob {
+  private final String home;
+  private final Loop loop;
+  private final long bytes;
+  private final long submittedMicros;
+  private JobRecord decided;
+  private @Nullable JobRecord durable;
+  private PeerMessage.@Nullable Progress progress;
+  private @Nullable Set<Runnable> watchers;
+  private int writes;
+
+  OpenJob(String home, Loop loop, JobRecord record, Duration age) {
+    this.loop = loop;
+    this.submittedMicros = loop.nowMicros() - Durations.toMicros(age);
+    this.home = home;
+    this.decided = record;
+    this.bytes = Sizes.of(record.spec());
+  }
+
+  /** Returns what a restart would find. Users see nothing newer, so a crash takes nothing back. */
+  public JobRecord durable() {
+    return requireNonNull(durable, "the job is not accepted yet");
+  }
+
+  public Job toJob() {
+    return durable().toJob(home, progress);
+  }
+
+  /** Runs the watcher once the job is final. The result withdraws it. */
+  public Runnable onceFinal(Runnable watcher) {
+    Set<Runnable> all = watchers == null ? new LinkedHashSet<>() : watchers;
+    watchers = all;
+    all.add(watcher);
+    return () -> all.remove(watcher);
+  }
+
+  /** Returns the node that a leaving job is promised to. */
+  public String heir() {
+    return ((Stage.Leaving) durable().history().stage()).heir();
+  }
+
+  JobRecord decided() {
+    return decided;
+  }
+
+  Stage stage() {
+    return decided.history().stage();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  boolean isAccepted() {
+    return durable != null;
+  }
+
+  /** Returns whether the latest decision would survive a crash. */
+  boolean isSettled() {
+    return durable != null && durable.history().equals(decided.history());
+  }
+
+  boolean awaitsDisk() {
+    return durable == null || writes > 0;
+  }
+
+  void writeBegan() {
+    writes++;
+  }
+
+  void writeEnded() {
+    writes--;
+  }
+
+  boolean hasRetryLeft() {
+    return decided.history().attempt() <= decided.spec().retries();
+  }
+
+  /** Returns whether this is the run that the job is waiting for. */
+  boolean isCurrent(RunId run) {
+    return stage() instanceof Stage.Dispatched out && out.run().equals(run);
+  }
+
+  /** Returns the outcome of cancelling it now, with what its worker last said. */
+  AttemptOutcome cancelled() {
+    return progress != null && isCurrent(progress.run())
+        ? new AttemptOutcome(
+            JobState.CANCELLED,
+            null,
+            null,
+            null,
+            progress.slot(),
+            progress.startedAt(),
+            null,
+            progress.preemptions(),
+            List.of())
+        : new AttemptOutcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of());
+  }
+
+  void decide(JobHistory next) {
+    decided = decided.with(next);
+  }
+
+  void madeDurable(JobRecord record) {
+    durable = record;
+  }
+
+  void heard(PeerMessage.Progress latest) {
+    progress =
+        new PeerMessage.Progress(
+            latest.run(),
+            latest.state(),
+            latest.slot(),
+            startTime(latest.startedAt(), Duration.ZERO),
+            latest.preemptions());
+  }
+
+  /** Ends it now. */
+  void end(AttemptOutcome outcome) {
+    Duration ran = requireNonNullElse(outcome.runTime(), Duration.ZERO);
+    AttemptOutcome dated = outcome.withStart(startTime(outcome.startedAt(), ran));
+    decide(decided.history().end(dated, now()));
+  }
+
+  /** Returns whether its worker has said that the current attempt started. */
+  boolean hasStarted() {
+    return knownStart() != null;
+  }
+
+  private Instant now() {
+    return decided.submittedAt().plus(Durations.ofMicros(loop.nowMicros() - submittedMicros));
+  }
+
+  private @Nullable Instant knownStart() {
+    return progress != null && isCurrent(progress.run()) ? progress.startedAt() : null;
+  }
+
+  // A worker dates a start by its own clock, which is believed only as far as it can be right.
+  private @Nullable Instant startTime(@Nullable Instant reported, Duration ran) {
+    if (reported == null) {
+      return null;
+    }
+    Instant earliest = decided.submittedAt();
+    Instant latest = Collections.max(List.of(earliest, now().minus(ran.abs())));
+    Instant start = requireNonNullElse(knownStart(), reported);
+    return start.isBefore(earliest) || start.isAfter(latest) ? latest : start;
+  }
+
+  void tellWatchers() {
+    if (watchers != null) {
+      List.copyOf(watchers).forEach(Runnable::run);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.edgewise.node.core.home;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.model.run.Sizes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A home's unfinished jobs, within its queue limit. */
+public final class OpenJobs {
+
+  private final QueueLimit limit;
+  private final Map<String, OpenJob> byName = new HashMap<>();
+  private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
+  private long bytes;
+
+  OpenJobs(QueueLimit limit) {
+    this.limit = limit;
+  }
+
+  public int size() {
+    return byKey.size();
+  }
+
+  /** Returns the job if it is acknowledged and not yet final. */
+  public Optional<OpenJob> accepted(String tenant, String id) {
+    return named(tenant, id).filter(OpenJob::isAccepted);
+  }
+
+  /** Returns the acknowledged jobs below a key, newest first. */
+  public Stream<OpenJob> newestBefore(long key) {
+    return byKey.headMap(key, false).descendingMap().values().stream().filter(OpenJob::isAccepted);
+  }
+
+  /** Returns the digests of the uploads that the acknowledged jobs read. */
+  public Stream<String> uploads() {
+    return newestBefore(Long.MAX_VALUE)
+        .flatMap(job -> job.durable().spec().inputs().stream())
+        .filter(input -> input.url() == null)
+        .map(input -> requireNonNull(input.sha256()));
+  }
+
+  Optional<OpenJob> named(String tenant, String id) {
+    return Optional.ofNullable(byName.get(name(tenant, id)));
+  }
+
+  @Nullable OpenJob withKey(long key) {
+    return byKey.get(key);
+  }
+
+  /** Names the limit that one more job would pass, if any. */
+  Optional<String> limitAgainst(JobSpec spec) {
+    if (size() >= limit.jobs()) {
+      return Optional.of("%d unfinished jobs (limits.jobs)".formatted(limit.jobs()));
+    }
+    if (size() > 0 && bytes + Sizes.of(spec) > limit.bytes()) {
+      return Optional.of(
+          "%s of unfinished jobs (limits.jobBytes)".formatted(new ByteSize(limit.bytes())));
+    }
+    return Optional.empty();
+  }
+
+  void add(OpenJob job) {
+    byName.put(name(job.decided().tenant(), job.decided().id()), job);
+    byKey.put(job.decided().key(), job);
+    bytes += job.bytes();
+  }
+
+  void remove(OpenJob job) {
+    if (byKey.remove(job.decided().key(), job)) {
+      byName.remove(name(job.decided().tenant(), job.decided().id()));
+      bytes -= job.bytes();
+    }
+  }
+
+  // A string, since a hash map stays fast under colliding keys only if it can order them.
+  private static String name(String tenant, String id) {
+    return tenant + '\0' + id;
+  }
+}

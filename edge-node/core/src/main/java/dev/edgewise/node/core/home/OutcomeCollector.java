@@ -1,0 +1,84 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.LogCollector;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.RunLocation;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Brings an attempt's outputs home before its outcome counts. The worker keeps both till then. */
+final class OutcomeCollector {
+  private static final long RETRY_MICROS = 1_000_000;
+
+  /**
+   * An outcome on its way, with its log if the worker will not stay. It is wanted for as long as
+   * its run is the job's current one.
+   */
+  record Delivery(
+      String worker,
+      boolean withLog,
+      String tenant,
+      PeerMessage.Finished finished,
+      BooleanSupplier wanted,
+      Consumer<AttemptOutcome> arrived) {}
+
+  private final Loop loop;
+  private final JobFiles jobFiles;
+  private final LogCollector logs;
+  private final Set<RunId> underWay = new HashSet<>();
+
+  OutcomeCollector(Loop loop, JobFiles jobFiles, LogCollector logs) {
+    this.logs = logs;
+    this.loop = loop;
+    this.jobFiles = jobFiles;
+  }
+
+  void begin(Delivery delivery) {
+    RunId run = delivery.finished().run();
+    if (delivery.withLog()) {
+      if (underWay.add(run)) {
+        logs.keep(new RunLocation(delivery.worker(), run), () -> collect(delivery, 0));
+      }
+    } else if (delivery.finished().outcome().outputs().isEmpty()) {
+      delivery.arrived().accept(delivery.finished().outcome());
+    } else if (underWay.add(run)) {
+      collect(delivery, 0);
+    }
+  }
+
+  private void collect(Delivery delivery, long microsWithoutRoom) {
+    AttemptOutcome outcome = delivery.finished().outcome();
+    if (!delivery.wanted().getAsBoolean()) {
+      end(delivery, outcome);
+      return;
+    }
+    jobFiles.collect(
+        delivery.worker(),
+        delivery.tenant(),
+        outcome.outputs(),
+        Reply.of(
+            durable -> end(delivery, outcome),
+            refusal -> {
+              long waited = refusal.status() == 429 ? microsWithoutRoom + RETRY_MICROS : 0;
+              if (refusal.isRetryable() && waited <= JobFiles.WAIT_FOR_ROOM.toNanos() / 1_000) {
+                loop.after(RETRY_MICROS, () -> collect(delivery, waited));
+              } else {
+                end(delivery, outcome.withOutputsLost(refusal.getMessage()));
+              }
+            }));
+  }
+
+  private void end(Delivery delivery, AttemptOutcome outcome) {
+    underWay.remove(delivery.finished().run());
+    if (delivery.wanted().getAsBoolean()) {
+      delivery.arrived().accept(outcome);
+    }
+  }
+}

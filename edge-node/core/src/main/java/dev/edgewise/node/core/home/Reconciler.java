@@ -1,0 +1,87 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Repeats offers to a worker that is back, and gives up the runs of one that will not be. */
+final class Reconciler {
+  /** The steps that are the home's to take. */
+  interface Host {
+    void offerAgain(DispatchedJob dispatch);
+
+    void attemptEnded(OpenJob job, AttemptOutcome outcome);
+  }
+
+  private record Loss(DispatchedJob dispatch, String reason) {}
+
+  private final DispatchIndex dispatches;
+  private final Placer placer;
+  private final SilenceTimeouts timeouts;
+  private final Host host;
+  private final PacedQueue<DispatchedJob> offers;
+  private final PacedQueue<Loss> losses;
+
+  Reconciler(
+      Loop loop, DispatchIndex dispatches, Placer placer, SilenceTimeouts timeouts, Host host) {
+    this.dispatches = dispatches;
+    this.placer = placer;
+    this.timeouts = timeouts;
+    this.host = host;
+    this.offers = new PacedQueue<>(loop, this::reconcile);
+    this.losses = new PacedQueue<>(loop, loss -> lose(loss.dispatch(), loss.reason()));
+  }
+
+  void sessionStarted(String worker) {
+    // An offer that is not settled goes out by itself, once it is.
+    offers.addAll(
+        dispatches
+            .at(worker)
+            .filter(each -> each.job().isSettled() || dispatches.hasNewDisk(each))
+            .toList());
+  }
+
+  /** Returns whether its worker has been sent the offer, and no repeat of it is to come. */
+  boolean isOffered(DispatchedJob dispatch) {
+    return dispatch.job().isSettled() && !offers.contains(dispatch);
+  }
+
+  /** Takes jobs away from workers that have been silent too long. */
+  void tick() {
+    List<String> hopeless = dispatches.silentFor(timeouts.giveUpAfter());
+    for (String worker : dispatches.silentFor(timeouts.moveAfter())) {
+      boolean giveUp = hopeless.contains(worker);
+      Duration silence = giveUp ? timeouts.giveUpAfter() : timeouts.moveAfter();
+      loseSoon(
+          dispatches.at(worker).filter(each -> giveUp || canMove(each.job())),
+          worker + " was silent for " + Durations.format(silence));
+    }
+  }
+
+  void loseSoon(Stream<DispatchedJob> dispatches, String reason) {
+    losses.addAll(dispatches.map(each -> new Loss(each, reason)).toList());
+  }
+
+  void lose(DispatchedJob dispatch, String reason) {
+    if (dispatch.isCurrent()) {
+      host.attemptEnded(dispatch.job(), AttemptOutcome.unreported(JobState.LOST, reason));
+    }
+  }
+
+  private boolean canMove(OpenJob job) {
+    return job.hasRetryLeft() && placer.canPlace(job.decided());
+  }
+
+  private void reconcile(DispatchedJob dispatch) {
+    if (dispatches.hasNewDisk(dispatch)) {
+      lose(dispatch, dispatch.out().node() + " came back with a new data directory");
+    } else if (dispatch.isCurrent()) {
+      host.offerAgain(dispatch);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.edgewise.node.core.home;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.peers.NodeView;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.Queries;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Makes the checks that a new job needs before it is accepted, some of them at other nodes. */
+public final class SubmissionChecks {
+  private final Submissions submissions;
+  private final Placer placer;
+  private final JobFiles files;
+  private final PeerCalls calls;
+  private final MachineTuning tuning;
+
+  public SubmissionChecks(
+      Submissions submissions,
+      Placer placer,
+      JobFiles files,
+      PeerCalls calls,
+      MachineTuning tuning) {
+    this.submissions = submissions;
+    this.placer = placer;
+    this.files = files;
+    this.calls = calls;
+    this.tuning = tuning;
+  }
+
+  public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+    Runnable accept = () -> submissions.submit(tenant, spec, null, reply);
+    // A job that is sent again stays the same job, whatever has become of its inputs or devices.
+    Consumer<EdgewiseException> refuseIfNew =
+        refusal ->
+            submissions.earlierSpec(
+                tenant,
+                requireNonNullElse(spec.id(), ""),
+                reply.after(
+                    (Optional<JobSpec> known) ->
+                        known.ifPresentOrElse(same -> accept.run(), () -> reply.refuse(refusal))));
+    Optional<EdgewiseException> objection =
+        spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
+    Optional<NodeView> controller = spec.workers() == null ? Optional.empty() : placer.controller();
+    if (objection.isPresent()) {
+      refuseIfNew.accept(objection.get());
+    } else if (spec.tune() != null) {
+      tuning.choose(
+          tenant,
+          spec,
+          Reply.of(type -> submissions.submit(tenant, spec, type, reply), refuseIfNew));
+    } else if (controller.isPresent()) {
+      calls.ask(
+          controller.get().profile().name(),
+          new Queries.CheckGang(tenant, placer.confined(spec)),
+          Reply.of(
+              fits -> accept.run(),
+              refusal -> {
+                // While the controller is out of reach, the gang is taken to fit.
+                if (refusal.status() == 503) {
+                  accept.run();
+                } else {
+                  refuseIfNew.accept(refusal);
+                }
+              }));
+    } else {
+      accept.run();
+    }
+  }
+}

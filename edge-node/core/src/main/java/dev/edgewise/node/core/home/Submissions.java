@@ -1,0 +1,180 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.run.Sizes;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a submission is new, a repeat, a clash, or more than the home can hold. */
+public final class Submissions {
+  private static final int MAX_UNANSWERED = 10_000;
+
+  private final String name;
+  private final Home home;
+  private final JobStore store;
+  private @Nullable String closedBecause;
+  private int unanswered;
+  private long unansweredBytes;
+  private final long maxUnansweredBytes;
+
+  public Submissions(String name, Home home, JobStore store, QueueLimit limit) {
+    this.name = name;
+    this.home = home;
+    this.store = store;
+    this.maxUnansweredBytes = limit.bytes();
+  }
+
+  /** Refuses new jobs from now on. Repeats are still answered. */
+  public void close(String reason) {
+    closedBecause = reason;
+  }
+
+  /** Says why new jobs are refused for now, a full queue aside. */
+  public Optional<String> obstacle() {
+    return Optional.ofNullable(closedBecause).or(store::failure);
+  }
+
+  /** The machine type is null unless the job is tuned. */
+  void submit(String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
+    if (unanswered >= MAX_UNANSWERED || unansweredBytes >= maxUnansweredBytes) {
+      reply.refuse(
+          new EdgewiseException(
+              429,
+              "%s is full: %d submissions are waiting for its disk".formatted(name, unanswered)));
+      return;
+    }
+    long bytes = Sizes.of(spec);
+    count(1, bytes);
+    resolve(
+        tenant,
+        spec,
+        machineType,
+        Reply.of(
+            accepted -> {
+              count(-1, -bytes);
+              reply.ok(accepted);
+            },
+            refusal -> {
+              count(-1, -bytes);
+              reply.refuse(refusal);
+            }));
+  }
+
+  /** Finds what was accepted under an id, also if another home has it by now. */
+  public void earlierSpec(String tenant, String id, Reply<Optional<JobSpec>> reply) {
+    lookUp(tenant, id, reply.mapping((Optional<JobRecord> job) -> job.map(JobRecord::spec)));
+  }
+
+  /** Takes an unfinished job from a draining home. Repeating it changes nothing. */
+  public void adopt(String from, JobRecord offered, Reply<Job> reply) {
+    take(from, offered.arrivingFrom(from), reply);
+  }
+
+  private void take(String from, JobRecord job, Reply<Job> reply) {
+    lookUp(
+        job.tenant(),
+        job.id(),
+        reply.after(
+            (Optional<JobRecord> namesake) -> {
+              if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
+                // Even while draining: two nodes that drain at once may have chosen each other.
+                fullness(job.spec()).ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
+              } else if (namesake.get().history().stage() instanceof Stage.Leaving) {
+                reply.refuse(
+                    new EdgewiseException(503, name + " is itself handing on a job of that id"));
+              } else if (namesake.get().isSameJobAs(job)) {
+                reply.ok(namesake.get().toJob(name, null));
+              } else {
+                take(from, job.renamedFor(from), reply);
+              }
+            }));
+  }
+
+  private void count(int submissions, long bytes) {
+    unanswered += submissions;
+    unansweredBytes += bytes;
+  }
+
+  private void resolve(
+      String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
+    String id = spec.id();
+    if (id == null) {
+      admit(tenant, spec, machineType, reply);
+      return;
+    }
+    lookUp(
+        tenant,
+        id,
+        reply.after(
+            (Optional<JobRecord> earlier) ->
+                earlier.ifPresentOrElse(
+                    known -> repeat(current(known), spec, reply),
+                    () -> admit(tenant, spec, machineType, reply))));
+  }
+
+  /** Finds the acknowledged job of an id. If there is none, the id is free when the reply runs. */
+  private void lookUp(String tenant, String id, Reply<Optional<JobRecord>> reply) {
+    store.find(
+        tenant,
+        id,
+        reply.after(
+            (Optional<JobRecord> stored) -> {
+              // Memory is asked second, as the same id may have come in during the read.
+              Optional<OpenJob> open = home.jobs().named(tenant, id);
+              if (open.isPresent() && !open.get().isAccepted()) {
+                // A second read queues behind that job's write, and so sees whether it succeeded.
+                lookUp(tenant, id, reply);
+              } else {
+                reply.ok(open.map(OpenJob::durable).or(() -> stored));
+              }
+            }));
+  }
+
+  private Job current(JobRecord known) {
+    return home.jobs()
+        .accepted(known.tenant(), known.id())
+        .map(OpenJob::toJob)
+        .orElseGet(() -> known.toJob(name, null));
+  }
+
+  private Optional<EdgewiseException> fullness(JobSpec spec) {
+    return home.jobs()
+        .limitAgainst(spec)
+        .map(
+            limit -> new EdgewiseException(429, name + " is full: it holds its limit of " + limit));
+  }
+
+  private static void repeat(Job earlier, JobSpec spec, Reply<Accepted> reply) {
+    if (earlier.spec().equals(spec)) {
+      reply.ok(new Accepted(earlier, false));
+    } else {
+      reply.refuse(
+          new EdgewiseException(
+              409,
+              "the id '%s' belongs to a job with other content; choose another id"
+                  .formatted(spec.id())));
+    }
+  }
+
+  private void admit(
+      String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
+    obstacle()
+        .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
+        .or(() -> fullness(spec))
+        .ifPresentOrElse(
+            reply::refuse,
+            () ->
+                home.accept(
+                    tenant,
+                    spec,
+                    machineType,
+                    reply.mapping((Job job) -> new Accepted(job, true))));
+  }
+}

@@ -1,0 +1,144 @@
+package dev.edgewise.node.core.peers;
+
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.RemoteQueues;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Another node: its last board entry, carried forward in time and by this home's dispatches. */
+public final class Peer implements NodeView {
+  private final NodeProfile self;
+  private final Loop loop;
+  private final Session session;
+  private final double caution;
+  private final RemoteQueues slots = new RemoteQueues();
+
+  private final Map<String, CloudOffer> cloudOffers = new LinkedHashMap<>();
+  private BoardEntry entry;
+  private long writtenAt;
+
+  Peer(NodeProfile self, Loop loop, Session session, BoardEntry entry, double caution) {
+    this.caution = caution;
+    this.self = self;
+    this.loop = loop;
+    this.session = session;
+    this.entry = entry;
+  }
+
+  void update(BoardEntry newer) {
+    long now = loop.nowMicros();
+    entry = newer;
+    writtenAt = now - session.roundTripMicros() / 2;
+
+    cloudOffers.clear();
+    newer.load().cloudOffers().forEach(cloudOffer -> cloudOffers.put(cloudOffer.id(), cloudOffer));
+
+    long seen = newer.load().lastOffers().getOrDefault(self.name(), 0L);
+    // The age limit drops offers that were never sent, or were lost with their session.
+    slots.update(
+        newer.load().slots(),
+        writtenAt,
+        sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
+  }
+
+  /** Counts a dispatch in this peer's quotes until its own summaries do. */
+  public void noteDispatch(long serial, int slot, long weight, long work) {
+    slots.add(new RemoteQueues.Dispatch(serial, loop.nowMicros(), slot, weight, work));
+  }
+
+  public BoardEntry entry() {
+    return entry;
+  }
+
+  public boolean isUp() {
+    return session.isUp();
+  }
+
+  public long roundTripMicros() {
+    return session.roundTripMicros();
+  }
+
+  @Override
+  public Optional<Outlook> roundTrip() {
+    return session.roundTrip();
+  }
+
+  @Override
+  public NodeProfile profile() {
+    return entry.profile().speaking(session.peerProtocol());
+  }
+
+  @Override
+  public Optional<String> unavailable() {
+    return isUp()
+        ? entry.load().intake().objection()
+        : versionObjection().or(() -> Optional.of("is down"));
+  }
+
+  /** Says why its release cannot work with this node's, if so. */
+  public Optional<String> versionObjection() {
+    return session.peerProtocol().objection(self.protocol());
+  }
+
+  @Override
+  public long delayMicros() {
+    return Math.round(roundTrip().map(forecast -> forecast.cautious(caution)).orElse(0.0) / 2);
+  }
+
+  @Override
+  public long ageMicros() {
+    return loop.nowMicros() - writtenAt;
+  }
+
+  @Override
+  public long unseenMicros() {
+    NodeLoad load = entry.load();
+    boolean idle = load.queued() + load.running() + load.paused() == 0;
+    return Math.max(0, ageMicros() - (idle ? NodeLoad.IDLE_REPORT_MICROS : 0));
+  }
+
+  @Override
+  public Optional<Outlook> learned(String key) {
+    return Optional.ofNullable(entry.load().runTimes().get(key))
+        .map(figure -> figure.olderBy(ageMicros()));
+  }
+
+  @Override
+  public NodeLoad.MemoryUse memory() {
+    return entry.load().memory();
+  }
+
+  @Override
+  public long awaitingInputsMicros() {
+    return entry.load().awaitingInputsMicros();
+  }
+
+  @Override
+  public Quote quote(int slot, Demand demand) {
+    return slots.quote(slot, loop.nowMicros(), demand);
+  }
+
+  @Override
+  public long gangMicros(int slot) {
+    return entry.load().gangMicros().getOrDefault(slot, 0L);
+  }
+
+  @Override
+  public List<CloudOffer> cloudOffers() {
+    return List.copyOf(cloudOffers.values());
+  }
+
+  /** Counts a job in a cloud offer until the next entry does. */
+  public void noteCloudOffer(CloudOffer taken) {
+    cloudOffers.put(taken.id(), taken);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.edgewise.node.core.port;
+
+import dev.edgewise.api.Job;
+
+/** Hears what is worth counting. Called on the node's loop. */
+public interface CoreMetrics {
+  /** A job of this home reached its final state. */
+  default void jobEnded(Job job) {}
+
+  /** A worker sent back one of this home's offers. */
+  default void offerDeclined() {}
+
+  /** This worker paused an attempt. */
+  default void preempted() {}
+
+  /** An attempt on this worker ran to its end. */
+  default void runMeasured(long expectedMicros, long actualMicros) {}
+}

@@ -1,0 +1,127 @@
+package dev.edgewise.node.core.worker;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.learning.LearningCurve;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.run.Assignment;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker has done lately, for people to look at. It is bounded, and in memory alone. */
+public final class AttemptHistory {
+  private static final int MAX_ENDED = 1_000;
+
+  /** A stretch for which an attempt held its slot, in the loop's microseconds. */
+  record Turn(long from, long to) {}
+
+  /**
+   * What the worker did in a window.
+   *
+   * @param cutShort whether the window had more tracks than these
+   * @param attemptsEnded since the node started
+   * @param forecastError of run times, each as a share of the larger time
+   */
+  public record Extract(
+      List<AttemptTimeline> tracks,
+      boolean cutShort,
+      long attemptsEnded,
+      List<LearningCurve.Point> forecastError) {}
+
+  /** An attempt without its spec, which may be large. */
+  private record Entry(
+      String id,
+      String tenant,
+      String home,
+      int attempt,
+      int slot,
+      int weight,
+      JobState state,
+      List<Turn> turns) {
+    static Entry of(Attempt attempt, JobState state) {
+      Assignment assignment = attempt.assignment();
+      return new Entry(
+          String.valueOf(assignment.spec().id()),
+          assignment.tenant(),
+          assignment.home(),
+          assignment.attempt(),
+          attempt.slot(),
+          assignment.spec().weight(),
+          state,
+          attempt.turns());
+    }
+
+    long lastSeen() {
+      return turns.get(turns.size() - 1).to();
+    }
+
+    AttemptTimeline track(long now) {
+      return new AttemptTimeline(
+          id,
+          tenant,
+          home,
+          attempt,
+          slot,
+          weight,
+          state,
+          turns.stream()
+              .map(
+                  turn ->
+                      new AttemptTimeline.Turn(
+                          (now - turn.from()) / 1_000, (now - turn.to()) / 1_000))
+              .toList());
+    }
+  }
+
+  private final Loop loop;
+  private final Admission admission;
+  private final Deque<Entry> newestFirst = new ArrayDeque<>();
+  private final LearningCurve forecastError = new LearningCurve();
+  private long ended;
+  private long forgottenUntil = Long.MIN_VALUE;
+
+  AttemptHistory(Loop loop, Admission admission) {
+    this.loop = loop;
+    this.admission = admission;
+  }
+
+  void ended(Attempt attempt, JobState state) {
+    if (attempt.isLaunched()) {
+      ended++;
+      newestFirst.addFirst(Entry.of(attempt, state));
+      if (newestFirst.size() > MAX_ENDED) {
+        forgottenUntil = Math.max(forgottenUntil, newestFirst.removeLast().lastSeen());
+      }
+    }
+  }
+
+  void runMeasured(long forecastMicros, long ranMicros) {
+    long larger = Math.max(1, Math.max(forecastMicros, ranMicros));
+    forecastError.add((double) Math.abs(ranMicros - forecastMicros) / (double) larger);
+  }
+
+  /** Returns the attempts of the window that ends now, open ones first. A null tenant means all. */
+  public Extract extract(@Nullable String tenant, Duration window, int limit) {
+    List<Entry> open =
+        admission.residents().stream()
+            .filter(Attempt::isLaunched)
+            .map(attempt -> Entry.of(attempt, attempt.state()))
+            .toList();
+    long now = loop.nowMicros();
+    long since = now - Durations.toMicros(window);
+    List<Entry> shown =
+        Stream.concat(
+                open.stream(), newestFirst.stream().filter(entry -> entry.lastSeen() >= since))
+            .filter(entry -> tenant == null || tenant.equals(entry.tenant()))
+            .toList();
+    return new Extract(
+        shown.stream().limit(limit).map(entry -> entry.track(now)).toList(),
+        shown.size() > limit || forgottenUntil >= since,
+        ended,
+        forecastError.points());
+  }
+}

@@ -1,0 +1,97 @@
+package dev.edgewise.node.core.worker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.learning.colocation.ColocationQueue;
+import dev.edgewise.learning.colocation.Experience;
+import dev.edgewise.learning.colocation.Rule;
+import dev.edgewise.node.model.node.NodeProfile;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** Holds a node's batch jobs outside its slots, and lets Hugo* choose which of them share those. */
+final class BatchPool {
+  private final Slots slots;
+  private final int slotCount;
+  private final ColocationModel colocation;
+  private final ColocationQueue<Attempt> queue;
+  private final Map<Attempt, Long> waitingWork = new HashMap<>();
+  private final Set<Attempt> placed = new LinkedHashSet<>();
+  private long work;
+
+  BatchPool(Slots slots, NodeProfile node, ColocationModel colocation) {
+    this.slots = slots;
+    this.slotCount = node.slots();
+    this.colocation = colocation;
+    this.queue = new ColocationQueue<>(Rule.HUGO_STAR, new SplittableRandom(node.incarnation()));
+  }
+
+  /** A batch job is a command that nobody has given more than the least weight. */
+  static boolean isBatch(JobSpec job) {
+    return job.handler() == null && job.weight() == 1;
+  }
+
+  void add(Attempt attempt) {
+    long expected = attempt.remainingMicros();
+    waitingWork.put(attempt, expected);
+    work += expected;
+    queue.add(attempt);
+    fill();
+  }
+
+  boolean holds(Attempt attempt) {
+    return waitingWork.containsKey(attempt);
+  }
+
+  /** Call {@link #fill} afterwards. */
+  void remove(Attempt attempt) {
+    work -= requireNonNullElse(waitingWork.remove(attempt), 0L);
+    queue.remove(attempt);
+    placed.remove(attempt);
+  }
+
+  /** Gives a batch job to each slot that has none. */
+  void fill() {
+    for (int slot = 0; slot < slotCount && queue.size() > 0; slot++) {
+      int wanted = slot;
+      // One that waits for memory has left its slot, but still counts, so that it is not passed for
+      // ever.
+      if (placed.size() < slotCount
+          && placed.stream().noneMatch(attempt -> attempt.slot() == wanted)) {
+        Experience experience = colocation.experience();
+        Attempt next =
+            queue
+                .next(
+                    placed,
+                    experience.preferences(),
+                    attempt -> experience.groupOf(attempt.kind.narrow()))
+                .job();
+        remove(next);
+        placed.add(next);
+        // Its kind may have been learned while it waited.
+        slots.runTimes().workMicros(next.basis).ifPresent(next::forecast);
+        slots.addTo(slot, next);
+      }
+    }
+  }
+
+  /** Returns a slot's summary with its share of the waiting jobs. */
+  QueueSummary counted(QueueSummary summary) {
+    return work < slotCount
+        ? summary
+        : summary.plus(Math.max(1, queue.size() / slotCount), work / slotCount);
+  }
+
+  boolean isEmpty() {
+    return queue.size() == 0;
+  }
+
+  String whyWaiting() {
+    return "among %d batch jobs, for co-location to choose it".formatted(queue.size());
+  }
+}

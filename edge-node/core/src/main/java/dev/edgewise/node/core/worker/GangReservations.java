@@ -1,0 +1,185 @@
+package dev.edgewise.node.core.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.RunId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Clears slots for the workers of gangs, and holds them until those end. */
+final class GangReservations {
+  /*
+   * Device k goes with slot k. A claimed slot first gets time to finish the jobs that it had, and
+   * then pauses the rest. The session with the gang's controller is the lease: without it a reservation
+   * ends at once, and a running worker when its gang controller would have given it up too.
+   */
+  private static final long REVIEW_MICROS = 20_000;
+
+  /** What seats need of their worker. */
+  interface Host {
+    boolean awaitsInputs(Attempt member);
+
+    void ready(Attempt member);
+  }
+
+  private static final class Claim {
+    final Attempt member;
+    final List<Integer> slots;
+    final List<Attempt> ahead = new ArrayList<>();
+    final long pauseAt;
+    boolean suspended;
+    boolean ready;
+
+    Claim(Attempt member, List<Integer> slots, long pauseAt) {
+      this.member = member;
+      this.slots = slots;
+      this.pauseAt = pauseAt;
+    }
+  }
+
+  private final NodeProfile node;
+  private final Loop loop;
+  private final Slots slots;
+  private final long pauseAfterMicros;
+  private final Host host;
+  private final Map<Attempt, Claim> oldestFirst = new LinkedHashMap<>();
+  private boolean reviewDue;
+
+  GangReservations(NodeProfile node, Loop loop, Slots slots, Duration pauseAfter, Host host) {
+    this.node = node;
+    this.loop = loop;
+    this.slots = slots;
+    this.pauseAfterMicros = Durations.toMicros(pauseAfter);
+    this.host = host;
+  }
+
+  /** Returns false if a device is not this node's, or has a worker that is not being stopped. */
+  boolean claim(Attempt member, GangPosition position) {
+    List<Integer> wanted =
+        position.ownDevices(member.spec).stream().map(node.devices()::indexOf).toList();
+    if (wanted.contains(-1)
+        || oldestFirst.values().stream()
+            .anyMatch(
+                other ->
+                    other.member.phase() != Attempt.Phase.STOPPING
+                        && !Collections.disjoint(other.slots, wanted))) {
+      return false;
+    }
+    Claim claim = new Claim(member, wanted, loop.nowMicros() + pauseAfterMicros);
+    oldestFirst.put(member, claim);
+    member.assign(wanted.get(0));
+    slots.admission().admit(member);
+    for (int slot : wanted) {
+      claim.ahead.addAll(slots.get(slot).members());
+      slots.get(slot).claimFor(member);
+    }
+    reviewAfter(0);
+    return true;
+  }
+
+  /** Starts a worker that is ready and has been told where its gang meets. */
+  void startIfDue(Attempt member) {
+    Claim claim = oldestFirst.get(member);
+    if (claim != null
+        && claim.ready
+        && member.phase() == Attempt.Phase.WAITING
+        && requireNonNull(member.assignment().position()).master() != null) {
+      member.proceed();
+    }
+  }
+
+  void release(Attempt member) {
+    Claim claim = oldestFirst.remove(member);
+    if (claim != null) {
+      for (int slot : claim.slots) {
+        slots
+            .get(slot)
+            .claimFor(
+                oldestFirst.values().stream()
+                    .filter(other -> other.slots.contains(slot))
+                    .map(other -> other.member)
+                    .reduce((older, newer) -> newer)
+                    .orElse(null));
+      }
+      // Between two gangs, the jobs that the first held up have their turn.
+      if (claim.suspended) {
+        claim.slots.forEach(slot -> slots.get(slot).resume());
+      }
+      slots.moveWaitingOffGangSlots();
+    }
+  }
+
+  /** Returns the workers of these gangs. */
+  List<Attempt> membersOf(Predicate<RunId> gangs) {
+    return oldestFirst.keySet().stream()
+        .filter(member -> gangs.test(requireNonNull(member.assignment().position()).gang()))
+        .toList();
+  }
+
+  List<Attempt> membersFrom(String controller) {
+    return oldestFirst.keySet().stream()
+        .filter(member -> member.run.home().equals(controller))
+        .toList();
+  }
+
+  private void reviewAfter(long micros) {
+    if (!reviewDue) {
+      reviewDue = true;
+      loop.after(micros, this::review);
+    }
+  }
+
+  private void review() {
+    reviewDue = false;
+    Set<Integer> taken = new HashSet<>();
+    for (Claim claim : List.copyOf(oldestFirst.values())) {
+      if (!claim.ready
+          && Collections.disjoint(taken, claim.slots)
+          && isClear(claim)
+          && !host.awaitsInputs(claim.member)) {
+        claim.ready = true;
+        host.ready(claim.member);
+        startIfDue(claim.member);
+      }
+      taken.addAll(claim.slots);
+    }
+    if (oldestFirst.values().stream().anyMatch(claim -> !claim.ready)) {
+      reviewAfter(REVIEW_MICROS);
+    }
+  }
+
+  private boolean isClear(Claim claim) {
+    if (!claim.suspended) {
+      claim.ahead.removeIf(
+          job ->
+              !slots.get(job.slot()).members().contains(job) || !claim.slots.contains(job.slot()));
+      // Paused jobs keep their memory, so none is paused while the gang needs some of it.
+      if ((!claim.ahead.isEmpty() && loop.nowMicros() < claim.pauseAt)
+          || slots.admission().isOverdrawn()) {
+        return false;
+      }
+      claim.suspended = true;
+      claim.slots.forEach(slot -> slots.get(slot).suspend());
+      slots.moveWaitingOffGangSlots();
+    }
+    return slots.admission().residents().stream()
+        .noneMatch(
+            job ->
+                job.assignment().position() == null
+                    && claim.slots.contains(job.slot())
+                    && job.phase() != Attempt.Phase.PAUSED
+                    && job.phase() != Attempt.Phase.FINISHING
+                    && job.phase() != Attempt.Phase.WAITING);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.edgewise.node.core.worker;
+
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.api.JobState;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.peers.NodeView;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.peer.PeerMessage;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A worker as others see it: exact quotes for its own home, and entries for the board. */
+public final class LocalNodeView implements NodeView {
+  private static final int MAX_HOMES_ECHOED = 256;
+
+  private final NodeProfile profile;
+  private final Journal journal;
+  private final HeldRuns held;
+  private final Slots slots;
+  private final InputStaging staging;
+  private final Map<String, Long> lastOffers = new LinkedHashMap<>();
+  private Supplier<List<CloudOffer>> cloudOffers = List::of;
+  private @Nullable BatchPool batches;
+  private NodeLoad.@Nullable Intake closedAs;
+  private long arrivals;
+  private long reports;
+
+  LocalNodeView(
+      NodeProfile profile, Journal journal, HeldRuns held, Slots slots, InputStaging staging) {
+    this.profile = profile;
+    this.journal = journal;
+    this.held = held;
+    this.slots = slots;
+    this.staging = staging;
+  }
+
+  /** Returns the sorted kinds of the jobs that are using their slots. */
+  public List<String> runningKinds() {
+    return slots.admission().residents().stream()
+        .filter(attempt -> attempt.state() == JobState.RUNNING)
+        .map(attempt -> attempt.kind.narrow())
+        .sorted()
+        .toList();
+  }
+
+  /** Tells the board that this drained node is going for good. */
+  public void leave() {
+    closedAs = NodeLoad.Intake.LEFT;
+  }
+
+  /** Returns a new entry for the board. */
+  public BoardEntry report() {
+    int running = 0;
+    int paused = 0;
+    for (Attempt resident : slots.admission().residents()) {
+      if (held.attempt(resident.run) != null) {
+        running += resident.state() == JobState.RUNNING ? 1 : 0;
+        paused += resident.state() == JobState.PAUSED ? 1 : 0;
+      }
+    }
+    return new BoardEntry(
+        profile,
+        new NodeLoad(
+            ++reports,
+            intake(),
+            slots.policy().label(),
+            batches == null
+                ? slots.summaries()
+                : slots.summaries().stream().map(batches::counted).toList(),
+            held.attempts().size() - running - paused,
+            running,
+            paused,
+            memory(),
+            awaitingInputsMicros(),
+            slots.gangMicros(),
+            slots.runTimes().mostRecent(),
+            Map.copyOf(lastOffers),
+            cloudOffers()));
+  }
+
+  /**
+   * What peers cannot foresee.
+   *
+   * @param drifting whether a run has outlasted its forecast, or waits on something with none
+   */
+  public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
+
+  public Shape shape() {
+    Collection<Attempt> residents = slots.admission().residents();
+    return new Shape(
+        arrivals,
+        held.attempts().size(),
+        residents.size(),
+        residents.stream().anyMatch(Attempt::hasOverrun)
+            || awaitingInputsMicros() > 0
+            || !slots.gangMicros().isEmpty());
+  }
+
+  public NodeLoad.Intake intake() {
+    if (closedAs != null) {
+      return closedAs;
+    }
+    if (journal.failure().isPresent()) {
+      return NodeLoad.Intake.DISK_FAILING;
+    }
+    return held.isFull() ? NodeLoad.Intake.FULL : NodeLoad.Intake.OPEN;
+  }
+
+  @Override
+  public NodeProfile profile() {
+    return profile;
+  }
+
+  @Override
+  public Optional<String> unavailable() {
+    return intake().objection();
+  }
+
+  @Override
+  public long delayMicros() {
+    return 0;
+  }
+
+  @Override
+  public long ageMicros() {
+    return 0;
+  }
+
+  @Override
+  public Optional<Outlook> roundTrip() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Outlook> learned(String key) {
+    return slots.runTimes().learned(key);
+  }
+
+  @Override
+  public NodeLoad.MemoryUse memory() {
+    return slots.admission().use();
+  }
+
+  @Override
+  public long awaitingInputsMicros() {
+    return staging.hiddenWorkMicros();
+  }
+
+  @Override
+  public long gangMicros(int slot) {
+    return slots.get(slot).gangMicros();
+  }
+
+  public void advertise(Supplier<List<CloudOffer>> current) {
+    cloudOffers = current;
+  }
+
+  @Override
+  public List<CloudOffer> cloudOffers() {
+    return cloudOffers.get();
+  }
+
+  @Override
+  public Quote quote(int slot, Demand demand) {
+    return batches == null || batches.isEmpty()
+        ? slots.get(slot).quote(demand)
+        : batches.counted(slots.get(slot).summary()).quote(demand);
+  }
+
+  void drain() {
+    closedAs = NodeLoad.Intake.DRAINING;
+  }
+
+  boolean isClosed() {
+    return closedAs != null;
+  }
+
+  /** Counts the work of a pool, which is in no slot yet, in quotes and entries. */
+  void count(BatchPool pool) {
+    batches = pool;
+  }
+
+  /** Returns the number of the next attempt to arrive. */
+  long nextArrival() {
+    return ++arrivals;
+  }
+
+  /** Lets the offer's home know, through the board, that the entries now count it. */
+  void echo(PeerMessage.Offer offer) {
+    String home = offer.run().home();
+    lastOffers.remove(home);
+    lastOffers.put(home, offer.serial());
+    if (lastOffers.size() > MAX_HOMES_ECHOED) {
+      lastOffers.remove(lastOffers.keySet().iterator().next());
+    }
+  }
+}

@@ -1,0 +1,507 @@
+package dev.edgewise.node.core.worker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Declines;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.RunId;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes offers, runs them in its slots, and keeps each outcome until the home has journalled it.
+ */
+public final class Worker {
+  /*
+   * A run is journalled before it is launched, and that record stays until its home says to forget
+   * it. So however often an offer is repeated, across restarts too, the run starts at most once.
+   * Waiting runs are not journalled: their homes offer them again.
+   */
+
+  /** A run this short will most likely have ended before its home could show it running. */
+  private static final long BRIEF_MICROS = 10_000;
+
+  /** What a worker is built from. */
+  public record Parts(
+      NodeProfile profile,
+      Loop loop,
+      Journal journal,
+      PeerSender post,
+      Driver driver,
+      JobFiles jobFiles,
+      CoreMetrics metrics,
+      RunTimes runTimes,
+      Supplier<GangPosition.Rendezvous> rendezvous) {}
+
+  private final NodeProfile profile;
+  private final Loop loop;
+  private final Journal journal;
+  private final PeerSender post;
+  private final Driver driver;
+  private final CoreMetrics metrics;
+  private final HeldRuns held;
+  private final LocalNodeView server;
+  private final Slots slots;
+  private final InputStaging staging;
+  private final GangReservations reservations;
+  private final AttemptHistory history;
+  private final Supplier<GangPosition.Rendezvous> rendezvous;
+  private final Duration giveUpAfter;
+  private final AttemptHost host = new AttemptHost();
+  private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
+  private final Set<Attempt> unreported = new LinkedHashSet<>();
+  private @Nullable BatchPool batches;
+
+  public Worker(
+      Parts parts,
+      QueueLimit limit,
+      Policy policy,
+      Fairness fairness,
+      Duration pauseAfter,
+      Duration giveUpAfter) {
+    this.profile = parts.profile();
+    this.loop = parts.loop();
+    this.journal = parts.journal();
+    this.post = parts.post();
+    this.driver = parts.driver();
+    this.metrics = parts.metrics();
+    this.held = new HeldRuns(limit);
+    this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes());
+    this.staging = new InputStaging(profile, loop, parts.jobFiles(), host);
+    this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
+    this.server = new LocalNodeView(profile, journal, held, slots, staging);
+    this.history = new AttemptHistory(loop, slots.admission());
+    this.rendezvous = parts.rendezvous();
+    this.giveUpAfter = giveUpAfter;
+  }
+
+  /** Takes up the journal's runs, before any session starts. */
+  public void recover(List<JournalRecord.PutRun> runs) {
+    AttemptOutcome interrupted =
+        AttemptOutcome.unreported(JobState.LOST, profile.name() + " restarted while it ran");
+    runs.forEach(
+        stored -> held.keep(stored.run(), requireNonNullElse(stored.outcome(), interrupted)));
+  }
+
+  public void consider(PeerMessage.Offer offer) {
+    GangPosition position = offer.assignment().position();
+    if (position == null) {
+      considerJob(offer);
+    } else {
+      considerPosition(offer, position);
+    }
+  }
+
+  /** Lets go of a run that its home has finished with. Any other run is passed over. */
+  public void forget(RunId run) {
+    Attempt attempt = held.attempt(run);
+    if (held.claim(run)) {
+      journal.appendLazily(new JournalRecord.EraseRun(run));
+    } else if (attempt != null) {
+      if (attempt.phase() != Attempt.Phase.WAITING) {
+        journal.appendLazily(new JournalRecord.EraseRun(run));
+      }
+      attempt.stop(JobState.CANCELLED, "its home let go of it");
+      drop(attempt);
+    } else {
+      // They stay on record until their gang controller forgets them, or it could start them again.
+      reservations
+          .membersOf(run::equals)
+          .forEach(member -> stop(member, JobState.CANCELLED, "its home let go of the gang"));
+    }
+  }
+
+  /** Ends and frees all that is held for a home that will never ask for it. */
+  public void expel(String home) {
+    dropWaiting(attempt -> attempt.run.home().equals(home));
+    held.runs().filter(run -> run.home().equals(home)).toList().forEach(this::forget);
+    reservations
+        .membersOf(gang -> gang.home().equals(home))
+        .forEach(member -> stop(member, JobState.LOST, "its home was revoked"));
+  }
+
+  /** Tells a home again of every run held for it, as either end may have restarted. */
+  public void sessionStarted(String home) {
+    Optional.ofNullable(orphaning.remove(home)).ifPresent(Loop.Alarm::cancel);
+    held.forEachOutcome(
+        (run, outcome) -> {
+          if (run.home().equals(home)) {
+            post.send(home, new PeerMessage.Finished(run, outcome));
+          }
+        });
+    held.attempts().stream()
+        .filter(attempt -> attempt.run.home().equals(home))
+        .forEach(host::changed);
+  }
+
+  /**
+   * Ends the reservations of a gang controller that is out of reach, and in time its running
+   * workers.
+   */
+  public void sessionEnded(String controller) {
+    reservations.membersFrom(controller).stream()
+        .filter(member -> member.phase() == Attempt.Phase.WAITING)
+        .forEach(this::drop);
+    if (!reservations.membersFrom(controller).isEmpty()) {
+      orphaning.computeIfAbsent(
+          controller,
+          unused ->
+              loop.after(
+                  Durations.toMicros(giveUpAfter),
+                  () ->
+                      stopAll(
+                          run -> run.ofGangWorker() && run.home().equals(controller),
+                          controller + " was silent for " + Durations.format(giveUpAfter))));
+    }
+  }
+
+  /** Reports on the brief runs that are still here. Call it many times a second. */
+  public void tick() {
+    unreported.forEach(attempt -> post.send(attempt.run.home(), attempt.progress()));
+    unreported.clear();
+  }
+
+  /**
+   * Tells the home of each gang that runs here, which answers if it has finished with the gang. So
+   * a cancellation needs no gang controller. Call it about once a second.
+   */
+  public void reportGangs() {
+    Set<RunId> told = new HashSet<>();
+    for (Attempt member : reservations.membersOf(gang -> true)) {
+      RunId gang = requireNonNull(member.assignment().position()).gang();
+      if (member.isLaunched() && !member.run.home().equals(profile.name()) && told.add(gang)) {
+        post.send(
+            gang.home(),
+            new PeerMessage.Progress(
+                gang, JobState.RUNNING, null, member.progress().startedAt(), 0));
+      }
+    }
+  }
+
+  /** Takes no more offers, and hands back the attempts that have not started. */
+  public void drain() {
+    server.drain();
+    List<Attempt> waiting = dropWaiting(attempt -> true);
+    BoardEntry entry = server.report();
+    waiting.forEach(
+        attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+  }
+
+  private List<Attempt> dropWaiting(Predicate<Attempt> which) {
+    List<Attempt> waiting =
+        held.attempts().stream()
+            .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING && which.test(attempt))
+            .toList();
+    // All leave their slots first, or each release would start the next.
+    waiting.forEach(slots::vacate);
+    waiting.forEach(slots.admission()::unpark);
+    waiting.forEach(this::drop);
+    return waiting;
+  }
+
+  /** Ends attempts as lost. */
+  public void stopAll(Predicate<RunId> which, String reason) {
+    for (Attempt attempt : List.copyOf(held.attempts())) {
+      if (which.test(attempt.run)) {
+        stop(attempt, JobState.LOST, reason);
+      }
+    }
+  }
+
+  /** Returns whether no attempt is waiting or running here. */
+  public boolean isIdle() {
+    return held.attempts().isEmpty() && slots.admission().residents().isEmpty();
+  }
+
+  /** Has Hugo* choose among the batch jobs. Call it before any offer. */
+  public void colocate(ColocationModel colocation) {
+    batches = new BatchPool(slots, profile, colocation);
+    server.count(batches);
+  }
+
+  /** Changes the policy of an idle worker. */
+  public void use(Policy policy) {
+    if (!isIdle()) {
+      throw new EdgewiseException(
+          409, profile.name() + " has jobs in its slots; change its policy when it is idle");
+    }
+    slots.use(policy);
+  }
+
+  /** Says what a run is doing here, to follow "it is". */
+  public String describe(RunId run) {
+    Attempt attempt = held.attempt(run);
+    String node = profile.name();
+    if (attempt == null) {
+      return (held.holds(run) ? "being reported by " : "on its way to ") + node;
+    }
+    return switch (attempt.phase()) {
+      case WAITING ->
+          "waiting on "
+              + node
+              + " "
+              + (staging.awaitsInputs(attempt)
+                  ? staging.whyWaiting(attempt)
+                  : batches != null && batches.holds(attempt)
+                      ? batches.whyWaiting()
+                      : slots.whyWaiting(attempt));
+      case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
+      case STARTING -> "starting on " + node;
+      case FINISHING -> "over on " + node + ", which is storing its outputs";
+      case STOPPING -> "being stopped on " + node;
+      case RUNNING, PAUSING ->
+          "running on %s in slot %d, with about %s left"
+              .formatted(
+                  node,
+                  attempt.slot(),
+                  Durations.approximate(Durations.ofMicros(attempt.remainingMicros())));
+    };
+  }
+
+  public HeldRuns held() {
+    return held;
+  }
+
+  public LocalNodeView view() {
+    return server;
+  }
+
+  public AttemptHistory history() {
+    return history;
+  }
+
+  private void considerJob(PeerMessage.Offer offer) {
+    RunId run = offer.run();
+    server.echo(offer);
+    if (held.holds(run)) {
+      return;
+    }
+    Attempt attempt = new Attempt(offer, server.nextArrival(), loop, host);
+    Bid bid =
+        mayTake(attempt) ? slots.bid(attempt, staging.delayMicros(attempt.assignment())) : null;
+    if (bid == null
+        || (offer.rival() != null
+            && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
+      post.send(run.home(), new PeerMessage.Declined(run, server.report()));
+      return;
+    }
+    track(attempt);
+    if (attempt.spec.inputs().isEmpty()) {
+      enter(attempt, bid);
+    }
+  }
+
+  private void considerPosition(PeerMessage.Offer offer, GangPosition position) {
+    Attempt reserved = held.attempt(offer.run());
+    if (reserved != null) {
+      reserved.renew(offer.assignment());
+      reservations.startIfDue(reserved);
+    } else if (!held.holds(offer.run())) {
+      Attempt member = new Attempt(offer, server.nextArrival(), loop, host);
+      if (mayTake(member) && reservations.claim(member, position)) {
+        track(member);
+      } else {
+        post.send(member.run.home(), new PeerMessage.Declined(member.run, server.report()));
+      }
+    }
+  }
+
+  private void enter(Attempt attempt, Bid bid) {
+    if (batches != null && BatchPool.isBatch(attempt.spec)) {
+      batches.add(attempt);
+    } else {
+      slots.add(attempt, bid);
+    }
+  }
+
+  private boolean mayTake(Attempt attempt) {
+    return server.intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty();
+  }
+
+  private void track(Attempt attempt) {
+    held.add(attempt);
+    if (!attempt.spec.inputs().isEmpty()) {
+      staging.add(attempt);
+    }
+  }
+
+  /** Stops tracking an attempt. One that was launched holds its memory until it has ended. */
+  private void drop(Attempt attempt) {
+    untrack(attempt);
+    if (attempt.isLaunched()) {
+      slots.vacate(attempt);
+      slots.get(attempt.slot()).reschedule();
+    } else {
+      release(attempt);
+    }
+  }
+
+  private void release(Attempt attempt) {
+    reservations.release(attempt);
+    slots.release(attempt);
+    if (batches != null) {
+      batches.remove(attempt);
+      if (!server.isClosed()) {
+        batches.fill();
+      }
+    }
+  }
+
+  private boolean untrack(Attempt attempt) {
+    unreported.remove(attempt);
+    staging.remove(attempt);
+    return held.remove(attempt);
+  }
+
+  private void stop(Attempt attempt, JobState state, String reason) {
+    attempt.stop(state, reason);
+    slots.vacate(attempt);
+    if (attempt.isLaunched()) {
+      slots.get(attempt.slot()).reschedule();
+    } else {
+      ended(attempt, new Driver.Failed(reason));
+    }
+  }
+
+  private void ended(Attempt attempt, Driver.Ending ending) {
+    slots.vacate(attempt);
+    AttemptOutcome outcome = attempt.ended(ending);
+    history.ended(attempt, outcome.state());
+    if (untrack(attempt)) {
+      held.keep(attempt.run, outcome);
+      journalOutcome(attempt.run, outcome);
+      post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
+    }
+    // Were failures to count, a node where a job fails at once would draw all its like.
+    if (outcome.state() == JobState.SUCCEEDED && !attempt.run.ofGangWorker()) {
+      metrics.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
+      history.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
+      slots.learnFrom(attempt);
+    }
+    release(attempt);
+  }
+
+  // The home is told at once either way. This copy matters only if that fails and the node dies
+  // too.
+  private void journalOutcome(RunId run, AttemptOutcome outcome) {
+    JournalRecord record = new JournalRecord.PutRun(run, outcome);
+    if (outcome.runTime() != null && Durations.toMicros(outcome.runTime()) < BRIEF_MICROS) {
+      journal.appendLazily(record);
+    } else {
+      journal.append(record, () -> {});
+    }
+  }
+
+  private final class AttemptHost
+      implements Attempt.Host, InputStaging.Listener, GangReservations.Host {
+    @Override
+    public void staged(Attempt attempt) {
+      if (!attempt.run.ofGangWorker()) {
+        enter(attempt, slots.bid(attempt, 0));
+      }
+    }
+
+    @Override
+    public boolean awaitsInputs(Attempt member) {
+      return staging.awaitsInputs(member);
+    }
+
+    @Override
+    public void ready(Attempt member) {
+      post.send(
+          member.run.home(),
+          new PeerMessage.Ready(member.run, member.run.dispatch() == 0 ? rendezvous.get() : null));
+    }
+
+    @Override
+    public void failed(Attempt attempt, String reason) {
+      stop(attempt, JobState.FAILED, reason);
+    }
+
+    @Override
+    public void start(Attempt attempt) {
+      journal.append(
+          new JournalRecord.PutRun(attempt.run, null),
+          () -> {
+            if (attempt.phase() == Attempt.Phase.STARTING) {
+              attempt.launch(driver.start(attempt.assignment(), listenerFor(attempt)));
+              staging.launched(attempt);
+              slots.get(attempt.slot()).reschedule();
+            }
+          });
+    }
+
+    @Override
+    public void changed(Attempt attempt) {
+      if (attempt.forecastMicros() < BRIEF_MICROS && !attempt.run.ofGangWorker()) {
+        unreported.add(attempt);
+      } else {
+        post.send(attempt.run.home(), attempt.progress());
+      }
+    }
+
+    @Override
+    public void timedOut(Attempt attempt) {
+      stop(
+          attempt,
+          JobState.TIMED_OUT,
+          "it ran longer than its timeout of "
+              + Durations.format(requireNonNull(attempt.spec.timeout())));
+    }
+
+    private Driver.Listener listenerFor(Attempt attempt) {
+      return new Driver.Listener() {
+        @Override
+        public void paused() {
+          if (attempt.pauseTookEffect()) {
+            metrics.preempted();
+            slots.get(attempt.slot()).reschedule();
+          }
+        }
+
+        @Override
+        public void exited() {
+          // Outputs may wait long for room. Any other end follows at once.
+          if (attempt.exited() && !attempt.spec.outputs().isEmpty()) {
+            slots.vacate(attempt);
+            slots.get(attempt.slot()).reschedule();
+          }
+        }
+
+        @Override
+        public void ended(Driver.Ending ending) {
+          Worker.this.ended(attempt, ending);
+        }
+      };
+    }
+  }
+}

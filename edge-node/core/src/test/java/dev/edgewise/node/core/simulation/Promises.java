@@ -1,0 +1,170 @@
+package dev.edgewise.node.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The promises of docs/reliability.md, checked after every event of a simulation. */
+final class Promises {
+  private static final int MOST_JOBS_CHECKED_PER_EVENT = 64;
+  private static final Duration LONGEST_SIMULATION = Duration.ofDays(30);
+
+  private static final class Acknowledged {
+    final JobSpec spec;
+    Stage ending;
+
+    Acknowledged(JobSpec spec) {
+      this.spec = spec;
+    }
+  }
+
+  private final Function<String, SimNode> nodes;
+  private final Map<String, String> homes = new HashMap<>();
+  private final Map<String, List<Acknowledged>> byHome = new HashMap<>();
+
+  private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
+  int handovers;
+
+  Promises(Function<String, SimNode> nodes) {
+    this.nodes = nodes;
+  }
+
+  /** Returns the node that answers for a job now, or null if it was never acknowledged. */
+  SimNode homeOf(String job) {
+    return nodes.apply(homes.get(job));
+  }
+
+  void acknowledged(String home, JobSpec spec) {
+    if (homes.putIfAbsent(spec.id(), home) == null) {
+      byHome.computeIfAbsent(home, none -> new ArrayList<>()).add(new Acknowledged(spec));
+    }
+  }
+
+  /** The promises hold only while a home's disk keeps what was synced. */
+  void excuse(String home) {
+    byHome.remove(home);
+  }
+
+  List<SimDriver.Start> starts(String job) {
+    return startsByJob.getOrDefault(job, List.of());
+  }
+
+  void started(SimDriver.Start start) {
+    if (starts(start.job()).stream()
+        .anyMatch(
+            earlier -> earlier.attempt() == start.attempt() && earlier.rank() == start.rank())) {
+      throw new AssertionError(
+          "an attempt started twice: " + starts(start.job()) + " and " + start);
+    }
+    startsByJob.computeIfAbsent(start.job(), none -> new ArrayList<>()).add(start);
+  }
+
+  /** Checks the node on which an event just ran; no other can have changed. */
+  void check(SimNode node) {
+    if (node.driver.running() > node.settings.slots
+        || node.driver.memoryBytes() > node.settings.memoryBytes) {
+      throw new AssertionError(node.name + " runs more than its slots or memory allow");
+    }
+    if (node.core.unfinishedJobs() > node.settings.limit.jobs()) {
+      throw new AssertionError(node.name + " holds more jobs than its limit");
+    }
+    // Tests of long queues check their latest jobs; the seeded scenarios stay below this number.
+    List<Acknowledged> jobs = byHome.getOrDefault(node.name, List.of());
+    List.copyOf(jobs.subList(Math.max(0, jobs.size() - MOST_JOBS_CHECKED_PER_EVENT), jobs.size()))
+        .forEach(job -> check(node, job));
+  }
+
+  private void check(SimNode home, Acknowledged job) {
+    JobRecord stored = home.disk.job(job.spec.id());
+    if (stored == null) {
+      throw new AssertionError("an acknowledged job is not on its home's disk: " + job.spec.id());
+    }
+    Stage stage = stored.history().stage();
+    if (stage instanceof Stage.Moved moved) {
+      follow(job, stored, home, nodes.apply(moved.heir()));
+      return;
+    }
+    if (job.ending != null && !job.ending.equals(stage)) {
+      throw new AssertionError("a final state changed from " + job.ending + " to " + stage);
+    }
+    if (stored.history().attempt() > job.spec.retries() + 1) {
+      throw new AssertionError("a job has more attempts than its retries allow: " + stored);
+    }
+    if (job.ending == null && stage instanceof Stage.Ended) {
+      job.ending = stage;
+      Job ended = stored.toJob(home.name, null);
+      checkOutcome(ended);
+      checkTimes(ended);
+      if (ended.state() == JobState.SUCCEEDED
+          && starts(ended.id()).stream().filter(start -> start.attempt() == ended.attempt()).count()
+              != job.spec.worldSize()) {
+        throw new AssertionError("a job succeeded without all of its workers: " + ended);
+      }
+      if (!home.collected.containsAll(ended.produced())
+          || (ended.state() == JobState.SUCCEEDED
+              && ended.produced().size() != job.spec.outputs().size())) {
+        throw new AssertionError("a job ended before its outputs were home: " + ended);
+      }
+    }
+  }
+
+  /** A home may let go only of a job whose later copy is on its heir's disk. */
+  private void follow(Acknowledged job, JobRecord left, SimNode home, SimNode heir) {
+    JobRecord arrived = heir.disk.job(left.id());
+    if (arrived == null || !arrived.isLaterThan(left)) {
+      throw new AssertionError(
+          "a job that was handed over is not on its home's disk: %s left %s as %s, and %s has %s"
+              .formatted(
+                  left.id(),
+                  home.name,
+                  left.history(),
+                  heir.name,
+                  arrived == null ? "none" : arrived.history()));
+    }
+    byHome.get(home.name).remove(job);
+    byHome.computeIfAbsent(heir.name, none -> new ArrayList<>()).add(job);
+    homes.put(left.id(), heir.name);
+    handovers++;
+    check(heir, job);
+  }
+
+  private static void checkTimes(Job job) {
+    Duration response = Duration.between(job.submittedAt(), job.finishedAt());
+    if (response.compareTo(LONGEST_SIMULATION) > 0
+        || (job.startedAt() != null
+            && (job.startedAt().isBefore(job.submittedAt())
+                || job.startedAt().isAfter(job.finishedAt())))) {
+      throw new AssertionError("a job's times are out of order: " + job);
+    }
+  }
+
+  private static void checkOutcome(Job job) {
+    if (job.spec().workers() != null && job.state() == JobState.FAILED) {
+      assertThat(job.reason()).endsWith("#" + job.attempt());
+      return;
+    }
+    String madeBy =
+        switch (job.state()) {
+          case SUCCEEDED -> job.result().asText();
+          case FAILED ->
+              job.startedAt() == null || job.reason().endsWith(SimJobFiles.NO_ROOM)
+                  ? null
+                  : job.reason();
+          default -> null;
+        };
+    if (madeBy != null && !madeBy.equals(SimDriver.signature(job.node(), job.attempt()))) {
+      throw new AssertionError(
+          "the outcome of a replaced attempt was accepted: " + madeBy + " for " + job);
+    }
+  }
+}

@@ -1,0 +1,233 @@
+package dev.edgewise.node.core.simulation;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.drain.Adoption;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** A journal in memory, with group commits that take time and that a crash may or may not keep. */
+final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
+  private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
+
+  private final Random random;
+  private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
+  private final Map<RunId, AttemptOutcome> runs = new LinkedHashMap<>();
+  private final Map<List<String>, JournalRecord.PutNote> notes = new LinkedHashMap<>();
+  private final Map<Long, Long> acceptedAt = new HashMap<>();
+  private final List<Write> writes = new ArrayList<>();
+  private final List<Runnable> reads = new ArrayList<>();
+  private final Map<Long, String> ids = new HashMap<>();
+  private final Map<Long, PlacementDecision> decisions = new HashMap<>();
+  private long highestKey;
+  private SimLoop loop;
+  private boolean syncing;
+
+  final String store;
+  long incarnation;
+  long slowestSyncMicros = 500;
+  boolean failing;
+
+  SimDisk(Random random, String store) {
+
+    this.random = random;
+    this.store = store;
+  }
+
+  /** Opens it for a new process. Of the writes that the last one left, any first part survives. */
+  Recovered open(SimLoop process) {
+    writes
+        .subList(0, failing ? 0 : random.nextInt(writes.size() + 1))
+        .forEach(write -> write.change.run());
+    writes.clear();
+    reads.clear();
+    syncing = false;
+    loop = process;
+    return new Recovered(
+        unfinished(),
+        key -> Durations.ofMicros(loop.nowMicros() - acceptedAt.get(key)),
+        highestKey,
+        runs.entrySet().stream()
+            .map(run -> new JournalRecord.PutRun(run.getKey(), run.getValue()))
+            .toList(),
+        new Notes(List.copyOf(notes.values())));
+  }
+
+  Collection<JobRecord> jobs() {
+    return jobs.values();
+  }
+
+  List<JobRecord> unfinished() {
+    return jobs.values().stream().filter(job -> !job.history().isOver()).toList();
+  }
+
+  JobRecord job(String id) {
+    return jobs.get(id);
+  }
+
+  boolean isQuiet() {
+    return runs.isEmpty()
+        && notes.values().stream().noneMatch(note -> note.topic().equals("gang"))
+        && writes.isEmpty()
+        && reads.isEmpty();
+  }
+
+  @Override
+  public void append(JournalRecord record, Runnable durable) {
+    queue(new Write(change(record), durable, null));
+  }
+
+  @Override
+  public void appendLazily(JournalRecord record) {
+    append(record, () -> {});
+  }
+
+  @Override
+  public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
+    queue(new Write(change(record), () -> durable.ok(true), durable::refuse));
+  }
+
+  @Override
+  public void afterWrites(Runnable durable) {
+    queue(new Write(() -> {}, durable, null));
+  }
+
+  @Override
+  public void find(String tenant, String id, Reply<Optional<JobRecord>> found) {
+    read(() -> found.ok(find(tenant, id)));
+  }
+
+  @Override
+  public Optional<JobRecord> find(String tenant, String id) {
+    return Optional.ofNullable(jobs.get(id));
+  }
+
+  @Override
+  public void decision(long key, Reply<Optional<PlacementDecision>> found) {
+    read(() -> found.ok(Optional.ofNullable(decisions.get(key))));
+  }
+
+  @Override
+  public void finishedJobs(JobFilter filter, long maxBytes, Reply<Finished> found) {
+    read(
+        () -> {
+          List<JobRecord> ended =
+              jobs.values().stream()
+                  .filter(job -> job.history().stage() instanceof Stage.Ended)
+                  .toList();
+          // Short pages, so that a hand-over takes several.
+          found.ok(new Finished(ended.stream().limit(3).toList(), ended.size() > 3));
+        });
+  }
+
+  @Override
+  public void insert(JobRecord job) {
+    long key = job.key();
+    while (ids.containsKey(key)) {
+      key--;
+    }
+    add(job.withKey(key), loop.nowMicros());
+  }
+
+  @Override
+  public void update(long key, JobHistory history) {
+    if (ids.containsKey(key)) {
+      jobs.compute(ids.get(key), (id, job) -> job.with(history));
+    }
+  }
+
+  private Runnable change(JournalRecord record) {
+    long now = loop.nowMicros();
+    return () -> {
+      if (record instanceof JournalRecord.AddJob add) {
+        add(add.job(), now);
+        decisions.put(add.job().key(), add.decision());
+      } else if (record instanceof JournalRecord.UpdateJob update) {
+        update(update.key(), update.history());
+        Optional.ofNullable(update.decision())
+            .ifPresent(decision -> decisions.put(update.key(), decision));
+      } else if (record instanceof JournalRecord.AdoptJobs adopted) {
+        Adoption.apply(adopted, this);
+      } else if (record instanceof JournalRecord.PutRun put) {
+        runs.put(put.run(), put.outcome());
+      } else if (record instanceof JournalRecord.EraseRun erase) {
+        runs.remove(erase.run());
+      } else {
+        MemoryJournal.apply(record, notes);
+      }
+    };
+  }
+
+  private void add(JobRecord job, long now) {
+    JobRecord before = jobs.put(job.id(), job);
+    if ((before != null && !job.returnsTo(before)) || ids.put(job.key(), job.id()) != null) {
+      throw new AssertionError("the id or key of " + job.id() + " was accepted twice");
+    }
+    if (before != null) {
+      ids.remove(before.key());
+    }
+    highestKey = Math.max(highestKey, job.key());
+    acceptedAt.put(job.key(), now);
+  }
+
+  private void read(Runnable answer) {
+    reads.add(answer);
+    syncSoon();
+  }
+
+  @Override
+  public Optional<String> failure() {
+    return failing && !writes.isEmpty() ? Optional.of("its disk is full") : Optional.empty();
+  }
+
+  private void queue(Write write) {
+    writes.add(write);
+    syncSoon();
+  }
+
+  private void syncSoon() {
+    if (!syncing) {
+      syncing = true;
+      loop.after(failing ? 200_000 : 1 + random.nextLong(slowestSyncMicros), this::sync);
+    }
+  }
+
+  private void sync() {
+    syncing = false;
+    List<Runnable> callbacks = new ArrayList<>();
+    for (Write write : writes) {
+      if (!failing) {
+        write.change.run();
+        callbacks.add(write.durable);
+      } else if (write.refused != null) {
+        callbacks.add(() -> write.refused.accept(new EdgewiseException(503, "the disk is full")));
+      }
+    }
+    writes.removeIf(write -> !failing || write.refused != null);
+    callbacks.addAll(reads);
+    reads.clear();
+    if (!writes.isEmpty()) {
+      syncSoon();
+    }
+    callbacks.forEach(Runnable::run);
+  }
+}

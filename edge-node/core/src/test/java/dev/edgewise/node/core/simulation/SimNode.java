@@ -1,0 +1,311 @@
+package dev.edgewise.node.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.gang.SharedGangPlacer;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.PeerSampler;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.node.AllowList;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Protocol;
+import dev.edgewise.node.model.peer.Envelope;
+import dev.edgewise.node.model.peer.Query;
+import dev.edgewise.node.model.run.GangPosition;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** One machine: a disk that lasts, and a real {@link Core} for as long as its process lives. */
+public final class SimNode implements CoreMetrics {
+  /** What a test may change before the node starts. */
+  public static final class Settings {
+    public int slots = 1;
+    public String site = "site";
+    public PeerSampler.Size sampler = PeerSampler.Size.EVERYONE;
+    public String coordinator;
+    public String membership = "first";
+    public Duration reserveAfter = Duration.ofSeconds(5);
+    public Duration pauseAfter = Duration.ofSeconds(1);
+    public double speed = 1;
+    public long memoryBytes = 1000;
+    public Map<String, String> labels = Map.of();
+    public QueueLimit limit = new QueueLimit(200_000, Long.MAX_VALUE);
+    public SilenceTimeouts timeouts =
+        new SilenceTimeouts(Duration.ofSeconds(30), Duration.ofMinutes(10));
+    public Policy policy = Policy.ONDISC;
+    public Fairness fairness = Fairness.NONE;
+    public double caution = 1;
+    public int stepsPerTurn = 256;
+    public Protocol protocol = Protocol.CURRENT;
+
+    /** May change while the node runs, which steps its wall clock. */
+    public long clockSkewMicros;
+
+    public long storeOutputsMicros;
+    public long transferMicros = 100_000;
+    public boolean roomForOutputs = true;
+    public double transferFailureRate;
+  }
+
+  public final String name;
+  public final Settings settings = new Settings();
+  public int preemptions;
+  public int declines;
+
+  private final SimFleet fleet;
+  private int disks;
+  final Set<JobOutput> collected = new HashSet<>();
+  SimDisk disk;
+  SimLoop loop;
+  SimDriver driver;
+  SimJobFiles jobFiles;
+  Core core;
+  Peers peers;
+  PeerCalls calls;
+
+  SimNode(SimFleet fleet, String name) {
+    this.fleet = fleet;
+    this.name = name;
+    replaceDisk();
+  }
+
+  public boolean isUp() {
+    return loop != null && loop.isAlive();
+  }
+
+  public Loop loop() {
+    return loop;
+  }
+
+  public Core core() {
+    return core;
+  }
+
+  public Peers peers() {
+    return peers;
+  }
+
+  public int attemptsWithInputs() {
+    return jobFiles.holders();
+  }
+
+  public SimDriver driver() {
+    return driver;
+  }
+
+  public void start() {
+    loop =
+        new SimLoop(
+            fleet.time,
+            settings,
+            fleet.checksPromises ? () -> fleet.promises.check(this) : () -> {});
+    Recovered recovered = disk.open(loop);
+    disk.incarnation = Math.max(disk.incarnation + 1, loop.wallTime().toEpochMilli());
+    Map<String, String> labels = new HashMap<>(settings.labels);
+    labels.put("node", name);
+    labels.put("site", settings.site);
+    NodeProfile profile =
+        new NodeProfile(
+            name,
+            settings.site,
+            disk.store,
+            disk.incarnation,
+            "",
+            0,
+            settings.slots,
+            List.of(),
+            settings.speed,
+            labels,
+            true,
+            List.of(),
+            settings.memoryBytes,
+            0,
+            AllowList.NONE,
+            null,
+            settings.protocol);
+    jobFiles = new SimJobFiles(fleet, this);
+    driver =
+        new SimDriver(
+            profile, loop, jobFiles, settings.storeOutputsMicros, fleet.promises::started);
+    peers = new Peers(profile, loop, this::send, disk, settings.caution, settings.sampler);
+    calls = new PeerCalls(peers, loop, this::send);
+    core =
+        new Core(
+            new Core.Settings(
+                settings.membership,
+                settings.coordinator,
+                settings.limit,
+                settings.timeouts,
+                settings.policy,
+                settings.fairness,
+                settings.caution,
+                new SharedGangPlacer(settings.reserveAfter),
+                settings.pauseAfter),
+            new Core.Ports(
+                loop,
+                disk,
+                loop,
+                this::publish,
+                node -> true,
+                driver,
+                () -> new GangPosition.Rendezvous(name, 1),
+                jobFiles,
+                (run, done) -> done.run(),
+                this),
+            peers,
+            calls);
+    loop.run(() -> core.start(recovered));
+  }
+
+  /** Ends the process and its jobs at once, as a power cut does. */
+  public void crash() {
+    loop.kill();
+  }
+
+  /** Gives a node that is down an empty disk. */
+  public void replaceDisk() {
+    fleet.promises.excuse(name);
+    disk = new SimDisk(fleet.random, name + "-disk-" + ++disks);
+  }
+
+  /** Submits a job. The answer goes to the consumer, or never comes. */
+  public void submit(JobSpec typed, Consumer<Integer> status) {
+    JobSpec spec = Wire.readBack(typed, JobSpec.class);
+    loop.run(
+        () ->
+            core.submit(
+                "default",
+                spec,
+                Reply.of(
+                    accepted -> {
+                      fleet.promises.acknowledged(name, spec);
+                      status.accept(accepted.isNew() ? 202 : 200);
+                    },
+                    refusal -> status.accept(refusal.status()))));
+  }
+
+  public void submit(JobSpec.Builder spec) {
+    submit(spec.build(), status -> assertThat(status).isEqualTo(202));
+  }
+
+  public void cancel(String id) {
+    loop.run(() -> calls.ask(name, new Queries.CancelJob("default", id), Reply.ignored()));
+  }
+
+  /** Asks a node, and lets time pass until it has answered. A refusal is thrown. */
+  public <T> T ask(String node, Query<T> query) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    loop.run(
+        () -> calls.ask(node, query, Reply.of(answer::complete, answer::completeExceptionally)));
+    assertThat(fleet.time.runUntil(answer::isDone, Duration.ofMinutes(1))).isTrue();
+    return answer.join();
+  }
+
+  /** Begins its drain, unless that has begun, and says how far it is. */
+  public Admin.DrainStatus drain() {
+    return ask(name, new Queries.Drain());
+  }
+
+  /** Returns whether it holds nothing for any home, in memory or on disk. */
+  public boolean holdsNothing() {
+    return core.holdsNothing() && disk.isQuiet();
+  }
+
+  /** Returns the job as a user would see it, or null. */
+  public Job job(String id) {
+    JobRecord stored = disk.job(id);
+    if (stored == null || stored.history().isOver() || !isUp()) {
+      return stored == null ? null : stored.toJob(name, null);
+    }
+    return ask(name, new Queries.GetJob("default", id, Duration.ZERO)).job();
+  }
+
+  /** Returns what the worker that holds one of this home's jobs says of it. */
+  public String whereIs(String id) {
+    Stage.Dispatched out = (Stage.Dispatched) disk.job(id).history().stage();
+    return fleet.node(out.node()).ask(out.node(), new Queries.DescribeRun(out.run()));
+  }
+
+  boolean isSettled() {
+    return core.unfinishedJobs() == 0
+        && driver.residents() == 0
+        && jobFiles.holders() == 0
+        && holdsNothing();
+  }
+
+  String describe() {
+    return "%s with %s: sees %s, jobs %s, holds %s"
+        .formatted(
+            name,
+            disk.store,
+            peers.all().stream()
+                .map(peer -> peer.profile().name() + (peer.isUp() ? " up" : " down"))
+                .toList(),
+            disk.unfinished().stream().map(job -> job.id() + " " + job.history().stage()).toList(),
+            core.holdsNothing() ? "nothing" : "runs");
+  }
+
+  private void publish(BoardEntry entry) {
+    fleet.site(settings.site).stream()
+        .filter(other -> !other.equals(this))
+        .forEach(other -> carry(other, entry, () -> other.peers.learn(entry)));
+  }
+
+  private void send(String to, Envelope envelope) {
+    SimNode other = fleet.node(to);
+    if (!(envelope instanceof Envelope.Posted && other.settings.site.equals(settings.site))) {
+      carry(other, envelope, () -> other.core.receive(name, fleet.network.asReceived(envelope)));
+    }
+  }
+
+  private void carry(SimNode to, Object datagram, Runnable delivery) {
+    fleet.network.tap.accept(datagram);
+    fleet.network.carry(
+        name,
+        to.name,
+        () -> {
+          if (to.isUp()) {
+            to.loop.run(delivery);
+          }
+        });
+  }
+
+  @Override
+  public void jobEnded(Job job) {
+    fleet.ended.accept(job);
+  }
+
+  @Override
+  public void preempted() {
+    preemptions++;
+  }
+
+  @Override
+  public void offerDeclined() {
+    declines++;
+  }
+}

@@ -1,0 +1,299 @@
+package dev.edgewise.node.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.job.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+
+/**
+ * One seeded story: a fleet takes jobs while things break, then everything heals and all work must
+ * end. In every fourth the faults are ones that no job should notice, and in another fourth nodes
+ * drain and hand their jobs over.
+ */
+public final class Storm {
+  private static final long SECOND = 1_000_000;
+  private static final long LENGTH_MICROS = 20 * SECOND;
+
+  /** What happened, to show that the stories reach the cases that matter. */
+  public record Tally(
+      long events,
+      Map<JobState, Integer> endings,
+      int reruns,
+      int preemptions,
+      int declines,
+      int handovers) {}
+
+  private final SimFleet fleet;
+  private final Random random;
+  private final boolean mild;
+  private final boolean drains;
+  private final List<SimNode> nodes = new ArrayList<>();
+  private final List<String> ids = new ArrayList<>();
+  private int unanswered;
+  private int unhealed;
+
+  private Storm(long seed) {
+    fleet = new SimFleet(seed);
+    random = fleet.random;
+    mild = seed % 4 == 0;
+    drains = seed % 4 == 1;
+    fleet.network.encodes = seed % 7 == 0;
+  }
+
+  /** Throws an {@link AssertionError} that names the seed if a promise is broken. */
+  public static Tally run(long seed) {
+    try {
+      return new Storm(seed).tell();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+    }
+  }
+
+  private Tally tell() {
+    buildFleet();
+    for (int i = 10 + random.nextInt(30); i > 0; i--) {
+      planJob("job-" + i);
+    }
+    if (mild) {
+      atRandom(() -> breakFor(random.nextLong(12 * SECOND), fleet.isolate(anyNode())));
+    } else {
+      IntStream.range(0, 1 + random.nextInt(8)).forEach(fault -> atRandom(this::breakSomething));
+    }
+    IntStream.range(0, drains ? 1 + random.nextInt(4) : 0)
+        .forEach(drain -> atRandom(() -> drain(anyNode())));
+    fleet.time.runFor(Durations.ofMicros(LENGTH_MICROS));
+    fleet.network.lossRate = 0;
+    if (!fleet.time.runUntil(() -> unhealed == 0 && unanswered == 0, Duration.ofMinutes(10))) {
+      throw new AssertionError(unanswered + " submissions were never accepted");
+    }
+    fleet.settle(Duration.ofMinutes(10));
+    return tally();
+  }
+
+  private void buildFleet() {
+    fleet.network.delayMicros = 100 + random.nextLong(40_000);
+    fleet.network.jitterMicros = random.nextLong(60_000);
+    fleet.network.lossRate = random.nextDouble() * 0.2;
+    fleet.network.repeatRate = random.nextDouble() * 0.2;
+    fleet.network.stragglerRate = random.nextDouble() * 0.05;
+    for (int i = 2 + random.nextInt(3); i > 0; i--) {
+      SimNode node = fleet.add("n" + i);
+      node.settings.slots = 1 + random.nextInt(2);
+      node.settings.speed = 0.5 + random.nextDouble() * 1.5;
+      node.settings.fairness = new Fairness(0.1, 100_000);
+      node.settings.limit = new QueueLimit(4 + random.nextInt(30), Long.MAX_VALUE);
+      node.settings.clockSkewMicros = random.nextLong(3_600 * SECOND);
+      if (!mild) {
+        node.settings.timeouts =
+            new SilenceTimeouts(
+                Duration.ofMillis(random.nextInt(2_000)),
+                Duration.ofSeconds(2 + random.nextInt(10)));
+      }
+      node.settings.transferMicros = random.nextLong(2 * SECOND);
+      node.settings.transferFailureRate = random.nextDouble() * 0.3;
+      node.settings.storeOutputsMicros = random.nextLong(SECOND);
+      node.settings.stepsPerTurn = 1 + random.nextInt(4);
+      node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
+      nodes.add(node);
+    }
+    if (random.nextBoolean()) {
+      nodes.forEach(node -> node.settings.coordinator = "n1");
+    }
+    nodes.forEach(SimNode::start);
+  }
+
+  private void planJob(String id) {
+    Duration work = Durations.ofMicros((long) (1_000 * Math.pow(6_000, random.nextDouble())));
+    JobSpec.Builder job =
+        SimDriver.job(id, work, random.nextInt(8) == 0 ? 1 + random.nextInt(2) : 0)
+            .weight(1 + random.nextInt(10))
+            .retries(random.nextInt(3));
+    switch (random.nextInt(8)) {
+      case 0 -> job.timeout(work.dividedBy(2));
+      case 1 -> job.memory(new ByteSize(400 + random.nextInt(600)));
+      case 2, 3 -> job.require("node", anyNode().name);
+      case 4 -> job.estimate(work.dividedBy(10));
+      default -> job.estimate(work);
+    }
+    if (!mild && random.nextInt(12) == 0) {
+      job.workers(2).memory(new ByteSize(random.nextInt(500))).requires(Map.of());
+    }
+    if (random.nextInt(3) == 0) {
+      job.input(SimJobFiles.INPUT).output("out");
+    }
+    SimNode home = anyNode();
+    ids.add(id);
+    unanswered++;
+    atRandom(() -> submitUntilAccepted(home, home.disk, job.build(), new AtomicBoolean()));
+    if (random.nextInt(8) == 0) {
+      atRandom(() -> home.cancel(id));
+    }
+  }
+
+  /** A client resends until it has an answer. It gives up on a home that has lost its disk. */
+  private void submitUntilAccepted(
+      SimNode home, SimDisk disk, JobSpec job, AtomicBoolean answered) {
+    Runnable done = () -> unanswered -= answered.getAndSet(true) ? 0 : 1;
+    if (!home.disk.equals(disk)) {
+      done.run();
+    } else if (!answered.get()) {
+      home.submit(
+          job,
+          status -> {
+            // A gang is refused with 400 while its controller has met too few nodes.
+            assertThat(status).isIn(200, 202, job.workers() == null ? 202 : 400, 429, 503);
+            if (status < 300) {
+              done.run();
+            }
+          });
+      fleet.time.after(
+          1 + random.nextLong(SECOND), () -> submitUntilAccepted(home, disk, job, answered));
+    }
+  }
+
+  private void breakSomething() {
+    SimNode node = anyNode();
+    long duration = random.nextBoolean() ? random.nextLong(SECOND) : random.nextLong(15 * SECOND);
+    SimDisk disk = node.disk;
+    SimLoop process = node.loop;
+    switch (random.nextInt(13)) {
+      case 0, 1, 2 -> breakFor(duration, fleet.isolate(node));
+      case 3, 4 -> breakFor(duration, fleet.network.cut(node.name, anyNode().name));
+      case 5 -> {
+        process.freeze();
+        breakFor(duration, process::thaw);
+      }
+      case 6 -> {
+        disk.failing = true;
+        breakFor(duration, () -> disk.failing = false);
+      }
+      case 7 -> {
+        process.run(
+            () ->
+                node.core.shutDown(
+                    Durations.ofMicros(duration / 2),
+                    Duration.ZERO,
+                    () -> crash(node, process, SECOND, false)));
+        breakFor(duration, () -> crash(node, process, SECOND, false));
+      }
+      case 8 -> {
+        long step = random.nextBoolean() ? 3_600 * SECOND : 7 * 365 * 86_400 * SECOND;
+        node.settings.clockSkewMicros += random.nextBoolean() ? step : -step;
+      }
+      // An heir that loses its disk in mid hand-over may have started what it is then given again.
+      default -> crash(node, process, duration, !drains && random.nextInt(8) == 0);
+    }
+  }
+
+  /**
+   * An operator drains a node, and stops it when that is done or has taken too long. It comes back
+   * later.
+   */
+  private void drain(SimNode node) {
+    SimLoop process = node.loop;
+    Runnable restart = () -> crash(node, process, random.nextLong(5 * SECOND), false);
+    breakFor(random.nextLong(30 * SECOND), restart);
+    pollDrain(node, process, restart);
+  }
+
+  private void pollDrain(SimNode node, SimLoop process, Runnable restart) {
+    Runnable again = () -> process.after(SECOND / 2, () -> pollDrain(node, process, restart));
+    process.run(
+        () ->
+            node.calls.ask(
+                node.name,
+                new Queries.Drain(),
+                Reply.of(
+                    status -> {
+                      if (status.done()) {
+                        assertThat(node.disk.jobs())
+                            .as("what %s has once it is drained", node.name)
+                            .allMatch(job -> job.history().stage() instanceof Stage.Moved);
+                        node.core.shutDown(Duration.ZERO, Duration.ZERO, restart);
+                      } else {
+                        again.run();
+                      }
+                    },
+                    noHeir -> again.run())));
+  }
+
+  private void crash(SimNode node, SimLoop process, long downMicros, boolean losingItsDisk) {
+    if (process.isAlive()) {
+      node.crash();
+      if (losingItsDisk) {
+        node.replaceDisk();
+      } else if (random.nextInt(4) == 0) {
+        // As on a box with no battery for its clock.
+        node.settings.clockSkewMicros -= random.nextLong(60 * SECOND);
+      }
+      breakFor(downMicros, node::start);
+    }
+  }
+
+  private void breakFor(long micros, Runnable heal) {
+    unhealed++;
+    fleet.time.after(
+        micros,
+        () -> {
+          heal.run();
+          unhealed--;
+        });
+  }
+
+  private void atRandom(Runnable action) {
+    fleet.time.after(random.nextLong(LENGTH_MICROS), action);
+  }
+
+  private SimNode anyNode() {
+    return nodes.get(random.nextInt(nodes.size()));
+  }
+
+  private Tally tally() {
+    Map<JobState, Integer> endings = new EnumMap<>(JobState.class);
+    int reruns = 0;
+    for (String id : ids) {
+      SimNode home = fleet.promises.homeOf(id);
+      Job job = home == null ? null : home.job(id);
+      List<SimDriver.Start> starts =
+          fleet.starts(id).stream().filter(start -> start.rank() == 0).toList();
+      if (job != null) {
+        endings.merge(job.state(), 1, Integer::sum);
+        reruns += Math.max(0, starts.size() - 1);
+        assertThat(job.state().isFinal()).as("%s is final", job).isTrue();
+        assertThat(starts.size())
+            .as("starts of %s", job)
+            .isLessThanOrEqualTo(job.spec().retries() + 1);
+        if (mild && job.spec().timeout() == null && job.spec().command().get(2).equals("-0")) {
+          assertThat(job.attempt()).as("attempts of the healthy %s", job).isOne();
+          assertThat(job.state())
+              .as("the healthy %s", job)
+              .isIn(JobState.SUCCEEDED, JobState.CANCELLED);
+        }
+      }
+    }
+    return new Tally(
+        fleet.time.eventCount(),
+        endings,
+        reruns,
+        nodes.stream().mapToInt(node -> node.preemptions).sum(),
+        nodes.stream().mapToInt(node -> node.declines).sum(),
+        fleet.promises.handovers);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.edgewise.node.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.JobState;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Runs 500 seeds. {@code -Dseeds=N} runs more, and {@code -DfirstSeed=S -Dseeds=1} repeats one. */
+class StormTest {
+  @Test
+  void promisesHoldThroughCrashesPartitionsAndBadLinks() {
+    long first = Long.getLong("firstSeed", 0);
+    long seeds = Long.getLong("seeds", 500);
+
+    long events =
+        LongStream.range(first, first + seeds)
+            .parallel()
+            .map(seed -> Storm.run(seed).events())
+            .sum();
+
+    assertThat(events).isGreaterThan(seeds * 1_000);
+    System.out.printf("%,d seeds and %,d events broke no promise%n", seeds, events);
+  }
+
+  @Test
+  void storiesReachEveryEndingAndEveryMechanism() {
+    List<Storm.Tally> tallies = LongStream.range(0, 40).mapToObj(Storm::run).toList();
+
+    assertThat(tallies.stream().flatMap(tally -> tally.endings().keySet().stream()).distinct())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(JobState.values()).filter(JobState::isFinal).toList());
+    assertThat(tallies)
+        .anyMatch(tally -> tally.reruns() > 0)
+        .anyMatch(tally -> tally.preemptions() > 0)
+        .anyMatch(tally -> tally.declines() > 0)
+        .anyMatch(tally -> tally.handovers() > 0);
+  }
+
+  @Test
+  void oneSeedTellsOneStory() {
+    assertThat(Storm.run(7)).isEqualTo(Storm.run(7)).isNotEqualTo(Storm.run(9));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.edgewise.node.drivers;
+
+import dev.edgewise.node.model.run.RunId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The user that commands run as, and the working directories that go with it. All calls block. */
+sealed interface Account permits OwnAccount, OtherAccount {
+  /** Returns where the working directories are made. */
+  Path workDir();
+
+  /** Makes an empty directory that only the node can enter yet. */
+  Path newDirectory(RunId run) throws IOException;
+
+  /** Gives a new directory and all in it to the user. */
+  default void handOver(Path directory) throws IOException {}
+
+  /** Opens a file with the user's rights, and no more. */
+  InputStream read(Path file) throws IOException;
+
+  /** Returns the variables of the node's own environment as that user would have them. */
+  Map<String, String> nodeEnvironment();
+
+  ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
+      throws IOException;
+
+  void remove(Path directory);
+
+  /** Removes a file with the user's rights, and no more. */
+  void removeFile(Path file) throws IOException;
+
+  /** Removes the directories that an earlier start of this node left. */
+  void removeLeftovers();
+}

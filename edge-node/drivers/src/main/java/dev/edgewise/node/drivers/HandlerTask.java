@@ -1,0 +1,147 @@
+package dev.edgewise.node.drivers;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.edgewise.api.JobContext;
+import dev.edgewise.api.JobHandler;
+import dev.edgewise.node.core.port.Driver.Ending;
+import dev.edgewise.node.core.port.Driver.Failed;
+import dev.edgewise.node.core.port.Driver.Listener;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One call of a {@link JobHandler}. */
+final class HandlerTask extends LocalTask {
+  private static final Logger LOG = LoggerFactory.getLogger(HandlerTask.class);
+
+  private static final int MAX_ABANDONED = 64;
+
+  private final Handlers handlers;
+  private boolean abandoned; // Guarded by this.
+  private @Nullable Thread thread; // Guarded by this, so that no later job gets the interrupt.
+
+  HandlerTask(
+      TaskContext context, LogWriter log, Threads threads, Listener listener, Handlers handlers) {
+    super(context, log, threads, listener);
+    this.handlers = handlers;
+  }
+
+  @Override
+  Ending execute(Workspaces.Directory directory) throws Exception {
+    String name = requireNonNull(context.spec().handler());
+    JobHandler handler = handlers.named(name);
+    if (handler == null) {
+      return failed("this node has no handler '" + name + "'");
+    }
+    if (handlers.abandoned(name).get() >= MAX_ABANDONED) {
+      return failed(
+          MAX_ABANDONED
+              + " calls of this handler ignored their interrupts and still run; mend it, and restart the node");
+    }
+    Thread current = Thread.currentThread();
+    ClassLoader usual = current.getContextClassLoader();
+    current.setContextClassLoader(handler.getClass().getClassLoader());
+    setThread(current);
+    try {
+      checkpoint();
+      Ending ending = HandlerResult.of(handler.run(new Context(directory)));
+      if (!context.spec().outputs().isEmpty()) {
+        exited();
+      }
+      return directory.harvest(ending);
+    } finally {
+      setThread(null);
+      current.setContextClassLoader(usual);
+    }
+  }
+
+  private synchronized void setThread(@Nullable Thread running) {
+    thread = running;
+    if (abandoned) {
+      countAbandoned(-1);
+    }
+  }
+
+  private synchronized void abandon() {
+    abandoned = thread != null;
+    if (abandoned) {
+      countAbandoned(1);
+    }
+  }
+
+  private void countAbandoned(int change) {
+    handlers.abandoned(requireNonNull(context.spec().handler())).addAndGet(change);
+  }
+
+  @Override
+  synchronized void impose(Wish latest) {
+    if (latest == Wish.STOP && thread != null) {
+      thread.interrupt();
+    }
+  }
+
+  @Override
+  void force() {
+    abandon();
+    LOG.warn(
+        "Handler {} ignored the interrupt that stops job {}; its thread runs on without a slot",
+        context.spec().handler(),
+        context.jobId());
+    log.note("the handler ignored its interrupt and was abandoned");
+    end(new Failed("the handler ignored its interrupt"));
+  }
+
+  private final class Context implements JobContext {
+    // A copy: the next attempt must get the payload as it was submitted.
+    private final JsonNode payload =
+        context.spec().payload() == null
+            ? NullNode.getInstance()
+            : context.spec().payload().deepCopy();
+
+    private final Workspaces.Directory directory;
+
+    Context(Workspaces.Directory directory) {
+      this.directory = directory;
+    }
+
+    @Override
+    public Path directory() throws IOException {
+      return directory.path();
+    }
+
+    @Override
+    public String jobId() {
+      return context.jobId();
+    }
+
+    @Override
+    public int attempt() {
+      return context.attempt();
+    }
+
+    @Override
+    public String node() {
+      return context.settings().node();
+    }
+
+    @Override
+    public JsonNode payload() {
+      return payload;
+    }
+
+    @Override
+    public void log(String line) {
+      log.line(line);
+    }
+
+    @Override
+    public void checkpoint() throws InterruptedException {
+      HandlerTask.this.checkpoint();
+    }
+  }
+}

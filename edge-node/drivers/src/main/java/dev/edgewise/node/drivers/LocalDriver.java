@@ -1,0 +1,95 @@
+package dev.edgewise.node.drivers;
+
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.model.run.Assignment;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs commands as process groups and handlers as threads. Each attempt holds a pooled thread or
+ * two until it ends, so the caller must bound how many it has started.
+ */
+public final class LocalDriver implements Driver, AutoCloseable {
+  /**
+   * How attempts run on one node.
+   *
+   * @param storeId names the data directory for good, and marks the processes started from it
+   * @param dataDir the node's own; commands work in its {@code work} folder unless they run as
+   *     another user
+   * @param stopGrace the time between asking an attempt to end and forcing it
+   * @param runAs the user that commands run as, if not the node's
+   */
+  public record Settings(
+      String node, String storeId, Path dataDir, Duration stopGrace, @Nullable String runAs) {
+    Path workDir() {
+      return dataDir.resolve("work");
+    }
+  }
+
+  private final Settings settings;
+  private final Handlers handlers;
+  private final JobLogs logs;
+  private final Threads threads;
+  private final Workspaces workspaces;
+  private final Set<LocalTask> live = ConcurrentHashMap.newKeySet();
+  private boolean closed; // Guarded by this.
+
+  /** The loop must queue its tasks, and never run one inside {@code execute}. */
+  public LocalDriver(
+      Settings settings, Handlers handlers, JobLogs logs, Workspaces workspaces, Executor loop) {
+    this.settings = settings;
+    this.handlers = handlers;
+    this.logs = logs;
+    this.workspaces = workspaces;
+    this.threads = new Threads(loop);
+  }
+
+  /** Returns whether this is Linux with {@code setsid}. The first call blocks to load libc. */
+  public static boolean canRunCommands() {
+    return ProcessGroup.isSupported();
+  }
+
+  /**
+   * Ends what a killed predecessor on this data directory left, running or paused, and clears the
+   * work directory. It blocks; call it once, before the first attempt.
+   */
+  public void endOrphans() {
+    if (canRunCommands()) {
+      RunMarker.killAllOfStore(settings.storeId());
+    }
+    workspaces.removeLeftovers();
+  }
+
+  @Override
+  public synchronized Task start(Assignment assignment, Listener listener) {
+    TaskContext context = new TaskContext(assignment, settings, workspaces);
+    LogWriter log = logs.open(assignment.run());
+    LocalTask attempt =
+        assignment.spec().handler() == null
+            ? new CommandTask(context, log, threads, listener)
+            : new HandlerTask(context, log, threads, listener, handlers);
+    live.add(attempt);
+    if (closed) {
+      attempt.stop();
+    }
+    attempt.begin(() -> live.remove(attempt));
+    return attempt;
+  }
+
+  /** Stops every attempt and waits for its end, which its listener hears if the loop still runs. */
+  @Override
+  public void close() {
+    List<LocalTask> remaining;
+    synchronized (this) {
+      closed = true;
+      remaining = List.copyOf(live);
+    }
+    remaining.forEach(LocalTask::stop);
+    remaining.forEach(LocalTask::awaitEnd);
+  }
+}

@@ -1,0 +1,167 @@
+package dev.edgewise.node.drivers;
+
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Driver.Ending;
+import dev.edgewise.node.core.port.Driver.Failed;
+import dev.edgewise.node.core.port.Driver.Listener;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life cycle that commands and handlers share. The loop records a wish here; the attempt's own
+ * thread obeys it at its next {@link #checkpoint}, unless {@link #impose} can do so at once.
+ *
+ * <p>The monitor guards the wish and is never held during I/O, since the loop takes it.
+ */
+abstract sealed class LocalTask implements Driver.Task permits CommandTask, HandlerTask {
+  /** What the worker last asked for. {@code STOP} is final. */
+  enum Wish {
+    RUN,
+    PAUSE,
+    STOP
+  }
+
+  private static final int MAX_REASON_LENGTH = 300;
+
+  final TaskContext context;
+  final LogWriter log;
+  final Threads threads;
+
+  private final Listener listener;
+  private final AtomicBoolean ending = new AtomicBoolean();
+  private final CompletableFuture<Ending> ended = new CompletableFuture<>();
+  private Wish wish = Wish.RUN;
+  private long pausesAsked;
+  private long pausesConfirmed;
+  private @Nullable Future<?> graceTimer;
+
+  LocalTask(TaskContext context, LogWriter log, Threads threads, Listener listener) {
+    this.context = context;
+    this.log = log;
+    this.threads = threads;
+    this.listener = listener;
+  }
+
+  /** Does the work on the attempt's own thread. */
+  abstract Ending execute(Workspaces.Directory directory) throws Exception;
+
+  /** Makes a new wish take effect, if that needs no checkpoint. The monitor is held. */
+  abstract void impose(Wish latest);
+
+  /** Ends an attempt that has outlasted the grace period. */
+  abstract void force();
+
+  final void begin(Runnable afterEnd) {
+    var unused = ended.thenRun(afterEnd);
+    threads.offLoop(() -> end(outcome()));
+  }
+
+  private Ending outcome() {
+    try (Workspaces.Directory directory = context.workspaces().open(this)) {
+      checkpoint();
+      return execute(directory);
+    } catch (Throwable thrown) { // Also a plug-in's Error: the slot must come free.
+      if (wish() == Wish.STOP && thrown instanceof InterruptedException) {
+        return new Failed("stopped");
+      }
+      log.trace(thrown);
+      return failed(thrown.toString());
+    }
+  }
+
+  /** Fails the attempt with the start of a message that may be of any length. */
+  static Failed failed(String message) {
+    String line = message.lines().findFirst().orElse("");
+    return new Failed(
+        line.length() <= MAX_REASON_LENGTH ? line : line.substring(0, MAX_REASON_LENGTH) + "...");
+  }
+
+  @Override
+  public final synchronized void pause() {
+    if (wish == Wish.RUN) {
+      pausesAsked++;
+      change(Wish.PAUSE);
+    }
+  }
+
+  @Override
+  public final synchronized void resume() {
+    if (wish == Wish.PAUSE) {
+      change(Wish.RUN);
+    }
+  }
+
+  @Override
+  public final synchronized void stop() {
+    if (wish != Wish.STOP && !ending.get()) {
+      change(Wish.STOP);
+      graceTimer = threads.after(context.settings().stopGrace(), this::force);
+    }
+  }
+
+  private synchronized void change(Wish latest) {
+    wish = latest;
+    impose(latest);
+    notifyAll();
+  }
+
+  final synchronized Wish wish() {
+    return wish;
+  }
+
+  /** Blocks while the attempt is paused, and throws once it is stopped. */
+  final synchronized void checkpoint() throws InterruptedException {
+    while (wish == Wish.PAUSE) {
+      confirmPause();
+      wait();
+    }
+    if (wish == Wish.STOP) {
+      throw new InterruptedException("the job was stopped");
+    }
+  }
+
+  final synchronized void confirmPause() {
+    if (pausesConfirmed < pausesAsked) {
+      long pause = pausesAsked;
+      pausesConfirmed = pause;
+      threads.onLoop(
+          () -> {
+            if (isStillWanted(pause)) {
+              listener.paused();
+            }
+          });
+    }
+  }
+
+  // Otherwise word of an earlier pause could pass for a later one that has not taken effect.
+  private synchronized boolean isStillWanted(long pause) {
+    return wish == Wish.PAUSE && pause == pausesAsked && !ending.get();
+  }
+
+  /** Reports that the job's own code is over, unless it was stopped. */
+  final synchronized void exited() {
+    if (wish != Wish.STOP) {
+      threads.onLoop(listener::exited);
+    }
+  }
+
+  /** Reports the end; only the first call counts. */
+  final void end(Ending outcome) {
+    if (ending.compareAndSet(false, true)) {
+      synchronized (this) {
+        if (graceTimer != null) {
+          graceTimer.cancel(false);
+        }
+      }
+      log.close();
+      threads.onLoop(() -> listener.ended(outcome));
+      ended.complete(outcome);
+    }
+  }
+
+  final void awaitEnd() {
+    ended.join();
+  }
+}

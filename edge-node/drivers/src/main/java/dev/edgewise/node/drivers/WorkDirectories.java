@@ -1,0 +1,52 @@
+package dev.edgewise.node.drivers;
+
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Removes what commands leave in their working directories. Links are never followed. */
+final class WorkDirectories {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkDirectories.class);
+
+  private WorkDirectories() {}
+
+  static void remove(Path directory) {
+    try {
+      delete(directory);
+    } catch (IOException | DirectoryIteratorException e) {
+      LOG.warn("Could not remove {}: {}", directory, e.toString());
+    }
+  }
+
+  /** Makes or empties the directory that holds them all, which may be a link or a mount point. */
+  static void reset(Path parent) {
+    try (DirectoryStream<Path> directories =
+        Files.newDirectoryStream(
+            Files.isDirectory(parent) ? parent : Files.createDirectories(parent))) {
+      directories.forEach(WorkDirectories::remove);
+    } catch (IOException | DirectoryIteratorException e) {
+      LOG.warn("Could not clear {}: {}", parent, e.toString());
+    }
+  }
+
+  private static void delete(Path path) throws IOException {
+    try {
+      Files.deleteIfExists(path);
+    } catch (DirectoryNotEmptyException e) {
+      // Tools such as Go's leave directories read-only.
+      Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(path)) {
+        for (Path child : children) {
+          delete(child);
+        }
+      }
+      Files.delete(path);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.edgewise.node.drivers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Driver.Ending;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.LogChunk;
+import dev.edgewise.node.model.run.RunId;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import org.awaitility.core.ConditionFactory;
+
+/** A driver on a scratch directory, and listeners that a test can wait on. */
+final class DriverRig implements AutoCloseable {
+  static final long MAX_LOG_BYTES = 256 * 1024;
+
+  final LocalDriver.Settings settings;
+  final LocalDriver driver;
+  final JobLogs logs;
+  final Workspaces workspaces;
+  final Map<String, String> outputs = new ConcurrentHashMap<>();
+  volatile boolean full;
+  private final ExecutorService loop = Executors.newSingleThreadExecutor();
+  private int started;
+
+  DriverRig(Path directory, Handlers handlers, Duration grace) {
+    this(directory, handlers, grace, null);
+  }
+
+  DriverRig(Path directory, Handlers handlers, Duration grace, String runAs) {
+    settings =
+        new LocalDriver.Settings("north", UUID.randomUUID().toString(), directory, grace, runAs);
+    logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
+    workspaces =
+        new Workspaces(
+            settings,
+            (tenant, name, size, content) -> {
+              if (full) {
+                throw new EdgewiseException(429, "no room");
+              }
+              outputs.put(name, new String(content.readAllBytes(), UTF_8));
+              return new JobOutput(name, "", size);
+            },
+            Duration.ofMillis(100));
+    driver = new LocalDriver(settings, handlers, logs, workspaces, loop);
+  }
+
+  static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(5));
+  }
+
+  Started start(JobSpec.Builder job) {
+    return new Started(new RunId("home", ++started, 1), job.id("job-" + started).build());
+  }
+
+  /** Starts a job in a directory that was filled beforehand. */
+  Started start(JobSpec.Builder job, Workspaces.Filler inputs) throws IOException {
+    workspaces.prepare(
+        new Assignment(new RunId("home", started + 1, 1), "default", job.build(), 2), inputs);
+    return start(job);
+  }
+
+  Started shell(String script) {
+    return start(JobSpec.command("sh", "-c", script));
+  }
+
+  @Override
+  public void close() {
+    driver.close();
+    loop.shutdown();
+  }
+
+  final class Started implements Driver.Listener {
+    final Driver.Task execution;
+    private final RunId run;
+    private final Semaphore pauses = new Semaphore(0);
+
+    private final CompletableFuture<Ending> ending = new CompletableFuture<>();
+
+    Started(RunId run, JobSpec spec) {
+      this.run = run;
+      execution = driver.start(new Assignment(run, "default", spec, 2), this);
+    }
+
+    @Override
+    public void paused() {
+      pauses.release();
+    }
+
+    @Override
+    public void exited() {}
+
+    @Override
+    public void ended(Ending outcome) {
+      ending.complete(outcome);
+    }
+
+    void pauseAndWait() throws InterruptedException {
+      execution.pause();
+      assertThat(pauses.tryAcquire(60, SECONDS)).as("the pause took effect").isTrue();
+    }
+
+    boolean hasEnded() {
+      return ending.isDone();
+    }
+
+    Ending ending() {
+      return ending.orTimeout(60, SECONDS).join();
+    }
+
+    String log() {
+      ByteArrayOutputStream all = new ByteArrayOutputStream();
+      LogChunk chunk;
+      do {
+        chunk = logs.read(run, all.size());
+        all.writeBytes(chunk.bytes());
+      } while (chunk.bytes().length > 0);
+      return all.toString(UTF_8);
+    }
+
+    /** Waits for the script to print a line, which holds a process id. */
+    long printedPid() {
+      return Long.parseLong(patiently().until(this::log, text -> text.endsWith("\n")).strip());
+    }
+  }
+}

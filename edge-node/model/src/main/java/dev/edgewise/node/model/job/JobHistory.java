@@ -1,0 +1,181 @@
+package dev.edgewise.node.model.job;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Rental;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.RunLocation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a job that changes, and the only moves that change it.
+ *
+ * <pre>
+ * Waiting    - dispatch -> Dispatched   a node can take it
+ * Waiting    - hold     -> Waiting      none can
+ * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
+ * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
+ * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
+ * Leaving, Ended - move -> Moved        the heir has journalled it
+ * any but Ended - end   -> Ended        an outcome that stands, a cancellation, or a revoked heir
+ * </pre>
+ *
+ * @param declines how often the current attempt was declined
+ * @param runs where each attempt went, which is where its log is
+ * @param formerHomes the nodes that handed it on, once for each time; null if there are none
+ * @param machineType what tuning chose for it; kept here, as its spec must stay what was sent
+ */
+public record JobHistory(
+    int attempt,
+    int dispatches,
+    int declines,
+    List<Run> runs,
+    Stage stage,
+    @Nullable List<String> formerHomes,
+    @Nullable String machineType) {
+  public static final JobHistory NEW =
+      new JobHistory(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null);
+
+  /**
+   * The last dispatch of one attempt. A gang's goes to its gang controller, and gains workers when
+   * it starts. One in a cloud names its tier.
+   */
+  public record Run(
+      int attempt, String node, RunId id, List<RunLocation> workers, @Nullable String tier) {
+    public Run {
+      workers = List.copyOf(requireNonNullElse(workers, List.of()));
+    }
+
+    /** Returns the runs that have its logs. The first has its outputs. */
+    public List<RunLocation> sources() {
+      return workers.isEmpty() ? List.of(new RunLocation(node, id)) : workers;
+    }
+  }
+
+  public JobHistory {
+    requireNonNull(runs);
+    requireNonNull(stage);
+  }
+
+  public static JobHistory forMachineType(@Nullable String type) {
+    return type == null ? NEW : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type);
+  }
+
+  public Optional<Run> runOf(int wanted) {
+    return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
+  }
+
+  public JobHistory dispatch(
+      String home, long key, NodeProfile worker, @Nullable CloudOffer cloudOffer) {
+    Rental rental = (cloudOffer == null ? worker : cloudOffer.machine()).rental();
+    require(Stage.Waiting.class, "dispatch");
+    RunId id = new RunId(home, key, dispatches + 1);
+    List<Run> extended = new ArrayList<>(runs);
+    extended.add(
+        new Run(attempt, worker.name(), id, List.of(), rental == null ? null : rental.tier()));
+    return next(
+        attempt,
+        id.dispatch(),
+        declines,
+        List.copyOf(extended),
+        new Stage.Dispatched(
+            id, worker.name(), worker.store(), cloudOffer == null ? null : cloudOffer.id()));
+  }
+
+  public JobHistory gangStarted(List<RunLocation> workers) {
+    require(Stage.Dispatched.class, "start the gang of");
+    List<Run> started =
+        runs.stream()
+            .map(
+                run ->
+                    run.attempt() == attempt
+                        ? new Run(attempt, run.node(), run.id(), workers, null)
+                        : run)
+            .toList();
+    return next(attempt, dispatches, declines, started, stage);
+  }
+
+  public JobHistory hold(String reason) {
+    require(Stage.Waiting.class, "hold");
+    return next(attempt, dispatches, declines, runs, new Stage.Waiting(reason, null));
+  }
+
+  public JobHistory decline() {
+    require(Stage.Dispatched.class, "decline");
+    return next(
+        attempt,
+        dispatches,
+        declines + 1,
+        List.copyOf(runs.subList(0, runs.size() - 1)),
+        NEW.stage);
+  }
+
+  public JobHistory retry(String reason, Instant notBefore) {
+    require(Stage.Dispatched.class, "retry");
+    return next(attempt + 1, dispatches, 0, runs, new Stage.Waiting(reason, notBefore));
+  }
+
+  public JobHistory end(AttemptOutcome outcome, Instant at) {
+    if (stage instanceof Stage.Ended) {
+      throw new IllegalStateException("cannot end a job that is " + stage);
+    }
+    return next(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));
+  }
+
+  public JobHistory leave(String heir) {
+    require(Stage.Waiting.class, "hand over");
+    return next(attempt, dispatches, declines, runs, new Stage.Leaving(heir));
+  }
+
+  public JobHistory move(String heir) {
+    return next(attempt, dispatches, declines, runs, new Stage.Moved(heir));
+  }
+
+  /** Returns whether this home has nothing more to do for the job. */
+  public boolean isOver() {
+    return stage instanceof Stage.Ended || stage instanceof Stage.Moved;
+  }
+
+  /** Gives up a job that cannot go on. */
+  public JobHistory lostUnlessOver(String reason, Instant at) {
+    return isOver() ? this : end(AttemptOutcome.unreported(JobState.LOST, reason), at);
+  }
+
+  JobHistory arrive(String from) {
+    List<String> homes = Stream.concat(homesBefore().stream(), Stream.of(from)).toList();
+    return new JobHistory(
+        attempt,
+        dispatches,
+        declines,
+        runs,
+        stage instanceof Stage.Leaving ? NEW.stage : stage,
+        homes,
+        machineType);
+  }
+
+  public List<String> homesBefore() {
+    return requireNonNullElse(formerHomes, List.of());
+  }
+
+  private JobHistory next(
+      int newAttempt, int newDispatches, int newDeclines, List<Run> newRuns, Stage newStage) {
+    return new JobHistory(
+        newAttempt, newDispatches, newDeclines, newRuns, newStage, formerHomes, machineType);
+  }
+
+  private void require(Class<? extends Stage> expected, String move) {
+    if (!expected.isInstance(stage)) {
+      throw new IllegalStateException("cannot " + move + " a job that is " + stage);
+    }
+  }
+}

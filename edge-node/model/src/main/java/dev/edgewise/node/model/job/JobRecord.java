@@ -1,0 +1,189 @@
+package dev.edgewise.node.model.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunLocation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a home keeps of a job.
+ *
+ * @param key unique at this home; about the microsecond of submission, so it orders lists
+ */
+public record JobRecord(
+    long key, String tenant, JobSpec spec, Instant submittedAt, JobHistory history) {
+
+  private static final int MAX_ID_LENGTH = 128;
+
+  public String id() {
+    return requireNonNull(spec.id());
+  }
+
+  /**
+   * Returns the job as it is placed: a tuned one requires the machine type that was chosen for it.
+   */
+  public JobSpec placedSpec() {
+    return spec.tune() == null || history.machineType() == null
+        ? spec
+        : spec.toBuilder()
+            .require("tier", spec.tune().tier())
+            .require("machine", history.machineType())
+            .build();
+  }
+
+  public JobRecord with(JobHistory changed) {
+    return new JobRecord(key, tenant, spec, submittedAt, changed);
+  }
+
+  public JobRecord withKey(long newKey) {
+    return new JobRecord(newKey, tenant, spec, submittedAt, history);
+  }
+
+  /** Returns the job as its heir takes it from a draining home. */
+  public JobRecord arrivingFrom(String home) {
+    return with(history.arrive(home));
+  }
+
+  /** Returns whether this arriving job left as that record, and has come back. */
+  public boolean returnsTo(JobRecord left) {
+    return left.history.stage() instanceof Stage.Moved && isSameJobAs(left) && isLaterThan(left);
+  }
+
+  /** Returns whether it has been handed over more often, which a repeated hand-over has not. */
+  public boolean isLaterThan(JobRecord copy) {
+    return history.homesBefore().size() > copy.history.homesBefore().size();
+  }
+
+  /** Tells a repeated hand-over from another job that happens to have the same id. */
+  public boolean isSameJobAs(JobRecord other) {
+    return submittedAt.equals(other.submittedAt) && spec.equals(other.spec);
+  }
+
+  /** Returns the job under an id that names its former home, for an heir where its own is taken. */
+  public JobRecord renamedFor(String home) {
+    String renamed = id() + "@" + home;
+    return new JobRecord(
+        key,
+        tenant,
+        spec.withId(
+            renamed.length() <= MAX_ID_LENGTH
+                ? renamed
+                : UUID.nameUUIDFromBytes(renamed.getBytes(UTF_8)) + "@" + home),
+        submittedAt,
+        history);
+  }
+
+  /** Returns the job as users see it, given the latest report from its worker, if any. */
+  public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
+    int attempt = history.attempt();
+    if (history.stage() instanceof Stage.Ended ended) {
+      AttemptOutcome outcome = ended.outcome();
+
+      return new Job(
+          spec,
+          tenant,
+          home,
+          outcome.state(),
+          node(),
+          outcome.slot(),
+          attempt,
+          outcome.exitCode(),
+          outcome.result(),
+          outcome.reason(),
+          submittedAt,
+          outcome.startedAt(),
+          // Earlier releases stored the wall clock as it stood, also after it was set back.
+          ended.at().isBefore(submittedAt)
+              ? submittedAt.plus(requireNonNullElse(outcome.runTime(), Duration.ZERO).abs())
+              : ended.at(),
+          outcome.runTime(),
+          outcome.preemptions(),
+          outcome.outputs(),
+          workerNodes(),
+          tier());
+    }
+    if (history.stage() instanceof Stage.Dispatched out) {
+      return progress != null && progress.run().equals(out.run())
+          ? new Job(
+              spec,
+              tenant,
+              home,
+              progress.state(),
+              node(),
+              progress.slot(),
+              attempt,
+              null,
+              null,
+              null,
+              submittedAt,
+              progress.startedAt(),
+              null,
+              null,
+              progress.preemptions(),
+              List.of(),
+              workerNodes(),
+              tier())
+          : queued(home, node(), null);
+    }
+    if (history.stage() instanceof Stage.Moved moved) {
+      return queued(moved.heir(), null, null);
+    }
+    return queued(
+        home,
+        null,
+        history.stage() instanceof Stage.Leaving leaving
+            ? "it is being handed to " + leaving.heir()
+            : ((Stage.Waiting) history.stage()).reason());
+  }
+
+  private Job queued(String home, @Nullable String node, @Nullable String reason) {
+    return new Job(
+        spec,
+        tenant,
+        home,
+        JobState.QUEUED,
+        node,
+        null,
+        history.attempt(),
+        null,
+        null,
+        reason,
+        submittedAt,
+        null,
+        null,
+        null,
+        0,
+        List.of(),
+        List.of(),
+        tier());
+  }
+
+  private @Nullable String tier() {
+    return history.runOf(history.attempt()).map(JobHistory.Run::tier).orElse(null);
+  }
+
+  /** A gang is said to be where its rank 0 is, and nowhere before it starts. */
+  private @Nullable String node() {
+    return spec.workers() == null
+        ? history.runOf(history.attempt()).map(JobHistory.Run::node).orElse(null)
+        : workerNodes().stream().findFirst().orElse(null);
+  }
+
+  private List<String> workerNodes() {
+    return history.runOf(history.attempt()).stream()
+        .flatMap(run -> run.workers().stream())
+        .map(RunLocation::node)
+        .toList();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.edgewise.node.model.node;
+
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.learning.forecast.Outlook;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How busy a worker is.
+ *
+ * @param version rises with each report of one incarnation
+ * @param slots one summary for each
+ * @param memory what decides whether a job would wait for memory
+ * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
+ *     their inputs arrive
+ * @param gangMicros for each slot that a gang has claimed, how long it should keep it
+ * @param runTimes learned microseconds, by kind of job, for the kinds it ran most recently
+ * @param lastOffers for each home, the serial of the latest offer that the summaries include
+ * @param cloudOffers a coordinator's, for its cloud tiers
+ */
+public record NodeLoad(
+    long version,
+    Intake intake,
+    String policy,
+    List<QueueSummary> slots,
+    int queued,
+    int running,
+    int paused,
+    MemoryUse memory,
+    long awaitingInputsMicros,
+    Map<Integer, Long> gangMicros,
+    Map<String, Outlook> runTimes,
+    Map<String, Long> lastOffers,
+    List<CloudOffer> cloudOffers) {
+
+  /** How often a worker with nothing to do reports. It reports at once when that changes. */
+  public static final long IDLE_REPORT_MICROS = 1_000_000;
+
+  /** Whether a worker takes offers. */
+  public enum Intake {
+    OPEN(null),
+    FULL("has a full queue"),
+    DISK_FAILING("cannot write to its disk"),
+    DRAINING("is draining"),
+    /** Drained and stopping, with no job left. */
+    LEFT("has left");
+
+    private final @Nullable String objection;
+
+    Intake(@Nullable String objection) {
+      this.objection = objection;
+    }
+
+    public Optional<String> objection() {
+      return Optional.ofNullable(objection);
+    }
+  }
+
+  /** Declared memory that is held, and about how long a job that does not fit would wait. */
+  public record MemoryUse(long heldBytes, long waitMicros) {}
+}

@@ -1,0 +1,109 @@
+package dev.edgewise.node.model.node;
+
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.model.run.Sizes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What stays the same while a node runs.
+ *
+ * @param store identifies its journal; a new one under an old name remembers none of the old runs
+ * @param incarnation rises with each start
+ * @param labels includes {@code node} and {@code site}
+ * @param rental only for a cloud machine
+ */
+public record NodeProfile(
+    String name,
+    String site,
+    String store,
+    long incarnation,
+    String url,
+    int bridgePort,
+    int slots,
+    List<Integer> gpus,
+    double speed,
+    Map<String, String> labels,
+    boolean commands,
+    List<String> handlers,
+    long memoryBytes,
+    int cacheSlots,
+    AllowList origins,
+    @Nullable Rental rental,
+    Protocol protocol) {
+
+  /** Returns it with the protocol that its latest session began with. */
+  public NodeProfile speaking(Protocol latest) {
+    return latest.equals(protocol)
+        ? this
+        : new NodeProfile(
+            name,
+            site,
+            store,
+            incarnation,
+            url,
+            bridgePort,
+            slots,
+            gpus,
+            speed,
+            labels,
+            commands,
+            handlers,
+            memoryBytes,
+            cacheSlots,
+            origins,
+            rental,
+            latest);
+  }
+
+  /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
+  public List<Integer> devices() {
+    return gpus.isEmpty() ? IntStream.range(0, slots).boxed().toList() : gpus;
+  }
+
+  /** Says why this node could never run the job, if so. */
+  public Optional<String> objection(JobSpec job) {
+    for (Map.Entry<String, String> wanted : job.requires().entrySet()) {
+      if (!wanted.getValue().equals(labels.get(wanted.getKey()))) {
+        return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
+      }
+    }
+    if (rental != null && (job.stay() != null || job.workers() != null)) {
+      return Optional.of(
+          job.stay() == null
+              ? "is in the cloud, which runs no gangs"
+              : "is in the cloud, and the job must stay at the edge");
+    }
+    if (slots == 0) {
+      return Optional.of("has no slots");
+    }
+    if (job.handler() == null && !commands) {
+      return Optional.of("runs no commands");
+    }
+    if (job.handler() != null && !handlers.contains(job.handler())) {
+      return Optional.of("has no handler " + job.handler());
+    }
+    if (Sizes.declaredMemory(job) > memoryBytes) {
+      return Optional.of("has only " + new ByteSize(memoryBytes) + " of memory");
+    }
+    if (job.gpus() != null && gpus.size() < job.gpus()) {
+      return Optional.of(gpus.isEmpty() ? "has no GPUs" : "has too few GPUs");
+    }
+    // With no more than their devices' share, any gangs that are placed here fit together.
+    if (job.workers() != null
+        && Sizes.declaredMemory(job) > memoryBytes / devices().size() * job.devicesEach()) {
+      return Optional.of(
+          "has only "
+              + new ByteSize(memoryBytes / devices().size())
+              + " of memory for each device");
+    }
+    return origins
+        .firstRefused(job)
+        .map(url -> "may not read " + url + " (cache.origins)")
+        .or(() -> protocol.objection(job));
+  }
+}

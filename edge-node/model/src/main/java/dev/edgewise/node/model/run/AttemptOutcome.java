@@ -1,0 +1,58 @@
+package dev.edgewise.node.model.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How an attempt ended; {@link Job} describes the fields. */
+public record AttemptOutcome(
+    JobState state,
+    @Nullable Integer exitCode,
+    @Nullable JsonNode result,
+    @Nullable String reason,
+    @Nullable Integer slot,
+    @Nullable Instant startedAt,
+    @Nullable Duration runTime,
+    int preemptions,
+    List<JobOutput> outputs) {
+
+  public AttemptOutcome {
+    outputs = List.copyOf(requireNonNullElse(outputs, List.of()));
+  }
+
+  /** An ending that no run reported: a cancellation or a loss. */
+  public static AttemptOutcome unreported(JobState state, String reason) {
+    return new AttemptOutcome(state, null, null, reason, null, null, null, 0, List.of());
+  }
+
+  public AttemptOutcome withOutputs(List<JobOutput> made) {
+    return new AttemptOutcome(
+        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, made);
+  }
+
+  public AttemptOutcome withStart(@Nullable Instant at) {
+    return new AttemptOutcome(
+        state, exitCode, result, reason, slot, at, runTime, preemptions, outputs);
+  }
+
+  /** A run whose outputs cannot reach its home has failed, however it ended. */
+  public AttemptOutcome withOutputsLost(String why) {
+    return new AttemptOutcome(
+        JobState.FAILED,
+        exitCode,
+        null,
+        "its outputs could not be brought home: " + why,
+        slot,
+        startedAt,
+        runTime,
+        preemptions,
+        List.of());
+  }
+}

@@ -1,0 +1,103 @@
+package dev.edgewise.node.server;
+
+import dev.edgewise.node.content.Content;
+import dev.edgewise.node.content.ContentStores;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.server.access.TokenStore;
+import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.barrier.GangWorkers;
+import dev.edgewise.node.server.bus.BusOperations;
+import dev.edgewise.node.server.export.Exporter;
+import dev.edgewise.node.server.export.RecentRatios;
+import dev.edgewise.node.server.feature.Feature;
+import dev.edgewise.node.server.http.ContentRoutes;
+import dev.edgewise.node.server.http.HttpApi;
+import dev.edgewise.node.server.http.HttpRoutes;
+import dev.edgewise.node.server.http.JobRoutes;
+import dev.edgewise.node.server.http.LogRoutes;
+import dev.edgewise.node.server.http.ModelRoutes;
+import dev.edgewise.node.server.http.NodeRoutes;
+import dev.edgewise.node.server.http.OverviewRoutes;
+import dev.edgewise.node.server.http.TokenRoutes;
+import dev.edgewise.node.server.metrics.NodeMetrics;
+import dev.edgewise.node.server.service.ActivityService;
+import dev.edgewise.node.server.service.BatchService;
+import dev.edgewise.node.server.service.JobListService;
+import dev.edgewise.node.server.service.JobService;
+import dev.edgewise.node.server.service.NodeService;
+import dev.edgewise.node.server.service.RequestReader;
+import io.vertx.ext.web.Router;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Builds what serves clients: the services, and the routes and bus addresses that lead to them. */
+final class ClientApi {
+  private final Feature.Parts parts;
+  private final Core core;
+  private final Tokens tokens;
+  private final RequestReader reader;
+  private final JobService jobs;
+  private final JobListService lists;
+  private final HttpRoutes routes = new HttpRoutes();
+  private final BusOperations bus;
+
+  ClientApi(
+      Feature.Parts parts,
+      Core core,
+      Tokens tokens,
+      GangWorkers gangWorkers,
+      @Nullable Coordination coordination) {
+    this.parts = parts;
+    this.core = core;
+    this.tokens = tokens;
+    reader = new RequestReader(parts.context().owner());
+    jobs = new JobService(core, parts.peers(), parts.calls(), parts.loop());
+    lists =
+        new JobListService(
+            parts.peers(),
+            parts.calls(),
+            coordination == null
+                ? (home, filter) -> new Queries.Listing(List.of(), false)
+                : coordination::lastSeen);
+    bus = new BusOperations(tokens, reader, jobs, gangWorkers);
+    JobRoutes.addBarrierTo(routes, tokens, gangWorkers);
+  }
+
+  void addJobRoutes(Content content) {
+    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), lists);
+    new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);
+    new ContentRoutes(parts.peers().self().name(), content, jobs).addTo(routes);
+  }
+
+  void addNodeRoutes(TokenStore issued, ContentStores stores, NodeMetrics metrics) {
+    Peers peers = parts.peers();
+    NodeService nodes =
+        new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop());
+    Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context());
+    NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, () -> metrics.scrape(peers.all()));
+    TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
+    ModelRoutes.addTo(routes, parts.models());
+    OverviewRoutes.addTo(
+        routes,
+        new ActivityService(core, peers, parts.calls(), parts.fleet(), parts.models(), stores),
+        exporter,
+        new RecentRatios(exporter, parts.context()));
+  }
+
+  HttpRoutes routes() {
+    return routes;
+  }
+
+  BusOperations bus() {
+    return bus;
+  }
+
+  /** Blocks. Call it once every route is added. */
+  Router router() throws IOException {
+    return HttpApi.router(
+        parts.context(), HttpApi.Contract.load(parts.context().owner()), routes, tokens, reader);
+  }
+}

@@ -1,0 +1,255 @@
+package dev.edgewise.node.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.peers.PeerSampler;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.server.access.TokenStore;
+import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.support.EventLoop;
+import dev.edgewise.node.support.Hosts;
+import dev.edgewise.node.transport.fleet.FleetFiles;
+import dev.edgewise.node.transport.fleet.FleetMember;
+import dev.edgewise.node.transport.fleet.Invitation;
+import dev.edgewise.node.transport.fleet.Membership;
+import dev.edgewise.node.transport.fleet.NodeIdentity;
+import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.fleet.StandaloneIdentity;
+import dev.edgewise.node.transport.link.Enrolment;
+import dev.edgewise.node.transport.link.Links;
+import dev.edgewise.node.transport.site.Site;
+import dev.edgewise.node.transport.trust.Crypto;
+import io.vertx.core.Future;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A member's place in its fleet: its links, and what follows from each new roster. */
+final class FleetConnection {
+  private static final long LEASE_CHECK_MICROS = 250_000;
+
+  private final NodeConfig config;
+  private final FleetMember member;
+  private final Loop loop;
+  private final @Nullable Coordination coordination;
+  private final Links links;
+  private final CompletableFuture<Void> leaseOver = new CompletableFuture<>();
+  private final @Nullable Integer linkPort;
+  private final Roster.Contact contact;
+
+  /** Blocks until it listens for links, if it does. */
+  FleetConnection(
+      NodeConfig config,
+      FleetMember member,
+      EventLoop loop,
+      @Nullable Coordination coordination,
+      String clusterAddress) {
+    this.config = config;
+    this.member = member;
+    this.loop = loop;
+    this.coordination = coordination;
+    this.links =
+        loop.call(
+            () -> Future.succeededFuture(new Links(member, loop, loop.context(), coordination)));
+    String address = null;
+    Integer port = null;
+    if (coordination != null || listens()) {
+      port = loop.call(this::listen);
+      address = requireNonNullElse(config.advertise(), Hosts.join(config.linkBind(), port));
+    }
+    this.linkPort = port;
+    this.contact = new Roster.Contact(address, clusterAddress, config.certificateHosts());
+  }
+
+  /** Finds out whom the node belongs with, enrolling or founding a fleet if asked to. It blocks. */
+  static NodeIdentity identify(
+      NodeConfig config, String adminToken, FleetFiles files, @Nullable Coordination coordination) {
+    Optional<Membership> enrolled =
+        coordination != null
+            ? Optional.of(files.membership().write(coordination.ownMembership()))
+            : files.membership().read();
+    Invitation invitation =
+        config.invitation() == null ? null : Invitation.parse(config.invitation());
+    if (enrolled.isEmpty() && invitation == null) {
+      return new StandaloneIdentity(
+          config.name(), config.site(), config.certificateHosts(), adminToken, files.directory());
+    }
+    FleetMember member =
+        new FleetMember(
+            config.name(),
+            files,
+            enrolled.orElseGet(
+                () ->
+                    files
+                        .membership()
+                        .write(
+                            Enrolment.redeem(
+                                requireNonNull(invitation),
+                                config.name(),
+                                config.site(),
+                                config.certificateHosts(),
+                                files.nodeKey()))));
+    String coordinator = member.roster().coordinator();
+    if (coordination == null && coordinator.equals(config.name())) {
+      throw new IllegalArgumentException(
+          config.name() + " is its fleet's coordinator; start it with 'edgewise coordinator'");
+    }
+    if (invitation != null
+        && member
+            .certificateOf(coordinator)
+            .filter(known -> Crypto.fingerprint(known.getPublicKey()).equals(invitation.pin()))
+            .isEmpty()) {
+      throw new IllegalArgumentException(
+          "this node is a member of another fleet; delete "
+              + files.directory()
+              + " to leave that one");
+    }
+    if (!config.site().equals(member.site()) && !config.site().equals(NodeConfig.DEFAULT_SITE)) {
+      throw new IllegalArgumentException(
+          "this node joined its fleet in the site '%s', not '%s'"
+              .formatted(member.site(), config.site()));
+    }
+    return member;
+  }
+
+  /** Returns where the other members of its site are, so that no {@code join} is needed. */
+  static List<String> neighbours(NodeConfig config, NodeIdentity identity) {
+    Set<String> addresses = new LinkedHashSet<>(config.join());
+    if (identity instanceof FleetMember member) {
+      boolean onLoopback = Hosts.isLoopback(Hosts.join(config.clusterBind(), 0));
+      member.roster().members().stream()
+          .filter(
+              other -> other.site().equals(member.site()) && !other.name().equals(member.name()))
+          .map(other -> other.contact().cluster())
+          .filter(address -> address != null && Hosts.isLoopback(address) == onLoopback)
+          .forEach(addresses::add);
+    }
+    return List.copyOf(addresses);
+  }
+
+  FleetMember member() {
+    return member;
+  }
+
+  Links links() {
+    return links;
+  }
+
+  @Nullable String linkAddress() {
+    return contact.link();
+  }
+
+  @Nullable Integer linkPort() {
+    return linkPort;
+  }
+
+  Optional<String> trouble() {
+    return links.trouble(config.advertise() != null);
+  }
+
+  /** Follows the roster from now on, and begins to dial. Call it on the node's loop. */
+  Future<?> start(
+      Core core,
+      PeerSampler sampler,
+      Site site,
+      Tokens tokens,
+      TokenStore issued,
+      BiConsumer<String, byte[]> receiver) {
+    Runnable follow =
+        () -> {
+          tokens.accept(member.roster().tokens());
+          site.lookFor(neighbours(config, member));
+          sampler.follow(others());
+          core.expel(name -> member.member(name).isEmpty());
+        };
+    follow.run();
+    member.onChange(follow);
+    Future<?> duties =
+        coordination == null
+            ? Future.succeededFuture()
+            : coordination.start(member, issued, contact);
+    member.lease().ifPresent(this::countDown);
+    return duties.onSuccess(ready -> links.start(contact, receiver, sampler::overlooks));
+  }
+
+  private List<PeerSampler.Member> others() {
+    Roster roster = member.roster();
+    return roster.members().stream()
+        .filter(other -> !other.name().equals(member.name()))
+        .map(
+            other ->
+                new PeerSampler.Member(
+                    other.name(),
+                    other.site(),
+                    other.lease() != null || other.name().equals(roster.coordinator())))
+        .toList();
+  }
+
+  CompletionStage<Void> leaseOver() {
+    return leaseOver;
+  }
+
+  /** Counts from when it hears of the lease, so that no wall clock has a say. */
+  private void countDown(Roster.Lease lease) {
+    Duration left =
+        requireNonNullElse(lease.left(), Duration.between(loop.wallTime(), lease.paidUntil()));
+    watchLease(lease, loop.nowMicros() + TimeUnit.MICROSECONDS.convert(left));
+  }
+
+  private void watchLease(Roster.Lease known, long endMicros) {
+    Roster.Lease latest = member.lease().orElseThrow();
+    if (!latest.equals(known)) {
+      countDown(latest);
+    } else if (loop.nowMicros() < endMicros) {
+      loop.after(LEASE_CHECK_MICROS, () -> watchLease(known, endMicros));
+    } else {
+      leaseOver.complete(null);
+    }
+  }
+
+  /**
+   * Keeps the port that the fleet knows, since a new one is learned only through the coordinator.
+   */
+  private Future<Integer> listen() {
+    Optional<Integer> known =
+        Optional.ofNullable(config.advertise())
+            .or(() -> member.member(member.name()).map(own -> own.contact().link()))
+            .flatMap(Hosts::parse)
+            .map(InetSocketAddress::getPort);
+    int wanted = requireNonNullElse(config.linkPort(), known.orElse(0));
+    boolean anyPort =
+        config.linkPort() == null && config.advertise() == null && coordination == null;
+    return links
+        .listen(config.linkBind(), wanted)
+        .recover(taken -> anyPort ? links.listen(config.linkBind(), 0) : Future.failedFuture(taken))
+        .recover(
+            failure ->
+                ClientListeners.cannotListen(
+                    config.linkBind(), wanted, "--link-bind or --link-port", failure));
+  }
+
+  // A loopback address is of use only to a fleet that lives on one machine.
+  private boolean listens() {
+    boolean fleetOnLoopback =
+        member
+            .member(member.roster().coordinator())
+            .map(coordinator -> coordinator.contact().link())
+            .filter(Hosts::isLoopback)
+            .isPresent();
+    return !config.outboundOnly()
+        && (config.advertise() != null
+            || fleetOnLoopback
+            || !Hosts.isLoopback(Hosts.join(config.linkBind(), 0)));
+  }
+}

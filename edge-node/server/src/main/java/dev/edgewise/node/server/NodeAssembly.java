@@ -1,0 +1,346 @@
+package dev.edgewise.node.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.node.content.Content;
+import dev.edgewise.node.content.ContentQuery;
+import dev.edgewise.node.content.InputDirectories;
+import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.gang.SharedGangPlacer;
+import dev.edgewise.node.core.learning.Models;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.PeerSampler;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.drivers.LocalDriver;
+import dev.edgewise.node.drivers.Workspaces;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.node.AllowList;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Protocol;
+import dev.edgewise.node.model.node.Rental;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.server.access.TokenStore;
+import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.barrier.BarrierQuery;
+import dev.edgewise.node.server.barrier.Barriers;
+import dev.edgewise.node.server.barrier.GangWorkers;
+import dev.edgewise.node.server.bus.BusApi;
+import dev.edgewise.node.server.colocation.Colocation;
+import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.config.NodeSettings;
+import dev.edgewise.node.server.feature.Feature;
+import dev.edgewise.node.server.metrics.NodeMetrics;
+import dev.edgewise.node.server.service.FleetService;
+import dev.edgewise.node.server.service.LogCopies;
+import dev.edgewise.node.store.SqliteJournal;
+import dev.edgewise.node.support.Calls;
+import dev.edgewise.node.support.EventLoop;
+import dev.edgewise.node.transport.PeerTransport;
+import dev.edgewise.node.transport.fleet.FleetFiles;
+import dev.edgewise.node.transport.fleet.FleetMember;
+import dev.edgewise.node.transport.fleet.NodeIdentity;
+import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.site.Board;
+import dev.edgewise.node.transport.site.Site;
+import dev.edgewise.node.transport.site.SiteBus;
+import io.vertx.core.Future;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.ext.web.Router;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the parts of a node in order, and wires the {@link Core} to them. It blocks. */
+final class NodeAssembly {
+  private final NodeSettings settings;
+  private final NodeConfig config;
+  private final Teardown teardown;
+  private final NodeDisk disk;
+  private final @Nullable Coordination coordination;
+  private final GangPlacer gangPlacer;
+  private final NodeIdentity identity;
+  private final Recovered recovered;
+  private final Site site;
+  private final EventLoop loop;
+  private final ClientListeners listeners;
+  private final @Nullable FleetConnection fleet;
+  private final SiteBus bus;
+  private final PeerTransport transport;
+  private final SqliteJournal journal;
+  private final Peers peers;
+  private final PeerCalls peerCalls;
+  private final Calls calls;
+  private final Tokens tokens;
+  private final NodeMetrics metrics = new NodeMetrics();
+
+  /** Opens what the core and the API both rest on: the disk, the site, the ports and the peers. */
+  NodeAssembly(
+      NodeSettings settings,
+      String adminToken,
+      @Nullable Function<FleetFiles, Coordination> duties,
+      Teardown teardown)
+      throws IOException {
+    this.settings = settings;
+    this.config = settings.node();
+    this.teardown = teardown;
+    String clusterHost = config.clusterAddress().getHostAddress();
+    if (duties == null) {
+      settings.features().forEach(NodeSettings.Section::checkForMember);
+    }
+    disk = NodeDisk.open(config, teardown);
+    coordination = duties == null ? null : duties.apply(disk.fleet());
+    gangPlacer =
+        coordination == null
+            ? new SharedGangPlacer(config.gangs().reserveAfter())
+            : coordination.gangPlacer();
+    identity = FleetConnection.identify(config, adminToken, disk.fleet(), coordination);
+    recovered = disk.journal().recover();
+
+    site = teardown.keep(Site.join(siteSettings(clusterHost)));
+    loop = new EventLoop(((VertxInternal) site.vertx()).createEventLoopContext());
+    listeners = new ClientListeners(config, identity, disk.directory());
+    loop.call(() -> listeners.open(site.vertx()).mapEmpty());
+    fleet =
+        identity instanceof FleetMember member
+            ? new FleetConnection(config, member, loop, coordination, site.address())
+            : null;
+    NodeProfile profile = profile();
+    bus = new SiteBus(site.vertx().eventBus(), profile);
+    transport =
+        new PeerTransport(
+            config.emulatedLinkDelay(), loop, identity, bus, fleet == null ? null : fleet.links());
+
+    journal =
+        new SqliteJournal(disk.journal(), config.retention(), config.limits().minFreeDisk(), loop);
+    teardown.<AutoCloseable>keep(journal::stop);
+    peers =
+        new Peers(
+            profile,
+            loop,
+            transport,
+            journal,
+            config.caution(),
+            coordination == null ? config.peers() : PeerSampler.Size.EVERYONE);
+    peerCalls = new PeerCalls(peers, loop, transport);
+    calls = new Calls(peerCalls);
+    tokens = new Tokens(adminToken, config.limits().requestsPerSecond(), loop);
+  }
+
+  /** Returns when the node takes jobs. */
+  Node.Running start() throws IOException {
+    Content content =
+        teardown.keep(new Content(peers, calls, loop, loop.context(), disk.content()));
+    LocalDriver.Settings execution =
+        new LocalDriver.Settings(
+            config.name(),
+            disk.journalId().store(),
+            disk.directory(),
+            config.timeouts().killAfter(),
+            config.runAs());
+    Workspaces workspaces = new Workspaces(execution, content::keepOutput);
+    LocalDriver driver =
+        teardown.keep(new LocalDriver(execution, disk.handlers(), disk.logs(), workspaces, loop));
+    driver.endOrphans();
+    GangWorkers gangWorkers =
+        new GangWorkers(
+            driver,
+            peers.self(),
+            () -> Optional.ofNullable(listeners.authorityPem()),
+            tokens,
+            calls,
+            loop);
+    Core core = core(gangWorkers, content.jobFiles(inputsIn(workspaces)));
+    Models models = new Models(journal, recovered.notes(), loop);
+    teardown.<AutoCloseable>keep(() -> loop.run(models::flush));
+    metrics.watch(core);
+    metrics.watch(disk.content());
+    metrics.watch(models);
+
+    TokenStore issued = new TokenStore(disk.fleet().directory(), loop.context());
+    FleetService fleetService =
+        new FleetService(
+            fleet == null ? null : fleet.member(),
+            fleet == null ? Optional::empty : fleet::trouble);
+    Feature.Parts parts =
+        new Feature.Parts(
+            loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
+    ClientApi api = new ClientApi(parts, core, tokens, gangWorkers, coordination);
+    api.addJobRoutes(content);
+    api.addNodeRoutes(issued, disk.content(), metrics);
+    loop.run(
+        () ->
+            installFeatures(
+                core, parts, new Feature.Registry(api.routes(), api.bus(), metrics, this::board)));
+    Router router = api.router();
+
+    loop.call(
+        () -> {
+          core.start(recovered);
+          content.start(
+              board("cache", ContentQuery.Holdings.class, content::learn), core::objectsInUse);
+          return Future.all(
+                  connect(core, issued),
+                  BusApi.serve(site.vertx().eventBus(), config.name(), api.bus()))
+              .onSuccess(ready -> listeners.serve(router, api.bus(), tokens));
+        });
+    return new Node.Running(peers.self(), site, loop, core, fleet);
+  }
+
+  private Core core(Driver driver, JobFiles files) {
+    InetAddress lan = config.clusterAddress();
+    String gangHost =
+        lan.isLoopbackAddress() ? config.certificateHosts().get(0) : lan.getHostAddress();
+    LogCopies logs = new LogCopies(calls, disk.logs(), loop.context());
+    Core core =
+        new Core(
+            new Core.Settings(
+                fleet == null ? "none" : fleet.member().fingerprint(),
+                fleet == null ? null : fleet.member().roster().coordinator(),
+                config.limits().queue(),
+                config.timeouts().silence(),
+                Policy.named(config.policy()),
+                config.fairShare(),
+                config.caution(),
+                gangPlacer,
+                config.gangs().pauseAfter()),
+            new Core.Ports(
+                loop,
+                journal,
+                loop,
+                board("load", BoardEntry.class, this::learn),
+                identity::trusts,
+                driver,
+                () -> new GangPosition.Rendezvous(gangHost, GangWorkers.freePort(lan)),
+                files,
+                logs,
+                metrics),
+            peers,
+            peerCalls);
+    Barriers barriers = new Barriers(loop, core::holds);
+    calls.serve(BarrierQuery.Arrive.class, barriers::arrive);
+    calls.serveAtOnce(BarrierQuery.WorkerEnded.class, barriers::workerEnded);
+    calls.serve(Queries.ReadLog.class, query -> logs.read(query, core.awaitsStart(query.run())));
+    return core;
+  }
+
+  private void learn(BoardEntry entry) {
+    if (transport.seenOnBoard(entry)) {
+      peers.learn(entry);
+    }
+  }
+
+  private void installFeatures(Core core, Feature.Parts parts, Feature.Registry registry) {
+    settings.features().forEach(feature -> feature.install(parts, registry));
+    if (coordination != null) {
+      coordination.install(parts, registry.routes());
+      core.attach(
+          (sender, ownEntry) -> requireNonNull(coordination).cloud(sender, ownEntry, disk.logs()));
+    }
+    if (config.colocation().enabled()) {
+      Colocation colocation = new Colocation(peers.self());
+      core.colocate(colocation);
+      colocation.start(
+          parts.models(),
+          loop,
+          loop,
+          config.colocation().sampleEvery(),
+          core::runningKinds,
+          board("readings", Colocation.Shared.class, colocation::hear));
+    }
+  }
+
+  /** Begins to take envelopes, and puts the issued tokens in force. */
+  private Future<?> connect(Core core, TokenStore issued) {
+    BiConsumer<String, byte[]> receiver =
+        (from, bytes) ->
+            transport.open(from, bytes).ifPresent(envelope -> core.receive(from, envelope));
+    if (fleet == null) {
+      return Future.all(
+          bus.listen(receiver),
+          issued.publishTo(
+              grants -> {
+                tokens.accept(grants);
+                return Future.succeededFuture();
+              }));
+    }
+    fleet.member().onChange(() -> listeners.followAuthority(loop.context()));
+    return Future.all(
+        fleet.start(core, peers.sampler(), site, tokens, issued, receiver), bus.listen(receiver));
+  }
+
+  /** A board is read from its first entry on, so the reader hears nothing before that. */
+  private <T> Consumer<T> board(String kind, Class<T> type, Consumer<T> reader) {
+    Board<T> board = teardown.keep(site.board(kind, type));
+    board.start(entry -> loop.execute(() -> reader.accept(entry)));
+    return board::publish;
+  }
+
+  private static InputDirectories inputsIn(Workspaces workspaces) {
+    return new InputDirectories() {
+      @Override
+      public void prepare(Assignment assignment, Filler filler) throws IOException {
+        workspaces.prepare(assignment, filler::fill);
+      }
+
+      @Override
+      public void discard(Assignment assignment) {
+        workspaces.discard(assignment);
+      }
+    };
+  }
+
+  private Site.Settings siteSettings(String host) {
+    return new Site.Settings(
+        config.name(),
+        disk.journalId().store(),
+        identity.siteKey(),
+        host,
+        requireNonNullElse(config.clusterPort(), NodeConfig.DEFAULT_CLUSTER_PORT),
+        config.clusterPort() == null,
+        config.busPort(),
+        FleetConnection.neighbours(config, identity));
+  }
+
+  private NodeProfile profile() {
+    Map<String, String> labels = new HashMap<>(config.labels());
+    Rental rental =
+        identity instanceof FleetMember member
+            ? member.lease().map(Roster.Lease::rental).orElse(null)
+            : null;
+    labels.putAll(rental == null ? Map.of() : rental.labels());
+    labels.put("node", config.name());
+    labels.put("site", identity.site());
+    return new NodeProfile(
+        config.name(),
+        identity.site(),
+        disk.journalId().store(),
+        disk.journalId().incarnation(),
+        listeners.url(),
+        listeners.bridgePort(),
+        config.slots(),
+        config.gpus(),
+        config.speed(),
+        Map.copyOf(labels),
+        config.commands() && LocalDriver.canRunCommands(),
+        disk.handlers().names(),
+        config.memory().bytes(),
+        config.cache().slots(),
+        AllowList.of(config.cache().origins()),
+        rental,
+        Protocol.CURRENT);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.edgewise.node.server.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.sun.management.OperatingSystemMXBean;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.TypedInput;
+import dev.edgewise.api.internal.client.LocalToken;
+import dev.edgewise.node.transport.fleet.Invitation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.RecordComponent;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.Event;
+
+/** Lays the config file over the defaults, the environment over that, and the flags over all. */
+public final class ConfigLoader {
+  private static final TypedInput YAML = TypedInput.forUntyped(new YAMLMapper());
+  private static final int MAX_FILE_BYTES = 1 << 20;
+  private static final List<String> PATH_KEYS =
+      SettingKeys.all()
+          .filter(key -> key.getType() == Path.class)
+          .map(RecordComponent::getName)
+          .toList();
+  private static final long MEBIBYTE = 1 << 20;
+
+  private ConfigLoader() {}
+
+  /**
+   * Returns the settings. An {@link IllegalArgumentException} names the key at fault, and its file
+   * or variable.
+   *
+   * @param flags has the keys of the file; a null means that the flag was not given
+   */
+  public static NodeSettings load(
+      @Nullable Path file, JsonNode flags, Map<String, String> environment) {
+    for (Map.Entry<String, JsonNode> flag : flags.properties()) {
+      if (flag.getValue().isTextual() && flag.getValue().asText().isBlank()) {
+        throw new IllegalArgumentException("the flag for " + flag.getKey() + " is empty");
+      }
+    }
+    ObjectNode settings = defaults();
+    if (file != null) {
+      try {
+        overlay(settings, read(file, environment));
+        // On its own first, so that a mistake in a flag is not blamed on the file.
+        finish(settings.deepCopy(), environment);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
+      }
+    }
+    Map<String, JsonNode> variables = variables(environment);
+    try {
+      return finish(layered(settings, variables.values(), flags), environment);
+    } catch (IllegalArgumentException mistake) {
+      // Settings are checked together. The variable at fault is the one without which all is well.
+      for (String suspect : variables.keySet()) {
+        Map<String, JsonNode> others = new TreeMap<>(variables);
+        others.remove(suspect);
+        if (!recurs(mistake, layered(settings, others.values(), flags), environment)) {
+          throw new IllegalArgumentException(suspect + ": " + mistake.getMessage(), mistake);
+        }
+      }
+      throw mistake;
+    }
+  }
+
+  private static Map<String, JsonNode> variables(Map<String, String> environment) {
+    Map<String, JsonNode> variables = new TreeMap<>();
+    for (String variable : new TreeSet<>(environment.keySet())) {
+      String value = environment.getOrDefault(variable, "").strip();
+      try {
+        if (variable.startsWith(EnvironmentSettings.PREFIX) && !value.isEmpty()) {
+          variables.put(variable, EnvironmentSettings.read(variable, value, ConfigLoader::parse));
+        }
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(variable + ": " + e.getMessage(), e);
+      }
+    }
+    return variables;
+  }
+
+  private static ObjectNode layered(
+      ObjectNode base, Collection<JsonNode> variables, JsonNode flags) {
+    ObjectNode settings = base.deepCopy();
+    variables.forEach(variable -> overlay(settings, variable.deepCopy()));
+    overlay(settings, flags);
+    return settings;
+  }
+
+  private static boolean recurs(
+      IllegalArgumentException mistake, ObjectNode settings, Map<String, String> environment) {
+    try {
+      finish(settings, environment);
+      return false;
+    } catch (IllegalArgumentException e) {
+      return Objects.equals(e.getMessage(), mistake.getMessage());
+    }
+  }
+
+  private static NodeSettings finish(ObjectNode settings, Map<String, String> environment) {
+    if (settings.path("invitation").isTextual()) {
+      Optional.ofNullable(Invitation.parse(settings.path("invitation").asText()).machine())
+          .ifPresent(machine -> settings.put("name", machine));
+    }
+    if (!settings.hasNonNull("dataDir")) {
+      settings.put(
+          "dataDir",
+          LocalToken.directory(environment)
+              .resolve("nodes")
+              .resolve(settings.path("name").asText())
+              .toString());
+    }
+    if (!settings.hasNonNull("pluginDir")) {
+      settings.put("pluginDir", Path.of(settings.path("dataDir").asText(), "plugins").toString());
+    }
+    return SettingKeys.bind(YAML, settings);
+  }
+
+  private static ObjectNode defaults() {
+    long memory =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    ObjectNode settings = JsonNodeFactory.instance.objectNode();
+    SettingKeys.records().forEach(type -> overlay(settings, defaultsBeside(type)));
+    return settings
+        .put("slots", Runtime.getRuntime().availableProcessors())
+        .put("memory", memory * 3 / 4 / MEBIBYTE + "MiB");
+  }
+
+  private static JsonNode defaultsBeside(Class<?> type) {
+    try (InputStream text = requireNonNull(type.getResourceAsStream("defaults.yaml"))) {
+      return YAML.parse(text.readAllBytes());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static JsonNode read(Path file, Map<String, String> environment) {
+    JsonNode settings;
+    try {
+      if (Files.size(file) > MAX_FILE_BYTES) {
+        throw new IllegalArgumentException(
+            "larger than the limit of " + new ByteSize(MAX_FILE_BYTES));
+      }
+      settings = parse(Files.readAllBytes(file));
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          e instanceof NoSuchFileException ? "no such file" : "cannot be read: " + e, e);
+    }
+    if (settings instanceof ObjectNode object) {
+      for (String key : PATH_KEYS) {
+        if (object.path(key).isValueNode() && !object.path(key).isNull()) {
+          String typed = object.path(key).asText();
+          String path =
+              typed.startsWith("~/")
+                  ? environment.getOrDefault("HOME", System.getProperty("user.home"))
+                      + typed.substring(1)
+                  : typed;
+          object.put(key, file.toAbsolutePath().resolveSibling(path).toString());
+        }
+      }
+    } else if (!settings.asText("").isEmpty() || settings.isArray()) {
+      throw new IllegalArgumentException("expected settings as 'key: value', one to a line");
+    }
+    return settings;
+  }
+
+  // Jackson reads the alias *a as the text "a", and places a syntax error at the token before it.
+  private static JsonNode parse(byte[] text) {
+    JsonNode settings;
+    try {
+      settings = YAML.parse(text);
+    } catch (IllegalArgumentException e) {
+      if (e.getCause() != null && e.getCause().getCause() instanceof MarkedYAMLException broken) {
+        throw new IllegalArgumentException(
+            "not valid YAML at line %d: %s"
+                .formatted(broken.getProblemMark().getLine() + 1, broken.getProblem()),
+            e);
+      }
+      throw e;
+    }
+    for (Event event : new Yaml().parse(new StringReader(new String(text, UTF_8)))) {
+      if (event instanceof AliasEvent alias) {
+        throw new IllegalArgumentException(
+            "line %d: aliases are not supported; write out the value of *%s"
+                .formatted(alias.getStartMark().getLine() + 1, alias.getAnchor()));
+      }
+    }
+    return settings;
+  }
+
+  private static void overlay(ObjectNode below, JsonNode above) {
+    for (Map.Entry<String, JsonNode> setting : above.properties()) {
+      if (setting.getValue().isObject()
+          && below.get(setting.getKey()) instanceof ObjectNode section) {
+        overlay(section, setting.getValue());
+      } else if (!setting.getValue().isNull() || !below.has(setting.getKey())) {
+        // An unknown key is kept so that it is refused: YAML reads {age:3d} as a key with no value.
+        below.set(setting.getKey(), setting.getValue());
+      }
+    }
+  }
+}

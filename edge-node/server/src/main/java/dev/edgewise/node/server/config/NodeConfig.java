@@ -1,0 +1,257 @@
+package dev.edgewise.node.server.config;
+
+import static dev.edgewise.node.core.port.SettingChecks.checkRange;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cache.policy.Costs;
+import dev.edgewise.cache.policy.PolicyName;
+import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.cache.store.ObjectStore;
+import dev.edgewise.learning.forecast.Prediction;
+import dev.edgewise.node.content.ContentStores;
+import dev.edgewise.node.core.peers.PeerSampler;
+import dev.edgewise.node.core.peers.SilenceTimeouts;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.model.node.AllowList;
+import dev.edgewise.node.store.Retention;
+import dev.edgewise.node.support.Hosts;
+import java.io.UncheckedIOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A node's settings, whole and checked. docs/node.md describes each. */
+public record NodeConfig(
+    String name,
+    String site,
+    Path dataDir,
+    Path pluginDir,
+    String bind,
+    int httpPort,
+    int bridgePort,
+    boolean https,
+    List<String> hostNames,
+    String clusterBind,
+    @Nullable Integer clusterPort,
+    int busPort,
+    List<String> join,
+    @Nullable String invitation,
+    String linkBind,
+    @Nullable Integer linkPort,
+    @Nullable String advertise,
+    boolean outboundOnly,
+    PeerSampler.Size peers,
+    int slots,
+    List<Integer> gpus,
+    double speed,
+    ByteSize memory,
+    Map<String, String> labels,
+    boolean commands,
+    @Nullable String runAs,
+    String policy,
+    double fairness,
+    double caution,
+    Duration emulatedLinkDelay,
+    Gangs gangs,
+    Colocating colocation,
+    Cache cache,
+    Limits limits,
+    Retention retention,
+    Timeouts timeouts) {
+
+  public static final String DEFAULT_SITE = "default";
+  public static final int DEFAULT_CLUSTER_PORT = 5701;
+
+  private static final int MAX_PORT = 65_535;
+  private static final int MAX_SLOTS = 1_024;
+  private static final Duration FAIRNESS_QUANTUM = Duration.ofMillis(100);
+
+  /** The cache of inputs. Without costs, they are measured. */
+  public record Cache(
+      ByteSize size, ByteSize memory, String policy, List<String> origins, @Nullable Costs costs) {
+    private static final ByteSize MAX_SIZE = ByteSize.parse("256GiB");
+
+    public Cache {
+      if (size.bytes() > MAX_SIZE.bytes() || (size.bytes() > 0 && size.bytes() < Chunk.BYTES)) {
+        throw new IllegalArgumentException("cache.size must be 0B, or from 1MiB to " + MAX_SIZE);
+      }
+      policy = PolicyName.named(policy).label();
+      try {
+        var unused = AllowList.of(origins);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("cache.origins: " + e.getMessage(), e);
+      }
+    }
+
+    public int slots() {
+      return (int) (size.bytes() / Chunk.BYTES);
+    }
+  }
+
+  /** How long a gang waits before devices are kept for it, and then for the jobs in their slots. */
+  public record Gangs(Duration reserveAfter, Duration pauseAfter) {}
+
+  /** Whether Hugo* chooses among the node's batch jobs, and how often the node's usage is read. */
+  public record Colocating(boolean enabled, Duration sampleEvery) {
+    public Colocating {
+      if (sampleEvery.toMillis() < 100 || sampleEvery.toHours() >= 1) {
+        throw new IllegalArgumentException("colocation.sampleEvery must be from 100ms to under 1h");
+      }
+    }
+  }
+
+  /** What a node holds at most. */
+  public record Limits(
+      int jobs,
+      ByteSize jobBytes,
+      ByteSize logSize,
+      ByteSize logsTotal,
+      ByteSize objects,
+      ByteSize minFreeDisk,
+      int requestsPerSecond) {
+    public Limits {
+      checkRange("limits.jobs", jobs, 1, 10_000_000);
+      checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
+      if (jobBytes.bytes() == 0) {
+        throw new IllegalArgumentException("limits.jobBytes must be above zero");
+      }
+    }
+
+    public QueueLimit queue() {
+      return new QueueLimit(jobs, jobBytes.bytes());
+    }
+  }
+
+  /** How long a node waits for others, for a job to end, and for its own jobs when stopping. */
+  public record Timeouts(
+      Duration moveAfter, Duration giveUpAfter, Duration killAfter, Duration shutdown) {
+    public Timeouts {
+      if (giveUpAfter.compareTo(moveAfter) < 0) {
+        throw new IllegalArgumentException(
+            "timeouts.giveUpAfter cannot be shorter than timeouts.moveAfter");
+      }
+    }
+
+    public SilenceTimeouts silence() {
+      return new SilenceTimeouts(moveAfter, giveUpAfter);
+    }
+  }
+
+  public NodeConfig {
+    Admin.checkName("name", name);
+    Admin.checkName("site", site);
+    checkRange("httpPort", httpPort, 0, MAX_PORT);
+    checkRange("bridgePort", bridgePort, 0, MAX_PORT);
+    checkRange("clusterPort", requireNonNullElse(clusterPort, 0), 0, MAX_PORT);
+    checkRange("busPort", busPort, 0, MAX_PORT);
+    checkRange("slots", slots, 0, MAX_SLOTS);
+    if (gpus.size() > MAX_SLOTS
+        || gpus.stream().anyMatch(index -> index < 0)
+        || Set.copyOf(gpus).size() < gpus.size()) {
+      throw new IllegalArgumentException(
+          "gpus takes distinct indices from 0, like [0, 1], not " + gpus);
+    }
+    slots = Math.max(slots, gpus.size());
+    if (!(speed >= 0.01 && speed <= 100)) {
+      throw new IllegalArgumentException("speed must be from 0.01 to 100, not " + speed);
+    }
+    join.forEach(member -> checkAddress("join", member));
+    checkAddress("advertise", advertise);
+    checkRange("linkPort", requireNonNullElse(linkPort, 0), 0, MAX_PORT);
+    if (advertise == null && !outboundOnly && List.of("0.0.0.0", "::").contains(linkBind)) {
+      throw new IllegalArgumentException(
+          "with linkBind " + linkBind + ", set advertise to the HOST:PORT that other sites dial");
+    }
+    if (advertise != null && outboundOnly) {
+      throw new IllegalArgumentException("an outboundOnly node has no address to advertise");
+    }
+    if (!hostNames.stream().allMatch(Hosts::isHost)) {
+      throw new IllegalArgumentException(
+          "hostNames takes names and addresses without ports, not " + hostNames);
+    }
+
+    if (labels.containsKey("node") || labels.containsKey("site")) {
+      throw new IllegalArgumentException(
+          "the labels 'node' and 'site' come from name and site, and cannot be set");
+    }
+    if (!(fairness >= 0 && fairness < 1)) {
+      throw new IllegalArgumentException(
+          "fairness must be at least 0 and below 1, not " + fairness);
+    }
+    if (!(caution >= 0 && caution <= Prediction.MAX_CAUTION)) {
+      throw new IllegalArgumentException(
+          "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
+    }
+    policy = Policy.named(policy).label();
+  }
+
+  /**
+   * Looks up {@code clusterBind}. Hazelcast's port is open to all, so it must not face the world.
+   */
+  public InetAddress clusterAddress() {
+    InetAddress address = Hosts.resolve("clusterBind", clusterBind);
+    if (!Hosts.isPrivate(address)) {
+      throw new IllegalArgumentException(
+          "clusterBind must be loopback or the address of one private interface, not "
+              + clusterBind
+              + ": Hazelcast's port has no authentication");
+    }
+    return address;
+  }
+
+  public Fairness fairShare() {
+    return new Fairness(fairness, Durations.toMicros(FAIRNESS_QUANTUM));
+  }
+
+  private static void checkAddress(String key, @Nullable String value) {
+    if (value != null && Hosts.parse(value).isEmpty()) {
+      throw new IllegalArgumentException(key + " takes HOST:PORT, not '" + value + "'");
+    }
+  }
+
+  /** Returns the names under which clients reach the node, the one to show them first. */
+  public List<String> certificateHosts() {
+    Set<String> hosts = new LinkedHashSet<>(hostNames);
+    if (Hosts.resolve("bind", bind).isAnyLocalAddress()) {
+      try {
+        NetworkInterface.networkInterfaces()
+            .flatMap(NetworkInterface::inetAddresses)
+            .filter(address -> address instanceof Inet4Address && !address.isLoopbackAddress())
+            .map(InetAddress::getHostAddress)
+            .sorted()
+            .forEach(hosts::add);
+      } catch (SocketException e) {
+        throw new UncheckedIOException(e);
+      }
+    } else {
+      hosts.add(bind);
+    }
+    hosts.addAll(List.of("127.0.0.1", "localhost"));
+    return List.copyOf(hosts);
+  }
+
+  public ContentStores.Settings content(Path lockedDataDir) {
+    // Twice the journal's floor stays free, so that files never make the node refuse jobs.
+    return new ContentStores.Settings(
+        lockedDataDir,
+        cache.slots(),
+        cache.memory().bytes(),
+        PolicyName.named(cache.policy()),
+        cache.costs(),
+        new ObjectStore.Limits(
+            limits.objects().bytes(), retention.age(), 2 * limits.minFreeDisk().bytes()));
+  }
+}

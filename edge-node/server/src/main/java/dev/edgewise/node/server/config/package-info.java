@@ -1,0 +1,5 @@
+/** A node's settings. */
+@NullMarked
+package dev.edgewise.node.server.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.edgewise.node.server.http;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.client.JobQuery;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.server.access.Caller;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.RoutingContext;
+import java.math.BigDecimal;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A request whose token has passed, and whose parameters and body the OpenAPI file has checked. */
+public final class ApiRequest {
+  private final RoutingContext context;
+  private final @Nullable Caller caller;
+
+  ApiRequest(RoutingContext context, @Nullable Caller caller) {
+    this.context = context;
+    this.caller = caller;
+  }
+
+  public Caller caller() {
+    return requireNonNull(caller, "the operation takes no token");
+  }
+
+  public String path(String name) {
+    return context.pathParam(name);
+  }
+
+  public @Nullable String text(String name) {
+    return context.queryParams().get(name);
+  }
+
+  public <T> @Nullable T parsed(String name, Function<String, T> parser) {
+    String text = text(name);
+    return text == null ? null : Refusals.ifMalformed(() -> parser.apply(text));
+  }
+
+  public int number(String name, int unlessGiven) {
+    return requireNonNullElse(parsed(name, text -> new BigDecimal(text).intValue()), unlessGiven);
+  }
+
+  /** Returns the one tenant that the token may see; null, for all, if it is an admin's. */
+  public @Nullable String visibleTenant() {
+    return caller().tenantListed(null);
+  }
+
+  /** Sends the value as JSON, or refuses the request. */
+  public void reply(int status, Future<?> body) {
+    body.onComplete(value -> reply(status, value), context::fail);
+  }
+
+  void reply(int status, Object body) {
+    context.response().setStatusCode(status);
+    send("application/json", Buffer.buffer(Wire.bytes(body)));
+  }
+
+  void send(String type, Buffer body) {
+    context.response().putHeader(HttpHeaders.CONTENT_TYPE, type).end(body);
+  }
+
+  void fail(Throwable failure) {
+    context.fail(failure);
+  }
+
+  RoutingContext context() {
+    return context;
+  }
+
+  JobQuery job() {
+    return new JobQuery(path("id"), text("home"), text("tenant"), parsed("wait", Durations::parse));
+  }
+}

@@ -1,0 +1,19 @@
+package dev.edgewise.node.server.http;
+
+import dev.edgewise.api.internal.ModelInfo;
+import dev.edgewise.node.core.learning.Models;
+import dev.edgewise.node.server.access.Action;
+
+/** The operations on this node's learned models. */
+public final class ModelRoutes {
+  private ModelRoutes() {}
+
+  public static void addTo(HttpRoutes routes, Models models) {
+    routes.jsonAtOnce("listModels", Action.READ, request -> new ModelInfo.Listing(models.list()));
+    routes.jsonAtOnce("getModel", Action.READ, request -> models.describe(request.path("name")));
+    routes.add(
+        "resetModel",
+        Action.ADMINISTER,
+        request -> models.reset(request.path("name"), afresh -> request.reply(200, afresh)));
+  }
+}

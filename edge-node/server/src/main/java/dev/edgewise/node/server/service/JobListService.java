@@ -1,0 +1,124 @@
+package dev.edgewise.node.server.service;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.Page;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.support.Calls;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the lists of all homes into pages, newest job first. */
+public final class JobListService {
+  /** A place in the merged order: by falling key, then by home. */
+  private record Cursor(long key, String home) {
+    static final Cursor START = new Cursor(Long.MAX_VALUE - 1, "");
+    static final Comparator<Cursor> ORDER =
+        Comparator.comparingLong(Cursor::key).reversed().thenComparing(Cursor::home);
+    static final Pattern TEXT = Pattern.compile("(\\d{1,18})\\.(.+)");
+
+    static Cursor of(Queries.Keyed keyed) {
+      return new Cursor(keyed.key(), keyed.job().home());
+    }
+
+    static Cursor parse(String text) {
+      Matcher parts = TEXT.matcher(text);
+      if (!parts.matches()) {
+        throw new EdgewiseException(400, "cursor must be the 'next' of an earlier page");
+      }
+      return new Cursor(Long.parseLong(parts.group(1)), parts.group(2));
+    }
+
+    /** Returns the key below which the given home's remaining jobs lie. */
+    long boundFor(String otherHome) {
+      return otherHome.compareTo(home) > 0 ? key + 1 : key;
+    }
+  }
+
+  /** Which jobs to list. A null matches any, and a null cursor starts at the newest. */
+  public record Selection(
+      @Nullable String tenant,
+      @Nullable String home,
+      @Nullable JobState state,
+      int limit,
+      @Nullable String cursor) {}
+
+  private final Peers peers;
+  private final Calls calls;
+  private final BiFunction<String, JobFilter, Queries.Listing> lastSeen;
+
+  /** The function gives what is remembered of a home that is out of reach. */
+  public JobListService(
+      Peers peers, Calls calls, BiFunction<String, JobFilter, Queries.Listing> lastSeen) {
+    this.peers = peers;
+    this.calls = calls;
+    this.lastSeen = lastSeen;
+  }
+
+  public Future<Page<Job>> page(Selection selection) {
+    Cursor from = selection.cursor() == null ? Cursor.START : Cursor.parse(selection.cursor());
+    Function<String, JobFilter> filter =
+        home ->
+            new JobFilter(
+                selection.tenant(), selection.state(), from.boundFor(home), selection.limit());
+    return calls
+        .askEach(
+            selection.home() == null ? peers.homes() : Set.of(selection.home()),
+            home -> new Queries.ListJobs(filter.apply(home)))
+        .map(
+            answers -> {
+              List<String> unreachable = new ArrayList<>();
+              List<Queries.Listing> listings = new ArrayList<>();
+              answers.forEach(
+                  (home, answer) -> {
+                    if (answer.failed()) {
+                      unreachable.add(home);
+                    }
+                    listings.add(
+                        answer.failed()
+                            ? lastSeen.apply(home, filter.apply(home))
+                            : answer.result());
+                  });
+              return merge(listings, selection.limit(), unreachable);
+            });
+  }
+
+  private static Page<Job> merge(
+      List<Queries.Listing> listings, int limit, List<String> unreachable) {
+    NavigableMap<Cursor, Job> merged = new TreeMap<>(Cursor.ORDER);
+    NavigableSet<Cursor> cutShort = new TreeSet<>(Cursor.ORDER);
+    for (Queries.Listing listing : listings) {
+      List<Queries.Keyed> jobs = listing.jobs();
+      jobs.forEach(keyed -> merged.put(Cursor.of(keyed), keyed.job()));
+      if (listing.more()) {
+        cutShort.add(Cursor.of(jobs.get(jobs.size() - 1)));
+      }
+    }
+    // Past the point where any home stopped, that home's next jobs would be skipped.
+    List<Map.Entry<Cursor, Job>> page =
+        (cutShort.isEmpty() ? merged : merged.headMap(cutShort.first(), true))
+            .entrySet().stream().limit(limit).toList();
+    String next = null;
+    if (!cutShort.isEmpty() || page.size() < merged.size()) {
+      Cursor last = page.get(page.size() - 1).getKey();
+      next = last.key() + "." + last.home();
+    }
+    return new Page<>(page.stream().map(Map.Entry::getValue).toList(), next, unreachable);
+  }
+}

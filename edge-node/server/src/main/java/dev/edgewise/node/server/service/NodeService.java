@@ -1,0 +1,201 @@
+package dev.edgewise.node.server.service;
+
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.api.Page;
+import dev.edgewise.api.TimeForecast;
+import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.JobIntake;
+import dev.edgewise.node.core.NodeStatus;
+import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.job.TimeForecasts;
+import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.support.Calls;
+import dev.edgewise.node.transport.fleet.Roster;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes that this one knows, as users see them. */
+public final class NodeService {
+  private final NodeStatus status;
+  private final JobIntake intake;
+  private final Peers peers;
+  private final Calls calls;
+  private final FleetService fleet;
+  private final long startMicros;
+  private final Loop loop;
+
+  public NodeService(
+      NodeStatus status,
+      JobIntake intake,
+      Peers peers,
+      Calls calls,
+      FleetService fleet,
+      Loop loop) {
+    this.status = status;
+    this.intake = intake;
+    this.peers = peers;
+    this.calls = calls;
+    this.fleet = fleet;
+    this.loop = loop;
+    this.startMicros = loop.nowMicros();
+  }
+
+  public NodeInfo self() {
+    return describe(status.report(), true, 0, Duration.ZERO, null);
+  }
+
+  /** Throws a 503 that says why, unless the node is ready for jobs. */
+  public void checkHealth() {
+    Optional<String> complaint =
+        intake
+            .obstacle()
+            .map(reason -> " takes no new jobs: " + reason)
+            .or(() -> fleet.trouble().map(trouble -> " needs attention: " + trouble));
+    if (complaint.isPresent()) {
+      throw new EdgewiseException(503, peers.self().name() + complaint.get());
+    }
+  }
+
+  public Future<Admin.DrainStatus> drain(String name) {
+    if (!peers.homes().contains(name)) {
+      throw new EdgewiseException(404, "no node '" + name + "'; 'edgewise nodes' lists them");
+    }
+    return calls.ask(name, new Queries.Drain());
+  }
+
+  /** Returns this node's profile first, then the others'. */
+  public List<NodeProfile> profiles() {
+    return Stream.concat(Stream.of(peers.self()), peers.all().stream().map(Peer::profile)).toList();
+  }
+
+  public Page<NodeInfo> page(int limit, @Nullable String cursor) {
+    Stream<NodeInfo> others = peers.all().stream().map(peer -> describe(peer));
+    List<NodeInfo> rest =
+        Stream.of(Stream.of(self()), others, unheardMembers())
+            .flatMap(nodes -> nodes)
+            .filter(node -> cursor == null || node.name().compareTo(cursor) > 0)
+            .sorted(Comparator.comparing(NodeInfo::name))
+            .toList();
+    return rest.size() <= limit
+        ? new Page<>(rest, null, List.of())
+        : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
+  }
+
+  /** A member outside the sample is left out, since this node cannot tell whether it is up. */
+  private Stream<NodeInfo> unheardMembers() {
+    return fleet
+        .members()
+        .filter(
+            member ->
+                !member.name().equals(peers.self().name())
+                    && peers.named(member.name()).isEmpty()
+                    && !peers.hasLeft(member.name())
+                    && !peers.sampler().overlooks(member.name()))
+        .map(this::describeUnheard);
+  }
+
+  private NodeInfo describeUnheard(Roster.Member member) {
+    ByteSize none = new ByteSize(0);
+    return new NodeInfo(
+        member.name(),
+        member.site(),
+        NodeInfo.State.DOWN,
+        "",
+        0,
+        "",
+        0,
+        List.of(),
+        1,
+        new TreeMap<>(Map.of("node", member.name(), "site", member.site())),
+        false,
+        List.of(),
+        none,
+        none,
+        0,
+        0,
+        0,
+        Duration.ZERO,
+        Durations.ofMicros(loop.nowMicros() - startMicros),
+        null,
+        null,
+        null,
+        null);
+  }
+
+  private static NodeInfo describe(Peer peer) {
+    TimeForecast forecast = peer.roundTrip().map(TimeForecasts::shown).orElse(null);
+    return describe(
+        peer.entry(),
+        peer.isUp(),
+        peer.ageMicros(),
+        forecast == null ? null : forecast.mean(),
+        forecast);
+  }
+
+  private static @Nullable Double meanRelativeError(Collection<Outlook> runTimes) {
+    OptionalDouble error =
+        runTimes.stream()
+            .filter(kind -> kind.samples() > 1 && kind.mean() > 0)
+            .mapToDouble(kind -> kind.deviation() / kind.mean())
+            .average();
+    return error.isPresent() ? error.getAsDouble() : null;
+  }
+
+  private static NodeInfo describe(
+      BoardEntry entry,
+      boolean up,
+      long ageMicros,
+      @Nullable Duration roundTrip,
+      @Nullable TimeForecast roundTripForecast) {
+    NodeProfile profile = entry.profile();
+    NodeLoad load = entry.load();
+    NodeInfo.State whenUp =
+        load.intake() == NodeLoad.Intake.DRAINING ? NodeInfo.State.DRAINING : NodeInfo.State.UP;
+    return new NodeInfo(
+        profile.name(),
+        profile.site(),
+        up ? whenUp : NodeInfo.State.DOWN,
+        profile.url(),
+        profile.bridgePort(),
+        load.policy(),
+        profile.slots(),
+        profile.gpus(),
+        profile.speed(),
+        new TreeMap<>(profile.labels()),
+        profile.commands(),
+        profile.handlers(),
+        new ByteSize(profile.memoryBytes()),
+        new ByteSize(load.memory().heldBytes()),
+        load.queued(),
+        load.running(),
+        load.paused(),
+        Durations.ofMicros(load.slots().stream().mapToLong(QueueSummary::backlog).sum()),
+        Durations.ofMicros(ageMicros),
+        roundTrip,
+        roundTripForecast,
+        meanRelativeError(load.runTimes().values()),
+        load.runTimes().values().stream()
+            .map(kind -> Durations.ofMicros(kind.age() + ageMicros))
+            .min(Comparator.naturalOrder())
+            .orElse(null));
+  }
+}

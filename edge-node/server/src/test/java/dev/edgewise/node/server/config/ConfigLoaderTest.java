@@ -1,0 +1,160 @@
+package dev.edgewise.node.server.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigLoaderTest {
+  @TempDir Path directory;
+
+  private NodeConfig load(String yaml, Map<String, Object> flags) throws IOException {
+    Path file = Files.writeString(directory.resolve("node.yaml"), yaml);
+    return ConfigLoader.load(file, Wire.tree(flags), Map.of("HOME", "/home/operator")).node();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "# nothing yet\n", "---\n", "labels:\nlimits:\n"})
+  void defaultsStayOnLoopback(String yaml) throws IOException {
+    NodeConfig config = load(yaml, Map.of());
+
+    assertThat(List.of(config.bind(), config.clusterBind())).containsOnly("127.0.0.1");
+    assertThat(config.join()).isEmpty();
+    assertThat(config.dataDir()).isEqualTo(Path.of("/home/operator/.edgewise/nodes/local"));
+    assertThat(config.fairness()).isEqualTo(0.05);
+  }
+
+  @Test
+  void variablesWinOverTheFileAndFlagsOverBoth() throws IOException {
+    Path file =
+        Files.writeString(directory.resolve("node.yaml"), "{slots: 1, speed: 1, site: north}");
+    Map<String, String> variables =
+        Map.of(
+            "EDGEWISE_NODE_SLOTS",
+            "2",
+            "EDGEWISE_NODE_SPEED",
+            "2",
+            "EDGEWISE_NODE_LIMITS_LOG_SIZE",
+            "1KiB",
+            "EDGEWISE_NODE_LABELS",
+            "{gpu: t4}");
+
+    NodeConfig config = ConfigLoader.load(file, Wire.tree(Map.of("slots", 3)), variables).node();
+
+    assertThat(
+            List.of(
+                config.site(),
+                config.speed(),
+                config.slots(),
+                config.limits().logSize().bytes(),
+                config.labels()))
+        .isEqualTo(List.of("north", 2.0, 3, 1024L, Map.of("gpu", "t4")));
+    assertThatThrownBy(
+            () ->
+                ConfigLoader.load(null, Wire.tree(Map.of()), Map.of("EDGEWISE_NODE_HTTPPORT", "1")))
+        .hasMessageContaining("the nearest is EDGEWISE_NODE_HTTP_PORT");
+  }
+
+  @Test
+  void badValueNamesItsVariableUnlessAFlagGaveIt() {
+    Map<String, String> variables =
+        Map.of("EDGEWISE_NODE_SITE", "north", "EDGEWISE_NODE_SLOTS", "-1");
+
+    assertThatThrownBy(() -> ConfigLoader.load(null, Wire.tree(Map.of()), variables))
+        .hasMessageStartingWith("EDGEWISE_NODE_SLOTS: slots must be");
+    assertThatThrownBy(() -> ConfigLoader.load(null, Wire.tree(Map.of("slots", -2)), variables))
+        .hasMessageStartingWith("slots must be");
+  }
+
+  @Test
+  void tildeIsTheUsersHome() throws IOException {
+    assertThat(load("dataDir: ~/edge", Map.of()).dataDir())
+        .isEqualTo(Path.of("/home/operator/edge"));
+  }
+
+  @Test
+  void syntaxErrorIsPlacedOnItsOwnLine() {
+    assertThatThrownBy(() -> load("labels:\n\tgpu: t4\n", Map.of()))
+        .hasMessageContainingAll("line 2", "TAB");
+  }
+
+  @Test
+  void flagsWinOverTheFileAndSectionsMerge() throws IOException {
+    NodeConfig config =
+        load(
+            "\uFEFFname: a\r\nslots: 3\r\ndataDir: state\r\nlabels: {gpu: yes, rack: 07, fw: 1.10}\r\nlimits: {jobs: 5}\r\n",
+            Map.of("slots", 4, "labels", Map.of("zone", "n")));
+
+    assertThat(config.slots()).isEqualTo(4);
+    assertThat(config.dataDir()).isEqualTo(directory.resolve("state"));
+    assertThat(config.labels())
+        .isEqualTo(Map.of("gpu", "yes", "rack", "07", "fw", "1.10", "zone", "n"));
+    assertThat(config.limits().jobs()).isEqualTo(5);
+    assertThat(config.limits().logSize()).isEqualTo(ByteSize.parse("64MiB"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      http-port: 1            | the nearest valid one is 'httpPort'
+      limits: {logsize: 1MB}  | the nearest valid one is 'limits.logSize'
+      slots: many             | slots must be a whole number
+      slots: -1               | slots must be from 0
+      memory: 512             | '512' is not a size
+      policy: best            | choose from ondisc
+      join: [elsewhere]       | HOST:PORT
+      name: ../up             | name must be
+      slots = 3               | expected settings as 'key: value'
+      slots: [                | not valid YAML
+      {name: &a x, site: *a}  | write out the value of *a
+      """)
+  void mistakesNameTheFileAndTheCause(String yaml, String complaint) {
+    assertThatThrownBy(() -> load(yaml, Map.of()))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("node.yaml", complaint);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          retention: {age: 3M}    | retention.age: in '3M'
+          retention: {age:3d}     | retention.age:3d
+          labels: {gpu:t4}        | labels.gpu:t4
+          """)
+  void aSettingIsNeverMisreadOrDropped(String text, String message, @TempDir Path scratch)
+      throws IOException {
+    Path file = Files.writeString(scratch.resolve("node.yaml"), text);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ConfigLoader.load(file, JsonNodeFactory.instance.objectNode(), Map.of()))
+        .withMessageContaining(message);
+  }
+
+  @Test
+  void anEmptyFlagIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                ConfigLoader.load(
+                    null, JsonNodeFactory.instance.objectNode().put("dataDir", ""), Map.of()))
+        .withMessage("the flag for dataDir is empty");
+  }
+}

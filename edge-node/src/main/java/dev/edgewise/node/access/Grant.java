@@ -1,6 +1,0 @@
-package dev.edgewise.node.access;
-
-import dev.edgewise.api.internal.Admin;
-
-/** An issued token. Only its digest is kept, so a roster or a backup gives no one access. */
-public record Grant(String digest, Admin.TokenInfo info) {}

@@ -1,5 +1,0 @@
-/** What a gang's workers are given: their variables, and the superstep barrier. */
-@NullMarked
-package dev.edgewise.node.barrier;
-
-import org.jspecify.annotations.NullMarked;

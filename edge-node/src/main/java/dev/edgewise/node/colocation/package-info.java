@@ -1,5 +1,0 @@
-/** Samples a node's use of its resources, and learns with its site which jobs go well together. */
-@NullMarked
-package dev.edgewise.node.colocation;
-
-import org.jspecify.annotations.NullMarked;

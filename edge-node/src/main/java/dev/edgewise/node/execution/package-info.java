@@ -1,5 +1,0 @@
-/** Runs attempts on this machine, as process groups or handler threads, and keeps their output. */
-@NullMarked
-package dev.edgewise.node.execution;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns finished jobs into an instance for replay. */
-@NullMarked
-package dev.edgewise.node.export;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Gangs: jobs whose workers start together, on devices that are reserved all or none. */
-@NullMarked
-package dev.edgewise.node.gang;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Starts and stops a node. This module is not a library: its classes may change in any release. */
-@NullMarked
-package dev.edgewise.node;
-
-import org.jspecify.annotations.NullMarked;

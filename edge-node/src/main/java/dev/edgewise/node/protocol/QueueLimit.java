@@ -1,4 +1,0 @@
-package dev.edgewise.node.protocol;
-
-/** The most that a home, or a worker, holds of unfinished jobs. */
-public record QueueLimit(int jobs, long bytes) {}

@@ -1,5 +1,0 @@
-/** The nodes of one LAN: Hazelcast membership, the board, and the clustered event bus. */
-@NullMarked
-package dev.edgewise.node.site;
-
-import org.jspecify.annotations.NullMarked;

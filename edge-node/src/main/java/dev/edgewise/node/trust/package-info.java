@@ -1,5 +1,0 @@
-/** Keys, certificates and signatures. */
-@NullMarked
-package dev.edgewise.node.trust;
-
-import org.jspecify.annotations.NullMarked;

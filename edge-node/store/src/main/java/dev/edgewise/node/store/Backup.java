@@ -1,0 +1,117 @@
+package dev.edgewise.node.store;
+
+import dev.edgewise.node.support.LocalFiles;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+
+/** Copies what a node cannot rebuild: its journal, and the keys in its {@code fleet} folder. */
+public final class Backup {
+  private static final String FLEET = "fleet";
+
+  /** What a copy holds. */
+  public record Contents(String node, long jobs, long unfinishedJobs, boolean fleetKeys) {}
+
+  private Backup() {}
+
+  /**
+   * Makes a directory that is laid out like a data directory. It appears whole or not at all, and
+   * holds the journal as of one commit, whether or not the node is running.
+   *
+   * @throws IllegalArgumentException if there is no journal, or the target cannot be a new
+   *     directory
+   */
+  public static Contents take(Path dataDir, Path target) throws IOException {
+    Path journal = dataDir.resolve(JournalFile.NAME);
+    Path parent = target.toAbsolutePath().getParent();
+    if (!Files.isRegularFile(journal)) {
+      throw new IllegalArgumentException(
+          "found no journal in %s; give the node's --config, --name or --data-dir, as its user"
+              .formatted(dataDir));
+    }
+    if (parent == null || Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+      throw new IllegalArgumentException(target + " exists already; name a new directory");
+    }
+    if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
+      throw new IllegalArgumentException(parent + " is not a directory that can be written");
+    }
+    Path draft = Files.createTempDirectory(parent, ".edgewise-backup-");
+    try {
+      Contents contents = fill(draft, dataDir);
+      LocalFiles.sync(draft);
+      Files.move(draft, target);
+      LocalFiles.sync(parent);
+      return contents;
+    } catch (SQLException e) {
+      throw new IOException(
+          "cannot copy %s to %s: %s".formatted(journal, target, e.getMessage()), e);
+    } finally {
+      discard(draft);
+    }
+  }
+
+  private static Contents fill(Path draft, Path dataDir) throws IOException, SQLException {
+    Path journal = dataDir.resolve(JournalFile.NAME);
+    Path copy = LocalFiles.createPrivateFile(draft.resolve(JournalFile.NAME));
+    // Read first, as a running node moves it on.
+    long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
+    try (Database db = Database.readOnly(journal)) {
+      db.update("VACUUM INTO ?", copy.toAbsolutePath().toString());
+    }
+    LocalFiles.sync(copy);
+    boolean fleetKeys = Files.isDirectory(dataDir.resolve(FLEET));
+    if (fleetKeys) {
+      copyFolder(dataDir.resolve(FLEET), draft.resolve(FLEET));
+    }
+    try (Database db = Database.readOnly(copy)) {
+      if (db.number("SELECT commits FROM node") < mark) {
+        throw new IOException(journal + " has lost writes, so a copy of it would be no backup");
+      }
+      return new Contents(
+          db.query("SELECT name FROM node", row -> row.getString(1)).get(0),
+          db.query(
+                  "SELECT count(*) FROM jobs WHERE final_state IS NOT ?",
+                  row -> row.getLong(1),
+                  JobTable.MOVED)
+              .get(0),
+          db.number("SELECT count(*) FROM jobs WHERE final_state IS NULL"),
+          fleetKeys);
+    }
+  }
+
+  private static void copyFolder(Path from, Path to) throws IOException {
+    LocalFiles.createPrivateDirectories(to);
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(from)) {
+      for (Path entry : entries) {
+        Path copy = to.resolve(entry.getFileName());
+        if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+          copyFolder(entry, copy);
+        } else {
+          copyFile(entry, copy);
+        }
+      }
+    }
+    LocalFiles.sync(to);
+  }
+
+  private static void copyFile(Path from, Path to) throws IOException {
+    byte[] content;
+    try {
+      content = Files.readAllBytes(from);
+    } catch (NoSuchFileException draftOfARunningNode) {
+      return;
+    }
+    LocalFiles.sync(Files.write(LocalFiles.createPrivateFile(to), content));
+  }
+
+  private static void discard(Path draft) throws IOException {
+    if (Files.exists(draft)) {
+      LocalFiles.empty(draft);
+      Files.delete(draft);
+    }
+  }
+}

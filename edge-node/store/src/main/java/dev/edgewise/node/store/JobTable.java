@@ -1,0 +1,194 @@
+package dev.edgewise.node.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.WallClock;
+import dev.edgewise.node.model.codec.Codec;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.job.Stage;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs whose home this node is. */
+final class JobTable {
+  /** In {@code final_state}, marks a job that another home has taken. */
+  static final String MOVED = "moved";
+
+  private JobTable() {}
+
+  static int insert(Database db, JobRecord job, PlacementDecision decision) throws SQLException {
+    if (!job.history().homesBefore().isEmpty()) {
+      deleteMoved(db, job);
+    }
+    return db.update(
+        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision, accepted_at_ms)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
+        job.key(),
+        job.tenant(),
+        job.id(),
+        job.submittedAt().toString(),
+        Codec.encode(job.history()),
+        Wire.bytes(job.spec()),
+        Codec.encode(decision),
+        job.history().homesBefore().isEmpty());
+  }
+
+  /** Adds a job that ended at another home. It keeps its place in lists and in retention. */
+  static void insertFinished(Database db, JobRecord job) throws SQLException {
+    long key = job.key();
+    while (!db.query("SELECT 1 FROM jobs WHERE key = ?", row -> true, key).isEmpty()) {
+      key--;
+    }
+    insert(db, job.withKey(key), PlacementDecision.UNKNOWN);
+    update(db, key, job.history(), null);
+    if (job.history().stage() instanceof Stage.Ended ended) {
+      Instant now = Instant.ofEpochMilli(db.number("SELECT wall_ms FROM node"));
+      db.update(
+          "UPDATE jobs SET ended_at_ms = ended_at_ms - ? WHERE key = ?",
+          WallClock.elapsed(ended.at(), now).toMillis(),
+          key);
+    }
+  }
+
+  /** Retention counts from the write that ends a job, by the {@link JournalClock}. */
+  static int update(Database db, long key, JobHistory history, @Nullable PlacementDecision decision)
+      throws SQLException {
+    Stage stage = history.stage();
+    String finalState =
+        stage instanceof Stage.Ended ended
+            ? ended.outcome().state().label()
+            : stage instanceof Stage.Moved ? MOVED : null;
+    return db.update(
+        "UPDATE jobs SET history = ?, final_state = ?, decision = coalesce(?, decision),"
+            + " ended_at_ms = (SELECT coalesce(clock_ms, 0) FROM node WHERE ?) WHERE key = ?",
+        Codec.encode(history),
+        finalState,
+        decision == null ? null : Codec.encode(decision),
+        finalState != null,
+        key);
+  }
+
+  /** Writes all of a job anew. */
+  static int replace(Database db, JobRecord job) throws SQLException {
+    // The history first: were the spec to become readable alone, a restart would run it.
+    update(db, job.key(), job.history(), null);
+    return db.update(
+        "UPDATE jobs SET spec = ?, submitted_at = ? WHERE key = ?",
+        Wire.bytes(job.spec()),
+        job.submittedAt().toString(),
+        job.key());
+  }
+
+  /** Makes way for a job that returns to a home which had handed it on. */
+  private static int deleteMoved(Database db, JobRecord returning) throws SQLException {
+    db.update("UPDATE node SET highest_pruned_key = ?", highestKey(db));
+    return db.update(
+        "DELETE FROM jobs WHERE tenant = ? AND id = ? AND final_state = ?",
+        returning.tenant(),
+        returning.id(),
+        MOVED);
+  }
+
+  static Optional<JobRecord> find(Database db, String tenant, String id) throws SQLException {
+    return JobRows.select(db, "WHERE tenant = ? AND id = ?", tenant, id).stream().findFirst();
+  }
+
+  static @Nullable String idAfter(Database db, String tenant, String id) throws SQLException {
+    List<String> next =
+        db.query(
+            "SELECT id FROM jobs WHERE tenant = ? AND id > ? ORDER BY id LIMIT 1",
+            row -> row.getString(1),
+            tenant,
+            id);
+    return next.isEmpty() ? null : next.get(0);
+  }
+
+  static Optional<PlacementDecision> decision(Database db, long key) throws SQLException {
+    UnreadableTable unreadable = new UnreadableTable();
+    Optional<PlacementDecision> decision =
+        db
+            .query(
+                "SELECT decision FROM jobs WHERE key = ? AND decision IS NOT NULL",
+                row -> row.getBytes(1),
+                key)
+            .stream()
+            .findFirst()
+            .flatMap(
+                stored ->
+                    unreadable.decode(
+                        "decision",
+                        "key " + key,
+                        stored,
+                        bytes -> Codec.decode(bytes, PlacementDecision.class)));
+    unreadable.store(db);
+    return decision;
+  }
+
+  static List<JobRecord> unfinished(Database db) throws SQLException {
+    return JobRows.select(db, "WHERE final_state IS NULL ORDER BY key").stream()
+        .filter(job -> !job.history().isOver())
+        .toList();
+  }
+
+  /** Returns, by key, how long ago each unfinished job was accepted. */
+  static LongFunction<Duration> ages(Database db, List<JobRecord> unfinished, JournalClock clock)
+      throws SQLException {
+    Map<Long, Long> acceptedAt = new HashMap<>();
+    db.query(
+            "SELECT key, accepted_at_ms FROM jobs WHERE final_state IS NULL AND accepted_at_ms IS NOT NULL",
+            row -> Map.entry(row.getLong(1), row.getLong(2)))
+        .forEach(job -> acceptedAt.put(job.getKey(), job.getValue()));
+    // The others came from another home, or from an older format.
+    for (JobRecord job : unfinished) {
+      acceptedAt.computeIfAbsent(
+          job.key(),
+          key ->
+              clock.millis() - WallClock.elapsed(job.submittedAt(), clock.wallTime()).toMillis());
+    }
+    return key -> Duration.ofMillis(clock.millis() - requireNonNull(acceptedAt.get(key)));
+  }
+
+  /** Returns the newest finished jobs that match, stopping early once they pass the byte limit. */
+  static JobStore.Finished finished(Database db, JobFilter filter, long maxBytes)
+      throws SQLException {
+    record Size(long key, long bytes) {}
+    List<Size> sizes =
+        db.query(
+            "SELECT key, length(history) + length(spec) FROM jobs WHERE key < ? AND +tenant = coalesce(?, tenant)"
+                + " AND final_state = coalesce(?, final_state) AND final_state <> ? ORDER BY key DESC LIMIT ?",
+            row -> new Size(row.getLong(1), row.getLong(2)),
+            filter.beforeKey(),
+            filter.tenant(),
+            filter.state() == null ? null : filter.state().label(),
+            MOVED,
+            filter.limit() + 1);
+    List<JobRecord> jobs = new ArrayList<>();
+    long bytes = 0;
+    for (Size size : sizes) {
+      if (jobs.size() == filter.limit() || bytes >= maxBytes) {
+        break;
+      }
+      jobs.addAll(JobRows.select(db, "WHERE key = ?", size.key()));
+      bytes += size.bytes();
+    }
+    return new JobStore.Finished(jobs, jobs.size() < sizes.size());
+  }
+
+  static long highestKey(Database db) throws SQLException {
+    return db.number(
+        "SELECT max(highest_pruned_key, coalesce((SELECT max(key) FROM jobs), 0)) FROM node");
+  }
+}

@@ -1,0 +1,76 @@
+package dev.edgewise.node.store;
+
+import dev.edgewise.node.core.port.WallClock;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * The clock by which a journal's jobs age, in milliseconds. It is monotonic while the node runs,
+ * and each commit stores it beside the wall clock, from which the next start learns how long it was
+ * down.
+ */
+final class JournalClock {
+  private static final long STEP_MILLIS = 10_000;
+
+  /** The two clocks of a machine. */
+  record Source(InstantSource wall, LongSupplier nanos) {
+    static final Source SYSTEM = new Source(InstantSource.system(), System::nanoTime);
+  }
+
+  private record Reading(long clockMs, long wallMs) {}
+
+  private final Source source;
+  private final long startMs;
+  private final long startNanos;
+  private long savedOffsetMs;
+
+  JournalClock(Database db, Source source) throws SQLException {
+    this.source = source;
+    this.startNanos = source.nanos().getAsLong();
+    Instant now = source.wall().instant();
+    Reading last = lastReading(db, now.toEpochMilli());
+    this.startMs =
+        last.clockMs() + WallClock.elapsed(Instant.ofEpochMilli(last.wallMs()), now).toMillis();
+    this.savedOffsetMs = now.toEpochMilli() - startMs;
+  }
+
+  private static Reading lastReading(Database db, long wallMs) throws SQLException {
+    List<Reading> saved =
+        db.query(
+            "SELECT clock_ms, wall_ms FROM node WHERE clock_ms IS NOT NULL",
+            row -> new Reading(row.getLong(1), row.getLong(2)));
+    if (!saved.isEmpty()) {
+      return saved.get(0);
+    }
+    // Formats 1 and 2 dated endings by the wall clock, so this one goes on from the latest.
+    db.update("UPDATE jobs SET ended_at_ms = ? WHERE ended_at_ms > ?", wallMs, wallMs);
+    long latest =
+        db.query("SELECT coalesce(max(ended_at_ms), ?) FROM jobs", row -> row.getLong(1), wallMs)
+            .get(0);
+    return new Reading(latest, latest);
+  }
+
+  long millis() {
+    return startMs + TimeUnit.NANOSECONDS.toMillis(source.nanos().getAsLong() - startNanos);
+  }
+
+  Instant wallTime() {
+    return source.wall().instant();
+  }
+
+  /** Returns whether the wall clock was set since the last save. A restart must not count that. */
+  boolean needsSaving() {
+    return Math.abs(source.wall().millis() - millis() - savedOffsetMs) > STEP_MILLIS;
+  }
+
+  /** Stores the time, which the writes that follow in the transaction read as {@code clock_ms}. */
+  void save(Database db) throws SQLException {
+    Reading now = new Reading(millis(), source.wall().millis());
+    db.update("UPDATE node SET clock_ms = ?, wall_ms = ?", now.clockMs(), now.wallMs());
+    savedOffsetMs = now.wallMs() - now.clockMs();
+  }
+}

@@ -1,0 +1,87 @@
+package dev.edgewise.node.store;
+
+import dev.edgewise.node.support.StartupException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * The journal's format: a list of steps, of which a file has had the first {@code user_version}.
+ */
+final class JournalSchema {
+  /** Never change a step that a release has run. Append one, and test it on the older file. */
+  static final List<Database.Task<?>> STEPS =
+      List.of(
+          script(
+              """
+          CREATE TABLE node (
+            name TEXT NOT NULL,
+            store TEXT NOT NULL,
+            incarnation INTEGER NOT NULL,
+            commits INTEGER NOT NULL,
+            highest_pruned_key INTEGER NOT NULL);
+          CREATE TABLE jobs (
+            key INTEGER PRIMARY KEY,
+            tenant TEXT NOT NULL,
+            id TEXT NOT NULL,
+            submitted_at TEXT NOT NULL,
+            final_state TEXT,
+            ended_at_ms INTEGER,
+            history BLOB NOT NULL,
+            spec BLOB NOT NULL,
+            decision BLOB,
+            UNIQUE (tenant, id));
+          CREATE INDEX jobs_by_end ON jobs (ended_at_ms) WHERE ended_at_ms IS NOT NULL;
+          CREATE TABLE runs (
+            home TEXT NOT NULL,
+            job INTEGER NOT NULL,
+            dispatch INTEGER NOT NULL,
+            outcome BLOB,
+            PRIMARY KEY (home, job, dispatch)) WITHOUT ROWID;
+          """),
+          script(
+              """
+          CREATE TABLE notes (
+            topic TEXT NOT NULL,
+            name TEXT NOT NULL,
+            value BLOB NOT NULL,
+            PRIMARY KEY (topic, name));
+          """),
+          script(
+              """
+          ALTER TABLE node ADD COLUMN clock_ms INTEGER;
+          ALTER TABLE node ADD COLUMN wall_ms INTEGER;
+          ALTER TABLE jobs ADD COLUMN accepted_at_ms INTEGER;
+          CREATE TABLE unreadable (
+            origin TEXT NOT NULL,
+            name TEXT NOT NULL,
+            problem TEXT NOT NULL,
+            content BLOB,
+            PRIMARY KEY (origin, name));
+          """),
+          BinaryMigration::run);
+
+  private JournalSchema() {}
+
+  /** Brings a file up to date. Each step happens wholly or not at all. */
+  static void migrate(Database db, Path file, List<Database.Task<?>> steps) throws SQLException {
+    long version = db.number("PRAGMA user_version");
+    if (version > steps.size()) {
+      throw new StartupException(
+          "%s has format %d, from a newer Edgewise; this one reads up to format %d"
+              .formatted(file, version, steps.size()));
+    }
+    for (int step = (int) version; step < steps.size(); step++) {
+      Database.Task<?> change = steps.get(step);
+      Database.Task<?> count = script("PRAGMA user_version = " + (step + 1));
+      db.atomically(same -> List.of(change.run(same), count.run(same)));
+    }
+  }
+
+  static Database.Task<?> script(String sql) {
+    return db -> {
+      db.script(sql);
+      return true;
+    };
+  }
+}

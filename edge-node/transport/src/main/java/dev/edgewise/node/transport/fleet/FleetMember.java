@@ -1,0 +1,219 @@
+package dev.edgewise.node.transport.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.node.support.PrivateFile;
+import dev.edgewise.node.support.StartupException;
+import dev.edgewise.node.transport.trust.Authority;
+import dev.edgewise.node.transport.trust.Crypto;
+import dev.edgewise.node.transport.trust.MutualTls;
+import dev.edgewise.node.transport.trust.OwnCertificate;
+import dev.edgewise.node.transport.trust.PeerCheck;
+import dev.edgewise.node.transport.trust.Seal;
+import dev.edgewise.node.transport.trust.SiteKey;
+import io.vertx.core.Context;
+import java.security.KeyPair;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node in a fleet. It trusts exactly the nodes on its newest roster. Any thread may read it. */
+public final class FleetMember implements NodeIdentity {
+  private static final Logger LOG = LoggerFactory.getLogger(FleetMember.class);
+
+  /** Replaced as a whole, so that a reader never sees parts of two rosters. */
+  private record View(
+      Roster.Signed signed,
+      Roster roster,
+      Map<String, Roster.Member> members,
+      Map<String, X509Certificate> certificates) {
+    static View of(Roster.Signed signed, Roster roster) {
+      return new View(
+          signed,
+          roster,
+          roster.members().stream()
+              .collect(Collectors.toMap(Roster.Member::name, member -> member)),
+          new ConcurrentHashMap<>());
+    }
+
+    Optional<X509Certificate> certificateOf(String node) {
+      return Optional.ofNullable(members.get(node))
+          .map(
+              member ->
+                  certificates.computeIfAbsent(
+                      node, same -> Crypto.certificate(member.certificate())));
+    }
+  }
+
+  private final String name;
+  private final String site;
+  private final KeyPair key;
+  private final Membership enrolled;
+  private final X509Certificate authority;
+  private final SiteKey siteKey;
+  private final PrivateFile<Membership> file;
+  private final Map<PublicKey, Seal> seals = new ConcurrentHashMap<>();
+  private final List<Runnable> listeners = new ArrayList<>();
+  private volatile View view;
+  private volatile X509Certificate certificate;
+
+  public FleetMember(String name, FleetFiles files, Membership enrolled) {
+    this.name = name;
+    this.key = files.nodeKey().toPair();
+    this.enrolled = enrolled;
+    this.authority = Crypto.certificate(enrolled.authority());
+    this.file = files.membership();
+    this.view =
+        View.of(
+            enrolled.roster(), enrolled.roster().open(authority).orElseThrow(() -> damaged(files)));
+    this.certificate =
+        view.certificateOf(name)
+            .filter(own -> own.getPublicKey().equals(key.getPublic()))
+            .orElseThrow(() -> damaged(files));
+    this.site = requireNonNull(view.members().get(name)).site();
+    this.siteKey = SiteKey.derive(enrolled.siteSecret(), site);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Returns a name for its key, which it keeps for as long as it is a member. */
+  public String fingerprint() {
+    return Crypto.fingerprint(key.getPublic());
+  }
+
+  public Roster roster() {
+    return view.roster();
+  }
+
+  public Roster.Signed signedRoster() {
+    return view.signed();
+  }
+
+  public Optional<Roster.Member> member(String node) {
+    return Optional.ofNullable(view.members().get(node));
+  }
+
+  /** Returns this node's lease, if it is a cloud machine. */
+  public Optional<Roster.Lease> lease() {
+    return member(name).map(Roster.Member::lease);
+  }
+
+  public Optional<X509Certificate> certificateOf(String node) {
+    return view.certificateOf(node);
+  }
+
+  /** Runs the listener on the node's loop after each new roster. */
+  public void onChange(Runnable listener) {
+    listeners.add(listener);
+  }
+
+  /** Takes a roster if it is genuine and newer, and stores it. Call it on the node's loop. */
+  public void offer(Roster.Signed signed, Context context) {
+    Optional<View> newer =
+        signed
+            .open(authority)
+            .filter(roster -> roster.version() > roster().version())
+            .map(roster -> View.of(signed, roster));
+    // A roster without this node is never stored: the node could not start from it.
+    Optional<X509Certificate> own =
+        newer
+            .flatMap(next -> next.certificateOf(name))
+            .filter(next -> next.getPublicKey().equals(key.getPublic()));
+    if (own.isPresent()) {
+      view = newer.orElseThrow();
+      certificate = own.get();
+      context
+          .executeBlocking(
+              () -> file.write(new Membership(enrolled.authority(), enrolled.siteSecret(), signed)))
+          .onFailure(
+              failure ->
+                  LOG.warn("The new roster will not survive a restart: {}", failure.getMessage()));
+      listeners.forEach(Runnable::run);
+    }
+  }
+
+  /** Returns the roster's certificate for the key that was shown, which may be a renewal of it. */
+  public Optional<X509Certificate> listingOf(X509Certificate shown) {
+    return certificateOf(Authority.nameIn(shown))
+        .filter(listed -> listed.getPublicKey().equals(shown.getPublicKey()));
+  }
+
+  /**
+   * Returns whether the coordinator vouches for the key that was shown. Expiry only limits how long
+   * an old roster is believed, so no clock is asked about the coordinator or about a current
+   * roster.
+   */
+  public boolean admits(X509Certificate shown, boolean rosterIsCurrent) {
+    return listingOf(shown)
+        .filter(
+            listed ->
+                rosterIsCurrent
+                    || Authority.nameIn(listed).equals(roster().coordinator())
+                    || listed.getNotAfter().toInstant().isAfter(Instant.now()))
+        .isPresent();
+  }
+
+  public boolean isRevoked(X509Certificate shown) {
+    return roster().revokedKeys().contains(Crypto.fingerprint(shown.getPublicKey()));
+  }
+
+  /**
+   * Links judge a peer after the handshake, since a newer roster may be what it brings or lacks.
+   */
+  public MutualTls linkTls() {
+    return new MutualTls(
+        serverCertificate(),
+        new PeerCheck(this::isFromAuthority, "the other end is not of this fleet"));
+  }
+
+  @Override
+  public String site() {
+    return site;
+  }
+
+  @Override
+  public SiteKey siteKey() {
+    return siteKey;
+  }
+
+  @Override
+  public OwnCertificate serverCertificate() {
+    return new OwnCertificate(key.getPrivate(), () -> certificate);
+  }
+
+  @Override
+  public X509Certificate authority() {
+    return Optional.ofNullable(roster().authority()).map(Crypto::certificate).orElse(authority);
+  }
+
+  /** Each pair has its own seal, so no node can speak as another, not even while relaying. */
+  @Override
+  public Optional<Seal> sealWith(String node) {
+    return certificateOf(node)
+        .map(
+            other ->
+                seals.computeIfAbsent(
+                    other.getPublicKey(), theirs -> Crypto.sealBetween(key.getPrivate(), theirs)));
+  }
+
+  private boolean isFromAuthority(X509Certificate shown) {
+    return Crypto.isSignedBy(authority.getPublicKey(), shown);
+  }
+
+  private static StartupException damaged(FleetFiles files) {
+    return new StartupException(
+        "the files in "
+            + files.directory()
+            + " do not belong together; restore them from a backup, or delete them and join with a new invitation");
+  }
+}

@@ -1,0 +1,79 @@
+package dev.edgewise.node.transport.link;
+
+import dev.edgewise.node.support.Hosts;
+import dev.edgewise.node.support.StartupException;
+import dev.edgewise.node.transport.fleet.Invitation;
+import dev.edgewise.node.transport.fleet.Membership;
+import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.trust.Crypto;
+import dev.edgewise.node.transport.trust.MutualTls;
+import dev.edgewise.node.transport.trust.PeerCheck;
+import dev.edgewise.node.transport.trust.StoredKey;
+import io.vertx.core.buffer.Buffer;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+
+/** Trades an invitation for a membership, once, before the node starts. It blocks. */
+public final class Enrolment {
+  private static final int TIMEOUT_MILLIS = 15_000;
+
+  private Enrolment() {}
+
+  public static Membership redeem(
+      Invitation invitation, String name, String site, List<String> hosts, StoredKey key) {
+    LinkMessage.Enrol request =
+        new LinkMessage.Enrol(
+            invitation.secret(),
+            name,
+            site,
+            key.publicKey(),
+            new Roster.Contact(null, null, hosts));
+    LinkMessage answer;
+    try {
+      answer = exchange(invitation, request);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new StartupException(
+          "cannot reach the coordinator at %s: %s".formatted(invitation.address(), e.getMessage()),
+          e);
+    }
+    if (answer instanceof LinkMessage.Welcome welcome) {
+      return welcome.enrolled();
+    }
+    throw new IllegalArgumentException(
+        "the coordinator refused: "
+            + (answer instanceof LinkMessage.Refused refused
+                ? refused.reason()
+                : "no reason given"));
+  }
+
+  private static LinkMessage exchange(Invitation invitation, LinkMessage request)
+      throws IOException, GeneralSecurityException {
+    SSLContext tls = SSLContext.getInstance(MutualTls.PROTOCOL);
+    tls.init(
+        null,
+        new TrustManager[] {
+          new PeerCheck(
+              shown -> Crypto.fingerprint(shown.getPublicKey()).equals(invitation.pin()),
+              "what answers there is not the coordinator that made the invitation")
+        },
+        null);
+    InetSocketAddress address =
+        Hosts.parse(invitation.address()).orElseThrow(() -> new IOException("that is no address"));
+    try (Socket socket = tls.getSocketFactory().createSocket()) {
+      socket.connect(
+          new InetSocketAddress(address.getHostString(), address.getPort()), TIMEOUT_MILLIS);
+      socket.setSoTimeout(TIMEOUT_MILLIS);
+      socket.getOutputStream().write(new LinkFrame(request).encode().getBytes());
+      DataInputStream in = new DataInputStream(socket.getInputStream());
+      return LinkFrame.decode(
+              Buffer.buffer(in.readNBytes(Math.min(in.readInt(), LinkFrame.MAX_BYTES))))
+          .message();
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.edgewise.node.transport.site;
+
+import com.hazelcast.core.EntryEvent;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryAddedListener;
+import com.hazelcast.map.listener.EntryUpdatedListener;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import dev.edgewise.node.transport.trust.SiteKey;
+import java.util.Iterator;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One kind of signed entry from each node of the site, in a Hazelcast map. Every node rewrites its
+ * own every few seconds, so nothing here needs a backup or a merge.
+ */
+public final class Board<T> implements AutoCloseable {
+  static final String MAP = "edgewise.board";
+
+  static final int ENTRY_SECONDS = 10;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Board.class);
+  private static final long REREAD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final HazelcastInstance hazelcast;
+  private final SiteKey key;
+  private final String name;
+  private final Class<T> type;
+  private final String self;
+  private volatile Consumer<T> listener = entry -> {};
+  private final BlockingQueue<T> newest = new ArrayBlockingQueue<>(1);
+
+  // Its own thread, because any Hazelcast call can stall while a member is frozen.
+  private final Thread thread = new Thread(this::run, "edgewise-board");
+
+  Board(HazelcastInstance hazelcast, SiteKey key, String name, Class<T> type) {
+    this.hazelcast = hazelcast;
+    this.name = name;
+    this.type = type;
+    this.self = hazelcast.getCluster().getLocalMember().getAttribute(HazelcastSettings.NODE_NAME);
+    this.key = key;
+  }
+
+  /**
+   * Begins to write and read. The reader is called on any thread, with old and repeated entries
+   * too.
+   */
+  public void start(Consumer<T> reader) {
+    listener = reader;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Replaces this node's entry, and any that is still waiting to be written. Never blocks. */
+  public void publish(T entry) {
+    newest.clear();
+    newest.add(entry);
+  }
+
+  private void run() {
+    boolean listening = false;
+    long rereadAt = System.nanoTime();
+    while (!thread.isInterrupted()) {
+      try {
+        T entry = newest.take();
+        IMap<String, Object> map = hazelcast.getMap(name);
+        if (!listening) {
+          map.addEntryListener(new Changes(), true);
+          listening = true;
+        }
+        map.set(self, key.seal(entry));
+        // Events are lost while members come and go.
+        if (System.nanoTime() - rereadAt >= 0) {
+          rereadAt = System.nanoTime() + REREAD_NANOS;
+          for (Iterator<Object> values = map.values().iterator(); values.hasNext(); ) {
+            read(values::next);
+          }
+        }
+      } catch (InterruptedException e) {
+        return;
+      } catch (RuntimeException e) {
+        LOG.debug("The board is out of reach; the next entry will try again", e);
+      }
+    }
+  }
+
+  private void read(Supplier<Object> value) {
+    try {
+      if (value.get() instanceof byte[] sealed) {
+        key.open(sealed, type).ifPresent(listener);
+      }
+    } catch (HazelcastSerializationException refusedByTheFilter) {
+      LOG.debug("Passing over a stranger's entry on the board", refusedByTheFilter);
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+  }
+
+  private final class Changes
+      implements EntryAddedListener<String, Object>, EntryUpdatedListener<String, Object> {
+    @Override
+    public void entryAdded(EntryEvent<String, Object> event) {
+      entryUpdated(event);
+    }
+
+    @Override
+    public void entryUpdated(EntryEvent<String, Object> event) {
+      if (!event.getMember().localMember()) {
+        read(event::getValue);
+      }
+    }
+  }
+}

@@ -1,0 +1,1 @@
+dev.edgewise.node.uplink.UplinkFeature

@@ -1,0 +1,3 @@
+uplink:
+  permits: 2
+  lease: 1s
