@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * node gave no answer.
  */
 final class BlockingHttp {
-
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
   private static final int LONGEST_RETRY_AFTER_SECONDS = 60;

@@ -37,7 +37,6 @@ import picocli.CommandLine.Option;
     description = "Compare Camul and its baselines on a request trace.",
     sortOptions = false)
 final class ReplayCacheCommand extends ReplaySubcommand {
-
   @Mixin FilesArgument trace;
   @Mixin FormatOption format;
   @Mixin LimitOption limit;

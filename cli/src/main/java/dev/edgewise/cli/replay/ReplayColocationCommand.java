@@ -23,7 +23,6 @@ import picocli.CommandLine.Parameters;
     description = "Compare Mary, Hugo and Hugo* with FIFO on job profiles.",
     sortOptions = false)
 final class ReplayColocationCommand extends ReplaySubcommand {
-
   @Parameters(
       paramLabel = "FILE",
       description =

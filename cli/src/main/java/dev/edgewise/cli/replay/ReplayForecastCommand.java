@@ -22,7 +22,6 @@ import picocli.CommandLine.Option;
     description = "Compare the forecaster ensemble with its members on recorded series.",
     sortOptions = false)
 final class ReplayForecastCommand extends ReplaySubcommand {
-
   @Mixin FilesArgument trace;
   @Mixin FormatOption format;
 

@@ -38,7 +38,6 @@ import picocli.CommandLine.Option;
     description = "Compare OnDisc and its baselines on a job trace.",
     sortOptions = false)
 final class ReplayJobsCommand extends ReplaySubcommand {
-
   @Mixin WorkloadOptions input;
   @Mixin PolicyOption policy;
 

@@ -11,6 +11,7 @@ import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.loadtests.tenants.TenantPolicy;
 import dev.edgewise.loadtests.tenants.TenantReplay;
 import dev.edgewise.loadtests.tenants.TenantWorkload;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +26,6 @@ import picocli.CommandLine.Option;
     description = "Compare HiveD and a quota with giving each tenant a private cluster.",
     sortOptions = false)
 final class ReplayTenantsCommand extends ReplaySubcommand {
-
   @Mixin FilesArgument trace;
 
   @Option(
@@ -42,7 +42,7 @@ final class ReplayTenantsCommand extends ReplaySubcommand {
 
   @Override
   Reportable replay(Progress progress) {
-    List<TenantPolicy> policies = policies(policy, TenantPolicy.values(), TenantPolicy::label);
+    List<TenantPolicy> policies = policies(policy, TenantPolicy.values(), Formats::label);
     format.checkIs("philly");
     limit.checkAtLeast(1);
     List<Path> files = inputs(trace.paths);

@@ -19,7 +19,6 @@ import picocli.CommandLine.Option;
     description = "Compare learned uplink scheduling at pico stations with the classic rules.",
     sortOptions = false)
 final class ReplayUplinkCommand extends ReplaySubcommand {
-
   @Mixin UplinkInput input;
   @Mixin PolicyOption policy;
 

@@ -8,6 +8,7 @@ import dev.edgewise.cli.replay.ReplaySubcommand.LimitOption;
 import dev.edgewise.cli.replay.ReplaySubcommand.SeedOption;
 import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.loadtests.report.Reportable;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.loadtests.vms.VmFormat;
 import dev.edgewise.loadtests.vms.VmPolicy;
 import dev.edgewise.loadtests.vms.VmReplay;
@@ -28,7 +29,6 @@ import picocli.CommandLine.Parameters;
     description = "Compare MadVM with static packing and threshold migration.",
     sortOptions = false)
 final class ReplayVmsCommand extends ReplaySubcommand {
-
   @Parameters(
       paramLabel = "FILE",
       description = "Files or directories; each file is one VM, and *.gz is unpacked.")
@@ -76,7 +76,7 @@ final class ReplayVmsCommand extends ReplaySubcommand {
 
   @Override
   Reportable replay(Progress progress) {
-    List<VmPolicy> policies = policies(policy, VmPolicy.values(), VmPolicy::label);
+    List<VmPolicy> policies = policies(policy, VmPolicy.values(), Formats::label);
     checkFlags();
     VmReplay replay =
         new VmReplay(trace(inputs(paths), progress), hosts, maxMoves, penalty, progress);

@@ -20,7 +20,6 @@ import picocli.CommandLine.Option;
 
 /** Which node to talk to, and with what token. */
 public final class NodeOptions {
-
   @Option(
       names = "--url",
       paramLabel = "URL",

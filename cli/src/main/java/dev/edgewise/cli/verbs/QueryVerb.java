@@ -5,7 +5,6 @@ import picocli.CommandLine.ExitCode;
 
 /** A verb that makes one request of a node, and prints the answer. */
 abstract class QueryVerb<T> extends JsonVerb {
-
   abstract T ask(NodeApi api, Terminal terminal) throws InterruptedException;
 
   abstract void print(T answer, Terminal terminal);

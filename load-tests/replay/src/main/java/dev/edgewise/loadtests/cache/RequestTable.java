@@ -10,7 +10,6 @@ import java.util.Locale;
 
 /** Reads a CSV file with the columns {@code cache} and {@code key}, in any order. */
 final class RequestTable {
-
   private static final int MAX_CACHE = 9_999;
 
   private final RequestCollector collector;

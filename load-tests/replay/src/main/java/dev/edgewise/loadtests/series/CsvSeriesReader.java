@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * named {@code value}, else the only one, else the second of two.
  */
 public final class CsvSeriesReader {
-
   private static final Pattern NUMERIC = Pattern.compile("[-+\u2212]?[.,]?\\d[\\d.,eE+-]*\\s?%?");
   private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
   private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?");

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 
 /** Reads a Mahimahi link trace, where each line is a millisecond at which one packet may pass. */
 public final class MahimahiReader {
-
   private final Series.Builder bins;
   private final long binMillis;
   private long latest;

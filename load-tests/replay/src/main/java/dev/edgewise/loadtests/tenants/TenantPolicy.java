@@ -4,16 +4,11 @@ import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Layout;
-import java.util.Locale;
 
 /** The ways to share hardware that replay compares. */
 public enum TenantPolicy {
   HIVED,
   QUOTA;
-
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
-  }
 
   Allocator create(Layout layout) {
     return this == QUOTA ? Baseline.quota(layout) : healthy(layout);

@@ -5,6 +5,7 @@ import dev.edgewise.algorithms.hived.Allocator;
 import dev.edgewise.algorithms.hived.Baseline;
 import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.Usage;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;
@@ -51,17 +52,18 @@ public final class TenantReplay {
     List<TenantResult.Line> lines = new ArrayList<>();
     for (TenantPolicy policy : policies) {
       long[] waits =
-          waits(policy.label(), policy.create(workload.layout()), (job, seconds, where) -> {});
+          waits(
+              Formats.label(policy), policy.create(workload.layout()), (job, seconds, where) -> {});
       long[] longer = new long[waits.length];
       Arrays.setAll(longer, job -> Math.max(0, waits[job] - privateWaits[job]));
       byTenant.forEach(
           (tenant, own) ->
               excess
                   .computeIfAbsent(tenant, first -> new LinkedHashMap<>())
-                  .put(policy.label(), sum(own, longer)));
+                  .put(Formats.label(policy), sum(own, longer)));
       lines.add(
           new TenantResult.Line(
-              policy.label(),
+              Formats.label(policy),
               LongStream.of(longer).sum(),
               null,
               LongStream.of(longer).filter(seconds -> seconds > 0).count(),
@@ -107,7 +109,7 @@ public final class TenantReplay {
             "deviceType",
             "devices")) {
       waits(
-          policy.label(),
+          Formats.label(policy),
           policy.create(workload.layout()),
           (position, seconds, allocation) -> {
             TenantWorkload.Job job = jobs.get(position);

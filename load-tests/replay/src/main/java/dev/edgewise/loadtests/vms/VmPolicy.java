@@ -5,17 +5,12 @@ import dev.edgewise.learning.consolidation.MadVm;
 import dev.edgewise.learning.consolidation.Policy;
 import dev.edgewise.learning.consolidation.StaticPacking;
 import dev.edgewise.learning.consolidation.Threshold;
-import java.util.Locale;
 
 /** The consolidation policies by name. */
 public enum VmPolicy {
   MADVM,
   STATIC,
   THRESHOLD;
-
-  public String label() {
-    return name().toLowerCase(Locale.ROOT);
-  }
 
   Policy create(Cluster cluster) {
     return switch (this) {

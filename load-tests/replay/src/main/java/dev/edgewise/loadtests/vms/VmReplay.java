@@ -6,6 +6,7 @@ import dev.edgewise.learning.consolidation.Cluster;
 import dev.edgewise.learning.consolidation.Hindsight;
 import dev.edgewise.learning.consolidation.Move;
 import dev.edgewise.learning.consolidation.Simulation;
+import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.CsvOutput;
 import java.io.IOException;
@@ -86,9 +87,9 @@ public final class VmReplay {
     Simulation.Outcome outcome =
         simulation.run(
             policy.create(cluster),
-            (slot, moves) -> progress.report(policy.label(), slot, trace.slots.length));
+            (slot, moves) -> progress.report(Formats.label(policy), slot, trace.slots.length));
     return new VmResult.Line(
-        policy.label(),
+        Formats.label(policy),
         rounded(outcome.cost()),
         rounded(outcome.cost() / best),
         rounded(outcome.watts()),

@@ -52,19 +52,7 @@ final class Drawing {
     for (int row = 0; row < chart.bars().size(); row++) {
       Chart.Bar bar = chart.bars().get(row);
       rowName(bar.name(), row);
-      page.leaf(
-          "rect",
-          "",
-          "class",
-          colour(row),
-          "x",
-          LEFT,
-          "y",
-          ROW * row + 4,
-          "width",
-          length.applyAsDouble(bar.value()),
-          "height",
-          ROW - 8);
+      box(colour(row), row, LEFT, length.applyAsDouble(bar.value())).close();
       label(
           figure(bar.value()),
           LEFT + length.applyAsDouble(bar.value()) + 6,
@@ -73,7 +61,7 @@ final class Drawing {
     }
     if (chart.mark() != null) {
       double x = LEFT + length.applyAsDouble(chart.mark().value());
-      page.leaf("line", "", "class", "mark", "x1", x, "x2", x, "y1", 0, "y2", height + 6);
+      line("mark", x, x, 0, height + 6);
       label(chart.mark().name() + ": " + figure(chart.mark().value()), x, height + 20, "middle");
     }
     page.close();
@@ -96,19 +84,7 @@ final class Drawing {
     for (int line = 0; line <= GRID_LINES; line++) {
       double level = low + span * line / GRID_LINES;
       double value = logarithmic ? Math.exp(level) : level;
-      page.leaf(
-          "line",
-          "",
-          "class",
-          "grid",
-          "x1",
-          LEFT,
-          "x2",
-          RIGHT,
-          "y1",
-          y.applyAsDouble(value),
-          "y2",
-          y.applyAsDouble(value));
+      line("grid", LEFT, RIGHT, y.applyAsDouble(value), y.applyAsDouble(value));
       label(figure(value), LEFT - 8, y.applyAsDouble(value) + 4, "end");
     }
     if (logarithmic) {
@@ -162,18 +138,8 @@ final class Drawing {
     }
     for (Chart.Run run : chart.runs()) {
       double start = x.applyAsDouble(run.start());
-      page.open(
-              "rect",
-              "class",
-              colour(run.job().hashCode()),
-              "x",
-              start,
-              "y",
-              ROW * run.lane() + 4,
-              "width",
-              Math.max(0.5, x.applyAsDouble(run.end()) - start),
-              "height",
-              ROW - 8)
+      double width = Math.max(0.5, x.applyAsDouble(run.end()) - start);
+      box(colour(run.job().hashCode()), run.lane(), start, width)
           .leaf("title", run.job() + ": " + figure(run.start()) + " to " + figure(run.end()))
           .close();
     }
@@ -193,6 +159,16 @@ final class Drawing {
         "img",
         "aria-label",
         chart.title());
+  }
+
+  /** Opens a rectangle in a row. */
+  private Markup box(String colour, int row, double x, double width) {
+    return page.open(
+        "rect", "class", colour, "x", x, "y", ROW * row + 4, "width", width, "height", ROW - 8);
+  }
+
+  private void line(String style, double x1, double x2, Number y1, double y2) {
+    page.leaf("line", "", "class", style, "x1", x1, "x2", x2, "y1", y1, "y2", y2);
   }
 
   private void rowName(String name, int row) {
