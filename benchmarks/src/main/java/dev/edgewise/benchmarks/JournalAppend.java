@@ -1,6 +1,5 @@
 package dev.edgewise.benchmarks;
 
-
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.loadtests.fleet.TempDirectory;
