@@ -6,6 +6,8 @@
     </encoder>
   </appender>
   <logger name="com.hazelcast" level="ERROR"/>
+  <!-- The simulation fails its cloud on purpose, thousands of times. -->
+  <logger name="dev.edgewise.node.core.cloud" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

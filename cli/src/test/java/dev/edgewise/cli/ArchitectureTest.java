@@ -161,13 +161,7 @@ class ArchitectureTest {
 
   @Test
   void noPackageIsInACycle() {
-    slices()
-        .matching("dev.edgewise.(**)")
-        .should()
-        .beFreeOfCycles()
-        .check(
-            PRODUCT.that(
-                resideOutsideOfPackages("dev.edgewise.node..", "dev.edgewise.coordinator..")));
+    slices().matching("dev.edgewise.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 
   /** So a package cannot be promised without being checked, nor the reverse. */

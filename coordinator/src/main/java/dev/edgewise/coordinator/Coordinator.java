@@ -8,21 +8,22 @@ import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.coordinator.cells.CellGangPlacer;
 import dev.edgewise.coordinator.cells.CellsFile;
-import dev.edgewise.coordinator.cloud.Cloud;
-import dev.edgewise.coordinator.cloud.CloudConfig;
-import dev.edgewise.coordinator.cloud.GetSpend;
-import dev.edgewise.coordinator.cloud.MachineRoster;
+import dev.edgewise.coordinator.cloud.MachineCommands;
+import dev.edgewise.coordinator.cloud.NomadDriver;
 import dev.edgewise.coordinator.cloud.Tuner;
+import dev.edgewise.coordinator.cloud.Uptimes;
 import dev.edgewise.coordinator.consolidation.Consolidator;
+import dev.edgewise.node.core.cloud.CloudBroker;
+import dev.edgewise.node.core.cloud.CloudConfig;
+import dev.edgewise.node.core.cloud.MachineProvider;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
-import dev.edgewise.node.core.port.CloudBroker;
-import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
-import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.server.Coordination;
 import dev.edgewise.node.server.Node;
 import dev.edgewise.node.server.access.Action;
@@ -31,6 +32,7 @@ import dev.edgewise.node.server.config.NodeConfig;
 import dev.edgewise.node.server.config.NodeSettings;
 import dev.edgewise.node.server.feature.Feature;
 import dev.edgewise.node.server.http.HttpRoutes;
+import dev.edgewise.node.support.Futures;
 import dev.edgewise.node.transport.fleet.FleetFiles;
 import dev.edgewise.node.transport.fleet.FleetMember;
 import dev.edgewise.node.transport.fleet.Membership;
@@ -38,6 +40,8 @@ import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.link.LinkMessage;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collections;
@@ -45,6 +49,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -55,6 +60,7 @@ import org.slf4j.LoggerFactory;
 /** A node that also keeps its fleet's directory, certificates, tokens and job view. */
 public final class Coordinator implements Coordination {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+  private static final int BLOCKING_CALLS = 32;
   private static final Duration CLOCK_PERIOD = Duration.ofSeconds(2);
   private static final Duration DEFAULT_INVITATION = Duration.ofHours(1);
   private static final Duration VIEW_PERIOD = Duration.ofSeconds(5);
@@ -67,7 +73,6 @@ public final class Coordinator implements Coordination {
   private final CoordinatorSettings settings;
   private Feature.@Nullable Parts parts;
   private @Nullable FleetMember self;
-  private @Nullable Cloud cloud;
 
   Coordinator(FleetFiles files, NodeSettings all) {
     this.config = all.node();
@@ -105,7 +110,6 @@ public final class Coordinator implements Coordination {
 
   @Override
   public void install(Feature.Parts node, HttpRoutes routes) {
-    parts = node;
     Tuner tuner = new Tuner(tiers(), node.journal(), node.notes(), node.context());
     node.calls().serve(Queries.ChooseMachine.class, tuner::choose);
     node.calls().serveAtOnce(Queries.TunedRun.class, tuner::learn);
@@ -147,19 +151,21 @@ public final class Coordinator implements Coordination {
   }
 
   @Override
-  public CloudBroker cloud(PeerSender sender, Supplier<BoardEntry> ownEntry, JobLogs logs) {
-    cloud =
-        new Cloud(
-            tiers(),
-            parts(),
-            sender,
-            ownEntry,
-            logs,
-            new RosterOfMachines(),
-            config.dataDir().toAbsolutePath().resolve("cloud"));
-    Cloud tiers = cloud;
-    parts().calls().serveAtOnce(GetSpend.class, query -> tiers.spend(query.tenant(), query.days()));
-    return cloud;
+  public CloudBroker.Tiers cloud(FleetMember member, Feature.Parts node, JobLogs logs) {
+    self = member;
+    parts = node;
+    WorkerExecutor workers =
+        node.context()
+            .owner()
+            .createSharedWorkerExecutor("edgewise-cloud", BLOCKING_CALLS, 2, TimeUnit.DAYS);
+    MachineCommands commands =
+        new MachineCommands(workers, config.dataDir().toAbsolutePath().resolve("cloud"));
+    return new CloudBroker.Tiers(
+        tiers(),
+        new Machines(commands),
+        new NomadDriver(node.loop(), workers, logs),
+        Uptimes.read(),
+        new SecureRandom());
   }
 
   private CloudConfig tiers() {
@@ -167,10 +173,10 @@ public final class Coordinator implements Coordination {
   }
 
   @Override
-  public Future<?> start(FleetMember member, TokenStore tokens, Roster.Contact contact) {
-    self = member;
+  public Future<?> start(TokenStore tokens, Roster.Contact contact) {
+    FleetMember member = self();
     member.onChange(() -> registry.stayAbove(member.roster().version()));
-    requireNonNull(cloud).start();
+
     repeat(VIEW_PERIOD, () -> view.refresh(parts().peers(), parts().calls(), context()));
     repeat(CLOCK_PERIOD, () -> change(registry::renewIfStepped));
     repeat(
@@ -230,7 +236,7 @@ public final class Coordinator implements Coordination {
   }
 
   private Feature.Parts parts() {
-    return requireNonNull(parts, "the coordinator is not installed");
+    return requireNonNull(parts, "the coordinator has not started");
   }
 
   private Context context() {
@@ -241,25 +247,40 @@ public final class Coordinator implements Coordination {
     return requireNonNull(self, "the coordinator has not started");
   }
 
-  private final class RosterOfMachines implements MachineRoster {
-    @Override
-    public Future<String> invite(String machine, Roster.Lease lease, Duration validFor) {
-      return context()
-          .executeBlocking(() -> registry.invite(machine, validFor, lease).invitation());
+  private final class Machines implements MachineProvider {
+    private final MachineCommands commands;
+
+    Machines(MachineCommands commands) {
+      this.commands = commands;
     }
 
     @Override
-    public Future<?> extend(String machine, Roster.Lease lease) {
-      return change(() -> registry.extend(machine, lease));
+    public void up(Machine machine, MachineLease lease, Reply<Boolean> done) {
+      Futures.forward(
+          context()
+              .executeBlocking(
+                  () -> registry.invite(machine.name(), machine.tier().joinWithin(), lease))
+              .compose(invited -> commands.up(machine, invited.invitation())),
+          done);
     }
 
     @Override
-    public Future<?> dismiss(String machine) {
-      return revoke(machine);
+    public void down(Machine machine, Reply<Boolean> done) {
+      Futures.forward(commands.down(machine), done);
     }
 
     @Override
-    public Set<String> enlisted() {
+    public void extend(String machine, MachineLease lease, Reply<Boolean> done) {
+      Futures.forward(change(() -> registry.extend(machine, lease)).map(true), done);
+    }
+
+    @Override
+    public void revoke(String machine, Reply<Boolean> done) {
+      Futures.forward(Coordinator.this.revoke(machine).map(true), done);
+    }
+
+    @Override
+    public Set<String> members() {
       return self().roster().members().stream()
           .filter(member -> member.lease() != null)
           .map(Roster.Member::name)

@@ -2,8 +2,8 @@ package dev.edgewise.coordinator;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.HostReport;
-import dev.edgewise.coordinator.cloud.GetSpend;
 import dev.edgewise.coordinator.consolidation.ConsolidationQuery;
+import dev.edgewise.node.core.cloud.GetSpend;
 import dev.edgewise.node.core.port.SettingChecks;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.peer.Query;

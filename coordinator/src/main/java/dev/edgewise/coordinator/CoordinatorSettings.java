@@ -1,7 +1,7 @@
 package dev.edgewise.coordinator;
 
-import dev.edgewise.coordinator.cloud.CloudConfig;
 import dev.edgewise.coordinator.consolidation.ConsolidationConfig;
+import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.core.port.SettingChecks;
 import java.nio.file.Path;
 import java.time.Duration;

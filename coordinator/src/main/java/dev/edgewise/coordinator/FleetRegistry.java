@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.core.port.WallClock;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.server.config.NodeConfig;
 import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.support.PrivateFile;
@@ -52,7 +53,10 @@ final class FleetRegistry {
   private final Duration certificateLifetime;
   private final ClockSteps clock;
 
-  /** The tickets from before this start. A step may be the clock catching up on their true age. */
+  /**
+   * The tickets from before this start. A step of the clock does not move them, as it may be a
+   * correction.
+   */
   private final Set<String> inherited;
 
   private State state;
@@ -131,7 +135,7 @@ final class FleetRegistry {
 
   /** A cloud machine is a site of its own, so its name is that of the site. */
   synchronized Admin.NewInvitation invite(
-      @Nullable String site, Duration validFor, Roster.@Nullable Lease lease) {
+      @Nullable String site, Duration validFor, @Nullable MachineLease lease) {
     List<StoredInvitation> tickets = liveTickets();
     if (tickets.size() >= MAX_INVITATIONS) {
       throw new EdgewiseException(
@@ -202,7 +206,7 @@ final class FleetRegistry {
     return moved.isPresent();
   }
 
-  synchronized boolean extend(String machine, Roster.Lease lease) {
+  synchronized boolean extend(String machine, MachineLease lease) {
     Optional<Roster.Member> rented = find(machine).filter(known -> known.lease() != null);
     rented.ifPresent(
         known ->
@@ -281,7 +285,7 @@ final class FleetRegistry {
         || certificate.getNotBefore().toInstant().isAfter(Instant.EPOCH);
   }
 
-  // With the clock at 1970 it would issue expired certificates, so its own is the better guide.
+  // With the clock unset it would issue expired certificates, so it copies the end of its own.
   private Instant nextExpiry() {
     Instant usual = clock.now().plus(certificateLifetime);
     return find(state.roster().coordinator())
@@ -348,7 +352,7 @@ final class FleetRegistry {
       String site,
       PublicKey key,
       Roster.Contact contact,
-      Roster.@Nullable Lease lease) {
+      @Nullable MachineLease lease) {
     return new Roster.Member(
         name,
         site,

@@ -3,7 +3,7 @@ package dev.edgewise.coordinator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.internal.Admin;
-import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.model.node.MachineLease;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ record StoredInvitation(
     @Nullable Instant issuedAt,
     Instant expiresAt,
     @Nullable String usedByKey,
-    Roster.@Nullable Lease lease) {
+    @Nullable MachineLease lease) {
   /** A clock that stands before its issue cannot say how old it is, so that ends it too. */
   boolean isLiveAt(Instant now) {
     Instant earliest = requireNonNullElse(issuedAt, expiresAt.minus(Admin.LONGEST_INVITATION));

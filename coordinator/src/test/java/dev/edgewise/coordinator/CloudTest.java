@@ -118,42 +118,6 @@ class CloudTest {
   }
 
   @Test
-  void clockStepsLoseNoJobAndBillOnlyTimeThatPassed() throws IOException {
-    Duration decades = Duration.ofDays(11_000);
-    try (TestFleet fleet = new TestFleet(directory, cloud("", tier("regional", 3.6, "cap: 1")))) {
-      fleet.restartCoordinator(Duration.ofHours(-1));
-      long began = System.nanoTime();
-      Path end = directory.resolve("end");
-      Job job =
-          fleet.coordinator.submit(
-              JobSpec.command(
-                  "sh", "-c", "until [ -e \"$0\" ]; do sleep 0.1; done", end.toString()));
-      String machine = awaitUp("regional");
-      TestNode node = boot(fleet, machine);
-      fleet.coordinator.awaitState(job.id(), JobState.RUNNING);
-
-      for (Duration offset : List.of(Duration.ofHours(1), decades.negated(), decades)) {
-        fleet.clockOffset = offset;
-        assertThat(spent(fleet.coordinator)).isEqualByComparingTo("0.601");
-      }
-      fleet.restartCoordinator(decades);
-      eventually(
-          () ->
-              assertThat(fleet.coordinator.get("/v1/spend").json().at("/machines/0/state").asText())
-                  .isEqualTo("running"));
-      fleet.clockOffset = Duration.ofHours(-2);
-      Files.createFile(end);
-
-      assertThat(fleet.coordinator.finished(job.id()).state()).isEqualTo(JobState.SUCCEEDED);
-      assertThat(node.node.leaseOver()).isNotDone();
-      eventually(
-          () -> assertThat(fleet.coordinator.get("/v1/spend").json().get("machines")).isEmpty());
-      assertThat(spent(fleet.coordinator).doubleValue() * 1_000)
-          .isStrictlyBetween(0.0, (System.nanoTime() - began) / 1e9);
-    }
-  }
-
-  @Test
   void tunedJobStartsOnTheLargestTypeAndStepsDownAfterARestart() throws IOException {
     String types =
         tier("regional", 1, "cap: 2")

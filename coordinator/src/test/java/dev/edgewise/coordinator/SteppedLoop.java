@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 
 /** A loop whose wall clock is ahead by what the test says. */
 record SteppedLoop(Loop loop, Supplier<Duration> offset) implements Loop {
-  /** Starts a coordinator whose cloud tiers and consolidation run on such a loop. */
+  /** Starts a coordinator whose consolidation runs on such a loop. */
   static Node startCoordinator(NodeSettings config, Supplier<Duration> offset) {
     return Node.start(
         config,

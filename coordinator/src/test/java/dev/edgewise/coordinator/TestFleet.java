@@ -36,7 +36,7 @@ final class TestFleet implements AutoCloseable {
     coordinator = keep(new TestNode(Coordinator.start(coordinatorConfig(), TestNode.TOKEN)));
   }
 
-  /** Restarts the coordinator, with its cloud tiers and consolidation on a clock that can step. */
+  /** Restarts the coordinator, with its consolidation on a clock that can step. */
   void restartCoordinator(Duration offset) {
     coordinator.close();
     clockOffset = offset;

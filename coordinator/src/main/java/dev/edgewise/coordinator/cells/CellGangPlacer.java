@@ -48,7 +48,7 @@ public final class CellGangPlacer implements GangPlacer {
   /** The gangs to which the allocator has given devices. */
   private final Set<String> bound = new HashSet<>();
 
-  /** Those for which it has reserved devices that others have yet to leave. */
+  /** The gangs whose reserved devices other gangs still use. */
   private final Set<String> preempting = new HashSet<>();
 
   /** Nodes that lack a device which the cells give them. They count as bad until they restart. */
@@ -126,7 +126,9 @@ public final class CellGangPlacer implements GangPlacer {
     return up;
   }
 
-  /** Releases what the snapshot no longer has, and restores what it has from before a restart. */
+  /**
+   * Frees the devices of gangs that have ended, and restores those of gangs from before a restart.
+   */
   private void follow(Snapshot snapshot, Plan plan) {
     releaseAllBut(bound, snapshot.holders().stream().map(Holder::gang));
     releaseAllBut(preempting, snapshot.waiting().stream());

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.model.run.Assignment;
 import java.io.IOException;
 import java.io.InputStream;
@@ -108,12 +109,12 @@ final class NomadApi {
    * Returns the task of the given allocation, or with none given, of the job's first. Any other is
    * a replacement that Nomad has made by itself.
    */
-  Optional<NomadTask> task(String id, @Nullable String allocation) throws IOException {
+  Optional<NomadAllocation> task(String id, @Nullable String allocation) throws IOException {
     return StreamSupport.stream(
             json("GET", "/v1/job/" + id + "/allocations?", null).spliterator(), false)
         .filter(each -> allocation == null || allocation.equals(each.path("ID").asText()))
         .min(Comparator.comparingLong(each -> each.path("CreateIndex").asLong()))
-        .map(each -> NomadTask.of(each, TASK));
+        .map(each -> NomadAllocation.of(each, TASK));
   }
 
   /** Refuses with 404 if there is no such job. */
@@ -125,7 +126,7 @@ final class NomadApi {
    * Adds the allocation's id to the job's name, so that the script exits in any other allocation.
    * The name is the one thing that a task sees and that Nomad changes without stopping the task.
    */
-  void pin(String id, NomadTask task) throws IOException {
+  void pin(String id, NomadAllocation task) throws IOException {
     JsonNode found = json("GET", "/v1/job/" + id + "?", null);
     // A job of an older release has no such script, and must not be given a reason to run again.
     if (found instanceof ObjectNode job
@@ -143,12 +144,20 @@ final class NomadApi {
   }
 
   /** Opens the task's output from an offset on. */
-  InputStream output(NomadTask task, long offset) throws IOException {
+  InputStream output(NomadAllocation task, long offset) throws IOException {
     return open(
         "GET",
         "/v1/client/fs/logs/%s?task=%s&type=stdout&plain=true&origin=start&offset=%d"
             .formatted(URLEncoder.encode(task.allocation(), UTF_8), TASK, offset),
         null);
+  }
+
+  /** Returns the bytes of memory that an allocation holds. Under cgroup v2, Nomad gives no RSS. */
+  long memoryBytes(String allocation) throws IOException {
+    JsonNode memory =
+        json("GET", "/v1/client/allocation/" + allocation + "/stats?", null)
+            .at("/ResourceUsage/MemoryStats");
+    return Math.max(memory.path("RSS").asLong(), memory.path("Usage").asLong());
   }
 
   void stop(String id, boolean purge) throws IOException {

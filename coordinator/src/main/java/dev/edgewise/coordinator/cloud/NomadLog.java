@@ -28,7 +28,7 @@ final class NomadLog {
   }
 
   /** Copies what is new. Returns false if an ended task has output that another call may get. */
-  boolean copyFrom(NomadApi nomad, NomadTask task) {
+  boolean copyFrom(NomadApi nomad, NomadAllocation task) {
     if (!task.reachable()) {
       missing("the client that has it is out of reach");
       return true;

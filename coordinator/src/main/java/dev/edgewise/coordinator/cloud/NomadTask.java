@@ -1,109 +1,296 @@
 package dev.edgewise.coordinator.cloud;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.coordinator.cloud.NomadAllocation.Ending;
+import dev.edgewise.node.core.cloud.CloudTask;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.support.Futures;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Set;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * What one allocation of a Nomad job says about its task.
- *
- * @param pinned whether the job has been changed to name this allocation as the only one to run
- * @param reachable false once Nomad has lost touch with the client that has it
- * @param ending null until it is over
- */
-record NomadTask(
-    String allocation,
-    boolean pinned,
-    boolean started,
-    boolean reachable,
-    @Nullable Ending ending) {
-  /** A task may survive a signal, so only an exit this soon after one is put down to it. */
-  private static final Duration SIGNAL_WINDOW = Duration.ofSeconds(5);
+/** Follows one Nomad job by polling, a step at a time, and purges it at its end. On the loop. */
+final class NomadTask implements Driver.Task {
+  private static final Logger LOG = LoggerFactory.getLogger(NomadTask.class);
+  private static final long POLL_MICROS = 400_000;
+  private static final long RETRY_MICROS = 3_000_000;
 
-  /**
-   * It is the tier's fault if Nomad could not start the task, which it would fail at for any job.
-   */
-  record Ending(
-      JobState state, @Nullable Integer exitCode, @Nullable String reason, boolean tiersFault) {
-    static Ending lost(String reason) {
-      return new Ending(JobState.LOST, null, reason, false);
+  /** A new job is polled more often for a while, so that its allocation is pinned early. */
+  private static final long EAGER_MICROS = 1_000_000;
+
+  private static final long EAGER_POLL_MICROS = 100_000;
+  private static final Ending STOPPED = new Ending(JobState.CANCELLED, null, null, false);
+
+  private interface Request<T> {
+    T send(NomadApi nomad) throws IOException;
+  }
+
+  private final CloudTask attempt;
+  private final Driver.Listener listener;
+  private final Loop loop;
+  private final WorkerExecutor workers;
+  private final NomadLog log;
+  private final long createdMicros;
+  private long heardMicros;
+  private boolean stopping;
+  private boolean ended;
+  private boolean absent;
+  private Loop.@Nullable Alarm nextPoll;
+
+  NomadTask(
+      CloudTask attempt,
+      Driver.Listener listener,
+      Loop loop,
+      WorkerExecutor workers,
+      NomadLog log) {
+    this.attempt = attempt;
+    this.listener = listener;
+    this.loop = loop;
+    this.workers = workers;
+    this.log = log;
+    this.createdMicros = loop.nowMicros();
+    this.heardMicros = createdMicros;
+  }
+
+  /** Registers the job. Its script ignores the further starts that Nomad makes. */
+  NomadTask register() {
+    after(
+        call(nomad -> {
+              nomad.register(attempt.id(), attempt.assignment(), attempt.type());
+              return true;
+            })
+            .onSuccess(taken -> attempt.registered())
+            .<Void>mapEmpty()
+            .recover(this::notRegistered));
+    return this;
+  }
+
+  NomadTask resumePolling() {
+    stepIn(0);
+    return this;
+  }
+
+  /** A task has its resources to itself, so a pause would free nothing, and none takes effect. */
+  @Override
+  public void pause() {}
+
+  @Override
+  public void resume() {}
+
+  @Override
+  public void stop() {
+    stopping = true;
+    if (nextPoll != null && !ended) {
+      nextPoll.cancel();
+      stepIn(0);
     }
   }
 
-  static NomadTask of(JsonNode allocation, String task) {
-    JsonNode state = allocation.path("TaskStates").path(task);
-    String status = allocation.path("ClientStatus").asText();
-    boolean reachable = !Set.of("lost", "unknown").contains(status);
-    // Nomad keeps only the last ten events, and gives the year 1 for a start that has not happened.
-    boolean started = !state.path("StartedAt").asText("0001").startsWith("0001");
-    boolean over = !reachable || Set.of("complete", "failed").contains(status);
-    return new NomadTask(
-        allocation.path("ID").asText(),
-        allocation.path("JobVersion").asLong() > 0,
-        started,
-        reachable,
-        over ? ending(allocation, state.path("Events"), started, reachable) : null);
+  /** Nomad gives a rate of processor use, and no total. */
+  @Override
+  public void usage(Reply<Driver.ResourceUsage> reply) {
+    String allocation = ended ? null : attempt.allocation();
+    Futures.forward(
+        call(nomad ->
+                new Driver.ResourceUsage(
+                    null, allocation == null ? null : new ByteSize(nomad.memoryBytes(allocation))))
+            .otherwise(Driver.ResourceUsage.UNKNOWN),
+        reply);
   }
 
-  /** An exit code counts only if nothing in the events before it made the task exit. */
-  private static Ending ending(
-      JsonNode allocation, JsonNode events, boolean started, boolean reachable) {
-    boolean unwanted = !allocation.path("DesiredStatus").asText().equals("run");
-    String why = allocation.path(unwanted ? "DesiredDescription" : "ClientDescription").asText();
-    boolean running = false;
-    JsonNode signalled = null;
-    for (JsonNode event : events) {
-      String message = event.path("DisplayMessage").asText();
-      switch (event.path("Type").asText()) {
-        case "Started" -> {
-          if (running) {
-            return Ending.lost("Nomad's client restarted while it ran");
+  private void stepIn(long micros) {
+    nextPoll =
+        loop.after(
+            micros,
+            () -> {
+              nextPoll = null;
+              if (ended && !attempt.mayRelease()) {
+                stepIn(EAGER_POLL_MICROS);
+              } else if (absent) {
+                attempt.released();
+              } else {
+                after(ended ? purge() : stopping ? end(STOPPED) : poll());
+              }
+            });
+  }
+
+  private void after(Future<?> step) {
+    step.onComplete(
+        done ->
+            stepIn(
+                ended || stopping
+                    ? 0
+                    : loop.nowMicros() - createdMicros < EAGER_MICROS
+                        ? EAGER_POLL_MICROS
+                        : POLL_MICROS),
+        failure -> {
+          attempt.tierFailed(NomadApi.inWords(failure));
+          stepIn(RETRY_MICROS);
+        });
+  }
+
+  private Future<Void> notRegistered(Throwable failure) {
+    int status = failure instanceof NomadApi.Refused refused ? refused.status : 500;
+    // After any other failure Nomad may have the job, and polling will tell.
+    absent =
+        status < 500
+            || failure instanceof ConnectException
+            || failure instanceof UnknownHostException
+            || failure instanceof SSLHandshakeException;
+    if (status == 413) {
+      return end(
+          new Ending(
+              JobState.FAILED,
+              null,
+              "its command and env are too large: " + failure.getMessage(),
+              false));
+    }
+    attempt.tierFailed(NomadApi.inWords(failure));
+    return absent ? decline() : Future.succeededFuture();
+  }
+
+  private Future<Void> poll() {
+    String allocation = attempt.allocation();
+    return call(nomad -> nomad.task(attempt.id(), allocation))
+        .compose(found -> found.isPresent() ? follow(found.get()) : awaitPlacement())
+        .onSuccess(answered -> heardMicros = loop.nowMicros())
+        .recover(this::unanswered);
+  }
+
+  private Future<Void> awaitPlacement() {
+    if (attempt.allocation() != null || attempt.hasStarted()) {
+      return missing();
+    }
+    return call(nomad -> nomad.isStopped(attempt.id()))
+        .compose(
+            stopped ->
+                attempt.isOverdue()
+                    ? withdraw()
+                    : stopped ? end(Ending.lost("Nomad stopped it before it was placed")) : seen());
+  }
+
+  private Future<Void> follow(NomadAllocation found) {
+    attempt.placed(found.allocation());
+    return call(nomad -> {
+          if (!found.pinned() && found.ending() == null) {
+            pin(nomad, found);
           }
-          running = true;
-        }
-        case "Killing", "Restart Signaled" -> {
-          if (started) {
-            return Ending.lost("Nomad stopped it: " + (unwanted ? why : message));
-          }
-        }
-        case "Signaling" -> signalled = event;
-        case "Terminated" -> {
-          return signalled != null
-                  && event.path("Time").asLong() - signalled.path("Time").asLong()
-                      < SIGNAL_WINDOW.toNanos()
-              ? Ending.lost("Nomad stopped it with a signal")
-              : exit(event);
-        }
-        case "Not Restarting", "Killed" -> {}
-        default -> why = unwanted ? why : message;
-      }
-    }
-    if (!reachable) {
-      return Ending.lost("Nomad lost touch with the client that had it");
-    }
-    return started || unwanted
-        ? Ending.lost("Nomad stopped it: " + why)
-        : new Ending(JobState.LOST, null, "Nomad could not start a task: " + why, true);
+          return !found.started() || log.copyFrom(nomad, found);
+        })
+        .compose(
+            copied -> {
+              if (found.started()) {
+                attempt.started();
+              }
+              return found.ending() == null
+                  ? seen()
+                  : copied ? end(found.ending()) : Future.succeededFuture();
+            });
   }
 
-  private static Ending exit(JsonNode event) {
-    int signal = event.path("Signal").asInt();
-    int code = signal > 0 ? 128 + signal : event.path("ExitCode").asInt();
-    String error = event.path("Message").asText("");
-    // When the executor that watches a task dies, Nomad 1.9 gives the code 0, and 1.11 gives -1.
-    if (code < 0 || (code == 0 && !error.isEmpty())) {
-      return Ending.lost("Nomad lost track of it: " + error);
+  private Future<Void> seen() {
+    attempt.seen();
+    return Future.succeededFuture();
+  }
+
+  /** A refusal must not keep the task from being followed, and the next poll tries again. */
+  private void pin(NomadApi nomad, NomadAllocation found) throws IOException {
+    try {
+      nomad.pin(attempt.id(), found);
+    } catch (NomadApi.Refused refused) {
+      LOG.debug("Cannot rename the Nomad job {}: {}", attempt.id(), refused.getMessage());
     }
-    if (code == 0) {
-      return new Ending(JobState.SUCCEEDED, 0, null, false);
+  }
+
+  private Future<Void> unanswered(Throwable failure) {
+    if (failure instanceof NomadApi.Refused refused && refused.status == 404) {
+      return missing();
     }
-    boolean outOfMemory = event.path("Details").path("oom_killed").asBoolean();
-    return new Ending(
-        JobState.FAILED,
-        code,
-        "exit code " + code + (outOfMemory ? "; it ran out of memory" : ""),
-        false);
+    Duration limit = attempt.tier().joinWithin();
+    return loop.nowMicros() - heardMicros < Durations.toMicros(limit)
+        ? Future.failedFuture(failure)
+        : giveUp(
+            "there was no news of it for %s: %s"
+                .formatted(Durations.format(limit), NomadApi.inWords(failure)));
+  }
+
+  // Nomad keeps an ended job for hours, so one that it lacks before its time was never registered.
+  private Future<Void> missing() {
+    return attempt.isRegistered() || attempt.isOverdue()
+        ? giveUp("Nomad no longer has it")
+        : decline();
+  }
+
+  private Future<Void> giveUp(String reason) {
+    if (attempt.hasStarted()) {
+      log.missing("the task is out of reach");
+    }
+    return end(Ending.lost(reason));
+  }
+
+  /** Stopped first and looked at second, since Nomad may be placing it at this moment. */
+  private Future<Void> withdraw() {
+    attempt.tierFailed(
+        "Nomad placed no task within " + Durations.format(attempt.tier().joinWithin()));
+    return call(nomad -> {
+          nomad.stop(attempt.id(), false);
+          return nomad.task(attempt.id(), null);
+        })
+        .compose(found -> found.isEmpty() ? decline() : Future.succeededFuture());
+  }
+
+  private Future<Void> decline() {
+    attempt.declined();
+    return end(STOPPED);
+  }
+
+  private Future<Void> end(Ending ending) {
+    ended = true;
+    if (ending.tiersFault()) {
+      attempt.tierFailed(requireNonNull(ending.reason()));
+    }
+    String gap = ending.state() == JobState.LOST ? null : log.gap();
+    if (gap != null) {
+      LOG.warn("The job {} has ended, and {}", attempt.assignment().spec().id(), gap);
+    }
+    String reason =
+        gap == null
+            ? ending.reason()
+            : ending.reason() == null ? gap : ending.reason() + "; " + gap;
+    return call(nomad -> {
+          log.close();
+          return true;
+        })
+        .otherwiseEmpty()
+        .onSuccess(
+            closed ->
+                listener.ended(new Driver.Reported(ending.state(), ending.exitCode(), reason)))
+        .mapEmpty();
+  }
+
+  private Future<?> purge() {
+    return call(nomad -> {
+          nomad.stop(attempt.id(), true);
+          return true;
+        })
+        .onSuccess(gone -> absent = true);
+  }
+
+  private <T> Future<T> call(Request<T> request) {
+    NomadApi nomad = new NomadApi(requireNonNull(attempt.tier().nomad()));
+    return workers.executeBlocking(() -> request.send(nomad), false);
   }
 }

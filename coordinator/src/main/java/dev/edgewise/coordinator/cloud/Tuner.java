@@ -14,6 +14,7 @@ import dev.edgewise.learning.advice.Objective;
 import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Step;
+import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.Queries;

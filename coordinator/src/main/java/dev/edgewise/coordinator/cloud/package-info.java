@@ -1,4 +1,4 @@
-/** Cloud tiers: cloud offers, budgets and leases, and the two back ends. */
+/** How the coordinator reaches its cloud tiers: the operator's commands, Nomad, and tuning. */
 @NullMarked
 package dev.edgewise.coordinator.cloud;
 

@@ -107,7 +107,7 @@ final class ClusterSnapshot {
             host.sleepWatts()));
   }
 
-  /** Puts it on the host that was added last. */
+  /** Adds a VM to the host that was added last. */
   private void addVm(String name, Vm vm, Chain chain) {
     vmNames.add(name);
     vms.add(vm);

@@ -71,7 +71,7 @@ public final class Consolidator {
   }
 
   private Future<ConsolidationPlan> preview() {
-    // Those who ask meanwhile share it, so that no queue of plans builds up.
+    // Callers share a plan that is being made, so that no queue of plans builds up.
     if (preview == null || preview.isComplete()) {
       preview = plan(new ClusterSnapshot.Allowance(config.maxMoves(), Set.of(), Set.of()));
     }

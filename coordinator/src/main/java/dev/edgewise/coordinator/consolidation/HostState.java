@@ -22,7 +22,7 @@ final class HostState {
   private static final Topic<Asleep> TOPIC = new Topic<>("sleeping-host", Asleep.class);
   private static final int SILENT_SLOTS = 3;
 
-  /** Smaller differences come from reading two clocks one after the other. */
+  /** A smaller change of offset is only noise from reading two clocks one after the other. */
   private static final Duration LEAST_STEP = Duration.ofSeconds(1);
 
   private record Asleep(String host) {}
@@ -116,7 +116,8 @@ final class HostState {
   }
 
   /**
-   * Comes ahead of the command, since a host that may be asleep must be woken before it is used.
+   * Journal this before the sleep command runs, since a host that may be asleep must be woken
+   * before it is used.
    */
   Future<Void> maySleep() {
     asleep = true;

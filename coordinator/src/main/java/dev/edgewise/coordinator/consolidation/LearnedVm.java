@@ -46,7 +46,9 @@ final class LearnedVm implements LearnedModel {
     open = state.open();
   }
 
-  /** A reading that a wrong clock dated ahead would pass for recent, and keep all others out. */
+  /**
+   * Forgets a last reading that is dated in the future, or every later one would look out of order.
+   */
   void forgetTimeAfter(Instant latest) {
     if (lastReading != null && lastReading.isAfter(latest)) {
       lastReading = null;
@@ -104,18 +106,8 @@ final class LearnedVm implements LearnedModel {
   }
 
   @Override
-  public long samples() {
-    return samples;
-  }
-
-  @Override
-  public long refused() {
-    return refused;
-  }
-
-  @Override
-  public int parameters() {
-    return DemandModel.PARAMETERS;
+  public Counts counts() {
+    return new Counts(samples, refused, DemandModel.PARAMETERS);
   }
 
   @Override

@@ -118,18 +118,8 @@ final class VmDemand implements LearnedModel {
   }
 
   @Override
-  public long samples() {
-    return samples;
-  }
-
-  @Override
-  public long refused() {
-    return refused;
-  }
-
-  @Override
-  public int parameters() {
-    return Drift.PARAMETERS;
+  public Counts counts() {
+    return new Counts(samples, refused, Drift.PARAMETERS);
   }
 
   @Override

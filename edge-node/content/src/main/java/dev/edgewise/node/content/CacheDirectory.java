@@ -24,7 +24,7 @@ final class CacheDirectory {
   private static final long SHARE_MICROS = 1_000_000;
 
   /** A node that is up and holds some of an object. */
-  record Holder(String node, boolean abroad, long bytes) {}
+  record Holder(String node, boolean otherSite, long bytes) {}
 
   /** What a node of another site was last told. */
   private record Told(long incarnation, long changes) {}
@@ -98,7 +98,7 @@ final class CacheDirectory {
         .profilesUp()
         .filter(peer -> bytesAt(peer, object) > 0)
         .map(node -> new Holder(node.name(), peers.isInOtherSite(node), bytesAt(node, object)))
-        .sorted(Comparator.comparing(Holder::abroad).thenComparing(holder -> -holder.bytes()))
+        .sorted(Comparator.comparing(Holder::otherSite).thenComparing(holder -> -holder.bytes()))
         .toList();
   }
 
@@ -123,13 +123,14 @@ final class CacheDirectory {
       inSite = Math.max(inSite, node.site().equals(to.site()) ? bytesAt(node, object) : 0);
       anywhere = Math.max(anywhere, bytesAt(node, object));
     }
-    ContentQuery.Pace pace = paceAt(to);
+    ContentQuery.Rates rates = ratesAt(to);
     TransferRates origin =
         storedAt
-            .map(node -> node.site().equals(to.site()) ? pace.site() : pace.abroad())
-            .orElse(pace.origin());
-    TransferRates beyond = pace.abroad().bulk() <= origin.bulk() ? pace.abroad() : origin;
-    return pace.site()
+            .map(node -> node.site().equals(to.site()) ? rates.site() : rates.otherSite())
+            .orElse(rates.origin());
+    TransferRates beyond = rates.otherSite().bulk() <= origin.bulk() ? rates.otherSite() : origin;
+    return rates
+        .site()
         .timeFor(inSite - here, Chunk.BYTES)
         .plus(beyond.timeFor(anywhere - inSite, Chunk.BYTES))
         .plus(origin.timeFor(Math.max(0, size - anywhere), Chunk.BYTES))
@@ -147,17 +148,17 @@ final class CacheDirectory {
         : entry.bytesByObject().getOrDefault(object, 0L);
   }
 
-  private ContentQuery.Pace paceAt(NodeProfile node) {
+  private ContentQuery.Rates ratesAt(NodeProfile node) {
     ContentQuery.Holdings entry = entries.get(node.name());
     return peers.self().name().equals(node.name())
-        ? stats.pace()
-        : entry == null ? CacheStats.ASSUMED : entry.pace();
+        ? stats.rates()
+        : entry == null ? CacheStats.ASSUMED : entry.rates();
   }
 
   private ContentQuery.Holdings own() {
     NodeProfile self = peers.self();
     return new ContentQuery.Holdings(
-        self.name(), self.incarnation(), ++serial, listed, stats.pace());
+        self.name(), self.incarnation(), ++serial, listed, stats.rates());
   }
 
   private void tell(NodeProfile peer) {

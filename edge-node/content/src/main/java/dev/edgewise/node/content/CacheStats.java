@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** How chunks were served, and how fast. For any thread. */
 public final class CacheStats {
   /** Until measured: a gigabit LAN, and a little over and under 100 Mbit/s to sites and origins. */
-  static final ContentQuery.Pace ASSUMED =
-      new ContentQuery.Pace(
+  static final ContentQuery.Rates ASSUMED =
+      new ContentQuery.Rates(
           TransferRates.assumed(10), TransferRates.assumed(70), TransferRates.assumed(80));
 
   private static final double ASSUMED_STORE_NANOS = 4;
@@ -32,16 +32,16 @@ public final class CacheStats {
   }
 
   /** Why a request could not be served as planned. */
-  public enum Setback {
+  public enum Failure {
     DAMAGED,
     PEER,
     OWNER,
     DISK
   }
 
-  enum Leg {
+  enum Route {
     SITE,
-    ABROAD,
+    OTHER_SITE,
     ORIGIN,
     STORE
   }
@@ -51,13 +51,13 @@ public final class CacheStats {
   // Guarded by this.
   private final Map<Service, Long> requests = new EnumMap<>(Service.class);
   private final Map<Service, Long> bytes = new EnumMap<>(Service.class);
-  private final Map<Setback, Long> setbacks = new EnumMap<>(Setback.class);
-  private final Map<Leg, TransferLog> logs =
+  private final Map<Failure, Long> failures = new EnumMap<>(Failure.class);
+  private final Map<Route, TransferLog> logs =
       Map.of(
-          Leg.SITE, new TransferLog(ASSUMED.site().bulk(), BLOCK_MICROS),
-          Leg.ABROAD, new TransferLog(ASSUMED.abroad().bulk(), BLOCK_MICROS),
-          Leg.ORIGIN, new TransferLog(ASSUMED.origin().bulk(), BLOCK_MICROS),
-          Leg.STORE, new TransferLog(ASSUMED_STORE_NANOS, BLOCK_MICROS));
+          Route.SITE, new TransferLog(ASSUMED.site().bulk(), BLOCK_MICROS),
+          Route.OTHER_SITE, new TransferLog(ASSUMED.otherSite().bulk(), BLOCK_MICROS),
+          Route.ORIGIN, new TransferLog(ASSUMED.origin().bulk(), BLOCK_MICROS),
+          Route.STORE, new TransferLog(ASSUMED_STORE_NANOS, BLOCK_MICROS));
   private long cost;
 
   CacheStats(@Nullable Costs configured) {
@@ -72,8 +72,8 @@ public final class CacheStats {
     return bytes.getOrDefault(service, 0L);
   }
 
-  public synchronized long setbacks(Setback cause) {
-    return setbacks.getOrDefault(cause, 0L);
+  public synchronized long failures(Failure cause) {
+    return failures.getOrDefault(cause, 0L);
   }
 
   /** Returns the cost so far, each request at the prices of its time. */
@@ -94,34 +94,36 @@ public final class CacheStats {
         };
   }
 
-  synchronized void suffered(Setback cause) {
-    setbacks.merge(cause, 1L, Long::sum);
+  synchronized void countFailure(Failure cause) {
+    failures.merge(cause, 1L, Long::sum);
   }
 
-  synchronized void timed(Leg leg, Chunk chunk, long startNanos) {
+  synchronized void timed(Route leg, Chunk chunk, long startNanos) {
     long now = System.nanoTime();
     requireNonNull(logs.get(leg))
         .observe(now / 1_000, chunk.bytes().length, (double) Math.max(1, now - startNanos));
   }
 
-  ContentQuery.Pace pace() {
-    return new ContentQuery.Pace(rates(Leg.SITE), rates(Leg.ABROAD), rates(Leg.ORIGIN));
+  ContentQuery.Rates rates() {
+    return new ContentQuery.Rates(rates(Route.SITE), rates(Route.OTHER_SITE), rates(Route.ORIGIN));
   }
 
-  private synchronized TransferRates rates(Leg leg) {
+  private synchronized TransferRates rates(Route leg) {
     return requireNonNull(logs.get(leg)).rates(System.nanoTime() / 1_000);
   }
 
-  /** A fetch is a bypass and a write. The model has no relay that is dearer than a bypass. */
+  /**
+   * A fetch is a bypass and a write. The cost model needs a relay to cost no more than a bypass.
+   */
   Costs costs() {
     if (configured != null) {
       return configured;
     }
-    double origin = rates(Leg.ORIGIN).bulk();
+    double origin = rates(Route.ORIGIN).bulk();
     return new Costs(
-        inBypasses(rates(Leg.SITE).bulk() / origin, BYPASS_COST),
+        inBypasses(rates(Route.SITE).bulk() / origin, BYPASS_COST),
         BYPASS_COST,
-        BYPASS_COST + inBypasses(rates(Leg.STORE).bulk() / origin, MAX_STORE_COST));
+        BYPASS_COST + inBypasses(rates(Route.STORE).bulk() / origin, MAX_STORE_COST));
   }
 
   private static long inBypasses(double share, long most) {

@@ -16,7 +16,7 @@ import java.util.concurrent.Semaphore;
 
 /** The site's policy, the directory and other nodes, as blocking calls for transfer threads. */
 final class ChunkPeers {
-  /** Chunks share a link with jobs, which would wait behind more. */
+  /** Kept low, since job traffic shares the link and would queue behind the chunks. */
   private static final int CHUNKS_UNDER_WAY_PER_NODE = 2;
 
   /** What the policy wants done about a chunk, and who else holds some of its object. */
@@ -29,7 +29,7 @@ final class ChunkPeers {
   private final CacheDirectory directory;
   private final LocalCache local;
   private final CacheStats stats;
-  private final LoadingCache<String, Semaphore> lanes =
+  private final LoadingCache<String, Semaphore> permitsByNode =
       Caffeine.newBuilder()
           .weakValues()
           .build(node -> new Semaphore(CHUNKS_UNDER_WAY_PER_NODE, true));
@@ -62,7 +62,8 @@ final class ChunkPeers {
             advice(id, silent)
                 .map(
                     advice -> {
-                      // On the loop, so before any node that got its advice later can ask for it.
+                      // Done on the loop, so that it is expected before any other node can ask for
+                      // it.
                       if (advice.fetch() && peers.self().name().equals(advice.holder())) {
                         local.expect(id);
                       }
@@ -81,7 +82,7 @@ final class ChunkPeers {
                     .onFailure(
                         failure -> {
                           silent.add(owner);
-                          stats.suffered(CacheStats.Setback.OWNER);
+                          stats.countFailure(CacheStats.Failure.OWNER);
                         })
                     .otherwise(ContentQuery.Advice.NONE))
         .orElseGet(() -> Future.succeededFuture(ContentQuery.Advice.NONE));
@@ -93,9 +94,9 @@ final class ChunkPeers {
   }
 
   private Chunk transfer(String node, ContentQuery<Chunk> query) {
-    Semaphore lane = lanes.get(node);
+    Semaphore permits = permitsByNode.get(node);
     try {
-      lane.acquire();
+      permits.acquire();
     } catch (InterruptedException e) {
       throw TransferPool.stopping();
     }
@@ -110,12 +111,12 @@ final class ChunkPeers {
                       chunk ->
                           stats.timed(
                               peers.profileOf(node).filter(peers::isInOtherSite).isPresent()
-                                  ? CacheStats.Leg.ABROAD
-                                  : CacheStats.Leg.SITE,
+                                  ? CacheStats.Route.OTHER_SITE
+                                  : CacheStats.Route.SITE,
                               chunk,
                               start)));
     } finally {
-      lane.release();
+      permits.release();
     }
   }
 

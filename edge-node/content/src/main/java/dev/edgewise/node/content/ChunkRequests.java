@@ -83,9 +83,9 @@ final class ChunkRequests {
     if (held.isPresent()) {
       return new Served(held.get(), parts.self());
     }
-    ContentQuery.Pace pace = stats.pace();
+    ContentQuery.Rates rates = stats.rates();
     boolean abroadIsQuicker =
-        source instanceof ContentSource.Url && pace.abroad().bulk() <= pace.origin().bulk();
+        source instanceof ContentSource.Url && rates.otherSite().bulk() <= rates.origin().bulk();
     Set<String> near = new LinkedHashSet<>();
     List<String> lastResort = new ArrayList<>();
     if (plan.advice().holder() != null && !plan.advice().fetch()) {
@@ -93,7 +93,8 @@ final class ChunkRequests {
     }
     plan.holders()
         .forEach(
-            holder -> (!holder.abroad() || abroadIsQuicker ? near : lastResort).add(holder.node()));
+            holder ->
+                (!holder.otherSite() || abroadIsQuicker ? near : lastResort).add(holder.node()));
     try {
       return fromPeers(near, id, identity)
           .orElseGet(() -> fromOrigin(id, version, () -> endOfGap(id.index(), version, lastIndex)));
@@ -115,7 +116,7 @@ final class ChunkRequests {
             new Served(
                 parts.neighbours().read(node, new ContentQuery.ReadChunk(id, identity)), node));
       } catch (EdgewiseException refusal) {
-        stats.suffered(CacheStats.Setback.PEER);
+        stats.countFailure(CacheStats.Failure.PEER);
         if (refusal.status() != 404 && refusal.status() != 429) {
           silent.add(node);
         }
@@ -128,12 +129,15 @@ final class ChunkRequests {
     long start = System.nanoTime();
     Chunk chunk = origin.read(id.index(), version, lastWanted);
     if (source instanceof ContentSource.Url) {
-      stats.timed(CacheStats.Leg.ORIGIN, chunk, start);
+      stats.timed(CacheStats.Route.ORIGIN, chunk, start);
     }
     return new Served(chunk, null);
   }
 
-  /** Returns the last chunk before one that is here, unless this one was here too, but outdated. */
+  /**
+   * Returns how far to fetch: up to the next cached chunk, or further if the cached ones are
+   * outdated.
+   */
   private int endOfGap(int index, @Nullable ObjectVersion version, int lastIndex) {
     if (version == null || local.holds(new ChunkId(object, index))) {
       return lastIndex;

@@ -50,7 +50,8 @@ public final class Content implements AutoCloseable {
   private final ReadThrough cache;
   private Supplier<Set<String>> inUse = Set::of;
 
-  // Apart, so that none can wait for another: slow clients, slow origins, outputs, other nodes.
+  // Separate pools, so that slow clients, slow origins, outputs and peers do not hold each other
+  // up.
   private final TransferPool clients;
   private final TransferPool staging;
   private final TransferPool collecting;
@@ -115,11 +116,7 @@ public final class Content implements AutoCloseable {
 
   private void expireNowAndThen() {
     loop.after(EXPIRY_MICROS, this::expireNowAndThen);
-    collecting.submit(
-        () -> {
-          objects.expire();
-          return true;
-        });
+    collecting.run(objects::expire);
   }
 
   /** Takes an entry from the site's board. */
@@ -129,20 +126,12 @@ public final class Content implements AutoCloseable {
 
   /** Reads a URL for a client. */
   public Future<?> read(ContentSource.Url url, boolean revalidate, Reader reader) {
-    return clients.submit(
-        () -> {
-          cache.read(url, revalidate, reader);
-          return true;
-        });
+    return clients.run(() -> cache.read(url, revalidate, reader));
   }
 
   /** Reads an upload or an output for a client. */
   public Future<?> read(ContentSource.Stored object, Reader reader) {
-    return clients.submit(
-        () -> {
-          objects.read(object, reader);
-          return true;
-        });
+    return clients.run(() -> objects.read(object, reader));
   }
 
   /** Makes room, has the writer fill a file, and stores that durably. */

@@ -29,10 +29,10 @@ public sealed interface ContentQuery<T> extends Query<T> {
 
   /** What a node holds, and how fast chunks reach it: its entry in the cache directory. */
   record Holdings(
-      String node, long incarnation, long serial, Map<String, Long> bytesByObject, Pace pace) {}
+      String node, long incarnation, long serial, Map<String, Long> bytesByObject, Rates rates) {}
 
   /** Nanoseconds a byte, by where a chunk comes from. Ages are in microseconds. */
-  record Pace(TransferRates site, TransferRates abroad, TransferRates origin) {}
+  record Rates(TransferRates site, TransferRates otherSite, TransferRates origin) {}
 
   /** To the owner of the site's policy. Asking twice counts as two requests. */
   @JsonTypeName("Decide")

@@ -41,7 +41,7 @@ public record ContentStores(
             cache,
             settings.cacheSlots(),
             settings.cacheMemoryBytes(),
-            () -> stats.suffered(CacheStats.Setback.DAMAGED));
+            () -> stats.countFailure(CacheStats.Failure.DAMAGED));
     ObjectClock clock = new ObjectClock(settings.objectDirectory(), System::nanoTime);
     return new ContentStores(
         chunks,

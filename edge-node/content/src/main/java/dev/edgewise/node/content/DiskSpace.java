@@ -46,7 +46,7 @@ final class DiskSpace {
   }
 
   private synchronized long unreserved(File directory, String disk) {
-    // In this order, bytes that are written meanwhile count twice and are never missed.
+    // Read in this order, bytes that are written in between count twice, and never not at all.
     long reserved =
         reservations.stream()
             .filter(reservation -> reservation.disk.equals(disk))

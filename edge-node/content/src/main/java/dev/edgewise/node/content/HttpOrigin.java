@@ -29,7 +29,10 @@ final class HttpOrigin implements Origin {
   /** How long one request waits in all for a server that says {@code Retry-After}. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  /** More than can read at once: with no ranges, a reader that loses its answer starts over. */
+  /**
+   * Above the number of readers, since one whose answer is closed starts over if there are no
+   * ranges.
+   */
   private static final int MAX_IDLE = 32;
 
   /** Skipping this much costs about what a new request would waste. */
@@ -149,7 +152,7 @@ final class HttpOrigin implements Origin {
       try {
         return redirects.follow(source, began, url -> range);
       } catch (EdgewiseException perhapsAnExpiredSignature) {
-        // The redirects give a new one.
+        // The URL may have expired; following the redirects again gives a new one.
       }
     }
     return redirects.follow(source, address, url -> range);
@@ -162,7 +165,7 @@ final class HttpOrigin implements Origin {
           try {
             return tryRevalidate(known);
           } catch (UnavailableException outOfReach) {
-            // A copy is no stand-in for another file that the redirects now lead to.
+            // A stale copy must not be served if the redirects now lead to another file.
             if (known.freshness().staleAllowed()
                 && !outOfReach.throttled
                 && (outOfReach.url.equals(address) || cameFrom(known, outOfReach.url))) {

@@ -43,11 +43,7 @@ final class InputFiles {
     Pending work = new Pending(assignment, new AtomicBoolean());
     pending.put(assignment.run(), work);
     threads
-        .submit(
-            () -> {
-              directories.prepare(assignment, directory -> fill(directory, work));
-              return true;
-            })
+        .run(() -> directories.prepare(assignment, directory -> fill(directory, work)))
         .onComplete(
             done -> {
               pending.remove(assignment.run(), work);
@@ -84,7 +80,7 @@ final class InputFiles {
     measured.invalidate(assignment.run());
   }
 
-  // The others may have changed since their lengths were seen.
+  // Only inputs with a checksum count, since the others may have changed in length.
   private long checksummedBytes(Assignment assignment) {
     return assignment.spec().inputs().stream()
         .filter(input -> input.sha256() != null)

@@ -133,12 +133,7 @@ final class JobFileTransfers implements JobFiles {
     }
     Future<Boolean> copy = beingCopied.get(object);
     if (copy == null) {
-      copy =
-          collecting.submit(
-              () -> {
-                objects.copyHere(new ContentSource.Stored(object, from));
-                return true;
-              });
+      copy = collecting.run(() -> objects.copyHere(new ContentSource.Stored(object, from)));
       beingCopied.put(object, copy);
     }
     return copy.andThen(done -> beingCopied.remove(object));

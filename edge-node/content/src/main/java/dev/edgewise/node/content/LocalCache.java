@@ -66,13 +66,13 @@ final class LocalCache {
       if (spareDiskBytes.getAsLong() > Chunk.BYTES) {
         long start = System.nanoTime();
         store.put(id, chunk, advice.term());
-        stats.timed(CacheStats.Leg.STORE, chunk, start);
+        stats.timed(CacheStats.Route.STORE, chunk, start);
         return true;
       }
     } catch (IOException e) {
       LOG.debug("Could not store a chunk", e);
     }
-    stats.suffered(CacheStats.Setback.DISK);
+    stats.countFailure(CacheStats.Failure.DISK);
     return false;
   }
 

@@ -53,7 +53,7 @@ final class OriginAnswer implements AutoCloseable {
     return status == 304 && rules.namesAnotherThan(known);
   }
 
-  /** Returns the known version with a new lease of life, if the origin said it is unchanged. */
+  /** Returns the known version with its freshness renewed, if the origin said it is unchanged. */
   Optional<ObjectVersion> renews(ObjectVersion known) {
     return status == 304
         ? Optional.of(known.with(rules.freshness(known.freshness())))

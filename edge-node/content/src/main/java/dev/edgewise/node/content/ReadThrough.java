@@ -73,7 +73,7 @@ final class ReadThrough {
   private ContentSource asStored(ContentSource source) {
     if (source instanceof ContentSource.Url url) {
       ContentSource whole = new ContentSource.Url(url.url(), url.sha256(), null);
-      // Readers of one key must be one source, to share a transfer.
+      // Readers with the same key get the same source, so that they share a transfer.
       if (whole.key().equals(url.key()) || parts.local().holds(new ChunkId(whole.key(), 0))) {
         return whole;
       }
@@ -108,10 +108,10 @@ final class ReadThrough {
     ChunkRequests requests = new ChunkRequests(source, shared.origin(), parts, afresh);
     ChunkRequests.Served first = null;
     ObjectVersion version;
-    // One at a time, so that a crowd asks the origin once what the object is.
+    // One at a time, so that many readers cause only one request to the origin.
     synchronized (shared.firstContact()) {
       version = afresh ? null : versions.getIfPresent(source.key());
-      // One that is not joinable has a single chunk, and is whichever copy of that turns up.
+      // A version that is not joinable has a single chunk, so any copy of that chunk will do.
       if (version == null || !version.joinable()) {
         first = requests.request(0, null, Integer.MAX_VALUE);
         ObjectVersion found = ObjectVersion.of(first.chunk());

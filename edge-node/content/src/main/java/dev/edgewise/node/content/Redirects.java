@@ -17,8 +17,8 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
   private static final Set<Integer> TEMPORARY = Set.of(302, 303, 307);
 
   /**
-   * What may pass, such as a 503 or a broken connection, is an {@link IOException}, and what will
-   * not an {@link EdgewiseException}.
+   * A temporary failure, such as a 503 or a broken connection, is an {@link IOException}. A lasting
+   * one is an {@link EdgewiseException}.
    *
    * @param start the source's URL, or one that it has led to
    * @param headersFor gives the range or the conditions for each URL on the way

@@ -57,7 +57,7 @@ final class StoredObjects {
     AtomicReference<File> partial = new AtomicReference<>();
     try (DiskSpace.Reservation room =
         space.open(directory, () -> partial.get() == null ? 0 : partial.get().length())) {
-      // First at the cache's cost, and then at that of the old objects that the store drops.
+      // Room comes first from evicting cached chunks, and then from dropping old objects.
       var unused = size <= limitBytes && room.growTo(size);
       try (ObjectStore.Draft draft = store.begin(size, inUse)) {
         if (!room.growTo(size)) {

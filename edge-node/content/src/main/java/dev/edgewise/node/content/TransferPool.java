@@ -16,6 +16,10 @@ import java.util.function.Supplier;
 
 /** A bounded pool for blocking work, whose results come back on the node's loop. */
 final class TransferPool implements AutoCloseable {
+  interface Work {
+    void run() throws IOException;
+  }
+
   private final Context context;
   private final ThreadPoolExecutor pool;
   private final String refusal;
@@ -54,6 +58,15 @@ final class TransferPool implements AutoCloseable {
       result.completeExceptionally(new EdgewiseException(429, refusal));
     }
     return Future.fromCompletionStage(result, context);
+  }
+
+  /** Like {@link #submit}, for work without a result. */
+  Future<Boolean> run(Work work) {
+    return submit(
+        () -> {
+          work.run();
+          return true;
+        });
   }
 
   /** Runs a step on the loop and blocks this thread, which must be another, for its result. */

@@ -5,6 +5,7 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
 import dev.edgewise.node.core.gang.GangController;
@@ -23,7 +24,6 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
-import dev.edgewise.node.core.port.CloudBroker;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.JobFiles;
@@ -31,7 +31,6 @@ import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.LogCollector;
 import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.worker.AttemptHistory;
@@ -48,6 +47,7 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.Envelope;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.peer.SessionFrame;
+import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
@@ -56,7 +56,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -79,6 +78,7 @@ public final class Core implements JobIntake, NodeStatus {
    * @param membership changes whenever the node joins or leaves a fleet
    * @param coordinator null outside a fleet
    * @param gangPauseAfter how long the jobs in a slot may go on once a gang has claimed it
+   * @param cloud only for a coordinator
    */
   public record Settings(
       String membership,
@@ -89,7 +89,8 @@ public final class Core implements JobIntake, NodeStatus {
       Fairness fairness,
       double caution,
       GangPlacer gangPlacer,
-      Duration gangPauseAfter) {}
+      Duration gangPauseAfter,
+      CloudBroker.@Nullable Tiers cloud) {}
 
   /**
    * The world outside.
@@ -104,14 +105,14 @@ public final class Core implements JobIntake, NodeStatus {
       BackgroundExecutor background,
       Consumer<BoardEntry> board,
       Predicate<String> trusted,
-      Driver driver,
+      Driver<Assignment> driver,
       Supplier<GangPosition.Rendezvous> rendezvous,
       JobFiles files,
       LogCollector logs,
       CoreMetrics metrics) {}
 
   private final NodeProfile profile;
-  private final String membership;
+  private final Settings settings;
   private final Journal journal;
   private final Loop loop;
   private final Peers peers;
@@ -136,7 +137,7 @@ public final class Core implements JobIntake, NodeStatus {
     this.peers = peers;
     this.calls = calls;
     profile = peers.self();
-    membership = settings.membership();
+    this.settings = settings;
     journal = ports.journal();
     loop = ports.loop();
     String name = profile.name();
@@ -212,10 +213,7 @@ public final class Core implements JobIntake, NodeStatus {
     publisher =
         new LoadPublisher(
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
-    router =
-        new MessageRouter(
-            new MessageRouter.Parts(
-                name, loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker)));
+    router = new MessageRouter(loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker));
     serveQueries(ports.journal());
   }
 
@@ -243,12 +241,6 @@ public final class Core implements JobIntake, NodeStatus {
                     .collect(Collectors.toMap(peer -> peer.profile().name(), Peer::delayMicros))));
   }
 
-  /** Gives a coordinator its cloud tiers. Call it before {@link #start}. */
-  public void attach(BiFunction<PeerSender, Supplier<BoardEntry>, CloudBroker> cloud) {
-    broker = cloud.apply(this::send, this::report);
-    worker.view().advertise(broker::cloudOffers);
-  }
-
   /** Has Hugo* choose among the batch jobs. Call it before {@link #start}. */
   public void colocate(ColocationModel model) {
     worker.colocate(model);
@@ -260,6 +252,14 @@ public final class Core implements JobIntake, NodeStatus {
     peers.start(recovered.notes(), new PeerListener());
     if (profile.rental() != null) {
       submissions.close("it is a cloud machine, and may be released at any time");
+    }
+    if (settings.cloud() != null) {
+      broker =
+          new CloudBroker(
+              settings.cloud(),
+              new CloudBroker.Parts(loop, journal, peers, calls, this::send, this::report),
+              recovered.notes());
+      worker.view().advertise(broker::cloudOffers);
     }
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());
@@ -274,12 +274,12 @@ public final class Core implements JobIntake, NodeStatus {
   // an attempt could start a second time.
   private void checkMembership(Notes notes) {
     List<String> before = notes.under(MEMBERSHIP);
-    if (!before.contains(membership)) {
+    if (!before.contains(settings.membership())) {
       if (!before.isEmpty()) {
         home.loseRunsElsewhere(
             profile.name() + " has joined or left a fleet since it sent the job");
       }
-      journal.put(MEMBERSHIP, "key", membership);
+      journal.put(MEMBERSHIP, "key", settings.membership());
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.edgewise.node.core;
 
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.peers.Peers;
-import dev.edgewise.node.core.port.CloudBroker;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.worker.Worker;
 import dev.edgewise.node.model.node.NodeLoad;
@@ -23,16 +23,6 @@ final class MessageRouter {
   private static final Logger LOG = LoggerFactory.getLogger(MessageRouter.class);
   private static final int MAX_COMPLAINTS = 1_000;
 
-  /** The parts that take messages. The supplier has a broker only at a coordinator. */
-  record Parts(
-      String name,
-      Loop loop,
-      Peers peers,
-      Home home,
-      Worker worker,
-      GangController controller,
-      Supplier<Optional<CloudBroker>> broker) {}
-
   private final String name;
   private final Loop loop;
   private final Peers peers;
@@ -42,14 +32,21 @@ final class MessageRouter {
   private final Supplier<Optional<CloudBroker>> broker;
   private final Set<String> complaints = new HashSet<>();
 
-  MessageRouter(Parts parts) {
-    this.name = parts.name();
-    this.loop = parts.loop();
-    this.peers = parts.peers();
-    this.home = parts.home();
-    this.worker = parts.worker();
-    this.controller = parts.controller();
-    this.broker = parts.broker();
+  /** The supplier has a broker only at a coordinator. */
+  MessageRouter(
+      Loop loop,
+      Peers peers,
+      Home home,
+      Worker worker,
+      GangController controller,
+      Supplier<Optional<CloudBroker>> broker) {
+    this.name = peers.self().name();
+    this.loop = loop;
+    this.peers = peers;
+    this.home = home;
+    this.worker = worker;
+    this.controller = controller;
+    this.broker = broker;
   }
 
   /** Sends a message to any node, this one included. */

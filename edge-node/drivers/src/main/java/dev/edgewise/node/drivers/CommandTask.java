@@ -2,6 +2,7 @@ package dev.edgewise.node.drivers;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Exited;
 import dev.edgewise.node.core.port.Driver.Failed;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +48,10 @@ final class CommandTask extends LocalTask {
       String program = command.get(0);
       if (mayLookFor(program) && ProcessGroup.isMissing(program, environment, path)) {
         log.note("there is no program '%s' on %s".formatted(program, context.settings().node()));
-        return directory.harvest(new Exited(NOT_FOUND));
+        return directory.keepOutputs(new Exited(NOT_FOUND));
       }
       Ending ending = supervise(account.start(command, environment, path));
-      return endedByItself ? directory.harvest(ending) : ending;
+      return endedByItself ? directory.keepOutputs(ending) : ending;
     } catch (IOException e) {
       return failed("could not start: " + e);
     }
@@ -73,20 +75,20 @@ final class CommandTask extends LocalTask {
     }
   }
 
-  // A wish may have come while the process was being spawned.
+  // A pause or a stop may have been asked for while the process was being spawned.
   private synchronized void adopt(ProcessGroup started) {
     group = started;
     if (graceIsOver) {
       started.kill();
-    } else if (wish() != Wish.RUN) {
-      impose(wish());
+    } else if (desired() != DesiredState.RUN) {
+      apply(desired());
     }
   }
 
   private void endTheRest(ProcessGroup started) throws InterruptedException {
-    endedByItself = wish() != Wish.STOP;
+    endedByItself = desired() != DesiredState.STOP;
     if (started.hasMembers()) {
-      // Not by stop(), which would also end the wait for room to store its outputs.
+      // stop() is not used here, as it would also end the wait for room to store the outputs.
       Duration grace = context.settings().stopGrace();
       Future<?> kill = threads.after(grace, this::force);
       if (endedByItself) {
@@ -98,7 +100,7 @@ final class CommandTask extends LocalTask {
     synchronized (this) {
       group = null;
     }
-    // Finding what left the group means reading all of /proc: too dear for every short job.
+    // Finding what left the group means reading all of /proc: too costly for every short job.
     if (!endedByItself || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
       RunMarker.killAllOfRun(context.settings().storeId(), context.run());
       if (!outputEnded.await(LAST_OUTPUT_WAIT_MS, MILLISECONDS)) {
@@ -123,7 +125,7 @@ final class CommandTask extends LocalTask {
   }
 
   @Override
-  synchronized void impose(Wish latest) {
+  synchronized void apply(DesiredState latest) {
     if (group == null) {
       return;
     }
@@ -135,6 +137,15 @@ final class CommandTask extends LocalTask {
       }
       case STOP -> group.terminate();
     }
+  }
+
+  @Override
+  Driver.ResourceUsage measure() {
+    return runningGroup().map(ProcessGroup::usage).orElse(Driver.ResourceUsage.UNKNOWN);
+  }
+
+  private synchronized Optional<ProcessGroup> runningGroup() {
+    return Optional.ofNullable(group);
   }
 
   @Override

@@ -6,11 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.edgewise.api.JobContext;
 import dev.edgewise.api.JobHandler;
+import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +25,7 @@ final class HandlerTask extends LocalTask {
   private static final int MAX_ABANDONED = 64;
 
   private final Handlers handlers;
+  private long nanosBefore; // Guarded by this. Threads are pooled, and have run other jobs.
   private boolean abandoned; // Guarded by this.
   private @Nullable Thread thread; // Guarded by this, so that no later job gets the interrupt.
 
@@ -53,7 +57,7 @@ final class HandlerTask extends LocalTask {
       if (!context.spec().outputs().isEmpty()) {
         exited();
       }
-      return directory.harvest(ending);
+      return directory.keepOutputs(ending);
     } finally {
       setThread(null);
       current.setContextClassLoader(usual);
@@ -62,9 +66,22 @@ final class HandlerTask extends LocalTask {
 
   private synchronized void setThread(@Nullable Thread running) {
     thread = running;
+    nanosBefore = running == null ? 0 : processorNanos(running);
     if (abandoned) {
       countAbandoned(-1);
     }
+  }
+
+  /** A handler shares the node's heap, so its memory is unknown. */
+  @Override
+  synchronized Driver.ResourceUsage measure() {
+    return thread == null
+        ? Driver.ResourceUsage.UNKNOWN
+        : new Driver.ResourceUsage(Duration.ofNanos(processorNanos(thread) - nanosBefore), null);
+  }
+
+  private static long processorNanos(Thread thread) {
+    return ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId());
   }
 
   private synchronized void abandon() {
@@ -79,8 +96,8 @@ final class HandlerTask extends LocalTask {
   }
 
   @Override
-  synchronized void impose(Wish latest) {
-    if (latest == Wish.STOP && thread != null) {
+  synchronized void apply(DesiredState latest) {
+    if (latest == DesiredState.STOP && thread != null) {
       thread.interrupt();
     }
   }

@@ -5,6 +5,7 @@ import dev.edgewise.node.model.run.Assignment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Runs commands as process groups and handlers as threads. Each attempt holds a pooled thread or
  * two until it ends, so the caller must bound how many it has started.
  */
-public final class LocalDriver implements Driver, AutoCloseable {
+public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
   /**
    * How attempts run on one node.
    *
@@ -55,14 +56,15 @@ public final class LocalDriver implements Driver, AutoCloseable {
   }
 
   /**
-   * Ends what a killed predecessor on this data directory left, running or paused, and clears the
-   * work directory. It blocks; call it once, before the first attempt.
+   * No attempt outlives its node, so this only ends what is left, and clears the work directory.
    */
-  public void endOrphans() {
+  @Override
+  public Map<Assignment, Task> recover(Map<Assignment, Listener> survivors) {
     if (canRunCommands()) {
       RunMarker.killAllOfStore(settings.storeId());
     }
     workspaces.removeLeftovers();
+    return Map.of();
   }
 
   @Override

@@ -4,20 +4,22 @@ import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
+import dev.edgewise.node.core.port.Reply;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life cycle that commands and handlers share. The loop records a wish here; the attempt's own
- * thread obeys it at its next {@link #checkpoint}, unless {@link #impose} can do so at once.
+ * The life cycle that commands and handlers share. The loop records the desired state here, and the
+ * attempt's own thread reaches it at its next {@link #checkpoint}, unless {@link #apply} can do so
+ * at once.
  *
- * <p>The monitor guards the wish and is never held during I/O, since the loop takes it.
+ * <p>The monitor guards that state and is never held during I/O, since the loop takes it.
  */
 abstract sealed class LocalTask implements Driver.Task permits CommandTask, HandlerTask {
   /** What the worker last asked for. {@code STOP} is final. */
-  enum Wish {
+  enum DesiredState {
     RUN,
     PAUSE,
     STOP
@@ -32,7 +34,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   private final Listener listener;
   private final AtomicBoolean ending = new AtomicBoolean();
   private final CompletableFuture<Ending> ended = new CompletableFuture<>();
-  private Wish wish = Wish.RUN;
+  private DesiredState desired = DesiredState.RUN;
   private long pausesAsked;
   private long pausesConfirmed;
   private @Nullable Future<?> graceTimer;
@@ -47,8 +49,11 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   /** Does the work on the attempt's own thread. */
   abstract Ending execute(Workspaces.Directory directory) throws Exception;
 
-  /** Makes a new wish take effect, if that needs no checkpoint. The monitor is held. */
-  abstract void impose(Wish latest);
+  /** Applies a new desired state, if that needs no checkpoint. The monitor is held. */
+  abstract void apply(DesiredState latest);
+
+  /** Reads what it has used. It may block. */
+  abstract Driver.ResourceUsage measure();
 
   /** Ends an attempt that has outlasted the grace period. */
   abstract void force();
@@ -63,7 +68,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
       checkpoint();
       return execute(directory);
     } catch (Throwable thrown) { // Also a plug-in's Error: the slot must come free.
-      if (wish() == Wish.STOP && thrown instanceof InterruptedException) {
+      if (desired() == DesiredState.STOP && thrown instanceof InterruptedException) {
         return new Failed("stopped");
       }
       log.trace(thrown);
@@ -80,44 +85,53 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
 
   @Override
   public final synchronized void pause() {
-    if (wish == Wish.RUN) {
+    if (desired == DesiredState.RUN) {
       pausesAsked++;
-      change(Wish.PAUSE);
+      change(DesiredState.PAUSE);
     }
   }
 
   @Override
   public final synchronized void resume() {
-    if (wish == Wish.PAUSE) {
-      change(Wish.RUN);
+    if (desired == DesiredState.PAUSE) {
+      change(DesiredState.RUN);
     }
   }
 
   @Override
   public final synchronized void stop() {
-    if (wish != Wish.STOP && !ending.get()) {
-      change(Wish.STOP);
+    if (desired != DesiredState.STOP && !ending.get()) {
+      change(DesiredState.STOP);
       graceTimer = threads.after(context.settings().stopGrace(), this::force);
     }
   }
 
-  private synchronized void change(Wish latest) {
-    wish = latest;
-    impose(latest);
+  @Override
+  public final void usage(Reply<Driver.ResourceUsage> reply) {
+    threads.offLoop(
+        () -> {
+          Driver.ResourceUsage usage = measure();
+          threads.onLoop(() -> reply.ok(usage));
+        });
+  }
+
+  private synchronized void change(DesiredState latest) {
+    desired = latest;
+    apply(latest);
     notifyAll();
   }
 
-  final synchronized Wish wish() {
-    return wish;
+  final synchronized DesiredState desired() {
+    return desired;
   }
 
   /** Blocks while the attempt is paused, and throws once it is stopped. */
   final synchronized void checkpoint() throws InterruptedException {
-    while (wish == Wish.PAUSE) {
+    while (desired == DesiredState.PAUSE) {
       confirmPause();
       wait();
     }
-    if (wish == Wish.STOP) {
+    if (desired == DesiredState.STOP) {
       throw new InterruptedException("the job was stopped");
     }
   }
@@ -135,14 +149,15 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
     }
   }
 
-  // Otherwise word of an earlier pause could pass for a later one that has not taken effect.
+  // Otherwise the report of an earlier pause could be taken for a later one that has not taken
+  // effect.
   private synchronized boolean isStillWanted(long pause) {
-    return wish == Wish.PAUSE && pause == pausesAsked && !ending.get();
+    return desired == DesiredState.PAUSE && pause == pausesAsked && !ending.get();
   }
 
   /** Reports that the job's own code is over, unless it was stopped. */
   final synchronized void exited() {
-    if (wish != Wish.STOP) {
+    if (desired != DesiredState.STOP) {
       threads.onLoop(listener::exited);
     }
   }

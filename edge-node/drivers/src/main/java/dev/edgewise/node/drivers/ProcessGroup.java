@@ -1,5 +1,7 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.node.core.port.Driver;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -90,6 +92,18 @@ final class ProcessGroup {
   boolean hasMembers() {
     return Signals.toGroup(leader.pid(), Signals.PROBE)
         && ProcessTable.living().stream().anyMatch(process -> process.group() == leader.pid());
+  }
+
+  /**
+   * Adds up its living processes, with the processor time of the children that they have waited
+   * for.
+   */
+  Driver.ResourceUsage usage() {
+    List<ProcessTable.Row> members =
+        ProcessTable.living().stream().filter(process -> process.group() == leader.pid()).toList();
+    return new Driver.ResourceUsage(
+        Duration.ofMillis(members.stream().mapToLong(ProcessTable.Row::processorMillis).sum()),
+        new ByteSize(members.stream().mapToLong(ProcessTable.Row::residentBytes).sum()));
   }
 
   /** Waits for a group that has been told to end, and will be killed within the grace period. */

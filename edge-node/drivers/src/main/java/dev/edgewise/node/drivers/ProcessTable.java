@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** The machine's processes, read from {@code /proc}. Everything here blocks. */
 final class ProcessTable {
@@ -27,15 +28,31 @@ final class ProcessTable {
     String environment() {
       return "\0" + read(Long.toString(pid), "environ");
     }
+
+    /** Linux gives the four times after the eleventh field, in hundredths of a second. */
+    long processorMillis() {
+      return 10
+          * Stream.of(statOf(Long.toString(pid), -1))
+              .skip(11)
+              .limit(4)
+              .mapToLong(Long::parseLong)
+              .sum();
+    }
+
+    long residentBytes() {
+      return read(Long.toString(pid), "status")
+          .lines()
+          .filter(line -> line.startsWith("VmRSS:"))
+          .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+          .sum();
+    }
   }
 
   /** Returns all but the zombies. */
   static List<Row> living() {
     List<Row> rows = new ArrayList<>();
     for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
-      String stat = Character.isDigit(name.charAt(0)) ? read(name, "stat") : "";
-      // The form is "pid (name) state parent group ...", and the name may hold anything.
-      String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", 4);
+      String[] fields = Character.isDigit(name.charAt(0)) ? statOf(name, 4) : new String[0];
       if (fields.length == 4 && !fields[0].equals("Z") && !fields[0].equals("X")) {
         rows.add(new Row(Long.parseLong(name), Long.parseLong(fields[2])));
       }
@@ -68,6 +85,12 @@ final class ProcessTable {
       pollNanos = Math.min(2 * pollNanos, LONGEST_POLL_NANOS);
     }
     return true;
+  }
+
+  // The form is "pid (name) state parent group ...", and the name may hold anything.
+  private static String[] statOf(String pid, int limit) {
+    String stat = read(pid, "stat");
+    return stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", limit);
   }
 
   private static String read(String pid, String file) {

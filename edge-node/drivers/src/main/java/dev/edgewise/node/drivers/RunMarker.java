@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A variable that every process of a job inherits. It finds those that left the job's group or
- * outlived their node and, unlike a saved pid, never points at a stranger.
+ * outlived their node and, unlike a saved pid, never points at an unrelated process.
  */
 final class RunMarker {
   static final String VARIABLE = "EDGEWISE_RUN";

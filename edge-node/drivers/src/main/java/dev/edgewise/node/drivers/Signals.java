@@ -41,7 +41,7 @@ final class Signals {
   }
 
   // A child inherits an ignored signal, but gets the default for one that is caught. So this
-  // process catches them with a function that does nothing, and is as deaf to them as before.
+  // process catches them with a function that does nothing, and ignores them as before.
   private static void catchIgnored() {
     Pointer doNothing = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME).getFunction("getpid");
     long ignored = ProcessTable.ownIgnoredSignals();

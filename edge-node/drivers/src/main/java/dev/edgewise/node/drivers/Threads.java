@@ -32,7 +32,7 @@ final class Threads {
     try {
       loop.execute(callback);
     } catch (RejectedExecutionException nodeHasStopped) {
-      // Nobody is left to hear it.
+      // The loop has stopped, so the callback has no use.
     }
   }
 

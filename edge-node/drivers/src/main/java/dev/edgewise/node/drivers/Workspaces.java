@@ -25,7 +25,10 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Attempts' working directories: filled before they start, and harvested when they end. Blocks. */
+/**
+ * Attempts' working directories: filled before they start, and their outputs kept when they end.
+ * Blocks.
+ */
 public final class Workspaces {
   private static final long FULL_POLL_MS = 200;
   private static final long FULL_BELOW_BYTES = 1 << 20;
@@ -43,15 +46,15 @@ public final class Workspaces {
   private final Account forCommands;
   private final Account forHandlers;
   private final Keeper keeper;
-  private final Duration patience;
+  private final Duration waitForRoom;
   private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
 
   public Workspaces(LocalDriver.Settings settings, Keeper keeper) {
     this(settings, keeper, JobFiles.WAIT_FOR_ROOM);
   }
 
-  Workspaces(LocalDriver.Settings settings, Keeper keeper, Duration patience) {
-    this.patience = patience;
+  Workspaces(LocalDriver.Settings settings, Keeper keeper, Duration waitForRoom) {
+    this.waitForRoom = waitForRoom;
     String runAs = settings.runAs();
     this.forHandlers = new OwnAccount(settings.workDir());
     this.forCommands = runAs == null ? forHandlers : OtherAccount.open(runAs, settings);
@@ -135,7 +138,7 @@ public final class Workspaces {
     }
 
     /** Keeps the outputs that exist. One that does not fails an attempt that had succeeded. */
-    Driver.Ending harvest(Driver.Ending ending) throws InterruptedException {
+    Driver.Ending keepOutputs(Driver.Ending ending) throws InterruptedException {
       List<JobOutput> kept = new ArrayList<>();
       Driver.Ending verdict = ending;
       for (String name : assignment.spec().outputs()) {
@@ -171,7 +174,7 @@ public final class Workspaces {
           JobOutput kept = keeper.keep(assignment.tenant(), name, Files.size(file), content);
           return new JobOutput(name, kept.sha256(), kept.size(), FileModes.of(file));
         } catch (EdgewiseException refusal) {
-          if (!refusal.isRetryable() || waitedMs > patience.toMillis()) {
+          if (!refusal.isRetryable() || waitedMs > waitForRoom.toMillis()) {
             throw refusal;
           }
           if (waitedMs == 0) {

@@ -1,9 +1,10 @@
 package dev.edgewise.node.drivers;
 
-import static dev.edgewise.node.drivers.DriverRig.patiently;
+import static dev.edgewise.node.drivers.DriverRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Exited;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.drivers.DriverRig.Started;
@@ -139,15 +140,15 @@ class CommandTaskTest {
     long grandchild = job.printedPid();
 
     job.pauseAndWait();
-    patiently().until(() -> state(grandchild).equals("T"));
+    eventually().until(() -> state(grandchild).equals("T"));
     long ticksWhenPaused = cpuTicks(grandchild);
     // A second spinner is the clock: it shows that there was processor time to be had.
     long witness = rig.shell("echo $$; while :; do :; done").printedPid();
-    patiently().until(() -> cpuTicks(witness) >= 10);
+    eventually().until(() -> cpuTicks(witness) >= 10);
     assertThat(cpuTicks(grandchild)).isEqualTo(ticksWhenPaused);
 
-    job.execution.resume();
-    patiently().until(() -> cpuTicks(grandchild) > ticksWhenPaused);
+    job.task.resume();
+    eventually().until(() -> cpuTicks(grandchild) > ticksWhenPaused);
   }
 
   @ParameterizedTest
@@ -159,7 +160,7 @@ class CommandTaskTest {
       job.pauseAndWait();
     }
 
-    job.execution.stop();
+    job.task.stop();
 
     assertThat(job.ending()).isInstanceOf(Exited.class);
     assertThat(isAlive(grandchild)).isFalse();
@@ -173,7 +174,7 @@ class CommandTaskTest {
       job.printedPid();
       job.pauseAndWait();
 
-      job.execution.stop();
+      job.task.stop();
 
       assertThat(job.ending()).isEqualTo(new Exited(7));
       assertThat(job.log()).endsWith("tidy\n");
@@ -192,11 +193,11 @@ class CommandTaskTest {
           Thread.onSpinWait();
         }
       }
-      stopped.execution.stop();
+      stopped.task.stop();
       paused.pauseAndWait();
-      paused.execution.resume();
+      paused.task.resume();
       paused.pauseAndWait();
-      paused.execution.stop();
+      paused.task.stop();
 
       assertThat(List.of(stopped.ending(), paused.ending()))
           .isSubsetOf(new Exited(143), new Exited(137), new Failed("stopped"));
@@ -222,7 +223,7 @@ class CommandTaskTest {
     Started job = rig.shell("setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' & wait");
     long escaped = job.printedPid();
 
-    job.execution.stop();
+    job.task.stop();
     job.ending();
 
     assertThat(isAlive(escaped)).isFalse();
@@ -252,7 +253,7 @@ class CommandTaskTest {
                 rig.settings, new Handlers(List.of()), rig.logs, rig.workspaces, task -> {})) {
       long stranger = neighbour.shell(STUBBORN_CHILD).printedPid();
 
-      successor.endOrphans();
+      successor.recover(Map.of());
 
       assertThat(List.of(running, frozen)).noneMatch(CommandTaskTest::isAlive);
       assertThat(isAlive(stranger)).isTrue();
@@ -290,5 +291,22 @@ class CommandTaskTest {
     } catch (IOException gone) {
       return List.of("X");
     }
+  }
+
+  @Test
+  void usageCountsTheProcessorTimeAndMemoryOfTheWholeGroup() {
+    DriverRig.Started job = rig.shell("(while :; do :; done) & wait");
+
+    DriverRig.eventually()
+        .until(
+            job::usage,
+            used ->
+                used.processorTime() != null
+                    && used.processorTime().toMillis() > 200
+                    && used.memory().bytes() > 100_000);
+    job.task.stop();
+    job.ending();
+
+    assertThat(job.usage()).isEqualTo(Driver.ResourceUsage.UNKNOWN);
   }
 }

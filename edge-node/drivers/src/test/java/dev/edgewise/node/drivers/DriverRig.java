@@ -10,6 +10,7 @@ import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
+import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.LogChunk;
 import dev.edgewise.node.model.run.RunId;
@@ -61,7 +62,7 @@ final class DriverRig implements AutoCloseable {
     driver = new LocalDriver(settings, handlers, logs, workspaces, loop);
   }
 
-  static ConditionFactory patiently() {
+  static ConditionFactory eventually() {
     return await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(5));
   }
 
@@ -87,7 +88,7 @@ final class DriverRig implements AutoCloseable {
   }
 
   final class Started implements Driver.Listener {
-    final Driver.Task execution;
+    final Driver.Task task;
     private final RunId run;
     private final Semaphore pauses = new Semaphore(0);
 
@@ -95,7 +96,7 @@ final class DriverRig implements AutoCloseable {
 
     Started(RunId run, JobSpec spec) {
       this.run = run;
-      execution = driver.start(new Assignment(run, "default", spec, 2), this);
+      task = driver.start(new Assignment(run, "default", spec, 2), this);
     }
 
     @Override
@@ -104,16 +105,19 @@ final class DriverRig implements AutoCloseable {
     }
 
     @Override
-    public void exited() {}
-
-    @Override
     public void ended(Ending outcome) {
       ending.complete(outcome);
     }
 
     void pauseAndWait() throws InterruptedException {
-      execution.pause();
+      task.pause();
       assertThat(pauses.tryAcquire(60, SECONDS)).as("the pause took effect").isTrue();
+    }
+
+    Driver.ResourceUsage usage() {
+      CompletableFuture<Driver.ResourceUsage> usage = new CompletableFuture<>();
+      task.usage(Reply.of(usage::complete, usage::completeExceptionally));
+      return usage.join();
     }
 
     boolean hasEnded() {
@@ -136,7 +140,7 @@ final class DriverRig implements AutoCloseable {
 
     /** Waits for the script to print a line, which holds a process id. */
     long printedPid() {
-      return Long.parseLong(patiently().until(this::log, text -> text.endsWith("\n")).strip());
+      return Long.parseLong(eventually().until(this::log, text -> text.endsWith("\n")).strip());
     }
   }
 }

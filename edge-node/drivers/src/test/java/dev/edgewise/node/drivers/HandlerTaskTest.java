@@ -1,6 +1,6 @@
 package dev.edgewise.node.drivers;
 
-import static dev.edgewise.node.drivers.DriverRig.patiently;
+import static dev.edgewise.node.drivers.DriverRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -77,6 +77,23 @@ class HandlerTaskTest {
   }
 
   @Test
+  void usageCountsAHandlersProcessorTime() {
+    Started job =
+        start(
+            context -> {
+              while (true) {
+                context.checkpoint();
+              }
+            });
+
+    eventually()
+        .until(
+            job::usage,
+            used -> used.processorTime() != null && used.processorTime().toMillis() > 100);
+    assertThat(job.usage().memory()).isNull();
+  }
+
+  @Test
   void aHandlerCannotChangeTheSubmittedPayload() {
     open(context -> ((ObjectNode) context.payload()).put("n", 2));
     JobSpec.Builder spec = JobSpec.handler("scripted").payload(Map.of("n", 1));
@@ -96,20 +113,20 @@ class HandlerTaskTest {
                 context.checkpoint();
               }
             });
-    patiently().until(() -> steps.get() > 0);
+    eventually().until(() -> steps.get() > 0);
 
     for (int i = 0; i < 100; i++) {
-      job.execution.resume();
+      job.task.resume();
       job.pauseAndWait();
     }
     long whenPaused = steps.get();
     rig.start(JobSpec.handler("absent")).ending();
     assertThat(steps).hasValue(whenPaused);
 
-    job.execution.resume();
-    patiently().until(() -> steps.get() > whenPaused);
+    job.task.resume();
+    eventually().until(() -> steps.get() > whenPaused);
     job.pauseAndWait();
-    job.execution.stop();
+    job.task.stop();
     assertThat(job.ending()).isEqualTo(new Failed("stopped"));
   }
 
@@ -122,9 +139,9 @@ class HandlerTaskTest {
               new CountDownLatch(1).await();
               return null;
             });
-    patiently().until(() -> !job.log().isEmpty());
+    eventually().until(() -> !job.log().isEmpty());
 
-    job.execution.stop();
+    job.task.stop();
 
     assertThat(job.ending()).isEqualTo(new Failed("stopped"));
     assertThat(job.log()).isEqualTo("blocking\n");
@@ -141,9 +158,9 @@ class HandlerTaskTest {
               release.acquireUninterruptibly();
               return null;
             });
-    patiently().until(() -> !job.log().isEmpty());
+    eventually().until(() -> !job.log().isEmpty());
 
-    job.execution.stop();
+    job.task.stop();
 
     assertThat(job.ending()).isEqualTo(new Failed("the handler ignored its interrupt"));
     release.release();
@@ -162,15 +179,15 @@ class HandlerTaskTest {
             });
     for (int i = 0; i < 64; i++) {
       Started job = i == 0 ? first : rig.start(JobSpec.handler("scripted"));
-      patiently().pollInterval(Duration.ofMillis(1)).until(() -> !job.log().isEmpty());
-      job.execution.stop();
+      eventually().pollInterval(Duration.ofMillis(1)).until(() -> !job.log().isEmpty());
+      job.task.stop();
       assertThat(job.ending()).isEqualTo(new Failed("the handler ignored its interrupt"));
     }
 
     assertThat(((Failed) rig.start(JobSpec.handler("scripted")).ending()).reason())
         .contains("64 calls");
     release.release(1_000);
-    patiently().until(() -> !(rig.start(JobSpec.handler("scripted")).ending() instanceof Failed));
+    eventually().until(() -> !(rig.start(JobSpec.handler("scripted")).ending() instanceof Failed));
   }
 
   @Test

@@ -77,7 +77,7 @@ final class ClientApi {
     NodeService nodes =
         new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop());
     Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context());
-    NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, () -> metrics.scrape(peers.all()));
+    NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
     ModelRoutes.addTo(routes, parts.models());
     OverviewRoutes.addTo(

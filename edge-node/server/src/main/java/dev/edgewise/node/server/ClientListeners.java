@@ -83,7 +83,7 @@ final class ClientListeners {
         .invalidRequestHandler(Responses::unreadable)
         .requestHandler(
             request -> {
-              pending.show(
+              pending.authenticate(
                   channelOf(request.connection()), request.getHeader(HttpHeaders.AUTHORIZATION));
               router.handle(request);
             })

@@ -1,12 +1,10 @@
 package dev.edgewise.node.server;
 
+import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.gang.GangPlacer;
-import dev.edgewise.node.core.port.CloudBroker;
-import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
-import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.feature.Feature;
 import dev.edgewise.node.server.http.HttpRoutes;
@@ -15,7 +13,6 @@ import dev.edgewise.node.transport.fleet.Membership;
 import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.link.Registrar;
 import io.vertx.core.Future;
-import java.util.function.Supplier;
 
 /**
  * The duties that make a node its fleet's coordinator. They are called on its loop unless they say
@@ -28,16 +25,16 @@ public interface Coordination extends Registrar {
   /** Returns the rule by which gangs get their devices. Called once, and may block. */
   GangPlacer gangPlacer();
 
+  /** Returns its cloud tiers. Called once before those below, off the loop, and may block. */
+  CloudBroker.Tiers cloud(FleetMember self, Feature.Parts parts, JobLogs logs);
+
   /** Adds its routes and queries, after every feature's. */
   void install(Feature.Parts parts, HttpRoutes routes);
-
-  /** Returns its cloud tiers. Called once, after {@link #install}. */
-  CloudBroker cloud(PeerSender sender, Supplier<BoardEntry> ownEntry, JobLogs logs);
 
   /**
    * Completes when the roster has this node's addresses and tokens, so that it can invite others.
    */
-  Future<?> start(FleetMember self, TokenStore tokens, Roster.Contact contact);
+  Future<?> start(TokenStore tokens, Roster.Contact contact);
 
   /** Returns what was last seen of the jobs of a home that is out of reach. */
   Queries.Listing lastSeen(String home, JobFilter filter);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.access.Tokens;
 import dev.edgewise.node.server.config.NodeConfig;
@@ -176,9 +177,7 @@ final class FleetConnection {
     follow.run();
     member.onChange(follow);
     Future<?> duties =
-        coordination == null
-            ? Future.succeededFuture()
-            : coordination.start(member, issued, contact);
+        coordination == null ? Future.succeededFuture() : coordination.start(issued, contact);
     member.lease().ifPresent(this::countDown);
     return duties.onSuccess(ready -> links.start(contact, receiver, sampler::overlooks));
   }
@@ -201,14 +200,14 @@ final class FleetConnection {
   }
 
   /** Counts from when it hears of the lease, so that no wall clock has a say. */
-  private void countDown(Roster.Lease lease) {
+  private void countDown(MachineLease lease) {
     Duration left =
         requireNonNullElse(lease.left(), Duration.between(loop.wallTime(), lease.paidUntil()));
     watchLease(lease, loop.nowMicros() + TimeUnit.MICROSECONDS.convert(left));
   }
 
-  private void watchLease(Roster.Lease known, long endMicros) {
-    Roster.Lease latest = member.lease().orElseThrow();
+  private void watchLease(MachineLease known, long endMicros) {
+    MachineLease latest = member.lease().orElseThrow();
     if (!latest.equals(known)) {
       countDown(latest);
     } else if (loop.nowMicros() < endMicros) {

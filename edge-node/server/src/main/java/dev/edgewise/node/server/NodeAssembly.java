@@ -1,6 +1,5 @@
 package dev.edgewise.node.server;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.Policy;
@@ -22,6 +21,7 @@ import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Protocol;
 import dev.edgewise.node.model.node.Rental;
@@ -47,7 +47,6 @@ import dev.edgewise.node.transport.PeerTransport;
 import dev.edgewise.node.transport.fleet.FleetFiles;
 import dev.edgewise.node.transport.fleet.FleetMember;
 import dev.edgewise.node.transport.fleet.NodeIdentity;
-import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.site.Board;
 import dev.edgewise.node.transport.site.Site;
 import dev.edgewise.node.transport.site.SiteBus;
@@ -154,7 +153,7 @@ final class NodeAssembly {
     Workspaces workspaces = new Workspaces(execution, content::keepOutput);
     LocalDriver driver =
         teardown.keep(new LocalDriver(execution, disk.handlers(), disk.logs(), workspaces, loop));
-    driver.endOrphans();
+
     GangWorkers gangWorkers =
         new GangWorkers(
             driver,
@@ -163,12 +162,9 @@ final class NodeAssembly {
             tokens,
             calls,
             loop);
-    Core core = core(gangWorkers, content.jobFiles(inputsIn(workspaces)));
+    gangWorkers.recover(Map.of());
     Models models = new Models(journal, recovered.notes(), loop);
     teardown.<AutoCloseable>keep(() -> loop.run(models::flush));
-    metrics.watch(core);
-    metrics.watch(disk.content());
-    metrics.watch(models);
 
     TokenStore issued = new TokenStore(disk.fleet().directory(), loop.context());
     FleetService fleetService =
@@ -178,6 +174,11 @@ final class NodeAssembly {
     Feature.Parts parts =
         new Feature.Parts(
             loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
+    Core core = core(parts, gangWorkers, content.jobFiles(inputsIn(workspaces)));
+    metrics.watch(core);
+    metrics.watch(disk.content());
+    metrics.watch(models);
+    metrics.watch(peers);
     ClientApi api = new ClientApi(parts, core, tokens, gangWorkers, coordination);
     api.addJobRoutes(content);
     api.addNodeRoutes(issued, disk.content(), metrics);
@@ -200,7 +201,7 @@ final class NodeAssembly {
     return new Node.Running(peers.self(), site, loop, core, fleet);
   }
 
-  private Core core(Driver driver, JobFiles files) {
+  private Core core(Feature.Parts parts, Driver<Assignment> driver, JobFiles files) {
     InetAddress lan = config.clusterAddress();
     String gangHost =
         lan.isLoopbackAddress() ? config.certificateHosts().get(0) : lan.getHostAddress();
@@ -216,7 +217,10 @@ final class NodeAssembly {
                 config.fairShare(),
                 config.caution(),
                 gangPlacer,
-                config.gangs().pauseAfter()),
+                config.gangs().pauseAfter(),
+                coordination == null
+                    ? null
+                    : coordination.cloud((FleetMember) identity, parts, disk.logs())),
             new Core.Ports(
                 loop,
                 journal,
@@ -247,8 +251,6 @@ final class NodeAssembly {
     settings.features().forEach(feature -> feature.install(parts, registry));
     if (coordination != null) {
       coordination.install(parts, registry.routes());
-      core.attach(
-          (sender, ownEntry) -> requireNonNull(coordination).cloud(sender, ownEntry, disk.logs()));
     }
     if (config.colocation().enabled()) {
       Colocation colocation = new Colocation(peers.self());
@@ -319,7 +321,7 @@ final class NodeAssembly {
     Map<String, String> labels = new HashMap<>(config.labels());
     Rental rental =
         identity instanceof FleetMember member
-            ? member.lease().map(Roster.Lease::rental).orElse(null)
+            ? member.lease().map(MachineLease::rental).orElse(null)
             : null;
     labels.putAll(rental == null ? Map.of() : rental.labels());
     labels.put("node", config.name());

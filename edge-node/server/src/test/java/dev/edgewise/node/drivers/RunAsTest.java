@@ -1,6 +1,6 @@
 package dev.edgewise.node.drivers;
 
-import static dev.edgewise.node.drivers.DriverRig.patiently;
+import static dev.edgewise.node.drivers.DriverRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -110,9 +110,9 @@ class RunAsTest {
       long child = job.printedPid();
 
       job.pauseAndWait();
-      patiently()
+      eventually()
           .until(() -> Files.readString(Path.of("/proc/" + child + "/stat")).contains(") T "));
-      job.execution.stop();
+      job.task.stop();
       job.ending();
 
       assertThat(ProcessTable.living()).noneMatch(process -> process.pid() == child);
@@ -127,7 +127,7 @@ class RunAsTest {
 
       try (LocalDriver successor =
           new LocalDriver(rig.settings, NO_HANDLERS, rig.logs, rig.workspaces, task -> {})) {
-        successor.endOrphans();
+        successor.recover(Map.of());
       }
 
       assertThat(ProcessTable.living()).noneMatch(process -> process.pid() == orphan);

@@ -58,7 +58,8 @@ public final class PicoController {
               new Olius(pico));
     }
     model.restartSlots(loop.nowMicros());
-    return new UplinkMessages.Attached(model.name, PicoModel.PREFIX + model.name, model.samples());
+    return new UplinkMessages.Attached(
+        model.name, PicoModel.PREFIX + model.name, model.counts().samples());
   }
 
   public UplinkMessages.SlotGrant decide(Caller caller, UplinkMessages.SlotReport message) {

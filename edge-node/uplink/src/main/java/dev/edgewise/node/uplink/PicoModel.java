@@ -74,18 +74,8 @@ final class PicoModel implements LearnedModel {
   }
 
   @Override
-  public long samples() {
-    return learner.slots();
-  }
-
-  @Override
-  public long refused() {
-    return refused;
-  }
-
-  @Override
-  public int parameters() {
-    return learner.parameters();
+  public Counts counts() {
+    return new Counts(learner.slots(), refused, learner.parameters());
   }
 
   @Override

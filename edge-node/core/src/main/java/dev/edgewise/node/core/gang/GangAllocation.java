@@ -93,7 +93,7 @@ record GangAllocation(
             .collect(
                 Collectors.groupingBy(
                     GangPlacer.Place::node, LinkedHashMap::new, Collectors.toList()));
-    // The gang placer has dealt with the labels, and within cells they name no node's.
+    // The labels are dropped: the placer has met them, and those of cells match no node.
     JobSpec leader = gang.spec().toBuilder().requires(Map.of()).build();
     JobSpec follower = leader.toBuilder().outputs(List.of()).build();
     List<PeerMessage.Offer> offers = new ArrayList<>();

@@ -44,12 +44,12 @@ import org.jspecify.annotations.Nullable;
 public final class GangController {
   /*
    * To a home this is a worker, and to each worker a home, so attempts, retries, fencing and
-   * reconciliation are the ordinary ones. As there, nothing is said before it is durable: workers
+   * reconciliation are the ordinary ones. As there, no message is sent before its cause is durable: workers
    * start after the start is journalled, and are forgotten after the end is.
    */
   private static final Topic<GangRun.Saved> TOPIC = new Topic<>("gang", GangRun.Saved.class);
   private static final int MAX_GANGS = 10_000;
-  private static final Duration MEETING_TIME = Duration.ofMinutes(1);
+  private static final Duration DISCOVERY_TIME = Duration.ofMinutes(1);
   private static final long RETRY_MICROS = 1_000_000;
 
   /**
@@ -78,7 +78,7 @@ public final class GangController {
   /** Gangs that had started, and whose record cannot be read. They must not start again. */
   private final Set<String> unreadable = new HashSet<>();
 
-  private final long bornMicros;
+  private final long startMicros;
   private long lastAllocation;
 
   public GangController(Parts parts, SilenceTimeouts timeouts) {
@@ -87,9 +87,9 @@ public final class GangController {
     this.post = parts.post();
     this.journal = parts.journal();
     this.timeouts = timeouts;
-    this.bornMicros = loop.nowMicros();
+    this.startMicros = loop.nowMicros();
     this.times = new GangTimes(journal);
-    this.planning = new PlanningLoop(parts, times, gangs.values(), this::carryOut);
+    this.planning = new PlanningLoop(parts, times, gangs.values(), this::applyPlan);
     // Incarnations are about a millisecond count, so no start reuses the keys of another.
     this.lastAllocation = -(parts.profile().incarnation() << 20);
   }
@@ -128,7 +128,7 @@ public final class GangController {
             fits.after(
                 (Optional<String> refusal) ->
                     refusal
-                        .filter(why -> knowsAllNodes || isPast(bornMicros, MEETING_TIME))
+                        .filter(why -> knowsAllNodes || isPast(startMicros, DISCOVERY_TIME))
                         .ifPresentOrElse(
                             why ->
                                 fits.refuse(
@@ -188,19 +188,19 @@ public final class GangController {
       return;
     }
     if (unreadable.contains(assignment.run().toString())) {
-      turnDown(
+      refuse(
           assignment,
           JobState.LOST,
           parts.profile().name() + " cannot read its record of the gang");
     } else if (gangs.size() >= MAX_GANGS) {
-      turnDown(assignment, JobState.FAILED, fullness());
+      refuse(assignment, JobState.FAILED, fullness());
     } else {
       gangs.put(assignment.run(), new GangRun(assignment, loop.nowMicros()));
       planning.request();
     }
   }
 
-  private void turnDown(Assignment assignment, JobState state, String why) {
+  private void refuse(Assignment assignment, JobState state, String why) {
     post.send(
         assignment.home(),
         new PeerMessage.Finished(assignment.run(), AttemptOutcome.unreported(state, why)));
@@ -222,7 +222,7 @@ public final class GangController {
           TOPIC,
           gang.id(),
           () -> {
-            allocation.runs().forEach(this::dismiss);
+            allocation.runs().forEach(this::release);
             planning.request();
           });
     } else {
@@ -246,7 +246,7 @@ public final class GangController {
     int rank = message.run().dispatch();
     if (gang == null || !gang.needs(message.run())) {
       if (!(message instanceof PeerMessage.Declined)) {
-        journal.afterWrites(() -> dismiss(new RunLocation(node, message.run())));
+        journal.afterWrites(() -> release(new RunLocation(node, message.run())));
       }
     } else if (message instanceof PeerMessage.Ready ready) {
       workerIsReady(gang, rank, ready.rendezvous());
@@ -329,7 +329,7 @@ public final class GangController {
     return loop.nowMicros() - sinceMicros >= Durations.toMicros(limit);
   }
 
-  private void carryOut(GangPlacer.Snapshot snapshot, GangPlacer.Plan plan) {
+  private void applyPlan(GangPlacer.Snapshot snapshot, GangPlacer.Plan plan) {
     Map<String, GangPlacer.Request> requests = snapshot.gangsById();
     Map<String, NodeProfile> up =
         parts.servers().get().stream()
@@ -407,7 +407,7 @@ public final class GangController {
       end(gang, gang.lost(why));
     } else if (gang.phase == GangRun.Phase.RESERVING) {
       byAllocation.remove(gang.allocation().key());
-      gang.allocation().runs().forEach(this::dismiss);
+      gang.allocation().runs().forEach(this::release);
       gang.phase = GangRun.Phase.WAITING;
       gang.allocation = null;
       gang.reason = "to try again, as " + why;
@@ -434,7 +434,7 @@ public final class GangController {
           gang.phase = GangRun.Phase.ENDED;
           gang.allocation().runs().stream()
               .filter(run -> !gang.needs(run.id()))
-              .forEach(this::dismiss);
+              .forEach(this::release);
           report(gang);
           planning.request();
         });
@@ -459,7 +459,7 @@ public final class GangController {
                 0));
   }
 
-  private void dismiss(RunLocation worker) {
+  private void release(RunLocation worker) {
     post.send(worker.node(), new PeerMessage.Forget(worker.id()));
   }
 

@@ -54,7 +54,8 @@ final class GangTimes {
     onOneNode(gang).ifPresent(expected -> slowdowns.observe(kind, span, expected, millis));
     Usual before = leastRecentFirst.remove(kind);
     long compact = Math.max(1, Math.round((double) millis / slowdowns.factor(kind, span)));
-    // A spread run cannot tell the work from the slowdown, so it only stands in for a first figure.
+    // A run across nodes mixes work and slowdown, so it is used only while there is no other
+    // figure.
     leastRecentFirst.put(
         kind,
         new Usual(

@@ -26,7 +26,7 @@ final class PlanningLoop {
   private final GangController.Parts parts;
   private final GangTimes times;
   private final Collection<GangRun> gangs;
-  private final BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> carryOut;
+  private final BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> applyPlan;
   private boolean underWay;
   private boolean wanted;
 
@@ -35,11 +35,11 @@ final class PlanningLoop {
       GangController.Parts parts,
       GangTimes times,
       Collection<GangRun> gangs,
-      BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> carryOut) {
+      BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> applyPlan) {
     this.parts = parts;
     this.times = times;
     this.gangs = gangs;
-    this.carryOut = carryOut;
+    this.applyPlan = applyPlan;
   }
 
   void request() {
@@ -59,7 +59,7 @@ final class PlanningLoop {
             () -> parts.gangPlacer().plan(snapshot),
             Reply.of(
                 plan -> {
-                  carryOut.accept(snapshot, plan);
+                  applyPlan.accept(snapshot, plan);
                   next();
                 },
                 failure -> next()));

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */
 public final class Home {
   /*
-   * Nothing is said before it is durable. An offer goes out after the dispatch is journalled, so a
+   * No message is sent before its cause is durable. An offer goes out after the dispatch is journalled, so a
    * restart knows every worker that may hold the job. A worker is told to forget a run after what
    * replaced it is journalled, so a restart never offers a forgotten run again.
    *
@@ -243,13 +243,11 @@ public final class Home {
   public void receive(String worker, PeerMessage.ToHome message) {
     OpenJob job = jobs.withKey(message.run().job());
     if (job == null || !job.isCurrent(message.run())) {
-      if (!(message instanceof PeerMessage.Declined)) {
-        store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
-      }
+      store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
     } else if (message instanceof PeerMessage.Progress progress) {
       // A gang's workers report too, but only to hear if it is over.
       if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
-        job.heard(progress);
+        job.recordProgress(progress);
         changes++;
       }
     } else if (message instanceof PeerMessage.GangStarted started) {
@@ -270,8 +268,13 @@ public final class Home {
               outcome -> attemptEnded(job, outcome)));
     } else if (message instanceof PeerMessage.Declined) {
       metrics.offerDeclined();
-      leaveStage(job);
+      // A coordinator keeps its record of a declined task until it is told to let go.
+      boolean keptThere = ((Stage.Dispatched) job.stage()).cloudOffer() != null;
+      Runnable forget = leaveStage(job);
       job.decide(job.decided().history().decline());
+      if (keptThere) {
+        write(job, null, forget);
+      }
       unplaced.placeSoon(job);
     }
   }

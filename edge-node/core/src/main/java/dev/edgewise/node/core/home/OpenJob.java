@@ -112,17 +112,8 @@ public final class OpenJob {
   /** Returns the outcome of cancelling it now, with what its worker last said. */
   AttemptOutcome cancelled() {
     return progress != null && isCurrent(progress.run())
-        ? new AttemptOutcome(
-            JobState.CANCELLED,
-            null,
-            null,
-            null,
-            progress.slot(),
-            progress.startedAt(),
-            null,
-            progress.preemptions(),
-            List.of())
-        : new AttemptOutcome(JobState.CANCELLED, null, null, null, null, null, null, 0, List.of());
+        ? progress.as(JobState.CANCELLED)
+        : AttemptOutcome.unreported(JobState.CANCELLED, null);
   }
 
   void decide(JobHistory next) {
@@ -133,7 +124,7 @@ public final class OpenJob {
     durable = record;
   }
 
-  void heard(PeerMessage.Progress latest) {
+  void recordProgress(PeerMessage.Progress latest) {
     progress =
         new PeerMessage.Progress(
             latest.run(),

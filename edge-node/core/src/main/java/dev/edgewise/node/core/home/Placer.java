@@ -150,7 +150,7 @@ public final class Placer {
     if (policy == Policy.ONDISC || quotes.isEmpty()) {
       quoteCloudOffers(quotes, known, firstSlot, record, forecast);
     }
-    return quotes.settle(
+    return quotes.choosePlacement(
         dispatcher,
         random,
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB);

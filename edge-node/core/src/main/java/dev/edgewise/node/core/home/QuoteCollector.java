@@ -71,7 +71,8 @@ final class QuoteCollector {
     return candidates.isEmpty();
   }
 
-  Placer.Placement settle(Dispatcher dispatcher, SplittableRandom random, boolean mayDecline) {
+  Placer.Placement choosePlacement(
+      Dispatcher dispatcher, SplittableRandom random, boolean mayDecline) {
     if (isEmpty()) {
       return new Placer.Unplaced(
           whyNowhere(), new PlacementDecision(policy.label(), List.of(), 0, excluded));
@@ -98,7 +99,7 @@ final class QuoteCollector {
       return best;
     }
     Outlook run = requireNonNull(bases.get(bidder(best).name())).run();
-    // Chance may choose among old quotes, but must never be why money is spent.
+    // Randomness spreads jobs over stale quotes, but must never pick one that costs more money.
     ToLongFunction<Bid> age =
         bid ->
             bidder(bid).cloudOffer() != null || bid.quote().surcharge() > best.quote().surcharge()
@@ -107,8 +108,8 @@ final class QuoteCollector {
     return Scatter.among(bids, best, Math.round(run.doubt()), age, random);
   }
 
-  // By the time a worker weighs the offer its upload is spent, and its download would be spent on
-  // declining too. So its quote without delays stands against the rival's with them.
+  // A worker compares its own quote without delays to the rival's with them. By then the upload
+  // has happened, and declining would take as long as the download.
   private static PeerMessage.@Nullable Rival rival(
       Candidate chosen, List<Candidate> cheapestFirst) {
     return cheapestFirst.stream()
@@ -143,7 +144,7 @@ final class QuoteCollector {
   }
 
   private String whyNowhere() {
-    // Lacking a label says less than any other reason.
+    // A missing label is the least informative reason, so those come last.
     return excluded.stream()
         .sorted(Comparator.comparing(node -> node.reason().startsWith("lacks")))
         .limit(NODES_NAMED_IN_REASON)

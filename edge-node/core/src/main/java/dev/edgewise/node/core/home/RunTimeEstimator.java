@@ -32,7 +32,7 @@ final class RunTimeEstimator {
     for (String key : basis.keys()) {
       Optional<Outlook> own = basis.runTime(server.learned(key));
       if (own.isPresent()) {
-        return deservesAnotherTry(own.get()) ? hopeful(own.get(), key, slowness) : own.get();
+        return deservesAnotherTry(own.get()) ? optimistic(own.get(), key, slowness) : own.get();
       }
       Optional<Outlook> others = fleetMeans.computeIfAbsent(key, this::meanAtSpeedOne);
       if (others.isPresent()) {
@@ -51,10 +51,8 @@ final class RunTimeEstimator {
     return Math.max(BRIEF_MICROS, RUN_TIMES_BETWEEN_TRIES * own.mean());
   }
 
-  /**
-   * Returns the best figure of the nodes that have gone on running the job since, if it is better.
-   */
-  private Outlook hopeful(Outlook own, String key, double slowness) {
+  /** Returns a better figure from a node that has run the job more recently, if there is one. */
+  private Outlook optimistic(Outlook own, String key, double slowness) {
     return servers.stream()
         .flatMap(
             other ->

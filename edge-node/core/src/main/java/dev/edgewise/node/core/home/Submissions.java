@@ -86,6 +86,10 @@ public final class Submissions {
               if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
                 // Even while draining: two nodes that drain at once may have chosen each other.
                 fullness(job.spec()).ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
+              } else if (namesake.get().isSameJobAs(job) && !job.isLaterThan(namesake.get())) {
+                // A repeat. It is confirmed even if the job is leaving again, perhaps for the
+                // sender.
+                reply.ok(namesake.get().toJob(name, null));
               } else if (namesake.get().history().stage() instanceof Stage.Leaving) {
                 reply.refuse(
                     new EdgewiseException(503, name + " is itself handing on a job of that id"));

@@ -6,14 +6,16 @@ import java.util.List;
  * Something that a node learns as it runs. Every call comes on the node's loop, and none may block.
  */
 public interface LearnedModel {
-  /** Returns how many readings it has learned from. A change is the sign that it needs saving. */
-  long samples();
+  /**
+   * How much it has seen and holds.
+   *
+   * @param samples the readings that it has learned from; a change is the sign that it needs saving
+   * @param refused the readings that it has turned away
+   * @param parameters the numbers that it holds, which must have a bound
+   */
+  record Counts(long samples, long refused, int parameters) {}
 
-  /** Returns how many readings it has turned away. */
-  long refused();
-
-  /** Returns how many numbers it holds, which must have a bound. */
-  int parameters();
+  Counts counts();
 
   /** Returns an immutable copy of all that it needs after a restart. Users see it as JSON. */
   Record state();

@@ -111,14 +111,14 @@ public final class Models {
   private void saveChanged(Predicate<Entry> ready) {
     entries.forEach(
         (name, entry) -> {
-          if (entry.model.samples() != entry.savedSamples && ready.test(entry)) {
+          if (entry.model.counts().samples() != entry.savedSamples && ready.test(entry)) {
             save(name, entry, () -> {});
           }
         });
   }
 
   private void save(String name, Entry entry, Runnable durable) {
-    entry.savedSamples = entry.model.samples();
+    entry.savedSamples = entry.model.counts().samples();
     entry.writesOpen++;
     journal.put(
         TOPIC,
@@ -131,8 +131,8 @@ public final class Models {
   }
 
   private ModelInfo info(String name, @Nullable JsonNode state) {
-    LearnedModel model = entry(name).model;
-    return new ModelInfo(name, model.samples(), model.refused(), model.parameters(), state);
+    LearnedModel.Counts counts = entry(name).model.counts();
+    return new ModelInfo(name, counts.samples(), counts.refused(), counts.parameters(), state);
   }
 
   private Entry entry(String name) {

@@ -181,10 +181,10 @@ public final class Peers {
       Session session =
           new Session(self, profile, loop, network, requireNonNull(listener), () -> ++lastEpoch);
       sessions.put(name, session);
-      Peer stranger = new Peer(self, loop, session, entry, caution);
-      peers.put(name, stranger);
+      Peer newcomer = new Peer(self, loop, session, entry, caution);
+      peers.put(name, newcomer);
       departed.remove(name);
-      update(stranger, entry);
+      update(newcomer, entry);
     }
   }
 

@@ -5,8 +5,8 @@ import dev.edgewise.learning.forecast.Outlook;
 import java.util.Optional;
 
 /**
- * Forecasts the round trip to one peer from the least of each two seconds, since a pause at either
- * end only ever adds to one. So a frame costs one comparison.
+ * Forecasts the round trip to one peer from the minimum in every two seconds, since pauses only
+ * lengthen a round trip.
  */
 final class RoundTrips {
   private static final long BLOCK_MICROS = 2_000_000;

@@ -1,28 +1,42 @@
 package dev.edgewise.node.core.port;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobOutput;
-import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.api.JobState;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts attempts on this machine.
+ * One way to run attempts: as handlers and commands on this machine, or as tasks of a Nomad
+ * cluster.
  *
  * <ol>
- *   <li>Every method here and of {@link Task} is called on the node's loop and never blocks.
+ *   <li>Every method here and of {@link Task} is called on the node's loop and never blocks, unless
+ *       it says so.
  *   <li>Callbacks come on that loop, never from inside the call that caused them.
  *   <li>{@link Listener#ended} comes exactly once and last, also when the attempt could not start.
- *       By then its log is whole and none of its processes is left.
+ *       By then its log is whole, and none of its processes is left on this machine.
  * </ol>
+ *
+ * @param <A> what it must be told of an attempt
  */
-public interface Driver {
+public interface Driver<A> {
   /** Starts an attempt, in the directory that holds its inputs if it has any. */
-  Task start(Assignment assignment, Listener listener);
+  Task start(A attempt, Listener listener);
+
+  /**
+   * Takes up the given attempts, which an earlier process of this node started, and ends what that
+   * process left of any other. Call it once, before the first start. A driver whose attempts die
+   * with the node is given none, and may block.
+   */
+  Map<A, Task> recover(Map<A, Listener> survivors);
 
   /** A started attempt. Calls after its end are ignored. */
   interface Task {
-    /** Asks it to stop using the processor; {@link Listener#paused} says when it has. */
+    /** Asks it to stop using the processor; {@link Listener#paused} says when it has, if it can. */
     void pause();
 
     /** Lets it go on, or withdraws a pause that has not taken effect. */
@@ -30,15 +44,22 @@ public interface Driver {
 
     /** Ends it, running or paused: politely at first, and by force after a grace period. */
     void stop();
+
+    void usage(Reply<ResourceUsage> reply);
+  }
+
+  /** The processor time that an attempt has used, and the memory that it holds; null if unknown. */
+  record ResourceUsage(@Nullable Duration processorTime, @Nullable ByteSize memory) {
+    public static final ResourceUsage UNKNOWN = new ResourceUsage(null, null);
   }
 
   /** Hears what became of an attempt. */
   interface Listener {
     /** A pause took effect. It may arrive after a {@code resume}, and then means nothing. */
-    void paused();
+    default void paused() {}
 
     /** The job's own code has ended by itself. Cleaning up and storing outputs may take longer. */
-    void exited();
+    default void exited() {}
 
     void ended(Ending ending);
   }
@@ -54,6 +75,10 @@ public interface Driver {
 
   /** A handler threw, or the attempt could not start. */
   record Failed(String reason) implements Ending {}
+
+  /** Another scheduler ran it, and this is its account. */
+  record Reported(JobState state, @Nullable Integer exitCode, @Nullable String reason)
+      implements Ending {}
 
   /** It ended as the other says, and these outputs are on this node's disk. */
   record Produced(Ending ending, List<JobOutput> outputs) implements Ending {}

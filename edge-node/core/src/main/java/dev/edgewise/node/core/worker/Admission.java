@@ -118,7 +118,7 @@ final class Admission {
         .formatted(attempt.spec.memory(), new ByteSize(heldBytes), new ByteSize(memoryBytes));
   }
 
-  // Memory is saved up for the oldest parked attempt now and then, or small ones would starve it.
+  // Now and then memory is held back for the oldest parked attempt, or small ones would starve it.
   private Optional<Attempt> starving() {
     return oldestFirst.values().stream()
         .findFirst()

@@ -75,7 +75,7 @@ final class Attempt {
   private long runningSince;
   private int preemptions;
   private @Nullable Instant startedAt;
-  private Driver.@Nullable Task execution;
+  private Driver.@Nullable Task task;
   private Loop.@Nullable Alarm deadline;
   private @Nullable AttemptOutcome verdict;
 
@@ -113,7 +113,7 @@ final class Attempt {
   }
 
   boolean isLaunched() {
-    return execution != null;
+    return task != null;
   }
 
   /** Replaces the forecast of an attempt that has not started. */
@@ -159,22 +159,22 @@ final class Attempt {
       host.start(this);
     } else if (phase == Phase.PAUSING) {
       phase = Phase.RUNNING;
-      requireNonNull(execution).resume();
+      requireNonNull(task).resume();
     } else if (phase == Phase.PAUSED) {
-      requireNonNull(execution).resume();
+      requireNonNull(task).resume();
       startClock();
     }
   }
 
   void launch(Driver.Task started) {
-    execution = started;
+    task = started;
     startedAt = loop.wallTime();
     startClock();
   }
 
   void pause() {
     phase = Phase.PAUSING;
-    requireNonNull(execution).pause();
+    requireNonNull(task).pause();
   }
 
   /** Returns false if the pause was withdrawn meanwhile. */
@@ -195,7 +195,7 @@ final class Attempt {
     }
     if (phase == Phase.PAUSING || phase == Phase.PAUSED) {
       // It leaves its slot, so nothing else would let it go on storing its outputs.
-      requireNonNull(execution).resume();
+      requireNonNull(task).resume();
     }
     stopClock(Phase.FINISHING);
     return true;
@@ -206,8 +206,8 @@ final class Attempt {
     if (phase != Phase.STOPPING) {
       stopClock(Phase.STOPPING);
       verdict = outcome(state, null, null, reason);
-      if (execution != null) {
-        execution.stop();
+      if (task != null) {
+        task.stop();
       }
     }
   }
@@ -220,6 +220,9 @@ final class Attempt {
     }
     if (ending instanceof Driver.Produced produced) {
       return ended(produced.ending()).withOutputs(produced.outputs());
+    }
+    if (ending instanceof Driver.Reported reported) {
+      return outcome(reported.state(), reported.exitCode(), null, reported.reason());
     }
     if (ending instanceof Driver.Exited exited) {
       return exited.code() == 0

@@ -39,25 +39,24 @@ final class InputStaging {
     void failed(Attempt attempt, String reason);
   }
 
-  private static final class Ticket {
+  private static final class Entry {
     final Attempt attempt;
     final long work;
     final long transferMicros;
-    int setbacks;
-    @Nullable String lastSetback;
+    int failures;
+    @Nullable String lastFailure;
     Loop.@Nullable Alarm retry;
 
-    Ticket(Attempt attempt, long transferMicros) {
+    Entry(Attempt attempt, long transferMicros) {
       this.attempt = attempt;
       this.work = attempt.remainingMicros();
       this.transferMicros = transferMicros;
     }
   }
 
-  private static final Comparator<Ticket> DENSEST_FIRST =
-      Comparator.<Ticket>comparingDouble(
-              ticket -> (double) ticket.work / ticket.attempt.spec.weight())
-          .thenComparingLong(ticket -> ticket.attempt.arrival);
+  private static final Comparator<Entry> DENSEST_FIRST =
+      Comparator.<Entry>comparingDouble(entry -> (double) entry.work / entry.attempt.spec.weight())
+          .thenComparingLong(entry -> entry.attempt.arrival);
 
   private final NodeProfile node;
   private final Loop loop;
@@ -66,14 +65,14 @@ final class InputStaging {
   private final int usualHolders;
 
   /** Every attempt whose inputs are not all here. */
-  private final Map<Attempt, Ticket> unstaged = new HashMap<>();
+  private final Map<Attempt, Entry> unstaged = new HashMap<>();
 
-  private final NavigableSet<Ticket> densestWaiting = new TreeSet<>(DENSEST_FIRST);
-  private final Set<Ticket> oldestWaiting = new LinkedHashSet<>();
-  private final NavigableSet<Ticket> awaitingRetry = new TreeSet<>(DENSEST_FIRST);
+  private final NavigableSet<Entry> densestWaiting = new TreeSet<>(DENSEST_FIRST);
+  private final Set<Entry> oldestWaiting = new LinkedHashSet<>();
+  private final NavigableSet<Entry> awaitingRetry = new TreeSet<>(DENSEST_FIRST);
 
   /** Those that have inputs on the disk, or on their way there, and have not started. */
-  private final Map<Attempt, Ticket> holders = new HashMap<>();
+  private final Map<Attempt, Entry> holders = new HashMap<>();
 
   private long unstagedWork;
   private long begun;
@@ -110,10 +109,10 @@ final class InputStaging {
   }
 
   void add(Attempt attempt) {
-    Ticket ticket = new Ticket(attempt, transferMicros(attempt.assignment()));
-    unstaged.put(attempt, ticket);
-    unstagedWork += ticket.work;
-    enqueue(ticket);
+    Entry entry = new Entry(attempt, transferMicros(attempt.assignment()));
+    unstaged.put(attempt, entry);
+    unstagedWork += entry.work;
+    enqueue(entry);
   }
 
   /** The driver has taken the attempt's inputs, if it has any. */
@@ -136,31 +135,31 @@ final class InputStaging {
   }
 
   String whyWaiting(Attempt attempt) {
-    Ticket ticket = requireNonNull(unstaged.get(attempt));
-    if (ticket.lastSetback != null) {
-      return "to try again for its inputs: " + ticket.lastSetback;
+    Entry entry = requireNonNull(unstaged.get(attempt));
+    if (entry.lastFailure != null) {
+      return "to try again for its inputs: " + entry.lastFailure;
     }
     return holders.containsKey(attempt)
         ? "for its inputs, which should take about "
-            + Durations.approximate(Durations.ofMicros(ticket.transferMicros))
+            + Durations.approximate(Durations.ofMicros(entry.transferMicros))
         : "for its turn to get its inputs, which %d jobs there have or are getting"
             .formatted(holders.size());
   }
 
-  private void enqueue(Ticket ticket) {
-    if (awaitsInputs(ticket.attempt) && ticket.attempt.run.ofGangWorker()) {
+  private void enqueue(Entry entry) {
+    if (awaitsInputs(entry.attempt) && entry.attempt.run.ofGangWorker()) {
       // It has its slot already, so the jobs that hold inputs may be waiting for it.
-      begin(ticket);
-    } else if (awaitsInputs(ticket.attempt)) {
-      densestWaiting.add(ticket);
-      oldestWaiting.add(ticket);
+      begin(entry);
+    } else if (awaitsInputs(entry.attempt)) {
+      densestWaiting.add(entry);
+      oldestWaiting.add(entry);
     }
     beginNext();
   }
 
   private void beginNext() {
     while (!densestWaiting.isEmpty() && mayBegin(densestWaiting.first())) {
-      Ticket next =
+      Entry next =
           ++begun % OLDEST_GOES_EVERY == 0
               ? oldestWaiting.iterator().next()
               : densestWaiting.first();
@@ -170,53 +169,52 @@ final class InputStaging {
     }
   }
 
-  private void begin(Ticket ticket) {
-    holders.put(ticket.attempt, ticket);
+  private void begin(Entry entry) {
+    holders.put(entry.attempt, entry);
     jobFiles.stage(
-        ticket.attempt.assignment(),
+        entry.attempt.assignment(),
         Reply.of(
             staged -> {
-              settle(ticket.attempt);
-              listener.staged(ticket.attempt);
+              settle(entry.attempt);
+              listener.staged(entry.attempt);
             },
-            refusal -> refused(ticket, refusal)));
+            refusal -> refused(entry, refusal)));
   }
 
-  private boolean mayBegin(Ticket ticket) {
+  private boolean mayBegin(Entry entry) {
     return holders.size() < OVERTAKING_FACTOR * usualHolders
-        && holders.values().stream().filter(held -> DENSEST_FIRST.compare(held, ticket) < 0).count()
+        && holders.values().stream().filter(held -> DENSEST_FIRST.compare(held, entry) < 0).count()
             < usualHolders;
   }
 
-  private void refused(Ticket ticket, EdgewiseException refusal) {
-    holders.remove(ticket.attempt);
+  private void refused(Entry entry, EdgewiseException refusal) {
+    holders.remove(entry.attempt);
     if (refusal.isRetryable()) {
-      ticket.lastSetback = refusal.getMessage();
-      awaitingRetry.add(ticket);
-      ticket.retry =
+      entry.lastFailure = refusal.getMessage();
+      awaitingRetry.add(entry);
+      entry.retry =
           loop.after(
-              FIRST_RETRY_MICROS << Math.min(ticket.setbacks++, MAX_DOUBLINGS),
-              () -> retry(ticket));
+              FIRST_RETRY_MICROS << Math.min(entry.failures++, MAX_DOUBLINGS), () -> retry(entry));
     } else {
-      listener.failed(ticket.attempt, refusal.getMessage());
+      listener.failed(entry.attempt, refusal.getMessage());
     }
     beginNext();
   }
 
-  private void retry(Ticket ticket) {
-    if (awaitingRetry.remove(ticket)) {
-      requireNonNull(ticket.retry).cancel();
-      enqueue(ticket);
+  private void retry(Entry entry) {
+    if (awaitingRetry.remove(entry)) {
+      requireNonNull(entry.retry).cancel();
+      enqueue(entry);
     }
   }
 
   private void settle(Attempt attempt) {
-    Ticket ticket = unstaged.remove(attempt);
-    if (ticket != null) {
-      unstagedWork -= ticket.work;
-      densestWaiting.remove(ticket);
-      oldestWaiting.remove(ticket);
-      awaitingRetry.remove(ticket);
+    Entry entry = unstaged.remove(attempt);
+    if (entry != null) {
+      unstagedWork -= entry.work;
+      densestWaiting.remove(entry);
+      oldestWaiting.remove(entry);
+      awaitingRetry.remove(entry);
     }
   }
 }

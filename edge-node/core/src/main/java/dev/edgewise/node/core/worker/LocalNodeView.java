@@ -89,7 +89,7 @@ public final class LocalNodeView implements NodeView {
   }
 
   /**
-   * What peers cannot foresee.
+   * The part of the load that peers cannot extrapolate.
    *
    * @param drifting whether a run has outlasted its forecast, or waits on something with none
    */

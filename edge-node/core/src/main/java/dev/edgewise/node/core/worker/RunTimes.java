@@ -80,7 +80,7 @@ public final class RunTimes {
     return gauge == null ? Optional.empty() : gauge.read(loop.nowMicros());
   }
 
-  /** Returns the work to count for a job, if this node has run its like. */
+  /** Returns the work to count for a job, if this node has run that kind. */
   Optional<Long> workMicros(RunTimeBasis job) {
     return job.runTime(learned(job.key()))
         .map(runTime -> RunTimeBasis.workMicros(runTime, caution));

@@ -146,7 +146,7 @@ final class Slot {
     }
   }
 
-  // The queue assumes that its choice ran all along; the attempts know what really did.
+  // The queue assumes that its choice ran all the time, so correct it by what really ran.
   private void catchUp() {
     Attempt charged = queue.current();
     queue.advanceTo(loop.nowMicros());

@@ -22,6 +22,7 @@ import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.RunId;
@@ -56,7 +57,7 @@ public final class Worker {
       Loop loop,
       Journal journal,
       PeerSender post,
-      Driver driver,
+      Driver<Assignment> driver,
       JobFiles jobFiles,
       CoreMetrics metrics,
       RunTimes runTimes,
@@ -66,7 +67,7 @@ public final class Worker {
   private final Loop loop;
   private final Journal journal;
   private final PeerSender post;
-  private final Driver driver;
+  private final Driver<Assignment> driver;
   private final CoreMetrics metrics;
   private final HeldRuns held;
   private final LocalNodeView server;
@@ -401,7 +402,8 @@ public final class Worker {
       journalOutcome(attempt.run, outcome);
       post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
-    // Were failures to count, a node where a job fails at once would draw all its like.
+    // Failures are not learned from, or a node where a job fails fast would attract all of its
+    // kind.
     if (outcome.state() == JobState.SUCCEEDED && !attempt.run.ofGangWorker()) {
       metrics.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
       history.runMeasured(attempt.forecastMicros(), attempt.ranMicros());

@@ -26,18 +26,8 @@ class ModelsTest {
     long seen;
 
     @Override
-    public long samples() {
-      return seen;
-    }
-
-    @Override
-    public long refused() {
-      return 0;
-    }
-
-    @Override
-    public int parameters() {
-      return 1;
+    public Counts counts() {
+      return new Counts(seen, 0, 1);
     }
 
     @Override

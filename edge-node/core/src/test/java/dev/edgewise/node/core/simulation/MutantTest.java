@@ -49,7 +49,13 @@ class MutantTest {
             "drain/Handover",
             "this::nextRound));\n  }\n\n  /** Their",
             "lost -> markMoved(jobs, to, moved)));\n  }\n\n  /** Their",
-            "not on its home's disk"));
+            "not on its home's disk"),
+        Arguments.of(
+            "the record of a cloud task",
+            "cloud/CloudTasks",
+            "notes.under(CloudTask.TOPIC)",
+            "List.<CloudTask.Saved>of()",
+            "an attempt started twice"));
   }
 
   @ParameterizedTest(name = "without {0}")

@@ -155,7 +155,7 @@ final class Promises {
     }
     String madeBy =
         switch (job.state()) {
-          case SUCCEEDED -> job.result().asText();
+          case SUCCEEDED -> "tasks".equals(job.tier()) ? job.reason() : job.result().asText();
           case FAILED ->
               job.startedAt() == null || job.reason().endsWith(SimJobFiles.NO_ROOM)
                   ? null

@@ -23,11 +23,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
 final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
+
+  private static final Set<String> HELD_TOPICS = Set.of("gang", "machine", "nomad");
 
   private final Random random;
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
@@ -69,7 +72,7 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
         runs.entrySet().stream()
             .map(run -> new JournalRecord.PutRun(run.getKey(), run.getValue()))
             .toList(),
-        new Notes(List.copyOf(notes.values())));
+        notes());
   }
 
   Collection<JobRecord> jobs() {
@@ -80,13 +83,17 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
     return jobs.values().stream().filter(job -> !job.history().isOver()).toList();
   }
 
+  Notes notes() {
+    return new Notes(List.copyOf(notes.values()));
+  }
+
   JobRecord job(String id) {
     return jobs.get(id);
   }
 
   boolean isQuiet() {
     return runs.isEmpty()
-        && notes.values().stream().noneMatch(note -> note.topic().equals("gang"))
+        && notes.values().stream().noneMatch(note -> HELD_TOPICS.contains(note.topic()))
         && writes.isEmpty()
         && reads.isEmpty();
   }

@@ -11,16 +11,18 @@ import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
 import dev.edgewise.node.core.port.Driver.Returned;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
-public final class SimDriver implements Driver {
+public final class SimDriver implements Driver<Assignment> {
   /** One launch of an attempt. */
   public record Start(String job, int attempt, int rank, String node, long atMicros) {}
 
@@ -51,6 +53,14 @@ public final class SimDriver implements Driver {
     return JobSpec.command("work", "-" + Durations.toMicros(work), "-" + failingAttempts).id(id);
   }
 
+  static long workMicros(JobSpec job) {
+    return -Long.parseLong(job.command().get(1));
+  }
+
+  static long failingAttempts(JobSpec job) {
+    return -Long.parseLong(job.command().get(2));
+  }
+
   /** What an attempt returns, so that a result can be traced to the attempt that made it. */
   static String signature(String node, int attempt) {
     return node + "#" + attempt;
@@ -70,7 +80,9 @@ public final class SimDriver implements Driver {
     Pretend job =
         resident.stream().filter(each -> each.spec.id().equals(id)).findFirst().orElseThrow();
     return Durations.ofMicros(
-        job.argument(1) - job.leftMicros + (job.finish == null ? 0 : loop.nowMicros() - job.since));
+        workMicros(job.spec)
+            - job.leftMicros
+            + (job.finish == null ? 0 : loop.nowMicros() - job.since));
   }
 
   public int residents() {
@@ -99,6 +111,11 @@ public final class SimDriver implements Driver {
     return job;
   }
 
+  @Override
+  public Map<Assignment, Task> recover(Map<Assignment, Listener> survivors) {
+    return Map.of();
+  }
+
   private final class Pretend implements Task {
     private final JobSpec spec;
     private final Ending ending;
@@ -116,7 +133,7 @@ public final class SimDriver implements Driver {
       this.listener = listener;
       String signature = signature(node.name(), attempt);
       Ending plain =
-          attempt <= argument(2)
+          attempt <= failingAttempts(spec)
               ? new Failed(signature)
               : new Returned(TextNode.valueOf(signature));
       this.ending =
@@ -125,11 +142,12 @@ public final class SimDriver implements Driver {
               spec.outputs().stream()
                   .map(name -> new JobOutput(name, spec.id() + signature, 1))
                   .toList());
-      this.leftMicros = Math.round((double) argument(1) / node.speed());
+      this.leftMicros = Math.round((double) workMicros(spec) / node.speed());
     }
 
-    private long argument(int index) {
-      return -Long.parseLong(spec.command().get(index));
+    @Override
+    public void usage(Reply<ResourceUsage> reply) {
+      loop.later(() -> reply.ok(ResourceUsage.UNKNOWN));
     }
 
     @Override

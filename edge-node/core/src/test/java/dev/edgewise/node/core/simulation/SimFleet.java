@@ -18,6 +18,7 @@ public final class SimFleet {
   public final Timeline time = new Timeline();
   public final SimNetwork network;
 
+  public final SimCloud cloud = new SimCloud(this);
   final Random random;
   final Promises promises = new Promises(this::node);
 
@@ -99,7 +100,8 @@ public final class SimFleet {
 
   /** Runs until every job is final and every worker has let go, or fails. */
   public void settle(Duration longest) {
-    if (!time.runUntil(() -> nodes.values().stream().allMatch(SimNode::isSettled), longest)) {
+    if (!time.runUntil(
+        () -> nodes.values().stream().allMatch(SimNode::isSettled) && cloud.isEmpty(), longest)) {
       throw new AssertionError(
           "work is left after "
               + longest
@@ -107,7 +109,8 @@ public final class SimFleet {
               + nodes.values().stream()
                   .filter(node -> !node.isSettled())
                   .map(SimNode::describe)
-                  .toList());
+                  .toList()
+              + (cloud.isEmpty() ? "" : ", and in the cloud"));
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
@@ -23,10 +24,12 @@ import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Protocol;
+import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.Envelope;
 import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.model.run.GangPosition;
@@ -47,6 +50,8 @@ public final class SimNode implements CoreMetrics {
     public String site = "site";
     public PeerSampler.Size sampler = PeerSampler.Size.EVERYONE;
     public String coordinator;
+    public boolean cloudTiers;
+    public Rental rental;
     public String membership = "first";
     public Duration reserveAfter = Duration.ofSeconds(5);
     public Duration pauseAfter = Duration.ofSeconds(1);
@@ -145,7 +150,7 @@ public final class SimNode implements CoreMetrics {
             settings.memoryBytes,
             0,
             AllowList.NONE,
-            null,
+            settings.rental,
             settings.protocol);
     jobFiles = new SimJobFiles(fleet, this);
     driver =
@@ -164,13 +169,14 @@ public final class SimNode implements CoreMetrics {
                 settings.fairness,
                 settings.caution,
                 new SharedGangPlacer(settings.reserveAfter),
-                settings.pauseAfter),
+                settings.pauseAfter,
+                settings.cloudTiers ? fleet.cloud.tiers(this) : null),
             new Core.Ports(
                 loop,
                 disk,
                 loop,
                 this::publish,
-                node -> true,
+                node -> !fleet.cloud.revoked.contains(node),
                 driver,
                 () -> new GangPosition.Rendezvous(name, 1),
                 jobFiles,
@@ -178,7 +184,11 @@ public final class SimNode implements CoreMetrics {
                 this),
             peers,
             calls);
-    loop.run(() -> core.start(recovered));
+    loop.run(
+        () -> {
+          core.start(recovered);
+          core.expel(fleet.cloud.revoked::contains);
+        });
   }
 
   /** Ends the process and its jobs at once, as a power cut does. */
@@ -225,6 +235,14 @@ public final class SimNode implements CoreMetrics {
     return answer.join();
   }
 
+  /** Returns all that its journal says was spent on a tier. */
+  public double spent(String tier) {
+    return disk.notes().under(new Topic<>("spend", Spend.Charge.class)).stream()
+        .filter(charge -> charge.tier().equals(tier))
+        .mapToDouble(charge -> charge.cost().doubleValue())
+        .sum();
+  }
+
   /** Begins its drain, unless that has begun, and says how far it is. */
   public Admin.DrainStatus drain() {
     return ask(name, new Queries.Drain());
@@ -251,6 +269,9 @@ public final class SimNode implements CoreMetrics {
   }
 
   boolean isSettled() {
+    if (settings.rental != null) {
+      return !isUp();
+    }
     return core.unfinishedJobs() == 0
         && driver.residents() == 0
         && jobFiles.holders() == 0
@@ -288,7 +309,7 @@ public final class SimNode implements CoreMetrics {
         name,
         to.name,
         () -> {
-          if (to.isUp()) {
+          if (to.isUp() && !fleet.cloud.revoked.contains(name)) {
             to.loop.run(delivery);
           }
         });

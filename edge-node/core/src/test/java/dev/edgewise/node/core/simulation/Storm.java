@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 
 /**
  * One seeded story: a fleet takes jobs while things break, then everything heals and all work must
- * end. In every fourth the faults are ones that no job should notice, and in another fourth nodes
- * drain and hand their jobs over.
+ * end. In every fourth the faults are ones that no job should notice, in another fourth nodes drain
+ * and hand their jobs over, and in a third the coordinator rents from a cloud.
  */
 public final class Storm {
   private static final long SECOND = 1_000_000;
@@ -38,12 +38,15 @@ public final class Storm {
       int reruns,
       int preemptions,
       int declines,
-      int handovers) {}
+      int handovers,
+      int cloudMachines,
+      int cloudTasks) {}
 
   private final SimFleet fleet;
   private final Random random;
   private final boolean mild;
   private final boolean drains;
+  private final boolean cloud;
   private final List<SimNode> nodes = new ArrayList<>();
   private final List<String> ids = new ArrayList<>();
   private int unanswered;
@@ -54,6 +57,7 @@ public final class Storm {
     random = fleet.random;
     mild = seed % 4 == 0;
     drains = seed % 4 == 1;
+    cloud = seed % 4 == 2;
     fleet.network.encodes = seed % 7 == 0;
   }
 
@@ -80,10 +84,14 @@ public final class Storm {
         .forEach(drain -> atRandom(() -> drain(anyNode())));
     fleet.time.runFor(Durations.ofMicros(LENGTH_MICROS));
     fleet.network.lossRate = 0;
+    fleet.cloud.failureRate = 0;
     if (!fleet.time.runUntil(() -> unhealed == 0 && unanswered == 0, Duration.ofMinutes(10))) {
       throw new AssertionError(unanswered + " submissions were never accepted");
     }
     fleet.settle(Duration.ofMinutes(10));
+    assertThat(fleet.node("n1").spent("machines"))
+        .as("what was charged for the time that machines ran")
+        .isGreaterThanOrEqualTo(fleet.cloud.used() - 1e-4);
     return tally();
   }
 
@@ -113,9 +121,11 @@ public final class Storm {
       node.disk.slowestSyncMicros = 1 + random.nextLong(200_000);
       nodes.add(node);
     }
-    if (random.nextBoolean()) {
+    if (random.nextBoolean() || cloud) {
       nodes.forEach(node -> node.settings.coordinator = "n1");
     }
+    fleet.node("n1").settings.cloudTiers = cloud;
+    fleet.cloud.failureRate = random.nextDouble() * 0.2;
     nodes.forEach(SimNode::start);
   }
 
@@ -135,8 +145,12 @@ public final class Storm {
     if (!mild && random.nextInt(12) == 0) {
       job.workers(2).memory(new ByteSize(random.nextInt(500))).requires(Map.of());
     }
-    if (random.nextInt(3) == 0) {
+    boolean hasFiles = random.nextInt(3) == 0;
+    if (hasFiles) {
       job.input(SimJobFiles.INPUT).output("out");
+    }
+    if (cloud && job.build().workers() == null && random.nextInt(4) == 0) {
+      job.requires(Map.of("tier", hasFiles || random.nextBoolean() ? "machines" : "tasks"));
     }
     SimNode home = anyNode();
     ids.add(id);
@@ -197,8 +211,9 @@ public final class Storm {
         long step = random.nextBoolean() ? 3_600 * SECOND : 7 * 365 * 86_400 * SECOND;
         node.settings.clockSkewMicros += random.nextBoolean() ? step : -step;
       }
-      // An heir that loses its disk in mid hand-over may have started what it is then given again.
-      default -> crash(node, process, duration, !drains && random.nextInt(8) == 0);
+      // An heir that loses its disk in mid hand-over may have started what it is then given again,
+      // and a coordinator that loses its own forgets its machines.
+      default -> crash(node, process, duration, !drains && !cloud && random.nextInt(8) == 0);
     }
   }
 
@@ -268,6 +283,7 @@ public final class Storm {
   private Tally tally() {
     Map<JobState, Integer> endings = new EnumMap<>(JobState.class);
     int reruns = 0;
+    int cloudTasks = 0;
     for (String id : ids) {
       SimNode home = fleet.promises.homeOf(id);
       Job job = home == null ? null : home.job(id);
@@ -275,6 +291,7 @@ public final class Storm {
           fleet.starts(id).stream().filter(start -> start.rank() == 0).toList();
       if (job != null) {
         endings.merge(job.state(), 1, Integer::sum);
+        cloudTasks += "tasks".equals(job.tier()) ? 1 : 0;
         reruns += Math.max(0, starts.size() - 1);
         assertThat(job.state().isFinal()).as("%s is final", job).isTrue();
         assertThat(starts.size())
@@ -294,6 +311,8 @@ public final class Storm {
         reruns,
         nodes.stream().mapToInt(node -> node.preemptions).sum(),
         nodes.stream().mapToInt(node -> node.declines).sum(),
-        fleet.promises.handovers);
+        fleet.promises.handovers,
+        fleet.cloud.machinesStarted(),
+        cloudTasks);
   }
 }

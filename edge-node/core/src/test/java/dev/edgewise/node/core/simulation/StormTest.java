@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs 500 seeds. {@code -Dseeds=N} runs more, and {@code -DfirstSeed=S -Dseeds=1} repeats one. */
 class StormTest {
@@ -25,6 +27,15 @@ class StormTest {
     System.out.printf("%,d seeds and %,d events broke no promise%n", seeds, events);
   }
 
+  /**
+   * Each of these once broke a promise: in a hand-over that crosses another, or in a cloud task.
+   */
+  @ParameterizedTest
+  @ValueSource(longs = {1893, 3445, 754, 1542, 1226})
+  void storiesThatFoundFaultsStillHold(long seed) {
+    assertThat(Storm.run(seed).endings()).isNotEmpty();
+  }
+
   @Test
   void storiesReachEveryEndingAndEveryMechanism() {
     List<Storm.Tally> tallies = LongStream.range(0, 40).mapToObj(Storm::run).toList();
@@ -36,7 +47,9 @@ class StormTest {
         .anyMatch(tally -> tally.reruns() > 0)
         .anyMatch(tally -> tally.preemptions() > 0)
         .anyMatch(tally -> tally.declines() > 0)
-        .anyMatch(tally -> tally.handovers() > 0);
+        .anyMatch(tally -> tally.handovers() > 0)
+        .anyMatch(tally -> tally.cloudMachines() > 0)
+        .anyMatch(tally -> tally.cloudTasks() > 0);
   }
 
   @Test

@@ -86,87 +86,56 @@ public record JobRecord(
 
   /** Returns the job as users see it, given the latest report from its worker, if any. */
   public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
-    int attempt = history.attempt();
-    if (history.stage() instanceof Stage.Ended ended) {
-      AttemptOutcome outcome = ended.outcome();
-
-      return new Job(
-          spec,
-          tenant,
-          home,
-          outcome.state(),
-          node(),
-          outcome.slot(),
-          attempt,
-          outcome.exitCode(),
-          outcome.result(),
-          outcome.reason(),
-          submittedAt,
-          outcome.startedAt(),
-          // Earlier releases stored the wall clock as it stood, also after it was set back.
-          ended.at().isBefore(submittedAt)
-              ? submittedAt.plus(requireNonNullElse(outcome.runTime(), Duration.ZERO).abs())
-              : ended.at(),
-          outcome.runTime(),
-          outcome.preemptions(),
-          outcome.outputs(),
-          workerNodes(),
-          tier());
-    }
-    if (history.stage() instanceof Stage.Dispatched out) {
-      return progress != null && progress.run().equals(out.run())
-          ? new Job(
-              spec,
-              tenant,
-              home,
-              progress.state(),
-              node(),
-              progress.slot(),
-              attempt,
-              null,
-              null,
-              null,
-              submittedAt,
-              progress.startedAt(),
-              null,
-              null,
-              progress.preemptions(),
-              List.of(),
-              workerNodes(),
-              tier())
-          : queued(home, node(), null);
-    }
-    if (history.stage() instanceof Stage.Moved moved) {
-      return queued(moved.heir(), null, null);
-    }
-    return queued(
-        home,
-        null,
-        history.stage() instanceof Stage.Leaving leaving
-            ? "it is being handed to " + leaving.heir()
-            : ((Stage.Waiting) history.stage()).reason());
-  }
-
-  private Job queued(String home, @Nullable String node, @Nullable String reason) {
+    Stage stage = history.stage();
+    AttemptOutcome shown = soFar(progress);
+    boolean placed = stage instanceof Stage.Ended || stage instanceof Stage.Dispatched;
     return new Job(
         spec,
         tenant,
-        home,
-        JobState.QUEUED,
-        node,
-        null,
+        stage instanceof Stage.Moved moved ? moved.heir() : home,
+        shown.state(),
+        placed ? node() : null,
+        shown.slot(),
         history.attempt(),
-        null,
-        null,
-        reason,
+        shown.exitCode(),
+        shown.result(),
+        shown.reason(),
         submittedAt,
-        null,
-        null,
-        null,
-        0,
-        List.of(),
-        List.of(),
+        shown.startedAt(),
+        stage instanceof Stage.Ended ended ? finishedAt(ended) : null,
+        shown.runTime(),
+        shown.preemptions(),
+        shown.outputs(),
+        stage instanceof Stage.Ended || reportsOnIt(progress) ? workerNodes() : List.of(),
         tier());
+  }
+
+  private AttemptOutcome soFar(PeerMessage.@Nullable Progress progress) {
+    Stage stage = history.stage();
+    if (stage instanceof Stage.Ended ended) {
+      return ended.outcome();
+    }
+    if (progress != null && reportsOnIt(progress)) {
+      return progress.as(progress.state());
+    }
+    String reason =
+        stage instanceof Stage.Leaving leaving
+            ? "it is being handed to " + leaving.heir()
+            : stage instanceof Stage.Waiting waiting ? waiting.reason() : null;
+    return AttemptOutcome.unreported(JobState.QUEUED, reason);
+  }
+
+  private boolean reportsOnIt(PeerMessage.@Nullable Progress progress) {
+    return progress != null
+        && history.stage() instanceof Stage.Dispatched out
+        && out.run().equals(progress.run());
+  }
+
+  // Earlier releases stored the wall clock as it stood, also after it was set back.
+  private Instant finishedAt(Stage.Ended ended) {
+    return ended.at().isBefore(submittedAt)
+        ? submittedAt.plus(requireNonNullElse(ended.outcome().runTime(), Duration.ZERO).abs())
+        : ended.at();
   }
 
   private @Nullable String tier() {

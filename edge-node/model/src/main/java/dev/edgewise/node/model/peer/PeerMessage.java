@@ -82,9 +82,15 @@ public sealed interface PeerMessage {
       @Nullable Integer slot,
       @Nullable Instant startedAt,
       int preemptions)
-      implements ToHome {}
+      implements ToHome {
+    /** Returns what is known of the run, were it to end now in this state. */
+    public AttemptOutcome as(JobState end) {
+      return new AttemptOutcome(
+          end, null, null, null, slot, startedAt, null, preemptions, List.of());
+    }
+  }
 
-  /** The run never started, and the worker no longer holds it. */
+  /** The run never started, and never will. */
   @JsonTypeName("Declined")
   record Declined(RunId run, BoardEntry worker) implements ToHome {}
 

@@ -28,7 +28,7 @@ public record AttemptOutcome(
   }
 
   /** An ending that no run reported: a cancellation or a loss. */
-  public static AttemptOutcome unreported(JobState state, String reason) {
+  public static AttemptOutcome unreported(JobState state, @Nullable String reason) {
     return new AttemptOutcome(state, null, null, reason, null, null, null, 0, List.of());
   }
 

@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 /**
  * Launches the workers of gangs with their variables and a token, and takes them to the barrier.
  */
-public final class GangWorkers implements Driver {
+public final class GangWorkers implements Driver<Assignment> {
   private static final long RETRY_MICROS = 200_000;
   private static final int MAX_WAITS_PER_WORKER = 64;
 
@@ -49,7 +49,7 @@ public final class GangWorkers implements Driver {
     }
   }
 
-  private final Driver driver;
+  private final Driver<Assignment> driver;
   private final NodeProfile node;
   private final Supplier<Optional<String>> authority;
   private final Tokens tokens;
@@ -59,7 +59,7 @@ public final class GangWorkers implements Driver {
 
   /** The authority is in PEM form, and absent unless the node serves HTTPS. */
   public GangWorkers(
-      Driver driver,
+      Driver<Assignment> driver,
       NodeProfile node,
       Supplier<Optional<String>> authority,
       Tokens tokens,
@@ -122,6 +122,11 @@ public final class GangWorkers implements Driver {
             listener.ended(ending);
           }
         });
+  }
+
+  @Override
+  public Map<Assignment, Task> recover(Map<Assignment, Listener> survivors) {
+    return driver.recover(survivors);
   }
 
   /** Completes when every worker of the run's gang has reached the step. */

@@ -67,7 +67,7 @@ public final class BridgeServer {
       return;
     }
     String authorization = frame.header(Addresses.AUTHORIZATION);
-    socket.show(authorization);
+    socket.authenticate(authorization);
     BusOperations.Operation operation =
         "send".equals(frame.type()) ? open.get(frame.address()) : null;
     if ("ping".equals(frame.type())) {

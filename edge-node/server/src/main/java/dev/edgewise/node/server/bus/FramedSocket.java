@@ -55,8 +55,8 @@ final class FramedSocket extends ByteToMessageDecoder {
     pending.enter(channel());
   }
 
-  void show(@Nullable String authorization) {
-    pending.show(channel(), authorization);
+  void authenticate(@Nullable String authorization) {
+    pending.authenticate(channel(), authorization);
   }
 
   // Netty cannot count what is unsent, since Vert.x queues it ahead of the channel.
@@ -90,7 +90,7 @@ final class FramedSocket extends ByteToMessageDecoder {
         out.add(ByteBufUtil.getBytes(in.skipBytes(Integer.BYTES).readSlice((int) length)));
       } else {
         unfinishedBytes = in.readableBytes();
-        pending.weigh(channel(), unfinishedBytes + unreadBytes);
+        pending.count(channel(), unfinishedBytes + unreadBytes);
       }
     }
   }
@@ -99,9 +99,9 @@ final class FramedSocket extends ByteToMessageDecoder {
     unreadBytes += change;
     if (unreadBytes > MAX_UNREAD_BYTES) {
       refused = true;
-      pending.hangUp(channel());
+      pending.close(channel());
     } else {
-      pending.weigh(channel(), unfinishedBytes + unreadBytes);
+      pending.count(channel(), unfinishedBytes + unreadBytes);
     }
   }
 

@@ -96,18 +96,8 @@ public final class Colocation implements ColocationModel, LearnedModel {
   }
 
   @Override
-  public long samples() {
-    return samples;
-  }
-
-  @Override
-  public long refused() {
-    return refused;
-  }
-
-  @Override
-  public int parameters() {
-    return readings.size() * Usage.class.getRecordComponents().length;
+  public Counts counts() {
+    return new Counts(samples, refused, readings.size() * Usage.class.getRecordComponents().length);
   }
 
   @Override

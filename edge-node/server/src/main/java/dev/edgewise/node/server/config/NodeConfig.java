@@ -1,5 +1,6 @@
 package dev.edgewise.node.server.config;
 
+import static dev.edgewise.node.core.port.SettingChecks.check;
 import static dev.edgewise.node.core.port.SettingChecks.checkRange;
 import static java.util.Objects.requireNonNullElse;
 
@@ -85,9 +86,9 @@ public record NodeConfig(
     private static final ByteSize MAX_SIZE = ByteSize.parse("256GiB");
 
     public Cache {
-      if (size.bytes() > MAX_SIZE.bytes() || (size.bytes() > 0 && size.bytes() < Chunk.BYTES)) {
-        throw new IllegalArgumentException("cache.size must be 0B, or from 1MiB to " + MAX_SIZE);
-      }
+      check(
+          size.bytes() == 0 || (size.bytes() >= Chunk.BYTES && size.bytes() <= MAX_SIZE.bytes()),
+          "cache.size must be 0B, or from 1MiB to " + MAX_SIZE);
       policy = PolicyName.named(policy).label();
       try {
         var unused = AllowList.of(origins);
@@ -107,9 +108,9 @@ public record NodeConfig(
   /** Whether Hugo* chooses among the node's batch jobs, and how often the node's usage is read. */
   public record Colocating(boolean enabled, Duration sampleEvery) {
     public Colocating {
-      if (sampleEvery.toMillis() < 100 || sampleEvery.toHours() >= 1) {
-        throw new IllegalArgumentException("colocation.sampleEvery must be from 100ms to under 1h");
-      }
+      check(
+          sampleEvery.toMillis() >= 100 && sampleEvery.toHours() < 1,
+          "colocation.sampleEvery must be from 100ms to under 1h");
     }
   }
 
@@ -125,9 +126,7 @@ public record NodeConfig(
     public Limits {
       checkRange("limits.jobs", jobs, 1, 10_000_000);
       checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
-      if (jobBytes.bytes() == 0) {
-        throw new IllegalArgumentException("limits.jobBytes must be above zero");
-      }
+      check(jobBytes.bytes() > 0, "limits.jobBytes must be above zero");
     }
 
     public QueueLimit queue() {
@@ -139,10 +138,9 @@ public record NodeConfig(
   public record Timeouts(
       Duration moveAfter, Duration giveUpAfter, Duration killAfter, Duration shutdown) {
     public Timeouts {
-      if (giveUpAfter.compareTo(moveAfter) < 0) {
-        throw new IllegalArgumentException(
-            "timeouts.giveUpAfter cannot be shorter than timeouts.moveAfter");
-      }
+      check(
+          giveUpAfter.compareTo(moveAfter) >= 0,
+          "timeouts.giveUpAfter cannot be shorter than timeouts.moveAfter");
     }
 
     public SilenceTimeouts silence() {
@@ -165,9 +163,7 @@ public record NodeConfig(
           "gpus takes distinct indices from 0, like [0, 1], not " + gpus);
     }
     slots = Math.max(slots, gpus.size());
-    if (!(speed >= 0.01 && speed <= 100)) {
-      throw new IllegalArgumentException("speed must be from 0.01 to 100, not " + speed);
-    }
+    check(speed >= 0.01 && speed <= 100, "speed must be from 0.01 to 100, not " + speed);
     join.forEach(member -> checkAddress("join", member));
     checkAddress("advertise", advertise);
     checkRange("linkPort", requireNonNullElse(linkPort, 0), 0, MAX_PORT);
@@ -175,26 +171,20 @@ public record NodeConfig(
       throw new IllegalArgumentException(
           "with linkBind " + linkBind + ", set advertise to the HOST:PORT that other sites dial");
     }
-    if (advertise != null && outboundOnly) {
-      throw new IllegalArgumentException("an outboundOnly node has no address to advertise");
-    }
-    if (!hostNames.stream().allMatch(Hosts::isHost)) {
-      throw new IllegalArgumentException(
-          "hostNames takes names and addresses without ports, not " + hostNames);
-    }
+    check(advertise == null || !outboundOnly, "an outboundOnly node has no address to advertise");
+    check(
+        hostNames.stream().allMatch(Hosts::isHost),
+        "hostNames takes names and addresses without ports, not " + hostNames);
 
     if (labels.containsKey("node") || labels.containsKey("site")) {
       throw new IllegalArgumentException(
           "the labels 'node' and 'site' come from name and site, and cannot be set");
     }
-    if (!(fairness >= 0 && fairness < 1)) {
-      throw new IllegalArgumentException(
-          "fairness must be at least 0 and below 1, not " + fairness);
-    }
-    if (!(caution >= 0 && caution <= Prediction.MAX_CAUTION)) {
-      throw new IllegalArgumentException(
-          "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
-    }
+    check(
+        fairness >= 0 && fairness < 1, "fairness must be at least 0 and below 1, not " + fairness);
+    check(
+        caution >= 0 && caution <= Prediction.MAX_CAUTION,
+        "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
     policy = Policy.named(policy).label();
   }
 
@@ -203,12 +193,11 @@ public record NodeConfig(
    */
   public InetAddress clusterAddress() {
     InetAddress address = Hosts.resolve("clusterBind", clusterBind);
-    if (!Hosts.isPrivate(address)) {
-      throw new IllegalArgumentException(
-          "clusterBind must be loopback or the address of one private interface, not "
-              + clusterBind
-              + ": Hazelcast's port has no authentication");
-    }
+    check(
+        Hosts.isPrivate(address),
+        "clusterBind must be loopback or the address of one private interface, not "
+            + clusterBind
+            + ": Hazelcast's port has no authentication");
     return address;
   }
 
@@ -217,9 +206,9 @@ public record NodeConfig(
   }
 
   private static void checkAddress(String key, @Nullable String value) {
-    if (value != null && Hosts.parse(value).isEmpty()) {
-      throw new IllegalArgumentException(key + " takes HOST:PORT, not '" + value + "'");
-    }
+    check(
+        value == null || Hosts.parse(value).isPresent(),
+        key + " takes HOST:PORT, not '" + value + "'");
   }
 
   /** Returns the names under which clients reach the node, the one to show them first. */

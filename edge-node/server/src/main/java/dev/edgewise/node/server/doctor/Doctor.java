@@ -65,11 +65,10 @@ public final class Doctor {
 
   private void clock(Instant now) {
     if (WallClock.isUnset(now)) {
-      findings.add(
-          Finding.warning(
-              "clock",
-              "reads " + now + ", so jobs and certificates get wrong dates",
-              "set it, or run a time service such as chrony"));
+      warning(
+          "clock",
+          "reads " + now + ", so jobs and certificates get wrong dates",
+          "set it, or run a time service such as chrony");
     }
   }
 
@@ -97,25 +96,19 @@ public final class Doctor {
             + config.limits().logsTotal().bytes()
             + config.retention().bytes().bytes();
     if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
-      findings.add(
-          Finding.problem(
-              "disk",
-              nearest + " is not a directory that this user can write",
-              "change its owner, or set dataDir"));
+      problem(
+          "disk",
+          nearest + " is not a directory that this user can write",
+          "change its owner, or set dataDir");
     } else if (free < config.limits().minFreeDisk().bytes()) {
-      findings.add(
-          Finding.problem(
-              "disk",
-              room + ", so new jobs are refused",
-              "make room, or lower limits.minFreeDisk"));
+      problem("disk", room + ", so new jobs are refused", "make room, or lower limits.minFreeDisk");
     } else if (free < wanted) {
-      findings.add(
-          Finding.warning(
-              "disk",
-              room + ", less than the cache, logs and journal may take",
-              "lower cache.size, limits.logsTotal or retention.bytes"));
+      warning(
+          "disk",
+          room + ", less than the cache, logs and journal may take",
+          "lower cache.size, limits.logsTotal or retention.bytes");
     } else {
-      findings.add(Finding.ok("disk", room));
+      ok("disk", room);
     }
   }
 
@@ -123,25 +116,23 @@ public final class Doctor {
     try {
       List<String> unreadable = UnreadableTable.namesIn(config.dataDir());
       if (!unreadable.isEmpty()) {
-        findings.add(
-            Finding.warning(
-                "journal",
-                "has set aside %d values that it could not read, such as the %s"
-                    .formatted(unreadable.size(), unreadable.get(0)),
-                "look at the table 'unreadable' in journal.db, and empty it while the node is stopped"));
+        warning(
+            "journal",
+            "has set aside %d values that it could not read, such as the %s"
+                .formatted(unreadable.size(), unreadable.get(0)),
+            "look at the table 'unreadable' in journal.db, and empty it while the node is stopped");
       }
     } catch (IOException e) {
-      findings.add(
-          Finding.problem(
-              "journal",
-              String.valueOf(e.getMessage()),
-              "run this as the node's user, or restore a backup"));
+      problem(
+          "journal",
+          String.valueOf(e.getMessage()),
+          "run this as the node's user, or restore a backup");
     }
   }
 
   private void ports() throws IOException {
     if (DataDirectory.isInUse(config.dataDir())) {
-      findings.add(Finding.ok("ports", "are not checked while the node is running"));
+      ok("ports", "are not checked while the node is running");
       return;
     }
     port("bind", config.bind(), "httpPort", config.httpPort());
@@ -159,20 +150,18 @@ public final class Doctor {
     String address = port == 0 ? "a port on " + host : Hosts.join(host, port);
     String rival = port == 0 ? null : portKeysByAddress.putIfAbsent(address, portKey);
     if (rival != null) {
-      findings.add(
-          Finding.problem(portKey, address + " is also the " + rival, "give each its own port"));
+      problem(portKey, address + " is also the " + rival, "give each its own port");
       return;
     }
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(new InetSocketAddress(host, port));
-      findings.add(Finding.ok(portKey, address + " is free"));
+      ok(portKey, address + " is free");
     } catch (IOException e) {
-      findings.add(
-          Finding.problem(
-              portKey,
-              "cannot listen on " + address + ": " + e.getMessage(),
-              "set %s to an address of this machine, and %s to a port that nothing else uses"
-                  .formatted(hostKey, portKey)));
+      problem(
+          portKey,
+          "cannot listen on " + address + ": " + e.getMessage(),
+          "set %s to an address of this machine, and %s to a port that nothing else uses"
+              .formatted(hostKey, portKey));
     }
   }
 
@@ -189,15 +178,14 @@ public final class Doctor {
         Optional<X509Certificate> own = StandaloneIdentity.storedAuthority(files.directory());
         own.ifPresent(authority -> authority(authority, now, "restart the node"));
         if (own.isEmpty()) {
-          findings.add(Finding.ok("certificate", "none is needed, as it is in no fleet"));
+          ok("certificate", "none is needed, as it is in no fleet");
         }
       }
     } catch (StartupException | UncheckedIOException damaged) {
-      findings.add(
-          Finding.problem(
-              "certificate",
-              String.valueOf(damaged.getMessage()),
-              "restore a backup, or join again with a new invitation"));
+      problem(
+          "certificate",
+          String.valueOf(damaged.getMessage()),
+          "restore a backup, or join again with a new invitation");
     }
   }
 
@@ -220,16 +208,13 @@ public final class Doctor {
     Instant until = own.getNotAfter().toInstant();
     String renew = "run the node while its coordinator is up, which renews it";
     if (now.isBefore(from)) {
-      findings.add(
-          Finding.problem(
-              "certificate", "is valid only from " + from, "correct this machine's clock"));
+      problem("certificate", "is valid only from " + from, "correct this machine's clock");
     } else if (now.isAfter(until)) {
-      findings.add(
-          Finding.problem("certificate", "expired at " + until, "check the clock, and " + renew));
+      problem("certificate", "expired at " + until, "check the clock, and " + renew);
     } else if (now.plus(EXPIRING).isAfter(until)) {
-      findings.add(Finding.warning("certificate", "expires at " + until, renew));
+      warning("certificate", "expires at " + until, renew);
     } else {
-      findings.add(Finding.ok("certificate", "is valid until " + until));
+      ok("certificate", "is valid until " + until);
     }
     member.roster().members().stream()
         .filter(other -> !other.name().equals(config.name()))
@@ -248,13 +233,24 @@ public final class Doctor {
     InetSocketAddress typed = Hosts.parse(address).orElseThrow();
     try (Socket socket = new Socket()) {
       socket.connect(new InetSocketAddress(typed.getHostString(), typed.getPort()), DIAL_MILLIS);
-      findings.add(Finding.ok("peer", who + " answers at " + address));
+      ok("peer", who + " answers at " + address);
     } catch (IOException e) {
-      findings.add(
-          Finding.warning(
-              "peer",
-              "%s does not answer at %s: %s".formatted(who, address, e.getMessage()),
-              "start it, or check its address and the firewalls between"));
+      warning(
+          "peer",
+          "%s does not answer at %s: %s".formatted(who, address, e.getMessage()),
+          "start it, or check its address and the firewalls between");
     }
+  }
+
+  private void ok(String check, String detail) {
+    findings.add(Finding.ok(check, detail));
+  }
+
+  private void warning(String check, String detail, String advice) {
+    findings.add(Finding.warning(check, detail, advice));
+  }
+
+  private void problem(String check, String detail, String advice) {
+    findings.add(Finding.problem(check, detail, advice));
   }
 }

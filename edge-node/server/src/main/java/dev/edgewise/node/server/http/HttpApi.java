@@ -145,7 +145,7 @@ public final class HttpApi {
 
   private static void admit(RoutingContext request, Tokens tokens, WebPage page) {
     request.response().putHeader("X-Content-Type-Options", "nosniff");
-    // No body is ever gathered for a stranger.
+    // No body is read for a client without a valid token.
     MultiMap headers = request.request().headers();
     boolean hasBody =
         headers.contains(HttpHeaders.TRANSFER_ENCODING)

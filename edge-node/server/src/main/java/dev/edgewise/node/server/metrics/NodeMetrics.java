@@ -11,6 +11,7 @@ import dev.edgewise.node.content.ContentStores;
 import dev.edgewise.node.core.NodeStatus;
 import dev.edgewise.node.core.learning.Models;
 import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.CoreMetrics;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -54,33 +56,17 @@ public final class NodeMetrics implements CoreMetrics {
           .serviceLevelObjectives(RESPONSE_BUCKETS)
           .register(registry);
   private final Counter weightedResponse =
-      Counter.builder("edgewise.job.weighted.response.seconds")
-          .description("Response time times weight, summed: the cost that OnDisc keeps low")
-          .register(registry);
+      counter(
+          "edgewise.job.weighted.response.seconds",
+          "Response time times weight, summed: the cost that OnDisc keeps low");
   private final Counter preemptions =
-      Counter.builder("edgewise.preemptions")
-          .description("Attempts paused on this node")
-          .register(registry);
+      counter("edgewise.preemptions", "Attempts paused on this node");
   private final Counter declines =
-      Counter.builder("edgewise.declines")
-          .description("This home's offers that a worker sent back")
-          .register(registry);
+      counter("edgewise.declines", "This home's offers that a worker sent back");
   private final DistributionSummary estimateError =
       DistributionSummary.builder("edgewise.estimate.error.ratio")
           .description("How far a run time's forecast was off, as a share of the run time")
           .serviceLevelObjectives(0.05, 0.1, 0.25, 0.5, 1, 2, 10)
-          .register(registry);
-  private final MultiGauge boardAge =
-      MultiGauge.builder("edgewise.board.age.seconds")
-          .description("Age of each peer's queue summary")
-          .register(registry);
-  private final MultiGauge roundTrip =
-      MultiGauge.builder("edgewise.peer.round.trip.seconds")
-          .description("Measured delay to each peer and back")
-          .register(registry);
-  private final MultiGauge peerUp =
-      MultiGauge.builder("edgewise.peer.up")
-          .description("1 while the peer answers")
           .register(registry);
 
   private final List<Runnable> beforeScrape = new ArrayList<>();
@@ -134,12 +120,12 @@ public final class NodeMetrics implements CoreMetrics {
           () -> stats.requests(service));
       count("edgewise.cache.bytes", "The bytes in those chunks", tags, () -> stats.bytes(service));
     }
-    for (CacheStats.Setback cause : CacheStats.Setback.values()) {
+    for (CacheStats.Failure cause : CacheStats.Failure.values()) {
       count(
           "edgewise.cache.setbacks",
           "Times that a copy, a peer, the policy's owner or the disk failed a request",
           Tags.of("cause", cause.name().toLowerCase(Locale.ROOT)),
-          () -> stats.setbacks(cause));
+          () -> stats.failures(cause));
     }
     count(
         "edgewise.cache.cost",
@@ -156,40 +142,52 @@ public final class NodeMetrics implements CoreMetrics {
 
   /** Adds the gauges of each learned model. */
   public void watch(Models models) {
-    perModel(
-        models,
+    Function<ModelInfo, Tags> tags = model -> Tags.of("model", model.name());
+    perItem(
         "edgewise.model.samples",
         "Readings learned from since the last reset",
+        models::list,
+        tags,
         ModelInfo::samples);
-    perModel(
-        models,
+    perItem(
         "edgewise.model.refused",
         "Readings turned away since the node started",
+        models::list,
+        tags,
         ModelInfo::refused);
-    perModel(
-        models, "edgewise.model.parameters", "Numbers that the model holds", ModelInfo::parameters);
+    perItem(
+        "edgewise.model.parameters",
+        "Numbers that the model holds",
+        models::list,
+        tags,
+        ModelInfo::parameters);
   }
 
-  private void perModel(
-      Models models, String name, String description, ToDoubleFunction<ModelInfo> value) {
-    MultiGauge gauge = MultiGauge.builder(name).description(description).register(registry);
-    beforeScrape.add(
-        () ->
-            gauge.register(
-                models.list().stream()
-                    .<MultiGauge.Row<?>>map(
-                        model ->
-                            MultiGauge.Row.of(
-                                Tags.of("model", model.name()), value.applyAsDouble(model)))
-                    .toList(),
-                true));
+  /** Adds the gauges of each peer. */
+  public void watch(Peers peers) {
+    Function<Peer, Tags> tags = peer -> Tags.of("peer", peer.profile().name());
+    perItem(
+        "edgewise.board.age.seconds",
+        "Age of each peer's queue summary",
+        peers::all,
+        tags,
+        peer -> seconds(peer.ageMicros()));
+    perItem(
+        "edgewise.peer.round.trip.seconds",
+        "Measured delay to each peer and back",
+        peers::all,
+        tags,
+        peer -> seconds(peer.roundTripMicros()));
+    perItem(
+        "edgewise.peer.up",
+        "1 while the peer answers",
+        peers::all,
+        tags,
+        peer -> peer.isUp() ? 1 : 0);
   }
 
   /** Returns everything in Prometheus' text form. */
-  public String scrape(Collection<Peer> peers) {
-    perPeer(boardAge, peers, peer -> seconds(peer.ageMicros()));
-    perPeer(roundTrip, peers, peer -> seconds(peer.roundTripMicros()));
-    perPeer(peerUp, peers, peer -> peer.isUp() ? 1 : 0);
+  public String scrape() {
     beforeScrape.forEach(Runnable::run);
     return registry.scrape();
   }
@@ -236,16 +234,26 @@ public final class NodeMetrics implements CoreMetrics {
     Gauge.builder(name, value).description(description).register(registry);
   }
 
-  private static void perPeer(
-      MultiGauge gauge, Collection<Peer> peers, ToDoubleFunction<Peer> value) {
-    gauge.register(
-        peers.stream()
-            .<MultiGauge.Row<?>>map(
-                peer ->
-                    MultiGauge.Row.of(
-                        Tags.of("peer", peer.profile().name()), value.applyAsDouble(peer)))
-            .toList(),
-        true);
+  private Counter counter(String name, String description) {
+    return Counter.builder(name).description(description).register(registry);
+  }
+
+  /** Adds a gauge with one row for each of the items that there are at a scrape. */
+  private <T> void perItem(
+      String name,
+      String description,
+      Supplier<Collection<T>> items,
+      Function<T, Tags> tags,
+      ToDoubleFunction<T> value) {
+    MultiGauge gauge = MultiGauge.builder(name).description(description).register(registry);
+    beforeScrape.add(
+        () ->
+            gauge.register(
+                items.get().stream()
+                    .<MultiGauge.Row<?>>map(
+                        item -> MultiGauge.Row.of(tags.apply(item), value.applyAsDouble(item)))
+                    .toList(),
+                true));
   }
 
   private static double seconds(long micros) {

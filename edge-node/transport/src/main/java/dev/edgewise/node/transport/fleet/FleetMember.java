@@ -2,6 +2,7 @@ package dev.edgewise.node.transport.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.support.PrivateFile;
 import dev.edgewise.node.support.StartupException;
 import dev.edgewise.node.transport.trust.Authority;
@@ -104,7 +105,7 @@ public final class FleetMember implements NodeIdentity {
   }
 
   /** Returns this node's lease, if it is a cloud machine. */
-  public Optional<Roster.Lease> lease() {
+  public Optional<MachineLease> lease() {
     return member(name).map(Roster.Member::lease);
   }
 

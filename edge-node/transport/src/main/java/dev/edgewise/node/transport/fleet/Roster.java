@@ -3,12 +3,10 @@ package dev.edgewise.node.transport.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.model.node.Rental;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.transport.trust.Authority;
 import dev.edgewise.node.transport.trust.Crypto;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,16 +29,11 @@ public record Roster(
 
   /** One node. Renewal replaces the certificate and keeps the key. */
   public record Member(
-      String name, String site, String certificate, Contact contact, @Nullable Lease lease) {}
-
-  /**
-   * Makes a member a cloud machine, which stops itself when the lease ends unless it hears of
-   * another.
-   *
-   * @param paidUntil on the coordinator's wall clock, which the machine's need not agree with
-   * @param left how long it had to run when it was signed; absent from older coordinators
-   */
-  public record Lease(Rental rental, Instant paidUntil, @Nullable Duration left) {}
+      String name,
+      String site,
+      String certificate,
+      Contact contact,
+      @Nullable MachineLease lease) {}
 
   /**
    * Where a node is.

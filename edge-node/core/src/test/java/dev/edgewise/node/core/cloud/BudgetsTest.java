@@ -1,4 +1,4 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -120,7 +120,7 @@ class BudgetsTest {
     String charge = "{'day':'2030-01-01','tier':'central','tenant':'lab','cost':1.000000000000}";
     journal.appendLazily(
         new JournalRecord.PutNote("spend", "2030-01-01 central lab", json(charge)));
-    NomadRun.Saved saved =
+    CloudTask.Saved saved =
         Wire.mapper()
             .convertValue(
                 json(
@@ -132,9 +132,9 @@ class BudgetsTest {
                          'machines':[{'name':'task','price':6,'startup':'1s'}]}},
                      'lease':{'tier':'central','tenant':'lab','price':6,'until':'2030-01-01T23:05:00Z',
                        'day':'2030-01-01'}}"""),
-                NomadRun.Saved.class);
+                CloudTask.Saved.class);
 
-    assertThat(new NomadRun(saved).runningSince).isEqualTo("2030-01-01T22:55:01Z");
+    assertThat(saved.startedAt()).isEqualTo("2030-01-01T22:55:01Z");
     assertThat(Stream.of(now.minusSeconds(60), Instant.EPOCH, now.plusSeconds(3_600)))
         .map(wall -> saved.purchase().resume(saved.lease(), wall))
         .containsExactly(now.minusSeconds(60), now, saved.lease().until());

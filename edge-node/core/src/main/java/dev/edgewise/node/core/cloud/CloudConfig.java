@@ -1,4 +1,4 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import static dev.edgewise.node.core.port.SettingChecks.check;
 import static java.util.Objects.requireNonNullElse;

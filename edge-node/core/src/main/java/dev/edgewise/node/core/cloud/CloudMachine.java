@@ -1,11 +1,10 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.model.run.RunId;
-import dev.edgewise.node.transport.fleet.Roster;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -80,6 +79,10 @@ final class CloudMachine {
     return new Saved(name, purchase, joinBy, lease, phase == Phase.STOPPING);
   }
 
+  boolean isUntold() {
+    return !durableUntil.equals(toldUntil);
+  }
+
   boolean isStarting(String tier, String type, Instant now) {
     // One that has not been seen since a restart may be long gone, and gets no jobs to wait for it.
     return phase == Phase.STARTING
@@ -89,8 +92,8 @@ final class CloudMachine {
   }
 
   /**
-   * Idling costs money, and starting again costs money and one job's wait. Releasing a machine when
-   * the first has reached the second never costs more than twice what hindsight would have.
+   * Returns how long it may idle: until that has cost as much as starting it again would, in money
+   * and in one job's wait. This rule never costs more than twice the best in hindsight.
    */
   long breakEvenMicros() {
     double idleCostRate = purchase.rental().surcharge() * purchase.type().slots();
@@ -98,29 +101,14 @@ final class CloudMachine {
     return idleCostRate == 0 ? Math.round(startup) : Math.round(startup * (1 + 1 / idleCostRate));
   }
 
-  Map<String, String> variables(Path directory) {
-    CloudConfig.Type type = purchase.type();
-    return Map.of(
-        "EDGEWISE_MACHINE",
-        name,
-        "EDGEWISE_TIER",
-        purchase.tier().name(),
-        "EDGEWISE_MACHINE_TYPE",
-        type.name(),
-        "EDGEWISE_TENANT",
-        lease.tenant(),
-        "EDGEWISE_SLOTS",
-        type.slots().toString(),
-        "EDGEWISE_SPEED",
-        type.speed().toString(),
-        "EDGEWISE_CLOUD_DIR",
-        directory.toString());
+  MachineProvider.Machine in(CloudConfig.Tier tier) {
+    return new MachineProvider.Machine(name, lease.tenant(), tier, purchase.type());
   }
 
   /** Returns what the machine may be told: the time that is durably paid for. */
-  Roster.Lease terms(BillingClock clock) {
+  MachineLease terms(BillingClock clock) {
     Duration left = Duration.between(clock.now(), durableUntil);
-    return new Roster.Lease(
+    return new MachineLease(
         purchase.rental(), clock.toWall(durableUntil), left.isNegative() ? Duration.ZERO : left);
   }
 

@@ -1,49 +1,43 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import dev.edgewise.api.internal.Spend;
-import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
-import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.RunId;
-import dev.edgewise.node.support.Calls;
-import io.vertx.core.WorkerExecutor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 
 /** One way to run jobs in a tier. Everything is called on the node's loop. */
 interface Backend {
-  /** What both back ends work with. Workers are for calls that block. */
+  /** What both back ends work with. */
   record Parts(
       Loop loop,
       Journal journal,
-      Peers peers,
-      Calls calls,
       PeerSender sender,
       Supplier<BoardEntry> ownEntry,
-      JobLogs logs,
       CloudConfig config,
       BillingClock clock,
       Budgets budgets,
       Function<String, CircuitBreaker> breakers,
-      WorkerExecutor workers) {
+      RandomGenerator random) {
 
-    void tell(PeerMessage.ToHome message) {
+    void report(PeerMessage.ToHome message) {
       sender.send(message.run().home(), message);
     }
 
     /** Sends a run back to its home, to be quoted again. */
     void handBack(RunId run) {
-      tell(new PeerMessage.Declined(run, ownEntry.get()));
+      report(new PeerMessage.Declined(run, ownEntry.get()));
     }
 
     /** The config may have been corrected since, or have lost a tier that still has machines. */
@@ -92,7 +86,4 @@ interface Backend {
 
   /** Returns all that is rented, as far as it counts against a cap. */
   List<Spend.Machine> machines();
-
-  /** Call it a few times a second. */
-  void tick();
 }

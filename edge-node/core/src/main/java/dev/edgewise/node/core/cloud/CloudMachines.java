@@ -1,14 +1,17 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.coordinator.command.OperatorCommand;
 import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
@@ -16,23 +19,22 @@ import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.RunId;
-import dev.edgewise.node.transport.trust.Crypto;
-import io.vertx.core.Future;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts nodes with the operator's commands, keeps their leases paid, and releases them. */
+/** Starts machines that run nodes, keeps their leases paid, and releases them. */
 final class CloudMachines implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(CloudMachines.class);
   static final Topic<CloudMachine.Saved> TOPIC = new Topic<>("machine", CloudMachine.Saved.class);
@@ -45,19 +47,21 @@ final class CloudMachines implements Backend {
   private final Loop loop;
   private final BillingClock clock;
   private final Journal journal;
-  private final MachineRoster roster;
-  private final Path directory;
+  private final MachineProvider provider;
+  private final Peers peers;
+  private final PeerCalls calls;
   private final Map<String, CloudMachine> machines = new LinkedHashMap<>();
   private final Map<RunId, CloudMachine> awaited = new HashMap<>();
-  private boolean mendingRoster;
+  private boolean updatingRoster;
 
-  CloudMachines(Parts parts, Notes notes, MachineRoster roster, Path directory) {
+  CloudMachines(Parts parts, Notes notes, MachineProvider provider, Peers peers, PeerCalls calls) {
     this.parts = parts;
     this.loop = parts.loop();
     this.clock = parts.clock();
     this.journal = parts.journal();
-    this.roster = roster;
-    this.directory = directory;
+    this.provider = provider;
+    this.peers = peers;
+    this.calls = calls;
     notes.under(TOPIC).forEach(saved -> machines.put(saved.name(), new CloudMachine(saved)));
   }
 
@@ -121,7 +125,8 @@ final class CloudMachines implements Backend {
   public void sessionStarted(String home) {
     awaited.keySet().stream()
         .filter(run -> run.home().equals(home))
-        .forEach(run -> parts.tell(new PeerMessage.Progress(run, JobState.QUEUED, null, null, 0)));
+        .forEach(
+            run -> parts.report(new PeerMessage.Progress(run, JobState.QUEUED, null, null, 0)));
   }
 
   @Override
@@ -129,33 +134,34 @@ final class CloudMachines implements Backend {
     return machines.values().stream().map(machine -> machine.describe(clock)).toList();
   }
 
-  @Override
-  public void tick() {
+  /** Call it a few times a second. */
+  void tick() {
     for (CloudMachine machine : List.copyOf(machines.values())) {
-      Optional<Peer> node = parts.peers().named(machine.name).filter(Peer::isUp);
+      Optional<Peer> node = peers.named(machine.name).filter(Peer::isUp);
       if (machine.phase == CloudMachine.Phase.STOPPING) {
         runDown(machine);
       } else if (!clock.now().isBefore(machine.lease.until())) {
         if (machine.phase == CloudMachine.Phase.STARTING
-            && !roster.enlisted().contains(machine.name)) {
+            && !provider.members().contains(machine.name)) {
           fail(machine, "a machine did not join before its lease ran out");
         }
         stop(machine);
       } else if (node.isPresent()) {
-        attend(machine, node.get());
-      } else if (!roster.enlisted().contains(machine.name) && clock.now().isAfter(machine.joinBy)) {
+        manage(machine, node.get());
+      } else if (!provider.members().contains(machine.name)
+          && clock.now().isAfter(machine.joinBy)) {
         fail(
             machine,
             "a machine did not join within "
                 + Durations.format(machine.purchase.tier().joinWithin()));
       }
     }
-    mendRoster();
+    updateRoster();
   }
 
   private CloudMachine start(Purchase purchase) {
     CloudConfig.Tier tier = purchase.tier();
-    String name = tier.name() + "-" + Crypto.newSecret().substring(0, 8);
+    String name = tier.name() + "-" + HexFormat.of().toHexDigits(parts.random().nextInt());
     CloudMachine machine =
         new CloudMachine(
             new CloudMachine.Saved(
@@ -171,21 +177,27 @@ final class CloudMachines implements Backend {
         name,
         purchase.type().name(),
         machine.lease.tenant());
-    save(machine)
-        .compose(durable -> roster.invite(name, machine.terms(clock), tier.joinWithin()))
-        .compose(invitation -> run(tier.up(), machine, Map.of("EDGEWISE_INVITATION", invitation)))
-        .andThen(over -> machine.busy = false)
-        .onFailure(failure -> fail(machine, "up failed: " + failure.getMessage()));
+    save(
+        machine,
+        () ->
+            provider.up(
+                machine.in(tier),
+                machine.terms(clock),
+                occupy(
+                    machine,
+                    up -> {},
+                    refusal -> fail(machine, "up failed: " + refusal.getMessage()))));
     return machine;
   }
 
-  private void attend(CloudMachine machine, Peer node) {
+  private void manage(CloudMachine machine, Peer node) {
     NodeLoad load = node.entry().load();
     if (machine.phase == CloudMachine.Phase.STARTING) {
       machine.phase = CloudMachine.Phase.RUNNING;
       machine.joinedMicros = loop.nowMicros();
       machine.activeMicros = loop.nowMicros();
-      // Otherwise such a job would go on starting machines that it cannot use.
+      // A machine that differs from its type pauses the tier, or the job would start one after
+      // another.
       machine.promised.values().stream()
           .flatMap(job -> node.profile().objection(job.spec()).stream())
           .findFirst()
@@ -209,38 +221,41 @@ final class CloudMachines implements Backend {
       renew(machine);
     }
     if (!machine.busy && !machine.promised.isEmpty()) {
-      occupy(machine, introduce(machine));
+      introduce(machine);
     } else if (!machine.busy && machine.phase == CloudMachine.Phase.DRAINING) {
-      occupy(
-          machine,
-          parts
-              .calls()
-              .ask(machine.name, new Queries.Drain())
-              .onSuccess(
-                  status -> {
-                    if (status.done()) {
-                      stop(machine);
-                    }
-                  }));
+      calls.ask(
+          machine.name,
+          new Queries.Drain(),
+          occupy(
+              machine,
+              status -> {
+                if (status.done()) {
+                  stop(machine);
+                }
+              },
+              refusal -> {}));
     }
   }
 
-  /** A job that came back before its home knew the machine would ask for another. */
-  private Future<?> introduce(CloudMachine machine) {
+  /**
+   * Hands jobs back once their homes know the machine. Any sooner, and they would ask for another.
+   */
+  private void introduce(CloudMachine machine) {
     boolean overdue = loop.nowMicros() - machine.joinedMicros > MEETING_MICROS;
-    return parts
-        .calls()
-        .askEach(
-            machine.promised.keySet().stream().map(RunId::home).distinct().toList(),
-            home -> new Queries.Reaches(machine.name))
-        .onSuccess(
-            answers ->
-                answers.forEach(
-                    (home, reaches) -> {
-                      if (overdue || (reaches.succeeded() && reaches.result())) {
-                        handBack(machine, home::equals);
-                      }
-                    }));
+    List<String> homes = machine.promised.keySet().stream().map(RunId::home).distinct().toList();
+    Reply<Boolean> answered =
+        this.<Boolean>occupy(machine, all -> {}, refusal -> {}).afterAll(homes.size(), true);
+    for (String home : homes) {
+      Consumer<Boolean> next =
+          reaches -> {
+            if (overdue || reaches) {
+              handBack(machine, home::equals);
+            }
+            answered.ok(true);
+          };
+      calls.ask(
+          home, new Queries.Reaches(machine.name), Reply.of(next, silent -> next.accept(false)));
+    }
   }
 
   private void renew(CloudMachine machine) {
@@ -248,33 +263,39 @@ final class CloudMachines implements Backend {
         parts.budgets().renew(machine.lease, parts.latest(machine.purchase.tier()).lease());
     if (!longer.equals(machine.lease)) {
       machine.lease = longer;
-      save(machine).onSuccess(durable -> machine.durableUntil = longer.until());
+      save(machine, () -> machine.durableUntil = longer.until());
     }
   }
 
-  /** The roster tells machines what is durably paid, and lists none that the journal lacks. */
-  private void mendRoster() {
-    if (mendingRoster) {
+  /** Has the roster tell machines what is durably paid, and list none that the journal lacks. */
+  private void updateRoster() {
+    List<String> stale =
+        provider.members().stream()
+            .filter(name -> !machines.containsKey(name) || machines.get(name).isUntold())
+            .toList();
+    if (updatingRoster || stale.isEmpty()) {
       return;
     }
-    List<Future<?>> changes = new ArrayList<>();
-    roster
-        .enlisted()
-        .forEach(
-            name -> {
-              CloudMachine machine = machines.get(name);
-              if (machine == null) {
-                changes.add(roster.dismiss(name));
-              } else if (!machine.durableUntil.equals(machine.toldUntil)) {
-                Instant until = machine.durableUntil;
-                changes.add(
-                    roster
-                        .extend(name, machine.terms(clock))
-                        .onSuccess(told -> machine.toldUntil = until));
-              }
-            });
-    mendingRoster = true;
-    Future.join(changes).onComplete(over -> mendingRoster = false);
+    updatingRoster = true;
+    Reply<Boolean> updated =
+        Reply.<Boolean>of(all -> updatingRoster = false, refusal -> updatingRoster = false)
+            .afterAll(stale.size(), true);
+    for (String name : stale) {
+      CloudMachine machine = machines.get(name);
+      if (machine == null) {
+        provider.revoke(name, updated);
+      } else {
+        Instant until = machine.durableUntil;
+        provider.extend(
+            name,
+            machine.terms(clock),
+            updated.mapping(
+                told -> {
+                  machine.toldUntil = until;
+                  return true;
+                }));
+      }
+    }
   }
 
   private void fail(CloudMachine machine, String why) {
@@ -287,38 +308,38 @@ final class CloudMachines implements Backend {
   private void stop(CloudMachine machine) {
     if (machine.phase != CloudMachine.Phase.STOPPING) {
       machine.phase = CloudMachine.Phase.STOPPING;
-      save(machine);
+      save(machine, () -> {});
       handBack(machine, home -> true);
     }
   }
 
   private void runDown(CloudMachine machine) {
-    if (machine.busy || loop.nowMicros() < machine.nextTryMicros) {
-      return;
+    if (!machine.busy && loop.nowMicros() >= machine.nextTryMicros) {
+      provider.down(
+          machine.in(parts.latest(machine.purchase.tier())),
+          occupy(
+              machine,
+              down -> released(machine),
+              refusal -> downFailed(machine, refusal.getMessage())));
     }
-    occupy(
-        machine,
-        run(parts.latest(machine.purchase.tier()).down(), machine, Map.of())
-            .onComplete(
-                stopped -> {
-                  LOG.info("Released the cloud machine {}", machine.name);
-                  machines.remove(machine.name);
-                  journal.erase(TOPIC, machine.name);
-                  parts.budgets().refund(machine.lease);
-                },
-                failure -> {
-                  if (failure instanceof InterruptedException) {
-                    return; // The coordinator is stopping, and tries again when it starts.
-                  }
-                  if (machine.nextTryMicros == 0) {
-                    LOG.error(
-                        "The cloud machine {} may still be running; down is tried until it works: {}",
-                        machine.name,
-                        failure.getMessage());
-                  }
-                  machine.nextTryMicros = loop.nowMicros() + RETRY_MICROS;
-                  breaker(machine).failed("down failed: " + failure.getMessage());
-                }));
+  }
+
+  private void released(CloudMachine machine) {
+    LOG.info("Released the cloud machine {}", machine.name);
+    machines.remove(machine.name);
+    journal.erase(TOPIC, machine.name);
+    parts.budgets().refund(machine.lease);
+  }
+
+  private void downFailed(CloudMachine machine, String why) {
+    if (machine.nextTryMicros == 0) {
+      LOG.error(
+          "The cloud machine {} may still be running; down is tried until it works: {}",
+          machine.name,
+          why);
+    }
+    machine.nextTryMicros = loop.nowMicros() + RETRY_MICROS;
+    breaker(machine).failed("down failed: " + why);
   }
 
   private void handBack(CloudMachine machine, Predicate<String> homes) {
@@ -328,27 +349,17 @@ final class CloudMachines implements Backend {
     runs.forEach(parts::handBack);
   }
 
-  private Future<?> run(List<String> command, CloudMachine machine, Map<String, String> more) {
-    Map<String, String> variables = new HashMap<>(machine.variables(directory));
-    variables.putAll(more);
-    return parts
-        .workers()
-        .executeBlocking(
-            () -> {
-              OperatorCommand.run(command, variables, machine.purchase.tier().joinWithin());
-              return true;
-            },
-            false);
-  }
-
-  private static void occupy(CloudMachine machine, Future<?> step) {
+  /** Keeps other commands and questions from a machine until the result has been answered. */
+  private <T> Reply<T> occupy(
+      CloudMachine machine, Consumer<T> onAnswer, Consumer<EdgewiseException> onRefusal) {
     machine.busy = true;
-    step.onComplete(over -> machine.busy = false);
+    return Reply.of(
+        onAnswer.andThen(answer -> machine.busy = false),
+        onRefusal.andThen(refusal -> machine.busy = false));
   }
 
-  private Future<Void> save(CloudMachine machine) {
-    return Future.future(
-        durable -> journal.put(TOPIC, machine.name, machine.saved(), durable::complete));
+  private void save(CloudMachine machine, Runnable durable) {
+    journal.put(TOPIC, machine.name, machine.saved(), durable);
   }
 
   private CircuitBreaker breaker(CloudMachine machine) {

@@ -1,4 +1,4 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;

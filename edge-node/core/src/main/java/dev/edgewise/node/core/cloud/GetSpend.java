@@ -1,4 +1,4 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.api.internal.Spend;

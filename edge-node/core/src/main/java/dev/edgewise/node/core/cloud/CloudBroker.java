@@ -1,13 +1,16 @@
-package dev.edgewise.coordinator.cloud;
+package dev.edgewise.node.core.cloud;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.node.core.port.CloudBroker;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
-import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
@@ -17,9 +20,7 @@ import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
-import dev.edgewise.node.server.feature.Feature;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,22 +29,42 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes a cloud offer for each machine type, and hands the jobs that answer one to its back
- * end.
+ * Publishes an offer for each machine type, and hands the jobs that choose one to its back end. To
+ * their homes it is a worker.
  */
-public final class Cloud implements CloudBroker {
+public final class CloudBroker {
   private static final long TICK_MICROS = 100_000;
   private static final long CLOCK_SAVE_MICROS = 10_000_000;
-  private static final int BLOCKING_CALLS = 32;
+
   private static final double MICROS_PER_HOUR = 3.6e9;
+
+  /**
+   * A coordinator's tiers, and how it reaches them. The random source makes names that must not
+   * repeat.
+   */
+  public record Tiers(
+      CloudConfig config,
+      MachineProvider machines,
+      Driver<CloudTask> tasks,
+      Uptime uptime,
+      RandomGenerator random) {}
+
+  /** What a broker is built from. */
+  public record Parts(
+      Loop loop,
+      Journal journal,
+      Peers peers,
+      PeerCalls calls,
+      PeerSender sender,
+      Supplier<BoardEntry> ownEntry) {}
 
   /** A machine type as it is offered, whoever will rent it. */
   private record Listing(CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile machine) {}
@@ -52,65 +73,47 @@ public final class Cloud implements CloudBroker {
   private final Backend.Parts parts;
   private final Budgets budgets;
   private final CloudMachines machines;
-  private final NomadJobs nomad;
+  private final CloudTasks tasks;
   private final List<Backend> backends;
   private final Map<String, Listing> listings = new LinkedHashMap<>();
   private final Map<String, CircuitBreaker> breakers = new HashMap<>();
 
-  /** Takes up the machines in the journal. The directory is for the operator's commands. */
-  public Cloud(
-      CloudConfig config,
-      Feature.Parts node,
-      PeerSender sender,
-      Supplier<BoardEntry> ownEntry,
-      JobLogs logs,
-      MachineRoster roster,
-      Path directory) {
-    this.config = config;
-    Notes notes = node.notes();
+  /** Takes up the machines and tasks in the journal, and begins to look after them. */
+  public CloudBroker(Tiers tiers, Parts node, Notes notes) {
+    this.config = tiers.config();
+    Loop loop = node.loop();
     BillingClock clock =
         new BillingClock(
-            node.loop(),
-            node.journal(),
-            notes,
-            Uptime.read(),
-            origin(notes, node.loop().wallTime()));
+            loop, node.journal(), notes, tiers.uptime(), origin(notes, loop.wallTime()));
     this.budgets = new Budgets(config, node.journal(), notes, clock);
     this.parts =
         new Backend.Parts(
-            node.loop(),
+            loop,
             node.journal(),
-            node.peers(),
-            node.calls(),
-            sender,
-            ownEntry,
-            logs,
+            node.sender(),
+            node.ownEntry(),
             config,
             clock,
             budgets,
-            tier -> breakers.computeIfAbsent(tier, name -> new CircuitBreaker(name, node.loop())),
-            node.context()
-                .owner()
-                .createSharedWorkerExecutor("edgewise-cloud", BLOCKING_CALLS, 2, TimeUnit.DAYS));
-    this.machines = new CloudMachines(parts, notes, roster, directory);
-    this.nomad = new NomadJobs(parts, notes);
-    this.backends = List.of(machines, nomad);
+            tier -> breakers.computeIfAbsent(tier, name -> new CircuitBreaker(name, loop)),
+            tiers.random());
+    this.machines = new CloudMachines(parts, notes, tiers.machines(), node.peers(), node.calls());
+    this.tasks = new CloudTasks(parts, notes, tiers.tasks());
+    this.backends = List.of(machines, tasks);
     for (CloudConfig.Tier tier : config.tiers()) {
       for (CloudConfig.Type type : tier.machines()) {
-        NodeProfile machine = imagine(tier, type, node.peers().self());
+        NodeProfile machine = profileOf(tier, type, node.peers().self());
         listings.put(machine.name(), new Listing(tier, type, machine));
       }
     }
-  }
-
-  public void start() {
-    tick();
+    node.calls().serveAtOnce(GetSpend.class, query -> spend(query.tenant(), query.days()));
+    loop.later(this::tick);
     saveClock();
   }
 
   private void tick() {
     parts.loop().after(TICK_MICROS, this::tick);
-    backends.forEach(Backend::tick);
+    machines.tick();
   }
 
   private void saveClock() {
@@ -125,19 +128,18 @@ public final class Cloud implements CloudBroker {
     return Stream.concat(
             notes.under(CloudMachines.TOPIC).stream()
                 .map(machine -> machine.purchase().resume(machine.lease(), wall)),
-            notes.under(NomadJobs.TOPIC).stream()
+            notes.under(CloudTask.TOPIC).stream()
                 .map(run -> run.purchase().resume(run.lease(), wall)))
         .max(Comparator.naturalOrder())
         .orElse(wall);
   }
 
-  @Override
   public List<CloudOffer> cloudOffers() {
     List<Spend.Machine> rented = rented();
     return listings.values().stream().map(listing -> cloudOffer(listing, rented)).toList();
   }
 
-  @Override
+  /** Takes a job. Its home repeats the offer in each new session. */
   public void consider(PeerMessage.Offer offer) {
     if (describe(offer.run()).isPresent()) {
       return;
@@ -158,7 +160,7 @@ public final class Cloud implements CloudBroker {
         && Declines.clearlyWorse(choice.quote().cost(), offer.rival().cost())) {
       parts.handBack(offer.run());
     } else {
-      (cloudOffer.queues() ? machines : nomad)
+      (cloudOffer.queues() ? machines : tasks)
           .take(
               offer,
               new Backend.Purchase(
@@ -169,28 +171,25 @@ public final class Cloud implements CloudBroker {
     }
   }
 
-  @Override
   public void forget(RunId run) {
     backends.forEach(backend -> backend.forget(run));
   }
 
-  @Override
   public Stream<RunId> runs() {
     return backends.stream().flatMap(backend -> backend.runs().stream());
   }
 
-  @Override
   public void sessionStarted(String home) {
     backends.forEach(backend -> backend.sessionStarted(home));
   }
 
-  @Override
+  /** Says what a run is doing, to follow "it is"; empty if it does not hold that run. */
   public Optional<String> describe(RunId run) {
-    return machines.describe(run).or(() -> nomad.describe(run));
+    return machines.describe(run).or(() -> tasks.describe(run));
   }
 
   /** A null tenant means all. */
-  public Spend spend(@Nullable String tenant, int days) {
+  private Spend spend(@Nullable String tenant, int days) {
     Predicate<String> shown = each -> tenant == null || tenant.equals(each);
     List<Spend.Machine> rented = rented();
     return new Spend(
@@ -261,7 +260,7 @@ public final class Cloud implements CloudBroker {
   }
 
   /** A node is taken to have the coordinator's handlers and origins, until one has joined. */
-  private NodeProfile imagine(
+  private NodeProfile profileOf(
       CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile coordinator) {
     Map<String, String> labels = new HashMap<>(type.labels());
     labels.put("tier", tier.name());
