@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param runTimeError the error of its run-time forecasts as a share of their means, averaged over
  *     its recent kinds; null until it has run one twice
  * @param runTimeAge the time since it last measured a run; null if it never has
+ * @param note why it is down, if its release cannot work with the answering node's; else null
  */
 public record NodeInfo(
     String name,
@@ -46,7 +47,60 @@ public record NodeInfo(
     @Nullable Duration roundTrip,
     @Nullable TimeForecast roundTripForecast,
     @Nullable Double runTimeError,
-    @Nullable Duration runTimeAge) {
+    @Nullable Duration runTimeAge,
+    @Nullable String note) {
+
+  /** Makes one without a note. */
+  public NodeInfo(
+      String name,
+      String site,
+      State state,
+      String url,
+      int bridgePort,
+      String policy,
+      int slots,
+      List<Integer> gpus,
+      double speed,
+      Map<String, String> labels,
+      boolean commands,
+      List<String> handlers,
+      ByteSize memory,
+      ByteSize memoryInUse,
+      int queued,
+      int running,
+      int paused,
+      Duration backlog,
+      Duration age,
+      @Nullable Duration roundTrip,
+      @Nullable TimeForecast roundTripForecast,
+      @Nullable Double runTimeError,
+      @Nullable Duration runTimeAge) {
+    this(
+        name,
+        site,
+        state,
+        url,
+        bridgePort,
+        policy,
+        slots,
+        gpus,
+        speed,
+        labels,
+        commands,
+        handlers,
+        memory,
+        memoryInUse,
+        queued,
+        running,
+        paused,
+        backlog,
+        age,
+        roundTrip,
+        roundTripForecast,
+        runTimeError,
+        runTimeAge,
+        null);
+  }
 
   /** Whether a node takes work. */
   public enum State {

@@ -926,6 +926,7 @@ components:
         roundTripForecast: {$ref: "#/components/schemas/TimeForecast"}
         runTimeError: {type: number, description: The mean error of its run-time forecasts as a share.}
         runTimeAge: {type: string, description: The time since it last measured a run.}
+        note: {type: string, description: Why it is down if its release cannot work with that of the answering node.}
     Model:
       type: object
       required: [name, samples, refused, parameters]

@@ -51,6 +51,9 @@ public final class NodesCommand extends Verb {
         .column("RUN-AGE", each -> time(each.runTimeAge()))
         .column("LABELS", NodesCommand::ownLabels)
         .print(terminal.out);
+    nodes.items().stream()
+        .filter(each -> each.note() != null)
+        .forEach(each -> terminal.out.println(each.name() + " " + each.note()));
     return ExitCode.OK;
   }
 

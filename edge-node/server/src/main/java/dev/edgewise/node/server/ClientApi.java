@@ -76,6 +76,7 @@ final class ClientApi {
     Peers peers = parts.peers();
     NodeService nodes =
         new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop());
+    parts.loop().later(nodes::logVersionNotes);
     Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context());
     NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());

@@ -156,7 +156,7 @@ final class FleetConnection {
   }
 
   Optional<String> trouble() {
-    return links.trouble(config.advertise() != null);
+    return links.healthProblem(config.advertise() != null);
   }
 
   /** Follows the roster from now on, and begins to dial. Call it on the node's loop. */

@@ -58,9 +58,9 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the parts of a node in order, and wires the {@link Core} to them. It blocks. */
@@ -77,7 +77,6 @@ final class NodeAssembly {
   private final EventLoop loop;
   private final ClientListeners listeners;
   private final @Nullable FleetConnection fleet;
-  private final SiteBus bus;
   private final PeerTransport transport;
   private final SqliteJournal journal;
   private final Peers peers;
@@ -118,10 +117,11 @@ final class NodeAssembly {
             ? new FleetConnection(config, member, loop, coordination, site.address())
             : null;
     NodeProfile profile = profile();
-    bus = new SiteBus(site.vertx().eventBus(), profile);
+    SiteBus bus = new SiteBus(site.vertx().eventBus(), SiteBus.Address.of(profile));
     transport =
         new PeerTransport(
             config.emulatedLinkDelay(), loop, identity, bus, fleet == null ? null : fleet.links());
+    loop.call(transport::listen);
 
     journal =
         new SqliteJournal(disk.journal(), config.retention(), config.limits().minFreeDisk(), loop);
@@ -170,7 +170,8 @@ final class NodeAssembly {
     FleetService fleetService =
         new FleetService(
             fleet == null ? null : fleet.member(),
-            fleet == null ? Optional::empty : fleet::trouble);
+            fleet == null ? Optional::empty : fleet::trouble,
+            this::outdatedNodes);
     Feature.Parts parts =
         new Feature.Parts(
             loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
@@ -267,21 +268,21 @@ final class NodeAssembly {
 
   /** Begins to take envelopes, and puts the issued tokens in force. */
   private Future<?> connect(Core core, TokenStore issued) {
-    BiConsumer<String, byte[]> receiver =
-        (from, bytes) ->
-            transport.open(from, bytes).ifPresent(envelope -> core.receive(from, envelope));
+    transport.start(core::receive);
     if (fleet == null) {
-      return Future.all(
-          bus.listen(receiver),
-          issued.publishTo(
-              grants -> {
-                tokens.accept(grants);
-                return Future.succeededFuture();
-              }));
+      return issued.publishTo(
+          grants -> {
+            tokens.accept(grants);
+            return Future.succeededFuture();
+          });
     }
     fleet.member().onChange(() -> listeners.followAuthority(loop.context()));
-    return Future.all(
-        fleet.start(core, peers.sampler(), site, tokens, issued, receiver), bus.listen(receiver));
+    return fleet.start(core, peers.sampler(), site, tokens, issued, transport::deliver);
+  }
+
+  private Stream<String> outdatedNodes() {
+    return Stream.concat(
+        site.outdatedNodes(), fleet == null ? Stream.empty() : fleet.links().outdatedNodes());
   }
 
   /** A board is read from its first entry on, so the reader hears nothing before that. */

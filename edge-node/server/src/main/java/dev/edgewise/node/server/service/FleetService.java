@@ -6,7 +6,9 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.transport.fleet.FleetMember;
 import dev.edgewise.node.transport.fleet.Roster;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class FleetService {
   private final @Nullable FleetMember member;
   private final Supplier<Optional<String>> trouble;
+  private final Supplier<Stream<String>> outdated;
 
   /** The member is null outside a fleet. */
-  public FleetService(@Nullable FleetMember member, Supplier<Optional<String>> trouble) {
+  public FleetService(
+      @Nullable FleetMember member,
+      Supplier<Optional<String>> trouble,
+      Supplier<Stream<String>> outdated) {
     this.member = member;
     this.trouble = trouble;
+    this.outdated = outdated;
   }
 
   public boolean isInFleet() {
@@ -59,6 +66,14 @@ public final class FleetService {
                         each.contact().link(),
                         self.certificateOf(each.name()).orElseThrow().getNotAfter().toInstant()))
             .toList());
+  }
+
+  /** Returns the nodes that are seen to run the first release, in or outside a fleet. */
+  Set<String> outdatedNodes() {
+    return outdated
+        .get()
+        .filter(name -> member == null || member.trusts(name))
+        .collect(Collectors.toSet());
   }
 
   Stream<Roster.Member> members() {

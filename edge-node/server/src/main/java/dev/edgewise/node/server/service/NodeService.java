@@ -20,21 +20,29 @@ import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.support.Calls;
-import dev.edgewise.node.transport.fleet.Roster;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The nodes that this one knows, as users see them. */
 public final class NodeService {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeService.class);
+  private static final long VERSION_CHECK_MICROS = 1_000_000;
+  private static final int MAX_LOGGED = 4096;
+
   private final NodeStatus status;
   private final JobIntake intake;
   private final Peers peers;
@@ -42,6 +50,7 @@ public final class NodeService {
   private final FleetService fleet;
   private final long startMicros;
   private final Loop loop;
+  private final Set<String> logged = new HashSet<>();
 
   public NodeService(
       NodeStatus status,
@@ -60,7 +69,7 @@ public final class NodeService {
   }
 
   public NodeInfo self() {
-    return describe(status.report(), true, 0, Duration.ZERO, null);
+    return describe(status.report(), true, 0, Duration.ZERO, null, null);
   }
 
   /** Throws a 503 that says why, unless the node is ready for jobs. */
@@ -88,9 +97,11 @@ public final class NodeService {
   }
 
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
-    Stream<NodeInfo> others = peers.all().stream().map(peer -> describe(peer));
+    Map<String, String> notes = versionNotes();
+    Stream<NodeInfo> others =
+        peers.all().stream().map(peer -> describe(peer, notes.get(peer.profile().name())));
     List<NodeInfo> rest =
-        Stream.of(Stream.of(self()), others, unheardMembers())
+        Stream.of(Stream.of(self()), others, unheardNodes(notes))
             .flatMap(nodes -> nodes)
             .filter(node -> cursor == null || node.name().compareTo(cursor) > 0)
             .sorted(Comparator.comparing(NodeInfo::name))
@@ -100,24 +111,53 @@ public final class NodeService {
         : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
   }
 
-  /** A member outside the sample is left out, since this node cannot tell whether it is up. */
-  private Stream<NodeInfo> unheardMembers() {
-    return fleet
-        .members()
-        .filter(
-            member ->
-                !member.name().equals(peers.self().name())
-                    && peers.named(member.name()).isEmpty()
-                    && !peers.hasLeft(member.name())
-                    && !peers.sampler().overlooks(member.name()))
-        .map(this::describeUnheard);
+  /** Logs, from now on, each node whose release cannot work with this one: once, until it is up. */
+  public void logVersionNotes() {
+    loop.after(VERSION_CHECK_MICROS, this::logVersionNotes);
+    logged.removeIf(this::isUp);
+    versionNotes()
+        .forEach(
+            (name, note) -> {
+              if (logged.size() < MAX_LOGGED && logged.add(name)) {
+                LOG.warn("The node {} {}, and counts as down until then", name, note);
+              }
+            });
   }
 
-  private NodeInfo describeUnheard(Roster.Member member) {
+  private Map<String, String> versionNotes() {
+    Map<String, String> notes = new HashMap<>();
+    fleet.outdatedNodes().forEach(name -> notes.put(name, "needs an upgrade"));
+    for (Peer peer : peers.all()) {
+      peer.versionObjection().ifPresent(note -> notes.put(peer.profile().name(), note));
+    }
+    // What was seen of a node before its upgrade lingers for some seconds.
+    notes.keySet().removeIf(this::isUp);
+    return notes;
+  }
+
+  private boolean isUp(String name) {
+    return name.equals(peers.self().name()) || peers.named(name).filter(Peer::isUp).isPresent();
+  }
+
+  /** A member outside the sample is left out, since this node cannot tell whether it is up. */
+  private Stream<NodeInfo> unheardNodes(Map<String, String> notes) {
+    Map<String, String> sites = new HashMap<>();
+    notes.keySet().forEach(name -> sites.put(name, peers.self().site()));
+    fleet.members().forEach(member -> sites.put(member.name(), member.site()));
+    return sites.entrySet().stream()
+        .filter(node -> peers.profileOf(node.getKey()).isEmpty())
+        .filter(
+            node ->
+                notes.containsKey(node.getKey())
+                    || !(peers.hasLeft(node.getKey()) || peers.sampler().overlooks(node.getKey())))
+        .map(node -> describeUnheard(node.getKey(), node.getValue(), notes.get(node.getKey())));
+  }
+
+  private NodeInfo describeUnheard(String name, String site, @Nullable String note) {
     ByteSize none = new ByteSize(0);
     return new NodeInfo(
-        member.name(),
-        member.site(),
+        name,
+        site,
         NodeInfo.State.DOWN,
         "",
         0,
@@ -125,7 +165,7 @@ public final class NodeService {
         0,
         List.of(),
         1,
-        new TreeMap<>(Map.of("node", member.name(), "site", member.site())),
+        new TreeMap<>(Map.of("node", name, "site", site)),
         false,
         List.of(),
         none,
@@ -138,17 +178,19 @@ public final class NodeService {
         null,
         null,
         null,
-        null);
+        null,
+        note);
   }
 
-  private static NodeInfo describe(Peer peer) {
+  private static NodeInfo describe(Peer peer, @Nullable String note) {
     TimeForecast forecast = peer.roundTrip().map(TimeForecasts::shown).orElse(null);
     return describe(
         peer.entry(),
         peer.isUp(),
         peer.ageMicros(),
         forecast == null ? null : forecast.mean(),
-        forecast);
+        forecast,
+        note);
   }
 
   private static @Nullable Double meanRelativeError(Collection<Outlook> runTimes) {
@@ -165,7 +207,8 @@ public final class NodeService {
       boolean up,
       long ageMicros,
       @Nullable Duration roundTrip,
-      @Nullable TimeForecast roundTripForecast) {
+      @Nullable TimeForecast roundTripForecast,
+      @Nullable String note) {
     NodeProfile profile = entry.profile();
     NodeLoad load = entry.load();
     NodeInfo.State whenUp =
@@ -196,6 +239,7 @@ public final class NodeService {
         load.runTimes().values().stream()
             .map(kind -> Durations.ofMicros(kind.age() + ageMicros))
             .min(Comparator.naturalOrder())
-            .orElse(null));
+            .orElse(null),
+        note);
   }
 }

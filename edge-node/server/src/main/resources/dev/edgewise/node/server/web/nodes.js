@@ -1,6 +1,6 @@
 // The table of nodes, as the node that serves the page sees them.
 
-import { badge, byId, show, table } from './dom.js';
+import { badge, byId, html, show, table } from './dom.js';
 import { count, span } from './format.js';
 
 export function showNodes(nodes, self) {
@@ -8,7 +8,7 @@ export function showNodes(nodes, self) {
   show(byId('nodes'), table([
     { title: 'Node', kind: 'name', cell: (node) => node.name },
     { title: 'Site', kind: 'name', cell: (node) => node.site },
-    { title: 'State', cell: (node) => badge(node.state) },
+    { title: 'State', cell: (node) => [badge(node.state), node.note && html('small', { class: 'muted' }, ` ${node.note}`)] },
     { title: 'Busy', kind: 'number', cell: (node) => `${node.running}/${node.slots}` },
     { title: 'Queued', kind: 'number', cell: (node) => count(node.queued) },
     { title: 'Backlog', kind: 'number', hint: 'The expected work left in its slots', cell: (node) => span(node.backlog) },

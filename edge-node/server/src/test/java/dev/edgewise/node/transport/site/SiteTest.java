@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.hazelcast.config.Config;
-import com.hazelcast.config.JoinConfig;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -17,7 +15,6 @@ import dev.edgewise.node.core.worker.AttemptTimeline;
 import dev.edgewise.node.server.TestNode;
 import dev.edgewise.node.server.service.Activity;
 import dev.edgewise.node.support.StartupException;
-import dev.edgewise.node.transport.trust.SiteKey;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Path;
@@ -166,33 +163,5 @@ class SiteTest {
     assertThatThrownBy(() -> TestNode.start(home, "b"))
         .isInstanceOf(StartupException.class)
         .hasMessageContaining("another node is using");
-  }
-
-  @Test
-  void hazelcastLooksOnlyWhereItIsTold() {
-    Config config =
-        HazelcastSettings.of(
-            new Site.Settings(
-                "n", "s", SiteKey.derive(TOKEN, "x"), "127.0.0.1", 0, false, 0, List.of()));
-
-    for (JoinConfig join :
-        List.of(config.getAdvancedNetworkConfig().getJoin(), config.getNetworkConfig().getJoin())) {
-      assertThat(join.getMulticastConfig().isEnabled()).isFalse();
-      assertThat(join.isAutoDetectionEnabled()).isFalse();
-    }
-    assertThat(config.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
-    assertThat(config.getProperty("hazelcast.socket.bind.any")).isEqualTo("false");
-  }
-
-  @Test
-  void onlyTheSitesOwnSignatureOpens() {
-    SiteKey key = SiteKey.derive(TOKEN, "here");
-    byte[] sealed = key.seal(List.of("entry"));
-    byte[] altered = sealed.clone();
-    altered[3] ^= 1;
-
-    assertThat(key.open(sealed, String[].class)).isPresent();
-    assertThat(key.open(altered, String[].class)).isEmpty();
-    assertThat(SiteKey.derive(TOKEN, "there").open(sealed, String[].class)).isEmpty();
   }
 }

@@ -10,11 +10,9 @@ import dev.edgewise.node.transport.trust.Crypto;
 import dev.edgewise.node.transport.trust.MutualTls;
 import dev.edgewise.node.transport.trust.OwnCertificate;
 import dev.edgewise.node.transport.trust.PeerCheck;
-import dev.edgewise.node.transport.trust.Seal;
 import dev.edgewise.node.transport.trust.SiteKey;
 import io.vertx.core.Context;
 import java.security.KeyPair;
-import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,7 +59,6 @@ public final class FleetMember implements NodeIdentity {
   private final X509Certificate authority;
   private final SiteKey siteKey;
   private final PrivateFile<Membership> file;
-  private final Map<PublicKey, Seal> seals = new ConcurrentHashMap<>();
   private final List<Runnable> listeners = new ArrayList<>();
   private volatile View view;
   private volatile X509Certificate certificate;
@@ -150,9 +147,8 @@ public final class FleetMember implements NodeIdentity {
   }
 
   /**
-   * Returns whether the coordinator vouches for the key that was shown. Expiry only limits how long
-   * an old roster is believed, so no clock is asked about the coordinator or about a current
-   * roster.
+   * Returns whether the roster lists the key that was shown. Expiry only limits how long an old
+   * roster is believed, so it is ignored for the coordinator, and while the roster is current.
    */
   public boolean admits(X509Certificate shown, boolean rosterIsCurrent) {
     return listingOf(shown)
@@ -169,9 +165,10 @@ public final class FleetMember implements NodeIdentity {
   }
 
   /**
-   * Links judge a peer after the handshake, since a newer roster may be what it brings or lacks.
+   * Accepts any certificate of the fleet. The caller checks it against the roster afterwards, since
+   * a link may be what brings the roster that lists its other end.
    */
-  public MutualTls linkTls() {
+  public MutualTls mutualTls() {
     return new MutualTls(
         serverCertificate(),
         new PeerCheck(this::isFromAuthority, "the other end is not of this fleet"));
@@ -197,14 +194,9 @@ public final class FleetMember implements NodeIdentity {
     return Optional.ofNullable(roster().authority()).map(Crypto::certificate).orElse(authority);
   }
 
-  /** Each pair has its own seal, so no node can speak as another, not even while relaying. */
   @Override
-  public Optional<Seal> sealWith(String node) {
-    return certificateOf(node)
-        .map(
-            other ->
-                seals.computeIfAbsent(
-                    other.getPublicKey(), theirs -> Crypto.sealBetween(key.getPrivate(), theirs)));
+  public boolean trusts(String node) {
+    return member(node).isPresent();
   }
 
   private boolean isFromAuthority(X509Certificate shown) {

@@ -1,10 +1,8 @@
 package dev.edgewise.node.transport.fleet;
 
 import dev.edgewise.node.transport.trust.OwnCertificate;
-import dev.edgewise.node.transport.trust.Seal;
 import dev.edgewise.node.transport.trust.SiteKey;
 import java.security.cert.X509Certificate;
-import java.util.Optional;
 
 /** Whom a node trusts, and how it proves itself to them. */
 public sealed interface NodeIdentity permits StandaloneIdentity, FleetMember {
@@ -18,10 +16,5 @@ public sealed interface NodeIdentity permits StandaloneIdentity, FleetMember {
   /** Returns the authority that those clients must trust. */
   X509Certificate authority();
 
-  /** Returns the seal for envelopes to and from a node, if that node is trusted. */
-  Optional<Seal> sealWith(String node);
-
-  default boolean trusts(String node) {
-    return sealWith(node).isPresent();
-  }
+  boolean trusts(String node);
 }

@@ -4,7 +4,6 @@ import dev.edgewise.node.support.PrivateFile;
 import dev.edgewise.node.transport.trust.Authority;
 import dev.edgewise.node.transport.trust.Crypto;
 import dev.edgewise.node.transport.trust.OwnCertificate;
-import dev.edgewise.node.transport.trust.Seal;
 import dev.edgewise.node.transport.trust.SiteKey;
 import dev.edgewise.node.transport.trust.StoredKey;
 import java.nio.file.Path;
@@ -64,8 +63,8 @@ public final class StandaloneIdentity implements NodeIdentity {
   }
 
   @Override
-  public Optional<Seal> sealWith(String node) {
-    return Optional.of(siteKey.seal());
+  public boolean trusts(String node) {
+    return true;
   }
 
   private Authority ownAuthority() {

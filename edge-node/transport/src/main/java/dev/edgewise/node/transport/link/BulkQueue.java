@@ -8,90 +8,91 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Feeds frames into a link in pieces, with about a second's worth on the way at most. Signs of life
- * pass between the pieces, so a large job on a slow link is not taken for a dead peer.
+ * Sends frames in chunks, with about a second's worth in flight at most. Heartbeats pass between
+ * the chunks, so a large job on a slow link is not mistaken for a dead peer.
  */
 final class BulkQueue {
-  private static final int PIECE_BYTES = 16 << 10;
-  private static final int LEAST_WINDOW_BYTES = 2 * PIECE_BYTES;
+  private static final int CHUNK_BYTES = 16 << 10;
+  private static final int MIN_WINDOW_BYTES = 2 * CHUNK_BYTES;
   private static final int MAX_WAITING_BYTES = 8 << 20;
   private static final long PERIOD_MICROS = 1_000_000;
 
   private final Loop loop;
-  private final Consumer<LinkFrame> wire;
+  private final Consumer<LinkMessage> wire;
   private final Deque<Buffer> waiting = new ArrayDeque<>();
   private long waitingBytes;
   private int sentOfFirst;
-  private long onTheWay;
+  private long inFlight;
   private long periodStart;
-  private long takenThisPeriod;
-  private long takenLastPeriod;
+  private long ackedThisPeriod;
+  private long ackedLastPeriod;
   private Buffer arriving = Buffer.buffer();
-  private int unconfirmed;
+  private int unacknowledged;
 
-  BulkQueue(Loop loop, Consumer<LinkFrame> wire) {
+  BulkQueue(Loop loop, Consumer<LinkMessage> wire) {
     this.loop = loop;
     this.wire = wire;
   }
 
-  /** Returns false, and drops the frame, if too much is waiting already. */
-  boolean send(LinkFrame frame) {
+  /** Returns false, and drops the message, if too much is waiting already. */
+  boolean send(LinkMessage message) {
     if (waitingBytes >= MAX_WAITING_BYTES) {
       return false;
     }
-    Buffer encoded = frame.encode();
+    Buffer encoded = Frames.encode(message);
     waiting.add(encoded);
     waitingBytes += encoded.length();
     feed();
     return true;
   }
 
-  void taken(int bytes) {
-    onTheWay -= bytes;
-    takenThisPeriod += bytes;
+  void acknowledged(int bytes) {
+    inFlight -= bytes;
+    ackedThisPeriod += bytes;
     feed();
   }
 
-  /** Returns the frame that this piece completes, if it does. */
-  Optional<LinkFrame> receive(LinkMessage.Piece piece, byte[] bytes) {
-    if (arriving.length() + bytes.length > LinkFrame.MAX_BYTES) {
+  /** Returns the message that this chunk completes, if it does. */
+  Optional<LinkMessage> receive(LinkMessage.Chunk chunk) {
+    byte[] bytes = chunk.bytes();
+    if (arriving.length() + bytes.length > Frames.MAX_BYTES) {
       throw new IllegalArgumentException("a frame is over the limit");
     }
     arriving.appendBytes(bytes);
-    unconfirmed += bytes.length;
-    if (unconfirmed >= PIECE_BYTES / 2) {
-      wire.accept(new LinkFrame(new LinkMessage.Taken(unconfirmed)));
-      unconfirmed = 0;
+    unacknowledged += bytes.length;
+    if (unacknowledged >= CHUNK_BYTES / 2) {
+      wire.accept(new LinkMessage.Ack(unacknowledged));
+      unacknowledged = 0;
     }
-    if (!piece.last()) {
+    if (!chunk.last()) {
       return Optional.empty();
     }
     Buffer whole = arriving;
     arriving = Buffer.buffer();
-    return Optional.of(LinkFrame.decode(whole.slice(Integer.BYTES, whole.length())));
+    return Frames.decode(whole.slice(Integer.BYTES, whole.length()));
   }
 
   private void feed() {
     long elapsed = loop.nowMicros() - periodStart;
     if (elapsed >= PERIOD_MICROS) {
-      takenLastPeriod = takenThisPeriod * PERIOD_MICROS / elapsed;
-      takenThisPeriod = 0;
+      ackedLastPeriod = ackedThisPeriod * PERIOD_MICROS / elapsed;
+      ackedThisPeriod = 0;
       periodStart += elapsed;
     }
     while (!waiting.isEmpty()
-        && onTheWay < LEAST_WINDOW_BYTES + Math.max(takenLastPeriod, takenThisPeriod)) {
+        && inFlight < MIN_WINDOW_BYTES + Math.max(ackedLastPeriod, ackedThisPeriod)) {
       Buffer first = waiting.element();
-      byte[] piece =
-          first.getBytes(sentOfFirst, Math.min(first.length(), sentOfFirst + PIECE_BYTES));
-      sentOfFirst += piece.length;
-      onTheWay += piece.length;
-      waitingBytes -= piece.length;
+      byte[] chunk =
+          first.getBytes(sentOfFirst, Math.min(first.length(), sentOfFirst + CHUNK_BYTES));
+      sentOfFirst += chunk.length;
+      inFlight += chunk.length;
+      waitingBytes -= chunk.length;
       boolean last = sentOfFirst == first.length();
       if (last) {
         waiting.remove();
         sentOfFirst = 0;
       }
-      wire.accept(new LinkFrame(new LinkMessage.Piece(last), piece));
+      wire.accept(new LinkMessage.Chunk(last, chunk));
     }
   }
 }

@@ -12,9 +12,9 @@ import org.slf4j.LoggerFactory;
 /** Keeps one outgoing link to one peer's address, with back-off, and logs an outage once. */
 final class Dialler {
   private static final Logger LOG = LoggerFactory.getLogger(Dialler.class);
-  private static final long FIRST_PAUSE_MICROS = 250_000;
-  private static final long LONGEST_PAUSE_MICROS = 1_000_000;
-  private static final int FAILURES_WORTH_TELLING = 3;
+  private static final long MIN_BACK_OFF_MICROS = 250_000;
+  private static final long MAX_BACK_OFF_MICROS = 1_000_000;
+  private static final int FAILURES_BEFORE_REPORT = 3;
 
   private final String peer;
   private final String address;
@@ -36,8 +36,8 @@ final class Dialler {
     return address;
   }
 
-  /** Dials if it is time. The taker starts the link, and runs what it is given when that closes. */
-  void dialIfDue(NetClient client, BiConsumer<Link, Runnable> taker) {
+  /** Dials if it is time. The listener gets the new link, and a task to run when it closes. */
+  void dialIfDue(NetClient client, BiConsumer<Link, Runnable> onConnect) {
     if (busy || loop.nowMicros() < nextAt) {
       return;
     }
@@ -50,7 +50,7 @@ final class Dialler {
               Link link = new Link(socket, loop);
               if (link.peer.equals(peer)) {
                 connected = true;
-                taker.accept(link, () -> closed(link));
+                onConnect.accept(link, () -> closed(link));
               } else {
                 link.close();
                 failed("the node there is " + link.peer);
@@ -59,14 +59,14 @@ final class Dialler {
             failure -> failed(String.valueOf(failure.getMessage())));
   }
 
-  /** The peer has just dialled us, so whatever stood in the way may be gone. */
-  void tryAfresh() {
+  /** For when the peer has dialled this node, and so is likely to be reachable again. */
+  void resetBackOff() {
     failures = 0;
     nextAt = 0;
   }
 
   void admitted() {
-    if (outageFailures >= FAILURES_WORTH_TELLING) {
+    if (outageFailures >= FAILURES_BEFORE_REPORT) {
       LOG.info("Reached {} at {} again, after {} failed tries", peer, address, outageFailures);
     }
     outageFailures = 0;
@@ -77,7 +77,7 @@ final class Dialler {
     if (connected) {
       return new LinkMessage.DialReport(address, null);
     }
-    return failures >= FAILURES_WORTH_TELLING
+    return failures >= FAILURES_BEFORE_REPORT
         ? new LinkMessage.DialReport(address, lastError)
         : null;
   }
@@ -92,9 +92,10 @@ final class Dialler {
     lastError = error;
     nextAt =
         loop.nowMicros()
-            + Math.min(FIRST_PAUSE_MICROS << Math.min(failures++, 10), LONGEST_PAUSE_MICROS);
-    if (++outageFailures == FAILURES_WORTH_TELLING) {
-      LOG.warn("Cannot reach {} at {}: {}. Trying on quietly", peer, address, error);
+            + Math.min(MIN_BACK_OFF_MICROS << Math.min(failures++, 10), MAX_BACK_OFF_MICROS);
+    if (++outageFailures == FAILURES_BEFORE_REPORT) {
+      LOG.warn(
+          "Cannot reach {} at {}: {}. Retrying without further warnings", peer, address, error);
     }
   }
 }

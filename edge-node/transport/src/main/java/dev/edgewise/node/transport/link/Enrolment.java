@@ -13,10 +13,11 @@ import io.vertx.core.buffer.Buffer;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 
 /** Trades an invitation for a membership, once, before the node starts. It blocks. */
@@ -42,8 +43,8 @@ public final class Enrolment {
           "cannot reach the coordinator at %s: %s".formatted(invitation.address(), e.getMessage()),
           e);
     }
-    if (answer instanceof LinkMessage.Welcome welcome) {
-      return welcome.enrolled();
+    if (answer instanceof LinkMessage.Enrolled enrolled) {
+      return enrolled.membership();
     }
     throw new IllegalArgumentException(
         "the coordinator refused: "
@@ -65,15 +66,21 @@ public final class Enrolment {
         null);
     InetSocketAddress address =
         Hosts.parse(invitation.address()).orElseThrow(() -> new IOException("that is no address"));
-    try (Socket socket = tls.getSocketFactory().createSocket()) {
+    try (SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket()) {
+      SSLParameters parameters = socket.getSSLParameters();
+      parameters.setApplicationProtocols(new String[] {Frames.PROTOCOL});
+      socket.setSSLParameters(parameters);
       socket.connect(
           new InetSocketAddress(address.getHostString(), address.getPort()), TIMEOUT_MILLIS);
       socket.setSoTimeout(TIMEOUT_MILLIS);
-      socket.getOutputStream().write(new LinkFrame(request).encode().getBytes());
+      socket.startHandshake();
+      if (!Frames.PROTOCOL.equals(socket.getApplicationProtocol())) {
+        return new LinkMessage.Refused("it runs an older release, and needs an upgrade first");
+      }
+      socket.getOutputStream().write(Frames.encode(request).getBytes());
       DataInputStream in = new DataInputStream(socket.getInputStream());
-      return LinkFrame.decode(
-              Buffer.buffer(in.readNBytes(Math.min(in.readInt(), LinkFrame.MAX_BYTES))))
-          .message();
+      return Frames.decode(Buffer.buffer(in.readNBytes(Math.min(in.readInt(), Frames.MAX_BYTES))))
+          .orElseThrow(() -> new IOException("this release cannot read its answer"));
     }
   }
 }

@@ -2,14 +2,13 @@ package dev.edgewise.node.transport.link;
 
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.transport.trust.Authority;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
 import io.vertx.core.parsetools.RecordParser;
 import java.security.cert.X509Certificate;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ import org.slf4j.LoggerFactory;
 /** One TLS connection, cut into frames, and what its other end has told us. On the node's loop. */
 final class Link {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
-  private static final int MAX_STRANGERS_FRAME_BYTES = 16 << 10;
+  private static final int MAX_ENROLMENT_FRAME_BYTES = 16 << 10;
   private static final int MAX_UNSENT_BYTES = 4 << 20;
 
   /** Null for a node that has come to enrol. */
@@ -28,12 +27,15 @@ final class Link {
   final String peer;
   final long openedAt;
 
+  /** Whether the other end runs the first release. Nothing that it sends is read. */
+  final boolean outdated;
+
   boolean admitted;
   boolean askedToEnrol;
   long heardAt;
   long rosterVersionSent;
-  Set<String> reach = Set.of();
-  List<String> reachSent = List.of();
+  LinkMessage.Neighbours neighbours = LinkMessage.Neighbours.NONE;
+  LinkMessage.Neighbours neighboursSent = LinkMessage.Neighbours.NONE;
   LinkMessage.@Nullable DialReport dialReport;
 
   private final NetSocket socket;
@@ -46,14 +48,15 @@ final class Link {
   Link(NetSocket socket, Loop loop) {
     this.socket = socket;
     this.loop = loop;
-    this.bulk = new BulkQueue(loop, frame -> socket.write(frame.encode()));
-    this.certificate = shownBy(socket);
+    this.bulk = new BulkQueue(loop, this::write);
+    this.certificate = peerCertificate(socket);
     this.peer = certificate == null ? "" : Authority.nameIn(certificate);
+    this.outdated = !Frames.PROTOCOL.equals(socket.applicationLayerProtocol());
     this.openedAt = loop.nowMicros();
     this.heardAt = openedAt;
   }
 
-  void start(Consumer<LinkFrame> receiver, Runnable closeListener) {
+  void start(Consumer<LinkMessage> receiver, Runnable closeListener) {
     onClose = closeListener;
     RecordParser parser = RecordParser.newFixed(Integer.BYTES);
     parser.handler(
@@ -75,31 +78,32 @@ final class Link {
     socket.handler(
         bytes -> {
           heardAt = loop.nowMicros();
-          if (!closed) {
+          if (!closed && !outdated) {
             parser.handle(bytes);
           }
         });
   }
 
-  /** Drops the frame if too much is unsent already; sessions send again what matters. */
-  boolean send(LinkFrame frame) {
-    if (frame.message() instanceof LinkMessage.NewRoster
-        || (frame.message() instanceof LinkMessage.Parcel parcel && !parcel.urgent())) {
-      return !closed && bulk.send(frame);
-    }
+  /** Sends a small message at once. Returns false, and drops it, if too much is unsent already. */
+  boolean send(LinkMessage message) {
     boolean room = !closed && !socket.writeQueueFull();
     if (room) {
-      socket.write(frame.encode());
+      write(message);
     }
     return room;
   }
 
-  boolean send(LinkMessage message) {
-    return send(new LinkFrame(message));
+  /** Like {@link #send(LinkMessage)}, but unless it is urgent it waits in the bulk queue. */
+  boolean send(LinkMessage message, boolean urgent) {
+    return urgent ? send(message) : !closed && bulk.send(message);
   }
 
   void sendLast(LinkMessage message) {
-    socket.write(new LinkFrame(message).encode()).onComplete(written -> close());
+    write(message).onComplete(written -> close());
+  }
+
+  private Future<Void> write(LinkMessage message) {
+    return socket.write(outdated ? Frames.encodeForFirstRelease(message) : Frames.encode(message));
   }
 
   void close() {
@@ -111,30 +115,29 @@ final class Link {
     }
   }
 
-  private void read(Buffer piece, RecordParser parser, Consumer<LinkFrame> receiver) {
+  private void read(Buffer piece, RecordParser parser, Consumer<LinkMessage> receiver) {
     int next = atLength ? piece.getInt(0) : Integer.BYTES;
-    if (next < Integer.BYTES
-        || next > (certificate == null ? MAX_STRANGERS_FRAME_BYTES : LinkFrame.MAX_BYTES)) {
+    if (next < 1 || next > (certificate == null ? MAX_ENROLMENT_FRAME_BYTES : Frames.MAX_BYTES)) {
       throw new IllegalArgumentException("a frame of " + next + " bytes");
     }
     parser.fixedSizeMode(next);
     atLength = !atLength;
     if (atLength) {
-      unwrap(LinkFrame.decode(piece)).ifPresent(receiver);
+      Frames.decode(piece).flatMap(this::reassemble).ifPresent(receiver);
     }
   }
 
-  private Optional<LinkFrame> unwrap(LinkFrame frame) {
-    if (certificate != null && frame.message() instanceof LinkMessage.Taken taken) {
-      bulk.taken(taken.bytes());
+  private Optional<LinkMessage> reassemble(LinkMessage message) {
+    if (certificate != null && message instanceof LinkMessage.Ack ack) {
+      bulk.acknowledged(ack.bytes());
       return Optional.empty();
     }
-    return certificate != null && frame.message() instanceof LinkMessage.Piece piece
-        ? bulk.receive(piece, frame.tail())
-        : Optional.of(frame);
+    return certificate != null && message instanceof LinkMessage.Chunk chunk
+        ? bulk.receive(chunk)
+        : Optional.of(message);
   }
 
-  private static @Nullable X509Certificate shownBy(NetSocket socket) {
+  private static @Nullable X509Certificate peerCertificate(NetSocket socket) {
     try {
       return (X509Certificate) socket.sslSession().getPeerCertificates()[0];
     } catch (SSLPeerUnverifiedException none) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -20,15 +21,15 @@ final class LinkRoutes {
         link.peer, (same, links) -> links.remove(link) && links.isEmpty() ? null : links);
   }
 
-  List<String> neighbours() {
-    return List.copyOf(byPeer.keySet());
+  Set<String> neighbours() {
+    return Set.copyOf(byPeer.keySet());
   }
 
   Stream<Link> links() {
     return byPeer.values().stream().flatMap(List::stream);
   }
 
-  /** The newest, since an older one may lead to a process that has gone without a word. */
+  /** The newest, since an older one may lead to a process that died without closing it. */
   Optional<Link> direct(String node) {
     return Optional.ofNullable(byPeer.get(node)).map(links -> links.get(links.size() - 1));
   }
@@ -39,7 +40,7 @@ final class LinkRoutes {
             () ->
                 byPeer.keySet().stream()
                     .flatMap(relay -> direct(relay).stream())
-                    .filter(link -> link.reach.contains(node))
+                    .filter(link -> link.neighbours.reachable().contains(node))
                     .findFirst());
   }
 }

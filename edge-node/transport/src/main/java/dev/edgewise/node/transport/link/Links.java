@@ -1,11 +1,14 @@
 package dev.edgewise.node.transport.link;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.transport.fleet.FleetMember;
 import dev.edgewise.node.transport.fleet.Roster;
+import dev.edgewise.node.transport.tunnel.Segment;
+import dev.edgewise.node.transport.tunnel.Tunnels;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.ClientAuth;
@@ -21,6 +24,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,12 +35,15 @@ public final class Links {
   /*
    * Each node dials the coordinator and the other sites' nodes in its sample, so a pair
    * may have two links and either serves. Two nodes that cannot dial each other meet through any
-   * node that has a link to both.
+   * node that has a link to both, which forwards the segments of their tunnels.
+   *
+   * A link to a node of the first release is kept open, to show that it needs an upgrade, but is no
+   * route.
    */
 
   private static final Logger LOG = LoggerFactory.getLogger(Links.class);
   private static final long TICK_MICROS = 250_000;
-  private static final long PULSE_MICROS = 1_000_000;
+  private static final long HEARTBEAT_MICROS = 1_000_000;
   private static final long SILENCE_MICROS = 5_000_000;
   private static final long ADMISSION_MICROS = 30_000_000;
   private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
@@ -48,12 +56,13 @@ public final class Links {
   private final NetClient client;
   private final Set<Link> open = new LinkedHashSet<>();
   private final LinkRoutes routes = new LinkRoutes();
+  private final Tunnels tunnels;
   private final Map<String, Dialler> diallers = new HashMap<>();
   private BiConsumer<String, byte[]> receiver = (from, bytes) -> {};
-  private Predicate<String> overlooked = node -> false;
+  private Predicate<String> outsideSample = node -> false;
   private Roster.@Nullable Contact contact;
   private @Nullable String refusal;
-  private long pulseAt;
+  private long heartbeatAt;
   private boolean warnedOfExpiry;
   private boolean stopped;
 
@@ -62,12 +71,15 @@ public final class Links {
     this.loop = loop;
     this.context = context;
     this.registrar = registrar;
+    this.tunnels =
+        new Tunnels(
+            self, loop, Tunnels.workersOf(context), (from, bytes) -> receiver.accept(from, bytes));
     this.client =
         context
             .owner()
             .createNetClient(
-                self.linkTls()
-                    .applyTo(new NetClientOptions())
+                self.mutualTls()
+                    .applyTo(new NetClientOptions(), Frames.PROTOCOL)
                     .setHostnameVerificationAlgorithm("")
                     .setConnectTimeout(CONNECT_TIMEOUT_MILLIS));
   }
@@ -78,7 +90,9 @@ public final class Links {
     return context
         .owner()
         .createNetServer(
-            self.linkTls().applyTo(new NetServerOptions()).setClientAuth(ClientAuth.REQUEST))
+            self.mutualTls()
+                .applyTo(new NetServerOptions(), Frames.PROTOCOL)
+                .setClientAuth(ClientAuth.REQUEST))
         .exceptionHandler(failure -> LOG.debug("A handshake failed", failure))
         .connectHandler(
             socket -> {
@@ -86,23 +100,21 @@ public final class Links {
               if (contact == null) {
                 link.close();
               } else {
-                Optional.ofNullable(diallers.get(link.peer)).ifPresent(Dialler::tryAfresh);
-                take(link, () -> {});
-                makeRoom();
+                Optional.ofNullable(diallers.get(link.peer)).ifPresent(Dialler::resetBackOff);
+                register(link, () -> {});
+                limitUnadmitted();
               }
             })
         .listen(port, host)
         .map(NetServer::actualPort);
   }
 
-  /**
-   * Begins to dial. The receiver gets each sealed envelope for this node, and its claimed sender.
-   */
+  /** Begins to dial. The receiver gets each envelope for this node, with its proven sender. */
   public void start(
-      Roster.Contact own, BiConsumer<String, byte[]> parcels, Predicate<String> outsideSample) {
+      Roster.Contact own, BiConsumer<String, byte[]> envelopes, Predicate<String> notSampled) {
     contact = own;
-    overlooked = outsideSample;
-    receiver = parcels;
+    outsideSample = notSampled;
+    receiver = envelopes;
     self.onChange(this::rosterChanged);
     rosterChanged();
     tick();
@@ -117,18 +129,39 @@ public final class Links {
     return routes.toward(node).isPresent();
   }
 
-  /** Best effort, like a datagram. An urgent one must be small, and may overtake the others. */
-  public void send(String node, byte[] sealed, boolean urgent) {
-    routes
-        .toward(node)
-        .ifPresent(
-            link ->
-                link.send(
-                    new LinkFrame(new LinkMessage.Parcel(self.name(), node, urgent), sealed)));
+  /** Best effort, like a datagram. A heartbeat must be small, and may overtake the others. */
+  public void send(String node, byte[] envelope, boolean heartbeat) {
+    Link link = routes.toward(node).orElse(null);
+    if (link != null && link.peer.equals(node)) {
+      link.send(new LinkMessage.Direct(envelope), heartbeat);
+    } else if (link != null) {
+      tunnels.send(node, envelope, heartbeat, through(link, node));
+    }
   }
 
-  /** Says what the operator must mend: a revocation, or an address that no peer can dial. */
-  public Optional<String> trouble(boolean addressIsConfigured) {
+  private Segment.Carrier through(Link relay, String node) {
+    return (segment, urgent) ->
+        relay.send(new LinkMessage.Relayed(self.name(), node, urgent, segment), urgent);
+  }
+
+  /** Returns the members of the first release that have a link to this node or to a neighbour. */
+  public Stream<String> outdatedNodes() {
+    return Stream.concat(
+        neighbours().outdated().stream(),
+        routes.links().flatMap(link -> link.neighbours.outdated().stream()));
+  }
+
+  private LinkMessage.Neighbours neighbours() {
+    return new LinkMessage.Neighbours(
+        routes.neighbours(),
+        open.stream()
+            .filter(link -> link.outdated && link.admitted)
+            .map(link -> link.peer)
+            .collect(Collectors.toSet()));
+  }
+
+  /** Says what the operator must fix: a revocation, or an address that no peer can dial. */
+  public Optional<String> healthProblem(boolean addressIsConfigured) {
     String address = contact == null ? null : contact.link();
     List<Link> reporting =
         routes
@@ -141,35 +174,39 @@ public final class Links {
         || reporting.stream().anyMatch(link -> requireNonNull(link.dialReport).error() == null)) {
       return Optional.ofNullable(refusal);
     }
-    Link witness = reporting.get(0);
+    Link reporter = reporting.get(0);
     return Optional.of(
         "%s cannot reach it at %s (%s); correct the setting 'advertise', or set 'outboundOnly'"
-            .formatted(witness.peer, address, requireNonNull(witness.dialReport).error()));
+            .formatted(reporter.peer, address, requireNonNull(reporter.dialReport).error()));
   }
 
-  // The oldest goes. Were the newest refused, idle strangers could keep every member out.
-  private void makeRoom() {
+  // Closes the oldest. If it refused the newest, idle connections could keep every member out.
+  private void limitUnadmitted() {
     List<Link> unadmitted = open.stream().filter(link -> !link.admitted).toList();
     if (unadmitted.size() > MAX_UNADMITTED) {
       unadmitted.get(0).close();
     }
   }
 
-  private void take(Link link, Runnable onClose) {
+  private void register(Link link, Runnable onClose) {
     open.add(link);
     link.start(
-        frame -> receive(link, frame),
+        message -> receive(link, message),
         () -> {
           open.remove(link);
           routes.remove(link);
           onClose.run();
         });
-    judge(link);
-    pulse(link, routes.neighbours());
+    checkAdmission(link);
+    sendHeartbeat(link, neighbours());
+    if (link.outdated && link.certificate == null) {
+      // The node hangs up. Closing here, with its request unread, could discard the answer.
+      link.send(new LinkMessage.Refused("this node runs an older release, and needs an upgrade"));
+    }
   }
 
   /** Admits the link, drops it, or leaves it waiting for an exchange of rosters. */
-  private void judge(Link link) {
+  private void checkAdmission(Link link) {
     if (link.certificate == null) {
       return;
     }
@@ -177,10 +214,16 @@ public final class Links {
       link.admitted = false;
       routes.remove(link);
       link.sendLast(new LinkMessage.Refused("it has been revoked from the fleet"));
+    } else if (link.admitted && self.listingOf(link.certificate).isEmpty()) {
+      // The roster lists only the latest revocations.
+      link.admitted = false;
+      link.close();
     } else if (!link.admitted && self.admits(link.certificate, rosterIsCurrent())) {
-      // Expiry is judged once: a link that is up is not cut for the coordinator's absence.
+      // Expiry is checked once: a link that is up is not cut for the coordinator's absence.
       link.admitted = true;
-      routes.add(link);
+      if (!link.outdated) {
+        routes.add(link);
+      }
       Optional.ofNullable(diallers.get(link.peer)).ifPresent(Dialler::admitted);
     }
   }
@@ -189,31 +232,30 @@ public final class Links {
     return registrar != null || routes.direct(self.roster().coordinator()).isPresent();
   }
 
-  private void receive(Link link, LinkFrame frame) {
-    LinkMessage message = frame.message();
+  private void receive(Link link, LinkMessage message) {
     if (link.certificate == null) {
       enrol(link, message);
-    } else if (message instanceof LinkMessage.Pulse pulse) {
-      receivePulse(link, pulse);
+    } else if (message instanceof LinkMessage.Heartbeat heartbeat) {
+      receiveHeartbeat(link, heartbeat);
     } else if (message instanceof LinkMessage.NewRoster update) {
       self.offer(update.roster(), context);
     } else if (link.admitted) {
-      receiveFromMember(link, frame);
+      receiveFromMember(link, message);
     }
   }
 
-  private void receivePulse(Link link, LinkMessage.Pulse pulse) {
-    link.reach = pulse.reach() == null ? link.reach : Set.copyOf(pulse.reach());
-    link.dialReport = pulse.dial();
+  private void receiveHeartbeat(Link link, LinkMessage.Heartbeat heartbeat) {
+    link.neighbours = requireNonNullElse(heartbeat.neighbours(), link.neighbours);
+    link.dialReport = heartbeat.dial();
     long version = self.roster().version();
     boolean listed = self.listingOf(requireNonNull(link.certificate)).isPresent();
     if (listed
-        && pulse.rosterVersion() < version
+        && heartbeat.rosterVersion() < version
         && link.rosterVersionSent < version
-        && link.send(new LinkMessage.NewRoster(self.signedRoster()))) {
+        && link.send(new LinkMessage.NewRoster(self.signedRoster()), false)) {
       link.rosterVersionSent = version;
-    } else if (!link.admitted && pulse.rosterVersion() == version) {
-      // No roster will help now.
+    } else if (!link.admitted && heartbeat.rosterVersion() == version) {
+      // Both ends have the same roster, so no newer one will come to admit the link.
       if (listed && !warnedOfExpiry) {
         warnedOfExpiry = true;
         LOG.warn(
@@ -224,16 +266,18 @@ public final class Links {
     }
   }
 
-  private void receiveFromMember(Link link, LinkFrame frame) {
-    if (frame.message() instanceof LinkMessage.Parcel parcel) {
-      if (parcel.to().equals(self.name())) {
-        receiver.accept(parcel.from(), frame.tail());
-      } else if (parcel.from().equals(link.peer)) {
-        routes.direct(parcel.to()).ifPresent(onward -> onward.send(frame));
+  private void receiveFromMember(Link link, LinkMessage message) {
+    if (message instanceof LinkMessage.Direct direct) {
+      receiver.accept(link.peer, direct.envelope());
+    } else if (message instanceof LinkMessage.Relayed relayed) {
+      if (relayed.to().equals(self.name())) {
+        tunnels.receive(relayed.from(), relayed.segment(), through(link, relayed.from()));
+      } else if (relayed.from().equals(link.peer)) {
+        routes.direct(relayed.to()).ifPresent(onward -> onward.send(relayed, relayed.urgent()));
       }
-    } else if (frame.message() instanceof LinkMessage.Announce announce && registrar != null) {
+    } else if (message instanceof LinkMessage.Announce announce && registrar != null) {
       registrar.announce(link.peer, announce.contact());
-    } else if (frame.message() instanceof LinkMessage.Refused refused
+    } else if (message instanceof LinkMessage.Refused refused
         && link.peer.equals(self.roster().coordinator())
         && refusal == null) {
       refusal = refused.reason();
@@ -247,7 +291,7 @@ public final class Links {
       registrar
           .enrol(request)
           .onComplete(
-              enrolled -> link.sendLast(new LinkMessage.Welcome(enrolled)),
+              enrolled -> link.sendLast(new LinkMessage.Enrolled(enrolled)),
               failure -> link.sendLast(new LinkMessage.Refused(Refusals.of(failure).getMessage())));
     } else {
       link.close();
@@ -269,8 +313,8 @@ public final class Links {
     wanted.forEach(
         (peer, address) ->
             diallers.computeIfAbsent(peer, same -> new Dialler(peer, address, loop)));
-    List.copyOf(open).forEach(this::judge);
-    pulseAt = 0;
+    List.copyOf(open).forEach(this::checkAdmission);
+    heartbeatAt = 0;
   }
 
   private void tick() {
@@ -281,36 +325,36 @@ public final class Links {
     long now = loop.nowMicros();
     for (Link link : List.copyOf(open)) {
       if (now - link.heardAt > SILENCE_MICROS
-          || ((!link.admitted || overlooked.test(link.peer))
+          || ((!link.admitted || outsideSample.test(link.peer))
               && now - link.openedAt > ADMISSION_MICROS)) {
         link.close();
       }
     }
     diallers.forEach(
         (peer, dialler) -> {
-          if (!overlooked.test(peer)) {
-            dialler.dialIfDue(client, this::take);
+          if (!outsideSample.test(peer)) {
+            dialler.dialIfDue(client, this::register);
           }
         });
-    if (now >= pulseAt) {
-      pulseAt = now + PULSE_MICROS;
-      List<String> reach = routes.neighbours();
-      List.copyOf(open).forEach(link -> pulse(link, reach));
+    if (now >= heartbeatAt) {
+      heartbeatAt = now + HEARTBEAT_MICROS;
+      LinkMessage.Neighbours neighbours = neighbours();
+      List.copyOf(open).forEach(link -> sendHeartbeat(link, neighbours));
       announce(requireNonNull(contact));
     }
   }
 
-  private void pulse(Link link, List<String> reach) {
+  private void sendHeartbeat(Link link, LinkMessage.Neighbours neighbours) {
     if (link.certificate != null) {
       Dialler dialler = diallers.get(link.peer);
-      boolean news = link.admitted && !reach.equals(link.reachSent);
+      boolean changed = link.admitted && !neighbours.equals(link.neighboursSent);
       if (link.send(
-              new LinkMessage.Pulse(
+              new LinkMessage.Heartbeat(
                   self.roster().version(),
-                  news ? reach : null,
+                  changed ? neighbours : null,
                   dialler == null ? null : dialler.report()))
-          && news) {
-        link.reachSent = reach;
+          && changed) {
+        link.neighboursSent = neighbours;
       }
     }
   }

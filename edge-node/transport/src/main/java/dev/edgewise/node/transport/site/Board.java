@@ -6,8 +6,9 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import dev.edgewise.node.model.codec.Codec;
 import dev.edgewise.node.transport.trust.SiteKey;
-import java.util.Iterator;
+import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One kind of signed entry from each node of the site, in a Hazelcast map. Every node rewrites its
- * own every few seconds, so nothing here needs a backup or a merge.
+ * One kind of encrypted entry from each node of the site, in a Hazelcast map. Every node rewrites
+ * its own every few seconds, so nothing here needs a backup or a merge.
  */
 public final class Board<T> implements AutoCloseable {
   static final String MAP = "edgewise.board";
@@ -69,17 +70,17 @@ public final class Board<T> implements AutoCloseable {
     while (!thread.isInterrupted()) {
       try {
         T entry = newest.take();
-        IMap<String, Object> map = hazelcast.getMap(name);
+        IMap<Object, Object> map = hazelcast.getMap(name);
         if (!listening) {
           map.addEntryListener(new Changes(), true);
           listening = true;
         }
-        map.set(self, key.seal(entry));
+        map.set(self, key.encrypt(Codec.encode(entry), associatedData(self)));
         // Events are lost while members come and go.
         if (System.nanoTime() - rereadAt >= 0) {
           rereadAt = System.nanoTime() + REREAD_NANOS;
-          for (Iterator<Object> values = map.values().iterator(); values.hasNext(); ) {
-            read(values::next);
+          for (var entries = map.entrySet().iterator(); entries.hasNext(); ) {
+            read(entries::next);
           }
         }
       } catch (InterruptedException e) {
@@ -90,14 +91,23 @@ public final class Board<T> implements AutoCloseable {
     }
   }
 
-  private void read(Supplier<Object> value) {
+  // A supplier, because Hazelcast deserializes an entry only when it is asked for.
+  private void read(Supplier<Map.Entry<Object, Object>> source) {
     try {
-      if (value.get() instanceof byte[] sealed) {
-        key.open(sealed, type).ifPresent(listener);
+      Map.Entry<Object, Object> entry = source.get();
+      if (entry.getKey() instanceof String writer && entry.getValue() instanceof byte[] bytes) {
+        key.decrypt(bytes, associatedData(writer))
+            .flatMap(plain -> Codec.tryDecode(plain, type))
+            .ifPresent(listener);
       }
     } catch (HazelcastSerializationException refusedByTheFilter) {
-      LOG.debug("Passing over a stranger's entry on the board", refusedByTheFilter);
+      LOG.debug("Ignoring a board entry that no node of the site wrote", refusedByTheFilter);
     }
+  }
+
+  // So that an entry is void if it is copied to another board, or under another node's name.
+  private String associatedData(String writer) {
+    return name + "/" + writer;
   }
 
   @Override
@@ -106,16 +116,16 @@ public final class Board<T> implements AutoCloseable {
   }
 
   private final class Changes
-      implements EntryAddedListener<String, Object>, EntryUpdatedListener<String, Object> {
+      implements EntryAddedListener<Object, Object>, EntryUpdatedListener<Object, Object> {
     @Override
-    public void entryAdded(EntryEvent<String, Object> event) {
+    public void entryAdded(EntryEvent<Object, Object> event) {
       entryUpdated(event);
     }
 
     @Override
-    public void entryUpdated(EntryEvent<String, Object> event) {
+    public void entryUpdated(EntryEvent<Object, Object> event) {
       if (!event.getMember().localMember()) {
-        read(event::getValue);
+        read(() -> Map.entry(event.getKey(), event.getValue()));
       }
     }
   }

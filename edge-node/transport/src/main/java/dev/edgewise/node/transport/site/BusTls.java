@@ -15,16 +15,16 @@ import java.util.Set;
 /** Mutual TLS for the clustered event bus, under an authority that follows from the site key. */
 final class BusTls {
   /*
-   * Vert.x fixes the bus's certificates at start and takes no trust manager, so the fleet's renewing
-   * ones cannot serve. These never expire. They
-   * prove the site; which node sent an envelope, and whether it is revoked, its seal decides.
+   * Vert.x fixes the bus's certificates at start, and does not tell a consumer which connection a
+   * message came by. So these never expire, and prove only the site. In a fleet, a tunnel inside
+   * the bus proves which member sent an envelope.
    */
 
   private BusTls() {}
 
   static void apply(SiteKey site, String node, TCPSSLOptions options) {
     Authority authority =
-        Authority.create("Edgewise site", StoredKey.derive(site.seal().derive("bus authority")));
+        Authority.create("Edgewise site", StoredKey.derive(site.subkey("bus authority")));
     StoredKey own = StoredKey.generate();
     String certificate =
         authority.issue(node, own.toPair().getPublic(), List.of(), Authority.NO_EXPIRY);

@@ -8,6 +8,7 @@ import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MultiMapConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
+import dev.edgewise.node.model.node.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -16,6 +17,7 @@ import java.util.UUID;
 final class HazelcastSettings {
   static final String NODE_NAME = "edgewise.node";
   static final String NODE_STORE = "edgewise.store";
+  static final String NODE_PROTOCOL = "edgewise.protocol";
 
   private static final Map<String, String> PROPERTIES =
       Map.ofEntries(
@@ -59,6 +61,7 @@ final class HazelcastSettings {
         .getMemberAttributeConfig()
         .setAttribute(NODE_NAME, settings.node())
         .setAttribute(NODE_STORE, settings.store())
+        .setAttribute(NODE_PROTOCOL, Integer.toString(Protocol.CURRENT.version()))
         .setAttribute("__vertx.nodeId", UUID.randomUUID().toString());
     config.addMultiMapConfig(
         new MultiMapConfig("__vertx.subs")

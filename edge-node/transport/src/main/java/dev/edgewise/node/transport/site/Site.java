@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -124,14 +125,26 @@ public final class Site implements AutoCloseable {
     return Hosts.join(bound.getHostString(), bound.getPort());
   }
 
-  /** Opens the board for one kind of entry. Kinds are apart, as they differ in size and in pace. */
+  /**
+   * Opens the board for one kind of entry. Each has its own map, as their sizes and rates differ.
+   */
   public <T> Board<T> board(String kind, Class<T> type) {
     return new Board<>(hazelcast, key, Board.MAP + "." + kind, type);
   }
 
+  /**
+   * Returns the members that run the first release, which states no protocol. Anyone who reaches
+   * Hazelcast's port can claim a name, so they are for display only. It does not block.
+   */
+  public Stream<String> outdatedNodes() {
+    return hazelcast.getCluster().getMembers().stream()
+        .filter(member -> member.getAttribute(HazelcastSettings.NODE_PROTOCOL) == null)
+        .map(member -> member.getAttribute(HazelcastSettings.NODE_NAME))
+        .filter(name -> name != null && name.matches("[\\w.-]{1,128}"));
+  }
+
   /** Replaces the addresses at which it searches for other members. */
   public void lookFor(List<String> members) {
-
     hazelcast.getConfig().getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setMembers(members);
   }
 

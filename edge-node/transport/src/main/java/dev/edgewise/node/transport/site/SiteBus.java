@@ -6,36 +6,50 @@ import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import java.util.function.BiConsumer;
 
-/** Carries sealed envelopes to the nodes of this site over the clustered event bus. Best effort. */
+/** Carries bytes to the nodes of this site over the clustered event bus. Best effort. */
 public final class SiteBus {
   private static final String SENDER = "from";
+  private static final String INCARNATION = "incarnation";
+
+  /** With the incarnation, or a restarted node would share its address with its last process. */
+  public record Address(String node, String incarnation) {
+    public static Address of(NodeProfile profile) {
+      return new Address(profile.name(), Long.toString(profile.incarnation()));
+    }
+
+    private String onBus() {
+      return "edgewise.peer." + node + "." + incarnation;
+    }
+  }
 
   private final EventBus bus;
-  private final NodeProfile self;
+  private final Address self;
 
-  public SiteBus(EventBus bus, NodeProfile self) {
+  public SiteBus(EventBus bus, Address self) {
     this.bus = bus;
     this.self = self;
   }
 
   /** Hands over what arrives, and who claims to have sent it, on the caller's context. */
-  public Future<Void> listen(BiConsumer<String, byte[]> receiver) {
+  public Future<Void> listen(BiConsumer<Address, byte[]> receiver) {
     return bus.consumer(
-            address(self),
+            self.onBus(),
             message -> {
-              if (message.body() instanceof byte[] sealed && message.headers().contains(SENDER)) {
-                receiver.accept(message.headers().get(SENDER), sealed);
+              String sender = message.headers().get(SENDER);
+              String incarnation = message.headers().get(INCARNATION);
+              if (message.body() instanceof byte[] bytes && sender != null && incarnation != null) {
+                receiver.accept(new Address(sender, incarnation), bytes);
               }
             })
         .completion();
   }
 
-  public void send(NodeProfile to, byte[] sealed) {
-    bus.send(address(to), sealed, new DeliveryOptions().addHeader(SENDER, self.name()));
-  }
-
-  // With the incarnation, or a restarted node would share its address with its dead self.
-  private static String address(NodeProfile node) {
-    return "edgewise.peer." + node.name() + "." + node.incarnation();
+  public void send(Address to, byte[] bytes) {
+    bus.send(
+        to.onBus(),
+        bytes,
+        new DeliveryOptions()
+            .addHeader(SENDER, self.node())
+            .addHeader(INCARNATION, self.incarnation()));
   }
 }

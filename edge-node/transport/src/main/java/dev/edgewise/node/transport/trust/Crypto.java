@@ -25,7 +25,6 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
 import java.util.HexFormat;
-import javax.crypto.KeyAgreement;
 import org.bouncycastle.crypto.ec.CustomNamedCurves;
 
 /** The JDK's cryptography with one choice of algorithms: P-256 and SHA-256. */
@@ -43,13 +42,9 @@ public final class Crypto {
 
   /** Returns 256 random bits as text. */
   public static String newSecret() {
-    return HexFormat.of().formatHex(randomBytes(32));
-  }
-
-  static byte[] randomBytes(int count) {
-    byte[] bytes = new byte[count];
+    byte[] bytes = new byte[32];
     RANDOM.nextBytes(bytes);
-    return bytes;
+    return HexFormat.of().formatHex(bytes);
   }
 
   public static String digest(byte[] bytes) {
@@ -153,18 +148,6 @@ public final class Crypto {
     } catch (GeneralSecurityException forged) {
       return false;
     }
-  }
-
-  /** Returns the seal that only the holders of these two key pairs can make. */
-  public static Seal sealBetween(PrivateKey own, PublicKey other) {
-    return new Seal(
-        run(
-            () -> {
-              KeyAgreement agreement = KeyAgreement.getInstance("ECDH");
-              agreement.init(own);
-              agreement.doPhase(other, true);
-              return MessageDigest.getInstance("SHA-256").digest(agreement.generateSecret());
-            }));
   }
 
   public static byte[] bytes(String text) {

@@ -8,11 +8,11 @@ import javax.net.ssl.X509TrustManager;
 /** Lets a handshake go on only if the other end's certificate passes a test. */
 public final class PeerCheck implements X509TrustManager {
   private final Predicate<X509Certificate> test;
-  private final String complaint;
+  private final String refusal;
 
-  public PeerCheck(Predicate<X509Certificate> test, String complaint) {
+  public PeerCheck(Predicate<X509Certificate> test, String refusal) {
     this.test = test;
-    this.complaint = complaint;
+    this.refusal = refusal;
   }
 
   @Override
@@ -25,7 +25,7 @@ public final class PeerCheck implements X509TrustManager {
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
     if (chain.length != 1 || !test.test(chain[0])) {
-      throw new CertificateException(complaint);
+      throw new CertificateException(refusal);
     }
   }
 

@@ -1,12 +1,13 @@
 package dev.edgewise.node.transport.site;
 
-import static dev.edgewise.node.server.TestNode.eventually;
+import static dev.edgewise.node.transport.TestRoster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
+import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
@@ -14,6 +15,7 @@ import com.hazelcast.internal.partition.PartitionStateVersionMismatchException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.model.codec.Codec;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.transport.trust.SiteKey;
 import java.io.Serializable;
@@ -36,7 +38,7 @@ class OpenPortTest {
   private static final SiteKey KEY = SiteKey.derive(UUID.randomUUID().toString(), "here");
 
   private static HazelcastInstance member;
-  private static HazelcastInstance stranger;
+  private static HazelcastInstance outsider;
 
   record Unlisted(int value) implements Serializable {}
 
@@ -47,20 +49,20 @@ class OpenPortTest {
   static void start() {
     member = Hazelcast.newHazelcastInstance(settings("member", List.of()));
     Config unfiltered =
-        settings("stranger", List.of(address())).setSerializationConfig(new SerializationConfig());
-    stranger = Hazelcast.newHazelcastInstance(unfiltered);
+        settings("outsider", List.of(address())).setSerializationConfig(new SerializationConfig());
+    outsider = Hazelcast.newHazelcastInstance(unfiltered);
     eventually(() -> assertThat(member.getCluster().getMembers()).hasSize(2));
   }
 
   @AfterAll
   static void stop() {
-    stranger.shutdown();
+    outsider.shutdown();
     member.shutdown();
   }
 
   @Test
   void onlyListedClassesAreDeserialized() {
-    IMap<String, Object> sent = stranger.getMap("values");
+    IMap<String, Object> sent = outsider.getMap("values");
     sent.set("listed", new IllegalStateException("fine"));
     sent.set("ours", new Unlisted(1));
     sent.set("the JDK's", new Random(1));
@@ -76,7 +78,7 @@ class OpenPortTest {
 
   @Test
   void theRefusalOfAMigrationIsRead() {
-    stranger.getMap("answers").set("stale", new PartitionStateVersionMismatchException(1, 2));
+    outsider.getMap("answers").set("stale", new PartitionStateVersionMismatchException(1, 2));
 
     assertThat(member.getMap("answers").get("stale"))
         .isInstanceOf(PartitionStateVersionMismatchException.class);
@@ -103,20 +105,25 @@ class OpenPortTest {
 
   @Test
   void boardPassesOverWhatTheSiteDidNotSignAndReadsOn() {
-    IMap<String, Object> map = stranger.getMap(Board.MAP);
+    IMap<String, Object> map = outsider.getMap(Board.MAP);
     Set<String> read = ConcurrentHashMap.newKeySet();
     List<String> signed = IntStream.range(0, 20).mapToObj(number -> "signed-" + number).toList();
     Map.of(
             "unsigned",
-            Wire.bytes(entry("unsigned")),
+            Codec.encode(entry("unsigned")),
             "foreign",
-            SiteKey.derive("another secret", "here").seal(entry("foreign")),
+            encrypt(SiteKey.derive("another secret", "here"), Board.MAP, "foreign"),
+            "renamed",
+            encrypt(KEY, Board.MAP, "original"),
+            "moved",
+            encrypt(KEY, Board.MAP + ".other", "moved"),
             "text",
             "no entry",
             "object",
             new Unlisted(1))
         .forEach((name, value) -> map.set(name, value, 1, TimeUnit.HOURS));
-    signed.forEach(name -> map.set(name, KEY.seal(entry(name)), 1, TimeUnit.HOURS));
+    outsider.getMap(Board.MAP).set(new Unlisted(2), new byte[1], 1, TimeUnit.HOURS);
+    signed.forEach(name -> map.set(name, encrypt(KEY, Board.MAP, name), 1, TimeUnit.HOURS));
 
     try (Board<BoardEntry> board = new Board<>(member, KEY, Board.MAP, BoardEntry.class)) {
       board.start(entry -> read.add(entry.profile().name()));
@@ -127,7 +134,25 @@ class OpenPortTest {
           });
     }
 
-    assertThat(read).doesNotContain("unsigned", "foreign");
+    assertThat(read).doesNotContain("unsigned", "foreign", "original", "moved");
+  }
+
+  @Test
+  void hazelcastLooksOnlyWhereItIsTold() {
+    Config config =
+        HazelcastSettings.of(new Site.Settings("n", "s", KEY, "127.0.0.1", 0, false, 0, List.of()));
+
+    for (JoinConfig join :
+        List.of(config.getAdvancedNetworkConfig().getJoin(), config.getNetworkConfig().getJoin())) {
+      assertThat(join.getMulticastConfig().isEnabled()).isFalse();
+      assertThat(join.isAutoDetectionEnabled()).isFalse();
+    }
+    assertThat(config.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
+    assertThat(config.getProperty("hazelcast.socket.bind.any")).isEqualTo("false");
+  }
+
+  private static byte[] encrypt(SiteKey key, String board, String writer) {
+    return key.encrypt(Codec.encode(entry(writer)), board + "/" + writer);
   }
 
   private static BoardEntry entry(String name) {
