@@ -95,6 +95,10 @@ final class Node {
     return ready.required("url").asText();
   }
 
+  String clusterAddress() {
+    return ready.required("clusterAddress").asText();
+  }
+
   int bridgePort() {
     return ready.required("bridgePort").asInt();
   }

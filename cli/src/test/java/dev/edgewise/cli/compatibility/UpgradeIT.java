@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A fleet of the release, upgraded one node at a time. While it is mixed, each node only has to
@@ -37,6 +38,7 @@ class UpgradeIT extends AgainstRelease {
 
     ending.end(rig, first);
     first.start(rig.current);
+    assertNeedsAnUpgrade(first, last);
 
     early.open();
     for (Node home : List.of(first, last)) {
@@ -50,8 +52,9 @@ class UpgradeIT extends AgainstRelease {
       home.api.await("own-" + home.name, "succeeded");
     }
 
+    assertThat(last.log()).doesNotContain("Exception");
     ending.end(rig, last);
-    Node.awaitAllSeeAll(first, last.start(rig.current));
+    assertRejoins(first, last);
     late.open();
 
     assertSucceeds(first, "ends-meanwhile");
@@ -65,6 +68,67 @@ class UpgradeIT extends AgainstRelease {
     assertThat(early.starts("ends-meanwhile")).containsExactly("1");
     assertThat(late.starts("cut-off-last")).containsExactly("1", "2");
     assertThat(early.starts("cut-off-first")).containsExactly("1", "2");
+  }
+
+  @ParameterizedTest(name = "in a fleet: {0}")
+  @ValueSource(booleans = {true, false})
+  void aNodeOfTheSameSiteIsShownAsNeedingAnUpgrade(boolean inFleet) throws Exception {
+    Node old = rig.node("old");
+    Node fresh = rig.node("fresh");
+    if (inFleet) {
+      Node hub = rig.coordinator("hub").start(rig.released);
+      old.start(rig.released, "--invitation=" + hub.api.invite("north"));
+      fresh.start(rig.released, "--invitation=" + hub.api.invite("north"));
+      Node.awaitAllSeeAll(hub, old, fresh);
+      hub.stop();
+      fresh.stop();
+      fresh.start(rig.current);
+    } else {
+      fresh.start(rig.current, "--join=" + old.start(rig.released).clusterAddress());
+    }
+
+    assertNeedsAnUpgrade(fresh, old);
+    assertThat(rig.verb(rig.current, fresh, "nodes")).contains("old needs an upgrade");
+    assertThat(rig.verb(rig.released, fresh, "nodes")).containsPattern("old .* down");
+    assertThat(old.log() + fresh.log()).doesNotContain("Exception");
+
+    old.stop();
+    assertRejoins(fresh, old, "--join=" + fresh.clusterAddress());
+    fresh.api.submit("{id: after, handler: edgewise.echo, requires: {node: old}}");
+    fresh.api.await("after", "succeeded");
+  }
+
+  @ParameterizedTest(name = "the coordinator is the older: {0}")
+  @ValueSource(booleans = {true, false})
+  void enrolmentAcrossReleasesSaysWhichEndNeedsAnUpgrade(boolean oldCoordinator) throws Exception {
+    Node hub = rig.coordinator("hub").start(oldCoordinator ? rig.released : rig.current);
+    String invitation = "--invitation=" + hub.api.invite("north");
+    Node edge = rig.node("edge").launch(oldCoordinator ? rig.current : rig.released, invitation);
+
+    assertThat(edge.becomesReady()).isFalse();
+    assertThat(edge.log())
+        .contains(
+            (oldCoordinator ? "it" : "this node") + " runs an older release, and needs an upgrade");
+    Node matching = rig.node("matching");
+    matching.start(oldCoordinator ? rig.released : rig.current, invitation);
+    Node.awaitAllSeeAll(hub, matching);
+  }
+
+  private static void assertNeedsAnUpgrade(Node upgraded, Node old) {
+    eventually(
+        () -> {
+          assertThat(upgraded.api.get("/v1/nodes").path("items"))
+              .filteredOn(node -> node.path("name").asText().equals(old.name))
+              .map(node -> node.path("state").asText() + ": " + node.path("note").asText())
+              .containsExactly("down: needs an upgrade");
+          assertThat(upgraded.log()).contains(old.name + " needs an upgrade");
+        });
+  }
+
+  private void assertRejoins(Node upgraded, Node old, String... flags) throws Exception {
+    Node.awaitAllSeeAll(upgraded, old.start(rig.current, flags));
+    assertThat(upgraded.api.text("/v1/nodes")).doesNotContain("needs an upgrade");
+    assertThat(upgraded.log()).containsOnlyOnce(old.name + " needs an upgrade");
   }
 
   private static void assertSucceeds(Node home, String id) throws Exception {
