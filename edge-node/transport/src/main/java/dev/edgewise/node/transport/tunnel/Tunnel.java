@@ -104,7 +104,7 @@ final class Tunnel {
   }
 
   boolean isExpired() {
-    return established && !closed
+    return (established && !closed)
         ? shared.loop().nowMicros() - usedAt > IDLE_MICROS
         : !delaysNextHandshake();
   }

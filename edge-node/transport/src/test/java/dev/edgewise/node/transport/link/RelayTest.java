@@ -130,7 +130,7 @@ class RelayTest {
     int port = hub.listen(0);
     roster.list("hub", "127.0.0.1:" + port);
     Member north = new Member("north");
-    StringBuffer told = new StringBuffer();
+    List<String> told = new CopyOnWriteArrayList<>();
 
     var client =
         hub.vertx.createNetClient(
@@ -148,12 +148,13 @@ class RelayTest {
                     socket ->
                         socket.handler(
                             bytes -> {
-                              told.append(bytes.toString(ISO_8859_1));
+                              told.add(bytes.toString(ISO_8859_1));
                               socket.write(bytes);
                             })));
 
     eventually(() -> assertThat(north.outdated()).containsExactly("south"));
-    eventually(() -> assertThat(told.toString().split("Pulse", -1)).hasSizeGreaterThan(2));
+    eventually(
+        () -> assertThat(told).filteredOn(text -> text.contains("Pulse")).hasSizeGreaterThan(1));
     assertThat(hub.outdated()).containsExactly("south");
     assertThat(hub.loop.call(() -> Future.succeededFuture(hub.links.reaches("south")))).isFalse();
     client.close().await();
