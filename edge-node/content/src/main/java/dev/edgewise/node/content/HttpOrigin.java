@@ -27,7 +27,7 @@ final class HttpOrigin implements Origin {
   private static final long PAUSE_MS = 500;
 
   /** How long one request waits in all for a server that says {@code Retry-After}. */
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
 
   /**
    * Above the number of readers, since one whose answer is closed starts over if there are no
@@ -91,10 +91,10 @@ final class HttpOrigin implements Origin {
           // At least a second, and longer and longer for a server that keeps saying so.
           long millis = Math.max(asked.toMillis(), Math.max(1_000, waited.toMillis() / 4));
           waited = waited.plusMillis(millis);
-          if (waited.compareTo(PATIENCE) > 0) {
+          if (waited.compareTo(LONGEST_WAIT) > 0) {
             throw unreachable(
                 "%s and Retry-After, for longer than the %s that a node waits"
-                    .formatted(e.getMessage(), Durations.format(PATIENCE)));
+                    .formatted(e.getMessage(), Durations.format(LONGEST_WAIT)));
           }
           pauseFor(millis);
         }

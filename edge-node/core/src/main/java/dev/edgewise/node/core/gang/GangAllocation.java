@@ -84,7 +84,7 @@ record GangAllocation(
   }
 
   /**
-   * Returns an offer for each rank. It reserves a seat, or starts the worker once there is a
+   * Returns an offer for each rank. It reserves its devices, or starts the worker once there is a
    * master.
    */
   List<PeerMessage.Offer> offers(Assignment gang) {

@@ -59,14 +59,14 @@ public final class GangController {
       NodeProfile profile,
       Loop loop,
       Journal journal,
-      PeerSender post,
+      PeerSender sender,
       Supplier<List<NodeView>> servers,
       GangPlacer gangPlacer,
       BackgroundExecutor background) {}
 
   private final Parts parts;
   private final Loop loop;
-  private final PeerSender post;
+  private final PeerSender sender;
   private final Journal journal;
   private final SilenceTimeouts timeouts;
   private final GangTimes times;
@@ -84,7 +84,7 @@ public final class GangController {
   public GangController(Parts parts, SilenceTimeouts timeouts) {
     this.parts = parts;
     this.loop = parts.loop();
-    this.post = parts.post();
+    this.sender = parts.sender();
     this.journal = parts.journal();
     this.timeouts = timeouts;
     this.startMicros = loop.nowMicros();
@@ -102,7 +102,7 @@ public final class GangController {
       gang.allocation = saved.allocation();
       gang.outcome = saved.outcome();
       gang.phase = saved.outcome() == null ? GangRun.Phase.RUNNING : GangRun.Phase.ENDED;
-      gang.seatedMicros = loop.nowMicros();
+      gang.allocatedMicros = loop.nowMicros();
       gangs.put(saved.assignment().run(), gang);
       byAllocation.put(saved.allocation().key(), gang);
       saved.allocation().stores().keySet().forEach(node -> silentSince.put(node, loop.nowMicros()));
@@ -179,7 +179,7 @@ public final class GangController {
 
   private void decline(RunId run, Supplier<BoardEntry> entry) {
     forget(run);
-    post.send(run.home(), new PeerMessage.Declined(run, entry.get()));
+    sender.send(run.home(), new PeerMessage.Declined(run, entry.get()));
   }
 
   /** Takes a home's offer of a whole gang. */
@@ -201,7 +201,7 @@ public final class GangController {
   }
 
   private void refuse(Assignment assignment, JobState state, String why) {
-    post.send(
+    sender.send(
         assignment.home(),
         new PeerMessage.Finished(assignment.run(), AttemptOutcome.unreported(state, why)));
   }
@@ -300,7 +300,7 @@ public final class GangController {
   public void tick() {
     for (GangRun gang : List.copyOf(byAllocation.values())) {
       if (gang.phase == GangRun.Phase.RESERVING
-          && isPast(gang.seatedMicros, timeouts.giveUpAfter())) {
+          && isPast(gang.allocatedMicros, timeouts.giveUpAfter())) {
         lose(gang, "its reservation expired");
       } else if (gang.phase == GangRun.Phase.RUNNING) {
         List<String> nodes = gang.unfinishedWorkers().stream().map(RunLocation::node).toList();
@@ -362,7 +362,7 @@ public final class GangController {
   private void reserve(GangRun gang, GangAllocation allocation) {
     gang.phase = GangRun.Phase.RESERVING;
     gang.allocation = allocation;
-    gang.seatedMicros = loop.nowMicros();
+    gang.allocatedMicros = loop.nowMicros();
     gang.ready.clear();
     byAllocation.put(allocation.key(), gang);
     offer(gang, node -> true);
@@ -378,7 +378,7 @@ public final class GangController {
       gang.phase = GangRun.Phase.STARTING;
       gang.allocation =
           gang.allocation().meetingAt(requireNonNull(gang.rendezvous), loop.wallTime());
-      gang.seatedMicros = loop.nowMicros();
+      gang.allocatedMicros = loop.nowMicros();
       journal.put(
           TOPIC,
           gang.id(),
@@ -398,7 +398,7 @@ public final class GangController {
     List<PeerMessage.Offer> offers = gang.allocation().offers(gang.assignment);
     gang.unfinishedWorkers().stream()
         .filter(run -> nodes.test(run.node()))
-        .forEach(run -> post.send(run.node(), offers.get(run.id().dispatch())));
+        .forEach(run -> sender.send(run.node(), offers.get(run.id().dispatch())));
   }
 
   /** A gang that has not started goes back to the queue, at no cost to its retries. */
@@ -445,9 +445,9 @@ public final class GangController {
     boolean launched =
         gang.phase.compareTo(GangRun.Phase.RUNNING) >= 0 && gang.allocation().master() != null;
     if (launched) {
-      post.send(run.home(), new PeerMessage.GangStarted(run, gang.allocation().runs()));
+      sender.send(run.home(), new PeerMessage.GangStarted(run, gang.allocation().runs()));
     }
-    post.send(
+    sender.send(
         run.home(),
         gang.phase == GangRun.Phase.ENDED
             ? new PeerMessage.Finished(run, requireNonNull(gang.outcome))
@@ -460,7 +460,7 @@ public final class GangController {
   }
 
   private void release(RunLocation worker) {
-    post.send(worker.node(), new PeerMessage.Forget(worker.id()));
+    sender.send(worker.node(), new PeerMessage.Forget(worker.id()));
   }
 
   private String fullness() {

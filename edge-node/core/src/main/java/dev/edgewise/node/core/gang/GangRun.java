@@ -59,7 +59,7 @@ final class GangRun {
   Phase phase = Phase.WAITING;
   String reason = UNPLANNED;
   long notBeforeMicros;
-  long seatedMicros;
+  long allocatedMicros;
   @Nullable GangAllocation allocation;
   GangPosition.@Nullable Rendezvous rendezvous;
   @Nullable AttemptOutcome outcome;

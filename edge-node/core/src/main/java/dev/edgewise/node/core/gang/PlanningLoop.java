@@ -94,7 +94,7 @@ final class PlanningLoop {
             new GangPlacer.Holder(
                 request(gang),
                 gang.allocation().grant(),
-                gang.seatedMicros / 1_000,
+                gang.allocatedMicros / 1_000,
                 gang.allocation().estimateMs()));
       } else if (seen.contains(gang)) {
         waiting.add(request(gang));

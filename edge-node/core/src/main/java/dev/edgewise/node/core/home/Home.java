@@ -54,7 +54,7 @@ public final class Home {
       String name,
       Loop loop,
       JobStore store,
-      PeerSender post,
+      PeerSender sender,
       Placer placer,
       JobFiles jobFiles,
       LogCollector logs,
@@ -64,7 +64,7 @@ public final class Home {
   private final String name;
   private final Loop loop;
   private final JobStore store;
-  private final PeerSender post;
+  private final PeerSender sender;
   private final Placer placer;
   private final CoreMetrics metrics;
 
@@ -84,7 +84,7 @@ public final class Home {
     this.name = parts.name();
     this.loop = parts.loop();
     this.store = parts.store();
-    this.post = parts.post();
+    this.sender = parts.sender();
     this.placer = parts.placer();
     this.metrics = parts.metrics();
     this.tunedRuns = parts.tunedRuns();
@@ -243,7 +243,7 @@ public final class Home {
   public void receive(String worker, PeerMessage.ToHome message) {
     OpenJob job = jobs.withKey(message.run().job());
     if (job == null || !job.isCurrent(message.run())) {
-      store.afterWrites(() -> post.send(worker, new PeerMessage.Forget(message.run())));
+      store.afterWrites(() -> sender.send(worker, new PeerMessage.Forget(message.run())));
     } else if (message instanceof PeerMessage.Progress progress) {
       // A gang's workers report too, but only to hear if it is over.
       if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
@@ -315,7 +315,8 @@ public final class Home {
     // Only after the offer: one that came later would bring back a gang that this home has let go.
     handover.gangsToWithdraw().stream()
         .filter(reconciler::isOffered)
-        .forEach(gang -> post.send(gang.out().node(), new PeerMessage.Withdraw(gang.out().run())));
+        .forEach(
+            gang -> sender.send(gang.out().node(), new PeerMessage.Withdraw(gang.out().run())));
     reconciler.tick();
   }
 
@@ -362,12 +363,12 @@ public final class Home {
             placed.decision(),
             () -> {
               if (job.isCurrent(out.run()) && !dispatches.hasNewDisk(new DispatchedJob(job, out))) {
-                post.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
+                sender.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
               }
             });
       } else {
         journal.accept(placed.decision(), () -> {});
-        post.send(name, offer(job, out, serial, placed.work(), null));
+        sender.send(name, offer(job, out, serial, placed.work(), null));
       }
     }
   }
@@ -455,7 +456,7 @@ public final class Home {
     unplaced.remove(job);
     if (job.stage() instanceof Stage.Dispatched out) {
       dispatches.remove(out.node(), job);
-      return () -> post.send(out.node(), new PeerMessage.Forget(out.run()));
+      return () -> sender.send(out.node(), new PeerMessage.Forget(out.run()));
     }
     return () -> {};
   }
@@ -481,7 +482,7 @@ public final class Home {
     public void offerAgain(DispatchedJob dispatch) {
       String worker = dispatch.out().node();
       long expected = placer.expectedMicros(dispatch.job().decided().spec(), worker);
-      post.send(worker, offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
+      sender.send(worker, offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
     }
 
     @Override

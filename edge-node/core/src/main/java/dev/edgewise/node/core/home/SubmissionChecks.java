@@ -46,7 +46,12 @@ public final class SubmissionChecks {
                         known.ifPresentOrElse(same -> accept.run(), () -> reply.refuse(refusal))));
     Optional<EdgewiseException> objection =
         spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
-    Optional<NodeView> controller = spec.workers() == null ? Optional.empty() : placer.controller();
+    Optional<NodeView> controller =
+        spec.workers() == null
+            ? Optional.empty()
+            : placer
+                .controller()
+                .filter(node -> node.profile().protocol().objection(spec).isEmpty());
     if (objection.isPresent()) {
       refuseIfNew.accept(objection.get());
     } else if (spec.tune() != null) {

@@ -26,7 +26,7 @@ final class GangReservations {
    */
   private static final long REVIEW_MICROS = 20_000;
 
-  /** What seats need of their worker. */
+  /** What reservations need of their worker. */
   interface Host {
     boolean awaitsInputs(Attempt member);
 

@@ -56,7 +56,7 @@ public final class Worker {
       NodeProfile profile,
       Loop loop,
       Journal journal,
-      PeerSender post,
+      PeerSender sender,
       Driver<Assignment> driver,
       JobFiles jobFiles,
       CoreMetrics metrics,
@@ -66,7 +66,7 @@ public final class Worker {
   private final NodeProfile profile;
   private final Loop loop;
   private final Journal journal;
-  private final PeerSender post;
+  private final PeerSender sender;
   private final Driver<Assignment> driver;
   private final CoreMetrics metrics;
   private final HeldRuns held;
@@ -92,7 +92,7 @@ public final class Worker {
     this.profile = parts.profile();
     this.loop = parts.loop();
     this.journal = parts.journal();
-    this.post = parts.post();
+    this.sender = parts.sender();
     this.driver = parts.driver();
     this.metrics = parts.metrics();
     this.held = new HeldRuns(limit);
@@ -156,7 +156,7 @@ public final class Worker {
     held.forEachOutcome(
         (run, outcome) -> {
           if (run.home().equals(home)) {
-            post.send(home, new PeerMessage.Finished(run, outcome));
+            sender.send(home, new PeerMessage.Finished(run, outcome));
           }
         });
     held.attempts().stream()
@@ -187,7 +187,7 @@ public final class Worker {
 
   /** Reports on the brief runs that are still here. Call it many times a second. */
   public void tick() {
-    unreported.forEach(attempt -> post.send(attempt.run.home(), attempt.progress()));
+    unreported.forEach(attempt -> sender.send(attempt.run.home(), attempt.progress()));
     unreported.clear();
   }
 
@@ -200,7 +200,7 @@ public final class Worker {
     for (Attempt member : reservations.membersOf(gang -> true)) {
       RunId gang = requireNonNull(member.assignment().position()).gang();
       if (member.isLaunched() && !member.run.home().equals(profile.name()) && told.add(gang)) {
-        post.send(
+        sender.send(
             gang.home(),
             new PeerMessage.Progress(
                 gang, JobState.RUNNING, null, member.progress().startedAt(), 0));
@@ -214,7 +214,7 @@ public final class Worker {
     List<Attempt> waiting = dropWaiting(attempt -> true);
     BoardEntry entry = server.report();
     waiting.forEach(
-        attempt -> post.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+        attempt -> sender.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
   }
 
   private List<Attempt> dropWaiting(Predicate<Attempt> which) {
@@ -312,7 +312,7 @@ public final class Worker {
     if (bid == null
         || (offer.rival() != null
             && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
-      post.send(run.home(), new PeerMessage.Declined(run, server.report()));
+      sender.send(run.home(), new PeerMessage.Declined(run, server.report()));
       return;
     }
     track(attempt);
@@ -331,7 +331,7 @@ public final class Worker {
       if (mayTake(member) && reservations.claim(member, position)) {
         track(member);
       } else {
-        post.send(member.run.home(), new PeerMessage.Declined(member.run, server.report()));
+        sender.send(member.run.home(), new PeerMessage.Declined(member.run, server.report()));
       }
     }
   }
@@ -400,7 +400,7 @@ public final class Worker {
     if (untrack(attempt)) {
       held.keep(attempt.run, outcome);
       journalOutcome(attempt.run, outcome);
-      post.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
+      sender.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
     // Failures are not learned from, or a node where a job fails fast would attract all of its
     // kind.
@@ -439,7 +439,7 @@ public final class Worker {
 
     @Override
     public void ready(Attempt member) {
-      post.send(
+      sender.send(
           member.run.home(),
           new PeerMessage.Ready(member.run, member.run.dispatch() == 0 ? rendezvous.get() : null));
     }
@@ -467,7 +467,7 @@ public final class Worker {
       if (attempt.forecastMicros() < BRIEF_MICROS && !attempt.run.ofGangWorker()) {
         unreported.add(attempt);
       } else {
-        post.send(attempt.run.home(), attempt.progress());
+        sender.send(attempt.run.home(), attempt.progress());
       }
     }
 

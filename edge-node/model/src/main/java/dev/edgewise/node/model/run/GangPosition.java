@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodeRank the place of its node among the gang's, from 0
  * @param nodeDevices the gang's devices on this node, in the order of its workers there
  * @param leader rank 0, whose node keeps the barrier
- * @param master null while the seat is only reserved; with it, the worker may start
+ * @param master null while its devices are only reserved; with it, the worker may start
  */
 public record GangPosition(
     RunId gang,
