@@ -4,11 +4,15 @@ import dev.edgewise.node.support.StartupException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The journal's format: a list of steps, of which a file has had the first {@code user_version}.
  */
 final class JournalSchema {
+  private static final Logger LOG = LoggerFactory.getLogger(JournalSchema.class);
+
   /** Never change a step that a release has run. Append one, and test it on the older file. */
   static final List<Database.Task<?>> STEPS =
       List.of(
@@ -70,6 +74,13 @@ final class JournalSchema {
       throw new StartupException(
           "%s has format %d, from a newer Edgewise; this one reads up to format %d"
               .formatted(file, version, steps.size()));
+    }
+    if (version > 0 && version < steps.size()) {
+      LOG.warn(
+          "Converting {} from format {} to {}; a large one takes a while",
+          file,
+          version,
+          steps.size());
     }
     for (int step = (int) version; step < steps.size(); step++) {
       Database.Task<?> change = steps.get(step);
