@@ -34,6 +34,8 @@ class NodeDataIT extends AgainstRelease {
       // A crash may lose the last seconds of learning, and a stop does not.
       node.stop();
       node.start(rig.released);
+      int runsLearned = runsBehindForecast("before");
+      assertThat(runsLearned).isPositive();
       assertThat(answers.note("/v1/models/uplink.roof").path("samples").asInt()).isPositive();
       String upload = api.upload("uploaded\n");
       answers.noteText("/v1/objects/" + upload, "uploaded\n");
@@ -61,7 +63,7 @@ class NodeDataIT extends AgainstRelease {
       assertThat(asLab.status("/v1/tokens")).isEqualTo(403);
       assertThat(api.as(revoked.required("token").asText()).status("/v1/jobs")).isEqualTo(401);
       assertUnfinishedJobsEndRight(gate);
-      assertLearningGoesOn();
+      assertLearningGoesOn(runsLearned);
     }
   }
 
@@ -78,12 +80,15 @@ class NodeDataIT extends AgainstRelease {
     }
   }
 
-  private void assertLearningGoesOn() throws Exception {
-    api.submit("{id: forecast, handler: edgewise.echo, kind: learned}");
-    api.await("forecast", "succeeded");
-    assertThat(api.get("/v1/jobs/forecast/explain").at("/forecasts/0/run/samples").asInt())
-        .as("runs behind the forecast")
-        .isEqualTo(3);
+  /** Asks with a job that fails, since that teaches nothing. */
+  private int runsBehindForecast(String id) throws Exception {
+    api.submit("{id: %s, command: ['false'], kind: learned}".formatted(id));
+    api.await(id, "failed");
+    return api.get("/v1/jobs/" + id + "/explain").at("/forecasts/0/run/samples").asInt();
+  }
+
+  private void assertLearningGoesOn(int runsLearned) throws Exception {
+    assertThat(runsBehindForecast("after")).as("runs behind the forecast").isEqualTo(runsLearned);
     int samples = api.get("/v1/models/uplink.roof").path("samples").asInt();
     try (Bridge bridge = new Bridge(node, Rig.TOKEN)) {
       assertThat(bridge.attachPico().path("samples").asInt()).isEqualTo(samples);
