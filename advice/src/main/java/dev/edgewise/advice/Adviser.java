@@ -2,7 +2,9 @@ package dev.edgewise.advice;
 
 import dev.edgewise.api.internal.Spelling;
 import dev.edgewise.learning.advice.Configuration;
+import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;
+import dev.edgewise.learning.advice.MachineType;
 import dev.edgewise.learning.advice.Method;
 import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
@@ -10,28 +12,40 @@ import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Sheet;
+import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** Names the next configuration to try, or the answer, from a user's table of past runs. */
-public final class Adviser {
-  private Adviser() {}
+/**
+ * Names the next configuration to try, or the answer, from a user's table of past runs.
+ *
+ * @param workloadNames empty for the table's only one or, if {@code shared}, all of them
+ * @param nodes the node counts to consider; empty for those in the table
+ * @param candidatesFile a table of the only configurations to consider
+ * @param method null for the one that suits
+ */
+public record Adviser(
+    AdviceFiles tables,
+    List<String> workloadNames,
+    boolean shared,
+    List<Integer> nodes,
+    @Nullable Path candidatesFile,
+    Goal goal,
+    boolean recurring,
+    @Nullable Method method,
+    long seed) {
 
-  public static Advice advise(AdviceRequest request) {
-    PastRuns table = PastRuns.read(request.tables());
+  public Advice advise() {
+    PastRuns table = PastRuns.read(tables);
     Question question =
         new Question(
-            workloads(request, table),
-            candidates(request, table),
-            request.goal(),
-            History.of(table.runs()),
-            request.recurring());
+            workloads(table), candidates(table), goal, History.of(table.runs()), recurring);
     Method.Choice choice =
-        request.method() == null
-            ? Method.choose(question)
-            : new Method.Choice(request.method(), "it was asked for");
+        method == null ? Method.choose(question) : new Method.Choice(method, "it was asked for");
     Optional<String> obstacle = choice.method().obstacle(question);
     if (obstacle.isPresent()) {
       throw new BadInputException(choice.method().label() + " " + obstacle.get());
@@ -44,9 +58,10 @@ public final class Adviser {
                 run ->
                     workloads.contains(run.workload()) && candidates.contains(run.configuration()))
             .toList();
-    Search search = choice.method().search(question, request.seed());
+    Search search = choice.method().search(question, seed);
     List<String> metrics = choice.method() == Method.SCOUT ? table.metrics() : List.of();
     Step step = search.next(own);
+    Configuration best = search.best(own).orElse(null);
     return new Advice(
         question.workloads(),
         own.size(),
@@ -55,28 +70,25 @@ public final class Adviser {
         candidates.stream().map(Configuration::nodes).distinct().sorted().toList(),
         metrics,
         table.otherColumns().stream().filter(title -> !metrics.contains(title)).toList(),
-        request.goal().objective().label(),
-        request.goal().hasDeadline() ? request.goal().deadlineSeconds() : null,
+        goal.objective().label(),
+        goal.hasDeadline() ? goal.deadlineSeconds() : null,
         choice.method().label(),
         choice.reason(),
         step instanceof Step.Stop,
         step.reason(),
         step instanceof Step.Try next ? Advice.Next.of(next) : null,
-        search
-            .best(own)
-            .map(
-                best ->
-                    Advice.Best.of(best, workloads.size() == 1 ? Run.medians(own).get(best) : null))
-            .orElse(null));
+        best == null
+            ? null
+            : Advice.Best.of(best, workloads.size() == 1 ? Run.medians(own).get(best) : null));
   }
 
-  private static List<String> workloads(AdviceRequest request, PastRuns table) {
+  private List<String> workloads(PastRuns table) {
     Set<String> known = table.applications().keySet();
     if (known.isEmpty()) {
-      return request.workloads().isEmpty() ? List.of(PastRuns.ONLY_WORKLOAD) : request.workloads();
+      return workloadNames.isEmpty() ? List.of(PastRuns.ONLY_WORKLOAD) : workloadNames;
     }
-    if (request.workloads().isEmpty()) {
-      if (known.size() > 1 && !request.shared()) {
+    if (workloadNames.isEmpty()) {
+      if (known.size() > 1 && !shared) {
         throw new BadInputException(
             "%s has %d workloads, such as %s; name one with --workload, or give --shared to seek one configuration for all"
                 .formatted(
@@ -84,41 +96,39 @@ public final class Adviser {
       }
       return List.copyOf(known);
     }
-    return request.workloads().stream()
-        .map(
-            typed ->
-                known.stream()
-                    .filter(typed::equalsIgnoreCase)
-                    .findFirst()
-                    .orElseThrow(
-                        () ->
-                            new BadInputException(
-                                "%s has no workload %s; the nearest is %s. For a new one, add a row with no run time"
-                                    .formatted(
-                                        table.file(),
-                                        BadInputException.quote(typed),
-                                        BadInputException.quote(Spelling.nearest(typed, known))))))
-        .toList();
+    return workloadNames.stream().map(typed -> spelledAsIn(table, typed)).toList();
   }
 
-  private static List<Configuration> candidates(AdviceRequest request, PastRuns table) {
+  private static String spelledAsIn(PastRuns table, String typed) {
+    Set<String> known = table.applications().keySet();
+    for (String workload : known) {
+      if (workload.equalsIgnoreCase(typed)) {
+        return workload;
+      }
+    }
+    throw new BadInputException(
+        "%s has no workload %s; the nearest is %s. For a new one, add a row with no run time"
+            .formatted(
+                table.file(),
+                BadInputException.quote(typed),
+                BadInputException.quote(Spelling.nearest(typed, known))));
+  }
+
+  private List<Configuration> candidates(PastRuns table) {
     Set<Configuration> candidates = new TreeSet<>(PastRuns.ORDER);
-    if (request.candidates() != null) {
-      Sheet sheet = request.tables().columns().read(request.candidates());
-      new UnknownColumns(sheet, request.tables().columns()).checkCount();
+    if (candidatesFile != null) {
+      Sheet sheet = tables.columns().read(candidatesFile);
+      new UnknownColumns(sheet, tables.columns()).checkCount();
       sheet.rows().forEach(row -> candidates.add(table.prices().configuration(sheet, row)));
       checkCount(candidates.size());
     } else {
       Set<Integer> counts =
           Set.copyOf(
-              request.nodes().isEmpty()
-                  ? table.listed().stream().map(Configuration::nodes).toList()
-                  : request.nodes());
-      checkCount((long) counts.size() * table.prices().types().size());
-      table
-          .prices()
-          .types()
-          .forEach(type -> counts.forEach(nodes -> candidates.add(new Configuration(type, nodes))));
+              nodes.isEmpty() ? table.listed().stream().map(Configuration::nodes).toList() : nodes);
+      Collection<MachineType> types = table.prices().types();
+      checkCount((long) counts.size() * types.size());
+      types.forEach(
+          type -> counts.forEach(count -> candidates.add(new Configuration(type, count))));
     }
     return List.copyOf(candidates);
   }

@@ -25,6 +25,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Scores the searches on a table in which every trial has already been measured. */
 public final class Evaluation {
@@ -46,7 +47,7 @@ public final class Evaluation {
   private final int configurations;
   private final Objective objective;
   private final boolean deadlines;
-  private final long[] seeds;
+  private final List<Long> seeds;
   private final Progress progress;
   private final List<EvaluationCase> cases;
 
@@ -68,7 +69,7 @@ public final class Evaluation {
     this.workloads = usable(table);
     this.objective = objective;
     this.deadlines = deadlines;
-    this.seeds = new SplittableRandom(seed).longs(seeds).toArray();
+    this.seeds = new SplittableRandom(seed).longs(seeds).boxed().toList();
     this.progress = progress;
     this.cases =
         EvaluationCase.of(
@@ -92,11 +93,8 @@ public final class Evaluation {
         lines.add(line(method, samples(method, recurring, RecurringCost.RUNS), true));
         spends.addAll(new RecurringCost(recurring, seeds, progress).compare());
       } else {
-        lines.add(
-            line(
-                method,
-                samples(method, cases, method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS),
-                deadlines));
+        int maxTrials = method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS;
+        lines.add(line(method, samples(method, cases, maxTrials), deadlines));
       }
     }
     return new EvaluationResult(
@@ -106,7 +104,7 @@ public final class Evaluation {
         workloads.size(),
         configurations,
         objective.label(),
-        seeds.length,
+        seeds.size(),
         lines,
         notRun,
         spends);
@@ -154,14 +152,10 @@ public final class Evaluation {
           : Optional.of("needs one deadline for its whole group").filter(any -> deadlines);
     }
     if (method == Method.SMARTYARN) {
-      return cases.stream()
-                  .flatMap(each -> each.question().candidates().stream())
-                  .map(Configuration::nodes)
-                  .distinct()
-                  .count()
-              < 2
-          ? Optional.of("needs several node counts")
-          : Optional.empty();
+      Stream<Configuration> all =
+          cases.stream().flatMap(each -> each.question().candidates().stream());
+      boolean several = all.map(Configuration::nodes).distinct().count() > 1;
+      return several ? Optional.empty() : Optional.of("needs several node counts");
     }
     return cases.stream().flatMap(each -> method.obstacle(each.question()).stream()).findFirst();
   }
@@ -172,7 +166,7 @@ public final class Evaluation {
       progress.report(method.label(), i, tested.size());
       EvaluationCase testCase = tested.get(i);
       // Scout uses no random numbers, so one seed is enough.
-      for (long seed : method == Method.SCOUT ? new long[1] : seeds) {
+      for (long seed : method == Method.SCOUT ? List.of(0L) : seeds) {
         Search search = method.search(testCase.question(), seed + i);
         List<Run> runs = testCase.drive(search, maxTrials);
         samples.add(
@@ -193,10 +187,10 @@ public final class Evaluation {
             History.NONE,
             false);
     List<Sample> samples = new ArrayList<>();
-    int searches = seeds.length * GROUP_SEEDS_PER_SEED;
+    int searches = seeds.size() * GROUP_SEEDS_PER_SEED;
     for (int i = 0; i < searches; i++) {
       progress.report(Method.MICKY.label(), i, searches);
-      Search search = Method.MICKY.search(group, seeds[0] + i);
+      Search search = Method.MICKY.search(group, seeds.get(0) + i);
       List<Run> runs = new ArrayList<>();
       while (search.next(runs) instanceof Step.Try trial) {
         runs.add(requireNonNull(byName.get(trial.workload())).run(trial.configuration()));
@@ -211,17 +205,14 @@ public final class Evaluation {
   }
 
   private static EvaluationResult.Line line(Method method, List<Sample> samples, boolean deadline) {
+    ToDoubleFunction<Sample> byHistory =
+        each -> each.testCase().success(Optional.ofNullable(each.testCase().historicalBest()));
     return new EvaluationResult.Line(
         method.label(),
         mean(samples, Sample::success),
         mean(samples, Sample::trials),
         mean(samples, each -> each.testCase().randomSuccess(each.trials())),
-        samples.get(0).testCase().historicalBest() == null
-            ? null
-            : mean(
-                samples,
-                each ->
-                    each.testCase().success(Optional.ofNullable(each.testCase().historicalBest()))),
+        samples.get(0).testCase().historicalBest() == null ? null : mean(samples, byHistory),
         deadline);
   }
 

@@ -73,11 +73,7 @@ record PastRuns(
         listed,
         sheet.rows().size() - runs.size(),
         cells.metricNames(),
-        sheet
-            .others()
-            .mapToObj(sheet.header().fields()::get)
-            .filter(title -> !title.isEmpty())
-            .toList(),
+        sheet.others().mapToObj(sheet::title).filter(title -> !title.isEmpty()).toList(),
         prices);
   }
 }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Machine types by name, in any letter case. */
@@ -66,17 +67,13 @@ final class PriceList {
     }
     new UnknownColumns(sheet, columns).checkUnits();
     if (sheet.rows().isEmpty()) {
-      throw sheet.header().error("there are no prices below the header");
+      throw sheet.error("there are no prices below the header");
     }
     Map<String, List<Row>> lists = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    sheet
-        .rows()
-        .forEach(
-            row ->
-                lists
-                    .computeIfAbsent(
-                        sheet.optionalText(row, Column.TABLE), first -> new ArrayList<>())
-                    .add(row));
+    for (Row row : sheet.rows()) {
+      String name = sheet.optionalText(row, Column.TABLE);
+      lists.computeIfAbsent(name, first -> new ArrayList<>()).add(row);
+    }
     if (table != null) {
       List<Row> named = lists.get(table);
       if (named == null) {
@@ -90,16 +87,11 @@ final class PriceList {
     runs.rows().forEach(row -> needed.add(runs.text(row, Column.VM_TYPE)));
     TreeMap<Long, List<String>> byCover = new TreeMap<>();
     lists.forEach(
-        (name, rows) ->
-            byCover
-                .computeIfAbsent(
-                    rows.stream()
-                        .map(row -> sheet.text(row, Column.VM_TYPE))
-                        .distinct()
-                        .filter(needed::contains)
-                        .count(),
-                    first -> new ArrayList<>())
-                .add(name));
+        (name, rows) -> {
+          Stream<String> priced = rows.stream().map(row -> sheet.text(row, Column.VM_TYPE));
+          long cover = priced.distinct().filter(needed::contains).count();
+          byCover.computeIfAbsent(cover, first -> new ArrayList<>()).add(name);
+        });
     List<String> fitting = byCover.lastEntry().getValue();
     if (fitting.size() > 1 && (byCover.lastKey() > 0 || needed.isEmpty())) {
       throw new BadInputException(

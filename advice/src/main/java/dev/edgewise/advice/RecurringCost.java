@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Compares what a recurring job with a deadline spends over its first runs, trials included. */
-final class RecurringCost {
+record RecurringCost(List<EvaluationCase> cases, List<Long> seeds, Progress progress) {
   static final int RUNS = 100;
 
   private record Sample(double spend, double missed, double success) {}
@@ -25,16 +25,6 @@ final class RecurringCost {
   /** The runs that a strategy makes before it settles on the best of them. */
   private interface Strategy {
     List<Run> trials(EvaluationCase tested, long seed);
-  }
-
-  private final List<EvaluationCase> cases;
-  private final long[] seeds;
-  private final Progress progress;
-
-  RecurringCost(List<EvaluationCase> cases, long[] seeds, Progress progress) {
-    this.cases = cases;
-    this.seeds = seeds;
-    this.progress = progress;
   }
 
   List<EvaluationResult.Spend> compare() {

@@ -64,7 +64,7 @@ final class RunCells {
     sheet
         .others()
         .filter(this::isMetric)
-        .forEach(position -> metrics.put(sheet.header().fields().get(position), position));
+        .forEach(position -> metrics.put(sheet.title(position), position));
   }
 
   List<String> metricNames() {
@@ -94,7 +94,7 @@ final class RunCells {
 
   private boolean isMetric(int position) {
     List<String> filled = sheet.filled(position);
-    return !BOOKKEEPING.matcher(Sheet.plain(sheet.header().fields().get(position))).matches()
+    return !BOOKKEEPING.matcher(Sheet.plain(sheet.title(position))).matches()
         && !filled.isEmpty()
         && 2 * filled.stream().filter(NumberStyle::isNumber).count() >= filled.size();
   }

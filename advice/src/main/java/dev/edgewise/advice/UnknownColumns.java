@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Refuses a table in which an unknown column may hold what would otherwise take its default. */
-final class UnknownColumns {
+record UnknownColumns(Sheet sheet, ColumnMapping mapping) {
   private static final Pattern COUNT = Pattern.compile("(x ?)?[1-9]\\d{0,4}([.,]0+)?( ?\\p{L}+)?");
   private static final Pattern COUNT_TITLE =
       Pattern.compile(
@@ -26,14 +26,6 @@ final class UnknownColumns {
       Pattern.compile("(workload|job|app|application|benchmark|task|program)(name|type)?");
   private static final Pattern UNIT_TITLE =
       Pattern.compile("(run|runtime|time|duration|price|billing)?(units?|period)|per|uom");
-
-  private final Sheet sheet;
-  private final ColumnMapping mapping;
-
-  UnknownColumns(Sheet sheet, ColumnMapping mapping) {
-    this.sheet = sheet;
-    this.mapping = mapping;
-  }
 
   void checkRuns() {
     checkCount();
@@ -66,11 +58,9 @@ final class UnknownColumns {
       if (applies
           && UNIT_TITLE.matcher(Sheet.plain(title)).matches()
           && !cells(position).stream().allMatch(cell -> cell.matches(assumed))) {
-        throw sheet
-            .header()
-            .error(
-                "the column %s may hold a unit; put a time's unit in its cell or title, like 5min or runtime_min, give prices by the hour, and add --column '%s=%s'"
-                    .formatted(BadInputException.quote(title), title, ColumnMapping.OTHER));
+        throw sheet.error(
+            "the column %s may hold a unit; put a time's unit in its cell or title, like 5min or runtime_min, give prices by the hour, and add --column '%s=%s'"
+                .formatted(BadInputException.quote(title), title, ColumnMapping.OTHER));
       }
     }
   }
@@ -83,13 +73,11 @@ final class UnknownColumns {
             .mapToObj(sheet::title)
             .map(BadInputException::quote)
             .collect(Collectors.joining(", "));
-    return sheet
-        .header()
-        .error(
-            others.isEmpty()
-                ? problem
-                : "%s; if one of %s holds that, name it like --column TITLE=%s"
-                    .formatted(problem, others, column.title()));
+    return sheet.error(
+        others.isEmpty()
+            ? problem
+            : "%s; if one of %s holds that, name it like --column TITLE=%s"
+                .formatted(problem, others, column.title()));
   }
 
   private void check(String meaning, BiPredicate<String, List<String>> suspect, Column... absent) {
@@ -99,18 +87,16 @@ final class UnknownColumns {
     for (int position : unknown()) {
       String title = sheet.title(position);
       if (suspect.test(Sheet.plain(title.replace("%", "pct")), cells(position))) {
-        throw sheet
-            .header()
-            .error(
-                "the column %s may hold %s; give %s if it does, and --column '%s=%s' if not"
-                    .formatted(
-                        BadInputException.quote(title),
-                        meaning,
-                        Stream.of(absent)
-                            .map(column -> "--column '%s=%s'".formatted(title, column.title()))
-                            .collect(Collectors.joining(" or ")),
-                        title,
-                        ColumnMapping.OTHER));
+        throw sheet.error(
+            "the column %s may hold %s; give %s if it does, and --column '%s=%s' if not"
+                .formatted(
+                    BadInputException.quote(title),
+                    meaning,
+                    Stream.of(absent)
+                        .map(column -> "--column '%s=%s'".formatted(title, column.title()))
+                        .collect(Collectors.joining(" or ")),
+                    title,
+                    ColumnMapping.OTHER));
       }
     }
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.advice.Advice;
 import dev.edgewise.advice.AdviceFiles;
-import dev.edgewise.advice.AdviceRequest;
 import dev.edgewise.advice.Adviser;
 import dev.edgewise.advice.ColumnMapping;
 import dev.edgewise.advice.Evaluation;
@@ -30,10 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "advise",
@@ -48,8 +45,6 @@ import picocli.CommandLine.Spec;
 final class AdviseCommand implements Callable<Integer> {
   private static final List<Method> EVALUATED =
       Stream.of(Method.values()).filter(each -> each != Method.SMARTYARN_UNGUARDED).toList();
-
-  @Spec CommandSpec spec;
 
   @Parameters(
       paramLabel = "RUNS.csv",
@@ -180,17 +175,10 @@ final class AdviseCommand implements Callable<Integer> {
     if (deadline == null) {
       refuse("needs --deadline", "--recurring");
     }
-    return Adviser.advise(
-        new AdviceRequest(
-            tables,
-            workloads,
-            shared,
-            nodes,
-            candidates,
-            goal(),
-            recurring,
-            methods.isEmpty() ? null : methods.get(0),
-            seed));
+    Method method = methods.isEmpty() ? null : methods.get(0);
+    return new Adviser(
+            tables, workloads, shared, nodes, candidates, goal(), recurring, method, seed)
+        .advise();
   }
 
   private EvaluationResult evaluate(AdviceFiles tables) {
@@ -242,7 +230,7 @@ final class AdviseCommand implements Callable<Integer> {
 
   private void refuse(String why, String... flags) {
     for (String flag : flags) {
-      if (spec.commandLine().getParseResult().hasMatchedOption(flag)) {
+      if (output.command().getParseResult().hasMatchedOption(flag)) {
         throw new UsageException(flag + " " + why);
       }
     }

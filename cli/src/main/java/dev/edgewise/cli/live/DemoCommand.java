@@ -23,9 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
@@ -33,7 +31,6 @@ import picocli.CommandLine.Spec;
     description = "Start two sites, cut one off, compare OnDisc with a baseline, and stop.",
     sortOptions = false)
 public final class DemoCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
 
   @Option(
       names = "--trace",
@@ -85,7 +82,7 @@ public final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
-    PrintWriter err = spec.commandLine().getErr();
+    PrintWriter err = output.command().getErr();
     List<Policy> policies = policies();
     Progress progress = output.progress();
     DemoPlan plan = DemoPlan.of(jobs(progress), load, seed);
@@ -99,8 +96,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   private void printAndInvite(DemoResult result, String page) throws IOException {
     output.show(result);
-    spec.commandLine().getOut().flush();
-    PrintWriter to = output.json ? spec.commandLine().getErr() : spec.commandLine().getOut();
+    output.command().getOut().flush();
+    PrintWriter to = output.json ? output.command().getErr() : output.command().getOut();
     to.printf("%nThe fleet stays up under load until Ctrl-C. Watch it at%n  %s%n", page);
     to.flush();
   }

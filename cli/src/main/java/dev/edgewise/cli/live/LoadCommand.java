@@ -32,10 +32,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "load",
@@ -49,7 +47,7 @@ import picocli.CommandLine.Spec;
       "  edgewise load --find-rate 50ms --work 10ms"
     })
 public final class LoadCommand implements Callable<Integer> {
-  @Spec CommandSpec spec;
+
   @Mixin NodeOptions node;
 
   @Parameters(paramLabel = "CMD", description = "What each job runs. Default: a built-in handler.")
@@ -163,7 +161,7 @@ public final class LoadCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     if (inFlight != null
         && Stream.of("--rate", "--arrivals", "--find-rate")
-            .anyMatch(spec.commandLine().getParseResult()::hasMatchedOption)) {
+            .anyMatch(output.command().getParseResult()::hasMatchedOption)) {
       throw new UsageException(
           "--in-flight sets its own pace, so it takes no --rate, --arrivals or --find-rate");
     }
@@ -244,7 +242,8 @@ public final class LoadCommand implements Callable<Integer> {
             rate,
             millis(p99),
             offered -> {
-              spec.commandLine()
+              output
+                  .command()
                   .getErr()
                   .printf(Locale.ROOT, "Trying %,.1f jobs a second%n", offered);
               return new LoadDriver(fleet, LoadDriver.Listener.NONE, progress)

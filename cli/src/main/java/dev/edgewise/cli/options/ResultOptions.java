@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -48,6 +49,10 @@ public final class ResultOptions {
       throw new ParameterException(spec.commandLine(), unwritable.getMessage(), unwritable);
     }
     report = file;
+  }
+
+  public CommandLine command() {
+    return spec.commandLine();
   }
 
   public Progress progress() {

@@ -122,7 +122,7 @@ public final class Sheet {
   public String text(Row row, Column column) {
     String text = row.fields().get(position(column));
     if (text.isEmpty()) {
-      throw row.error(header().fields().get(position(column)) + " is empty");
+      throw row.error(title(position(column)) + " is empty");
     }
     return text;
   }
@@ -153,13 +153,14 @@ public final class Sheet {
                         : "is not a number"));
   }
 
+  /** Returns a mistake that is reported at the header. */
+  public BadInputException error(String cause) {
+    return header().error(cause);
+  }
+
   public BadInputException mistake(Row row, int position, String problem) {
-    return row.error(
-        "%s %s %s"
-            .formatted(
-                header().fields().get(position),
-                BadInputException.quote(row.fields().get(position)),
-                problem));
+    String cell = BadInputException.quote(row.fields().get(position));
+    return row.error("%s %s %s".formatted(title(position), cell, problem));
   }
 
   private void add(Row row) {

@@ -74,7 +74,7 @@ public final class Profiles {
       jobs.addAll(Collections.nCopies((int) count, profile));
     }
     if (jobs.isEmpty()) {
-      throw sheet.header().error("there are no jobs under this header");
+      throw sheet.error("there are no jobs under this header");
     }
     if (sheet.has(COUNT)) {
       Collections.shuffle(jobs, new Random(seed));
@@ -90,11 +90,9 @@ public final class Profiles {
         if (!sheet.has(optional.getKey())
             && Sheet.plain(title).matches(optional.getValue())
             && sheet.filled(position).stream().anyMatch(NumberStyle::isNumber)) {
-          throw sheet
-              .header()
-              .error(
-                  "the column '%s' may be %s; give it that title, or remove it"
-                      .formatted(title, optional.getKey().titles().get(0)));
+          throw sheet.error(
+              "the column '%s' may be %s; give it that title, or remove it"
+                  .formatted(title, optional.getKey().titles().get(0)));
         }
       }
     }
@@ -107,8 +105,7 @@ public final class Profiles {
   private static double share(Sheet sheet, Row row, Titles column) {
     int position = sheet.position(column);
     boolean percent =
-        row.fields().get(position).endsWith("%")
-            || sheet.header().fields().get(position).contains("%");
+        row.fields().get(position).endsWith("%") || sheet.title(position).contains("%");
     double share =
         BigDecimal.valueOf(sheet.number(row, position))
             .movePointLeft(percent ? 2 : 0)
