@@ -3,6 +3,7 @@ package dev.edgewise.api.internal;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.NodeApi.Full;
 import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.Failures;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.Trust;
 import java.io.IOException;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * node gave no answer.
  */
 final class BlockingHttp {
+  private static final Failures<EdgewiseException> FAILURES = EdgewiseException::new;
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
   private static final int LONGEST_RETRY_AFTER_SECONDS = 60;
@@ -64,7 +66,7 @@ final class BlockingHttp {
   private <T> T call(
       String method, String target, @Nullable Body request, int timeoutMs, Class<T> answer) {
     try (InputStream body = open(method, target, request, timeoutMs)) {
-      return Answers.read(url, body.readAllBytes(), answer);
+      return FAILURES.read(url, body.readAllBytes(), answer);
     } catch (IOException e) {
       throw unanswered(e);
     }
@@ -118,7 +120,7 @@ final class BlockingHttp {
     }
     try (InputStream problem = http.getErrorStream()) {
       EdgewiseException refusal =
-          Answers.refusal(url, status, problem == null ? new byte[0] : problem.readAllBytes());
+          FAILURES.refusal(url, status, problem == null ? new byte[0] : problem.readAllBytes());
       if (refusal.status() == 429) {
         int seconds =
             Math.min(http.getHeaderFieldInt("Retry-After", 1), LONGEST_RETRY_AFTER_SECONDS);

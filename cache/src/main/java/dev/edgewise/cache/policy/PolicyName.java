@@ -30,18 +30,14 @@ public enum PolicyName {
 
   /** Takes a label in any letter case; an {@link IllegalArgumentException} lists the valid ones. */
   public static PolicyName named(String label) {
-    return Stream.of(values())
-        .filter(each -> each.label().equalsIgnoreCase(label))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "unknown policy '%s'; choose from %s"
-                        .formatted(
-                            label,
-                            Stream.of(values())
-                                .map(PolicyName::label)
-                                .collect(Collectors.joining(", ")))));
+    for (PolicyName policy : values()) {
+      if (policy.label().equalsIgnoreCase(label)) {
+        return policy;
+      }
+    }
+    String valid = Stream.of(values()).map(PolicyName::label).collect(Collectors.joining(", "));
+    throw new IllegalArgumentException(
+        "unknown policy '%s'; choose from %s".formatted(label, valid));
   }
 
   public <K> CachePolicy<K> create(Group group, RandomGenerator random) {

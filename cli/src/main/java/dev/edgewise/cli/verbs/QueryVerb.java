@@ -1,6 +1,7 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.cli.options.UsageException;
 import picocli.CommandLine.ExitCode;
 
 /** A verb that makes one request of a node, and prints the answer. */
@@ -15,7 +16,7 @@ abstract class QueryVerb<T> extends JsonVerb {
     try {
       answer = ask(node.api(), terminal);
     } catch (IllegalArgumentException e) {
-      throw new dev.edgewise.cli.options.UsageException(String.valueOf(e.getMessage()), e);
+      throw new UsageException(String.valueOf(e.getMessage()), e);
     }
     show(answer, terminal, () -> print(answer, terminal));
     return ExitCode.OK;

@@ -12,18 +12,14 @@ public enum GangPolicy {
   BACKFILL;
 
   public static GangPolicy named(String name) {
-    return Stream.of(values())
-        .filter(policy -> policy.label().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "unknown policy '%s'; choose from %s"
-                        .formatted(
-                            name,
-                            Stream.of(values())
-                                .map(GangPolicy::label)
-                                .collect(Collectors.joining(", ")))));
+    for (GangPolicy policy : values()) {
+      if (policy.label().equalsIgnoreCase(name)) {
+        return policy;
+      }
+    }
+    String valid = Stream.of(values()).map(GangPolicy::label).collect(Collectors.joining(", "));
+    throw new IllegalArgumentException(
+        "unknown policy '%s'; choose from %s".formatted(name, valid));
   }
 
   public String label() {
