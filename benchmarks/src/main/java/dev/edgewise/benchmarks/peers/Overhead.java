@@ -11,7 +11,7 @@ import java.time.Duration;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** Rate and latency on jobs that take no time. */
-final class Overhead {
+record Overhead(RoundResults figures) {
   /** Hazelcast's default for a member. */
   private static final int SLOTS = 16;
 
@@ -21,12 +21,6 @@ final class Overhead {
   private static final Duration WARM_UP = Duration.ofSeconds(3);
   private static final Duration TIMED = Duration.ofSeconds(10);
   private static final Duration TIMED_ALONE = Duration.ofSeconds(4);
-
-  private final RoundResults figures;
-
-  Overhead(RoundResults figures) {
-    this.figures = figures;
-  }
 
   void round() throws IOException, InterruptedException {
     try (EdgewiseSite edgewise = new EdgewiseSite(SLOTS)) {

@@ -17,6 +17,7 @@ import dev.edgewise.loadtests.gangs.GangReplay;
 import dev.edgewise.loadtests.gangs.GangResult;
 import dev.edgewise.loadtests.gangs.GangWorkload;
 import dev.edgewise.loadtests.gangs.PaperMix;
+import dev.edgewise.loadtests.gangs.PhillyReader;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.input.Choices;
@@ -182,7 +183,7 @@ final class ReplayGangsCommand extends ReplaySubcommand {
     if (mix) {
       return (level, each) -> cluster.host(PaperMix.generate(limit.value(), each), level, each);
     }
-    PhillyTrace trace = PhillyTrace.read(files, limit.value(), deviceCount(), progress);
+    PhillyTrace trace = PhillyReader.read(files, limit.value(), deviceCount(), progress);
     return (level, each) -> cluster.host(trace, level, each);
   }
 

@@ -12,7 +12,6 @@ import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.loadtests.jobs.InstanceWriter;
 import dev.edgewise.loadtests.jobs.JobReplay;
 import dev.edgewise.loadtests.jobs.ReplayResult;
-import dev.edgewise.loadtests.jobs.ScheduleCsv;
 import dev.edgewise.loadtests.jobs.StaleReplay;
 import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.report.Reportable;
@@ -143,13 +142,10 @@ final class ReplayJobsCommand extends ReplaySubcommand {
     if (output.wantsReport()) {
       extraCharts.add(replay.timeline(workload.instance()));
     }
-    if (scheduleOut == null) {
-      return replay.run(workload, bounds, piece -> {}, progress);
-    }
     List<Piece> pieces = new ArrayList<>();
-    ReplayResult result = replay.run(workload, bounds, pieces::add, progress);
-    OutputFiles.write(
-        scheduleOut, out -> ScheduleCsv.write(pieces, workload.instance(), replay.speed(), out));
+    ReplayResult result =
+        replay.run(workload, bounds, scheduleOut == null ? piece -> {} : pieces::add, progress);
+    writeIfAsked(scheduleOut, out -> replay.writeSchedule(pieces, workload.instance(), out));
     return result;
   }
 

@@ -1,8 +1,6 @@
 package dev.edgewise.tables.output;
 
-import dev.edgewise.tables.input.BadInputException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -25,10 +23,5 @@ public final class Skipped {
     if (total(byReason) > 0) {
       out.println("Skipped in the whole input: " + reasons(byReason) + ".");
     }
-  }
-
-  public static BadInputException noUsableJobs(Path trace, Map<String, Long> byReason) {
-    String why = byReason.isEmpty() ? "" : "; skipped " + reasons(byReason);
-    return new BadInputException(trace + ": the trace has no usable jobs" + why);
   }
 }

@@ -16,8 +16,13 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** What the demo submits, when and where: a trace shrunk or stretched to run in seconds. */
-public final class DemoPlan {
+/**
+ * What the demo submits, when and where: a trace shrunk or stretched to run in seconds.
+ *
+ * @param arrivals in order of release
+ * @param lengthened how many jobs were raised to the least work
+ */
+public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long lengthened) {
   public static final int DEFAULT_JOBS = 150;
   public static final int MAX_JOBS = 10_000;
 
@@ -38,17 +43,7 @@ public final class DemoPlan {
    * @param workMs its run time at speed 1
    * @param home the index of the node that it is submitted to
    */
-  record Arrival(String id, long releaseMs, long workMs, int weight, int home) {}
-
-  private final List<Arrival> arrivals;
-  private final Map<String, Long> skipped;
-  private final long lengthened;
-
-  private DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long lengthened) {
-    this.arrivals = List.copyOf(arrivals);
-    this.skipped = skipped;
-    this.lengthened = lengthened;
-  }
+  public record Arrival(String id, long releaseMs, long workMs, int weight, int home) {}
 
   /** Returns a trace with Poisson arrivals and log-normal sizes: many short jobs, a few long. */
   public static JobTrace generate(int jobs, long seed) {
@@ -122,20 +117,6 @@ public final class DemoPlan {
     }
     return new DemoPlan(
         arrivals, trace.skipped(), Arrays.stream(exact).filter(ms -> ms < LEAST_WORK_MS).count());
-  }
-
-  /** Returns the jobs in order of release. */
-  List<Arrival> arrivals() {
-    return arrivals;
-  }
-
-  Map<String, Long> skipped() {
-    return skipped;
-  }
-
-  /** Returns how many jobs were raised to {@link #LEAST_WORK_MS}. */
-  long lengthened() {
-    return lengthened;
   }
 
   long lastReleaseMs() {

@@ -61,7 +61,7 @@ public record DemoResult(
           Outcome outcome = Outcome.of(instance, Speed.ONE, responses, 0);
           Simulation.Settings settings =
               new Simulation.Settings(policy, Speed.ONE, DemoSite.FAIRNESS);
-          rows.add(PolicyResult.of(settings, outcome, bound));
+          rows.add(PolicyResult.of(policy.label(), Speed.ONE, outcome, bound));
           long replayed = Simulation.run(instance, settings).cost();
           details.add(
               new Details(

@@ -140,16 +140,10 @@ public final class NodeProcess {
       if (process.waitFor(POLL_MS, MILLISECONDS) || System.nanoTime() - deadline > 0) {
         // The JVM's own complaints go to standard output.
         List<String> lines = (Files.readString(output) + log()).lines().toList();
-        throw new IOException(
-            "node %s did not %s (%s): %s"
-                .formatted(
-                    name,
-                    goal,
-                    process.isAlive() ? "timed out" : "exit code " + process.exitValue(),
-                    String.join(
-                        " ",
-                        lines.subList(
-                            Math.max(0, lines.size() - LOG_LINES_QUOTED), lines.size()))));
+        int from = Math.max(0, lines.size() - LOG_LINES_QUOTED);
+        String tail = String.join(" ", lines.subList(from, lines.size()));
+        String why = process.isAlive() ? "timed out" : "exit code " + process.exitValue();
+        throw new IOException("node %s did not %s (%s): %s".formatted(name, goal, why, tail));
       }
     }
   }

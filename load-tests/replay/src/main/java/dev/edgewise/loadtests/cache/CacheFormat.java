@@ -4,7 +4,6 @@ import dev.edgewise.loadtests.trace.Formats;
 import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The file formats that hold cache requests. */
@@ -29,20 +28,16 @@ public enum CacheFormat {
     String name = DataFiles.plainName(file);
     Path directory = file.toAbsolutePath().normalize().getParent();
     String folder = directory == null ? "" : DataFiles.plainName(directory);
-    return Stream.of(values())
-        .filter(
-            format ->
-                name.endsWith("." + Formats.label(format))
-                    || (format == CLF && name.endsWith(".log")))
-        .findFirst()
-        .or(
-            () ->
-                Stream.of(LIRS, CACHE2K)
-                    .filter(
-                        format ->
-                            name.contains(Formats.label(format))
-                                || folder.equals(Formats.label(format)))
-                    .findFirst())
-        .orElseThrow(() -> Formats.notShownBy(file, values()));
+    for (CacheFormat format : values()) {
+      if (name.endsWith("." + Formats.label(format)) || (format == CLF && name.endsWith(".log"))) {
+        return format;
+      }
+    }
+    for (CacheFormat format : List.of(LIRS, CACHE2K)) {
+      if (name.contains(Formats.label(format)) || folder.equals(Formats.label(format))) {
+        return format;
+      }
+    }
+    throw Formats.notShownBy(file, values());
   }
 }

@@ -1,14 +1,11 @@
 package dev.edgewise.loadtests.cache;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.edgewise.cache.offline.Requests;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,22 +31,17 @@ public record CacheTrace(
       int limit,
       long seed,
       Progress progress) {
-    RequestCollector collector =
-        new RequestCollector(
-            format == CacheFormat.CSV
-                ? caches
-                : Integer.valueOf(requireNonNullElse(caches, DEFAULT_CACHES)),
-            limit,
-            seed,
-            progress);
-    BiConsumer<Path, RequestCollector> reader =
-        switch (format) {
-          case LIRS -> RequestReaders::lirs;
-          case CACHE2K -> RequestReaders::cache2k;
-          case CLF -> RequestReaders::commonLog;
-          case CSV -> RequestTable::read;
-        };
-    files.forEach(file -> reader.accept(file, collector));
+    Integer count =
+        caches == null && format != CacheFormat.CSV ? Integer.valueOf(DEFAULT_CACHES) : caches;
+    RequestCollector collector = new RequestCollector(count, limit, seed, progress);
+    for (Path file : files) {
+      switch (format) {
+        case LIRS -> RequestReaders.lirs(file, collector);
+        case CACHE2K -> RequestReaders.cache2k(file, collector);
+        case CLF -> RequestReaders.commonLog(file, collector);
+        case CSV -> RequestTable.read(file, collector);
+      }
+    }
     CacheTrace trace = collector.finish();
     if (trace.requests().size() == 0) {
       throw new BadInputException(files.get(0) + ": holds no request");

@@ -57,7 +57,7 @@ public final class GangInstanceFile {
   private final Map<String, Integer> devices = new LinkedHashMap<>();
 
   private GangInstanceFile(int limit, Progress progress) {
-    this.jobs = new Earliest<>(limit);
+    this.jobs = new Earliest<>(limit, progress);
     this.progress = progress;
   }
 
@@ -151,10 +151,8 @@ public final class GangInstanceFile {
               new ArrayList<>());
       for (JsonNode placement : elements(fields, "placements")) {
         JsonFile.requireObject(placement, "a placement", PLACEMENT_FIELDS);
-        job.sets()
-            .add(
-                DeviceSet.of(
-                    elements(placement, "devices").valueStream().mapToInt(this::device).toArray()));
+        Stream<JsonNode> named = elements(placement, "devices").valueStream();
+        job.sets().add(DeviceSet.of(named.mapToInt(this::device).toArray()));
         job.estimates().add(length(placement, "estimate"));
         job.actuals().add(length(placement, "actual"));
       }

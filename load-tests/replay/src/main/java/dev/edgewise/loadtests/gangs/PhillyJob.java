@@ -10,4 +10,8 @@ package dev.edgewise.loadtests.gangs;
  * @param runSeconds rounded up, so at least 1
  */
 public record PhillyJob(
-    String id, String tenant, long submitSeconds, int devices, long runSeconds) {}
+    String id, String tenant, long submitSeconds, int devices, long runSeconds) {
+  PhillyJob earlierBy(long seconds) {
+    return new PhillyJob(id, tenant, submitSeconds - seconds, devices, runSeconds);
+  }
+}

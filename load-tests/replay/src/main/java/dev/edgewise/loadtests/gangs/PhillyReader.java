@@ -5,7 +5,6 @@ import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.NamedColumns;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.input.Row;
-import dev.edgewise.tables.output.Skipped;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
@@ -18,11 +17,9 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Reads the flat CSV extract of Philly's job log, whose rows are not in time order. */
-final class PhillyReader {
+public final class PhillyReader {
   private static final List<String> COLUMNS =
       List.of("timestamp", "duration", "num_gpus", "cluster");
   private static final int MAX_DEVICES = 1_000_000;
@@ -39,44 +36,29 @@ final class PhillyReader {
           .withResolverStyle(ResolverStyle.STRICT)
           .withZone(ZoneOffset.UTC);
 
-  private final Earliest<PhillyJob> jobs;
-  private final Map<String, Long> skipped = new TreeMap<>();
-  private final int clusterDevices;
-  private final Progress progress;
-  private long records;
+  private PhillyReader() {}
 
-  PhillyReader(int limit, int clusterDevices, Progress progress) {
-    this.jobs = new Earliest<>(limit);
-    this.clusterDevices = clusterDevices;
-    this.progress = progress;
-  }
-
-  PhillyTrace read(List<Path> files) {
-    files.forEach(
-        file -> NamedColumns.read(file, COLUMNS, this::readJob, () -> skip("a row of totals")));
-    List<PhillyJob> kept = jobs.inOrder();
-    if (kept.isEmpty()) {
-      throw Skipped.noUsableJobs(files.get(0), skipped);
+  /**
+   * Reads the files as one trace and keeps its first {@code limit} usable jobs. One that needs more
+   * than {@code devices} is not usable.
+   *
+   * @throws BadInputException if a file is damaged or in another format, or no job is usable
+   */
+  public static PhillyTrace read(List<Path> files, int limit, int devices, Progress progress) {
+    Earliest<PhillyJob> jobs = new Earliest<>(limit, progress);
+    for (Path file : files) {
+      NamedColumns.read(
+          file, COLUMNS, row -> readJob(row, devices, jobs), () -> jobs.skip("a row of totals"));
     }
+    List<PhillyJob> kept = jobs.usable(files.get(0));
     long first = kept.get(0).submitSeconds();
-    return new PhillyTrace(
-        kept.stream()
-            .map(
-                job ->
-                    new PhillyJob(
-                        job.id(),
-                        job.tenant(),
-                        job.submitSeconds() - first,
-                        job.devices(),
-                        job.runSeconds()))
-            .toList(),
-        skipped);
+    return new PhillyTrace(kept.stream().map(job -> job.earlierBy(first)).toList(), jobs.skipped());
   }
 
-  private void readJob(Row row) {
-    progress.report("reading rows", ++records, 0);
+  private static void readJob(Row row, int clusterDevices, Earliest<PhillyJob> jobs) {
+    String id = Long.toString(jobs.countRow());
     if (row.fields().contains("")) {
-      skip(COLUMNS.get(row.fields().indexOf("")) + " is empty");
+      jobs.skip(COLUMNS.get(row.fields().indexOf("")) + " is empty");
       return;
     }
     long submitted = epochSeconds(row);
@@ -87,16 +69,15 @@ final class PhillyReader {
           "a job may take at most %s seconds and %d GPUs".formatted(MAX_SECONDS, MAX_DEVICES));
     }
     if (duration.signum() <= 0) {
-      skip("run time is zero or negative");
+      jobs.skip("run time is zero or negative");
     } else if (devices < 1) {
-      skip("uses no GPU");
+      jobs.skip("uses no GPU");
     } else if (devices > clusterDevices) {
-      skip("wider than the cluster");
+      jobs.skip("wider than the cluster");
     } else {
       long seconds = duration.setScale(0, RoundingMode.CEILING).longValue();
       jobs.offer(
-          new PhillyJob(
-              Long.toString(records), row.fields().get(3), submitted, (int) devices, seconds),
+          new PhillyJob(id, row.fields().get(3), submitted, (int) devices, seconds),
           (double) submitted);
     }
   }
@@ -110,9 +91,5 @@ final class PhillyReader {
           "timestamp %s is not a date and time with the year first; write it as 2017-10-09 07:01:55"
               .formatted(BadInputException.quote(text)));
     }
-  }
-
-  private void skip(String reason) {
-    skipped.merge(reason, 1L, Long::sum);
   }
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.tables.input.NamedColumns;
 import dev.edgewise.tables.input.Row;
 import java.math.BigDecimal;
@@ -11,32 +12,26 @@ final class AzureFunctionsReader {
   private static final String END = "end_timestamp";
   private static final String DURATION = "duration";
 
-  private final JobCollector collector;
-  private long invocations;
+  private AzureFunctionsReader() {}
 
-  private AzureFunctionsReader(JobCollector collector) {
-    this.collector = collector;
-  }
-
-  static void read(List<Path> files, JobCollector collector) {
-    AzureFunctionsReader reader = new AzureFunctionsReader(collector);
+  static void read(List<Path> files, Earliest<TraceJob> jobs) {
     for (Path file : files) {
       NamedColumns.read(
           file,
           List.of(END, DURATION),
-          reader::readInvocation,
-          () -> collector.skip("a row of totals"));
+          row -> readInvocation(row, jobs),
+          () -> jobs.skip("a row of totals"));
     }
   }
 
-  private void readInvocation(Row row) {
-    collector.countRow();
-    String id = Long.toString(++invocations);
+  private static void readInvocation(Row row, Earliest<TraceJob> jobs) {
+    String id = Long.toString(jobs.countRow());
     if (row.fields().contains("")) {
-      collector.skip("end or duration is empty");
+      jobs.skip("end or duration is empty");
       return;
     }
     BigDecimal duration = row.number(1, DURATION);
-    collector.add(id, row.number(0, END).subtract(duration).doubleValue(), duration.doubleValue());
+    double arrival = row.number(0, END).subtract(duration).doubleValue();
+    new TraceJob(id, arrival, duration.doubleValue()).addTo(jobs);
   }
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.tables.input.CsvRows;
 import dev.edgewise.tables.input.Row;
 import java.nio.file.Path;
@@ -32,14 +33,14 @@ final class GoogleReader {
   }
 
   private final SortedMap<Long, Life> lives = new TreeMap<>();
-  private final JobCollector collector;
+  private final Earliest<TraceJob> jobs;
 
-  private GoogleReader(JobCollector collector) {
-    this.collector = collector;
+  private GoogleReader(Earliest<TraceJob> jobs) {
+    this.jobs = jobs;
   }
 
-  static void read(List<Path> files, JobCollector collector) {
-    GoogleReader reader = new GoogleReader(collector);
+  static void read(List<Path> files, Earliest<TraceJob> jobs) {
+    GoogleReader reader = new GoogleReader(jobs);
     for (Path file : files) {
       CsvRows.read(file, reader::readEvent);
     }
@@ -47,7 +48,7 @@ final class GoogleReader {
   }
 
   private void readEvent(Row row) {
-    collector.countRow();
+    jobs.countRow();
     row.requireFields(FIELDS, "Google's job_events table, which has no header,");
     long time = row.wholeNumber(TIME, "the time");
     long event = row.wholeNumber(EVENT, "the event type");
@@ -75,17 +76,17 @@ final class GoogleReader {
 
   private void collect(long id, Life life) {
     if (life.submitted == BEFORE_TRACE || life.submitted == NEVER) {
-      collector.skip("submitted before the trace");
+      jobs.skip("submitted before the trace");
     } else if (life.scheduled == NEVER || life.stopped < life.scheduled) {
-      collector.skip("never started");
+      jobs.skip("never started");
     } else if (life.stopped == NEVER) {
-      collector.skip("still running when the trace ends");
+      jobs.skip("still running when the trace ends");
     } else {
       double ran = (double) (life.stopped - life.scheduled) / MICROS_PER_SECOND;
-      collector.add(Long.toString(id), (double) life.submitted / MICROS_PER_SECOND, ran);
+      new TraceJob(Long.toString(id), (double) life.submitted / MICROS_PER_SECOND, ran).addTo(jobs);
     }
     for (int again = 1; again < life.submissions; again++) {
-      collector.skip("a job submitted again");
+      jobs.skip("a job submitted again");
     }
   }
 }

@@ -39,7 +39,7 @@ public final class InstanceReader {
   private @Nullable String tick;
 
   private InstanceReader(int limit, Progress progress) {
-    this.jobs = new Earliest<>(limit);
+    this.jobs = new Earliest<>(limit, progress);
     this.progress = progress;
   }
 

@@ -10,7 +10,11 @@ import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
+import dev.edgewise.tables.output.CsvOutput;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -48,12 +52,29 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
               settings,
               schedule,
               jobs -> progress.report(stage, jobs, instance.jobs().size()));
-      rows.add(PolicyResult.of(settings, outcome, bounds));
+      rows.add(PolicyResult.of(policy.label(), speed, outcome, bounds));
     }
     if (workload.observedCost() != null) {
       rows.add(PolicyResult.ofCost("observed", workload.observedCost(), bounds));
     }
     return ReplayResult.of(workload, bounds, rows, speed, fairness);
+  }
+
+  /** Writes one row for each uninterrupted piece, having sorted them by start. */
+  public void writeSchedule(List<Piece> pieces, Instance instance, Writer out) throws IOException {
+    pieces.sort(
+        Comparator.comparingLong(Piece::start)
+            .thenComparingInt(Piece::server)
+            .thenComparingInt(Piece::job));
+    try (CsvOutput csv = new CsvOutput(out, "job", "server", "start", "end")) {
+      for (Piece piece : pieces) {
+        csv.row(
+            instance.jobs().get(piece.job()).id(),
+            instance.servers().get(piece.server()).id(),
+            speed.ticks(piece.start()),
+            speed.ticks(piece.end()));
+      }
+    }
   }
 
   /** Draws the start of the first policy's schedule. */

@@ -1,13 +1,13 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
-import dev.edgewise.tables.output.Skipped;
 import java.nio.file.Path;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * The usable jobs of a trace, in order of arrival, with distinct ids.
@@ -15,10 +15,6 @@ import java.util.TreeMap;
  * @param skipped how many records of the whole input could not be used, by reason
  */
 public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
-  public JobTrace {
-    jobs = List.copyOf(jobs);
-    skipped = Collections.unmodifiableMap(new TreeMap<>(skipped));
-  }
 
   /**
    * Reads the files as one trace and keeps its first {@code limit} usable jobs.
@@ -26,21 +22,27 @@ public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
    * @throws BadInputException if a file is damaged or in another format, or no job is usable
    */
   public static JobTrace read(List<Path> files, JobFormat format, int limit, Progress progress) {
-    JobCollector collector = new JobCollector(limit, progress);
+    Earliest<TraceJob> found = new Earliest<>(limit, progress);
     switch (format) {
-      case SWF -> SwfReader.read(files, collector);
-      case GOOGLE -> GoogleReader.read(files, collector);
-      case AZURE_FUNCTIONS -> AzureFunctionsReader.read(files, collector);
+      case SWF -> SwfReader.read(files, found);
+      case GOOGLE -> GoogleReader.read(files, found);
+      case AZURE_FUNCTIONS -> AzureFunctionsReader.read(files, found);
       case JSON ->
           throw new BadInputException(
               files.get(0)
                   + ": this needs a trace (swf, google or azure-functions), not an instance");
     }
-    JobTrace trace = collector.trace();
-    if (trace.jobs.isEmpty()) {
-      throw Skipped.noUsableJobs(files.get(0), trace.skipped);
+    Map<String, Integer> uses = new HashMap<>();
+    List<TraceJob> jobs = new ArrayList<>();
+    for (TraceJob job : found.usable(files.get(0))) {
+      // Trace ids are numbers, and two files may use the same ones.
+      int use = uses.merge(job.id(), 1, Integer::sum);
+      jobs.add(
+          use == 1
+              ? job
+              : new TraceJob(job.id() + "#" + use, job.arrivalSeconds(), job.runSeconds()));
     }
-    return trace;
+    return new JobTrace(List.copyOf(jobs), found.skipped());
   }
 
   /** Returns when a job arrives, from 0 for the first job to 1 for the last of {@code count}. */

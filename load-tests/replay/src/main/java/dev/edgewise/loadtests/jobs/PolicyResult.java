@@ -2,7 +2,6 @@ package dev.edgewise.loadtests.jobs;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
-import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.report.PolicyComparison;
 import java.math.BigDecimal;
@@ -32,11 +31,7 @@ public record PolicyResult(
     return new PolicyResult(name, cost, bounds.ratio(cost), null, null, null, null, List.of());
   }
 
-  public static PolicyResult of(Simulation.Settings settings, Outcome outcome, CostBounds bounds) {
-    return of(settings.policy().label(), settings.speed(), outcome, bounds);
-  }
-
-  static PolicyResult of(String name, Speed speed, Outcome outcome, CostBounds bounds) {
+  public static PolicyResult of(String name, Speed speed, Outcome outcome, CostBounds bounds) {
     BigDecimal cost = speed.ticks(outcome.cost());
     return new PolicyResult(
         name,

@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.jobs;
 
+import dev.edgewise.loadtests.trace.Earliest;
 import dev.edgewise.tables.input.CsvRows;
 import dev.edgewise.tables.input.Lines;
 import dev.edgewise.tables.input.Row;
@@ -24,17 +25,17 @@ final class SwfReader {
   private static final int SUBMIT_TIME = 1;
   private static final int RUN_TIME = 3;
 
-  private final JobCollector collector;
+  private final Earliest<TraceJob> jobs;
   private final Set<String> titles = new HashSet<>();
   private boolean pastTitles;
 
-  private SwfReader(JobCollector collector) {
-    this.collector = collector;
+  private SwfReader(Earliest<TraceJob> jobs) {
+    this.jobs = jobs;
   }
 
-  static void read(List<Path> files, JobCollector collector) {
+  static void read(List<Path> files, Earliest<TraceJob> jobs) {
     for (Path file : files) {
-      SwfReader reader = new SwfReader(collector);
+      SwfReader reader = new SwfReader(jobs);
       Lines.read(file, (number, text) -> reader.readLine(file, number, text.strip()));
     }
   }
@@ -65,15 +66,15 @@ final class SwfReader {
     if (row.fields().isEmpty()) {
       return;
     }
-    collector.countRow();
+    jobs.countRow();
     row.requireFields(FIELDS, "SWF, separated by spaces,");
     long id = row.wholeNumber(JOB_NUMBER, "the job number");
     double submitted = row.number(SUBMIT_TIME, "the submit time").doubleValue();
     double ran = row.number(RUN_TIME, "the run time").doubleValue();
     if (submitted < 0) {
-      collector.skip("submit time is unknown");
+      jobs.skip("submit time is unknown");
     } else {
-      collector.add(Long.toString(id), submitted, ran);
+      new TraceJob(Long.toString(id), submitted, ran).addTo(jobs);
     }
   }
 }

@@ -4,23 +4,14 @@ import dev.edgewise.tables.input.BadInputException;
 import java.nio.file.Path;
 import java.util.stream.DoubleStream;
 
-/** The samples of one file, oldest first. There is at least one, and none is negative. */
-public final class Series {
+/**
+ * The samples of one file, oldest first. There is at least one, and none is negative.
+ *
+ * @param skipped how many rows held no sample
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+public record Series(String name, double[] samples, long skipped) {
   public static final int MAX_SAMPLES = 20_000_000;
-
-  private final Path file;
-  private final double[] samples;
-  private final long skipped;
-
-  private Series(Path file, double[] samples, long skipped) {
-    this.file = file;
-    this.samples = samples;
-    this.skipped = skipped;
-  }
-
-  public String name() {
-    return String.valueOf(file.getFileName());
-  }
 
   public int size() {
     return samples.length;
@@ -28,11 +19,6 @@ public final class Series {
 
   public double at(int index) {
     return samples[index];
-  }
-
-  /** Returns how many rows held no sample. */
-  public long skipped() {
-    return skipped;
   }
 
   static final class Builder {
@@ -64,7 +50,7 @@ public final class Series {
       if (size == 0) {
         throw new BadInputException(file + ": holds no samples");
       }
-      return new Series(file, samples.build().toArray(), skipped);
+      return new Series(String.valueOf(file.getFileName()), samples.build().toArray(), skipped);
     }
   }
 }

@@ -51,19 +51,18 @@ public final class TenantReplay {
     Map<String, Map<String, Long>> excess = new HashMap<>();
     List<TenantResult.Line> lines = new ArrayList<>();
     for (TenantPolicy policy : policies) {
-      long[] waits =
-          waits(
-              Formats.label(policy), policy.create(workload.layout()), (job, seconds, where) -> {});
+      String label = Formats.label(policy);
+      long[] waits = waits(label, policy.create(workload.layout()), (job, seconds, where) -> {});
       long[] longer = new long[waits.length];
       Arrays.setAll(longer, job -> Math.max(0, waits[job] - privateWaits[job]));
       byTenant.forEach(
           (tenant, own) ->
               excess
                   .computeIfAbsent(tenant, first -> new LinkedHashMap<>())
-                  .put(Formats.label(policy), sum(own, longer)));
+                  .put(label, sum(own, longer)));
       lines.add(
           new TenantResult.Line(
-              Formats.label(policy),
+              label,
               LongStream.of(longer).sum(),
               null,
               LongStream.of(longer).filter(seconds -> seconds > 0).count(),

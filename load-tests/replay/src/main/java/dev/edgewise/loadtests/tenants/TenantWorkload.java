@@ -4,6 +4,7 @@ import dev.edgewise.algorithms.hived.CellAllocator;
 import dev.edgewise.algorithms.hived.GangRequest;
 import dev.edgewise.algorithms.hived.Layout;
 import dev.edgewise.loadtests.gangs.PhillyJob;
+import dev.edgewise.loadtests.gangs.PhillyReader;
 import dev.edgewise.loadtests.gangs.PhillyTrace;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
@@ -35,7 +36,7 @@ public record TenantWorkload(
 
   /** Keeps the first {@code limit} jobs, and gives their tenants the default cells. */
   public static TenantWorkload read(List<Path> files, int limit, Progress progress) {
-    PhillyTrace trace = PhillyTrace.read(files, limit, Layout.MAX_DEVICES, progress);
+    PhillyTrace trace = PhillyReader.read(files, limit, Layout.MAX_DEVICES, progress);
     return of(trace, DefaultLayout.of(trace.jobs()), limit);
   }
 
@@ -43,7 +44,10 @@ public record TenantWorkload(
   public static TenantWorkload read(
       List<Path> files, Path cells, Layout layout, int limit, Progress progress) {
     TenantWorkload workload =
-        of(PhillyTrace.read(files, Integer.MAX_VALUE, Layout.MAX_DEVICES, progress), layout, limit);
+        of(
+            PhillyReader.read(files, Integer.MAX_VALUE, Layout.MAX_DEVICES, progress),
+            layout,
+            limit);
     if (workload.jobs().isEmpty()) {
       throw new BadInputException(
           cells
@@ -78,11 +82,8 @@ public record TenantWorkload(
             1L,
             Long::sum);
       } else if (jobs.size() < limit) {
-        jobs.add(
-            new Job(
-                new GangRequest(job.id(), tenant, 0, members),
-                job.submitSeconds(),
-                job.runSeconds()));
+        GangRequest gang = new GangRequest(job.id(), tenant, 0, members);
+        jobs.add(new Job(gang, job.submitSeconds(), job.runSeconds()));
       }
     }
     return new TenantWorkload(layout, List.copyOf(jobs), skipped, assigned);

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /**
  * One file as one user's channel. The files hold no rates for local and joint detection, so each
@@ -30,8 +29,7 @@ record Recording(List<Channel.Rates> slots, long skipped) {
           3.3223, 3.9023, 4.5234, 5.1152, 5.5547);
 
   static Recording ofMahimahi(Path file) {
-    Series packets = MahimahiReader.read(file, MAHIMAHI_SLOT_MILLIS);
-    return scaled(IntStream.range(0, packets.size()).mapToDouble(packets::at).toArray(), 0);
+    return scaled(MahimahiReader.read(file, MAHIMAHI_SLOT_MILLIS).samples(), 0);
   }
 
   static Recording ofUcc(Path file) {

@@ -79,22 +79,21 @@ record ScenarioFile(
           channel == null
               ? Channel.DEFAULT
               : new Channel.Independent(
-                  each(
-                      "channel",
-                      channel,
-                      state ->
-                          new Channel.Rates(
-                              required("local", state.local()), required("joint", state.joint()))),
-                  new Distribution(
-                      each(
-                          "channel",
-                          channel,
-                          state -> required("probability", state.probability())))));
+                  each("channel", channel, StateFields::rates),
+                  new Distribution(each("channel", channel, StateFields::chance))));
     }
   }
 
   record StateFields(
-      @Nullable Double probability, @Nullable Integer local, @Nullable Integer joint) {}
+      @Nullable Double probability, @Nullable Integer local, @Nullable Integer joint) {
+    Channel.Rates rates() {
+      return new Channel.Rates(required("local", local), required("joint", joint));
+    }
+
+    double chance() {
+      return required("probability", probability);
+    }
+  }
 
   static UplinkWorkload read(Path file) {
     try (InputStream bytes = DataFiles.open(file)) {

@@ -1,5 +1,7 @@
 package dev.edgewise.loadtests.uplink;
 
+import static dev.edgewise.loadtests.uplink.UplinkResult.rounded;
+
 import dev.edgewise.learning.uplink.Cell;
 import dev.edgewise.learning.uplink.Controller;
 import dev.edgewise.learning.uplink.Grant;
@@ -22,25 +24,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plays one workload under each policy, with the same arrivals, channels and drain. */
-public final class UplinkReplay {
-  private final UplinkWorkload workload;
-  private final Scenario scenario;
-  private final long seed;
-  private final @Nullable Integer lease;
-  private final Progress progress;
-
-  /** With a lease, in slots, every policy gets its permits as live picos do. */
-  public UplinkReplay(
-      UplinkWorkload workload, long seed, @Nullable Integer lease, Progress progress) {
-    this.workload = workload;
-    this.scenario = workload.scenario();
-    this.seed = seed;
-    this.lease = lease;
-    this.progress = progress;
-  }
+/**
+ * Plays one workload under each policy, with the same arrivals, channels and drain.
+ *
+ * @param lease in slots; with one, every policy gets its permits as live picos do
+ */
+public record UplinkReplay(
+    UplinkWorkload workload, long seed, @Nullable Integer lease, Progress progress) {
 
   public UplinkResult compare(List<UplinkPolicy> policies, boolean withBounds) {
+    Scenario scenario = workload.scenario();
     Yardstick best = withBounds ? Yardstick.of(scenario).orElse(null) : null;
     BigDecimal bound =
         best == null ? null : BigDecimal.valueOf(best.lowerBound()).setScale(4, RoundingMode.FLOOR);
@@ -59,7 +52,7 @@ public final class UplinkReplay {
 
   /** Writes a row for each slot of each pico. The costs add up to the run's. */
   public void writeSchedule(UplinkPolicy policy, Writer out) throws IOException {
-    Radio radio = new Radio(scenario, seed);
+    Radio radio = new Radio(workload.scenario(), seed);
     Cell cell = cell(controllers(policy));
     out.write("slot,pico,queues,backhaul,dropped,mode,user,packets,cost\n");
     for (int slot = 0; slot < workload.slots(); slot++) {
@@ -88,7 +81,7 @@ public final class UplinkReplay {
 
   private UplinkResult.Line measure(UplinkPolicy policy, @Nullable Yardstick best) {
     List<Controller> controllers = controllers(policy);
-    Radio radio = new Radio(scenario, seed);
+    Radio radio = new Radio(workload.scenario(), seed);
     Cell cell = cell(controllers);
     Tally tally = new Tally(workload.slots());
     String stage = policy.label();
@@ -96,40 +89,42 @@ public final class UplinkReplay {
       tally.add(radio.play(cell));
       progress.report(stage, slot, workload.slots());
     }
-    BigDecimal cost = UplinkResult.rounded(tally.meanCost());
-    BigDecimal frozen = best == null ? null : rounded(Yardstick.frozenCost(scenario, controllers));
+    BigDecimal cost = rounded(tally.meanCost());
+    BigDecimal frozen =
+        best == null ? null : roundedIfAny(Yardstick.frozenCost(workload.scenario(), controllers));
     return new UplinkResult.Line(
         policy.label(),
         cost,
-        rounded(tally.margin()),
+        roundedIfAny(tally.margin()),
         ratio(cost, best),
-        UplinkResult.rounded(tally.delay()),
-        UplinkResult.rounded(tally.power()),
-        UplinkResult.rounded(tally.drops()),
+        rounded(tally.delay()),
+        rounded(tally.power()),
+        rounded(tally.drops()),
         frozen,
         ratio(frozen, best),
         tally.curve().stream()
-            .map(point -> new UplinkResult.Point(point.slot(), UplinkResult.rounded(point.cost())))
+            .map(point -> new UplinkResult.Point(point.slot(), rounded(point.cost())))
             .toList());
   }
 
   private List<Controller> controllers(UplinkPolicy policy) {
-    return scenario.picos().stream().map(policy::create).toList();
+    return workload.scenario().picos().stream().map(policy::create).toList();
   }
 
   private Cell cell(List<Controller> controllers) {
+    int permits = workload.scenario().permits();
     return lease == null
-        ? new SynchronousCell(controllers, scenario.permits())
-        : new LeasedCell(controllers, scenario.permits(), lease);
+        ? new SynchronousCell(controllers, permits)
+        : new LeasedCell(controllers, permits, lease);
   }
 
   private static @Nullable BigDecimal ratio(@Nullable BigDecimal cost, @Nullable Yardstick best) {
     return cost == null || best == null || best.lowerBound() < 0.0001
         ? null
-        : UplinkResult.rounded(cost.doubleValue() / best.lowerBound());
+        : rounded(cost.doubleValue() / best.lowerBound());
   }
 
-  private static @Nullable BigDecimal rounded(OptionalDouble value) {
-    return value.isPresent() ? UplinkResult.rounded(value.getAsDouble()) : null;
+  private static @Nullable BigDecimal roundedIfAny(OptionalDouble value) {
+    return value.isPresent() ? rounded(value.getAsDouble()) : null;
   }
 }

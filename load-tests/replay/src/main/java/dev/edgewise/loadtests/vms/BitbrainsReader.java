@@ -16,7 +16,9 @@ final class BitbrainsReader {
   /** The header says milliseconds but the files hold seconds, which stay below this until 5138. */
   private static final long FIRST_IN_MILLIS = 100_000_000_000L;
 
-  private final List<Readings.Reading> readings = new ArrayList<>();
+  private record Reading(long second, double utilisation) {}
+
+  private final List<Reading> readings = new ArrayList<>();
   private long skipped;
 
   private BitbrainsReader() {}
@@ -27,8 +29,12 @@ final class BitbrainsReader {
     if (reader.readings.isEmpty()) {
       throw new BadInputException(file + ": holds no samples");
     }
-    reader.readings.sort(Comparator.comparingLong(Readings.Reading::second));
-    return new Readings(String.valueOf(file.getFileName()), reader.readings, reader.skipped);
+    reader.readings.sort(Comparator.comparingLong(Reading::second));
+    return new Readings(
+        String.valueOf(file.getFileName()),
+        reader.readings.stream().mapToLong(Reading::second).toArray(),
+        reader.readings.stream().mapToDouble(Reading::utilisation).toArray(),
+        reader.skipped);
   }
 
   private void add(Row row) {
@@ -47,6 +53,6 @@ final class BitbrainsReader {
     if (readings.size() == VmTrace.MAX_CELLS) {
       throw row.error("a trace has at most " + VmTrace.MAX_CELLS + " samples");
     }
-    readings.add(new Readings.Reading(time < FIRST_IN_MILLIS ? time : time / 1_000, utilisation));
+    readings.add(new Reading(time < FIRST_IN_MILLIS ? time : time / 1_000, utilisation));
   }
 }

@@ -7,7 +7,8 @@ import dev.edgewise.tables.input.DataFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The formats of VM traces. Each has one file for each VM. */
@@ -38,11 +39,8 @@ public enum VmFormat {
     Series series = PlanetLabReader.read(file);
     return new Readings(
         series.name(),
-        IntStream.range(0, series.size())
-            .mapToObj(
-                slot ->
-                    new Readings.Reading((long) slot * VmTrace.SLOT_SECONDS, series.at(slot) / 100))
-            .toList(),
+        LongStream.range(0, series.size()).map(slot -> slot * VmTrace.SLOT_SECONDS).toArray(),
+        DoubleStream.of(series.samples()).map(percent -> percent / 100).toArray(),
         series.skipped());
   }
 }

@@ -34,7 +34,7 @@ public final class VmReplay {
       @Nullable Integer maxMoves,
       double penalty,
       Progress progress) {
-    int vms = trace.names.size();
+    int vms = trace.names().size();
     Cluster standard =
         Cluster.standard(
             vms, requireNonNullElse(hosts, (vms + VMS_PER_HOST - 1) / VMS_PER_HOST), VMS_PER_HOST);
@@ -46,19 +46,19 @@ public final class VmReplay {
             penalty,
             standard.moveCost(),
             requireNonNullElse(maxMoves, standard.maxMoves()));
-    this.simulation = new Simulation(cluster, trace.slots);
+    this.simulation = new Simulation(cluster, trace.slots());
     this.progress = progress;
   }
 
   public VmResult compare(List<VmPolicy> policies) {
-    double bound = Hindsight.lowerBound(cluster, trace.slots);
-    OptionalDouble optimum = Hindsight.optimum(cluster, trace.slots, simulation.start());
+    double bound = Hindsight.lowerBound(cluster, trace.slots());
+    OptionalDouble optimum = Hindsight.optimum(cluster, trace.slots(), simulation.start());
     return new VmResult(
-        trace.records,
-        trace.skipped,
-        trace.names.size(),
+        trace.records(),
+        trace.skipped(),
+        trace.names().size(),
         cluster.hosts().size(),
-        trace.slots.length,
+        trace.slots().length,
         cluster.maxMoves(),
         rounded(bound),
         optimum.isPresent() ? rounded(optimum.getAsDouble()) : null,
@@ -70,14 +70,14 @@ public final class VmReplay {
     try (CsvOutput csv = new CsvOutput(out, "slot", "vm", "from", "to")) {
       int[] start = simulation.start();
       for (int vm = 0; vm < start.length; vm++) {
-        csv.row(Simulation.WARM_UP, trace.names.get(vm), "", start[vm]);
+        csv.row(Simulation.WARM_UP, trace.names().get(vm), "", start[vm]);
       }
       simulation.run(
           policy.create(cluster),
           (slot, moves) -> {
-            progress.report("writing the schedule", slot, trace.slots.length);
+            progress.report("writing the schedule", slot, trace.slots().length);
             for (Move move : moves) {
-              csv.row(slot, trace.names.get(move.vm()), move.from(), move.to());
+              csv.row(slot, trace.names().get(move.vm()), move.from(), move.to());
             }
           });
     }
@@ -87,13 +87,13 @@ public final class VmReplay {
     Simulation.Outcome outcome =
         simulation.run(
             policy.create(cluster),
-            (slot, moves) -> progress.report(Formats.label(policy), slot, trace.slots.length));
+            (slot, moves) -> progress.report(Formats.label(policy), slot, trace.slots().length));
     return new VmResult.Line(
         Formats.label(policy),
         rounded(outcome.cost()),
         rounded(outcome.cost() / best),
         rounded(outcome.watts()),
-        rounded(outcome.shortage() / trace.names.size()),
+        rounded(outcome.shortage() / trace.names().size()),
         rounded(outcome.moves()),
         rounded(outcome.awake()));
   }

@@ -10,8 +10,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** The utilisation of some VMs on a common grid of five-minute slots. */
-public final class VmTrace {
+/**
+ * The utilisation of some VMs on a common grid of five-minute slots.
+ *
+ * @param slots by slot and VM
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+public record VmTrace(List<String> names, double[][] slots, int records, long skipped) {
   public static final int MAX_VMS = 5_000;
 
   /** VMs times slots. */
@@ -19,24 +24,12 @@ public final class VmTrace {
 
   static final int SLOT_SECONDS = 300;
 
-  final List<String> names;
-
-  /** By slot and VM. */
-  final double[][] slots;
-
-  final int records;
-  final long skipped;
-
-  private VmTrace(List<String> names, double[][] slots, int records, long skipped) {
+  public VmTrace {
     if (slots.length <= Simulation.WARM_UP) {
       throw new BadInputException(
           "the %d samples used span %d slots, and the warm-up takes %d; use more samples or fewer VMs"
               .formatted(records, slots.length, Simulation.WARM_UP));
     }
-    this.names = names;
-    this.slots = slots;
-    this.records = records;
-    this.skipped = skipped;
   }
 
   /** Generates demand with a daily cycle. The noise is a deviation, as a share of a full VM. */
@@ -57,42 +50,41 @@ public final class VmTrace {
    */
   public static VmTrace read(List<Path> files, VmFormat format, int limit, Progress progress) {
     checkSize(files.size(), 1);
-    List<Cursor> cursors = new ArrayList<>();
+    List<Readings> vms = new ArrayList<>();
     long samples = 0;
     for (Path file : files) {
       Readings readings = format.read(file);
-      samples += readings.all().size();
+      samples += readings.seconds.length;
       checkSize(1, samples);
-      cursors.add(new Cursor(readings));
-      progress.report("reading", cursors.size(), files.size());
+      vms.add(readings);
+      progress.report("reading", vms.size(), files.size());
     }
-    long origin = cursors.stream().mapToLong(cursor -> cursor.seconds[0]).min().orElseThrow();
+    long origin = vms.stream().mapToLong(readings -> readings.seconds[0]).min().orElseThrow();
     List<double[]> slots = new ArrayList<>();
     int used = 0;
     while (used < Math.min(limit, samples)) {
-      long earliest = cursors.stream().mapToLong(Cursor::nextSecond).min().orElseThrow();
+      long earliest = vms.stream().mapToLong(Readings::nextSecond).min().orElseThrow();
       long slot = (earliest - origin + SLOT_SECONDS / 2) / SLOT_SECONDS;
       long end = origin + slot * SLOT_SECONDS + SLOT_SECONDS / 2;
-      checkSize(cursors.size(), slots.size() + 1L);
-      double[] utilisation = new double[cursors.size()];
+      checkSize(vms.size(), slots.size() + 1L);
+      double[] utilisation = new double[vms.size()];
       for (int vm = 0; vm < utilisation.length; vm++) {
-        Cursor cursor = cursors.get(vm);
-        boolean ended = cursor.next == cursor.seconds.length;
-        for (; used < limit && cursor.nextSecond() < end; used++) {
-          cursor.next++;
+        Readings readings = vms.get(vm);
+        boolean ended = readings.next == readings.seconds.length;
+        for (; used < limit && readings.nextSecond() < end; used++) {
+          readings.next++;
         }
-        utilisation[vm] = ended || cursor.next == 0 ? 0 : cursor.utilisation[cursor.next - 1];
+        utilisation[vm] = ended || readings.next == 0 ? 0 : readings.utilisation[readings.next - 1];
       }
       slots.add(utilisation);
     }
-    int[] seen =
-        IntStream.range(0, cursors.size()).filter(vm -> cursors.get(vm).next > 0).toArray();
+    int[] seen = IntStream.range(0, vms.size()).filter(vm -> vms.get(vm).next > 0).toArray();
     slots.replaceAll(all -> IntStream.of(seen).mapToDouble(vm -> all[vm]).toArray());
     return new VmTrace(
-        IntStream.of(seen).mapToObj(vm -> cursors.get(vm).name).toList(),
+        IntStream.of(seen).mapToObj(vm -> vms.get(vm).name).toList(),
         slots.toArray(double[][]::new),
         used,
-        cursors.stream().mapToLong(cursor -> cursor.skipped).sum());
+        vms.stream().mapToLong(readings -> readings.skipped).sum());
   }
 
   private static void checkSize(int vms, long slots) {
@@ -103,26 +95,6 @@ public final class VmTrace {
               "a replay takes at most %,d VMs, and %,d samples or VMs times slots",
               MAX_VMS,
               MAX_CELLS));
-    }
-  }
-
-  /** One VM's readings, packed, and how many have been used. */
-  private static final class Cursor {
-    final String name;
-    final long[] seconds;
-    final double[] utilisation;
-    final long skipped;
-    int next;
-
-    Cursor(Readings readings) {
-      name = readings.name();
-      seconds = readings.all().stream().mapToLong(Readings.Reading::second).toArray();
-      utilisation = readings.all().stream().mapToDouble(Readings.Reading::utilisation).toArray();
-      skipped = readings.skipped();
-    }
-
-    long nextSecond() {
-      return next < seconds.length ? seconds[next] : Long.MAX_VALUE;
     }
   }
 }

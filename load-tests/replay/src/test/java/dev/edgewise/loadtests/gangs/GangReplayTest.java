@@ -21,7 +21,7 @@ class GangReplayTest {
   @Test
   void thePortfolioIsNearTheBoundOnPhilly() {
     PhillyTrace trace =
-        PhillyTrace.read(
+        PhillyReader.read(
             List.of(PublicTraces.find("gangs/philly-2017-sep-oct.csv.gz")),
             120,
             Integer.MAX_VALUE,

@@ -69,7 +69,7 @@ class PhillyTraceTest {
   }
 
   private PhillyTrace read(String text) throws IOException {
-    return PhillyTrace.read(
+    return PhillyReader.read(
         List.of(Files.writeString(directory.resolve("philly.csv"), text)), 2, 8, Progress.SILENT);
   }
 }

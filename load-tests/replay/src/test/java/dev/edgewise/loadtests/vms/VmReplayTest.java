@@ -38,11 +38,11 @@ class VmReplayTest {
     VmTrace trace =
         VmTrace.read(files, VmFormat.of(null, files), Integer.MAX_VALUE, Progress.SILENT);
 
-    assertThat(Stream.of(trace.slots).limit(6).map(slot -> slot[1]))
+    assertThat(Stream.of(trace.slots()).limit(6).map(slot -> slot[1]))
         .containsExactly(0.0, 0.2, 0.2, 0.2, 0.4, 0.0);
-    assertThat(trace.records).isEqualTo(16);
-    assertThat(trace.skipped).isEqualTo(1);
-    assertThat(VmTrace.read(files, VmFormat.BITBRAINS, 15, Progress.SILENT).slots.length)
+    assertThat(trace.records()).isEqualTo(16);
+    assertThat(trace.skipped()).isEqualTo(1);
+    assertThat(VmTrace.read(files, VmFormat.BITBRAINS, 15, Progress.SILENT).slots().length)
         .isEqualTo(13);
     assertThatThrownBy(() -> VmTrace.read(files, VmFormat.BITBRAINS, 14, Progress.SILENT))
         .hasMessageContaining("span 12 slots");
@@ -70,10 +70,10 @@ class VmReplayTest {
     for (int slot = 12; slot < 288; slot++) {
       for (String[] row : rows) {
         if (Integer.parseInt(row[0]) == slot) {
-          hostOf[trace.names.indexOf(row[1])] = Integer.parseInt(row[3]);
+          hostOf[trace.names().indexOf(row[1])] = Integer.parseInt(row[3]);
         }
       }
-      double[] demand = trace.slots[slot];
+      double[] demand = trace.slots()[slot];
       for (int host : new int[] {0, 1}) {
         double[] shares =
             IntStream.range(0, 8)

@@ -11,7 +11,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Draws charts as inline SVG. */
-final class Drawing {
+record Drawing(Markup page) {
   private static final double WIDTH = 760;
   private static final double LEFT = 140;
   private static final double RIGHT = 660;
@@ -21,12 +21,6 @@ final class Drawing {
   private static final int GRID_LINES = 4;
   private static final int COLOURS = 8;
   private static final int LONGEST_LABEL = 19;
-
-  private final Markup page;
-
-  Drawing(Markup page) {
-    this.page = page;
-  }
 
   void draw(Chart chart) {
     page.open("section").leaf("h2", chart.title());

@@ -34,16 +34,12 @@ final class Markup {
     return write(() -> xml.writeEmptyElement(element)).with(attributes);
   }
 
-  Markup text(String text) {
-    return write(() -> xml.writeCharacters(text));
-  }
-
   Markup close() {
     return write(xml::writeEndElement);
   }
 
   Markup leaf(String element, String text, Object... attributes) {
-    return open(element, attributes).text(text).close();
+    return open(element, attributes).write(() -> xml.writeCharacters(text)).close();
   }
 
   void finish() {
