@@ -1,4 +1,7 @@
-/** What the adapters share: the core's loop and calls in Vert.x's terms, private files, and host names. */
+/**
+ * What the adapters share: the core's loop and calls in Vert.x's terms, private files, and host
+ * names.
+ */
 @NullMarked
 package dev.edgewise.node.support;
 

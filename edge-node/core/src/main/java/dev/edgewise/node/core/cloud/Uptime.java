@@ -1,6 +1,5 @@
 package dev.edgewise.node.core.cloud;
 
-
 /** How long this machine has been up, and the id of that boot. */
 public record Uptime(String boot, long millis) {
 
