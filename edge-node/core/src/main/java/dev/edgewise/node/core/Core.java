@@ -11,6 +11,7 @@ import dev.edgewise.node.core.drain.Handover;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.home.Accepted;
+import dev.edgewise.node.core.home.GangRouting;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.HomeListings;
 import dev.edgewise.node.core.home.HomeQueries;
@@ -173,7 +174,7 @@ public final class Core implements JobIntake, NodeStatus {
     placer =
         new Placer(
             name,
-            settings.coordinator(),
+            new GangRouting(settings.coordinator(), this::nodes),
             this::nodes,
             ports.files(),
             settings.caution(),

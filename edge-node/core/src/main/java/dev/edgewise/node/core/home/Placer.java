@@ -52,19 +52,19 @@ public final class Placer {
   private final double caution;
   private final SplittableRandom random;
   private final Supplier<List<NodeView>> servers;
-  private final @Nullable String coordinator;
+  private final GangRouting gangs;
   private Policy policy;
   private Dispatcher dispatcher;
 
   /** The supplier lists every known node, this one first and always in the same order. */
   public Placer(
       String home,
-      @Nullable String coordinator,
+      GangRouting gangs,
       Supplier<List<NodeView>> servers,
       JobFiles jobFiles,
       double caution,
       Policy policy) {
-    this.coordinator = coordinator;
+    this.gangs = gangs;
     this.home = home;
     this.jobFiles = jobFiles;
     this.caution = caution;
@@ -72,6 +72,10 @@ public final class Placer {
     this.servers = servers;
     this.policy = policy;
     this.dispatcher = policy.newDispatcher();
+  }
+
+  GangRouting gangs() {
+    return gangs;
   }
 
   public void use(Policy newPolicy) {
@@ -106,8 +110,8 @@ public final class Placer {
 
   boolean canPlace(JobRecord record) {
     JobSpec job = record.placedSpec();
-    return job.workers() != null
-        ? placeGang(job) instanceof Placed
+    return gangs.needsController(job)
+        ? gangs.place(job) instanceof Placed
         : servers.get().stream()
             .anyMatch(
                 server ->
@@ -130,8 +134,8 @@ public final class Placer {
 
   Placement place(JobRecord record) {
     JobSpec job = record.placedSpec();
-    if (job.workers() != null) {
-      return placeGang(job);
+    if (gangs.needsController(job)) {
+      return gangs.place(job);
     }
     List<NodeView> known = servers.get();
     RunTimeEstimator forecast = new RunTimeEstimator(job, known);
@@ -154,24 +158,6 @@ public final class Placer {
         dispatcher,
         random,
         policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB);
-  }
-
-  private Placement placeGang(JobSpec gang) {
-    PlacementDecision decision = new PlacementDecision("spin-portfolio", List.of(), 0, List.of());
-    NodeView controller = controller().orElse(null);
-    if (controller == null) {
-      return new Unplaced(
-          coordinator == null
-              ? "no node can take it now"
-              : "gangs need the coordinator, " + coordinator + ", which is down or stopping",
-          decision);
-    }
-    NodeProfile node = controller.profile();
-    return node.protocol()
-        .objection(gang)
-        .<Placement>map(
-            why -> new Unplaced("gangs need " + node.name() + ", which " + why, decision))
-        .orElseGet(() -> new Placed(controller, null, 0, 1, null, decision));
   }
 
   private void quoteSlots(

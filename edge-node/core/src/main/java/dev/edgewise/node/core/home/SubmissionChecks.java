@@ -47,10 +47,11 @@ public final class SubmissionChecks {
     Optional<EdgewiseException> objection =
         spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
     Optional<NodeView> controller =
-        spec.workers() == null
+        !placer.gangs().needsController(spec)
             ? Optional.empty()
             : placer
-                .controller()
+                .gangs()
+                .controller(spec)
                 .filter(node -> node.profile().protocol().objection(spec).isEmpty());
     if (objection.isPresent()) {
       refuseIfNew.accept(objection.get());
