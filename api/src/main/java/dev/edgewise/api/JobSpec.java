@@ -49,6 +49,8 @@ import org.jspecify.annotations.Nullable;
  * @param priority ranks a gang within its tenant's cells, from 0; -1 borrows idle devices instead
  * @param stay how far from its home it may run; anywhere if null
  * @param tune has the machine type of a recurring job chosen from its earlier runs
+ * @param cpus how many slots of one node it holds, or each of its workers does; 1 if null
+ * @param preemptible if false, it is never paused once it has started
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -70,7 +72,9 @@ public record JobSpec(
     @Nullable Integer gpus,
     @Nullable Integer priority,
     @Nullable Stay stay,
-    @Nullable Tune tune) {
+    @Nullable Tune tune,
+    @Nullable Integer cpus,
+    @Nullable Boolean preemptible) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -101,6 +105,7 @@ public record JobSpec(
 
   private static final int MAX_WORKERS = 1_024;
   private static final int MAX_GPUS = 64;
+  private static final int MAX_CPUS = 1_024;
   private static final int MAX_PRIORITY = 1_000;
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
@@ -145,6 +150,7 @@ public record JobSpec(
         "a tuned job runs in a cloud tier, so it takes no workers and no stay");
     checkRange("workers", requireNonNullElse(workers, 1), 1, MAX_WORKERS);
     checkRange("gpus", requireNonNullElse(gpus, 1), 1, MAX_GPUS);
+    checkRange("cpus", requireNonNullElse(cpus, 1), 1, MAX_CPUS);
     checkRange("priority", requireNonNullElse(priority, 0), -1, MAX_PRIORITY);
     checkDuration("estimate", estimate);
     checkDuration("timeout", timeout);
@@ -157,6 +163,32 @@ public record JobSpec(
             outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
+  }
+
+  /** Describes a job that takes one slot and may be paused. */
+  public JobSpec(
+      @Nullable String id,
+      List<String> command,
+      @Nullable String handler,
+      @Nullable JsonNode payload,
+      Map<String, String> env,
+      int weight,
+      @Nullable Duration estimate,
+      @Nullable Duration timeout,
+      int retries,
+      Map<String, String> requires,
+      @Nullable ByteSize memory,
+      @Nullable String kind,
+      List<JobInput> inputs,
+      List<String> outputs,
+      @Nullable Integer workers,
+      @Nullable Integer gpus,
+      @Nullable Integer priority,
+      @Nullable Stay stay,
+      @Nullable Tune tune) {
+    this(
+        id, command, handler, payload, env, weight, estimate, timeout, retries, requires, memory,
+        kind, inputs, outputs, workers, gpus, priority, stay, tune, null, null);
   }
 
   /** Starts describing a job that runs a program. */
@@ -201,9 +233,19 @@ public record JobSpec(
     return requireNonNullElse(workers, 1);
   }
 
-  /** Returns how many devices each worker of a gang takes. */
+  /** Returns how many devices each worker of a gang takes: its GPUs, or else its slots. */
   public int devicesEach() {
-    return requireNonNullElse(gpus, 1);
+    return requireNonNullElse(gpus, slotsEach());
+  }
+
+  /** Returns how many slots it asks for, or each of its workers does. */
+  public int slotsEach() {
+    return requireNonNullElse(cpus, 1);
+  }
+
+  /** Returns whether a node may pause it to run something else. */
+  public boolean mayBePaused() {
+    return requireNonNullElse(preemptible, true);
   }
 
   // Not Map.copyOf, which takes quadratic time over many short or colliding names.
@@ -350,6 +392,14 @@ public record JobSpec(
 
     public Builder tune(@Nullable Tune value) {
       return set("tune", value);
+    }
+
+    public Builder cpus(@Nullable Integer value) {
+      return set("cpus", value);
+    }
+
+    public Builder preemptible(@Nullable Boolean value) {
+      return set("preemptible", value);
     }
 
     public JobSpec build() {

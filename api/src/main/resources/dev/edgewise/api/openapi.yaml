@@ -776,6 +776,14 @@ components:
           description: The names of files there that its home keeps.
           maxItems: 256
           items: {type: string}
+        cpus:
+          type: [integer, "null"]
+          description: Slots of one node that it holds, or each of its workers does; 1 if absent.
+          minimum: 1
+          maximum: 1024
+        preemptible:
+          type: [boolean, "null"]
+          description: If false, it is never paused once it has started.
         workers:
           type: [integer, "null"]
           description: Makes it a gang of this many copies of the command.

@@ -33,6 +33,7 @@ class JobSpecTest {
         arguments(JobSpec.handler("h").env("A", "b"), "env goes with a command"),
         arguments(JobSpec.handler(" "), "handler must be"),
         arguments(JobSpec.command("a").weight(0), "weight must be from 1 to 10000, not 0"),
+        arguments(JobSpec.command("a").cpus(0), "cpus must be from 1 to 1024, not 0"),
         arguments(JobSpec.command("a").retries(101), "retries must be from 0 to 100"),
         arguments(JobSpec.command("a").timeout(Duration.ZERO), "timeout must be above zero"),
         arguments(JobSpec.command("a").timeout(Duration.ofDays(-1_000_000)), "timeout must be"),
@@ -91,6 +92,18 @@ class JobSpecTest {
   }
 
   @Test
+  void aJobTakesOneSlotAndMayBePausedUnlessItSaysOtherwise() {
+    JobSpec plain = JobSpec.command("a").build();
+    JobSpec wide = plain.toBuilder().cpus(4).preemptible(false).build();
+
+    assertThat(List.of(plain, wide)).map(JobSpec::slotsEach).containsExactly(1, 4);
+    assertThat(List.of(plain, wide)).map(JobSpec::mayBePaused).containsExactly(true, false);
+    assertThat(List.of(plain, wide, wide.toBuilder().gpus(2).build()))
+        .map(JobSpec::devicesEach)
+        .containsExactly(1, 4, 2);
+  }
+
+  @Test
   void fieldsOfALaterReleaseArePassedOver() {
     Map<String, Object> json =
         Map.of("id", "a", "command", List.of("x"), "state", "lost", "new", 1);
@@ -114,6 +127,8 @@ class JobSpecTest {
                 .require("gpu", "yes")
                 .memory(new ByteSize(1))
                 .kind("k")
+                .cpus(2)
+                .preemptible(false)
                 .tune(new JobSpec.Tune("cloud", minute))
                 .build(),
             JobSpec.command("c")

@@ -216,12 +216,17 @@ public final class TypedInput {
       }
       if (fieldType.isRecord() && fieldType != ByteSize.class) {
         screenFields(value, fieldType, prefix + given.getKey() + ".");
-      } else if (value.isArray()
-          && field.getGenericType() instanceof ParameterizedType list
-          && list.getActualTypeArguments()[0] instanceof Class<?> element
-          && element.isRecord()) {
-        for (int i = 0; i < value.size(); i++) {
-          screenFields(value.get(i), element, prefix + given.getKey() + "[" + i + "].");
+      } else if (field.getGenericType() instanceof ParameterizedType collection
+          && typeWithin(collection, "") instanceof Class<?> element
+          && element.isRecord()
+          && element != ByteSize.class) {
+        String name = prefix + given.getKey();
+        if (value.isArray()) {
+          for (int i = 0; i < value.size(); i++) {
+            screenFields(value.get(i), element, name + "[" + i + "].");
+          }
+        } else if (fieldType == Map.class) {
+          value.forEachEntry((key, item) -> screenFields(item, element, name + "." + key + "."));
         }
       }
     }

@@ -109,6 +109,15 @@ final class JobOptions {
   List<String> outputs = new ArrayList<>();
 
   @Option(
+      names = "--cpus",
+      paramLabel = "N",
+      description = "Slots that it holds on one node, or each worker does. Default: 1.")
+  @Nullable Integer cpus;
+
+  @Option(names = "--no-preempt", description = "Never pause it once it has started.")
+  boolean noPreempt;
+
+  @Option(
       names = "--workers",
       paramLabel = "N",
       description = "Run a gang: N copies that start together.")
@@ -212,6 +221,8 @@ final class JobOptions {
         .memory(parsed("--memory", memory, ByteSize::parse))
         .kind(kind)
         .outputs(outputs)
+        .cpus(cpus)
+        .preemptible(noPreempt ? Boolean.FALSE : null)
         .workers(workers)
         .gpus(gpus)
         .priority(priority)

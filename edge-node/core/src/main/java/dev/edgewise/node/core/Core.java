@@ -34,6 +34,7 @@ import dev.edgewise.node.core.port.LogCollector;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.worker.AttemptHistory;
 import dev.edgewise.node.core.worker.ColocationModel;
 import dev.edgewise.node.core.worker.RunTimes;
@@ -85,6 +86,7 @@ public final class Core implements JobIntake, NodeStatus {
       String membership,
       @Nullable String coordinator,
       QueueLimit limit,
+      TenantLimits tenants,
       SilenceTimeouts timeouts,
       Policy policy,
       Fairness fairness,

@@ -213,6 +213,7 @@ final class NodeAssembly {
                 fleet == null ? "none" : fleet.member().fingerprint(),
                 fleet == null ? null : fleet.member().roster().coordinator(),
                 config.limits().queue(),
+                config.tenantLimits(),
                 config.timeouts().silence(),
                 Policy.named(config.policy()),
                 config.fairShare(),

@@ -20,6 +20,7 @@ import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
@@ -47,6 +48,7 @@ public final class SimNode implements CoreMetrics {
   /** What a test may change before the node starts. */
   public static final class Settings {
     public int slots = 1;
+    public List<Integer> gpus = List.of();
     public String site = "site";
     public PeerSampler.Size sampler = PeerSampler.Size.EVERYONE;
     public String coordinator;
@@ -59,6 +61,7 @@ public final class SimNode implements CoreMetrics {
     public long memoryBytes = 1000;
     public Map<String, String> labels = Map.of();
     public QueueLimit limit = new QueueLimit(200_000, Long.MAX_VALUE);
+    public TenantLimits tenants = TenantLimits.EQUAL;
     public SilenceTimeouts timeouts =
         new SilenceTimeouts(Duration.ofSeconds(30), Duration.ofMinutes(10));
     public Policy policy = Policy.ONDISC;
@@ -141,8 +144,8 @@ public final class SimNode implements CoreMetrics {
             disk.incarnation,
             "",
             0,
-            settings.slots,
-            List.of(),
+            Math.max(settings.slots, settings.gpus.size()),
+            settings.gpus,
             settings.speed,
             labels,
             true,
@@ -164,6 +167,7 @@ public final class SimNode implements CoreMetrics {
                 settings.membership,
                 settings.coordinator,
                 settings.limit,
+                settings.tenants,
                 settings.timeouts,
                 settings.policy,
                 settings.fairness,
@@ -204,11 +208,16 @@ public final class SimNode implements CoreMetrics {
 
   /** Submits a job. The answer goes to the consumer, or never comes. */
   public void submit(JobSpec typed, Consumer<Integer> status) {
+    submit("default", typed, status);
+  }
+
+  /** Submits a tenant's job. Its id must differ from those of other tenants' jobs at this home. */
+  public void submit(String tenant, JobSpec typed, Consumer<Integer> status) {
     JobSpec spec = Wire.readBack(typed, JobSpec.class);
     loop.run(
         () ->
             core.submit(
-                "default",
+                tenant,
                 spec,
                 Reply.of(
                     accepted -> {
@@ -219,11 +228,20 @@ public final class SimNode implements CoreMetrics {
   }
 
   public void submit(JobSpec.Builder spec) {
-    submit(spec.build(), status -> assertThat(status).isEqualTo(202));
+    submit("default", spec);
+  }
+
+  public void submit(String tenant, JobSpec.Builder spec) {
+    submit(tenant, spec.build(), status -> assertThat(status).isEqualTo(202));
   }
 
   public void cancel(String id) {
-    loop.run(() -> calls.ask(name, new Queries.CancelJob("default", id), Reply.ignored()));
+    loop.run(() -> calls.ask(name, new Queries.CancelJob(tenantOf(id), id), Reply.ignored()));
+  }
+
+  private String tenantOf(String id) {
+    JobRecord stored = disk.job(id);
+    return stored == null ? "default" : stored.tenant();
   }
 
   /** Asks a node, and lets time pass until it has answered. A refusal is thrown. */
@@ -259,7 +277,7 @@ public final class SimNode implements CoreMetrics {
     if (stored == null || stored.history().isOver() || !isUp()) {
       return stored == null ? null : stored.toJob(name, null);
     }
-    return ask(name, new Queries.GetJob("default", id, Duration.ZERO)).job();
+    return ask(name, new Queries.GetJob(stored.tenant(), id, Duration.ZERO)).job();
   }
 
   /** Returns what the worker that holds one of this home's jobs says of it. */

@@ -81,6 +81,9 @@ public record NodeProfile(
     if (slots == 0) {
       return Optional.of("has no slots");
     }
+    if (slots < job.slotsEach()) {
+      return Optional.of(slots == 1 ? "has only 1 slot" : "has only " + slots + " slots");
+    }
     if (job.handler() == null && !commands) {
       return Optional.of("runs no commands");
     }

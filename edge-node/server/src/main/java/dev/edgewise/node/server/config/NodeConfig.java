@@ -18,6 +18,7 @@ import dev.edgewise.node.content.ContentStores;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.store.Retention;
 import dev.edgewise.node.support.Hosts;
@@ -28,6 +29,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +72,7 @@ public record NodeConfig(
     Colocating colocation,
     Cache cache,
     Limits limits,
+    Map<String, Tenant> tenants,
     Retention retention,
     Timeouts timeouts) {
 
@@ -78,6 +81,7 @@ public record NodeConfig(
 
   private static final int MAX_PORT = 65_535;
   private static final int MAX_SLOTS = 1_024;
+  private static final int MAX_JOBS = 10_000_000;
   private static final Duration FAIRNESS_QUANTUM = Duration.ofMillis(100);
 
   /** The cache of inputs. Without costs, they are measured. */
@@ -118,19 +122,41 @@ public record NodeConfig(
   public record Limits(
       int jobs,
       ByteSize jobBytes,
+      @Nullable Integer tenantJobs,
+      @Nullable ByteSize tenantJobBytes,
       ByteSize logSize,
       ByteSize logsTotal,
       ByteSize objects,
       ByteSize minFreeDisk,
       int requestsPerSecond) {
     public Limits {
-      checkRange("limits.jobs", jobs, 1, 10_000_000);
+      checkRange("limits.jobs", jobs, 1, MAX_JOBS);
       checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
       check(jobBytes.bytes() > 0, "limits.jobBytes must be above zero");
+      checkCap("limits.tenantJobs", tenantJobs, "limits.tenantJobBytes", tenantJobBytes);
     }
 
     public QueueLimit queue() {
       return new QueueLimit(jobs, jobBytes.bytes());
+    }
+  }
+
+  /** A tenant's part of a contended node, and its own caps in place of those in {@link Limits}. */
+  public record Tenant(
+      @Nullable Double share, @Nullable Integer jobs, @Nullable ByteSize jobBytes) {
+    private void checkAs(String key) {
+      check(
+          share == null || (share >= 0.001 && share <= 1_000_000),
+          key + ".share must be from 0.001 to 1000000, not " + share);
+      checkCap(key + ".jobs", jobs, key + ".jobBytes", jobBytes);
+    }
+
+    private TenantLimits.Tenant over(TenantLimits.Tenant usual) {
+      return new TenantLimits.Tenant(
+          requireNonNullElse(share, usual.share()),
+          new QueueLimit(
+              requireNonNullElse(jobs, usual.cap().jobs()),
+              jobBytes == null ? usual.cap().bytes() : jobBytes.bytes()));
     }
   }
 
@@ -186,6 +212,11 @@ public record NodeConfig(
         caution >= 0 && caution <= Prediction.MAX_CAUTION,
         "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
     policy = Policy.named(policy).label();
+    tenants.forEach(
+        (tenant, part) -> {
+          Admin.checkName("a name under tenants", tenant);
+          part.checkAs("tenants." + tenant);
+        });
   }
 
   /**
@@ -203,6 +234,21 @@ public record NodeConfig(
 
   public Fairness fairShare() {
     return new Fairness(fairness, Durations.toMicros(FAIRNESS_QUANTUM));
+  }
+
+  public TenantLimits tenantLimits() {
+    TenantLimits.Tenant usual =
+        new Tenant(null, limits.tenantJobs(), limits.tenantJobBytes())
+            .over(TenantLimits.EQUAL.others());
+    Map<String, TenantLimits.Tenant> named = new HashMap<>();
+    tenants.forEach((tenant, part) -> named.put(tenant, part.over(usual)));
+    return new TenantLimits(named, usual);
+  }
+
+  private static void checkCap(
+      String jobsKey, @Nullable Integer jobs, String bytesKey, @Nullable ByteSize bytes) {
+    checkRange(jobsKey, requireNonNullElse(jobs, 1), 1, MAX_JOBS);
+    check(bytes == null || bytes.bytes() > 0, bytesKey + " must be above zero");
   }
 
   private static void checkAddress(String key, @Nullable String value) {

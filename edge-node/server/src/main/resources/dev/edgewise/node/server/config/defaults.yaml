@@ -41,6 +41,7 @@ limits:
   objects: 10GiB
   minFreeDisk: 64MiB
   requestsPerSecond: 100000
+tenants: {}
 retention:
   age: 7d
   jobs: 200000

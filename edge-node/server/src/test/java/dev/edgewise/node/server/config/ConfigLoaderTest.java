@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.TenantLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -120,6 +122,11 @@ class ConfigLoaderTest {
       policy: best            | choose from ondisc
       join: [elsewhere]       | HOST:PORT
       name: ../up             | name must be
+      tenants: {a: {share: 0}} | tenants.a.share must be from 0.001
+      tenants: {a: {jobs: 0}} | tenants.a.jobs must be from 1
+      tenants: {a: {shar: 1}} | the nearest valid one is 'tenants.a.share'
+      tenants: {a: }          | tenants.a
+      tenants: {a/b: {}}      | a name under tenants must be
       slots = 3               | expected settings as 'key: value'
       slots: [                | not valid YAML
       {name: &a x, site: *a}  | write out the value of *a
@@ -146,6 +153,18 @@ class ConfigLoaderTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> ConfigLoader.load(file, JsonNodeFactory.instance.objectNode(), Map.of()))
         .withMessageContaining(message);
+  }
+
+  @Test
+  void aTenantHasTheUsualLimitsExceptThoseThatItSets() throws IOException {
+    TenantLimits tenants =
+        load("{limits: {tenantJobs: 7}, tenants: {a: {share: 2.5, jobBytes: 1KiB}}}", Map.of())
+            .tenantLimits();
+
+    assertThat(tenants.share("a")).isEqualTo(2.5);
+    assertThat(tenants.cap("a")).isEqualTo(new QueueLimit(7, 1024));
+    assertThat(tenants.share("b")).isEqualTo(1);
+    assertThat(tenants.cap("b")).isEqualTo(new QueueLimit(7, Long.MAX_VALUE));
   }
 
   @Test
