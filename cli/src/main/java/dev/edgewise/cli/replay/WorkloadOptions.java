@@ -30,10 +30,22 @@ final class WorkloadOptions {
       names = "--servers",
       paramLabel = "N",
       description =
-          "Edge servers to build for a trace, beside one cloud. Default: "
+          "Edge servers to build for a trace. Default: "
               + SyntheticTopology.DEFAULT_SERVERS
               + ".")
   @Nullable Integer servers;
+
+  @Option(names = "--slots", paramLabel = "N", description = "Slots of each of them. Default: 1.")
+  @Nullable Integer slots;
+
+  @Option(names = "--no-cloud", description = "Build no cloud beside them.")
+  boolean noCloud;
+
+  @Option(
+      names = "--processors",
+      description =
+          "Give each job slots by its processor count, scaled so that the widest fits a server.")
+  boolean processors;
 
   @Option(
       names = "--load",
@@ -59,11 +71,18 @@ final class WorkloadOptions {
         throw new UsageException(
             "--servers and --load are for traces; a JSON instance has its own servers and times");
       }
+      if (slots != null || noCloud || processors) {
+        throw new UsageException(
+            "--slots, --no-cloud and --processors are for traces; a JSON instance gives each server's slots and each job's cpus");
+      }
       return InstanceReader.read(files, limit.value(), progress);
     }
     SyntheticTopology topology =
         new SyntheticTopology(
             requireNonNullElse(servers, SyntheticTopology.DEFAULT_SERVERS),
+            requireNonNullElse(slots, 1),
+            !noCloud,
+            processors,
             requireNonNullElse(load, SyntheticTopology.DEFAULT_LOAD),
             seed.value);
     return Workload.of(JobTrace.read(files, chosen, limit.value(), progress), topology);

@@ -6,12 +6,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Picks columns from a CSV file by name, whatever their order, letter case or punctuation. */
 public final class NamedColumns {
   private static final Pattern NOT_LETTERS = Pattern.compile("[^a-z]");
 
   private final List<String> names;
+  private final List<String> optional;
   private final Consumer<Row> records;
   private final Runnable totals;
   private List<String> header = List.of();
@@ -19,8 +21,10 @@ public final class NamedColumns {
   private int width;
   private int titleRows;
 
-  private NamedColumns(List<String> names, Consumer<Row> records, Runnable totals) {
+  private NamedColumns(
+      List<String> names, List<String> optional, Consumer<Row> records, Runnable totals) {
     this.names = names;
+    this.optional = optional;
     this.records = records;
     this.totals = totals;
   }
@@ -30,7 +34,13 @@ public final class NamedColumns {
    * the header and repeats of it are passed over, and {@code totals} hears of each row of totals.
    */
   public static void read(Path file, List<String> names, Consumer<Row> records, Runnable totals) {
-    NamedColumns table = new NamedColumns(names, records, totals);
+    read(file, names, List.of(), records, totals);
+  }
+
+  /** The same, with the optional fields after the others, and empty if the file lacks them. */
+  public static void read(
+      Path file, List<String> names, List<String> optional, Consumer<Row> records, Runnable totals) {
+    NamedColumns table = new NamedColumns(names, optional, records, totals);
     CsvRows.read(file, table::readRow);
     if (table.header.isEmpty()) {
       throw table.noHeader(file);
@@ -47,8 +57,11 @@ public final class NamedColumns {
 
   private void lookForHeader(Row row) {
     List<String> found = row.fields().stream().map(NamedColumns::letters).toList();
-    columns = names.stream().map(name -> found.indexOf(letters(name))).toList();
-    if (columns.contains(-1)) {
+    columns =
+        Stream.concat(names.stream(), optional.stream())
+            .map(name -> found.indexOf(letters(name)))
+            .toList();
+    if (columns.subList(0, names.size()).contains(-1)) {
       if (++titleRows > CsvRows.MAX_TITLE_ROWS) {
         throw noHeader(row.file());
       }
@@ -65,8 +78,9 @@ public final class NamedColumns {
     if (CsvRows.TOTALS.matcher(letters(row.fields().get(0))).matches()) {
       totals.run();
     } else {
-      records.accept(
-          new Row(row.file(), row.line(), columns.stream().map(row.fields()::get).toList()));
+      List<String> picked =
+          columns.stream().map(column -> column < 0 ? "" : row.fields().get(column)).toList();
+      records.accept(new Row(row.file(), row.line(), picked));
     }
   }
 

@@ -19,6 +19,7 @@ final class AzureFunctionsReader {
       NamedColumns.read(
           file,
           List.of(END, DURATION),
+          List.of("app", "func"),
           row -> readInvocation(row, jobs),
           () -> jobs.skip("a row of totals"));
     }
@@ -26,12 +27,13 @@ final class AzureFunctionsReader {
 
   private static void readInvocation(Row row, Earliest<TraceJob> jobs) {
     String id = Long.toString(jobs.countRow());
-    if (row.fields().contains("")) {
+    if (row.fields().subList(0, 2).contains("")) {
       jobs.skip("end or duration is empty");
       return;
     }
     BigDecimal duration = row.number(1, DURATION);
     double arrival = row.number(0, END).subtract(duration).doubleValue();
-    new TraceJob(id, arrival, duration.doubleValue()).addTo(jobs);
+    String kind = TraceJob.kindOf(row.fields().get(2), row.fields().get(3));
+    new TraceJob(id, arrival, duration.doubleValue(), kind, 0, 0).addTo(jobs);
   }
 }

@@ -18,6 +18,8 @@ final class GoogleReader {
   private static final int TIME = 0;
   private static final int JOB_ID = 2;
   private static final int EVENT = 3;
+  private static final int USER = 4;
+  private static final int LOGICAL_NAME = 7;
   private static final int LAST_EVENT_TYPE = 8;
   private static final double MICROS_PER_SECOND = 1e6;
   private static final long BEFORE_TRACE = 0;
@@ -30,6 +32,7 @@ final class GoogleReader {
     long scheduled = NEVER;
     long stopped = NEVER;
     int submissions;
+    String kind = "";
   }
 
   private final SortedMap<Long, Life> lives = new TreeMap<>();
@@ -62,7 +65,10 @@ final class GoogleReader {
     Life life = lives.computeIfAbsent(row.wholeNumber(JOB_ID, "the job id"), id -> new Life());
     switch ((int) event) {
       case 0 -> {
-        life.submitted = Math.min(life.submitted, time);
+        if (time < life.submitted) {
+          life.submitted = time;
+          life.kind = TraceJob.kindOf(row.fields().get(USER), row.fields().get(LOGICAL_NAME));
+        }
         life.submissions++;
       }
       case 1 -> life.scheduled = Math.min(life.scheduled, time);
@@ -83,7 +89,8 @@ final class GoogleReader {
       jobs.skip("still running when the trace ends");
     } else {
       double ran = (double) (life.stopped - life.scheduled) / MICROS_PER_SECOND;
-      new TraceJob(Long.toString(id), (double) life.submitted / MICROS_PER_SECOND, ran).addTo(jobs);
+      double submitted = (double) life.submitted / MICROS_PER_SECOND;
+      new TraceJob(Long.toString(id), submitted, ran, life.kind, 0, 0).addTo(jobs);
     }
     for (int again = 1; again < life.submissions; again++) {
       jobs.skip("a job submitted again");

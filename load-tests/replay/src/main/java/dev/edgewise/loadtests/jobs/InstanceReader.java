@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads instances in Edgewise's JSON format. Several files must list the same servers. */
 public final class InstanceReader {
-  private static final List<String> SERVER_FIELDS = List.of("id", "queue");
+  private static final List<String> SERVER_FIELDS = List.of("id", "queue", "slots", "speed");
   private static final List<String> JOB_FIELDS =
-      List.of("id", "release", "weight", "processing", "upload", "download");
+      List.of("id", "release", "weight", "processing", "upload", "download", "kind", "tenant", "cpus", "requested");
 
   private final Earliest<Job> jobs;
   private final Progress progress;
@@ -139,7 +139,7 @@ public final class InstanceReader {
             throw new IllegalArgumentException(
                 "there are over " + (SyntheticTopology.MAX_SERVERS + 1) + " servers");
           }
-          listed.add(new Server(id, server.path("queue").asBoolean(true)));
+          listed.add(server(id, server));
         });
     if (listed.isEmpty()) {
       throw new IllegalArgumentException("the instance has no servers");
@@ -148,6 +148,23 @@ public final class InstanceReader {
       throw new IllegalArgumentException("the servers differ from those of an earlier file");
     }
     servers = listed;
+  }
+
+  private static Server server(String id, JsonNode fields) {
+    try {
+      if (fields.hasNonNull("speed") && !fields.get("speed").isNumber()) {
+        throw new IllegalArgumentException(
+            "speed must be a number, not " + BadInputException.quote(fields.get("speed").toString()));
+      }
+      return new Server(
+          id,
+          fields.path("queue").asBoolean(true),
+          slotCount(fields, "slots"),
+          fields.path("speed").asDouble(1));
+    } catch (IllegalArgumentException invalid) {
+      throw new IllegalArgumentException(
+          "server " + BadInputException.quote(id) + ": " + invalid.getMessage(), invalid);
+    }
   }
 
   private void readJob(JsonNode fields) {
@@ -161,18 +178,45 @@ public final class InstanceReader {
           new Job(
               id,
               JsonFile.wholeNumber(fields.path("release"), "release"),
-              fields.hasNonNull("weight")
-                  ? JsonFile.wholeNumber(fields.get("weight"), "weight")
-                  : 1,
+              wholeNumber(fields, "weight", 1),
               ticks(fields, "processing", 1),
               ticks(fields, "upload", 0),
-              ticks(fields, "download", 0));
+              ticks(fields, "download", 0),
+              description(fields));
+      // Checked here, and not with the whole instance, so that the message has the line.
+      job.requireRoom(servers);
       jobs.offer(job, (double) job.release());
     } catch (IllegalArgumentException invalid) {
       throw new IllegalArgumentException(
           "job " + BadInputException.quote(id) + ": " + invalid.getMessage(), invalid);
     }
     progress.report("reading jobs", jobs.offered(), 0);
+  }
+
+  private static Job.Description description(JsonNode job) {
+    return new Job.Description(
+        name(job, "tenant", Job.Description.NONE.tenant()),
+        name(job, "kind", Job.Description.NONE.kind()),
+        slotCount(job, "cpus"),
+        wholeNumber(job, "requested", 0));
+  }
+
+  private static String name(JsonNode fields, String field, String byDefault) {
+    boolean absent = !fields.hasNonNull(field) || "".equals(fields.get(field).textValue());
+    return absent ? byDefault : JsonFile.text(fields.get(field), field).intern();
+  }
+
+  private static int slotCount(JsonNode fields, String name) {
+    long count = wholeNumber(fields, name, 1);
+    if (count < 1 || count > Server.MAX_SLOTS) {
+      throw new IllegalArgumentException(
+          "%s must be from 1 to %d, not %d".formatted(name, Server.MAX_SLOTS, count));
+    }
+    return (int) count;
+  }
+
+  private static long wholeNumber(JsonNode fields, String name, long byDefault) {
+    return fields.hasNonNull(name) ? JsonFile.wholeNumber(fields.get(name), name) : byDefault;
   }
 
   private Ticks ticks(JsonNode job, String name, long least) {

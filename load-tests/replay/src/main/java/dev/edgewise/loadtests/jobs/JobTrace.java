@@ -37,10 +37,7 @@ public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
     for (TraceJob job : found.usable(files.get(0))) {
       // Trace ids are numbers, and two files may use the same ones.
       int use = uses.merge(job.id(), 1, Integer::sum);
-      jobs.add(
-          use == 1
-              ? job
-              : new TraceJob(job.id() + "#" + use, job.arrivalSeconds(), job.runSeconds()));
+      jobs.add(use == 1 ? job : job.withId(job.id() + "#" + use));
     }
     return new JobTrace(List.copyOf(jobs), found.skipped());
   }

@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Reads the Standard Workload Format of the Parallel Workloads Archive. Processor counts are
- * ignored, as are titles above the first job and fields after the standard ones.
+ * Reads the Standard Workload Format of the Parallel Workloads Archive. Titles above the first job
+ * and fields after the standard ones are ignored.
  */
 final class SwfReader {
   private static final Pattern SPACES = Pattern.compile("\\h+");
@@ -24,6 +24,11 @@ final class SwfReader {
   private static final int JOB_NUMBER = 0;
   private static final int SUBMIT_TIME = 1;
   private static final int RUN_TIME = 3;
+  private static final int PROCESSORS_GIVEN = 4;
+  private static final int PROCESSORS_ASKED = 7;
+  private static final int TIME_ASKED = 8;
+  private static final int USER = 11;
+  private static final int EXECUTABLE = 13;
 
   private final Earliest<TraceJob> jobs;
   private final Set<String> titles = new HashSet<>();
@@ -74,7 +79,24 @@ final class SwfReader {
     if (submitted < 0) {
       jobs.skip("submit time is unknown");
     } else {
-      new TraceJob(Long.toString(id), submitted, ran).addTo(jobs);
+      String kind = TraceJob.kindOf(name(row, USER), name(row, EXECUTABLE));
+      double given = amount(row, PROCESSORS_GIVEN, "the number of processors");
+      double processors =
+          given > 0 ? given : amount(row, PROCESSORS_ASKED, "the requested number of processors");
+      double requested = amount(row, TIME_ASKED, "the requested time");
+      new TraceJob(Long.toString(id), submitted, ran, kind, (long) Math.ceil(processors), requested)
+          .addTo(jobs);
     }
+  }
+
+  /** Is empty for the format's -1, which means unknown. */
+  private static String name(Row row, int column) {
+    String text = row.fields().get(column);
+    return text.startsWith("-") || row.isMissing(column) ? "" : text;
+  }
+
+  /** Is 0 if unknown. */
+  private static double amount(Row row, int column, String name) {
+    return row.isMissing(column) ? 0 : Math.max(0, row.number(column, name).doubleValue());
   }
 }

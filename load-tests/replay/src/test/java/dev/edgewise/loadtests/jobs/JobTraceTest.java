@@ -2,6 +2,7 @@ package dev.edgewise.loadtests.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
@@ -80,7 +81,7 @@ class JobTraceTest {
 
     JobTrace trace = read(9, late, early);
 
-    assertThat(trace.jobs()).containsExactly(new TraceJob("6000000000", 600, 100));
+    assertThat(trace.jobs()).containsExactly(new TraceJob("6000000000", 600, 100, "user/logical", 0, 0));
     assertThat(trace.skipped())
         .isEqualTo(
             Map.of(
@@ -105,7 +106,27 @@ class JobTraceTest {
       })
   void azureReadsTheSameHoweverItWasSaved(String text) throws IOException {
     assertThat(read(9, write("azure.csv", text)).jobs())
-        .containsExactly(new TraceJob("2", 4, 8), new TraceJob("1", 10, 0.5));
+        .extracting(TraceJob::id, TraceJob::arrivalSeconds, TraceJob::runSeconds)
+        .containsExactly(tuple("2", 4.0, 8.0), tuple("1", 10.0, 0.5));
+  }
+
+  @Test
+  void azureKindIsTheAppAndItsFunction() throws IOException {
+    assertThat(read(9, write("azure.csv", AZURE)).jobs())
+        .extracting(TraceJob::kind)
+        .containsExactly("a/g", "a/f");
+  }
+
+  @Test
+  void swfGivesKindsProcessorsAndRequestedTimes() throws IOException {
+    String lines =
+        """
+        1 0 -1 5 16 -1 -1 32 600 -1 1 7 2 41 -1 -1 -1 -1
+        2 1 -1 5 -1 -1 -1 32  -1 -1 1 7 2 -1 -1 -1 -1 -1
+        """;
+    assertThat(read(9, write("a.swf", lines)).jobs())
+        .containsExactly(
+            new TraceJob("1", 0, 5, "7/41", 16, 600), new TraceJob("2", 1, 5, "7/", 32, 0));
   }
 
   @ParameterizedTest

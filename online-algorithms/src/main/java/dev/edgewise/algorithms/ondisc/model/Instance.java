@@ -21,19 +21,7 @@ public record Instance(List<Server> servers, List<Job> jobs) {
             "job %s has times for %d servers, not %d"
                 .formatted(job.id(), job.processing().servers(), servers.size()));
       }
-      requireRoom(job, servers);
-    }
-  }
-
-  private static void requireRoom(Job job, List<Server> servers) {
-    int cpus = job.description().cpus();
-    for (int index = 0; cpus > 1 && index < servers.size(); index++) {
-      Server server = servers.get(index);
-      if (job.runsOn(index) && server.queue() && server.slots() < cpus) {
-        throw new IllegalArgumentException(
-            "job %s needs %d cpus, but has a time for server %s, which has %d slots"
-                .formatted(job.id(), cpus, server.id(), server.slots()));
-      }
+      job.requireRoom(servers);
     }
   }
 }

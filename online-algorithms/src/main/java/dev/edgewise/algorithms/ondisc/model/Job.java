@@ -1,5 +1,6 @@
 package dev.edgewise.algorithms.ondisc.model;
 
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -65,6 +66,19 @@ public record Job(
 
   public boolean runsOn(int server) {
     return processing.on(server) > 0;
+  }
+
+  /** Throws {@link IllegalArgumentException} if it has a time for a server with too few slots. */
+  public void requireRoom(List<Server> servers) {
+    int cpus = description.cpus();
+    for (int index = 0; cpus > 1 && index < servers.size(); index++) {
+      Server server = servers.get(index);
+      if (runsOn(index) && server.queue() && server.slots() < cpus) {
+        throw new IllegalArgumentException(
+            "job %s needs %d cpus, but has a time for server %s, whose slots are %d"
+                .formatted(id, cpus, server.id(), server.slots()));
+      }
+    }
   }
 
   /** When it would reach the server. */
