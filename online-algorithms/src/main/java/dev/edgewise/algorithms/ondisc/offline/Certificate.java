@@ -11,8 +11,8 @@ import java.util.List;
  */
 public record Certificate(long scale, List<Span> spans) {
   /**
-   * Each tick of the server with this index, from {@code start} until {@code end}, costs {@code
-   * price}.
+   * From {@code start} until {@code end}, each tick of each slot of the server with this index
+   * costs {@code price}.
    */
   public record Span(int server, long start, long end, long price) {
     public Span {

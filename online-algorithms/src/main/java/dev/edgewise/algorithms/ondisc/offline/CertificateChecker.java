@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class CertificateChecker {
   /*
    * Let every job buy the server time it needs, ignoring all others, so as to minimise its weighted
-   * response time plus its bill. A real schedule offers each job one such purchase, and sells no
-   * moment twice. So its cost is at least the sum of the jobs' minima, less the price of all time.
-   * Arithmetic is in unbounded integers.
+   * response time plus its bill. A job buys on one server, takes each tick at most once, and pays
+   * its price once for each of its cpus. A real schedule offers each job one such purchase, and sells
+   * no moment more often than the server has slots. So its cost is at least the sum of the jobs'
+   * minima, less the price of all slots' time. Arithmetic is in unbounded integers.
    */
   private final BigInteger scale;
 
@@ -49,12 +50,15 @@ public final class CertificateChecker {
       }
       timeline.put(span.start(), span.price());
       timeline.put(span.end(), 0L);
-      priceOfAllTime = priceOfAllTime.add(times(span.price(), span.end() - span.start()));
+      BigInteger slots = BigInteger.valueOf(servers.get(span.server()).slots());
+      priceOfAllTime =
+          priceOfAllTime.add(times(span.price(), span.end() - span.start()).multiply(slots));
     }
   }
 
   /**
-   * A cost that no schedule at speed 1 can beat.
+   * A cost that no schedule at speed 1 can beat, if a job stays on the server where it starts. It
+   * may resume on any of that server's slots.
    *
    * @param progress gets the number of jobs checked so far
    * @throws IllegalArgumentException if the certificate does not fit the instance's servers
@@ -67,7 +71,7 @@ public final class CertificateChecker {
       total = total.add(checker.leastOutlay(job));
       progress.accept(++checked);
     }
-    // The optimum is a whole number, so the bound may be rounded up.
+    // A cost in whole ticks is a whole number, so the bound may be rounded up.
     BigInteger roundedUp = total.add(checker.scale).subtract(BigInteger.ONE).divide(checker.scale);
     return roundedUp.max(BigInteger.ZERO).longValueExact();
   }
@@ -86,7 +90,9 @@ public final class CertificateChecker {
   private BigInteger leastOutlay(Job job, int server, @Nullable BigInteger toBeat) {
     NavigableMap<Long, Long> timeline = prices.get(server);
     BigInteger costPerTick = scale.multiply(BigInteger.valueOf(job.weight()));
-    long patience = costPerTick.min(BigInteger.valueOf(Long.MAX_VALUE)).longValueExact();
+    BigInteger cpus = BigInteger.valueOf(job.description().cpus());
+    // Prices are whole, so rounding down changes no comparison with a difference of two.
+    long patience = costPerTick.divide(cpus).min(BigInteger.valueOf(Long.MAX_VALUE)).longValueExact();
     Basket basket = new Basket(job.processing().on(server));
     BigInteger least = toBeat;
     long time = job.arrival(server);
@@ -100,7 +106,7 @@ public final class CertificateChecker {
       long worthwhile = basket.buy(price, length, patience);
       if (basket.missing == 0) {
         BigInteger outlay =
-            waitingCost(job, server, Math.addExact(time, worthwhile)).add(basket.bill);
+            waitingCost(job, server, Math.addExact(time, worthwhile)).add(basket.bill.multiply(cpus));
         least = least == null ? outlay : least.min(outlay);
       }
       if (change == null) {

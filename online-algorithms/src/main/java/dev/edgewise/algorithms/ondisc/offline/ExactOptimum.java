@@ -22,10 +22,14 @@ public final class ExactOptimum {
 
   private ExactOptimum() {}
 
-  /** The optimum at speed 1, or empty if the instance is too large. */
+  /** The optimum at speed 1, or empty if the instance is too large or a server has several slots. */
   public static OptionalLong of(Instance instance) {
     int jobs = instance.jobs().size();
     if (jobs > MAX_JOBS || instance.servers().size() * Math.pow(3, jobs) > MAX_STEPS) {
+      return OptionalLong.empty();
+    }
+    // With several slots, no fixed priority order need be optimal.
+    if (instance.servers().stream().anyMatch(server -> server.queue() && server.slots() > 1)) {
       return OptionalLong.empty();
     }
     long[] best = subsetCosts(instance, 0);

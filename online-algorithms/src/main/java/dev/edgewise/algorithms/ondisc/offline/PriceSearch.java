@@ -1,7 +1,6 @@
 package dev.edgewise.algorithms.ondisc.offline;
 
 import dev.edgewise.algorithms.ondisc.model.Instance;
-import dev.edgewise.algorithms.ondisc.model.Job;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,8 +14,8 @@ import java.util.stream.IntStream;
 public final class PriceSearch {
   /*
    * Subgradient ascent on the Lagrangian that CertificateChecker describes. In each round every job
-   * buys its best time; oversold slots get dearer and unsold ones cheaper. Steps are relative to
-   * each slot's own price and length, so long idle slots and short busy ones converge at the same rate.
+   * buys its best time; oversold periods get dearer and unsold ones cheaper. Steps are relative to
+   * each period's own price and length, so long idle periods and short busy ones converge at the same rate.
    *
    * Effort is counted in steps and never in seconds. Floating point is safe here because any prices
    * are valid, and the bound that is reported comes from the checker.
@@ -35,7 +34,7 @@ public final class PriceSearch {
   private static final double CLOSE_ENOUGH = 0.9995;
 
   private static final int MAX_ROUNDS = 400;
-  private static final long MAX_SLOTS = 2_000_000;
+  private static final long MAX_PERIODS = 2_000_000;
   private static final long STEPS_PER_JOB = 10_000;
   private static final long VISITS_PER_JOB = 50;
 
@@ -60,7 +59,7 @@ public final class PriceSearch {
     int servers = instance.servers().size();
     for (int server = 0; server < servers; server++) {
       timelines.add(
-          reference.timeline(server, MAX_SLOTS / servers, jobs * VISITS_PER_JOB / servers));
+          reference.timeline(server, MAX_PERIODS / servers, jobs * VISITS_PER_JOB / servers));
     }
   }
 
@@ -100,9 +99,9 @@ public final class PriceSearch {
 
   private void ascend(IntConsumer progress) {
     double offset =
-        PRICE_OFFSET * instance.jobs().stream().mapToLong(Job::weight).average().orElseThrow();
+        PRICE_OFFSET * instance.jobs().stream().mapToDouble(PurchaseSearch::weightPerCpu).average().orElseThrow();
     List<double[]> trends =
-        timelines.stream().map(timeline -> new double[timeline.pricedSlots()]).toList();
+        timelines.stream().map(timeline -> new double[timeline.pricedPeriods()]).toList();
     double done = 0;
     for (int round = 1; done < 1 && bestBound < CLOSE_ENOUGH * (double) reference.cost(); round++) {
       progress.accept((int) (100 * done));
@@ -117,20 +116,20 @@ public final class PriceSearch {
   }
 
   private static void reprice(Timeline timeline, double[] trend, double step, double offset) {
-    for (int slot = 0; slot < trend.length; slot++) {
-      double oversold = timeline.sold[slot] / timeline.length(slot) - 1;
-      trend[slot] = MOMENTUM * trend[slot] + (1 - MOMENTUM) * oversold;
-      double price = timeline.prices[slot];
-      timeline.prices[slot] =
-          Math.max(0, price + step * (price + offset) * Math.min(trend[slot], MAX_OVERSOLD));
+    for (int period = 0; period < trend.length; period++) {
+      double oversold = timeline.sold[period] / (timeline.length(period) * timeline.capacity) - 1;
+      trend[period] = MOMENTUM * trend[period] + (1 - MOMENTUM) * oversold;
+      double price = timeline.prices[period];
+      timeline.prices[period] =
+          Math.max(0, price + step * (price + offset) * Math.min(trend[period], MAX_OVERSOLD));
     }
   }
 
   private void setPrices(List<double[]> prices, double factor) {
     for (int server = 0; server < timelines.size(); server++) {
       Timeline timeline = timelines.get(server);
-      for (int slot = 0; slot < timeline.pricedSlots(); slot++) {
-        timeline.prices[slot] = factor * prices.get(server)[slot];
+      for (int period = 0; period < timeline.pricedPeriods(); period++) {
+        timeline.prices[period] = factor * prices.get(server)[period];
       }
     }
   }
@@ -157,10 +156,10 @@ public final class PriceSearch {
     List<Certificate.Span> spans = new ArrayList<>();
     for (int server = 0; server < timelines.size(); server++) {
       Timeline timeline = timelines.get(server);
-      for (int slot = 0; slot < timeline.pricedSlots(); slot++) {
-        long price = Math.round(bestPrices.get(server)[slot] * PRICE_SCALE);
+      for (int period = 0; period < timeline.pricedPeriods(); period++) {
+        long price = Math.round(bestPrices.get(server)[period] * PRICE_SCALE);
         if (price > 0) {
-          spans.add(new Certificate.Span(server, timeline.starts[slot], timeline.end(slot), price));
+          spans.add(new Certificate.Span(server, timeline.starts[period], timeline.end(period), price));
         }
       }
     }

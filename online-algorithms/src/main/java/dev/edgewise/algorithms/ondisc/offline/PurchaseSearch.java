@@ -7,18 +7,19 @@ import java.util.List;
 /**
  * Finds a job's cheapest way to buy server time: the inner loop of {@link PriceSearch}.
  *
- * <p>It walks the slots from the job's arrival and keeps the cheapest ticks seen. A tick priced at
+ * <p>It walks the periods from the job's arrival and keeps the cheapest ticks seen. A tick priced at
  * or below the job's weight is never worth skipping, since that ends the job a tick later, so only
- * dearer ticks enter the heap.
+ * dearer ticks enter the heap. A job of several cpus buys like that many jobs that share its weight,
+ * so all amounts here are for one cpu.
  */
 final class PurchaseSearch {
-  private static final int NO_SLOT = -1;
+  private static final int NO_PERIOD = -1;
 
   private final List<Timeline> timelines;
 
   // A max-heap by price, in parallel arrays because this loop is nearly all of a replay's time.
   private double[] heapPrices = new double[64];
-  private int[] heapSlots = new int[64];
+  private int[] heapPeriods = new int[64];
   private long[] heapTicks = new long[64];
   private int heapSize;
 
@@ -26,15 +27,15 @@ final class PurchaseSearch {
   private double bill;
   private double leastOutlay;
   private int bestServer;
-  private int bestLastSlot;
+  private int bestLastPeriod;
   private long steps;
 
-  /** A cloud has a timeline with no priced slot. */
+  /** A cloud has a timeline with no priced period. */
   PurchaseSearch(List<Timeline> timelines) {
     this.timelines = timelines;
   }
 
-  /** The slots visited so far: a measure of effort that is the same on every machine. */
+  /** The periods visited so far: a measure of effort that is the same on every machine. */
   long steps() {
     return steps;
   }
@@ -44,24 +45,29 @@ final class PurchaseSearch {
    */
   double buy(Job job, int likelyServer) {
     leastOutlay = Double.POSITIVE_INFINITY;
-    walk(job, likelyServer, NO_SLOT);
+    walk(job, likelyServer, NO_PERIOD);
     for (int server = 0; server < timelines.size(); server++) {
       if (server != likelyServer
           && job.runsOn(server)
-          && (double) job.weight() * (double) job.soloTime(server) < leastOutlay) {
-        walk(job, server, NO_SLOT);
+          && weightPerCpu(job) * (double) job.soloTime(server) < leastOutlay) {
+        walk(job, server, NO_PERIOD);
       }
     }
     steps += timelines.size();
-    walk(job, bestServer, bestLastSlot);
-    return leastOutlay;
+    walk(job, bestServer, bestLastPeriod);
+    return leastOutlay * job.description().cpus();
   }
 
-  /** Looks for a better purchase or, given the last slot of the best one, makes it. */
-  private void walk(Job job, int server, int lastSlot) {
+  static double weightPerCpu(Job job) {
+    return (double) job.weight() / job.description().cpus();
+  }
+
+  /** Looks for a better purchase or, given the last period of the best one, makes it. */
+  private void walk(Job job, int server, int lastPeriod) {
     Timeline timeline = timelines.get(server);
-    boolean buying = lastSlot != NO_SLOT;
-    double weight = (double) job.weight();
+    boolean buying = lastPeriod != NO_PERIOD;
+    double weight = weightPerCpu(job);
+    double cpus = job.description().cpus();
     long time = job.arrival(server);
     long origin = job.release() - job.download().on(server);
     long missing = job.processing().on(server);
@@ -70,17 +76,17 @@ final class PurchaseSearch {
     dearTicks = 0;
     bill = 0;
     steps += 4;
-    for (int slot = timeline.slotAt(time); ; slot++) {
+    for (int period = timeline.periodAt(time); ; period++) {
       steps++;
-      double price = timeline.prices[slot];
-      long length = timeline.end(slot) - time;
+      double price = timeline.prices[period];
+      long length = timeline.end(period) - time;
       long bought = Math.min(missing, length);
       missing -= bought;
       bought += giveBack(price + weight, length - bought);
-      if (slot == lastSlot) {
-        timeline.sold[slot] += (double) bought;
+      if (period == lastPeriod) {
+        timeline.sold[period] += cpus * (double) bought;
         for (int i = 0; i < heapSize; i++) {
-          timeline.sold[heapSlots[i]] += (double) heapTicks[i];
+          timeline.sold[heapPeriods[i]] += cpus * (double) heapTicks[i];
         }
         return;
       }
@@ -89,16 +95,16 @@ final class PurchaseSearch {
         if (outlay < leastOutlay) {
           leastOutlay = outlay;
           bestServer = server;
-          bestLastSlot = slot;
+          bestLastPeriod = period;
         }
       }
       bought += giveBack(price, length - bought);
       bill += price * (double) bought;
       if (price <= weight) {
         cheapBill += price * (double) bought;
-        timeline.sold[slot] += buying ? (double) bought : 0;
+        timeline.sold[period] += buying ? cpus * (double) bought : 0;
       } else if (bought > 0) {
-        push(price, slot, bought);
+        push(price, period, bought);
       }
       time += length;
       // Each dear tick must be paid for or waited out, and either costs at least the weight.
@@ -129,10 +135,10 @@ final class PurchaseSearch {
     return returned;
   }
 
-  private void push(double price, int slot, long ticks) {
+  private void push(double price, int period, long ticks) {
     if (heapSize == heapPrices.length) {
       heapPrices = Arrays.copyOf(heapPrices, 2 * heapSize);
-      heapSlots = Arrays.copyOf(heapSlots, 2 * heapSize);
+      heapPeriods = Arrays.copyOf(heapPeriods, 2 * heapSize);
       heapTicks = Arrays.copyOf(heapTicks, 2 * heapSize);
     }
     int hole = heapSize++;
@@ -141,7 +147,7 @@ final class PurchaseSearch {
       hole = (hole - 1) / 2;
     }
     heapPrices[hole] = price;
-    heapSlots[hole] = slot;
+    heapPeriods[hole] = period;
     heapTicks[hole] = ticks;
     dearTicks += (double) ticks;
   }
@@ -165,7 +171,7 @@ final class PurchaseSearch {
 
   private void move(int from, int to) {
     heapPrices[to] = heapPrices[from];
-    heapSlots[to] = heapSlots[from];
+    heapPeriods[to] = heapPeriods[from];
     heapTicks[to] = heapTicks[from];
   }
 }

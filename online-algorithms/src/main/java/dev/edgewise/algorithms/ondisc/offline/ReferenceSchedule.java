@@ -48,36 +48,38 @@ final class ReferenceSchedule {
   }
 
   /**
-   * Cuts a server's time wherever a job could arrive, could end, or did end. Slots are then short
-   * where jobs are many or small, and an idle gap of any length is one slot.
+   * Cuts a server's time wherever a job could arrive, could end, or did end. Periods are then short
+   * where jobs are many or small, and an idle gap of any length is one period.
    *
-   * @param maxSlots cuts are thinned evenly to stay below this many
-   * @param maxVisits and so that the slots within all jobs' lifetimes add up to about this many
+   * @param maxPeriods cuts are thinned evenly to stay below this many
+   * @param maxVisits and so that the periods within all jobs' lifetimes add up to about this many
    */
-  Timeline timeline(int server, long maxSlots, long maxVisits) {
+  Timeline timeline(int server, long maxPeriods, long maxVisits) {
     if (!instance.servers().get(server).queue()) {
-      return new Timeline(new long[] {0});
+      return new Timeline(new long[] {0}, 1);
     }
-    Timeline finest = new Timeline(cuts(server));
+    Timeline finest = new Timeline(cuts(server), instance.servers().get(server).slots());
     long visits = 0;
     for (int index = 0; index < ends.length; index++) {
       Job job = instance.jobs().get(index);
       if (job.runsOn(server) && job.arrival(server) < ends[index]) {
-        visits += finest.slotAt(ends[index]) - finest.slotAt(job.arrival(server));
+        visits += finest.periodAt(ends[index]) - finest.periodAt(job.arrival(server));
       }
     }
-    int last = finest.pricedSlots();
-    long stride = 1 + Math.max(last / maxSlots, visits / maxVisits);
+    int last = finest.pricedPeriods();
+    long stride = 1 + Math.max(last / maxPeriods, visits / maxVisits);
     return new Timeline(
         IntStream.rangeClosed(0, last)
             .filter(cut -> cut % stride == 0 || cut == 1 || cut == last)
             .mapToLong(cut -> finest.starts[cut])
-            .toArray());
+            .toArray(),
+        finest.capacity);
   }
 
   /**
-   * For each slot, the weight of the jobs that would end later if the server lost a tick there.
-   * That is what the tick is worth to this schedule, and so a first guess at its price.
+   * For each period, the weight of the jobs that would end later if the server lost a tick there.
+   * That is what the tick is worth to this schedule, and so a first guess at the price of all its
+   * slots together.
    */
   double[] weightAtStake(int server, Timeline timeline) {
     List<Integer> byEnd =
@@ -97,17 +99,17 @@ final class ReferenceSchedule {
         start = Math.min(start, stretches.pop().start());
       }
       stretches.push(new Stretch(start, ends[index]));
-      int first = timeline.slotAt(start);
-      int last = timeline.slotAt(ends[index]);
+      int first = timeline.periodAt(start);
+      int last = timeline.periodAt(ends[index]);
       changes[first] += job.weight();
       changes[last] -= job.weight();
       atStake[first] -= (double) job.weight() * timeline.shareBefore(first, start);
       atStake[last] += (double) job.weight() * timeline.shareBefore(last, ends[index]);
     }
     long weight = 0;
-    for (int slot = 0; slot < timeline.pricedSlots(); slot++) {
-      weight += changes[slot];
-      atStake[slot] = Math.max(0, atStake[slot] + (double) weight);
+    for (int period = 0; period < timeline.pricedPeriods(); period++) {
+      weight += changes[period];
+      atStake[period] = Math.max(0, atStake[period] + (double) weight) / timeline.capacity;
     }
     return atStake;
   }

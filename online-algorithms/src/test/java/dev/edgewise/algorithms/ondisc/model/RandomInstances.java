@@ -38,6 +38,29 @@ public record RandomInstances(int edges, boolean cloud, int maxWork, int maxDela
             .toList());
   }
 
+  /** Gives each edge server up to this many slots, and each job any width that fits them all. */
+  public static Instance withSlots(Instance instance, int most, long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    List<Server> servers =
+        instance.servers().stream()
+            .map(server -> new Server(server.id(), server.queue(), random.nextInt(most) + 1, 1))
+            .toList();
+    List<Job> jobs = new ArrayList<>();
+    for (Job job : instance.jobs()) {
+      int room =
+          IntStream.range(0, servers.size())
+              .filter(job::runsOn)
+              .map(server -> servers.get(server).slots())
+              .min()
+              .orElseThrow();
+      Job.Description wide = new Job.Description("default", "", random.nextInt(room) + 1, 0);
+      jobs.add(
+          new Job(
+              job.id(), job.release(), job.weight(), job.processing(), job.upload(), job.download(), wide));
+    }
+    return new Instance(servers, jobs);
+  }
+
   public static List<Server> edgeServers(int count) {
     return IntStream.range(0, count).mapToObj(index -> new Server("s" + index, true)).toList();
   }

@@ -34,7 +34,8 @@ class LowerBoundTest {
 
   @Property(seed = "1")
   void checkerAgreesWithPricingEveryTickAndEveryEnd(@ForAll long seed) {
-    Instance instance = new RandomInstances(2, false, 12, 4, 5).draw(seed, 12);
+    Instance narrow = new RandomInstances(2, false, 12, 4, 5).draw(seed, 12);
+    Instance instance = seed % 2 == 0 ? narrow : RandomInstances.withSlots(narrow, 3, seed);
     Random random = new Random(seed);
     long[][] prices = new long[2][120];
     List<Span> spans = new ArrayList<>();
@@ -46,7 +47,7 @@ class LowerBoundTest {
         Arrays.fill(prices[server], start, (int) span.end(), span.price());
         start = (int) span.end();
       }
-      expected -= Arrays.stream(prices[server]).sum();
+      expected -= instance.servers().get(server).slots() * Arrays.stream(prices[server]).sum();
     }
     for (Job job : instance.jobs()) {
       long least = Long.MAX_VALUE;
@@ -54,7 +55,7 @@ class LowerBoundTest {
         int arrival = (int) job.arrival(server);
         int work = (int) job.processing().on(server);
         for (int end = arrival + work; work > 0 && end <= prices[server].length; end++) {
-          long bill = Arrays.stream(prices[server], arrival, end).sorted().limit(work).sum();
+          long bill = job.description().cpus() * Arrays.stream(prices[server], arrival, end).sorted().limit(work).sum();
           least =
               Math.min(
                   least, job.weight() * (end + job.download().on(server) - job.release()) + bill);
