@@ -196,7 +196,8 @@ public final class Core implements JobIntake, NodeStatus {
                 tuning::report),
             settings.limit(),
             settings.timeouts());
-    submissions = new Submissions(name, home, ports.journal(), settings.limit());
+    submissions =
+        new Submissions(name, home, ports.journal(), settings.limit(), settings.tenants());
     checks = new SubmissionChecks(submissions, placer, ports.files(), calls, tuning);
     handover =
         new Handover(

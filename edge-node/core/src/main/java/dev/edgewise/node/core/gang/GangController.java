@@ -11,7 +11,9 @@ import dev.edgewise.node.core.port.BackgroundExecutor;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
@@ -73,6 +75,7 @@ public final class GangController {
   private final PlanningLoop planning;
   private final Map<RunId, GangRun> gangs = new LinkedHashMap<>();
   private final Map<Long, GangRun> byAllocation = new LinkedHashMap<>();
+  private final TenantUsage usage = new TenantUsage(new QueueLimit(MAX_GANGS, Long.MAX_VALUE));
   private final Map<String, Long> silentSince = new HashMap<>();
 
   /** Gangs that had started, and whose record cannot be read. They must not start again. */
@@ -103,7 +106,7 @@ public final class GangController {
       gang.outcome = saved.outcome();
       gang.phase = saved.outcome() == null ? GangRun.Phase.RUNNING : GangRun.Phase.ENDED;
       gang.allocatedMicros = loop.nowMicros();
-      gangs.put(saved.assignment().run(), gang);
+      add(gang);
       byAllocation.put(saved.allocation().key(), gang);
       saved.allocation().stores().keySet().forEach(node -> silentSince.put(node, loop.nowMicros()));
     }
@@ -115,7 +118,7 @@ public final class GangController {
 
   /** Refuses a gang that could never run on the known nodes, or that there is no room to queue. */
   public void check(Queries.CheckGang query, boolean knowsAllNodes, Reply<Boolean> fits) {
-    if (gangs.size() >= MAX_GANGS) {
+    if (!usage.hasRoom(query.tenant(), 0)) {
       fits.refuse(new EdgewiseException(429, fullness()));
       return;
     }
@@ -192,12 +195,17 @@ public final class GangController {
           assignment,
           JobState.LOST,
           parts.profile().name() + " cannot read its record of the gang");
-    } else if (gangs.size() >= MAX_GANGS) {
+    } else if (!usage.hasRoom(assignment.tenant(), 0)) {
       refuse(assignment, JobState.FAILED, fullness());
     } else {
-      gangs.put(assignment.run(), new GangRun(assignment, loop.nowMicros()));
+      add(new GangRun(assignment, loop.nowMicros()));
       planning.request();
     }
+  }
+
+  private void add(GangRun gang) {
+    gangs.put(gang.assignment.run(), gang);
+    usage.add(gang.assignment.tenant(), 0);
   }
 
   private void refuse(Assignment assignment, JobState state, String why) {
@@ -215,6 +223,7 @@ public final class GangController {
     if (gang == null) {
       return;
     }
+    usage.remove(gang.assignment.tenant(), 0);
     GangAllocation allocation = gang.allocation;
     if (allocation != null) {
       byAllocation.remove(allocation.key());
@@ -464,7 +473,11 @@ public final class GangController {
   }
 
   private String fullness() {
-    return "%s is full: it holds its limit of %d gangs"
-        .formatted(parts.profile().name(), MAX_GANGS);
+    return "%s is full: it holds %d of its limit of %d gangs%s"
+        .formatted(
+            parts.profile().name(),
+            gangs.size(),
+            MAX_GANGS,
+            gangs.size() < MAX_GANGS ? ", and keeps the rest for other tenants" : "");
   }
 }

@@ -2,9 +2,9 @@ package dev.edgewise.node.core.home;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,13 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** A home's unfinished jobs, within its queue limit. */
 public final class OpenJobs {
 
-  private final QueueLimit limit;
+  private final TenantUsage usage;
   private final Map<String, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
-  private long bytes;
 
   OpenJobs(QueueLimit limit) {
-    this.limit = limit;
+    this.usage = new TenantUsage(limit);
   }
 
   public int size() {
@@ -56,28 +55,21 @@ public final class OpenJobs {
     return byKey.get(key);
   }
 
-  /** Names the limit that one more job would pass, if any. */
-  Optional<String> limitAgainst(JobSpec spec) {
-    if (size() >= limit.jobs()) {
-      return Optional.of("%d unfinished jobs (limits.jobs)".formatted(limit.jobs()));
-    }
-    if (size() > 0 && bytes + Sizes.of(spec) > limit.bytes()) {
-      return Optional.of(
-          "%s of unfinished jobs (limits.jobBytes)".formatted(new ByteSize(limit.bytes())));
-    }
-    return Optional.empty();
+  /** Says which limit one more job would pass, if any. */
+  Optional<String> limitAgainst(String tenant, JobSpec spec, QueueLimit cap) {
+    return usage.limitAgainst(tenant, Sizes.of(spec), cap);
   }
 
   void add(OpenJob job) {
     byName.put(name(job.decided().tenant(), job.decided().id()), job);
     byKey.put(job.decided().key(), job);
-    bytes += job.bytes();
+    usage.add(job.decided().tenant(), job.bytes());
   }
 
   void remove(OpenJob job) {
     if (byKey.remove(job.decided().key(), job)) {
       byName.remove(name(job.decided().tenant(), job.decided().id()));
-      bytes -= job.bytes();
+      usage.remove(job.decided().tenant(), job.bytes());
     }
   }
 

@@ -6,6 +6,8 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.TenantLimits;
+import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.Sizes;
@@ -19,16 +21,17 @@ public final class Submissions {
   private final String name;
   private final Home home;
   private final JobStore store;
+  private final TenantLimits tenants;
+  private final TenantUsage unanswered;
   private @Nullable String closedBecause;
-  private int unanswered;
-  private long unansweredBytes;
-  private final long maxUnansweredBytes;
 
-  public Submissions(String name, Home home, JobStore store, QueueLimit limit) {
+  public Submissions(
+      String name, Home home, JobStore store, QueueLimit limit, TenantLimits tenants) {
     this.name = name;
     this.home = home;
     this.store = store;
-    this.maxUnansweredBytes = limit.bytes();
+    this.tenants = tenants;
+    this.unanswered = new TenantUsage(new QueueLimit(MAX_UNANSWERED, limit.bytes()));
   }
 
   /** Refuses new jobs from now on. Repeats are still answered. */
@@ -43,26 +46,27 @@ public final class Submissions {
 
   /** The machine type is null unless the job is tuned. */
   void submit(String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
-    if (unanswered >= MAX_UNANSWERED || unansweredBytes >= maxUnansweredBytes) {
+    long bytes = Sizes.of(spec);
+    if (!unanswered.hasRoom(tenant, bytes)) {
       reply.refuse(
           new EdgewiseException(
               429,
-              "%s is full: %d submissions are waiting for its disk".formatted(name, unanswered)));
+              "%s is full: %d submissions are waiting for its disk"
+                  .formatted(name, unanswered.jobs())));
       return;
     }
-    long bytes = Sizes.of(spec);
-    count(1, bytes);
+    unanswered.add(tenant, bytes);
     resolve(
         tenant,
         spec,
         machineType,
         Reply.of(
             accepted -> {
-              count(-1, -bytes);
+              unanswered.remove(tenant, bytes);
               reply.ok(accepted);
             },
             refusal -> {
-              count(-1, -bytes);
+              unanswered.remove(tenant, bytes);
               reply.refuse(refusal);
             }));
   }
@@ -85,7 +89,10 @@ public final class Submissions {
             (Optional<JobRecord> namesake) -> {
               if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
                 // Even while draining: two nodes that drain at once may have chosen each other.
-                fullness(job.spec()).ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
+                // The job was acknowledged elsewhere, so its tenant's cap here does not hold it
+                // back.
+                fullness(job.tenant(), job.spec(), QueueLimit.NONE)
+                    .ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
               } else if (namesake.get().isSameJobAs(job) && !job.isLaterThan(namesake.get())) {
                 // A repeat. It is confirmed even if the job is leaving again, perhaps for the
                 // sender.
@@ -99,11 +106,6 @@ public final class Submissions {
                 take(from, job.renamedFor(from), reply);
               }
             }));
-  }
-
-  private void count(int submissions, long bytes) {
-    unanswered += submissions;
-    unansweredBytes += bytes;
   }
 
   private void resolve(
@@ -148,11 +150,10 @@ public final class Submissions {
         .orElseGet(() -> known.toJob(name, null));
   }
 
-  private Optional<EdgewiseException> fullness(JobSpec spec) {
+  private Optional<EdgewiseException> fullness(String tenant, JobSpec spec, QueueLimit cap) {
     return home.jobs()
-        .limitAgainst(spec)
-        .map(
-            limit -> new EdgewiseException(429, name + " is full: it holds its limit of " + limit));
+        .limitAgainst(tenant, spec, cap)
+        .map(limit -> new EdgewiseException(429, name + " is full: " + limit));
   }
 
   private static void repeat(Job earlier, JobSpec spec, Reply<Accepted> reply) {
@@ -171,7 +172,7 @@ public final class Submissions {
       String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
     obstacle()
         .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
-        .or(() -> fullness(spec))
+        .or(() -> fullness(tenant, spec, tenants.cap(tenant)))
         .ifPresentOrElse(
             reply::refuse,
             () ->
