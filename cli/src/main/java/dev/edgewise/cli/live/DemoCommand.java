@@ -42,7 +42,7 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "NAME",
-      description = "swf, google or azure-functions. Default: by file name.")
+      description = "swf, google, azure-functions or sacct. Default: by file name.")
   @Nullable String format;
 
   @Option(

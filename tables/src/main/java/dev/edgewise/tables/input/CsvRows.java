@@ -88,7 +88,8 @@ public final class CsvRows {
     return BadInputException.at(file, firstLine, "a quote on this line is never closed");
   }
 
-  private static List<String> split(Path file, long number, String text) {
+  /** Returns the trimmed fields of one row. */
+  public static List<String> split(Path file, long number, String text) {
     try {
       return CsvReader.builder()
           .fieldSeparator(separatorOf(text))

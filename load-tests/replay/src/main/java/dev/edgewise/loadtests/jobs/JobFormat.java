@@ -13,7 +13,8 @@ public enum JobFormat {
   GOOGLE,
   AZURE_FUNCTIONS,
   /** A whole instance with its servers, where the others hold only arrivals and sizes. */
-  JSON;
+  JSON,
+  SACCT;
 
   private static final Pattern GOOGLE_PART = Pattern.compile("part-\\d+-of-\\d+\\.csv");
 
@@ -36,6 +37,9 @@ public enum JobFormat {
         || name.contains("google")
         || name.contains("job_events")) {
       return GOOGLE;
+    }
+    if (name.contains("sacct") || name.contains("slurm")) {
+      return SACCT;
     }
     throw Formats.notShownBy(file, values());
   }

@@ -27,10 +27,11 @@ public record JobTrace(List<TraceJob> jobs, Map<String, Long> skipped) {
       case SWF -> SwfReader.read(files, found);
       case GOOGLE -> GoogleReader.read(files, found);
       case AZURE_FUNCTIONS -> AzureFunctionsReader.read(files, found);
+      case SACCT -> SacctReader.read(files, found);
       case JSON ->
           throw new BadInputException(
               files.get(0)
-                  + ": this needs a trace (swf, google or azure-functions), not an instance");
+                  + ": this needs a trace (swf, google, azure-functions or sacct), not an instance");
     }
     Map<String, Integer> uses = new HashMap<>();
     List<TraceJob> jobs = new ArrayList<>();
