@@ -82,6 +82,7 @@ public final class Coordinator implements Coordination {
             files,
             config,
             settings.certificateLifetime(),
+            settings.cells() != null,
             new ClockSteps(InstantSource.system(), System::nanoTime));
     this.view = new JobView(files.directory().resolveSibling("last-seen"), registry.names());
   }

@@ -28,6 +28,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -51,6 +52,7 @@ final class FleetRegistry {
   private final Secrets secrets;
   private final PrivateFile<State> file;
   private final Duration certificateLifetime;
+  private final boolean cells;
   private final ClockSteps clock;
 
   /**
@@ -65,7 +67,12 @@ final class FleetRegistry {
 
   /** Opens the fleet, or creates it with this node as its first member. */
   FleetRegistry(
-      FleetFiles files, NodeConfig config, Duration certificateLifetime, ClockSteps clock) {
+      FleetFiles files,
+      NodeConfig config,
+      Duration certificateLifetime,
+      boolean cells,
+      ClockSteps clock) {
+    this.cells = cells;
     this.clock = clock;
     this.certificateLifetime = certificateLifetime;
     this.file = new PrivateFile<>(files.directory().resolve("registry.json"), State.class);
@@ -98,7 +105,7 @@ final class FleetRegistry {
         stored.orElseGet(
             () ->
                 new State(
-                    new Roster(0, config.name(), List.of(), List.of(), List.of(), null),
+                    new Roster(0, config.name(), List.of(), List.of(), List.of(), null, cells),
                     List.of()));
     this.inherited =
         state.tickets().stream().map(StoredInvitation::digest).collect(Collectors.toSet());
@@ -257,7 +264,8 @@ final class FleetRegistry {
             .toList();
     boolean changed =
         !members.equals(state.roster().members())
-            || !secrets.authority().certificate().equals(state.roster().authority());
+            || !secrets.authority().certificate().equals(state.roster().authority())
+            || !Objects.equals(cells, state.roster().cells());
     if (changed) {
       commit(members);
     }
@@ -391,7 +399,8 @@ final class FleetRegistry {
                     members,
                     revokedKeys,
                     tokens,
-                    secrets.authority().certificate()),
+                    secrets.authority().certificate(),
+                    cells),
                 tickets));
   }
 

@@ -37,6 +37,7 @@ class RegistryTest {
   @TempDir Path home;
   private Instant now;
   private long nanos;
+  private boolean cells;
 
   /** Opens the registry as a coordinator would that starts this long after the first. */
   private FleetRegistry open(Duration later) {
@@ -46,9 +47,20 @@ class RegistryTest {
             new FleetFiles(home),
             TestNode.config(home, "hub"),
             Duration.ofDays(90),
+            cells,
             new ClockSteps(() -> now, () -> nanos));
     registry.announce("hub", new Roster.Contact("127.0.0.1:7710", null, List.of()));
     return registry;
+  }
+
+  @Test
+  void rosterSaysWhetherTheLatestStartHadCells() {
+    Roster without = roster(open(Duration.ZERO));
+    cells = true;
+    Roster with = roster(open(Duration.ZERO));
+
+    assertThat(List.of(without, with)).map(Roster::mayHaveCells).containsExactly(false, true);
+    assertThat(with.version()).isGreaterThan(without.version());
   }
 
   private static LinkMessage.Enrol request(
@@ -223,7 +235,8 @@ class RegistryTest {
     new PrivateFile<>(files.directory().resolve("authority.json"), Object.class)
         .write(Map.of("authority", new Authority(key, expired), "seed", "seed"));
     Roster current = roster(open(Duration.ZERO));
-    Roster ofTheFirstRelease = new Roster(1, "hub", current.members(), List.of(), List.of(), null);
+    Roster ofTheFirstRelease =
+        new Roster(1, "hub", current.members(), List.of(), List.of(), null, null);
     NodeConfig config = TestNode.config(home, "hub", "dataDir: " + home);
 
     files

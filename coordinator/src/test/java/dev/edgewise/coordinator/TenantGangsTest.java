@@ -81,6 +81,12 @@ class TenantGangsTest {
       assertThat(get(blue, "entitled").job().state()).isEqualTo(JobState.RUNNING);
       Map.of("urgent", red, "queued", red, "entitled", blue)
           .forEach((id, token) -> north.send("DELETE", "/v1/jobs/" + id, "", token));
+
+      fleet.coordinator.close();
+      north.close();
+      north = fleet.start("north", "gpus: [0, 1]");
+      assertThat(submit(red, gang("alone", 1).gpus(1)).job().reason())
+          .contains("cells govern", "the coordinator, hub");
     }
   }
 

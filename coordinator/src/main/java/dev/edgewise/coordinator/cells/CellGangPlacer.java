@@ -285,7 +285,7 @@ public final class CellGangPlacer implements GangPlacer {
       for (Allocation.Member member : allocation.members()) {
         NodeProfile node = requireNonNull(up.get(member.node()));
         Optional<String> obstacle =
-            node.objection(gang.spec().toBuilder().requires(Map.of()).build());
+            node.gangObjection(gang.spec().toBuilder().requires(Map.of()).build());
         if (!node.devices().containsAll(member.devices())) {
           misdeclared.add(node);
           obstacle = Optional.of("does not declare the devices " + member.devices());

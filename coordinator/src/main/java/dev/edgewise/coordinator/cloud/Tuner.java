@@ -77,7 +77,7 @@ public final class Tuner {
                             .formatted(job.tune().tier())));
     Map<String, Configuration> byType = new LinkedHashMap<>();
     tier.machines().stream()
-        .filter(type -> type.memory().bytes() >= job.memoryBytes())
+        .filter(type -> type.memory().bytes() >= job.memoryBytes() && type.slots() >= job.cpus())
         .forEach(
             type ->
                 byType.put(
@@ -94,7 +94,7 @@ public final class Tuner {
                                 1))));
     if (byType.isEmpty()) {
       throw new EdgewiseException(
-          400, "no machine of the tier " + tier.name() + " has the job's memory");
+          400, "no machine of the tier " + tier.name() + " has the job's memory and cpus");
     }
     String key = key(job.tenant(), job.kind(), job.tune());
     List<Run> runs =

@@ -10,6 +10,7 @@ import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.gang.OldestGang;
 import dev.edgewise.node.core.home.Accepted;
 import dev.edgewise.node.core.home.GangRouting;
 import dev.edgewise.node.core.home.Home;
@@ -58,6 +59,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -100,6 +102,7 @@ public final class Core implements JobIntake, NodeStatus {
    *
    * @param board takes this node's entries for its site, and must not block
    * @param trusted holds for every node that has not been revoked
+   * @param cellsGovern says whether the coordinator divides the devices among tenants' cells
    * @param rendezvous gives an address at which a gang's rank 0 can listen
    */
   public record Ports(
@@ -108,6 +111,7 @@ public final class Core implements JobIntake, NodeStatus {
       BackgroundExecutor background,
       Consumer<BoardEntry> board,
       Predicate<String> trusted,
+      BooleanSupplier cellsGovern,
       Driver<Assignment> driver,
       Supplier<GangPosition.Rendezvous> rendezvous,
       JobFiles files,
@@ -169,6 +173,9 @@ public final class Core implements JobIntake, NodeStatus {
                 loop,
                 journal,
                 this::send,
+                calls,
+                settings.coordinator(),
+                ports.cellsGovern(),
                 this::nodes,
                 settings.gangPlacer(),
                 ports.background()),
@@ -176,7 +183,7 @@ public final class Core implements JobIntake, NodeStatus {
     placer =
         new Placer(
             name,
-            new GangRouting(settings.coordinator(), this::nodes),
+            new GangRouting(settings.coordinator(), ports.cellsGovern(), this::nodes),
             this::nodes,
             ports.files(),
             settings.caution(),
@@ -234,6 +241,7 @@ public final class Core implements JobIntake, NodeStatus {
     calls.serve(
         Queries.CheckGang.class,
         (gang, fits) -> gangs.check(gang, peers.homes().size() <= peers.all().size() + 1, fits));
+    calls.serveAtOnce(OldestGang.class, gangs::hear);
     calls.serveAtOnce(Queries.Drain.class, query -> drainer.drain());
     calls.serveAtOnce(Queries.DescribeRun.class, query -> router.describe(query.run()));
     calls.serveAtOnce(Queries.Reaches.class, query -> !peers.isDown(query.node()));
@@ -441,10 +449,11 @@ public final class Core implements JobIntake, NodeStatus {
       home.tick();
       peers.review(
           () ->
-              Stream.concat(home.partners(), worker.held().homes())
+              Stream.of(home.partners(), worker.held().homes(), gangs.nodes())
+                  .flatMap(nodes -> nodes)
                   .collect(Collectors.toCollection(TreeSet::new)),
           home.hasUnplaced());
-      gangs.tick();
+      gangs.tick(worker.view()::report);
       worker.reportGangs();
     }
     publisher.tick(slowTick, !peers.all().isEmpty());

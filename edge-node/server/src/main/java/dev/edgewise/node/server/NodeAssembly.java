@@ -229,6 +229,7 @@ final class NodeAssembly {
                 loop,
                 board("load", BoardEntry.class, this::learn),
                 identity::trusts,
+                () -> fleet != null && fleet.member().roster().mayHaveCells(),
                 driver,
                 () -> new GangPosition.Rendezvous(gangHost, GangWorkers.freePort(lan)),
                 files,

@@ -54,7 +54,8 @@ public final class TestRoster {
   public Roster.Signed signed() {
     return Roster.Signed.by(
         authority,
-        new Roster(++version, "hub", List.copyOf(members.values()), List.of(), List.of(), null));
+        new Roster(
+            ++version, "hub", List.copyOf(members.values()), List.of(), List.of(), null, false));
   }
 
   public FleetMember member(String name) {

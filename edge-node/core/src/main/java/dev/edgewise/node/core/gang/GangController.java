@@ -6,6 +6,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.peers.NodeView;
+import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
 import dev.edgewise.node.core.port.Journal;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -62,6 +64,9 @@ public final class GangController {
       Loop loop,
       Journal journal,
       PeerSender sender,
+      PeerCalls calls,
+      @Nullable String coordinator,
+      BooleanSupplier cellsGovern,
       Supplier<List<NodeView>> servers,
       GangPlacer gangPlacer,
       BackgroundExecutor background) {}
@@ -72,6 +77,7 @@ public final class GangController {
   private final Journal journal;
   private final SilenceTimeouts timeouts;
   private final GangTimes times;
+  private final OtherControllers others;
   private final PlanningLoop planning;
   private final Map<RunId, GangRun> gangs = new LinkedHashMap<>();
   private final Map<Long, GangRun> byAllocation = new LinkedHashMap<>();
@@ -92,7 +98,8 @@ public final class GangController {
     this.timeouts = timeouts;
     this.startMicros = loop.nowMicros();
     this.times = new GangTimes(journal);
-    this.planning = new PlanningLoop(parts, times, gangs.values(), this::applyPlan);
+    this.others = new OtherControllers(parts, times, gangs.values());
+    this.planning = new PlanningLoop(parts, times, others, gangs.values(), this::applyPlan);
     // Incarnations are about a millisecond count, so no start reuses the keys of another.
     this.lastAllocation = -(parts.profile().incarnation() << 20);
   }
@@ -161,6 +168,12 @@ public final class GangController {
                                 query.tenant() == null || usage.tenant().equals(query.tenant()))
                         .toList()),
             reply);
+  }
+
+  /** Takes word of the gang that has waited longest at another controller. */
+  public boolean hear(OldestGang gang) {
+    others.hear(gang);
+    return true;
   }
 
   /** Hands back the gangs that have not started. */
@@ -232,6 +245,9 @@ public final class GangController {
           gang.id(),
           () -> {
             allocation.runs().forEach(this::release);
+            if (gang.holdsDevices()) {
+              planning.freed(allocation);
+            }
             planning.request();
           });
     } else {
@@ -242,6 +258,12 @@ public final class GangController {
   /** Returns the home of each gang. */
   public Stream<String> homes() {
     return gangs.keySet().stream().map(RunId::home);
+  }
+
+  /** Returns the nodes on which its gangs have workers. */
+  public Stream<String> nodes() {
+    return byAllocation.values().stream()
+        .flatMap(gang -> gang.allocation().stores().keySet().stream());
   }
 
   /** Forgets the gangs of a home that the fleet no longer trusts. */
@@ -306,7 +328,12 @@ public final class GangController {
   }
 
   /** Gives up on what has taken too long, and looks at the queue again. Call it once a second. */
-  public void tick() {
+  public void tick(Supplier<BoardEntry> entry) {
+    if (isDisplacedByCells()) {
+      drain(entry);
+    } else if (!parts.cellsGovern().getAsBoolean()) {
+      others.announce();
+    }
     for (GangRun gang : List.copyOf(byAllocation.values())) {
       if (gang.phase == GangRun.Phase.RESERVING
           && isPast(gang.allocatedMicros, timeouts.giveUpAfter())) {
@@ -326,6 +353,11 @@ public final class GangController {
       silentSince.clear();
     }
     replanIfAnyWaits();
+  }
+
+  private boolean isDisplacedByCells() {
+    return parts.cellsGovern().getAsBoolean()
+        && !parts.profile().name().equals(parts.coordinator());
   }
 
   private void replanIfAnyWaits() {
@@ -351,6 +383,7 @@ public final class GangController {
       if (eviction != null) {
         lose(gang, eviction);
       } else if (grant != null
+          && !isDisplacedByCells()
           && gang.phase == GangRun.Phase.WAITING
           && grant.places().stream().allMatch(place -> up.containsKey(place.node()))) {
         reserve(
@@ -373,6 +406,7 @@ public final class GangController {
     gang.allocation = allocation;
     gang.allocatedMicros = loop.nowMicros();
     gang.ready.clear();
+    others.gotDevices(gang);
     byAllocation.put(allocation.key(), gang);
     offer(gang, node -> true);
   }
@@ -417,10 +451,11 @@ public final class GangController {
     } else if (gang.phase == GangRun.Phase.RESERVING) {
       byAllocation.remove(gang.allocation().key());
       gang.allocation().runs().forEach(this::release);
+      planning.refused(gang.allocation());
       gang.phase = GangRun.Phase.WAITING;
       gang.allocation = null;
       gang.reason = "to try again, as " + why;
-      // Outside a fleet there can be two gang controllers, which must not keep colliding in step.
+      // Two controllers that want the same devices must not keep colliding in step.
       gang.notBeforeMicros =
           loop.nowMicros()
               + new SplittableRandom(lastAllocation + gang.id().hashCode())
@@ -444,6 +479,7 @@ public final class GangController {
           gang.allocation().runs().stream()
               .filter(run -> !gang.needs(run.id()))
               .forEach(this::release);
+          planning.freed(gang.allocation());
           report(gang);
           planning.request();
         });

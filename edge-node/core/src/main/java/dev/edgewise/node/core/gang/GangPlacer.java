@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,20 @@ public interface GangPlacer {
     return List.of();
   }
 
-  /** A node that takes gangs now, with the devices whose slots have a backlog of other jobs. */
-  record Host(NodeProfile profile, Map<Integer, Long> backlogs) {}
+  /**
+   * A node that takes gangs now.
+   *
+   * @param backlogs the devices whose slots have a backlog of other jobs
+   * @param claims the devices that a gang of any controller has, and for how long
+   */
+  record Host(NodeProfile profile, Map<Integer, Long> backlogs, Map<Integer, Long> claims) {}
+
+  /**
+   * Another controller's oldest gang, which is never started here but may have devices kept for it.
+   *
+   * @param behind the id of this controller's gang whose turn comes first, if any
+   */
+  record Rival(Request gang, Set<String> nodes, @Nullable String behind) {}
 
   /** A gang, with the time since which it has waited and its expected run time at each span. */
   record Request(String id, String tenant, JobSpec spec, long since, Map<Span, Long> estimates) {
@@ -52,13 +65,25 @@ public interface GangPlacer {
   record Place(String node, List<Integer> devices) {}
 
   /** A place for each worker, and their cells if tenants have any. */
-  record Grant(List<Place> places, @Nullable Allocation cells) {}
+  record Grant(List<Place> places, @Nullable Allocation cells) {
+    Stream<SpinPool.Device> devices() {
+      return places.stream()
+          .flatMap(
+              place -> place.devices().stream().map(id -> new SpinPool.Device(place.node(), id)));
+    }
+  }
 
   /** A gang that has its devices, running or not. */
   record Holder(Request gang, Grant grant, long since, long estimate) {}
 
-  /** Waiting gangs stand oldest first. */
-  record Snapshot(long now, List<Host> hosts, List<Request> waiting, List<Holder> holders) {
+  /** Waiting gangs stand oldest first. The site is the controller's. */
+  record Snapshot(
+      long now,
+      String site,
+      List<Host> hosts,
+      List<Request> waiting,
+      List<Holder> holders,
+      List<Rival> rivals) {
     public Map<String, Request> gangsById() {
       return Stream.concat(waiting.stream(), holders.stream().map(Holder::gang))
           .collect(Collectors.toMap(Request::id, gang -> gang));

@@ -18,12 +18,17 @@ import java.util.stream.Collectors;
 
 /** Shows the {@link GangPlacer} a snapshot whenever something has changed, one round at a time. */
 final class PlanningLoop {
-  private static final int PLANNED_PER_TENANT = 256;
+  static final int PLANNED_PER_TENANT = 256;
 
   /** A slot with less work than this is as good as free. */
   private static final long BUSY_MICROS = 1_000_000;
 
+  /** How long a node's reports may go on showing a worker that has been told to go. */
+  private static final long STALE_CLAIM_MICROS = 1_000_000;
+
   private final GangController.Parts parts;
+  private final OtherControllers others;
+  private final Map<SpinPool.Device, Long> freedAt = new HashMap<>();
   private final GangTimes times;
   private final Collection<GangRun> gangs;
   private final BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> applyPlan;
@@ -34,10 +39,12 @@ final class PlanningLoop {
   PlanningLoop(
       GangController.Parts parts,
       GangTimes times,
+      OtherControllers others,
       Collection<GangRun> gangs,
       BiConsumer<GangPlacer.Snapshot, GangPlacer.Plan> applyPlan) {
     this.parts = parts;
     this.times = times;
+    this.others = others;
     this.gangs = gangs;
     this.applyPlan = applyPlan;
   }
@@ -48,6 +55,16 @@ final class PlanningLoop {
       underWay = true;
       parts.loop().later(this::round);
     }
+  }
+
+  /** Counts a gang's devices as free at once, although their nodes have yet to say so. */
+  void freed(GangAllocation allocation) {
+    allocation.grant().devices().forEach(device -> freedAt.put(device, parts.loop().nowMicros()));
+  }
+
+  /** Believes the nodes again about devices that could not be reserved. */
+  void refused(GangAllocation allocation) {
+    allocation.grant().devices().forEach(freedAt::remove);
   }
 
   private void round() {
@@ -100,13 +117,15 @@ final class PlanningLoop {
         waiting.add(request(gang));
       }
     }
-    return new GangPlacer.Snapshot(now / 1_000, hosts(), waiting, holders);
+    return new GangPlacer.Snapshot(
+        now / 1_000, parts.profile().site(), hosts(), waiting, holders, others.rivals());
   }
 
   List<GangPlacer.Host> hosts() {
+    freedAt.values().removeIf(at -> parts.loop().nowMicros() - at > STALE_CLAIM_MICROS);
     return parts.servers().get().stream()
         .filter(server -> server.unavailable().isEmpty())
-        .map(PlanningLoop::host)
+        .map(this::host)
         .toList();
   }
 
@@ -119,15 +138,22 @@ final class PlanningLoop {
         times.estimates(gang.assignment.spec()));
   }
 
-  private static GangPlacer.Host host(NodeView server) {
+  private GangPlacer.Host host(NodeView server) {
     List<Integer> devices = server.profile().devices();
     Map<Integer, Long> backlogs = new TreeMap<>();
+    Map<Integer, Long> claims = new TreeMap<>();
     for (int slot = 0; slot < devices.size(); slot++) {
       long backlog = server.quote(slot, new Demand(1, 1, 0, 0)).backlog();
       if (backlog > BUSY_MICROS) {
         backlogs.put(devices.get(slot), backlog / 1_000);
       }
+      long claim = server.gangMicros(slot);
+      if (claim > 0
+          && !freedAt.containsKey(
+              new SpinPool.Device(server.profile().name(), devices.get(slot)))) {
+        claims.put(devices.get(slot), claim / 1_000);
+      }
     }
-    return new GangPlacer.Host(server.profile(), backlogs);
+    return new GangPlacer.Host(server.profile(), backlogs, claims);
   }
 }

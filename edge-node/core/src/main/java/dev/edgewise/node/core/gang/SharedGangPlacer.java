@@ -3,6 +3,9 @@ package dev.edgewise.node.core.gang;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +17,7 @@ import java.util.stream.Collectors;
 /** SPIN over every device, for a fleet whose tenants own no cells. */
 public final class SharedGangPlacer implements GangPlacer {
   private static final String OTHER_JOBS = "ordinary jobs on ";
+  private static final String OTHER_GANG = "another gang on ";
 
   private final SpinPool pool;
   private final Duration reserveAfter;
@@ -33,25 +37,18 @@ public final class SharedGangPlacer implements GangPlacer {
   @Override
   public Plan plan(Snapshot snapshot) {
     List<NodeProfile> nodes = snapshot.hosts().stream().map(Host::profile).toList();
+    Map<String, Request> gangs = snapshot.gangsById();
+    Map<String, SpinPool.Hold> holds = holds(snapshot);
     Plan plan = Plan.empty();
     pool.decide(
             snapshot.now(),
             nodes.stream()
                 .map(node -> new SpinPool.Machine(node.name(), node.site(), node.devices()))
                 .toList(),
-            holds(snapshot),
-            snapshot.waiting().stream()
-                .map(
-                    gang ->
-                        new SpinPool.Entry(
-                            gang,
-                            nodes.stream()
-                                .filter(node -> node.objection(gang.spec()).isEmpty())
-                                .map(NodeProfile::name)
-                                .collect(Collectors.toSet())))
-                .toList())
+            holds,
+            entries(snapshot, nodes, holds.values()))
         .forEach((id, places) -> plan.starts().put(id, new Grant(places, null)));
-    Map<String, Request> gangs = snapshot.gangsById();
+    plan.starts().keySet().retainAll(gangs.keySet());
     for (Request gang : snapshot.waiting()) {
       pool.whyWaiting(
               gang.id(),
@@ -66,44 +63,98 @@ public final class SharedGangPlacer implements GangPlacer {
     return plan;
   }
 
+  /** Returns the waiting gangs, with the overdue ones of other controllers at their turns. */
+  private List<SpinPool.Entry> entries(
+      Snapshot snapshot, List<NodeProfile> nodes, Collection<SpinPool.Hold> holds) {
+    List<Rival> rivals =
+        snapshot.rivals().stream().filter(rival -> isOverdue(rival.gang(), snapshot)).toList();
+    Map<NodeProfile, Integer> free =
+        rivals.isEmpty() ? freeInSite(snapshot.site(), nodes, holds) : new HashMap<>();
+    List<SpinPool.Entry> entries = new ArrayList<>();
+    for (Request gang : snapshot.waiting()) {
+      // A gang stays in the site while that has devices for it, where no cut link can reach it.
+      boolean stays = take(gang.spec(), free);
+      if (!stays && isOverdue(gang, snapshot) && shortage(gang.spec(), nodes).isEmpty()) {
+        free.clear(); // They may be reserved for it.
+      }
+      entries.add(
+          new SpinPool.Entry(
+              gang,
+              nodes.stream()
+                  .filter(node -> !stays || node.site().equals(snapshot.site()))
+                  .filter(node -> node.gangObjection(gang.spec()).isEmpty())
+                  .map(NodeProfile::name)
+                  .collect(Collectors.toSet())));
+    }
+    int earliest = 0;
+    for (Rival rival : rivals) {
+      List<String> ids = entries.stream().map(entry -> entry.gang().id()).toList();
+      int turn = Math.max(earliest, rival.behind() == null ? 0 : ids.indexOf(rival.behind()) + 1);
+      entries.add(turn, new SpinPool.Entry(rival.gang(), rival.nodes()));
+      earliest = turn + 1;
+    }
+    return entries;
+  }
+
+  private static Map<NodeProfile, Integer> freeInSite(
+      String site, List<NodeProfile> nodes, Collection<SpinPool.Hold> holds) {
+    Map<String, Integer> held = new HashMap<>();
+    holds.forEach(
+        hold -> hold.devices().forEach(device -> held.merge(device.machine(), 1, Integer::sum)));
+    Map<NodeProfile, Integer> free = new LinkedHashMap<>();
+    nodes.stream()
+        .filter(node -> node.site().equals(site))
+        .forEach(node -> free.put(node, node.devices().size() - held.getOrDefault(node.name(), 0)));
+    return free;
+  }
+
+  /** Deducts the gang's devices from those that are free on each node, if there are enough. */
+  private static boolean take(JobSpec gang, Map<NodeProfile, Integer> free) {
+    Map<NodeProfile, Integer> left = new LinkedHashMap<>(free);
+    int unseated = gang.worldSize();
+    for (Map.Entry<NodeProfile, Integer> node : left.entrySet()) {
+      if (node.getValue() > 0 && node.getKey().gangObjection(gang).isEmpty()) {
+        int seated = Math.min(unseated, node.getValue() / gang.devicesEach());
+        node.setValue(node.getValue() - seated * gang.devicesEach());
+        unseated -= seated;
+      }
+    }
+    if (unseated == 0) {
+      free.putAll(left);
+    }
+    return unseated == 0;
+  }
+
   private Map<String, SpinPool.Hold> holds(Snapshot snapshot) {
     Map<String, SpinPool.Hold> holds = new LinkedHashMap<>();
     Set<SpinPool.Device> taken = new HashSet<>();
     for (Holder holder : snapshot.holders()) {
-      List<SpinPool.Device> devices =
-          holder.grant().places().stream()
-              .flatMap(
-                  place ->
-                      place.devices().stream().map(id -> new SpinPool.Device(place.node(), id)))
-              .filter(taken::add)
-              .toList();
+      List<SpinPool.Device> devices = holder.grant().devices().filter(taken::add).toList();
       holds.put(holder.gang().id(), new SpinPool.Hold(devices, holder.since(), holder.estimate()));
     }
     // Busy slots are avoided until a gang has waited too long. Then it takes them all the same.
-    if (snapshot.waiting().stream()
-        .allMatch(gang -> snapshot.now() - gang.since() < reserveAfter.toMillis())) {
-      for (Host host : snapshot.hosts()) {
-        host.backlogs()
-            .forEach(
-                (id, backlog) -> {
-                  SpinPool.Device device = new SpinPool.Device(host.profile().name(), id);
-                  if (!taken.contains(device)) {
-                    holds.put(
-                        OTHER_JOBS + device.machine() + "/" + id,
-                        new SpinPool.Hold(List.of(device), snapshot.now(), backlog));
-                  }
-                });
+    boolean avoidsJobs = snapshot.waiting().stream().noneMatch(gang -> isOverdue(gang, snapshot));
+    for (Host host : snapshot.hosts()) {
+      for (int id : host.profile().devices()) {
+        SpinPool.Device device = new SpinPool.Device(host.profile().name(), id);
+        Long claim = host.claims().get(id);
+        Long busy = claim == null && avoidsJobs ? host.backlogs().get(id) : claim;
+        if (busy != null && !taken.contains(device)) {
+          holds.put(
+              (claim == null ? OTHER_JOBS : OTHER_GANG) + device.machine() + "/" + id,
+              new SpinPool.Hold(List.of(device), snapshot.now(), busy));
+        }
       }
     }
     return holds;
   }
 
+  private boolean isOverdue(Request gang, Snapshot snapshot) {
+    return snapshot.now() - gang.since() >= reserveAfter.toMillis();
+  }
+
   private static Optional<String> shortage(JobSpec gang, List<NodeProfile> nodes) {
-    int room =
-        nodes.stream()
-            .filter(node -> node.objection(gang).isEmpty())
-            .mapToInt(node -> node.devices().size() / gang.devicesEach())
-            .sum();
+    int room = nodes.stream().mapToInt(node -> node.roomFor(gang)).sum();
     if (room >= gang.worldSize()) {
       return Optional.empty();
     }
@@ -112,7 +163,10 @@ public final class SharedGangPlacer implements GangPlacer {
             + nodes.stream()
                 .flatMap(
                     node ->
-                        node.objection(gang).map(why -> "; " + node.name() + " " + why).stream())
+                        node
+                            .gangObjection(gang)
+                            .map(why -> "; " + node.name() + " " + why)
+                            .stream())
                 .limit(3)
                 .collect(Collectors.joining()));
   }

@@ -7,17 +7,27 @@ import dev.edgewise.node.model.node.NodeProfile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the node that places and runs a gang. */
 public final class GangRouting {
+  /*
+   * A gang goes to its own site's controller whenever the site could hold it, also while the
+   * coordinator is in reach. That controller borrows other sites' devices when its own are busy, so
+   * nothing has to be taken back when a link is cut.
+   */
   private final @Nullable String coordinator;
+  private final BooleanSupplier cellsGovern;
   private final Supplier<List<NodeView>> servers;
 
   /** The supplier lists every known node, this one first. */
-  public GangRouting(@Nullable String coordinator, Supplier<List<NodeView>> servers) {
+  public GangRouting(
+      @Nullable String coordinator, BooleanSupplier cellsGovern, Supplier<List<NodeView>> servers) {
     this.coordinator = coordinator;
+    this.cellsGovern = cellsGovern;
     this.servers = servers;
   }
 
@@ -28,25 +38,33 @@ public final class GangRouting {
     return job.workers() != null;
   }
 
-  /** Returns a fleet's coordinator, or else the first node by name that is up. */
+  /** Returns whether it is a gang of one whose GPUs its node can choose without a controller. */
+  boolean fitsOneNode(JobSpec job) {
+    return NodeProfile.isSingleGpuWorker(job) && !cellsGovern.getAsBoolean();
+  }
+
+  /** Returns whether this node's site could run the gang alone, if all of its nodes were up. */
+  boolean fitsSite(JobSpec gang) {
+    return !needsCells(gang) && fits(gang, site());
+  }
+
+  /** Returns the node that should run the gang, if it is up. */
   Optional<NodeView> controller(JobSpec gang) {
-    return servers.get().stream()
-        .filter(
-            server ->
-                server.unavailable().isEmpty()
-                    && (coordinator == null || coordinator.equals(server.profile().name())))
-        .min(Comparator.comparing(server -> server.profile().name()));
+    Optional<NodeView> ofSite = firstUp(site());
+    if (coordinator == null) {
+      return ofSite.or(() -> firstUp(all()));
+    }
+    return ofSite
+        .filter(node -> fitsSite(gang))
+        .or(() -> firstUp(all().filter(node -> node.profile().name().equals(coordinator))))
+        .or(() -> ofSite.filter(node -> fitsNodesInReach(gang)));
   }
 
   Placer.Placement place(JobSpec gang) {
     PlacementDecision decision = new PlacementDecision("spin-portfolio", List.of(), 0, List.of());
     NodeView controller = controller(gang).orElse(null);
     if (controller == null) {
-      return new Placer.Unplaced(
-          coordinator == null
-              ? "no node can take it now"
-              : "gangs need the coordinator, " + coordinator + ", which is down or stopping",
-          decision);
+      return new Placer.Unplaced(whyNoController(gang), decision);
     }
     NodeProfile node = controller.profile();
     return node.protocol()
@@ -54,5 +72,47 @@ public final class GangRouting {
         .<Placer.Placement>map(
             why -> new Placer.Unplaced("gangs need " + node.name() + ", which " + why, decision))
         .orElseGet(() -> new Placer.Placed(controller, null, 0, 1, null, decision));
+  }
+
+  private String whyNoController(JobSpec gang) {
+    if (coordinator == null || fitsSite(gang)) {
+      return "no node can take it now";
+    }
+    String cause =
+        cellsGovern.getAsBoolean()
+            ? "tenants' cells govern gangs and GPUs"
+            : gang.priority() != null ? "it has a priority" : "it does not fit the nodes in reach";
+    return "%s, so it needs the coordinator, %s, which is down or stopping"
+        .formatted(cause, coordinator);
+  }
+
+  private boolean needsCells(JobSpec gang) {
+    return cellsGovern.getAsBoolean() || gang.priority() != null;
+  }
+
+  private boolean fitsNodesInReach(JobSpec gang) {
+    return !needsCells(gang)
+        && gang.stay() != JobSpec.Stay.SITE
+        && fits(gang, all().filter(node -> node.unavailable().isEmpty()));
+  }
+
+  private Stream<NodeView> all() {
+    return servers.get().stream();
+  }
+
+  private Stream<NodeView> site() {
+    List<NodeView> known = servers.get();
+    String site = known.get(0).profile().site();
+    return known.stream().filter(node -> node.profile().site().equals(site));
+  }
+
+  private static boolean fits(JobSpec gang, Stream<NodeView> nodes) {
+    return nodes.mapToInt(node -> node.profile().roomFor(gang)).sum() >= gang.worldSize();
+  }
+
+  private static Optional<NodeView> firstUp(Stream<NodeView> nodes) {
+    return nodes
+        .filter(node -> node.unavailable().isEmpty())
+        .min(Comparator.comparing(node -> node.profile().name()));
   }
 }

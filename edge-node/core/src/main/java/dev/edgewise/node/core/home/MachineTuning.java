@@ -38,7 +38,8 @@ public final class MachineTuning {
               tenant,
               JobKind.of(job).narrow(),
               requireNonNull(job.tune()),
-              Sizes.declaredMemory(job)),
+              Sizes.declaredMemory(job),
+              job.slotsEach()),
           type);
     }
   }

@@ -67,8 +67,10 @@ public final class SubmissionChecks {
           Reply.of(
               fits -> accept.run(),
               refusal -> {
-                // While the controller is out of reach, the gang is taken to fit.
-                if (refusal.status() == 503) {
+                // While the controller is out of reach, the gang is taken to fit. So it is if this
+                // node knows of enough others in its site, which the controller may not have met.
+                if (refusal.status() == 503
+                    || (refusal.status() == 400 && placer.gangs().fitsSite(spec))) {
                   accept.run();
                 } else {
                   refuseIfNew.accept(refusal);

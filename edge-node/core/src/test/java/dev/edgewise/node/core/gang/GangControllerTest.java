@@ -139,7 +139,7 @@ class GangControllerTest {
 
   @Test
   void gangThatCannotFitIsExplainedAndBlocksNobody() {
-    start("east", 1).crash();
+    start("west", 1).crash();
     north.submit(gang("huge", 5, 1));
     fleet.time.runFor(Duration.ofSeconds(30));
     north.submit(gang("small", 4, 1));

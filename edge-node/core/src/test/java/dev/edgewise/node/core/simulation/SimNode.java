@@ -73,6 +73,9 @@ public final class SimNode implements CoreMetrics {
     /** May change while the node runs, which steps its wall clock. */
     public long clockSkewMicros;
 
+    /** May change while the node runs, as a new roster does. */
+    public boolean cellsGovern;
+
     public long storeOutputsMicros;
     public long transferMicros = 100_000;
     public boolean roomForOutputs = true;
@@ -181,6 +184,7 @@ public final class SimNode implements CoreMetrics {
                 loop,
                 this::publish,
                 node -> !fleet.cloud.revoked.contains(node),
+                () -> settings.cellsGovern,
                 driver,
                 () -> new GangPosition.Rendezvous(name, 1),
                 jobFiles,

@@ -97,7 +97,7 @@ public interface Queries {
 
   /** To the coordinator, which names the machine type for a tuned job's next run. */
   @JsonTypeName("ChooseMachine")
-  record ChooseMachine(String tenant, String kind, JobSpec.Tune tune, long memoryBytes)
+  record ChooseMachine(String tenant, String kind, JobSpec.Tune tune, long memoryBytes, int cpus)
       implements Query<String> {}
 
   /** To the coordinator, from the home of a tuned job that has ended. */

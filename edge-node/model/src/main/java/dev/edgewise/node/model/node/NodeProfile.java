@@ -67,6 +67,45 @@ public record NodeProfile(
 
   /** Says why this node could never run the job, if so. */
   public Optional<String> objection(JobSpec job) {
+    return job.workers() == null || isSingleGpuWorker(job)
+        ? basicObjection(job)
+        : gangObjection(job);
+  }
+
+  /** Returns whether the job is one worker with GPUs and no priority, which needs only one node. */
+  public static boolean isSingleGpuWorker(JobSpec job) {
+    return job.worldSize() == 1 && job.gpus() != null && job.priority() == null;
+  }
+
+  /** Says why a gang controller could never put one of the gang's workers here, if so. */
+  public Optional<String> gangObjection(JobSpec gang) {
+    return basicObjection(gang).or(() -> shareObjection(gang));
+  }
+
+  /** Returns how many of the gang's workers it could run at once. */
+  public int roomFor(JobSpec gang) {
+    return gangObjection(gang).isEmpty() ? devices().size() / gang.devicesEach() : 0;
+  }
+
+  // With no more than their devices' share, any gangs that are placed here fit together.
+  private Optional<String> shareObjection(JobSpec gang) {
+    int devices = devices().size();
+    if (devices < gang.devicesEach()) {
+      return Optional.of("has too few GPUs: a worker without gpus takes one for each of its cpus");
+    }
+    if (Sizes.declaredMemory(gang) > memoryBytes / devices * gang.devicesEach()) {
+      return Optional.of(
+          "has only " + new ByteSize(memoryBytes / devices) + " of memory for each device");
+    }
+    int share = slots * gang.devicesEach() / devices;
+    return gang.slotsEach() > share
+        ? Optional.of(
+            "has only %d of its slots for a worker with %d of its GPUs"
+                .formatted(share, gang.devicesEach()))
+        : Optional.empty();
+  }
+
+  private Optional<String> basicObjection(JobSpec job) {
     for (Map.Entry<String, String> wanted : job.requires().entrySet()) {
       if (!wanted.getValue().equals(labels.get(wanted.getKey()))) {
         return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
@@ -95,14 +134,6 @@ public record NodeProfile(
     }
     if (job.gpus() != null && gpus.size() < job.gpus()) {
       return Optional.of(gpus.isEmpty() ? "has no GPUs" : "has too few GPUs");
-    }
-    // With no more than their devices' share, any gangs that are placed here fit together.
-    if (job.workers() != null
-        && Sizes.declaredMemory(job) > memoryBytes / devices().size() * job.devicesEach()) {
-      return Optional.of(
-          "has only "
-              + new ByteSize(memoryBytes / devices().size())
-              + " of memory for each device");
     }
     return origins
         .firstRefused(job)

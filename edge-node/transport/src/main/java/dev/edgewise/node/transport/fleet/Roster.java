@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param version rises with each change
  * @param revokedKeys fingerprints of the latest nodes that were revoked, so that they can be told
  * @param authority the latest certificate of the key that signs it; the first release gave none
+ * @param cells whether tenants' cells govern gangs; the first release did not say
  */
 public record Roster(
     long version,
@@ -25,7 +26,13 @@ public record Roster(
     List<Member> members,
     List<String> revokedKeys,
     List<TokenGrant> tokens,
-    @Nullable String authority) {
+    @Nullable String authority,
+    @Nullable Boolean cells) {
+
+  /** Returns false only if the coordinator has said that no cells govern gangs. */
+  public boolean mayHaveCells() {
+    return cells == null || cells;
+  }
 
   /** One node. Renewal replaces the certificate and keeps the key. */
   public record Member(
