@@ -1,0 +1,19 @@
+package dev.edgewise.algorithms.ondisc.plus;
+
+/**
+ * One job as a {@link NodeSummary} counts it.
+ *
+ * @param share its tenant's, in case the summary does not know the tenant
+ * @param work how long it should run
+ * @param rank as in {@link Bucket}
+ */
+public record JobLoad(String tenant, double share, int cpus, long weight, long work, int rank) {
+  Bucket bucket() {
+    return new Bucket(rank, cpus, (double) work * cpus, weight);
+  }
+
+  /** Returns it for a node on which it should take this long. */
+  public JobLoad taking(long time) {
+    return new JobLoad(tenant, share, cpus, weight, time, rank + Bucket.rankOf((double) time / (double) work));
+  }
+}

@@ -1,0 +1,86 @@
+package dev.edgewise.algorithms.ondisc.plus;
+
+/** Keeps account of what each tenant has had of a node, over its share. */
+final class Shares {
+  /* This is start-time fair queueing. The floor follows the tenant that is furthest behind among
+   * those that want more. A tenant that wants no more is carried along a turn below it, so it saves
+   * nothing up, and goes first when it returns. Plans read the accounts as they stood at the start
+   * of the turn, so that a stream of events does not swap jobs back and forth. */
+
+  private static final class Account {
+    final double share;
+    double used;
+    double standing;
+
+    Account(double share, double used) {
+      this.share = share;
+      this.used = used;
+    }
+  }
+
+  private final Map<String, Account> accounts = new HashMap<>();
+  private final int slots;
+  private double floor;
+  private long turnEndsAt = Long.MIN_VALUE;
+
+  Shares(int slots) {
+    this.slots = slots;
+  }
+
+  /** Notes that a tenant which had no job has one. */
+  void join(TenantQueue<?> tenant, long turn) {
+    double least = floor - (double) turn / tenant.share;
+    Account account = accounts.computeIfAbsent(tenant.name, unused -> new Account(tenant.share, least));
+    account.used = Math.max(account.used, least);
+    account.standing = account.used - floor;
+  }
+
+  /** Charges the tenants for the time since the last call, during which the last plan held. */
+  void charge(Collection<? extends TenantQueue<?>> tenants, long elapsed, long turn) {
+    double behind = Double.POSITIVE_INFINITY;
+    double least = Double.POSITIVE_INFINITY;
+    for (TenantQueue<?> tenant : tenants) {
+      Account account = accountOf(tenant);
+      account.used += (double) elapsed * tenant.use() / tenant.share;
+      least = Math.min(least, account.used);
+      behind = tenant.wantsMore() ? Math.min(behind, account.used) : behind;
+    }
+    if (tenants.isEmpty()) {
+      accounts.clear();
+      floor = 0;
+      return;
+    }
+    floor = Math.max(floor, Double.isFinite(behind) ? behind : least);
+    for (TenantQueue<?> tenant : tenants) {
+      Account account = accountOf(tenant);
+      double charged = (double) elapsed * tenant.use() / tenant.share;
+      // Cores that any other tenant could have taken by a pause were lent, and run up no debt.
+      if (tenant.admitted.stream().allMatch(job -> job.needs().holdsNothing())) {
+        account.used = Math.max(account.used - charged, Math.min(account.used, floor + 2.0 * (double) turn * slots / tenant.share));
+      }
+      account.used = Math.max(account.used, floor - (double) turn / tenant.share);
+    }
+  }
+
+  /** Starts the next turn if it is time. */
+  void review(Map<String, ?> present, long now, long turn) {
+    if (now >= turnEndsAt) {
+      turnEndsAt = now + turn;
+      accounts.entrySet().removeIf(each -> !present.containsKey(each.getKey()) && each.getValue().used <= floor - (double) turn / each.getValue().share);
+      accounts.values().forEach(account -> account.standing = account.used - floor);
+    }
+  }
+
+  long turnEndsAt() {
+    return turnEndsAt;
+  }
+
+  /** Returns where a tenant would stand halfway through a turn on one core more. The least goes next. */
+  double claim(TenantQueue<?> tenant, int cores, long turn) {
+    return accountOf(tenant).standing + (cores + 0.5) * (double) turn / tenant.share;
+  }
+
+  private Account accountOf(TenantQueue<?> tenant) {
+    return requireNonNull(accounts.get(tenant.name));
+  }
+}
