@@ -15,7 +15,25 @@ public enum Policy {
   /** Least upload plus download delay; first come, first served. */
   NEAREST,
   /** Each server in turn; first come, first served. */
-  ROUND_ROBIN;
+  ROUND_ROBIN,
+  /** OnDisc's quote, with one queue for each node, learned ranks, and waiting jobs that move. */
+  ONDISC_PLUS,
+  /** Least response time of the job itself; the queues of {@link #ONDISC_PLUS}, but no moves. */
+  OWN_FINISH,
+  /** One queue for all servers, first come, first served. */
+  CENTRAL_FIFO,
+  /** One queue for all servers, highest weight first. */
+  CENTRAL_PRIORITY;
+
+  /** Whether nodes can run it. A fleet has no central queue, so those exist in replay alone. */
+  public boolean isLive() {
+    return this != CENTRAL_FIFO && this != CENTRAL_PRIORITY;
+  }
+
+  /** Whether a server's slots share one queue. Otherwise a job is bound to its slot. */
+  public boolean sharesSlots() {
+    return this == ONDISC_PLUS || this == OWN_FINISH;
+  }
 
   /** The name users type and see. */
   public String label() {
@@ -40,7 +58,8 @@ public enum Policy {
 
   public Dispatcher newDispatcher() {
     return switch (this) {
-      case ONDISC -> new LeastScore(Quote::cost);
+      case ONDISC, ONDISC_PLUS -> new LeastScore(Quote::cost);
+      case OWN_FINISH, CENTRAL_FIFO, CENTRAL_PRIORITY -> new LeastScore(Quote::responseTime);
       case EARLIEST_FINISH ->
           new LeastScore(
               quote ->
@@ -51,12 +70,16 @@ public enum Policy {
     };
   }
 
-  /** An empty queue for one server. Only OnDisc heeds {@code fairness}. */
+  /**
+   * An empty queue for a server of one slot that knows all sizes. The simple baselines ignore
+   * {@code fairness}.
+   */
   public <J> ServerQueue<J> newQueue(Fairness fairness) {
     return switch (this) {
-      case ONDISC -> new ServerQueue<>(Discipline.HIGHEST_RESIDUAL_DENSITY, fairness);
+      case ONDISC, ONDISC_PLUS, OWN_FINISH ->
+          new ServerQueue<>(Discipline.HIGHEST_RESIDUAL_DENSITY, fairness);
       case EARLIEST_FINISH -> new ServerQueue<>(Discipline.HIGHEST_RESIDUAL_DENSITY, Fairness.NONE);
-      case LEAST_LOADED, NEAREST, ROUND_ROBIN ->
+      case LEAST_LOADED, NEAREST, ROUND_ROBIN, CENTRAL_FIFO, CENTRAL_PRIORITY ->
           new ServerQueue<>(Discipline.FIRST_COME, Fairness.NONE);
     };
   }

@@ -26,7 +26,7 @@ public final class SimulatedServer<J> {
   public SimulatedServer(Policy policy, Fairness fairness, Listener<J> listener) {
     this.queue = policy.newQueue(fairness);
     this.listener = listener;
-    this.pricesWaiting = policy == Policy.ONDISC;
+    this.pricesWaiting = policy == Policy.ONDISC || policy.sharesSlots();
     this.takesFairTurns = fairness.share() > 0;
     queue.advanceTo(0);
   }

@@ -11,7 +11,8 @@ public record Bucket(int rank, long cpus, double work, long weight) {
   private static final double STEPS_PER_DOUBLING = 4 / StrictMath.log(2);
 
   static int rankOf(double value) {
-    return (int) Math.round(StrictMath.log(Math.max(Double.MIN_NORMAL, value)) * STEPS_PER_DOUBLING);
+    return (int)
+        Math.round(StrictMath.log(Math.max(Double.MIN_NORMAL, value)) * STEPS_PER_DOUBLING);
   }
 
   Bucket plus(Bucket other) {
@@ -20,6 +21,10 @@ public record Bucket(int rank, long cpus, double work, long weight) {
 
   /** The other's figures may be older, so at least one unit of each stays while a core is left. */
   Bucket minus(Bucket other) {
-    return new Bucket(rank, cpus - other.cpus, Math.max(1, work - other.work), Math.max(1, weight - other.weight));
+    return new Bucket(
+        rank,
+        cpus - other.cpus,
+        Math.max(1, work - other.work),
+        Math.max(1, weight - other.weight));
   }
 }

@@ -14,6 +14,7 @@ public record JobLoad(String tenant, double share, int cpus, long weight, long w
 
   /** Returns it for a node on which it should take this long. */
   public JobLoad taking(long time) {
-    return new JobLoad(tenant, share, cpus, weight, time, rank + Bucket.rankOf((double) time / (double) work));
+    return new JobLoad(
+        tenant, share, cpus, weight, time, rank + Bucket.rankOf((double) time / (double) work));
   }
 }

@@ -1,6 +1,10 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
-/** For each bin of a grid, how many recent jobs of one group reached it and how many ended in it. */
+import java.util.Arrays;
+
+/**
+ * For each bin of a grid, how many recent jobs of one group reached it and how many ended in it.
+ */
 final class LifeTable {
   /** An ending is spread over its neighbours, as the next job will not take the very same time. */
   private static final double[] SPREAD = {1 / 9.0, 2 / 9.0, 3 / 9.0, 2 / 9.0, 1 / 9.0};

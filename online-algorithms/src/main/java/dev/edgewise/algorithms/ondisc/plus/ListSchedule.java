@@ -1,5 +1,7 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.Arrays;
+
 /** Gives jobs, in the order of their ranks, each the core that is free first. */
 final class ListSchedule {
   /** Jobs further back than this many for each core are spread over the cores evenly. */

@@ -1,5 +1,15 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.algorithms.ondisc.Fairness;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * The one queue of a node under {@code ondisc-plus}, which says what should run on its cores.
  *
@@ -46,7 +56,12 @@ public final class NodeQueue<J> {
    * @param reserved whether what it needs is being kept for it
    * @param behindReservation whether something is being kept for another job
    */
-  public record Standing(int jobsAhead, long workAhead, int coresOfOthers, boolean reserved, boolean behindReservation) {}
+  public record Standing(
+      int jobsAhead,
+      long workAhead,
+      int coresOfOthers,
+      boolean reserved,
+      boolean behindReservation) {}
 
   private final int slots;
   private final Fairness fairness;
@@ -147,12 +162,15 @@ public final class NodeQueue<J> {
     if (running.size() >= oldestFirst.size()) {
       return Long.MAX_VALUE;
     }
-    long next = Math.min(turns.nextChangeAt(now), tenants.size() > 1 ? shares.turnEndsAt() : Long.MAX_VALUE);
+    long next =
+        Math.min(
+            turns.nextChangeAt(now), tenants.size() > 1 ? shares.turnEndsAt() : Long.MAX_VALUE);
     for (TenantQueue<J> tenant : tenants.values()) {
       next = Math.min(next, tenant.promotion.nextChangeAt(host::ran, now));
     }
     for (QueuedJob<J> job : running) {
-      if (job.needs().preemptible() && job.request.sizeClass().scale() != SizeClass.Scale.TRUE_SIZE) {
+      if (job.needs().preemptible()
+          && job.request.sizeClass().scale() != SizeClass.Scale.TRUE_SIZE) {
         next = Math.min(next, now + Math.max(1, job.reviewAfter - host.ran(job.handle)));
       }
     }
@@ -171,7 +189,9 @@ public final class NodeQueue<J> {
         int width = job.needs().cpus();
         if (job.needs().preemptible()) {
           rerank(job);
-          buckets.add(new Bucket(Bucket.rankOf(job.rank), width, (double) left * width, job.request.weight()));
+          buckets.add(
+              new Bucket(
+                  Bucket.rankOf(job.rank), width, (double) left * width, job.request.weight()));
         } else {
           held.addAll(Collections.nCopies(width, left));
         }
@@ -183,9 +203,14 @@ public final class NodeQueue<J> {
     return new NodeSummary(slots, held, loads);
   }
 
-  /** Returns up to so many of the best jobs that wait to start, for each tenant and kind of need. */
+  /**
+   * Returns up to so many of the best jobs that wait to start, for each tenant and kind of need.
+   */
   public List<J> nextToStart(int limit) {
-    return tenants.values().stream().flatMap(tenant -> tenant.waiting.firstOfEachLane(limit).stream()).map(job -> job.handle).toList();
+    return tenants.values().stream()
+        .flatMap(tenant -> tenant.waiting.firstOfEachLane(limit).stream())
+        .map(job -> job.handle)
+        .toList();
   }
 
   public Standing standing(J handle) {
@@ -198,9 +223,18 @@ public final class NodeQueue<J> {
       boolean ahead = other.running || order < 0 || (order == 0 && other.arrival < job.arrival);
       jobs += ahead && !other.equals(job) ? 1 : 0;
     }
-    int others = running.stream().filter(other -> !other.request.tenant().equals(tenant.name)).mapToInt(other -> other.needs().cpus()).sum();
+    int others =
+        running.stream()
+            .filter(other -> !other.request.tenant().equals(tenant.name))
+            .mapToInt(other -> other.needs().cpus())
+            .sum();
     boolean kept = reserved.contains(job) || job.equals(tenant.promotion.job());
-    return new Standing(jobs, 0, others, kept, !kept && !reserved.isEmpty() && !job.admitted && !job.needs().holdsNothing());
+    return new Standing(
+        jobs,
+        0,
+        others,
+        kept,
+        !kept && !reserved.isEmpty() && !job.admitted && !job.needs().holdsNothing());
   }
 
   private void advanceTo(long time) {
@@ -220,7 +254,8 @@ public final class NodeQueue<J> {
     SizeClass sizeClass = job.request.sizeClass();
     SizeGrid grid = SizeGrid.of(sizeClass.scale());
     double age = ageOf(job);
-    if (sizeClass.scale() != SizeClass.Scale.TRUE_SIZE && grid.binOf(age) > grid.binOf(job.reported)) {
+    if (sizeClass.scale() != SizeClass.Scale.TRUE_SIZE
+        && grid.binOf(age) > grid.binOf(job.reported)) {
       host.observed(new Observation(sizeClass, job.reported, age, false));
       job.reported = age;
     }
@@ -229,11 +264,16 @@ public final class NodeQueue<J> {
   private void rerank(QueuedJob<J> job) {
     SizeDistribution.Rank rank = model.of(job.request.sizeClass()).rank(ageOf(job));
     boolean certain = job.request.sizeClass().scale() == SizeClass.Scale.TRUE_SIZE;
-    job.rank = rank.value() * job.request.costPerDraw() / (certain ? 1 : job.running ? RUNNING_ADVANTAGE : PAUSED_ADVANTAGE);
+    job.rank =
+        rank.value()
+            * job.request.costPerDraw()
+            / (certain ? 1 : job.running ? RUNNING_ADVANTAGE : PAUSED_ADVANTAGE);
     job.reviewAfter = job.request.time(rank.until());
   }
 
-  /** A turn is too short to give a job GPUs, or cores that it keeps. Such a job is promoted instead. */
+  /**
+   * A turn is too short to give a job GPUs, or cores that it keeps. Such a job is promoted instead.
+   */
   private void giveTurn(Planning<J> planning, QueuedJob<J> job, long turn) {
     Promotion<J> promotion = tenantOf(job).promotion;
     if (job.admitted || job.needs().holdsNothing()) {
@@ -242,7 +282,8 @@ public final class NodeQueue<J> {
         turns.hadTurn(job);
       }
     } else if (promotion.job() == null
-        && (double) (now - promotion.quietSince(job)) * fairness.share() >= (double) model.expectedLeft(job.request, 0)) {
+        && (double) (now - promotion.quietSince(job)) * fairness.share()
+            >= (double) model.expectedLeft(job.request, 0)) {
       promotion.begin(job, 0, now, turn);
     }
   }
@@ -252,7 +293,9 @@ public final class NodeQueue<J> {
     TenantQueue<J> tenant = start.tenant();
     turns.started(job);
     job.reviewAfter = job.request.time(model.of(job.request.sizeClass()).rank(0).until());
-    tenant.promotion.passedBy(job, start.free())
+    tenant
+        .promotion
+        .passedBy(job, start.free())
         .filter(wide -> tenant.rankOf(wide) > job.rank)
         .ifPresent(wide -> tenant.promotion.begin(wide, host.ran(wide.handle), now, turn));
   }

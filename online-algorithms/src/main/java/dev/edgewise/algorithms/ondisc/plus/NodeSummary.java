@@ -1,5 +1,15 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.algorithms.ondisc.Quote;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * A node's queue in a few numbers, from which any node can quote it. Times are in the host's unit.
  *
@@ -7,8 +17,8 @@ package dev.edgewise.algorithms.ondisc.plus;
  */
 public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) {
   /**
-   * Returns OnDisc's quote, for the cores that the job's tenant can count on: the job's own wait, and
-   * what it adds to that of the tenant's other jobs.
+   * Returns OnDisc's quote, for the cores that the job's tenant can count on: the job's own wait,
+   * and what it adds to that of the tenant's other jobs.
    */
   public Quote quote(JobLoad job, long upload, long download) {
     return after(upload).quoteOnArrival(job, upload, download);
@@ -30,7 +40,8 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     double perShare = coresPerShare(tenants, Math.max(0, open));
     List<TenantLoad> left = new ArrayList<>();
     for (TenantLoad tenant : tenants) {
-      TenantLoad rest = tenant.after(elapsed, Math.min(Math.max(0, open), perShare * tenant.share()));
+      TenantLoad rest =
+          tenant.after(elapsed, Math.min(Math.max(0, open), perShare * tenant.share()));
       if (!rest.buckets().isEmpty()) {
         left.add(rest);
       }
@@ -48,8 +59,15 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
 
   /** Returns it with more cores held for these times, as far as it has any. */
   public NodeSummary holding(Collection<Long> times) {
-    return times.isEmpty() ? this
-        : new NodeSummary(slots, Stream.concat(held.stream(), times.stream()).sorted(Comparator.reverseOrder()).limit(slots).toList(), tenants);
+    return times.isEmpty()
+        ? this
+        : new NodeSummary(
+            slots,
+            Stream.concat(held.stream(), times.stream())
+                .sorted(Comparator.reverseOrder())
+                .limit(slots)
+                .toList(),
+            tenants);
   }
 
   /** Returns whether a core has nothing to do. */
@@ -71,13 +89,20 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
 
   /** Deals the work that is not held out to the cores, for a reader that thinks in single slots. */
   public List<QueueSummary> bySlot() {
-    List<QueueSummary> cores = new ArrayList<>(Collections.nCopies(slots, new QueueSummary(List.of())));
+    List<QueueSummary> cores =
+        new ArrayList<>(Collections.nCopies(slots, new QueueSummary(List.of())));
     int next = 0;
     for (TenantLoad tenant : tenants) {
       for (Bucket bucket : tenant.buckets()) {
         long parts = Math.min(slots, bucket.cpus());
         for (int part = 0; part < parts; part++) {
-          cores.set(next, cores.get(next).plus(Math.max(1, bucket.weight() / parts), Math.max(1, Math.round(bucket.work() / (double) parts))));
+          cores.set(
+              next,
+              cores
+                  .get(next)
+                  .plus(
+                      Math.max(1, bucket.weight() / parts),
+                      Math.max(1, Math.round(bucket.work() / (double) parts))));
           next = (next + 1) % slots;
         }
       }
@@ -91,7 +116,8 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     }
     TenantLoad own = ownOf(job);
     boolean shared = tenants.stream().anyMatch(other -> !other.tenant().equals(job.tenant()));
-    double cores = shared ? Math.min(slots, coresPerShare(plus(job).tenants, slots) * own.share()) : slots;
+    double cores =
+        shared ? Math.min(slots, coresPerShare(plus(job).tenants, slots) * own.share()) : slots;
     int width = Math.min(slots, Math.max(job.cpus(), (int) Math.ceil(cores)));
     ListSchedule ahead = new ListSchedule(firstFree(width));
     int position = 0;
@@ -111,7 +137,14 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     double delay = Math.max(0, with.cost() - without.cost()) * stretch;
     // Weights do not compare across tenants, so another tenant's time counts like the job's own.
     double toOtherTenants = shared ? job.bucket().work() * (double) job.weight() : 0;
-    return new Quote(job.weight(), upload, Math.round(waiting), job.work(), download, Math.round(delay + toOtherTenants), backlog());
+    return new Quote(
+        job.weight(),
+        upload,
+        Math.round(waiting),
+        job.work(),
+        download,
+        Math.round(delay + toOtherTenants),
+        backlog());
   }
 
   private long demand() {
@@ -150,7 +183,9 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     return new NodeSummary(slots, held, all);
   }
 
-  /** Divides cores by share, and lends out what a tenant cannot use. Infinite if all have enough. */
+  /**
+   * Divides cores by share, and lends out what a tenant cannot use. Infinite if all have enough.
+   */
   private static double coresPerShare(List<TenantLoad> tenants, double cores) {
     List<TenantLoad> modestFirst = new ArrayList<>(tenants);
     modestFirst.sort(Comparator.comparingDouble(tenant -> (double) tenant.cpus() / tenant.share()));

@@ -1,5 +1,23 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** One pass that gives a node's cores to its jobs. */
 final class Planning<J> {
   /** Only so many of the jobs that do not fit get a reservation. */
@@ -27,7 +45,8 @@ final class Planning<J> {
 
     @Nullable QueuedJob<J> next() {
       QueuedJob<J> waiting = tenant.waiting.best(passedLanes);
-      if (!admitted.isEmpty() && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0)) {
+      if (!admitted.isEmpty()
+          && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0)) {
         return admitted.remove();
       }
       return waiting;
@@ -45,7 +64,12 @@ final class Planning<J> {
   private Resources free;
 
   /** Begins with the jobs that may not be paused, whether the cores suffice for them or not. */
-  Planning(Collection<TenantQueue<J>> tenants, SizeModel model, ToLongFunction<J> ran, int cores, Resources free) {
+  Planning(
+      Collection<TenantQueue<J>> tenants,
+      SizeModel model,
+      ToLongFunction<J> ran,
+      int cores,
+      Resources free) {
     this.model = model;
     this.ran = ran;
     this.cores = cores;
@@ -72,7 +96,8 @@ final class Planning<J> {
   /** Hands out the other cores one job at a time, each to the tenant whose claim is strongest. */
   void fill(Shares shares, long now, long turn) {
     List<Cursor> open = new ArrayList<>(cursors.values());
-    Comparator<Cursor> byClaim = Comparator.comparingDouble(cursor -> shares.claim(cursor.tenant, cursor.cores, turn));
+    Comparator<Cursor> byClaim =
+        Comparator.comparingDouble(cursor -> shares.claim(cursor.tenant, cursor.cores, turn));
     while (cores > 0 && !open.isEmpty()) {
       Cursor cursor = Collections.min(open, byClaim);
       QueuedJob<J> promoted = cursor.begun ? null : cursor.tenant.promotion.job();
@@ -134,17 +159,28 @@ final class Planning<J> {
     return ahead(job).allMatch(reservation -> reservation.allows(job.needs().held(), longest(job)));
   }
 
-  /** Returns the reservations that a job must respect. One that holds nothing can delay no other. */
+  /**
+   * Returns the reservations that a job must respect. One that holds nothing can delay no other.
+   */
   private Stream<Reservation> ahead(QueuedJob<J> job) {
-    return job.admitted || job.needs().holdsNothing() ? Stream.empty()
-        : reserved.stream().takeWhile(other -> !other.equals(job)).map(other -> reservations.computeIfAbsent(other, this::reservationOf));
+    return job.admitted || job.needs().holdsNothing()
+        ? Stream.empty()
+        : reserved.stream()
+            .takeWhile(other -> !other.equals(job))
+            .map(other -> reservations.computeIfAbsent(other, this::reservationOf));
   }
 
   private Reservation reservationOf(QueuedJob<J> job) {
-    return new Reservation(job.claim(), free,
+    return new Reservation(
+        job.claim(),
+        free,
         cursors.values().stream()
             .flatMap(cursor -> cursor.tenant.admitted.stream())
-            .map(holder -> new Reservation.Holding(holder.needs().held(), model.medianLeft(holder.request, ran.applyAsLong(holder.handle))))
+            .map(
+                holder ->
+                    new Reservation.Holding(
+                        holder.needs().held(),
+                        model.medianLeft(holder.request, ran.applyAsLong(holder.handle))))
             .sorted(Comparator.comparingLong(Reservation.Holding::left))
             .toList());
   }

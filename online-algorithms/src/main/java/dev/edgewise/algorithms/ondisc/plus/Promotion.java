@@ -1,9 +1,15 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps a tenant's wide jobs from starving. The oldest job that a narrower one has passed gets a
- * reservation at once. After one turn it goes ahead of all of its tenant's jobs, and stays there until
- * it has run for a turn.
+ * reservation at once. After one turn it goes ahead of all of its tenant's jobs, and stays there
+ * until it has run for a turn.
  */
 final class Promotion<J> {
   /** How many of the oldest wide jobs are looked at, so that a long queue costs no time. */
@@ -33,14 +39,20 @@ final class Promotion<J> {
     return job;
   }
 
-  /** Returns the oldest job that needs more than one which was given its start out of what was free. */
+  /**
+   * Returns the oldest job that needs more than one which was given its start out of what was free.
+   */
   Optional<QueuedJob<J>> passedBy(QueuedJob<J> starter, Resources free) {
-    return job != null || wideOldestFirst.isEmpty() ? Optional.empty()
+    return job != null || wideOldestFirst.isEmpty()
+        ? Optional.empty()
         : wideOldestFirst.stream()
             .filter(wide -> !wide.running)
             .limit(CANDIDATES)
             .filter(wide -> wide.arrival < starter.arrival)
-            .filter(wide -> wide.needs().cpus() > starter.needs().cpus() || (!starter.needs().holdsNothing() && !wide.claim().fitsIn(free)))
+            .filter(
+                wide ->
+                    wide.needs().cpus() > starter.needs().cpus()
+                        || (!starter.needs().holdsNothing() && !wide.claim().fitsIn(free)))
             .findFirst();
   }
 

@@ -1,9 +1,12 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.Comparator;
+
 /** A job in a {@link NodeQueue}. */
 final class QueuedJob<J> {
   static final Comparator<QueuedJob<?>> BEST_FIRST =
-      Comparator.<QueuedJob<?>>comparingDouble(job -> job.rank).thenComparingLong(job -> job.arrival);
+      Comparator.<QueuedJob<?>>comparingDouble(job -> job.rank)
+          .thenComparingLong(job -> job.arrival);
 
   final J handle;
   final Request request;

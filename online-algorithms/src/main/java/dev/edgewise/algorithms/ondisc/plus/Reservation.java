@@ -1,6 +1,10 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
-/** Keeps what a job that does not fit will need from the jobs behind it, as EASY backfilling does. */
+import java.util.List;
+
+/**
+ * Keeps what a job that does not fit will need from the jobs behind it, as EASY backfilling does.
+ */
 final class Reservation {
   /** A running or paused job's resources, and when they should come back. */
   record Holding(Resources resources, long left) {}

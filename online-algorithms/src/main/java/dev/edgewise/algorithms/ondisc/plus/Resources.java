@@ -11,15 +11,19 @@ public record Resources(int cpus, int gpus, long memory, int places) {
 
   /** Returns whether the other has enough of everything that this asks for. */
   public boolean fitsIn(Resources other) {
-    return cpus <= Math.max(0, other.cpus) && gpus <= Math.max(0, other.gpus)
-        && memory <= Math.max(0, other.memory) && places <= Math.max(0, other.places);
+    return cpus <= Math.max(0, other.cpus)
+        && gpus <= Math.max(0, other.gpus)
+        && memory <= Math.max(0, other.memory)
+        && places <= Math.max(0, other.places);
   }
 
   public Resources plus(Resources other) {
-    return new Resources(cpus + other.cpus, gpus + other.gpus, memory + other.memory, places + other.places);
+    return new Resources(
+        cpus + other.cpus, gpus + other.gpus, memory + other.memory, places + other.places);
   }
 
   public Resources minus(Resources other) {
-    return new Resources(cpus - other.cpus, gpus - other.gpus, memory - other.memory, places - other.places);
+    return new Resources(
+        cpus - other.cpus, gpus - other.gpus, memory - other.memory, places - other.places);
   }
 }

@@ -1,5 +1,11 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
 /** Keeps account of what each tenant has had of a node, over its share. */
 final class Shares {
   /* This is start-time fair queueing. The floor follows the tenant that is furthest behind among
@@ -30,7 +36,8 @@ final class Shares {
   /** Notes that a tenant which had no job has one. */
   void join(TenantQueue<?> tenant, long turn) {
     double least = floor - (double) turn / tenant.share;
-    Account account = accounts.computeIfAbsent(tenant.name, unused -> new Account(tenant.share, least));
+    Account account =
+        accounts.computeIfAbsent(tenant.name, unused -> new Account(tenant.share, least));
     account.used = Math.max(account.used, least);
     account.standing = account.used - floor;
   }
@@ -56,7 +63,10 @@ final class Shares {
       double charged = (double) elapsed * tenant.use() / tenant.share;
       // Cores that any other tenant could have taken by a pause were lent, and run up no debt.
       if (tenant.admitted.stream().allMatch(job -> job.needs().holdsNothing())) {
-        account.used = Math.max(account.used - charged, Math.min(account.used, floor + 2.0 * (double) turn * slots / tenant.share));
+        account.used =
+            Math.max(
+                account.used - charged,
+                Math.min(account.used, floor + 2.0 * (double) turn * slots / tenant.share));
       }
       account.used = Math.max(account.used, floor - (double) turn / tenant.share);
     }
@@ -66,7 +76,12 @@ final class Shares {
   void review(Map<String, ?> present, long now, long turn) {
     if (now >= turnEndsAt) {
       turnEndsAt = now + turn;
-      accounts.entrySet().removeIf(each -> !present.containsKey(each.getKey()) && each.getValue().used <= floor - (double) turn / each.getValue().share);
+      accounts
+          .entrySet()
+          .removeIf(
+              each ->
+                  !present.containsKey(each.getKey())
+                      && each.getValue().used <= floor - (double) turn / each.getValue().share);
       accounts.values().forEach(account -> account.standing = account.used - floor);
     }
   }
@@ -75,7 +90,10 @@ final class Shares {
     return turnEndsAt;
   }
 
-  /** Returns where a tenant would stand halfway through a turn on one core more. The least goes next. */
+  /**
+   * Returns where a tenant would stand halfway through a turn on one core more. The least goes
+   * next.
+   */
   double claim(TenantQueue<?> tenant, int cores, long turn) {
     return accountOf(tenant).standing + (cores + 0.5) * (double) turn / tenant.share;
   }

@@ -1,5 +1,9 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
 /**
  * The jobs whose sizes are drawn from one distribution. A job's running time is its scale times a
  * draw, so with an estimate the draw is the factor by which the estimate is off.
@@ -21,6 +25,20 @@ public record SizeClass(Scale scale, List<String> keys) {
 
   public SizeClass {
     keys = List.copyOf(keys);
+  }
+
+  /**
+   * Returns the class of a tenant's jobs of some kinds, narrowest first. Empty ones are left out.
+   */
+  public static SizeClass of(Scale scale, String tenant, String... kinds) {
+    Set<String> keys = new LinkedHashSet<>();
+    for (String kind : kinds) {
+      if (!kind.isEmpty()) {
+        keys.add(tenant + '\0' + kind);
+      }
+    }
+    keys.add(tenant);
+    return new SizeClass(scale, List.copyOf(keys));
   }
 
   /** Returns the class without its narrowest keys. */

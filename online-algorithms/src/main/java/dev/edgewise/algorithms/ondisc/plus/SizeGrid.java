@@ -1,5 +1,7 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.Arrays;
+
 /** Bins of equal width on a logarithmic scale. The first reaches down to zero. */
 final class SizeGrid {
   /** From one unit of time to over 10^15. */
@@ -12,7 +14,8 @@ final class SizeGrid {
 
   private SizeGrid(int lowestOctave, int highestOctave, int binsPerOctave) {
     upperEdges = new double[(highestOctave - lowestOctave) * binsPerOctave + 1];
-    Arrays.setAll(upperEdges, bin -> StrictMath.pow(2, lowestOctave + (double) bin / binsPerOctave));
+    Arrays.setAll(
+        upperEdges, bin -> StrictMath.pow(2, lowestOctave + (double) bin / binsPerOctave));
   }
 
   static SizeGrid of(SizeClass.Scale scale) {
@@ -31,7 +34,9 @@ final class SizeGrid {
     return upperEdges[bin];
   }
 
-  /** Returns the bin that a job of this age is in, which is {@link #bins} if it is past them all. */
+  /**
+   * Returns the bin that a job of this age is in, which is {@link #bins} if it is past them all.
+   */
   int binOf(double age) {
     int found = Arrays.binarySearch(upperEdges, age);
     return found >= 0 ? found + 1 : -found - 1;

@@ -1,5 +1,13 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /**
  * Waiting jobs that share a size distribution. Learning moves them all by one factor, so it leaves
  * their order alone, and takes no longer for many jobs than for one.
@@ -7,7 +15,9 @@ package dev.edgewise.algorithms.ondisc.plus;
 final class SizeGroup<J> {
   private final SizeClass sizeClass;
   private final NavigableSet<QueuedJob<J>> jobs =
-      new TreeSet<>(Comparator.<QueuedJob<J>>comparingDouble(job -> job.request.costPerDraw()).thenComparingLong(job -> job.arrival));
+      new TreeSet<>(
+          Comparator.<QueuedJob<J>>comparingDouble(job -> job.request.costPerDraw())
+              .thenComparingLong(job -> job.arrival));
 
   /** The jobs as they would count for a draw of 1. */
   private final Map<Integer, Bucket> perDraw = new HashMap<>();
@@ -28,7 +38,8 @@ final class SizeGroup<J> {
   void remove(QueuedJob<J> job) {
     jobs.remove(job);
     Bucket gone = perDraw(job.request);
-    perDraw.computeIfPresent(gone.rank(), (key, all) -> all.cpus() == gone.cpus() ? null : all.minus(gone));
+    perDraw.computeIfPresent(
+        gone.rank(), (key, all) -> all.cpus() == gone.cpus() ? null : all.minus(gone));
   }
 
   /** Takes up what has been learned. The group must not be empty. */
@@ -61,7 +72,13 @@ final class SizeGroup<J> {
 
   void countInto(List<Bucket> buckets) {
     int shift = Bucket.rankOf(rank);
-    perDraw.values().forEach(each -> buckets.add(new Bucket(each.rank() + shift, each.cpus(), each.work() * mean, each.weight())));
+    perDraw
+        .values()
+        .forEach(
+            each ->
+                buckets.add(
+                    new Bucket(
+                        each.rank() + shift, each.cpus(), each.work() * mean, each.weight())));
   }
 
   private static Bucket perDraw(Request job) {

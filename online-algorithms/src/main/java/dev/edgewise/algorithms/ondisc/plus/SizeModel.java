@@ -1,6 +1,14 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** Learns the distribution of each {@link SizeClass}. It belongs to one thread. */
 public final class SizeModel {
   /* Each key has a life table, which also counts the jobs that are still running. Without those,
@@ -38,8 +46,12 @@ public final class SizeModel {
   /** Until it has seen a job, it takes half of them to end within the typical time. */
   public SizeModel(double typicalTime) {
     timePrior = hazards(SizeGrid.TIMES, time -> 1 / (1 + time / typicalTime));
-    factorPrior = hazards(SizeGrid.FACTORS,
-        factor -> WILD_ESTIMATES / (1 + factor) + (1 - WILD_ESTIMATES) / (1 + StrictMath.pow(factor, 16)));
+    factorPrior =
+        hazards(
+            SizeGrid.FACTORS,
+            factor ->
+                WILD_ESTIMATES / (1 + factor)
+                    + (1 - WILD_ESTIMATES) / (1 + StrictMath.pow(factor, 16)));
   }
 
   public void observe(Observation seen) {
@@ -54,7 +66,8 @@ public final class SizeModel {
       LifeTable table = tables.remove(keys.get(level));
       if (table == null) {
         boolean narrowest = level > 0 && level == keys.size() - 1;
-        table = new LifeTable(narrowest ? JOBS_REMEMBERED_OF_A_KIND : JOBS_REMEMBERED_OF_A_WIDER_GROUP);
+        table =
+            new LifeTable(narrowest ? JOBS_REMEMBERED_OF_A_KIND : JOBS_REMEMBERED_OF_A_WIDER_GROUP);
       }
       table.add(grid.binOf(seen.from()), grid.binOf(seen.to()), seen.ended());
       tables.put(keys.get(level), table);
@@ -76,7 +89,12 @@ public final class SizeModel {
   /** Returns what a job that has not started would add to a node's summary. */
   public JobLoad load(Request job, double share) {
     SizeDistribution sizes = of(job.sizeClass());
-    return new JobLoad(job.tenant(), share, job.needs().cpus(), job.weight(), job.time(sizes.expectedLeft(0)),
+    return new JobLoad(
+        job.tenant(),
+        share,
+        job.needs().cpus(),
+        job.weight(),
+        job.time(sizes.expectedLeft(0)),
         Bucket.rankOf(job.freshRank(sizes)) + Bucket.rankOf(job.costPerDraw()));
   }
 
@@ -88,7 +106,8 @@ public final class SizeModel {
   /** Returns how many of a class's narrowest keys it has never seen. */
   int unknownKeys(SizeClass sizeClass) {
     int unknown = 0;
-    while (unknown < sizeClass.keys().size() && !tables.containsKey(new Key(sizeClass.scale(), sizeClass.keys().get(unknown)))) {
+    while (unknown < sizeClass.keys().size()
+        && !tables.containsKey(new Key(sizeClass.scale(), sizeClass.keys().get(unknown)))) {
       unknown++;
     }
     return unknown;
@@ -124,7 +143,8 @@ public final class SizeModel {
   private SizeDistribution combine(SizeClass.Scale scale, List<LifeTable> widestFirst) {
     boolean estimated = scale == SizeClass.Scale.ESTIMATE;
     double[] hazards = (estimated ? factorPrior : timePrior).clone();
-    widestFirst.forEach(table -> table.refine(hazards, estimated ? PRIOR_JOBS_FOR_AN_ESTIMATE : PRIOR_JOBS));
+    widestFirst.forEach(
+        table -> table.refine(hazards, estimated ? PRIOR_JOBS_FOR_AN_ESTIMATE : PRIOR_JOBS));
     return new SizeDistribution.Binned(SizeGrid.of(scale), hazards);
   }
 
@@ -140,7 +160,10 @@ public final class SizeModel {
 
   private static double[] hazards(SizeGrid grid, DoubleUnaryOperator survival) {
     double[] hazards = new double[grid.bins()];
-    Arrays.setAll(hazards, bin -> 1 - survival.applyAsDouble(grid.upper(bin)) / survival.applyAsDouble(grid.lower(bin)));
+    Arrays.setAll(
+        hazards,
+        bin ->
+            1 - survival.applyAsDouble(grid.upper(bin)) / survival.applyAsDouble(grid.lower(bin)));
     return hazards;
   }
 }

@@ -1,9 +1,29 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Dispatcher;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.ServerQueue;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+
 /**
- * A node under a policy that binds each job to its slots for good: one {@link ServerQueue} for each.
- * A job with several cores stands in as many queues. It runs once it leads one of them, unless an
- * older job leads another.
+ * A node under a policy that binds each job to its slots for good: one {@link ServerQueue} for
+ * each. A job with several cores stands in as many queues. It runs once it leads one of them,
+ * unless an older job leads another.
  *
  * @param <J> the host's handle for a job, compared by {@code equals}
  */
@@ -27,7 +47,8 @@ public final class SlotQueues<J> {
 
   public SlotQueues(Policy policy, Fairness fairness, int slots, Host<J> host) {
     this.host = host;
-    this.queues = Stream.<ServerQueue<J>>generate(() -> policy.newQueue(fairness)).limit(slots).toList();
+    this.queues =
+        Stream.<ServerQueue<J>>generate(() -> policy.newQueue(fairness)).limit(slots).toList();
   }
 
   /** Returns a slot's queue as it stands, for reading. */
@@ -95,9 +116,13 @@ public final class SlotQueues<J> {
     holders.clear();
     List<J> running = new ArrayList<>();
     List<J> inOrder = new ArrayList<>(leaders);
-    inOrder.sort(Comparator.<J, Boolean>comparing(job -> !host.keepsItsSlots(job)).thenComparingLong(job -> requireNonNull(bindings.get(job)).arrival()));
+    inOrder.sort(
+        Comparator.<J, Boolean>comparing(job -> !host.keepsItsSlots(job))
+            .thenComparingLong(job -> requireNonNull(bindings.get(job)).arrival()));
     for (J job : inOrder) {
-      if (host.keepsItsSlots(job) || slotsOf(job).stream().allMatch(slot -> open.test(slot) && !holders.containsKey(slot))) {
+      if (host.keepsItsSlots(job)
+          || slotsOf(job).stream()
+              .allMatch(slot -> open.test(slot) && !holders.containsKey(slot))) {
         running.add(job);
         for (int slot : slotsOf(job)) {
           holders.put(slot, job);
@@ -118,12 +143,34 @@ public final class SlotQueues<J> {
     return next;
   }
 
+  /** Lets a dispatcher choose the slots for a job of so many cores, from one bid for each. */
+  public static List<Bid> choose(Dispatcher dispatcher, List<Bid> bids, int cpus) {
+    List<Bid> left = new ArrayList<>(bids);
+    List<Bid> chosen = new ArrayList<>();
+    while (chosen.size() < cpus) {
+      Bid best = dispatcher.choose(left);
+      chosen.add(best);
+      left.remove(best);
+    }
+    return chosen;
+  }
+
   /** Combines the quotes of the slots that one job would take together. */
-  public static Quote together(List<Quote> parts) {
-    Quote first = parts.get(0);
-    return parts.size() == 1 ? first
-        : new Quote(first.weight(), first.upload(), parts.stream().mapToLong(Quote::waiting).max().orElseThrow(), first.run(), first.download(),
-            Math.round(parts.stream().mapToDouble(part -> (double) part.delayToOthers()).sum()),
-            parts.stream().mapToLong(Quote::backlog).max().orElseThrow(), first.surcharge());
+  public static Quote together(List<Bid> slots) {
+    return slots.stream()
+        .map(Bid::quote)
+        .reduce(
+            (a, b) ->
+                new Quote(
+                    a.weight(),
+                    a.upload(),
+                    Math.max(a.waiting(), b.waiting()),
+                    a.run(),
+                    a.download(),
+                    a.delayToOthers()
+                        + Math.min(Long.MAX_VALUE - a.delayToOthers(), b.delayToOthers()),
+                    Math.max(a.backlog(), b.backlog()),
+                    a.surcharge()))
+        .orElseThrow();
   }
 }

@@ -1,5 +1,12 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /**
  * One tenant's part of a {@link NodeSummary}.
  *
@@ -50,7 +57,8 @@ public record TenantLoad(String tenant, double share, List<Bucket> buckets) {
     List<Bucket> left = new ArrayList<>();
     double unspent = cores * (double) elapsed;
     for (Bucket bucket : buckets) {
-      double spent = Math.min(unspent, Math.min(bucket.work(), (double) bucket.cpus() * (double) elapsed));
+      double spent =
+          Math.min(unspent, Math.min(bucket.work(), (double) bucket.cpus() * (double) elapsed));
       unspent -= spent;
       if (spent <= 0) {
         left.add(bucket);
@@ -63,9 +71,13 @@ public record TenantLoad(String tenant, double share, List<Bucket> buckets) {
 
   /** Jobs that run side by side all get shorter. Of more than that, some have ended. */
   private static Bucket shrunk(Bucket bucket, double part, double cores) {
-    long cpus = Math.min(bucket.cpus(), (long) Math.ceil(Math.max(cores, part * (double) bucket.cpus())));
+    long cpus =
+        Math.min(bucket.cpus(), (long) Math.ceil(Math.max(cores, part * (double) bucket.cpus())));
     double jobsLeft = (double) cpus / (double) bucket.cpus();
-    return new Bucket(bucket.rank() + Bucket.rankOf(part / jobsLeft), cpus, part * bucket.work(),
+    return new Bucket(
+        bucket.rank() + Bucket.rankOf(part / jobsLeft),
+        cpus,
+        part * bucket.work(),
         Math.max(1, Math.round(jobsLeft * (double) bucket.weight())));
   }
 }

@@ -1,5 +1,10 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
 /** One tenant's jobs on a node. */
 final class TenantQueue<J> {
   final String name;
@@ -54,7 +59,9 @@ final class TenantQueue<J> {
     return oldestFirst.size() > admitted.size() || admitted.stream().anyMatch(job -> !job.running);
   }
 
-  /** Returns what its share is charged for: each running job's cores, or its GPUs if those are more. */
+  /**
+   * Returns what its share is charged for: each running job's cores, or its GPUs if those are more.
+   */
   int use() {
     int use = 0;
     for (QueuedJob<J> job : admitted) {

@@ -1,9 +1,17 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import dev.edgewise.algorithms.ondisc.Fairness;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
 /**
  * The fairness share on a node with one queue. While jobs compete, each period ends with a turn for
- * the oldest jobs, one for each core. In its middle is a turn for paused jobs, in rotation, since one
- * of them may hold a lock that a running job needs.
+ * the oldest jobs, one for each core. In its middle is a turn for paused jobs, in rotation, since
+ * one of them may hold a lock that a running job needs.
  */
 final class Turns<J> {
   private final long quantum;
@@ -16,7 +24,10 @@ final class Turns<J> {
 
   Turns(Fairness fairness) {
     quantum = fairness.quantum();
-    period = fairness.share() == 0 ? 0 : Math.max(quantum + 1, Math.round((double) quantum / fairness.share()));
+    period =
+        fairness.share() == 0
+            ? 0
+            : Math.max(quantum + 1, Math.round((double) quantum / fairness.share()));
   }
 
   void started(QueuedJob<J> job) {
@@ -50,7 +61,11 @@ final class Turns<J> {
     if (now >= chosenUntil) {
       chosenUntil = now - phase + pausedUntil();
       Set<QueuedJob<J>> oldest = oldestFirst.stream().limit(cores).collect(Collectors.toSet());
-      chosen = rotation.stream().filter(job -> !job.running && !oldest.contains(job)).limit(cores).toList();
+      chosen =
+          rotation.stream()
+              .filter(job -> !job.running && !oldest.contains(job))
+              .limit(cores)
+              .toList();
       // Only the first is sure to fit, so it is the one that goes to the back.
       chosen.stream().limit(1).forEach(this::hadTurn);
     }
@@ -68,7 +83,12 @@ final class Turns<J> {
       return Long.MAX_VALUE;
     }
     long phase = (now - since) % period;
-    return now - phase + LongStream.of(pausedFrom(), pausedUntil(), period - quantum).filter(at -> at > phase).min().orElse(period);
+    return now
+        - phase
+        + LongStream.of(pausedFrom(), pausedUntil(), period - quantum)
+            .filter(at -> at > phase)
+            .min()
+            .orElse(period);
   }
 
   private long pausedFrom() {

@@ -1,5 +1,23 @@
 package dev.edgewise.algorithms.ondisc.plus;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** One tenant's jobs that have not started, by rank. No call but a listing walks through them. */
 final class WaitingJobs<J> {
   /* Jobs with like needs share a lane, so that a plan can pass over all of them when the first does
@@ -25,12 +43,18 @@ final class WaitingJobs<J> {
   void add(QueuedJob<J> job) {
     SizeClass own = job.request.sizeClass();
     job.filedUnder = own.widened(model.unknownKeys(own));
-    unknownKeyOf(job).ifPresent(key -> byUnknownKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(job));
+    unknownKeyOf(job)
+        .ifPresent(
+            key -> byUnknownKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(job));
     change(keyOf(job), group -> group.add(job));
   }
 
   void remove(QueuedJob<J> job) {
-    unknownKeyOf(job).ifPresent(key -> byUnknownKey.computeIfPresent(key, (same, jobs) -> jobs.remove(job) && jobs.isEmpty() ? null : jobs));
+    unknownKeyOf(job)
+        .ifPresent(
+            key ->
+                byUnknownKey.computeIfPresent(
+                    key, (same, jobs) -> jobs.remove(job) && jobs.isEmpty() ? null : jobs));
     change(keyOf(job), group -> group.remove(job));
   }
 
@@ -79,10 +103,18 @@ final class WaitingJobs<J> {
     List<QueuedJob<J>> first = new ArrayList<>();
     for (NavigableSet<SizeGroup<J>> lane : lanes.values()) {
       List<QueuedJob<J>> candidates = new ArrayList<>();
-      lane.stream().limit(limit).forEach(group -> group.jobs().limit(limit).forEach(job -> {
-        job.rank = group.rankOf(job);
-        candidates.add(job);
-      }));
+      lane.stream()
+          .limit(limit)
+          .forEach(
+              group ->
+                  group
+                      .jobs()
+                      .limit(limit)
+                      .forEach(
+                          job -> {
+                            job.rank = group.rankOf(job);
+                            candidates.add(job);
+                          }));
       candidates.stream().sorted(QueuedJob.BEST_FIRST).limit(limit).forEach(first::add);
     }
     first.sort(QueuedJob.BEST_FIRST);
@@ -95,7 +127,10 @@ final class WaitingJobs<J> {
 
   static Needs laneOf(QueuedJob<?> job) {
     Needs needs = job.needs();
-    return needs.memory() == 0 ? needs : new Needs(needs.cpus(), needs.gpus(), Long.highestOneBit(needs.memory()), needs.preemptible());
+    return needs.memory() == 0
+        ? needs
+        : new Needs(
+            needs.cpus(), needs.gpus(), Long.highestOneBit(needs.memory()), needs.preemptible());
   }
 
   private void refile() {
@@ -111,8 +146,13 @@ final class WaitingJobs<J> {
 
   /** A group is out of its lane while it changes, as the lane is sorted by what changes. */
   private void change(GroupKey key, Consumer<SizeGroup<J>> change) {
-    NavigableSet<SizeGroup<J>> lane = lanes.computeIfAbsent(key.lane(),
-        unused -> new TreeSet<>(Comparator.<SizeGroup<J>>comparingDouble(SizeGroup::firstRank).thenComparingLong(group -> group.first().arrival)));
+    NavigableSet<SizeGroup<J>> lane =
+        lanes.computeIfAbsent(
+            key.lane(),
+            unused ->
+                new TreeSet<>(
+                    Comparator.<SizeGroup<J>>comparingDouble(SizeGroup::firstRank)
+                        .thenComparingLong(group -> group.first().arrival)));
     SizeGroup<J> group = stalestFirst.remove(key);
     if (group == null) {
       group = new SizeGroup<>(key.sizeClass());

@@ -19,7 +19,6 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Sizes;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -81,18 +80,6 @@ public final class Placer {
   public void use(Policy newPolicy) {
     policy = newPolicy;
     dispatcher = newPolicy.newDispatcher();
-  }
-
-  /**
-   * Returns the node that runs gangs: a fleet's coordinator, or else the first by name that is up.
-   */
-  Optional<NodeView> controller() {
-    return servers.get().stream()
-        .filter(
-            server ->
-                server.unavailable().isEmpty()
-                    && (coordinator == null || coordinator.equals(server.profile().name())))
-        .min(Comparator.comparing(server -> server.profile().name()));
   }
 
   /**

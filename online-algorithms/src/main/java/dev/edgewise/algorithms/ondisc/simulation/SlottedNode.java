@@ -1,0 +1,134 @@
+package dev.edgewise.algorithms.ondisc.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.algorithms.ondisc.Bid;
+import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.Dispatcher;
+import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Overruns;
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.ServerQueue;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.algorithms.ondisc.plus.Request;
+import dev.edgewise.algorithms.ondisc.plus.SlotQueues;
+import dev.edgewise.algorithms.ondisc.plus.Tune;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A server that binds each job to its slots, and orders them by one forecast each. */
+final class SlottedNode extends SimulatedNode implements SlotQueues.Host<SimulatedNode.Run> {
+  private static final int MODE = (int) Tune.get("mode", 0);
+  private final int slots;
+  private final Policy policy;
+  private final Dispatcher amongSlots;
+  private final SlotQueues<Run> queues;
+  private final Set<Run> coming = new LinkedHashSet<>();
+
+  /** How long each job is expected to run in all. */
+  private final Map<Run, Long> forecasts = new HashMap<>();
+
+  private final Map<Run, Long> first = new HashMap<>();
+
+  SlottedNode(int index, int slots, Policy policy, Fairness fairness, Parts parts) {
+    super(index, parts, () -> {});
+    this.slots = slots;
+    this.policy = policy;
+    this.amongSlots = (policy == Policy.ONDISC ? policy : Policy.LEAST_LOADED).newDispatcher();
+    this.queues = new SlotQueues<>(policy, fairness, slots, this);
+  }
+
+  @Override
+  Offer quote(Request request, Demand demand) {
+    List<Bid> bids = new ArrayList<>();
+    for (int slot = 0; slot < slots; slot++) {
+      bids.add(new Bid(slot, quote(slot, demand)));
+    }
+    List<Bid> chosen = SlotQueues.choose(amongSlots, bids, request.needs().cpus());
+    return new Offer(SlotQueues.together(chosen), chosen.stream().map(Bid::server).toList());
+  }
+
+  @Override
+  void expect(Run run) {
+    coming.add(run);
+    forecasts.put(run, knowledge.model().expectedLeft(run.request, 0));
+    first.put(run, forecasts.get(run));
+  }
+
+  @Override
+  void enqueue(Run run) {
+    coming.remove(run);
+    queues.add(run, run.request.weight(), run.slots, events.now());
+  }
+
+  @Override
+  void ended(Run run) {
+    queues.remove(run, events.now());
+    forecasts.remove(run);
+    knowledge.observe(
+        new Observation(run.request.sizeClass(), 0, (double) ran(run) / run.request.scale(), true));
+  }
+
+  @Override
+  List<Run> plan() {
+    for (int slot = 0; slot < slots && (MODE & 2) > 0; slot++) {
+      refreshLeader(queues.at(slot, events.now()));
+    }
+    return queues.plan(events.now(), slot -> true);
+  }
+
+  @Override
+  long nextChangeAt() {
+    return queues.nextChangeAt();
+  }
+
+  @Override
+  public long remaining(Run run) {
+    long ran = ran(run);
+    long total = requireNonNull(forecasts.get(run));
+    if (ran >= total) {
+      total =
+          ran
+              + ((MODE & 1) > 0
+                  ? knowledge.model().expectedLeft(run.request, ran)
+                  : Overruns.workLeft(first.get(run), ran, 1));
+      forecasts.put(run, total);
+    }
+    return total - ran;
+  }
+
+  @Override
+  public boolean keepsItsSlots(Run run) {
+    return false;
+  }
+
+  /** Gives a job that is about to start what has been learned while it waited. */
+  private void refreshLeader(ServerQueue<Run> queue) {
+    for (Run next = queue.current(); next != null && ran(next) == 0; next = queue.current()) {
+      Long fresh = knowledge.model().expectedLeft(next.request, 0);
+      if (fresh.equals(forecasts.put(next, fresh))) {
+        return;
+      }
+      queues.reprice(next, events.now());
+    }
+  }
+
+  private Quote quote(int slot, Demand demand) {
+    ServerQueue<Run> queue = queues.at(slot, events.now());
+    List<Run> onTheirWay = coming.stream().filter(run -> run.slots.contains(slot)).toList();
+    if (onTheirWay.isEmpty()) {
+      return queue.quote(demand);
+    }
+    QueueSummary summary = queue.summary();
+    for (Run run : onTheirWay) {
+      summary = summary.plus(run.request.weight(), remaining(run));
+    }
+    return summary.quote(demand);
+  }
+}
