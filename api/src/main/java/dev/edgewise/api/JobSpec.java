@@ -45,7 +45,8 @@ import org.jspecify.annotations.Nullable;
  * @param outputs the names of files there that its home keeps when it has ended
  * @param workers makes it a gang: this many copies of the command, which start together or not at
  *     all
- * @param gpus how many GPUs each worker takes; if null, one device of any kind
+ * @param gpus how many GPUs of one node it holds, or each of its workers does; without workers it
+ *     is a gang of one
  * @param priority ranks a gang within its tenant's cells, from 0; -1 borrows idle devices instead
  * @param stay how far from its home it may run; anywhere if null
  * @param tune has the machine type of a recurring job chosen from its earlier runs

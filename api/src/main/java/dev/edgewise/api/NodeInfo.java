@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param url its HTTP address
  * @param bridgePort the port of its TCP event-bus bridge, on the host of {@code url}
- * @param gpus the indices of those that it offers to gangs
+ * @param gpus the indices of those that it offers to jobs
  * @param speed relative to the machine that estimates are written for
  * @param commands whether it runs operating-system commands
  * @param memoryInUse declared by its running and paused jobs

@@ -791,7 +791,7 @@ components:
           maximum: 1024
         gpus:
           type: [integer, "null"]
-          description: GPUs for each worker; if absent, one device of any kind.
+          description: GPUs of one node that it holds, or each of its workers does.
           minimum: 1
           maximum: 64
         priority:

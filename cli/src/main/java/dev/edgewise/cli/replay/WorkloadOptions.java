@@ -30,9 +30,7 @@ final class WorkloadOptions {
       names = "--servers",
       paramLabel = "N",
       description =
-          "Edge servers to build for a trace. Default: "
-              + SyntheticTopology.DEFAULT_SERVERS
-              + ".")
+          "Edge servers to build for a trace. Default: " + SyntheticTopology.DEFAULT_SERVERS + ".")
   @Nullable Integer servers;
 
   @Option(names = "--slots", paramLabel = "N", description = "Slots of each of them. Default: 1.")

@@ -53,10 +53,11 @@ final class SettingOptions {
 
   @Option(
       names = "--gpus",
-      paramLabel = "INDEX",
+      paramLabel = "INDEX|auto",
       split = ",",
-      description = "The GPUs that it offers to gangs, like 0,1 (default: its slots).")
-  @Nullable List<Integer> gpus;
+      description =
+          "The GPUs that jobs may ask for, like 0,1; auto takes those that nvidia-smi lists.")
+  @Nullable List<String> gpus;
 
   @Option(
       names = "--speed",

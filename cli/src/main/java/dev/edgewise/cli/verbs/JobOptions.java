@@ -126,7 +126,7 @@ final class JobOptions {
   @Option(
       names = "--gpus",
       paramLabel = "N",
-      description = "GPUs for each worker. Default: one device of any kind.")
+      description = "GPUs of one node that it holds, or each worker does.")
   @Nullable Integer gpus;
 
   @Option(

@@ -56,6 +56,9 @@ record NomadScript(Map<String, String> variables) {
 
   private static String quotedWords(Assignment assignment) {
     Map<String, String> variables = new TreeMap<>(assignment.spec().env());
+    if (assignment.spec().cpus() != null) {
+      variables.putIfAbsent("OMP_NUM_THREADS", Integer.toString(assignment.spec().slotsEach()));
+    }
     variables.put("EDGEWISE_JOB_ID", requireNonNull(assignment.spec().id()));
     variables.put("EDGEWISE_ATTEMPT", Integer.toString(assignment.attempt()));
     List<String> command = assignment.spec().command();

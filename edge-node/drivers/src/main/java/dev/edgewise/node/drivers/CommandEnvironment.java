@@ -36,6 +36,7 @@ final class CommandEnvironment {
       }
     }
     variables.putAll(context.spec().env());
+    DeviceVariables.addTo(variables, context.assignment(), context.settings().hasGpus());
     variables.put("EDGEWISE_JOB_ID", context.jobId());
     variables.put("EDGEWISE_ATTEMPT", Integer.toString(context.attempt()));
     variables.put("EDGEWISE_NODE", context.settings().node());

@@ -24,9 +24,15 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
    *     another user
    * @param stopGrace the time between asking an attempt to end and forcing it
    * @param runAs the user that commands run as, if not the node's
+   * @param hasGpus whether the node declares GPUs, which commands then see only if they hold them
    */
   public record Settings(
-      String node, String storeId, Path dataDir, Duration stopGrace, @Nullable String runAs) {
+      String node,
+      String storeId,
+      Path dataDir,
+      Duration stopGrace,
+      @Nullable String runAs,
+      boolean hasGpus) {
     Path workDir() {
       return dataDir.resolve("work");
     }

@@ -46,7 +46,8 @@ final class DriverRig implements AutoCloseable {
 
   DriverRig(Path directory, Handlers handlers, Duration grace, String runAs) {
     settings =
-        new LocalDriver.Settings("north", UUID.randomUUID().toString(), directory, grace, runAs);
+        new LocalDriver.Settings(
+            "north", UUID.randomUUID().toString(), directory, grace, runAs, false);
     logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
     workspaces =
         new Workspaces(

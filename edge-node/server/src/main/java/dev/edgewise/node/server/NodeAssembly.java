@@ -149,7 +149,8 @@ final class NodeAssembly {
             disk.journalId().store(),
             disk.directory(),
             config.timeouts().killAfter(),
-            config.runAs());
+            config.runAs(),
+            !config.gpus().isEmpty());
     Workspaces workspaces = new Workspaces(execution, content::keepOutput);
     LocalDriver driver =
         teardown.keep(new LocalDriver(execution, disk.handlers(), disk.logs(), workspaces, loop));

@@ -155,7 +155,10 @@ public final class CloudBroker {
     }
     CloudOffer.Choice choice =
         cloudOffer.cheapest(
-            assignment.tenant(), assignment.spec().weight(), offer.expectedMicros());
+            assignment.tenant(),
+            assignment.spec().weight(),
+            offer.expectedMicros(),
+            assignment.spec().slotsEach());
     if (offer.rival() != null
         && Declines.clearlyWorse(choice.quote().cost(), offer.rival().cost())) {
       parts.handBack(offer.run());

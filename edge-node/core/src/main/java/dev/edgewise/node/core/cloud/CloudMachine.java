@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,11 @@ final class CloudMachine {
   /**
    * A job that waits for this machine, and is then sent back to be quoted with the machine in view.
    */
-  record Promised(JobSpec spec, int slot, long workMicros) {}
+  record Promised(JobSpec spec, int slot, long workMicros) {
+    IntStream slots() {
+      return IntStream.range(slot, slot + spec.slotsEach());
+    }
+  }
 
   final String name;
   final Backend.Purchase purchase;

@@ -93,11 +93,11 @@ final class CloudMachines implements Backend {
             .skip(choice.slot() / slots)
             .findFirst()
             .orElseGet(() -> start(purchase));
-    machine.promised.put(
-        offer.run(),
+    CloudMachine.Promised job =
         new CloudMachine.Promised(
-            offer.assignment().spec(), choice.slot() % slots, choice.quote().run()));
-    machine.backlogs[choice.slot() % slots] += choice.quote().run();
+            offer.assignment().spec(), choice.slot() % slots, choice.quote().run());
+    machine.promised.put(offer.run(), job);
+    job.slots().forEach(slot -> machine.backlogs[slot] += job.workMicros());
     awaited.put(offer.run(), machine);
   }
 
@@ -106,7 +106,7 @@ final class CloudMachines implements Backend {
     CloudMachine machine = awaited.remove(run);
     if (machine != null) {
       CloudMachine.Promised job = requireNonNull(machine.promised.remove(run));
-      machine.backlogs[job.slot()] -= job.workMicros();
+      job.slots().forEach(slot -> machine.backlogs[slot] -= job.workMicros());
     }
   }
 

@@ -2,15 +2,20 @@ package dev.edgewise.node.core.cloud;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
+import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Rental;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +73,43 @@ class CloudBrokerTest {
         .returns(JobState.TIMED_OUT, Job::state)
         .returns("it ran longer than its timeout of 5s", Job::reason);
     assertThat(hub.spent("tasks")).isLessThan(0.01);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"machines", "tasks"})
+  void nothingIsRentedForAJobWithMoreCpusThanATypeHasSlots(String tier) {
+    SimNode hub = coordinator();
+
+    hub.submit(job(tier, 1).cpus(2));
+    fleet.time.runFor(Duration.ofSeconds(10));
+
+    assertThat(hub.job("j").reason()).contains(tier + "/box has only 1 slot");
+    assertThat(hub.spent(tier)).isZero();
+  }
+
+  @Test
+  void wideJobWaitsAndPaysForEverySlotThatItTakes() {
+    NodeProfile machine =
+        fleet
+            .start(
+                "rented",
+                settings -> {
+                  settings.slots = 4;
+                  settings.rental = new Rental("cloud", "box", "a", 1, Map.of());
+                })
+            .peers()
+            .self();
+    CloudOffer offer =
+        new CloudOffer(machine, 0, 0, true, true, 1, Map.of(), Map.of(), true, null)
+            .after("a", 0, 100, 3);
+
+    assertThat(offer.starting()).containsEntry("a", List.of(100L, 100L, 100L, 0L));
+    assertThat(offer.cheapest("a", 1, 10, 1).quote())
+        .returns(0L, Quote::waiting)
+        .returns(10L, Quote::surcharge);
+    assertThat(offer.cheapest("a", 1, 10, 2).quote())
+        .returns(100L, Quote::waiting)
+        .returns(20L, Quote::surcharge);
   }
 
   private SimNode coordinator() {

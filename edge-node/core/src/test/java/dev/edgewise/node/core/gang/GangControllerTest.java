@@ -2,12 +2,14 @@ package dev.edgewise.node.core.gang;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
+import dev.edgewise.node.model.node.NodeProfile;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -211,6 +213,39 @@ class GangControllerTest {
 
     assertThat(north.job("wide").home()).isEqualTo(heir).isNotEqualTo("north");
     assertThat(north.drain().obstacle()).contains("'bound'", "must stay");
+  }
+
+  @Test
+  void workerWithCpusTakesThatManySlots() {
+    north.submit(gang("first", 2, 10).cpus(2));
+    fleet.time.runFor(Duration.ofSeconds(1));
+    north.submit(gang("second", 1, 1));
+    fleet.settle(LONG);
+
+    assertThat(north.job("first").workerNodes()).containsExactly("north", "south");
+    assertThat(secondsBetweenStarts("first", "second")).isGreaterThanOrEqualTo(10);
+  }
+
+  @Test
+  void onlyAGangsWorkerIsHeldToItsGpusShareOfTheNode() {
+    NodeProfile node =
+        fleet
+            .start(
+                "trainer",
+                settings -> {
+                  settings.slots = 8;
+                  settings.gpus = List.of(0, 1);
+                })
+            .peers()
+            .self();
+    JobSpec alone = job("g", 1).gpus(1).cpus(8).memory(new ByteSize(1_000)).build();
+
+    assertThat(node.objection(alone)).isEmpty();
+    assertThat(node.objection(alone.toBuilder().cpus(9).build())).hasValue("has only 8 slots");
+    assertThat(node.gangObjection(alone).orElseThrow()).contains("of memory for each device");
+    assertThat(node.roomFor(gang("g", 2, 1).gpus(1).cpus(4).build())).isEqualTo(2);
+    assertThat(node.objection(gang("g", 2, 1).gpus(1).cpus(5).build()))
+        .hasValue("has only 4 of its slots for a worker with 1 of its GPUs");
   }
 
   private SimNode start(String name, int slots) {

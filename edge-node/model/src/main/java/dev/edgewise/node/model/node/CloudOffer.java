@@ -64,16 +64,25 @@ public record CloudOffer(
         .or(() -> slotsOf(tenant).isEmpty() ? whyNoNewMachine(tenant) : Optional.empty());
   }
 
-  /** Prices a job that has no objection: a turn on a machine that is starting, or a new one. */
+  /** Prices a job of one slot. */
   public Choice cheapest(String tenant, long weight, long workMicros) {
+    return cheapest(tenant, weight, workMicros, 1);
+  }
+
+  /**
+   * Prices a job that has no objection: a turn on a machine that is starting, or a new one. It
+   * takes {@code cpus} slots of that machine, from the chosen one on.
+   */
+  public Choice cheapest(String tenant, long weight, long workMicros, int cpus) {
     List<Long> slots = slotsOf(tenant);
     Rental rental = requireNonNull(machine.rental());
     return IntStream.range(0, slots.size() + (whyNoNewMachine(tenant).isEmpty() ? 1 : 0))
+        .filter(slot -> slot == slots.size() || slot % machine.slots() + cpus <= machine.slots())
         .mapToObj(
             slot -> {
-              long ahead = slot < slots.size() ? slots.get(slot) : 0;
+              long ahead = slots.stream().skip(slot).limit(cpus).reduce(0L, Math::max);
               long paidMicros =
-                  workMicros + (slot < slots.size() ? 0 : startupMicros * machine.slots());
+                  workMicros * cpus + (slot < slots.size() ? 0 : startupMicros * machine.slots());
               return new Choice(
                   slot,
                   new Quote(
@@ -90,14 +99,21 @@ public record CloudOffer(
         .orElseThrow();
   }
 
-  /** Returns the cloud offer as it will be once that choice is taken. */
+  /** Returns the cloud offer as it will be once that choice is taken for a job of one slot. */
   public CloudOffer after(String tenant, int slot, long workMicros) {
+    return after(tenant, slot, workMicros, 1);
+  }
+
+  /** Returns the cloud offer as it will be once that choice is taken. */
+  public CloudOffer after(String tenant, int slot, long workMicros, int cpus) {
     List<Long> slots = new ArrayList<>(slotsOf(tenant));
     boolean isNew = slot == slots.size();
     Map<String, List<Long>> next = new HashMap<>(starting);
     if (queues) {
       slots.addAll(Collections.nCopies(isNew ? machine.slots() : 0, 0L));
-      slots.set(slot, slots.get(slot) + workMicros);
+      slots
+          .subList(slot, Math.min(slots.size(), slot + cpus))
+          .replaceAll(work -> work + workMicros);
       next.put(tenant, slots);
     }
     return new CloudOffer(

@@ -24,6 +24,11 @@ public record GangPosition(
   /** Where the other workers reach rank 0. */
   public record Rendezvous(String host, int port) {}
 
+  /** Returns how many of the gang's workers are on this node. */
+  public int localWorldSize(JobSpec job) {
+    return nodeDevices.size() / job.devicesEach();
+  }
+
   public List<Integer> ownDevices(JobSpec job) {
     return nodeDevices.subList(localRank * job.devicesEach(), (localRank + 1) * job.devicesEach());
   }

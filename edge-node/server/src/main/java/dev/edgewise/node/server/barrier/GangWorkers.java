@@ -28,7 +28,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /**
  * Launches the workers of gangs with their variables and a token, and takes them to the barrier.
@@ -179,7 +178,7 @@ public final class GangWorkers implements Driver<Assignment> {
             "LOCAL_RANK",
             position.localRank(),
             "LOCAL_WORLD_SIZE",
-            position.nodeDevices().size() / job.devicesEach(),
+            position.localWorldSize(job),
             "GROUP_RANK",
             position.nodeRank(),
             "MASTER_PORT",
@@ -188,15 +187,6 @@ public final class GangWorkers implements Driver<Assignment> {
             node.bridgePort())
         .forEach((name, number) -> variables.put(name, number.toString()));
     variables.put("MASTER_ADDR", master.host());
-    // All of the gang's on this node, since programs written for torchrun pick theirs by
-    // LOCAL_RANK.
-    variables.put(
-        "CUDA_VISIBLE_DEVICES",
-        node.gpus().isEmpty()
-            ? ""
-            : position.nodeDevices().stream()
-                .map(String::valueOf)
-                .collect(Collectors.joining(",")));
     variables.put("EDGEWISE_BARRIER_URL", node.url() + "/v1/barrier");
     variables.put("EDGEWISE_BARRIER_TOKEN", token);
     authority.get().ifPresent(pem -> variables.put("EDGEWISE_BARRIER_CA", pem));

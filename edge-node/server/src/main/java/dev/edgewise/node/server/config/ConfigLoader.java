@@ -71,8 +71,12 @@ public final class ConfigLoader {
       }
     }
     Map<String, JsonNode> variables = variables(environment);
+    ObjectNode all = layered(settings, variables.values(), flags);
+    if (detectsGpus(all)) {
+      NvidiaSmi.gpus(environment.getOrDefault("PATH", "")).forEach(all.putArray("gpus")::add);
+    }
     try {
-      return finish(layered(settings, variables.values(), flags), environment);
+      return finish(all, environment);
     } catch (IllegalArgumentException mistake) {
       // Settings are checked together. The variable at fault is the one without which all is well.
       for (String suspect : variables.keySet()) {
@@ -120,6 +124,14 @@ public final class ConfigLoader {
   }
 
   private static NodeSettings finish(ObjectNode settings, Map<String, String> environment) {
+    if (detectsGpus(settings)) {
+      // These settings are only being checked, and a later layer may yet list the GPUs.
+      settings.putArray("gpus");
+    } else if (settings.path("gpus").isValueNode()) {
+      throw new IllegalArgumentException(
+          "gpus must be auto or a list of indices, like [0, 1], not '%s'"
+              .formatted(settings.path("gpus").asText()));
+    }
     if (settings.path("invitation").isTextual()) {
       Optional.ofNullable(Invitation.parse(settings.path("invitation").asText()).machine())
           .ifPresent(machine -> settings.put("name", machine));
@@ -136,6 +148,12 @@ public final class ConfigLoader {
       settings.put("pluginDir", Path.of(settings.path("dataDir").asText(), "plugins").toString());
     }
     return SettingKeys.bind(YAML, settings);
+  }
+
+  // The flag always gives a list.
+  private static boolean detectsGpus(ObjectNode settings) {
+    JsonNode gpus = settings.path("gpus");
+    return (gpus.size() == 1 ? gpus.path(0) : gpus).asText().equals("auto");
   }
 
   private static ObjectNode defaults() {

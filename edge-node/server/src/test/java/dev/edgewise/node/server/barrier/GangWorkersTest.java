@@ -66,6 +66,39 @@ class GangWorkersTest {
   }
 
   @Test
+  void jobWithoutGpusSeesNoneWhateverItsEnvSays() {
+    JobSpec.Builder job =
+        shell("echo [${CUDA_VISIBLE_DEVICES-unset}] [${HIP_VISIBLE_DEVICES-unset}]")
+            .env("CUDA_VISIBLE_DEVICES", "4")
+            .env("HIP_VISIBLE_DEVICES", "4");
+
+    assertThat(logs(north.finished(north.submit(job.require("node", "north")).id())))
+        .isEqualTo("[] [unset]\n");
+    assertThat(logs(north.finished(north.submit(job.require("node", "south")).id())))
+        .isEqualTo("[4] [4]\n");
+  }
+
+  @Test
+  void jobWithGpusKeepsTheVariablesAndTheBarrierOfAGangOfOne() throws IOException {
+    Path stop = directory.resolve("stop-alone");
+    Job job =
+        south.submit(
+            shell(
+                    "echo $RANK/$WORLD_SIZE $CUDA_VISIBLE_DEVICES $EDGEWISE_BARRIER_TOKEN; until [ -e "
+                        + stop
+                        + " ]; do sleep 0.05; done")
+                .gpus(2));
+    eventually(() -> assertThat(logs(job)).startsWith("0/1 4,6 ").endsWith("\n"));
+
+    assertThat(arrive(logs(job).strip().substring(8), "{\"step\": 0, \"value\": 7}").text())
+        .isEqualTo("{\"step\":0,\"values\":[7]}");
+    Files.createFile(stop);
+    assertThat(south.finished(job.id()))
+        .extracting(Job::state, Job::node)
+        .containsExactly(JobState.SUCCEEDED, "north");
+  }
+
+  @Test
   void gangThatCanNeverFitIsRefusedAtOnce() {
     TestNode.Answer answer =
         south.post("/v1/jobs", "{\"command\": [\"true\"], \"workers\": 3, \"gpus\": 1}");

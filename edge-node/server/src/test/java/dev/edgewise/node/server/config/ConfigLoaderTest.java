@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.port.QueueLimit;
@@ -117,6 +118,7 @@ class ConfigLoaderTest {
       http-port: 1            | the nearest valid one is 'httpPort'
       limits: {logsize: 1MB}  | the nearest valid one is 'limits.logSize'
       slots: many             | slots must be a whole number
+      gpus: all               | gpus must be auto or a list
       slots: -1               | slots must be from 0
       memory: 512             | '512' is not a size
       policy: best            | choose from ondisc
@@ -165,6 +167,51 @@ class ConfigLoaderTest {
     assertThat(tenants.cap("a")).isEqualTo(new QueueLimit(7, 1024));
     assertThat(tenants.share("b")).isEqualTo(1);
     assertThat(tenants.cap("b")).isEqualTo(new QueueLimit(7, Long.MAX_VALUE));
+  }
+
+  @Test
+  void autoDeclaresTheGpusThatNvidiaSmiLists() throws IOException {
+    NodeConfig config = withNvidiaSmi("echo 0; echo 1; echo 3", "{gpus: auto, slots: 1}");
+
+    assertThat(config.gpus()).containsExactly(0, 1, 3);
+    assertThat(config.slots()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          echo No devices; exit 6 | nvidia-smi exited with 6: 'No devices'
+          true                    | nvidia-smi lists no GPU
+          echo hello              | nvidia-smi printed 'hello'
+          """)
+  void autoSaysHowNvidiaSmiFailed(String script, String complaint) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> withNvidiaSmi(script, "gpus: auto"))
+        .withMessageContaining(complaint);
+  }
+
+  @Test
+  void autoNeedsNvidiaSmiUnlessAFlagListsTheGpus() throws IOException {
+    Path file = Files.writeString(directory.resolve("auto.yaml"), "gpus: auto");
+    ObjectNode flags = JsonNodeFactory.instance.objectNode();
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ConfigLoader.load(file, flags, Map.of()))
+        .withMessageContaining("nvidia-smi is not on the PATH");
+    flags.putArray("gpus").add("2");
+    assertThat(ConfigLoader.load(file, flags, Map.of()).node().gpus()).containsExactly(2);
+  }
+
+  private NodeConfig withNvidiaSmi(String script, String yaml) throws IOException {
+    Path fake = Files.writeString(directory.resolve("nvidia-smi"), "#!/bin/sh\n" + script);
+    assertThat(fake.toFile().setExecutable(true)).isTrue();
+    return ConfigLoader.load(
+            Files.writeString(directory.resolve("node.yaml"), yaml),
+            JsonNodeFactory.instance.objectNode(),
+            Map.of("PATH", directory.toString()))
+        .node();
   }
 
   @Test
