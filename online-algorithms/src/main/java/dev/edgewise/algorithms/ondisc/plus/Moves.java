@@ -23,8 +23,6 @@ public final class Moves {
     double moveCost = (double) there.cost() + (double) there.weight() * (double) withdrawal;
     return movesSoFar < MAX_PER_ATTEMPT
         && (movesSoFar == 0 || congestion == 0)
-        && (double) stayCost > moveCost + MARGIN * congestion;
+        && (double) stayCost > moveCost + congestion;
   }
-
-  private static final double MARGIN = Tune.get("mm", 1);
 }

@@ -29,8 +29,8 @@ public final class NodeQueue<J> {
    * is not free here: a job that has started cannot move to another node. So where sizes are
    * uncertain, a job that has started keeps its place unless another is clearly better. */
 
-  private static final double RUNNING_ADVANTAGE = Tune.get("h", 2);
-  private static final double PAUSED_ADVANTAGE = Tune.get("hp", 1.5);
+  private static final double RUNNING_ADVANTAGE = 2;
+  private static final double PAUSED_ADVANTAGE = 1.5;
 
   /** What the queue needs to know of the jobs that it has told to run. */
   public interface Host<J> {
@@ -57,11 +57,7 @@ public final class NodeQueue<J> {
    * @param behindReservation whether something is being kept for another job
    */
   public record Standing(
-      int jobsAhead,
-      long workAhead,
-      int coresOfOthers,
-      boolean reserved,
-      boolean behindReservation) {}
+      int jobsAhead, int coresOfOthers, boolean reserved, boolean behindReservation) {}
 
   private final int slots;
   private final Fairness fairness;
@@ -231,7 +227,6 @@ public final class NodeQueue<J> {
     boolean kept = reserved.contains(job) || job.equals(tenant.promotion.job());
     return new Standing(
         jobs,
-        0,
         others,
         kept,
         !kept && !reserved.isEmpty() && !job.admitted && !job.needs().holdsNothing());

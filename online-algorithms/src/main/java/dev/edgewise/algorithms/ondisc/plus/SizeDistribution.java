@@ -38,7 +38,7 @@ sealed interface SizeDistribution {
   /** For each bin, the chance that a job which reaches it ends in it, evenly over its width. */
   final class Binned implements SizeDistribution {
     /** A heavy tail has no mean, so the mean stops where this few are left. */
-    private static final double IGNORED_TAIL = Tune.get("tail", 0.05);
+    private static final double IGNORED_TAIL = 0.05;
 
     private final SizeGrid grid;
     private final double[] hazards;

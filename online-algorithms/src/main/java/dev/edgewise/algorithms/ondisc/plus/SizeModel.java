@@ -20,10 +20,10 @@ public final class SizeModel {
 
   private static final int MAX_TABLES = 2_048;
   private static final int MAX_CACHED = 256;
-  private static final double JOBS_REMEMBERED_OF_A_KIND = Tune.get("m1", 10);
-  private static final double JOBS_REMEMBERED_OF_A_WIDER_GROUP = Tune.get("m2", 100);
-  private static final double PRIOR_JOBS = Tune.get("a", 1);
-  private static final double PRIOR_JOBS_FOR_AN_ESTIMATE = Tune.get("ae", 3);
+  private static final double JOBS_REMEMBERED_OF_A_KIND = 10;
+  private static final double JOBS_REMEMBERED_OF_A_WIDER_GROUP = 100;
+  private static final double PRIOR_JOBS = 1;
+  private static final double PRIOR_JOBS_FOR_AN_ESTIMATE = 3;
 
   /** Before anything is learned, this many estimates are taken to be far off. */
   private static final double WILD_ESTIMATES = 0.1;

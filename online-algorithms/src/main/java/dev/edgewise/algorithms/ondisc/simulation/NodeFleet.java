@@ -10,7 +10,6 @@ import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.plus.Moves;
 import dev.edgewise.algorithms.ondisc.plus.Request;
-import dev.edgewise.algorithms.ondisc.plus.Tune;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeFleet implements Fleet {
   /** How many of a server's next jobs are looked at for a move. */
-  private static final int MOVE_CANDIDATES = (int) Tune.get("mc", 8);
+  private static final int MOVE_CANDIDATES = 4;
 
   private record Choice(int server, Request request, Demand demand, SimulatedNode.Offer offer) {}
 

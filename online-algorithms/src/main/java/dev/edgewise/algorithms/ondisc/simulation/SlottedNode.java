@@ -6,7 +6,6 @@ import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Fairness;
-import dev.edgewise.algorithms.ondisc.Overruns;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
@@ -14,7 +13,6 @@ import dev.edgewise.algorithms.ondisc.ServerQueue;
 import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.algorithms.ondisc.plus.Request;
 import dev.edgewise.algorithms.ondisc.plus.SlotQueues;
-import dev.edgewise.algorithms.ondisc.plus.Tune;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -22,9 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A server that binds each job to its slots, and orders them by one forecast each. */
+/**
+ * A server that binds each job to its slots, and orders them by one forecast each. The forecast
+ * comes from the same learned distributions as the ranks of {@code ondisc-plus}, and is made anew
+ * when a job outlasts it.
+ */
 final class SlottedNode extends SimulatedNode implements SlotQueues.Host<SimulatedNode.Run> {
-  private static final int MODE = (int) Tune.get("mode", 0);
+
   private final int slots;
   private final Policy policy;
   private final Dispatcher amongSlots;
@@ -33,8 +35,6 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
 
   /** How long each job is expected to run in all. */
   private final Map<Run, Long> forecasts = new HashMap<>();
-
-  private final Map<Run, Long> first = new HashMap<>();
 
   SlottedNode(int index, int slots, Policy policy, Fairness fairness, Parts parts) {
     super(index, parts, () -> {});
@@ -58,7 +58,6 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
   void expect(Run run) {
     coming.add(run);
     forecasts.put(run, knowledge.model().expectedLeft(run.request, 0));
-    first.put(run, forecasts.get(run));
   }
 
   @Override
@@ -77,9 +76,6 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
 
   @Override
   List<Run> plan() {
-    for (int slot = 0; slot < slots && (MODE & 2) > 0; slot++) {
-      refreshLeader(queues.at(slot, events.now()));
-    }
     return queues.plan(events.now(), slot -> true);
   }
 
@@ -93,11 +89,7 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
     long ran = ran(run);
     long total = requireNonNull(forecasts.get(run));
     if (ran >= total) {
-      total =
-          ran
-              + ((MODE & 1) > 0
-                  ? knowledge.model().expectedLeft(run.request, ran)
-                  : Overruns.workLeft(first.get(run), ran, 1));
+      total = ran + knowledge.model().expectedLeft(run.request, ran);
       forecasts.put(run, total);
     }
     return total - ran;
@@ -106,17 +98,6 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
   @Override
   public boolean keepsItsSlots(Run run) {
     return false;
-  }
-
-  /** Gives a job that is about to start what has been learned while it waited. */
-  private void refreshLeader(ServerQueue<Run> queue) {
-    for (Run next = queue.current(); next != null && ran(next) == 0; next = queue.current()) {
-      Long fresh = knowledge.model().expectedLeft(next.request, 0);
-      if (fresh.equals(forecasts.put(next, fresh))) {
-        return;
-      }
-      queues.reprice(next, events.now());
-    }
   }
 
   private Quote quote(int slot, Demand demand) {
