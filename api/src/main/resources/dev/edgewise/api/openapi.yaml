@@ -309,7 +309,7 @@ paths:
           schema: {type: integer, minimum: 1, maximum: 20000}
       responses:
         "200":
-          description: Replay's JSON format, with `tick`, `assumes` and `observedCost`.
+          description: Replay's JSON format, with a server for each node, and `tick`, `assumes`, `observedCost` and `live`.
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/activity:
@@ -369,6 +369,8 @@ paths:
                   cost: {type: integer}
                   lowerBound: {type: integer}
                   ratio: {type: number, description: Absent if there are no jobs.}
+                  split: {$ref: "#/components/schemas/CostSplit"}
+                  tenants: {type: object, additionalProperties: {$ref: "#/components/schemas/CostSplit"}}
                   unreachable: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/cells:
@@ -716,6 +718,15 @@ components:
               status: {type: integer}
               detail: {type: string}
   schemas:
+    CostSplit:
+      type: object
+      description: Parts that add up to a cost. The first three are measured in a replay with exact sizes.
+      properties:
+        running: {type: integer}
+        queueing: {type: integer}
+        transfer: {type: integer}
+        misjudgedSize: {type: integer, description: "The replay with the jobs' estimates, less that with exact sizes."}
+        overhead: {type: integer, description: "The observed cost, less the replay with the jobs' estimates."}
     Strings:
       type: [object, "null"]
       additionalProperties: {type: [string, number, boolean]}

@@ -64,7 +64,8 @@ class DemoIT {
     assertThat(result.get("skipped").asInt()).isEqualTo(1);
     assertThat(result.get("ratioLabel").asText()).isEqualTo("at most");
     assertThat(result.get("policies").findValuesAsText("name"))
-        .containsExactly("ondisc", "round-robin");
+        .containsExactly("ondisc-plus", "ondisc", "round-robin");
+    assertThat(result.get("sizes").asText()).isEqualTo("hidden");
     assertThat(result.get("policies"))
         .allMatch(policy -> policy.get("cost").asLong() >= result.get("lowerBound").asLong());
     for (JsonNode policy : result.get("live")) {
@@ -72,7 +73,7 @@ class DemoIT {
           .isEqualTo(30);
     }
     // Each of three homes deals its jobs out in turn, so the policy really was switched.
-    assertThat(result.at("/live/1/jobsPerNode"))
+    assertThat(result.at("/live/2/jobsPerNode"))
         .map(JsonNode::asInt)
         .hasSize(3)
         .allMatch(jobs -> jobs >= 8 && jobs <= 12);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.loadtests.stale.StaleFleet;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,9 +66,19 @@ class ReplayJobsCommandTest {
     assertThat(result.get("optimum").asLong()).isEqualTo(26);
     assertThat(result.findValuesAsText("name"))
         .containsExactly(
-            "ondisc", "earliest-finish", "least-loaded", "nearest", "round-robin", "observed");
-    assertThat(result.findValuesAsText("cost")).containsExactly("26", "26", "80", "80", "80", "39");
-    assertThat(result.at("/policies/5/ratio").asDouble()).isEqualTo(1.5);
+            "ondisc",
+            "earliest-finish",
+            "least-loaded",
+            "nearest",
+            "round-robin",
+            "ondisc-plus",
+            "own-finish",
+            "central-fifo",
+            "central-priority",
+            "observed");
+    assertThat(result.findValuesAsText("cost"))
+        .containsExactly("26", "26", "80", "80", "80", "26", "26", "80", "80", "39");
+    assertThat(result.at("/policies/9/ratio").asDouble()).isEqualTo(1.5);
   }
 
   @Test
@@ -76,6 +87,74 @@ class ReplayJobsCommandTest {
         .contains("ratio (exact)", "Assumes: Slots are equal.", "a tick is 1ms")
         .doesNotContain("\033");
     assertThat(replay("@trace.swf").out()).contains("ratio (at most)", "Certified lower bound");
+  }
+
+  @Test
+  void observedCostIsSplitByCauseAndTenant() throws IOException {
+    Files.writeString(
+        directory.resolve("live.json"),
+        """
+        {"observedCost": 90, "servers": [{"id": "a", "slots": 2}],
+         "live": {"policy": "ondisc-plus", "costByTenant": {"lab": 12, "shop": 78}},
+         "jobs": [{"id": "1", "tenant": "lab", "release": 0, "processing": {"a": 10}},
+                  {"id": "2", "tenant": "shop", "release": 0, "weight": 4, "processing": {"a": 4},
+                   "upload": {"a": 1}}]}
+        """);
+
+    JsonNode result = replay("@live.json --policy nearest --json").json();
+    JsonNode split = result.at("/policies/1/split");
+
+    assertThat(result.get("lowerBound").asLong()).isEqualTo(30);
+    assertThat(result.get("optimum").isNull()).isTrue();
+    assertThat(split.get("weighted")).map(JsonNode::asInt).containsExactly(26, 0, 4, 0, 60);
+    assertThat(split.get("ofRatio"))
+        .map(JsonNode::asDouble)
+        .containsExactly(0.867, 0.0, 0.133, 0.0, 2.0);
+    assertThat(split.at("/tenants/shop/weighted"))
+        .map(JsonNode::asInt)
+        .containsExactly(16, 0, 4, 0, 58);
+    assertThat(replay("@live.json").out()).contains("For observed, act on overhead", "  shop");
+  }
+
+  @Test
+  void hiddenSizesCostWhatTheSplitSaysAndItsPartsAddUpToTheRatio() throws IOException {
+    String flags = "@trace.swf --servers 2 --slots 3 --no-cloud --json --sizes ";
+    JsonNode exact = replay(flags + "exact").json();
+    JsonNode hidden = replay(flags + "hidden").json();
+
+    assertThat(hidden.get("servers").asInt()).isEqualTo(2);
+    assertThat(hidden.get("slots").asInt()).isEqualTo(6);
+    assertThat(hidden.at("/policies/0/split/weighted/misjudgedSize").asLong()).isPositive();
+    for (int index = 0; index < hidden.get("policies").size(); index++) {
+      JsonNode row = hidden.get("policies").get(index);
+      assertThat(row.at("/split/weighted/misjudgedSize").asLong())
+          .isEqualTo(row.get("cost").asLong() - exact.at("/policies/" + index + "/cost").asLong());
+      assertThat(
+              row.at("/split/ofRatio")
+                  .valueStream()
+                  .map(JsonNode::decimalValue)
+                  .reduce(BigDecimal.ZERO, BigDecimal::add))
+          .isEqualByComparingTo(row.get("ratio").decimalValue());
+    }
+  }
+
+  @Test
+  void aTraceWithoutRequestedTimesSaysSo() {
+    ReplayRun run = replay("@trace.swf --sizes requested --no-bounds");
+
+    assertThat(run.err()).contains("no job of this input has a requested time");
+    assertThat(run.out()).contains("No job has a requested time", "cost by cause");
+  }
+
+  @Test
+  void imperfectKnowledgeUsesEverySlot() throws IOException {
+    Files.writeString(
+        directory.resolve("two.json"),
+        EXPORT.replace("{\"id\": \"a\"}", "{\"id\": \"a\", \"slots\": 2}"));
+
+    JsonNode result = replay("@two.json --noise 0 --policy cheapest-quote --json").json();
+
+    assertThat(result.at("/policies/0/cost").asLong()).isEqualTo(1 * 10 + 7 * 2);
   }
 
   @Test
@@ -106,7 +185,7 @@ class ReplayJobsCommandTest {
     ReplayRun all = replay("@trace.swf --seed 5 --json");
 
     assertThat(replay("@trace.swf --seed 5 --json").out()).isEqualTo(all.out());
-    assertThat(all.json().get("policies")).hasSize(5);
+    assertThat(all.json().get("policies")).hasSize(9);
     for (JsonNode row : all.json().get("policies")) {
       JsonNode alone =
           replay("@trace.swf --seed 5 --json --policy " + row.get("name").asText()).json();
@@ -143,6 +222,11 @@ class ReplayJobsCommandTest {
       @trace.swf --policy fifo                   | choose from ondisc
       @trace.swf --limit 0                       | --limit must be at least 1
       @trace.swf --servers 0                     | --servers must be from 1
+      @trace.swf --slots 0                       | --slots must be from 1
+      @trace.swf --sizes some                    | choose from exact, hidden, requested
+      @trace.swf --sizes hidden --noise 1        | --sizes does not go with
+      @trace.swf --processors                    | --processors needs processor counts
+      @export.json --slots 2                     | a JSON instance gives each server's slots
       @trace.swf --load NaN                      | --load must be from
       @trace.swf --speed 0.5                     | the speed must be from 1
       @trace.swf --fairness 1                    | --fairness must be

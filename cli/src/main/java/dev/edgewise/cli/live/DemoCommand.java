@@ -2,6 +2,7 @@ package dev.edgewise.cli.live;
 
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.cli.options.Flags;
+import dev.edgewise.cli.options.LiveSizes;
 import dev.edgewise.cli.options.ResultOptions;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.demo.Demo;
@@ -28,7 +29,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "demo",
     footer = {"%nExample:", "  edgewise demo --trace trace.swf --report demo.html"},
-    description = "Start two sites, cut one off, compare OnDisc with a baseline, and stop.",
+    description =
+        "Start two sites, cut one off, compare the policies on jobs of unknown size, and stop.",
     sortOptions = false)
 public final class DemoCommand implements Callable<Integer> {
 
@@ -68,9 +70,15 @@ public final class DemoCommand implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       description =
-          "What to run after ondisc: earliest-finish, least-loaded, nearest or round-robin."
-              + " Repeatable. Default: least-loaded.")
+          "What to run after ondisc-plus and ondisc: own-finish, earliest-finish, least-loaded,"
+              + " nearest or round-robin. Repeatable. Default: own-finish, least-loaded.")
   List<String> baselines = new ArrayList<>();
+
+  @Option(
+      names = "--sizes",
+      paramLabel = "hidden|exact",
+      description = "Give jobs only a kind, or exact estimates. Default: hidden.")
+  LiveSizes sizes = LiveSizes.HIDDEN;
 
   @Option(
       names = "--keep",
@@ -86,7 +94,12 @@ public final class DemoCommand implements Callable<Integer> {
     List<Policy> policies = policies();
     Progress progress = output.progress();
     DemoPlan plan = DemoPlan.of(jobs(progress), load, seed);
-    Demo demo = new Demo(launcher(), plan, policies, err::println);
+    Demo demo =
+        new Demo(
+            launcher(),
+            sizes == LiveSizes.HIDDEN ? plan.withSizesHidden() : plan,
+            policies,
+            err::println);
     DemoResult result = demo.run(progress, keep ? this::printAndInvite : null);
     if (!keep) {
       output.show(result);
@@ -119,8 +132,16 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   private List<Policy> policies() {
-    List<Policy> others = Flags.policies(baselines, List.of(Policy.LEAST_LOADED), Policy::named);
-    return Stream.concat(Stream.of(Policy.ONDISC), others.stream()).toList();
+    List<Policy> others =
+        Flags.policies(baselines, List.of(Policy.OWN_FINISH, Policy.LEAST_LOADED), Policy::named);
+    for (Policy policy : others) {
+      if (!policy.isLive()) {
+        throw new UsageException(
+            "nodes have no central queue, so %s runs only in 'replay jobs'"
+                .formatted(policy.label()));
+      }
+    }
+    return Stream.concat(Stream.of(Policy.ONDISC_PLUS, Policy.ONDISC), others.stream()).toList();
   }
 
   private static Path launcher() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cli.options.LiveSizes;
 import dev.edgewise.cli.options.ResultOptions;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.cli.verbs.NodeOptions;
@@ -108,6 +109,12 @@ public final class LoadCommand implements Callable<Integer> {
   Duration work = Duration.ZERO;
 
   @Option(
+      names = "--sizes",
+      paramLabel = "exact|hidden",
+      description = "With hidden, jobs have a trace's kinds and no estimates. Default: exact.")
+  LiveSizes sizes = LiveSizes.EXACT;
+
+  @Option(
       names = "--weights",
       paramLabel = "N",
       description = "Draw weights from 1 to N. Default: 1.")
@@ -180,7 +187,7 @@ public final class LoadCommand implements Callable<Integer> {
 
   private FleetTarget connect() {
     try {
-      return new FleetTarget(node.endpoints(moreHomes), via, command);
+      return new FleetTarget(node.endpoints(moreHomes), via, command, sizes == LiveSizes.EXACT);
     } catch (EdgewiseException refusal) {
       throw refusal.status() / 100 == 4
           ? new UsageException(refusal.getMessage(), refusal)

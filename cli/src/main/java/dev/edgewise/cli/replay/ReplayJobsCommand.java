@@ -4,6 +4,7 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.offline.Certificate;
 import dev.edgewise.algorithms.ondisc.simulation.Piece;
+import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
@@ -17,6 +18,8 @@ import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.loadtests.stale.Conditions;
 import dev.edgewise.loadtests.stale.DispatchRule;
+import dev.edgewise.loadtests.trace.Formats;
+import dev.edgewise.tables.input.Choices;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.OutputFiles;
 import java.math.BigDecimal;
@@ -33,12 +36,23 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "jobs",
-    footer = {"%nExample:", "  edgewise replay jobs trace.swf --limit 2000 --servers 8 --load 0.8"},
+    footer = {
+      "%nExamples:",
+      "  edgewise replay jobs trace.swf --limit 2000 --servers 8 --load 0.8",
+      "  edgewise replay jobs sacct.txt --servers 3 --slots 4 --no-cloud --sizes hidden"
+    },
     description = "Compare OnDisc and its baselines on a job trace.",
     sortOptions = false)
 final class ReplayJobsCommand extends ReplaySubcommand {
   @Mixin WorkloadOptions input;
   @Mixin PolicyOption policy;
+
+  @Option(
+      names = "--sizes",
+      paramLabel = "WHAT",
+      description =
+          "What policies know of a job's size: exact, hidden (they learn it by kind) or requested (the time asked for). Default: exact.")
+  @Nullable String sizes;
 
   @Option(
       names = "--speed",
@@ -95,8 +109,12 @@ final class ReplayJobsCommand extends ReplaySubcommand {
       throw new UsageException("--speed must be a number, not " + speed);
     }
     List<Policy> policies = policies(policy, List.of(Policy.values()), Policy::named);
+    SizeKnowledge told =
+        sizes == null
+            ? SizeKnowledge.EXACT
+            : Choices.named("--sizes", sizes, List.of(SizeKnowledge.values()), Formats::label);
     return Flags.accepted(
-        () -> new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness));
+        () -> new JobReplay(policies, Speed.of(BigDecimal.valueOf(speed)), fairness, told));
   }
 
   private void checkFiles() {
@@ -120,6 +138,10 @@ final class ReplayJobsCommand extends ReplaySubcommand {
       throw new UsageException(
           "--speed, --fairness and --schedule do not go with --board-delay, --noise, --slowdown or --caution");
     }
+    if (sizes != null) {
+      throw new UsageException(
+          "--sizes does not go with --board-delay, --noise, --slowdown or --caution, which blur sizes their own way");
+    }
     boolean slowed = conditions.slowdown() > 1;
     if (slowed && (certificateIn != null || certificateOut != null)) {
       throw new UsageException("--slowdown leaves no certificate to check or save");
@@ -138,6 +160,13 @@ final class ReplayJobsCommand extends ReplaySubcommand {
 
   private ReplayResult run(JobReplay replay, Progress progress) {
     Workload workload = read(progress);
+    if (replay.sizes() == SizeKnowledge.REQUESTED && workload.requestedTimes() == 0) {
+      output
+          .command()
+          .getErr()
+          .println(
+              "edgewise: no job of this input has a requested time, so --sizes requested is the same as hidden");
+    }
     CostBounds bounds = noBounds ? CostBounds.NONE : bounds(workload.instance(), progress);
     if (output.wantsReport()) {
       extraCharts.add(replay.timeline(workload.instance()));

@@ -72,12 +72,13 @@ final class ClientApi {
     new ContentRoutes(parts.peers().self().name(), content, jobs).addTo(routes);
   }
 
-  void addNodeRoutes(TokenStore issued, ContentStores stores, NodeMetrics metrics) {
+  void addNodeRoutes(
+      TokenStore issued, ContentStores stores, NodeMetrics metrics, double fairness) {
     Peers peers = parts.peers();
     NodeService nodes =
         new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop());
     parts.loop().later(nodes::logVersionNotes);
-    Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context());
+    Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context(), fairness);
     NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
     ModelRoutes.addTo(routes, parts.models());

@@ -183,7 +183,7 @@ final class NodeAssembly {
     metrics.watch(peers);
     ClientApi api = new ClientApi(parts, core, tokens, gangWorkers, coordination);
     api.addJobRoutes(content);
-    api.addNodeRoutes(issued, disk.content(), metrics);
+    api.addNodeRoutes(issued, disk.content(), metrics, config.fairness());
     loop.run(
         () ->
             installFeatures(

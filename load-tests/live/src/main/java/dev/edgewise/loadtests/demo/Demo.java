@@ -75,7 +75,7 @@ public record Demo(Path launcher, DemoPlan plan, List<Policy> policies, Consumer
       DemoResult result =
           DemoResult.of(plan, samples, bound, outage, CloudBurst.settle(fleet, burst));
       if (listener != null && load != null) {
-        fleet.switchTo(Policy.ONDISC);
+        fleet.switchTo(Policy.ONDISC_PLUS);
         listener.show(result, fleet.coordinator().url() + "/#token=" + processes.token());
         load.keepUp(fleet.homes(), processes::isClosed);
       }

@@ -1,9 +1,12 @@
 package dev.edgewise.loadtests.demo;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Server;
 import dev.edgewise.algorithms.ondisc.model.Ticks;
+import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
 import dev.edgewise.tables.input.Choices;
@@ -15,14 +18,17 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the demo submits, when and where: a trace shrunk or stretched to run in seconds.
  *
  * @param arrivals in order of release
  * @param lengthened how many jobs were raised to the least work
+ * @param estimates whether the nodes are told each job's size, or else only its kind
  */
-public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long lengthened) {
+public record DemoPlan(
+    List<Arrival> arrivals, Map<String, Long> skipped, long lengthened, boolean estimates) {
   public static final int DEFAULT_JOBS = 150;
   public static final int MAX_JOBS = 10_000;
 
@@ -37,22 +43,33 @@ public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long l
   private static final int MAX_WEIGHT = 10;
   private static final double SIZE_SPREAD = 1.3;
 
+  /** A generated job's kind is its size class, judged with this error in standard deviations. */
+  private static final double KIND_ERROR = 0.5;
+
   /**
    * One job.
    *
    * @param workMs its run time at speed 1
    * @param home the index of the node that it is submitted to
+   * @param kind null if its trace has none
    */
-  public record Arrival(String id, long releaseMs, long workMs, int weight, int home) {}
+  public record Arrival(
+      String id, long releaseMs, long workMs, int weight, int home, @Nullable String kind) {}
 
-  /** Returns a trace with Poisson arrivals and log-normal sizes: many short jobs, a few long. */
+  /**
+   * Returns a trace with Poisson arrivals and log-normal sizes: many short jobs, a few long. As in
+   * real traces, a job's kind hints at its size, and the kinds' sizes overlap.
+   */
   public static JobTrace generate(int jobs, long seed) {
     Random random = new Random(seed);
+    Random errors = new Random(new SplittableRandom(seed).split().nextLong());
     List<TraceJob> trace = new ArrayList<>();
     double now = 0;
     for (int job = 1; job <= jobs; job++) {
       now -= StrictMath.log(1 - random.nextDouble());
-      trace.add(new TraceJob("j" + job, now, StrictMath.exp(SIZE_SPREAD * random.nextGaussian())));
+      double deviations = random.nextGaussian();
+      String kind = "class " + Math.round(deviations + KIND_ERROR * errors.nextGaussian());
+      trace.add(new TraceJob("j" + job, now, StrictMath.exp(SIZE_SPREAD * deviations), kind, 0, 0));
     }
     return new JobTrace(trace, Map.of());
   }
@@ -65,6 +82,15 @@ public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long l
   public static DemoPlan of(JobTrace trace, double load, long seed) {
     Choices.within("--load", load, MIN_LOAD, MAX_LOAD);
     return scaled(trace, MEAN_WORK_MS, load, seed);
+  }
+
+  /** Returns the same jobs with no estimates. */
+  public DemoPlan withSizesHidden() {
+    return new DemoPlan(arrivals, skipped, lengthened, false);
+  }
+
+  SizeKnowledge sizes() {
+    return estimates ? SizeKnowledge.EXACT : SizeKnowledge.HIDDEN;
   }
 
   /** Returns many short jobs, which take every path through the nodes before anything is timed. */
@@ -84,10 +110,16 @@ public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long l
             .mapToObj(
                 job ->
                     new Arrival(
-                        "j" + job, job * 1_000L / jobs, workMs, 1, job % DemoSite.NODES.size()))
+                        "j" + job,
+                        job * 1_000L / jobs,
+                        workMs,
+                        1,
+                        job % DemoSite.NODES.size(),
+                        null))
             .toList(),
         Map.of(),
-        0);
+        0,
+        true);
   }
 
   private static DemoPlan scaled(JobTrace trace, double meanWorkMs, double load, long seed) {
@@ -113,10 +145,14 @@ public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long l
               Math.round(elapsed * spanMs),
               work[arrivals.size()],
               random.nextInt(1, MAX_WEIGHT + 1),
-              random.nextInt(DemoSite.NODES.size())));
+              random.nextInt(DemoSite.NODES.size()),
+              job.liveKind()));
     }
     return new DemoPlan(
-        arrivals, trace.skipped(), Arrays.stream(exact).filter(ms -> ms < LEAST_WORK_MS).count());
+        arrivals,
+        trace.skipped(),
+        Arrays.stream(exact).filter(ms -> ms < LEAST_WORK_MS).count(),
+        true);
   }
 
   long lastReleaseMs() {
@@ -135,8 +171,12 @@ public record DemoPlan(List<Arrival> arrivals, Map<String, Long> skipped, long l
       Ticks processing =
           Ticks.of(nodes.size(), node -> (long) ((double) job.workMs() / nodes.get(node).speed()));
       Ticks delay = Ticks.of(nodes.size(), node -> node == job.home() ? 0 : DemoSite.LINK_DELAY_MS);
-      jobs.add(new Job(job.id(), job.releaseMs(), job.weight(), processing, delay, delay));
+      Job.Description said =
+          new Job.Description(
+              Job.Description.NONE.tenant(), requireNonNullElse(job.kind(), ""), 1, 0);
+      jobs.add(new Job(job.id(), job.releaseMs(), job.weight(), processing, delay, delay, said));
     }
-    return new Instance(nodes.stream().map(node -> new Server(node.name(), true)).toList(), jobs);
+    return new Instance(
+        nodes.stream().map(node -> new Server(node.name(), true, 1, node.speed())).toList(), jobs);
   }
 }

@@ -3,11 +3,14 @@ package dev.edgewise.loadtests.demo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Job;
+import dev.edgewise.algorithms.ondisc.offline.SplitReplay;
 import dev.edgewise.algorithms.ondisc.simulation.Outcome;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.loadtests.jobs.PolicyResult;
+import dev.edgewise.loadtests.jobs.RatioSplit;
 import dev.edgewise.loadtests.jobs.ReplayResult;
 import dev.edgewise.loadtests.jobs.Workload;
 import dev.edgewise.loadtests.report.Chart;
@@ -60,20 +63,23 @@ public record DemoResult(
           long[] responses = run.stream().mapToLong(LiveRun.Sample::responseMs).toArray();
           Outcome outcome = Outcome.of(instance, Speed.ONE, responses, 0);
           Simulation.Settings settings =
-              new Simulation.Settings(policy, Speed.ONE, DemoSite.FAIRNESS);
-          rows.add(PolicyResult.of(policy.label(), Speed.ONE, outcome, bound));
-          long replayed = Simulation.run(instance, settings).cost();
+              new Simulation.Settings(policy, Speed.ONE, DemoSite.FAIRNESS, plan.sizes());
+          SplitReplay replay = SplitReplay.run(instance, settings);
+          Map<String, Long> observed = Map.of(Job.Description.NONE.tenant(), outcome.cost());
+          rows.add(
+              PolicyResult.of(policy.label(), Speed.ONE, outcome, bound)
+                  .with(RatioSplit.of(replay.explain(observed), BigDecimal::valueOf, bound)));
           details.add(
               new Details(
                   policy.label(),
                   jobsPerNode(run),
                   run.stream().mapToLong(LiveRun.Sample::preemptions).sum(),
-                  bound.ratio(BigDecimal.valueOf(replayed))));
+                  bound.ratio(BigDecimal.valueOf(replay.outcome().cost()))));
         });
-    Workload workload =
-        new Workload(instance, plan.skipped(), "1ms", "each job's estimate is exact.", null);
+    String assumes = plan.estimates() ? "each job's estimate is exact." : null;
+    Workload workload = new Workload(instance, plan.skipped(), "1ms", assumes, null, null);
     return new DemoResult(
-        ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS),
+        ReplayResult.of(workload, bound, rows, Speed.ONE, DemoSite.FAIRNESS, plan.sizes()),
         details,
         outage,
         spill,

@@ -43,7 +43,8 @@ final class LiveRun {
     CompletableFuture<List<Sample>> all = new CompletableFuture<>();
     long origin = System.nanoTime();
     for (DemoPlan.Arrival arrival : plan.arrivals()) {
-      JobSpec spec = spec(name + "-" + samples.size(), arrival, stay);
+      JobSpec spec =
+          spec(name, arrival, plan.estimates()).id(name + "-" + samples.size()).stay(stay).build();
       EdgewiseClient home = homes.get(arrival.home());
       long release = origin + arrival.releaseMs() * NANOS_PER_MS;
       LoadDriver.sleepUntil(release);
@@ -65,14 +66,15 @@ final class LiveRun {
     }
   }
 
-  private static JobSpec spec(String id, DemoPlan.Arrival arrival, JobSpec.@Nullable Stay stay) {
-    return JobSpec.handler("edgewise.timed-work")
-        .id(id)
-        .payload(Map.of("work", arrival.workMs() + "ms"))
-        .estimate(Duration.ofMillis(arrival.workMs()))
-        .weight(arrival.weight())
-        .stay(stay)
-        .build();
+  private static JobSpec.Builder spec(String run, DemoPlan.Arrival arrival, boolean estimate) {
+    JobSpec.Builder job =
+        JobSpec.handler("edgewise.timed-work")
+            .payload(Map.of("work", arrival.workMs() + "ms"))
+            .weight(arrival.weight());
+    // Each run has kinds of its own, or a later policy would have seen these very jobs.
+    return estimate
+        ? job.estimate(Duration.ofMillis(arrival.workMs()))
+        : job.kind(arrival.kind() == null ? run : run + "." + arrival.kind());
   }
 
   private static Sample sample(Job job, long responseNanos) {

@@ -38,8 +38,11 @@ public record Arrivals(
     TRACE
   }
 
-  /** One job. Its work is the run time at speed 1; zero for a job that does nothing. */
-  public record Arrival(long offsetNanos, long workMicros, int weight) {}
+  /**
+   * One job. Its work is the run time at speed 1; zero for a job that does nothing. Its kind is
+   * null unless its trace gives one.
+   */
+  public record Arrival(long offsetNanos, long workMicros, int weight, @Nullable String kind) {}
 
   public Arrivals {
     check(rate > 0 && rate <= MAX_RATE, "--rate must be above 0 and at most 1000000");
@@ -84,7 +87,8 @@ public record Arrivals(
               return new Arrival(
                   Math.round(clock[0] * 1e9),
                   meanMicros == 0 ? 0 : Math.max(1, Math.round(size * meanMicros)),
-                  random.nextInt(1, maxWeight + 1));
+                  random.nextInt(1, maxWeight + 1),
+                  traced.isEmpty() ? null : traced.get((int) index).liveKind());
             });
   }
 

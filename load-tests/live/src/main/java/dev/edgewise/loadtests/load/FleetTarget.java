@@ -44,6 +44,7 @@ public final class FleetTarget implements LoadTarget, AutoCloseable {
   private final Context context = vertx.getOrCreateContext();
   private final List<Function<JobSpec, Future<Job>>> homes = new ArrayList<>();
   private final List<String> command;
+  private final boolean estimates;
   private final List<NodeInfo> nodes;
 
   /**
@@ -51,7 +52,13 @@ public final class FleetTarget implements LoadTarget, AutoCloseable {
    * none.
    */
   public FleetTarget(List<Endpoint> endpoints, Via via, List<String> command) {
+    this(endpoints, via, command, true);
+  }
+
+  /** Without {@code estimates}, the nodes are told a job's kind and nothing of its size. */
+  public FleetTarget(List<Endpoint> endpoints, Via via, List<String> command, boolean estimates) {
     this.command = command;
+    this.estimates = estimates;
     try {
       AsyncHttp first = http(endpoints.get(0));
       nodes =
@@ -95,7 +102,10 @@ public final class FleetTarget implements LoadTarget, AutoCloseable {
                 ? JobSpec.handler("edgewise.echo")
                 : JobSpec.handler("edgewise.timed-work").payload(Map.of("work", work));
     labels.forEach(job::require);
-    JobSpec spec = job.estimate(work).weight(arrival.weight()).build();
+    JobSpec spec =
+        (estimates ? job.estimate(work) : job.kind(arrival.kind()))
+            .weight(arrival.weight())
+            .build();
     return onContext(() -> homes.get((int) (index % homes.size())).apply(spec))
         .compose(
             ended ->

@@ -1,6 +1,7 @@
 package dev.edgewise.loadtests.load;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.edgewise.loadtests.jobs.SplitTable;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.Reportable;
 import dev.edgewise.tables.output.TextTable;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,7 @@ public record LoadReport(
               List.of(
                   new Chart.Bar("live", cost), new Chart.Bar("replay", cost / ratio.overReplay())),
               Chart.best(null, ratio.lowerBoundSeconds())));
+      charts.add(causes(ratio).chart());
     }
     charts.add(
         new Chart.Curves(
@@ -102,7 +105,15 @@ public record LoadReport(
             : text(
                 "Weighted response time: %,.3f s. That is at most %.3f times the optimum, and %.3f times a replay with no overhead.",
                 measured.cost(), ratio.atMost(), ratio.overReplay()));
+    if (ratio != null) {
+      out.println();
+      causes(ratio).print(out);
+    }
     missed.forEach(threshold -> out.println("Missed: " + threshold + "."));
+  }
+
+  private static SplitTable causes(RunInstance.Ratio ratio) {
+    return new SplitTable(Map.of("this run", ratio.split()), "this run");
   }
 
   private static String text(String format, Object... values) {

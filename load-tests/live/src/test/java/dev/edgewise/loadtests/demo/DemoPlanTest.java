@@ -9,8 +9,11 @@ import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
 import dev.edgewise.tables.input.BadInputException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class DemoPlanTest {
@@ -74,6 +77,25 @@ class DemoPlanTest {
             .isCloseTo(liveMs, within(1.0));
       }
     }
+  }
+
+  @Test
+  void generatedKindsHintAtSizesWithoutGivingThemAway() {
+    Map<String, LongSummaryStatistics> byKind =
+        generated(1).instance().jobs().stream()
+            .collect(
+                Collectors.groupingBy(
+                    job -> job.description().kind(),
+                    Collectors.summarizingLong(job -> job.processing().on(1))));
+    List<LongSummaryStatistics> common =
+        byKind.values().stream()
+            .filter(kind -> kind.getCount() >= 20)
+            .sorted(Comparator.comparingDouble(LongSummaryStatistics::getAverage))
+            .toList();
+
+    assertThat(common).hasSize(3);
+    assertThat(common.get(2).getAverage()).isGreaterThan(4 * common.get(0).getAverage());
+    assertThat(common.get(0).getMax()).isGreaterThan(common.get(1).getMin());
   }
 
   @Test

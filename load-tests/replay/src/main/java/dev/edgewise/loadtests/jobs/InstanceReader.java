@@ -20,13 +20,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads instances in Edgewise's JSON format. Several files must list the same servers. */
 public final class InstanceReader {
   private static final List<String> SERVER_FIELDS = List.of("id", "queue", "slots", "speed");
   private static final List<String> JOB_FIELDS =
-      List.of("id", "release", "weight", "processing", "upload", "download", "kind", "tenant", "cpus", "requested");
+      List.of(
+          "id",
+          "release",
+          "weight",
+          "processing",
+          "upload",
+          "download",
+          "kind",
+          "tenant",
+          "cpus",
+          "requested");
 
   private final Earliest<Job> jobs;
   private final Progress progress;
@@ -35,6 +46,7 @@ public final class InstanceReader {
   private final Map<String, Integer> serverIndexes = new HashMap<>();
   private final Set<String> assumptions = new LinkedHashSet<>();
   private final List<BigDecimal> observedCosts = new ArrayList<>();
+  private final List<LiveTraffic> live = new ArrayList<>();
   private List<Server> servers = List.of();
   private @Nullable String tick;
 
@@ -56,14 +68,35 @@ public final class InstanceReader {
     }
     boolean allObserved =
         reader.observedCosts.size() == files.size() && jobs.size() == reader.jobs.offered();
+    BigDecimal observed =
+        allObserved ? reader.observedCosts.stream().reduce(BigDecimal.ZERO, BigDecimal::add) : null;
     return new Workload(
         new Instance(reader.servers, jobs),
         Map.of(),
         reader.tick,
         reader.assumptions.isEmpty() ? null : String.join(" ", reader.assumptions),
-        allObserved
-            ? reader.observedCosts.stream().reduce(BigDecimal.ZERO, BigDecimal::add)
-            : null);
+        observed,
+        observed == null ? null : reader.liveTraffic(files, jobs, observed));
+  }
+
+  /** Is null unless every file says how its jobs were scheduled, and all say the same. */
+  private @Nullable LiveTraffic liveTraffic(List<Path> files, List<Job> used, BigDecimal observed) {
+    if (live.size() < files.size()
+        || live.stream().map(LiveTraffic::settings).distinct().count() > 1) {
+      return null;
+    }
+    LiveTraffic all = live.stream().reduce(LiveTraffic::plus).orElseThrow();
+    Set<String> tenants =
+        used.stream().map(job -> job.description().tenant()).collect(Collectors.toSet());
+    long sum = all.costByTenant().values().stream().reduce(0L, Math::addExact);
+    if (!tenants.equals(all.costByTenant().keySet())
+        || observed.compareTo(BigDecimal.valueOf(sum)) != 0) {
+      throw new BadInputException(
+          files.get(0)
+              + ": live.costByTenant must name exactly the jobs' tenants and add up to observedCost;"
+              + " if you edited the jobs, remove both fields");
+    }
+    return all;
   }
 
   private void readFile(Path file) {
@@ -96,7 +129,14 @@ public final class InstanceReader {
       case "tick" -> readTick(JsonFile.text(value.tree(), name));
       case "assumes" -> assumptions.add(JsonFile.text(value.tree(), name));
       case "observedCost" -> readObservedCost(value.tree());
+      case "live" -> readLive(value.tree());
       default -> value.skip();
+    }
+  }
+
+  private void readLive(JsonNode fields) {
+    if (!fields.isNull()) {
+      live.add(LiveTraffic.read(fields));
     }
   }
 
@@ -154,7 +194,8 @@ public final class InstanceReader {
     try {
       if (fields.hasNonNull("speed") && !fields.get("speed").isNumber()) {
         throw new IllegalArgumentException(
-            "speed must be a number, not " + BadInputException.quote(fields.get("speed").toString()));
+            "speed must be a number, not "
+                + BadInputException.quote(fields.get("speed").toString()));
       }
       return new Server(
           id,

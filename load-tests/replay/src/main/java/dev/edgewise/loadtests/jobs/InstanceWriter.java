@@ -34,6 +34,9 @@ public final class InstanceWriter {
     if (workload.observedCost() != null) {
       out.write("\"observedCost\": " + workload.observedCost().toPlainString() + ",\n ");
     }
+    if (workload.live() != null) {
+      out.write("\"live\": " + workload.live().toJson() + ",\n ");
+    }
     writeServersAndJobs(workload.instance(), true, out);
     out.write("}\n");
   }

@@ -2,10 +2,10 @@ package dev.edgewise.loadtests.jobs;
 
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
-import dev.edgewise.algorithms.ondisc.model.Server;
-import dev.edgewise.algorithms.ondisc.simulation.Outcome;
+import dev.edgewise.algorithms.ondisc.offline.SplitReplay;
 import dev.edgewise.algorithms.ondisc.simulation.Piece;
 import dev.edgewise.algorithms.ondisc.simulation.Simulation;
+import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.tables.input.BadInputException;
@@ -13,6 +13,7 @@ import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.CsvOutput;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,9 +24,8 @@ import java.util.function.Consumer;
  *
  * @param fairness the share that OnDisc gives each server's oldest job
  */
-public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
-  private static final int DRAWN_JOBS = 150;
-  private static final int MAX_DRAWN_RUNS = 2_000;
+public record JobReplay(List<Policy> policies, Speed speed, double fairness, SizeKnowledge sizes) {
+  static final String OBSERVED = "observed";
 
   public JobReplay {
     policies = policies.stream().distinct().toList();
@@ -44,20 +44,32 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
     Instance instance = workload.instance();
     List<PolicyResult> rows = new ArrayList<>();
     for (Policy policy : policies) {
-      Simulation.Settings settings = new Simulation.Settings(policy, speed, fairness);
       String stage = "running " + policy.label();
-      Outcome outcome =
-          Simulation.run(
+      SplitReplay run =
+          SplitReplay.run(
               instance,
-              settings,
+              settings(policy),
               schedule,
               jobs -> progress.report(stage, jobs, instance.jobs().size()));
-      rows.add(PolicyResult.of(policy.label(), speed, outcome, bounds));
+      rows.add(
+          PolicyResult.of(policy.label(), speed, run.outcome(), bounds)
+              .with(RatioSplit.of(run.tenants(), speed::ticks, bounds)));
     }
     if (workload.observedCost() != null) {
-      rows.add(PolicyResult.ofCost("observed", workload.observedCost(), bounds));
+      PolicyResult observed = PolicyResult.ofCost(OBSERVED, workload.observedCost(), bounds);
+      LiveTraffic live = workload.live();
+      rows.add(live == null ? observed : observed.with(split(live, instance, bounds)));
     }
-    return ReplayResult.of(workload, bounds, rows, speed, fairness);
+    return ReplayResult.of(workload, bounds, rows, speed, fairness, sizes);
+  }
+
+  private static RatioSplit split(LiveTraffic live, Instance instance, CostBounds bounds) {
+    SplitReplay replay = SplitReplay.run(instance, live.settings());
+    return RatioSplit.of(replay.explain(live.costByTenant()), BigDecimal::valueOf, bounds);
+  }
+
+  private Simulation.Settings settings(Policy policy) {
+    return new Simulation.Settings(policy, speed, fairness, sizes);
   }
 
   /** Writes one row for each uninterrupted piece, having sorted them by start. */
@@ -79,26 +91,6 @@ public record JobReplay(List<Policy> policies, Speed speed, double fairness) {
 
   /** Draws the start of the first policy's schedule. */
   public Chart timeline(Instance instance) {
-    Simulation.Settings settings = new Simulation.Settings(policies.get(0), speed, fairness);
-    List<Chart.Run> runs = new ArrayList<>();
-    Simulation.run(
-        instance,
-        settings,
-        piece -> {
-          if (piece.job() < DRAWN_JOBS && runs.size() < MAX_DRAWN_RUNS) {
-            runs.add(
-                new Chart.Run(
-                    piece.server(),
-                    instance.jobs().get(piece.job()).id(),
-                    speed.ticks(piece.start()).doubleValue(),
-                    speed.ticks(piece.end()).doubleValue()));
-          }
-        },
-        jobs -> {});
-    return new Chart.Timeline(
-        "The first %d jobs under %s, by tick"
-            .formatted(Math.min(DRAWN_JOBS, instance.jobs().size()), settings.policy().label()),
-        instance.servers().stream().map(Server::id).toList(),
-        runs);
+    return ScheduleChart.draw(instance, settings(policies.get(0)));
   }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cost the total weighted response time
  * @param p50 the median response time
  * @param p99 the 99th percentile of response time
+ * @param split null where the causes are not known
  */
 public record PolicyResult(
     String name,
@@ -24,11 +25,13 @@ public record PolicyResult(
     @Nullable BigDecimal p99,
     @Nullable BigDecimal maxSlowdown,
     @Nullable BigDecimal jainIndex,
+    @Nullable RatioSplit split,
     @JsonIgnore List<BigDecimal> percentiles)
     implements PolicyComparison.Named {
 
   public static PolicyResult ofCost(String name, BigDecimal cost, CostBounds bounds) {
-    return new PolicyResult(name, cost, bounds.ratio(cost), null, null, null, null, List.of());
+    return new PolicyResult(
+        name, cost, bounds.ratio(cost), null, null, null, null, null, List.of());
   }
 
   public static PolicyResult of(String name, Speed speed, Outcome outcome, CostBounds bounds) {
@@ -41,6 +44,12 @@ public record PolicyResult(
         speed.ticks(outcome.p99Response()),
         BigDecimal.valueOf(outcome.maxSlowdown()).setScale(1, RoundingMode.HALF_UP),
         BigDecimal.valueOf(outcome.jainIndex()).setScale(3, RoundingMode.HALF_UP),
+        null,
         outcome.percentiles().stream().map(speed::ticks).toList());
+  }
+
+  public PolicyResult with(RatioSplit causes) {
+    return new PolicyResult(
+        name, cost, ratio, p50, p99, maxSlowdown, jainIndex, causes, percentiles);
   }
 }

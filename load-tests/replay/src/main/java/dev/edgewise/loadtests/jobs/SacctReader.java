@@ -62,7 +62,9 @@ final class SacctReader {
     }
   }
 
-  /** Is negative if unknown. Start and End come last, as they include suspensions and clock changes. */
+  /**
+   * Is negative if unknown. Start and End come last, as they include suspensions and clock changes.
+   */
   private static double ran(SacctRow row) {
     if (row.has(Column.ELAPSED_RAW)) {
       return row.count(Column.ELAPSED_RAW).orElse(-1);

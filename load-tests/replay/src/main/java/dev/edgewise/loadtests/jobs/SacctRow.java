@@ -103,6 +103,7 @@ record SacctRow(Row row, Map<Column, Integer> columns) {
 
   private BadInputException unreadable(Column column, String expected) {
     return row.error(
-        "%s %s is not %s".formatted(column.title(), BadInputException.quote(text(column)), expected));
+        "%s %s is not %s"
+            .formatted(column.title(), BadInputException.quote(text(column)), expected));
   }
 }

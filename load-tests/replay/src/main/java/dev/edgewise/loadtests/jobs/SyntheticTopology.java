@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  * @param servers the number of edge servers
  * @param slots of each edge server
  * @param processors whether a job holds slots by its processor count, instead of one
- * @param load the share of all the slots' capacity that the jobs ask for, from first arrival to last
+ * @param load the share of all the slots' capacity that the jobs ask for, from first arrival to
+ *     last
  * @param seed fixes the servers' speeds and the jobs' weights and origins
  */
 public record SyntheticTopology(
@@ -125,7 +126,8 @@ public record SyntheticTopology(
 
   private List<Server> fleet(double[] speeds) {
     Stream<Server> edges =
-        IntStream.range(0, servers).mapToObj(index -> new Server("edge-" + index, true, slots, speeds[index]));
+        IntStream.range(0, servers)
+            .mapToObj(index -> new Server("edge-" + index, true, slots, speeds[index]));
     return Stream.concat(edges, Stream.of(new Server("cloud", false))).limit(places()).toList();
   }
 
@@ -141,14 +143,12 @@ public record SyntheticTopology(
 
   private Ticks processing(long size, double[] speeds) {
     return Ticks.of(
-        places(),
-        server -> server == servers ? size : wholeTicks((double) size / speeds[server]));
+        places(), server -> server == servers ? size : wholeTicks((double) size / speeds[server]));
   }
 
   private Ticks delaysFrom(int origin) {
     return Ticks.of(
-        places(),
-        server -> server == servers ? CLOUD_DELAY : ringDelay(Math.abs(server - origin)));
+        places(), server -> server == servers ? CLOUD_DELAY : ringDelay(Math.abs(server - origin)));
   }
 
   private long ringDelay(int offset) {

@@ -1,6 +1,10 @@
 package dev.edgewise.loadtests.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.edgewise.loadtests.trace.Earliest;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job as a trace records it.
@@ -29,6 +33,12 @@ public record TraceJob(
     }
     // Millions of jobs share a few long names.
     return (owner + "/" + program.replace('/', '_')).intern();
+  }
+
+  /** Returns its kind as a name that a node accepts, or null if it has none. */
+  public @Nullable String liveKind() {
+    // A trace's own names have slashes, and can be long.
+    return kind.isEmpty() ? null : "kind-" + UUID.nameUUIDFromBytes(kind.getBytes(UTF_8));
   }
 
   TraceJob withId(String other) {

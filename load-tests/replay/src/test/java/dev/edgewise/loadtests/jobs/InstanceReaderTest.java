@@ -3,6 +3,7 @@ package dev.edgewise.loadtests.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
 import dev.edgewise.algorithms.ondisc.model.Server;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +66,28 @@ class InstanceReaderTest {
     assertThat(read(1, export).observedCost()).isNull();
   }
 
+  @Test
+  void slotsAndDescriptionsSurviveARoundTrip() throws IOException {
+    Workload workload =
+        read(
+            9,
+            "{'observedCost': 9, 'live': {'policy': 'own-finish', 'costByTenant': {'shop': 9}},"
+                + " 'servers': [{'id': 'a', 'slots': 4, 'speed': 1.25}], 'jobs': [{'id': 'j',"
+                + " 'release': 0, 'processing': {'a': 4}, 'kind': 'u/x', 'tenant': 'shop',"
+                + " 'cpus': 3, 'requested': 7}]}");
+    StringWriter saved = new StringWriter();
+    InstanceWriter.write(workload, saved);
+
+    assertThat(workload.instance().servers()).containsExactly(new Server("a", true, 4, 1.25));
+    assertThat(workload.instance().jobs().get(0).description())
+        .isEqualTo(new Job.Description("shop", "u/x", 3, 7));
+    assertThat(workload.live())
+        .isEqualTo(new LiveTraffic(Policy.OWN_FINISH, 0, Map.of("shop", 9L)));
+    assertThat(read(9, saved.toString())).isEqualTo(workload);
+    assertThatThrownBy(() -> read(9, saved.toString().replace("\"shop\": 9", "\"lab\": 9")))
+        .hasMessageContaining("must name exactly the jobs' tenants");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -75,6 +99,8 @@ class InstanceReaderTest {
       {'id': 'j', 'release': 0, 'processing': {'a': 0}}                     | job 'j': processing must be at least 1 tick
       {'id': 'j', 'release': 0.5, 'processing': {'a': 1}}                   | job 'j': release must be a whole number
       {'id': 'j', 'release': 1e999999999, 'processing': {'a': 1}}           | job 'j': release must be a whole number
+      {'id': 'j', 'release': 0, 'cpus': 2, 'processing': {'a': 1}}          | job 'j': job j needs 2 cpus
+      {'id': 'j', 'release': 0, 'cpus': 0, 'processing': {'a': 1}}          | job 'j': cpus must be from 1
       {'id': 'j', 'processing': {'a': 1}}                                   | job 'j': release is missing
       {'id': 'j', 'release': 0, 'weight': 0, 'processing': {'a': 1}}        | job 'j': weight must be from 1
       {'id': 'j', 'release': 0, 'processing': {'a': 1}, 'upload': 3}        | job 'j': upload must be an object

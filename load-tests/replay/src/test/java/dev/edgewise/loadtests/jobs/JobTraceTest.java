@@ -81,7 +81,8 @@ class JobTraceTest {
 
     JobTrace trace = read(9, late, early);
 
-    assertThat(trace.jobs()).containsExactly(new TraceJob("6000000000", 600, 100, "user/logical", 0, 0));
+    assertThat(trace.jobs())
+        .containsExactly(new TraceJob("6000000000", 600, 100, "user/logical", 0, 0));
     assertThat(trace.skipped())
         .isEqualTo(
             Map.of(

@@ -3,6 +3,7 @@ package dev.edgewise.loadtests.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.trace.PublicTraces;
 import dev.edgewise.tables.input.DataFiles;
@@ -47,7 +48,7 @@ class PublicTracesTest {
     CostBounds bounds = CostBounds.of(workload.instance(), Progress.SILENT);
 
     List<PolicyResult> rows =
-        new JobReplay(List.of(Policy.values()), Speed.ONE, 0)
+        new JobReplay(List.of(Policy.values()), Speed.ONE, 0, SizeKnowledge.EXACT)
             .run(workload, bounds, piece -> {}, Progress.SILENT)
             .policies();
 

@@ -47,7 +47,12 @@ class SacctReaderTest {
     assertThat(trace.skipped())
         .isEqualTo(
             Map.of(
-                "a step of a job", 2L, "never started", 2L, "still running when the trace ends", 1L));
+                "a step of a job",
+                2L,
+                "never started",
+                2L,
+                "still running when the trace ends",
+                1L));
   }
 
   @Test

@@ -40,7 +40,7 @@ record Drawing(Markup page) {
             .mapToDouble(Chart.Bar::value)
             .max()
             .orElse(0);
-    DoubleUnaryOperator length = value -> most == 0 ? 0 : (RIGHT - LEFT) * value / most;
+    DoubleUnaryOperator length = value -> value <= 0 ? 0 : (RIGHT - LEFT) * value / most;
     double height = ROW * chart.bars().size();
     canvas(chart, height + (chart.mark() == null ? 0 : ROW));
     for (int row = 0; row < chart.bars().size(); row++) {

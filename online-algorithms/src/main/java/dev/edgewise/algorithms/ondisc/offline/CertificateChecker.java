@@ -92,7 +92,8 @@ public final class CertificateChecker {
     BigInteger costPerTick = scale.multiply(BigInteger.valueOf(job.weight()));
     BigInteger cpus = BigInteger.valueOf(job.description().cpus());
     // Prices are whole, so rounding down changes no comparison with a difference of two.
-    long patience = costPerTick.divide(cpus).min(BigInteger.valueOf(Long.MAX_VALUE)).longValueExact();
+    long patience =
+        costPerTick.divide(cpus).min(BigInteger.valueOf(Long.MAX_VALUE)).longValueExact();
     Basket basket = new Basket(job.processing().on(server));
     BigInteger least = toBeat;
     long time = job.arrival(server);
@@ -106,7 +107,8 @@ public final class CertificateChecker {
       long worthwhile = basket.buy(price, length, patience);
       if (basket.missing == 0) {
         BigInteger outlay =
-            waitingCost(job, server, Math.addExact(time, worthwhile)).add(basket.bill.multiply(cpus));
+            waitingCost(job, server, Math.addExact(time, worthwhile))
+                .add(basket.bill.multiply(cpus));
         least = least == null ? outlay : least.min(outlay);
       }
       if (change == null) {

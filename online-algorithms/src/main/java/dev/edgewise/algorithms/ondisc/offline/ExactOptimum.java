@@ -22,7 +22,9 @@ public final class ExactOptimum {
 
   private ExactOptimum() {}
 
-  /** The optimum at speed 1, or empty if the instance is too large or a server has several slots. */
+  /**
+   * The optimum at speed 1, or empty if the instance is too large or a server has several slots.
+   */
   public static OptionalLong of(Instance instance) {
     int jobs = instance.jobs().size();
     if (jobs > MAX_JOBS || instance.servers().size() * Math.pow(3, jobs) > MAX_STEPS) {

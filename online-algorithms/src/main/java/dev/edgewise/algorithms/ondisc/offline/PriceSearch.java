@@ -99,7 +99,11 @@ public final class PriceSearch {
 
   private void ascend(IntConsumer progress) {
     double offset =
-        PRICE_OFFSET * instance.jobs().stream().mapToDouble(PurchaseSearch::weightPerCpu).average().orElseThrow();
+        PRICE_OFFSET
+            * instance.jobs().stream()
+                .mapToDouble(PurchaseSearch::weightPerCpu)
+                .average()
+                .orElseThrow();
     List<double[]> trends =
         timelines.stream().map(timeline -> new double[timeline.pricedPeriods()]).toList();
     double done = 0;
@@ -159,7 +163,8 @@ public final class PriceSearch {
       for (int period = 0; period < timeline.pricedPeriods(); period++) {
         long price = Math.round(bestPrices.get(server)[period] * PRICE_SCALE);
         if (price > 0) {
-          spans.add(new Certificate.Span(server, timeline.starts[period], timeline.end(period), price));
+          spans.add(
+              new Certificate.Span(server, timeline.starts[period], timeline.end(period), price));
         }
       }
     }

@@ -7,10 +7,10 @@ import java.util.List;
 /**
  * Finds a job's cheapest way to buy server time: the inner loop of {@link PriceSearch}.
  *
- * <p>It walks the periods from the job's arrival and keeps the cheapest ticks seen. A tick priced at
- * or below the job's weight is never worth skipping, since that ends the job a tick later, so only
- * dearer ticks enter the heap. A job of several cpus buys like that many jobs that share its weight,
- * so all amounts here are for one cpu.
+ * <p>It walks the periods from the job's arrival and keeps the cheapest ticks seen. A tick priced
+ * at or below the job's weight is never worth skipping, since that ends the job a tick later, so
+ * only dearer ticks enter the heap. A job of several cpus buys like that many jobs that share its
+ * weight, so all amounts here are for one cpu.
  */
 final class PurchaseSearch {
   private static final int NO_PERIOD = -1;

@@ -56,7 +56,13 @@ public record RandomInstances(int edges, boolean cloud, int maxWork, int maxDela
       Job.Description wide = new Job.Description("default", "", random.nextInt(room) + 1, 0);
       jobs.add(
           new Job(
-              job.id(), job.release(), job.weight(), job.processing(), job.upload(), job.download(), wide));
+              job.id(),
+              job.release(),
+              job.weight(),
+              job.processing(),
+              job.upload(),
+              job.download(),
+              wide));
     }
     return new Instance(servers, jobs);
   }

@@ -55,7 +55,9 @@ class LowerBoundTest {
         int arrival = (int) job.arrival(server);
         int work = (int) job.processing().on(server);
         for (int end = arrival + work; work > 0 && end <= prices[server].length; end++) {
-          long bill = job.description().cpus() * Arrays.stream(prices[server], arrival, end).sorted().limit(work).sum();
+          long bill =
+              job.description().cpus()
+                  * Arrays.stream(prices[server], arrival, end).sorted().limit(work).sum();
           least =
               Math.min(
                   least, job.weight() * (end + job.download().on(server) - job.release()) + bill);

@@ -110,7 +110,8 @@ class SeveralSlotsBoundTest {
       return best(
           0,
           IntStream.range(0, jobs.size())
-              .mapToObj(job -> chosen.get(job) == server ? jobs.get(job).processing().on(server) : 0)
+              .mapToObj(
+                  job -> chosen.get(job) == server ? jobs.get(job).processing().on(server) : 0)
               .toList());
     }
 

@@ -1,21 +1,25 @@
 package dev.edgewise.node.server.export;
 
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.model.job.Queries;
-import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.NodeService;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the latest finished jobs of every reachable home into an {@link ExportedInstance}. */
@@ -28,10 +32,17 @@ public final class Exporter {
   private final Peers peers;
   private final Calls calls;
   private final Context context;
+  private final double fairness;
   private boolean busy;
 
   public Exporter(
-      NodeService nodes, JobListService lists, Peers peers, Calls calls, Context context) {
+      NodeService nodes,
+      JobListService lists,
+      Peers peers,
+      Calls calls,
+      Context context,
+      double fairness) {
+    this.fairness = fairness;
     this.nodes = nodes;
     this.lists = lists;
     this.peers = peers;
@@ -41,17 +52,18 @@ public final class Exporter {
 
   /** Returns the instance as JSON. A null tenant means all. */
   public Future<byte[]> export(@Nullable String tenant, int limit) {
-    long slots = slots();
-    if (limit * slots > MAX_JOB_SERVER_PAIRS) {
+    long servers = servers();
+    if (limit * servers > MAX_JOB_SERVER_PAIRS) {
       throw new EdgewiseException(
           400,
-          "with %d slots, limit can be at most %d".formatted(slots, MAX_JOB_SERVER_PAIRS / slots));
+          "with %d nodes, limit can be at most %d"
+              .formatted(servers, MAX_JOB_SERVER_PAIRS / servers));
     }
     if (busy) {
       throw new EdgewiseException(429, "the node makes one export at a time");
     }
     busy = true;
-    InstanceBuilder builder = new InstanceBuilder(nodes.profiles());
+    InstanceBuilder builder = newBuilder();
     Set<String> unreachable = new TreeSet<>();
     return collect(
             builder,
@@ -68,7 +80,7 @@ public final class Exporter {
 
   /** Returns the newest jobs that succeeded, from one page, so that the effort is bounded. */
   Future<ExportedInstance> sample(@Nullable String tenant, int limit) {
-    InstanceBuilder builder = new InstanceBuilder(nodes.profiles());
+    InstanceBuilder builder = newBuilder();
     return lists
         .page(new JobListService.Selection(tenant, null, JobState.SUCCEEDED, limit, null))
         .compose(
@@ -82,8 +94,20 @@ public final class Exporter {
             });
   }
 
-  int slots() {
-    return nodes.profiles().stream().mapToInt(NodeProfile::slots).sum();
+  int servers() {
+    return (int) nodes.profiles().stream().filter(node -> node.slots() > 0).count();
+  }
+
+  private InstanceBuilder newBuilder() {
+    List<String> running =
+        nodes.page(Integer.MAX_VALUE, null).items().stream().map(NodeInfo::policy).toList();
+    // Nodes may differ, and a replay has one policy.
+    String policy =
+        Stream.of(Policy.values())
+            .map(Policy::label)
+            .max(Comparator.comparingInt(label -> Collections.frequency(running, label)))
+            .orElseThrow();
+    return new InstanceBuilder(nodes.profiles(), policy, fairness);
   }
 
   private Future<Void> collect(

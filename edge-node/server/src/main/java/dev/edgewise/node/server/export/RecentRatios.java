@@ -34,9 +34,9 @@ public final class RecentRatios {
     if (!byTenant.values().stream().allMatch(Future::isComplete)) {
       throw new EdgewiseException(429, "the node works out one ratio at a time");
     }
-    int slots = exporter.slots();
+    int servers = exporter.servers();
     int limit =
-        Math.max(LEAST_JOBS, Math.min(MOST_JOBS, MAX_JOB_SERVER_PAIRS / Math.max(1, slots)));
+        Math.max(LEAST_JOBS, Math.min(MOST_JOBS, MAX_JOB_SERVER_PAIRS / Math.max(1, servers)));
     Future<Ratio> ratio =
         exporter
             .sample(tenant, limit)

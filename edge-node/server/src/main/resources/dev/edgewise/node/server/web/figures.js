@@ -30,13 +30,20 @@ export function showFleetFigures(nodes, activities) {
     `${count(sum(activities, (each) => each.attemptsEnded))} in all`, sparkline(ended.points));
 }
 
-export function showRatio({ jobs, ratio }) {
+const LOSSES = { queueing: 'queueing', transfer: 'transfer', misjudgedSize: 'misjudged size', overhead: 'overhead' };
+
+function largestLoss(split, lowerBound) {
+  const part = Object.keys(LOSSES).reduce((most, each) => (split[each] > split[most] ? each : most));
+  return split[part] > 0 ? `; ${(split[part] / lowerBound).toFixed(2)} is ${LOSSES[part]}` : '';
+}
+
+export function showRatio({ jobs, ratio, split, lowerBound }) {
   if (ratio === undefined) {
     showNoRatio('no job has succeeded yet');
   } else {
     ratios.add(ratio);
     const caveat = unfinished.latest > jobs ? '; the bound ignores the backlog' : '';
-    figure('ratio', 'Ratio to the bound', ratio.toFixed(2), `the latest ${counted(jobs, 'job')}${caveat}`, sparkline(ratios.points, 1));
+    figure('ratio', 'Ratio to the bound', ratio.toFixed(2), `the latest ${counted(jobs, 'job')}${largestLoss(split, lowerBound)}${caveat}`, sparkline(ratios.points, 1));
   }
 }
 

@@ -146,12 +146,15 @@ class SiteTest {
             .filter(each -> each.get("id").asText().endsWith("/timed"))
             .findFirst()
             .orElseThrow();
-    assertThat(exported.get("processing").get(job.node() + "/0").asLong())
+    assertThat(exported.get("processing").get(job.node()).asLong())
         .isEqualTo(job.runTime().toMillis());
-    assertThat(exported.get("processing").get("a/0").asLong() / 2)
-        .isEqualTo(exported.get("processing").get("b/0").asLong());
+    assertThat(exported.get("processing").get("a").asLong() / 2)
+        .isEqualTo(exported.get("processing").get("b").asLong());
     assertThat(instance.get("observedCost").asLong())
         .isGreaterThanOrEqualTo(3 * job.runTime().toMillis());
+    assertThat(exported.get("kind").asText()).isEqualTo("edgewise.timed-work");
+    assertThat(instance.at("/live/policy"))
+        .isEqualTo(b.get("/v1/nodes").json().at("/items/0/policy"));
     assertThat(instance.get("assumes").asText()).contains("did not run");
   }
 
