@@ -32,3 +32,12 @@ start() {
   EDGEWISE_URL=$(await_address $! "$work/$2.log")
   export EDGEWISE_URL
 }
+
+# await_nodes COUNT returns once the node that was started last sees that many up.
+await_nodes() {
+  local deadline=$((SECONDS + 120))
+  until [[ $(edgewise nodes | grep -c ' up ') == "$1" ]]; do
+    kill -0 $! && ((SECONDS < deadline)) || { cat "$work"/*.log >&2 && exit 1; }
+    sleep 0.2
+  done
+}
