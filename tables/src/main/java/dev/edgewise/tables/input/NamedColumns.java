@@ -39,7 +39,11 @@ public final class NamedColumns {
 
   /** The same, with the optional fields after the others, and empty if the file lacks them. */
   public static void read(
-      Path file, List<String> names, List<String> optional, Consumer<Row> records, Runnable totals) {
+      Path file,
+      List<String> names,
+      List<String> optional,
+      Consumer<Row> records,
+      Runnable totals) {
     NamedColumns table = new NamedColumns(names, optional, records, totals);
     CsvRows.read(file, table::readRow);
     if (table.header.isEmpty()) {
