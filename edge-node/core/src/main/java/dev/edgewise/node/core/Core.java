@@ -2,6 +2,7 @@ package dev.edgewise.node.core;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
@@ -20,6 +21,7 @@ import dev.edgewise.node.core.home.MachineTuning;
 import dev.edgewise.node.core.home.Placer;
 import dev.edgewise.node.core.home.SubmissionChecks;
 import dev.edgewise.node.core.home.Submissions;
+import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.PeerCalls;
@@ -125,6 +127,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Peers peers;
   private final PeerCalls calls;
   private final RunTimes runTimes;
+  private final JobSizes sizes;
   private final Worker worker;
   private final GangController gangs;
   private final Placer placer;
@@ -134,6 +137,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Handover handover;
   private final Drainer drainer;
   private final LoadPublisher publisher;
+  private final Rebalancer rebalancer;
   private final MessageRouter router;
   private @Nullable CloudBroker broker;
   private long slowTickAt;
@@ -149,6 +153,7 @@ public final class Core implements JobIntake, NodeStatus {
     loop = ports.loop();
     String name = profile.name();
     runTimes = new RunTimes(loop, journal, settings.caution());
+    sizes = new JobSizes(loop, journal, settings.tenants());
     worker =
         new Worker(
             new Worker.Parts(
@@ -160,6 +165,7 @@ public final class Core implements JobIntake, NodeStatus {
                 ports.files(),
                 ports.metrics(),
                 runTimes,
+                sizes,
                 ports.rendezvous()),
             settings.limit(),
             settings.policy(),
@@ -186,6 +192,7 @@ public final class Core implements JobIntake, NodeStatus {
             new GangRouting(settings.coordinator(), ports.cellsGovern(), this::nodes),
             this::nodes,
             ports.files(),
+            sizes,
             settings.caution(),
             settings.policy());
     MachineTuning tuning = new MachineTuning(settings.coordinator(), calls);
@@ -224,6 +231,8 @@ public final class Core implements JobIntake, NodeStatus {
     publisher =
         new LoadPublisher(
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
+    rebalancer = new Rebalancer(name, loop, worker.waiting(), placer, this::send);
+    worker.onSlotFreed(this::askForWork);
     router = new MessageRouter(loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker));
     serveQueries(ports.journal());
   }
@@ -261,6 +270,7 @@ public final class Core implements JobIntake, NodeStatus {
   /** Takes up what the journal held, and begins to run. */
   public void start(Recovered recovered) {
     runTimes.recover(recovered.notes());
+    sizes.recover(recovered.notes());
     peers.start(recovered.notes(), new PeerListener());
     if (profile.rental() != null) {
       submissions.close("it is a cloud machine, and may be released at any time");
@@ -317,6 +327,7 @@ public final class Core implements JobIntake, NodeStatus {
         () -> {
           stopped = true;
           runTimes.save();
+          sizes.save();
           done.run();
         });
   }
@@ -423,6 +434,13 @@ public final class Core implements JobIntake, NodeStatus {
     return all;
   }
 
+  private void askForWork() {
+    if (placer.movesJobs()
+        && peers.all().stream().anyMatch(peer -> peer.entry().load().queued() > 0)) {
+      publisher.askForWork();
+    }
+  }
+
   private void send(String node, PeerMessage message) {
     router.send(node, message);
   }
@@ -443,6 +461,7 @@ public final class Core implements JobIntake, NodeStatus {
     loop.after(TICK_MICROS, this::tick);
     peers.tick();
     worker.tick();
+    rebalancer.review();
     boolean slowTick = loop.nowMicros() >= slowTickAt;
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
@@ -480,6 +499,16 @@ public final class Core implements JobIntake, NodeStatus {
     @Override
     public void boardChanged() {
       home.boardChanged();
+    }
+
+    @Override
+    public void roomAppeared() {
+      loop.later(rebalancer::review);
+    }
+
+    @Override
+    public void observed(Observation observation) {
+      sizes.learn(observation);
     }
   }
 }

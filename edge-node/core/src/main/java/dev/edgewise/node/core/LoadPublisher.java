@@ -14,6 +14,8 @@ final class LoadPublisher {
   /** A change is published for this long, since posts to other sites are rate-limited. */
   private static final long REPEAT_MICROS = 120_000;
 
+  private static final long LEAST_GAP_MICROS = 10_000;
+
   private final Loop loop;
   private final LocalNodeView server;
   private final Consumer<BoardEntry> board;
@@ -22,6 +24,7 @@ final class LoadPublisher {
   private List<CloudOffer> publishedOffers = List.of();
   private LocalNodeView.@Nullable Shape seenShape;
   private long changedAt;
+  private long publishedAt;
 
   LoadPublisher(
       Loop loop, LocalNodeView server, Consumer<BoardEntry> board, Runnable intakeChanged) {
@@ -29,6 +32,16 @@ final class LoadPublisher {
     this.server = server;
     this.board = board;
     this.intakeChanged = intakeChanged;
+  }
+
+  /**
+   * Posts an entry now, to ask for work that waits elsewhere, unless one has only just gone out.
+   */
+  void askForWork() {
+    if (loop.nowMicros() - publishedAt >= LEAST_GAP_MICROS) {
+      publishedAt = loop.nowMicros();
+      board.accept(server.report());
+    }
   }
 
   /** Posts an entry if one is due in any case, or if something has changed. */
@@ -48,6 +61,7 @@ final class LoadPublisher {
     List<CloudOffer> cloudOffers = server.cloudOffers();
     if (due || newIntake || !cloudOffers.equals(publishedOffers) || (busy && hasPeers)) {
       publishedOffers = cloudOffers;
+      publishedAt = loop.nowMicros();
       board.accept(server.report());
     }
   }

@@ -66,6 +66,7 @@ final class MessageRouter {
       consider(offer);
     } else if (message instanceof PeerMessage.Withdraw) {
       controller.withdraw(message.run(), worker.view()::report);
+      worker.withdraw(message.run());
     } else if (message instanceof PeerMessage.Forget) {
       controller.forget(message.run());
       broker.get().ifPresent(cloud -> cloud.forget(message.run()));
@@ -97,7 +98,8 @@ final class MessageRouter {
   private void consider(PeerMessage.Offer offer) {
     if (offer.cloudOffer() != null) {
       broker.get().orElseThrow().consider(offer);
-    } else if (offer.assignment().spec().workers() == null || offer.run().ofGangWorker()) {
+    } else if (offer.assignment().spec().workers() == null
+        || offer.assignment().position() != null) {
       worker.consider(offer);
     } else if (worker.view().intake() == NodeLoad.Intake.DRAINING
         && controller.describe(offer.run()).isEmpty()) {

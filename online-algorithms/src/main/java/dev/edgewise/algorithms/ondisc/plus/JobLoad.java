@@ -7,14 +7,14 @@ package dev.edgewise.algorithms.ondisc.plus;
  * @param work how long it should run
  * @param rank as in {@link Bucket}
  */
-public record JobLoad(String tenant, double share, int cpus, long weight, long work, int rank) {
+public record JobLoad(
+    String tenant, double share, int cpus, int gpus, long weight, long work, int rank) {
   Bucket bucket() {
     return new Bucket(rank, cpus, (double) work * cpus, weight);
   }
 
-  /** Returns it for a node on which it should take this long. */
+  /** Returns it with another forecast of its running time. */
   public JobLoad taking(long time) {
-    return new JobLoad(
-        tenant, share, cpus, weight, time, rank + Bucket.rankOf((double) time / (double) work));
+    return new JobLoad(tenant, share, cpus, gpus, weight, time, rank);
   }
 }

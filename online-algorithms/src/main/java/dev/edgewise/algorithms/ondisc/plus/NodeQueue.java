@@ -45,7 +45,7 @@ public final class NodeQueue<J> {
     double share(String tenant);
 
     /** Must pass it to the size model, and its class to {@link NodeQueue#learned}. */
-    void observed(Observation observation);
+    void observed(J job, Observation observation);
   }
 
   /**
@@ -196,7 +196,7 @@ public final class NodeQueue<J> {
         loads.add(TenantLoad.of(tenant.name, tenant.share, buckets));
       }
     }
-    return new NodeSummary(slots, held, loads);
+    return new NodeSummary(slots, held, GpuQueue.NONE, loads);
   }
 
   /**
@@ -251,7 +251,7 @@ public final class NodeQueue<J> {
     double age = ageOf(job);
     if (sizeClass.scale() != SizeClass.Scale.TRUE_SIZE
         && grid.binOf(age) > grid.binOf(job.reported)) {
-      host.observed(new Observation(sizeClass, job.reported, age, false));
+      host.observed(job.handle, new Observation(sizeClass, job.reported, age, false));
       job.reported = age;
     }
   }

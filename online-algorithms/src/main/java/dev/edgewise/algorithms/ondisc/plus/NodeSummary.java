@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *
  * @param held for each core that no pause can free, how long that should last
  */
-public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) {
+public record NodeSummary(int slots, List<Long> held, GpuQueue gpus, List<TenantLoad> tenants) {
   /**
    * Returns OnDisc's quote, for the cores that the job's tenant can count on: the job's own wait,
    * and what it adds to that of the tenant's other jobs.
@@ -26,7 +26,7 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
 
   /** Returns the summary once the node has worked for this long. */
   public NodeSummary after(long elapsed) {
-    if (elapsed <= 0 || (held.isEmpty() && tenants.isEmpty())) {
+    if (elapsed <= 0 || (held.isEmpty() && tenants.isEmpty() && gpus.freeIn().isEmpty())) {
       return this;
     }
     double open = slots;
@@ -46,28 +46,40 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
         left.add(rest);
       }
     }
-    return new NodeSummary(slots, stillHeld, left);
+    return new NodeSummary(slots, stillHeld, gpus.after(elapsed), left);
   }
 
   public NodeSummary plus(JobLoad job) {
-    return with(ownOf(job).plus(job.bucket()));
+    return with(ownOf(job).plus(job.bucket()), gpus.plus(job));
+  }
+
+  /** Returns it with so many jobs like this one, which need no GPU. */
+  public NodeSummary plusAll(JobLoad job, int count) {
+    Bucket one = job.bucket();
+    return with(
+        ownOf(job)
+            .plus(
+                new Bucket(
+                    one.rank(), one.cpus() * count, one.work() * count, one.weight() * count)),
+        gpus);
   }
 
   public NodeSummary minus(JobLoad job) {
-    return with(ownOf(job).minus(job.bucket()));
+    return with(ownOf(job).minus(job.bucket()), gpus.minus(job));
   }
 
-  /** Returns it with more cores held for these times, as far as it has any. */
-  public NodeSummary holding(Collection<Long> times) {
-    return times.isEmpty()
-        ? this
-        : new NodeSummary(
-            slots,
-            Stream.concat(held.stream(), times.stream())
+  /** Returns it with what the queue does not know: more cores that are held, and the GPUs. */
+  public NodeSummary beside(Collection<Long> alsoHeld, GpuQueue devices) {
+    return new NodeSummary(
+        slots,
+        alsoHeld.isEmpty()
+            ? held
+            : Stream.concat(held.stream(), alsoHeld.stream())
                 .sorted(Comparator.reverseOrder())
                 .limit(slots)
                 .toList(),
-            tenants);
+        devices,
+        tenants);
   }
 
   /** Returns whether a core has nothing to do. */
@@ -112,7 +124,8 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
 
   private Quote quoteOnArrival(JobLoad job, long upload, long download) {
     if (demand() + job.cpus() <= slots) {
-      return new Quote(job.weight(), upload, 0, job.work(), download, 0, backlog());
+      return new Quote(
+          job.weight(), upload, gpus.waitFor(job.gpus()), job.work(), download, 0, backlog());
     }
     TenantLoad own = ownOf(job);
     boolean shared = tenants.stream().anyMatch(other -> !other.tenant().equals(job.tenant()));
@@ -140,7 +153,7 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     return new Quote(
         job.weight(),
         upload,
-        Math.round(waiting),
+        Math.max(gpus.waitFor(job.gpus()), Math.round(waiting)),
         job.work(),
         download,
         Math.round(delay + toOtherTenants),
@@ -174,13 +187,13 @@ public record NodeSummary(int slots, List<Long> held, List<TenantLoad> tenants) 
     return new TenantLoad(job.tenant(), job.share(), List.of());
   }
 
-  private NodeSummary with(TenantLoad changed) {
+  private NodeSummary with(TenantLoad changed, GpuQueue devices) {
     List<TenantLoad> all = new ArrayList<>(tenants);
     all.removeIf(tenant -> tenant.tenant().equals(changed.tenant()));
     if (!changed.buckets().isEmpty()) {
       all.add(changed);
     }
-    return new NodeSummary(slots, held, all);
+    return new NodeSummary(slots, held, devices, all);
   }
 
   /**

@@ -93,9 +93,15 @@ public final class SizeModel {
         job.tenant(),
         share,
         job.needs().cpus(),
+        job.needs().gpus(),
         job.weight(),
         job.time(sizes.expectedLeft(0)),
         Bucket.rankOf(job.freshRank(sizes)) + Bucket.rankOf(job.costPerDraw()));
+  }
+
+  /** Returns whether it has seen any job of the class's widest group. */
+  public boolean knows(SizeClass sizeClass) {
+    return unknownKeys(sizeClass) < sizeClass.keys().size();
   }
 
   /** Returns a number that rises with each observation. */

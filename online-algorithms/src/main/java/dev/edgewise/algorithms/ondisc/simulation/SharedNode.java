@@ -118,7 +118,7 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
   }
 
   @Override
-  public void observed(Observation observation) {
+  public void observed(Run run, Observation observation) {
     knowledge.observe(observation);
   }
 

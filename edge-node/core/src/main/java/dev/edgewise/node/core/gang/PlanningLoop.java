@@ -144,6 +144,10 @@ final class PlanningLoop {
     Map<Integer, Long> claims = new TreeMap<>();
     for (int slot = 0; slot < devices.size(); slot++) {
       long backlog = server.quote(slot, new Demand(1, 1, 0, 0)).backlog();
+      backlog = Math.max(backlog, server.pinnedMicros(slot));
+      if (slot < server.gpuMicros().size()) {
+        backlog = Math.max(backlog, server.gpuMicros().get(slot) - server.gangMicros(slot));
+      }
       if (backlog > BUSY_MICROS) {
         backlogs.put(devices.get(slot), backlog / 1_000);
       }

@@ -43,6 +43,7 @@ final class BatchPlan {
     IntStream.range(0, server.profile().slots())
         .mapToObj(slot -> quotes.apply(slot, part))
         .sorted(Comparator.comparingLong(Quote::responseTime))
+        .limit(server.profile().slots() / whole.slotsEach())
         .limit(memory == 0 ? Long.MAX_VALUE : server.profile().memoryBytes() / memory)
         .forEach(
             quote ->

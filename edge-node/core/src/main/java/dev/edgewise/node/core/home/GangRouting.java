@@ -35,11 +35,11 @@ public final class GangRouting {
    * Returns whether the job needs a gang controller. One that does not is placed like any other.
    */
   boolean needsController(JobSpec job) {
-    return job.workers() != null;
+    return job.workers() != null && !fitsOneNode(job);
   }
 
   /** Returns whether it is a gang of one whose GPUs its node can choose without a controller. */
-  boolean fitsOneNode(JobSpec job) {
+  private boolean fitsOneNode(JobSpec job) {
     return NodeProfile.isSingleGpuWorker(job) && !cellsGovern.getAsBoolean();
   }
 
@@ -71,7 +71,7 @@ public final class GangRouting {
         .objection(gang)
         .<Placer.Placement>map(
             why -> new Placer.Unplaced("gangs need " + node.name() + ", which " + why, decision))
-        .orElseGet(() -> new Placer.Placed(controller, null, 0, 1, null, decision));
+        .orElseGet(() -> Placer.Placed.withController(controller, decision));
   }
 
   private String whyNoController(JobSpec gang) {

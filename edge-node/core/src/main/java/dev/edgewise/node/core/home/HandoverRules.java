@@ -32,7 +32,9 @@ final class HandoverRules {
             to ->
                 job.isAccepted()
                     && to.objection(spec, placer.site()).isEmpty()
-                    && (spec.workers() != null || !placer.canPlace(job.decided())))
+                    && (job.isWithController()
+                        || placer.gangs().needsController(spec)
+                        || !placer.canPlace(job.decided())))
         .map(Heir::name);
   }
 
@@ -58,6 +60,6 @@ final class HandoverRules {
   }
 
   private static boolean isWaitingGang(OpenJob job) {
-    return job.decided().spec().workers() != null && !job.hasStarted();
+    return job.isWithController() && !job.hasStarted();
   }
 }

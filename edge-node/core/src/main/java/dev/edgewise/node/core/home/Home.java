@@ -23,6 +23,8 @@ import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -74,6 +76,7 @@ public final class Home {
   private final OutcomeCollector outcomes;
   private final UnplacedJobs unplaced;
   private final Reconciler reconciler;
+  private final Withdrawals withdrawals;
   private final HandoverRules handover;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Consumer<JobRecord> tunedRuns;
@@ -93,6 +96,7 @@ public final class Home {
     this.keys = new KeySequence(loop);
     this.dispatches = new DispatchIndex(loop);
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
+    this.withdrawals = new Withdrawals(loop, placer);
     this.handover = new HandoverRules(placer, dispatches);
     this.unplaced =
         new UnplacedJobs(
@@ -266,12 +270,22 @@ public final class Home {
               finished,
               () -> job.isCurrent(finished.run()),
               outcome -> attemptEnded(job, outcome)));
+    } else if (message instanceof PeerMessage.Movable movable) {
+      DispatchedJob dispatch = new DispatchedJob(job, (Stage.Dispatched) job.stage());
+      // Only after the offer: one that came later would bring back a run that this home has let go.
+      if (reconciler.isOffered(dispatch)
+          && withdrawals.begin(dispatch, assignment(job, dispatch.out()), movable.waitCost())) {
+        sender.send(worker, new PeerMessage.Withdraw(movable.run()));
+      }
     } else if (message instanceof PeerMessage.Declined) {
-      metrics.offerDeclined();
       // A coordinator keeps its record of a declined task until it is told to let go.
       boolean keptThere = ((Stage.Dispatched) job.stage()).cloudOffer() != null;
       Runnable forget = leaveStage(job);
-      job.decide(job.decided().history().decline());
+      if (job.declined()) {
+        metrics.jobMoved();
+      } else {
+        metrics.offerDeclined();
+      }
       if (keptThere) {
         write(job, null, forget);
       }
@@ -348,16 +362,22 @@ public final class Home {
       job.decide(
           record
               .history()
-              .dispatch(name, record.key(), placed.server().profile(), placed.cloudOffer()));
+              .dispatch(
+                  name,
+                  record.key(),
+                  placed.server().profile(),
+                  placed.cloudOffer(),
+                  placed.bid() != null && record.spec().workers() != null));
       Stage.Dispatched out = (Stage.Dispatched) job.stage();
       dispatches.add(out.node(), job);
       long serial = keys.next();
       if (placed.server() instanceof Peer peer) {
-        if (placed.cloudOffer() != null) {
+        JobQuotes.NodeBid bid = placed.bid();
+        if (bid != null && placed.cloudOffer() != null) {
           peer.noteCloudOffer(
-              placed.cloudOffer().after(record.tenant(), placed.slot(), placed.work()));
-        } else if (record.spec().workers() == null) {
-          peer.noteDispatch(serial, placed.slot(), record.spec().weight(), placed.work());
+              placed.cloudOffer().after(record.tenant(), bid.slots().get(0), placed.work()));
+        } else if (bid != null) {
+          peer.noteDispatch(serial, bid.slots(), bid.load());
         }
         journal.accept(
             placed.decision(),
@@ -379,17 +399,21 @@ public final class Home {
       long serial,
       long expectedMicros,
       PeerMessage.@Nullable Rival rival) {
-    JobRecord record = job.decided();
     return new PeerMessage.Offer(
-        new Assignment(
-            out.run(),
-            record.tenant(),
-            placer.confined(record.placedSpec()),
-            record.history().attempt()),
-        serial,
-        expectedMicros,
-        rival,
-        out.cloudOffer());
+        assignment(job, out), serial, expectedMicros, rival, out.cloudOffer());
+  }
+
+  private Assignment assignment(OpenJob job, Stage.Dispatched out) {
+    JobRecord record = job.decided();
+    boolean gangOfOne = record.spec().workers() != null && !job.isWithController();
+    return new Assignment(
+        out.run(),
+        record.tenant(),
+        placer.confined(record.placedSpec()),
+        record.history().attempt(),
+        gangOfOne
+            ? GangPosition.alone(new RunLocation(out.node(), out.run()), List.of(), null)
+            : null);
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {

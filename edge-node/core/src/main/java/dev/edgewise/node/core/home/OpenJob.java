@@ -36,6 +36,8 @@ public final class OpenJob {
   private PeerMessage.@Nullable Progress progress;
   private @Nullable Set<Runnable> watchers;
   private int writes;
+  private int moves;
+  private @Nullable RunId askedBack;
 
   OpenJob(String home, Loop loop, JobRecord record, Duration age) {
     this.loop = loop;
@@ -116,7 +118,33 @@ public final class OpenJob {
         : AttemptOutcome.unreported(JobState.CANCELLED, null);
   }
 
+  /** Returns how often its present attempt has moved since this home started. */
+  int moves() {
+    return moves;
+  }
+
+  void askedBack() {
+    askedBack = ((Stage.Dispatched) stage()).run();
+  }
+
+  /** Takes its worker's refusal, and returns whether that was asked for. */
+  boolean declined() {
+    boolean moved = askedBack != null && isCurrent(askedBack);
+    moves += moved ? 1 : 0;
+    decide(decided.history().decline());
+    return moved;
+  }
+
+  /** Returns whether it is a gang that is out with a gang controller. */
+  boolean isWithController() {
+    JobHistory history = decided.history();
+    return decided.spec().workers() != null
+        && stage() instanceof Stage.Dispatched
+        && !history.runOf(history.attempt()).orElseThrow().skipsController();
+  }
+
   void decide(JobHistory next) {
+    moves = next.attempt() == decided.history().attempt() ? moves : 0;
     decided = decided.with(next);
   }
 

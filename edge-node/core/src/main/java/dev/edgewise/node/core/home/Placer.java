@@ -1,58 +1,75 @@
 package dev.edgewise.node.core.home;
 
-import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.plus.JobLoad;
+import dev.edgewise.algorithms.ondisc.plus.Moves;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.node.core.learning.JobKind;
+import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.learning.RunTimeBasis;
+import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.node.CloudOffer;
-import dev.edgewise.node.model.node.NodeLoad;
-import dev.edgewise.node.model.node.NodeProfile;
-import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.Sizes;
+import java.util.Collection;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Asks every node that could run a job for its quotes, and lets the policy choose. */
 public final class Placer {
+  /** What a move costs in messages and syncs, even within one machine. */
+  private static final long LEAST_WITHDRAWAL_MICROS = 2_000;
+
   sealed interface Placement {
     PlacementDecision decision();
   }
 
   /**
    * The rival is absent when the worker may not decline. With a cloud offer, the server is its
-   * coordinator.
+   * coordinator. A gang that goes to a controller has no bid.
    */
   record Placed(
       NodeView server,
       @Nullable CloudOffer cloudOffer,
-      int slot,
-      long work,
+      JobQuotes.@Nullable NodeBid bid,
       PeerMessage.@Nullable Rival rival,
       PlacementDecision decision)
-      implements Placement {}
+      implements Placement {
+    static Placed withController(NodeView controller, PlacementDecision decision) {
+      return new Placed(controller, null, null, null, decision);
+    }
+
+    long work() {
+      return bid == null ? 1 : bid.quote().run();
+    }
+  }
+
+  /** A job that is to move, and where it should go. */
+  public record Move(String node, boolean toCloudOffer, JobLoad load, long memoryBytes) {}
 
   record Unplaced(String reason, PlacementDecision decision) implements Placement {}
 
   private final String home;
-  private final JobFiles jobFiles;
-  private final double caution;
+
   private final SplittableRandom random;
   private final Supplier<List<NodeView>> servers;
   private final GangRouting gangs;
-  private Policy policy;
+
+  private JobQuotes.Pricing pricing;
   private Dispatcher dispatcher;
 
   /** The supplier lists every known node, this one first and always in the same order. */
@@ -61,15 +78,15 @@ public final class Placer {
       GangRouting gangs,
       Supplier<List<NodeView>> servers,
       JobFiles jobFiles,
+      JobSizes sizes,
       double caution,
       Policy policy) {
     this.gangs = gangs;
     this.home = home;
-    this.jobFiles = jobFiles;
-    this.caution = caution;
+
     this.random = new SplittableRandom(home.hashCode());
     this.servers = servers;
-    this.policy = policy;
+    this.pricing = new JobQuotes.Pricing(jobFiles, sizes, caution, policy);
     this.dispatcher = policy.newDispatcher();
   }
 
@@ -78,7 +95,7 @@ public final class Placer {
   }
 
   public void use(Policy newPolicy) {
-    policy = newPolicy;
+    pricing = new JobQuotes.Pricing(pricing.files(), pricing.sizes(), pricing.caution(), newPolicy);
     dispatcher = newPolicy.newDispatcher();
   }
 
@@ -95,17 +112,24 @@ public final class Placer {
     return servers.get().get(0).profile().site();
   }
 
+  /** Returns whether the policy moves jobs that wait. */
+  public boolean movesJobs() {
+    return pricing.policy() == Policy.ONDISC_PLUS;
+  }
+
   boolean canPlace(JobRecord record) {
     JobSpec job = record.placedSpec();
-    return gangs.needsController(job)
-        ? gangs.place(job) instanceof Placed
-        : servers.get().stream()
-            .anyMatch(
-                server ->
-                    objection(server, record.tenant(), job).isEmpty()
-                        || server.cloudOffers().stream()
-                            .anyMatch(
-                                cloudOffer -> objection(server, cloudOffer, record).isEmpty()));
+    if (gangs.needsController(job)) {
+      return gangs.place(job) instanceof Placed;
+    }
+    List<NodeView> known = servers.get();
+    JobQuotes quotes = new JobQuotes(pricing, home, record.tenant(), job, known);
+    return known.stream()
+        .anyMatch(
+            server ->
+                quotes.objection(server).isEmpty()
+                    || server.cloudOffers().stream()
+                        .anyMatch(cloudOffer -> quotes.objection(server, cloudOffer).isEmpty()));
   }
 
   /** Returns the forecast for a job on a node, or on this one if that is not quoted. */
@@ -116,7 +140,9 @@ public final class Placer {
             .filter(each -> each.profile().name().equals(node))
             .findFirst()
             .orElse(known.get(0));
-    return RunTimeBasis.workMicros(new RunTimeEstimator(job, known).on(server), caution);
+    return RunTimeBasis.workMicros(
+        new RunTimeEstimator(RunTimeBasis.of(job, JobKind.of(job)), known).on(server),
+        pricing.caution());
   }
 
   Placement place(JobRecord record) {
@@ -125,151 +151,119 @@ public final class Placer {
       return gangs.place(job);
     }
     List<NodeView> known = servers.get();
-    RunTimeEstimator forecast = new RunTimeEstimator(job, known);
-    QuoteCollector quotes = new QuoteCollector(policy);
+    JobQuotes quotes = new JobQuotes(pricing, home, record.tenant(), job, known);
+    QuoteCollector collected = new QuoteCollector(pricing.policy());
     int firstSlot = 0;
     for (NodeView server : known) {
-      Optional<String> objection = objection(server, record.tenant(), job);
+      Optional<String> objection = quotes.objection(server);
       if (objection.isEmpty()) {
-        quoteSlots(quotes, server, firstSlot, job, basis(record.tenant(), job, forecast, server));
+        PlacementDecision.Basis forecasts = quotes.basis(server);
+        collected.addForecasts(forecasts);
+        for (JobQuotes.NodeBid bid : quotes.bids(server, forecasts, List.of())) {
+          collected.add(server, null, firstSlot + bid.slots().get(0), bid);
+        }
       } else {
-        quotes.exclude(server.profile().name(), objection.get());
+        collected.exclude(server.profile().name(), objection.get());
       }
       firstSlot += server.profile().slots();
     }
     // The baselines know nothing of money, so they turn to the cloud only when they must.
-    if (policy == Policy.ONDISC || quotes.isEmpty()) {
-      quoteCloudOffers(quotes, known, firstSlot, record, forecast);
+    if (collected.weighsCosts() || collected.isEmpty()) {
+      for (NodeView server : known) {
+        for (CloudOffer cloudOffer : server.cloudOffers()) {
+          int number = firstSlot++;
+          quotes
+              .objection(server, cloudOffer)
+              .ifPresentOrElse(
+                  why -> collected.exclude(cloudOffer.id(), why),
+                  () -> collected.add(server, cloudOffer, number, quotes.bid(server, cloudOffer)));
+        }
+      }
     }
-    return quotes.choosePlacement(
+    return collected.choosePlacement(
         dispatcher,
         random,
-        policy == Policy.ONDISC && record.history().declines() < Declines.MAX_PER_JOB);
+        collected.weighsCosts() && record.history().declines() < Declines.MAX_PER_JOB);
   }
 
-  private void quoteSlots(
-      QuoteCollector quotes,
-      NodeView server,
-      int firstSlot,
-      JobSpec job,
-      PlacementDecision.Basis basis) {
-    quotes.addForecasts(basis);
-    Demand demand = demand(job, basis, server);
-    int slots = server.profile().slots();
-    for (int slot = 0; slot < slots; slot++) {
-      Quote quote = completed(server.quote(slot, demand), server, slot, job);
-      quotes.add(
-          new QuoteCollector.Candidate(server, null, slot, new Bid(firstSlot + slot, quote)));
-      if (policy == Policy.ONDISC
-          && slots > QuoteCollector.LINES_PER_NODE
-          && quote.backlog() == 0) {
-        return; // None of this node's other slots can beat an idle one.
-      }
+  /**
+   * Returns where a job that waits on a node should go instead, if a move pays.
+   *
+   * @param waitCost what its wait there, and the wait that it causes, add to the weighted response
+   *     time
+   * @param underWay the moves that no quote shows yet
+   */
+  public Optional<Move> move(
+      Assignment waiting, String worker, long waitCost, int movesSoFar, Collection<Move> underWay) {
+    JobSpec job = waiting.spec();
+    List<NodeView> known = servers.get();
+    NodeView current =
+        known.stream()
+            .filter(server -> server.profile().name().equals(worker))
+            .findFirst()
+            .orElse(null);
+    if (current == null) {
+      return Optional.empty();
     }
-  }
-
-  private void quoteCloudOffers(
-      QuoteCollector quotes,
-      List<NodeView> known,
-      int firstNumber,
-      JobRecord record,
-      RunTimeEstimator forecast) {
-    int number = firstNumber;
+    JobQuotes quotes = new JobQuotes(pricing, waiting.home(), waiting.tenant(), job, known);
+    Quote there = quotes.bids(current, quotes.basis(current), List.of()).get(0).quote();
+    long stayCost =
+        new Quote(
+                there.weight(), 0, 0, there.run(), there.download(), waitCost, 0, there.surcharge())
+            .cost();
+    long withdrawal = 2 * current.delayMicros() + LEAST_WITHDRAWAL_MICROS;
+    long memory = Sizes.declaredMemory(job);
+    NavigableMap<Long, Move> byCost = new TreeMap<>();
     for (NodeView server : known) {
-      for (CloudOffer cloudOffer : server.cloudOffers()) {
-        Optional<String> objection = objection(server, cloudOffer, record);
-        if (objection.isPresent()) {
-          quotes.exclude(cloudOffer.id(), objection.get());
-          continue;
+      String node = server.profile().name();
+      List<Move> coming =
+          underWay.stream()
+              .filter(move -> move.node().equals(node) && !move.toCloudOffer())
+              .toList();
+      long freeMemory =
+          server.profile().memoryBytes()
+              - server.memory().heldBytes()
+              - coming.stream().mapToLong(Move::memoryBytes).sum();
+      if (!node.equals(worker)
+          && server.queue().isPresent()
+          && (memory == 0 || memory <= freeMemory)
+          && quotes.objection(server).isEmpty()) {
+        JobQuotes.NodeBid bid =
+            quotes
+                .bids(server, quotes.basis(server), coming.stream().map(Move::load).toList())
+                .get(0);
+        if (Moves.pays(stayCost, bid.quote(), withdrawal, movesSoFar)) {
+          byCost.putIfAbsent(bid.quote().cost(), new Move(node, false, bid.load(), memory));
         }
-        long work =
-            RunTimeBasis.workMicros(
-                forecast.on(server).times(server.profile().speed() / cloudOffer.machine().speed()),
-                caution);
-        CloudOffer.Choice choice =
-            cloudOffer.cheapest(record.tenant(), record.spec().weight(), work);
-        quotes.add(
-            new QuoteCollector.Candidate(
-                server, cloudOffer, choice.slot(), new Bid(number++, choice.quote())));
+      }
+      // One at a time, since an offer changes with each job that it takes.
+      for (CloudOffer cloudOffer :
+          underWay.stream().anyMatch(Move::toCloudOffer)
+              ? List.<CloudOffer>of()
+              : server.cloudOffers()) {
+        if (quotes.objection(server, cloudOffer).isEmpty()) {
+          JobQuotes.NodeBid bid = quotes.bid(server, cloudOffer);
+          if (Moves.pays(stayCost, bid.quote(), withdrawal, movesSoFar)) {
+            byCost.putIfAbsent(bid.quote().cost(), new Move(node, true, bid.load(), memory));
+          }
+        }
       }
     }
+    return byCost.values().stream().findFirst();
   }
 
   /** Returns how each slot would take on a batch, given as one part that has all its units. */
   public List<Batch.Share> split(String tenant, JobSpec whole, long units) {
     List<NodeView> known = servers.get();
-    RunTimeEstimator forecast = new RunTimeEstimator(whole, known);
-    List<NodeView> able =
-        known.stream().filter(each -> objection(each, tenant, whole).isEmpty()).toList();
+    JobQuotes quotes = new JobQuotes(pricing, home, tenant, whole, known);
+    List<NodeView> able = known.stream().filter(each -> quotes.objection(each).isEmpty()).toList();
     BatchPlan plan = new BatchPlan(whole, units, able);
     for (NodeView server : able) {
       plan.consider(
           server,
-          demand(whole, basis(tenant, whole, forecast, server), server),
-          (slot, part) -> completed(server.quote(slot, part), server, slot, whole));
+          quotes.demand(server, quotes.basis(server)),
+          (slot, part) -> NodeQuotes.ofSlot(server, slot, whole, part));
     }
     return plan.shares();
-  }
-
-  private PlacementDecision.Basis basis(
-      String tenant, JobSpec job, RunTimeEstimator forecast, NodeView server) {
-    return new PlacementDecision.Basis(
-        server.profile().name(),
-        forecast.on(server),
-        server.roundTrip().orElse(null),
-        job.inputs().isEmpty()
-            ? null
-            : jobFiles.transferMicros(tenant, job, home, server.profile()));
-  }
-
-  private Demand demand(JobSpec job, PlacementDecision.Basis basis, NodeView server) {
-    long delay = server.delayMicros();
-    long inputs =
-        basis.inputs() == null
-            ? 0
-            : server.awaitingInputsMicros() + Math.round(basis.inputs().cautious(caution));
-    return new Demand(
-        job.weight(), RunTimeBasis.workMicros(basis.run(), caution), delay + inputs, delay);
-  }
-
-  private Optional<String> objection(NodeView server, String tenant, JobSpec job) {
-    NodeProfile node = server.profile();
-    if (node.rental() != null && !node.rental().tenant().equals(tenant)) {
-      return Optional.of("is another tenant's machine");
-    }
-    if (job.stay() == JobSpec.Stay.SITE && !node.site().equals(site())) {
-      return Optional.of("is outside the site " + site());
-    }
-    return node.objection(job).or(server::unavailable);
-  }
-
-  private static Optional<String> objection(
-      NodeView coordinator, CloudOffer cloudOffer, JobRecord record) {
-    return cloudOffer
-        .objection(record.tenant(), record.placedSpec())
-        .or(() -> coordinator.unavailable().map(why -> "needs the coordinator, which " + why));
-  }
-
-  /**
-   * Adds what the slot's own queue does not show: a gang that holds it, a lack of memory, and
-   * money.
-   */
-  private static Quote completed(Quote quote, NodeView server, int slot, JobSpec job) {
-    NodeLoad.MemoryUse memory = server.memory();
-    long forMemory =
-        Sizes.declaredMemory(job) <= server.profile().memoryBytes() - memory.heldBytes()
-            ? 0
-            : memory.waitMicros();
-    long forGang = server.gangMicros(slot);
-    Rental rental = server.profile().rental();
-    return new Quote(
-        quote.weight(),
-        quote.upload(),
-        Math.max(quote.waiting() + forGang, forMemory),
-        quote.run(),
-        quote.download(),
-        quote.delayToOthers(),
-        Math.max(quote.backlog() + forGang, forMemory),
-        rental == null ? 0 : rental.surchargeFor(quote.run()));
   }
 }

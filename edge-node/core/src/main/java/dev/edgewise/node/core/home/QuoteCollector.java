@@ -31,10 +31,12 @@ final class QuoteCollector {
   private static final int NODES_NAMED_IN_REASON = 3;
   private static final Comparator<Bid> BY_SLOT = Comparator.comparingInt(Bid::server);
 
-  record Candidate(NodeView server, @Nullable CloudOffer cloudOffer, int slot, Bid bid, long cost) {
-    Candidate(NodeView server, @Nullable CloudOffer cloudOffer, int slot, Bid bid) {
-      this(server, cloudOffer, slot, bid, bid.quote().cost());
-    }
+  record Candidate(
+      NodeView server,
+      @Nullable CloudOffer cloudOffer,
+      JobQuotes.NodeBid offer,
+      Bid bid,
+      long cost) {
 
     String name() {
       return (cloudOffer == null ? server.profile() : cloudOffer.machine()).name();
@@ -55,10 +57,16 @@ final class QuoteCollector {
     bases.put(basis.node(), basis);
   }
 
-  /** Candidates come in the order of their bids' numbers. */
-  void add(Candidate candidate) {
-    candidates.add(candidate);
-    bids.add(candidate.bid());
+  /** Candidates come in the order of their numbers. */
+  void add(NodeView server, @Nullable CloudOffer cloudOffer, int number, JobQuotes.NodeBid offer) {
+    Bid bid = new Bid(number, offer.quote());
+    candidates.add(new Candidate(server, cloudOffer, offer, bid, offer.quote().cost()));
+    bids.add(bid);
+  }
+
+  /** Returns whether the policy goes by the whole cost of a quote, as the baselines do not. */
+  boolean weighsCosts() {
+    return policy == Policy.ONDISC || policy == Policy.ONDISC_PLUS;
   }
 
   void exclude(String node, String objection) {
@@ -83,8 +91,7 @@ final class QuoteCollector {
     return new Placer.Placed(
         chosen.server(),
         chosen.cloudOffer(),
-        chosen.slot(),
-        chosen.bid().quote().run(),
+        chosen.offer(),
         mayDecline ? rival(chosen, cheapestFirst) : null,
         record(chosen, cheapestFirst).withForecasts(bases));
   }
@@ -95,7 +102,7 @@ final class QuoteCollector {
 
   private Bid choose(Dispatcher dispatcher, SplittableRandom random) {
     Bid best = dispatcher.choose(bids);
-    if (policy != Policy.ONDISC || bidder(best).cloudOffer() != null) {
+    if (!weighsCosts() || bidder(best).cloudOffer() != null) {
       return best;
     }
     Outlook run = requireNonNull(bases.get(bidder(best).name())).run();
@@ -133,7 +140,7 @@ final class QuoteCollector {
         lines.add(
             new PlacementDecision.Line(
                 candidate.name(),
-                candidate.slot(),
+                candidate.offer().slots().get(0),
                 isChosen,
                 candidate.bid().quote(),
                 candidate.server().ageMicros()));

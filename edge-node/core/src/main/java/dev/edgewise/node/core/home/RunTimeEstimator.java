@@ -1,8 +1,6 @@
 package dev.edgewise.node.core.home;
 
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.forecast.Outlook;
-import dev.edgewise.node.core.learning.JobKind;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.core.peers.NodeView;
 import java.util.ArrayList;
@@ -15,14 +13,15 @@ import java.util.Optional;
 /** How long one job would run on each node, in microseconds. */
 final class RunTimeEstimator {
   private static final long BRIEF_MICROS = 1_000_000;
+  private static final int RUNS_THAT_SHOW_A_SPREAD = 3;
   private static final int RUN_TIMES_BETWEEN_TRIES = 100;
 
   private final RunTimeBasis basis;
   private final List<NodeView> servers;
   private final Map<String, Optional<Outlook>> fleetMeans = new HashMap<>();
 
-  RunTimeEstimator(JobSpec job, List<NodeView> servers) {
-    this.basis = RunTimeBasis.of(job, JobKind.of(job));
+  RunTimeEstimator(RunTimeBasis basis, List<NodeView> servers) {
+    this.basis = basis;
     this.servers = servers;
   }
 
@@ -40,6 +39,19 @@ final class RunTimeEstimator {
       }
     }
     return Outlook.assumed(basis.guessMicros() * slowness);
+  }
+
+  /**
+   * Returns whether nodes have run this very kind, and each a few times with much the same result.
+   */
+  boolean isSteady() {
+    List<Outlook> known =
+        servers.stream().flatMap(server -> server.learned(basis.key()).stream()).toList();
+    return !known.isEmpty()
+        && known.stream()
+            .allMatch(
+                own ->
+                    own.samples() >= RUNS_THAT_SHOW_A_SPREAD && own.deviation() <= own.mean() / 2);
   }
 
   /** A node that was slow once, as on its first run, would otherwise never be asked again. */

@@ -2,6 +2,7 @@ package dev.edgewise.node.core.peers;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.model.node.CloudOffer;
@@ -41,6 +42,18 @@ public interface NodeView {
 
   /** Returns how long a gang should keep the slot; zero if none has claimed it. */
   long gangMicros(int slot);
+
+  /** Returns how long a job that may not be paused should keep the slot; zero if none has it. */
+  long pinnedMicros(int slot);
+
+  /** Returns, for each GPU, the work of the jobs that hold or await it. */
+  List<Long> gpuMicros();
+
+  /** Returns whether it has as many of the tenant's jobs as it takes of one. */
+  boolean isFullFor(String tenant);
+
+  /** Returns the queue that its slots share, under a policy that has one. */
+  Optional<NodeSummary> queue();
 
   /** Returns a coordinator's offers of cloud machines. */
   List<CloudOffer> cloudOffers();

@@ -3,6 +3,9 @@ package dev.edgewise.node.core.peers;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.RemoteQueues;
+import dev.edgewise.algorithms.ondisc.plus.JobLoad;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.node.BoardEntry;
@@ -23,7 +26,9 @@ public final class Peer implements NodeView {
   private final RemoteQueues slots = new RemoteQueues();
 
   private final Map<String, CloudOffer> cloudOffers = new LinkedHashMap<>();
+  private final RemoteQueue queue = new RemoteQueue();
   private BoardEntry entry;
+  private long observationsSeen;
   private long writtenAt;
 
   Peer(NodeProfile self, Loop loop, Session session, BoardEntry entry, double caution) {
@@ -48,11 +53,33 @@ public final class Peer implements NodeView {
         newer.load().slots(),
         writtenAt,
         sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
+    queue.update(
+        newer.load().queue(),
+        writtenAt,
+        sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
+  }
+
+  /** Returns what its entry says of jobs' sizes that no earlier one did. */
+  List<Observation> takeObservations() {
+    NodeLoad.SizeReports reports = entry.load().sizes();
+    // A restart begins the count again.
+    long fresh =
+        reports.count() < observationsSeen ? reports.count() : reports.count() - observationsSeen;
+    observationsSeen = reports.count();
+    int listed = reports.latest().size();
+    return reports.latest().subList((int) Math.max(0, listed - fresh), listed);
   }
 
   /** Counts a dispatch in this peer's quotes until its own summaries do. */
-  public void noteDispatch(long serial, int slot, long weight, long work) {
-    slots.add(new RemoteQueues.Dispatch(serial, loop.nowMicros(), slot, weight, work));
+  public void noteDispatch(long serial, List<Integer> onSlots, JobLoad job) {
+    long now = loop.nowMicros();
+    if (entry.load().queue() == null) {
+      onSlots.forEach(
+          slot ->
+              slots.add(new RemoteQueues.Dispatch(serial, now, slot, job.weight(), job.work())));
+    } else {
+      queue.add(new RemoteQueue.Dispatch(serial, now, job));
+    }
   }
 
   public BoardEntry entry() {
@@ -140,5 +167,25 @@ public final class Peer implements NodeView {
   /** Counts a job in a cloud offer until the next entry does. */
   public void noteCloudOffer(CloudOffer taken) {
     cloudOffers.put(taken.id(), taken);
+  }
+
+  @Override
+  public long pinnedMicros(int slot) {
+    return entry.load().pinnedMicros().getOrDefault(slot, 0L);
+  }
+
+  @Override
+  public List<Long> gpuMicros() {
+    return entry.load().gpuMicros();
+  }
+
+  @Override
+  public boolean isFullFor(String tenant) {
+    return entry.load().fullFor().contains(tenant);
+  }
+
+  @Override
+  public Optional<NodeSummary> queue() {
+    return queue.at(loop.nowMicros());
   }
 }

@@ -2,6 +2,7 @@ package dev.edgewise.node.core.peers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Network;
@@ -41,6 +42,12 @@ public final class Peers {
 
     /** A node may now take jobs that it could not before. */
     void boardChanged();
+
+    /** A node that had no idle slot has one. */
+    void roomAppeared();
+
+    /** Another node has seen something of a job's size. */
+    void observed(Observation observation);
   }
 
   private final NodeProfile self;
@@ -191,6 +198,10 @@ public final class Peers {
   private void update(Peer peer, BoardEntry entry) {
     BoardEntry before = peer.entry();
     peer.update(entry);
+    peer.takeObservations().forEach(requireNonNull(listener)::observed);
+    if (entry.load().hasIdleSlot() && !before.load().hasIdleSlot()) {
+      listener.roomAppeared();
+    }
     if (entry.load().intake() == NodeLoad.Intake.LEFT) {
       forget(entry.profile().name());
       departed.add(entry.profile());

@@ -10,6 +10,9 @@ public interface CoreMetrics {
   /** A worker sent back one of this home's offers. */
   default void offerDeclined() {}
 
+  /** A waiting job was taken back from its worker, to go to another. */
+  default void jobMoved() {}
+
   /** This worker paused an attempt. */
   default void preempted() {}
 

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.algorithms.ondisc.Overruns;
+import dev.edgewise.algorithms.ondisc.plus.Needs;
+import dev.edgewise.algorithms.ondisc.plus.Request;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.learning.JobKind;
+import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Loop;
@@ -61,14 +64,25 @@ final class Attempt {
   final JobSpec spec;
   final JobKind kind;
   final RunTimeBasis basis;
+  final Request request;
+  final Needs needs;
   final long arrival;
+
+  /** The age, in draws of its size class, that the size model has been told of. */
+  double observedAge;
+
+  /** When its home was last told that it could move. */
+  long proposedAt;
+
+  /** When it reached this worker. */
+  final long since;
 
   private final Loop loop;
   private final Host host;
   private final List<AttemptHistory.Turn> pastTurns = new ArrayList<>();
   private Assignment assignment;
   private Phase phase = Phase.WAITING;
-  private int slot;
+  private List<Integer> slots = List.of();
   private long forecastMicros;
   private long expectedMicros;
   private long ranMicros;
@@ -79,12 +93,15 @@ final class Attempt {
   private Loop.@Nullable Alarm deadline;
   private @Nullable AttemptOutcome verdict;
 
-  Attempt(PeerMessage.Offer offer, long arrival, Loop loop, Host host) {
+  Attempt(PeerMessage.Offer offer, long arrival, double speed, Loop loop, Host host) {
     this.run = offer.run();
     this.assignment = offer.assignment();
     this.spec = assignment.spec();
     this.kind = JobKind.of(spec);
     this.basis = RunTimeBasis.of(spec, kind);
+    this.request = JobSizes.requestOf(assignment.tenant(), spec, basis, speed);
+    this.needs = request.needs();
+    this.since = loop.nowMicros();
     this.arrival = arrival;
     this.loop = loop;
     this.host = host;
@@ -95,7 +112,7 @@ final class Attempt {
     return assignment;
   }
 
-  /** Takes the order that lets a gang's worker start. */
+  /** Takes the assignment that says where its gang meets, and so lets it start. */
   void renew(Assignment latest) {
     assignment = latest;
   }
@@ -104,12 +121,25 @@ final class Attempt {
     return phase;
   }
 
+  /** Returns the first of the slots that it has, or had last. */
   int slot() {
-    return slot;
+    return slots.isEmpty() ? 0 : slots.get(0);
   }
 
-  void assign(int index) {
-    slot = index;
+  List<Integer> slots() {
+    return slots;
+  }
+
+  /** Returns whether it is a job that is running or paused, and may be paused. */
+  boolean canPause() {
+    return !run.ofGangWorker() && spec.mayBePaused() && (usesProcessor() || phase == Phase.PAUSED);
+  }
+
+  void assign(List<Integer> given) {
+    if (usesProcessor() && !given.equals(slots)) {
+      endTurn();
+    }
+    slots = given;
   }
 
   boolean isLaunched() {
@@ -134,7 +164,7 @@ final class Attempt {
   List<AttemptHistory.Turn> turns() {
     List<AttemptHistory.Turn> turns = new ArrayList<>(pastTurns);
     if (usesProcessor()) {
-      turns.add(new AttemptHistory.Turn(runningSince, loop.nowMicros()));
+      turns.add(new AttemptHistory.Turn(slots, runningSince, loop.nowMicros()));
     }
     return turns;
   }
@@ -243,7 +273,8 @@ final class Attempt {
   }
 
   PeerMessage.Progress progress() {
-    return new PeerMessage.Progress(run, state(), slot, startedAt, preemptions);
+    return new PeerMessage.Progress(
+        run, state(), slots.isEmpty() ? null : slot(), startedAt, preemptions);
   }
 
   private AttemptOutcome outcome(
@@ -256,7 +287,7 @@ final class Attempt {
         exitCode,
         result,
         reason,
-        slot,
+        slot(),
         startedAt,
         Durations.ofMicros(ranMicros),
         preemptions,
@@ -281,17 +312,22 @@ final class Attempt {
 
   private void stopClock(Phase next) {
     if (usesProcessor()) {
-      long now = loop.nowMicros();
-      ranMicros += now - runningSince;
-      pastTurns.add(new AttemptHistory.Turn(runningSince, now));
-      if (pastTurns.size() > TURNS_KEPT) {
-        pastTurns.remove(0);
-      }
+      endTurn();
     }
     phase = next;
     if (deadline != null) {
       deadline.cancel();
       deadline = null;
     }
+  }
+
+  private void endTurn() {
+    long now = loop.nowMicros();
+    ranMicros += now - runningSince;
+    pastTurns.add(new AttemptHistory.Turn(slots, runningSince, now));
+    if (pastTurns.size() > TURNS_KEPT) {
+      pastTurns.remove(0);
+    }
+    runningSince = now;
   }
 }

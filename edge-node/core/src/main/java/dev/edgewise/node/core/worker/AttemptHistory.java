@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class AttemptHistory {
   private static final int MAX_ENDED = 1_000;
 
-  /** A stretch for which an attempt held its slot, in the loop's microseconds. */
-  record Turn(long from, long to) {}
+  /** A stretch for which an attempt held some slots, in the loop's microseconds. */
+  record Turn(List<Integer> slots, long from, long to) {}
 
   /**
    * What the worker did in a window.
@@ -38,7 +38,6 @@ public final class AttemptHistory {
       String tenant,
       String home,
       int attempt,
-      int slot,
       int weight,
       JobState state,
       List<Turn> turns) {
@@ -49,7 +48,6 @@ public final class AttemptHistory {
           assignment.tenant(),
           assignment.home(),
           assignment.attempt(),
-          attempt.slot(),
           assignment.spec().weight(),
           state,
           attempt.turns());
@@ -59,7 +57,15 @@ public final class AttemptHistory {
       return turns.get(turns.size() - 1).to();
     }
 
-    AttemptTimeline track(long now) {
+    /** Returns a track for each slot that it has been in. */
+    Stream<AttemptTimeline> tracks(long now) {
+      return turns.stream()
+          .flatMap(turn -> turn.slots().stream())
+          .distinct()
+          .map(slot -> track(slot, now));
+    }
+
+    private AttemptTimeline track(int slot, long now) {
       return new AttemptTimeline(
           id,
           tenant,
@@ -69,6 +75,7 @@ public final class AttemptHistory {
           weight,
           state,
           turns.stream()
+              .filter(turn -> turn.slots().contains(slot))
               .map(
                   turn ->
                       new AttemptTimeline.Turn(
@@ -78,15 +85,15 @@ public final class AttemptHistory {
   }
 
   private final Loop loop;
-  private final Admission admission;
+  private final Allocator allocator;
   private final Deque<Entry> newestFirst = new ArrayDeque<>();
   private final LearningCurve forecastError = new LearningCurve();
   private long ended;
   private long forgottenUntil = Long.MIN_VALUE;
 
-  AttemptHistory(Loop loop, Admission admission) {
+  AttemptHistory(Loop loop, Allocator allocator) {
     this.loop = loop;
-    this.admission = admission;
+    this.allocator = allocator;
   }
 
   void ended(Attempt attempt, JobState state) {
@@ -107,7 +114,7 @@ public final class AttemptHistory {
   /** Returns the attempts of the window that ends now, open ones first. A null tenant means all. */
   public Extract extract(@Nullable String tenant, Duration window, int limit) {
     List<Entry> open =
-        admission.residents().stream()
+        allocator.residents().stream()
             .filter(Attempt::isLaunched)
             .map(attempt -> Entry.of(attempt, attempt.state()))
             .toList();
@@ -119,7 +126,7 @@ public final class AttemptHistory {
             .filter(entry -> tenant == null || tenant.equals(entry.tenant()))
             .toList();
     return new Extract(
-        shown.stream().limit(limit).map(entry -> entry.track(now)).toList(),
+        shown.stream().limit(limit).flatMap(entry -> entry.tracks(now)).toList(),
         shown.size() > limit || forgottenUntil >= since,
         ended,
         forecastError.points());

@@ -3,16 +3,18 @@ package dev.edgewise.node.core.worker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.colocation.ColocationQueue;
 import dev.edgewise.learning.colocation.Experience;
 import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.node.model.node.NodeProfile;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 
 /** Holds a node's batch jobs outside its slots, and lets Hugo* choose which of them share those. */
 final class BatchPool {
@@ -20,7 +22,7 @@ final class BatchPool {
   private final int slotCount;
   private final ColocationModel colocation;
   private final ColocationQueue<Attempt> queue;
-  private final Map<Attempt, Long> waitingWork = new HashMap<>();
+  private final Map<Attempt, Long> waitingWork = new LinkedHashMap<>();
   private final Set<Attempt> placed = new LinkedHashSet<>();
   private long work;
 
@@ -31,9 +33,9 @@ final class BatchPool {
     this.queue = new ColocationQueue<>(Rule.HUGO_STAR, new SplittableRandom(node.incarnation()));
   }
 
-  /** A batch job is a command that nobody has given more than the least weight. */
+  /** A batch job is a command of one slot that nobody has given more than the least weight. */
   static boolean isBatch(JobSpec job) {
-    return job.handler() == null && job.weight() == 1;
+    return job.handler() == null && job.weight() == 1 && job.slotsEach() == 1 && job.gpus() == null;
   }
 
   void add(Attempt attempt) {
@@ -55,28 +57,22 @@ final class BatchPool {
     placed.remove(attempt);
   }
 
-  /** Gives a batch job to each slot that has none. */
+  /** Lets batch jobs into the queue, until there is one for each slot. */
   void fill() {
-    for (int slot = 0; slot < slotCount && queue.size() > 0; slot++) {
-      int wanted = slot;
-      // One that waits for memory has left its slot, but still counts, so that it is not passed for
-      // ever.
-      if (placed.size() < slotCount
-          && placed.stream().noneMatch(attempt -> attempt.slot() == wanted)) {
-        Experience experience = colocation.experience();
-        Attempt next =
-            queue
-                .next(
-                    placed,
-                    experience.preferences(),
-                    attempt -> experience.groupOf(attempt.kind.narrow()))
-                .job();
-        remove(next);
-        placed.add(next);
-        // Its kind may have been learned while it waited.
-        slots.runTimes().workMicros(next.basis).ifPresent(next::forecast);
-        slots.addTo(slot, next);
-      }
+    // One that waits for memory has no slot, but still counts, so that it is not passed for ever.
+    while (placed.size() < slotCount && queue.size() > 0) {
+      Experience experience = colocation.experience();
+      Attempt next =
+          queue
+              .next(
+                  placed,
+                  experience.preferences(),
+                  attempt -> experience.groupOf(attempt.kind.narrow()))
+              .job();
+      remove(next);
+      Set<Integer> taken = placed.stream().map(Attempt::slot).collect(Collectors.toSet());
+      placed.add(next);
+      slots.add(next, slot -> !taken.contains(slot));
     }
   }
 
@@ -85,6 +81,17 @@ final class BatchPool {
     return work < slotCount
         ? summary
         : summary.plus(Math.max(1, queue.size() / slotCount), work / slotCount);
+  }
+
+  NodeSummary counted(NodeSummary summary) {
+    return waitingWork.keySet().stream()
+        .findAny()
+        .map(
+            any ->
+                summary.plusAll(
+                    slots.sizes().load(any.request).taking(Math.max(1, work / queue.size())),
+                    queue.size()))
+        .orElse(summary);
   }
 
   boolean isEmpty() {

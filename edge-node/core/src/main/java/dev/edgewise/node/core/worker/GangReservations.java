@@ -8,7 +8,6 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,11 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Clears slots for the workers of gangs, and holds them until those end. */
 final class GangReservations {
   /*
-   * Device k goes with slot k. A claimed slot first gets time to finish the jobs that it had, and
+   * Device k goes with slot k, and a worker with more cpus than GPUs also takes the slots k + G, k + 2G and so on, of a node with G GPUs. A claimed slot first gets time to finish the jobs that it had, and
    * then pauses the rest. The session with the gang's controller is the lease: without it a reservation
    * ends at once, and a running worker when its gang controller would have given it up too.
    */
@@ -36,7 +36,7 @@ final class GangReservations {
   private static final class Claim {
     final Attempt member;
     final List<Integer> slots;
-    final List<Attempt> ahead = new ArrayList<>();
+
     final long pauseAt;
     boolean suspended;
     boolean ready;
@@ -51,6 +51,7 @@ final class GangReservations {
   private final NodeProfile node;
   private final Loop loop;
   private final Slots slots;
+  private final Allocator allocator;
   private final long pauseAfterMicros;
   private final Host host;
   private final Map<Attempt, Claim> oldestFirst = new LinkedHashMap<>();
@@ -60,15 +61,17 @@ final class GangReservations {
     this.node = node;
     this.loop = loop;
     this.slots = slots;
+    this.allocator = slots.allocator();
     this.pauseAfterMicros = Durations.toMicros(pauseAfter);
     this.host = host;
   }
 
   /** Returns false if a device is not this node's, or has a worker that is not being stopped. */
   boolean claim(Attempt member, GangPosition position) {
-    List<Integer> wanted =
+    List<Integer> devices =
         position.ownDevices(member.spec).stream().map(node.devices()::indexOf).toList();
-    if (wanted.contains(-1)
+    List<Integer> wanted = slotsFor(devices, member.needs.cpus());
+    if (devices.contains(-1)
         || oldestFirst.values().stream()
             .anyMatch(
                 other ->
@@ -78,12 +81,9 @@ final class GangReservations {
     }
     Claim claim = new Claim(member, wanted, loop.nowMicros() + pauseAfterMicros);
     oldestFirst.put(member, claim);
-    member.assign(wanted.get(0));
-    slots.admission().admit(member);
-    for (int slot : wanted) {
-      claim.ahead.addAll(slots.get(slot).members());
-      slots.get(slot).claimFor(member);
-    }
+    member.assign(wanted);
+    allocator.admit(member);
+    wanted.forEach(slot -> allocator.claim(slot, member));
     reviewAfter(0);
     return true;
   }
@@ -103,20 +103,18 @@ final class GangReservations {
     Claim claim = oldestFirst.remove(member);
     if (claim != null) {
       for (int slot : claim.slots) {
-        slots
-            .get(slot)
-            .claimFor(
-                oldestFirst.values().stream()
-                    .filter(other -> other.slots.contains(slot))
-                    .map(other -> other.member)
-                    .reduce((older, newer) -> newer)
-                    .orElse(null));
+        allocator.claim(
+            slot,
+            oldestFirst.values().stream()
+                .filter(other -> other.slots.contains(slot))
+                .map(other -> other.member)
+                .reduce((older, newer) -> newer)
+                .orElse(null));
       }
       // Between two gangs, the jobs that the first held up have their turn.
       if (claim.suspended) {
-        claim.slots.forEach(slot -> slots.get(slot).resume());
+        claim.slots.forEach(allocator::reopen);
       }
-      slots.moveWaitingOffGangSlots();
     }
   }
 
@@ -159,25 +157,34 @@ final class GangReservations {
     }
   }
 
+  private List<Integer> slotsFor(List<Integer> devices, int cpus) {
+    int stride = node.devices().size();
+    return IntStream.range(0, Math.max(cpus, devices.size()))
+        .map(number -> devices.get(number % devices.size()) + number / devices.size() * stride)
+        .filter(slot -> slot < node.slots())
+        .boxed()
+        .toList();
+  }
+
   private boolean isClear(Claim claim) {
     if (!claim.suspended) {
-      claim.ahead.removeIf(
-          job ->
-              !slots.get(job.slot()).members().contains(job) || !claim.slots.contains(job.slot()));
-      // Paused jobs keep their memory, so none is paused while the gang needs some of it.
-      if ((!claim.ahead.isEmpty() && loop.nowMicros() < claim.pauseAt)
-          || slots.admission().isOverdrawn()) {
+      // Paused jobs keep their memory and GPUs, so none is paused while the gang needs some of
+      // those.
+      if ((loop.nowMicros() < claim.pauseAt
+              && slots.queue().needs(claim.slots, claim.member.arrival))
+          || allocator.blocks(claim.slots)) {
         return false;
       }
       claim.suspended = true;
-      claim.slots.forEach(slot -> slots.get(slot).suspend());
-      slots.moveWaitingOffGangSlots();
+      claim.slots.forEach(slot -> allocator.suspend(slot, loop.nowMicros()));
+      slots.queue().freed();
+      slots.reschedule();
     }
-    return slots.admission().residents().stream()
+    return allocator.residents().stream()
         .noneMatch(
             job ->
-                job.assignment().position() == null
-                    && claim.slots.contains(job.slot())
+                !job.run.ofGangWorker()
+                    && !Collections.disjoint(claim.slots, job.slots())
                     && job.phase() != Attempt.Phase.PAUSED
                     && job.phase() != Attempt.Phase.FINISHING
                     && job.phase() != Attempt.Phase.WAITING);

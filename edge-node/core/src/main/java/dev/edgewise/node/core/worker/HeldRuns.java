@@ -2,12 +2,16 @@ package dev.edgewise.node.core.worker;
 
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -18,10 +22,13 @@ public final class HeldRuns {
   private final QueueLimit limit;
   private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
   private final Map<RunId, AttemptOutcome> unclaimed = new LinkedHashMap<>();
+  private final TenantUsage usage;
+  private final Set<String> fullFor = new TreeSet<>();
   private long bytes;
 
   HeldRuns(QueueLimit limit) {
     this.limit = limit;
+    this.usage = new TenantUsage(limit);
   }
 
   /** Returns whether the run is here, ended or not. */
@@ -61,6 +68,21 @@ public final class HeldRuns {
     return attempts.size() + unclaimed.size() >= limit.jobs() || bytes >= limit.bytes();
   }
 
+  /** Several homes could otherwise fill a worker with one tenant's jobs. */
+  boolean isFullFor(String tenant) {
+    boolean full = !usage.hasRoom(tenant, 0);
+    if (full) {
+      fullFor.add(tenant);
+    }
+    return full;
+  }
+
+  /** Returns the tenants that it has turned away, and still has no room for. */
+  List<String> fullFor() {
+    fullFor.removeIf(tenant -> usage.hasRoom(tenant, 0));
+    return List.copyOf(fullFor);
+  }
+
   /** Returns a view, in the order of arrival. */
   Collection<Attempt> attempts() {
     return attempts.values();
@@ -73,12 +95,16 @@ public final class HeldRuns {
   void add(Attempt attempt) {
     attempts.put(attempt.run, attempt);
     bytes += Sizes.of(attempt.spec);
+    usage.add(attempt.request.tenant(), Sizes.of(attempt.spec));
   }
 
   /** Returns whether it was held. */
   boolean remove(Attempt attempt) {
     boolean held = attempts.remove(attempt.run, attempt);
-    bytes -= held ? Sizes.of(attempt.spec) : 0;
+    if (held) {
+      bytes -= Sizes.of(attempt.spec);
+      usage.remove(attempt.request.tenant(), Sizes.of(attempt.spec));
+    }
     return held;
   }
 

@@ -104,6 +104,15 @@ final class InputStaging {
     return unstagedWork / Math.max(1, node.slots());
   }
 
+  /**
+   * Returns how long an attempt's own inputs should still take. A transfer under way counts as
+   * done.
+   */
+  long transferLeftMicros(Attempt attempt) {
+    Entry entry = unstaged.get(attempt);
+    return entry == null || holders.containsKey(attempt) ? 0 : entry.transferMicros;
+  }
+
   boolean awaitsInputs(Attempt attempt) {
     return unstaged.containsKey(attempt);
   }

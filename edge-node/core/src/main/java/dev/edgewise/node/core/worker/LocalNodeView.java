@@ -1,7 +1,10 @@
 package dev.edgewise.node.core.worker;
 
 import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.plus.GpuQueue;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
 import dev.edgewise.api.JobState;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.peers.NodeView;
@@ -46,7 +49,7 @@ public final class LocalNodeView implements NodeView {
 
   /** Returns the sorted kinds of the jobs that are using their slots. */
   public List<String> runningKinds() {
-    return slots.admission().residents().stream()
+    return slots.allocator().residents().stream()
         .filter(attempt -> attempt.state() == JobState.RUNNING)
         .map(attempt -> attempt.kind.narrow())
         .sorted()
@@ -62,7 +65,7 @@ public final class LocalNodeView implements NodeView {
   public BoardEntry report() {
     int running = 0;
     int paused = 0;
-    for (Attempt resident : slots.admission().residents()) {
+    for (Attempt resident : slots.allocator().residents()) {
       if (held.attempt(resident.run) != null) {
         running += resident.state() == JobState.RUNNING ? 1 : 0;
         paused += resident.state() == JobState.PAUSED ? 1 : 0;
@@ -74,18 +77,21 @@ public final class LocalNodeView implements NodeView {
             ++reports,
             intake(),
             slots.policy().label(),
-            batches == null
-                ? slots.summaries()
-                : slots.summaries().stream().map(batches::counted).toList(),
+            summaries(),
             held.attempts().size() - running - paused,
             running,
             paused,
             memory(),
             awaitingInputsMicros(),
-            slots.gangMicros(),
+            slots.allocator().gangMicros(),
             slots.runTimes().mostRecent(),
             Map.copyOf(lastOffers),
-            cloudOffers()));
+            cloudOffers(),
+            queue().orElse(null),
+            slots.allocator().pinnedMicros(),
+            gpuMicros(),
+            held.fullFor(),
+            slots.sizes().reports()));
   }
 
   /**
@@ -96,14 +102,14 @@ public final class LocalNodeView implements NodeView {
   public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
 
   public Shape shape() {
-    Collection<Attempt> residents = slots.admission().residents();
+    Collection<Attempt> residents = slots.allocator().residents();
     return new Shape(
         arrivals,
         held.attempts().size(),
         residents.size(),
         residents.stream().anyMatch(Attempt::hasOverrun)
             || awaitingInputsMicros() > 0
-            || !slots.gangMicros().isEmpty());
+            || !slots.allocator().gangMicros().isEmpty());
   }
 
   public NodeLoad.Intake intake() {
@@ -148,7 +154,7 @@ public final class LocalNodeView implements NodeView {
 
   @Override
   public NodeLoad.MemoryUse memory() {
-    return slots.admission().use();
+    return slots.memory();
   }
 
   @Override
@@ -158,7 +164,38 @@ public final class LocalNodeView implements NodeView {
 
   @Override
   public long gangMicros(int slot) {
-    return slots.get(slot).gangMicros();
+    return slots.allocator().gangMicros(slot);
+  }
+
+  @Override
+  public long pinnedMicros(int slot) {
+    return slots.allocator().pinnedMicros(slot);
+  }
+
+  @Override
+  public List<Long> gpuMicros() {
+    return slots.gpuMicros();
+  }
+
+  @Override
+  public boolean isFullFor(String tenant) {
+    return held.isFullFor(tenant);
+  }
+
+  @Override
+  public Optional<NodeSummary> queue() {
+    return slots
+        .queue()
+        .shared()
+        .map(queue -> batches == null ? queue : batches.counted(queue))
+        .map(
+            queue ->
+                queue.beside(slots.allocator().gangMicros().values(), new GpuQueue(gpuMicros())));
+  }
+
+  private List<QueueSummary> summaries() {
+    List<QueueSummary> each = slots.queue().summaries();
+    return batches == null ? each : each.stream().map(batches::counted).toList();
   }
 
   public void advertise(Supplier<List<CloudOffer>> current) {
@@ -173,8 +210,8 @@ public final class LocalNodeView implements NodeView {
   @Override
   public Quote quote(int slot, Demand demand) {
     return batches == null || batches.isEmpty()
-        ? slots.get(slot).quote(demand)
-        : batches.counted(slots.get(slot).summary()).quote(demand);
+        ? slots.queue().quote(slot, demand)
+        : summaries().get(slot).quote(demand);
   }
 
   void drain() {

@@ -1,58 +1,60 @@
 package dev.edgewise.node.core.worker;
 
-import dev.edgewise.algorithms.ondisc.Bid;
-import dev.edgewise.algorithms.ondisc.Demand;
-import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.QueueSummary;
-import dev.edgewise.algorithms.ondisc.Standing;
-import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
-/**
- * A worker's slots under one policy: which attempt waits where, and for how long it is forecast.
- */
+/** Makes what really runs in a node's slots follow its {@link RunQueue}. */
 final class Slots {
+  /** How long a handler may take to reach a checkpoint before the next job starts beside it. */
+  private static final long CHECKPOINT_TIMEOUT_MICROS = 1_000_000;
+
   private final Loop loop;
-  private final Admission admission;
+  private final Allocator allocator;
   private final RunTimes runTimes;
+  private final JobSizes sizes;
   private final Fairness fairness;
-  private final int count;
-
-  /** Waiting attempts of kinds never run here, which the first measurement will correct. */
-  private final Map<String, Set<Attempt>> guessed = new HashMap<>();
-
+  private final Map<Attempt, Long> yieldBy = new HashMap<>();
+  private final UnmetNeeds unmet = new UnmetNeeds();
   private Policy policy;
-  private Dispatcher dispatcher;
-  private List<Slot> slots;
+  private RunQueue queue;
+  private long wakeAt = Long.MAX_VALUE;
+  private Loop.@Nullable Alarm alarm;
 
-  Slots(Loop loop, NodeProfile node, Policy policy, Fairness fairness, RunTimes runTimes) {
-    this.runTimes = runTimes;
+  Slots(
+      Loop loop,
+      NodeProfile node,
+      Policy policy,
+      Fairness fairness,
+      RunTimes runTimes,
+      JobSizes sizes) {
     this.loop = loop;
-    this.admission = new Admission(loop, node);
+    this.allocator = new Allocator(node);
+    this.runTimes = runTimes;
+    this.sizes = sizes;
     this.fairness = fairness;
-    this.count = node.slots();
     use(policy);
   }
 
   /** Changes the policy. The slots must be empty. */
   void use(Policy newPolicy) {
     policy = newPolicy;
-    dispatcher = newPolicy.newDispatcher();
-    slots =
-        IntStream.range(0, count)
-            .mapToObj(index -> new Slot(index, loop, admission, newPolicy, fairness))
-            .toList();
+    queue =
+        newPolicy.sharesSlots()
+            ? new SharedRunQueue(loop, allocator, sizes, fairness)
+            : new SlotRunQueues(loop, allocator, runTimes, newPolicy, fairness);
   }
 
   Policy policy() {
@@ -63,130 +65,166 @@ final class Slots {
     return runTimes;
   }
 
-  Admission admission() {
-    return admission;
+  JobSizes sizes() {
+    return sizes;
   }
 
-  Slot get(int index) {
-    return slots.get(index);
+  Allocator allocator() {
+    return allocator;
   }
 
-  List<QueueSummary> summaries() {
-    return slots.stream().map(Slot::summary).toList();
+  RunQueue queue() {
+    return queue;
   }
 
-  /** Gives a new attempt this node's own forecast, if it has one, and returns its best slot. */
-  Bid bid(Attempt attempt, long uploadMicros) {
-    runTimes.workMicros(attempt.basis).ifPresent(attempt::forecast);
-    boolean anyUnclaimed = anyUnclaimed();
-    List<Bid> bids = new ArrayList<>();
-    for (Slot slot : slots) {
-      if (!anyUnclaimed || slot.gangMicros() == 0) {
-        bids.add(
-            new Bid(
-                slot.index(),
-                slot.quote(
-                    new Demand(
-                        attempt.spec.weight(),
-                        attempt.remainingMicros(),
-                        uploadMicros + slot.gangMicros(),
-                        0))));
-        if (policy == Policy.ONDISC && anyUnclaimed && slot.members().isEmpty()) {
-          break; // No other slot can beat an idle one.
-        }
-      }
-    }
-    return dispatcher.choose(bids);
+  NodeLoad.MemoryUse memory() {
+    return allocator.memory(unmet.forMemoryMicros());
   }
 
-  Map<Integer, Long> gangMicros() {
-    return IntStream.range(0, count)
-        .filter(index -> get(index).gangMicros() > 0)
-        .boxed()
-        .collect(Collectors.toUnmodifiableMap(index -> index, index -> get(index).gangMicros()));
+  List<Long> gpuMicros() {
+    return allocator.gpuMicros(unmet.forGpusMicros());
   }
 
-  /** Gives the attempts that have not started, and would wait for a gang, a slot that has none. */
-  void moveWaitingOffGangSlots() {
-    if (anyUnclaimed()) {
-      slots.stream()
-          .filter(Slot::isSuspended)
-          .flatMap(slot -> slot.members().stream())
-          .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING)
-          .toList()
-          .forEach(
-              attempt -> {
-                vacate(attempt);
-                add(attempt, bid(attempt, 0));
-              });
-    }
+  void add(Attempt job, IntPredicate preferred) {
+    queue.add(job, preferred);
+    unmet.add(job);
+    reschedule();
   }
 
-  private boolean anyUnclaimed() {
-    return slots.stream().anyMatch(slot -> slot.gangMicros() == 0);
-  }
-
-  void add(Attempt attempt, Bid bid) {
-    addTo(bid.server(), attempt);
-  }
-
-  void addTo(int slot, Attempt attempt) {
-    if (attempt.spec.estimate() == null && runTimes.workMicros(attempt.basis).isEmpty()) {
-      guessed.computeIfAbsent(attempt.basis.key(), unused -> new LinkedHashSet<>()).add(attempt);
-    }
-    get(slot).add(attempt);
-  }
-
-  /** Frees an attempt's slot. Its memory stays held until {@link #release}. */
+  /**
+   * Frees an attempt's slots, but not yet its memory and GPUs. Call {@link #reschedule} afterwards.
+   */
   void vacate(Attempt attempt) {
-    get(attempt.slot()).remove(attempt);
-    Set<Attempt> alike = guessed.get(attempt.basis.key());
-    if (alike != null && alike.remove(attempt) && alike.isEmpty()) {
-      guessed.remove(attempt.basis.key());
-    }
+    queue.remove(attempt);
+    unmet.remove(attempt);
+    allocator.unseat(attempt);
+    yieldBy.remove(attempt);
   }
 
   /** Frees all that an attempt held, and lets others use it. */
   void release(Attempt attempt) {
     vacate(attempt);
-    for (Attempt admitted : admission.release(attempt)) {
-      // It never ran, so it may take whichever slot is best by now.
-      add(admitted, bid(admitted, 0));
-    }
-    get(attempt.slot()).reschedule();
+    allocator.release(attempt);
+    queue.freed();
+    reschedule();
   }
 
   /** Learns from an attempt that succeeded and has been vacated. */
   void learnFrom(Attempt ended) {
     runTimes.learn(ended.basis, ended.ranMicros());
-    Set<Attempt> alike = guessed.remove(ended.basis.key());
-    if (alike != null) {
-      for (Attempt attempt : alike) {
-        if (attempt.phase() == Attempt.Phase.WAITING) {
-          runTimes.workMicros(attempt.basis).ifPresent(attempt::forecast);
-          get(attempt.slot()).reprice(attempt);
-        }
-      }
-      slots.forEach(Slot::reschedule);
-    }
+    sizes.observe(
+        new Observation(
+            ended.request.sizeClass(),
+            ended.observedAge,
+            (double) ended.ranMicros() / ended.request.scale(),
+            true));
+    queue.learnedFrom(ended);
   }
 
   /** Says what an attempt that is not running waits for. */
   String whyWaiting(Attempt attempt) {
-    if (admission.isParked(attempt)) {
-      return admission.whyParked(attempt);
+    return allocator.lack(attempt).orElseGet(() -> queue.whyWaiting(attempt));
+  }
+
+  /** Gives the slots to the attempts that should have them, pausing those that have. */
+  void reschedule() {
+    Set<Attempt> planned = new LinkedHashSet<>(queue.plan());
+    Map<Attempt, List<Integer>> besideGangs = turnsBesideGangs(planned);
+    Set<Attempt> seated = allocator.seated();
+    for (Attempt holder : seated) {
+      if (!planned.contains(holder) && !besideGangs.containsKey(holder)) {
+        pause(holder);
+      }
     }
-    if (get(attempt.slot()).isSuspended()) {
-      return "for the gang that has slot %d to end".formatted(attempt.slot());
+    for (Attempt job : planned) {
+      // A job on a slot that a gang has taken over goes on in another, as soon as one is free.
+      boolean stays = seated.contains(job) && job.slots().stream().allMatch(allocator::isOpen);
+      if (stays || allocator.seat(job, queue.boundSlots(job)) || seated.contains(job)) {
+        run(job);
+      }
     }
-    Standing standing = get(attempt.slot()).standing(attempt);
-    return standing.jobsAhead() == 0
-        ? "for slot %d, where it is next".formatted(attempt.slot())
-        : "in slot %d behind %d %s with about %s of work left"
-            .formatted(
-                attempt.slot(),
-                standing.jobsAhead(),
-                standing.jobsAhead() == 1 ? "job" : "jobs",
-                Durations.approximate(Durations.ofMicros(standing.workAhead())));
+    besideGangs.forEach(
+        (job, slots) -> {
+          if (allocator.seat(job, slots)) {
+            run(job);
+          }
+        });
+    wakeBy(queue.nextChangeAt());
+  }
+
+  private void run(Attempt job) {
+    if (job.phase() == Attempt.Phase.WAITING) {
+      runTimes
+          .workMicros(job.basis)
+          .filter(learned -> policy.sharesSlots())
+          .ifPresent(job::forecast);
+      allocator.admit(job);
+      unmet.remove(job);
+    }
+    yieldBy.remove(job);
+    job.proceed();
+  }
+
+  /** An attempt keeps its slots while its start is being journalled, and until it has paused. */
+  private void pause(Attempt holder) {
+    if (holder.phase() == Attempt.Phase.RUNNING) {
+      yieldBy.put(holder, loop.nowMicros() + CHECKPOINT_TIMEOUT_MICROS);
+      holder.pause();
+    }
+    long deadline = yieldBy.getOrDefault(holder, 0L);
+    if (holder.phase() == Attempt.Phase.PAUSING && loop.nowMicros() < deadline) {
+      wakeBy(deadline);
+    } else if (holder.phase() != Attempt.Phase.STARTING) {
+      yieldBy.remove(holder);
+      allocator.unseat(holder);
+    }
+  }
+
+  /** A gang may need a lock that a job holds, so the jobs that it paused take turns beside it. */
+  private Map<Attempt, List<Integer>> turnsBesideGangs(Set<Attempt> planned) {
+    if (fairness.share() == 0 || allocator.suspendedAt().isEmpty()) {
+      return Map.of();
+    }
+    Map<Attempt, List<Integer>> turns = new LinkedHashMap<>();
+    long period = Math.round((double) fairness.quantum() / fairness.share());
+    allocator
+        .suspendedAt()
+        .forEach(
+            (slot, since) -> {
+              List<Attempt> paused =
+                  allocator.residents().stream()
+                      .filter(
+                          job ->
+                              job.canPause()
+                                  && job.slots().contains(slot)
+                                  && !planned.contains(job))
+                      .toList();
+              long elapsed = loop.nowMicros() - since;
+              long untilNextPeriod = period - elapsed % period;
+              boolean inTurn = untilNextPeriod <= fairness.quantum();
+              if (!paused.isEmpty()) {
+                wakeBy(loop.nowMicros() + untilNextPeriod - (inTurn ? 0 : fairness.quantum()));
+                if (inTurn) {
+                  turns.put(paused.get((int) (elapsed / period % paused.size())), List.of(slot));
+                }
+              }
+            });
+    return turns;
+  }
+
+  private void wakeBy(long micros) {
+    if (micros < wakeAt) {
+      if (alarm != null) {
+        alarm.cancel();
+      }
+      wakeAt = micros;
+      alarm =
+          loop.after(
+              Math.max(0, micros - loop.nowMicros()),
+              () -> {
+                wakeAt = Long.MAX_VALUE;
+                reschedule();
+              });
+    }
   }
 }

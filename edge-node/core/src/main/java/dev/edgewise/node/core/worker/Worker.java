@@ -3,13 +3,16 @@ package dev.edgewise.node.core.worker;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.algorithms.ondisc.Bid;
 import dev.edgewise.algorithms.ondisc.Declines;
+import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.learning.JobSizes;
+import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.JobFiles;
@@ -26,6 +29,7 @@ import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,6 +40,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +66,7 @@ public final class Worker {
       JobFiles jobFiles,
       CoreMetrics metrics,
       RunTimes runTimes,
+      JobSizes sizes,
       Supplier<GangPosition.Rendezvous> rendezvous) {}
 
   private final NodeProfile profile;
@@ -75,12 +81,14 @@ public final class Worker {
   private final InputStaging staging;
   private final GangReservations reservations;
   private final AttemptHistory history;
+  private final WaitingWork waiting;
   private final Supplier<GangPosition.Rendezvous> rendezvous;
   private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
   private final Set<Attempt> unreported = new LinkedHashSet<>();
   private @Nullable BatchPool batches;
+  private Runnable slotFreed = () -> {};
 
   public Worker(
       Parts parts,
@@ -96,11 +104,12 @@ public final class Worker {
     this.driver = parts.driver();
     this.metrics = parts.metrics();
     this.held = new HeldRuns(limit);
-    this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes());
+    this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes(), parts.sizes());
     this.staging = new InputStaging(profile, loop, parts.jobFiles(), host);
     this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
     this.server = new LocalNodeView(profile, journal, held, slots, staging);
-    this.history = new AttemptHistory(loop, slots.admission());
+    this.history = new AttemptHistory(loop, slots.allocator());
+    this.waiting = new WaitingWork(loop, slots, staging, server);
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
   }
@@ -115,7 +124,7 @@ public final class Worker {
 
   public void consider(PeerMessage.Offer offer) {
     GangPosition position = offer.assignment().position();
-    if (position == null) {
+    if (position == null || !offer.run().ofGangWorker()) {
       considerJob(offer);
     } else {
       considerPosition(offer, position);
@@ -138,6 +147,15 @@ public final class Worker {
       reservations
           .membersOf(run::equals)
           .forEach(member -> stop(member, JobState.CANCELLED, "its home let go of the gang"));
+    }
+  }
+
+  /** Gives a job back to its home, unless it has started. Any other run is passed over. */
+  public void withdraw(RunId run) {
+    Attempt attempt = held.attempt(run);
+    if (attempt != null && attempt.phase() == Attempt.Phase.WAITING && !run.ofGangWorker()) {
+      drop(attempt);
+      sender.send(run.home(), new PeerMessage.Declined(run, server.report()));
     }
   }
 
@@ -211,22 +229,22 @@ public final class Worker {
   /** Takes no more offers, and hands back the attempts that have not started. */
   public void drain() {
     server.drain();
-    List<Attempt> waiting = dropWaiting(attempt -> true);
+    List<Attempt> unstarted = dropWaiting(attempt -> true);
     BoardEntry entry = server.report();
-    waiting.forEach(
+    unstarted.forEach(
         attempt -> sender.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
   }
 
   private List<Attempt> dropWaiting(Predicate<Attempt> which) {
-    List<Attempt> waiting =
+    List<Attempt> unstarted =
         held.attempts().stream()
             .filter(attempt -> attempt.phase() == Attempt.Phase.WAITING && which.test(attempt))
             .toList();
     // All leave their slots first, or each release would start the next.
-    waiting.forEach(slots::vacate);
-    waiting.forEach(slots.admission()::unpark);
-    waiting.forEach(this::drop);
-    return waiting;
+    unstarted.forEach(slots::vacate);
+
+    unstarted.forEach(this::drop);
+    return unstarted;
   }
 
   /** Ends attempts as lost. */
@@ -240,7 +258,7 @@ public final class Worker {
 
   /** Returns whether no attempt is waiting or running here. */
   public boolean isIdle() {
-    return held.attempts().isEmpty() && slots.admission().residents().isEmpty();
+    return held.attempts().isEmpty() && slots.allocator().residents().isEmpty();
   }
 
   /** Has Hugo* choose among the batch jobs. Call it before any offer. */
@@ -292,6 +310,15 @@ public final class Worker {
     return held;
   }
 
+  public WaitingWork waiting() {
+    return waiting;
+  }
+
+  /** Has the listener called whenever a job has left a slot idle. */
+  public void onSlotFreed(Runnable listener) {
+    slotFreed = listener;
+  }
+
   public LocalNodeView view() {
     return server;
   }
@@ -306,19 +333,40 @@ public final class Worker {
     if (held.holds(run)) {
       return;
     }
-    Attempt attempt = new Attempt(offer, server.nextArrival(), loop, host);
-    Bid bid =
-        mayTake(attempt) ? slots.bid(attempt, staging.delayMicros(attempt.assignment())) : null;
-    if (bid == null
+    Attempt attempt = new Attempt(offer, server.nextArrival(), profile.speed(), loop, host);
+    if (!mayTake(attempt)
         || (offer.rival() != null
-            && Declines.clearlyWorse(bid.quote().cost(), offer.rival().cost()))) {
+            && Declines.clearlyWorse(ownCost(attempt), offer.rival().cost()))) {
       sender.send(run.home(), new PeerMessage.Declined(run, server.report()));
       return;
     }
     track(attempt);
     if (attempt.spec.inputs().isEmpty()) {
-      enter(attempt, bid);
+      enter(attempt);
     }
+  }
+
+  /** Prices an offer as its home did, but on the true queue and without the way here. */
+  private long ownCost(Attempt job) {
+    long inputs = staging.delayMicros(job.assignment());
+    Optional<NodeSummary> queue = server.queue();
+    if (queue.isPresent()) {
+      return NodeQuotes.shared(
+              server,
+              queue.get(),
+              job.spec,
+              slots.sizes().load(job.request),
+              new Demand(job.spec.weight(), job.remainingMicros(), inputs, 0))
+          .cost();
+    }
+    slots.runTimes().workMicros(job.basis).ifPresent(job::forecast);
+    Demand demand = new Demand(job.spec.weight(), job.remainingMicros(), inputs, 0);
+    return IntStream.range(0, profile.slots())
+        .mapToLong(slot -> NodeQuotes.ofSlot(server, slot, job.spec, demand).cost())
+        .sorted()
+        .skip(job.needs.cpus() - 1L)
+        .findFirst()
+        .orElseThrow();
   }
 
   private void considerPosition(PeerMessage.Offer offer, GangPosition position) {
@@ -327,7 +375,7 @@ public final class Worker {
       reserved.renew(offer.assignment());
       reservations.startIfDue(reserved);
     } else if (!held.holds(offer.run())) {
-      Attempt member = new Attempt(offer, server.nextArrival(), loop, host);
+      Attempt member = new Attempt(offer, server.nextArrival(), profile.speed(), loop, host);
       if (mayTake(member) && reservations.claim(member, position)) {
         track(member);
       } else {
@@ -336,20 +384,25 @@ public final class Worker {
     }
   }
 
-  private void enter(Attempt attempt, Bid bid) {
+  private void enter(Attempt attempt) {
     if (batches != null && BatchPool.isBatch(attempt.spec)) {
       batches.add(attempt);
     } else {
-      slots.add(attempt, bid);
+      slots.add(attempt, anySlot -> true);
     }
   }
 
   private boolean mayTake(Attempt attempt) {
-    return server.intake() == NodeLoad.Intake.OPEN && profile.objection(attempt.spec).isEmpty();
+    return server.intake() == NodeLoad.Intake.OPEN
+        && !held.isFullFor(attempt.request.tenant())
+        && profile.objection(attempt.spec).isEmpty();
   }
 
   private void track(Attempt attempt) {
     held.add(attempt);
+    if (!attempt.run.ofGangWorker()) {
+      waiting.add(attempt);
+    }
     if (!attempt.spec.inputs().isEmpty()) {
       staging.add(attempt);
     }
@@ -360,7 +413,7 @@ public final class Worker {
     untrack(attempt);
     if (attempt.isLaunched()) {
       slots.vacate(attempt);
-      slots.get(attempt.slot()).reschedule();
+      slots.reschedule();
     } else {
       release(attempt);
     }
@@ -375,10 +428,14 @@ public final class Worker {
         batches.fill();
       }
     }
+    if (attempt.isLaunched() && waiting.isEmpty()) {
+      slotFreed.run();
+    }
   }
 
   private boolean untrack(Attempt attempt) {
     unreported.remove(attempt);
+    waiting.remove(attempt);
     staging.remove(attempt);
     return held.remove(attempt);
   }
@@ -387,7 +444,7 @@ public final class Worker {
     attempt.stop(state, reason);
     slots.vacate(attempt);
     if (attempt.isLaunched()) {
-      slots.get(attempt.slot()).reschedule();
+      slots.reschedule();
     } else {
       ended(attempt, new Driver.Failed(reason));
     }
@@ -428,7 +485,7 @@ public final class Worker {
     @Override
     public void staged(Attempt attempt) {
       if (!attempt.run.ofGangWorker()) {
-        enter(attempt, slots.bid(attempt, 0));
+        enter(attempt);
       }
     }
 
@@ -451,13 +508,27 @@ public final class Worker {
 
     @Override
     public void start(Attempt attempt) {
+      waiting.remove(attempt);
+      if (attempt.assignment().position() != null && !attempt.run.ofGangWorker()) {
+        Assignment alone = attempt.assignment();
+        attempt.renew(
+            new Assignment(
+                attempt.run,
+                alone.tenant(),
+                attempt.spec,
+                alone.attempt(),
+                GangPosition.alone(
+                    new RunLocation(profile.name(), attempt.run),
+                    slots.allocator().gpusOf(attempt),
+                    rendezvous.get())));
+      }
       journal.append(
           new JournalRecord.PutRun(attempt.run, null),
           () -> {
             if (attempt.phase() == Attempt.Phase.STARTING) {
               attempt.launch(driver.start(attempt.assignment(), listenerFor(attempt)));
               staging.launched(attempt);
-              slots.get(attempt.slot()).reschedule();
+              slots.reschedule();
             }
           });
     }
@@ -486,7 +557,7 @@ public final class Worker {
         public void paused() {
           if (attempt.pauseTookEffect()) {
             metrics.preempted();
-            slots.get(attempt.slot()).reschedule();
+            slots.reschedule();
           }
         }
 
@@ -495,7 +566,7 @@ public final class Worker {
           // Outputs may wait long for room. Any other end follows at once.
           if (attempt.exited() && !attempt.spec.outputs().isEmpty()) {
             slots.vacate(attempt);
-            slots.get(attempt.slot()).reschedule();
+            slots.reschedule();
           }
         }
 

@@ -56,6 +56,11 @@ public record JobHistory(
       workers = List.copyOf(requireNonNullElse(workers, List.of()));
     }
 
+    /** Returns whether it is a gang of one that went straight to its node, with no controller. */
+    public boolean skipsController() {
+      return workers.size() == 1 && workers.get(0).id().equals(id);
+    }
+
     /** Returns the runs that have its logs. The first has its outputs. */
     public List<RunLocation> sources() {
       return workers.isEmpty() ? List.of(new RunLocation(node, id)) : workers;
@@ -77,12 +82,27 @@ public record JobHistory(
 
   public JobHistory dispatch(
       String home, long key, NodeProfile worker, @Nullable CloudOffer cloudOffer) {
+    return dispatch(home, key, worker, cloudOffer, false);
+  }
+
+  /** The flag is for a gang of one that goes straight to its node. */
+  public JobHistory dispatch(
+      String home,
+      long key,
+      NodeProfile worker,
+      @Nullable CloudOffer cloudOffer,
+      boolean gangOfOne) {
     Rental rental = (cloudOffer == null ? worker : cloudOffer.machine()).rental();
     require(Stage.Waiting.class, "dispatch");
     RunId id = new RunId(home, key, dispatches + 1);
     List<Run> extended = new ArrayList<>(runs);
     extended.add(
-        new Run(attempt, worker.name(), id, List.of(), rental == null ? null : rental.tier()));
+        new Run(
+            attempt,
+            worker.name(),
+            id,
+            gangOfOne ? List.of(new RunLocation(worker.name(), id)) : List.of(),
+            rental == null ? null : rental.tier()));
     return next(
         attempt,
         id.dispatch(),

@@ -1,6 +1,8 @@
 package dev.edgewise.node.model.node;
 
 import dev.edgewise.algorithms.ondisc.QueueSummary;
+import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.learning.forecast.Outlook;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How busy a worker is.
  *
  * @param version rises with each report of one incarnation
- * @param slots one summary for each
+ * @param slots one summary for each; where they share a queue, its work dealt out to them
  * @param memory what decides whether a job would wait for memory
  * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
  *     their inputs arrive
@@ -19,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param runTimes learned microseconds, by kind of job, for the kinds it ran most recently
  * @param lastOffers for each home, the serial of the latest offer that the summaries include
  * @param cloudOffers a coordinator's, for its cloud tiers
+ * @param queue null under a policy that binds jobs to slots
+ * @param pinnedMicros for each slot whose job may not be paused, how long it should keep it
+ * @param gpuMicros for each GPU, in the profile's order, the work of the jobs that hold or await it
+ * @param fullFor the tenants that have as many jobs here as it takes of one
  */
 public record NodeLoad(
     long version,
@@ -33,10 +39,20 @@ public record NodeLoad(
     Map<Integer, Long> gangMicros,
     Map<String, Outlook> runTimes,
     Map<String, Long> lastOffers,
-    List<CloudOffer> cloudOffers) {
+    List<CloudOffer> cloudOffers,
+    @Nullable NodeSummary queue,
+    Map<Integer, Long> pinnedMicros,
+    List<Long> gpuMicros,
+    List<String> fullFor,
+    SizeReports sizes) {
 
   /** How often a worker with nothing to do reports. It reports at once when that changes. */
   public static final long IDLE_REPORT_MICROS = 1_000_000;
+
+  /** Returns whether it has room for work that waits elsewhere. */
+  public boolean hasIdleSlot() {
+    return queue != null && queue.hasIdleCore();
+  }
 
   /** Whether a worker takes offers. */
   public enum Intake {
@@ -60,4 +76,11 @@ public record NodeLoad(
 
   /** Declared memory that is held, and about how long a job that does not fit would wait. */
   public record MemoryUse(long heldBytes, long waitMicros) {}
+
+  /**
+   * What a worker has lately seen of jobs' sizes, for its peers to learn from too.
+   *
+   * @param count how many observations it has made since it started; the list ends with the last
+   */
+  public record SizeReports(long count, List<Observation> latest) {}
 }

@@ -63,7 +63,10 @@ public sealed interface PeerMessage {
    */
   record Rival(long cost) {}
 
-  /** Asks a gang controller to give a gang back. One that already has devices goes on. */
+  /**
+   * Asks for a run back, to be answered by {@link Declined}. A job that has started goes on, as
+   * does a gang that has devices.
+   */
   @JsonTypeName("Withdraw")
   record Withdraw(RunId run) implements ToWorker {}
 
@@ -89,6 +92,14 @@ public sealed interface PeerMessage {
           end, null, null, null, slot, startedAt, null, preemptions, List.of());
     }
   }
+
+  /**
+   * The run waits, and its worker sees a node where it would cost less.
+   *
+   * @param waitCost what its wait, and the wait that it causes, add to the weighted response time
+   */
+  @JsonTypeName("Movable")
+  record Movable(RunId run, long waitCost) implements ToHome {}
 
   /** The run never started, and never will. */
   @JsonTypeName("Declined")

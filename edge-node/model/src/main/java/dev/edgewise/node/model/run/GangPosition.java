@@ -32,4 +32,10 @@ public record GangPosition(
   public List<Integer> ownDevices(JobSpec job) {
     return nodeDevices.subList(localRank * job.devicesEach(), (localRank + 1) * job.devicesEach());
   }
+
+  /** Returns the place of a gang of one that has no controller. Its node fills in the rest. */
+  public static GangPosition alone(
+      RunLocation run, List<Integer> devices, @Nullable Rendezvous master) {
+    return new GangPosition(run.id(), 0, 0, 0, devices, run, master);
+  }
 }
