@@ -294,7 +294,7 @@ paths:
               properties:
                 policy:
                   type: string
-                  enum: [ondisc, earliest-finish, least-loaded, nearest, round-robin]
+                  enum: [ondisc, earliest-finish, least-loaded, nearest, round-robin, ondisc-plus, own-finish]
       responses:
         "200": {$ref: "#/components/responses/Node"}
         default: {$ref: "#/components/responses/Problem"}

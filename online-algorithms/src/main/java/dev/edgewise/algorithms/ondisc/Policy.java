@@ -1,6 +1,7 @@
 package dev.edgewise.algorithms.ondisc;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -46,12 +47,21 @@ public enum Policy {
    * @throws IllegalArgumentException if there is none; the message lists the valid names
    */
   public static Policy named(String name) {
-    for (Policy policy : values()) {
+    return among(List.of(values()), name);
+  }
+
+  /** Like {@link #named}, among the policies that nodes can run. */
+  public static Policy live(String name) {
+    return among(Arrays.stream(values()).filter(Policy::isLive).toList(), name);
+  }
+
+  private static Policy among(List<Policy> policies, String name) {
+    for (Policy policy : policies) {
       if (policy.label().equalsIgnoreCase(name)) {
         return policy;
       }
     }
-    String valid = Arrays.stream(values()).map(Policy::label).collect(Collectors.joining(", "));
+    String valid = policies.stream().map(Policy::label).collect(Collectors.joining(", "));
     throw new IllegalArgumentException(
         "unknown policy '%s'; choose from %s".formatted(name, valid));
   }

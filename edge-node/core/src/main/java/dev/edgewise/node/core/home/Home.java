@@ -375,7 +375,9 @@ public final class Home {
         JobQuotes.NodeBid bid = placed.bid();
         if (bid != null && placed.cloudOffer() != null) {
           peer.noteCloudOffer(
-              placed.cloudOffer().after(record.tenant(), bid.slots().get(0), placed.work()));
+              placed
+                  .cloudOffer()
+                  .after(record.tenant(), bid.slots().get(0), placed.work(), bid.load().cpus()));
         } else if (bid != null) {
           peer.noteDispatch(serial, bid.slots(), bid.load());
         }

@@ -149,7 +149,7 @@ final class JobQuotes {
   NodeBid bid(NodeView coordinator, CloudOffer cloudOffer) {
     double speed = cloudOffer.machine().speed();
     long work = work(forecast.on(coordinator).times(coordinator.profile().speed() / speed), speed);
-    CloudOffer.Choice choice = cloudOffer.cheapest(tenant, job.weight(), work);
+    CloudOffer.Choice choice = cloudOffer.cheapest(tenant, job.weight(), work, job.slotsEach());
     return new NodeBid(List.of(choice.slot()), choice.quote(), load(speed).taking(work));
   }
 

@@ -45,6 +45,12 @@ class MutantTest {
             "false",
             "an attempt started twice"),
         Arguments.of(
+            "the check that a withdrawn job has not started",
+            "worker/Worker",
+            "attempt.phase() == Attempt.Phase.WAITING && !run.ofGangWorker()",
+            "!run.ofGangWorker()",
+            "an attempt started twice"),
+        Arguments.of(
             "the heir's word",
             "drain/Handover",
             "this::nextRound));\n  }\n\n  /** Their",

@@ -149,19 +149,23 @@ final class Promises {
   }
 
   private static void checkOutcome(Job job) {
-    if (job.spec().workers() != null && job.state() == JobState.FAILED) {
+    if (job.spec().worldSize() > 1 && job.state() == JobState.FAILED) {
       assertThat(job.reason()).endsWith("#" + job.attempt());
       return;
     }
     String madeBy =
-        switch (job.state()) {
-          case SUCCEEDED -> "tasks".equals(job.tier()) ? job.reason() : job.result().asText();
-          case FAILED ->
-              job.startedAt() == null || job.reason().endsWith(SimJobFiles.NO_ROOM)
-                  ? null
-                  : job.reason();
-          default -> null;
-        };
+        job.spec().gpus() != null
+                && job.state() == JobState.FAILED
+                && job.reason().startsWith("worker 0")
+            ? null
+            : switch (job.state()) {
+              case SUCCEEDED -> "tasks".equals(job.tier()) ? job.reason() : job.result().asText();
+              case FAILED ->
+                  job.startedAt() == null || job.reason().endsWith(SimJobFiles.NO_ROOM)
+                      ? null
+                      : job.reason();
+              default -> null;
+            };
     if (madeBy != null && !madeBy.equals(SimDriver.signature(job.node(), job.attempt()))) {
       throw new AssertionError(
           "the outcome of a replaced attempt was accepted: " + madeBy + " for " + job);

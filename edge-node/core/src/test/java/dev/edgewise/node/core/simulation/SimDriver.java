@@ -17,6 +17,7 @@ import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,7 +25,8 @@ import java.util.function.Consumer;
 /** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
 public final class SimDriver implements Driver<Assignment> {
   /** One launch of an attempt. */
-  public record Start(String job, int attempt, int rank, String node, long atMicros) {}
+  public record Start(
+      String job, int attempt, int rank, String node, long atMicros, List<Integer> gpus) {}
 
   private static final long EXITS_BEFORE_A_PAUSE_MICROS = 5_000;
 
@@ -66,13 +68,13 @@ public final class SimDriver implements Driver<Assignment> {
     return node + "#" + attempt;
   }
 
-  /** Leaves out the paused jobs that take a turn beside a gang. */
+  /** Returns the slots in use, without the paused jobs that take a turn beside a gang. */
   int running() {
-    boolean gang = resident.stream().anyMatch(job -> job.spec.workers() != null);
-    return (int)
-        resident.stream()
-            .filter(job -> job.finish != null && !job.stopping && !(gang && job.wasPaused))
-            .count();
+    boolean gang = resident.stream().anyMatch(job -> job.inGang);
+    return resident.stream()
+        .filter(job -> job.finish != null && !job.stopping && !(gang && job.wasPaused))
+        .mapToInt(job -> job.spec.slotsEach())
+        .sum();
   }
 
   /** Returns how long a job that is here has worked. */
@@ -98,14 +100,26 @@ public final class SimDriver implements Driver<Assignment> {
     JobSpec spec = assignment.spec();
     int attempt = assignment.attempt();
     jobFiles.take(assignment);
+    List<Integer> gpus =
+        assignment.position() == null || node.gpus().isEmpty()
+            ? List.of()
+            : assignment.position().ownDevices(spec);
+    if (!node.gpus().containsAll(gpus)
+        || resident.stream().anyMatch(other -> !Collections.disjoint(other.gpus, gpus))) {
+      throw new AssertionError(
+          "%s got the GPUs %s, which are not free on %s".formatted(spec.id(), gpus, node.name()));
+    }
     ledger.accept(
         new Start(
             spec.id(),
             attempt,
             assignment.position() == null ? 0 : assignment.position().rank(),
             node.name(),
-            loop.nowMicros()));
+            loop.nowMicros(),
+            gpus));
     Pretend job = new Pretend(spec, attempt, listener);
+    job.gpus = gpus;
+    job.inGang = assignment.run().ofGangWorker();
     resident.add(job);
     job.resume();
     return job;
@@ -123,6 +137,8 @@ public final class SimDriver implements Driver<Assignment> {
     private long leftMicros;
     private long since;
     private Loop.Alarm finish;
+    private List<Integer> gpus;
+    private boolean inGang;
     private boolean stopping;
     private boolean wasPaused;
     private boolean exited;
@@ -152,6 +168,9 @@ public final class SimDriver implements Driver<Assignment> {
 
     @Override
     public void pause() {
+      if (!spec.mayBePaused()) {
+        throw new AssertionError(spec.id() + " was paused although it may not be");
+      }
       wasPaused = true;
       held = true;
       if (leftMicros - (loop.nowMicros() - since) < EXITS_BEFORE_A_PAUSE_MICROS

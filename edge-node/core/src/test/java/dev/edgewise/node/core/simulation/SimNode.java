@@ -64,7 +64,7 @@ public final class SimNode implements CoreMetrics {
     public TenantLimits tenants = TenantLimits.EQUAL;
     public SilenceTimeouts timeouts =
         new SilenceTimeouts(Duration.ofSeconds(30), Duration.ofMinutes(10));
-    public Policy policy = Policy.ONDISC;
+    public Policy policy = Policy.ONDISC_PLUS;
     public Fairness fairness = Fairness.NONE;
     public double caution = 1;
     public int stepsPerTurn = 256;
@@ -86,6 +86,7 @@ public final class SimNode implements CoreMetrics {
   public final Settings settings = new Settings();
   public int preemptions;
   public int declines;
+  public int moves;
 
   private final SimFleet fleet;
   private int disks;
@@ -350,5 +351,10 @@ public final class SimNode implements CoreMetrics {
   @Override
   public void offerDeclined() {
     declines++;
+  }
+
+  @Override
+  public void jobMoved() {
+    moves++;
   }
 }

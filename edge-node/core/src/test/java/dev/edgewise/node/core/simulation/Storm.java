@@ -3,6 +3,7 @@ package dev.edgewise.node.core.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -19,6 +20,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
@@ -29,6 +31,8 @@ import java.util.stream.IntStream;
  */
 public final class Storm {
   private static final long SECOND = 1_000_000;
+  private static final List<Policy> MIXED_POLICIES =
+      List.of(Policy.ONDISC_PLUS, Policy.ONDISC, Policy.OWN_FINISH, Policy.LEAST_LOADED);
   private static final long LENGTH_MICROS = 20 * SECOND;
 
   /** What happened, to show that the stories reach the cases that matter. */
@@ -38,6 +42,7 @@ public final class Storm {
       int reruns,
       int preemptions,
       int declines,
+      int moves,
       int handovers,
       int cloudMachines,
       int cloudTasks) {}
@@ -47,24 +52,37 @@ public final class Storm {
   private final boolean mild;
   private final boolean drains;
   private final boolean cloud;
+  private final boolean bursts;
   private final List<SimNode> nodes = new ArrayList<>();
   private final List<String> ids = new ArrayList<>();
   private int unanswered;
   private int unhealed;
 
-  private Storm(long seed) {
+  /**
+   * Draws policies, tenants and what jobs need; null in a story of one-slot jobs under plain
+   * OnDisc.
+   */
+  private final Random variety;
+
+  private Storm(long seed, boolean plain) {
+    variety = plain ? null : new Random(new SplittableRandom(~seed).nextLong());
     fleet = new SimFleet(seed);
     random = fleet.random;
     mild = seed % 4 == 0;
     drains = seed % 4 == 1;
     cloud = seed % 4 == 2;
+    bursts = !plain && variety.nextBoolean();
     fleet.network.encodes = seed % 7 == 0;
   }
 
   /** Throws an {@link AssertionError} that names the seed if a promise is broken. */
   public static Tally run(long seed) {
+    return run(seed, false);
+  }
+
+  static Tally run(long seed, boolean plain) {
     try {
-      return new Storm(seed).tell();
+      return new Storm(seed, plain).tell();
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
     }
@@ -126,7 +144,37 @@ public final class Storm {
     }
     fleet.node("n1").settings.cloudTiers = cloud;
     fleet.cloud.failureRate = random.nextDouble() * 0.2;
+    nodes.forEach(node -> node.settings.policy = Policy.ONDISC);
+    if (variety != null) {
+      varyFleet();
+    }
     nodes.forEach(SimNode::start);
+  }
+
+  /** Most fleets run the default policy throughout, and some a mix. */
+  private void varyFleet() {
+    boolean mixed = variety.nextInt(4) == 0;
+    for (SimNode node : nodes) {
+      node.settings.policy =
+          mixed ? MIXED_POLICIES.get(variety.nextInt(MIXED_POLICIES.size())) : Policy.ONDISC_PLUS;
+    }
+    SimNode.Settings large = nodes.get(variety.nextInt(nodes.size())).settings;
+    large.slots = 2 + variety.nextInt(2);
+    large.gpus = List.of(3, 5);
+  }
+
+  private void vary(JobSpec.Builder job) {
+    JobSpec plain = job.build();
+    if (variety.nextInt(3) == 0) {
+      job.estimate(null);
+    }
+    if (plain.workers() == null) {
+      job.preemptible(variety.nextInt(6) == 0 ? false : null);
+    }
+    if (plain.workers() == null && plain.requires().isEmpty()) {
+      job.cpus(variety.nextInt(6) == 0 ? 2 : null);
+      job.gpus(variety.nextInt(6) == 0 ? 1 + variety.nextInt(2) : null);
+    }
   }
 
   private void planJob(String id) {
@@ -152,10 +200,18 @@ public final class Storm {
     if (cloud && job.build().workers() == null && random.nextInt(4) == 0) {
       job.requires(Map.of("tier", hasFiles || random.nextBoolean() ? "machines" : "tasks"));
     }
+    if (variety != null) {
+      vary(job);
+    }
+    String tenant = variety == null || variety.nextInt(3) > 0 ? "default" : "other";
     SimNode home = anyNode();
     ids.add(id);
     unanswered++;
-    atRandom(() -> submitUntilAccepted(home, home.disk, job.build(), new AtomicBoolean()));
+    // Every other story has its jobs come in bursts, so that many wait and some move.
+    long at = random.nextLong(LENGTH_MICROS);
+    fleet.time.after(
+        bursts ? at - at % (LENGTH_MICROS / 3) : at,
+        () -> submitUntilAccepted(home, home.disk, tenant, job.build(), new AtomicBoolean()));
     if (random.nextInt(8) == 0) {
       atRandom(() -> home.cancel(id));
     }
@@ -163,12 +219,13 @@ public final class Storm {
 
   /** A client resends until it has an answer. It gives up on a home that has lost its disk. */
   private void submitUntilAccepted(
-      SimNode home, SimDisk disk, JobSpec job, AtomicBoolean answered) {
+      SimNode home, SimDisk disk, String tenant, JobSpec job, AtomicBoolean answered) {
     Runnable done = () -> unanswered -= answered.getAndSet(true) ? 0 : 1;
     if (!home.disk.equals(disk)) {
       done.run();
     } else if (!answered.get()) {
       home.submit(
+          tenant,
           job,
           status -> {
             // A gang is refused with 400 while its controller has met too few nodes.
@@ -178,7 +235,8 @@ public final class Storm {
             }
           });
       fleet.time.after(
-          1 + random.nextLong(SECOND), () -> submitUntilAccepted(home, disk, job, answered));
+          1 + random.nextLong(SECOND),
+          () -> submitUntilAccepted(home, disk, tenant, job, answered));
     }
   }
 
@@ -311,6 +369,7 @@ public final class Storm {
         reruns,
         nodes.stream().mapToInt(node -> node.preemptions).sum(),
         nodes.stream().mapToInt(node -> node.declines).sum(),
+        nodes.stream().mapToInt(node -> node.moves).sum(),
         fleet.promises.handovers,
         fleet.cloud.machinesStarted(),
         cloudTasks);

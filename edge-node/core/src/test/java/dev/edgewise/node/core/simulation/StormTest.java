@@ -33,7 +33,7 @@ class StormTest {
   @ParameterizedTest
   @ValueSource(longs = {1893, 3445, 754, 1542, 1226})
   void storiesThatFoundFaultsStillHold(long seed) {
-    assertThat(Storm.run(seed).endings()).isNotEmpty();
+    assertThat(Storm.run(seed, true).endings()).isNotEmpty();
   }
 
   @Test
@@ -47,6 +47,7 @@ class StormTest {
         .anyMatch(tally -> tally.reruns() > 0)
         .anyMatch(tally -> tally.preemptions() > 0)
         .anyMatch(tally -> tally.declines() > 0)
+        .anyMatch(tally -> tally.moves() > 0)
         .anyMatch(tally -> tally.handovers() > 0)
         .anyMatch(tally -> tally.cloudMachines() > 0)
         .anyMatch(tally -> tally.cloudTasks() > 0);

@@ -64,11 +64,6 @@ public record CloudOffer(
         .or(() -> slotsOf(tenant).isEmpty() ? whyNoNewMachine(tenant) : Optional.empty());
   }
 
-  /** Prices a job of one slot. */
-  public Choice cheapest(String tenant, long weight, long workMicros) {
-    return cheapest(tenant, weight, workMicros, 1);
-  }
-
   /**
    * Prices a job that has no objection: a turn on a machine that is starting, or a new one. It
    * takes {@code cpus} slots of that machine, from the chosen one on.
@@ -97,11 +92,6 @@ public record CloudOffer(
             })
         .min(Comparator.comparingLong(choice -> choice.quote().cost()))
         .orElseThrow();
-  }
-
-  /** Returns the cloud offer as it will be once that choice is taken for a job of one slot. */
-  public CloudOffer after(String tenant, int slot, long workMicros) {
-    return after(tenant, slot, workMicros, 1);
   }
 
   /** Returns the cloud offer as it will be once that choice is taken. */

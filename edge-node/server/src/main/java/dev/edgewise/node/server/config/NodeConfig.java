@@ -211,7 +211,7 @@ public record NodeConfig(
     check(
         caution >= 0 && caution <= Prediction.MAX_CAUTION,
         "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
-    policy = Policy.named(policy).label();
+    policy = Policy.live(policy).label();
     tenants.forEach(
         (tenant, part) -> {
           Admin.checkName("a name under tenants", tenant);

@@ -42,7 +42,7 @@ public final class NodeRoutes {
         "setPolicy",
         Action.ADMINISTER,
         request -> {
-          policy.accept(Policy.named(request.context().body().asJsonObject().getString("policy")));
+          policy.accept(Policy.live(request.context().body().asJsonObject().getString("policy")));
           return nodes.self();
         });
   }

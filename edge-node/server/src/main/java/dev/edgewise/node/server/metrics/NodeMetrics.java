@@ -63,6 +63,8 @@ public final class NodeMetrics implements CoreMetrics {
       counter("edgewise.preemptions", "Attempts paused on this node");
   private final Counter declines =
       counter("edgewise.declines", "This home's offers that a worker sent back");
+  private final Counter moves =
+      counter("edgewise.moves", "Waiting jobs that this home took back to run elsewhere");
   private final DistributionSummary estimateError =
       DistributionSummary.builder("edgewise.estimate.error.ratio")
           .description("How far a run time's forecast was off, as a share of the run time")
@@ -209,6 +211,11 @@ public final class NodeMetrics implements CoreMetrics {
   @Override
   public void offerDeclined() {
     declines.increment();
+  }
+
+  @Override
+  public void jobMoved() {
+    moves.increment();
   }
 
   @Override

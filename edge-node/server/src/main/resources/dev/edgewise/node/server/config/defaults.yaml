@@ -15,7 +15,7 @@ gpus: []
 speed: 1
 labels: {}
 commands: true
-policy: ondisc
+policy: ondisc-plus
 fairness: 0.05
 caution: 1
 emulatedLinkDelay: 0s
