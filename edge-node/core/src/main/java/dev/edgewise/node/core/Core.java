@@ -231,7 +231,7 @@ public final class Core implements JobIntake, NodeStatus {
     publisher =
         new LoadPublisher(
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
-    rebalancer = new Rebalancer(name, loop, worker.waiting(), placer, this::send);
+    rebalancer = new Rebalancer(peers, loop, worker.waiting(), placer, this::send);
     worker.onSlotFreed(this::askForWork);
     router = new MessageRouter(loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker));
     serveQueries(ports.journal());

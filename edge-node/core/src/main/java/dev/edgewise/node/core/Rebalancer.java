@@ -1,6 +1,7 @@
 package dev.edgewise.node.core;
 
 import dev.edgewise.node.core.home.Placer;
+import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.worker.WaitingWork;
@@ -16,15 +17,19 @@ import java.util.Optional;
 final class Rebalancer {
   private static final long LEAST_GAP_MICROS = 5_000;
 
-  private final String name;
+  /** While every node is busy and nothing has moved, another look can wait this long. */
+  private static final long QUIET_GAP_MICROS = 500_000;
+
+  private final Peers peers;
   private final Loop loop;
   private final WaitingWork waiting;
   private final Placer placer;
   private final PeerSender sender;
   private long reviewedAt;
+  private boolean foundAny;
 
-  Rebalancer(String name, Loop loop, WaitingWork waiting, Placer placer, PeerSender sender) {
-    this.name = name;
+  Rebalancer(Peers peers, Loop loop, WaitingWork waiting, Placer placer, PeerSender sender) {
+    this.peers = peers;
     this.loop = loop;
     this.waiting = waiting;
     this.placer = placer;
@@ -33,16 +38,20 @@ final class Rebalancer {
 
   /** Call it many times a second, and when another node has room. */
   void review() {
-    if (waiting.isEmpty()
-        || !placer.movesJobs()
-        || loop.nowMicros() - reviewedAt < LEAST_GAP_MICROS) {
+    if (waiting.isEmpty() || !placer.movesJobs()) {
+      return;
+    }
+    boolean promising =
+        foundAny
+            || peers.quoted().anyMatch(peer -> peer.isUp() && peer.entry().load().hasIdleSlot());
+    if (loop.nowMicros() - reviewedAt < (promising ? LEAST_GAP_MICROS : QUIET_GAP_MICROS)) {
       return;
     }
     reviewedAt = loop.nowMicros();
     List<Placer.Move> proposed = new ArrayList<>();
     waiting.review(
         (job, waitCost) -> {
-          Optional<Placer.Move> move = placer.move(job, name, waitCost, 0, proposed);
+          Optional<Placer.Move> move = placer.move(job, peers.self().name(), waitCost, 0, proposed);
           move.ifPresent(
               to -> {
                 proposed.add(to);
@@ -50,5 +59,6 @@ final class Rebalancer {
               });
           return move.isPresent();
         });
+    foundAny = !proposed.isEmpty();
   }
 }

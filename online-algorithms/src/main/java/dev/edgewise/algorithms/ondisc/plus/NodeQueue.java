@@ -29,8 +29,8 @@ public final class NodeQueue<J> {
    * is not free here: a job that has started cannot move to another node. So where sizes are
    * uncertain, a job that has started keeps its place unless another is clearly better. */
 
-  private static final double RUNNING_ADVANTAGE = 2;
-  private static final double PAUSED_ADVANTAGE = 1.5;
+  private static final double ADVANTAGE = 2;
+  private static final double ADVANTAGE_WITH_AN_ESTIMATE = 1.25;
 
   /** What the queue needs to know of the jobs that it has told to run. */
   public interface Host<J> {
@@ -65,6 +65,7 @@ public final class NodeQueue<J> {
   private final Host<J> host;
   private final Map<J, QueuedJob<J>> oldestFirst = new LinkedHashMap<>();
   private final Map<String, TenantQueue<J>> tenants = new LinkedHashMap<>();
+  private final ExpectedJobs<J> expected;
   private final Shares shares;
   private final Turns<J> turns;
   private List<QueuedJob<J>> running = List.of();
@@ -78,11 +79,20 @@ public final class NodeQueue<J> {
     this.fairness = fairness;
     this.model = model;
     this.host = host;
+    this.expected = new ExpectedJobs<>(model);
     this.shares = new Shares(slots);
     this.turns = new Turns<>(fairness);
   }
 
+  /**
+   * Counts a job in the summary until it is added or removed, as while its inputs are on their way.
+   */
+  public void expect(J handle, Request request) {
+    expected.add(handle, request);
+  }
+
   public void add(J handle, Request request, long time) {
+    expected.remove(handle);
     advanceTo(time);
     TenantQueue<J> tenant = tenants.get(request.tenant());
     if (tenant == null) {
@@ -96,10 +106,16 @@ public final class NodeQueue<J> {
     cpus += job.needs().cpus();
   }
 
-  /** Takes a job out, and returns what to observe if it turns out to have succeeded. */
-  public Observation remove(J handle, long time) {
+  /**
+   * Takes a job out, if it is here or expected. The host observes the end of one that succeeded.
+   */
+  public void remove(J handle, long time) {
+    expected.remove(handle);
+    QueuedJob<J> job = oldestFirst.remove(handle);
+    if (job == null) {
+      return;
+    }
     advanceTo(time);
-    QueuedJob<J> job = requireNonNull(oldestFirst.remove(handle));
     TenantQueue<J> tenant = tenantOf(job);
     tenant.remove(job);
     turns.remove(job);
@@ -107,7 +123,6 @@ public final class NodeQueue<J> {
     if (tenant.oldestFirst.isEmpty()) {
       tenants.remove(tenant.name);
     }
-    return new Observation(job.request.sizeClass(), job.reported, ageOf(job), true);
   }
 
   public boolean contains(J handle) {
@@ -122,6 +137,7 @@ public final class NodeQueue<J> {
   /** Notes that the size model has heard of a class, here or on another node. */
   public void learned(SizeClass sizeClass) {
     tenants.values().forEach(tenant -> tenant.waiting.learned(sizeClass));
+    expected.learned(sizeClass);
   }
 
   /**
@@ -175,10 +191,9 @@ public final class NodeQueue<J> {
 
   public NodeSummary summary() {
     List<Long> held = new ArrayList<>();
-    List<TenantLoad> loads = new ArrayList<>();
+    Map<String, List<Bucket>> byTenant = expected.buckets();
     for (TenantQueue<J> tenant : tenants.values()) {
-      List<Bucket> buckets = new ArrayList<>();
-      tenant.waiting.update();
+      List<Bucket> buckets = byTenant.computeIfAbsent(tenant.name, unused -> new ArrayList<>());
       tenant.waiting.countInto(buckets);
       for (QueuedJob<J> job : tenant.admitted) {
         long left = model.expectedLeft(job.request, host.ran(job.handle));
@@ -192,10 +207,14 @@ public final class NodeQueue<J> {
           held.addAll(Collections.nCopies(width, left));
         }
       }
-      if (!buckets.isEmpty()) {
-        loads.add(TenantLoad.of(tenant.name, tenant.share, buckets));
-      }
     }
+    List<TenantLoad> loads = new ArrayList<>();
+    byTenant.forEach(
+        (tenant, buckets) -> {
+          if (!buckets.isEmpty()) {
+            loads.add(TenantLoad.of(tenant, host.share(tenant), buckets));
+          }
+        });
     return new NodeSummary(slots, held, GpuQueue.NONE, loads);
   }
 
@@ -258,11 +277,15 @@ public final class NodeQueue<J> {
 
   private void rerank(QueuedJob<J> job) {
     SizeDistribution.Rank rank = model.of(job.request.sizeClass()).rank(ageOf(job));
-    boolean certain = job.request.sizeClass().scale() == SizeClass.Scale.TRUE_SIZE;
+    double advantage =
+        switch (job.request.sizeClass().scale()) {
+          case TRUE_SIZE -> 1;
+          case ESTIMATE -> ADVANTAGE_WITH_AN_ESTIMATE;
+          case SLOWNESS -> ADVANTAGE;
+        };
+    // A job that is paused has half the advantage, so that two do not swap at every look.
     job.rank =
-        rank.value()
-            * job.request.costPerDraw()
-            / (certain ? 1 : job.running ? RUNNING_ADVANTAGE : PAUSED_ADVANTAGE);
+        rank.value() * job.request.costPerDraw() / (job.running ? advantage : (1 + advantage) / 2);
     job.reviewAfter = job.request.time(rank.until());
   }
 

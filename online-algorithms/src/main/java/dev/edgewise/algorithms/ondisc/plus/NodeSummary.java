@@ -53,17 +53,6 @@ public record NodeSummary(int slots, List<Long> held, GpuQueue gpus, List<Tenant
     return with(ownOf(job).plus(job.bucket()), gpus.plus(job));
   }
 
-  /** Returns it with so many jobs like this one, which need no GPU. */
-  public NodeSummary plusAll(JobLoad job, int count) {
-    Bucket one = job.bucket();
-    return with(
-        ownOf(job)
-            .plus(
-                new Bucket(
-                    one.rank(), one.cpus() * count, one.work() * count, one.weight() * count)),
-        gpus);
-  }
-
   public NodeSummary minus(JobLoad job) {
     return with(ownOf(job).minus(job.bucket()), gpus.minus(job));
   }

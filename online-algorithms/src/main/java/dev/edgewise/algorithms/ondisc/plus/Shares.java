@@ -9,8 +9,7 @@ import java.util.Map;
 /** Keeps account of what each tenant has had of a node, over its share. */
 final class Shares {
   /* This is start-time fair queueing. The floor follows the tenant that is furthest behind among
-   * those that want more. A tenant that wants no more is carried along a turn below it, so it saves
-   * nothing up, and goes first when it returns. Plans read the accounts as they stood at the start
+   * those that want more. A tenant that wants no more is carried along with it, so it saves nothing up. One that comes new starts a turn below it, and so goes first. Plans read the accounts as they stood at the start
    * of the turn, so that a stream of events does not swap jobs back and forth. */
 
   private static final class Account {
@@ -44,31 +43,37 @@ final class Shares {
 
   /** Charges the tenants for the time since the last call, during which the last plan held. */
   void charge(Collection<? extends TenantQueue<?>> tenants, long elapsed, long turn) {
-    double behind = Double.POSITIVE_INFINITY;
-    double least = Double.POSITIVE_INFINITY;
-    for (TenantQueue<?> tenant : tenants) {
-      Account account = accountOf(tenant);
-      account.used += (double) elapsed * tenant.use() / tenant.share;
-      least = Math.min(least, account.used);
-      behind = tenant.wantsMore() ? Math.min(behind, account.used) : behind;
-    }
     if (tenants.isEmpty()) {
       accounts.clear();
       floor = 0;
-      return;
     }
-    floor = Math.max(floor, Double.isFinite(behind) ? behind : least);
+    TenantQueue<?> behind = null;
+    double smallestShare = Double.POSITIVE_INFINITY;
+    for (TenantQueue<?> tenant : tenants) {
+      smallestShare = Math.min(smallestShare, tenant.share);
+      if (tenant.wantsMore()
+          && (behind == null || accountOf(tenant).used < accountOf(behind).used)) {
+        behind = tenant;
+      }
+    }
+    if (behind == null) {
+      return; // While all have enough, use is free.
+    }
+    double pace = (double) elapsed * behind.use() / behind.share;
+    floor = Math.max(floor, accountOf(behind).used + pace);
     for (TenantQueue<?> tenant : tenants) {
       Account account = accountOf(tenant);
-      double charged = (double) elapsed * tenant.use() / tenant.share;
-      // Cores that any other tenant could have taken by a pause were lent, and run up no debt.
+      double used = account.used + (double) elapsed * tenant.use() / tenant.share;
       if (tenant.admitted.stream().allMatch(job -> job.needs().holdsNothing())) {
-        account.used =
+        // Cores that any other tenant could have taken by a pause were lent, and run up no debt.
+        used =
             Math.max(
-                account.used - charged,
-                Math.min(account.used, floor + 2.0 * (double) turn * slots / tenant.share));
+                account.used, Math.min(used, floor + 2.0 * (double) turn * slots / smallestShare));
       }
-      account.used = Math.max(account.used, floor - (double) turn / tenant.share);
+      if (!tenant.wantsMore()) {
+        used = Math.max(used, Math.min(account.used + pace, floor - (double) turn / tenant.share));
+      }
+      account.used = used;
     }
   }
 

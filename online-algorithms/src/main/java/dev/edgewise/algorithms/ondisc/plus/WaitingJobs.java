@@ -121,7 +121,12 @@ final class WaitingJobs<J> {
     return first;
   }
 
+  boolean isEmpty() {
+    return lanes.isEmpty();
+  }
+
   void countInto(List<Bucket> buckets) {
+    update();
     stalestFirst.values().forEach(group -> group.countInto(buckets));
   }
 

@@ -10,9 +10,7 @@ import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.algorithms.ondisc.plus.Request;
 import dev.edgewise.algorithms.ondisc.plus.Resources;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A server whose slots share a {@link NodeQueue}. */
@@ -22,7 +20,7 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
 
   private final int slots;
   private final NodeQueue<Run> queue;
-  private final Map<Run, JobLoad> coming = new LinkedHashMap<>();
+
   private @Nullable NodeSummary summary;
   private long summaryAt;
 
@@ -40,14 +38,13 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
 
   @Override
   void expect(Run run) {
-    JobLoad load = load(run.request);
-    summary = summary().plus(load);
-    coming.put(run, load);
+    queue.expect(run, run.request);
+    summary = null;
   }
 
   /** Takes back {@link #expect}. */
   void forget(Run run) {
-    coming.remove(run);
+    queue.remove(run, events.now());
     summary = null;
   }
 
@@ -59,7 +56,8 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
 
   @Override
   void ended(Run run) {
-    knowledge.observe(queue.remove(run, events.now()));
+    queue.remove(run, events.now());
+    observeEnd(run);
   }
 
   @Override
@@ -119,6 +117,7 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
 
   @Override
   public void observed(Run run, Observation observation) {
+    run.observedAge = observation.to();
     knowledge.observe(observation);
   }
 
@@ -128,11 +127,7 @@ final class SharedNode extends SimulatedNode implements NodeQueue.Host<Simulated
 
   private NodeSummary summary() {
     if (summary == null || summaryAt != events.now()) {
-      NodeSummary all = queue.summary();
-      for (JobLoad load : coming.values()) {
-        all = all.plus(load);
-      }
-      summary = all;
+      summary = queue.summary();
       summaryAt = events.now();
     }
     return summary;

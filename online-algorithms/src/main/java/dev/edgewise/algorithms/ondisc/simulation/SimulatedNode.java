@@ -2,6 +2,7 @@ package dev.edgewise.algorithms.ondisc.simulation;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.algorithms.ondisc.plus.Request;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +17,7 @@ abstract class SimulatedNode {
     final List<Integer> slots;
     final int moves;
     boolean withdrawing;
+    double observedAge;
     private long work;
     private long ran;
     private long since = -1;
@@ -78,6 +80,15 @@ abstract class SimulatedNode {
 
   public final long ran(Run run) {
     return run.ran + (run.since < 0 ? 0 : events.now() - run.since);
+  }
+
+  final void observeEnd(Run run) {
+    knowledge.observe(
+        new Observation(
+            run.request.sizeClass(),
+            run.observedAge,
+            (double) ran(run) / run.request.scale(),
+            true));
   }
 
   final void step() {

@@ -10,7 +10,6 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.ServerQueue;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
 import dev.edgewise.algorithms.ondisc.plus.Request;
 import dev.edgewise.algorithms.ondisc.plus.SlotQueues;
 import java.util.ArrayList;
@@ -70,8 +69,7 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
   void ended(Run run) {
     queues.remove(run, events.now());
     forecasts.remove(run);
-    knowledge.observe(
-        new Observation(run.request.sizeClass(), 0, (double) ran(run) / run.request.scale(), true));
+    observeEnd(run);
   }
 
   @Override

@@ -202,7 +202,7 @@ public final class Placer {
             .filter(server -> server.profile().name().equals(worker))
             .findFirst()
             .orElse(null);
-    if (current == null) {
+    if (current == null || (known.size() == 1 && current.cloudOffers().isEmpty())) {
       return Optional.empty();
     }
     JobQuotes quotes = new JobQuotes(pricing, waiting.home(), waiting.tenant(), job, known);

@@ -93,11 +93,10 @@ final class Allocator {
         .toList();
   }
 
-  /**
-   * Returns whether a gang's worker on these slots must wait for a job to give up memory or a GPU.
-   */
-  boolean blocks(List<Integer> slots) {
-    return heldBytes > node.memoryBytes() || slots.stream().anyMatch(gpuHolders::containsKey);
+  /** Returns whether some gang's worker must wait for a job to give up memory or a GPU. */
+  boolean isOverdrawn() {
+    return heldBytes > node.memoryBytes()
+        || gpuHolders.keySet().stream().anyMatch(claimants::containsKey);
   }
 
   /** Returns the jobs that hold slots. */

@@ -3,13 +3,12 @@ package dev.edgewise.node.core.worker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.QueueSummary;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.colocation.ColocationQueue;
 import dev.edgewise.learning.colocation.Experience;
 import dev.edgewise.learning.colocation.Rule;
 import dev.edgewise.node.model.node.NodeProfile;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +21,7 @@ final class BatchPool {
   private final int slotCount;
   private final ColocationModel colocation;
   private final ColocationQueue<Attempt> queue;
-  private final Map<Attempt, Long> waitingWork = new LinkedHashMap<>();
+  private final Map<Attempt, Long> waitingWork = new HashMap<>();
   private final Set<Attempt> placed = new LinkedHashSet<>();
   private long work;
 
@@ -42,6 +41,7 @@ final class BatchPool {
     long expected = attempt.remainingMicros();
     waitingWork.put(attempt, expected);
     work += expected;
+    slots.queue().expect(attempt);
     queue.add(attempt);
     fill();
   }
@@ -78,20 +78,9 @@ final class BatchPool {
 
   /** Returns a slot's summary with its share of the waiting jobs. */
   QueueSummary counted(QueueSummary summary) {
-    return work < slotCount
+    return work < slotCount || slots.policy().sharesSlots()
         ? summary
         : summary.plus(Math.max(1, queue.size() / slotCount), work / slotCount);
-  }
-
-  NodeSummary counted(NodeSummary summary) {
-    return waitingWork.keySet().stream()
-        .findAny()
-        .map(
-            any ->
-                summary.plusAll(
-                    slots.sizes().load(any.request).taking(Math.max(1, work / queue.size())),
-                    queue.size()))
-        .orElse(summary);
   }
 
   boolean isEmpty() {

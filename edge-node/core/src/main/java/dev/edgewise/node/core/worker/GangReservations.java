@@ -168,11 +168,12 @@ final class GangReservations {
 
   private boolean isClear(Claim claim) {
     if (!claim.suspended) {
-      // Paused jobs keep their memory and GPUs, so none is paused while the gang needs some of
-      // those.
-      if ((loop.nowMicros() < claim.pauseAt
-              && slots.queue().needs(claim.slots, claim.member.arrival))
-          || allocator.blocks(claim.slots)) {
+      boolean mayWait =
+          loop.nowMicros() < claim.pauseAt
+              || claim.slots.stream().anyMatch(slot -> allocator.pinnedMicros(slot) > 0);
+      // Paused jobs keep their memory and GPUs, so none is paused while a gang needs some of those.
+      if ((mayWait && slots.queue().needs(claim.slots, claim.member.arrival))
+          || allocator.isOverdrawn()) {
         return false;
       }
       claim.suspended = true;

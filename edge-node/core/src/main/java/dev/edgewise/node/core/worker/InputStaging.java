@@ -11,7 +11,9 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gets attempts their inputs before they queue for a slot, as OnDisc's upload delay has it. Each
- * has its own copy on disk, so only the few that would run next get theirs.
+ * has its own copy on disk, so only the few of each tenant that would run next get theirs.
  */
 final class InputStaging {
   private static final long FIRST_RETRY_MICROS = 1_000_000;
@@ -54,6 +56,13 @@ final class InputStaging {
     }
   }
 
+  /** One tenant's attempts that wait for their turn. Weights do not count across tenants. */
+  private static final class Line {
+    final NavigableSet<Entry> densest = new TreeSet<>(DENSEST_FIRST);
+    final Set<Entry> oldest = new LinkedHashSet<>();
+    long begun;
+  }
+
   private static final Comparator<Entry> DENSEST_FIRST =
       Comparator.<Entry>comparingDouble(entry -> (double) entry.work / entry.attempt.spec.weight())
           .thenComparingLong(entry -> entry.attempt.arrival);
@@ -67,15 +76,13 @@ final class InputStaging {
   /** Every attempt whose inputs are not all here. */
   private final Map<Attempt, Entry> unstaged = new HashMap<>();
 
-  private final NavigableSet<Entry> densestWaiting = new TreeSet<>(DENSEST_FIRST);
-  private final Set<Entry> oldestWaiting = new LinkedHashSet<>();
+  private final Map<String, Line> linesByTenant = new LinkedHashMap<>();
   private final NavigableSet<Entry> awaitingRetry = new TreeSet<>(DENSEST_FIRST);
 
   /** Those that have inputs on the disk, or on their way there, and have not started. */
   private final Map<Attempt, Entry> holders = new HashMap<>();
 
   private long unstagedWork;
-  private long begun;
 
   InputStaging(NodeProfile node, Loop loop, JobFiles jobFiles, Listener listener) {
     this.node = node;
@@ -85,14 +92,7 @@ final class InputStaging {
     this.usualHolders = 2 * node.slots() + 2;
   }
 
-  /** Returns how long a new attempt would be kept from its slot. */
-  long delayMicros(Assignment assignment) {
-    return assignment.spec().inputs().isEmpty()
-        ? 0
-        : hiddenWorkMicros() + transferMicros(assignment);
-  }
-
-  private long transferMicros(Assignment assignment) {
+  long transferMicros(Assignment assignment) {
     return Math.round(
         jobFiles
             .transferMicros(assignment.tenant(), assignment.spec(), assignment.home(), node)
@@ -160,22 +160,45 @@ final class InputStaging {
       // It has its slot already, so the jobs that hold inputs may be waiting for it.
       begin(entry);
     } else if (awaitsInputs(entry.attempt)) {
-      densestWaiting.add(entry);
-      oldestWaiting.add(entry);
+      Line line =
+          linesByTenant.computeIfAbsent(entry.attempt.request.tenant(), unused -> new Line());
+      line.densest.add(entry);
+      line.oldest.add(entry);
     }
     beginNext();
   }
 
+  private void leaveLine(Entry entry) {
+    linesByTenant.computeIfPresent(
+        entry.attempt.request.tenant(),
+        (tenant, line) -> {
+          line.densest.remove(entry);
+          line.oldest.remove(entry);
+          return line.oldest.isEmpty() ? null : line;
+        });
+  }
+
   private void beginNext() {
-    while (!densestWaiting.isEmpty() && mayBegin(densestWaiting.first())) {
-      Entry next =
-          ++begun % OLDEST_GOES_EVERY == 0
-              ? oldestWaiting.iterator().next()
-              : densestWaiting.first();
-      densestWaiting.remove(next);
-      oldestWaiting.remove(next);
-      begin(next);
+    for (Line line : List.copyOf(linesByTenant.values())) {
+      while (!line.densest.isEmpty() && mayBegin(line.densest.first())) {
+        Entry next =
+            ++line.begun % OLDEST_GOES_EVERY == 0
+                ? line.oldest.iterator().next()
+                : line.densest.first();
+        leaveLine(next);
+        begin(next);
+      }
     }
+  }
+
+  private boolean mayBegin(Entry entry) {
+    List<Entry> ofTenant =
+        holders.values().stream()
+            .filter(held -> held.attempt.request.tenant().equals(entry.attempt.request.tenant()))
+            .toList();
+    return ofTenant.size() < OVERTAKING_FACTOR * usualHolders
+        && ofTenant.stream().filter(held -> DENSEST_FIRST.compare(held, entry) < 0).count()
+            < usualHolders;
   }
 
   private void begin(Entry entry) {
@@ -188,12 +211,6 @@ final class InputStaging {
               listener.staged(entry.attempt);
             },
             refusal -> refused(entry, refusal)));
-  }
-
-  private boolean mayBegin(Entry entry) {
-    return holders.size() < OVERTAKING_FACTOR * usualHolders
-        && holders.values().stream().filter(held -> DENSEST_FIRST.compare(held, entry) < 0).count()
-            < usualHolders;
   }
 
   private void refused(Entry entry, EdgewiseException refusal) {
@@ -221,8 +238,7 @@ final class InputStaging {
     Entry entry = unstaged.remove(attempt);
     if (entry != null) {
       unstagedWork -= entry.work;
-      densestWaiting.remove(entry);
-      oldestWaiting.remove(entry);
+      leaveLine(entry);
       awaitingRetry.remove(entry);
     }
   }

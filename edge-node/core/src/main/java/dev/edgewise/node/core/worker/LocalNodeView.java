@@ -159,7 +159,7 @@ public final class LocalNodeView implements NodeView {
 
   @Override
   public long awaitingInputsMicros() {
-    return staging.hiddenWorkMicros();
+    return slots.policy().sharesSlots() ? 0 : staging.hiddenWorkMicros();
   }
 
   @Override
@@ -187,7 +187,6 @@ public final class LocalNodeView implements NodeView {
     return slots
         .queue()
         .shared()
-        .map(queue -> batches == null ? queue : batches.counted(queue))
         .map(
             queue ->
                 queue.beside(slots.allocator().gangMicros().values(), new GpuQueue(gpuMicros())));

@@ -15,6 +15,9 @@ interface RunQueue {
   /** The predicate holds for the slots that the job should have, if it is bound to any. */
   void add(Attempt job, IntPredicate preferred);
 
+  /** Hears of a job that will be added once it has its inputs, or has been chosen. */
+  void expect(Attempt job);
+
   /** Takes a job out, if it is here. */
   void remove(Attempt job);
 

@@ -42,9 +42,12 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
 
   @Override
   public void remove(Attempt job) {
-    if (queue.contains(job)) {
-      queue.remove(job, loop.nowMicros());
-    }
+    queue.remove(job, loop.nowMicros());
+  }
+
+  @Override
+  public void expect(Attempt job) {
+    queue.expect(job, job.request);
   }
 
   @Override

@@ -69,6 +69,9 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
   }
 
   @Override
+  public void expect(Attempt job) {}
+
+  @Override
   public void remove(Attempt job) {
     parked.remove(job);
     unbind(job);

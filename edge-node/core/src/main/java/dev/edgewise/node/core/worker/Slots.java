@@ -85,6 +85,12 @@ final class Slots {
     return allocator.gpuMicros(unmet.forGpusMicros());
   }
 
+  /** Counts a job in the quotes until it is added. */
+  void expect(Attempt job) {
+    queue.expect(job);
+    unmet.add(job);
+  }
+
   void add(Attempt job, IntPredicate preferred) {
     queue.add(job, preferred);
     unmet.add(job);

@@ -13,6 +13,7 @@ final class UnmetNeeds {
 
   void add(Attempt job) {
     if (job.needs.memory() > 0 || job.needs.gpus() > 0) {
+      remove(job);
       long micros = job.remainingMicros();
       work.put(job, micros);
       count(job, micros);

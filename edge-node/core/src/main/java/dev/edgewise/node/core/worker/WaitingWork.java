@@ -94,7 +94,7 @@ public final class WaitingWork {
     private final Proposer proposer;
     private final Set<Attempt> seen = new HashSet<>();
     private NodeSummary queue;
-    private long unstagedMicros = staging.hiddenWorkMicros();
+
     private int proposals;
 
     Round(NodeSummary queue, Proposer proposer) {
@@ -107,15 +107,11 @@ public final class WaitingWork {
         return false;
       }
       JobLoad load = slots.sizes().load(job.request);
-      boolean unstaged = staging.awaitsInputs(job);
-      NodeSummary without = unstaged ? queue : queue.minus(load);
-      long othersUnstaged =
-          Math.max(0, unstagedMicros - (unstaged ? job.remainingMicros() / queue.slots() : 0));
+      NodeSummary without = queue.minus(load);
       Quote stay =
           NodeQuotes.shared(
               view, without, job.spec, load, new Demand(load.weight(), load.work(), 0, 0));
-      long wait =
-          stay.waiting() + (unstaged ? othersUnstaged + staging.transferLeftMicros(job) : 0);
+      long wait = stay.waiting() + staging.transferLeftMicros(job);
       if (!proposer.propose(
           job.assignment(),
           Math.round((double) load.weight() * (double) wait + (double) stay.delayToOthers()))) {
@@ -123,7 +119,7 @@ public final class WaitingWork {
       }
       job.proposedAt = loop.nowMicros();
       queue = without;
-      unstagedMicros = othersUnstaged;
+
       proposals++;
       return true;
     }

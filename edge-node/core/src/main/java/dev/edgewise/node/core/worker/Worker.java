@@ -348,7 +348,10 @@ public final class Worker {
 
   /** Prices an offer as its home did, but on the true queue and without the way here. */
   private long ownCost(Attempt job) {
-    long inputs = staging.delayMicros(job.assignment());
+    long inputs =
+        job.spec.inputs().isEmpty()
+            ? 0
+            : server.awaitingInputsMicros() + staging.transferMicros(job.assignment());
     Optional<NodeSummary> queue = server.queue();
     if (queue.isPresent()) {
       return NodeQuotes.shared(
@@ -402,6 +405,9 @@ public final class Worker {
     held.add(attempt);
     if (!attempt.run.ofGangWorker()) {
       waiting.add(attempt);
+      if (!attempt.spec.inputs().isEmpty()) {
+        slots.expect(attempt);
+      }
     }
     if (!attempt.spec.inputs().isEmpty()) {
       staging.add(attempt);

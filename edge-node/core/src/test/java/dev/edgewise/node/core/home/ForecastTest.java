@@ -2,6 +2,7 @@ package dev.edgewise.node.core.home;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
@@ -23,6 +24,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ForecastTest {
   private final SimFleet fleet = new SimFleet(1);
   private int jobs;
+
+  /**
+   * Under {@code ondisc-plus}, a kind whose run times scatter is quoted from its distribution
+   * instead.
+   */
+  private SimNode startOnDisc(String name, double caution) {
+    return fleet.start(
+        name,
+        settings -> {
+          settings.policy = Policy.ONDISC;
+          settings.caution = caution;
+        });
+  }
 
   private JobSpec.Builder job(long millis) {
     return SimDriver.job("j" + jobs++, Duration.ofMillis(millis), 0);
@@ -46,8 +60,8 @@ class ForecastTest {
   @ParameterizedTest
   @CsvSource({"0,erratic", "1,steady"})
   void cautionPrefersASteadyNodeToOneThatIsFasterOnAverage(double caution, String chosen) {
-    SimNode home = fleet.start("steady", settings -> settings.caution = caution);
-    fleet.start("erratic", settings -> settings.caution = caution);
+    SimNode home = startOnDisc("steady", caution);
+    startOnDisc("erratic", caution);
     for (int round = 0; round < 20; round++) {
       run(home, job(1_200).require("node", "steady"));
       run(home, job(round % 2 == 0 ? 1_500 : 500).require("node", "erratic"));
@@ -59,7 +73,7 @@ class ForecastTest {
 
   @Test
   void runTimesSurviveACrashAndKeepAging() {
-    SimNode node = fleet.start("a");
+    SimNode node = startOnDisc("a", 1);
     run(node, job(7_000));
     fleet.time.runFor(Duration.ofSeconds(10));
     node.crash();
@@ -73,8 +87,21 @@ class ForecastTest {
   }
 
   @Test
+  void steadyKindGoesToTheNodeThatHasProvedFasterForIt() {
+    SimNode home = fleet.start("plain");
+    fleet.start("accelerated");
+    for (int round = 0; round < 4; round++) {
+      run(home, job(5_000).require("node", "plain"));
+      run(home, job(500).require("node", "accelerated"));
+    }
+    fleet.time.runFor(Duration.ofMillis(200));
+
+    assertThat(run(home, job(500)).node()).isEqualTo("accelerated");
+  }
+
+  @Test
   void failuresAndOneOutlierTeachNothing() {
-    SimNode node = fleet.start("a");
+    SimNode node = startOnDisc("a", 1);
     run(node, job(200));
     run(node, SimDriver.job("broken", Duration.ofMillis(1), 1));
     run(node, job(50_000));

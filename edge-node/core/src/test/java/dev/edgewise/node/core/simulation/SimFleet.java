@@ -25,7 +25,7 @@ public final class SimFleet {
   private final Map<String, SimNode> nodes = new LinkedHashMap<>();
   private final Map<String, List<SimNode>> sites = new HashMap<>();
   Consumer<Job> ended = job -> {};
-  boolean checksPromises = true;
+  public boolean checksPromises = true;
 
   public SimFleet(long seed) {
     // Neighbouring seeds would otherwise begin with nearly the same numbers.

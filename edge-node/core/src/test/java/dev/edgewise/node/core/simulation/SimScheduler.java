@@ -8,6 +8,7 @@ import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Another scheduler, such as Nomad, whose pretend tasks run on while the coordinator is down. */
@@ -49,7 +50,7 @@ final class SimScheduler {
     registeredAt.put(attempt.id(), fleet.time.now());
     fleet.promises.started(
         new SimDriver.Start(
-            assignment.spec().id(), assignment.attempt(), 0, node, fleet.time.now()));
+            assignment.spec().id(), assignment.attempt(), 0, node, fleet.time.now(), List.of()));
     attempt.registered();
   }
 

@@ -190,6 +190,7 @@ class ResourcesTest {
     node.submit(known("pinned", ofSeconds(30)).preemptible(false));
     fleet.time.runFor(ofSeconds(1));
     node.submit(known("gang", ofSeconds(1)).workers(2).gpus(1));
+
     fleet.settle(ofMinutes(2));
 
     assertThat(response(node.job("gang"))).isBetween(ofSeconds(30), ofSeconds(32));

@@ -13,6 +13,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.simulation.SimFleet;
+import dev.edgewise.node.core.simulation.SimJobFiles;
 import dev.edgewise.node.core.simulation.SimNode;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +27,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Tenants on one node, in simulated time. */
 class SharesTest {
   private final SimFleet fleet = new SimFleet(1);
+
+  SharesTest() {
+    fleet.checksPromises = false; // Checking hundreds of jobs after each event would take a minute.
+  }
 
   private SimNode start(int slots, double shareOfQuiet) {
     return fleet.start(
@@ -91,6 +96,17 @@ class SharesTest {
   }
 
   @Test
+  void longJobsThatCannotBePausedArePaidBack() {
+    SimNode node = start(1, 1);
+    IntStream.range(0, 9)
+        .forEach(i -> node.submit("flood", job("flood-" + i, ofMinutes(1), 0).preemptible(false)));
+    node.submit("quiet", job("long", ofMinutes(60), 0));
+    fleet.time.runFor(ofMinutes(6));
+
+    assertThat(node.driver().worked("long")).isBetween(ofSeconds(175), ofSeconds(185));
+  }
+
+  @Test
   void idleSharesAreLentAndNotSavedUp() {
     SimNode node = start(2, 1);
     node.submit("quiet", job("modest", ofMinutes(60), 0));
@@ -122,6 +138,17 @@ class SharesTest {
     fleet.time.runFor(ofSeconds(22));
 
     assertThat(node.job("own-9").state()).isEqualTo(JobState.SUCCEEDED);
+  }
+
+  @Test
+  void floodWithInputsDoesNotHoldUpAnotherTenantsInputs() {
+    SimNode node = start(1, 1);
+    flood(node, 200, job -> job.input(SimJobFiles.INPUT));
+    fleet.time.runFor(ofSeconds(1));
+    node.submit("quiet", job("small", ofMillis(300), 0).input(SimJobFiles.INPUT));
+    fleet.time.runFor(ofSeconds(1));
+
+    assertThat(node.job("small").state()).isEqualTo(JobState.SUCCEEDED);
   }
 
   @Test
