@@ -374,6 +374,7 @@
                 </includeModules>
                 <excludes>
                   <exclude>dev.edgewise.api.internal</exclude>
+                  <exclude>dev.edgewise.algorithms.ondisc.internal</exclude>
                 </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <onlyModified>true</onlyModified>

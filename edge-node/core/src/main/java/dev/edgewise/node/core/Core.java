@@ -2,7 +2,7 @@ package dev.edgewise.node.core;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;

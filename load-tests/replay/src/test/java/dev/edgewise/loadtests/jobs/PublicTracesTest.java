@@ -3,6 +3,8 @@ package dev.edgewise.loadtests.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.simulation.Simulation;
 import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.loadtests.trace.PublicTraces;
@@ -56,6 +58,33 @@ class PublicTracesTest {
     assertThat(onDisc.ratio()).isBetween(BigDecimal.ONE, new BigDecimal("1.25"));
     assertThat(rows.subList(1, 5))
         .allSatisfy(baseline -> assertThat(baseline.cost()).isGreaterThan(onDisc.cost()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "swf/NASA-iPSC-1993-3.1-cln.swf.gz, 0.85",
+    "swf/HPC2N-2002-head.swf, 0.85",
+    "swf/RICC-2010-2-head.swf.gz, 1",
+    "google-2011-job_events, 1",
+    "azure-functions-2021-head.csv, 1"
+  })
+  void onDiscPlusLeadsWithHiddenSizesAndKeepsUpWithExactOnes(String name, double ofOnDisc) {
+    Instance instance = new SyntheticTopology(3, 4, false, false, 0.8, 1).place(read(name, 2000));
+    double hidden = cost(instance, Policy.ONDISC_PLUS, SizeKnowledge.HIDDEN);
+
+    for (Policy rival : EnumSet.complementOf(EnumSet.of(Policy.ONDISC_PLUS))) {
+      assertThat(hidden / cost(instance, rival, SizeKnowledge.HIDDEN))
+          .as(rival.label())
+          .isLessThan(rival == Policy.ONDISC ? ofOnDisc : 1);
+    }
+    assertThat(
+            cost(instance, Policy.ONDISC_PLUS, SizeKnowledge.EXACT)
+                / cost(instance, Policy.ONDISC, SizeKnowledge.EXACT))
+        .isLessThan(1.02);
+  }
+
+  private static double cost(Instance instance, Policy policy, SizeKnowledge sizes) {
+    return Simulation.run(instance, new Simulation.Settings(policy, Speed.ONE, 0, sizes)).cost();
   }
 
   private static JobTrace read(String name, int limit) {

@@ -1,13 +1,13 @@
 package dev.edgewise.algorithms.ondisc.simulation;
 
 import dev.edgewise.algorithms.ondisc.Demand;
+import dev.edgewise.algorithms.ondisc.internal.Needs;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Request;
+import dev.edgewise.algorithms.ondisc.internal.SizeClass;
+import dev.edgewise.algorithms.ondisc.internal.SizeModel;
 import dev.edgewise.algorithms.ondisc.model.Instance;
 import dev.edgewise.algorithms.ondisc.model.Job;
-import dev.edgewise.algorithms.ondisc.plus.Needs;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
-import dev.edgewise.algorithms.ondisc.plus.Request;
-import dev.edgewise.algorithms.ondisc.plus.SizeClass;
-import dev.edgewise.algorithms.ondisc.plus.SizeModel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package dev.edgewise.algorithms.ondisc.simulation;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
-import dev.edgewise.algorithms.ondisc.plus.Request;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Request;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -96,6 +97,8 @@ class SimulationTest {
 
   @Property(seed = "1")
   void laterJobsDoNotChangeEarlierDispatches(@ForAll long seed, @ForAll Policy policy) {
+    // The others choose a job's server after its release, when later jobs are known.
+    Assume.that(policy.isLive() && policy != Policy.ONDISC_PLUS);
     Instance whole = RandomInstances.anySmall(seed, 40);
     Instance start =
         new Instance(whole.servers(), whole.jobs().subList(0, (whole.jobs().size() + 1) / 2));

@@ -2,12 +2,12 @@ package dev.edgewise.node.core.learning;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.algorithms.ondisc.plus.JobLoad;
-import dev.edgewise.algorithms.ondisc.plus.Needs;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
-import dev.edgewise.algorithms.ondisc.plus.Request;
-import dev.edgewise.algorithms.ondisc.plus.SizeClass;
-import dev.edgewise.algorithms.ondisc.plus.SizeModel;
+import dev.edgewise.algorithms.ondisc.internal.JobLoad;
+import dev.edgewise.algorithms.ondisc.internal.Needs;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Request;
+import dev.edgewise.algorithms.ondisc.internal.SizeClass;
+import dev.edgewise.algorithms.ondisc.internal.SizeModel;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;

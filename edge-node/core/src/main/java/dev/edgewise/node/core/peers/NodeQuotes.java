@@ -2,9 +2,9 @@ package dev.edgewise.node.core.peers;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.plus.GpuQueue;
-import dev.edgewise.algorithms.ondisc.plus.JobLoad;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.GpuQueue;
+import dev.edgewise.algorithms.ondisc.internal.JobLoad;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.Rental;

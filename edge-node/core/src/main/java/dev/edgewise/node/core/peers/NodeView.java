@@ -2,7 +2,7 @@ package dev.edgewise.node.core.peers;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.model.node.CloudOffer;

@@ -2,7 +2,7 @@ package dev.edgewise.node.core.peers;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Network;

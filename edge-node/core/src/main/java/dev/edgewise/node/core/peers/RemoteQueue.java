@@ -1,7 +1,7 @@
 package dev.edgewise.node.core.peers;
 
-import dev.edgewise.algorithms.ondisc.plus.JobLoad;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.JobLoad;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.edgewise.node.core.worker;
 
-import dev.edgewise.algorithms.ondisc.plus.Resources;
+import dev.edgewise.algorithms.ondisc.internal.Resources;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;

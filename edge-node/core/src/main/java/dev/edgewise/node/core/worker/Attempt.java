@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.algorithms.ondisc.Overruns;
-import dev.edgewise.algorithms.ondisc.plus.Needs;
-import dev.edgewise.algorithms.ondisc.plus.Request;
+import dev.edgewise.algorithms.ondisc.internal.Needs;
+import dev.edgewise.algorithms.ondisc.internal.Request;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;

@@ -3,7 +3,7 @@ package dev.edgewise.node.core.worker;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;

@@ -2,7 +2,7 @@ package dev.edgewise.node.core.worker;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.node.NodeLoad;

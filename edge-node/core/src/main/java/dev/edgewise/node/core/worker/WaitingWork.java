@@ -2,8 +2,8 @@ package dev.edgewise.node.core.worker;
 
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
-import dev.edgewise.algorithms.ondisc.plus.JobLoad;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.JobLoad;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.run.Assignment;

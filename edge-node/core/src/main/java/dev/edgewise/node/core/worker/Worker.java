@@ -7,7 +7,7 @@ import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;

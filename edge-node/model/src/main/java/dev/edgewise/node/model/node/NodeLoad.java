@@ -1,8 +1,8 @@
 package dev.edgewise.node.model.node;
 
 import dev.edgewise.algorithms.ondisc.QueueSummary;
-import dev.edgewise.algorithms.ondisc.plus.NodeSummary;
-import dev.edgewise.algorithms.ondisc.plus.Observation;
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
+import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.learning.forecast.Outlook;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,208 @@
+package dev.edgewise.algorithms.ondisc.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One pass that gives a node's cores to its jobs. */
+final class Planning<J> {
+  /** Only so many of the jobs that do not fit get a reservation. */
+  private static final int MAX_RESERVATIONS = 4;
+
+  /** A job passes one with a reservation only if it is this likely to end in time. */
+  private static final double SURE_TO_END = 0.9;
+
+  /** A job that was admitted, and what was free before it. */
+  record Start<J>(TenantQueue<J> tenant, QueuedJob<J> job, Resources free) {}
+
+  /** How far the pass has come in one tenant's jobs. */
+  private final class Cursor {
+    final TenantQueue<J> tenant;
+    final Deque<QueuedJob<J>> admitted;
+    final Set<Needs> passedLanes = new HashSet<>();
+    boolean begun;
+    int cores;
+
+    Cursor(TenantQueue<J> tenant) {
+      this.tenant = tenant;
+      tenant.admitted.sort(QueuedJob.BEST_FIRST);
+      this.admitted = new ArrayDeque<>(tenant.admitted);
+    }
+
+    @Nullable QueuedJob<J> next() {
+      QueuedJob<J> waiting = tenant.waiting.best(passedLanes);
+      if (!admitted.isEmpty()
+          && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0)) {
+        return admitted.remove();
+      }
+      return waiting;
+    }
+  }
+
+  private final SizeModel model;
+  private final ToLongFunction<J> ran;
+  private final Map<String, Cursor> cursors = new LinkedHashMap<>();
+  private final List<QueuedJob<J>> running = new ArrayList<>();
+  private final List<Start<J>> starts = new ArrayList<>();
+  private final List<QueuedJob<J>> reserved = new ArrayList<>();
+  private final Map<QueuedJob<J>, Reservation> reservations = new HashMap<>();
+  private int cores;
+  private Resources free;
+
+  /** Begins with the jobs that may not be paused, whether the cores suffice for them or not. */
+  Planning(
+      Collection<TenantQueue<J>> tenants,
+      SizeModel model,
+      ToLongFunction<J> ran,
+      int cores,
+      Resources free) {
+    this.model = model;
+    this.ran = ran;
+    this.cores = cores;
+    this.free = free;
+    for (TenantQueue<J> tenant : tenants) {
+      Cursor cursor = new Cursor(tenant);
+      cursors.put(tenant.name, cursor);
+      for (QueuedJob<J> job : tenant.admitted) {
+        job.running = false;
+        if (!job.needs().preemptible()) {
+          run(cursor, job);
+        }
+      }
+    }
+  }
+
+  /** Runs a job out of its order, if it fits. */
+  void giveTurn(QueuedJob<J> job) {
+    if (!job.running && fits(job)) {
+      run(requireNonNull(cursors.get(job.request.tenant())), job);
+    }
+  }
+
+  /** Hands out the other cores one job at a time, each to the tenant whose claim is strongest. */
+  void fill(Shares shares, long now, long turn) {
+    List<Cursor> open = new ArrayList<>(cursors.values());
+    Comparator<Cursor> byClaim =
+        Comparator.comparingDouble(cursor -> shares.claim(cursor.tenant, cursor.cores, turn));
+    while (cores > 0 && !open.isEmpty()) {
+      Cursor cursor = Collections.min(open, byClaim);
+      QueuedJob<J> promoted = cursor.begun ? null : cursor.tenant.promotion.job();
+      cursor.begun = true;
+      if (promoted != null && !promoted.running) {
+        if (cursor.tenant.promotion.goesFirst(now) && fits(promoted) && mayPass(promoted)) {
+          run(cursor, promoted);
+        } else {
+          reserve(promoted);
+        }
+        continue;
+      }
+      QueuedJob<J> job = cursor.next();
+      if (job == null) {
+        open.remove(cursor);
+      } else if (!job.running) {
+        consider(cursor, job);
+      }
+    }
+  }
+
+  List<QueuedJob<J>> running() {
+    return running;
+  }
+
+  List<Start<J>> starts() {
+    return starts;
+  }
+
+  /** Returns the jobs that were left out and have a reservation, in the order of their claims. */
+  List<QueuedJob<J>> reserved() {
+    return reserved;
+  }
+
+  private void consider(Cursor cursor, QueuedJob<J> job) {
+    if (!fits(job)) {
+      reserve(job);
+    } else if (mayPass(job)) {
+      run(cursor, job);
+      return;
+    }
+    if (!job.admitted) {
+      cursor.passedLanes.add(WaitingJobs.laneOf(job));
+    }
+  }
+
+  private boolean fits(QueuedJob<J> job) {
+    // Cores that a gang is about to take are still good for a job that can be paused.
+    return job.needs().cpus() <= cores && (job.admitted || job.needs().held().fitsIn(free));
+  }
+
+  private void reserve(QueuedJob<J> job) {
+    if (reserved.size() < MAX_RESERVATIONS && !reserved.contains(job)) {
+      reserved.add(job);
+    }
+  }
+
+  private boolean mayPass(QueuedJob<J> job) {
+    return ahead(job).allMatch(reservation -> reservation.allows(job.needs().held(), longest(job)));
+  }
+
+  /**
+   * Returns the reservations that a job must respect. One that holds nothing can delay no other.
+   */
+  private Stream<Reservation> ahead(QueuedJob<J> job) {
+    return job.admitted || job.needs().holdsNothing()
+        ? Stream.empty()
+        : reserved.stream()
+            .takeWhile(other -> !other.equals(job))
+            .map(other -> reservations.computeIfAbsent(other, this::reservationOf));
+  }
+
+  private Reservation reservationOf(QueuedJob<J> job) {
+    return new Reservation(
+        job.claim(),
+        free,
+        cursors.values().stream()
+            .flatMap(cursor -> cursor.tenant.admitted.stream())
+            .map(
+                holder ->
+                    new Reservation.Holding(
+                        holder.needs().held(),
+                        model.medianLeft(holder.request, ran.applyAsLong(holder.handle))))
+            .sorted(Comparator.comparingLong(Reservation.Holding::left))
+            .toList());
+  }
+
+  private long longest(QueuedJob<J> job) {
+    return job.request.time(model.of(job.request.sizeClass()).quantileLeft(0, SURE_TO_END));
+  }
+
+  private void run(Cursor cursor, QueuedJob<J> job) {
+    if (!job.admitted) {
+      if (!reserved.isEmpty()) {
+        ahead(job).forEach(reservation -> reservation.pass(job.needs().held(), longest(job)));
+      }
+      starts.add(new Start<>(cursor.tenant, job, free));
+      job.rank = cursor.tenant.rankOf(job);
+      cursor.tenant.admit(job);
+      free = free.minus(job.needs().held());
+    }
+    reserved.remove(job);
+    job.running = true;
+    running.add(job);
+    cores -= job.needs().cpus();
+    cursor.cores += job.needs().cpus();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.edgewise.algorithms.ondisc.internal;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Learns the distribution of each {@link SizeClass}. It belongs to one thread. */
+public final class SizeModel {
+  /* Each key has a life table, which also counts the jobs that are still running. Without those,
+   * a batch of long jobs would look promising until the first had ended, and all would be started.
+   *
+   * A class's hazards start from a prior with a Pareto tail, and are refined by everyone's table and
+   * then by each of its keys', widest first. So a new kind behaves like its tenant's other jobs, and
+   * above the largest size seen only the tail is left, where the rank grows with the age. */
+
+  private static final int MAX_TABLES = 2_048;
+  private static final int MAX_CACHED = 256;
+  private static final double JOBS_REMEMBERED_OF_A_KIND = 10;
+  private static final double JOBS_REMEMBERED_OF_A_WIDER_GROUP = 100;
+  private static final double PRIOR_JOBS = 1;
+  private static final double PRIOR_JOBS_FOR_AN_ESTIMATE = 3;
+
+  /** Before anything is learned, this many estimates are taken to be far off. */
+  private static final double WILD_ESTIMATES = 0.1;
+
+  /** A wider group with many jobs changes slowly, so its classes are worked out less often. */
+  private static final int CHANGES_BETWEEN_UPDATES = 8;
+
+  private static final SizeDistribution CERTAIN = new SizeDistribution.Certain();
+
+  private record Key(SizeClass.Scale scale, @Nullable String group) {}
+
+  private record Cached(long stamp, SizeDistribution distribution) {}
+
+  private final Map<Key, LifeTable> tables = new LinkedHashMap<>();
+  private final Map<SizeClass, Cached> cache = new HashMap<>();
+  private final double[] timePrior;
+  private final double[] factorPrior;
+  private long version;
+
+  /** Until it has seen a job, it takes half of them to end within the typical time. */
+  public SizeModel(double typicalTime) {
+    timePrior = hazards(SizeGrid.TIMES, time -> 1 / (1 + time / typicalTime));
+    factorPrior =
+        hazards(
+            SizeGrid.FACTORS,
+            factor ->
+                WILD_ESTIMATES / (1 + factor)
+                    + (1 - WILD_ESTIMATES) / (1 + StrictMath.pow(factor, 16)));
+  }
+
+  public void observe(Observation seen) {
+    SizeClass sizeClass = seen.sizeClass();
+    if (sizeClass.scale() == SizeClass.Scale.TRUE_SIZE) {
+      return;
+    }
+    version++;
+    SizeGrid grid = SizeGrid.of(sizeClass.scale());
+    List<Key> keys = keysOf(sizeClass);
+    for (int level = 0; level < keys.size(); level++) {
+      LifeTable table = tables.remove(keys.get(level));
+      if (table == null) {
+        boolean narrowest = level > 0 && level == keys.size() - 1;
+        table =
+            new LifeTable(narrowest ? JOBS_REMEMBERED_OF_A_KIND : JOBS_REMEMBERED_OF_A_WIDER_GROUP);
+      }
+      table.add(grid.binOf(seen.from()), grid.binOf(seen.to()), seen.ended());
+      tables.put(keys.get(level), table);
+    }
+    while (tables.size() > MAX_TABLES) {
+      tables.remove(tables.keySet().iterator().next());
+    }
+  }
+
+  /** Returns the work that a job which has run for so long should have left. */
+  public long expectedLeft(Request job, long ran) {
+    return job.time(of(job.sizeClass()).expectedLeft((double) ran / job.scale()));
+  }
+
+  public long medianLeft(Request job, long ran) {
+    return job.time(of(job.sizeClass()).quantileLeft((double) ran / job.scale(), 0.5));
+  }
+
+  /** Returns what a job that has not started would add to a node's summary. */
+  public JobLoad load(Request job, double share) {
+    SizeDistribution sizes = of(job.sizeClass());
+    return new JobLoad(
+        job.tenant(),
+        share,
+        job.needs().cpus(),
+        job.needs().gpus(),
+        job.weight(),
+        job.time(sizes.expectedLeft(0)),
+        Bucket.rankOf(job.freshRank(sizes)) + Bucket.rankOf(job.costPerDraw()));
+  }
+
+  /** Returns whether it has seen any job of the class's widest group. */
+  public boolean knows(SizeClass sizeClass) {
+    return unknownKeys(sizeClass) < sizeClass.keys().size();
+  }
+
+  /** Returns a number that rises with each observation. */
+  long version() {
+    return version;
+  }
+
+  /** Returns how many of a class's narrowest keys it has never seen. */
+  int unknownKeys(SizeClass sizeClass) {
+    int unknown = 0;
+    while (unknown < sizeClass.keys().size()
+        && !tables.containsKey(new Key(sizeClass.scale(), sizeClass.keys().get(unknown)))) {
+      unknown++;
+    }
+    return unknown;
+  }
+
+  SizeDistribution of(SizeClass asked) {
+    if (asked.scale() == SizeClass.Scale.TRUE_SIZE) {
+      return CERTAIN;
+    }
+    SizeClass sizeClass = asked.widened(unknownKeys(asked));
+    List<LifeTable> widestFirst = new ArrayList<>();
+    long stamp = 0;
+    long ofLast = 0;
+    for (Key key : keysOf(sizeClass)) {
+      LifeTable table = tables.get(key);
+      if (table != null) {
+        widestFirst.add(table);
+        stamp += Math.min(ofLast, CHANGES_BETWEEN_UPDATES) + ofLast / CHANGES_BETWEEN_UPDATES;
+        ofLast = table.changes();
+      }
+    }
+    Cached cached = cache.get(sizeClass);
+    if (cached == null || cached.stamp() != stamp + ofLast) {
+      if (cache.size() >= MAX_CACHED) {
+        cache.clear();
+      }
+      cached = new Cached(stamp + ofLast, combine(sizeClass.scale(), widestFirst));
+      cache.put(sizeClass, cached);
+    }
+    return cached.distribution();
+  }
+
+  private SizeDistribution combine(SizeClass.Scale scale, List<LifeTable> widestFirst) {
+    boolean estimated = scale == SizeClass.Scale.ESTIMATE;
+    double[] hazards = (estimated ? factorPrior : timePrior).clone();
+    widestFirst.forEach(
+        table -> table.refine(hazards, estimated ? PRIOR_JOBS_FOR_AN_ESTIMATE : PRIOR_JOBS));
+    return new SizeDistribution.Binned(SizeGrid.of(scale), hazards);
+  }
+
+  /** Returns everyone's key, and then the class's own, widest first. */
+  private static List<Key> keysOf(SizeClass sizeClass) {
+    List<Key> keys = new ArrayList<>();
+    keys.add(new Key(sizeClass.scale(), null));
+    for (int index = sizeClass.keys().size() - 1; index >= 0; index--) {
+      keys.add(new Key(sizeClass.scale(), sizeClass.keys().get(index)));
+    }
+    return keys;
+  }
+
+  private static double[] hazards(SizeGrid grid, DoubleUnaryOperator survival) {
+    double[] hazards = new double[grid.bins()];
+    Arrays.setAll(
+        hazards,
+        bin ->
+            1 - survival.applyAsDouble(grid.upper(bin)) / survival.applyAsDouble(grid.lower(bin)));
+    return hazards;
+  }
+}
