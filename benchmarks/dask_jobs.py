@@ -1,29 +1,37 @@
 """Runs the jobs named on standard input on a local Dask cluster, and prints the number of each that ends.
 
-Usage: dask_jobs.py WORKERS SLOTS DIRECTORY. A line is: NUMBER WORK MICROSECONDS PRIORITY.
+Usage: dask_jobs.py WORKERS SLOTS DIRECTORY VARIABLE COMMAND...
+
+A line is: NUMBER WORK SIZE PRIORITY. The size of TIMED work is in microseconds. COMPUTE runs the
+command, with the size in that environment variable.
 """
 
+import math
+import os
 import subprocess
 import sys
 import time
 
 import dask
-from distributed import Client, LocalCluster
+from distributed import Client, Future, LocalCluster
 
 
-def run(work, micros):
+def run(work: str, size: int, variable: str, command: list[str]) -> None:
     if work == "PROCESS":
         subprocess.run(["/bin/true"], check=True)
     elif work == "TIMED":
-        time.sleep(micros / 1e6)
+        time.sleep(size / 1e6)
+    elif work == "COMPUTE":
+        subprocess.run(command, env={**os.environ, variable: str(size)}, check=True)
 
 
-def main():
-    workers, slots, directory = sys.argv[1:]
+def main() -> None:
+    workers, slots, directory, variable, *command = sys.argv[1:]
     # Tasks wait at the scheduler, where priorities apply across workers, until a slot is free.
+    # A lone worker orders them by itself, which saves a round trip between one task and the next.
     dask.config.set(
         {
-            "distributed.scheduler.worker-saturation": 1.0,
+            "distributed.scheduler.worker-saturation": math.inf if int(workers) == 1 else 1.0,
             "distributed.worker.profile.enabled": False,
             "temporary-directory": directory,
         }
@@ -35,19 +43,26 @@ def main():
         dashboard_address=None,
     )
     with cluster, Client(cluster) as client:
-        unfinished = {}
+        unfinished: dict[str, Future] = {}
 
-        def report(number, future):
+        def report(number: str, future: Future) -> None:
             sys.stdout.write(f"{number} {future.status}\n")
             sys.stdout.flush()
             del unfinished[number]
 
         print("ready", flush=True)
         for line in sys.stdin:
-            number, work, micros, priority = line.split()
+            number, work, size, priority = line.split()
             # Without fifo_timeout=0, tasks of equal priority need not run in order.
             future = client.submit(
-                run, work, int(micros), pure=False, priority=float(priority), fifo_timeout="0ms"
+                run,
+                work,
+                int(size),
+                variable,
+                command,
+                pure=False,
+                priority=float(priority),
+                fifo_timeout="0ms",
             )
             unfinished[number] = future
             future.add_done_callback(lambda ended, number=number: report(number, ended))

@@ -18,7 +18,8 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** What a submission takes with 1,000 and with 100,000 jobs queued, in a 256 MB heap. */
 public final class Backlog {
-  private static final int WARM_UP_JOBS = 60_000;
+  private static final int SHORT_QUEUE = 1_000;
+  private static final int MAX_WARM_UP_JOBS = 60_000;
   private static final int TIMED_JOBS = 3_000;
   private static final int AT_ONCE = 200;
 
@@ -29,15 +30,16 @@ public final class Backlog {
     this.client = client;
   }
 
-  public static void main(String[] arguments) throws IOException, InterruptedException {
+  public static void main(String[] words) throws IOException, InterruptedException {
+    int jobs = new Arguments("Backlog [JOBS]", List.of(words)).count(0, 100_000);
     Vertx vertx = Vertx.vertx();
     try (LocalFleet fleet = Product.fleet()) {
       NodeProcess node = fleet.start(List.of(new LocalFleet.Member("alone", "slots: 2"))).get(0);
       Backlog backlog =
           new Backlog(EdgewiseClient.connect(vertx, node.url(), fleet.token()).await());
-      backlog.queue(1_000);
+      backlog.queue(SHORT_QUEUE);
       // Warmed up on the same path, or the short queue would be the slower for being first.
-      for (int done = 0; done < WARM_UP_JOBS; done += AT_ONCE) {
+      for (int done = 0; done < Math.min(jobs, MAX_WARM_UP_JOBS); done += AT_ONCE) {
         Future.all(
                 Stream.generate(
                         () -> backlog.submit().compose(job -> backlog.client.cancel(job.id())))
@@ -47,18 +49,25 @@ public final class Backlog {
       }
       backlog.medianMillis();
       double shallow = backlog.medianMillis();
-      backlog.queue(99_000);
+      int shallowQueue = queued(node);
+      backlog.queue(jobs - SHORT_QUEUE);
       double deep = backlog.medianMillis();
       System.out.printf(
           Locale.ROOT,
-          "submit p50: %.3f ms behind 1,000 jobs, %.3f ms behind %,d; ratio %.2f%n",
+          "%s, submit p50: %.3f ms behind %,d jobs, %.3f ms behind %,d; ratio %.2f%n",
+          Product.policy(node),
           shallow,
+          shallowQueue,
           deep,
-          node.api().nodes().items().get(0).queued(),
+          queued(node),
           deep / shallow);
     } finally {
       vertx.close().await();
     }
+  }
+
+  private static int queued(NodeProcess node) {
+    return node.api().nodes().items().get(0).queued();
   }
 
   private void queue(int jobs) {

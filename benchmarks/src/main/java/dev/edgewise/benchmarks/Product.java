@@ -1,6 +1,7 @@
 package dev.edgewise.benchmarks;
 
 import dev.edgewise.loadtests.fleet.LocalFleet;
+import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.load.Arrivals;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +18,18 @@ public final class Product {
   /** Returns an empty fleet whose JVMs get the launcher's own options, and a 256 MB heap. */
   public static LocalFleet fleet() throws IOException {
     return new LocalFleet(LAUNCHER, "-Xmx256m");
+  }
+
+  static String policy(NodeProcess node) {
+    return node.api().nodes().items().get(0).policy();
+  }
+
+  static double seconds(Duration time) {
+    return time.toNanos() / 1e9;
+  }
+
+  public static double secondsSince(long nanoTime) {
+    return (System.nanoTime() - nanoTime) / 1e9;
   }
 
   public static double residentMegabytes(long pid) throws IOException {

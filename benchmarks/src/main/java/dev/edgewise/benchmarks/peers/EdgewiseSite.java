@@ -1,6 +1,8 @@
 package dev.edgewise.benchmarks.peers;
 
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.benchmarks.Product;
+import dev.edgewise.benchmarks.Submitter;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
 import dev.edgewise.loadtests.load.FleetTarget;
@@ -11,16 +13,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Three nodes as they are shipped, with tokens, TLS and fsync. All jobs go to the first. */
+/** Nodes as they are shipped, with tokens, TLS and fsync. All jobs go to the first. */
 final class EdgewiseSite implements ComparedScheduler {
   private final LocalFleet fleet = Product.fleet();
   private final List<NodeProcess> nodes;
-  private final List<FleetTarget> clients = new ArrayList<>();
+  private final List<Runnable> disconnections = new ArrayList<>();
 
   EdgewiseSite(int slots) throws IOException, InterruptedException {
+    this(NODES, slots);
+  }
+
+  EdgewiseSite(int count, int slots) throws IOException, InterruptedException {
     nodes =
         fleet.start(
-            IntStream.range(0, NODES)
+            IntStream.range(0, count)
                 .mapToObj(
                     node ->
                         new LocalFleet.Member(
@@ -31,12 +37,30 @@ final class EdgewiseSite implements ComparedScheduler {
 
   @Override
   public FleetTarget target(Work work) {
+    return connect(work == Work.PROCESS ? List.of("/bin/true") : List.of(), true);
+  }
+
+  LoadTarget timedWithoutEstimates() {
+    return connect(List.of(), false);
+  }
+
+  /** The jobs have a kind and a weight, and no estimate. */
+  LoadTarget target(Computation work) {
+    Submitter client = new Submitter(nodes.get(0), fleet.token());
+    disconnections.add(client::close);
+    return (index, job) ->
+        client.run(
+            JobSpec.command(Computation.COMMAND)
+                .env(Computation.STEPS_VARIABLE, String.valueOf(work.steps(job.workMicros())))
+                .kind(job.kind())
+                .weight(job.weight())
+                .build());
+  }
+
+  private FleetTarget connect(List<String> command, boolean estimates) {
     FleetTarget client =
-        new FleetTarget(
-            List.of(nodes.get(0).endpoint()),
-            FleetTarget.Via.BUS,
-            work == Work.PROCESS ? List.of("/bin/true") : List.of());
-    clients.add(client);
+        new FleetTarget(List.of(nodes.get(0).endpoint()), FleetTarget.Via.BUS, command, estimates);
+    disconnections.add(client::close);
     return client;
   }
 
@@ -49,7 +73,7 @@ final class EdgewiseSite implements ComparedScheduler {
 
   @Override
   public void close() {
-    clients.forEach(FleetTarget::close);
+    disconnections.forEach(Runnable::run);
     fleet.close();
   }
 }

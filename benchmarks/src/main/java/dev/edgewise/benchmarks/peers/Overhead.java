@@ -30,7 +30,7 @@ record Overhead(RoundResults figures) {
     try (ComparedScheduler hazelcast = new HazelcastExecutor(SLOTS)) {
       measure("Hazelcast: no-op", hazelcast.target(Work.NOTHING), JVM_WARM_UP);
     }
-    try (ComparedScheduler dask = new DaskCluster(SLOTS, job -> 0)) {
+    try (ComparedScheduler dask = new DaskCluster(ComparedScheduler.NODES, SLOTS, job -> 0)) {
       measure("Dask: no-op", dask.target(Work.NOTHING), WARM_UP);
     }
     try (ComparedScheduler nomad = new NomadAgent(SLOTS)) {

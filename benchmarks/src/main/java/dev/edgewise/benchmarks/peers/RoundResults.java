@@ -29,14 +29,14 @@ final class RoundResults {
   }
 
   void print() {
-    System.out.printf("%-62s %11s %11s %11s%n", "", "median", "least", "most");
+    System.out.printf("%-66s %11s %11s %11s%n", "", "median", "least", "most");
     rounds.forEach(
         (name, values) -> {
           DescriptiveStatistics spread =
               new DescriptiveStatistics(values.stream().mapToDouble(Double::doubleValue).toArray());
           System.out.printf(
               Locale.ROOT,
-              "%-62s %,11.3f %,11.3f %,11.3f%n",
+              "%-66s %,11.3f %,11.3f %,11.3f%n",
               name,
               spread.getPercentile(50),
               spread.getMin(),

@@ -4,12 +4,16 @@ import dev.edgewise.loadtests.load.Measurement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Runs the named comparisons for some rounds, and prints each figure with its spread. */
 public final class SideBySide {
   static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private static final int TRACE_JOBS = 300;
+  private static final String JOBS_OPTION = "--jobs=";
+  private static final String ONLY_DASK = "--only-dask";
 
   private interface Comparison {
     void round(int number) throws IOException, InterruptedException;
@@ -22,8 +26,22 @@ public final class SideBySide {
       throw usage();
     }
     RoundResults figures = new RoundResults();
-    List<Comparison> comparisons =
-        Arrays.stream(arguments).skip(1).map(name -> named(name, figures)).toList();
+    int jobs = TRACE_JOBS;
+    List<String> names = new ArrayList<>(List.of(arguments).subList(1, arguments.length));
+    boolean onlyDask = names.remove(ONLY_DASK);
+    for (String word : arguments) {
+      if (word.matches(JOBS_OPTION + "[1-9]\\d{0,3}")) {
+        jobs = Integer.parseInt(word.substring(JOBS_OPTION.length()));
+        names.remove(word);
+      }
+    }
+    List<Comparison> comparisons = new ArrayList<>();
+    for (String name : names) {
+      comparisons.add(named(name, figures, jobs, onlyDask));
+    }
+    if (comparisons.isEmpty()) {
+      throw usage();
+    }
     for (int round = 1; round <= Integer.parseInt(arguments[0]); round++) {
       CpuTime before = CpuTime.now();
       for (Comparison comparison : comparisons) {
@@ -43,9 +61,16 @@ public final class SideBySide {
     return run;
   }
 
-  private static Comparison named(String name, RoundResults figures) {
-    if (name.startsWith("response=")) {
-      return new ResponseTime(figures, Path.of(name.substring("response=".length())))::round;
+  private static Comparison named(String name, RoundResults figures, int jobs, boolean onlyDask) {
+    int equals = name.indexOf('=');
+    if (equals > 0) {
+      Path trace = Path.of(name.substring(equals + 1));
+      return switch (name.substring(0, equals)) {
+        case "response" -> new ResponseTime(figures, TraceLoad.read(trace, jobs), onlyDask)::round;
+        case "hidden" -> new HiddenSizes(figures, TraceLoad.read(trace, jobs))::waitingRound;
+        case "hidden-cpu" -> new HiddenSizes(figures, TraceLoad.read(trace, jobs))::computingRound;
+        default -> throw usage();
+      };
     }
     return switch (name) {
       case "overhead" -> round -> new Overhead(figures).round();
@@ -56,6 +81,7 @@ public final class SideBySide {
 
   private static IllegalArgumentException usage() {
     return new IllegalArgumentException(
-        "usage: benchmarks/peers ROUNDS [overhead] [footprint] [response=TRACE]");
+        "usage: benchmarks/peers ROUNDS [overhead] [footprint] [response=TRACE]"
+            + " [hidden=TRACE] [hidden-cpu=TRACE] [--jobs=N] [--only-dask]");
   }
 }

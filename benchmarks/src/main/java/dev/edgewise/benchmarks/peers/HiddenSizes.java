@@ -1,0 +1,120 @@
+package dev.edgewise.benchmarks.peers;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.algorithms.ondisc.model.Instance;
+import dev.edgewise.algorithms.ondisc.model.Job;
+import dev.edgewise.algorithms.ondisc.model.Server;
+import dev.edgewise.algorithms.ondisc.model.Ticks;
+import dev.edgewise.algorithms.ondisc.simulation.Simulation;
+import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
+import dev.edgewise.algorithms.ondisc.simulation.Speed;
+import dev.edgewise.api.NodeInfo;
+import dev.edgewise.loadtests.load.Arrivals;
+import dev.edgewise.loadtests.load.FleetTarget;
+import dev.edgewise.loadtests.load.LoadDriver;
+import dev.edgewise.loadtests.load.LoadTarget;
+import dev.edgewise.loadtests.load.Measurement;
+import dev.edgewise.loadtests.load.RunInstance;
+import dev.edgewise.tables.input.Progress;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Weighted response time on a trace when no scheduler is told a size. Nodes have one slot each. */
+record HiddenSizes(RoundResults figures, TraceLoad load) {
+  /** A node's default. */
+  private static final double FAIRNESS = 0.05;
+
+  /** One kind of work, as each system runs it. */
+  private record Variant(
+      String name,
+      int slots,
+      Work warmUp,
+      Function<EdgewiseSite, LoadTarget> onEdgewise,
+      Function<DaskCluster, LoadTarget> onDask) {}
+
+  void waitingRound(int seed) throws IOException, InterruptedException {
+    round(
+        new Variant(
+            "waiting",
+            ComparedScheduler.NODES,
+            Work.TIMED,
+            EdgewiseSite::timedWithoutEstimates,
+            dask -> dask.target(Work.TIMED)),
+        seed);
+  }
+
+  void computingRound(int seed) throws IOException, InterruptedException {
+    Computation work = Computation.calibrated();
+    round(
+        new Variant(
+            "computing",
+            Math.min(ComparedScheduler.NODES, Runtime.getRuntime().availableProcessors()),
+            Work.PROCESS,
+            edgewise -> edgewise.target(work),
+            dask -> dask.target(work)),
+        seed);
+  }
+
+  private void round(Variant variant, int seed) throws IOException, InterruptedException {
+    Arrivals jobs = load.arrivals(variant.slots(), seed);
+    List<NodeInfo> nodes;
+    String edgewise;
+    try (EdgewiseSite site = new EdgewiseSite(variant.slots(), 1)) {
+      // These jobs have estimates, and nodes learn of such jobs apart. So the measured jobs meet
+      // an empty model, as they do in the replays.
+      FleetTarget warming = site.target(variant.warmUp());
+      TraceLoad.warmUp(warming, load.jvmWarmUp());
+      nodes = warming.nodes();
+      edgewise = nodes.get(0).policy() + ", " + variant.name() + ": cost";
+      RunInstance instance = new RunInstance(nodes, false);
+      Measurement run = TraceLoad.play(variant.onEdgewise().apply(site), jobs, instance);
+      figures.add(edgewise + " s", run.cost());
+      figures.add(
+          edgewise + " / replay of measured run times",
+          instance.ratio(run, Progress.SILENT).overReplay());
+      figures.add(
+          edgewise + " / replay of the trace's sizes",
+          run.cost() / replaySeconds(jobs, nodes, Policy.named(nodes.get(0).policy())));
+    }
+    String dask = "Dask by weight, " + variant.name() + ": cost";
+    // Dask is at its best with all slots in one worker: one queue, and no message between tasks.
+    try (DaskCluster cluster = new DaskCluster(1, variant.slots(), Arrivals.Arrival::weight)) {
+      LoadTarget target = variant.onDask().apply(cluster);
+      TraceLoad.warmUp(target, TraceLoad.SHORT_WARM_UP);
+      double cost = TraceLoad.play(target, jobs, LoadDriver.Listener.NONE).cost();
+      figures.add(dask + " s", cost);
+      figures.add(
+          dask + " / central-priority replay",
+          cost / replaySeconds(jobs, nodes, Policy.CENTRAL_PRIORITY));
+    }
+    figures.addRatio(edgewise + " s", dask + " s");
+  }
+
+  /** Replays the jobs as they were meant, so nothing that slowed them down is excused. */
+  private static double replaySeconds(Arrivals arrivals, List<NodeInfo> nodes, Policy policy) {
+    Ticks noDelay = Ticks.zero(nodes.size());
+    List<Job> jobs = new ArrayList<>();
+    for (Arrivals.Arrival job : arrivals.stream().toList()) {
+      jobs.add(
+          new Job(
+              String.valueOf(jobs.size()),
+              job.offsetNanos() / 1_000,
+              job.weight(),
+              Ticks.of(nodes.size(), node -> job.workMicros()),
+              noDelay,
+              noDelay,
+              new Job.Description("default", requireNonNullElse(job.kind(), ""), 1, 0)));
+    }
+    List<Server> servers =
+        nodes.stream()
+            .map(node -> new Server(node.name(), true, node.slots(), node.speed()))
+            .toList();
+    Simulation.Settings settings =
+        new Simulation.Settings(policy, Speed.ONE, FAIRNESS, SizeKnowledge.HIDDEN);
+    return (double) Simulation.run(new Instance(servers, jobs), settings).cost() / 1e6;
+  }
+}
