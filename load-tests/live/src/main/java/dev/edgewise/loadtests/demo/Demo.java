@@ -63,6 +63,10 @@ public record Demo(Path launcher, DemoPlan plan, List<Policy> policies, Consumer
       // Otherwise the first policy would pay for compiling the code that crosses sites.
       stages.accept("Warming up");
       LiveRun.play("warm", DemoPlan.warmUp(), fleet.homes(), JobSpec.Stay.EDGE);
+      if (!plan.estimates()) {
+        // Nor should it alone meet nodes that have never had to learn a size.
+        LiveRun.play("rehearsal", DemoPlan.rehearsal(), fleet.homes(), JobSpec.Stay.EDGE);
+      }
       Map<Policy, List<LiveRun.Sample>> samples = new LinkedHashMap<>();
       for (Policy policy : policies) {
         fleet.switchTo(policy);

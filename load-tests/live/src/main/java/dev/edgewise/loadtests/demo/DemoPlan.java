@@ -98,6 +98,11 @@ public record DemoPlan(
     return scaled(generate(300, 0), 8, 0.6, 0);
   }
 
+  /** Returns other jobs of the usual mean size, with no estimates. */
+  static DemoPlan rehearsal() {
+    return scaled(generate(DEFAULT_JOBS, -1), MEAN_WORK_MS, 0.8, -1).withSizesHidden();
+  }
+
   /** Returns a handful of short jobs. */
   static DemoPlan brief() {
     return scaled(generate(30, 0), 8, 0.6, 0);
