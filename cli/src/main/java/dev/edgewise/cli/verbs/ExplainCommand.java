@@ -2,6 +2,7 @@ package dev.edgewise.cli.verbs;
 
 import static dev.edgewise.cli.verbs.JobText.time;
 
+import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.TimeForecast;
 import dev.edgewise.api.internal.NodeApi;
@@ -54,9 +55,13 @@ public final class ExplainCommand extends QueryVerb<Explanation> {
   }
 
   private static void printQuotes(Explanation explanation, Terminal terminal) {
+    boolean bySlot =
+        Stream.of(Policy.values())
+            .filter(Policy::sharesSlots)
+            .noneMatch(policy -> policy.label().equals(explanation.policy()));
     terminal.section(
         TextTable.of(explanation.quotes())
-            .column("SERVER", quote -> quote.node() + "/" + quote.slot())
+            .column("SERVER", quote -> bySlot ? quote.node() + "/" + quote.slot() : quote.node())
             .column("UPLOAD", quote -> time(quote.upload()))
             .column("WAIT", quote -> time(quote.waiting()))
             .column("RUN", quote -> time(quote.run()))

@@ -27,7 +27,7 @@ import java.util.Set;
 final class SlottedNode extends SimulatedNode implements SlotQueues.Host<SimulatedNode.Run> {
 
   private final int slots;
-  private final Policy policy;
+
   private final Dispatcher amongSlots;
   private final SlotQueues<Run> queues;
   private final Set<Run> coming = new LinkedHashSet<>();
@@ -38,7 +38,7 @@ final class SlottedNode extends SimulatedNode implements SlotQueues.Host<Simulat
   SlottedNode(int index, int slots, Policy policy, Fairness fairness, Parts parts) {
     super(index, parts, () -> {});
     this.slots = slots;
-    this.policy = policy;
+
     this.amongSlots = (policy == Policy.ONDISC ? policy : Policy.LEAST_LOADED).newDispatcher();
     this.queues = new SlotQueues<>(policy, fairness, slots, this);
   }

@@ -74,7 +74,7 @@ class OnDiscPlusTest {
     for (int seed = 0; seed < 12; seed++) {
       Instance instance = instance(seed, OnDiscPlusTest::heavyTailed);
       List<Piece> pieces =
-          schedule(instance, policy, SizeKnowledge.values()[seed % 3], seed % 2 * 0.1);
+          schedule(instance, policy, List.of(SizeKnowledge.values()).get(seed % 3), seed % 2 * 0.1);
       Map<Integer, List<Piece>> byJob = pieces.stream().collect(Collectors.groupingBy(Piece::job));
 
       assertThat(byJob)
@@ -159,7 +159,7 @@ class OnDiscPlusTest {
     assertThat(
             (double) Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC_PLUS)).cost())
         .isCloseTo(
-            Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC)).cost(),
+            (double) Simulation.run(instance, Simulation.Settings.plain(Policy.ONDISC)).cost(),
             withinPercentage(0.01));
   }
 

@@ -38,6 +38,13 @@ public final class GangRouting {
     return job.workers() != null && !fitsOneNode(job);
   }
 
+  /** Returns whether a controller should be asked if the job could ever run. */
+  boolean needsCheck(JobSpec job) {
+    return needsController(job)
+        || (job.workers() != null
+            && all().allMatch(node -> node.profile().objection(job).isPresent()));
+  }
+
   /** Returns whether it is a gang of one whose GPUs its node can choose without a controller. */
   private boolean fitsOneNode(JobSpec job) {
     return NodeProfile.isSingleGpuWorker(job) && !cellsGovern.getAsBoolean();

@@ -47,7 +47,7 @@ public final class SubmissionChecks {
     Optional<EdgewiseException> objection =
         spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
     Optional<NodeView> controller =
-        !placer.gangs().needsController(spec)
+        !placer.gangs().needsCheck(spec)
             ? Optional.empty()
             : placer
                 .gangs()

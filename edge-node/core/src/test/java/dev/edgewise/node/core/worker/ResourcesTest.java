@@ -14,6 +14,7 @@ import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -145,6 +146,16 @@ class ResourcesTest {
         .extracting(Job::state, Job::node)
         .containsExactly(JobState.SUCCEEDED, "a");
     assertThat(node.job("governed").reason()).contains("cells govern", "needs the coordinator");
+  }
+
+  @Test
+  void jobWithMoreGpusThanAnyNodeIsRefused() {
+    SimNode node = start("a", Policy.ONDISC_PLUS, 2, 0);
+    List<Integer> statuses = new ArrayList<>();
+    node.submit(known("greedy", ofSeconds(1)).gpus(2).build(), statuses::add);
+    fleet.time.runFor(ofSeconds(1));
+
+    assertThat(statuses).containsExactly(400);
   }
 
   @Test
