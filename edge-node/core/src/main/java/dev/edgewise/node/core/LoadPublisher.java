@@ -1,5 +1,6 @@
 package dev.edgewise.node.core;
 
+import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.worker.LocalNodeView;
 import dev.edgewise.node.model.node.BoardEntry;
@@ -25,6 +26,7 @@ final class LoadPublisher {
   private LocalNodeView.@Nullable Shape seenShape;
   private long changedAt;
   private long publishedAt;
+  private long goodForMicros;
 
   LoadPublisher(
       Loop loop, LocalNodeView server, Consumer<BoardEntry> board, Runnable intakeChanged) {
@@ -39,12 +41,11 @@ final class LoadPublisher {
    */
   void askForWork() {
     if (loop.nowMicros() - publishedAt >= LEAST_GAP_MICROS) {
-      publishedAt = loop.nowMicros();
-      board.accept(server.report());
+      publish();
     }
   }
-
   /** Posts an entry if one is due in any case, or if something has changed. */
+
   void tick(boolean due, boolean hasPeers) {
     boolean newIntake = server.intake() != publishedIntake;
     if (newIntake) {
@@ -59,10 +60,22 @@ final class LoadPublisher {
     // Peers extrapolate a summary, so a queue that runs as forecast needs no new entry.
     boolean busy = loop.nowMicros() - changedAt <= REPEAT_MICROS;
     List<CloudOffer> cloudOffers = server.cloudOffers();
-    if (due || newIntake || !cloudOffers.equals(publishedOffers) || (busy && hasPeers)) {
+    if (due
+        || newIntake
+        || !cloudOffers.equals(publishedOffers)
+        || ((busy || loop.nowMicros() - publishedAt >= goodForMicros) && hasPeers)) {
       publishedOffers = cloudOffers;
-      publishedAt = loop.nowMicros();
-      board.accept(server.report());
+      publish();
     }
+  }
+
+  private void publish() {
+    BoardEntry entry = server.report();
+    NodeSummary queue = entry.load().queue();
+    publishedAt = loop.nowMicros();
+    // A job of unknown size may well run on, so peers hear again before they would count it as
+    // ended.
+    goodForMicros = queue == null ? Long.MAX_VALUE : queue.untilFirstEnd() / 2;
+    board.accept(entry);
   }
 }

@@ -12,6 +12,7 @@ import dev.edgewise.tables.input.DataFiles;
 import dev.edgewise.tables.input.Progress;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -5,9 +5,9 @@ import dev.edgewise.algorithms.ondisc.Quote;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -88,27 +88,34 @@ public record NodeSummary(int slots, List<Long> held, GpuQueue gpus, List<Tenant
     return Math.round(work / slots);
   }
 
-  /** Deals the work that is not held out to the cores, for a reader that thinks in single slots. */
-  public List<QueueSummary> bySlot() {
-    List<QueueSummary> cores =
-        new ArrayList<>(Collections.nCopies(slots, new QueueSummary(List.of())));
-    int next = 0;
+  /** Returns how long it is until the first job should end, or {@link Long#MAX_VALUE}. */
+  public long untilFirstEnd() {
+    return LongStream.concat(
+            held.stream().mapToLong(Long::longValue),
+            tenants.stream()
+                .flatMap(tenant -> tenant.buckets().stream().limit(slots))
+                .mapToLong(bucket -> Math.round(bucket.work() / (double) bucket.cpus())))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  /** Returns one slot's part of the work that is not held, were the jobs dealt out to the slots. */
+  public QueueSummary ofSlot(int slot) {
+    QueueSummary own = new QueueSummary(List.of());
+    long dealt = 0;
     for (TenantLoad tenant : tenants) {
       for (Bucket bucket : tenant.buckets()) {
         long parts = Math.min(slots, bucket.cpus());
-        for (int part = 0; part < parts; part++) {
-          cores.set(
-              next,
-              cores
-                  .get(next)
-                  .plus(
-                      Math.max(1, bucket.weight() / parts),
-                      Math.max(1, Math.round(bucket.work() / (double) parts))));
-          next = (next + 1) % slots;
+        if (Math.floorMod(slot - dealt, slots) < parts) {
+          own =
+              own.plus(
+                  Math.max(1, bucket.weight() / parts),
+                  Math.max(1, Math.round(bucket.work() / (double) parts)));
         }
+        dealt += parts;
       }
     }
-    return cores;
+    return own;
   }
 
   private Quote quoteOnArrival(JobLoad job, long upload, long download) {

@@ -151,7 +151,9 @@ public final class Peer implements NodeView {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return slots.quote(slot, loop.nowMicros(), demand);
+    return queue()
+        .map(shared -> shared.ofSlot(slot).quote(demand))
+        .orElseGet(() -> slots.quote(slot, loop.nowMicros(), demand));
   }
 
   @Override

@@ -78,7 +78,7 @@ final class BatchPool {
 
   /** Returns a slot's summary with its share of the waiting jobs. */
   QueueSummary counted(QueueSummary summary) {
-    return work < slotCount || slots.policy().sharesSlots()
+    return work < slotCount
         ? summary
         : summary.plus(Math.max(1, queue.size() / slotCount), work / slotCount);
   }

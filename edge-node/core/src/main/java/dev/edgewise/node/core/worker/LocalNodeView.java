@@ -208,7 +208,7 @@ public final class LocalNodeView implements NodeView {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return batches == null || batches.isEmpty()
+    return batches == null || batches.isEmpty() || slots.policy().sharesSlots()
         ? slots.queue().quote(slot, demand)
         : summaries().get(slot).quote(demand);
   }

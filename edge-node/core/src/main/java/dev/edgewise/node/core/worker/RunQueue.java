@@ -43,6 +43,7 @@ interface RunQueue {
 
   Quote quote(int slot, Demand demand);
 
+  /** Returns one for each slot, or none if they share a queue. */
   List<QueueSummary> summaries();
 
   /** Returns the queue that the slots share, if they do, without gangs and GPUs. */

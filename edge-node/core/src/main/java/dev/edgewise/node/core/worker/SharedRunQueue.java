@@ -85,12 +85,12 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return summaries().get(slot).quote(demand);
+    return queue.summary().ofSlot(slot).quote(demand);
   }
 
   @Override
   public List<QueueSummary> summaries() {
-    return queue.summary().bySlot();
+    return List.of();
   }
 
   @Override

@@ -144,7 +144,7 @@ class MovesTest {
     Random random = new Random(3);
     PriorityQueue<Long> freeAt = new PriorityQueue<>(List.of(0L, 0L, 0L, 0L));
     for (int i = 0; i < 40; i++) {
-      long millis = 200 + random.nextInt(2_400);
+      long millis = 200L + random.nextInt(2_400);
       freeAt.add(freeAt.remove() + millis);
       home.submit(job("j" + i, ofMillis(millis), 0));
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * How busy a worker is.
  *
  * @param version rises with each report of one incarnation
- * @param slots one summary for each; where they share a queue, its work dealt out to them
+ * @param slots one summary for each, or none if they share a queue
  * @param memory what decides whether a job would wait for memory
  * @param awaitingInputsMicros the work, for each slot, of attempts that the summaries lack until
  *     their inputs arrive
