@@ -203,7 +203,7 @@ cd "$1" && "$0" run --id sorted --require gpu=t4 --input 'data/my list' --output
     assertThat(logs.finish().succeeded().out()).isEqualTo("one\ntwo\n");
     assertThat(edgewise.run("status", south, id).out()).containsPattern("state +succeeded");
     assertThat(edgewise.run("explain", south, id).out())
-        .contains("UPLOAD", "DELAY TO OTHERS", "north/0", "south/0", "chosen by ondisc");
+        .contains("UPLOAD", "DELAY TO OTHERS", "\nnorth ", "\nsouth ", "chosen by ondisc-plus");
   }
 
   @Test
