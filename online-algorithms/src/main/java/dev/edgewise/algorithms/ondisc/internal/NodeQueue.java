@@ -29,8 +29,7 @@ public final class NodeQueue<J> {
    * is not free here: a job that has started cannot move to another node. So where sizes are
    * uncertain, a job that has started keeps its place unless another is clearly better. */
 
-  private static final double ADVANTAGE = 2;
-  private static final double ADVANTAGE_WITH_AN_ESTIMATE = 1.25;
+  private static final double ADVANTAGE = 1.25;
 
   /** What the queue needs to know of the jobs that it has told to run. */
   public interface Host<J> {
@@ -277,12 +276,7 @@ public final class NodeQueue<J> {
 
   private void rerank(QueuedJob<J> job) {
     SizeDistribution.Rank rank = model.of(job.request.sizeClass()).rank(ageOf(job));
-    double advantage =
-        switch (job.request.sizeClass().scale()) {
-          case TRUE_SIZE -> 1;
-          case ESTIMATE -> ADVANTAGE_WITH_AN_ESTIMATE;
-          case SLOWNESS -> ADVANTAGE;
-        };
+    double advantage = job.request.sizeClass().scale() == SizeClass.Scale.TRUE_SIZE ? 1 : ADVANTAGE;
     // A job that is paused has half the advantage, so that two do not swap at every look.
     job.rank =
         rank.value() * job.request.costPerDraw() / (job.running ? advantage : (1 + advantage) / 2);

@@ -15,13 +15,13 @@ public final class SizeModel {
    * a batch of long jobs would look promising until the first had ended, and all would be started.
    *
    * A class's hazards start from a prior with a Pareto tail, and are refined by everyone's table and
-   * then by each of its keys', widest first. So a new kind behaves like its tenant's other jobs, and
+   * then by each of its keys', widest first, and last by the few latest jobs of its kind. So a new kind behaves like its tenant's other jobs, and
    * above the largest size seen only the tail is left, where the rank grows with the age. */
 
-  private static final int MAX_TABLES = 2_048;
+  private static final int MAX_TABLES = 4_096;
   private static final int MAX_CACHED = 256;
-  private static final double JOBS_REMEMBERED_OF_A_KIND = 10;
-  private static final double JOBS_REMEMBERED_OF_A_WIDER_GROUP = 100;
+  private static final double JOBS_REMEMBERED = 100;
+  private static final double LATEST_JOBS = 4;
   private static final double PRIOR_JOBS = 1;
   private static final double PRIOR_JOBS_FOR_AN_ESTIMATE = 3;
 
@@ -33,7 +33,7 @@ public final class SizeModel {
 
   private static final SizeDistribution CERTAIN = new SizeDistribution.Certain();
 
-  private record Key(SizeClass.Scale scale, @Nullable String group) {}
+  private record Key(SizeClass.Scale scale, @Nullable String group, boolean latest) {}
 
   private record Cached(long stamp, SizeDistribution distribution) {}
 
@@ -61,16 +61,14 @@ public final class SizeModel {
     }
     version++;
     SizeGrid grid = SizeGrid.of(sizeClass.scale());
-    List<Key> keys = keysOf(sizeClass);
-    for (int level = 0; level < keys.size(); level++) {
-      LifeTable table = tables.remove(keys.get(level));
+
+    for (Key key : keysOf(sizeClass)) {
+      LifeTable table = tables.remove(key);
       if (table == null) {
-        boolean narrowest = level > 0 && level == keys.size() - 1;
-        table =
-            new LifeTable(narrowest ? JOBS_REMEMBERED_OF_A_KIND : JOBS_REMEMBERED_OF_A_WIDER_GROUP);
+        table = new LifeTable(key.latest() ? LATEST_JOBS : JOBS_REMEMBERED);
       }
       table.add(grid.binOf(seen.from()), grid.binOf(seen.to()), seen.ended());
-      tables.put(keys.get(level), table);
+      tables.put(key, table);
     }
     while (tables.size() > MAX_TABLES) {
       tables.remove(tables.keySet().iterator().next());
@@ -113,7 +111,7 @@ public final class SizeModel {
   int unknownKeys(SizeClass sizeClass) {
     int unknown = 0;
     while (unknown < sizeClass.keys().size()
-        && !tables.containsKey(new Key(sizeClass.scale(), sizeClass.keys().get(unknown)))) {
+        && !tables.containsKey(new Key(sizeClass.scale(), sizeClass.keys().get(unknown), false))) {
       unknown++;
     }
     return unknown;
@@ -154,13 +152,16 @@ public final class SizeModel {
     return new SizeDistribution.Binned(SizeGrid.of(scale), hazards);
   }
 
-  /** Returns everyone's key, and then the class's own, widest first. */
+  /** Returns everyone's key, the class's own from the widest, and that of its latest jobs. */
   private static List<Key> keysOf(SizeClass sizeClass) {
     List<Key> keys = new ArrayList<>();
-    keys.add(new Key(sizeClass.scale(), null));
+    keys.add(new Key(sizeClass.scale(), null, false));
     for (int index = sizeClass.keys().size() - 1; index >= 0; index--) {
-      keys.add(new Key(sizeClass.scale(), sizeClass.keys().get(index)));
+      keys.add(new Key(sizeClass.scale(), sizeClass.keys().get(index), false));
     }
+    sizeClass.keys().stream()
+        .limit(1)
+        .forEach(narrowest -> keys.add(new Key(sizeClass.scale(), narrowest, true)));
     return keys;
   }
 
