@@ -119,7 +119,7 @@ public final class NodeQueue<J> {
     tenant.remove(job);
     turns.remove(job);
     cpus -= job.needs().cpus();
-    if (tenant.oldestFirst.isEmpty()) {
+    if (tenant.isEmpty()) {
       tenants.remove(tenant.name);
     }
   }
@@ -232,10 +232,11 @@ public final class NodeQueue<J> {
     TenantQueue<J> tenant = tenantOf(job);
     double rank = tenant.rankOf(job);
     int jobs = 0;
-    for (QueuedJob<J> other : tenant.oldestFirst) {
-      int order = Double.compare(tenant.rankOf(other), rank);
-      boolean ahead = other.running || order < 0 || (order == 0 && other.arrival < job.arrival);
-      jobs += ahead && !other.equals(job) ? 1 : 0;
+    for (QueuedJob<J> other : oldestFirst.values()) {
+      if (!other.equals(job) && other.request.tenant().equals(tenant.name)) {
+        int order = Double.compare(tenant.rankOf(other), rank);
+        jobs += other.running || order < 0 || (order == 0 && other.arrival < job.arrival) ? 1 : 0;
+      }
     }
     int others =
         running.stream()

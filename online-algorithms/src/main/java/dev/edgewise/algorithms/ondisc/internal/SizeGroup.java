@@ -31,6 +31,7 @@ final class SizeGroup<J> {
 
   void add(QueuedJob<J> job) {
     jobs.add(job);
+    job.filedUnder = sizeClass; // An equal one, which its jobs can share.
     Bucket added = perDraw(job.request);
     perDraw.merge(added.rank(), added, Bucket::plus);
   }

@@ -35,7 +35,7 @@ public final class SizeModel {
 
   private record Key(SizeClass.Scale scale, @Nullable String group, boolean latest) {}
 
-  private record Cached(long stamp, SizeDistribution distribution) {}
+  private record Cached(long version, long stamp, SizeDistribution distribution) {}
 
   private final Map<Key, LifeTable> tables = new LinkedHashMap<>();
   private final Map<SizeClass, Cached> cache = new HashMap<>();
@@ -121,6 +121,10 @@ public final class SizeModel {
     if (asked.scale() == SizeClass.Scale.TRUE_SIZE) {
       return CERTAIN;
     }
+    Cached known = cache.get(asked);
+    if (known != null && known.version() == version) {
+      return known.distribution();
+    }
     SizeClass sizeClass = asked.widened(unknownKeys(asked));
     List<LifeTable> widestFirst = new ArrayList<>();
     long stamp = 0;
@@ -133,15 +137,19 @@ public final class SizeModel {
         ofLast = table.changes();
       }
     }
-    Cached cached = cache.get(sizeClass);
-    if (cached == null || cached.stamp() != stamp + ofLast) {
-      if (cache.size() >= MAX_CACHED) {
-        cache.clear();
-      }
-      cached = new Cached(stamp + ofLast, combine(sizeClass.scale(), widestFirst));
-      cache.put(sizeClass, cached);
+    stamp += ofLast;
+    Cached old = cache.get(sizeClass);
+    SizeDistribution distribution =
+        old != null && old.stamp() == stamp
+            ? old.distribution()
+            : combine(sizeClass.scale(), widestFirst);
+    if (cache.size() >= MAX_CACHED) {
+      cache.clear();
     }
-    return cached.distribution();
+    Cached fresh = new Cached(version, stamp, distribution);
+    cache.put(sizeClass, fresh);
+    cache.put(asked, fresh);
+    return distribution;
   }
 
   private SizeDistribution combine(SizeClass.Scale scale, List<LifeTable> widestFirst) {

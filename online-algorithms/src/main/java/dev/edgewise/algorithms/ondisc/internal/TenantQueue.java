@@ -1,9 +1,7 @@
 package dev.edgewise.algorithms.ondisc.internal;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /** One tenant's jobs on a node. */
 final class TenantQueue<J> {
@@ -11,8 +9,10 @@ final class TenantQueue<J> {
   final double share;
   final WaitingJobs<J> waiting;
   final List<QueuedJob<J>> admitted = new ArrayList<>();
-  final Set<QueuedJob<J>> oldestFirst = new LinkedHashSet<>();
+
   final Promotion<J> promotion = new Promotion<>();
+
+  private int jobs;
 
   TenantQueue(String name, double share, SizeModel model) {
     this.name = name;
@@ -21,13 +21,13 @@ final class TenantQueue<J> {
   }
 
   void add(QueuedJob<J> job) {
-    oldestFirst.add(job);
+    jobs++;
     waiting.add(job);
     promotion.add(job);
   }
 
   void remove(QueuedJob<J> job) {
-    oldestFirst.remove(job);
+    jobs--;
     promotion.remove(job);
     if (job.admitted) {
       admitted.remove(job);
@@ -50,13 +50,17 @@ final class TenantQueue<J> {
     job.running = false;
   }
 
+  boolean isEmpty() {
+    return jobs == 0;
+  }
+
   double rankOf(QueuedJob<J> job) {
     return job.admitted ? job.rank : waiting.rankOf(job);
   }
 
   /** Returns whether any of its jobs is not running. */
   boolean wantsMore() {
-    return oldestFirst.size() > admitted.size() || admitted.stream().anyMatch(job -> !job.running);
+    return jobs > admitted.size() || admitted.stream().anyMatch(job -> !job.running);
   }
 
   /**

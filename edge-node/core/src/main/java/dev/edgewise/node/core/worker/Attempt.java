@@ -10,7 +10,6 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.learning.JobKind;
-import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Loop;
@@ -93,13 +92,14 @@ final class Attempt {
   private Loop.@Nullable Alarm deadline;
   private @Nullable AttemptOutcome verdict;
 
-  Attempt(PeerMessage.Offer offer, long arrival, double speed, Loop loop, Host host) {
+  Attempt(PeerMessage.Offer offer, long arrival, JobShapes shapes, Loop loop, Host host) {
     this.run = offer.run();
     this.assignment = offer.assignment();
     this.spec = assignment.spec();
-    this.kind = JobKind.of(spec);
-    this.basis = RunTimeBasis.of(spec, kind);
-    this.request = JobSizes.requestOf(assignment.tenant(), spec, basis, speed);
+    JobShapes.Shape shape = shapes.of(assignment);
+    this.kind = shape.kind();
+    this.basis = shape.basis();
+    this.request = shape.request();
     this.needs = request.needs();
     this.since = loop.nowMicros();
     this.arrival = arrival;

@@ -82,6 +82,7 @@ public final class Worker {
   private final GangReservations reservations;
   private final AttemptHistory history;
   private final WaitingWork waiting;
+  private final JobShapes shapes;
   private final Supplier<GangPosition.Rendezvous> rendezvous;
   private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
@@ -109,6 +110,7 @@ public final class Worker {
     this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
     this.server = new LocalNodeView(profile, journal, held, slots, staging);
     this.history = new AttemptHistory(loop, slots.allocator());
+    this.shapes = new JobShapes(profile.speed());
     this.waiting = new WaitingWork(loop, slots, staging, server);
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
@@ -333,7 +335,7 @@ public final class Worker {
     if (held.holds(run)) {
       return;
     }
-    Attempt attempt = new Attempt(offer, server.nextArrival(), profile.speed(), loop, host);
+    Attempt attempt = new Attempt(offer, server.nextArrival(), shapes, loop, host);
     if (!mayTake(attempt)
         || (offer.rival() != null
             && Declines.clearlyWorse(ownCost(attempt), offer.rival().cost()))) {
@@ -378,7 +380,7 @@ public final class Worker {
       reserved.renew(offer.assignment());
       reservations.startIfDue(reserved);
     } else if (!held.holds(offer.run())) {
-      Attempt member = new Attempt(offer, server.nextArrival(), profile.speed(), loop, host);
+      Attempt member = new Attempt(offer, server.nextArrival(), shapes, loop, host);
       if (mayTake(member) && reservations.claim(member, position)) {
         track(member);
       } else {
