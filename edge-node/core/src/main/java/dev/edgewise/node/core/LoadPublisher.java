@@ -44,8 +44,8 @@ final class LoadPublisher {
       publish();
     }
   }
-  /** Posts an entry if one is due in any case, or if something has changed. */
 
+  /** Posts an entry if one is due in any case, or if something has changed. */
   void tick(boolean due, boolean hasPeers) {
     boolean newIntake = server.intake() != publishedIntake;
     if (newIntake) {
