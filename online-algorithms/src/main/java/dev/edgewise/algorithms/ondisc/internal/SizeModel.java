@@ -15,8 +15,9 @@ public final class SizeModel {
    * a batch of long jobs would look promising until the first had ended, and all would be started.
    *
    * A class's hazards start from a prior with a Pareto tail, and are refined by everyone's table and
-   * then by each of its keys', widest first, and last by the few latest jobs of its kind. So a new kind behaves like its tenant's other jobs, and
-   * above the largest size seen only the tail is left, where the rank grows with the age. */
+   * then by each of its keys', widest first, and last by the few latest jobs of its kind. So a new
+   * kind behaves like its tenant's other jobs, and above the largest size seen only the tail is left,
+   * where the rank grows with the age. */
 
   private static final int MAX_TABLES = 4_096;
   private static final int MAX_CACHED = 256;
@@ -61,7 +62,6 @@ public final class SizeModel {
     }
     version++;
     SizeGrid grid = SizeGrid.of(sizeClass.scale());
-
     for (Key key : keysOf(sizeClass)) {
       LifeTable table = tables.remove(key);
       if (table == null) {

@@ -94,7 +94,6 @@ public final class WaitingWork {
     private final Proposer proposer;
     private final Set<Attempt> seen = new HashSet<>();
     private NodeSummary queue;
-
     private int proposals;
 
     Round(NodeSummary queue, Proposer proposer) {
@@ -119,7 +118,6 @@ public final class WaitingWork {
       }
       job.proposedAt = loop.nowMicros();
       queue = without;
-
       proposals++;
       return true;
     }
