@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class Allocator {
   private static final int RESIDENTS_PER_SLOT = 32;
 
   private final NodeProfile node;
+  private final ToLongFunction<Attempt> workLeft;
   private final Set<Attempt> residents = new LinkedHashSet<>();
   private final Map<Integer, Attempt> slotHolders = new TreeMap<>();
   private final Map<Integer, Attempt> gpuHolders = new TreeMap<>();
@@ -38,8 +40,9 @@ final class Allocator {
 
   private long heldBytes;
 
-  Allocator(NodeProfile node) {
+  Allocator(NodeProfile node, ToLongFunction<Attempt> workLeft) {
     this.node = node;
+    this.workLeft = workLeft;
   }
 
   int slots() {
@@ -165,7 +168,7 @@ final class Allocator {
 
   long pinnedMicros(int slot) {
     Attempt holder = slotHolders.get(slot);
-    return holder == null || holder.spec.mayBePaused() ? 0 : holder.remainingMicros();
+    return holder == null || holder.spec.mayBePaused() ? 0 : workLeft.applyAsLong(holder);
   }
 
   Map<Integer, Long> pinnedMicros() {
@@ -180,7 +183,7 @@ final class Allocator {
     for (int gpu = 0; gpu < node.gpus().size(); gpu++) {
       Attempt holder = gpuHolders.get(gpu);
       busy.add(
-          (holder == null ? 0 : holder.remainingMicros())
+          (holder == null ? 0 : workLeft.applyAsLong(holder))
               + gangMicros(gpu)
               + waitingMicros / node.gpus().size());
     }
@@ -194,7 +197,7 @@ final class Allocator {
     if (heldBytes > 0) {
       for (Attempt resident : residents) {
         if (resident.needs.memory() > 0) {
-          work += resident.remainingMicros();
+          work += workLeft.applyAsLong(resident);
           holders++;
         }
       }

@@ -41,7 +41,7 @@ final class Slots {
       RunTimes runTimes,
       JobSizes sizes) {
     this.loop = loop;
-    this.allocator = new Allocator(node);
+    this.allocator = new Allocator(node, this::workLeft);
     this.runTimes = runTimes;
     this.sizes = sizes;
     this.fairness = fairness;
@@ -156,6 +156,13 @@ final class Slots {
           }
         });
     wakeBy(queue.nextChangeAt());
+  }
+
+  /** A job of unknown size is no nearer its end for having reached its forecast. */
+  long workLeft(Attempt job) {
+    return policy.sharesSlots() && job.spec.estimate() == null && !job.run.ofGangWorker()
+        ? sizes.model().expectedLeft(job.request, job.ranMicros())
+        : job.remainingMicros();
   }
 
   private void run(Attempt job) {

@@ -304,7 +304,7 @@ public final class Worker {
               .formatted(
                   node,
                   attempt.slot(),
-                  Durations.approximate(Durations.ofMicros(attempt.remainingMicros())));
+                  Durations.approximate(Durations.ofMicros(slots.workLeft(attempt))));
     };
   }
 

@@ -58,6 +58,17 @@ class ResourcesTest {
   }
 
   @Test
+  void gpuOfAJobOfUnknownSizeNeverLooksAboutToBeFree() {
+    SimNode node = start("a", Policy.ONDISC_PLUS, 2, 0);
+    node.submit(job("holder", ofMinutes(1), 0).gpus(1));
+
+    for (long millis = 100; millis <= 20_000; millis += 100) {
+      fleet.time.runFor(ofMillis(100));
+      assertThat(node.core().report().load().gpuMicros().get(0)).isGreaterThan(millis * 1_000);
+    }
+  }
+
+  @Test
   void pausedJobResumesOnAnySlot() {
     SimNode node = start("a", Policy.ONDISC_PLUS, 2);
     node.submit(known("short", ofSeconds(2)));
