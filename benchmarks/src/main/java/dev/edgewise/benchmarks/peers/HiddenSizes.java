@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Weighted response time on a trace when no scheduler is told a size. Nodes have one slot each. */
+/** Weighted response time on a trace when no scheduler is told a size. */
 record HiddenSizes(RoundResults figures, TraceLoad load) {
   /** A node's default. */
   private static final double FAIRNESS = 0.05;
@@ -31,28 +31,38 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
   /** One kind of work, as each system runs it. */
   private record Variant(
       String name,
-      int slots,
+      int nodes,
+      int slotsEach,
       Work warmUp,
       Function<EdgewiseSite, LoadTarget> onEdgewise,
-      Function<DaskCluster, LoadTarget> onDask) {}
+      Function<DaskCluster, LoadTarget> onDask) {
+    int slots() {
+      return nodes * slotsEach;
+    }
+  }
 
   void waitingRound(int seed) throws IOException, InterruptedException {
     round(
         new Variant(
             "waiting",
             ComparedScheduler.NODES,
+            1,
             Work.TIMED,
             EdgewiseSite::timedWithoutEstimates,
             dask -> dask.target(Work.TIMED)),
         seed);
   }
 
+  /**
+   * Both systems get the machine as an operator would give it: one worker, a slot for each core.
+   */
   void computingRound(int seed) throws IOException, InterruptedException {
     Computation work = Computation.calibrated();
     round(
         new Variant(
             "computing",
-            Math.min(ComparedScheduler.NODES, Runtime.getRuntime().availableProcessors()),
+            1,
+            Runtime.getRuntime().availableProcessors(),
             Work.PROCESS,
             edgewise -> edgewise.target(work),
             dask -> dask.target(work)),
@@ -63,7 +73,7 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
     Arrivals jobs = load.arrivals(variant.slots(), seed);
     List<NodeInfo> nodes;
     String edgewise;
-    try (EdgewiseSite site = new EdgewiseSite(variant.slots(), 1)) {
+    try (EdgewiseSite site = new EdgewiseSite(variant.nodes(), variant.slotsEach())) {
       // These jobs have estimates, and nodes learn of such jobs apart. So the measured jobs meet
       // an empty model, as they do in the replays.
       FleetTarget warming = site.target(variant.warmUp());
