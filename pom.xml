@@ -44,6 +44,8 @@
     <!-- Public traces for the tests; CONTRIBUTING.md says what belongs there. -->
     <edgewise.traces>${maven.multiModuleProjectDirectory}/../shared/data</edgewise.traces>
     <!-- On two cores or fewer, Hazelcast otherwise starts a thread for each async completion. -->
+    <!-- .ci/slow-tests runs the others. -->
+    <edgewise.tags>!slow</edgewise.tags>
     <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2 -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
 
@@ -193,6 +195,7 @@
           <configuration>
             <!-- Many tests wait for a node or a timeout. -->
             <forkCount>2</forkCount>
+            <groups>${edgewise.tags}</groups>
             <systemPropertyVariables>
               <edgewise.traces>${edgewise.traces}</edgewise.traces>
             </systemPropertyVariables>
@@ -253,24 +256,11 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <fork>true</fork>
               <showWarnings>true</showWarnings>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-classfile,-serial</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-J-XX:TieredStopAtLevel=1</arg>
-                <arg>-J-XX:+UseSerialGC</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.model=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.processing=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Locale;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DeclinesTest {
   private static final StaleBoards.DeclineRule NEVER = (trueCost, secondBest) -> false;
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({"0.5,10", "0.5,100", "0.5,1000", "0.9,10", "0.9,100", "0.9,1000"})
   void decliningRecoversMostOfWhatAStaleBoardCosts(double load, long boardPeriod) {

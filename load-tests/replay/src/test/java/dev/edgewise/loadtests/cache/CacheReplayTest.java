@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +45,7 @@ class CacheReplayTest {
         .toList();
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "cache2k/web07.trace.gz,20000",

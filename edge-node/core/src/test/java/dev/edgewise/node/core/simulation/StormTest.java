@@ -6,17 +6,27 @@ import dev.edgewise.api.JobState;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs 500 seeds. {@code -Dseeds=N} runs more, and {@code -DfirstSeed=S -Dseeds=1} repeats one. */
+/** {@code -Dseeds=N} runs more seeds, and {@code -DfirstSeed=S -Dseeds=1} repeats one. */
 class StormTest {
+  private static final long QUICK_SEEDS = 150;
+
   @Test
   void promisesHoldThroughCrashesPartitionsAndBadLinks() {
-    long first = Long.getLong("firstSeed", 0);
-    long seeds = Long.getLong("seeds", 500);
+    run(Long.getLong("firstSeed", 0), Long.getLong("seeds", QUICK_SEEDS));
+  }
 
+  @Tag("slow")
+  @Test
+  void promisesHoldOnMoreSeeds() {
+    run(QUICK_SEEDS, 500 - QUICK_SEEDS);
+  }
+
+  private static void run(long first, long seeds) {
     long events =
         LongStream.range(first, first + seeds)
             .parallel()
