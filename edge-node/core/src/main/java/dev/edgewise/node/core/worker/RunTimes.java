@@ -86,6 +86,11 @@ public final class RunTimes {
         .map(runTime -> RunTimeBasis.workMicros(runTime, caution));
   }
 
+  /** Returns whether this node's runs of the kind have taken much the same time. */
+  boolean isSteady(RunTimeBasis job) {
+    return learned(job.key()).filter(own -> own.deviation() <= own.mean() / 2).isPresent();
+  }
+
   void learn(RunTimeBasis job, long micros) {
     for (String key : job.keys()) {
       Gauge known = leastRecentFirst.remove(key);

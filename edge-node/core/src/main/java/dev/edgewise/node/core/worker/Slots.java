@@ -160,9 +160,14 @@ final class Slots {
 
   /** A job of unknown size is no nearer its end for having reached its forecast. */
   long workLeft(Attempt job) {
-    return policy.sharesSlots() && job.spec.estimate() == null && !job.run.ofGangWorker()
-        ? sizes.model().expectedLeft(job.request, job.ranMicros())
-        : job.remainingMicros();
+    boolean byForecast =
+        !policy.sharesSlots()
+            || job.spec.estimate() != null
+            || job.run.ofGangWorker()
+            || (!job.hasOverrun() && runTimes.isSteady(job.basis));
+    return byForecast
+        ? job.remainingMicros()
+        : sizes.model().expectedLeft(job.request, job.ranMicros());
   }
 
   private void run(Attempt job) {
