@@ -1,6 +1,7 @@
 package dev.edgewise.benchmarks.peers;
 
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.NodeInfo;
 import dev.edgewise.benchmarks.Product;
 import dev.edgewise.benchmarks.Submitter;
 import dev.edgewise.loadtests.fleet.LocalFleet;
@@ -38,6 +39,10 @@ final class EdgewiseSite implements ComparedScheduler {
   @Override
   public FleetTarget target(Work work) {
     return connect(work == Work.PROCESS ? List.of("/bin/true") : List.of(), true);
+  }
+
+  List<NodeInfo> nodes() {
+    return nodes.get(0).api().nodes().items();
   }
 
   LoadTarget timedWithoutEstimates() {

@@ -12,7 +12,6 @@ import dev.edgewise.algorithms.ondisc.simulation.SizeKnowledge;
 import dev.edgewise.algorithms.ondisc.simulation.Speed;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.loadtests.load.Arrivals;
-import dev.edgewise.loadtests.load.FleetTarget;
 import dev.edgewise.loadtests.load.LoadDriver;
 import dev.edgewise.loadtests.load.LoadTarget;
 import dev.edgewise.loadtests.load.Measurement;
@@ -21,6 +20,7 @@ import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 
 /** Weighted response time on a trace when no scheduler is told a size. */
@@ -33,7 +33,6 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
       String name,
       int nodes,
       int slotsEach,
-      Work warmUp,
       Function<EdgewiseSite, LoadTarget> onEdgewise,
       Function<DaskCluster, LoadTarget> onDask) {
     int slots() {
@@ -47,7 +46,6 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
             "waiting",
             ComparedScheduler.NODES,
             1,
-            Work.TIMED,
             EdgewiseSite::timedWithoutEstimates,
             dask -> dask.target(Work.TIMED)),
         seed);
@@ -63,7 +61,6 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
             "computing",
             1,
             Runtime.getRuntime().availableProcessors(),
-            Work.PROCESS,
             edgewise -> edgewise.target(work),
             dask -> dask.target(work)),
         seed);
@@ -74,14 +71,12 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
     List<NodeInfo> nodes;
     String edgewise;
     try (EdgewiseSite site = new EdgewiseSite(variant.nodes(), variant.slotsEach())) {
-      // These jobs have estimates, and nodes learn of such jobs apart. So the measured jobs meet
-      // an empty model, as they do in the replays.
-      FleetTarget warming = site.target(variant.warmUp());
-      TraceLoad.warmUp(warming, load.jvmWarmUp());
-      nodes = warming.nodes();
+      LoadTarget target = variant.onEdgewise().apply(site);
+      TraceLoad.warmUp(withUnevenSizes(target), load.jvmWarmUp().multipliedBy(2));
+      nodes = site.nodes();
       edgewise = nodes.get(0).policy() + ", " + variant.name() + ": cost";
       RunInstance instance = new RunInstance(nodes, false);
-      Measurement run = TraceLoad.play(variant.onEdgewise().apply(site), jobs, instance);
+      Measurement run = TraceLoad.play(target, jobs, instance);
       figures.add(edgewise + " s", run.cost());
       figures.add(
           edgewise + " / replay of measured run times",
@@ -94,7 +89,7 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
     // Dask is at its best with all slots in one worker: one queue, and no message between tasks.
     try (DaskCluster cluster = new DaskCluster(1, variant.slots(), Arrivals.Arrival::weight)) {
       LoadTarget target = variant.onDask().apply(cluster);
-      TraceLoad.warmUp(target, TraceLoad.SHORT_WARM_UP);
+      TraceLoad.warmUp(withUnevenSizes(target), TraceLoad.SHORT_WARM_UP);
       double cost = TraceLoad.play(target, jobs, LoadDriver.Listener.NONE).cost();
       figures.add(dask + " s", cost);
       figures.add(
@@ -102,6 +97,19 @@ record HiddenSizes(RoundResults figures, TraceLoad load) {
           cost / replaySeconds(jobs, nodes, Policy.CENTRAL_PRIORITY));
     }
     figures.addRatio(edgewise + " s", dask + " s");
+  }
+
+  /**
+   * Makes a warm-up pause and move jobs, or the JVM would compile that code during the trace. The
+   * sizes, about 2 ms, and the kinds say nothing true of the trace's.
+   */
+  private static LoadTarget withUnevenSizes(LoadTarget target) {
+    return (index, job) -> {
+      SplittableRandom random = new SplittableRandom(index);
+      int kind = random.nextInt(4);
+      long micros = 1 + Math.round(200 * Math.exp(kind + random.nextGaussian()));
+      return target.run(index, new Arrivals.Arrival(0, micros, job.weight(), "warm-up-" + kind));
+    };
   }
 
   /** Replays the jobs as they were meant, so nothing that slowed them down is excused. */
