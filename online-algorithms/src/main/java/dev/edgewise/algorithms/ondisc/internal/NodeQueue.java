@@ -54,9 +54,14 @@ public final class NodeQueue<J> {
    * @param coresOfOthers how many the other tenants are using
    * @param reserved whether what it needs is being kept for it
    * @param behindReservation whether something is being kept for another job
+   * @param lacksPlace whether its tenant has its limit of running and paused jobs
    */
   public record Standing(
-      int jobsAhead, int coresOfOthers, boolean reserved, boolean behindReservation) {}
+      int jobsAhead,
+      int coresOfOthers,
+      boolean reserved,
+      boolean behindReservation,
+      boolean lacksPlace) {}
 
   private final int slots;
   private final Fairness fairness;
@@ -151,7 +156,7 @@ public final class NodeQueue<J> {
     running.stream().filter(this::isQueued).forEach(this::follow);
     for (TenantQueue<J> tenant : tenants.values()) {
       tenant.waiting.update();
-      tenant.promotion.review(host::ran, now);
+      tenant.promotions.forEach(promotion -> promotion.review(host::ran, now));
       if (cpus > cores) {
         tenant.admitted.forEach(this::rerank);
       }
@@ -164,6 +169,8 @@ public final class NodeQueue<J> {
     running = planning.running();
     reserved = planning.reserved();
     planning.starts().forEach(start -> started(start, turn));
+    Blocking.mark(tenants.values(), planning.free());
+    tenants.values().forEach(tenant -> tenant.hasPlace = planning.hasPlace(tenant));
     turns.setContended(running.size() < oldestFirst.size(), now);
     return running.stream().map(job -> job.handle).toList();
   }
@@ -177,7 +184,9 @@ public final class NodeQueue<J> {
         Math.min(
             turns.nextChangeAt(now), tenants.size() > 1 ? shares.turnEndsAt() : Long.MAX_VALUE);
     for (TenantQueue<J> tenant : tenants.values()) {
-      next = Math.min(next, tenant.promotion.nextChangeAt(host::ran, now));
+      for (Promotion<J> promotion : tenant.promotions) {
+        next = Math.min(next, promotion.nextChangeAt(host::ran, now));
+      }
     }
     for (QueuedJob<J> job : running) {
       if (job.needs().preemptible()
@@ -243,12 +252,13 @@ public final class NodeQueue<J> {
             .filter(other -> !other.request.tenant().equals(tenant.name))
             .mapToInt(other -> other.needs().cpus())
             .sum();
-    boolean kept = reserved.contains(job) || job.equals(tenant.promotion.job());
+    boolean kept = reserved.contains(job) || job.equals(tenant.promotionOf(job).job());
     return new Standing(
         jobs,
         others,
         kept,
-        !kept && !reserved.isEmpty() && !job.admitted && !job.needs().holdsNothing());
+        !kept && !reserved.isEmpty() && !job.admitted && !job.needs().holdsNothing(),
+        !job.admitted && !tenant.hasPlace);
   }
 
   private void advanceTo(long time) {
@@ -288,7 +298,7 @@ public final class NodeQueue<J> {
    * A turn is too short to give a job GPUs, or cores that it keeps. Such a job is promoted instead.
    */
   private void giveTurn(Planning<J> planning, QueuedJob<J> job, long turn) {
-    Promotion<J> promotion = tenantOf(job).promotion;
+    Promotion<J> promotion = tenantOf(job).promotionOf(job);
     if (job.admitted || job.needs().holdsNothing()) {
       planning.giveTurn(job);
       if (job.running) {
@@ -306,11 +316,12 @@ public final class NodeQueue<J> {
     TenantQueue<J> tenant = start.tenant();
     turns.started(job);
     job.reviewAfter = job.request.time(model.of(job.request.sizeClass()).rank(0).until());
-    tenant
-        .promotion
-        .passedBy(job, start.free())
-        .filter(wide -> tenant.rankOf(wide) > job.rank)
-        .ifPresent(wide -> tenant.promotion.begin(wide, host.ran(wide.handle), now, turn));
+    for (Promotion<J> promotion : tenant.promotions) {
+      promotion
+          .passedBy(job, start.free())
+          .filter(wide -> tenant.rankOf(wide) > job.rank)
+          .ifPresent(wide -> promotion.begin(wide, host.ran(wide.handle), now, turn));
+    }
   }
 
   private double ageOf(QueuedJob<J> job) {

@@ -13,6 +13,8 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -29,27 +31,35 @@ final class Planning<J> {
   /** A job that was admitted, and what was free before it. */
   record Start<J>(TenantQueue<J> tenant, QueuedJob<J> job, Resources free) {}
 
+  private record InheritedRank<J>(QueuedJob<J> holder, double rank) {}
+
   /** How far the pass has come in one tenant's jobs. */
   private final class Cursor {
     final TenantQueue<J> tenant;
     final Deque<QueuedJob<J>> admitted;
+    final Queue<InheritedRank<J>> inherited =
+        new PriorityQueue<>(Comparator.comparingDouble(InheritedRank::rank));
     final Set<Needs> passedLanes = new HashSet<>();
-    boolean begun;
+    final Deque<Promotion<J>> promotions;
     int cores;
 
     Cursor(TenantQueue<J> tenant) {
       this.tenant = tenant;
       tenant.admitted.sort(QueuedJob.BEST_FIRST);
       this.admitted = new ArrayDeque<>(tenant.admitted);
+      this.promotions = new ArrayDeque<>(tenant.promotions);
     }
 
     @Nullable QueuedJob<J> next() {
       QueuedJob<J> waiting = tenant.waiting.best(passedLanes);
-      if (!admitted.isEmpty()
-          && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0)) {
-        return admitted.remove();
+      boolean resumes =
+          !admitted.isEmpty()
+              && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0);
+      QueuedJob<J> best = resumes ? admitted.element() : waiting;
+      if (!inherited.isEmpty() && (best == null || inherited.element().rank() < best.rank)) {
+        return inherited.remove().holder();
       }
-      return waiting;
+      return resumes ? admitted.remove() : waiting;
     }
   }
 
@@ -60,6 +70,7 @@ final class Planning<J> {
   private final List<Start<J>> starts = new ArrayList<>();
   private final List<QueuedJob<J>> reserved = new ArrayList<>();
   private final Map<QueuedJob<J>, Reservation> reservations = new HashMap<>();
+  private final long allPlaces;
   private int cores;
   private Resources free;
 
@@ -74,6 +85,8 @@ final class Planning<J> {
     this.ran = ran;
     this.cores = cores;
     this.free = free;
+    this.allPlaces =
+        free.places() + tenants.stream().mapToLong(tenant -> tenant.admitted.size()).sum();
     for (TenantQueue<J> tenant : tenants) {
       Cursor cursor = new Cursor(tenant);
       cursors.put(tenant.name, cursor);
@@ -89,7 +102,7 @@ final class Planning<J> {
   /** Runs a job out of its order, if it fits. */
   void giveTurn(QueuedJob<J> job) {
     if (!job.running && fits(job)) {
-      run(requireNonNull(cursors.get(job.request.tenant())), job);
+      run(cursorOf(job), job);
     }
   }
 
@@ -100,14 +113,8 @@ final class Planning<J> {
         Comparator.comparingDouble(cursor -> shares.claim(cursor.tenant, cursor.cores, turn));
     while (cores > 0 && !open.isEmpty()) {
       Cursor cursor = Collections.min(open, byClaim);
-      QueuedJob<J> promoted = cursor.begun ? null : cursor.tenant.promotion.job();
-      cursor.begun = true;
-      if (promoted != null && !promoted.running) {
-        if (cursor.tenant.promotion.goesFirst(now) && fits(promoted) && mayPass(promoted)) {
-          run(cursor, promoted);
-        } else {
-          reserve(promoted);
-        }
+      if (!cursor.promotions.isEmpty()) {
+        promote(cursor, cursor.promotions.remove(), now);
         continue;
       }
       QueuedJob<J> job = cursor.next();
@@ -132,9 +139,32 @@ final class Planning<J> {
     return reserved;
   }
 
+  Resources free() {
+    return free;
+  }
+
+  /** In the last tenth of the places, a tenant gets none once it has as many as are left. */
+  boolean hasPlace(TenantQueue<J> tenant) {
+    return tenant.admitted.size() < free.places() || 10L * free.places() > allPlaces;
+  }
+
+  private void promote(Cursor cursor, Promotion<J> promotion, long now) {
+    QueuedJob<J> job = promotion.job();
+    if (job != null && !job.running) {
+      if (promotion.goesFirst(now) && fits(job) && mayPass(job)) {
+        run(cursor, job);
+      } else {
+        reserve(job);
+      }
+    }
+  }
+
   private void consider(Cursor cursor, QueuedJob<J> job) {
     if (!fits(job)) {
       reserve(job);
+      if (!job.admitted && reserved.contains(job)) {
+        rankHolders(cursor, job);
+      }
     } else if (mayPass(job)) {
       run(cursor, job);
       return;
@@ -144,9 +174,39 @@ final class Planning<J> {
     }
   }
 
+  /**
+   * Ranks the holders of the GPUs or memory that a job lacks as parts of that job: their work and
+   * its own, over its weight. Otherwise a paused holder could keep an urgent job waiting for good.
+   */
+  private void rankHolders(Cursor cursor, QueuedJob<J> job) {
+    int gpus = job.needs().gpus() - Math.max(0, free.gpus());
+    long memory = job.needs().memory() - Math.max(0, free.memory());
+    if (gpus <= 0 && memory <= 0) {
+      return;
+    }
+    List<QueuedJob<J>> holders = new ArrayList<>();
+    double rank = job.rank;
+    for (QueuedJob<J> holder : soonestToEnd()) {
+      if ((gpus > 0 && holder.needs().gpus() > 0) || (memory > 0 && holder.needs().memory() > 0)) {
+        gpus -= holder.needs().gpus();
+        memory -= holder.needs().memory();
+        rank += holder.rank * holder.request.weight() / job.request.weight();
+        holders.add(holder);
+      }
+    }
+    for (QueuedJob<J> holder : holders) {
+      cursor.inherited.add(new InheritedRank<>(holder, rank));
+    }
+  }
+
   private boolean fits(QueuedJob<J> job) {
     // Cores that a gang is about to take are still good for a job that can be paused.
-    return job.needs().cpus() <= cores && (job.admitted || job.needs().held().fitsIn(free));
+    return job.needs().cpus() <= cores
+        && (job.admitted || (job.needs().held().fitsIn(free) && hasPlace(cursorOf(job).tenant)));
+  }
+
+  private Cursor cursorOf(QueuedJob<J> job) {
+    return requireNonNull(cursors.get(job.request.tenant()));
   }
 
   private void reserve(QueuedJob<J> job) {
@@ -174,15 +234,24 @@ final class Planning<J> {
     return new Reservation(
         job.claim(),
         free,
-        cursors.values().stream()
-            .flatMap(cursor -> cursor.tenant.admitted.stream())
-            .map(
-                holder ->
-                    new Reservation.Holding(
-                        holder.needs().held(),
-                        model.medianLeft(holder.request, ran.applyAsLong(holder.handle))))
-            .sorted(Comparator.comparingLong(Reservation.Holding::left))
+        soonestToEnd().stream()
+            .map(holder -> new Reservation.Holding(holder.needs().held(), medianLeft(holder)))
             .toList());
+  }
+
+  private List<QueuedJob<J>> soonestToEnd() {
+    Map<QueuedJob<J>, Long> left = new LinkedHashMap<>();
+    cursors
+        .values()
+        .forEach(cursor -> cursor.tenant.admitted.forEach(job -> left.put(job, medianLeft(job))));
+    return left.entrySet().stream()
+        .sorted(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private long medianLeft(QueuedJob<J> job) {
+    return model.medianLeft(job.request, ran.applyAsLong(job.handle));
   }
 
   private long longest(QueuedJob<J> job) {

@@ -9,8 +9,9 @@ import java.util.Map;
 /** Keeps account of what each tenant has had of a node, over its share. */
 final class Shares {
   /* This is start-time fair queueing. The floor follows the tenant that is furthest behind among
-   * those that want more. A tenant that wants no more is carried along with it, so it saves nothing up. One that comes new starts a turn below it, and so goes first. Plans read the accounts as they stood at the start
-   * of the turn, so that a stream of events does not swap jobs back and forth. */
+   * those that want more. A tenant that wants no more is carried along with it, so it saves nothing
+   * up. One that comes new starts a turn below it, and so goes first. Plans read the accounts as they
+   * stood at the start of the turn, so that a stream of events does not swap jobs back and forth. */
 
   private static final class Account {
     final double share;
@@ -64,8 +65,8 @@ final class Shares {
     for (TenantQueue<?> tenant : tenants) {
       Account account = accountOf(tenant);
       double used = account.used + (double) elapsed * tenant.use() / tenant.share;
-      if (tenant.admitted.stream().allMatch(job -> job.needs().holdsNothing())) {
-        // Cores that any other tenant could have taken by a pause were lent, and run up no debt.
+      if (!tenant.blocksOthers) {
+        // What no other tenant could use, or could have taken by a pause, was lent and is no debt.
         used =
             Math.max(
                 account.used, Math.min(used, floor + 2.0 * (double) turn * slots / smallestShare));

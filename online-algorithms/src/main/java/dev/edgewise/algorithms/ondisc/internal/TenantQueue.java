@@ -2,6 +2,7 @@ package dev.edgewise.algorithms.ondisc.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One tenant's jobs on a node. */
 final class TenantQueue<J> {
@@ -10,7 +11,15 @@ final class TenantQueue<J> {
   final WaitingJobs<J> waiting;
   final List<QueuedJob<J>> admitted = new ArrayList<>();
 
-  final Promotion<J> promotion = new Promotion<>();
+  /** For jobs with GPUs, with memory, and with neither, so that no long wait holds up another. */
+  final List<Promotion<J>> promotions =
+      List.of(new Promotion<>(), new Promotion<>(), new Promotion<>());
+
+  /** Whether it holds something that a pause does not free, and that another tenant waits for. */
+  boolean blocksOthers;
+
+  /** Whether the latest plan would let it have one more job that is running or paused. */
+  boolean hasPlace = true;
 
   private int jobs;
 
@@ -23,12 +32,12 @@ final class TenantQueue<J> {
   void add(QueuedJob<J> job) {
     jobs++;
     waiting.add(job);
-    promotion.add(job);
+    promotionOf(job).add(job);
   }
 
   void remove(QueuedJob<J> job) {
     jobs--;
-    promotion.remove(job);
+    promotionOf(job).remove(job);
     if (job.admitted) {
       admitted.remove(job);
     } else {
@@ -48,6 +57,22 @@ final class TenantQueue<J> {
     waiting.add(job);
     job.admitted = false;
     job.running = false;
+  }
+
+  Promotion<J> promotionOf(QueuedJob<J> job) {
+    return promotions.get(job.needs().gpus() > 0 ? 0 : job.needs().memory() > 0 ? 1 : 2);
+  }
+
+  /** Returns what its jobs keep until they end. */
+  Resources held() {
+    return admitted.stream().map(job -> job.needs().held()).reduce(Resources.NONE, Resources::plus);
+  }
+
+  /** Returns what each kind of its jobs that are not running would need. */
+  Stream<Resources> claims() {
+    return Stream.concat(
+            admitted.stream().filter(job -> !job.running), waiting.firstOfEachLane(1).stream())
+        .map(QueuedJob::claim);
   }
 
   boolean isEmpty() {

@@ -16,13 +16,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Clears slots for the workers of gangs, and holds them until those end. */
 final class GangReservations {
   /*
-   * Device k goes with slot k, and a worker with more cpus than GPUs also takes the slots k + G, k + 2G and so on, of a node with G GPUs. A claimed slot first gets time to finish the jobs that it had, and
-   * then pauses the rest. The session with the gang's controller is the lease: without it a reservation
-   * ends at once, and a running worker when its gang controller would have given it up too.
+   * Device k goes with slot k, and a worker with more cpus than GPUs also takes the slots k + G,
+   * k + 2G and so on, of a node with G GPUs. A claimed slot first gets time to finish the jobs that it
+   * had, and then pauses the rest. The session with the gang's controller is the lease: without it a
+   * reservation ends at once, and a running worker when its controller would have given it up too.
    */
   private static final long REVIEW_MICROS = 20_000;
 
@@ -120,9 +122,7 @@ final class GangReservations {
 
   /** Returns the workers of these gangs. */
   List<Attempt> membersOf(Predicate<RunId> gangs) {
-    return oldestFirst.keySet().stream()
-        .filter(member -> gangs.test(requireNonNull(member.assignment().position()).gang()))
-        .toList();
+    return oldestFirst.keySet().stream().filter(member -> gangs.test(gangOf(member))).toList();
   }
 
   List<Attempt> membersFrom(String controller) {
@@ -166,13 +166,24 @@ final class GangReservations {
         .toList();
   }
 
+  private Stream<Integer> slotsOfGang(Claim claim) {
+    return membersOf(gangOf(claim.member)::equals).stream()
+        .flatMap(member -> requireNonNull(oldestFirst.get(member)).slots.stream());
+  }
+
+  private static RunId gangOf(Attempt member) {
+    return requireNonNull(member.assignment().position()).gang();
+  }
+
   private boolean isClear(Claim claim) {
     if (!claim.suspended) {
-      boolean mayWait =
-          loop.nowMicros() < claim.pauseAt
-              || claim.slots.stream().anyMatch(slot -> allocator.pinnedMicros(slot) > 0);
+      // Pausing jobs gains nothing while any worker of the gang waits for one that cannot be.
+      List<Integer> pinned =
+          slotsOfGang(claim).filter(slot -> allocator.pinnedMicros(slot) > 0).toList();
+      boolean mayWait = loop.nowMicros() < claim.pauseAt || !pinned.isEmpty();
+      List<Integer> awaited = pinned.isEmpty() ? claim.slots : pinned;
       // Paused jobs keep their memory and GPUs, so none is paused while a gang needs some of those.
-      if ((mayWait && slots.queue().needs(claim.slots, claim.member.arrival))
+      if ((mayWait && slots.queue().needs(awaited, claim.member.arrival))
           || allocator.isOverdrawn()) {
         return false;
       }

@@ -112,6 +112,9 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
       return "for the gang that has slot %d to end"
           .formatted(allocator.suspendedAt().keySet().iterator().next());
     }
+    if (standing.lacksPlace()) {
+      return "for one of its tenant's running or paused jobs there to end, as it has its limit";
+    }
     String behind = standing.jobsAhead() == 1 ? "1 job" : standing.jobsAhead() + " jobs";
     int pinned = allocator.pinnedMicros().size();
     String unpaused =

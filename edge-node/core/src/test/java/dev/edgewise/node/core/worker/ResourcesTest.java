@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -16,6 +17,7 @@ import dev.edgewise.node.core.simulation.SimNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -217,6 +219,54 @@ class ResourcesTest {
 
     assertThat(response(node.job("gang"))).isBetween(ofSeconds(30), ofSeconds(32));
     assertThat(node.preemptions).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"ONDISC_PLUS", "ONDISC"})
+  void gangThatWaitsForAPinnedSlotLeavesItsOthersInUse(Policy policy) {
+    SimNode node = start("a", policy, 4);
+    node.submit(known("pinned", ofSeconds(100)).preemptible(false));
+    IntStream.range(0, 3).forEach(i -> node.submit(known("plain-" + i, ofSeconds(60))));
+    fleet.time.runFor(ofSeconds(1));
+    node.submit(known("gang", ofSeconds(1)).workers(4));
+    fleet.time.runFor(ofSeconds(70));
+    node.submit(known("late", ofSeconds(1)));
+    fleet.settle(ofMinutes(3));
+
+    assertThat(response(node.job("plain-2"))).isCloseTo(ofSeconds(60), ofSeconds(1));
+    assertThat(response(node.job("late"))).isLessThan(ofSeconds(2));
+    assertThat(response(node.job("gang"))).isBetween(ofSeconds(99), ofSeconds(102));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "0, 700"})
+  void pausedJobRunsInPlaceOfAnUrgentOneThatNeedsWhatItHolds(int gpus, long memory) {
+    SimNode node = start("a", Policy.ONDISC_PLUS, 2, 0);
+    UnaryOperator<JobSpec.Builder> holding =
+        job -> (gpus == 0 ? job : job.gpus(gpus)).memory(new ByteSize(memory));
+    node.submit(holding.apply(known("holder", ofSeconds(4))));
+    fleet.time.runFor(ofSeconds(1));
+    IntStream.range(0, 60).forEach(i -> node.submit(known("j" + i, ofSeconds(1)).weight(100)));
+    fleet.time.runFor(ofSeconds(1));
+    node.submit(holding.apply(known("urgent", ofSeconds(1)).weight(10_000)));
+    fleet.settle(ofMinutes(2));
+
+    assertThat(response(node.job("urgent"))).isCloseTo(ofSeconds(4), ofMillis(100));
+  }
+
+  @Test
+  void longWaitForAGpuDoesNotLetAnotherWideJobStarve() {
+    SimNode node = start("a", Policy.ONDISC_PLUS, 4, 0);
+    node.submit(known("holder", ofSeconds(100)).gpus(1));
+    fleet.time.runFor(ofSeconds(1));
+    node.submit(known("next", ofSeconds(1)).gpus(1).cpus(2));
+    IntStream.range(0, 120).forEach(i -> node.submit(known("j" + i, ofSeconds(1)).weight(1_000)));
+    fleet.time.runFor(ofSeconds(3));
+    node.submit(known("wide", ofSeconds(1)).cpus(2).preemptible(false));
+    IntStream.range(0, 20).forEach(i -> node.submit(known("k" + i, ofMillis(500)).weight(1_000)));
+    fleet.settle(ofMinutes(5));
+
+    assertThat(response(node.job("wide"))).isLessThan(ofSeconds(3));
   }
 
   @Test

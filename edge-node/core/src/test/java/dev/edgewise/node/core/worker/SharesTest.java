@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.algorithms.ondisc.Fairness;
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -104,6 +105,48 @@ class SharesTest {
     fleet.time.runFor(ofMinutes(6));
 
     assertThat(node.driver().worked("long")).isBetween(ofSeconds(175), ofSeconds(185));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "0, false"})
+  void slotsThatNobodyElseCouldUseAreNoDebt(long memory, boolean preemptible) {
+    SimNode node =
+        fleet.start(
+            "a",
+            settings -> {
+              settings.slots = 4;
+              settings.gpus = List.of(0);
+            });
+    IntStream.range(0, 2)
+        .forEach(i -> node.submit("lab", job("gpu-" + i, ofMinutes(60), 0).gpus(1)));
+    for (int i = 0; i < 3; i++) {
+      JobSpec.Builder job = job("spare-" + i, ofMinutes(10), 0).preemptible(preemptible);
+      node.submit("quiet", memory == 0 ? job : job.memory(new ByteSize(memory)));
+    }
+    fleet.time.runFor(ofMinutes(11));
+    IntStream.range(0, 4).forEach(i -> node.submit("lab", job("cpu-" + i, ofMinutes(60), 0)));
+    node.submit("quiet", job("long", ofMinutes(60), 0));
+    fleet.time.runFor(ofSeconds(60));
+
+    assertThat(fleet.starts("long")).isNotEmpty();
+    assertThat(node.driver().worked("long")).isGreaterThan(ofSeconds(55));
+  }
+
+  @Test
+  void pausedJobsOfOneTenantLeavePlacesForOthers() {
+    SimNode node = start(1, 1);
+    for (int i = 1; i <= 40; i++) {
+      node.submit(
+          "flood",
+          job("flood-" + i, ofMinutes(60), 0)
+              .estimate(ofSeconds((long) (10 * Math.pow(1.35, 40 - i)))));
+      fleet.time.runFor(ofMillis(100));
+    }
+    assertThat(node.driver().residents()).isEqualTo(29);
+    node.submit("quiet", job("small", ofMillis(100), 0));
+    fleet.time.runFor(ofSeconds(2));
+
+    assertThat(node.job("small").finishedAt()).isNotNull();
   }
 
   @Test
