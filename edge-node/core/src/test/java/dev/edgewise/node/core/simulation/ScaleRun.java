@@ -48,7 +48,8 @@ class ScaleRun {
     fleet.time.runFor(LOADED);
     fleet.network.tap = datagram -> {};
     double nodeSeconds = (double) fleet.nodes().size() * LOADED.toSeconds();
-    fleet.settle(Duration.ofMinutes(5));
+    // Not SimFleet.settle, which would look at every node after each event.
+    fleet.time.runUntil(() -> ended.size() >= submitted, Duration.ofMinutes(5));
 
     assertThat(ended).hasSize(submitted).allMatch(job -> job.state() == JobState.SUCCEEDED);
     System.out.printf(
