@@ -43,9 +43,9 @@
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
     <!-- Public traces for the tests; CONTRIBUTING.md says what belongs there. -->
     <edgewise.traces>${maven.multiModuleProjectDirectory}/../shared/data</edgewise.traces>
-    <!-- On two cores or fewer, Hazelcast otherwise starts a thread for each async completion. -->
     <!-- .ci/slow-tests runs the others. -->
     <edgewise.tags>!slow</edgewise.tags>
+    <!-- On two cores or fewer, Hazelcast otherwise starts a thread for each async completion. -->
     <argLine>-Djava.util.concurrent.ForkJoinPool.common.parallelism=2 -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
   </properties>
 

@@ -10,8 +10,8 @@ final class Blocking {
 
   /** Sets {@link TenantQueue#blocksOthers} for a plan that leaves this much free. */
   static void mark(Collection<? extends TenantQueue<?>> tenants, Resources free) {
-    if (tenants.size() < 2) {
-      tenants.forEach(alone -> alone.blocksOthers = false);
+    if (tenants.size() < 2 || tenants.stream().allMatch(TenantQueue::holdsNothing)) {
+      tenants.forEach(tenant -> tenant.blocksOthers = false);
       return;
     }
     Resources all = tenants.stream().map(TenantQueue::held).reduce(free, Resources::plus);

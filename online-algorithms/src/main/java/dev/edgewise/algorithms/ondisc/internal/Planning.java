@@ -31,6 +31,8 @@ final class Planning<J> {
   /** A job that was admitted, and what was free before it. */
   record Start<J>(TenantQueue<J> tenant, QueuedJob<J> job, Resources free) {}
 
+  private record Holder<J>(QueuedJob<J> job, long medianLeft) {}
+
   private record InheritedRank<J>(QueuedJob<J> holder, double rank) {}
 
   /** How far the pass has come in one tenant's jobs. */
@@ -186,7 +188,8 @@ final class Planning<J> {
     }
     List<QueuedJob<J>> holders = new ArrayList<>();
     double rank = job.rank;
-    for (QueuedJob<J> holder : soonestToEnd()) {
+    for (Holder<J> next : soonestToEnd()) {
+      QueuedJob<J> holder = next.job();
       if ((gpus > 0 && holder.needs().gpus() > 0) || (memory > 0 && holder.needs().memory() > 0)) {
         gpus -= holder.needs().gpus();
         memory -= holder.needs().memory();
@@ -235,23 +238,17 @@ final class Planning<J> {
         job.claim(),
         free,
         soonestToEnd().stream()
-            .map(holder -> new Reservation.Holding(holder.needs().held(), medianLeft(holder)))
+            .map(
+                holder -> new Reservation.Holding(holder.job().needs().held(), holder.medianLeft()))
             .toList());
   }
 
-  private List<QueuedJob<J>> soonestToEnd() {
-    Map<QueuedJob<J>, Long> left = new LinkedHashMap<>();
-    cursors
-        .values()
-        .forEach(cursor -> cursor.tenant.admitted.forEach(job -> left.put(job, medianLeft(job))));
-    return left.entrySet().stream()
-        .sorted(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey)
+  private List<Holder<J>> soonestToEnd() {
+    return cursors.values().stream()
+        .flatMap(cursor -> cursor.tenant.admitted.stream())
+        .map(job -> new Holder<>(job, model.medianLeft(job.request, ran.applyAsLong(job.handle))))
+        .sorted(Comparator.comparingLong(Holder::medianLeft))
         .toList();
-  }
-
-  private long medianLeft(QueuedJob<J> job) {
-    return model.medianLeft(job.request, ran.applyAsLong(job.handle));
   }
 
   private long longest(QueuedJob<J> job) {

@@ -63,6 +63,10 @@ final class TenantQueue<J> {
     return promotions.get(job.needs().gpus() > 0 ? 0 : job.needs().memory() > 0 ? 1 : 2);
   }
 
+  boolean holdsNothing() {
+    return admitted.stream().allMatch(job -> job.needs().holdsNothing());
+  }
+
   /** Returns what its jobs keep until they end. */
   Resources held() {
     return admitted.stream().map(job -> job.needs().held()).reduce(Resources.NONE, Resources::plus);

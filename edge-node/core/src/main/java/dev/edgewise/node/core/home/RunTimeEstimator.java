@@ -50,8 +50,7 @@ final class RunTimeEstimator {
     return !known.isEmpty()
         && known.stream()
             .allMatch(
-                own ->
-                    own.samples() >= RUNS_THAT_SHOW_A_SPREAD && own.deviation() <= own.mean() / 2);
+                own -> own.samples() >= RUNS_THAT_SHOW_A_SPREAD && RunTimeBasis.isSteady(own));
   }
 
   /** A node that was slow once, as on its first run, would otherwise never be asked again. */

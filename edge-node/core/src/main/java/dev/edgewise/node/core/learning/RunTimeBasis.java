@@ -69,6 +69,11 @@ public record RunTimeBasis(List<String> keys, double size, double guessMicros, i
     return learned.filter(figure -> figure.samples() >= leastRuns).map(each -> each.times(size));
   }
 
+  /** Returns whether the runs behind a learned figure took much the same time. */
+  public static boolean isSteady(Outlook learned) {
+    return learned.deviation() <= learned.mean() / 2;
+  }
+
   /** Returns the work that a queue should count for a forecast. */
   public static long workMicros(Outlook runTime, double caution) {
     return Math.max(1, Math.min(MAX_MICROS, Math.round(runTime.cautious(caution))));

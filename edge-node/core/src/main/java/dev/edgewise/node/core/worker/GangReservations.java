@@ -167,8 +167,9 @@ final class GangReservations {
   }
 
   private Stream<Integer> slotsOfGang(Claim claim) {
-    return membersOf(gangOf(claim.member)::equals).stream()
-        .flatMap(member -> requireNonNull(oldestFirst.get(member)).slots.stream());
+    return oldestFirst.values().stream()
+        .filter(other -> gangOf(other.member).equals(gangOf(claim.member)))
+        .flatMap(other -> other.slots.stream());
   }
 
   private static RunId gangOf(Attempt member) {

@@ -88,7 +88,7 @@ public final class RunTimes {
 
   /** Returns whether this node's runs of the kind have taken much the same time. */
   boolean isSteady(RunTimeBasis job) {
-    return learned(job.key()).filter(own -> own.deviation() <= own.mean() / 2).isPresent();
+    return learned(job.key()).filter(RunTimeBasis::isSteady).isPresent();
   }
 
   void learn(RunTimeBasis job, long micros) {

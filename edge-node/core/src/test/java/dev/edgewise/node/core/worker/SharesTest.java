@@ -46,6 +46,15 @@ class SharesTest {
         });
   }
 
+  private SimNode startWithOneGpu() {
+    return fleet.start(
+        "a",
+        settings -> {
+          settings.slots = 4;
+          settings.gpus = List.of(0);
+        });
+  }
+
   private static void flood(SimNode node, int jobs, UnaryOperator<JobSpec.Builder> shape) {
     IntStream.range(0, jobs)
         .forEach(
@@ -110,13 +119,7 @@ class SharesTest {
   @ParameterizedTest
   @CsvSource({"1, true", "0, false"})
   void slotsThatNobodyElseCouldUseAreNoDebt(long memory, boolean preemptible) {
-    SimNode node =
-        fleet.start(
-            "a",
-            settings -> {
-              settings.slots = 4;
-              settings.gpus = List.of(0);
-            });
+    SimNode node = startWithOneGpu();
     IntStream.range(0, 2)
         .forEach(i -> node.submit("lab", job("gpu-" + i, ofMinutes(60), 0).gpus(1)));
     for (int i = 0; i < 3; i++) {
@@ -167,13 +170,7 @@ class SharesTest {
 
   @Test
   void tenantsShareGpusToo() {
-    SimNode node =
-        fleet.start(
-            "a",
-            settings -> {
-              settings.slots = 4;
-              settings.gpus = List.of(0);
-            });
+    SimNode node = startWithOneGpu();
     flood(node, 100, job -> job.gpus(1));
     fleet.time.runFor(ofSeconds(5));
     IntStream.range(0, 10)
