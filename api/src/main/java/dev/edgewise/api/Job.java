@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param produced the declared outputs that the last attempt made
  * @param workerNodes for a gang that has started, the node of each rank
  * @param tier the cloud tier of its latest attempt, if that left the edge
+ * @param cpuTime the processor time that its last attempt used, if that was measured
+ * @param peakMemory the most memory that its last attempt held, if that was measured
  */
 public record Job(
     @JsonUnwrapped JobSpec spec,
@@ -45,11 +47,56 @@ public record Job(
     int preemptions,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JobOutput> produced,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workerNodes,
-    @Nullable String tier) {
+    @Nullable String tier,
+    @Nullable Duration cpuTime,
+    @Nullable ByteSize peakMemory) {
   public Job {
     workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));
     result = result == null || result.isNull() ? null : result;
+  }
+
+  /** Describes a job whose use of the machine is not known. */
+  public Job(
+      JobSpec spec,
+      String tenant,
+      String home,
+      JobState state,
+      @Nullable String node,
+      @Nullable Integer slot,
+      int attempt,
+      @Nullable Integer exitCode,
+      @Nullable JsonNode result,
+      @Nullable String reason,
+      Instant submittedAt,
+      @Nullable Instant startedAt,
+      @Nullable Instant finishedAt,
+      @Nullable Duration runTime,
+      int preemptions,
+      List<JobOutput> produced,
+      List<String> workerNodes,
+      @Nullable String tier) {
+    this(
+        spec,
+        tenant,
+        home,
+        state,
+        node,
+        slot,
+        attempt,
+        exitCode,
+        result,
+        reason,
+        submittedAt,
+        startedAt,
+        finishedAt,
+        runTime,
+        preemptions,
+        produced,
+        workerNodes,
+        tier,
+        null,
+        null);
   }
 
   /** Returns the id that its owner or its home gave it. */

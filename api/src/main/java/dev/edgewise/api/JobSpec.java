@@ -11,7 +11,9 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.edgewise.api.internal.format.FileNames;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.api.internal.format.Json;
+import dev.edgewise.api.internal.format.SecretNames;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
@@ -52,6 +54,8 @@ import org.jspecify.annotations.Nullable;
  * @param tune has the machine type of a recurring job chosen from its earlier runs
  * @param cpus how many slots of one node it holds, or each of its workers does; 1 if null
  * @param preemptible if false, it is never paused once it has started
+ * @param image the OCI image in which the command runs
+ * @param secrets variables of a command, each with the name of the tenant's secret that it holds
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -75,7 +79,9 @@ public record JobSpec(
     @Nullable Stay stay,
     @Nullable Tune tune,
     @Nullable Integer cpus,
-    @Nullable Boolean preemptible) {
+    @Nullable Boolean preemptible,
+    @Nullable String image,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> secrets) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -110,6 +116,7 @@ public record JobSpec(
   private static final int MAX_PRIORITY = 1_000;
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
+  private static final int MAX_SECRETS = 64;
   private static final int MAX_NAME_LENGTH = 128;
   private static final Duration MIN_DURATION = Duration.ofNanos(1_000);
   private static final Duration MAX_DURATION = Duration.ofDays(30);
@@ -123,6 +130,7 @@ public record JobSpec(
     command = List.copyOf(requireNonNullElse(command, List.of()));
     env = copy(requireNonNullElse(env, Map.of()));
     requires = copy(requireNonNullElse(requires, Map.of()));
+    secrets = copy(requireNonNullElse(secrets, Map.of()));
     payload = payload == null || payload.isNull() ? null : payload;
     check(
         id == null || ID.matcher(id).matches(),
@@ -136,9 +144,20 @@ public record JobSpec(
         Stream.concat(command.stream(), env.values().stream()).allMatch(s -> s.indexOf(0) < 0),
         "command and env cannot hold a NUL character");
     check(
-        env.keySet().stream()
+        Stream.concat(env.keySet().stream(), secrets.keySet().stream())
             .noneMatch(name -> name.isEmpty() || name.indexOf('=') >= 0 || name.indexOf(0) >= 0),
-        "names in env cannot be empty or hold '='");
+        "names in env and secrets cannot be empty or hold '='");
+    check(
+        (image == null && secrets.isEmpty()) || handler == null,
+        "image and secrets go with a command, not a handler");
+    if (image != null) {
+      var unused = ImageName.parse(image);
+    }
+    check(secrets.size() <= MAX_SECRETS, "a job takes at most " + MAX_SECRETS + " secrets");
+    for (Map.Entry<String, String> secret : secrets.entrySet()) {
+      SecretNames.check(secret.getValue());
+      check(!env.containsKey(secret.getKey()), secret.getKey() + " is in both env and secrets");
+    }
     checkRange("weight", weight, 1, MAX_WEIGHT);
     checkRange("retries", retries, 0, MAX_RETRIES);
     workers = workers == null && gpus != null ? Integer.valueOf(1) : workers;
@@ -164,6 +183,55 @@ public record JobSpec(
             outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
+  }
+
+  /** Describes a job with no image and no secrets. */
+  public JobSpec(
+      @Nullable String id,
+      List<String> command,
+      @Nullable String handler,
+      @Nullable JsonNode payload,
+      Map<String, String> env,
+      int weight,
+      @Nullable Duration estimate,
+      @Nullable Duration timeout,
+      int retries,
+      Map<String, String> requires,
+      @Nullable ByteSize memory,
+      @Nullable String kind,
+      List<JobInput> inputs,
+      List<String> outputs,
+      @Nullable Integer workers,
+      @Nullable Integer gpus,
+      @Nullable Integer priority,
+      @Nullable Stay stay,
+      @Nullable Tune tune,
+      @Nullable Integer cpus,
+      @Nullable Boolean preemptible) {
+    this(
+        id,
+        command,
+        handler,
+        payload,
+        env,
+        weight,
+        estimate,
+        timeout,
+        retries,
+        requires,
+        memory,
+        kind,
+        inputs,
+        outputs,
+        workers,
+        gpus,
+        priority,
+        stay,
+        tune,
+        cpus,
+        preemptible,
+        null,
+        Map.of());
   }
 
   /** Describes a job that takes one slot and may be paused. */
@@ -218,6 +286,7 @@ public record JobSpec(
       throw new IllegalStateException(e);
     }
     copy.env.putAll(env);
+    copy.secrets.putAll(secrets);
     copy.requires.putAll(requires);
     copy.inputs.addAll(inputs);
     copy.outputs.addAll(outputs);
@@ -301,6 +370,7 @@ public record JobSpec(
     private final Map<String, @Nullable Object> values =
         new HashMap<>(Map.of("weight", 1, "retries", 0));
     private final Map<String, String> env = new HashMap<>();
+    private final Map<String, String> secrets = new HashMap<>();
     private final Map<String, String> requires = new HashMap<>();
     private final List<JobInput> inputs = new ArrayList<>();
     private final List<String> outputs = new ArrayList<>();
@@ -403,7 +473,18 @@ public record JobSpec(
       return set("preemptible", value);
     }
 
+    public Builder image(@Nullable String reference) {
+      return set("image", reference);
+    }
+
+    /** Gives the command the value of a secret, in a variable. */
+    public Builder secret(String variable, String name) {
+      secrets.put(variable, name);
+      return this;
+    }
+
     public JobSpec build() {
+      set("secrets", secrets);
       set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
       Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
       Class<?>[] types = FIELDS.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);

@@ -795,6 +795,10 @@ components:
         preemptible:
           type: [boolean, "null"]
           description: If false, it is never paused once it has started.
+        image:
+          type: [string, "null"]
+          description: The OCI image in which the command runs.
+        secrets: {$ref: "#/components/schemas/Strings"}
         workers:
           type: [integer, "null"]
           description: Makes it a gang of this many copies of the command.
@@ -854,6 +858,8 @@ components:
         finishedAt: {type: string, format: date-time}
         runTime: {type: string}
         preemptions: {type: integer}
+        cpuTime: {type: string, description: "The processor time of its last attempt, if that was measured."}
+        peakMemory: {type: string, description: "The most memory that its last attempt held, if that was measured."}
         tier: {type: string, description: The cloud tier of its latest attempt.}
         workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
         produced:

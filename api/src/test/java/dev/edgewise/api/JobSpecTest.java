@@ -137,6 +137,8 @@ class JobSpecTest {
                 .output("out")
                 .workers(2)
                 .gpus(3)
+                .image("alpine")
+                .secret("KEY", "key")
                 .priority(4)
                 .stay(JobSpec.Stay.SITE)
                 .build());

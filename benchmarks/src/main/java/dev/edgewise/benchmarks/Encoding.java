@@ -41,7 +41,8 @@ public class Encoding extends Microbenchmark {
           Instant.parse("2030-01-02T00:14:24.339259Z"),
           Duration.ofNanos(203_417_000),
           0,
-          List.of());
+          List.of(),
+          null);
   static final List<SessionFrame> FRAMES =
       Stream.of(
               new PeerMessage.Offer(

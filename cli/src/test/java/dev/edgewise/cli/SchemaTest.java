@@ -40,6 +40,7 @@ import org.junit.jupiter.api.Test;
  */
 class SchemaTest {
   private static final Path FILE = Path.of("../edge-node/schema.txt");
+  private static final Path FOUND = Path.of("target/schema.txt");
   private static final Set<Class<?>> EMBEDDED_JSON =
       Set.of(JobSpec.class, Job.class, JsonNode.class);
   private static final List<Class<?>> BOARD_ENTRIES =
@@ -69,8 +70,12 @@ class SchemaTest {
             .filter(line -> !line.isBlank() && !line.startsWith("#"))
             .toList();
 
-    assertThat(lines.entrySet().stream().map(line -> line.getKey() + ": " + line.getValue()))
-        .as("the lines of %s; its header says which changes are safe", FILE)
+    List<String> found =
+        lines.entrySet().stream().map(line -> line.getKey() + ": " + line.getValue()).toList();
+    Files.write(FOUND, found);
+
+    assertThat(found)
+        .as("the lines of %s, as against %s; its header says which changes are safe", FILE, FOUND)
         .containsExactlyInAnyOrderElementsOf(stored);
   }
 

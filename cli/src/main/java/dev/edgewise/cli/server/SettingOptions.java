@@ -72,6 +72,12 @@ final class SettingOptions {
   @Nullable String memory;
 
   @Option(
+      names = "--isolation",
+      paramLabel = "LEVEL",
+      description = "How commands are contained: basic (the default), limits or sandbox.")
+  @Nullable String isolation;
+
+  @Option(
       names = "--label",
       paramLabel = "KEY=VALUE",
       description = "A label that jobs can require. Repeatable.")

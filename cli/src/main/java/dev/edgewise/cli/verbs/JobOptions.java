@@ -108,6 +108,15 @@ final class JobOptions {
       description = "A file in its directory to keep. Repeatable.")
   List<String> outputs = new ArrayList<>();
 
+  @Option(names = "--image", paramLabel = "REF", description = "Run CMD in this OCI image.")
+  @Nullable String image;
+
+  @Option(
+      names = "--secret",
+      paramLabel = "VAR=NAME",
+      description = "Set a variable to the secret of that name. Repeatable.")
+  List<String> secrets = new ArrayList<>();
+
   @Option(
       names = "--cpus",
       paramLabel = "N",
@@ -210,6 +219,7 @@ final class JobOptions {
     }
     JobSpec.Builder job = handler == null ? JobSpec.command(command) : JobSpec.handler(handler);
     pairs("--env", env, true).forEach(job::env);
+    pairs("--secret", secrets, true).forEach(job::secret);
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
@@ -221,6 +231,7 @@ final class JobOptions {
         .memory(parsed("--memory", memory, ByteSize::parse))
         .kind(kind)
         .outputs(outputs)
+        .image(image)
         .cpus(cpus)
         .preemptible(noPreempt ? Boolean.FALSE : null)
         .workers(workers)

@@ -39,6 +39,8 @@ final class JobText {
         .field("state", job.state().label())
         .field("reason", job.reason())
         .field(spec.handler() == null ? "command" : "handler", shorten(work(spec), DETAIL_WIDTH))
+        .field("image", spec.image())
+        .field("secrets", pairs(spec.secrets()))
         .field("weight", spec.weight())
         .field("cpus", spec.cpus())
         .field("gpus", spec.gpus())
@@ -62,6 +64,8 @@ final class JobText {
         .field("started", job.startedAt())
         .field("finished", job.finishedAt())
         .field("run time", time(job.runTime()))
+        .field("cpu time", time(job.cpuTime()))
+        .field("peak memory", job.peakMemory())
         .field("response time", responseTime(job))
         .field("preemptions", job.preemptions());
   }

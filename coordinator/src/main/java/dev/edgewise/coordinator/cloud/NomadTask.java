@@ -10,6 +10,7 @@ import dev.edgewise.node.core.cloud.CloudTask;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.support.Futures;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -101,13 +102,13 @@ final class NomadTask implements Driver.Task {
 
   /** Nomad gives a rate of processor use, and no total. */
   @Override
-  public void usage(Reply<Driver.ResourceUsage> reply) {
+  public void usage(Reply<ResourceUsage> reply) {
     String allocation = ended ? null : attempt.allocation();
     Futures.forward(
         call(nomad ->
-                new Driver.ResourceUsage(
+                new ResourceUsage(
                     null, allocation == null ? null : new ByteSize(nomad.memoryBytes(allocation))))
-            .otherwise(Driver.ResourceUsage.UNKNOWN),
+            .otherwise(ResourceUsage.UNKNOWN),
         reply);
   }
 

@@ -30,6 +30,7 @@ import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Journal;
@@ -117,6 +118,7 @@ public final class Core implements JobIntake, NodeStatus {
       Driver<Assignment> driver,
       Supplier<GangPosition.Rendezvous> rendezvous,
       JobFiles files,
+      Images images,
       LogCollector logs,
       CoreMetrics metrics) {}
 
@@ -163,6 +165,7 @@ public final class Core implements JobIntake, NodeStatus {
                 this::send,
                 ports.driver(),
                 ports.files(),
+                ports.images(),
                 ports.metrics(),
                 runTimes,
                 sizes,

@@ -2,11 +2,11 @@ package dev.edgewise.node.drivers;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Exited;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -140,8 +140,8 @@ final class CommandTask extends LocalTask {
   }
 
   @Override
-  Driver.ResourceUsage measure() {
-    return runningGroup().map(ProcessGroup::usage).orElse(Driver.ResourceUsage.UNKNOWN);
+  ResourceUsage measure() {
+    return runningGroup().map(ProcessGroup::usage).orElse(ResourceUsage.UNKNOWN);
   }
 
   private synchronized Optional<ProcessGroup> runningGroup() {

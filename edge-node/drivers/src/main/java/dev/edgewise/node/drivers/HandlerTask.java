@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.edgewise.api.JobContext;
 import dev.edgewise.api.JobHandler;
-import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -74,10 +74,10 @@ final class HandlerTask extends LocalTask {
 
   /** A handler shares the node's heap, so its memory is unknown. */
   @Override
-  synchronized Driver.ResourceUsage measure() {
+  synchronized ResourceUsage measure() {
     return thread == null
-        ? Driver.ResourceUsage.UNKNOWN
-        : new Driver.ResourceUsage(Duration.ofNanos(processorNanos(thread) - nanosBefore), null);
+        ? ResourceUsage.UNKNOWN
+        : new ResourceUsage(Duration.ofNanos(processorNanos(thread) - nanosBefore), null);
   }
 
   private static long processorNanos(Thread thread) {

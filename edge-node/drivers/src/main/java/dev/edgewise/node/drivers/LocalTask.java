@@ -5,6 +5,7 @@ import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.core.port.Driver.Listener;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -53,7 +54,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   abstract void apply(DesiredState latest);
 
   /** Reads what it has used. It may block. */
-  abstract Driver.ResourceUsage measure();
+  abstract ResourceUsage measure();
 
   /** Ends an attempt that has outlasted the grace period. */
   abstract void force();
@@ -107,10 +108,10 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   }
 
   @Override
-  public final void usage(Reply<Driver.ResourceUsage> reply) {
+  public final void usage(Reply<ResourceUsage> reply) {
     threads.offLoop(
         () -> {
-          Driver.ResourceUsage usage = measure();
+          ResourceUsage usage = measure();
           threads.onLoop(() -> reply.ok(usage));
         });
   }

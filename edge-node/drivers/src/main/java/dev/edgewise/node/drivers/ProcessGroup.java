@@ -1,7 +1,7 @@
 package dev.edgewise.node.drivers;
 
 import dev.edgewise.api.ByteSize;
-import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -98,10 +98,10 @@ final class ProcessGroup {
    * Adds up its living processes, with the processor time of the children that they have waited
    * for.
    */
-  Driver.ResourceUsage usage() {
+  ResourceUsage usage() {
     List<ProcessTable.Row> members =
         ProcessTable.living().stream().filter(process -> process.group() == leader.pid()).toList();
-    return new Driver.ResourceUsage(
+    return new ResourceUsage(
         Duration.ofMillis(members.stream().mapToLong(ProcessTable.Row::processorMillis).sum()),
         new ByteSize(members.stream().mapToLong(ProcessTable.Row::residentBytes).sum()));
   }

@@ -4,11 +4,11 @@ import static dev.edgewise.node.drivers.DriverRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Exited;
 import dev.edgewise.node.core.port.Driver.Failed;
 import dev.edgewise.node.drivers.DriverRig.Started;
 import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -307,6 +307,6 @@ class CommandTaskTest {
     job.task.stop();
     job.ending();
 
-    assertThat(job.usage()).isEqualTo(Driver.ResourceUsage.UNKNOWN);
+    assertThat(job.usage()).isEqualTo(ResourceUsage.UNKNOWN);
   }
 }

@@ -13,6 +13,7 @@ import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.LogChunk;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -115,8 +116,8 @@ final class DriverRig implements AutoCloseable {
       assertThat(pauses.tryAcquire(60, SECONDS)).as("the pause took effect").isTrue();
     }
 
-    Driver.ResourceUsage usage() {
-      CompletableFuture<Driver.ResourceUsage> usage = new CompletableFuture<>();
+    ResourceUsage usage() {
+      CompletableFuture<ResourceUsage> usage = new CompletableFuture<>();
       task.usage(Reply.of(usage::complete, usage::completeExceptionally));
       return usage.join();
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.content.ContentQuery;
-import dev.edgewise.node.content.InputDirectories;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
@@ -14,12 +13,10 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
-import dev.edgewise.node.drivers.LocalDriver;
-import dev.edgewise.node.drivers.Workspaces;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Recovered;
-import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.model.node.NodeProfile;
@@ -69,6 +66,7 @@ final class NodeAssembly {
   private final NodeConfig config;
   private final Teardown teardown;
   private final NodeDisk disk;
+  private final Execution execution;
   private final @Nullable Coordination coordination;
   private final GangPlacer gangPlacer;
   private final NodeIdentity identity;
@@ -100,6 +98,7 @@ final class NodeAssembly {
       settings.features().forEach(NodeSettings.Section::checkForMember);
     }
     disk = NodeDisk.open(config, teardown);
+    execution = new Execution(config, disk, teardown);
     coordination = duties == null ? null : duties.apply(disk.fleet());
     gangPlacer =
         coordination == null
@@ -143,21 +142,10 @@ final class NodeAssembly {
   Node.Running start() throws IOException {
     Content content =
         teardown.keep(new Content(peers, calls, loop, loop.context(), disk.content()));
-    LocalDriver.Settings execution =
-        new LocalDriver.Settings(
-            config.name(),
-            disk.journalId().store(),
-            disk.directory(),
-            config.timeouts().killAfter(),
-            config.runAs(),
-            !config.gpus().isEmpty());
-    Workspaces workspaces = new Workspaces(execution, content::keepOutput);
-    LocalDriver driver =
-        teardown.keep(new LocalDriver(execution, disk.handlers(), disk.logs(), workspaces, loop));
-
+    Execution.Started local = execution.start(content::keepOutput, loop, tokens);
     GangWorkers gangWorkers =
         new GangWorkers(
-            driver,
+            local.driver(),
             peers.self(),
             () -> Optional.ofNullable(listeners.authorityPem()),
             tokens,
@@ -176,7 +164,7 @@ final class NodeAssembly {
     Feature.Parts parts =
         new Feature.Parts(
             loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
-    Core core = core(parts, gangWorkers, content.jobFiles(inputsIn(workspaces)));
+    Core core = core(parts, gangWorkers, content.jobFiles(local.directories()), local.images());
     metrics.watch(core);
     metrics.watch(disk.content());
     metrics.watch(models);
@@ -203,7 +191,7 @@ final class NodeAssembly {
     return new Node.Running(peers.self(), site, loop, core, fleet);
   }
 
-  private Core core(Feature.Parts parts, Driver<Assignment> driver, JobFiles files) {
+  private Core core(Feature.Parts parts, Driver<Assignment> driver, JobFiles files, Images images) {
     InetAddress lan = config.clusterAddress();
     String gangHost =
         lan.isLoopbackAddress() ? config.certificateHosts().get(0) : lan.getHostAddress();
@@ -234,6 +222,7 @@ final class NodeAssembly {
                 driver,
                 () -> new GangPosition.Rendezvous(gangHost, GangWorkers.freePort(lan)),
                 files,
+                images,
                 logs,
                 metrics),
             peers,
@@ -295,20 +284,6 @@ final class NodeAssembly {
     return board::publish;
   }
 
-  private static InputDirectories inputsIn(Workspaces workspaces) {
-    return new InputDirectories() {
-      @Override
-      public void prepare(Assignment assignment, Filler filler) throws IOException {
-        workspaces.prepare(assignment, filler::fill);
-      }
-
-      @Override
-      public void discard(Assignment assignment) {
-        workspaces.discard(assignment);
-      }
-    };
-  }
-
   private Site.Settings siteSettings(String host) {
     return new Site.Settings(
         config.name(),
@@ -341,12 +316,13 @@ final class NodeAssembly {
         config.gpus(),
         config.speed(),
         Map.copyOf(labels),
-        config.commands() && LocalDriver.canRunCommands(),
+        execution.runsCommands(),
         disk.handlers().names(),
         config.memory().bytes(),
         config.cache().slots(),
-        AllowList.of(config.cache().origins()),
+        config.cache().allowList(),
         rental,
-        Protocol.CURRENT);
+        Protocol.CURRENT,
+        execution.containment());
   }
 }

@@ -103,7 +103,8 @@ class ReadBackTest {
             null,
             Duration.ofMillis(-3_599_500),
             0,
-            List.of());
+            List.of(),
+            null);
 
     assertThat(Codec.decode(Codec.encode(outcome), AttemptOutcome.class)).isEqualTo(outcome);
   }

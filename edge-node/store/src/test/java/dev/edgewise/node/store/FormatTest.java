@@ -100,7 +100,8 @@ class FormatTest {
                       SUBMITTED,
                       Duration.ofMillis(20),
                       0,
-                      List.of())));
+                      List.of(),
+                      null)));
     }
   }
 

@@ -14,6 +14,7 @@ import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.Containment;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Protocol;
 import dev.edgewise.node.model.node.Rental;
@@ -290,6 +291,7 @@ public final class CloudBroker {
         0,
         coordinator.origins(),
         new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
-        Protocol.CURRENT);
+        Protocol.CURRENT,
+        Containment.NONE);
   }
 }

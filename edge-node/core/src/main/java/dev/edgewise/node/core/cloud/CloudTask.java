@@ -202,7 +202,16 @@ public final class CloudTask implements Driver.Listener {
             : end.reason() + "; " + told.reason();
     outcome =
         new AttemptOutcome(
-            end.state(), end.exitCode(), null, reason, null, startedAt, runTime(), 0, List.of());
+            end.state(),
+            end.exitCode(),
+            null,
+            reason,
+            null,
+            startedAt,
+            runTime(),
+            0,
+            List.of(),
+            null);
     stopBilling(this::reportEnd);
   }
 

@@ -1,6 +1,7 @@
 package dev.edgewise.node.core.gang;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,6 +9,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
@@ -142,7 +144,11 @@ final class GangRun {
         hasStarted() ? allocation().since() : null,
         longest,
         0,
-        List.of());
+        List.of(),
+        endedWorkers.values().stream()
+            .map(worker -> requireNonNullElse(worker.usage(), ResourceUsage.UNKNOWN))
+            .reduce(ResourceUsage::plus)
+            .orElse(null));
   }
 
   /** Says what it is doing, to follow "it is". */

@@ -9,6 +9,7 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.run.Staging;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -45,7 +46,7 @@ public final class SubmissionChecks {
                     (Optional<JobSpec> known) ->
                         known.ifPresentOrElse(same -> accept.run(), () -> reply.refuse(refusal))));
     Optional<EdgewiseException> objection =
-        spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
+        Staging.isNeeded(spec) ? files.objection(tenant, spec) : Optional.empty();
     Optional<NodeView> controller =
         !placer.gangs().needsCheck(spec)
             ? Optional.empty()

@@ -15,7 +15,7 @@ public record JobKind(String narrow, String broad) {
     if (named != null) {
       return new JobKind(key(named), key(named));
     }
-    String program = job.command().get(0);
+    String program = (job.image() == null ? "" : job.image() + "\0") + job.command().get(0);
     String operand =
         job.command().stream().skip(1).filter(word -> !word.startsWith("-")).findFirst().orElse("");
     return new JobKind(key(program + "\0" + operand), key(program + "\0\0"));

@@ -6,6 +6,7 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.List;
@@ -57,6 +58,8 @@ public interface NodeView {
 
   /** Returns a coordinator's offers of cloud machines. */
   List<CloudOffer> cloudOffers();
+
+  ImageStock images();
 
   Quote quote(int slot, Demand demand);
 }

@@ -10,6 +10,7 @@ import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.LinkedHashMap;
@@ -102,6 +103,11 @@ public final class Peer implements NodeView {
   @Override
   public NodeProfile profile() {
     return entry.profile().speaking(session.peerProtocol());
+  }
+
+  @Override
+  public ImageStock images() {
+    return entry.load().images();
   }
 
   @Override

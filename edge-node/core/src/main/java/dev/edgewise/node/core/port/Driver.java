@@ -1,10 +1,9 @@
 package dev.edgewise.node.core.port;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
-import java.time.Duration;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +47,6 @@ public interface Driver<A> {
     void usage(Reply<ResourceUsage> reply);
   }
 
-  /** The processor time that an attempt has used, and the memory that it holds; null if unknown. */
-  record ResourceUsage(@Nullable Duration processorTime, @Nullable ByteSize memory) {
-    public static final ResourceUsage UNKNOWN = new ResourceUsage(null, null);
-  }
-
   /** Hears what became of an attempt. */
   interface Listener {
     /** A pause took effect. It may arrive after a {@code resume}, and then means nothing. */
@@ -60,6 +54,9 @@ public interface Driver<A> {
 
     /** The job's own code has ended by itself. Cleaning up and storing outputs may take longer. */
     default void exited() {}
+
+    /** What it used in all. If this comes, it comes just before {@link #ended}. */
+    default void used(ResourceUsage usage) {}
 
     void ended(Ending ending);
   }

@@ -16,6 +16,7 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -91,6 +92,7 @@ final class Attempt {
   private Driver.@Nullable Task task;
   private Loop.@Nullable Alarm deadline;
   private @Nullable AttemptOutcome verdict;
+  private @Nullable ResourceUsage usage;
 
   Attempt(PeerMessage.Offer offer, long arrival, JobShapes shapes, Loop loop, Host host) {
     this.run = offer.run();
@@ -242,14 +244,19 @@ final class Attempt {
     }
   }
 
+  void used(ResourceUsage inAll) {
+    usage = inAll;
+  }
+
   /** Closes the account. */
   AttemptOutcome ended(Driver.Ending ending) {
     stopClock(Phase.STOPPING);
-    if (verdict != null) {
-      return verdict;
-    }
+    return (verdict == null ? outcomeOf(ending) : verdict).withUsage(usage);
+  }
+
+  private AttemptOutcome outcomeOf(Driver.Ending ending) {
     if (ending instanceof Driver.Produced produced) {
-      return ended(produced.ending()).withOutputs(produced.outputs());
+      return outcomeOf(produced.ending()).withOutputs(produced.outputs());
     }
     if (ending instanceof Driver.Reported reported) {
       return outcome(reported.state(), reported.exitCode(), null, reported.reason());
@@ -291,7 +298,8 @@ final class Attempt {
         startedAt,
         Durations.ofMicros(ranMicros),
         preemptions,
-        List.of());
+        List.of(),
+        null);
   }
 
   private boolean usesProcessor() {

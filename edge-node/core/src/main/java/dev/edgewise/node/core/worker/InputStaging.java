@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.internal.format.ImageName;
+import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
@@ -16,13 +18,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets attempts their inputs before they queue for a slot, as OnDisc's upload delay has it. Each
- * has its own copy on disk, so only the few of each tenant that would run next get theirs.
+ * Gets attempts their images and inputs before they queue for a slot, as OnDisc's upload delay has
+ * it. Each has its own copy of its inputs, so only the few of each tenant that would run next get
+ * theirs.
  */
 final class InputStaging {
   private static final long FIRST_RETRY_MICROS = 1_000_000;
@@ -70,6 +74,7 @@ final class InputStaging {
   private final NodeProfile node;
   private final Loop loop;
   private final JobFiles jobFiles;
+  private final Images images;
   private final Listener listener;
   private final int usualHolders;
 
@@ -84,19 +89,22 @@ final class InputStaging {
 
   private long unstagedWork;
 
-  InputStaging(NodeProfile node, Loop loop, JobFiles jobFiles, Listener listener) {
+  InputStaging(NodeProfile node, Loop loop, JobFiles jobFiles, Images images, Listener listener) {
     this.node = node;
     this.loop = loop;
     this.jobFiles = jobFiles;
+    this.images = images;
     this.listener = listener;
     this.usualHolders = 2 * node.slots() + 2;
   }
 
   long transferMicros(Assignment assignment) {
-    return Math.round(
-        jobFiles
-            .transferMicros(assignment.tenant(), assignment.spec(), assignment.home(), node)
-            .mean());
+    String image = assignment.spec().image();
+    return (image == null ? 0 : images.stock().pullMicros(ImageName.parse(image), Optional.empty()))
+        + Math.round(
+            jobFiles
+                .transferMicros(assignment.tenant(), assignment.spec(), assignment.home(), node)
+                .mean());
   }
 
   /** Returns the work, for each slot, that the slots' own quotes do not show yet. */
@@ -149,7 +157,9 @@ final class InputStaging {
       return "to try again for its inputs: " + entry.lastFailure;
     }
     return holders.containsKey(attempt)
-        ? "for its inputs, which should take about "
+        ? "for its "
+            + (entry.attempt.spec.image() == null ? "" : "image and ")
+            + "inputs, which should take about "
             + Durations.approximate(Durations.ofMicros(entry.transferMicros))
         : "for its turn to get its inputs, which %d jobs there have or are getting"
             .formatted(holders.size());
@@ -203,6 +213,28 @@ final class InputStaging {
 
   private void begin(Entry entry) {
     holders.put(entry.attempt, entry);
+    String image = entry.attempt.spec.image();
+    if (image == null) {
+      stageFiles(entry);
+      return;
+    }
+    // Other jobs may wait for the same pull, so it goes on when this one leaves.
+    images.fetch(
+        ImageName.parse(image),
+        Reply.of(
+            here -> {
+              if (awaitsInputs(entry.attempt)) {
+                stageFiles(entry);
+              }
+            },
+            refusal -> {
+              if (awaitsInputs(entry.attempt)) {
+                refused(entry, refusal);
+              }
+            }));
+  }
+
+  private void stageFiles(Entry entry) {
     jobFiles.stage(
         entry.attempt.assignment(),
         Reply.of(

@@ -8,9 +8,11 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.JobState;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.peers.NodeView;
+import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
@@ -31,6 +33,7 @@ public final class LocalNodeView implements NodeView {
   private final HeldRuns held;
   private final Slots slots;
   private final InputStaging staging;
+  private final Images images;
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private Supplier<List<CloudOffer>> cloudOffers = List::of;
   private @Nullable BatchPool batches;
@@ -39,12 +42,18 @@ public final class LocalNodeView implements NodeView {
   private long reports;
 
   LocalNodeView(
-      NodeProfile profile, Journal journal, HeldRuns held, Slots slots, InputStaging staging) {
+      NodeProfile profile,
+      Journal journal,
+      HeldRuns held,
+      Slots slots,
+      InputStaging staging,
+      Images images) {
     this.profile = profile;
     this.journal = journal;
     this.held = held;
     this.slots = slots;
     this.staging = staging;
+    this.images = images;
   }
 
   /** Returns the sorted kinds of the jobs that are using their slots. */
@@ -91,7 +100,8 @@ public final class LocalNodeView implements NodeView {
             slots.allocator().pinnedMicros(),
             gpuMicros(),
             held.fullFor(),
-            slots.sizes().reports()));
+            slots.sizes().reports(),
+            images()));
   }
 
   /**
@@ -125,6 +135,11 @@ public final class LocalNodeView implements NodeView {
   @Override
   public NodeProfile profile() {
     return profile;
+  }
+
+  @Override
+  public ImageStock images() {
+    return images.stock();
   }
 
   @Override

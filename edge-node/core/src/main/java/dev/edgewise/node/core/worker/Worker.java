@@ -15,6 +15,7 @@ import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
@@ -28,8 +29,10 @@ import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.RunLocation;
+import dev.edgewise.node.model.run.Staging;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,6 +67,7 @@ public final class Worker {
       PeerSender sender,
       Driver<Assignment> driver,
       JobFiles jobFiles,
+      Images images,
       CoreMetrics metrics,
       RunTimes runTimes,
       JobSizes sizes,
@@ -106,9 +110,9 @@ public final class Worker {
     this.metrics = parts.metrics();
     this.held = new HeldRuns(limit);
     this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes(), parts.sizes());
-    this.staging = new InputStaging(profile, loop, parts.jobFiles(), host);
+    this.staging = new InputStaging(profile, loop, parts.jobFiles(), parts.images(), host);
     this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
-    this.server = new LocalNodeView(profile, journal, held, slots, staging);
+    this.server = new LocalNodeView(profile, journal, held, slots, staging, parts.images());
     this.history = new AttemptHistory(loop, slots.allocator());
     this.shapes = new JobShapes(profile.speed());
     this.waiting = new WaitingWork(loop, slots, staging, server);
@@ -343,7 +347,7 @@ public final class Worker {
       return;
     }
     track(attempt);
-    if (attempt.spec.inputs().isEmpty()) {
+    if (!Staging.isNeeded(attempt.spec)) {
       enter(attempt);
     }
   }
@@ -351,7 +355,7 @@ public final class Worker {
   /** Prices an offer as its home did, but on the true queue and without the way here. */
   private long ownCost(Attempt job) {
     long inputs =
-        job.spec.inputs().isEmpty()
+        !Staging.isNeeded(job.spec)
             ? 0
             : server.awaitingInputsMicros() + staging.transferMicros(job.assignment());
     Optional<NodeSummary> queue = server.queue();
@@ -407,11 +411,11 @@ public final class Worker {
     held.add(attempt);
     if (!attempt.run.ofGangWorker()) {
       waiting.add(attempt);
-      if (!attempt.spec.inputs().isEmpty()) {
+      if (Staging.isNeeded(attempt.spec)) {
         slots.expect(attempt);
       }
     }
-    if (!attempt.spec.inputs().isEmpty()) {
+    if (Staging.isNeeded(attempt.spec)) {
       staging.add(attempt);
     }
   }
@@ -576,6 +580,11 @@ public final class Worker {
             slots.vacate(attempt);
             slots.reschedule();
           }
+        }
+
+        @Override
+        public void used(ResourceUsage usage) {
+          attempt.used(usage);
         }
 
         @Override

@@ -94,9 +94,7 @@ class ProtocolTest {
     SimNode old =
         fleet.start(
             "old",
-            settings ->
-                settings.protocol =
-                    new Protocol(VERSION - 1, VERSION - 1, Protocol.CURRENT.capabilities()));
+            settings -> settings.protocol = new Protocol(1, 1, Protocol.CURRENT.capabilities()));
 
     home.submit(SimDriver.job("j", SECOND, 0));
     fleet.time.runFor(Duration.ofSeconds(5));

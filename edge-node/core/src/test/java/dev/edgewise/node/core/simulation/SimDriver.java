@@ -14,6 +14,7 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
 import dev.edgewise.node.core.peers.PeerCalls;
@@ -28,6 +29,7 @@ import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.BoardEntry;
+import dev.edgewise.node.model.node.Containment;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Protocol;
 import dev.edgewise.node.model.node.Rental;
@@ -69,6 +71,10 @@ public final class SimNode implements CoreMetrics {
     public double caution = 1;
     public int stepsPerTurn = 256;
     public Protocol protocol = Protocol.CURRENT;
+    public Containment containment = Containment.NONE;
+
+    /** The images on its disk, which a pull adds to. */
+    public final Set<ImageName> images = new HashSet<>();
 
     /** May change while the node runs, which steps its wall clock. */
     public long clockSkewMicros;
@@ -95,6 +101,7 @@ public final class SimNode implements CoreMetrics {
   SimLoop loop;
   SimDriver driver;
   SimJobFiles jobFiles;
+  SimImages images;
   Core core;
   Peers peers;
   PeerCalls calls;
@@ -158,8 +165,10 @@ public final class SimNode implements CoreMetrics {
             0,
             AllowList.NONE,
             settings.rental,
-            settings.protocol);
+            settings.protocol,
+            settings.containment);
     jobFiles = new SimJobFiles(fleet, this);
+    images = new SimImages(loop, settings);
     driver =
         new SimDriver(
             profile, loop, jobFiles, settings.storeOutputsMicros, fleet.promises::started);
@@ -189,6 +198,7 @@ public final class SimNode implements CoreMetrics {
                 driver,
                 () -> new GangPosition.Rendezvous(name, 1),
                 jobFiles,
+                images,
                 (run, done) -> done.run(),
                 this),
             peers,

@@ -6,6 +6,7 @@ import dev.edgewise.node.core.cloud.CloudTask;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,8 +82,8 @@ final class SimScheduler {
     }
 
     @Override
-    public void usage(Reply<Driver.ResourceUsage> reply) {
-      process.later(() -> reply.ok(Driver.ResourceUsage.UNKNOWN));
+    public void usage(Reply<ResourceUsage> reply) {
+      process.later(() -> reply.ok(ResourceUsage.UNKNOWN));
     }
 
     private void poll() {

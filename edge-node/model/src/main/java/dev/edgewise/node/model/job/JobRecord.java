@@ -9,6 +9,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
@@ -88,6 +89,7 @@ public record JobRecord(
   public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
     Stage stage = history.stage();
     AttemptOutcome shown = soFar(progress);
+    ResourceUsage usage = requireNonNullElse(shown.usage(), ResourceUsage.UNKNOWN);
     boolean placed = stage instanceof Stage.Ended || stage instanceof Stage.Dispatched;
     return new Job(
         spec,
@@ -107,7 +109,9 @@ public record JobRecord(
         shown.preemptions(),
         shown.outputs(),
         stage instanceof Stage.Ended || reportsOnIt(progress) ? workerNodes() : List.of(),
-        tier());
+        tier(),
+        usage.processorTime(),
+        usage.memory());
   }
 
   private AttemptOutcome soFar(PeerMessage.@Nullable Progress progress) {

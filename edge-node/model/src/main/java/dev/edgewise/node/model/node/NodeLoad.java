@@ -1,5 +1,7 @@
 package dev.edgewise.node.model.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
@@ -44,7 +46,11 @@ public record NodeLoad(
     Map<Integer, Long> pinnedMicros,
     List<Long> gpuMicros,
     List<String> fullFor,
-    SizeReports sizes) {
+    SizeReports sizes,
+    ImageStock images) {
+  public NodeLoad {
+    images = requireNonNullElse(images, ImageStock.EMPTY); // Protocol 2 has none.
+  }
 
   /** How often a worker with nothing to do reports. It reports at once when that changes. */
   public static final long IDLE_REPORT_MICROS = 1_000_000;

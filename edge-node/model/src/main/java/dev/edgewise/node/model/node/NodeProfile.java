@@ -1,5 +1,7 @@
 package dev.edgewise.node.model.node;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.model.run.Sizes;
@@ -34,7 +36,11 @@ public record NodeProfile(
     int cacheSlots,
     AllowList origins,
     @Nullable Rental rental,
-    Protocol protocol) {
+    Protocol protocol,
+    Containment containment) {
+  public NodeProfile {
+    containment = requireNonNullElse(containment, Containment.NONE); // Protocol 2 has none.
+  }
 
   /** Returns it with the protocol that its latest session began with. */
   public NodeProfile speaking(Protocol latest) {
@@ -57,7 +63,8 @@ public record NodeProfile(
             cacheSlots,
             origins,
             rental,
-            latest);
+            latest,
+            containment);
   }
 
   /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
@@ -138,6 +145,7 @@ public record NodeProfile(
     return origins
         .firstRefused(job)
         .map(url -> "may not read " + url + " (cache.origins)")
-        .or(() -> protocol.objection(job));
+        .or(() -> protocol.objection(job))
+        .or(() -> containment.objection(job));
   }
 }

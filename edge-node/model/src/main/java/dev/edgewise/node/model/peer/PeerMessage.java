@@ -89,7 +89,7 @@ public sealed interface PeerMessage {
     /** Returns what is known of the run, were it to end now in this state. */
     public AttemptOutcome as(JobState end) {
       return new AttemptOutcome(
-          end, null, null, null, slot, startedAt, null, preemptions, List.of());
+          end, null, null, null, slot, startedAt, null, preemptions, List.of(), null);
     }
   }
 

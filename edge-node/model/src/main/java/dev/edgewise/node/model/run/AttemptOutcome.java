@@ -21,7 +21,8 @@ public record AttemptOutcome(
     @Nullable Instant startedAt,
     @Nullable Duration runTime,
     int preemptions,
-    List<JobOutput> outputs) {
+    List<JobOutput> outputs,
+    @Nullable ResourceUsage usage) {
 
   public AttemptOutcome {
     outputs = List.copyOf(requireNonNullElse(outputs, List.of()));
@@ -29,17 +30,22 @@ public record AttemptOutcome(
 
   /** An ending that no run reported: a cancellation or a loss. */
   public static AttemptOutcome unreported(JobState state, @Nullable String reason) {
-    return new AttemptOutcome(state, null, null, reason, null, null, null, 0, List.of());
+    return new AttemptOutcome(state, null, null, reason, null, null, null, 0, List.of(), null);
   }
 
   public AttemptOutcome withOutputs(List<JobOutput> made) {
     return new AttemptOutcome(
-        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, made);
+        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, made, usage);
+  }
+
+  public AttemptOutcome withUsage(@Nullable ResourceUsage used) {
+    return new AttemptOutcome(
+        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, outputs, used);
   }
 
   public AttemptOutcome withStart(@Nullable Instant at) {
     return new AttemptOutcome(
-        state, exitCode, result, reason, slot, at, runTime, preemptions, outputs);
+        state, exitCode, result, reason, slot, at, runTime, preemptions, outputs, usage);
   }
 
   /** A run whose outputs cannot reach its home has failed, however it ended. */
@@ -53,6 +59,7 @@ public record AttemptOutcome(
         startedAt,
         runTime,
         preemptions,
-        List.of());
+        List.of(),
+        usage);
   }
 }

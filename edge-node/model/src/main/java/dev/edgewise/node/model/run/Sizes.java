@@ -25,6 +25,7 @@ public final class Sizes {
         + of(job.command())
         + of(job.env())
         + of(job.requires())
+        + of(job.secrets())
         + of(job.payload())
         + of(job.outputs())
         + ofInputs(job.inputs());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -18,6 +19,7 @@ import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.peer.SessionFrame;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import java.io.IOException;
 import java.time.Duration;
@@ -77,7 +79,8 @@ class CodecTest {
             Instant.EPOCH,
             Duration.ofMillis(3),
             0,
-            List.of(new JobOutput("out", "0".repeat(64), 5)));
+            List.of(new JobOutput("out", "0".repeat(64), 5)),
+            new ResourceUsage(Duration.ofMillis(3), new ByteSize(4096)));
     List<JournalRecord> records =
         List.of(
             new JournalRecord.AddJob(job, PlacementDecision.UNKNOWN),

@@ -14,6 +14,7 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.RunLocation;
 import dev.edgewise.node.server.access.Tokens;
@@ -104,6 +105,11 @@ public final class GangWorkers implements Driver<Assignment> {
           @Override
           public void exited() {
             listener.exited();
+          }
+
+          @Override
+          public void used(ResourceUsage usage) {
+            listener.used(usage);
           }
 
           @Override

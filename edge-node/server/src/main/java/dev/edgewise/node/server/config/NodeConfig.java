@@ -9,9 +9,7 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.cache.policy.Costs;
-import dev.edgewise.cache.policy.PolicyName;
-import dev.edgewise.cache.store.Chunk;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.cache.store.ObjectStore;
 import dev.edgewise.learning.forecast.Prediction;
 import dev.edgewise.node.content.ContentStores;
@@ -19,7 +17,7 @@ import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantLimits;
-import dev.edgewise.node.model.node.AllowList;
+import dev.edgewise.node.drivers.Isolation;
 import dev.edgewise.node.store.Retention;
 import dev.edgewise.node.support.Hosts;
 import java.io.UncheckedIOException;
@@ -32,6 +30,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -64,13 +63,16 @@ public record NodeConfig(
     Map<String, String> labels,
     boolean commands,
     @Nullable String runAs,
+    String isolation,
+    Sandbox sandbox,
+    Images images,
     String policy,
     double fairness,
     double caution,
     Duration emulatedLinkDelay,
     Gangs gangs,
     Colocating colocation,
-    Cache cache,
+    CacheConfig cache,
     Limits limits,
     Map<String, Tenant> tenants,
     Retention retention,
@@ -84,25 +86,27 @@ public record NodeConfig(
   private static final int MAX_JOBS = 10_000_000;
   private static final Duration FAIRNESS_QUANTUM = Duration.ofMillis(100);
 
-  /** The cache of inputs. Without costs, they are measured. */
-  public record Cache(
-      ByteSize size, ByteSize memory, String policy, List<String> origins, @Nullable Costs costs) {
-    private static final ByteSize MAX_SIZE = ByteSize.parse("256GiB");
-
-    public Cache {
+  /** What the sandbox lets in: the network, and directories beyond the system's, to be read. */
+  public record Sandbox(boolean network, List<String> paths) {
+    public Sandbox {
       check(
-          size.bytes() == 0 || (size.bytes() >= Chunk.BYTES && size.bytes() <= MAX_SIZE.bytes()),
-          "cache.size must be 0B, or from 1MiB to " + MAX_SIZE);
-      policy = PolicyName.named(policy).label();
-      try {
-        var unused = AllowList.of(origins);
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException("cache.origins: " + e.getMessage(), e);
-      }
+          paths.stream().allMatch(path -> path.startsWith("/")),
+          "sandbox.paths takes absolute paths, not " + paths);
     }
+  }
 
-    public int slots() {
-      return (int) (size.bytes() / Chunk.BYTES);
+  /** The container engine, what it may pull, and further flags for each container. */
+  public record Images(String engine, List<String> registries, List<String> flags) {
+    public Images {
+      engine = engine.toLowerCase(Locale.ROOT);
+      check(
+          List.of("podman", "docker", "none").contains(engine),
+          "images.engine must be podman, docker or none, not '" + engine + "'");
+      try {
+        registries.forEach(ImageName::prefix);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("images.registries: " + e.getMessage(), e);
+      }
     }
   }
 
@@ -128,10 +132,14 @@ public record NodeConfig(
       ByteSize logsTotal,
       ByteSize objects,
       ByteSize minFreeDisk,
-      int requestsPerSecond) {
+      int requestsPerSecond,
+      int processes,
+      ByteSize workDir) {
     public Limits {
       checkRange("limits.jobs", jobs, 1, MAX_JOBS);
       checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
+      checkRange("limits.processes", processes, 1, 4_000_000);
+      check(workDir.bytes() >= 1 << 20, "limits.workDir must be at least 1MiB");
       check(jobBytes.bytes() > 0, "limits.jobBytes must be above zero");
       checkCap("limits.tenantJobs", tenantJobs, "limits.tenantJobBytes", tenantJobBytes);
     }
@@ -212,6 +220,7 @@ public record NodeConfig(
         caution >= 0 && caution <= Prediction.MAX_CAUTION,
         "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
     policy = Policy.live(policy).label();
+    isolation = Isolation.named(isolation).label();
     tenants.forEach(
         (tenant, part) -> {
           Admin.checkName("a name under tenants", tenant);
@@ -280,12 +289,8 @@ public record NodeConfig(
 
   public ContentStores.Settings content(Path lockedDataDir) {
     // Twice the journal's floor stays free, so that files never make the node refuse jobs.
-    return new ContentStores.Settings(
+    return cache.stores(
         lockedDataDir,
-        cache.slots(),
-        cache.memory().bytes(),
-        PolicyName.named(cache.policy()),
-        cache.costs(),
         new ObjectStore.Limits(
             limits.objects().bytes(), retention.age(), 2 * limits.minFreeDisk().bytes()));
   }

@@ -15,6 +15,14 @@ gpus: []
 speed: 1
 labels: {}
 commands: true
+isolation: basic
+sandbox:
+  network: true
+  paths: []
+images:
+  engine: podman
+  registries: []
+  flags: []
 policy: ondisc-plus
 fairness: 0.05
 caution: 1
@@ -41,6 +49,8 @@ limits:
   objects: 10GiB
   minFreeDisk: 64MiB
   requestsPerSecond: 100000
+  processes: 2048
+  workDir: 10GiB
 tenants: {}
 retention:
   age: 7d
