@@ -2,8 +2,10 @@ package dev.edgewise.cli.server;
 
 import dev.edgewise.loadtests.report.JsonReport;
 import dev.edgewise.node.server.config.NodeConfig;
+import dev.edgewise.node.server.config.NodeSettings;
 import dev.edgewise.node.server.doctor.Doctor;
 import dev.edgewise.node.server.doctor.Finding;
+import dev.edgewise.node.server.doctor.IsolationCheck;
 import dev.edgewise.tables.output.SafeText;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,7 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "doctor",
     description =
-        "Check a node's settings, ports, disk, certificate and peers, and say what to do.",
+        "Check a node's settings, ports, disk, isolation, certificate and peers, and say what to do.",
     sortOptions = false,
     footer = {
       "%nGive it the node's variables, and those of its flags that are listed above.",
@@ -61,17 +63,19 @@ public final class DoctorCommand implements Callable<Integer> {
 
   private List<Finding> examine() throws IOException {
     settings.inheritInvitation();
-    NodeConfig config;
+    NodeSettings all;
     try {
-      config = settings.load().node();
+      all = settings.load();
     } catch (IllegalArgumentException e) {
       return List.of(
           Finding.problem(
               "settings", String.valueOf(e.getMessage()), "correct that, and run this again"));
     }
+    NodeConfig config = all.node();
     List<Finding> findings =
         new ArrayList<>(List.of(Finding.ok("settings", "are valid for the node " + config.name())));
     findings.addAll(Doctor.of(config, Instant.now()));
+    findings.addAll(IsolationCheck.of(all));
     return findings;
   }
 }

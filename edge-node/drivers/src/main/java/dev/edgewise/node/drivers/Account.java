@@ -4,7 +4,6 @@ import dev.edgewise.node.model.run.RunId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /** The user that commands run as, and the working directories that go with it. All calls block. */
@@ -24,10 +23,18 @@ sealed interface Account permits OwnAccount, OtherAccount {
   /** Returns the variables of the node's own environment as that user would have them. */
   Map<String, String> nodeEnvironment();
 
-  ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
-      throws IOException;
+  /** Returns the user and the group, as {@code UID:GID}. */
+  String ids() throws IOException;
+
+  /** Has the user run it. Its variables must be packed, since they act before the user changes. */
+  Launch asUser(Launch launch);
 
   void remove(Path directory);
+
+  /** Removes a directory that has never been handed over. */
+  default void removeUnused(Path directory) {
+    remove(directory);
+  }
 
   /** Removes a file with the user's rights, and no more. */
   void removeFile(Path file) throws IOException;

@@ -2,6 +2,8 @@ package dev.edgewise.node.drivers;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Exited;
 import dev.edgewise.node.core.port.Driver.Failed;
@@ -11,12 +13,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** An operating-system command: one thread waits for it while another copies its output. */
 final class CommandTask extends LocalTask {
@@ -26,10 +28,17 @@ final class CommandTask extends LocalTask {
   /** As a shell exits. */
   private static final int NOT_FOUND = 127;
 
+  private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
+
   private final CountDownLatch outputEnded = new CountDownLatch(1);
-  private @Nullable ProcessGroup group; // Guarded by this; set only while it may be signalled.
-  private boolean graceIsOver; // Guarded by this.
-  private boolean endedByItself;
+
+  /** Held while the command is brought to its desired state, which blocks. */
+  private final Object steering = new Object();
+
+  private volatile @Nullable Supervision running; // Set only while it may be signalled.
+  private volatile boolean graceIsOver;
+  private DesiredState reached = DesiredState.RUN; // Guarded by steering.
+  private boolean isPaused; // Guarded by steering.
 
   CommandTask(TaskContext context, LogWriter log, Threads threads, Listener listener) {
     super(context, log, threads, listener);
@@ -37,75 +46,84 @@ final class CommandTask extends LocalTask {
 
   @Override
   Ending execute(Workspaces.Directory directory) throws InterruptedException {
-    if (!ProcessGroup.isSupported()) {
+    if (!SetsidChild.isSupported()) {
       return new Failed("this node cannot run commands: that needs Linux with setsid");
     }
+    Confinement confinement = context.confinement();
+    JobSpec job = context.spec();
+    Supervision started;
     try {
-      Account account = directory.account();
-      List<String> command = context.spec().command();
-      Map<String, String> environment = CommandEnvironment.of(context, account.nodeEnvironment());
+      Map<String, String> environment =
+          CommandEnvironment.of(context, confinement.inheritable(job));
       Path path = directory.awaitPath();
-      String program = command.get(0);
-      if (mayLookFor(program) && ProcessGroup.isMissing(program, environment, path)) {
-        log.note("there is no program '%s' on %s".formatted(program, context.settings().node()));
+      if (confinement.lacksProgram(job, environment, path)) {
+        log.note(
+            "there is no program '%s' on %s"
+                .formatted(job.command().get(0), context.settings().node()));
         return directory.keepOutputs(new Exited(NOT_FOUND));
       }
-      Ending ending = supervise(account.start(command, environment, path));
-      return endedByItself ? directory.keepOutputs(ending) : ending;
+      started = confinement.supervise(context.assignment(), environment, path, threads);
     } catch (IOException e) {
-      return failed("could not start: " + e);
+      return failed("could not start: " + (e.getClass() == IOException.class ? e.getMessage() : e));
     }
-  }
-
-  // The node must not tell another user's job what exists in places that the job chooses.
-  private boolean mayLookFor(String program) {
-    return context.settings().runAs() == null
-        || (!program.contains("/") && !context.spec().env().containsKey("PATH"));
-  }
-
-  private Ending supervise(ProcessGroup started) throws InterruptedException {
     try {
-      threads.offLoop(() -> copyOutput(started.output()));
-      adopt(started);
-      Exited exit = new Exited(started.awaitLeader());
-      exited();
-      return exit;
+      Ending exit = awaitExit(started);
+      boolean endedByItself = desired() != DesiredState.STOP;
+      endTheRest(started.command(), endedByItself);
+      Ending ending = started.finish(exit);
+      used(started.usage());
+      if (ending instanceof Driver.Reported breach) {
+        log.note(String.valueOf(breach.reason()));
+        return ending;
+      }
+      return endedByItself ? directory.keepOutputs(ending) : ending;
     } finally {
-      endTheRest(started);
+      started.command().remove();
     }
   }
 
-  // A pause or a stop may have been asked for while the process was being spawned.
-  private synchronized void adopt(ProcessGroup started) {
-    group = started;
+  private Ending awaitExit(Supervision started) {
+    threads.offLoop(() -> copyOutput(started.command().output()));
+    started.lookLater();
+    running = started;
+    // A pause or a stop may have been asked for while the process was being spawned.
     if (graceIsOver) {
-      started.kill();
+      force();
     } else if (desired() != DesiredState.RUN) {
       apply(desired());
     }
+    Ending exit = started.command().awaitExit();
+    exited();
+    return exit;
   }
 
-  private void endTheRest(ProcessGroup started) throws InterruptedException {
-    endedByItself = desired() != DesiredState.STOP;
-    if (started.hasMembers()) {
+  private void endTheRest(RunningCommand command, boolean endedByItself)
+      throws InterruptedException {
+    if (command.hasProcesses()) {
       // stop() is not used here, as it would also end the wait for room to store the outputs.
       Duration grace = context.settings().stopGrace();
       Future<?> kill = threads.after(grace, this::force);
       if (endedByItself) {
-        started.terminate();
+        synchronized (steering) {
+          reached = DesiredState.STOP;
+          command.terminate();
+        }
       }
-      started.awaitEmpty(grace);
+      if (!ProcessTable.await(() -> !command.hasProcesses(), grace)) {
+        LOG.warn(
+            "The processes {} outlived SIGKILL; they may be stuck in the kernel",
+            command.processes());
+      }
       kill.cancel(false);
     }
-    synchronized (this) {
-      group = null;
-    }
+    running = null;
     // Finding what left the group means reading all of /proc: too costly for every short job.
-    if (!endedByItself || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
+    if ((!endedByItself && !command.holdsAll())
+        || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
       RunMarker.killAllOfRun(context.settings().storeId(), context.run());
-      if (!outputEnded.await(LAST_OUTPUT_WAIT_MS, MILLISECONDS)) {
-        log.note("a process outside the job still holds its output, which is no longer kept");
-      }
+    }
+    if (!outputEnded.await(LAST_OUTPUT_WAIT_MS, MILLISECONDS)) {
+      log.note("a process outside the job still holds its output, which is no longer kept");
     }
   }
 
@@ -125,34 +143,51 @@ final class CommandTask extends LocalTask {
   }
 
   @Override
-  synchronized void apply(DesiredState latest) {
-    if (group == null) {
-      return;
+  void apply(DesiredState latest) {
+    if (running != null) {
+      threads.offLoop(this::steer);
     }
-    switch (latest) {
-      case RUN -> group.resume();
-      case PAUSE -> {
-        group.pause();
-        confirmPause();
+  }
+
+  private void steer() {
+    synchronized (steering) {
+      Supervision supervised = running;
+      DesiredState wanted = desired();
+      if (supervised == null || reached == DesiredState.STOP) {
+        return;
       }
-      case STOP -> group.terminate();
+      RunningCommand command = supervised.command();
+      if (wanted == DesiredState.STOP) {
+        command.terminate();
+      } else if (wanted == DesiredState.RUN && reached == DesiredState.PAUSE) {
+        isPaused = false;
+        command.resume();
+      } else if (wanted == DesiredState.PAUSE && isPaused) {
+        confirmPause();
+      } else if (wanted == DesiredState.PAUSE) {
+        command.pause(
+            () -> {
+              isPaused = true;
+              confirmPause();
+            },
+            () -> desired() == DesiredState.PAUSE);
+      }
+      reached = wanted;
     }
   }
 
   @Override
   ResourceUsage measure() {
-    return runningGroup().map(ProcessGroup::usage).orElse(ResourceUsage.UNKNOWN);
-  }
-
-  private synchronized Optional<ProcessGroup> runningGroup() {
-    return Optional.ofNullable(group);
+    Supervision supervised = running;
+    return supervised == null ? ResourceUsage.UNKNOWN : supervised.usage();
   }
 
   @Override
-  synchronized void force() {
+  void force() {
     graceIsOver = true;
-    if (group != null) {
-      group.kill();
+    Supervision supervised = running;
+    if (supervised != null) {
+      threads.offLoop(supervised.command()::kill);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.edgewise.node.model.run.GangPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The variables that tell a command which GPUs, and how many cores, are its own. */
 final class DeviceVariables {
@@ -30,7 +31,7 @@ final class DeviceVariables {
       variables.keySet().removeAll(AMD);
       // CUDA would otherwise number the fastest first, and nvidia-smi numbers them by bus.
       variables.put("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-      variables.put(CUDA, position == null ? "" : visibleTo(position, job));
+      variables.put(CUDA, listed(visibleTo(assignment).stream()));
       if (position == null) {
         variables.put(ROCR, "");
       }
@@ -39,9 +40,25 @@ final class DeviceVariables {
     }
   }
 
-  // A program written for torchrun picks its one GPU by LOCAL_RANK, so it must see its neighbours'.
-  private static String visibleTo(GangPosition position, JobSpec job) {
-    List<Integer> gpus = job.devicesEach() == 1 ? position.nodeDevices() : position.ownDevices(job);
-    return gpus.stream().map(String::valueOf).collect(Collectors.joining(","));
+  /** Returns the GPUs that an attempt may see, on a node that has some. */
+  static List<Integer> visibleTo(Assignment assignment) {
+    GangPosition position = assignment.position();
+    if (position == null) {
+      return List.of();
+    }
+    // A program written for torchrun picks its one GPU by LOCAL_RANK, so it must see its
+    // neighbours'.
+    JobSpec job = assignment.spec();
+    return job.devicesEach() == 1 ? position.nodeDevices() : position.ownDevices(job);
+  }
+
+  /** Where only these GPUs have device files, the driver counts them from 0 again. */
+  static void renumber(Map<String, String> variables, List<Integer> gpus) {
+    List<Integer> alongTheBus = gpus.stream().sorted().toList();
+    variables.put(CUDA, listed(gpus.stream().map(alongTheBus::indexOf)));
+  }
+
+  private static String listed(Stream<Integer> gpus) {
+    return gpus.map(String::valueOf).collect(Collectors.joining(","));
   }
 }

@@ -59,6 +59,7 @@ final class HandlerTask extends LocalTask {
       }
       return directory.keepOutputs(ending);
     } finally {
+      used(measure());
       setThread(null);
       current.setContextClassLoader(usual);
     }

@@ -12,8 +12,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs commands as process groups and handlers as threads. Each attempt holds a pooled thread or
- * two until it ends, so the caller must bound how many it has started.
+ * Runs commands as processes or containers, and handlers as threads. Each attempt holds a pooled
+ * thread or two until it ends, so the caller must bound how many it has started.
  */
 public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
   /**
@@ -43,22 +43,29 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
   private final JobLogs logs;
   private final Threads threads;
   private final Workspaces workspaces;
+  private final Confinement confinement;
   private final Set<LocalTask> live = ConcurrentHashMap.newKeySet();
   private boolean closed; // Guarded by this.
 
   /** The loop must queue its tasks, and never run one inside {@code execute}. */
   public LocalDriver(
-      Settings settings, Handlers handlers, JobLogs logs, Workspaces workspaces, Executor loop) {
+      Settings settings,
+      Handlers handlers,
+      JobLogs logs,
+      Workspaces workspaces,
+      Confinement confinement,
+      Executor loop) {
     this.settings = settings;
     this.handlers = handlers;
     this.logs = logs;
     this.workspaces = workspaces;
+    this.confinement = confinement;
     this.threads = new Threads(loop);
   }
 
   /** Returns whether this is Linux with {@code setsid}. The first call blocks to load libc. */
   public static boolean canRunCommands() {
-    return ProcessGroup.isSupported();
+    return SetsidChild.isSupported();
   }
 
   /**
@@ -66,16 +73,14 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
    */
   @Override
   public Map<Assignment, Task> recover(Map<Assignment, Listener> survivors) {
-    if (canRunCommands()) {
-      RunMarker.killAllOfStore(settings.storeId());
-    }
+    confinement.endLeftovers();
     workspaces.removeLeftovers();
     return Map.of();
   }
 
   @Override
   public synchronized Task start(Assignment assignment, Listener listener) {
-    TaskContext context = new TaskContext(assignment, settings, workspaces);
+    TaskContext context = new TaskContext(assignment, settings, workspaces, confinement);
     LogWriter log = logs.open(assignment.run());
     LocalTask attempt =
         assignment.spec().handler() == null

@@ -35,6 +35,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   private final Listener listener;
   private final AtomicBoolean ending = new AtomicBoolean();
   private final CompletableFuture<Ending> ended = new CompletableFuture<>();
+  private volatile ResourceUsage usage = ResourceUsage.UNKNOWN;
   private DesiredState desired = DesiredState.RUN;
   private long pausesAsked;
   private long pausesConfirmed;
@@ -111,8 +112,8 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   public final void usage(Reply<ResourceUsage> reply) {
     threads.offLoop(
         () -> {
-          ResourceUsage usage = measure();
-          threads.onLoop(() -> reply.ok(usage));
+          ResourceUsage soFar = measure();
+          threads.onLoop(() -> reply.ok(soFar));
         });
   }
 
@@ -163,6 +164,11 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
     }
   }
 
+  /** Records what it used in all, to be reported with its end. */
+  final void used(ResourceUsage inAll) {
+    usage = inAll;
+  }
+
   /** Reports the end; only the first call counts. */
   final void end(Ending outcome) {
     if (ending.compareAndSet(false, true)) {
@@ -172,7 +178,11 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
         }
       }
       log.close();
-      threads.onLoop(() -> listener.ended(outcome));
+      threads.onLoop(
+          () -> {
+            listener.used(usage);
+            listener.ended(outcome);
+          });
       ended.complete(outcome);
     }
   }

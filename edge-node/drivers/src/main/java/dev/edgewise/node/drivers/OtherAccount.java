@@ -14,6 +14,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,25 +27,18 @@ import org.slf4j.LoggerFactory;
 /** Commands run as the unprivileged user that {@code runAs} names, on a node started as root. */
 final class OtherAccount implements Account {
   /*
-   * Nothing that a job controls may act before the privileges are gone:
-   *
-   * - Its variables, LD_PRELOAD among them, travel under numbered names, and env unpacks them after
-   *   setpriv. As arguments they would show in the process list.
-   * - Its directory could be swapped for a link by another job, so the user enters it and the user
-   *   empties it.
-   *
    * The directories are in the temporary directory, since the user cannot enter the data directory.
+   * Each lies in one that is root's, so that another job cannot swap it for a link. What is in it
+   * could be swapped, so the user reads it and the user empties it.
    */
 
   private static final Logger LOG = LoggerFactory.getLogger(OtherAccount.class);
-  private static final String SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
-  private static final Path ROOT = Path.of("/");
+  private static final String INNER = "work";
   private static final Path TEMPORARY =
       Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
 
   // The output pipe is root's, so without this a job could not open /dev/stdout or /dev/stderr.
-  private static final List<String> SHARE_OUTPUT =
-      List.of("/bin/sh", "-c", "chmod 622 /proc/self/fd/1 && exec \"$@\"", "edgewise");
+  private static final String SHARE_OUTPUT = "chmod 622 /proc/self/fd/1";
 
   private static final String TRIAL =
       """
@@ -66,7 +60,7 @@ final class OtherAccount implements Account {
   /** Starts one trial process, and throws a {@link StartupException} unless all went as it must. */
   static OtherAccount open(String name, LocalDriver.Settings settings) {
     try {
-      if (!ProcessGroup.isSupported()) {
+      if (!SetsidChild.isSupported()) {
         throw new IOException("that needs Linux with setsid");
       }
       OtherAccount account = new OtherAccount(lookUp(name), settings.storeId());
@@ -91,7 +85,7 @@ final class OtherAccount implements Account {
     if (id == 0) {
       throw new IOException("that is root; name an unprivileged user");
     }
-    if (!Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0)) {
+    if (!OwnAccount.isRoot()) {
       throw new IOException("the node must be started as root");
     }
     return new User(fields.get(0), id, Integer.parseUnsignedInt(fields.get(3)), fields.get(5));
@@ -102,11 +96,10 @@ final class OtherAccount implements Account {
     String marker = RunMarker.value(settings.storeId(), run);
     Path directory = newDirectory(run);
     handOver(directory);
-    ProcessGroup trial =
-        start(
-            List.of("/bin/sh", "-c", TRIAL, "edgewise", settings.dataDir().toString()),
-            Map.of(RunMarker.VARIABLE, marker),
-            directory);
+    List<String> line = List.of("/bin/sh", "-c", TRIAL, "edgewise", settings.dataDir().toString());
+    ProcessTree trial =
+        ProcessTree.start(
+            asUser(new Launch(line, Map.of(RunMarker.VARIABLE, marker), directory).packed()));
     try (BufferedReader output = new BufferedReader(new InputStreamReader(trial.output(), UTF_8))) {
       String said = requireNonNullElse(output.readLine(), "a trial command said nothing");
       if (!said.equals("ready")) {
@@ -117,6 +110,7 @@ final class OtherAccount implements Account {
       }
     } finally {
       trial.kill();
+      trial.awaitExit();
       remove(directory);
     }
   }
@@ -128,7 +122,13 @@ final class OtherAccount implements Account {
 
   @Override
   public Path newDirectory(RunId run) throws IOException {
-    return Files.createTempDirectory(TEMPORARY, directoryPrefix);
+    Path outer = Files.createTempDirectory(TEMPORARY, directoryPrefix);
+    Path inner =
+        Files.createDirectory(
+            outer.resolve(INNER),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Files.setPosixFilePermissions(outer, PosixFilePermissions.fromString("rwx--x--x"));
+    return inner;
   }
 
   // The directory itself goes last, since from then on the user could swap what is in it.
@@ -145,7 +145,8 @@ final class OtherAccount implements Account {
   // A read that fails ends short, which the caller notices.
   @Override
   public InputStream read(Path file) throws IOException {
-    return quietly(asUser("head", "-c", Long.toString(Files.size(file)), "--", file.toString()))
+    return Programs.helper(
+            asUser("head", "-c", Long.toString(Files.size(file)), "--", file.toString()))
         .start()
         .getInputStream();
   }
@@ -158,54 +159,49 @@ final class OtherAccount implements Account {
   }
 
   @Override
-  public ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
-      throws IOException {
-    Map<String, String> packed = new HashMap<>();
-    StringBuilder unpack = new StringBuilder("-i --");
-    environment.forEach(
-        (name, value) -> {
-          String carrier = "EDGEWISE_" + packed.size();
-          packed.put(carrier, name + "=" + value);
-          unpack.append(" ${").append(carrier).append('}');
-        });
-    packed.put("PATH", SYSTEM_PATH);
-    packed.put(RunMarker.VARIABLE, requireNonNull(environment.get(RunMarker.VARIABLE)));
-    List<String> wrapper = new ArrayList<>(SHARE_OUTPUT);
-    wrapper.addAll(asUser("env", "-C", directory.toString(), "-S", unpack.toString()));
-    return ProcessGroup.start(wrapper, command, packed, ROOT);
+  public String ids() {
+    return Integer.toUnsignedString(user.id()) + ":" + Integer.toUnsignedString(user.group());
+  }
+
+  @Override
+  public Launch asUser(Launch launch) {
+    return launch.behind(asUser()).after(SHARE_OUTPUT);
   }
 
   @Override
   public void remove(Path directory) {
-    if (directory.toFile().delete()) {
-      return;
+    if (!directory.toFile().delete()) {
+      WorkDirectories.empty(directory, asUser());
     }
-    // Tools such as Go's leave directories read-only.
-    String script = "chmod -R u+rwX -- \"$1\"; exec rm -rf -- \"$1\"";
-    ProcessBuilder remover = quietly(asUser("sh", "-c", script, "edgewise", directory.toString()));
-    try {
-      if (remover.start().onExit().join().exitValue() != 0) {
-        LOG.warn("Could not remove all of {}", directory);
-      }
-    } catch (IOException e) {
-      LOG.warn("Could not remove {}: {}", directory, e.toString());
+    if ((Files.exists(directory) && !directory.toFile().delete())
+        || !requireNonNull(directory.getParent()).toFile().delete()) {
+      LOG.warn("Could not remove all of {}", directory);
     }
   }
 
   @Override
+  public void removeUnused(Path directory) {
+    WorkDirectories.remove(requireNonNull(directory.getParent()));
+  }
+
+  @Override
   public void removeFile(Path file) throws IOException {
-    var unused = quietly(asUser("rm", "-f", "--", file.toString())).start().onExit().join();
+    var unused = Programs.helper(asUser("rm", "-f", "--", file.toString())).start().onExit().join();
   }
 
   @Override
   public void removeLeftovers() {
     try (DirectoryStream<Path> left = Files.newDirectoryStream(TEMPORARY, directoryPrefix + "*")) {
-      for (Path directory : left) {
-        // One that was still being filled has never been the user's.
-        if (Files.getAttribute(directory, "unix:uid", LinkOption.NOFOLLOW_LINKS).equals(0)) {
-          WorkDirectories.remove(directory);
-        } else {
+      for (Path outer : left) {
+        Path directory = outer.resolve(INNER);
+        if (!isRoots(outer)) {
+          // The first release gave the user the outer one.
+          WorkDirectories.empty(outer, asUser());
+          var unused = outer.toFile().delete();
+        } else if (Files.exists(directory) && !isRoots(directory)) {
           remove(directory);
+        } else {
+          removeUnused(directory);
         }
       }
     } catch (IOException e) {
@@ -213,14 +209,8 @@ final class OtherAccount implements Account {
     }
   }
 
-  private static ProcessBuilder quietly(List<String> command) {
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(ROOT.toFile())
-            .redirectError(ProcessBuilder.Redirect.DISCARD);
-    builder.environment().clear();
-    builder.environment().put("PATH", SYSTEM_PATH);
-    return builder;
+  private static boolean isRoots(Path path) throws IOException {
+    return Files.getAttribute(path, "unix:uid", LinkOption.NOFOLLOW_LINKS).equals(0);
   }
 
   private List<String> asUser(String... command) {

@@ -5,11 +5,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /** Commands run as the node's user, in directories under its data directory. */
 record OwnAccount(Path workDir) implements Account {
+  private static final Path SELF = Path.of("/proc/self");
+
+  static boolean isRoot() throws IOException {
+    return Files.getAttribute(SELF, "unix:uid").equals(0);
+  }
 
   @Override
   public Path newDirectory(RunId run) throws IOException {
@@ -27,9 +31,13 @@ record OwnAccount(Path workDir) implements Account {
   }
 
   @Override
-  public ProcessGroup start(List<String> command, Map<String, String> environment, Path directory)
-      throws IOException {
-    return ProcessGroup.start(List.of(), command, environment, directory);
+  public String ids() throws IOException {
+    return Files.getAttribute(SELF, "unix:uid") + ":" + Files.getAttribute(SELF, "unix:gid");
+  }
+
+  @Override
+  public Launch asUser(Launch launch) {
+    return launch;
   }
 
   @Override

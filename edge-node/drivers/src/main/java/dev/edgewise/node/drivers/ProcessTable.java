@@ -3,13 +3,17 @@ package dev.edgewise.node.drivers;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.ByteSize;
+import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -28,44 +32,84 @@ final class ProcessTable {
     String environment() {
       return "\0" + read(Long.toString(pid), "environ");
     }
-
-    /** Linux gives the four times after the eleventh field, in hundredths of a second. */
-    long processorMillis() {
-      return 10
-          * Stream.of(statOf(Long.toString(pid), -1))
-              .skip(11)
-              .limit(4)
-              .mapToLong(Long::parseLong)
-              .sum();
-    }
-
-    long residentBytes() {
-      return read(Long.toString(pid), "status")
-          .lines()
-          .filter(line -> line.startsWith("VmRSS:"))
-          .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-          .sum();
-    }
   }
 
   /** Returns all but the zombies. */
   static List<Row> living() {
-    List<Row> rows = new ArrayList<>();
-    for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
-      String[] fields = Character.isDigit(name.charAt(0)) ? statOf(name, 4) : new String[0];
-      if (fields.length == 4 && !fields[0].equals("Z") && !fields[0].equals("X")) {
-        rows.add(new Row(Long.parseLong(name), Long.parseLong(fields[2])));
-      }
+    return Stream.of(requireNonNullElse(new File("/proc").list(), new String[0]))
+        .filter(name -> Character.isDigit(name.charAt(0)))
+        .flatMap(name -> row(Long.parseLong(name)).stream())
+        .toList();
+  }
+
+  static Optional<Row> row(long pid) {
+    String[] fields = statOf(pid, 4);
+    return fields.length == 4 && !fields[0].equals("Z") && !fields[0].equals("X")
+        ? Optional.of(new Row(pid, Long.parseLong(fields[2])))
+        : Optional.empty();
+  }
+
+  static boolean isStopped(long pid) {
+    return statOf(pid, 2)[0].equals("T");
+  }
+
+  static boolean catches(long pid, int signal) {
+    return (status(Long.toString(pid), "SigCgt", 16) >>> (signal - 1) & 1) != 0;
+  }
+
+  /**
+   * Adds up living processes: their peaks, and their processor time with that of the children that
+   * they have waited for.
+   */
+  static ResourceUsage usageOf(List<Long> pids) {
+    // Linux gives the four times after the eleventh field, in hundredths of a second.
+    long ticks =
+        pids.stream()
+            .flatMap(pid -> Stream.of(statOf(pid, -1)).skip(11).limit(4))
+            .mapToLong(Long::parseLong)
+            .sum();
+    long kibibytes = pids.stream().mapToLong(pid -> status(pid.toString(), "VmHWM", 10)).sum();
+    return kibibytes == 0
+        ? ResourceUsage.UNKNOWN
+        : new ResourceUsage(Duration.ofMillis(10 * ticks), new ByteSize(1_024 * kibibytes));
+  }
+
+  /**
+   * A process's children inherit it. Some containers do not allow it, which costs only the order.
+   */
+  static void setOomScore(long pid, int score) {
+    try (OutputStream file = new FileOutputStream("/proc/" + pid + "/oom_score_adj")) {
+      file.write(Integer.toString(score).getBytes(ISO_8859_1));
+    } catch (IOException notAllowed) {
+      // The kernel then picks the largest process.
     }
-    return rows;
   }
 
   /** Returns the signals that this process ignores, with signal 1 as the lowest bit. */
   static long ownIgnoredSignals() {
-    return read("self", "status")
+    return status("self", "SigIgn", 16);
+  }
+
+  /** Takes a name in {@code /proc/self/limits}, and is empty if there is no limit. */
+  static Optional<Long> ownHardLimit(String name) {
+    return read("self", "limits")
         .lines()
-        .filter(line -> line.startsWith("SigIgn:"))
-        .mapToLong(line -> Long.parseUnsignedLong(line.substring(line.length() - 16), 16))
+        .filter(line -> line.startsWith(name))
+        .map(line -> line.substring(name.length()).strip().split("\\s+", -1)[1])
+        .filter(limit -> !limit.equals("unlimited"))
+        .map(Long::valueOf)
+        .findFirst();
+  }
+
+  private static long status(String pid, String key, int radix) {
+    return read(pid, "status")
+        .lines()
+        .filter(line -> line.startsWith(key + ":"))
+        .map(line -> line.split("\\s+", -1)[1])
+        // Some processors have 128 signals.
+        .mapToLong(
+            number ->
+                Long.parseUnsignedLong(number.substring(Math.max(0, number.length() - 16)), radix))
         .findFirst()
         .orElse(0);
   }
@@ -75,9 +119,14 @@ final class ProcessTable {
    * wait for a process, and these are not the node's children.
    */
   static boolean await(BooleanSupplier gone, Duration grace) {
-    long deadline = System.nanoTime() + grace.plus(TIME_TO_DIE).toNanos();
+    return poll(gone, grace.plus(TIME_TO_DIE));
+  }
+
+  /** Returns whether the condition came to hold in time. */
+  static boolean poll(BooleanSupplier condition, Duration longest) {
+    long deadline = System.nanoTime() + longest.toNanos();
     long pollNanos = FIRST_POLL_NANOS;
-    while (!gone.getAsBoolean()) {
+    while (!condition.getAsBoolean()) {
       if (System.nanoTime() - deadline > 0) {
         return false;
       }
@@ -88,8 +137,8 @@ final class ProcessTable {
   }
 
   // The form is "pid (name) state parent group ...", and the name may hold anything.
-  private static String[] statOf(String pid, int limit) {
-    String stat = read(pid, "stat");
+  private static String[] statOf(long pid, int limit) {
+    String stat = read(Long.toString(pid), "stat");
     return stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", limit);
   }
 

@@ -7,7 +7,11 @@ import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
 
 /** What to run, and on what terms. */
-record TaskContext(Assignment assignment, LocalDriver.Settings settings, Workspaces workspaces) {
+record TaskContext(
+    Assignment assignment,
+    LocalDriver.Settings settings,
+    Workspaces workspaces,
+    Confinement confinement) {
   RunId run() {
     return assignment.run();
   }

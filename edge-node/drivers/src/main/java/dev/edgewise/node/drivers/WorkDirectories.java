@@ -7,6 +7,8 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,7 +22,25 @@ final class WorkDirectories {
     try {
       delete(directory);
     } catch (IOException | DirectoryIteratorException e) {
-      LOG.warn("Could not remove {}: {}", directory, e.toString());
+      // Java cannot name what lies deeper than the longest path.
+      empty(directory, List.of());
+      if (!directory.toFile().delete()) {
+        LOG.warn("Could not remove {}: {}", directory, e.toString());
+      }
+    }
+  }
+
+  /** Empties a directory with the system's tools, behind the words that choose their user. */
+  static void empty(Path directory, List<String> asUser) {
+    // Tools such as Go's leave directories read-only.
+    String script =
+        "test ! -h \"$1\" && chmod -R u+rwX -- \"$1\"; exec find \"$1\" -mindepth 1 -delete";
+    List<String> line = new ArrayList<>(asUser);
+    line.addAll(List.of("sh", "-c", script, "edgewise", directory.toAbsolutePath().toString()));
+    try {
+      var unused = Programs.helper(line).start().onExit().join();
+    } catch (IOException e) {
+      LOG.warn("Could not empty {}: {}", directory, e.toString());
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.edgewise.node.drivers;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
@@ -49,15 +51,16 @@ public final class Workspaces {
   private final Duration waitForRoom;
   private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
 
-  public Workspaces(LocalDriver.Settings settings, Keeper keeper) {
-    this(settings, keeper, JobFiles.WAIT_FOR_ROOM);
+  public Workspaces(LocalDriver.Settings settings, Confinement confinement, Keeper keeper) {
+    this(settings, confinement, keeper, JobFiles.WAIT_FOR_ROOM);
   }
 
-  Workspaces(LocalDriver.Settings settings, Keeper keeper, Duration waitForRoom) {
+  Workspaces(
+      LocalDriver.Settings settings, Confinement confinement, Keeper keeper, Duration waitForRoom) {
     this.waitForRoom = waitForRoom;
-    String runAs = settings.runAs();
+
     this.forHandlers = new OwnAccount(settings.workDir());
-    this.forCommands = runAs == null ? forHandlers : OtherAccount.open(runAs, settings);
+    this.forCommands = confinement.account();
     this.keeper = keeper;
   }
 
@@ -69,7 +72,7 @@ public final class Workspaces {
       account.handOver(directory);
       prepared.put(assignment.run(), directory);
     } catch (IOException | RuntimeException e) {
-      WorkDirectories.remove(directory);
+      account.removeUnused(directory);
       throw e;
     }
   }
@@ -108,10 +111,6 @@ public final class Workspaces {
       this.path = prepared.remove(assignment.run());
     }
 
-    Account account() {
-      return account;
-    }
-
     synchronized Path path() throws IOException {
       if (path == null) {
         Path made = account.newDirectory(assignment.run());
@@ -119,6 +118,11 @@ public final class Workspaces {
         path = made;
       }
       return path;
+    }
+
+    // The job may have put a link in the place of its directory, but cannot touch what is above.
+    private Path root() throws IOException {
+      return requireNonNull(path().getParent()).toRealPath().resolve(path().getFileName());
     }
 
     /** A full disk is not the job's fault, so it waits for room and does not fail. */
@@ -163,7 +167,7 @@ public final class Workspaces {
 
     private JobOutput keep(String name) throws IOException, InterruptedException {
       Path file = path().resolve(name).toRealPath();
-      if (!file.startsWith(account.workDir().toRealPath().resolve(path().getFileName()))) {
+      if (!file.startsWith(root())) {
         throw new IOException("it is a link that leads out of the job's directory");
       }
       if (!Files.isRegularFile(file)) {
@@ -188,7 +192,7 @@ public final class Workspaces {
 
     /** Frees the room of the inputs that no output is or leads to. Links are left alone. */
     private void removeInputs() throws IOException {
-      Path root = account.workDir().toRealPath().resolve(path().getFileName());
+      Path root = root();
       Set<Path> outputs = new HashSet<>();
       for (String name : assignment.spec().outputs()) {
         if (Files.exists(root.resolve(name))) {

@@ -107,7 +107,8 @@ class CommandTaskTest {
             new Assignment(
                 new RunId("home", 1, 1), "default", JobSpec.command("env").id("a").build(), 1),
             rig.settings,
-            rig.workspaces);
+            rig.workspaces,
+            rig.confinement);
 
     assertThat(
             CommandEnvironment.of(
@@ -248,9 +249,7 @@ class CommandTaskTest {
 
     try (DriverRig neighbour =
             new DriverRig(directory.resolve("other"), new Handlers(List.of()), Duration.ZERO);
-        LocalDriver successor =
-            new LocalDriver(
-                rig.settings, new Handlers(List.of()), rig.logs, rig.workspaces, task -> {})) {
+        LocalDriver successor = rig.successor()) {
       long stranger = neighbour.shell(STUBBORN_CHILD).printedPid();
 
       successor.recover(Map.of());

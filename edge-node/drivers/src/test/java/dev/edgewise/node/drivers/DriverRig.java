@@ -5,12 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.drivers.image.Engine;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.LogChunk;
 import dev.edgewise.node.model.run.ResourceUsage;
@@ -19,7 +21,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +40,7 @@ final class DriverRig implements AutoCloseable {
   final LocalDriver driver;
   final JobLogs logs;
   final Workspaces workspaces;
+  final Confinement confinement;
   final Map<String, String> outputs = new ConcurrentHashMap<>();
   volatile boolean full;
   private final ExecutorService loop = Executors.newSingleThreadExecutor();
@@ -46,13 +51,35 @@ final class DriverRig implements AutoCloseable {
   }
 
   DriverRig(Path directory, Handlers handlers, Duration grace, String runAs) {
+    this(directory, handlers, grace, runAs, isolation(Isolation.BASIC), Optional.empty());
+  }
+
+  DriverRig(Path directory, IsolationSettings isolation) {
+    this(
+        directory,
+        new Handlers(List.of()),
+        Duration.ofSeconds(2),
+        null,
+        isolation,
+        Optional.empty());
+  }
+
+  DriverRig(
+      Path directory,
+      Handlers handlers,
+      Duration grace,
+      String runAs,
+      IsolationSettings isolation,
+      Optional<Engine> engine) {
     settings =
         new LocalDriver.Settings(
             "north", UUID.randomUUID().toString(), directory, grace, runAs, false);
     logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
+    confinement = Confinement.open(settings, isolation, engine);
     workspaces =
         new Workspaces(
             settings,
+            confinement,
             (tenant, name, size, content) -> {
               if (full) {
                 throw new EdgewiseException(429, "no room");
@@ -61,7 +88,30 @@ final class DriverRig implements AutoCloseable {
               return new JobOutput(name, "", size);
             },
             Duration.ofMillis(100));
-    driver = new LocalDriver(settings, handlers, logs, workspaces, loop);
+    driver = new LocalDriver(settings, handlers, logs, workspaces, confinement, loop);
+  }
+
+  static IsolationSettings isolation(Isolation level) {
+    return isolation(level, true, List.of(), List.of());
+  }
+
+  static IsolationSettings isolation(
+      Isolation level, boolean network, List<Path> shared, List<Path> hidden) {
+    return new IsolationSettings(
+        level,
+        ByteSize.parse("256MiB"),
+        32,
+        ByteSize.parse("8MiB"),
+        ByteSize.parse("4MiB"),
+        network,
+        shared,
+        hidden);
+  }
+
+  /** Returns the driver of the node's next process. */
+  LocalDriver successor() {
+    return new LocalDriver(
+        settings, new Handlers(List.of()), logs, workspaces, confinement, task -> {});
   }
 
   static ConditionFactory eventually() {
@@ -86,11 +136,13 @@ final class DriverRig implements AutoCloseable {
   @Override
   public void close() {
     driver.close();
+    confinement.close();
     loop.shutdown();
   }
 
   final class Started implements Driver.Listener {
     final Driver.Task task;
+    volatile ResourceUsage used;
     private final RunId run;
     private final Semaphore pauses = new Semaphore(0);
 
@@ -104,6 +156,11 @@ final class DriverRig implements AutoCloseable {
     @Override
     public void paused() {
       pauses.release();
+    }
+
+    @Override
+    public void used(ResourceUsage inAll) {
+      used = inAll;
     }
 
     @Override

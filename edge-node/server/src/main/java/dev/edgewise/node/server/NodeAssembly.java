@@ -98,7 +98,7 @@ final class NodeAssembly {
       settings.features().forEach(NodeSettings.Section::checkForMember);
     }
     disk = NodeDisk.open(config, teardown);
-    execution = new Execution(config, disk, teardown);
+    execution = new Execution(settings, disk, teardown);
     coordination = duties == null ? null : duties.apply(disk.fleet());
     gangPlacer =
         coordination == null

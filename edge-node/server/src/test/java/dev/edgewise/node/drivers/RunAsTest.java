@@ -98,8 +98,8 @@ class RunAsTest {
           .contains("-odd.name=${PATH} 'a' \\n #", "USER=nobody", "EDGEWISE_ATTEMPT=2")
           .noneMatch(line -> line.startsWith("EDGEWISE_0"))
           .filteredOn(line -> line.contains("cannot be preloaded"))
-          .as("one complaint from setsid and one from the command, which both run as the user")
-          .hasSize(2);
+          .as("the one complaint, from the command")
+          .hasSize(1);
     }
   }
 
@@ -125,8 +125,7 @@ class RunAsTest {
       long orphan = rig.shell("touch file; echo $$; exec sleep 600").printedPid();
       Path workingDirectory = Files.readSymbolicLink(Path.of("/proc/" + orphan + "/cwd"));
 
-      try (LocalDriver successor =
-          new LocalDriver(rig.settings, NO_HANDLERS, rig.logs, rig.workspaces, task -> {})) {
+      try (LocalDriver successor = rig.successor()) {
         successor.recover(Map.of());
       }
 

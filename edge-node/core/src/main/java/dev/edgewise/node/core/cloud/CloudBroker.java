@@ -292,6 +292,8 @@ public final class CloudBroker {
         coordinator.origins(),
         new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
         Protocol.CURRENT,
-        Containment.NONE);
+        tier.nomad() == null
+            ? new Containment(false, true, coordinator.containment().registries())
+            : Containment.NONE);
   }
 }

@@ -6,6 +6,7 @@ import dev.edgewise.algorithms.hived.Allocation;
 import dev.edgewise.algorithms.hived.Usage;
 import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +41,13 @@ public interface GangPlacer {
    *
    * @param backlogs the devices whose slots have a backlog of other jobs
    * @param claims the devices that a gang of any controller has, and for how long
+   * @param canGet holds for the images that it has or may pull
    */
-  record Host(NodeProfile profile, Map<Integer, Long> backlogs, Map<Integer, Long> claims) {}
+  record Host(
+      NodeProfile profile,
+      Map<Integer, Long> backlogs,
+      Map<Integer, Long> claims,
+      Predicate<ImageName> canGet) {}
 
   /**
    * Another controller's oldest gang, which is never started here but may have devices kept for it.
@@ -84,6 +91,19 @@ public interface GangPlacer {
       List<Request> waiting,
       List<Holder> holders,
       List<Rival> rivals) {
+    /** Holds for the nodes that can get a gang's image, or for all if those are too few for it. */
+    Predicate<NodeProfile> withImageOf(JobSpec gang) {
+      if (gang.image() == null) {
+        return node -> true;
+      }
+      ImageName image = ImageName.parse(gang.image());
+      List<NodeProfile> able =
+          hosts.stream().filter(host -> host.canGet().test(image)).map(Host::profile).toList();
+      return able.stream().mapToInt(node -> node.roomFor(gang)).sum() >= gang.worldSize()
+          ? able::contains
+          : node -> true;
+    }
+
     public Map<String, Request> gangsById() {
       return Stream.concat(waiting.stream(), holders.stream().map(Holder::gang))
           .collect(Collectors.toMap(Request::id, gang -> gang));

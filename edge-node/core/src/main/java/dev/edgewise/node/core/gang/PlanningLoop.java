@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.node.ImageStock;
+import dev.edgewise.node.model.node.NodeProfile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -158,6 +160,8 @@ final class PlanningLoop {
         claims.put(devices.get(slot), claim / 1_000);
       }
     }
-    return new GangPlacer.Host(server.profile(), backlogs, claims);
+    NodeProfile profile = server.profile();
+    ImageStock images = server.images();
+    return new GangPlacer.Host(profile, backlogs, claims, image -> profile.canGet(image, images));
   }
 }

@@ -1,6 +1,9 @@
 package dev.edgewise.node.core.gang;
 
+import dev.edgewise.algorithms.ondisc.internal.Request;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.learning.consolidation.Host;
+import dev.edgewise.learning.uplink.Grant;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** SPIN over every device, for a fleet whose tenants own no cells. */
@@ -73,7 +77,9 @@ public final class SharedGangPlacer implements GangPlacer {
     List<SpinPool.Entry> entries = new ArrayList<>();
     for (Request gang : snapshot.waiting()) {
       // A gang stays in the site while that has devices for it, where no cut link can reach it.
-      boolean stays = take(gang.spec(), free);
+      Predicate<NodeProfile> suits =
+          snapshot.withImageOf(gang.spec()).and(node -> node.gangObjection(gang.spec()).isEmpty());
+      boolean stays = take(gang.spec(), free, suits);
       if (!stays && isOverdue(gang, snapshot) && shortage(gang.spec(), nodes).isEmpty()) {
         free.clear(); // They may be reserved for it.
       }
@@ -82,7 +88,7 @@ public final class SharedGangPlacer implements GangPlacer {
               gang,
               nodes.stream()
                   .filter(node -> !stays || node.site().equals(snapshot.site()))
-                  .filter(node -> node.gangObjection(gang.spec()).isEmpty())
+                  .filter(suits)
                   .map(NodeProfile::name)
                   .collect(Collectors.toSet())));
     }
@@ -109,11 +115,12 @@ public final class SharedGangPlacer implements GangPlacer {
   }
 
   /** Deducts the gang's devices from those that are free on each node, if there are enough. */
-  private static boolean take(JobSpec gang, Map<NodeProfile, Integer> free) {
+  private static boolean take(
+      JobSpec gang, Map<NodeProfile, Integer> free, Predicate<NodeProfile> suits) {
     Map<NodeProfile, Integer> left = new LinkedHashMap<>(free);
     int unseated = gang.worldSize();
     for (Map.Entry<NodeProfile, Integer> node : left.entrySet()) {
-      if (node.getValue() > 0 && node.getKey().gangObjection(gang).isEmpty()) {
+      if (node.getValue() > 0 && suits.test(node.getKey())) {
         int seated = Math.min(unseated, node.getValue() / gang.devicesEach());
         node.setValue(node.getValue() - seated * gang.devicesEach());
         unseated -= seated;

@@ -18,6 +18,7 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ final class JobQuotes {
   private final RunTimeEstimator forecast;
   private final Request atSpeedOne;
   private final boolean byDistribution;
+  private final Optional<ImageNeed> image;
 
   /** The list has every known node, this one first. */
   JobQuotes(Pricing pricing, String home, String tenant, JobSpec job, List<NodeView> known) {
@@ -52,6 +54,7 @@ final class JobQuotes {
     this.site = known.get(0).profile().site();
     this.basis = RunTimeBasis.of(job, JobKind.of(job));
     this.forecast = new RunTimeEstimator(basis, known);
+    this.image = ImageNeed.of(job, known);
     this.atSpeedOne = JobSizes.requestOf(tenant, job, basis, 1);
     // Where a kind's run times scatter, the differences between nodes' own forecasts are chance.
     this.byDistribution =
@@ -70,6 +73,7 @@ final class JobQuotes {
       return Optional.of("is outside the site " + site);
     }
     return node.objection(job)
+        .or(() -> image.flatMap(need -> need.objection(server)))
         .or(server::unavailable)
         .or(
             () ->
@@ -81,6 +85,7 @@ final class JobQuotes {
   Optional<String> objection(NodeView coordinator, CloudOffer cloudOffer) {
     return cloudOffer
         .objection(tenant, job)
+        .or(() -> image.flatMap(need -> need.objection(cloudOffer)))
         .or(() -> coordinator.unavailable().map(why -> "needs the coordinator, which " + why));
   }
 
@@ -89,9 +94,16 @@ final class JobQuotes {
         server.profile().name(),
         forecast.on(server),
         server.roundTrip().orElse(null),
-        job.inputs().isEmpty()
+        job.inputs().isEmpty() && image.isEmpty()
             ? null
-            : pricing.files().transferMicros(tenant, job, home, server.profile()));
+            : pricing
+                .files()
+                .transferMicros(tenant, job, home, server.profile())
+                .plus(Outlook.assumed((double) pullMicros(server.images()))));
+  }
+
+  private long pullMicros(ImageStock stock) {
+    return image.map(need -> need.pullMicros(stock)).orElse(0L);
   }
 
   Demand demand(NodeView server, PlacementDecision.Basis forecasts) {
@@ -148,7 +160,9 @@ final class JobQuotes {
   /** Prices a machine that the coordinator has yet to start. */
   NodeBid bid(NodeView coordinator, CloudOffer cloudOffer) {
     double speed = cloudOffer.machine().speed();
-    long work = work(forecast.on(coordinator).times(coordinator.profile().speed() / speed), speed);
+    long work =
+        pullMicros(ImageStock.EMPTY)
+            + work(forecast.on(coordinator).times(coordinator.profile().speed() / speed), speed);
     CloudOffer.Choice choice = cloudOffer.cheapest(tenant, job.weight(), work, job.slotsEach());
     return new NodeBid(List.of(choice.slot()), choice.quote(), load(speed).taking(work));
   }

@@ -3,6 +3,7 @@ package dev.edgewise.node.core.peers;
 import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Quote;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.model.node.CloudOffer;
@@ -60,6 +61,11 @@ public interface NodeView {
   List<CloudOffer> cloudOffers();
 
   ImageStock images();
+
+  /** Returns whether it is known to hold an image, or may pull it. */
+  default boolean canGet(ImageName image) {
+    return profile().canGet(image, images());
+  }
 
   Quote quote(int slot, Demand demand);
 }

@@ -73,7 +73,7 @@ public interface Driver<A> {
   /** A handler threw, or the attempt could not start. */
   record Failed(String reason) implements Ending {}
 
-  /** Another scheduler ran it, and this is its account. */
+  /** The driver has its own account of it: another scheduler ran it, or it went past a limit. */
   record Reported(JobState state, @Nullable Integer exitCode, @Nullable String reason)
       implements Ending {}
 

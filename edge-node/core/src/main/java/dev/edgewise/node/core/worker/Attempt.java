@@ -245,7 +245,7 @@ final class Attempt {
   }
 
   void used(ResourceUsage inAll) {
-    usage = inAll;
+    usage = inAll.equals(ResourceUsage.UNKNOWN) ? null : inAll;
   }
 
   /** Closes the account. */

@@ -12,6 +12,7 @@ import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.Staging;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class SimJobFiles implements JobFiles {
   }
 
   void take(Assignment assignment) {
-    if (!assignment.spec().inputs().isEmpty() && !staged.remove(assignment.run())) {
+    if (Staging.isNeeded(assignment.spec()) && !staged.remove(assignment.run())) {
       throw new AssertionError("an attempt started without its inputs: " + assignment);
     }
   }

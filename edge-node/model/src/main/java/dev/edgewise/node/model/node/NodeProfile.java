@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,11 @@ public record NodeProfile(
   /** Returns what it offers to gangs: its GPUs, or else its slots. The k-th goes with slot k. */
   public List<Integer> devices() {
     return gpus.isEmpty() ? IntStream.range(0, slots).boxed().toList() : gpus;
+  }
+
+  /** Returns whether an image is in its stock, or it may pull it. */
+  public boolean canGet(ImageName image, ImageStock stock) {
+    return containment.mayPull(image) || stock.bytesOf(image).isPresent();
   }
 
   /** Says why this node could never run the job, if so. */

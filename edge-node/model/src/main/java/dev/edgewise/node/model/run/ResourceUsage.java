@@ -10,6 +10,22 @@ import org.jspecify.annotations.Nullable;
 public record ResourceUsage(@Nullable Duration processorTime, @Nullable ByteSize memory) {
   public static final ResourceUsage UNKNOWN = new ResourceUsage(null, null);
 
+  public boolean isWhole() {
+    return processorTime != null && memory != null;
+  }
+
+  /** Joins two readings of one attempt. */
+  public ResourceUsage max(ResourceUsage other) {
+    return new ResourceUsage(
+        processorTime == null
+                || (other.processorTime != null && other.processorTime.compareTo(processorTime) > 0)
+            ? other.processorTime
+            : processorTime,
+        memory == null || (other.memory != null && other.memory.bytes() > memory.bytes())
+            ? other.memory
+            : memory);
+  }
+
   /** Adds up the workers of a gang. A sum with an unknown part is unknown. */
   public ResourceUsage plus(ResourceUsage other) {
     return new ResourceUsage(

@@ -30,9 +30,18 @@ public final class TokenStore {
 
   /** Blocks to read its file. */
   public TokenStore(Path keyDirectory, Context context) {
-    this.file = new PrivateFile<>(keyDirectory.resolve("tokens.json"), Stored.class);
+    this.file = fileIn(keyDirectory);
     this.context = context;
-    this.grants = file.read().map(Stored::grants).orElse(List.of());
+    this.grants = storedIn(keyDirectory);
+  }
+
+  /** Blocks to read the tokens that a node has issued. */
+  public static List<TokenGrant> storedIn(Path keyDirectory) {
+    return fileIn(keyDirectory).read().map(Stored::grants).orElse(List.of());
+  }
+
+  private static PrivateFile<Stored> fileIn(Path keyDirectory) {
+    return new PrivateFile<>(keyDirectory.resolve("tokens.json"), Stored.class);
   }
 
   /** Names what puts the tokens in force, and calls it now and after each change. */

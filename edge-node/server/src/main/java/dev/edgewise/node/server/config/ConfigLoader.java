@@ -76,7 +76,7 @@ public final class ConfigLoader {
       NvidiaSmi.gpus(environment.getOrDefault("PATH", "")).forEach(all.putArray("gpus")::add);
     }
     try {
-      return finish(all, environment);
+      return finish(all, environment).from(file);
     } catch (IllegalArgumentException mistake) {
       // Settings are checked together. The variable at fault is the one without which all is well.
       for (String suspect : variables.keySet()) {

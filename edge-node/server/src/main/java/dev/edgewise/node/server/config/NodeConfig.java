@@ -92,6 +92,11 @@ public record NodeConfig(
       check(
           paths.stream().allMatch(path -> path.startsWith("/")),
           "sandbox.paths takes absolute paths, not " + paths);
+      check(
+          paths.stream()
+              .map(path -> Path.of(path).normalize())
+              .noneMatch(path -> path.getNameCount() == 0 || path.startsWith("/proc")),
+          "sandbox.paths cannot show / or /proc, which hold the node's processes");
     }
   }
 
@@ -221,6 +226,9 @@ public record NodeConfig(
         "caution must be from 0 to " + Prediction.MAX_CAUTION + ", not " + caution);
     policy = Policy.live(policy).label();
     isolation = Isolation.named(isolation).label();
+    check(
+        sandbox.network() || Isolation.named(isolation) == Isolation.SANDBOX,
+        "sandbox.network can be off only with the isolation 'sandbox', not '" + isolation + "'");
     tenants.forEach(
         (tenant, part) -> {
           Admin.checkName("a name under tenants", tenant);

@@ -43,7 +43,8 @@ final class SettingKeys {
         bind(syntax, settings, NodeConfig.class),
         FEATURES.stream()
             .<NodeSettings.Section<?>>map(feature -> section(syntax, settings, feature))
-            .toList());
+            .toList(),
+        null);
   }
 
   private static <S extends Record> NodeSettings.Section<S> section(

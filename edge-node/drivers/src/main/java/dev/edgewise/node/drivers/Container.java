@@ -1,0 +1,221 @@
+package dev.edgewise.node.drivers;
+
+import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.drivers.cgroup.Cgroup;
+import dev.edgewise.node.drivers.image.Engine;
+import dev.edgewise.node.model.run.ResourceUsage;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A command in an image. The engine's client relays its output and exit code. */
+final class Container implements RunningCommand {
+  private static final Logger LOG = LoggerFactory.getLogger(Container.class);
+
+  /** As both engines exit when they fail themselves. */
+  private static final int ENGINE_FAILED = 125;
+
+  /** Asking the engine takes a process, so it is not asked more often whether this has started. */
+  private static final long ASK_EVERY_NANOS = 300_000_000;
+
+  private final Engine engine;
+  private final String name;
+  private final ProcessTree client;
+  private final Runnable afterRemoval;
+
+  /** Made by the node, with the container's beneath it. It keeps the totals when that is gone. */
+  private final Optional<Cgroup> parent;
+
+  private volatile Optional<Started> started = Optional.empty();
+  private volatile long askedNanos = System.nanoTime();
+  private volatile boolean exited;
+  private volatile boolean outOfMemory;
+  private volatile boolean pausedByEngine;
+
+  /** Its first process, and its cgroup if it has one that the node can see. */
+  private record Started(long pid, Optional<Cgroup> cgroup) {}
+
+  Container(
+      Engine engine,
+      String name,
+      ProcessTree client,
+      Optional<Cgroup> parent,
+      Runnable afterRemoval) {
+    this.afterRemoval = afterRemoval;
+    this.engine = engine;
+    this.name = name;
+    this.client = client;
+    this.parent = parent;
+  }
+
+  /** Removes every container of a node, running or not. */
+  static void removeAll(Engine engine, String store) {
+    engine
+        .call("ps", "--all", "--quiet", "--filter=label=" + ContainerFlags.LABEL + "=" + store)
+        .output()
+        .lines()
+        .forEach(id -> remove(engine, id));
+  }
+
+  private static boolean remove(Engine engine, String container) {
+    if (engine.call("rm", "--volumes", container).succeeded()) {
+      return true;
+    }
+    // Podman would remove no paused container, and give a running one ten seconds.
+    engine.call("unpause", container);
+    engine.call("kill", container);
+    return engine.call("rm", "--force", "--volumes", container).succeeded();
+  }
+
+  @Override
+  public InputStream output() {
+    return client.output();
+  }
+
+  @Override
+  public Driver.Ending awaitExit() {
+    Driver.Exited exit = client.awaitExit();
+    exited = true;
+    if (exit.code() == 0) {
+      return exit;
+    }
+    String state = inspect("{{.State.OOMKilled}} {{.State.ExitCode}}");
+    outOfMemory = state.startsWith("true");
+    return exit.code() == ENGINE_FAILED && !state.endsWith(" " + ENGINE_FAILED)
+        ? new Driver.Failed(engine.label() + " could not run the container; the log says why")
+        : exit;
+  }
+
+  @Override
+  public void pause(Runnable stopped, BooleanSupplier wanted) {
+    if (awaitStart(wanted)) {
+      pausedByEngine = engine.call("pause", name).succeeded();
+      // An engine without root may have no cgroup to freeze.
+      if (pausedByEngine || signal(Signals.STOP)) {
+        stopped.run();
+      }
+    }
+  }
+
+  @Override
+  public void resume() {
+    if (pausedByEngine) {
+      pausedByEngine = false;
+      engine.call("unpause", name);
+    } else {
+      signal(Signals.CONT);
+    }
+  }
+
+  @Override
+  public void terminate() {
+    resume();
+    if (!awaitStart(() -> true)) {
+      return;
+    }
+    List<Long> processes = processes();
+    // The first process of a container ignores a signal that it does not catch.
+    if (!processes.isEmpty()
+        && processes.stream().noneMatch(pid -> ProcessTable.catches(pid, Signals.TERM))) {
+      kill();
+    } else if (!signal(Signals.TERM)) {
+      engine.call("kill", "--signal=TERM", name);
+    }
+  }
+
+  @Override
+  public void kill() {
+    resume();
+    if (!engine.call("kill", name).succeeded()) {
+      client.kill();
+    }
+  }
+
+  private boolean signal(int signal) {
+    return processes().stream().filter(pid -> Signals.toProcess(pid, signal)).count() > 0;
+  }
+
+  /** Nothing in a container outlives its first process. */
+  @Override
+  public boolean hasProcesses() {
+    return !exited;
+  }
+
+  @Override
+  public boolean holdsAll() {
+    return true;
+  }
+
+  @Override
+  public List<Long> processes() {
+    return lookForStart()
+        .filter(running -> !exited)
+        .map(
+            running -> running.cgroup().map(Cgroup::members).orElseGet(() -> treeOf(running.pid())))
+        .orElse(List.of());
+  }
+
+  private static List<Long> treeOf(long pid) {
+    return ProcessHandle.of(pid).stream()
+        .flatMap(first -> Stream.concat(Stream.of(first), first.descendants()))
+        .map(ProcessHandle::pid)
+        .toList();
+  }
+
+  @Override
+  public ResourceUsage usage() {
+    ResourceUsage counted =
+        cgroups().map(Cgroup::usage).reduce(ResourceUsage.UNKNOWN, ResourceUsage::max);
+    return counted.isWhole() ? counted : counted.max(ProcessTable.usageOf(processes()));
+  }
+
+  @Override
+  public boolean ranOutOfMemory() {
+    return outOfMemory || cgroups().anyMatch(Cgroup::ranOutOfMemory);
+  }
+
+  @Override
+  public boolean ranOutOfProcesses(int limit) {
+    return cgroups()
+        .anyMatch(
+            cgroup -> cgroup.ranOutOfProcesses() || cgroup.peakProcesses().orElse(0L) >= limit);
+  }
+
+  private Stream<Cgroup> cgroups() {
+    return Stream.concat(parent.stream(), lookForStart().flatMap(Started::cgroup).stream());
+  }
+
+  @Override
+  public void remove() {
+    if (!remove(engine, name) && !inspect("{{.Id}}").isEmpty()) {
+      LOG.warn("The container {} could not be removed", name);
+    }
+    afterRemoval.run();
+  }
+
+  private boolean awaitStart(BooleanSupplier wanted) {
+    ProcessTable.poll(
+        () -> exited || !wanted.getAsBoolean() || lookForStart().isPresent(), Engine.BRIEF);
+    return started.isPresent() && !exited;
+  }
+
+  private Optional<Started> lookForStart() {
+    if (started.isEmpty() && !exited && System.nanoTime() - askedNanos > ASK_EVERY_NANOS) {
+      String[] state = inspect("{{.State.Running}} {{.State.Pid}} {{.Id}}").split(" ", -1);
+      if (state[0].equals("true")) {
+        long pid = Long.parseLong(state[1]);
+        started = Optional.of(new Started(pid, Cgroup.holding(pid, state[2])));
+      }
+      askedNanos = System.nanoTime();
+    }
+    return started;
+  }
+
+  private String inspect(String format) {
+    return engine.call("container", "inspect", "--format=" + format, name).output();
+  }
+}

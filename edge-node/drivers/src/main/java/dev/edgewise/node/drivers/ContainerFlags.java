@@ -1,0 +1,136 @@
+package dev.edgewise.node.drivers;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.drivers.image.Engine;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The command line on which an engine runs one attempt. */
+final class ContainerFlags {
+  static final String LABEL = "dev.edgewise.store";
+
+  /** An engine's file of variables has one on each line, and Docker reads no longer line. */
+  private static final int LONGEST_LINE = 16_000;
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.-]*");
+
+  /** Variables that the loader, Go, a shell or an engine act on. */
+  private static final Pattern READ_BY_ENGINE =
+      Pattern.compile(
+          "(?i)(LD_|GLIBC_|MALLOC_|GCONV_|LOCPATH|LANG|LC_|NLSPATH|GO[A-Z]*$|_|BASH|SHELL|ENV$|IFS|PS\\d|DOCKER|CONTAINER"
+              + "|PODMAN|BUILDAH|STORAGE_|REGISTR|CNI_|NETAVARK|OCI|RUNC|CRUN|XDG_|DBUS_|SSL_CERT_(FILE|DIR)|SSH_AUTH"
+              + "|LISTEN_|NOTIFY_|EDGEWISE_RUN|PATH$|HOME$|TMPDIR|.*_PROXY).*");
+
+  private final Engine engine;
+  private final IsolationSettings settings;
+  private final List<String> line = new ArrayList<>();
+
+  ContainerFlags(Engine engine, IsolationSettings settings, String name, String store) {
+    this.engine = engine;
+    this.settings = settings;
+    add(engine.program().toString(), "run", "--name=" + name, "--label=" + LABEL + "=" + store);
+    add("--pull=never", "--entrypoint=", "--log-driver=none", "--no-healthcheck");
+    add("--security-opt=no-new-privileges", "--network=" + (settings.network() ? "host" : "none"));
+    if (isPodman()) {
+      // It would hand the container the node's proxy, with any password in it.
+      add("--http-proxy=false");
+      inheritLimit("nofile", "Max open files");
+      inheritLimit("nproc", "Max processes");
+    }
+  }
+
+  void workIn(Path directory, String ids) throws IOException {
+    // Podman without root maps the container's root to the node's user.
+    add("--user=" + (isPodman() && !OwnAccount.isRoot() ? "0:0" : ids));
+    add("--volume=" + directory + ":" + Sandbox.WORK + ":Z", "--workdir=" + Sandbox.WORK);
+  }
+
+  void beneath(String cgroup) {
+    add("--cgroup-manager=cgroupfs", "--cgroups=no-conmon", "--cgroup-parent=" + cgroup);
+  }
+
+  void limit(JobSpec job) {
+    add("--oom-score-adj=" + settings.oomScore(job));
+    if (!settings.level().enforcesLimits()) {
+      add("--pids-limit=-1");
+      return;
+    }
+    long memory = requireNonNullElse(job.memory(), settings.memory()).bytes();
+    int cpus = Math.min(job.slotsEach(), Runtime.getRuntime().availableProcessors());
+    add("--memory=" + memory, "--memory-swap=" + memory, "--cpus=" + cpus);
+    add(
+        "--pids-limit=" + settings.processes(),
+        "--ulimit=fsize=" + (settings.workDir().bytes() + 1));
+    // What it wrote to its image would take disk that no limit counts.
+    add("--read-only", "--tmpfs=/tmp:exec,mode=1777");
+    if (isPodman()) {
+      add("--image-volume=tmpfs");
+    }
+    if (settings.level() == Isolation.SANDBOX) {
+      add("--cap-drop=all");
+    }
+  }
+
+  void use(List<Integer> gpus) {
+    if (isPodman()) {
+      gpus.forEach(gpu -> add("--device=nvidia.com/gpu=" + gpu));
+    } else if (!gpus.isEmpty()) {
+      add(
+          "--gpus=\"device="
+              + gpus.stream().map(String::valueOf).collect(Collectors.joining(","))
+              + "\"");
+    }
+  }
+
+  /**
+   * Ends the line. No value is an argument, which the process list would show. Most go in the
+   * engine's private input, and those that no line of it can hold are among the engine's own
+   * variables.
+   */
+  Launch run(String imageId, Launch command, String marker) throws IOException {
+    Map<String, String> ofEngine = Engine.environment();
+    StringBuilder file = new StringBuilder("#\n");
+    for (Map.Entry<String, String> variable : command.environment().entrySet()) {
+      String name = variable.getKey();
+      String entry = name + "=" + variable.getValue();
+      if (!NAME.matcher(name).matches()) {
+        throw new IOException("a container cannot have a variable that is named '" + name + "'");
+      } else if (entry.length() <= LONGEST_LINE
+          && entry.chars().noneMatch(c -> c == '\n' || c == '\r')) {
+        file.append(entry).append('\n');
+      } else if (READ_BY_ENGINE.matcher(name).matches() || !name.matches("\\w+")) {
+        throw new IOException("in a container, the variable " + name + " must be one short line");
+      } else {
+        ofEngine.put(name, variable.getValue());
+        add("--env=" + name);
+      }
+    }
+    ofEngine.put(RunMarker.VARIABLE, marker);
+    add("--env-file=/dev/fd/3");
+    line.addAll(engine.flags());
+    add("--", imageId);
+    line.addAll(command.line());
+    return new Launch(line, ofEngine, Path.of("/"), List.of(), file.toString());
+  }
+
+  // Podman asks for a million of each, which fails where the node may not raise its own.
+  private void inheritLimit(String name, String inProc) {
+    ProcessTable.ownHardLimit(inProc)
+        .ifPresent(most -> add("--ulimit=%s=%d:%2$d".formatted(name, most)));
+  }
+
+  private boolean isPodman() {
+    return engine.kind() == Engine.Kind.PODMAN;
+  }
+
+  private void add(String... flags) {
+    line.addAll(List.of(flags));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.edgewise.node.drivers;
+
+import dev.edgewise.api.internal.format.ImageName;
+import dev.edgewise.node.drivers.cgroup.Cgroup;
+import dev.edgewise.node.drivers.cgroup.JobCgroups;
+import dev.edgewise.node.drivers.image.Engine;
+import dev.edgewise.node.drivers.image.LocalImages;
+import dev.edgewise.node.model.run.Assignment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Starts a node's containers, and removes those that a crash left. All calls block. */
+final class Containers {
+  private final Engine engine;
+  private final LocalDriver.Settings node;
+  private final IsolationSettings settings;
+  private final Optional<JobCgroups> cgroups;
+  private final String prefix;
+
+  /** Exists once a container has been started, so that other nodes need not ask their engine. */
+  private final Path used;
+
+  Containers(
+      Engine engine,
+      LocalDriver.Settings node,
+      IsolationSettings settings,
+      Optional<JobCgroups> cgroups) {
+    this.engine = engine;
+    this.node = node;
+    this.settings = settings;
+    // Docker's daemon makes its cgroups where the node has no say.
+    this.cgroups = cgroups.filter(unused -> engine.kind() == Engine.Kind.PODMAN);
+    prefix = "edgewise-" + node.storeId() + "-";
+    used = node.dataDir().resolve("containers");
+  }
+
+  RunningCommand start(Assignment assignment, ImageName image, Launch command, Account account)
+      throws IOException {
+    String id =
+        LocalImages.idOf(engine, image)
+            .orElseThrow(() -> new IOException(node.node() + " no longer has the image " + image));
+    if (!Files.exists(used)) {
+      Files.write(used, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.SYNC);
+    }
+    String name = prefix + assignment.run().toString().replaceAll("[^\\w.-]", "_");
+    ContainerFlags flags = new ContainerFlags(engine, settings, name, node.storeId());
+    flags.workIn(command.directory(), account.ids());
+    flags.limit(assignment.spec());
+    Map<String, String> variables = new HashMap<>(command.environment());
+    List<Integer> gpus = node.hasGpus() ? DeviceVariables.visibleTo(assignment) : List.of();
+    if (!gpus.isEmpty()) {
+      flags.use(gpus);
+      DeviceVariables.renumber(variables, gpus);
+    }
+    cgroups.ifPresent(all -> flags.beneath(all.asParentOfContainer(name)));
+    Launch launch =
+        flags.run(
+            id,
+            new Launch(command.line(), variables, command.directory()),
+            RunMarker.value(node.storeId(), assignment.run()));
+    Runnable removeParent =
+        () -> cgroups.ifPresent(all -> all.removeParentsOfContainers(name::equals));
+    if (cgroups.isEmpty()) {
+      return new Container(engine, name, ProcessTree.start(launch), Optional.empty(), removeParent);
+    }
+    try {
+      Cgroup parent = cgroups.get().forAttempt(name);
+      ProcessTree client = ProcessTree.startIn(cgroups.get().forEngine(), launch);
+      return new Container(engine, name, client, Optional.of(parent), removeParent);
+    } catch (IOException e) {
+      removeParent.run();
+      throw e;
+    }
+  }
+
+  void removeLeftovers() {
+    if (Files.exists(used)) {
+      Container.removeAll(engine, node.storeId());
+      cgroups.ifPresent(all -> all.removeParentsOfContainers(name -> name.startsWith(prefix)));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.edgewise.node.drivers.image;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.edgewise.api.internal.format.Durations;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+
+/**
+ * Podman or Docker, through the command line that they share. Every call blocks.
+ *
+ * @param flags the operator's, for each container
+ */
+public record Engine(Kind kind, Path program, List<String> flags) {
+  /** How long a call that moves no image may take. */
+  public static final Duration BRIEF = Duration.ofMinutes(1);
+
+  private static final int MAX_OUTPUT_BYTES = 1 << 20;
+
+  /** The engines that are known to work. */
+  public enum Kind {
+    PODMAN,
+    DOCKER
+  }
+
+  /** What a call printed. */
+  public record Answer(boolean succeeded, String output, String complaint) {}
+
+  public Answer call(String... arguments) {
+    return call(BRIEF, List.of(arguments));
+  }
+
+  public Answer call(Duration timeout, List<String> arguments) {
+    try {
+      Process process = command(arguments).start();
+      var unused =
+          process
+              .onExit()
+              .orTimeout(timeout.toMillis(), MILLISECONDS)
+              .whenComplete((ended, late) -> process.destroyForcibly());
+      process.getOutputStream().close();
+      FutureTask<String> errors = new FutureTask<>(() -> drain(process.getErrorStream()));
+      Thread reader = new Thread(errors, "edgewise-engine");
+      reader.setDaemon(true);
+      reader.start();
+      String output = drain(process.getInputStream());
+      String complaint = errors.get().lines().reduce((first, last) -> last).orElse("");
+      return new Answer(
+          process.waitFor() == 0,
+          output,
+          complaint.isEmpty()
+              ? label() + " was stopped after " + Durations.format(timeout)
+              : complaint);
+    } catch (IOException | ExecutionException e) {
+      return new Answer(false, "", String.valueOf(e.getMessage()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return new Answer(false, "", "the node is stopping");
+    }
+  }
+
+  public String label() {
+    return kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns the node's variables, which tell an engine its socket, its store and its proxy. */
+  public static Map<String, String> environment() {
+    Map<String, String> variables = new HashMap<>(System.getenv());
+    variables
+        .keySet()
+        .removeIf(name -> name.startsWith("EDGEWISE_") || name.equals("NOTIFY_SOCKET"));
+    return variables;
+  }
+
+  private ProcessBuilder command(List<String> arguments) {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Stream.concat(Stream.of(program.toString()), arguments.stream()).toList());
+    builder.environment().keySet().retainAll(environment().keySet());
+    return builder.directory(new File("/"));
+  }
+
+  private static String drain(InputStream stream) throws IOException {
+    try (stream) {
+      String kept = new String(stream.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
+      stream.transferTo(OutputStream.nullOutputStream());
+      return kept.strip();
+    }
+  }
+}
