@@ -9,6 +9,7 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Request;
 import dev.edgewise.algorithms.ondisc.internal.SlotQueues;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.learning.JobKind;
 import dev.edgewise.node.core.learning.JobSizes;
@@ -17,6 +18,7 @@ import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeProfile;
@@ -39,6 +41,7 @@ final class JobQuotes {
   private final String tenant;
   private final JobSpec job;
   private final String site;
+  private final List<WebAddress> guarded;
   private final RunTimeBasis basis;
   private final RunTimeEstimator forecast;
   private final Request atSpeedOne;
@@ -52,6 +55,7 @@ final class JobQuotes {
     this.tenant = tenant;
     this.job = job;
     this.site = known.get(0).profile().site();
+    this.guarded = AllowList.guardedUrls(job, known.stream().map(NodeView::profile));
     this.basis = RunTimeBasis.of(job, JobKind.of(job));
     this.forecast = new RunTimeEstimator(basis, known);
     this.image = ImageNeed.of(job, known);
@@ -74,6 +78,7 @@ final class JobQuotes {
     }
     return node.objection(job)
         .or(() -> image.flatMap(need -> need.objection(server)))
+        .or(() -> lackOfCredentials(node.origins()))
         .or(server::unavailable)
         .or(
             () ->
@@ -86,7 +91,15 @@ final class JobQuotes {
     return cloudOffer
         .objection(tenant, job)
         .or(() -> image.flatMap(need -> need.objection(cloudOffer)))
+        // A machine that started without them would be paid for in vain.
+        .or(() -> lackOfCredentials(AllowList.NONE))
         .or(() -> coordinator.unavailable().map(why -> "needs the coordinator, which " + why));
+  }
+
+  private Optional<String> lackOfCredentials(AllowList origins) {
+    return origins
+        .firstWithoutCredentials(tenant, guarded)
+        .map(url -> "has no credentials of this tenant's for " + url + " (cache.credentials)");
   }
 
   PlacementDecision.Basis basis(NodeView server) {
