@@ -29,6 +29,12 @@
       <version>5.6.4</version>
     </dependency>
     <dependency>
+      <!-- The signer alone: none of the SDK's clients or credential providers is on the class path. -->
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>http-auth-aws</artifactId>
+      <version>2.59.7</version>
+    </dependency>
+    <dependency>
       <groupId>dev.edgewise</groupId>
       <artifactId>node-core</artifactId>
       <version>${project.version}</version>

@@ -35,6 +35,8 @@
 
   <!-- At debug it prints origins' passwords and every byte that they send. -->
   <logger name="org.apache.hc" level="warn"/>
+  <!-- At debug it prints the request that it signs, with the session token. -->
+  <logger name="software.amazon" level="warn"/>
 
   <root level="${EDGEWISE_LIBRARY_LOG_LEVEL:-warn}">
     <appender-ref ref="${EDGEWISE_LOG_FORMAT:-text}"/>

@@ -96,7 +96,7 @@ class ArchiveIT {
   void eachLibraryUnderMitOrBsdTermsHasItsCopyrightNotice() throws Exception {
     String notices = Files.readString(edgewise.home.resolve("THIRD-PARTY-NOTICES.md"));
     List<String> libraries =
-        Pattern.compile("(?m)^\\| (.+?) \\|[^|]*(MIT|BSD)[^|]*\\|")
+        Pattern.compile("(?m)^\\| (.+?) \\|[^|]*(MIT(?!-0)|BSD)[^|]*\\|")
             .matcher(notices)
             .results()
             .map(row -> row.group(1))

@@ -2,6 +2,7 @@ package dev.edgewise.node.content;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.node.core.peers.Peers;
@@ -79,10 +80,16 @@ public final class Content implements AutoCloseable {
             stores,
             neighbours,
             () -> TransferPool.await(context, () -> Future.succeededFuture(inUse.get())));
+    OriginAccess access =
+        new OriginAccess(
+            self,
+            peers.self().origins(),
+            stores.settings().credentials(),
+            this::isGuardedElsewhere);
     cache =
         new ReadThrough(
             new ChunkRequests.Parts(self, local, neighbours, stats),
-            new Redirects(origins, peers.self().origins(), ClockReading::now),
+            new Redirects(origins, access, ClockReading::now),
             objects);
     calls.serveAtOnce(ContentQuery.Decide.class, policy::decide);
     calls.serveAtOnce(ContentQuery.Share.class, this::learnFromOtherSite);
@@ -143,6 +150,15 @@ public final class Content implements AutoCloseable {
   /** Blocks a transfer thread until a step on the loop is done. */
   public void await(Supplier<Future<?>> step) {
     TransferPool.await(context, () -> step.get().map(true));
+  }
+
+  /** Blocks a transfer thread. A node that is down counts too. */
+  private boolean isGuardedElsewhere(WebAddress url) {
+    return TransferPool.await(
+        context,
+        () ->
+            Future.succeededFuture(
+                peers.all().stream().anyMatch(peer -> peer.profile().origins().isGuarded(url))));
   }
 
   private Future<Chunk> readChunk(ContentQuery.ReadChunk read) {

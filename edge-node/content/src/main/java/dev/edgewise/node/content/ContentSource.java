@@ -7,6 +7,7 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
+import dev.edgewise.node.model.node.AllowList;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ public sealed interface ContentSource {
 
   /** Stands for it in chunks' ids and on the board. All versions of a URL share it. */
   String key();
+
+  /** Returns it as a node with these origins caches it. */
+  default ContentSource asReadBy(AllowList origins) {
+    return this;
+  }
 
   static ContentSource of(JobInput input, String tenant, String home) {
     return input.url() != null
@@ -30,12 +36,26 @@ public sealed interface ContentSource {
    * That copy is the tenant's own, or a checksum would do in place of a signature.
    *
    * @param tenant null to key it by its whole URL, for all who know that
+   * @param guarded whether it is read with credentials, which makes any copy the tenant's own
    */
-  record Url(String url, @Nullable String sha256, @Nullable String tenant)
+  record Url(String url, @Nullable String sha256, @Nullable String tenant, boolean guarded)
       implements ContentSource {
+    public Url(String url, @Nullable String sha256, @Nullable String tenant) {
+      this(url, sha256, tenant, false);
+    }
+
+    @Override
+    public Url asReadBy(AllowList origins) {
+      return origins.isGuarded(address()) ? new Url(url, sha256, tenant, true) : this;
+    }
+
     @Override
     public String key() {
       String unsigned = WebAddress.shown(url);
+      if (guarded) {
+        // No other key's text begins with a line break, so no copy from before is taken for it.
+        return keyOf("\n" + tenant + "\n" + (sha256 == null ? url : unsigned) + " " + sha256);
+      }
       return keyOf(
           sha256 == null || tenant == null || unsigned.equals(url)
               ? url + " " + sha256

@@ -6,6 +6,7 @@ import dev.edgewise.cache.store.ChunkStore;
 import dev.edgewise.cache.store.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a node keeps on its disk for jobs. Opening it blocks. */
@@ -27,13 +28,17 @@ public record ContentStores(
       long cacheMemoryBytes,
       PolicyName policy,
       @Nullable Costs costs,
-      ObjectStore.Limits objectLimits) {
+      ObjectStore.Limits objectLimits,
+      List<GuardedOrigin> credentials) {
     Path objectDirectory() {
       return dataDirectory.resolve("objects");
     }
   }
 
   public static ContentStores open(Settings settings) throws IOException {
+    for (GuardedOrigin origin : settings.credentials()) {
+      origin.credential().check();
+    }
     CacheStats stats = new CacheStats(settings.costs());
     Path cache = settings.dataDirectory().resolve("cache");
     ChunkStore chunks =

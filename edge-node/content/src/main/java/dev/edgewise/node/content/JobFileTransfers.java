@@ -6,8 +6,10 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
@@ -15,6 +17,7 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.support.Futures;
@@ -65,15 +68,39 @@ final class JobFileTransfers implements JobFiles {
                 "%s has no object %s; upload it there first".formatted(self, upload.sha256())));
       }
     }
-    return peers
-        .self()
-        .origins()
-        .firstRefused(job)
-        .filter(
+    return unreadableUrl(tenant, job).map(why -> new EdgewiseException(403, why));
+  }
+
+  private Optional<String> unreadableUrl(String tenant, JobSpec job) {
+    List<NodeProfile> nodes =
+        Stream.concat(Stream.of(peers.self()), peers.all().stream().map(Peer::profile)).toList();
+    List<AllowList> allowing =
+        nodes.stream()
+            .map(NodeProfile::origins)
+            .filter(origins -> origins.firstRefused(job).isEmpty())
+            .toList();
+    if (allowing.isEmpty()) {
+      return peers
+          .self()
+          .origins()
+          .firstRefused(job)
+          .map(url -> url + " is not under any node's cache.origins");
+    }
+    List<WebAddress> guarded = AllowList.guardedUrls(job, nodes.stream());
+    if (allowing.stream()
+        .anyMatch(origins -> origins.firstWithoutCredentials(tenant, guarded).isEmpty())) {
+      return Optional.empty();
+    }
+    return allowing
+        .get(0)
+        .firstWithoutCredentials(tenant, guarded)
+        .map(
             url ->
-                peers.all().stream()
-                    .allMatch(peer -> peer.profile().origins().firstRefused(job).isPresent()))
-        .map(url -> new EdgewiseException(403, url + " is not under any node's cache.origins"));
+                "no node has cache.credentials of the tenant %s for %s%s"
+                    .formatted(
+                        tenant,
+                        url,
+                        job.inputs().size() > 1 ? " and can read the job's other inputs" : ""));
   }
 
   @Override
@@ -100,7 +127,7 @@ final class JobFileTransfers implements JobFiles {
   public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
     Outlook micros = Outlook.assumed(0);
     for (JobInput input : job.inputs()) {
-      ContentSource source = ContentSource.of(input, tenant, home);
+      ContentSource source = ContentSource.of(input, tenant, home).asReadBy(worker.origins());
       micros = micros.plus(directory.transferMicros(source, cache.knownLength(source), worker));
     }
     return micros;

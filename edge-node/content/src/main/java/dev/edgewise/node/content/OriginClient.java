@@ -2,6 +2,7 @@ package dev.edgewise.node.content;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.format.WebAddress;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -61,20 +62,31 @@ final class OriginClient implements AutoCloseable {
     this.proxies = proxies;
   }
 
-  OriginExchange get(WebAddress url, Map<String, String> headers) throws IOException {
+  /** The answer bears the URL as it is given here, however its signature has it escaped. */
+  OriginExchange get(WebAddress url, OriginRequest signed, Map<String, String> headers)
+      throws IOException {
+    Optional<Proxies.Proxy> proxy = proxies.of(url);
+    if (!signed.credentials().isEmpty()
+        && url.scheme().equals("http")
+        && proxy.filter(each -> !each.isSocks()).isPresent()) {
+      throw new EdgewiseException(
+          502,
+          "the node's proxy would see the credentials for %s; use https, or add %s to no_proxy"
+              .formatted(url, url.host()));
+    }
     HttpGet request = new HttpGet("/");
     request.setScheme(url.scheme());
     request.setAuthority(new URIAuthority(bare(url.host()), url.hasUsualPort() ? -1 : url.port()));
-    request.setPath(url.target());
+    request.setPath(signed.url().target());
     request.setHeader("Accept", "*/*");
     request.setHeader("Accept-Encoding", "identity");
     headers.forEach(request::setHeader);
+    signed.credentials().forEach(request::setHeader);
     if (url.userInfo() != null) {
       String pair = String.join(":", userAndPassword(url.userInfo()));
       request.setHeader(
           "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
     }
-    Optional<Proxies.Proxy> proxy = proxies.of(url);
     return new OriginExchange(
         url,
         request,

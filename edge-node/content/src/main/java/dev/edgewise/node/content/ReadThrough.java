@@ -2,8 +2,6 @@ package dev.edgewise.node.content;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkId;
 import java.io.IOException;
@@ -36,7 +34,8 @@ final class ReadThrough {
   }
 
   /** Returns its length if that is known here, or else zero. Never blocks. */
-  long knownLength(ContentSource source) {
+  long knownLength(ContentSource asked) {
+    ContentSource source = asked.asReadBy(redirects.access().allowed());
     ObjectVersion version = versions.getIfPresent(source.key());
     return source instanceof ContentSource.Stored stored
         ? objects.size(stored.object()).orElse(version == null ? 0 : version.length())
@@ -45,18 +44,11 @@ final class ReadThrough {
 
   /** Blocks. If the object turns out to have changed, a reader that can starts over, once. */
   void read(ContentSource asked, boolean revalidate, Content.Reader reader) throws IOException {
-    ContentSource source = asStored(asked);
+    ContentSource source =
+        asked instanceof ContentSource.Url url ? asStored(redirects.access().admit(url)) : asked;
     if (source instanceof ContentSource.Stored stored && stored.node().equals(parts.self())) {
       objects.read(stored, reader);
       return;
-    }
-    if (source instanceof ContentSource.Url url && !redirects.allowed().allows(url.address())) {
-      throw new EdgewiseException(
-          403,
-          WebAddress.shown(url.url())
-              + " is not under any of "
-              + parts.self()
-              + "'s cache.origins");
     }
     try {
       readOnce(source, suspect.asMap().remove(source.key()) != null, revalidate, reader);
@@ -70,15 +62,15 @@ final class ReadThrough {
   }
 
   /** Earlier releases stored the copy of a signed URL under the whole URL. */
-  private ContentSource asStored(ContentSource source) {
-    if (source instanceof ContentSource.Url url) {
+  private ContentSource asStored(ContentSource.Url url) {
+    if (!url.guarded()) {
       ContentSource whole = new ContentSource.Url(url.url(), url.sha256(), null);
       // Readers with the same key get the same source, so that they share a transfer.
       if (whole.key().equals(url.key()) || parts.local().holds(new ChunkId(whole.key(), 0))) {
         return whole;
       }
     }
-    return source;
+    return url;
   }
 
   private void readOnce(

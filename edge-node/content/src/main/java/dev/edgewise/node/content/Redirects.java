@@ -2,16 +2,16 @@ package dev.edgewise.node.content;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.format.WebAddress;
-import dev.edgewise.node.model.node.AllowList;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a URL's redirects, within the allow-list, to its content. It blocks. */
-record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> clock) {
+record Redirects(OriginClient client, OriginAccess access, Supplier<ClockReading> clock) {
   private static final int MAX_REDIRECTS = 5;
   private static final Set<Integer> PERMANENT = Set.of(301, 308);
   private static final Set<Integer> TEMPORARY = Set.of(302, 303, 307);
@@ -33,7 +33,9 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
     WebAddress url = start;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       Map<String, String> headers = headersFor.apply(url);
-      OriginExchange exchange = get(url, headers);
+      // Chosen anew for each URL, so that no redirect carries one along.
+      Credential credential = access.credentialFor(source, url).orElse(null);
+      OriginExchange exchange = get(url, credential, headers);
       try {
         int status = exchange.status();
         boolean ranged = headers.containsKey("Range");
@@ -45,7 +47,7 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
         if (status == 416 && ranged) {
           throw new ChangedException(url + " shrank while it was read");
         }
-        url = next(exchange);
+        url = next(exchange, credential);
         mayMove |=
             TEMPORARY.contains(status)
                 || exchange.header("Cache-Control") != null
@@ -59,10 +61,13 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
     throw new EdgewiseException(502, start + " redirects more than " + MAX_REDIRECTS + " times");
   }
 
-  private OriginExchange get(WebAddress url, Map<String, String> headers)
-      throws UnavailableException {
+  private OriginExchange get(
+      WebAddress url, @Nullable Credential credential, Map<String, String> headers)
+      throws IOException {
+    OriginRequest request =
+        credential == null ? OriginRequest.plain(url) : credential.authorize(url);
     try {
-      return client.get(url, headers);
+      return client.get(url, request, headers);
     } catch (IOException e) {
       throw new UnavailableException(
           url,
@@ -72,7 +77,8 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
     }
   }
 
-  private WebAddress next(OriginExchange exchange) throws UnavailableException {
+  private WebAddress next(OriginExchange exchange, @Nullable Credential sent)
+      throws UnavailableException {
     WebAddress from = exchange.url();
     int status = exchange.status();
     if (status >= 500 || status == 429 || status == 408) {
@@ -80,9 +86,7 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
     }
     String location = exchange.location().orElse(null);
     if (location == null || !(PERMANENT.contains(status) || TEMPORARY.contains(status))) {
-      throw new EdgewiseException(
-          status == 404 || status == 410 ? 404 : 502,
-          from + " answered with HTTP status " + status);
+      throw OriginRefusal.of(exchange, sent);
     }
     WebAddress to;
     try {
@@ -90,7 +94,7 @@ record Redirects(OriginClient client, AllowList allowed, Supplier<ClockReading> 
     } catch (IllegalArgumentException e) {
       throw new EdgewiseException(502, from + " redirects to something that is no HTTP URL");
     }
-    if (!allowed.allows(to)) {
+    if (!access.allowed().allows(to)) {
       throw new EdgewiseException(
           403, "%s redirects to %s, which is not under any of cache.origins".formatted(from, to));
     }

@@ -47,7 +47,10 @@ class HttpOriginTest {
   private HttpOrigin of(String url, String... allowed) {
     return new HttpOrigin(
         new ContentSource.Url(url, null, null),
-        new Redirects(client, AllowList.of(List.of(allowed)), ClockReading::now),
+        new Redirects(
+            client,
+            new OriginAccess("a", AllowList.of(List.of(allowed)), List.of(), any -> false),
+            ClockReading::now),
         pauses::add);
   }
 

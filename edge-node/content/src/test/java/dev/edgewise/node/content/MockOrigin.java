@@ -31,6 +31,11 @@ final class MockOrigin implements AutoCloseable {
     final AtomicInteger outages = new AtomicInteger();
     final List<HttpExchange> requests = new CopyOnWriteArrayList<>();
     volatile byte[] content;
+
+    /** If it is set, a request with another {@code Authorization} gets 401. */
+    volatile String authorization;
+
+    volatile byte[] errorBody = new byte[0];
     volatile int outageStatus = 503;
     volatile int status = 200;
     volatile boolean ranges = true;
@@ -55,6 +60,15 @@ final class MockOrigin implements AutoCloseable {
       return MockOrigin.sha256(content);
     }
 
+    /** Returns the {@code Authorization} of each request so far, or "none". */
+    List<String> authorizations() {
+      return requests.stream()
+          .map(
+              request ->
+                  request.getRequestHeaders().getOrDefault("Authorization", List.of("none")).get(0))
+          .toList();
+    }
+
     private void answer(HttpExchange exchange) throws IOException {
       try (exchange) {
         headers.forEach(exchange.getResponseHeaders()::set);
@@ -65,7 +79,10 @@ final class MockOrigin implements AutoCloseable {
             status != 200
                 ? status
                 : isUnchanged(exchange) ? 304 : ranges && asked != null ? 206 : 200;
-        if (outages.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+        if (authorization != null
+            && !authorization.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
+          code = 401;
+        } else if (outages.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
           code = outageStatus;
         } else if (code == 206
             && Integer.parseInt(asked.replaceAll("bytes=|-.*", "")) >= body.length) {
@@ -73,7 +90,10 @@ final class MockOrigin implements AutoCloseable {
         }
         answers.add(code);
         if (code >= 300) {
-          exchange.sendResponseHeaders(code, -1);
+          exchange.sendResponseHeaders(code, errorBody.length == 0 ? -1 : errorBody.length);
+          if (errorBody.length > 0) {
+            exchange.getResponseBody().write(errorBody);
+          }
           return;
         }
         int from = 0;

@@ -41,6 +41,7 @@ cache:
   memory: 16MiB
   policy: hedged
   origins: []
+  credentials: []
 limits:
   jobs: 200000
   jobBytes: 96MiB
