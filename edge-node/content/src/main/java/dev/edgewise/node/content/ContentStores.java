@@ -4,6 +4,7 @@ import dev.edgewise.cache.policy.Costs;
 import dev.edgewise.cache.policy.PolicyName;
 import dev.edgewise.cache.store.ChunkStore;
 import dev.edgewise.cache.store.ObjectStore;
+import dev.edgewise.node.support.StartupException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +38,11 @@ public record ContentStores(
 
   public static ContentStores open(Settings settings) throws IOException {
     for (GuardedOrigin origin : settings.credentials()) {
-      origin.credential().check();
+      try {
+        origin.credential().check();
+      } catch (IOException e) {
+        throw new StartupException(String.valueOf(e.getMessage()), e);
+      }
     }
     CacheStats stats = new CacheStats(settings.costs());
     Path cache = settings.dataDirectory().resolve("cache");
