@@ -97,6 +97,8 @@
                 <exclude>**/ClockIT.java</exclude>
                 <exclude>**/StuckStatesIT.java</exclude>
                 <exclude>**/LocalNodeIT.java</exclude>
+                <exclude>**/IsolationIT.java</exclude>
+                <exclude>**/ImagesIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>

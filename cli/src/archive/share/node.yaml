@@ -8,6 +8,16 @@ name: gate-1
 # Jobs that run at once. The default is one for each core.
 #slots: 4
 
+# Each job gets limits and sees only the system and its own files. It needs bubblewrap.
+isolation: sandbox
+#sandbox:
+#  network: false
+#  paths: [/srv/models]
+
+# Where jobs' images may come from. It needs Podman, or Docker as the engine.
+#images:
+#  registries: [docker.io/library]
+
 # Relative to the machine that estimates are written for.
 #speed: 0.7
 

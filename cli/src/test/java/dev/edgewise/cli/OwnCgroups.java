@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +55,34 @@ final class OwnCgroups implements AutoCloseable {
             .map(each -> "mount --bind '%s' '%s'; ".formatted(each.getValue(), each.getKey()))
             .collect(Collectors.joining());
     return List.of("unshare", "--mount", "sh", "-ec", mounts + "exec \"$0\" \"$@\"");
+  }
+
+  /**
+   * Returns the words that run a command in these cgroups as a user who owns them, as systemd's
+   * Delegate does.
+   */
+  List<String> delegatedTo(String user) {
+    String steps =
+        made.values().stream()
+            .map(each -> "chown -R %s '%s'; echo $$ >'%2$s/cgroup.procs'; ".formatted(user, each))
+            .collect(Collectors.joining());
+    return List.of(
+        "sh",
+        "-ec",
+        steps
+            + "exec setpriv --reuid=%s --regid=$(id -g %1$s) --clear-groups \"$0\" \"$@\""
+                .formatted(user));
+  }
+
+  /** Returns the cgroups that programs have made beneath these. */
+  List<Path> beneath() throws IOException {
+    List<Path> found = new ArrayList<>();
+    for (Path cgroup : made.values()) {
+      try (Stream<Path> tree = Files.walk(cgroup)) {
+        tree.filter(Files::isDirectory).skip(1).forEach(found::add);
+      }
+    }
+    return found;
   }
 
   /** Call it once their processes have been killed. */

@@ -1,5 +1,6 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.drivers.cgroup.Cgroup;
 import dev.edgewise.node.drivers.image.Engine;
@@ -34,6 +35,8 @@ final class Container implements RunningCommand {
   private volatile long askedNanos = System.nanoTime();
   private volatile boolean exited;
   private volatile boolean outOfMemory;
+  private volatile boolean killedByNode;
+  private volatile boolean killedByOthers;
   private volatile boolean pausedByEngine;
 
   /** Its first process, and its cgroup if it has one that the node can see. */
@@ -85,6 +88,7 @@ final class Container implements RunningCommand {
     }
     String state = inspect("{{.State.OOMKilled}} {{.State.ExitCode}}");
     outOfMemory = state.startsWith("true");
+    killedByOthers = exit.code() == 128 + Signals.KILL && !killedByNode;
     return exit.code() == ENGINE_FAILED && !state.endsWith(" " + ENGINE_FAILED)
         ? new Driver.Failed(engine.label() + " could not run the container; the log says why")
         : exit;
@@ -129,6 +133,7 @@ final class Container implements RunningCommand {
 
   @Override
   public void kill() {
+    killedByNode = true;
     resume();
     if (!engine.call("kill", name).succeeded()) {
       client.kill();
@@ -174,8 +179,12 @@ final class Container implements RunningCommand {
   }
 
   @Override
-  public boolean ranOutOfMemory() {
-    return outOfMemory || cgroups().anyMatch(Cgroup::ranOutOfMemory);
+  public boolean ranOutOfMemory(ByteSize limit) {
+    // On cgroup v1 the count of kills goes with the container, and Podman may miss it.
+    ByteSize peak = killedByOthers ? usage().memory() : null;
+    return outOfMemory
+        || cgroups().anyMatch(Cgroup::ranOutOfMemory)
+        || (peak != null && LimitWatch.isNear(peak, limit));
   }
 
   @Override

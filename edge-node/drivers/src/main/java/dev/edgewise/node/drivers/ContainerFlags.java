@@ -41,8 +41,13 @@ final class ContainerFlags {
     if (isPodman()) {
       // It would hand the container the node's proxy, with any password in it.
       add("--http-proxy=false");
-      inheritLimit("nofile", "Max open files");
-      inheritLimit("nproc", "Max processes");
+      // It would ask for a million of each, which fails where the node may not raise its own.
+      long files = ProcessTable.ownHardLimit("Max open files");
+      long processes =
+          Math.min(ProcessTable.ownHardLimit("Max processes"), ProcessTable.highestPid());
+      add(
+          "--ulimit=nofile=" + files + ":" + files,
+          "--ulimit=nproc=" + processes + ":" + processes);
     }
   }
 
@@ -118,12 +123,6 @@ final class ContainerFlags {
     add("--", imageId);
     line.addAll(command.line());
     return new Launch(line, ofEngine, Path.of("/"), List.of(), file.toString());
-  }
-
-  // Podman asks for a million of each, which fails where the node may not raise its own.
-  private void inheritLimit(String name, String inProc) {
-    ProcessTable.ownHardLimit(inProc)
-        .ifPresent(most -> add("--ulimit=%s=%d:%2$d".formatted(name, most)));
   }
 
   private boolean isPodman() {

@@ -1,6 +1,7 @@
 package dev.edgewise.node.drivers;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
@@ -127,7 +128,7 @@ final class LimitWatch implements AutoCloseable {
   }
 
   private Optional<String> stoppedByKernel() {
-    if (command.ranOutOfMemory()) {
+    if (command.ranOutOfMemory(requireNonNullElse(job.memory(), settings.memory()))) {
       return Optional.of(outOfMemory());
     }
     return command.ranOutOfProcesses(settings.processes())
@@ -140,13 +141,17 @@ final class LimitWatch implements AutoCloseable {
   private String outOfMemory() {
     ByteSize peak = command.usage().memory();
     ByteSize declared = job.memory();
-    boolean metOwnLimit =
-        declared != null && (peak == null || peak.bytes() > declared.bytes() * 0.9);
+    boolean metOwnLimit = declared != null && (peak == null || isNear(peak, declared));
     return (metOwnLimit
             ? "it went past its memory limit of " + declared
             : "it was killed when the node ran out of the %s of memory that its jobs share"
                 .formatted(settings.memory()))
         + (peak == null ? "" : "; its peak was " + rounded(peak.bytes()));
+  }
+
+  /** The kernel gives up a little before the limit when it must find many pages at once. */
+  static boolean isNear(ByteSize peak, ByteSize limit) {
+    return peak.bytes() > limit.bytes() / 10 * 9;
   }
 
   private Optional<String> tooLarge() {

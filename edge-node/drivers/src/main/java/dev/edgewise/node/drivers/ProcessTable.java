@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.model.run.ResourceUsage;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -90,15 +91,25 @@ final class ProcessTable {
     return status("self", "SigIgn", 16);
   }
 
-  /** Takes a name in {@code /proc/self/limits}, and is empty if there is no limit. */
-  static Optional<Long> ownHardLimit(String name) {
+  /** Takes a name in {@code /proc/self/limits}. */
+  static long ownHardLimit(String name) {
     return read("self", "limits")
         .lines()
         .filter(line -> line.startsWith(name))
         .map(line -> line.substring(name.length()).strip().split("\\s+", -1)[1])
         .filter(limit -> !limit.equals("unlimited"))
-        .map(Long::valueOf)
-        .findFirst();
+        .mapToLong(Long::parseLong)
+        .findFirst()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  static long highestPid() {
+    // Not read(), whose first read is of one byte. These files give nothing after that.
+    try (BufferedReader file = Files.newBufferedReader(Path.of("/proc/sys/kernel/pid_max"))) {
+      return Long.parseLong(file.readLine());
+    } catch (IOException hidden) {
+      return Long.MAX_VALUE;
+    }
   }
 
   private static long status(String pid, String key, int radix) {

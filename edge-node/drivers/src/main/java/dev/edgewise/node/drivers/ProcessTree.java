@@ -2,6 +2,7 @@ package dev.edgewise.node.drivers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.drivers.cgroup.Cgroup;
 import dev.edgewise.node.model.run.ResourceUsage;
@@ -224,7 +225,7 @@ final class ProcessTree implements RunningCommand {
   }
 
   @Override
-  public boolean ranOutOfMemory() {
+  public boolean ranOutOfMemory(ByteSize limit) {
     return bounds != null && bounds.cgroup().ranOutOfMemory();
   }
 

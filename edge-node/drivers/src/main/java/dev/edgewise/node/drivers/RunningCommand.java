@@ -1,5 +1,6 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.InputStream;
@@ -40,8 +41,10 @@ sealed interface RunningCommand permits ProcessTree, Container {
   /** Returns what it has used, as far as that can be seen now. */
   ResourceUsage usage();
 
-  /** Returns whether the kernel has killed one of its processes for lack of memory. */
-  boolean ranOutOfMemory();
+  /**
+   * Returns whether the kernel has killed one of its processes for lack of memory, given its limit.
+   */
+  boolean ranOutOfMemory(ByteSize limit);
 
   /** Returns whether it has met a limit of this many processes. */
   boolean ranOutOfProcesses(int limit);

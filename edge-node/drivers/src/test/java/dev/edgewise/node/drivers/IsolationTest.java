@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class IsolationTest {
   /** Leaves its session, its parent, its output and its variables behind. */
   private static final String RUNAWAY =
-      "(env -i setsid sh -c 'echo $$ >pid; while :; do :; done' >/dev/null 2>&1 &);"
+      "(env -i setsid sh -c 'ulimit -t 60; echo $$ >pid; while :; do :; done' >/dev/null 2>&1 &);"
           + " until [ -s pid ]; do :; done; cat pid;";
 
   /** Holds as many MiB as its argument says. */

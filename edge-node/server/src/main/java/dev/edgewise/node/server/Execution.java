@@ -54,7 +54,7 @@ final class Execution {
     if (objection.isPresent() && commands.asksForImages()) {
       throw new StartupException("cannot run images with limits: " + objection.get());
     }
-    objection.ifPresent(why -> LOG.warn("This node runs no images: {}", why));
+    objection.ifPresent(why -> LOG.info("This node runs no images: {}", why));
     engine = found.filter(unused -> objection.isEmpty() && runsCommands());
   }
 

@@ -49,7 +49,7 @@ public record Engine(Kind kind, Path program, List<String> flags) {
           process
               .onExit()
               .orTimeout(timeout.toMillis(), MILLISECONDS)
-              .whenComplete((ended, late) -> process.destroyForcibly());
+              .exceptionally(late -> process.destroyForcibly());
       process.getOutputStream().close();
       FutureTask<String> errors = new FutureTask<>(() -> drain(process.getErrorStream()));
       Thread reader = new Thread(errors, "edgewise-engine");

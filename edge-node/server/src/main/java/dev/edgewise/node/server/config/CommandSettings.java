@@ -40,13 +40,15 @@ public record CommandSettings(NodeSettings all) {
         config.limits().minFreeDisk(),
         config.sandbox().network(),
         config.sandbox().paths().stream().map(path -> Path.of(path).normalize()).toList(),
-        Stream.concat(
+        Stream.of(
+                config.cache().secretFiles().stream(),
                 Stream.of(
                     SHIPPED,
                     LocalToken.directory(System.getenv()),
                     config.dataDir(),
                     config.pluginDir()),
                 Stream.ofNullable(all.file()))
+            .flatMap(paths -> paths)
             .toList());
   }
 
