@@ -99,6 +99,7 @@
                 <exclude>**/LocalNodeIT.java</exclude>
                 <exclude>**/IsolationIT.java</exclude>
                 <exclude>**/ImagesIT.java</exclude>
+                <exclude>**/S3IT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>

@@ -46,6 +46,11 @@ final class Victim {
     return this;
   }
 
+  Victim withVariable(String variable, String value) {
+    command.addAll(0, List.of("env", variable + "=" + value));
+    return this;
+  }
+
   Victim on(FakeClock clock) {
     clock.variables().forEach((variable, value) -> command.add(0, variable + "=" + value));
     command.add(0, "env");
