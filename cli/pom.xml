@@ -90,6 +90,7 @@
                 <!-- Minutes of cuts and restarts. .ci/slow-tests runs them, and so does CI. -->
                 <exclude>**/SiteFaultsIT.java</exclude>
                 <exclude>**/RestartIT.java</exclude>
+                <exclude>**/SecretsIT.java</exclude>
                 <exclude>**/OverloadIT.java</exclude>
                 <exclude>**/CacheIT.java</exclude>
                 <exclude>**/DemoIT.java</exclude>

@@ -553,6 +553,78 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Tokens"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/secrets:
+    get:
+      operationId: listSecrets
+      summary: The names of secrets. No route gives a value
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: By tenant and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, unreachable]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [tenant, name, putAt, node]
+                      properties:
+                        tenant: {type: string}
+                        name: {type: string}
+                        putAt: {type: string, format: date-time}
+                        node: {type: string, description: The node that keeps its value.}
+                  unreachable: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/secrets/{name}:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+      - $ref: "#/components/parameters/Tenant"
+    put:
+      operationId: putSecret
+      summary: Set a secret to the body, byte for byte
+      description: >-
+        The body is not JSON, but up to 32 KiB of UTF-8 text without a NUL. 409 if there are too many
+        secrets.
+      responses:
+        "200": {$ref: "#/components/responses/SecretChanged"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeSecret
+      summary: Remove a secret from every node
+      responses:
+        "200": {$ref: "#/components/responses/SecretChanged"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audit:
+    get:
+      operationId: listAudit
+      summary: Who did what at all reachable nodes, newest first
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+        - name: action
+          in: query
+          description: One action, such as job.cancel, or the word before the dot for its group.
+          schema: {type: string}
+        - name: since
+          in: query
+          description: A span such as 2h, a day in UTC such as 2026-01-31, or a time such as 2026-01-31T12:00:00Z.
+          schema: {type: string}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page. In a large fleet it holds fewer than `limit` entries.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: {items: {items: {$ref: "#/components/schemas/AuditEntry"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/models:
     get:
       operationId: listModels
@@ -639,7 +711,7 @@ components:
     Tenant:
       name: tenant
       in: query
-      description: For an admin token, whose jobs. Without it an admin's list shows every tenant's.
+      description: For an admin token, whose jobs, secrets or audit entries. Without it an admin's list shows every tenant's.
       schema: {type: string}
     Limit:
       name: limit
@@ -678,6 +750,17 @@ components:
     Node:
       description: The node.
       content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+    SecretChanged:
+      description: The change is on this node's disk, and every node in reach knows of it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [tenant, name, unreachable]
+            properties:
+              tenant: {type: string}
+              name: {type: string}
+              unreachable: {type: array, items: {type: string}, description: They learn of it when they are back.}
     Tokens:
       description: The tokens that are valid now.
       content:
@@ -835,6 +918,27 @@ components:
         tenant: {type: string}
         note: {type: string}
         createdAt: {type: string, format: date-time}
+    AuditEntry:
+      type: object
+      required: [id, at, node, by, action, target]
+      properties:
+        id: {type: string}
+        at: {type: string, format: date-time}
+        node: {type: string, description: "The node that took the request, by whose clock it is timed."}
+        by:
+          type: object
+          required: [token, role, tenant, via]
+          properties:
+            token: {type: string, description: "The token's id, or `node` for that node's own admin token."}
+            note: {type: string}
+            role: {$ref: "#/components/schemas/Role"}
+            tenant: {type: string}
+            via: {type: string, description: "http, bridge or bus."}
+            address: {type: string, description: "The client's. Absent for the bus."}
+        action: {type: string, description: "Such as job.submit. Later releases may add others."}
+        tenant: {type: string, description: "Whose job, secret or token it was. Absent for what concerns the fleet."}
+        target: {type: string, description: "What was acted on, such as a job's id or a secret's name."}
+        detail: {type: string, description: More words for people.}
     JobState:
       type: string
       enum: [queued, running, paused, succeeded, failed, cancelled, timed-out, lost]

@@ -10,6 +10,7 @@ import dev.edgewise.cli.server.BackupCommand;
 import dev.edgewise.cli.server.CoordinatorCommand;
 import dev.edgewise.cli.server.DoctorCommand;
 import dev.edgewise.cli.server.NodeCommand;
+import dev.edgewise.cli.verbs.AuditCommand;
 import dev.edgewise.cli.verbs.CancelCommand;
 import dev.edgewise.cli.verbs.ConsolidateCommand;
 import dev.edgewise.cli.verbs.DownloadCommand;
@@ -25,6 +26,7 @@ import dev.edgewise.cli.verbs.ModelsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
 import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
+import dev.edgewise.cli.verbs.SecretCommand;
 import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
@@ -70,6 +72,8 @@ import picocli.CommandLine.ScopeType;
       FleetCommand.class,
       RevokeCommand.class,
       TokenCommand.class,
+      SecretCommand.class,
+      AuditCommand.class,
       BackupCommand.class,
       AdviseCommand.class,
       EmulateUplinkCommand.class,

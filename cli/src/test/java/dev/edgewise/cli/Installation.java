@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Wire;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,8 +106,15 @@ public final class Installation implements AutoCloseable {
   }
 
   public Result run(String... arguments) throws IOException, InterruptedException {
-    Running running = start(Map.of(), arguments);
-    running.process().getOutputStream().close();
+    return run(Map.of(), "", arguments);
+  }
+
+  public Result run(Map<String, String> moreVariables, String input, String... arguments)
+      throws IOException, InterruptedException {
+    Running running = start(moreVariables, arguments);
+    try (OutputStream in = running.process().getOutputStream()) {
+      in.write(input.getBytes(UTF_8));
+    }
     return running.finish();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.coordinator.cells.CellGangPlacer;
 import dev.edgewise.coordinator.cells.CellsFile;
@@ -139,16 +140,26 @@ public final class Coordinator implements Coordination {
         (request, wanted) ->
             request.reply(
                 201,
-                node.context()
-                    .executeBlocking(
-                        () ->
-                            registry.invite(
-                                wanted.site(),
-                                requireNonNullElse(wanted.validFor(), DEFAULT_INVITATION)))));
+                request.audited(
+                    node.context()
+                        .executeBlocking(
+                            () ->
+                                registry.invite(
+                                    wanted.site(),
+                                    requireNonNullElse(wanted.validFor(), DEFAULT_INVITATION))),
+                    made ->
+                        AuditAction.NODE_INVITE
+                            .on(wanted.site() == null ? "any site" : "site " + wanted.site())
+                            .with("valid until " + made.expiresAt()))));
     routes.json(
         "revokeNode",
         Action.ADMINISTER,
-        request -> revoke(request.path("name")).map(revoked -> node.fleet().directory()));
+        request ->
+            request
+                .audited(
+                    revoke(request.path("name")),
+                    revoked -> AuditAction.NODE_REVOKE.on(request.path("name")))
+                .map(revoked -> node.fleet().directory()));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.edgewise.coordinator;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.coordinator.consolidation.ConsolidationQuery;
 import dev.edgewise.node.core.cloud.GetSpend;
@@ -61,7 +62,10 @@ public final class CoordinatorFeature implements Feature<CoordinatorSettings> {
     routes.json(
         "startConsolidation",
         Action.ADMINISTER,
-        request -> ask.apply(new ConsolidationQuery.Start()));
+        request ->
+            request.audited(
+                parts.calls().ask(fleet.coordinator(), new ConsolidationQuery.Start()),
+                run -> AuditAction.CONSOLIDATION_START.on(run.id())));
     routes.json(
         "getConsolidationRun",
         Action.ADMINISTER,

@@ -165,11 +165,17 @@ public final class NodeApi {
     return http.call("PUT", route, Wire.bytes(body), answer);
   }
 
+  /** Sends the bare value, not JSON. */
+  public <T> T putSecret(String route, SecretValue value, Class<T> answer) {
+    return http.call("PUT", route, value.bytes(), answer);
+  }
+
   public <T> T delete(String route, Class<T> answer) {
     return http.call("DELETE", route, null, answer);
   }
 
-  private <T> Page<T> collect(Target list, int limit, Class<T> type) {
+  /** Reads the pages of a list, up to so many items. */
+  public <T> Page<T> collect(Target list, int limit, Class<T> type) {
     List<T> items = new ArrayList<>();
     Set<String> unreachable = new TreeSet<>();
     String cursor = null;

@@ -72,6 +72,15 @@ public final class BackupCommand implements Callable<Integer> {
                 contents.jobs(),
                 contents.unfinishedJobs());
     command.commandLine().getOut().println(json ? Wire.tree(contents) : summary);
+    if (contents.secrets() > 0) {
+      command
+          .commandLine()
+          .getErr()
+          .println(
+              "edgewise: its secrets open only with "
+                  + Backup.SECRETS_KEY
+                  + " from the data directory, which is not copied; keep that file somewhere else");
+    }
     return 0;
   }
 }

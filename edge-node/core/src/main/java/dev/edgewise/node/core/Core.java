@@ -28,6 +28,7 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
+import dev.edgewise.node.core.port.Belongings;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
@@ -38,7 +39,11 @@ import dev.edgewise.node.core.port.LogCollector;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.core.port.TenantLimits;
+import dev.edgewise.node.core.secret.SecretDriver;
+import dev.edgewise.node.core.secret.SecretStaging;
+import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.core.worker.AttemptHistory;
 import dev.edgewise.node.core.worker.ColocationModel;
 import dev.edgewise.node.core.worker.RunTimes;
@@ -107,6 +112,7 @@ public final class Core implements JobIntake, NodeStatus {
    * @param trusted holds for every node that has not been revoked
    * @param cellsGovern says whether the coordinator divides the devices among tenants' cells
    * @param rendezvous gives an address at which a gang's rank 0 can listen
+   * @param belongings what a drain hands on, besides jobs and secrets
    */
   public record Ports(
       Loop loop,
@@ -120,6 +126,8 @@ public final class Core implements JobIntake, NodeStatus {
       JobFiles files,
       Images images,
       LogCollector logs,
+      Sealer sealer,
+      List<Belongings> belongings,
       CoreMetrics metrics) {}
 
   private final NodeProfile profile;
@@ -130,6 +138,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final PeerCalls calls;
   private final RunTimes runTimes;
   private final JobSizes sizes;
+  private final Secrets secrets;
   private final Worker worker;
   private final GangController gangs;
   private final Placer placer;
@@ -156,6 +165,10 @@ public final class Core implements JobIntake, NodeStatus {
     String name = profile.name();
     runTimes = new RunTimes(loop, journal, settings.caution());
     sizes = new JobSizes(loop, journal, settings.tenants());
+    secrets =
+        new Secrets(
+            new Secrets.Parts(loop, journal, ports.sealer(), peers, calls, ports.trusted()));
+    SecretStaging staging = new SecretStaging(ports.files(), secrets, loop);
     worker =
         new Worker(
             new Worker.Parts(
@@ -163,8 +176,8 @@ public final class Core implements JobIntake, NodeStatus {
                 loop,
                 journal,
                 this::send,
-                ports.driver(),
-                ports.files(),
+                new SecretDriver(ports.driver(), secrets, staging, loop),
+                staging,
                 ports.images(),
                 ports.metrics(),
                 runTimes,
@@ -215,7 +228,7 @@ public final class Core implements JobIntake, NodeStatus {
             settings.timeouts());
     submissions =
         new Submissions(name, home, ports.journal(), settings.limit(), settings.tenants());
-    checks = new SubmissionChecks(submissions, placer, ports.files(), calls, tuning);
+    checks = new SubmissionChecks(submissions, placer, ports.files(), secrets, calls, tuning);
     handover =
         new Handover(
             new Handover.Parts(
@@ -226,11 +239,13 @@ public final class Core implements JobIntake, NodeStatus {
                 ports.files(),
                 home,
                 submissions,
+                Stream.concat(Stream.of(secrets.belongings()), ports.belongings().stream())
+                    .toList(),
                 ports.trusted()));
     drainer =
         new Drainer(
             new Drainer.Parts(
-                loop, peers, home, submissions, worker, gangs, handover, ports.trusted()));
+                loop, peers, home, submissions, secrets, worker, gangs, handover, ports.trusted()));
     publisher =
         new LoadPublisher(
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
@@ -274,9 +289,12 @@ public final class Core implements JobIntake, NodeStatus {
   public void start(Recovered recovered) {
     runTimes.recover(recovered.notes());
     sizes.recover(recovered.notes());
+    secrets.recover(recovered.notes());
     peers.start(recovered.notes(), new PeerListener());
     if (profile.rental() != null) {
-      submissions.close("it is a cloud machine, and may be released at any time");
+      String reason = "it is a cloud machine, and may be released at any time";
+      submissions.close(reason);
+      secrets.close(reason);
     }
     if (settings.cloud() != null) {
       broker =
@@ -364,6 +382,10 @@ public final class Core implements JobIntake, NodeStatus {
   /** Returns whether no attempt, outcome or gang is here, for any home. */
   public boolean holdsNothing() {
     return drainer.holdsNothingFor(anyHome -> true);
+  }
+
+  public Secrets secrets() {
+    return secrets;
   }
 
   /** Changes the policy of an idle node. */
@@ -455,6 +477,7 @@ public final class Core implements JobIntake, NodeStatus {
       broker.sessionStarted(node);
     }
     home.sessionStarted(node, store);
+    secrets.sessionStarted(node);
   }
 
   private void tick() {
@@ -469,6 +492,7 @@ public final class Core implements JobIntake, NodeStatus {
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
+      secrets.tick();
       peers.review(
           () ->
               Stream.of(home.partners(), worker.held().homes(), gangs.nodes())

@@ -7,11 +7,14 @@ import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.audit.AuditList;
+import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.server.barrier.GangWorkers;
 import dev.edgewise.node.server.bus.BusOperations;
 import dev.edgewise.node.server.export.Exporter;
 import dev.edgewise.node.server.export.RecentRatios;
 import dev.edgewise.node.server.feature.Feature;
+import dev.edgewise.node.server.http.AuditRoutes;
 import dev.edgewise.node.server.http.ContentRoutes;
 import dev.edgewise.node.server.http.HttpApi;
 import dev.edgewise.node.server.http.HttpRoutes;
@@ -20,6 +23,7 @@ import dev.edgewise.node.server.http.LogRoutes;
 import dev.edgewise.node.server.http.ModelRoutes;
 import dev.edgewise.node.server.http.NodeRoutes;
 import dev.edgewise.node.server.http.OverviewRoutes;
+import dev.edgewise.node.server.http.SecretRoutes;
 import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
@@ -38,6 +42,7 @@ final class ClientApi {
   private final Feature.Parts parts;
   private final Core core;
   private final Tokens tokens;
+  private final AuditTrail audit;
   private final RequestReader reader;
   private final JobService jobs;
   private final JobListService lists;
@@ -48,13 +53,15 @@ final class ClientApi {
       Feature.Parts parts,
       Core core,
       Tokens tokens,
+      AuditTrail audit,
       GangWorkers gangWorkers,
       @Nullable Coordination coordination) {
     this.parts = parts;
     this.core = core;
     this.tokens = tokens;
+    this.audit = audit;
     reader = new RequestReader(parts.context().owner());
-    jobs = new JobService(core, parts.peers(), parts.calls(), parts.loop());
+    jobs = new JobService(core, parts.peers(), parts.calls(), parts.loop(), audit);
     lists =
         new JobListService(
             parts.peers(),
@@ -76,11 +83,13 @@ final class ClientApi {
       TokenStore issued, ContentStores stores, NodeMetrics metrics, double fairness) {
     Peers peers = parts.peers();
     NodeService nodes =
-        new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop());
+        new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop(), audit);
     parts.loop().later(nodes::logVersionNotes);
     Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context(), fairness);
     NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
+    SecretRoutes.addTo(routes, core.secrets());
+    AuditRoutes.addTo(routes, new AuditList(peers, parts.calls()), parts.loop());
     ModelRoutes.addTo(routes, parts.models());
     OverviewRoutes.addTo(
         routes,
@@ -100,6 +109,11 @@ final class ClientApi {
   /** Blocks. Call it once every route is added. */
   Router router() throws IOException {
     return HttpApi.router(
-        parts.context(), HttpApi.Contract.load(parts.context().owner()), routes, tokens, reader);
+        parts.context(),
+        HttpApi.Contract.load(parts.context().owner()),
+        routes,
+        tokens,
+        reader,
+        audit);
   }
 }

@@ -15,6 +15,7 @@ import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.node.BoardEntry;
@@ -26,6 +27,7 @@ import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.server.barrier.BarrierQuery;
 import dev.edgewise.node.server.barrier.Barriers;
 import dev.edgewise.node.server.barrier.GangWorkers;
@@ -37,6 +39,8 @@ import dev.edgewise.node.server.feature.Feature;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.LogCopies;
+import dev.edgewise.node.store.AuditFile;
+import dev.edgewise.node.store.Backup;
 import dev.edgewise.node.store.SqliteJournal;
 import dev.edgewise.node.support.Calls;
 import dev.edgewise.node.support.EventLoop;
@@ -47,12 +51,14 @@ import dev.edgewise.node.transport.fleet.NodeIdentity;
 import dev.edgewise.node.transport.site.Board;
 import dev.edgewise.node.transport.site.Site;
 import dev.edgewise.node.transport.site.SiteBus;
+import dev.edgewise.node.transport.trust.SecretsKey;
 import io.vertx.core.Future;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -81,6 +87,8 @@ final class NodeAssembly {
   private final PeerCalls peerCalls;
   private final Calls calls;
   private final Tokens tokens;
+  private final Sealer sealer;
+  private final AuditTrail audit;
   private final NodeMetrics metrics = new NodeMetrics();
 
   /** Opens what the core and the API both rest on: the disk, the site, the ports and the peers. */
@@ -106,6 +114,7 @@ final class NodeAssembly {
             : coordination.gangPlacer();
     identity = FleetConnection.identify(config, adminToken, disk.fleet(), coordination);
     recovered = disk.journal().recover();
+    sealer = SecretsKey.in(disk.directory().resolve(Backup.SECRETS_KEY));
 
     site = teardown.keep(Site.join(siteSettings(clusterHost)));
     loop = new EventLoop(((VertxInternal) site.vertx()).createEventLoopContext());
@@ -136,6 +145,9 @@ final class NodeAssembly {
     peerCalls = new PeerCalls(peers, loop, transport);
     calls = new Calls(peerCalls);
     tokens = new Tokens(adminToken, config.limits().requestsPerSecond(), loop);
+    AuditFile auditFile = new AuditFile(disk.directory(), AuditFile.Limits.USUAL, loop);
+    teardown.<AutoCloseable>keep(auditFile::stop);
+    audit = new AuditTrail(profile, loop, auditFile, calls);
   }
 
   /** Returns when the node takes jobs. */
@@ -169,7 +181,7 @@ final class NodeAssembly {
     metrics.watch(disk.content());
     metrics.watch(models);
     metrics.watch(peers);
-    ClientApi api = new ClientApi(parts, core, tokens, gangWorkers, coordination);
+    ClientApi api = new ClientApi(parts, core, tokens, audit, gangWorkers, coordination);
     api.addJobRoutes(content);
     api.addNodeRoutes(issued, disk.content(), metrics, config.fairness());
     loop.run(
@@ -224,6 +236,8 @@ final class NodeAssembly {
                 files,
                 images,
                 logs,
+                sealer,
+                List.of(audit),
                 metrics),
             peers,
             peerCalls);

@@ -9,12 +9,22 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
-/** Copies what a node cannot rebuild: its journal, and the keys in its {@code fleet} folder. */
+/**
+ * Copies what a node cannot rebuild: its journal, its audit trail, and the keys in its {@code
+ * fleet} folder.
+ */
 public final class Backup {
+  /**
+   * The file that opens the secrets in a journal. It is left out, so that a copy alone gives none
+   * away.
+   */
+  public static final String SECRETS_KEY = "secrets.key";
+
   private static final String FLEET = "fleet";
 
   /** What a copy holds. */
-  public record Contents(String node, long jobs, long unfinishedJobs, boolean fleetKeys) {}
+  public record Contents(
+      String node, long jobs, long unfinishedJobs, boolean fleetKeys, long secrets) {}
 
   private Backup() {}
 
@@ -56,13 +66,13 @@ public final class Backup {
 
   private static Contents fill(Path draft, Path dataDir) throws IOException, SQLException {
     Path journal = dataDir.resolve(JournalFile.NAME);
-    Path copy = LocalFiles.createPrivateFile(draft.resolve(JournalFile.NAME));
+    Path copy = draft.resolve(JournalFile.NAME);
     // Read first, as a running node moves it on.
     long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
-    try (Database db = Database.readOnly(journal)) {
-      db.update("VACUUM INTO ?", copy.toAbsolutePath().toString());
+    copyDatabase(journal, copy);
+    if (Files.exists(dataDir.resolve(AuditTable.NAME))) {
+      copyDatabase(dataDir.resolve(AuditTable.NAME), draft.resolve(AuditTable.NAME));
     }
-    LocalFiles.sync(copy);
     boolean fleetKeys = Files.isDirectory(dataDir.resolve(FLEET));
     if (fleetKeys) {
       copyFolder(dataDir.resolve(FLEET), draft.resolve(FLEET));
@@ -79,8 +89,19 @@ public final class Backup {
                   JobTable.MOVED)
               .get(0),
           db.number("SELECT count(*) FROM jobs WHERE final_state IS NULL"),
-          fleetKeys);
+          fleetKeys,
+          // The first format has no notes.
+          db.number("PRAGMA user_version") < 2
+              ? 0
+              : db.number("SELECT count(*) FROM notes WHERE topic = 'secret'"));
     }
+  }
+
+  private static void copyDatabase(Path from, Path to) throws IOException, SQLException {
+    try (Database db = Database.readOnly(from)) {
+      db.update("VACUUM INTO ?", LocalFiles.createPrivateFile(to).toAbsolutePath().toString());
+    }
+    LocalFiles.sync(to);
   }
 
   private static void copyFolder(Path from, Path to) throws IOException {

@@ -182,9 +182,14 @@ public final class JournalFile implements AutoCloseable {
     return file;
   }
 
-  private static StartupException unusable(Path file, SQLException failure) {
+  static boolean isDamage(SQLException failure) {
     int code = failure.getErrorCode();
-    return code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code
+    return code == SQLiteErrorCode.SQLITE_CORRUPT.code
+        || code == SQLiteErrorCode.SQLITE_NOTADB.code;
+  }
+
+  private static StartupException unusable(Path file, SQLException failure) {
+    return isDamage(failure)
         ? damaged(file, String.valueOf(failure.getMessage()))
         : new StartupException("cannot use " + file + ": " + failure.getMessage(), failure);
   }

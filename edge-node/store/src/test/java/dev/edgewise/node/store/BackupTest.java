@@ -67,7 +67,7 @@ class BackupTest {
     Files.writeString(Files.createDirectory(data.resolve("fleet")).resolve("node.key"), "secret");
     Path backup = scratch.resolve("it's a copy?");
 
-    assertThat(Backup.take(data, backup)).isEqualTo(new Backup.Contents("north", 3, 3, true));
+    assertThat(Backup.take(data, backup)).isEqualTo(new Backup.Contents("north", 3, 3, true, 0));
 
     assertThat(backup.resolve("fleet/node.key")).hasContent("secret");
     try (Stream<Path> paths = Files.walk(backup)) {

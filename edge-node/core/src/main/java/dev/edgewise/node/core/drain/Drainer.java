@@ -7,6 +7,7 @@ import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.core.worker.Worker;
 import dev.edgewise.node.model.node.NodeLoad;
 import java.time.Duration;
@@ -28,6 +29,7 @@ public final class Drainer {
       Peers peers,
       Home home,
       Submissions submissions,
+      Secrets secrets,
       Worker worker,
       GangController gangs,
       Handover handover,
@@ -95,6 +97,7 @@ public final class Drainer {
 
   private void closeIntake(String reason) {
     parts.submissions().close(reason);
+    parts.secrets().close(reason);
     worker.drain();
     parts.gangs().drain(worker.view()::report);
   }

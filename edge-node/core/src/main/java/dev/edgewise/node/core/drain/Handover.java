@@ -10,6 +10,7 @@ import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Belongings;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
@@ -20,9 +21,11 @@ import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.run.Sizes;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -48,12 +51,14 @@ public final class Handover {
       JobFiles files,
       Home home,
       Submissions submissions,
+      List<Belongings> belongings,
       Predicate<String> trusted) {}
 
   private final Parts parts;
   private final String name;
   private final Peers peers;
   private final Home home;
+  private final Deque<Belongings> notHandedOver;
   private boolean active;
   private boolean journalEmpty;
   private long handedOver;
@@ -67,6 +72,7 @@ public final class Handover {
     this.parts = parts;
     this.peers = parts.peers();
     this.home = parts.home();
+    this.notHandedOver = new ArrayDeque<>(parts.belongings());
     this.name = peers.self().name();
   }
 
@@ -106,7 +112,7 @@ public final class Handover {
   }
 
   boolean isDone() {
-    return heir != null && journalEmpty && home.jobs().size() == 0;
+    return heir != null && journalEmpty && home.jobs().size() == 0 && notHandedOver.isEmpty();
   }
 
   Optional<String> obstacle() {
@@ -209,10 +215,26 @@ public final class Handover {
   private void sendFinished(JobStore.Finished page) {
     journalEmpty = page.jobs().isEmpty();
     if (journalEmpty) {
-      nextRound(null);
+      sendBelongings();
     } else {
       send(requireNonNull(heir), page.jobs(), () -> {});
     }
+  }
+
+  private void sendBelongings() {
+    Belongings next = notHandedOver.peek();
+    if (next == null) {
+      nextRound(null);
+      return;
+    }
+    next.handTo(
+        chooseHeir(Belongings.PROTOCOL).map(Heir::name).orElse(null),
+        Reply.of(
+            durable -> {
+              notHandedOver.remove();
+              sendBelongings();
+            },
+            this::nextRound));
   }
 
   private void send(String to, List<JobRecord> jobs, Runnable moved) {
@@ -242,12 +264,16 @@ public final class Handover {
             });
   }
 
-  /** Prefers a node of this site, and then the heir that it has. */
   private Optional<Heir> chooseHeir() {
+    return chooseHeir(0);
+  }
+
+  /** Prefers a node of this site, and then the heir that it has. */
+  private Optional<Heir> chooseHeir(int leastProtocol) {
     return peers.all().stream()
         .filter(peer -> peer.unavailable().isEmpty())
         .map(Peer::profile)
-        .filter(peer -> peer.rental() == null)
+        .filter(peer -> peer.rental() == null && peer.protocol().version() >= leastProtocol)
         .map(
             peer -> new Heir(peer.name(), peer.site().equals(peers.self().site()), peer.protocol()))
         .min(

@@ -8,6 +8,7 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.run.Staging;
 import java.util.Optional;
@@ -18,6 +19,7 @@ public final class SubmissionChecks {
   private final Submissions submissions;
   private final Placer placer;
   private final JobFiles files;
+  private final Secrets secrets;
   private final PeerCalls calls;
   private final MachineTuning tuning;
 
@@ -25,17 +27,18 @@ public final class SubmissionChecks {
       Submissions submissions,
       Placer placer,
       JobFiles files,
+      Secrets secrets,
       PeerCalls calls,
       MachineTuning tuning) {
     this.submissions = submissions;
     this.placer = placer;
     this.files = files;
+    this.secrets = secrets;
     this.calls = calls;
     this.tuning = tuning;
   }
 
   public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
-    Runnable accept = () -> submissions.submit(tenant, spec, null, reply);
     // A job that is sent again stays the same job, whatever has become of its inputs or devices.
     Consumer<EdgewiseException> refuseIfNew =
         refusal ->
@@ -44,7 +47,32 @@ public final class SubmissionChecks {
                 requireNonNullElse(spec.id(), ""),
                 reply.after(
                     (Optional<JobSpec> known) ->
-                        known.ifPresentOrElse(same -> accept.run(), () -> reply.refuse(refusal))));
+                        known.ifPresentOrElse(
+                            same -> submissions.submit(tenant, spec, null, reply),
+                            () -> reply.refuse(refusal))));
+    if (spec.secrets().isEmpty()) {
+      checkTheRest(tenant, spec, refuseIfNew, reply);
+      return;
+    }
+    secrets.checkNames(
+        tenant,
+        spec,
+        Reply.of(
+            known -> checkTheRest(tenant, spec, refuseIfNew, reply),
+            refusal -> {
+              // The secret may have been put at a node that is out of reach, so the job waits for
+              // it.
+              if (refusal.status() == 503) {
+                checkTheRest(tenant, spec, refuseIfNew, reply);
+              } else {
+                refuseIfNew.accept(refusal);
+              }
+            }));
+  }
+
+  private void checkTheRest(
+      String tenant, JobSpec spec, Consumer<EdgewiseException> refuseIfNew, Reply<Accepted> reply) {
+    Runnable accept = () -> submissions.submit(tenant, spec, null, reply);
     Optional<EdgewiseException> objection =
         Staging.isNeeded(spec) ? files.objection(tenant, spec) : Optional.empty();
     Optional<NodeView> controller =

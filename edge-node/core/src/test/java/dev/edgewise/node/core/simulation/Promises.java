@@ -161,7 +161,9 @@ final class Promises {
             : switch (job.state()) {
               case SUCCEEDED -> "tasks".equals(job.tier()) ? job.reason() : job.result().asText();
               case FAILED ->
-                  job.startedAt() == null || job.reason().endsWith(SimJobFiles.NO_ROOM)
+                  job.startedAt() == null
+                          || job.reason().endsWith(SimJobFiles.NO_ROOM)
+                          || job.reason().startsWith("the secret")
                       ? null
                       : job.reason();
               default -> null;

@@ -27,7 +27,13 @@ import java.util.function.Consumer;
 public final class SimDriver implements Driver<Assignment> {
   /** One launch of an attempt. */
   public record Start(
-      String job, int attempt, int rank, String node, long atMicros, List<Integer> gpus) {}
+      String job,
+      int attempt,
+      int rank,
+      String node,
+      long atMicros,
+      List<Integer> gpus,
+      Map<String, String> env) {}
 
   private static final long EXITS_BEFORE_A_PAUSE_MICROS = 5_000;
 
@@ -117,7 +123,8 @@ public final class SimDriver implements Driver<Assignment> {
             assignment.position() == null ? 0 : assignment.position().rank(),
             node.name(),
             loop.nowMicros(),
-            gpus));
+            gpus,
+            spec.env()));
     Pretend job = new Pretend(spec, attempt, listener);
     job.gpus = gpus;
     job.inGang = assignment.run().ofGangWorker();

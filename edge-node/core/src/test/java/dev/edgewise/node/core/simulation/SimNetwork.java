@@ -36,7 +36,7 @@ public final class SimNetwork {
   Consumer<Object> tap = datagram -> {};
 
   /** Whether each envelope goes through the codec, as it does between live nodes. */
-  boolean encodes;
+  public boolean encodes;
 
   /** Rewrites each text, tag and piece of JSON in a frame on its way, if set. */
   public UnaryOperator<String> garble;

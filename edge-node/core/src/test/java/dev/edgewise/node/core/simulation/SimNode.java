@@ -25,6 +25,7 @@ import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.AllowList;
@@ -82,6 +83,7 @@ public final class SimNode implements CoreMetrics {
     /** May change while the node runs, as a new roster does. */
     public boolean cellsGovern;
 
+    public String secretsKey = "first";
     public long storeOutputsMicros;
     public long transferMicros = 100_000;
     public boolean roomForOutputs = true;
@@ -200,6 +202,8 @@ public final class SimNode implements CoreMetrics {
                 jobFiles,
                 images,
                 (run, done) -> done.run(),
+                new SimSealer(settings.secretsKey),
+                List.of(),
                 this),
             peers,
             calls);
@@ -261,11 +265,20 @@ public final class SimNode implements CoreMetrics {
 
   /** Asks a node, and lets time pass until it has answered. A refusal is thrown. */
   public <T> T ask(String node, Query<T> query) {
+    return await(reply -> calls.ask(node, query, reply));
+  }
+
+  /** Takes a step on its loop, and lets time pass until the answer. A refusal is thrown. */
+  public <T> T await(Consumer<Reply<T>> step) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    loop.run(
-        () -> calls.ask(node, query, Reply.of(answer::complete, answer::completeExceptionally)));
+    loop.run(() -> step.accept(Reply.of(answer::complete, answer::completeExceptionally)));
     assertThat(fleet.time.runUntil(answer::isDone, Duration.ofMinutes(1))).isTrue();
     return answer.join();
+  }
+
+  /** Returns the notes that are on its disk. */
+  public Notes notes() {
+    return disk.notes();
   }
 
   /** Returns all that its journal says was spent on a tier. */

@@ -51,7 +51,13 @@ final class SimScheduler {
     registeredAt.put(attempt.id(), fleet.time.now());
     fleet.promises.started(
         new SimDriver.Start(
-            assignment.spec().id(), assignment.attempt(), 0, node, fleet.time.now(), List.of()));
+            assignment.spec().id(),
+            assignment.attempt(),
+            0,
+            node,
+            fleet.time.now(),
+            List.of(),
+            Map.of()));
     attempt.registered();
   }
 

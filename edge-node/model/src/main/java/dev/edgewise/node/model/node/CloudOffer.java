@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * The coordinator's standing offer to run jobs on one type of machine that it has yet to start.
  *
  * @param machine what such a machine would be; its name is the cloud offer's id
- * @param takesFiles whether jobs there can have inputs and outputs; if not, the whole job travels
- *     in a process's environment, which limits its size
+ * @param takesFiles whether jobs there can have inputs, outputs and secrets; if not, the whole job
+ *     travels in a process's environment, which limits its size
  * @param queues false where each job gets a machine to itself
  * @param room how many more machines the tier may start
  * @param starting for each tenant, the work promised to each slot of its machines that are starting
@@ -54,6 +54,9 @@ public record CloudOffer(
   public Optional<String> objection(String tenant, JobSpec job) {
     if (!takesFiles && !(job.inputs().isEmpty() && job.outputs().isEmpty())) {
       return Optional.of("takes no inputs or outputs");
+    }
+    if (!takesFiles && !job.secrets().isEmpty()) {
+      return Optional.of("takes no secrets, since its scheduler would store and show them");
     }
     if (!takesFiles && commandBytes(job) > MAX_COMMAND_BYTES) {
       return Optional.of(

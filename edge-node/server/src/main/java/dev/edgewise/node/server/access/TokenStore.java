@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Issues and revokes tokens: for a whole fleet at its coordinator, else for one node. */
@@ -61,36 +60,43 @@ public final class TokenStore {
             request.note(),
             Instant.now().truncatedTo(ChronoUnit.SECONDS));
     return change(
-            all -> {
-              if (all.size() >= MAX_TOKENS) {
-                throw new EdgewiseException(
-                    409, "the limit of " + MAX_TOKENS + " tokens is reached; revoke some");
-              }
-              all.add(new TokenGrant(digest, info));
-            })
-        .map(new Admin.NewToken(token, info));
+        all -> {
+          if (all.size() >= MAX_TOKENS) {
+            throw new EdgewiseException(
+                409, "the limit of " + MAX_TOKENS + " tokens is reached; revoke some");
+          }
+          all.add(new TokenGrant(digest, info));
+          return new Admin.NewToken(token, info);
+        });
   }
 
-  public Future<?> revoke(String id) {
+  /** Returns what the token was. */
+  public Future<Admin.TokenInfo> revoke(String id) {
     return change(
         all -> {
-          if (!all.removeIf(grant -> grant.info().id().equals(id))) {
-            throw new EdgewiseException(
-                404, "no token has that id; 'edgewise token list' shows them");
-          }
+          TokenGrant revoked =
+              all.stream()
+                  .filter(grant -> grant.info().id().equals(id))
+                  .findFirst()
+                  .orElseThrow(
+                      () ->
+                          new EdgewiseException(
+                              404, "no token has that id; 'edgewise token list' shows them"));
+          all.remove(revoked);
+          return revoked.info();
         });
   }
 
   // The context runs these one at a time.
-  private Future<?> change(Consumer<List<TokenGrant>> edit) {
+  private <T> Future<T> change(Function<List<TokenGrant>, T> edit) {
     return context
         .executeBlocking(
             () -> {
               List<TokenGrant> edited = new ArrayList<>(grants);
-              edit.accept(edited);
+              T result = edit.apply(edited);
               grants = file.write(new Stored(List.copyOf(edited))).grants();
-              return true;
+              return result;
             })
-        .compose(written -> publisher.apply(grants));
+        .compose(result -> publisher.apply(grants).map(result));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.AuditEntry;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.transport.fleet.TokenGrant;
@@ -19,7 +20,8 @@ public final class Tokens {
 
   private static final String SCHEME = "Bearer ";
 
-  private record Holder(Caller caller, RateLimit rate) {}
+  private record Holder(
+      String id, @Nullable String note, Admin.Role role, String tenant, RateLimit rate) {}
 
   private final Loop loop;
   private final int requestsPerSecond;
@@ -37,7 +39,11 @@ public final class Tokens {
         Map.of(
             adminDigest,
             new Holder(
-                new Caller(Admin.Role.ADMIN, DEFAULT_TENANT), new RateLimit(requestsPerSecond)));
+                AuditEntry.Actor.NODE_TOKEN,
+                null,
+                Admin.Role.ADMIN,
+                DEFAULT_TENANT,
+                new RateLimit(requestsPerSecond)));
   }
 
   /** Replaces the issued tokens. */
@@ -50,7 +56,10 @@ public final class Tokens {
           byDigest.getOrDefault(
               grant.digest(),
               new Holder(
-                  new Caller(grant.info().role(), grant.info().tenant()),
+                  grant.info().id(),
+                  grant.info().note(),
+                  grant.info().role(),
+                  grant.info().tenant(),
                   new RateLimit(requestsPerSecond))));
     }
     byDigest = next;
@@ -90,13 +99,13 @@ public final class Tokens {
   }
 
   /** Like {@link #check}, and throws a 403 or a 429 if the token may not do this now. */
-  public Caller authorize(@Nullable String authorization, Action action) {
+  public Caller authorize(@Nullable String authorization, Action action, Caller.Channel channel) {
     Holder holder = holder(authorization);
-    if (holder.caller().role().compareTo(action.leastRole) < 0) {
+    if (holder.role().compareTo(action.leastRole) < 0) {
       throw new EdgewiseException(
           403,
           "this needs a token with the role %s, and this one has %s"
-              .formatted(action.leastRole.label(), holder.caller().role().label()));
+              .formatted(action.leastRole.label(), holder.role().label()));
     }
     if (action != Action.CANCEL && !holder.rate().tryTake(loop.nowMicros())) {
       throw new EdgewiseException(
@@ -104,7 +113,14 @@ public final class Tokens {
           "this token is past its limit of %d requests a second (limits.requestsPerSecond)"
               .formatted(requestsPerSecond));
     }
-    return holder.caller();
+    return new Caller(
+        new AuditEntry.Actor(
+            holder.id(),
+            holder.note(),
+            holder.role(),
+            holder.tenant(),
+            channel.name(),
+            channel.address()));
   }
 
   private Holder holder(@Nullable String authorization) {

@@ -3,6 +3,7 @@ package dev.edgewise.node.server.bus;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.access.PendingConnections;
 import io.vertx.core.Future;
 import io.vertx.core.net.NetSocket;
@@ -55,10 +56,11 @@ public final class BridgeServer {
 
   public void connect(NetSocket client) {
     FramedSocket socket = new FramedSocket(client, pending);
-    socket.start(json -> receive(socket, json));
+    Caller.Channel channel = Caller.Channel.bridge(client.remoteAddress());
+    socket.start(json -> receive(socket, channel, json));
   }
 
-  private void receive(FramedSocket socket, byte[] json) {
+  private void receive(FramedSocket socket, Caller.Channel channel, byte[] json) {
     BridgeFrame frame;
     try {
       frame = BridgeFrame.read(json);
@@ -80,7 +82,7 @@ public final class BridgeServer {
     } else {
       Future<BusOperations.Answer> answer =
           operation.call(
-              new BusOperations.Headers(authorization, frame.header(Addresses.WAIT)),
+              new BusOperations.Headers(authorization, frame.header(Addresses.WAIT), channel),
               () -> frame.bodyIn(json));
       reply(socket, frame, answer);
     }

@@ -7,6 +7,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.server.access.Caller;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -44,7 +45,9 @@ public final class BusApi {
     operation
         .call(
             new BusOperations.Headers(
-                headers.get(Addresses.AUTHORIZATION), headers.get(Addresses.WAIT)),
+                headers.get(Addresses.AUTHORIZATION),
+                headers.get(Addresses.WAIT),
+                Caller.Channel.BUS),
             () -> request.body() instanceof JsonObject json ? json.toBuffer().getBytes() : null)
         .onComplete(
             answer ->

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class BusOperations {
   record Answer(int status, Object body) {}
 
-  record Headers(@Nullable String authorization, @Nullable String hold) {}
+  record Headers(@Nullable String authorization, @Nullable String hold, Caller.Channel channel) {}
 
   /** The body is JSON, or null if it is no object. */
   interface Operation {
@@ -51,7 +51,9 @@ public final class BusOperations {
     register(
         Addresses.SUBMIT,
         headers ->
-            new Submitter(tokens.authorize(headers.authorization(), Action.SUBMIT), hold(headers)),
+            new Submitter(
+                tokens.authorize(headers.authorization(), Action.SUBMIT, headers.channel()),
+                hold(headers)),
         JobSpec.class,
         (by, spec) ->
             jobs.submit(by.caller(), spec, by.hold())
@@ -74,7 +76,7 @@ public final class BusOperations {
       String address, Action action, Class<T> body, BiFunction<Caller, T, Future<?>> work) {
     register(
         address,
-        headers -> tokens.authorize(headers.authorization(), action),
+        headers -> tokens.authorize(headers.authorization(), action, headers.channel()),
         body,
         (caller, request) -> work.apply(caller, request).map(BusOperations::ok));
   }

@@ -3,11 +3,13 @@ package dev.edgewise.node.server.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.JobQuery;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.server.access.Caller;
+import dev.edgewise.node.server.audit.AuditTrail;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -20,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class ApiRequest {
   private final RoutingContext context;
   private final @Nullable Caller caller;
+  private final AuditTrail audit;
 
-  ApiRequest(RoutingContext context, @Nullable Caller caller) {
+  ApiRequest(RoutingContext context, @Nullable Caller caller, AuditTrail audit) {
     this.context = context;
     this.caller = caller;
+    this.audit = audit;
   }
 
   public Caller caller() {
@@ -50,6 +54,11 @@ public final class ApiRequest {
   /** Returns the one tenant that the token may see; null, for all, if it is an admin's. */
   public @Nullable String visibleTenant() {
     return caller().tenantListed(null);
+  }
+
+  /** Returns the work's result, once the audit trail says that this request's caller did it. */
+  public <T> Future<T> audited(Future<T> work, Function<T, AuditAction.Event> event) {
+    return audit.recordAfter(work, caller(), event);
   }
 
   /** Sends the value as JSON, or refuses the request. */

@@ -14,6 +14,7 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.access.Tokens;
+import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.server.service.RequestReader;
 import io.vertx.core.Context;
 import io.vertx.core.MultiMap;
@@ -82,7 +83,12 @@ public final class HttpApi {
 
   /** An operation that nothing serves, as when a feature is left out, is answered with 501. */
   public static Router router(
-      Context context, Contract contract, HttpRoutes routes, Tokens tokens, RequestReader reader) {
+      Context context,
+      Contract contract,
+      HttpRoutes routes,
+      Tokens tokens,
+      RequestReader reader,
+      AuditTrail audit) {
     routes.add(
         "contract", Action.READ, request -> request.send("application/yaml", contract.text()));
     RouterBuilder builder =
@@ -102,7 +108,7 @@ public final class HttpApi {
       }
       route
           .setDoSecurity(false)
-          .addHandler(request -> serve(request, operation, parameters, tokens));
+          .addHandler(request -> serve(request, operation, parameters, tokens, audit));
     }
     WebPage page = new WebPage();
     Router router = Router.router(context.owner());
@@ -113,7 +119,7 @@ public final class HttpApi {
     router.route().handler((PlatformHandler) request -> admit(request, tokens, page));
     // Ahead of the body handler, since an upload goes straight to the disk.
     HttpRoutes.Operation upload = routes.named("uploadObject").orElseThrow();
-    router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens));
+    router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens, audit));
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     page.addTo(router);
 
@@ -125,12 +131,15 @@ public final class HttpApi {
       RoutingContext request,
       HttpRoutes.Operation operation,
       List<String> parameters,
-      Tokens tokens) {
+      Tokens tokens,
+      AuditTrail audit) {
     Caller caller =
         operation.action() == null
             ? null
             : tokens.authorize(
-                request.request().getHeader(HttpHeaders.AUTHORIZATION), operation.action());
+                request.request().getHeader(HttpHeaders.AUTHORIZATION),
+                operation.action(),
+                Caller.Channel.http(request.request().remoteAddress()));
     // OpenAPI passes over a mistyped name, which could mean another home's or tenant's job.
     for (String name : request.queryParams().names()) {
       if (!parameters.isEmpty() && !parameters.contains(name)) {
@@ -140,7 +149,7 @@ public final class HttpApi {
                 .formatted(name, Spelling.nearest(name, parameters)));
       }
     }
-    operation.handler().accept(new ApiRequest(request, caller));
+    operation.handler().accept(new ApiRequest(request, caller, audit));
   }
 
   private static void admit(RoutingContext request, Tokens tokens, WebPage page) {

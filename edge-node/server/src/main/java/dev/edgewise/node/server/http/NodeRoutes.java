@@ -1,9 +1,11 @@
 package dev.edgewise.node.server.http;
 
 import dev.edgewise.algorithms.ondisc.Policy;
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.NodeService;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -37,13 +39,18 @@ public final class NodeRoutes {
         request ->
             nodes.page(request.number("limit", JobRoutes.DEFAULT_PAGE), request.text("cursor")));
     routes.jsonAtOnce("getFleet", Action.READ, request -> fleet.directory());
-    routes.json("drainNode", Action.ADMINISTER, request -> nodes.drain(request.path("name")));
-    routes.jsonAtOnce(
+    routes.json(
+        "drainNode",
+        Action.ADMINISTER,
+        request -> nodes.drain(request.caller(), request.path("name")));
+    routes.json(
         "setPolicy",
         Action.ADMINISTER,
         request -> {
           policy.accept(Policy.live(request.context().body().asJsonObject().getString("policy")));
-          return nodes.self();
+          return request.audited(
+              Future.succeededFuture(nodes.self()),
+              node -> AuditAction.POLICY_SET.on(node.name()).with(node.policy()));
         });
   }
 }

@@ -4,6 +4,8 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.client.JobQuery;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.JobIntake;
@@ -13,6 +15,7 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.Caller;
+import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.support.Calls;
 import dev.edgewise.node.support.Futures;
 import io.vertx.core.Future;
@@ -34,13 +37,15 @@ public final class JobService {
   private final Peers peers;
   private final Calls calls;
   private final Loop loop;
+  private final AuditTrail audit;
   private final String name;
 
-  public JobService(JobIntake intake, Peers peers, Calls calls, Loop loop) {
+  public JobService(JobIntake intake, Peers peers, Calls calls, Loop loop, AuditTrail audit) {
     this.intake = intake;
     this.peers = peers;
     this.calls = calls;
     this.loop = loop;
+    this.audit = audit;
     this.name = peers.self().name();
   }
 
@@ -59,6 +64,12 @@ public final class JobService {
 
   Future<Accepted> submit(Caller caller, JobSpec spec) {
     return Futures.<Accepted>of(reply -> intake.submit(caller.tenant(), spec, reply))
+        .andThen(
+            done -> {
+              if (done.succeeded() && done.result().isNew()) {
+                record(caller, AuditAction.JOB_SUBMIT, done.result().job());
+              }
+            })
         .compose(
             accepted ->
                 accepted.job().home().equals(name)
@@ -87,8 +98,7 @@ public final class JobService {
   public Future<Job> cancel(Caller caller, JobQuery query) {
     return locate(caller, query, Duration.ZERO)
         .map(Queries.Found::job)
-        .compose(job -> calls.ask(job.home(), new Queries.CancelJob(job.tenant(), job.id())))
-        .map(Queries.Found::job);
+        .compose(job -> cancel(caller, job));
   }
 
   public Future<Explanation> explain(Caller caller, JobQuery query) {
@@ -100,6 +110,23 @@ public final class JobService {
   /** Asks a job's home again, which holds the answer for a while unless the job is final. */
   Future<Queries.Found> again(Job job, Duration hold) {
     return askHome(job.home(), new Queries.GetJob(job.tenant(), job.id(), hold));
+  }
+
+  private Future<Job> cancel(Caller caller, Job job) {
+    return calls
+        .ask(job.home(), new Queries.CancelJob(job.tenant(), job.id()))
+        .map(
+            found -> {
+              if (!job.state().isFinal() && found.job().state() == JobState.CANCELLED) {
+                record(caller, AuditAction.JOB_CANCEL, found.job());
+              }
+              return found.job();
+            });
+  }
+
+  private void record(Caller caller, AuditAction action, Job job) {
+    AuditAction.Event event = action.on(job.id()).of(job.tenant());
+    audit.record(caller, job.home().equals(name) ? event : event.with("home " + job.home()));
   }
 
   private Future<Queries.Found> waitUntil(long deadline, Queries.Found found) {

@@ -7,6 +7,7 @@ import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.TimeForecast;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.JobIntake;
@@ -19,6 +20,8 @@ import dev.edgewise.node.model.job.TimeForecasts;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.server.access.Caller;
+import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -50,7 +53,11 @@ public final class NodeService {
   private final FleetService fleet;
   private final long startMicros;
   private final Loop loop;
+  private final AuditTrail audit;
   private final Set<String> logged = new HashSet<>();
+
+  /** For each node, the incarnation whose drain is in the audit trail. */
+  private final Map<String, Long> drained = new HashMap<>();
 
   public NodeService(
       NodeStatus status,
@@ -58,13 +65,15 @@ public final class NodeService {
       Peers peers,
       Calls calls,
       FleetService fleet,
-      Loop loop) {
+      Loop loop,
+      AuditTrail audit) {
     this.status = status;
     this.intake = intake;
     this.peers = peers;
     this.calls = calls;
     this.fleet = fleet;
     this.loop = loop;
+    this.audit = audit;
     this.startMicros = loop.nowMicros();
   }
 
@@ -84,11 +93,22 @@ public final class NodeService {
     }
   }
 
-  public Future<Admin.DrainStatus> drain(String name) {
+  /** A client repeats the request to follow the drain, so only the first is recorded. */
+  public Future<Admin.DrainStatus> drain(Caller caller, String name) {
     if (!peers.homes().contains(name)) {
       throw new EdgewiseException(404, "no node '" + name + "'; 'edgewise nodes' lists them");
     }
-    return calls.ask(name, new Queries.Drain());
+    Long incarnation = peers.profileOf(name).map(NodeProfile::incarnation).orElse(0L);
+    drained.keySet().retainAll(peers.homes());
+    return calls
+        .ask(name, new Queries.Drain())
+        .compose(
+            status -> {
+              Future<Admin.DrainStatus> begun = Future.succeededFuture(status);
+              return incarnation.equals(drained.put(name, incarnation))
+                  ? begun
+                  : audit.recordAfter(begun, caller, same -> AuditAction.NODE_DRAIN.on(name));
+            });
   }
 
   /** Returns this node's profile first, then the others'. */

@@ -116,16 +116,20 @@ class AccessTest {
             new TokenGrant(
                 Crypto.digest("other"),
                 new Admin.TokenInfo("id", Admin.Role.READ, "lab", null, Instant.EPOCH))));
-    IntStream.range(0, 10).forEach(i -> tokens.authorize("Bearer admin", Action.SUBMIT));
+    IntStream.range(0, 10)
+        .forEach(i -> tokens.authorize("Bearer admin", Action.SUBMIT, Caller.Channel.BUS));
 
-    assertThatThrownBy(() -> tokens.authorize("Bearer admin", Action.SUBMIT))
+    assertThatThrownBy(() -> tokens.authorize("Bearer admin", Action.SUBMIT, Caller.Channel.BUS))
         .isInstanceOfSatisfying(
             EdgewiseException.class, refusal -> assertThat(refusal.status()).isEqualTo(429))
         .hasMessageContaining("limits.requestsPerSecond");
-    assertThat(tokens.authorize("Bearer admin", Action.CANCEL).role()).isEqualTo(Admin.Role.ADMIN);
-    assertThat(tokens.authorize("Bearer other", Action.READ).tenant()).isEqualTo("lab");
+    assertThat(tokens.authorize("Bearer admin", Action.CANCEL, Caller.Channel.BUS).role())
+        .isEqualTo(Admin.Role.ADMIN);
+    assertThat(tokens.authorize("Bearer other", Action.READ, Caller.Channel.BUS).tenant())
+        .isEqualTo("lab");
     time.time.runFor(Duration.ofMillis(150));
-    assertThat(tokens.authorize("Bearer admin", Action.SUBMIT).tenant()).isEqualTo("default");
+    assertThat(tokens.authorize("Bearer admin", Action.SUBMIT, Caller.Channel.BUS).tenant())
+        .isEqualTo("default");
   }
 
   @Test

@@ -77,6 +77,10 @@ class BridgeTest {
     assertThat(accepted.getJsonObject("headers").getString("status")).isEqualTo("202");
     assertThat(repeated.getJsonObject("headers").getString("status")).isEqualTo("200");
     assertThat(ended.getJsonObject("body").getInteger("exitCode")).isEqualTo(4);
+    assertThat(node.get("/v1/audit").json().get("items"))
+        .filteredOn(entry -> entry.get("target").asText().equals("bridged"))
+        .extracting(entry -> entry.at("/by/via").asText() + " " + entry.at("/by/address").asText())
+        .containsExactly("bridge 127.0.0.1");
   }
 
   @Test

@@ -46,11 +46,7 @@ public final class SiteKey {
         keyset(HmacPrfKey.builder().setParameters(hmac).setKeyBytes(secret(stretched)).build())
             .getPrimitive(PrfConfig2026.get(), PrfSet.class);
     // The key never changes, and a busy site would pass plain AES-GCM's limit of 2^32 messages.
-    XAesGcmParameters cipher =
-        XAesGcmParameters.create(XAesGcmParameters.Variant.NO_PREFIX, SALT_BYTES);
-    board =
-        keyset(XAesGcmKey.create(cipher, secret(subkey("board")), null))
-            .getPrimitive(AeadConfig2026.get(), Aead.class);
+    board = cipher(subkey("board"));
   }
 
   /** Stretches the secret, since an entry on the board lets anyone there test guesses at it. */
@@ -79,6 +75,14 @@ public final class SiteKey {
     } catch (GeneralSecurityException notOurs) {
       return Optional.empty();
     }
+  }
+
+  /** Returns XAES-256-GCM under these 32 bytes. */
+  static Aead cipher(byte[] key) throws GeneralSecurityException {
+    XAesGcmParameters parameters =
+        XAesGcmParameters.create(XAesGcmParameters.Variant.NO_PREFIX, SALT_BYTES);
+    return keyset(XAesGcmKey.create(parameters, secret(key), null))
+        .getPrimitive(AeadConfig2026.get(), Aead.class);
   }
 
   private static SecretBytes secret(byte[] bytes) {

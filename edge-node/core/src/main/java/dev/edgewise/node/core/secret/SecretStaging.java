@@ -1,0 +1,121 @@
+package dev.edgewise.node.core.secret;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.RunId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Gets an attempt its secrets, ahead of its files. They stay in memory until it starts. */
+public final class SecretStaging implements JobFiles {
+  private final JobFiles files;
+  private final Secrets secrets;
+  private final Loop loop;
+
+  /** By name. A run's map is empty while its values are on their way. */
+  private final Map<RunId, Map<String, SecretValue>> staged = new HashMap<>();
+
+  public SecretStaging(JobFiles files, Secrets secrets, Loop loop) {
+    this.files = files;
+    this.secrets = secrets;
+    this.loop = loop;
+  }
+
+  @Override
+  public void stage(Assignment assignment, Reply<Boolean> reply) {
+    if (assignment.spec().secrets().isEmpty()) {
+      files.stage(assignment, reply);
+      return;
+    }
+    Map<String, SecretValue> values = new HashMap<>();
+    staged.put(assignment.run(), values);
+    Reply<Boolean> outcome =
+        Reply.of(
+            reply::ok,
+            refusal -> {
+              staged.remove(assignment.run());
+              reply.refuse(refusal);
+            });
+    Consumer<Runnable> unlessDiscarded =
+        step ->
+            loop.later(
+                () -> {
+                  if (isStaging(assignment, values)) {
+                    step.run();
+                  }
+                });
+    secrets.gather(
+        assignment,
+        Reply.of(
+            here -> unlessDiscarded.accept(() -> open(assignment, values, outcome)),
+            refusal -> unlessDiscarded.accept(() -> outcome.refuse(refusal))));
+  }
+
+  @Override
+  public void discard(Assignment assignment) {
+    staged.remove(assignment.run());
+    files.discard(assignment);
+  }
+
+  /** Returns and forgets the values that were staged for a run, by name. */
+  Map<String, SecretValue> take(RunId run) {
+    return requireNonNullElse(staged.remove(run), Map.of());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each call of stage has a map of its own.
+  private boolean isStaging(Assignment assignment, Map<String, SecretValue> values) {
+    return staged.get(assignment.run()) == values;
+  }
+
+  private void open(Assignment assignment, Map<String, SecretValue> values, Reply<Boolean> reply) {
+    JobSpec job = assignment.spec();
+    for (String name : job.secrets().values()) {
+      Optional<SecretValue> value = secrets.held(assignment.tenant(), name);
+      if (value.isEmpty()) {
+        reply.refuse(new EdgewiseException(503, "the secret '" + name + "' has just been changed"));
+        return;
+      }
+      values.put(name, value.get());
+    }
+    if (job.inputs().isEmpty() && job.image() == null) {
+      reply.ok(true);
+    } else {
+      files.stage(assignment, reply);
+    }
+  }
+
+  @Override
+  public Optional<EdgewiseException> objection(String tenant, JobSpec job) {
+    return files.objection(tenant, job);
+  }
+
+  @Override
+  public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
+    return files.transferMicros(tenant, job, home, worker);
+  }
+
+  @Override
+  public void collect(
+      String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable) {
+    files.collect(worker, tenant, outputs, durable);
+  }
+
+  @Override
+  public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
+    files.inherit(from, jobs, durable);
+  }
+}

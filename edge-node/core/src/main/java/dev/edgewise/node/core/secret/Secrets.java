@@ -1,0 +1,271 @@
+package dev.edgewise.node.core.secret;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.SecretInfo;
+import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Belongings;
+import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.Sealer;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.secret.SecretCatalogue;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts, lists and removes tenants' secrets, and finds those that a job names. On the loop. */
+public final class Secrets {
+  private static final int MAX_PER_TENANT = 256;
+  private static final int MAX_IN_ALL = 2_048;
+  private static final int MAX_TENANTS = 1_024;
+  private static final int MAX_STORES_PER_TENANT = 4_096;
+  private static final int MAX_CHANGES_AT_ONCE = 64;
+  private static final int NODES_NAMED = 5;
+
+  /** What it is built from. A node is trusted unless it has been revoked. */
+  public record Parts(
+      Loop loop,
+      Journal journal,
+      Sealer sealer,
+      Peers peers,
+      PeerCalls calls,
+      Predicate<String> trusted) {}
+
+  private final Loop loop;
+  private final Journal journal;
+  private final NodeProfile self;
+  private final Vault vault;
+  private final ValueTransfers values;
+  private final CatalogueSync sync;
+  private final SecretHandover handover;
+  private @Nullable String closedBecause;
+  private int changing;
+
+  public Secrets(Parts parts) {
+    loop = parts.loop();
+    journal = parts.journal();
+    self = parts.peers().self();
+    vault = new Vault(journal, parts.sealer());
+    values = new ValueTransfers(loop, parts.peers(), parts.calls(), vault, parts.trusted());
+    sync = new CatalogueSync(loop, parts.peers(), parts.calls(), vault, values::renew);
+    handover = new SecretHandover(parts.peers(), parts.calls(), vault, sync, this::checkOpen);
+  }
+
+  public void recover(Notes notes) {
+    vault.recover(notes);
+  }
+
+  /** Call it about once a second. */
+  public void tick() {
+    sync.tick();
+    values.tick();
+  }
+
+  public void sessionStarted(String node) {
+    sync.sessionStarted(node);
+  }
+
+  /** Keeps no further secret from now on, since the node is going. */
+  public void close(String reason) {
+    closedBecause = reason;
+  }
+
+  public Belongings belongings() {
+    return handover;
+  }
+
+  /** Answers once the value is on this node's disk, and every node in reach knows of it. */
+  public void put(String tenant, String name, SecretValue value, Reply<SecretInfo.Changed> reply) {
+    change(
+        tenant,
+        name,
+        unreachable -> {
+          checkOpen();
+          SecretCatalogue catalogue = vault.catalogue(tenant);
+          checkRoom(catalogue, name);
+          SecretCatalogue.Version version =
+              catalogue.nextVersion(self.store(), loop.wallTime().truncatedTo(ChronoUnit.MILLIS));
+          vault.keep(tenant, new SecretCatalogue.Entry(name, version, self.name(), 0), value);
+        },
+        reply);
+  }
+
+  public void remove(String tenant, String name, Reply<SecretInfo.Changed> reply) {
+    change(
+        tenant,
+        name,
+        unreachable -> {
+          if (vault.current(tenant, name).isEmpty()) {
+            throw unknown(404, tenant, name, unreachable);
+          }
+          vault.remove(tenant, name);
+        },
+        reply);
+  }
+
+  /** Lists one tenant's secrets, or with a null tenant all. */
+  public void list(@Nullable String tenant, Reply<SecretInfo.Listing> reply) {
+    sync.refresh(
+        tenant,
+        reply.mapping(
+            unreachable ->
+                new SecretInfo.Listing(
+                    vault.catalogues(tenant).flatMap(Secrets::describe).toList(), unreachable)));
+  }
+
+  /**
+   * Answers if the tenant has every secret that the job names. The refusal is retryable if a node
+   * that is out of reach may know better. The reply may come from inside this call.
+   */
+  public void checkNames(String tenant, JobSpec job, Reply<Boolean> known) {
+    if (firstUnknown(tenant, job).isEmpty()) {
+      known.ok(true);
+      return;
+    }
+    sync.refresh(
+        tenant,
+        known.after(
+            unreachable ->
+                firstUnknown(tenant, job)
+                    .map(name -> unknown(400, tenant, name, unreachable))
+                    .ifPresentOrElse(known::refuse, () -> known.ok(true))));
+  }
+
+  /**
+   * Brings the values of an attempt's secrets here. Its home is asked first, so that a worker that
+   * was away does not use a value that the home knows to be old.
+   */
+  void gather(Assignment attempt, Reply<Boolean> here) {
+    Runnable proceed =
+        () ->
+            checkNames(attempt.tenant(), attempt.spec(), here.after(known -> fetch(attempt, here)));
+    sync.with(
+        attempt.home(), attempt.tenant(), Reply.of(inLine -> proceed.run(), away -> proceed.run()));
+  }
+
+  boolean exists(String tenant, String name) {
+    return vault.current(tenant, name).isPresent();
+  }
+
+  /** Returns a secret's current value, if this node holds it. */
+  public Optional<SecretValue> held(String tenant, String name) {
+    return vault.current(tenant, name).flatMap(vault::value);
+  }
+
+  static String someOf(Collection<String> nodes) {
+    return nodes.stream().limit(NODES_NAMED).collect(Collectors.joining(", "))
+        + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : "");
+  }
+
+  private void fetch(Assignment attempt, Reply<Boolean> here) {
+    List<Vault.Key> keys =
+        attempt.spec().secrets().values().stream()
+            .distinct()
+            .map(name -> vault.current(attempt.tenant(), name).orElseThrow())
+            .toList();
+    Reply<Boolean> each = here.afterAll(keys.size(), true);
+    keys.forEach(key -> values.fetch(key, each));
+  }
+
+  /** Hears from all nodes first, so that the edit replaces whatever any of them has. */
+  private void change(
+      String tenant, String name, Consumer<List<String>> edit, Reply<SecretInfo.Changed> reply) {
+    if (changing >= MAX_CHANGES_AT_ONCE) {
+      reply.refuse(
+          new EdgewiseException(
+              429, "the node is busy: " + MAX_CHANGES_AT_ONCE + " secrets are being changed"));
+      return;
+    }
+    changing++;
+    Consumer<List<String>> succeed =
+        unreachable -> {
+          changing--;
+          reply.ok(new SecretInfo.Changed(tenant, name, unreachable));
+        };
+    Consumer<EdgewiseException> fail =
+        refusal -> {
+          changing--;
+          reply.refuse(refusal);
+        };
+    sync.withAll(
+        tenant,
+        unreachable -> {
+          try {
+            refuseIf(journal.failure(), "cannot change secrets");
+            edit.accept(unreachable);
+          } catch (EdgewiseException refusal) {
+            fail.accept(refusal);
+            return;
+          }
+          vault.saved(tenant, Reply.of(saved -> sync.withAll(tenant, succeed), fail));
+        });
+  }
+
+  private void checkOpen() {
+    refuseIf(Optional.ofNullable(closedBecause), "takes no secrets");
+  }
+
+  private void refuseIf(Optional<String> reason, String consequence) {
+    if (reason.isPresent()) {
+      throw new EdgewiseException(503, self.name() + " " + consequence + ": " + reason.get());
+    }
+  }
+
+  private void checkRoom(SecretCatalogue catalogue, String name) {
+    if (catalogue.find(name).isEmpty()) {
+      checkBelow(MAX_PER_TENANT, catalogue.entries().size(), "secrets for one tenant");
+      int inAll = vault.catalogues(null).mapToInt(each -> each.entries().size()).sum();
+      checkBelow(MAX_IN_ALL, inAll, "secrets in all");
+    }
+    if (catalogue.seen().isEmpty()) {
+      checkBelow(MAX_TENANTS, vault.catalogues(null).count(), "tenants that have had secrets");
+    }
+    if (!catalogue.seen().containsKey(self.store())) {
+      checkBelow(
+          MAX_STORES_PER_TENANT, catalogue.seen().size(), "nodes at which one tenant puts secrets");
+    }
+  }
+
+  private static void checkBelow(int limit, long count, String what) {
+    if (count >= limit) {
+      throw new EdgewiseException(409, "the limit of %d %s is reached".formatted(limit, what));
+    }
+  }
+
+  private Optional<String> firstUnknown(String tenant, JobSpec job) {
+    return job.secrets().values().stream().filter(name -> !exists(tenant, name)).findFirst();
+  }
+
+  private static EdgewiseException unknown(
+      int status, String tenant, String name, List<String> unreachable) {
+    return unreachable.isEmpty()
+        ? new EdgewiseException(
+            status,
+            "the tenant %s has no secret '%s'; 'edgewise secret list' shows those that it has"
+                .formatted(tenant, name))
+        : new EdgewiseException(
+            503,
+            "no node in reach knows the secret '%s', and there is no answer from %s"
+                .formatted(name, someOf(unreachable)));
+  }
+
+  private static Stream<SecretInfo> describe(SecretCatalogue catalogue) {
+    return catalogue.entries().stream()
+        .map(
+            entry ->
+                new SecretInfo(
+                    catalogue.tenant(), entry.name(), entry.version().putAt(), entry.keeper()));
+  }
+}

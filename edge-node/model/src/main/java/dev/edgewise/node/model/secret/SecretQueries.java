@@ -1,0 +1,36 @@
+package dev.edgewise.node.model.secret;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.model.peer.Query;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The questions about secrets. */
+public interface SecretQueries {
+  /** The first protocol that has them. */
+  int PROTOCOL = 3;
+
+  /** The tenants whose catalogues differ between two nodes. */
+  record Differing(List<String> tenants) {}
+
+  /** Gives the digests of the sender's catalogues: one tenant's, or with a null tenant all. */
+  @JsonTypeName("CompareSecrets")
+  record Compare(@Nullable String tenant, Map<String, String> digests)
+      implements Query<Differing> {}
+
+  /** The answer is the merged catalogue, once that is on the receiver's disk. */
+  @JsonTypeName("MergeSecrets")
+  record Merge(SecretCatalogue catalogue) implements Query<SecretCatalogue> {}
+
+  /** Refused with 409 if that version was replaced or removed, and with 404 if it is not there. */
+  @JsonTypeName("FetchSecret")
+  record Fetch(String tenant, String name, SecretCatalogue.Version version)
+      implements Query<SecretValue> {}
+
+  /** From a draining node to its heir, which becomes the secret's keeper. */
+  @JsonTypeName("InheritSecret")
+  record Inherit(String tenant, String name, SecretCatalogue.Version version, SecretValue value)
+      implements Query<Boolean> {}
+}
