@@ -122,7 +122,7 @@ final class ContainerFlags {
     line.addAll(engine.flags());
     add("--", imageId);
     line.addAll(command.line());
-    return new Launch(line, ofEngine, Path.of("/"), List.of(), file.toString());
+    return new Launch(line, ofEngine, Path.of("/"), List.of(), file.toString(), false);
   }
 
   private boolean isPodman() {

@@ -23,11 +23,12 @@ record Launch(
     Map<String, String> environment,
     Path directory,
     List<String> setUp,
-    String privateInput) {
+    String privateInput,
+    boolean changesUser) {
   private static final Path ROOT = Path.of("/");
 
   Launch(List<String> line, Map<String, String> environment, Path directory) {
-    this(line, environment, directory, List.of(), "");
+    this(line, environment, directory, List.of(), "", false);
   }
 
   Launch behind(String... wrapper) {
@@ -36,12 +37,17 @@ record Launch(
 
   Launch behind(List<String> wrapper) {
     List<String> longer = Stream.concat(wrapper.stream(), line.stream()).toList();
-    return new Launch(longer, environment, directory, setUp, privateInput);
+    return new Launch(longer, environment, directory, setUp, privateInput, changesUser);
+  }
+
+  /** Puts a program in front that changes the user. */
+  Launch asOtherUser(List<String> wrapper) {
+    return new Launch(line, environment, directory, setUp, privateInput, true).behind(wrapper);
   }
 
   Launch after(String shellCommand) {
     List<String> longer = Stream.concat(setUp.stream(), Stream.of(shellCommand)).toList();
-    return new Launch(line, environment, directory, longer, privateInput);
+    return new Launch(line, environment, directory, longer, privateInput, changesUser);
   }
 
   /**
@@ -67,16 +73,16 @@ record Launch(
               "-n0",
               "--")); // To env, it would be one more variable.
     }
-    return new Launch(line, carriers, ROOT, setUp, privateInput).behind(env);
+    return new Launch(line, carriers, ROOT, setUp, privateInput, changesUser).behind(env);
   }
 
   /** Leaves the variables and the directory to a program that reads them from its private input. */
   Launch handedTo(List<String> program, String input) {
-    return new Launch(line, ofHelpers(), ROOT, setUp, input).behind(program);
+    return new Launch(line, ofHelpers(), ROOT, setUp, input, changesUser).behind(program);
   }
 
   boolean needsShell() {
-    return !setUp.isEmpty() || !privateInput.isEmpty();
+    return !setUp.isEmpty() || !privateInput.isEmpty() || changesUser;
   }
 
   /**

@@ -37,9 +37,6 @@ final class OtherAccount implements Account {
   private static final Path TEMPORARY =
       Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
 
-  // The output pipe is root's, so without this a job could not open /dev/stdout or /dev/stderr.
-  private static final String SHARE_OUTPUT = "chmod 622 /proc/self/fd/1";
-
   private static final String TRIAL =
       """
       if [ -x "$1" ]; then echo "that user can enter $1; run chmod 700 on it"
@@ -165,7 +162,7 @@ final class OtherAccount implements Account {
 
   @Override
   public Launch asUser(Launch launch) {
-    return launch.behind(asUser()).after(SHARE_OUTPUT);
+    return launch.asOtherUser(asUser());
   }
 
   @Override

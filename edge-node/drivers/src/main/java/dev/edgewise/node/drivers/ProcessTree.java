@@ -11,6 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -79,6 +82,12 @@ final class ProcessTree implements RunningCommand {
             : SetsidChild.start(launch.held(), Redirect.PIPE);
     try (OutputStream input = leader.input()) {
       preparation.apply(leader.pid());
+      if (launch.changesUser()) {
+        // The pipe is root's, so without this a job could not open /dev/stdout or /dev/stderr.
+        Files.setPosixFilePermissions(
+            Path.of("/proc/" + leader.pid() + "/fd/1"),
+            PosixFilePermissions.fromString("rw--w--w-"));
+      }
       release(input, launch.privateInput());
     } catch (IOException e) {
       abandon(leader);

@@ -27,6 +27,7 @@ function facts(job) {
   const code = (text) => text && html('code', {}, clipped(text, LONGEST_FACT));
   const entries = {
     Command: code(job.command?.map(quoted).join(' ')),
+    Image: code(job.image),
     Handler: code(job.handler),
     Payload: code(JSON.stringify(job.payload)),
     Result: code(JSON.stringify(job.result)),
@@ -34,6 +35,8 @@ function facts(job) {
     Node: job.node && `${job.workerNodes?.join(', ') ?? job.node}, attempt ${job.attempt}`,
     Submitted: moment(job.submittedAt),
     Ran: job.runTime && `${span(job.runTime)}, with ${counted(job.preemptions, 'pause')}`,
+    Processor: job.cpuTime && span(job.cpuTime),
+    'Peak memory': job.peakMemory,
     Response: job.finishedAt && duration(Date.parse(job.finishedAt) - Date.parse(job.submittedAt)),
     'Exit code': job.exitCode?.toString(),
   };
