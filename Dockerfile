@@ -1,4 +1,4 @@
-# Run `mvn package` first. This file has not been built by the project's tests; see docs/deployment.md.
+# Run `mvn package` first. docs/deployment.md says how to run the image.
 FROM eclipse-temurin:17-jre
 
 COPY cli/target/edgewise-*.tar.gz /tmp/edgewise.tar.gz

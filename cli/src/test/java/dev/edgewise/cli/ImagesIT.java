@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -185,6 +186,63 @@ class ImagesIT {
     start("gate", "").close();
 
     assertNothingIsLeftBy("gate");
+  }
+
+  @Test
+  void ourDockerfileBuildsAndItsNodeRunsAJob() throws Exception {
+    podman.importJava("builder", "localhost/java");
+    Path context = Files.createDirectories(scratch.resolve("context/cli/target"));
+    Path archive = Path.of(System.getProperty("edgewise.archive"));
+    Files.copy(archive, context.resolve(archive.getFileName()));
+    Files.copy(Path.of("../Dockerfile"), scratch.resolve("context/Dockerfile"));
+    String limits = "--ulimit nofile=4096:4096 --ulimit nproc=4096:4096";
+    podman.shell(
+        "builder",
+        "podman build --isolation chroot --network host --pull-never --from localhost/java -t edgewise %s context"
+            .formatted(limits));
+
+    List<String> line = new ArrayList<>(cgroups.delegatedTo("root"));
+    line.addAll(podman.store("builder"));
+    line.addAll(
+        List.of(
+            "sh",
+            "-c",
+            "exec podman run --name node --network none --cgroups no-conmon --cgroup-parent node %s edgewise"
+                .formatted(limits)));
+    Installation.Running node = edgewise.startProgram(Map.of(), line);
+    patiently().until(() -> node.err().contains("is ready") || !node.process().isAlive());
+
+    assertThat(node.err()).contains("is ready");
+    assertThat(podman.shell("builder", "podman exec node edgewise run echo hi").out())
+        .isEqualTo("hi\n");
+  }
+
+  @Test
+  void secretReachesAContainerAndNoArgument() throws Exception {
+    podman.importBusyBox("gate", IMAGE);
+    try (StartedNode node = start("gate", "isolation: sandbox")) {
+      edgewise.environment.put("EDGEWISE_URL", node.url());
+      edgewise
+          .script(
+              "printf hunter2 | \"$0\" secret put short && printf 'hunter2\\nmore' | \"$0\" secret put long")
+          .succeeded();
+
+      inImage(
+          node,
+          "submit",
+          "j",
+          "echo \"$A $B\" | tr a-z A-Z; exec sleep 600",
+          "--secret",
+          "A=short",
+          "--secret",
+          "B=long");
+
+      node.awaitLog("j", "HUNTER2 HUNTER2\nMORE");
+      assertThat(edgewise.script("ps -eww -o args").out())
+          .contains("--env=B")
+          .doesNotContain("hunter2");
+      node.verb("cancel", "j").succeeded();
+    }
   }
 
   @Test

@@ -61,6 +61,29 @@ final class PodmanRig implements AutoCloseable {
             .formatted(image));
   }
 
+  /**
+   * Makes a base image of this machine's Java and a few of its tools, in place of one from a
+   * registry.
+   */
+  void importJava(String store, String image) throws IOException, InterruptedException {
+    shell(
+        store,
+        """
+        java='%s'
+        rm -rf root; mkdir -p root/bin root/etc root/opt root/var/lib; mkdir -m 1777 root/tmp
+        for tool in sh env tar gzip mkdir mktemp rm mv tail dirname readlink locale setsid useradd echo; do
+          cp "$(which $tool)" root/bin/
+        done
+        "$java/bin/jlink" --add-modules java.se,jdk.management,jdk.unsupported,jdk.crypto.ec,jdk.net --output root/opt/java
+        root/opt/java/bin/java -Xshare:dump >/dev/null
+        ldd root/bin/* root/opt/java/bin/java root/opt/java/lib/libzip.so root/opt/java/lib/server/libjvm.so /lib/*/libdl.so.2 2>&1 |
+          grep -o '[[:space:]]/\\(usr/\\)\\?lib[^ ]*' | sort -u | xargs cp -L --parents -t root /lib/*/libdl.so.2 /lib/*/libpthread.so.0
+        echo root:x:0:0::/:/bin/sh >root/etc/passwd; echo root:x:0: >root/etc/group
+        tar -C root -cf - . | podman import --change 'ENV PATH=/opt/java/bin:/bin' - %s
+        """
+            .formatted(System.getProperty("java.home"), image));
+  }
+
   /** Returns its address. */
   String startRegistry() throws IOException {
     String address = "127.0.0.1:" + freePort();
