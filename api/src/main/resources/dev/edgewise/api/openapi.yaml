@@ -233,7 +233,8 @@ paths:
       operationId: readThrough
       summary: Read a URL through the cache
       description: >-
-        403 unless it is under one of the node's cache.origins; 404 or 502 for the origin's failure.
+        403 unless it is under one of the node's cache.origins, or if it needs credentials that the
+        tenant lacks here; 404 or 502 for the origin's failure.
         Cache-Control no-cache forces a revalidation.
       parameters:
         - {name: url, in: query, required: true, schema: {type: string}}
