@@ -44,10 +44,10 @@ public final class IsolationCost {
   private static final List<String> BARE_BUBBLEWRAP =
       List.of(
           ("bwrap --unshare-all --unshare-user --disable-userns --die-with-parent --share-net"
-                  + " --proc /proc --dev /dev --tmpfs /tmp --ro-bind /usr /usr --ro-bind /etc /etc"
+                  + " --proc /proc --dev /dev --tmpfs /tmp --tmpfs /dev/shm --ro-bind /usr /usr --ro-bind /etc /etc"
                   + " --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64"
                   + " --ro-bind-try /opt /opt --ro-bind /sys/devices/system /sys/devices/system"
-                  + " --bind /var/tmp /work --remount-ro / /bin/true")
+                  + " --bind /var/tmp /work --remount-ro /dev --remount-ro / /bin/true")
               .split(" ", -1));
 
   private final Vertx vertx = Vertx.vertx();

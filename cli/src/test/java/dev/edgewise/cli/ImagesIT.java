@@ -1,11 +1,13 @@
 package dev.edgewise.cli;
 
 import static dev.edgewise.cli.Installation.patiently;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
 import dev.edgewise.cli.Installation.Result;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +73,8 @@ class ImagesIT {
   private void assertNothingIsLeftBy(String store) throws Exception {
     assertThat(podman.shell(store, "podman ps --all --quiet").out()).isEmpty();
     assertThat(cgroups.beneath()).isEmpty();
+    assertThat(requireNonNullElse(new File("/sys/fs/cgroup/unified").list(), new String[0]))
+        .noneMatch(name -> name.contains("-" + store + "-"));
   }
 
   @ParameterizedTest
@@ -85,7 +89,7 @@ class ImagesIT {
           run(
               node,
               "j",
-              "cp in out; echo \"$FROM_IMAGE $ONE $KEY $EDGEWISE_JOB_ID $JAVA_HOME\"; echo err >&2; ls /usr 2>&-; exit 125",
+              "cp in copy; ln -s $PWD/copy out; echo \"$FROM_IMAGE $ONE $KEY $EDGEWISE_JOB_ID $JAVA_HOME\"; echo err >&2; ls /usr 2>&-; exit 125",
               "--input",
               input.toString(),
               "--output",
@@ -103,6 +107,7 @@ class ImagesIT {
           .extracting(JobOutput::size)
           .isEqualTo(6L);
       assertThat(node.job("j").peakMemory().bytes()).isPositive();
+      assertThat(node.job("j").cpuTime()).isPositive();
       assertThat(gang.succeeded().out()).contains("0 of 2");
       assertThat(node.verb("run", "--image", IMAGE, "absent").exitCode()).isEqualTo(127);
       assertThat(run(node, "p", "true", "-e", "LD_PRELOAD=a\nb").err())
@@ -169,6 +174,15 @@ class ImagesIT {
             states -> states.matches("(?i)(up|running).*\n"));
     node.verb("cancel", "long").succeeded();
     node.awaitLog("long", "tidy");
+    inImage(
+        node,
+        "submit",
+        "steps",
+        "sh -c 'trap \"echo tidy; exit\" TERM; echo up; sleep 600 & wait'; echo next step");
+    node.awaitLog("steps", "up");
+    node.verb("cancel", "steps").succeeded();
+    patiently().until(() -> podman.shell("gate", statuses).out().isEmpty());
+    assertThat(node.verb("logs", "steps").out()).contains("tidy").doesNotContain("next step");
 
     inImage(node, "submit", "paused", "echo up; exec sleep 600", "--estimate", "1h");
     node.awaitLog("paused", "up");

@@ -138,17 +138,25 @@ class IsolationIT {
           "out",
           "sh",
           "-c",
-          "until [ -e $0 ]; do sleep 0.1; done; seq 99999 >out",
+          "head -c 30000000 /dev/zero >kept; echo up; until [ -e $0 ]; do sleep 0.1; done; seq 99999 >out",
           gate.toString());
-      node.await("neighbour", JobState.RUNNING);
+      node.awaitLog("neighbour", "up");
 
       node.verb(
-          "run", "--id", "dd", "sh", "-c", "dd if=/dev/zero of=big bs=1M count=1000; sleep 600");
+          "run",
+          "--id",
+          "dd",
+          "sh",
+          "-c",
+          "for i in $(seq 1000); do head -c 1000000 /dev/zero >>big || exit; sleep 0.01; done");
       Files.createFile(gate);
 
       assertThat(node.job("dd").reason())
           .containsPattern("filling the node's disk.*peak .* \\d+MiB");
+      assertThat(node.verb("logs", "dd").out()).doesNotContain("No space left");
       assertThat(node.await("neighbour", JobState.SUCCEEDED).produced()).hasSize(1);
+      node.verb("run", "--id", "fast", "dd", "if=/dev/zero", "of=big", "bs=1M", "count=1000");
+      assertThat(node.job("fast").reason()).contains("filling the node's disk");
       assertThat(node.verb("run", "echo", "next").succeeded().out()).isEqualTo("next\n");
     }
   }

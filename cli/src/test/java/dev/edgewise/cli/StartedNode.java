@@ -72,7 +72,17 @@ record StartedNode(Installation edgewise, Running running, String url) implement
   }
 
   Result verbWith(String token, String... words) throws IOException, InterruptedException {
-    Running verb = edgewise.start(Map.of("EDGEWISE_URL", url, "EDGEWISE_TOKEN", token), words);
+    // In a scratch directory, where run saves the outputs.
+    List<String> line =
+        new ArrayList<>(
+            List.of(
+                "env",
+                "-C",
+                edgewise.launcher.getParent().toString(),
+                edgewise.launcher.toString()));
+    line.addAll(List.of(words));
+    Running verb =
+        edgewise.startProgram(Map.of("EDGEWISE_URL", url, "EDGEWISE_TOKEN", token), line);
     verb.process().getOutputStream().close();
     return verb.finish();
   }

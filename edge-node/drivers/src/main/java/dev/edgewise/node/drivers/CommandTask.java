@@ -62,7 +62,7 @@ final class CommandTask extends LocalTask {
                 .formatted(job.command().get(0), context.settings().node()));
         return directory.keepOutputs(new Exited(NOT_FOUND));
       }
-      started = confinement.supervise(context.assignment(), environment, path, threads);
+      started = confinement.supervise(context.assignment(), environment, directory, threads);
     } catch (IOException e) {
       return failed("could not start: " + (e.getClass() == IOException.class ? e.getMessage() : e));
     }

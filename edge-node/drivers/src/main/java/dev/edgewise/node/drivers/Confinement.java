@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +42,7 @@ public final class Confinement implements AutoCloseable {
   private final Optional<JobCgroups> cgroups;
   private final Optional<Sandbox> sandbox;
   private final Optional<Containers> containers;
-  private final Map<LimitWatch, Long> growth = new ConcurrentHashMap<>();
+  private final DiskFloor floor;
 
   private Confinement(
       LocalDriver.Settings node,
@@ -56,6 +55,7 @@ public final class Confinement implements AutoCloseable {
     this.settings = settings;
     this.account = account;
     this.cgroups = cgroups;
+    floor = new DiskFloor(account.workDir(), settings.minFreeDisk());
     sandbox =
         settings.level() == Isolation.SANDBOX
             ? Optional.of(new Sandbox(settings, new GpuDevices(Path.of("/"))))
@@ -171,6 +171,11 @@ public final class Confinement implements AutoCloseable {
         : Optional.empty();
   }
 
+  /** Returns whether a command finds its directory at {@link Sandbox#WORK}. */
+  boolean movesDirectoryOf(JobSpec job) {
+    return job.handler() == null && (sandbox.isPresent() || job.image() != null);
+  }
+
   Account account() {
     return account;
   }
@@ -217,17 +222,21 @@ public final class Confinement implements AutoCloseable {
 
   /** Starts a command, and has it watched. */
   Supervision supervise(
-      Assignment assignment, Map<String, String> environment, Path directory, Threads threads)
+      Assignment assignment,
+      Map<String, String> environment,
+      Workspaces.Directory directory,
+      Threads threads)
       throws IOException {
-    LimitWatch.Baseline before =
-        settings.level().enforcesLimits() ? LimitWatch.Baseline.of(directory) : null;
-    RunningCommand command = start(assignment, environment, directory);
-    return new Supervision(
-        command,
-        before == null
-            ? null
-            : new LimitWatch(settings, assignment.spec(), directory, before, command, growth),
-        threads);
+    Path path = directory.path();
+    if (!settings.level().enforcesLimits()) {
+      return new Supervision(start(assignment, environment, path), null, threads);
+    }
+    LimitWatch.Baseline before = LimitWatch.Baseline.of(path);
+    RunningCommand command = start(assignment, environment, path);
+    LimitWatch watch = new LimitWatch(settings, assignment.spec(), path, before, command, floor);
+    floor.add(watch);
+    directory.afterRemoval(() -> floor.remove(watch));
+    return new Supervision(command, watch, threads);
   }
 
   private RunningCommand start(
@@ -241,7 +250,7 @@ public final class Confinement implements AutoCloseable {
     }
     if (sandbox.isPresent()) {
       List<Integer> gpus = node.hasGpus() ? DeviceVariables.visibleTo(assignment) : List.of();
-      launch = sandbox.get().around(launch, gpus, account.workDir());
+      launch = sandbox.get().around(launch, job, gpus, account.workDir());
     } else if (account instanceof OtherAccount || (cgroups.isPresent() && !survivesAShell(job))) {
       launch = launch.packed();
     }

@@ -6,6 +6,7 @@ import dev.edgewise.node.drivers.cgroup.Cgroup;
 import dev.edgewise.node.drivers.image.Engine;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -22,6 +23,9 @@ final class Container implements RunningCommand {
 
   /** Asking the engine takes a process, so it is not asked more often whether this has started. */
   private static final long ASK_EVERY_NANOS = 300_000_000;
+
+  /** The wait ends sooner, with the kill that follows the node's own grace period. */
+  private static final Duration LONGEST_GRACE = Duration.ofDays(1);
 
   private final Engine engine;
   private final String name;
@@ -122,9 +126,17 @@ final class Container implements RunningCommand {
       return;
     }
     List<Long> processes = processes();
-    // The first process of a container ignores a signal that it does not catch.
+    long first = started.orElseThrow().pid();
+    // The first process ignores a signal that it does not catch, so a shell would run its next
+    // step.
     if (!processes.isEmpty()
-        && processes.stream().noneMatch(pid -> ProcessTable.catches(pid, Signals.TERM))) {
+        && !ProcessTable.catches(first, Signals.TERM)
+        && Signals.toProcess(first, Signals.STOP)) {
+      signal(Signals.TERM);
+      ProcessTable.poll(
+          () ->
+              processes().stream().allMatch(pid -> pid == first || ProcessTable.row(pid).isEmpty()),
+          LONGEST_GRACE);
       kill();
     } else if (!signal(Signals.TERM)) {
       engine.call("kill", "--signal=TERM", name);
@@ -134,8 +146,11 @@ final class Container implements RunningCommand {
   @Override
   public void kill() {
     killedByNode = true;
-    resume();
-    if (!engine.call("kill", name).succeeded()) {
+    boolean reached = signal(Signals.KILL);
+    if (pausedByEngine) {
+      resume();
+    }
+    if (!reached && !engine.call("kill", name).succeeded()) {
       client.kill();
     }
   }

@@ -74,9 +74,10 @@ final class ContainerFlags {
         "--pids-limit=" + settings.processes(),
         "--ulimit=fsize=" + (settings.workDir().bytes() + 1));
     // What it wrote to its image would take disk that no limit counts.
-    add("--read-only", "--tmpfs=/tmp:exec,mode=1777");
+    add("--read-only", "--tmpfs=/tmp:exec,mode=1777,size=" + settings.scratchBytes(job));
+    add("--shm-size=" + settings.scratchBytes(job));
     if (isPodman()) {
-      add("--image-volume=tmpfs");
+      add("--image-volume=ignore", "--read-only-tmpfs=false");
     }
     if (settings.level() == Isolation.SANDBOX) {
       add("--cap-drop=all");

@@ -70,7 +70,7 @@ final class Containers {
       return new Container(engine, name, ProcessTree.start(launch), Optional.empty(), removeParent);
     }
     try {
-      Cgroup parent = cgroups.get().forAttempt(name);
+      Cgroup parent = cgroups.get().forContainer(name);
       ProcessTree client = ProcessTree.startIn(cgroups.get().forEngine(), launch);
       return new Container(engine, name, client, Optional.of(parent), removeParent);
     } catch (IOException e) {

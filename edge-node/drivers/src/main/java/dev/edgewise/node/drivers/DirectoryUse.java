@@ -15,26 +15,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/**
- * The room that an attempt takes on its disk.
- *
- * @param whole false if part of its directory could not be read
- */
-record DirectoryUse(long bytes, boolean whole) {
+/** Measures the room that an attempt takes on its disk. */
+final class DirectoryUse {
   /** What an entry counts at least, since a disk can run out of inodes too. */
   private static final long LEAST_BYTES = 4_096;
 
   private static final int LONGEST_NUMBER = 15;
 
+  private DirectoryUse() {}
+
   /** Blocks. It includes the files that the processes have deleted but hold open. */
-  static DirectoryUse of(Path directory, List<Long> processes) throws IOException {
+  static long bytesOf(Path directory, List<Long> processes) throws IOException {
     long deleted = processes.isEmpty() ? 0 : deletedButOpen(directory, processes);
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
       if (!entries.iterator().hasNext()) {
-        return new DirectoryUse(deleted, true);
+        return deleted;
       }
     } catch (IOException goneOrClosed) {
-      return new DirectoryUse(deleted, !Files.exists(directory));
+      return deleted;
     }
     // Java cannot see the blocks of a file, and they differ from its length both ways.
     Process du = Programs.helper(List.of("du", "-akx", "--", directory.toString())).start();
@@ -51,9 +49,7 @@ record DirectoryUse(long bytes, boolean whole) {
         }
       }
     }
-    return new DirectoryUse(
-        deleted + Math.max(1_024 * kibibytes, LEAST_BYTES * entries),
-        du.onExit().join().exitValue() == 0);
+    return deleted + Math.max(1_024 * kibibytes, LEAST_BYTES * entries);
   }
 
   private static long deletedButOpen(Path directory, List<Long> processes) throws IOException {

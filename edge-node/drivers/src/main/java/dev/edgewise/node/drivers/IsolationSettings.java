@@ -28,6 +28,15 @@ public record IsolationSettings(
     List<Path> privatePaths) {
 
   /**
+   * Returns the most that each of a job's directories in memory holds. The kernel does not count
+   * those when it picks a process to kill, so a job with no limit of its own could have another
+   * killed.
+   */
+  long scratchBytes(JobSpec job) {
+    return Math.max(1 << 20, job.memory() == null ? memory.bytes() / 4 : job.memory().bytes());
+  }
+
+  /**
    * Puts every job before the node when the kernel must kill. A job that keeps within the memory
    * that it declared comes after any that declared none.
    */

@@ -1,28 +1,23 @@
 package dev.edgewise.node.drivers;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.Driver;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Sees whether one attempt has gone past a limit. The kernel enforces memory, processes and the
- * size of each file; the directory as a whole has to be measured. One thread at a time calls it.
+ * size of each file; the directory as a whole has to be measured. One thread at a time asks it.
  */
-final class LimitWatch implements AutoCloseable {
+final class LimitWatch implements DiskFloor.Writer {
   static final Duration EVERY = Duration.ofMillis(50);
-
-  /** As a shell exits when a file has reached its limit. */
-  private static final int FILE_TOO_LARGE = 128 + 25;
 
   private static final long LEAST_NANOS_BETWEEN_WALKS = 2_000_000_000;
   private static final int WAIT_OVER_WALK = 20;
@@ -33,13 +28,10 @@ final class LimitWatch implements AutoCloseable {
   private final Path directory;
   private final RunningCommand command;
 
-  /** How much each attempt's directory has grown, for the whole node. */
-  private final Map<LimitWatch, Long> growth;
-
-  private final File disk;
+  private final DiskFloor floor;
   private final long bytesAtStart;
+  private final AtomicLong peakBytes = new AtomicLong();
   private long bytes;
-  private long peakBytes;
   private long mostFreeSinceWalk;
   private long nextWalkNanos = System.nanoTime() + LEAST_NANOS_BETWEEN_WALKS;
 
@@ -47,7 +39,7 @@ final class LimitWatch implements AutoCloseable {
   record Baseline(long directoryBytes, long freeBytes) {
     static Baseline of(Path directory) throws IOException {
       return new Baseline(
-          DirectoryUse.of(directory, List.of()).bytes(), directory.toFile().getUsableSpace());
+          DirectoryUse.bytesOf(directory, List.of()), directory.toFile().getUsableSpace());
     }
   }
 
@@ -57,17 +49,15 @@ final class LimitWatch implements AutoCloseable {
       Path directory,
       Baseline baseline,
       RunningCommand command,
-      Map<LimitWatch, Long> growth) {
+      DiskFloor floor) {
     this.settings = settings;
     this.job = job;
     this.directory = directory;
     this.command = command;
-    this.growth = growth;
-    disk = requireNonNull(directory.getParent()).toFile();
+    this.floor = floor;
     bytesAtStart = baseline.directoryBytes();
     bytes = bytesAtStart;
     mostFreeSinceWalk = baseline.freeBytes();
-    growth.put(this, 0L);
   }
 
   /** Says which limit a running attempt is past, if any. */
@@ -76,20 +66,21 @@ final class LimitWatch implements AutoCloseable {
     if (byKernel.isPresent()) {
       return byKernel;
     }
-    long free = disk.getUsableSpace();
-    mostFreeSinceWalk = Math.max(mostFreeSinceWalk, free);
-    long taken = mostFreeSinceWalk - free;
-    boolean isLow = free < settings.minFreeDisk().bytes() * 3 / 2;
-    // A walk is costly, and the disk's free space says cheaply whether one could find anything.
-    if (bytes + taken > settings.workDir().bytes()
-        || (isLow && taken > 0)
-        || System.nanoTime() - nextWalkNanos > 0) {
-      mostFreeSinceWalk = free;
-      boolean whole = walk(command.processes());
-      growth.put(this, whole || bytes > bytesAtStart ? bytes - bytesAtStart : taken);
-      return tooLarge();
+    long free = floor.freeBytes();
+    if (floor.blames(this, free)) {
+      return Optional.of(filledTheDisk());
     }
-    return isLow && isLargestWriter() ? Optional.of(filledTheDisk()) : Optional.empty();
+    mostFreeSinceWalk = Math.max(mostFreeSinceWalk, free);
+    // A walk is costly, and the disk's free space says cheaply whether one could find anything.
+    long began = System.nanoTime();
+    if (bytes + mostFreeSinceWalk - free > settings.workDir().bytes()
+        || began - nextWalkNanos > 0) {
+      mostFreeSinceWalk = free;
+      bytes = bytesAtStart + grownBytes();
+      long ended = System.nanoTime();
+      nextWalkNanos = ended + Math.max(LEAST_NANOS_BETWEEN_WALKS, WAIT_OVER_WALK * (ended - began));
+    }
+    return tooLarge();
   }
 
   /** Says which limit an attempt went past, once its command has ended. */
@@ -98,33 +89,19 @@ final class LimitWatch implements AutoCloseable {
     if (byKernel.isPresent()) {
       return byKernel;
     }
-    walk(List.of());
-    if (ending.equals(new Driver.Exited(FILE_TOO_LARGE))) {
-      peakBytes = Math.max(peakBytes, settings.workDir().bytes() + 1);
-    }
-    growth.put(this, bytes - bytesAtStart);
-    boolean failedOnFullDisk =
-        !ending.equals(new Driver.Exited(0))
-            && disk.getUsableSpace() < MEBIBYTE
-            && isLargestWriter();
-    return tooLarge().or(() -> failedOnFullDisk ? Optional.of(filledTheDisk()) : Optional.empty());
+    grownBytes();
+    return tooLarge().isEmpty()
+            && !ending.equals(new Driver.Exited(0))
+            && floor.blames(this, floor.freeBytes())
+        ? Optional.of(filledTheDisk())
+        : tooLarge();
   }
 
-  private boolean walk(List<Long> processes) throws IOException {
-    long began = System.nanoTime();
-    DirectoryUse use = DirectoryUse.of(directory, processes);
-    long ended = System.nanoTime();
-    nextWalkNanos = ended + Math.max(LEAST_NANOS_BETWEEN_WALKS, WAIT_OVER_WALK * (ended - began));
-    bytes = use.bytes();
-    peakBytes = Math.max(peakBytes, bytes);
-    return use.whole();
-  }
-
-  // A job that has written little is not to blame for a disk that something else has filled.
-  private boolean isLargestWriter() {
-    long own = growth.getOrDefault(this, 0L);
-    return own > Math.max(MEBIBYTE, settings.minFreeDisk().bytes() / 4)
-        && growth.values().stream().allMatch(other -> other <= own);
+  @Override
+  public long grownBytes() throws IOException {
+    long now = DirectoryUse.bytesOf(directory, command.processes());
+    peakBytes.accumulateAndGet(now, Math::max);
+    return now - bytesAtStart;
   }
 
   private Optional<String> stoppedByKernel() {
@@ -155,25 +132,20 @@ final class LimitWatch implements AutoCloseable {
   }
 
   private Optional<String> tooLarge() {
-    return peakBytes > settings.workDir().bytes()
+    return peakBytes.get() > settings.workDir().bytes()
         ? Optional.of(
             "it went past the limit of %s of disk for its working directory (limits.workDir); its peak was %s"
-                .formatted(settings.workDir(), rounded(peakBytes)))
+                .formatted(settings.workDir(), rounded(peakBytes.get())))
         : Optional.empty();
   }
 
   private String filledTheDisk() {
     return "it was filling the node's disk (limits.minFreeDisk); the peak of its working directory was "
-        + rounded(peakBytes);
+        + rounded(peakBytes.get());
   }
 
   private static ByteSize rounded(long bytes) {
     long unit = bytes < 10 * MEBIBYTE ? 1_024 : MEBIBYTE;
     return new ByteSize((bytes + unit - 1) / unit * unit);
-  }
-
-  @Override
-  public void close() {
-    growth.remove(this);
   }
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.api.JobSpec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -90,7 +91,7 @@ final class Sandbox {
    *
    * @param others holds the directories of other jobs
    */
-  Launch around(Launch launch, List<Integer> gpus, Path others) throws IOException {
+  Launch around(Launch launch, JobSpec job, List<Integer> gpus, Path others) throws IOException {
     // Without --disable-userns, a command could mount its own cgroup and lift its limits.
     List<String> options =
         new ArrayList<>(
@@ -98,7 +99,10 @@ final class Sandbox {
     if (settings.network()) {
       options.add("--share-net");
     }
-    options.addAll(List.of("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"));
+    options.addAll(List.of("--proc", "/proc", "--dev", "/dev"));
+    String scratch = Long.toString(settings.scratchBytes(job));
+    options.addAll(
+        List.of("--size", scratch, "--tmpfs", "/tmp", "--size", scratch, "--tmpfs", "/dev/shm"));
     options.addAll(mounts);
     Map<String, String> variables = new HashMap<>(launch.environment());
     addGpus(gpus, options, variables);
@@ -107,7 +111,7 @@ final class Sandbox {
     }
     hide(others, options);
     options.addAll(List.of("--bind", launch.directory().toString(), WORK, "--chdir", WORK));
-    options.addAll(List.of("--remount-ro", "/", "--clearenv"));
+    options.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/", "--clearenv"));
     variables.forEach((name, value) -> options.addAll(List.of("--setenv", name, value)));
     return launch.handedTo(
         List.of(bubblewrap.toString(), "--args", "3", "--"), String.join("\0", options) + "\0");
@@ -136,7 +140,7 @@ final class Sandbox {
             String target = inside.resolve(outside.relativize(covered)).toString();
             options.addAll(
                 Files.isDirectory(covered)
-                    ? List.of("--tmpfs", target)
+                    ? List.of("--size", "4096", "--tmpfs", target)
                     : List.of("--ro-bind", "/dev/null", target));
           }
         });

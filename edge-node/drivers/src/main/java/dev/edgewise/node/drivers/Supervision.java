@@ -79,7 +79,7 @@ final class Supervision {
       timer.cancel(false);
     }
     if (limits != null) {
-      try (limits) {
+      try {
         breach = breach.isPresent() ? breach : limits.lastBreach(ending);
       } catch (IOException e) {
         LOG.warn("Could not measure a job's directory: {}", e.toString());

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * Blocks.
  */
 public final class Workspaces {
+  private static final String LEADS_OUT = "it is a link that leads out of the job's directory";
+  private static final int MAX_LINKS = 40;
   private static final long FULL_POLL_MS = 200;
   private static final long FULL_BELOW_BYTES = 1 << 20;
 
@@ -103,6 +105,7 @@ public final class Workspaces {
     private final Assignment assignment;
     private final Account account;
     private @Nullable Path path; // Guarded by this.
+    private Runnable afterRemoval = () -> {}; // Guarded by this.
 
     private Directory(LocalTask attempt) {
       this.attempt = attempt;
@@ -123,6 +126,27 @@ public final class Workspaces {
     // The job may have put a link in the place of its directory, but cannot touch what is above.
     private Path root() throws IOException {
       return requireNonNull(path().getParent()).toRealPath().resolve(path().getFileName());
+    }
+
+    synchronized void afterRemoval(Runnable step) {
+      afterRemoval = step;
+    }
+
+    /** Follows an output's links as the job would, which may know its directory by another name. */
+    private Path realPathOf(String output) throws IOException {
+      Path file = path().resolve(output);
+      boolean moved = attempt.context.confinement().movesDirectoryOf(assignment.spec());
+      for (int links = 0; moved && links < MAX_LINKS && Files.isSymbolicLink(file); links++) {
+        Path target = Files.readSymbolicLink(file);
+        if (target.isAbsolute() && !target.startsWith(Sandbox.WORK)) {
+          throw new IOException(LEADS_OUT);
+        }
+        file =
+            target.isAbsolute()
+                ? path().resolve(Path.of(Sandbox.WORK).relativize(target))
+                : file.resolveSibling(target);
+      }
+      return file.toRealPath();
     }
 
     /** A full disk is not the job's fault, so it waits for room and does not fail. */
@@ -166,9 +190,9 @@ public final class Workspaces {
     }
 
     private JobOutput keep(String name) throws IOException, InterruptedException {
-      Path file = path().resolve(name).toRealPath();
+      Path file = realPathOf(name);
       if (!file.startsWith(root())) {
-        throw new IOException("it is a link that leads out of the job's directory");
+        throw new IOException(LEADS_OUT);
       }
       if (!Files.isRegularFile(file)) {
         throw new IOException("it is not a plain file; pack a directory with tar");
@@ -195,8 +219,10 @@ public final class Workspaces {
       Path root = root();
       Set<Path> outputs = new HashSet<>();
       for (String name : assignment.spec().outputs()) {
-        if (Files.exists(root.resolve(name))) {
-          outputs.add(root.resolve(name).toRealPath());
+        try {
+          outputs.add(realPathOf(name));
+        } catch (IOException notMade) {
+          // It is reported when its turn comes.
         }
       }
       for (JobInput input : assignment.spec().inputs()) {
@@ -223,6 +249,7 @@ public final class Workspaces {
       if (path != null) {
         account.remove(path);
       }
+      afterRemoval.run();
     }
   }
 

@@ -144,7 +144,7 @@ class IsolationTest {
               inputs -> {
                 Files.writeString(
                     inputs.resolve("a=b"),
-                    "#!/bin/sh\ncat; ls /proc/$$/fd/3; echo \"$1\" >out; echo said >/dev/stderr; exit 3");
+                    "#!/bin/sh\ncat; ls /proc/$$/fd/3; echo \"$1\" >made; ln -s \"$PWD/made\" out; echo said >/dev/stderr; exit 3");
                 inputs.resolve("a=b").toFile().setExecutable(true);
               });
 
@@ -154,7 +154,7 @@ class IsolationTest {
       assertThat(files.log()).contains("fd/3': No such file").endsWith("said\n");
       assertThat(rig.outputs).containsEntry("out", "$HOME\n");
       assertThat(rig.start(JobSpec.command("absent")).ending()).isEqualTo(new Exited(127));
-      assertThat(rig.shell("kill -USR1 $$").ending()).isEqualTo(new Exited(138));
+      assertThat(rig.shell("kill -XFSZ $$").ending()).isEqualTo(new Exited(153));
     }
   }
 
@@ -241,7 +241,8 @@ class IsolationTest {
               find /tmp /work /var -name theirs
               grep -l PASSWORD=theirs /proc/*/environ
               cat /proc/[0-9]*/comm | grep -e sleep -e java
-              for place in /x /usr/x /etc/x $S/x /tmp/x /work/x; do touch $place && echo $place; done
+              head -c 70000000 /dev/zero >/tmp/large || echo full
+              for place in /dev/x /x /usr/x /etc/x $S/x /tmp/x /work/x; do touch $place && echo $place; done
               unshare --user true && echo nested
               grep CapEff /proc/self/status
               """
@@ -250,7 +251,7 @@ class IsolationTest {
 
       job.ending();
       assertThat(job.log().lines())
-          .containsExactly("weights", "/tmp/x", "/work/x", "CapEff:\t0000000000000000");
+          .containsExactly("weights", "full", "/tmp/x", "/work/x", "CapEff:\t0000000000000000");
     }
   }
 

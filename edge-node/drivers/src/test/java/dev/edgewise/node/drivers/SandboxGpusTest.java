@@ -3,6 +3,7 @@ package dev.edgewise.node.drivers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.edgewise.api.JobSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,10 +39,17 @@ class SandboxGpusTest {
             Map.of(RunMarker.VARIABLE, "run", "CUDA_VISIBLE_DEVICES", "2,1"),
             root);
 
-    assertThat(sandbox.around(command, List.of(2, 1), root).privateInput().replace('\0', ' '))
+    assertThat(
+            sandbox
+                .around(command, JobSpec.command("true").build(), List.of(2, 1), root)
+                .privateInput()
+                .replace('\0', ' '))
         .contains("dev/nvidiactl ", "dev/nvidia0 ", "dev/nvidia1 ", "CUDA_VISIBLE_DEVICES 1,0 ")
         .doesNotContain("dev/nvidia2");
-    assertThat(sandbox.around(command, List.of(), root).privateInput())
+    assertThat(
+            sandbox
+                .around(command, JobSpec.command("true").build(), List.of(), root)
+                .privateInput())
         .doesNotContain("dev/nvidia");
   }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** A set of processes, in a directory of each hierarchy. All calls block, but briefly. */
 public final class Cgroup {
@@ -46,6 +47,13 @@ public final class Cgroup {
       throw new IOException("cannot make a cgroup in " + parents.get(0).path());
     }
     return child;
+  }
+
+  /** Returns it with another directory, which is its alone, for one controller. */
+  Cgroup with(Controller controller, CgroupDirectory directory) {
+    Map<Controller, CgroupDirectory> changed = new EnumMap<>(directories);
+    changed.put(controller, directory);
+    return new Cgroup(changed, Stream.concat(own.stream(), Stream.of(directory)).toList());
   }
 
   Optional<CgroupDirectory> in(Controller controller) {

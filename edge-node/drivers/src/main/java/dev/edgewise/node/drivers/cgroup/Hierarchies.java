@@ -32,6 +32,11 @@ final class Hierarchies {
     }
   }
 
+  /** Returns the top of the hierarchy of version 2, if that is mounted. */
+  Optional<CgroupDirectory> unifiedRoot() {
+    return new Hierarchies(mounts, List.of("0::/")).find("");
+  }
+
   /** Returns its cgroup in every hierarchy, also in those of no use here. */
   List<CgroupDirectory> all() {
     return memberships.stream().flatMap(line -> find(line.split("[:,]", 3)[1]).stream()).toList();

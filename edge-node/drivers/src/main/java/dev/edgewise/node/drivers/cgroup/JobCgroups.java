@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -86,6 +87,19 @@ public final class JobCgroups implements AutoCloseable {
     return all.child(run, perAttempt);
   }
 
+  /** Returns the parent of an attempt's container, which keeps the totals when that is gone. */
+  public Cgroup forContainer(String name) throws IOException {
+    if (isUnified()) {
+      return forAttempt(name);
+    }
+    // Beside version 1, runc takes a relative name in version 2 from the top of that hierarchy.
+    Optional<CgroupDirectory> top = process.atStart().unifiedRoot();
+    Cgroup ofVersion1 =
+        all.child(name, top.isEmpty() ? perAttempt : Set.of(Controller.MEMORY, Controller.PIDS));
+    return top.map(root -> ofVersion1.with(Controller.CPUACCT, root.child(name)))
+        .orElse(ofVersion1);
+  }
+
   /** Returns where a container engine's own programs are to run. */
   public Cgroup forEngine() throws IOException {
     return all.child(ENGINE, isUnified() ? FOR_LIMITS : Set.of());
@@ -107,7 +121,8 @@ public final class JobCgroups implements AutoCloseable {
   /** Removes the parents of containers, also where only an engine has made them. */
   public void removeParentsOfContainers(Predicate<String> named) {
     Stream.concat(
-            process.everywhere().stream(),
+            Stream.concat(
+                process.atStart().all().stream(), process.atStart().unifiedRoot().stream()),
             Stream.of(Controller.values()).flatMap(controller -> all.in(controller).stream()))
         .distinct()
         .flatMap(directory -> directory.children().stream())

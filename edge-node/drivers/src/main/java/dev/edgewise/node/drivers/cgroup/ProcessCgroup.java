@@ -89,9 +89,9 @@ final class ProcessCgroup {
     return Optional.ofNullable(started.get(controller)).map(CgroupDirectory::path);
   }
 
-  /** Returns where it was started, in every hierarchy. */
-  List<CgroupDirectory> everywhere() {
-    return atStart.all();
+  /** Returns its cgroups as they were when it started. */
+  Hierarchies atStart() {
+    return atStart;
   }
 
   /** Returns what any process that was started here has made for a node's attempts. */

@@ -42,27 +42,23 @@ public record Engine(Kind kind, Path program, List<String> flags) {
     return call(BRIEF, List.of(arguments));
   }
 
+  /** An interrupt ends the call. */
   public Answer call(Duration timeout, List<String> arguments) {
     try {
       Process process = command(arguments).start();
-      var unused =
-          process
-              .onExit()
-              .orTimeout(timeout.toMillis(), MILLISECONDS)
-              .exceptionally(late -> process.destroyForcibly());
-      process.getOutputStream().close();
-      FutureTask<String> errors = new FutureTask<>(() -> drain(process.getErrorStream()));
-      Thread reader = new Thread(errors, "edgewise-engine");
-      reader.setDaemon(true);
-      reader.start();
-      String output = drain(process.getInputStream());
-      String complaint = errors.get().lines().reduce((first, last) -> last).orElse("");
-      return new Answer(
-          process.waitFor() == 0,
-          output,
-          complaint.isEmpty()
-              ? label() + " was stopped after " + Durations.format(timeout)
-              : complaint);
+      try {
+        process.getOutputStream().close();
+        FutureTask<String> output = drain(process.getInputStream());
+        FutureTask<String> errors = drain(process.getErrorStream());
+        if (!process.waitFor(timeout.toMillis(), MILLISECONDS)) {
+          return new Answer(false, "", label() + " did not finish in " + Durations.format(timeout));
+        }
+        String lastLine =
+            errors.get().lines().reduce((first, last) -> last).orElse(label() + " failed");
+        return new Answer(process.exitValue() == 0, output.get(), lastLine);
+      } finally {
+        process.destroyForcibly();
+      }
     } catch (IOException | ExecutionException e) {
       return new Answer(false, "", String.valueOf(e.getMessage()));
     } catch (InterruptedException e) {
@@ -92,11 +88,17 @@ public record Engine(Kind kind, Path program, List<String> flags) {
     return builder.directory(new File("/"));
   }
 
-  private static String drain(InputStream stream) throws IOException {
-    try (stream) {
-      String kept = new String(stream.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
-      stream.transferTo(OutputStream.nullOutputStream());
-      return kept.strip();
-    }
+  private static FutureTask<String> drain(InputStream stream) {
+    FutureTask<String> text =
+        new FutureTask<>(
+            () -> {
+              String kept = new String(stream.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
+              stream.transferTo(OutputStream.nullOutputStream());
+              return kept.strip();
+            });
+    Thread reader = new Thread(text, "edgewise-engine");
+    reader.setDaemon(true);
+    reader.start();
+    return text;
   }
 }

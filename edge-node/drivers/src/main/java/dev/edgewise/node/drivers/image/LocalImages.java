@@ -49,7 +49,11 @@ public final class LocalImages implements Images, AutoCloseable {
   private final Containment terms;
   private final Loop loop;
   private final Executor onLoop;
-  private final ThreadPoolExecutor threads;
+
+  // Apart, so that slow pulls do not hold up the jobs whose images are here.
+  private final ThreadPoolExecutor looking = threads(2);
+  private final ThreadPoolExecutor pulling = threads(PULLS_AT_ONCE);
+
   private final Map<ImageName, List<Reply<Boolean>>> waiting = new HashMap<>();
   private final Map<ImageName, Integer> failedTries = new HashMap<>();
   private volatile ImageStock stock = ImageStock.EMPTY;
@@ -62,11 +66,14 @@ public final class LocalImages implements Images, AutoCloseable {
     this.terms = terms;
     this.loop = loop;
     this.onLoop = onLoop;
-    // The queue holds one task for each image that is waited for, and those have a limit.
-    threads =
+  }
+
+  // A queue holds one task for each image that is waited for, and those have a limit.
+  private static ThreadPoolExecutor threads(int count) {
+    ThreadPoolExecutor threads =
         new ThreadPoolExecutor(
-            PULLS_AT_ONCE,
-            PULLS_AT_ONCE,
+            count,
+            count,
             1,
             MINUTES,
             new LinkedBlockingQueue<>(),
@@ -77,13 +84,14 @@ public final class LocalImages implements Images, AutoCloseable {
             },
             new ThreadPoolExecutor.DiscardPolicy());
     threads.allowCoreThreadTimeOut(true);
+    return threads;
   }
 
   /** Lists the images now and then, since the operator may add and remove some. On the loop. */
   public void keepListing() {
     engine.ifPresent(
         present ->
-            threads.execute(
+            looking.execute(
                 () -> {
                   Map<ImageName, Long> held = list(present);
                   onLoop.execute(
@@ -109,7 +117,7 @@ public final class LocalImages implements Images, AutoCloseable {
       loop.later(() -> here.refuse(new EdgewiseException(429, "too many images are being pulled")));
     } else {
       waiting.put(image, new ArrayList<>(List.of(here)));
-      threads.execute(() -> obtain(engine.get(), image));
+      looking.execute(() -> lookFor(engine.get(), image));
     }
   }
 
@@ -122,24 +130,31 @@ public final class LocalImages implements Images, AutoCloseable {
         .findFirst();
   }
 
-  private void obtain(Engine engine, ImageName image) {
-    long began = System.nanoTime();
-    boolean wasHere = idOf(engine, image).isPresent();
-    Optional<String> failure = wasHere ? Optional.empty() : pull(engine, image);
-    double seconds = (double) (System.nanoTime() - began) / 1e9;
-    if (wasHere && stockHas(image)) {
-      onLoop.execute(() -> answer(image, failure));
+  private void lookFor(Engine engine, ImageName image) {
+    if (idOf(engine, image).isEmpty()) {
+      (terms.mayPull(image) ? pulling : looking).execute(() -> obtain(engine, image));
       return;
     }
+    if (stock.bytesOf(image).isEmpty()) {
+      Map<ImageName, Long> held = list(engine);
+      onLoop.execute(() -> advertise(held, stock.pullBytesPerSecond()));
+    }
+    onLoop.execute(() -> answer(image, Optional.empty()));
+  }
+
+  private void obtain(Engine engine, ImageName image) {
+    long began = System.nanoTime();
+    Optional<String> failure = pull(engine, image);
+    double seconds = (double) (System.nanoTime() - began) / 1e9;
     Map<ImageName, Long> held = list(engine);
-    long pulledBytes = wasHere ? 0 : held.getOrDefault(image, 0L);
+    long bytes = held.getOrDefault(image, 0L);
     onLoop.execute(
         () -> {
           advertise(
               held,
-              pulledBytes < LEAST_BYTES_FOR_A_RATE
+              bytes < LEAST_BYTES_FOR_A_RATE
                   ? stock.pullBytesPerSecond()
-                  : Math.round((double) pulledBytes / seconds));
+                  : Math.round((double) bytes / seconds));
           answer(image, failure);
         });
   }
@@ -180,10 +195,6 @@ public final class LocalImages implements Images, AutoCloseable {
     }
   }
 
-  private boolean stockHas(ImageName image) {
-    return stock.bytesOf(image).isPresent();
-  }
-
   private void advertise(Map<ImageName, Long> held, long bytesPerSecond) {
     Map<Long, Long> sizes = new HashMap<>();
     held.entrySet().stream()
@@ -215,6 +226,7 @@ public final class LocalImages implements Images, AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    looking.shutdownNow();
+    pulling.shutdownNow();
   }
 }
