@@ -53,7 +53,7 @@ final class PodmanRig implements AutoCloseable {
     shell(
         store,
         """
-        rm -rf root; mkdir -p root/bin root/tmp
+        rm -rf root; mkdir -p root/bin; mkdir -m 1777 root/tmp
         cp "$(command -v busybox)" root/bin/
         for applet in $(busybox --list); do [ -e root/bin/$applet ] || ln -s busybox root/bin/$applet; done
         tar -C root -cf - . | podman import --change 'ENV PATH=/bin' --change 'ENV FROM_IMAGE=yes' --change 'ENTRYPOINT ["false"]' - %s

@@ -36,7 +36,7 @@ final class Container implements RunningCommand {
   private final Optional<Cgroup> parent;
 
   private volatile Optional<Started> started = Optional.empty();
-  private volatile long askedNanos = System.nanoTime();
+  private volatile long nextAskNanos = System.nanoTime() + ASK_EVERY_NANOS;
   private volatile boolean exited;
   private volatile boolean outOfMemory;
   private volatile boolean killedByNode;
@@ -228,13 +228,16 @@ final class Container implements RunningCommand {
   }
 
   private Optional<Started> lookForStart() {
-    if (started.isEmpty() && !exited && System.nanoTime() - askedNanos > ASK_EVERY_NANOS) {
+    long began = System.nanoTime();
+    if (started.isEmpty() && !exited && began - nextAskNanos > 0) {
       String[] state = inspect("{{.State.Running}} {{.State.Pid}} {{.Id}}").split(" ", -1);
       if (state[0].equals("true")) {
         long pid = Long.parseLong(state[1]);
         started = Optional.of(new Started(pid, Cgroup.holding(pid, state[2])));
       }
-      askedNanos = System.nanoTime();
+      // On a slow machine the questions would hold up the start that they ask about.
+      long ended = System.nanoTime();
+      nextAskNanos = ended + Math.max(ASK_EVERY_NANOS, 4 * (ended - began));
     }
     return started;
   }

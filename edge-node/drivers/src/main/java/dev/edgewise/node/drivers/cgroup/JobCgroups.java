@@ -71,11 +71,9 @@ public final class JobCgroups implements AutoCloseable {
         .ifPresent(at -> at.tryWrite("cgroup.subtree_control", "+" + controller.label()));
   }
 
-  // An idle cgroup gives way at once to a thread that wakes. Kernels before 5.15 have only weights.
+  // A tenth of the node's weight. As an idle cgroup they would stand still while the node is busy.
   private static void yieldToTheNode(CgroupDirectory jobs) {
-    if (!jobs.tryWrite("cpu.idle", 1)) {
-      jobs.tryWrite(jobs.unified() ? "cpu.weight" : "cpu.shares", jobs.unified() ? 5 : 50);
-    }
+    jobs.tryWrite(jobs.unified() ? "cpu.weight" : "cpu.shares", jobs.unified() ? 10 : 102);
   }
 
   /** Sets the most memory for all attempts together. */
