@@ -9,6 +9,8 @@ import dev.edgewise.api.internal.client.Trust;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.streams.ReadStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +25,8 @@ import java.util.concurrent.atomic.AtomicLong;
  *   <li>Any thread may call it, and no call blocks. Futures complete on the caller's context.
  *   <li>A call fails with an {@link EdgewiseException}: the node's refusal, 429 if this client has
  *       too many calls open, or 503 if the node is out of reach or the connection dropped.
+ *   <li>A submission whose connection breaks is sent again for half a minute, to the same node and
+ *       under the same id, so it makes one job at most.
  *   <li>After a 503 it is unknown whether the node got the request. Every call is safe to repeat,
  *       {@link #submit} if the job keeps its id. The next call connects again.
  * </ol>
@@ -31,12 +35,14 @@ public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
   private final JobRequests jobs;
+  private final JobReads reads;
   private final FileTransfers files;
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 
   private EdgewiseClient(Vertx vertx, Endpoint node) {
     this.jobs = new JobRequests(vertx, node);
+    this.reads = new JobReads(vertx, node);
     this.files = new FileTransfers(vertx, node);
   }
 
@@ -134,6 +140,27 @@ public final class EdgewiseClient {
     return jobs.request(BridgeClient.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
+  /** Returns one page of jobs, newest first. */
+  public Future<Page<Job>> list(JobSelection selection) {
+    return reads.list(selection);
+  }
+
+  /**
+   * Opens the output that the job's latest attempt has written so far.
+   *
+   * <p>The stream starts when its handler is set, and the node sends no faster than it is read. It
+   * calls either its end handler, or its exception handler with a 503. To leave it early, set its
+   * handler to null. Until one of these happens it holds a connection.
+   */
+  public Future<ReadStream<Buffer>> logs(String id) {
+    return reads.logs(id, false);
+  }
+
+  /** Like {@link #logs}, but the stream goes on, through later attempts, until the job is final. */
+  public Future<ReadStream<Buffer>> followLogs(String id) {
+    return reads.logs(id, true);
+  }
+
   /**
    * Stores a file at the node, and returns its SHA-256 for {@link JobInput#uploaded}. A file that
    * cannot be opened fails with Vert.x's own exception.
@@ -149,6 +176,6 @@ public final class EdgewiseClient {
 
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return Future.join(jobs.close(), files.close()).mapEmpty();
+    return Future.join(jobs.close(), reads.close(), files.close()).mapEmpty();
   }
 }

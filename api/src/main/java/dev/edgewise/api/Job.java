@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.api.internal.format.JsonObjects;
+import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -97,6 +99,25 @@ public record Job(
         tier,
         null,
         null);
+  }
+
+  /**
+   * Reads a node's answer. Fields that this release does not know are passed over.
+   *
+   * @throws IllegalArgumentException if it is no job that a node has accepted
+   */
+  public static Job fromJson(JsonObject json) {
+    for (String field : List.of("id", "tenant", "home", "state", "submittedAt")) {
+      if (json.getValue(field) == null) {
+        throw new IllegalArgumentException("not a node's answer: '" + field + "' is missing");
+      }
+    }
+    return JsonObjects.readAnswer(json, Job.class);
+  }
+
+  /** Returns the job as a node gives it over HTTP or the event bus. */
+  public JsonObject toJson() {
+    return JsonObjects.of(this);
   }
 
   /** Returns the id that its owner or its home gave it. */

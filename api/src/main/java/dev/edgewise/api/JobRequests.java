@@ -5,16 +5,23 @@ import dev.edgewise.api.internal.client.BridgeClient;
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.Json;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The client's requests about jobs. It limits how many are open, and connects when needed. */
+/**
+ * The client's requests about jobs. It limits how many are open, connects when needed, and sends a
+ * submission again if its answer was lost.
+ */
 final class JobRequests {
   /** A call counts as at least 4 KiB of this, so 16,384 small ones can be open. */
   static final int MAX_OPEN_BYTES = 64 << 20;
@@ -25,12 +32,40 @@ final class JobRequests {
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(40);
   private static final int DIAL_TIMEOUT_MS = 10_000;
 
+  /** Half a minute in all, which lets a node restart. */
+  private static final List<Long> RESEND_DELAYS_MS =
+      Stream.concat(Stream.of(50L, 200L, 750L), Collections.nCopies(29, 1_000L).stream()).toList();
+
+  /** A connection, and the node that it leads to. */
+  private record Link(Future<NodeInfo> node, BridgeClient<Job>.Connection connection) {
+    boolean endedBy(Throwable cause) {
+      return cause.equals(connection.failure());
+    }
+  }
+
+  private record Call(String jobId, BridgeClient.Frame frame, Duration timeout, Context caller) {
+    Future<Job> sendOn(Link link) {
+      return Future.fromCompletionStage(link.connection().send(frame, timeout), caller);
+    }
+
+    Future<Job> fail(int status, String detail) {
+      return refuse(status, "job " + jobId + ": " + detail);
+    }
+  }
+
+  /** Ids are unique for each home, so another node would make a second job. */
+  private static final class OtherNode extends RuntimeException {
+    OtherNode(String home, String found) {
+      super("the answer of %s was lost, and %s now has its address".formatted(home, found));
+    }
+  }
+
   private final Vertx vertx;
   private final AsyncHttp http;
   private final BridgeClient<Job> bridge;
   private final Semaphore room = new Semaphore(MAX_OPEN_BYTES);
 
-  private BridgeClient<Job>.@Nullable Connection connection; // Guarded by this.
+  private @Nullable Link link; // Guarded by this.
   private boolean closed; // Guarded by this.
 
   JobRequests(Vertx vertx, Endpoint node) {
@@ -44,7 +79,7 @@ final class JobRequests {
   }
 
   Future<?> open() {
-    return connection().opened();
+    return link().connection().opened();
   }
 
   /** Sends one request; {@code hold} is how long the node may keep the answer back on purpose. */
@@ -61,46 +96,85 @@ final class JobRequests {
     if (room.availablePermits() < cost + spare || !room.tryAcquire(cost)) {
       return refuse(429, "this client has too many calls open; let some finish first");
     }
-    BridgeClient<Job>.Connection used = connection();
-    return Future.fromCompletionStage(
-            used.send(frame, hold.plus(ANSWER_TIMEOUT)), vertx.getOrCreateContext())
-        .andThen(done -> room.release(cost))
+    Call call = new Call(jobId, frame, hold.plus(ANSWER_TIMEOUT), vertx.getOrCreateContext());
+    Link used = link();
+    return call.sendOn(used)
         .recover(
-            cause ->
-                cause.equals(used.failure()) && cause instanceof EdgewiseException lost
-                    ? refuse(lost.status(), "job " + jobId + ": " + lost.getMessage())
-                    : Future.failedFuture(cause));
+            cause -> {
+              if (!used.endedBy(cause) || !(cause instanceof EdgewiseException lost)) {
+                return Future.failedFuture(cause);
+              }
+              return address.equals(BridgeClient.SUBMIT)
+                      && used.connection().broke()
+                      && used.node().succeeded()
+                  ? resend(call, used.node().result().name(), lost, 0)
+                  : call.fail(lost.status(), lost.getMessage());
+            })
+        .andThen(done -> room.release(cost));
+  }
+
+  /** Repeats a submission that {@code home} may have accepted. Its id makes that safe. */
+  private Future<Job> resend(Call call, String home, EdgewiseException last, int tries) {
+    if (tries == RESEND_DELAYS_MS.size() || isClosed()) {
+      return call.fail(503, isClosed() ? "the client was closed" : last.getMessage());
+    }
+    return vertx
+        .timer(RESEND_DELAYS_MS.get(tries))
+        .transform(due -> isClosed() ? Future.<Job>failedFuture(last) : sendTo(home, call))
+        .recover(
+            cause -> {
+              if (cause instanceof OtherNode other) {
+                return call.fail(503, String.valueOf(other.getMessage()));
+              }
+              return cause instanceof EdgewiseException refusal && refusal.isRetryable()
+                  ? resend(call, home, refusal, tries + 1)
+                  : Future.failedFuture(cause);
+            });
+  }
+
+  private Future<Job> sendTo(String home, Call call) {
+    Link next = link();
+    return Future.fromCompletionStage(next.node().toCompletionStage(), call.caller())
+        .compose(
+            node ->
+                node.name().equals(home)
+                    ? call.sendOn(next)
+                    : Future.failedFuture(new OtherNode(home, node.name())));
   }
 
   Future<Void> close() {
-    BridgeClient<Job>.Connection last;
+    Link last;
     synchronized (this) {
       closed = true;
-      last = connection;
+      last = link;
     }
     if (last != null) {
-      last.drop("the client was closed");
+      last.connection().drop("the client was closed");
     }
     return Future.join(http.close(), bridge.close()).mapEmpty();
   }
 
-  private synchronized BridgeClient<Job>.Connection connection() {
-    if (connection == null || connection.failure() != null) {
-      connection = bridge.connect(bridgePort());
-    }
-    return connection;
+  private synchronized boolean isClosed() {
+    return closed;
   }
 
-  /** Asked for each connection, as a restart may move it. */
-  private Future<Integer> bridgePort() {
+  private synchronized Link link() {
+    if (link == null || link.connection().failure() != null) {
+      Future<NodeInfo> node = describeNode();
+      link = new Link(node, bridge.connect(node.map(NodeInfo::bridgePort)));
+    }
+    return link;
+  }
+
+  /** Asked for each connection, as a restart may move the bridge's port. */
+  private Future<NodeInfo> describeNode() {
     return closed
         ? Future.failedFuture(new IllegalStateException("the client was closed"))
         : http.call(
-                HttpMethod.GET,
-                "/v1/node",
-                request -> request.idleTimeout(DIAL_TIMEOUT_MS).send(),
-                NodeInfo.class)
-            .map(NodeInfo::bridgePort);
+            HttpMethod.GET,
+            "/v1/node",
+            request -> request.idleTimeout(DIAL_TIMEOUT_MS).send(),
+            NodeInfo.class);
   }
 
   private static Future<Job> refuse(int status, String detail) {

@@ -13,7 +13,9 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.api.internal.format.Json;
+import dev.edgewise.api.internal.format.JsonObjects;
 import dev.edgewise.api.internal.format.SecretNames;
+import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
@@ -291,6 +293,20 @@ public record JobSpec(
     copy.inputs.addAll(inputs);
     copy.outputs.addAll(outputs);
     return copy;
+  }
+
+  /**
+   * Reads a job as it is sent over HTTP or the event bus.
+   *
+   * @throws IllegalArgumentException if a field is unknown or invalid
+   */
+  public static JobSpec fromJson(JsonObject json) {
+    return JsonObjects.readTyped(json, JobSpec.class);
+  }
+
+  /** Returns the job as it is sent over HTTP or the event bus. */
+  public JsonObject toJson() {
+    return JsonObjects.of(this);
   }
 
   /** Returns the same job under another id. */

@@ -930,12 +930,12 @@ components:
           type: object
           required: [token, role, tenant, via]
           properties:
-            token: {type: string, description: "The token's id, or `node` for that node's own admin token."}
+            token: {type: string, description: "The token's id, `node` for that node's own admin token, or `none` for a sender inside its process."}
             note: {type: string}
             role: {$ref: "#/components/schemas/Role"}
             tenant: {type: string}
-            via: {type: string, description: "http, bridge or bus."}
-            address: {type: string, description: "The client's. Absent for the bus."}
+            via: {type: string, description: "http, bridge, bus, or process for the event bus of an application that runs the node."}
+            address: {type: string, description: "The client's. Absent for bus and process."}
         action: {type: string, description: "Such as job.submit. Later releases may add others."}
         tenant: {type: string, description: "Whose job, secret or token it was. Absent for what concerns the fleet."}
         target: {type: string, description: "What was acted on, such as a job's id or a secret's name."}

@@ -35,6 +35,7 @@ class EdgewiseClientTest {
   private final Vertx vertx = Vertx.vertx();
   private final BlockingQueue<Message<JsonObject>> requests = new LinkedBlockingQueue<>();
   private volatile int bridgePort;
+  private volatile String nodeName = "north";
   private TcpEventBusBridge bridge;
   private String url;
   private EdgewiseClient client;
@@ -141,7 +142,7 @@ class EdgewiseClientTest {
 
   @Test
   void aDropFailsOpenCallsAndTheNextCallFindsTheNewPort() throws Exception {
-    Future<Job> open = client.submit(JobSpec.command("true").id("frame-17").build());
+    Future<Job> open = client.get("frame-17");
     nextRequest();
 
     bridge.close().await();
@@ -154,6 +155,47 @@ class EdgewiseClientTest {
     Future<Job> later = client.get("frame-17");
     reply(nextRequest(), "succeeded");
     assertThat(later.await().state()).isEqualTo(JobState.SUCCEEDED);
+  }
+
+  @Test
+  void aSubmissionWhoseAnswerIsLostIsSentAgainUnderItsId() throws Exception {
+    Future<Job> answer = client.submit(JobSpec.command("true").build());
+    JsonObject first = nextRequest().body();
+
+    bridge.close().await();
+    startBridge("edgewise\\..*");
+    nextRequest().fail(503, "the node is starting");
+    Message<JsonObject> again = nextRequest();
+    reply(again, "queued");
+
+    assertThat(again.body()).isEqualTo(first);
+    assertThat(answer.await().id()).isEqualTo(first.getString("id"));
+  }
+
+  @Test
+  void aSubmissionIsNotSentAgainToAnotherNode() throws Exception {
+    Future<Job> answer = client.submit(JobSpec.command("true").id("frame-17").build());
+    nextRequest();
+    TcpEventBusBridge ofNorth = bridge;
+
+    nodeName = "south";
+    startBridge("edgewise\\..*");
+    ofNorth.close().await();
+
+    assertThat(failure(answer).status()).isEqualTo(503);
+    assertThat(failure(answer)).hasMessageContainingAll("frame-17", "north", "south");
+    assertThat(requests).isEmpty();
+  }
+
+  @Test
+  void closingEndsTheResending() throws InterruptedException {
+    Future<Job> answer = client.submit(JobSpec.command("true").build());
+    nextRequest();
+    bridge.close().await();
+
+    client.close().await();
+
+    assertThat(failure(answer)).hasMessageContaining("client was closed");
   }
 
   @Test
@@ -231,7 +273,7 @@ class EdgewiseClientTest {
 
   private void describeNode(HttpServerRequest request) {
     if ("Bearer secret".equals(request.getHeader("Authorization"))) {
-      request.response().end(JsonObject.of("name", "north", "bridgePort", bridgePort).encode());
+      request.response().end(JsonObject.of("name", nodeName, "bridgePort", bridgePort).encode());
     } else {
       request.response().setStatusCode(401).end("{\"detail\": \"wrong token\"}");
     }

@@ -26,8 +26,8 @@ public record AuditEntry(
   /**
    * A request's token, and the way that it came.
    *
-   * @param token an issued token's id, or {@link #NODE_TOKEN}
-   * @param via {@code http}, {@code bridge} or {@code bus}
+   * @param token an issued token's id, {@link #NODE_TOKEN} or {@link #NO_TOKEN}
+   * @param via {@code http}, {@code bridge}, {@code bus} or {@code process}
    * @param address the client's, which the bus does not tell
    */
   public record Actor(
@@ -39,5 +39,8 @@ public record AuditEntry(
       @Nullable String address) {
     /** Stands for the node's own admin token, whose digest would let a weak one be guessed. */
     public static final String NODE_TOKEN = "node";
+
+    /** Stands for a sender inside the node's process, which needs no token. */
+    public static final String NO_TOKEN = "none";
   }
 }

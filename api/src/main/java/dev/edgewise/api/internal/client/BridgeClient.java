@@ -109,6 +109,7 @@ public final class BridgeClient<T> {
     private final Map<String, CompletableFuture<T>> waiting = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final RecordParser parser = RecordParser.newFixed(Integer.BYTES);
+    private volatile boolean broke;
     private boolean atLength = true; // Belongs to the socket's event loop, as the parser does.
 
     private Connection(Future<NetSocket> socket) {
@@ -124,6 +125,11 @@ public final class BridgeClient<T> {
       return failure.get();
     }
 
+    /** Returns whether it was open and then closed or fell silent, so that answers were lost. */
+    public boolean broke() {
+      return broke;
+    }
+
     /** Sends a request. If its answer takes longer than the timeout, the connection is dropped. */
     public CompletableFuture<T> send(Frame frame, Duration timeout) {
       CompletableFuture<T> answer = new CompletableFuture<>();
@@ -133,10 +139,10 @@ public final class BridgeClient<T> {
         fail(earlier);
         return answer;
       }
-      long timer = vertx.setTimer(timeout.toMillis(), id -> drop("it is silent"));
+      long timer = vertx.setTimer(timeout.toMillis(), id -> lose("it is silent"));
       var unused = answer.whenComplete((body, refusal) -> vertx.cancelTimer(timer));
       socket.onSuccess(
-          open -> open.write(frame.bytes()).onFailure(broken -> drop(broken.toString())));
+          open -> open.write(frame.bytes()).onFailure(broken -> lose(broken.toString())));
       return answer;
     }
 
@@ -145,10 +151,17 @@ public final class BridgeClient<T> {
       socket.onSuccess(NetSocket::close);
     }
 
+    private void lose(String cause) {
+      if (failure() == null) {
+        broke = true;
+      }
+      drop(cause);
+    }
+
     private void listen(NetSocket open) {
       open.handler(parser.handler(this::read))
-          .exceptionHandler(broken -> drop(broken.toString()))
-          .closeHandler(nothing -> drop("the connection was closed"));
+          .exceptionHandler(broken -> lose(broken.toString()))
+          .closeHandler(nothing -> lose("the connection was closed"));
     }
 
     private void read(Buffer piece) {

@@ -32,6 +32,12 @@ public final class LocalToken {
     return Files.exists(file) ? Optional.of(Files.readString(file).strip()) : Optional.empty();
   }
 
+  /** Returns the admin token of a node: {@code $EDGEWISE_TOKEN}, else the shared one. */
+  public static String ofNode(Map<String, String> environment) throws IOException {
+    String given = environment.getOrDefault("EDGEWISE_TOKEN", "");
+    return given.isBlank() ? findOrCreate(environment) : given.strip();
+  }
+
   /** Returns the token, making one that only this user can read if there is none. */
   public static String findOrCreate(Map<String, String> environment) throws IOException {
     Path file = file(environment);

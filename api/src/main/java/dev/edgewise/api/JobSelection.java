@@ -1,0 +1,57 @@
+package dev.edgewise.api;
+
+import dev.edgewise.api.internal.client.Target;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Which jobs to list. It is immutable: each method returns a new selection. */
+public final class JobSelection {
+  private final Map<String, String> parameters;
+
+  private JobSelection(Map<String, String> parameters) {
+    this.parameters = parameters;
+  }
+
+  /** Selects the newest jobs that the token may see, at every home in reach. */
+  public static JobSelection all() {
+    return new JobSelection(Map.of());
+  }
+
+  public JobSelection state(JobState state) {
+    return with("state", state.label());
+  }
+
+  public JobSelection home(String node) {
+    return with("home", node);
+  }
+
+  /** Only an admin token may name a tenant other than its own. */
+  public JobSelection tenant(String tenant) {
+    return with("tenant", tenant);
+  }
+
+  /** Sets the most jobs on a page, which is 100 otherwise. */
+  public JobSelection limit(int jobs) {
+    return with("limit", Integer.toString(jobs));
+  }
+
+  /** Continues at the {@link Page#next} of an earlier page; with null, starts at the newest job. */
+  public JobSelection cursor(@Nullable String next) {
+    return with("cursor", next);
+  }
+
+  Target target() {
+    Target target = new Target("/v1/jobs");
+    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+      target = target.with(parameter.getKey(), parameter.getValue());
+    }
+    return target;
+  }
+
+  private JobSelection with(String parameter, @Nullable String value) {
+    Map<String, String> changed = new TreeMap<>(parameters);
+    changed.compute(parameter, (name, earlier) -> value);
+    return new JobSelection(changed);
+  }
+}
