@@ -25,6 +25,7 @@
     <module>api</module>
     <module>edge-node</module>
     <module>coordinator</module>
+    <module>verticle</module>
     <module>tables</module>
     <module>advice</module>
     <module>load-tests</module>

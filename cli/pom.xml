@@ -43,6 +43,13 @@
       <artifactId>logback-classic</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- For ArchitectureTest. The archive does not hold it. -->
+    <dependency>
+      <groupId>dev.edgewise</groupId>
+      <artifactId>verticle</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

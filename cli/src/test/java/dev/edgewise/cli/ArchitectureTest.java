@@ -69,6 +69,8 @@ class ArchitectureTest {
         .definedBy("dev.edgewise.api..")
         .layer("node")
         .definedBy("dev.edgewise.node..")
+        .layer("verticle")
+        .definedBy("dev.edgewise.verticle..")
         .layer("coordinator")
         .definedBy("dev.edgewise.coordinator..")
         .layer("tables")
@@ -93,6 +95,10 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("learning", "api", "tables")
         .whereLayer("node")
         .mayOnlyAccessLayers("algorithms", "learning", "cache", "api")
+        .whereLayer("verticle")
+        .mayOnlyAccessLayers("api", "node")
+        .whereLayer("verticle")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("coordinator")
         .mayOnlyBeAccessedByLayers("load tests", "cli")
         .whereLayer("load tests")
@@ -188,7 +194,11 @@ class ArchitectureTest {
             .and(resideOutsideOfPackages(excluded));
 
     classes().that(compared).should(be(MARKED_PUBLIC)).check(PRODUCT);
-    classes().that(MARKED_PUBLIC).should(be(compared)).check(PRODUCT);
+    // No release has the verticle yet, so there is no jar to compare it with.
+    classes()
+        .that(MARKED_PUBLIC)
+        .should(be(compared.or(resideInAPackage("dev.edgewise.verticle"))))
+        .check(PRODUCT);
   }
 
   @Test

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The handlers that a node offers: the built-in ones and its plug-ins'. All jars of the plug-in
- * directory share one class loader, so a plug-in's libraries can lie beside it.
+ * The handlers that a node offers: the built-in ones, its application's and its plug-ins'. All jars
+ * of the plug-in directory share one class loader, so a plug-in's libraries can lie beside it.
  */
 public final class Handlers {
   private final SortedMap<String, JobHandler> byName = new TreeMap<>();
@@ -53,6 +53,12 @@ public final class Handlers {
       }
     }
     return handlers;
+  }
+
+  /** Adds handlers that were made in code. Call it before any job runs. */
+  public Handlers with(List<JobHandler> more) {
+    more.forEach(this::add);
+    return this;
   }
 
   /** Returns the names in alphabetical order. */

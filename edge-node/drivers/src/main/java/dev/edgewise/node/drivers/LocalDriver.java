@@ -104,5 +104,6 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
     }
     remaining.forEach(LocalTask::stop);
     remaining.forEach(LocalTask::awaitEnd);
+    threads.release();
   }
 }

@@ -1,23 +1,24 @@
 package dev.edgewise.node.drivers;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 
-/**
- * Where attempts' code runs. The threads are daemons that end when idle, so nothing closes them.
- */
+/** Where attempts' code runs. The threads are daemons that end when idle. */
 final class Threads {
   private final Executor loop;
-  private final ExecutorService pool = Executors.newCachedThreadPool(daemons("edgewise-job"));
+  private final ThreadPoolExecutor pool =
+      new ThreadPoolExecutor(
+          0, Integer.MAX_VALUE, 1, MINUTES, new SynchronousQueue<>(), daemons("edgewise-job"));
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, daemons("edgewise-job-timer"));
 
@@ -42,6 +43,14 @@ final class Threads {
 
   Future<?> after(Duration delay, Runnable shortWork) {
     return timer.schedule(shortWork, delay.toNanos(), NANOSECONDS);
+  }
+
+  /**
+   * Has each thread end as soon as it is idle. Work that comes late, such as a kill, still runs.
+   */
+  void release() {
+    pool.setKeepAliveTime(1, MILLISECONDS);
+    timer.setKeepAliveTime(10, MILLISECONDS);
   }
 
   private static ThreadFactory daemons(String name) {

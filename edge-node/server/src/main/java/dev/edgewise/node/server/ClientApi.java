@@ -33,7 +33,6 @@ import dev.edgewise.node.server.service.JobService;
 import dev.edgewise.node.server.service.NodeService;
 import dev.edgewise.node.server.service.RequestReader;
 import io.vertx.ext.web.Router;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,13 +53,14 @@ final class ClientApi {
       Core core,
       Tokens tokens,
       AuditTrail audit,
+      RequestReader reader,
       GangWorkers gangWorkers,
       @Nullable Coordination coordination) {
     this.parts = parts;
     this.core = core;
     this.tokens = tokens;
     this.audit = audit;
-    reader = new RequestReader(parts.context().owner());
+    this.reader = reader;
     jobs = new JobService(core, parts.peers(), parts.calls(), parts.loop(), audit);
     lists =
         new JobListService(
@@ -107,13 +107,7 @@ final class ClientApi {
   }
 
   /** Blocks. Call it once every route is added. */
-  Router router() throws IOException {
-    return HttpApi.router(
-        parts.context(),
-        HttpApi.Contract.load(parts.context().owner()),
-        routes,
-        tokens,
-        reader,
-        audit);
+  Router router(HttpApi.Contract contract) {
+    return HttpApi.router(parts.context(), contract, routes, tokens, reader, audit);
   }
 }

@@ -24,6 +24,7 @@ import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,23 @@ final class ClientListeners {
     } else {
       tls = null;
       authorityPem = null;
+    }
+  }
+
+  /**
+   * Blocks, and throws if a port is taken. Servers of one Vert.x share a port without a word, so
+   * listening would not tell that the node's application has it.
+   */
+  void checkPortsAreFree() {
+    checkFree(config.httpPort(), "bind or httpPort");
+    checkFree(config.bridgePort(), "bind or bridgePort");
+  }
+
+  private void checkFree(int port, String keys) {
+    try {
+      new ServerSocket(port, 1, Hosts.resolve("bind", config.bind())).close();
+    } catch (IOException e) {
+      throw portRefused(config.bind(), port, keys, e);
     }
   }
 
@@ -143,10 +161,14 @@ final class ClientListeners {
   }
 
   static <T> Future<T> cannotListen(String host, int port, String keys, Throwable failure) {
-    return Future.failedFuture(
-        new StartupException(
-            "cannot listen on %s: %s; free the port, or change %s"
-                .formatted(Hosts.join(host, port), failure.getMessage(), keys),
-            failure));
+    return Future.failedFuture(portRefused(host, port, keys, failure));
+  }
+
+  private static StartupException portRefused(
+      String host, int port, String keys, Throwable failure) {
+    return new StartupException(
+        "cannot listen on %s: %s; free the port, or change %s"
+            .formatted(Hosts.join(host, port), failure.getMessage(), keys),
+        failure);
   }
 }

@@ -45,17 +45,33 @@ public final class Node implements AutoCloseable {
       NodeSettings settings,
       String adminToken,
       @Nullable Function<FleetFiles, Coordination> duties) {
+    return assemble(settings, adminToken, duties, null);
+  }
+
+  /**
+   * Starts a node on an application's Vert.x, which it never closes, and serves the plain bus
+   * addresses there. Call this and {@link #close} on a thread that is not one of Vert.x's.
+   */
+  public static Node startIn(Application application, NodeSettings settings, String adminToken) {
+    return assemble(settings, adminToken, null, application);
+  }
+
+  private static Node assemble(
+      NodeSettings settings,
+      String adminToken,
+      @Nullable Function<FleetFiles, Coordination> duties,
+      @Nullable Application application) {
     NodeConfig config = settings.node();
     Teardown teardown = new Teardown();
     try {
       return new Node(
           config.timeouts(),
           teardown,
-          new NodeAssembly(settings, adminToken, duties, teardown).start());
+          new NodeAssembly(settings, adminToken, duties, application, teardown).start());
     } catch (IOException e) {
       teardown.run();
       throw new StartupException("cannot start in " + config.dataDir() + ": " + e, e);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       teardown.run();
       throw e;
     }
@@ -97,7 +113,7 @@ public final class Node implements AutoCloseable {
     return running.fleet() == null ? new CompletableFuture<>() : running.fleet().leaseOver();
   }
 
-  /** Returns its Vert.x, whose event bus is the site's. */
+  /** Returns the Vert.x whose event bus is the site's. */
   public Vertx vertx() {
     return running.site().vertx();
   }
@@ -109,8 +125,11 @@ public final class Node implements AutoCloseable {
   @Override
   public synchronized void close() {
     if (!teardown.isDone()) {
-      running.loop().call(this::windDown);
-      teardown.run();
+      try {
+        running.loop().call(this::windDown);
+      } finally {
+        teardown.run();
+      }
     }
   }
 

@@ -32,17 +32,21 @@ import dev.edgewise.node.server.barrier.BarrierQuery;
 import dev.edgewise.node.server.barrier.Barriers;
 import dev.edgewise.node.server.barrier.GangWorkers;
 import dev.edgewise.node.server.bus.BusApi;
+import dev.edgewise.node.server.bus.LocalAddresses;
 import dev.edgewise.node.server.colocation.Colocation;
 import dev.edgewise.node.server.config.NodeConfig;
 import dev.edgewise.node.server.config.NodeSettings;
 import dev.edgewise.node.server.feature.Feature;
+import dev.edgewise.node.server.http.HttpApi;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.LogCopies;
+import dev.edgewise.node.server.service.RequestReader;
 import dev.edgewise.node.store.AuditFile;
 import dev.edgewise.node.store.Backup;
 import dev.edgewise.node.store.SqliteJournal;
 import dev.edgewise.node.support.Calls;
+import dev.edgewise.node.support.Crossing;
 import dev.edgewise.node.support.EventLoop;
 import dev.edgewise.node.transport.PeerTransport;
 import dev.edgewise.node.transport.fleet.FleetFiles;
@@ -53,6 +57,7 @@ import dev.edgewise.node.transport.site.Site;
 import dev.edgewise.node.transport.site.SiteBus;
 import dev.edgewise.node.transport.trust.SecretsKey;
 import io.vertx.core.Future;
+import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
@@ -78,7 +83,9 @@ final class NodeAssembly {
   private final NodeIdentity identity;
   private final Recovered recovered;
   private final Site site;
+  private final @Nullable Application application;
   private final EventLoop loop;
+  private final Crossing toSite;
   private final ClientListeners listeners;
   private final @Nullable FleetConnection fleet;
   private final PeerTransport transport;
@@ -96,16 +103,19 @@ final class NodeAssembly {
       NodeSettings settings,
       String adminToken,
       @Nullable Function<FleetFiles, Coordination> duties,
+      @Nullable Application application,
       Teardown teardown)
       throws IOException {
     this.settings = settings;
     this.config = settings.node();
+    this.application = application;
     this.teardown = teardown;
     String clusterHost = config.clusterAddress().getHostAddress();
     if (duties == null) {
       settings.features().forEach(NodeSettings.Section::checkForMember);
     }
-    disk = NodeDisk.open(config, teardown);
+    disk =
+        NodeDisk.open(config, application == null ? List.of() : application.handlers(), teardown);
     execution = new Execution(settings, disk, teardown);
     coordination = duties == null ? null : duties.apply(disk.fleet());
     gangPlacer =
@@ -117,15 +127,24 @@ final class NodeAssembly {
     sealer = SecretsKey.in(disk.directory().resolve(Backup.SECRETS_KEY));
 
     site = teardown.keep(Site.join(siteSettings(clusterHost)));
-    loop = new EventLoop(((VertxInternal) site.vertx()).createEventLoopContext());
+    EventLoop siteLoop = new EventLoop(((VertxInternal) site.vertx()).createEventLoopContext());
+    // The site's bus has its own members and certificates, so it cannot be an application's.
+    loop =
+        application == null
+            ? siteLoop
+            : teardown.keep(new BorrowedLoop(application.vertx())).loop();
+    toSite = application == null ? Crossing.NONE : new Crossing(siteLoop, loop);
     listeners = new ClientListeners(config, identity, disk.directory());
-    loop.call(() -> listeners.open(site.vertx()).mapEmpty());
+    if (application != null) {
+      listeners.checkPortsAreFree();
+    }
+    loop.call(() -> listeners.open(loop.context().owner()).mapEmpty());
     fleet =
         identity instanceof FleetMember member
             ? new FleetConnection(config, member, loop, coordination, site.address())
             : null;
     NodeProfile profile = profile();
-    SiteBus bus = new SiteBus(site.vertx().eventBus(), SiteBus.Address.of(profile));
+    SiteBus bus = new SiteBus(site.vertx().eventBus(), toSite, SiteBus.Address.of(profile));
     transport =
         new PeerTransport(
             config.emulatedLinkDelay(), loop, identity, bus, fleet == null ? null : fleet.links());
@@ -181,14 +200,18 @@ final class NodeAssembly {
     metrics.watch(disk.content());
     metrics.watch(models);
     metrics.watch(peers);
-    ClientApi api = new ClientApi(parts, core, tokens, audit, gangWorkers, coordination);
+    // Made on the loop, so that its thread ends with the loop.
+    RequestReader reader =
+        loop.call(() -> Future.succeededFuture(new RequestReader(loop.context().owner())));
+    ClientApi api = new ClientApi(parts, core, tokens, audit, reader, gangWorkers, coordination);
     api.addJobRoutes(content);
     api.addNodeRoutes(issued, disk.content(), metrics, config.fairness());
     loop.run(
         () ->
             installFeatures(
                 core, parts, new Feature.Registry(api.routes(), api.bus(), metrics, this::board)));
-    Router router = api.router();
+    // Parsing the contract holds an event loop for long, which must not be an application's.
+    Router router = api.router(HttpApi.Contract.load(site.vertx()));
 
     loop.call(
         () -> {
@@ -197,9 +220,15 @@ final class NodeAssembly {
               board("cache", ContentQuery.Holdings.class, content::learn), core::objectsInUse);
           return Future.all(
                   connect(core, issued),
-                  BusApi.serve(site.vertx().eventBus(), config.name(), api.bus()))
+                  BusApi.serve(site.vertx().eventBus(), toSite, config.name(), api.bus()))
               .onSuccess(ready -> listeners.serve(router, api.bus(), tokens));
         });
+    if (application != null) {
+      EventBus bus = application.vertx().eventBus();
+      LocalAddresses addresses = new LocalAddresses();
+      teardown.<AutoCloseable>keep(() -> loop.call(() -> addresses.close().mapEmpty()));
+      loop.call(() -> addresses.serve(bus, api.bus()).mapEmpty());
+    }
     return new Node.Running(peers.self(), site, loop, core, fleet);
   }
 

@@ -1,5 +1,6 @@
 package dev.edgewise.node.server;
 
+import dev.edgewise.api.JobHandler;
 import dev.edgewise.node.content.ContentStores;
 import dev.edgewise.node.drivers.Handlers;
 import dev.edgewise.node.drivers.JobLogs;
@@ -10,6 +11,7 @@ import dev.edgewise.node.transport.fleet.FleetFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * What a node takes from its disk before anything listens, so that a refusal disturbs no other
@@ -24,10 +26,11 @@ record NodeDisk(
     ContentStores content,
     FleetFiles fleet) {
   /** Locks the data directory and opens what is in it. It blocks. */
-  static NodeDisk open(NodeConfig config, Teardown teardown) throws IOException {
+  static NodeDisk open(NodeConfig config, List<JobHandler> ownHandlers, Teardown teardown)
+      throws IOException {
     Path directory = teardown.keep(DataDirectory.lock(config.dataDir())).path();
     UnpackDirectory.clear(directory);
-    Handlers handlers = Handlers.load(config.pluginDir(), config.speed());
+    Handlers handlers = Handlers.load(config.pluginDir(), config.speed()).with(ownHandlers);
     JournalFile journal = teardown.keep(JournalFile.open(directory));
     return new NodeDisk(
         directory,

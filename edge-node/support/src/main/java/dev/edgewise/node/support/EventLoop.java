@@ -8,6 +8,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +21,8 @@ import java.util.function.Supplier;
 public final class EventLoop implements Loop, Executor, BackgroundExecutor {
   private final Context context;
   private final long originNanos = System.nanoTime();
+  private final Set<Long> timers = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopped;
 
   public EventLoop(Context context) {
     this.context = context;
@@ -42,7 +46,12 @@ public final class EventLoop implements Loop, Executor, BackgroundExecutor {
 
   @Override
   public void later(Runnable task) {
-    context.runOnContext(due -> task.run());
+    context.runOnContext(
+        due -> {
+          if (!stopped) {
+            task.run();
+          }
+        });
   }
 
   @Override
@@ -52,11 +61,31 @@ public final class EventLoop implements Loop, Executor, BackgroundExecutor {
 
   @Override
   public Alarm after(long delayMicros, Runnable task) {
+    if (stopped) {
+      return () -> {};
+    }
     long timer =
         context
             .owner()
-            .setTimer(Math.max(1, (delayMicros + 999) / 1000), due -> runUnlessStopping(task));
-    return () -> context.owner().cancelTimer(timer);
+            .setTimer(
+                Math.max(1, (delayMicros + 999) / 1000),
+                due -> {
+                  timers.remove(due);
+                  runUnlessStopping(task);
+                });
+    timers.add(timer);
+    return () -> cancel(timer);
+  }
+
+  private void cancel(long timer) {
+    timers.remove(timer);
+    context.owner().cancelTimer(timer);
+  }
+
+  /** Drops all tasks and alarms from now on, for a Vert.x that outlives the node. */
+  public void stop() {
+    stopped = true;
+    timers.forEach(this::cancel);
   }
 
   @Override

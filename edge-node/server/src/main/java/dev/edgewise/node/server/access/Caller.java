@@ -14,6 +14,9 @@ public record Caller(AuditEntry.Actor actor) {
   public record Channel(String name, @Nullable String address) {
     public static final Channel BUS = new Channel("bus", null);
 
+    /** The event bus of an application that runs the node, from inside that process. */
+    public static final Channel PROCESS = new Channel("process", null);
+
     public static Channel http(@Nullable SocketAddress client) {
       return new Channel("http", client == null ? null : client.hostAddress());
     }

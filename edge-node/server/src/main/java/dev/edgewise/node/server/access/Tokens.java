@@ -100,6 +100,17 @@ public final class Tokens {
 
   /** Like {@link #check}, and throws a 403 or a 429 if the token may not do this now. */
   public Caller authorize(@Nullable String authorization, Action action, Caller.Channel channel) {
+    if (authorization == null && channel.equals(Caller.Channel.PROCESS)) {
+      // Code in this process can do whatever the node can, as a handler does.
+      return new Caller(
+          new AuditEntry.Actor(
+              AuditEntry.Actor.NO_TOKEN,
+              null,
+              Admin.Role.ADMIN,
+              DEFAULT_TENANT,
+              channel.name(),
+              null));
+    }
     Holder holder = holder(authorization);
     if (holder.role().compareTo(action.leastRole) < 0) {
       throw new EdgewiseException(

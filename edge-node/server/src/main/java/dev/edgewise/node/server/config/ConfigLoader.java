@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -70,13 +71,29 @@ public final class ConfigLoader {
         throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
       }
     }
+    return complete(settings, flags, environment).from(file);
+  }
+
+  /** Takes JSON in place of the file. Its relative paths start at the working directory. */
+  public static NodeSettings loadJson(byte[] json, Map<String, String> environment) {
+    JsonNode given = parse(json);
+    if (given instanceof ObjectNode object) {
+      resolvePaths(object, Path.of("").toAbsolutePath()::resolve, environment);
+    }
+    ObjectNode settings = defaults();
+    overlay(settings, given);
+    return complete(settings, JsonNodeFactory.instance.objectNode(), environment);
+  }
+
+  private static NodeSettings complete(
+      ObjectNode settings, JsonNode flags, Map<String, String> environment) {
     Map<String, JsonNode> variables = variables(environment);
     ObjectNode all = layered(settings, variables.values(), flags);
     if (detectsGpus(all)) {
       NvidiaSmi.gpus(environment.getOrDefault("PATH", "")).forEach(all.putArray("gpus")::add);
     }
     try {
-      return finish(all, environment).from(file);
+      return finish(all, environment);
     } catch (IllegalArgumentException mistake) {
       // Settings are checked together. The variable at fault is the one without which all is well.
       for (String suspect : variables.keySet()) {
@@ -187,21 +204,26 @@ public final class ConfigLoader {
           e instanceof NoSuchFileException ? "no such file" : "cannot be read: " + e, e);
     }
     if (settings instanceof ObjectNode object) {
-      for (String key : PATH_KEYS) {
-        if (object.path(key).isValueNode() && !object.path(key).isNull()) {
-          String typed = object.path(key).asText();
-          String path =
-              typed.startsWith("~/")
-                  ? environment.getOrDefault("HOME", System.getProperty("user.home"))
-                      + typed.substring(1)
-                  : typed;
-          object.put(key, file.toAbsolutePath().resolveSibling(path).toString());
-        }
-      }
+      resolvePaths(object, file.toAbsolutePath()::resolveSibling, environment);
     } else if (!settings.asText("").isEmpty() || settings.isArray()) {
       throw new IllegalArgumentException("expected settings as 'key: value', one to a line");
     }
     return settings;
+  }
+
+  private static void resolvePaths(
+      ObjectNode object, Function<String, Path> resolve, Map<String, String> environment) {
+    for (String key : PATH_KEYS) {
+      if (object.path(key).isValueNode() && !object.path(key).isNull()) {
+        String typed = object.path(key).asText();
+        String path =
+            typed.startsWith("~/")
+                ? environment.getOrDefault("HOME", System.getProperty("user.home"))
+                    + typed.substring(1)
+                : typed;
+        object.put(key, resolve.apply(path).toString());
+      }
+    }
   }
 
   // Jackson reads the alias *a as the text "a", and places a syntax error at the token before it.

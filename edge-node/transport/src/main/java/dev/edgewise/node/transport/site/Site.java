@@ -40,11 +40,14 @@ public final class Site implements AutoCloseable {
       List<String> join) {}
 
   private final HazelcastInstance hazelcast;
+  private final HazelcastClusterManager manager;
   private final Vertx vertx;
   private final SiteKey key;
 
-  private Site(HazelcastInstance hazelcast, Vertx vertx, SiteKey key) {
+  private Site(
+      HazelcastInstance hazelcast, HazelcastClusterManager manager, Vertx vertx, SiteKey key) {
     this.hazelcast = hazelcast;
+    this.manager = manager;
     this.vertx = vertx;
     this.key = key;
   }
@@ -60,6 +63,7 @@ public final class Site implements AutoCloseable {
               .formatted(settings.host(), settings.port(), e.getMessage()),
           e);
     }
+    HazelcastClusterManager manager = new HazelcastClusterManager(hazelcast);
     try {
       checkMembers(hazelcast, settings);
       VertxOptions options =
@@ -81,14 +85,12 @@ public final class Site implements AutoCloseable {
           .setConnectTimeout(2_000);
       return new Site(
           hazelcast,
-          Vertx.builder()
-              .with(options)
-              .withClusterManager(new HazelcastClusterManager(hazelcast))
-              .buildClustered()
-              .await(),
+          manager,
+          Vertx.builder().with(options).withClusterManager(manager).buildClustered().await(),
           settings.key());
     } catch (Exception e) {
       hazelcast.shutdown();
+      ThrottlingThread.end(manager);
       throw e instanceof StartupException refusal
           ? refusal
           : new StartupException(
@@ -156,5 +158,6 @@ public final class Site implements AutoCloseable {
       LOG.debug("The event bus did not close in time", e);
     }
     hazelcast.shutdown();
+    ThrottlingThread.end(manager);
   }
 }

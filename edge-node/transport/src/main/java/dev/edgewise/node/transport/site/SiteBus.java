@@ -1,6 +1,7 @@
 package dev.edgewise.node.transport.site;
 
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.support.Crossing;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
@@ -23,33 +24,45 @@ public final class SiteBus {
   }
 
   private final EventBus bus;
+  private final Crossing crossing;
   private final Address self;
 
   public SiteBus(EventBus bus, Address self) {
+    this(bus, Crossing.NONE, self);
+  }
+
+  public SiteBus(EventBus bus, Crossing crossing, Address self) {
     this.bus = bus;
+    this.crossing = crossing;
     this.self = self;
   }
 
-  /** Hands over what arrives, and who claims to have sent it, on the caller's context. */
+  /** Hands over what arrives, and who claims to have sent it, on the loop. Call it there. */
   public Future<Void> listen(BiConsumer<Address, byte[]> receiver) {
-    return bus.consumer(
-            self.onBus(),
-            message -> {
-              String sender = message.headers().get(SENDER);
-              String incarnation = message.headers().get(INCARNATION);
-              if (message.body() instanceof byte[] bytes && sender != null && incarnation != null) {
-                receiver.accept(new Address(sender, incarnation), bytes);
-              }
-            })
-        .completion();
+    return crossing.call(
+        () ->
+            bus.consumer(
+                    self.onBus(),
+                    message -> {
+                      String sender = message.headers().get(SENDER);
+                      String incarnation = message.headers().get(INCARNATION);
+                      if (message.body() instanceof byte[] bytes
+                          && sender != null
+                          && incarnation != null) {
+                        crossing
+                            .toLoop()
+                            .execute(
+                                () -> receiver.accept(new Address(sender, incarnation), bytes));
+                      }
+                    })
+                .completion());
   }
 
   public void send(Address to, byte[] bytes) {
-    bus.send(
-        to.onBus(),
-        bytes,
+    DeliveryOptions from =
         new DeliveryOptions()
             .addHeader(SENDER, self.node())
-            .addHeader(INCARNATION, self.incarnation()));
+            .addHeader(INCARNATION, self.incarnation());
+    crossing.toBus().execute(() -> bus.send(to.onBus(), bytes, from));
   }
 }
