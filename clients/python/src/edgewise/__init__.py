@@ -1,0 +1,8 @@
+"""A client for Edgewise. Start with `Client` and `JobSpec`."""
+
+from edgewise._client import Client
+from edgewise._errors import EdgewiseError, JobFailed
+from edgewise._job import Job, Output
+from edgewise._spec import Input, JobSpec
+
+__all__ = ["Client", "EdgewiseError", "Input", "Job", "JobFailed", "JobSpec", "Output"]

@@ -1,0 +1,183 @@
+"""The operations on jobs."""
+
+import codecs
+import hashlib
+import json
+import os
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+from edgewise import _endpoint
+from edgewise._errors import EdgewiseError
+from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
+from edgewise._job import Job, State, job_of
+from edgewise._spec import JobSpec
+
+Item = TypeVar("Item")
+
+
+class Client:
+    """Talks to one node, which is the home of the jobs that it submits. Threads may share it.
+
+    What is not given comes from EDGEWISE_URL, EDGEWISE_TOKEN and EDGEWISE_CA_FILE, and otherwise
+    is that of a node with no settings on this machine. While the node is full or restarting, a
+    request is repeated for `patience` seconds. That never makes a second job.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        ca_file: str | os.PathLike[str] | None = None,
+        patience: float = 60,
+    ) -> None:
+        self._http = Http(_endpoint.find(url, token, ca_file), patience)
+
+    def submit(self, spec: JobSpec) -> Job:
+        """Uploads the job's files, and returns once the node has the job on its disk."""
+        return self._submit(spec, hold=None)
+
+    def run(self, spec: JobSpec) -> Job:
+        """Submits a job and returns it when it is final. `Job.check` raises if it has failed."""
+        return self.wait(self._submit(spec, hold=f"{LONGEST_HOLD_SECONDS}s"))
+
+    def get(self, job: Job | str) -> Job:
+        """Returns a job, or the one with that id, as it is now."""
+        return job_of(self._http.json("GET", *_locate(job)))
+
+    def wait(self, job: Job | str, timeout: float | None = None) -> Job:
+        """Returns the job when it is final. After a `TimeoutError` it goes on running."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+        while isinstance(job, str) or not job.is_final:
+            hold = max(0, min(LONGEST_HOLD_SECONDS, deadline - time.monotonic()))
+            path, query = _locate(job)
+            job = job_of(self._http.json("GET", path, {**query, "wait": f"{hold:.3f}s"}))
+            if not job.is_final and time.monotonic() >= deadline:
+                raise TimeoutError(f"job {job.id} is still {job.state}")
+        return job
+
+    def cancel(self, job: Job | str) -> Job:
+        return job_of(self._http.json("DELETE", *_locate(job)))
+
+    def jobs(self, state: State | None = None) -> Iterator[Job]:
+        """Yields the jobs of every home in reach, newest first."""
+        cursor = None
+        while True:
+            page = self._http.json("GET", "/v1/jobs", {"state": state, "cursor": cursor})
+            yield from map(job_of, page["items"])
+            if not (cursor := page.get("next")):
+                return
+
+    def map(
+        self, describe: Callable[[Item], JobSpec], items: Iterable[Item], *, ahead: int = 256
+    ) -> Generator[Job, None, None]:
+        """Runs a job for each item, and yields them in the items' order as they become final.
+
+        At most `ahead` jobs are submitted and not yet yielded. Those are cancelled if the
+        generator is closed early, as it is when a loop over it is left.
+        """
+        if ahead < 1:
+            raise ValueError("ahead must be at least 1")
+        pending: deque[Job] = deque()
+        try:
+            for item in items:
+                pending.append(self.submit(describe(item)))
+                if len(pending) == ahead:
+                    yield self._finish_first(pending)
+            while pending:
+                yield self._finish_first(pending)
+        finally:
+            with suppress(EdgewiseError):
+                for job in pending:
+                    self.cancel(job)
+
+    def logs(self, job: Job | str) -> str:
+        """Returns what the job's latest attempt has written so far."""
+        path, query = _locate(job)
+        return "".join(_text(self._http.stream(path + "/logs", query)))
+
+    def follow(self, job: Job | str) -> Iterator[str]:
+        """Yields pieces of the job's log as they are written, until the job is final."""
+        path, query = _locate(job)
+        return _text(
+            self._http.stream(path + "/logs", {**query, "follow": "true"}, may_be_silent=True)
+        )
+
+    def read(self, job: Job | str, output: str) -> bytes:
+        """Returns an output of a final job."""
+        return b"".join(self._output(job, output))
+
+    def download(
+        self, job: Job | str, output: str, to: str | os.PathLike[str] | None = None
+    ) -> Path:
+        """Saves an output, by default under its own name. The file appears whole or not at all."""
+        target = Path(output if to is None else to)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("wb") as file:
+                file.writelines(self._output(job, output))
+            return draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _submit(self, spec: JobSpec, hold: str | None) -> Job:
+        # With an id, the node knows a job that is sent again.
+        fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
+        body = json.dumps(fields, allow_nan=False).encode()
+        return job_of(self._http.json("POST", "/v1/jobs", {"wait": hold}, body))
+
+    def _finish_first(self, pending: deque[Job]) -> Job:
+        finished = self.wait(pending[0])
+        pending.popleft()
+        return finished
+
+    def _upload(self, content: Path | bytes) -> str:
+        try:
+            sha256 = _sha256(content)
+            self._http.json("HEAD", "/v1/objects/" + sha256)
+            return sha256
+        except EdgewiseError as error:
+            if error.status != 404:
+                raise
+        return str(self._http.json("POST", "/v1/objects", body=content)["sha256"])
+
+    def _output(self, job: Job | str, name: str) -> Iterator[bytes]:
+        path, query = _locate(job)
+        return self._http.stream(f"{path}/outputs/{quote(name, safe='')}", query)
+
+
+def _locate(job: Job | str) -> tuple[str, Query]:
+    if isinstance(job, str):
+        return "/v1/jobs/" + quote(job, safe=""), {}
+    return "/v1/jobs/" + quote(job.id, safe=""), {"home": job.home, "tenant": job.tenant}
+
+
+def _text(blocks: Iterator[bytes]) -> Iterator[str]:
+    return codecs.iterdecode(blocks, "utf-8", errors="replace")
+
+
+def _sha256(content: Path | bytes) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    digest = hashlib.sha256()
+    with content.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()

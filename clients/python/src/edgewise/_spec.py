@@ -1,0 +1,104 @@
+"""A job as its owner describes it."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+Duration = timedelta | float | str
+"""A time, a number of seconds, or text such as "200ms"."""
+
+Upload = Callable[[Path | bytes], str]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file in a job's directory.
+
+    The source is a local file, the content itself, or text that starts with http:// or https://.
+    """
+
+    source: str | os.PathLike[str] | bytes
+    name: str | None = None
+    executable: bool = False
+
+    def _to_json(self, upload: Upload) -> dict[str, Any]:
+        source = self.source
+        if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
+            return _without_absent(
+                {"name": self.name, "url": source, "executable": self.executable}
+            )
+        if isinstance(source, bytes):
+            if self.name is None:
+                raise ValueError("an input of bytes needs a name")
+            return {"name": self.name, "sha256": upload(source), "executable": self.executable}
+        path = Path(source)
+        is_below = not path.is_absolute() and ".." not in path.parts
+        return {
+            "name": self.name or (path.as_posix() if is_below else path.name),
+            "sha256": upload(path),
+            "executable": self.executable or bool(path.stat().st_mode & 0o100),
+        }
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    """A command, or a handler with its payload. The fields are those of the HTTP API."""
+
+    command: Sequence[str | os.PathLike[str]] = ()
+    _: KW_ONLY
+    id: str | None = None
+    handler: str | None = None
+    payload: object = None
+    env: Mapping[str, str] | None = field(default=None, repr=False)
+    secrets: Mapping[str, str] | None = None
+    image: str | None = None
+    inputs: Sequence[Input | str | os.PathLike[str]] = ()
+    outputs: Sequence[str] = ()
+    weight: int | None = None
+    estimate: Duration | None = None
+    timeout: Duration | None = None
+    retries: int | None = None
+    kind: str | None = None
+    requires: Mapping[str, str] | None = None
+    memory: int | str | None = None
+    cpus: int | None = None
+    gpus: int | None = None
+    workers: int | None = None
+    priority: int | None = None
+    preemptible: bool | None = None
+    stay: Literal["site", "edge"] | None = None
+
+    def __post_init__(self) -> None:
+        # Text is a sequence too, and would be taken letter by letter.
+        for name in ("command", "inputs", "outputs"):
+            if isinstance(getattr(self, name), str):
+                raise TypeError(f"{name} must be a list, not one string")
+
+    def _to_json(self, upload: Upload) -> dict[str, Any]:
+        inputs = [each if isinstance(each, Input) else Input(each) for each in self.inputs]
+        converted = {
+            "command": [os.fspath(word) for word in self.command] or None,
+            "inputs": [each._to_json(upload) for each in inputs] or None,
+            "outputs": list(self.outputs) or None,
+            "env": dict(self.env or {}) or None,
+            "secrets": dict(self.secrets or {}) or None,
+            "requires": dict(self.requires or {}) or None,
+            "estimate": _duration(self.estimate),
+            "timeout": _duration(self.timeout),
+            "memory": f"{self.memory}B" if isinstance(self.memory, int) else self.memory,
+        }
+        return _without_absent(vars(self) | converted)
+
+
+def _duration(value: Duration | None) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return f"{value.total_seconds() if isinstance(value, timedelta) else value:.6f}s"
+
+
+def _without_absent(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """An older node refuses a field that it does not know, even one that is null."""
+    return {name: value for name, value in fields.items() if value is not None}
