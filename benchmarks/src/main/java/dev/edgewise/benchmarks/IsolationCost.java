@@ -11,9 +11,6 @@ import dev.edgewise.loadtests.fleet.NodeProcess;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,10 +27,14 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 /** What each level of isolation adds to a job, and how a node fares among busy jobs. Needs root. */
 public final class IsolationCost {
   private static final String NO_CGROUPS = "no cgroups";
-  private static final List<String> LEVELS = List.of(NO_CGROUPS, "basic", "limits", "sandbox");
+  private static final String NOT_ROOT = "sandbox, not root";
+  private static final List<String> LEVELS =
+      List.of(NO_CGROUPS, "basic", "limits", "sandbox", NOT_ROOT);
   private static final List<String> TRUE = List.of("/bin/true");
-  private static final int WARM_UP_JOBS = 3_000;
-  private static final int JOBS_A_ROUND = 200;
+  private static final int WARM_UP_JOBS = 2_000;
+  private static final int JOBS_A_ROUND = 160;
+  private static final int LONE_JOBS_A_ROUND = 20;
+  private static final long LONE_PAUSE_NANOS = 50_000_000;
   private static final int IN_FLIGHT = 8;
   private static final int JOBS_TO_A_CORE = 4;
   private static final int SUBMISSIONS = 400;
@@ -51,36 +52,36 @@ public final class IsolationCost {
               .split(" ", -1));
 
   private final Vertx vertx = Vertx.vertx();
-  private final Path withoutCgroups;
+  private final Launchers launchers;
   private final int rounds;
 
-  private IsolationCost(Path scratch, int rounds) throws IOException {
+  private IsolationCost(Launchers launchers, int rounds) {
+    this.launchers = launchers;
     this.rounds = rounds;
-    withoutCgroups =
-        Files.writeString(
-            scratch.resolve("edgewise"),
-            "#!/bin/sh\nexec unshare --mount sh -ec 'umount -R -l /sys/fs/cgroup; exec \"$0\" \"$@\"' '%s' \"$@\"\n"
-                .formatted(Product.LAUNCHER));
-    Files.setPosixFilePermissions(withoutCgroups, PosixFilePermissions.fromString("rwx------"));
   }
 
   public static void main(String[] words) throws IOException, InterruptedException {
-    int rounds = new Arguments("IsolationCost [ROUNDS]", List.of(words)).count(0, 9);
-    Path scratch = Files.createTempDirectory("edgewise-benchmark");
-    IsolationCost benchmark = new IsolationCost(scratch, rounds);
-    try {
-      benchmark.shortJobs();
-      benchmark.amongBusyJobs("basic");
-      benchmark.amongBusyJobs(NO_CGROUPS);
-    } finally {
-      benchmark.vertx.close().await();
-      Files.delete(benchmark.withoutCgroups);
-      Files.delete(scratch);
+    int rounds = new Arguments("IsolationCost [ROUNDS]", List.of(words)).count(0, 7);
+    try (Launchers launchers = new Launchers()) {
+      IsolationCost benchmark = new IsolationCost(launchers, rounds);
+      try {
+        benchmark.shortJobs();
+        benchmark.amongBusyJobs("basic");
+        benchmark.amongBusyJobs(NO_CGROUPS);
+      } finally {
+        benchmark.vertx.close().await();
+      }
     }
   }
 
   private LocalFleet fleet(String level) throws IOException {
-    return new LocalFleet(level.equals(NO_CGROUPS) ? withoutCgroups : Product.LAUNCHER, "-Xmx256m");
+    return new LocalFleet(
+        switch (level) {
+          case NO_CGROUPS -> launchers.withoutCgroups();
+          case NOT_ROOT -> launchers.asNobody();
+          default -> Product.LAUNCHER;
+        },
+        "-Xmx256m");
   }
 
   private void shortJobs() throws IOException, InterruptedException {
@@ -90,7 +91,8 @@ public final class IsolationCost {
       for (String level : LEVELS) {
         LocalFleet fleet = fleet(level);
         fleets.add(fleet);
-        String settings = "isolation: " + (level.equals(NO_CGROUPS) ? "basic" : level);
+        String settings =
+            "isolation: " + (level.equals(NO_CGROUPS) ? "basic" : level.split(",", -1)[0]);
         NodeProcess node = fleet.start(List.of(new LocalFleet.Member("alone", settings))).get(0);
         EdgewiseClient client = EdgewiseClient.connect(vertx, node.url(), fleet.token()).await();
         Supplier<Future<?>> job =
@@ -103,8 +105,9 @@ public final class IsolationCost {
       }
       contenders.put("bare", () -> bare(TRUE));
       contenders.put("bare bubblewrap", () -> bare(BARE_BUBBLEWRAP));
-      compare(contenders, 1);
-      compare(contenders, IN_FLIGHT);
+      compare("after 50 ms of quiet", contenders, IsolationCost::millisAlone);
+      compare("one after another", contenders, job -> millisEach(job, JOBS_A_ROUND, 1));
+      compare("eight at a time", contenders, job -> millisEach(job, JOBS_A_ROUND, IN_FLIGHT));
     } finally {
       fleets.forEach(LocalFleet::close);
     }
@@ -116,24 +119,27 @@ public final class IsolationCost {
         .expecting(code -> code == 0);
   }
 
-  private void compare(Map<String, Supplier<Future<?>>> contenders, int inFlight) {
+  private void compare(
+      String how,
+      Map<String, Supplier<Future<?>>> contenders,
+      ToDoubleFunction<Supplier<Future<?>>> timing) {
     Map<String, DescriptiveStatistics> figures = new LinkedHashMap<>();
     for (int round = 0; round < rounds; round++) {
       Map<String, Double> millis = new LinkedHashMap<>();
-      contenders.forEach(
-          (name, job) -> millis.put(name + ", ms", millisEach(job, JOBS_A_ROUND, inFlight)));
+      contenders.forEach((name, job) -> millis.put(name + ", ms", timing.applyAsDouble(job)));
       ToDoubleFunction<String> of = name -> requireNonNull(millis.get(name + ", ms"));
       millis.put("basic over no cgroups", of.applyAsDouble("basic") / of.applyAsDouble(NO_CGROUPS));
-      millis.put(
-          "what sandbox adds to basic, over what bare bubblewrap adds",
-          (of.applyAsDouble("sandbox") - of.applyAsDouble("basic"))
-              / (of.applyAsDouble("bare bubblewrap") - of.applyAsDouble("bare")));
+      for (String level : List.of("sandbox", NOT_ROOT)) {
+        millis.put(
+            level + ": what it adds, over what bubblewrap does",
+            (of.applyAsDouble(level) - of.applyAsDouble("basic"))
+                / (of.applyAsDouble("bare bubblewrap") - of.applyAsDouble("bare")));
+      }
       millis.forEach(
           (name, value) ->
               figures.computeIfAbsent(name, unused -> new DescriptiveStatistics()).addValue(value));
     }
-    System.out.printf(
-        "/bin/true with %d in flight; median (least, most) of %d rounds%n", inFlight, rounds);
+    System.out.printf("/bin/true %s; median (least, most) of %d rounds%n", how, rounds);
     figures.forEach(IsolationCost::print);
   }
 
@@ -142,6 +148,15 @@ public final class IsolationCost {
     Future.all(Stream.generate(() -> inTurn(job, jobs / inFlight)).limit(inFlight).toList())
         .await();
     return 1_000 * Product.secondsSince(start) / jobs;
+  }
+
+  private static double millisAlone(Supplier<Future<?>> job) {
+    DescriptiveStatistics millis = new DescriptiveStatistics();
+    for (int done = 0; done < LONE_JOBS_A_ROUND; done++) {
+      LockSupport.parkNanos(LONE_PAUSE_NANOS);
+      millis.addValue(millisEach(job, 1, 1));
+    }
+    return millis.getPercentile(50);
   }
 
   private static Future<?> inTurn(Supplier<Future<?>> job, int jobs) {
@@ -164,7 +179,7 @@ public final class IsolationCost {
       DescriptiveStatistics tails = new DescriptiveStatistics();
       DescriptiveStatistics idleMillis = new DescriptiveStatistics();
       AtomicInteger seenDown = new AtomicInteger();
-      for (int round = 0; round < Math.min(rounds, 5); round++) {
+      for (int round = 0; round < Math.min(rounds, 3); round++) {
         DescriptiveStatistics idle = submissions(client, echo, nodes, seenDown);
         List<String> spinning =
             Stream.generate(

@@ -48,7 +48,7 @@ abstract class ServerCommand implements Callable<Integer> {
       NodeSettings all = settings.load();
       config = all.node();
       UnpackDirectory.useFor(config.dataDir());
-      node = start.apply(all, adminToken());
+      node = start.apply(all, LocalToken.ofNode(System.getenv()));
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
@@ -96,13 +96,6 @@ abstract class ServerCommand implements Callable<Integer> {
   private void leaveAtEndOfLease() {
     command.commandLine().getErr().println("This cloud machine's lease has run out; stopping");
     System.exit(0);
-  }
-
-  private static String adminToken() throws IOException {
-    String given = System.getenv("EDGEWISE_TOKEN");
-    return given == null || given.isBlank()
-        ? LocalToken.findOrCreate(System.getenv())
-        : given.strip();
   }
 
   private void announce(Ready ready, int slots, boolean inFleet) {

@@ -71,7 +71,7 @@ final class Containers {
     }
     try {
       Cgroup parent = cgroups.get().forContainer(name);
-      ProcessTree client = ProcessTree.startIn(cgroups.get().forEngine(), launch);
+      ProcessTree client = ProcessTree.start(launch.within(cgroups.get().forEngine()));
       return new Container(engine, name, client, Optional.of(parent), removeParent);
     } catch (IOException e) {
       removeParent.run();

@@ -2,6 +2,7 @@ package dev.edgewise.node.drivers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.node.drivers.cgroup.Cgroup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,6 +39,14 @@ record Launch(
   Launch behind(List<String> wrapper) {
     List<String> longer = Stream.concat(wrapper.stream(), line.stream()).toList();
     return new Launch(longer, environment, directory, setUp, privateInput, changesUser);
+  }
+
+  /** Has it move into a cgroup before anything else runs. */
+  Launch within(Cgroup cgroup) {
+    return after(
+        cgroup.entrances().stream()
+            .map(file -> "echo 0 >'" + file.toString().replace("'", "'\\''") + "'")
+            .collect(Collectors.joining(" && ")));
   }
 
   /** Puts a program in front that changes the user. */
@@ -86,8 +95,8 @@ record Launch(
   }
 
   /**
-   * Puts a shell in front, which waits for a line on its standard input. Meanwhile the node can
-   * move it into a cgroup. If the node dies first, nothing runs.
+   * Puts a shell in front, which waits for a line on its standard input and then does the setting
+   * up. If the node dies first, nothing runs.
    */
   Launch held() {
     String script =

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** The machine's processes, read from {@code /proc}. Everything here blocks. */
 final class ProcessTable {
   private static final Duration TIME_TO_DIE = Duration.ofSeconds(5);
-  private static final long FIRST_POLL_NANOS = 1_000_000;
+  private static final long FIRST_POLL_NANOS = 200_000;
   private static final long LONGEST_POLL_NANOS = 50_000_000;
 
   private ProcessTable() {}

@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,12 +50,7 @@ final class ProcessTree implements RunningCommand {
     this.bounds = bounds;
   }
 
-  /** What is done to a process before any of its own code runs. */
-  private interface Preparation {
-    void apply(long pid) throws IOException;
-  }
-
-  /** Starts it with no cgroup. */
+  /** Starts it with no cgroup of its own. */
   static ProcessTree start(Launch launch) throws IOException {
     return new ProcessTree(
         launch.needsShell() ? startHeld(launch, pid -> {}) : SetsidChild.start(launch, NO_INPUT),
@@ -62,26 +58,20 @@ final class ProcessTree implements RunningCommand {
   }
 
   static ProcessTree start(Launch launch, Bounds bounds) throws IOException {
-    Preparation confine =
-        pid -> {
-          bounds.cgroup().admit(pid);
-          ProcessTable.setOomScore(pid, bounds.oomScore());
-        };
-    return new ProcessTree(startHeld(launch, confine), bounds);
+    return new ProcessTree(
+        startHeld(
+            launch.within(bounds.cgroup()),
+            pid -> ProcessTable.setOomScore(pid, bounds.oomScore())),
+        bounds);
   }
 
-  /** Starts it in a cgroup that others share, and that therefore says nothing of it. */
-  static ProcessTree startIn(Cgroup shared, Launch launch) throws IOException {
-    return new ProcessTree(startHeld(launch, shared::admit), null);
-  }
-
-  private static Child startHeld(Launch launch, Preparation preparation) throws IOException {
+  private static Child startHeld(Launch launch, LongConsumer preparation) throws IOException {
     Child leader =
         SpawnedChild.AVAILABLE
             ? SpawnedChild.start(launch.held())
             : SetsidChild.start(launch.held(), Redirect.PIPE);
     try (OutputStream input = leader.input()) {
-      preparation.apply(leader.pid());
+      preparation.accept(leader.pid());
       if (launch.changesUser()) {
         // The pipe is root's, so without this a job could not open /dev/stdout or /dev/stderr.
         Files.setPosixFilePermissions(

@@ -4,6 +4,7 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -60,11 +61,15 @@ public final class Cgroup {
     return Optional.ofNullable(directories.get(controller));
   }
 
-  /** Moves a process in. Its children are then born there. */
-  public void admit(long pid) throws IOException {
-    for (CgroupDirectory directory : Set.copyOf(directories.values())) {
-      directory.write("cgroup.procs", pid);
-    }
+  /**
+   * Returns the files to which a process of one thread writes 0, to move itself in. To be moved by
+   * another, it would wait some 10 ms for every core to pass a quiet state.
+   */
+  public List<Path> entrances() {
+    return directories.values().stream()
+        .distinct()
+        .map(directory -> directory.path().resolve(directory.unified() ? "cgroup.procs" : "tasks"))
+        .toList();
   }
 
   /** Returns the living processes in it and beneath it. */
