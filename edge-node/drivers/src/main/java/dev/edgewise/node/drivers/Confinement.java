@@ -267,7 +267,16 @@ public final class Confinement implements AutoCloseable {
   private RunningCommand startIn(JobCgroups all, Assignment assignment, Launch launch)
       throws IOException {
     JobSpec job = assignment.spec();
-    Cgroup cgroup = all.forAttempt("run-" + assignment.run());
+    Cgroup cgroup;
+    try {
+      cgroup = all.forAttempt("run-" + assignment.run());
+    } catch (IOException e) {
+      // Systemd removes the empty cgroups of a unit to which it has not delegated them.
+      if (settings.level().enforcesLimits()) {
+        throw e;
+      }
+      return ProcessTree.start(launch);
+    }
     try {
       Launch limited = launch;
       if (settings.level().enforcesLimits()) {

@@ -115,6 +115,27 @@ class IsolationTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"BASIC", "LIMITS"})
+  void onlyBasicGoesOnWhenItsCgroupsAreTakenAway(Isolation level) {
+    try (DriverRig rig = rig(level)) {
+      Started first = rig.shell("echo $$; exec sleep 600");
+      Cgroup attempt = Cgroup.holding(first.printedPid(), rig.settings.storeId()).orElseThrow();
+      first.task.stop();
+      first.ending();
+      for (Path entrance : attempt.entrances()) {
+        Path above = entrance.getParent();
+        (above.endsWith(rig.settings.storeId()) ? above : above.getParent()).toFile().delete();
+      }
+
+      assertThat(rig.shell("true").ending())
+          .isEqualTo(
+              level == Isolation.BASIC
+                  ? new Exited(0)
+                  : new Driver.Failed("could not start: cannot make the cgroup run-home-2-1"));
+    }
+  }
+
   @Test
   void basicCountsWhatAJobUsedAndLimitsNothing() {
     try (DriverRig rig = rig(Isolation.BASIC)) {

@@ -43,9 +43,10 @@ public final class Cgroup {
     Map<Controller, CgroupDirectory> beneath = new EnumMap<>(directories);
     beneath.replaceAll((unused, parent) -> parents.contains(parent) ? parent.child(name) : parent);
     Cgroup child = new Cgroup(beneath, parents.stream().map(each -> each.child(name)).toList());
-    if (!child.own.stream().allMatch(CgroupDirectory::make)) {
+    if (!child.own.stream().allMatch(CgroupDirectory::make)
+        || !beneath.values().stream().allMatch(CgroupDirectory::exists)) {
       child.remove();
-      throw new IOException("cannot make a cgroup in " + parents.get(0).path());
+      throw new IOException("cannot make the cgroup " + name);
     }
     return child;
   }
