@@ -25,6 +25,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Jackson looks at every method of a job, and some of them name Vert.x's JSON. -->
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>dev.edgewise</groupId>
       <artifactId>online-algorithms</artifactId>
