@@ -365,6 +365,7 @@
                 </includeModules>
                 <excludes>
                   <exclude>dev.edgewise.api.internal</exclude>
+                  <exclude>dev.edgewise.cache.internal</exclude>
                   <exclude>dev.edgewise.algorithms.ondisc.internal</exclude>
                 </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>

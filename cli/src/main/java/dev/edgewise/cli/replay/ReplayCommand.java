@@ -21,6 +21,7 @@ import picocli.CommandLine.Command;
       ReplayUplinkCommand.class,
       ReplayColocationCommand.class,
       ReplayForecastCommand.class,
-      ReplayGangsCommand.class
+      ReplayGangsCommand.class,
+      ReplayFunctionsCommand.class
     })
 public final class ReplayCommand {}
