@@ -243,13 +243,14 @@ public final class Confinement implements AutoCloseable {
       Assignment assignment, Map<String, String> environment, Path directory) throws IOException {
     JobSpec job = assignment.spec();
     Launch launch = new Launch(job.command(), environment, directory);
+    List<Integer> gpus = node.hasGpus() ? DeviceVariables.visibleTo(assignment) : List.of();
     if (job.image() != null) {
       return containers
           .orElseThrow(() -> new IOException(node.node() + " runs no images"))
-          .start(assignment, ImageName.parse(job.image()), launch, account);
+          .start(assignment, ImageName.parse(job.image()), launch, gpus, account);
     }
     if (sandbox.isPresent()) {
-      List<Integer> gpus = node.hasGpus() ? DeviceVariables.visibleTo(assignment) : List.of();
+
       launch = sandbox.get().around(launch, job, gpus, account.workDir());
     } else if (account instanceof OtherAccount || (cgroups.isPresent() && !survivesAShell(job))) {
       launch = launch.packed();

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The command line on which an engine runs one attempt. */
 final class ContainerFlags {
@@ -87,11 +86,8 @@ final class ContainerFlags {
   void use(List<Integer> gpus) {
     if (isPodman()) {
       gpus.forEach(gpu -> add("--device=nvidia.com/gpu=" + gpu));
-    } else if (!gpus.isEmpty()) {
-      add(
-          "--gpus=\"device="
-              + gpus.stream().map(String::valueOf).collect(Collectors.joining(","))
-              + "\"");
+    } else {
+      add("--gpus=\"device=" + DeviceVariables.listed(gpus.stream()) + "\"");
     }
   }
 

@@ -40,7 +40,8 @@ final class Containers {
     used = node.dataDir().resolve("containers");
   }
 
-  RunningCommand start(Assignment assignment, ImageName image, Launch command, Account account)
+  RunningCommand start(
+      Assignment assignment, ImageName image, Launch command, List<Integer> gpus, Account account)
       throws IOException {
     String id =
         LocalImages.idOf(engine, image)
@@ -53,7 +54,7 @@ final class Containers {
     flags.workIn(command.directory(), account.ids());
     flags.limit(assignment.spec());
     Map<String, String> variables = new HashMap<>(command.environment());
-    List<Integer> gpus = node.hasGpus() ? DeviceVariables.visibleTo(assignment) : List.of();
+
     if (!gpus.isEmpty()) {
       flags.use(gpus);
       DeviceVariables.renumber(variables, gpus);

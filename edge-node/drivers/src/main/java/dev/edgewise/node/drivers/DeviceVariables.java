@@ -58,7 +58,7 @@ final class DeviceVariables {
     variables.put(CUDA, listed(gpus.stream().map(alongTheBus::indexOf)));
   }
 
-  private static String listed(Stream<Integer> gpus) {
+  static String listed(Stream<Integer> gpus) {
     return gpus.map(String::valueOf).collect(Collectors.joining(","));
   }
 }

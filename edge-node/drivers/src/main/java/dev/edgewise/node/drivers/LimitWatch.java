@@ -90,11 +90,12 @@ final class LimitWatch implements DiskFloor.Writer {
       return byKernel;
     }
     grownBytes();
-    return tooLarge().isEmpty()
+    Optional<String> tooLarge = tooLarge();
+    return tooLarge.isEmpty()
             && !ending.equals(new Driver.Exited(0))
             && floor.blames(this, floor.freeBytes())
         ? Optional.of(filledTheDisk())
-        : tooLarge();
+        : tooLarge;
   }
 
   @Override

@@ -4,13 +4,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.edgewise.node.support.DaemonThreads;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 
 /** Where attempts' code runs. The threads are daemons that end when idle. */
@@ -18,9 +18,14 @@ final class Threads {
   private final Executor loop;
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
-          0, Integer.MAX_VALUE, 1, MINUTES, new SynchronousQueue<>(), daemons("edgewise-job"));
+          0,
+          Integer.MAX_VALUE,
+          1,
+          MINUTES,
+          new SynchronousQueue<>(),
+          DaemonThreads.named("edgewise-job"));
   private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(1, daemons("edgewise-job-timer"));
+      new ScheduledThreadPoolExecutor(1, DaemonThreads.named("edgewise-job-timer"));
 
   Threads(Executor loop) {
     this.loop = loop;
@@ -51,13 +56,5 @@ final class Threads {
   void release() {
     pool.setKeepAliveTime(1, MILLISECONDS);
     timer.setKeepAliveTime(10, MILLISECONDS);
-  }
-
-  private static ThreadFactory daemons(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 }

@@ -10,7 +10,6 @@ import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.model.job.Queries;
-import dev.edgewise.node.model.run.Staging;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -74,7 +73,7 @@ public final class SubmissionChecks {
       String tenant, JobSpec spec, Consumer<EdgewiseException> refuseIfNew, Reply<Accepted> reply) {
     Runnable accept = () -> submissions.submit(tenant, spec, null, reply);
     Optional<EdgewiseException> objection =
-        Staging.isNeeded(spec) ? files.objection(tenant, spec) : Optional.empty();
+        spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
     Optional<NodeView> controller =
         !placer.gangs().needsCheck(spec)
             ? Optional.empty()

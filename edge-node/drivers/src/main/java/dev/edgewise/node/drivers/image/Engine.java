@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.support.DaemonThreads;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -96,9 +97,7 @@ public record Engine(Kind kind, Path program, List<String> flags) {
               stream.transferTo(OutputStream.nullOutputStream());
               return kept.strip();
             });
-    Thread reader = new Thread(text, "edgewise-engine");
-    reader.setDaemon(true);
-    reader.start();
+    DaemonThreads.named("edgewise-engine").newThread(text).start();
     return text;
   }
 }

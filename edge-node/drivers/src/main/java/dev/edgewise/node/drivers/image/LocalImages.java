@@ -11,6 +11,7 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.node.Containment;
 import dev.edgewise.node.model.node.ImageStock;
+import dev.edgewise.node.support.DaemonThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,11 +78,7 @@ public final class LocalImages implements Images, AutoCloseable {
             1,
             MINUTES,
             new LinkedBlockingQueue<>(),
-            work -> {
-              Thread thread = new Thread(work, "edgewise-images");
-              thread.setDaemon(true);
-              return thread;
-            },
+            DaemonThreads.named("edgewise-images"),
             new ThreadPoolExecutor.DiscardPolicy());
     threads.allowCoreThreadTimeOut(true);
     return threads;
