@@ -108,6 +108,7 @@
                 <exclude>**/IsolationIT.java</exclude>
                 <exclude>**/ImagesIT.java</exclude>
                 <exclude>**/S3IT.java</exclude>
+                <exclude>**/FunctionsIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>

@@ -18,5 +18,10 @@
       <artifactId>node-model</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.edgewise</groupId>
+      <artifactId>cache</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,8 +1,9 @@
-"""A client for Edgewise. Start with `Client` and `JobSpec`."""
+"""A client for Edgewise. Start with `Client` and `JobSpec`, or with `serve`."""
 
 from edgewise._client import Client
 from edgewise._errors import EdgewiseError, JobFailed
 from edgewise._job import Job, Output
+from edgewise._serve import serve
 from edgewise._spec import Input, JobSpec
 
-__all__ = ["Client", "EdgewiseError", "Input", "Job", "JobFailed", "JobSpec", "Output"]
+__all__ = ["Client", "EdgewiseError", "Input", "Job", "JobFailed", "JobSpec", "Output", "serve"]

@@ -1,4 +1,4 @@
-"""The operations on jobs."""
+"""The operations on jobs and functions."""
 
 import codecs
 import hashlib
@@ -10,14 +10,14 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
-from edgewise import _endpoint
+from edgewise import _endpoint, _payload
 from edgewise._errors import EdgewiseError
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
 from edgewise._job import Job, State, job_of
-from edgewise._spec import JobSpec
+from edgewise._spec import Duration, JobSpec, duration_text
 
 Item = TypeVar("Item")
 
@@ -47,6 +47,39 @@ class Client:
     def run(self, spec: JobSpec) -> Job:
         """Submits a job and returns it when it is final. `Job.check` raises if it has failed."""
         return self.wait(self._submit(spec, hold=f"{LONGEST_HOLD_SECONDS}s"))
+
+    def call(
+        self,
+        function: str,
+        payload: object = None,
+        *,
+        content_type: str | None = None,
+        weight: int | None = None,
+        retries: int | None = None,
+        timeout: Duration | None = None,
+        deadline: Duration | None = None,
+        journal: bool = True,
+        stay: Literal["site", "edge"] | None = None,
+    ) -> Any:
+        """Calls a function and returns its answer: JSON's value, text or bytes, by its type.
+
+        Bytes are sent as they are, and any other payload as JSON. If the call fails or is dropped,
+        the `EdgewiseError` has the status 502 or 504. One that waives the journal may run twice.
+        """
+        body, usual_type = _payload.encode(payload)
+        query = {
+            # Ids that rise spare the node a look at its disk.
+            "id": f"{time.time_ns():x}-{os.urandom(8).hex()}" if journal else None,
+            "journal": None if journal else "false",
+            "weight": None if weight is None else str(weight),
+            "retries": None if retries is None else str(retries),
+            "timeout": duration_text(timeout),
+            "deadline": duration_text(deadline),
+            "stay": stay,
+        }
+        path = f"/v1/functions/{quote(function, safe='')}/call"
+        answer = self._http.call(path, query, content_type or usual_type, body)
+        return _payload.decode(answer.body, answer.content_type)
 
     def get(self, job: Job | str) -> Job:
         """Returns a job, or the one with that id, as it is now."""

@@ -6,11 +6,12 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, responses
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlsplit
 
+from edgewise import _framing
 from edgewise._endpoint import Endpoint
 from edgewise._errors import EdgewiseError
 
@@ -19,7 +20,7 @@ Body = bytes | Path | None
 
 LONGEST_HOLD_SECONDS = 30
 _SILENCE_SECONDS = 2 * LONGEST_HOLD_SECONDS
-_MAX_IDLE_CONNECTIONS = 16
+_MAX_IDLE_CONNECTIONS = 64
 _BLOCK_BYTES = 1 << 16
 _TRY_AGAIN = (429, 503)
 
@@ -34,6 +35,9 @@ class Http:
         self._idle: list[HTTPConnection] = []
         self._lock = threading.Lock()
         self._has_connected = False
+        self._call_headers = (
+            f"Host: {urlsplit(str(node)).netloc}\r\nAuthorization: Bearer {node.token}"
+        )
 
     def json(self, method: str, path: str, query: Query | None = None, body: Body = None) -> Any:
         """Returns the answer's JSON, or None if it has no body."""
@@ -63,6 +67,19 @@ class Http:
                 failure = self._unless_final(error)
         raise failure
 
+    def call(self, path: str, query: Query, content_type: str, body: bytes) -> _framing.Message:
+        """Posts bytes and returns the answer, which may take any length of time."""
+        if not (content_type.isascii() and content_type.isprintable()):
+            raise ValueError(f"{content_type!r} is not a media type")
+        head = f"POST {_target(path, query)} HTTP/1.1\r\n{self._call_headers}"
+        request = _framing.write(head, content_type, body)
+        for _ in self._tries():
+            try:
+                return self._call(request)
+            except EdgewiseError as error:
+                failure = self._unless_final(error)
+        raise failure
+
     def close(self) -> None:
         with self._lock:
             while self._idle:
@@ -89,7 +106,6 @@ class Http:
     def _exchange(
         self, method: str, path: str, query: Query, body: Body, may_be_silent: bool = False
     ) -> Iterator[HTTPResponse]:
-        given = urlencode({name: value for name, value in query.items() if value is not None})
         headers = {"Authorization": "Bearer " + self._node.token}
         with ExitStack() as files:
             content: IO[bytes] | bytes | None
@@ -100,13 +116,10 @@ class Http:
                 content = body
             connection = self._take()
             try:
-                if connection.sock is None:
-                    connection.connect()
-                    self._has_connected = True
-                connection.sock.settimeout(None if may_be_silent else _SILENCE_SECONDS)
-                answer = _send(connection, method, path + (given and "?" + given), content, headers)
+                self._connect(connection, None if may_be_silent else _SILENCE_SECONDS)
+                answer = _send(connection, method, _target(path, query), content, headers)
                 if answer.status >= 300:
-                    raise EdgewiseError(_detail(answer), answer.status)
+                    raise _refusal(answer.status, answer.read())
                 yield answer
                 answer.close()
             except BaseException as error:
@@ -115,6 +128,32 @@ class Http:
                     raise EdgewiseError(f"no answer from {self._node}: {error}") from error
                 raise
             self._give_back(connection)
+
+    def _call(self, request: bytes) -> _framing.Message:
+        connection = self._take()
+        try:
+            self._connect(connection, None)
+            with suppress(BrokenPipeError, ConnectionResetError):  # As in _send.
+                connection.sock.sendall(request)
+            with connection.sock.makefile("rb") as stream:
+                answer = _framing.read(stream)
+            status = int(answer.start_line[9:12])
+            if status >= 300:
+                raise _refusal(status, answer.body)
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, OSError | ValueError):
+                raise EdgewiseError(f"no answer from {self._node}: {error}") from error
+            raise
+        self._give_back(connection)
+        return answer
+
+    def _connect(self, connection: HTTPConnection, silence_seconds: float | None) -> None:
+        if connection.sock is None:
+            connection.connect()
+            self._has_connected = True
+        if connection.sock.gettimeout() != silence_seconds:
+            connection.sock.settimeout(silence_seconds)
 
     def _take(self) -> HTTPConnection:
         with self._lock:
@@ -148,8 +187,13 @@ def _send(
     return connection.getresponse()
 
 
-def _detail(answer: HTTPResponse) -> str:
+def _target(path: str, query: Query) -> str:
+    given = [f"{name}={quote(value, safe='')}" for name, value in query.items() if value]
+    return path + "?" + "&".join(given) if given else path
+
+
+def _refusal(status: int, body: bytes) -> EdgewiseError:
     try:
-        return str(json.loads(answer.read())["detail"])
+        return EdgewiseError(str(json.loads(body)["detail"]), status)
     except (ValueError, KeyError, TypeError):
-        return f"{answer.status} {answer.reason}"
+        return EdgewiseError(f"{status} {responses.get(status, '')}", status)

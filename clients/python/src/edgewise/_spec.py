@@ -45,12 +45,13 @@ class Input:
 
 @dataclass(frozen=True)
 class JobSpec:
-    """A command, or a handler with its payload. The fields are those of the HTTP API."""
+    """A command, or a handler or function with its payload. The fields are those of the HTTP API."""
 
     command: Sequence[str | os.PathLike[str]] = ()
     _: KW_ONLY
     id: str | None = None
     handler: str | None = None
+    function: str | None = None
     payload: object = None
     env: Mapping[str, str] | None = field(default=None, repr=False)
     secrets: Mapping[str, str] | None = None
@@ -70,6 +71,8 @@ class JobSpec:
     priority: int | None = None
     preemptible: bool | None = None
     stay: Literal["site", "edge"] | None = None
+    deadline: Duration | None = None
+    journal: bool | None = None
 
     def __post_init__(self) -> None:
         # Text is a sequence too, and would be taken letter by letter.
@@ -86,14 +89,15 @@ class JobSpec:
             "env": dict(self.env or {}) or None,
             "secrets": dict(self.secrets or {}) or None,
             "requires": dict(self.requires or {}) or None,
-            "estimate": _duration(self.estimate),
-            "timeout": _duration(self.timeout),
+            "estimate": duration_text(self.estimate),
+            "timeout": duration_text(self.timeout),
+            "deadline": duration_text(self.deadline),
             "memory": f"{self.memory}B" if isinstance(self.memory, int) else self.memory,
         }
         return _without_absent(vars(self) | converted)
 
 
-def _duration(value: Duration | None) -> str | None:
+def duration_text(value: Duration | None) -> str | None:
     if value is None or isinstance(value, str):
         return value
     return f"{value.total_seconds() if isinstance(value, timedelta) else value:.6f}s"

@@ -49,7 +49,8 @@ public record Explanation(
    * What was expected of one node. A quote counts each mean plus a multiple of its error.
    *
    * @param roundTrip null for the home itself
-   * @param inputs the time for the job's inputs to get there; null if it has none
+   * @param inputs the time for the job's inputs to get there, and for a call's cold start; null if
+   *     it needs neither
    */
   public record Forecasts(
       String node,

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param node where its latest attempt was sent
  * @param slot the slot on that node, from 0
  * @param attempt the number of its latest attempt, from 1
- * @param result what its handler returned
+ * @param result what its handler returned, or its function answered: JSON, else text, else base64
  * @param reason why it waits for a node, or why it did not succeed
  * @param finishedAt when its home learned the outcome
  * @param runTime how long the last attempt held its slot, pauses left out

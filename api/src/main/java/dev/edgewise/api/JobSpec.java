@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.node.BinaryNode;
+import dev.edgewise.api.internal.format.CallFields;
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.api.internal.format.Json;
@@ -17,6 +19,7 @@ import dev.edgewise.api.internal.format.JsonObjects;
 import dev.edgewise.api.internal.format.SecretNames;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,13 +33,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job as its owner describes it. Make one with {@link #command(String...)} or {@link
- * #handler(String)}: later releases may add components.
+ * A job as its owner describes it. Make one with {@link #command(String...)}, {@link
+ * #handler(String)} or {@link #function(String)}: later releases may add components.
  *
  * @param id unique per tenant and home, and what makes resending safe; the home invents one if null
  * @param command the program and its arguments, run without a shell; empty for a handler job
- * @param handler the name of a {@link JobHandler}
- * @param payload the handler's input
+ * @param handler the name of a {@link JobHandler}; a call has {@code function:NAME} here, so that
+ *     clients from before functions can read it
+ * @param payload the input of the handler or the function
  * @param env variables added to a command's environment
  * @param weight how much each second of this job's response time counts
  * @param estimate the expected run time on a node of speed 1; learned if null
@@ -58,6 +62,11 @@ import org.jspecify.annotations.Nullable;
  * @param preemptible if false, it is never paused once it has started
  * @param image the OCI image in which the command runs
  * @param secrets variables of a command, each with the name of the tenant's secret that it holds
+ * @param function makes it a call of the tenant's function of that name. Its one input, if it has
+ *     one, is sent in place of a payload.
+ * @param contentType makes a call's payload bytes of this media type, which JSON holds in base64
+ * @param deadline how long after its submission a call may still start; it then ends as timed out
+ * @param journal if false, a call is kept in memory only, and is promised nothing across a crash
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -83,7 +92,11 @@ public record JobSpec(
     @Nullable Integer cpus,
     @Nullable Boolean preemptible,
     @Nullable String image,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> secrets) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> secrets,
+    @Nullable String function,
+    @Nullable String contentType,
+    @Nullable Duration deadline,
+    @Nullable Boolean journal) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -125,6 +138,7 @@ public record JobSpec(
   private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
 
   private static final List<RecordComponent> FIELDS = List.of(JobSpec.class.getRecordComponents());
+  private static final Constructor<JobSpec> CANONICAL = canonicalConstructor();
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobSpec {
@@ -137,6 +151,28 @@ public record JobSpec(
     check(
         id == null || ID.matcher(id).matches(),
         "id must be 1 to 128 letters, digits or . _ : @ + = -, and start with a letter or digit");
+    if (function == null) {
+      check(
+          contentType == null && deadline == null && journal == null,
+          "contentType, deadline and journal go with a function");
+    } else {
+      check(
+          command.isEmpty() && (handler == null || handler.equals(CallFields.handlerOf(function))),
+          "a job takes one of command, handler and function");
+      check(
+          env.isEmpty() && image == null && secrets.isEmpty(),
+          "a call takes no env, image or secrets; deploy its function with them");
+      check(
+          workers == null && tune == null && (outputs == null || outputs.isEmpty()),
+          "a call takes no workers, tune or outputs");
+      check(!Boolean.TRUE.equals(preemptible), "a call is never paused");
+      check(
+          (inputs == null ? 0 : inputs.size()) <= (payload == null ? 1 : 0),
+          "a call takes a payload, or one input to send in its place");
+      checkDuration("deadline", deadline);
+      handler = CallFields.handlerOf(CallFields.checkName(function));
+      payload = contentType == null ? payload : CallFields.bytesOf(payload, contentType);
+    }
     check(!command.isEmpty() || handler != null, "a job needs a command or a handler");
     check(command.isEmpty() || handler == null, "a job takes a command or a handler, not both");
     check(command.isEmpty() || !command.get(0).isEmpty(), "command must start with a program");
@@ -162,7 +198,7 @@ public record JobSpec(
     }
     checkRange("weight", weight, 1, MAX_WEIGHT);
     checkRange("retries", retries, 0, MAX_RETRIES);
-    workers = workers == null && gpus != null ? Integer.valueOf(1) : workers;
+    workers = workers == null && gpus != null && function == null ? Integer.valueOf(1) : workers;
     check(workers == null || handler == null, "workers and gpus go with a command, not a handler");
     check(
         priority == null || workers != null,
@@ -185,6 +221,61 @@ public record JobSpec(
             outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
+  }
+
+  /** Describes a job that is no call of a function. */
+  public JobSpec(
+      @Nullable String id,
+      List<String> command,
+      @Nullable String handler,
+      @Nullable JsonNode payload,
+      Map<String, String> env,
+      int weight,
+      @Nullable Duration estimate,
+      @Nullable Duration timeout,
+      int retries,
+      Map<String, String> requires,
+      @Nullable ByteSize memory,
+      @Nullable String kind,
+      List<JobInput> inputs,
+      List<String> outputs,
+      @Nullable Integer workers,
+      @Nullable Integer gpus,
+      @Nullable Integer priority,
+      @Nullable Stay stay,
+      @Nullable Tune tune,
+      @Nullable Integer cpus,
+      @Nullable Boolean preemptible,
+      @Nullable String image,
+      Map<String, String> secrets) {
+    this(
+        id,
+        command,
+        handler,
+        payload,
+        env,
+        weight,
+        estimate,
+        timeout,
+        retries,
+        requires,
+        memory,
+        kind,
+        inputs,
+        outputs,
+        workers,
+        gpus,
+        priority,
+        stay,
+        tune,
+        cpus,
+        preemptible,
+        image,
+        secrets,
+        null,
+        null,
+        null,
+        null);
   }
 
   /** Describes a job with no image and no secrets. */
@@ -277,6 +368,11 @@ public record JobSpec(
     return new Builder().set("handler", name);
   }
 
+  /** Starts describing a call of the named function. */
+  public static Builder function(String name) {
+    return new Builder().set("function", name);
+  }
+
   /** Returns a builder that starts from this job. */
   public Builder toBuilder() {
     Builder copy = new Builder();
@@ -331,7 +427,16 @@ public record JobSpec(
 
   /** Returns whether a node may pause it to run something else. */
   public boolean mayBePaused() {
-    return requireNonNullElse(preemptible, true);
+    return function == null && requireNonNullElse(preemptible, true);
+  }
+
+  private static Constructor<JobSpec> canonicalConstructor() {
+    try {
+      return JobSpec.class.getConstructor(
+          FIELDS.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   // Not Map.copyOf, which takes quadratic time over many short or colliding names.
@@ -399,7 +504,11 @@ public record JobSpec(
 
     /** Takes anything that Jackson can turn into JSON, and Vert.x's JSON, optionals and times. */
     public Builder payload(@Nullable Object value) {
-      return set("payload", Json.mapper().valueToTree(value));
+      return set(
+          "payload",
+          value instanceof byte[] bytes
+              ? BinaryNode.valueOf(bytes.clone())
+              : Json.mapper().valueToTree(value));
     }
 
     public Builder env(String name, String value) {
@@ -499,13 +608,25 @@ public record JobSpec(
       return this;
     }
 
+    /** Has a call's payload sent as bytes. Give those to {@link #payload} as a {@code byte[]}. */
+    public Builder contentType(@Nullable String mediaType) {
+      return set("contentType", mediaType);
+    }
+
+    public Builder deadline(@Nullable Duration value) {
+      return set("deadline", value);
+    }
+
+    public Builder journal(@Nullable Boolean value) {
+      return set("journal", value);
+    }
+
     public JobSpec build() {
       set("secrets", secrets);
       set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
       Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
-      Class<?>[] types = FIELDS.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
       try {
-        return JobSpec.class.getConstructor(types).newInstance(arguments);
+        return CANONICAL.newInstance(arguments);
       } catch (ReflectiveOperationException e) {
         throw e.getCause() instanceof RuntimeException refusal
             ? refusal

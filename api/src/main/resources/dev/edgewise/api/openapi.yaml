@@ -600,6 +600,108 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/SecretChanged"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/functions:
+    get:
+      operationId: listFunctions
+      summary: Functions, with their instances on every node in reach
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: By tenant and name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, unreachable]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Function"}}
+                  unreachable: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/functions/{name}:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+    get:
+      operationId: getFunction
+      summary: One function, with the latest output of its instances
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: The function.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Function"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: deployFunction
+      summary: Deploy a new version of a function of the token's tenant
+      description: >-
+        The answer waits until an instance has been tried at each site in reach. If none starts, it
+        is 422 with that instance's output, and nothing changes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FunctionSpec"}
+      responses:
+        "200":
+          description: The version is in force.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tenant, name, version, startedOn, faults, unreachable]
+                properties:
+                  tenant: {type: string}
+                  name: {type: string}
+                  version: {type: integer}
+                  startedOn: {type: array, items: {type: string}, description: Empty if no node could try it.}
+                  faults: {type: array, items: {$ref: "#/components/schemas/FunctionFault"}}
+                  unreachable: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeFunction
+      summary: Remove a function from every node. Calls that have started finish
+      parameters:
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: It is removed.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tenant, name, unreachable]
+                properties:
+                  tenant: {type: string}
+                  name: {type: string}
+                  unreachable: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/functions/{name}/call:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+    post:
+      operationId: callFunction
+      summary: Call a function with the body's bytes and type, and answer with the function's
+      description: >-
+        The body and the answer may each have 16 MiB. The call is a job, whose id is in the header
+        Edgewise-Job-Id. 502 if it failed, and 504 if it timed out, was dropped or is not final yet.
+      parameters:
+        - {name: id, in: query, description: Makes sending it again safe., schema: {type: string}}
+        - {name: weight, in: query, schema: {type: integer}}
+        - {name: retries, in: query, schema: {type: integer}}
+        - {name: timeout, in: query, schema: {type: string}}
+        - {name: deadline, in: query, schema: {type: string}}
+        - {name: journal, in: query, schema: {type: boolean}}
+        - {name: stay, in: query, schema: {type: string, enum: [site, edge]}}
+        - name: wait
+          in: query
+          description: How long the answer is held; 5m if absent, and 30m at most.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Bytes"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/audit:
     get:
       operationId: listAudit
@@ -712,7 +814,7 @@ components:
     Tenant:
       name: tenant
       in: query
-      description: For an admin token, whose jobs, secrets or audit entries. Without it an admin's list shows every tenant's.
+      description: For an admin token, whose jobs, secrets, functions or audit entries. Without it an admin's list shows every tenant's.
       schema: {type: string}
     Limit:
       name: limit
@@ -816,7 +918,7 @@ components:
       additionalProperties: {type: [string, number, boolean]}
     JobSpec:
       type: object
-      description: Either `command` or `handler` is required. A null counts as an absent field.
+      description: One of `command`, `handler` and `function` is required. A null counts as an absent field.
       additionalProperties: false
       properties:
         id:
@@ -828,7 +930,7 @@ components:
           description: The program and its arguments, run without a shell.
           items: {type: [string, number, boolean]}
         handler: {type: [string, "null"], minLength: 1, maxLength: 128}
-        payload: {description: The handler's input.}
+        payload: {description: The input of the handler or the function.}
         env: {$ref: "#/components/schemas/Strings"}
         weight:
           type: [integer, "null"]
@@ -853,19 +955,7 @@ components:
           description: Groups jobs whose run times are alike.
           minLength: 1
           maxLength: 128
-        inputs:
-          type: [array, "null"]
-          description: Files that are in its working directory when it starts.
-          maxItems: 256
-          items:
-            type: [object, string]
-            description: Text stands for a url.
-            additionalProperties: false
-            properties:
-              name: {type: [string, "null"], description: "If absent, the end of the URL's path."}
-              url: {type: [string, "null"], description: "If absent, it is an uploaded object."}
-              sha256: {type: [string, "null"]}
-              executable: {type: [boolean, "null"]}
+        inputs: {$ref: "#/components/schemas/Inputs"}
         outputs:
           type: [array, "null"]
           description: The names of files there that its home keeps.
@@ -909,6 +999,85 @@ components:
           properties:
             tier: {type: string}
             deadline: {type: string, description: The longest that a run should take.}
+        function:
+          type: [string, "null"]
+          description: Makes it a call of that function. Its one input, if it has one, is sent in place of a payload.
+        contentType:
+          type: [string, "null"]
+          description: Makes a call's payload bytes of this media type, in base64.
+        deadline:
+          type: [string, "null"]
+          description: How long after its submission a call may still start.
+        journal:
+          type: [boolean, "null"]
+          description: If false, a call is kept in memory only, and is promised nothing across a crash.
+    Inputs:
+      type: [array, "null"]
+      description: Files that are in its working directory when it starts.
+      maxItems: 256
+      items:
+        type: [object, string]
+        description: Text stands for a url.
+        additionalProperties: false
+        properties:
+          name: {type: [string, "null"], description: "If absent, the end of the URL's path."}
+          url: {type: [string, "null"], description: "If absent, it is an uploaded object."}
+          sha256: {type: [string, "null"]}
+          executable: {type: [boolean, "null"]}
+    FunctionSpec:
+      type: object
+      description: The fields that a job also has describe one instance. A null counts as an absent field.
+      required: [command]
+      additionalProperties: false
+      properties:
+        command:
+          type: array
+          description: Starts an HTTP server on 127.0.0.1:$PORT, or on the Unix socket $EDGEWISE_SOCKET.
+          items: {type: [string, number, boolean]}
+        inputs: {$ref: "#/components/schemas/Inputs"}
+        env: {$ref: "#/components/schemas/Strings"}
+        image: {type: [string, "null"]}
+        secrets: {$ref: "#/components/schemas/Strings"}
+        requires: {$ref: "#/components/schemas/Strings"}
+        cpus: {type: [integer, "null"], description: Slots that each call holds; 1 if absent.}
+        gpus: {type: [integer, "null"]}
+        memory: {type: [string, "null"]}
+        timeout: {type: [string, "null"], description: The longest that a call may run; 1m if absent.}
+        startTimeout: {type: [string, "null"], description: The longest that an instance may take to listen; 2m if absent.}
+        idleTimeout: {type: [string, "null"], description: How long an instance above the minimum stays without a call; 1h if absent.}
+        minInstances: {type: [integer, "null"], description: How many each site keeps warm; 0 if absent.}
+    Function:
+      type: object
+      description: The fields of FunctionSpec, and these.
+      required: [tenant, name, version, deployedAt, instances, faults]
+      properties:
+        tenant: {type: string}
+        name: {type: string}
+        version: {type: integer}
+        deployedAt: {type: string, format: date-time}
+        startTime: {type: string, description: How long an instance took to start when it was deployed.}
+        instances:
+          type: array
+          items:
+            type: object
+            required: [node, version, state, calls, memory]
+            properties:
+              node: {type: string}
+              version: {type: integer}
+              state: {type: string, description: "starting, idle, busy or stopping."}
+              calls: {type: integer}
+              memory: {type: string}
+              output: {type: string}
+        faults: {type: array, items: {$ref: "#/components/schemas/FunctionFault"}}
+    FunctionFault:
+      type: object
+      description: What last went wrong on a node.
+      required: [node, version, reason]
+      properties:
+        node: {type: string}
+        version: {type: integer}
+        reason: {type: string}
+        output: {type: string}
     Role: {type: string, enum: [read, submit, admin]}
     Token:
       type: object
@@ -937,7 +1106,7 @@ components:
             via: {type: string, description: "http, bridge, bus, or process for the event bus of an application that runs the node."}
             address: {type: string, description: "The client's. Absent for bus and process."}
         action: {type: string, description: "Such as job.submit. Later releases may add others."}
-        tenant: {type: string, description: "Whose job, secret or token it was. Absent for what concerns the fleet."}
+        tenant: {type: string, description: "Whose job, secret, function or token it was. Absent for what concerns the fleet."}
         target: {type: string, description: "What was acted on, such as a job's id or a secret's name."}
         detail: {type: string, description: More words for people.}
     JobState:
@@ -956,7 +1125,7 @@ components:
         slot: {type: integer}
         attempt: {type: integer}
         exitCode: {type: integer}
-        result: {description: What the handler returned.}
+        result: {description: "What the handler returned, or the function answered: JSON, else text, else base64."}
         reason: {type: string, description: "Why it waits for a node, or did not succeed."}
         submittedAt: {type: string, format: date-time}
         startedAt: {type: string, format: date-time}

@@ -11,6 +11,7 @@ import dev.edgewise.cli.server.CoordinatorCommand;
 import dev.edgewise.cli.server.DoctorCommand;
 import dev.edgewise.cli.server.NodeCommand;
 import dev.edgewise.cli.verbs.AuditCommand;
+import dev.edgewise.cli.verbs.CallCommand;
 import dev.edgewise.cli.verbs.CancelCommand;
 import dev.edgewise.cli.verbs.ConsolidateCommand;
 import dev.edgewise.cli.verbs.DownloadCommand;
@@ -19,6 +20,7 @@ import dev.edgewise.cli.verbs.EmulateUplinkCommand;
 import dev.edgewise.cli.verbs.ExplainCommand;
 import dev.edgewise.cli.verbs.ExportCommand;
 import dev.edgewise.cli.verbs.FleetCommand;
+import dev.edgewise.cli.verbs.FunctionCommand;
 import dev.edgewise.cli.verbs.InviteCommand;
 import dev.edgewise.cli.verbs.JobsCommand;
 import dev.edgewise.cli.verbs.LogsCommand;
@@ -73,6 +75,8 @@ import picocli.CommandLine.ScopeType;
       RevokeCommand.class,
       TokenCommand.class,
       SecretCommand.class,
+      FunctionCommand.class,
+      CallCommand.class,
       AuditCommand.class,
       BackupCommand.class,
       AdviseCommand.class,

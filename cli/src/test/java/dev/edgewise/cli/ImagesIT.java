@@ -11,6 +11,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,37 @@ class ImagesIT {
     assertThat(cgroups.beneath()).isEmpty();
     assertThat(requireNonNullElse(new File("/sys/fs/cgroup/unified").list(), new String[0]))
         .noneMatch(name -> name.contains("-" + store + "-"));
+  }
+
+  @Test
+  void functionInAnImageAnswersAndItsContainerDoesNotOutliveTheNode() throws Exception {
+    Path script =
+        Files.writeString(
+            scratch.resolve("script"),
+            "#!/bin/sh\nprintf 'Content-Type: text/plain\\r\\n\\r\\n%s' $FROM_IMAGE\n");
+    Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-xr-x"));
+    podman.importBusyBox("gate", IMAGE);
+    StartedNode node = start("gate", "slots: 1");
+    node.verb(
+            "function",
+            "deploy",
+            "f",
+            "--image",
+            IMAGE,
+            "--input",
+            "cgi-bin/index.cgi=" + script,
+            "--",
+            "sh",
+            "-c",
+            "exec httpd -f -p 127.0.0.1:$PORT")
+        .succeeded();
+
+    assertThat(node.verb("call", "f").succeeded().out()).isEqualTo("yes");
+
+    node.crash();
+    patiently().until(() -> podman.shell("gate", "podman ps --quiet").out().isEmpty());
+    start("gate", "slots: 1").close();
+    assertNothingIsLeftBy("gate");
   }
 
   @ParameterizedTest

@@ -10,6 +10,8 @@ public enum AuditAction {
   JOB_CANCEL("job.cancel"),
   SECRET_PUT("secret.put"),
   SECRET_REMOVE("secret.remove"),
+  FUNCTION_DEPLOY("function.deploy"),
+  FUNCTION_REMOVE("function.remove"),
   TOKEN_CREATE("token.create"),
   TOKEN_REVOKE("token.revoke"),
   NODE_INVITE("node.invite"),
@@ -22,7 +24,8 @@ public enum AuditAction {
   /**
    * One use of an action.
    *
-   * @param tenant whose job, secret or token it was; null for what concerns the whole fleet
+   * @param tenant whose job, secret, function or token it was; null for what concerns the whole
+   *     fleet
    */
   public record Event(
       AuditAction action, @Nullable String tenant, String target, @Nullable String detail) {

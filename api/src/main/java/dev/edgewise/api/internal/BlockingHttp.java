@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockingHttp {
   private static final Failures<EdgewiseException> FAILURES = EdgewiseException::new;
+  private static final String JSON = "application/json";
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
   private static final int LONGEST_RETRY_AFTER_SECONDS = 60;
@@ -55,7 +56,25 @@ final class BlockingHttp {
 
   <T> T call(String method, String target, byte @Nullable [] json, Class<T> answer) {
     return call(
-        method, target, json == null ? null : http -> send(http, json), ANSWER_TIMEOUT_MS, answer);
+        method,
+        target,
+        json == null ? null : http -> send(http, JSON, json),
+        ANSWER_TIMEOUT_MS,
+        answer);
+  }
+
+  /** Like {@link #call}, for an answer that may take any length of time. */
+  <T> T callPatiently(String method, String target, byte[] json, Class<T> answer) {
+    return call(method, target, http -> send(http, JSON, json), 0, answer);
+  }
+
+  /** Posts bytes of any type, and opens the answer, which may take any length of time. */
+  InputStream exchange(String target, String contentType, byte[] body) {
+    try {
+      return open("POST", target, http -> send(http, contentType, body), 0);
+    } catch (IOException e) {
+      throw unanswered(e);
+    }
   }
 
   /** Streams a file to the node, which may take long to sync it. */
@@ -130,10 +149,10 @@ final class BlockingHttp {
     }
   }
 
-  private static void send(HttpURLConnection http, byte[] json) throws IOException {
-    http.setRequestProperty("Content-Type", "application/json");
+  private static void send(HttpURLConnection http, String type, byte[] bytes) throws IOException {
+    http.setRequestProperty("Content-Type", type);
     try (OutputStream body = http.getOutputStream()) {
-      body.write(json);
+      body.write(bytes);
     }
   }
 

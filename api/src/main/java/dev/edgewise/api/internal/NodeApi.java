@@ -70,6 +70,22 @@ public final class NodeApi {
     return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
   }
 
+  /** Returns once the version has been tried, which may take minutes. */
+  public FunctionInfo.Deployed deploy(String name, FunctionSpec function, Consumer<String> whenFull)
+      throws InterruptedException {
+    byte[] json = Wire.bytes(function);
+    return onceThereIsRoom(
+        () -> http.callPatiently("PUT", "/v1/functions/" + name, json, FunctionInfo.Deployed.class),
+        whenFull);
+  }
+
+  /** Posts a payload to the route of a call that has its id, and opens the answer. */
+  public InputStream call(
+      Target route, String contentType, byte[] payload, Consumer<String> whenFull)
+      throws InterruptedException {
+    return onceThereIsRoom(() -> http.exchange(route.text(), contentType, payload), whenFull);
+  }
+
   public boolean stores(String sha256) {
     return http.exists("/v1/objects/" + sha256);
   }

@@ -17,6 +17,7 @@ import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,7 @@ public final class ObjectStore {
 
   // Guarded by this, which is never held during I/O.
   private final Map<ObjectId, Entry> leastRecentFirst = new LinkedHashMap<>();
+  private final Set<ObjectId> demoted = new LinkedHashSet<>();
   private long storedBytes;
   private long promisedBytes;
 
@@ -77,6 +79,15 @@ public final class ObjectStore {
     return OptionalLong.of(entry.size());
   }
 
+  /**
+   * Has an object go first when room is short, with no period of grace, unless it is used again.
+   */
+  public synchronized void demote(ObjectId id) {
+    if (leastRecentFirst.containsKey(id)) {
+      demoted.add(id);
+    }
+  }
+
   public synchronized long bytes() {
     return storedBytes;
   }
@@ -99,7 +110,7 @@ public final class ObjectStore {
     if (!promise(size)) {
       Set<String> needed = inUse.get();
       while (!promise(size)) {
-        if (!dropOldest(GRACE, needed)) {
+        if (!drop(() -> firstDemoted(needed).or(() -> oldest(GRACE, needed)))) {
           throw new NoRoomException("objects in use fill the limit, or the disk is full", true);
         }
       }
@@ -112,7 +123,7 @@ public final class ObjectStore {
     Duration age = Collections.max(List.of(limits.age(), GRACE));
     if (oldest(age, Set.of()).isPresent()) {
       Set<String> needed = inUse.get();
-      while (dropOldest(age, needed)) {}
+      while (drop(() -> oldest(age, needed))) {}
     }
   }
 
@@ -134,11 +145,11 @@ public final class ObjectStore {
     }
   }
 
-  private boolean dropOldest(Duration unusedFor, Set<String> needed) throws IOException {
+  private boolean drop(Supplier<Optional<ObjectId>> choice) throws IOException {
     synchronized (fileChanges) {
       Optional<ObjectId> victim;
       synchronized (this) {
-        victim = oldest(unusedFor, needed);
+        victim = choice.get();
         victim.ifPresent(this::unlist);
       }
       if (victim.isPresent()) {
@@ -146,6 +157,10 @@ public final class ObjectStore {
       }
       return victim.isPresent();
     }
+  }
+
+  private synchronized Optional<ObjectId> firstDemoted(Set<String> needed) {
+    return demoted.stream().filter(id -> !needed.contains(id.sha256())).findFirst();
   }
 
   private synchronized Optional<ObjectId> oldest(Duration unusedFor, Set<String> needed) {
@@ -164,6 +179,7 @@ public final class ObjectStore {
   }
 
   private synchronized void unlist(ObjectId id) {
+    demoted.remove(id);
     Entry entry = leastRecentFirst.remove(id);
     storedBytes -= entry == null ? 0 : entry.size();
   }

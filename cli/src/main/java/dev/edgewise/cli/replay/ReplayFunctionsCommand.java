@@ -2,11 +2,11 @@ package dev.edgewise.cli.replay;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.cache.internal.WarmPool.Rule;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.loadtests.functions.CallTrace;
 import dev.edgewise.loadtests.functions.FunctionReplay;
+import dev.edgewise.loadtests.functions.WarmPool.Rule;
 import dev.edgewise.loadtests.jobs.JobFormat;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.report.Reportable;

@@ -32,7 +32,10 @@ public final class ExplainCommand extends QueryVerb<Explanation> {
       printQuotes(explanation, terminal);
     }
     terminal.section(
-        TextTable.of(explanation.forecasts().stream().flatMap(ExplainCommand::parts).toList())
+        TextTable.of(
+                explanation.forecasts().stream()
+                    .flatMap(all -> parts(all, explanation.job().spec().function() != null))
+                    .toList())
             .column("FORECAST FOR", Forecast::node)
             .column("OF", Forecast::of)
             .column("MEAN", each -> time(each.time().mean()))
@@ -45,12 +48,16 @@ public final class ExplainCommand extends QueryVerb<Explanation> {
             .column("BECAUSE", Explanation.Excluded::reason));
   }
 
-  private static Stream<Forecast> parts(Explanation.Forecasts all) {
+  private static Stream<Forecast> parts(Explanation.Forecasts all, boolean isCall) {
     return Stream.of(
             Stream.of(new Forecast(all.node(), "run", all.run())),
             Stream.ofNullable(all.roundTrip())
                 .map(time -> new Forecast(all.node(), "round-trip", time)),
-            Stream.ofNullable(all.inputs()).map(time -> new Forecast(all.node(), "inputs", time)))
+            Stream.ofNullable(all.inputs())
+                .map(
+                    time ->
+                        new Forecast(
+                            all.node(), isCall ? "cold start and inputs" : "inputs", time)))
         .flatMap(part -> part);
   }
 

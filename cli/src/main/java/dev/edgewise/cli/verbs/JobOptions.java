@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.NodeApi;
@@ -16,14 +15,13 @@ import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -48,14 +46,19 @@ final class JobOptions {
       description = "A Java handler, in place of CMD.")
   @Nullable String handler;
 
-  @Option(names = "--payload", paramLabel = "JSON", description = "The handler's input.")
-  @Nullable String payload;
+  @Option(
+      names = "--function",
+      paramLabel = "NAME",
+      description = "A function to call, in place of CMD.")
+  @Nullable String function;
 
   @Option(
-      names = {"-e", "--env"},
-      paramLabel = "NAME=VALUE",
-      description = "Set a variable. Repeatable.")
-  List<String> env = new ArrayList<>();
+      names = "--payload",
+      paramLabel = "JSON",
+      description = "The input of the handler or the function.")
+  @Nullable String payload;
+
+  @Mixin EnvironmentOptions environment = new EnvironmentOptions();
 
   @Option(
       names = "--weight",
@@ -82,40 +85,16 @@ final class JobOptions {
   int retries;
 
   @Option(
-      names = {"--require", "--requires"},
-      paramLabel = "LABEL=VALUE",
-      description = "A label that its node must have. Repeatable.")
-  List<String> requires = new ArrayList<>();
-
-  @Option(names = "--memory", paramLabel = "SIZE", description = "What it holds, like 512MiB.")
-  @Nullable String memory;
-
-  @Option(
       names = "--kind",
       paramLabel = "NAME",
       description = "Groups jobs whose run times are alike.")
   @Nullable String kind;
 
   @Option(
-      names = "--input",
-      paramLabel = "[NAME=]FILE|URL",
-      description = "Put a file in its directory. A URL may end in #sha256=HEX. Repeatable.")
-  List<String> inputs = new ArrayList<>();
-
-  @Option(
       names = "--output",
       paramLabel = "NAME",
       description = "A file in its directory to keep. Repeatable.")
   List<String> outputs = new ArrayList<>();
-
-  @Option(names = "--image", paramLabel = "REF", description = "Run CMD in this OCI image.")
-  @Nullable String image;
-
-  @Option(
-      names = "--secret",
-      paramLabel = "VAR=NAME",
-      description = "Set a variable to the secret of that name. Repeatable.")
-  List<String> secrets = new ArrayList<>();
 
   @Option(
       names = "--cpus",
@@ -159,8 +138,14 @@ final class JobOptions {
   @Option(
       names = "--deadline",
       paramLabel = "TIME",
-      description = "The longest that a run should take, for --tune or trials.")
+      description =
+          "Drop a call that has not started by then. For --tune or trials, the longest that a run should take.")
   @Nullable String deadline;
+
+  @Option(
+      names = "--no-journal",
+      description = "Keep a call in memory only; a crash may lose or repeat it.")
+  boolean noJournal;
 
   @Spec CommandSpec self;
 
@@ -179,10 +164,7 @@ final class JobOptions {
 
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
   JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
-    List<InputArgument> given =
-        inputs.stream()
-            .map(typed -> requireNonNull(parsed("--input", typed, InputArgument::parse)))
-            .toList();
+    List<InputArgument> given = environment.inputs();
     JobSpec job = Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
     for (InputArgument input : given) {
       input.upload(api.get(), terminal);
@@ -201,7 +183,9 @@ final class JobOptions {
   }
 
   private JobSpec.@Nullable Tune tune() {
-    if ((tunedTier == null) != (deadline == null)) {
+    if (function == null
+        ? (tunedTier == null) != (deadline == null)
+        : tunedTier != null && deadline == null) {
       throw new UsageException("--tune and --deadline go together");
     }
     return tunedTier == null
@@ -211,15 +195,22 @@ final class JobOptions {
   }
 
   private JobSpec spec(List<JobInput> files) {
-    if (command.isEmpty() && handler == null) {
-      throw new UsageException("name a command after --, or a handler with --handler");
+    if (function != null && (handler != null || !command.isEmpty())) {
+      throw new UsageException("--function goes in place of a command or a handler");
+    }
+    if (command.isEmpty() && handler == null && function == null) {
+      throw new UsageException(
+          "name a command after --, or a handler with --handler, or a --function");
     }
     if (!command.isEmpty() && handler != null) {
       throw new UsageException("a job takes a command or a handler, not both");
     }
-    JobSpec.Builder job = handler == null ? JobSpec.command(command) : JobSpec.handler(handler);
-    pairs("--env", env, true).forEach(job::env);
-    pairs("--secret", secrets, true).forEach(job::secret);
+    JobSpec.Builder job =
+        function != null
+            ? JobSpec.function(function).deadline(parsed("--deadline", deadline, Durations::parse))
+            : handler == null ? JobSpec.command(command) : JobSpec.handler(handler);
+    environment.env().forEach(job::env);
+    environment.secrets().forEach(job::secret);
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
@@ -227,11 +218,11 @@ final class JobOptions {
         .estimate(parsed("--estimate", estimate, Durations::parse))
         .timeout(parsed("--timeout", timeout, Durations::parse))
         .retries(retries)
-        .requires(pairs("--require", requires, false))
-        .memory(parsed("--memory", memory, ByteSize::parse))
+        .requires(environment.requires())
+        .memory(environment.memory())
         .kind(kind)
         .outputs(outputs)
-        .image(image)
+        .image(environment.image)
         .cpus(cpus)
         .preemptible(noPreempt ? Boolean.FALSE : null)
         .workers(workers)
@@ -239,6 +230,7 @@ final class JobOptions {
         .priority(priority)
         .stay(stay)
         .tune(tune())
+        .journal(noJournal ? Boolean.FALSE : null)
         .build();
   }
 
@@ -247,22 +239,5 @@ final class JobOptions {
       throw new IllegalArgumentException("expected JSON, like {\"work\": \"200ms\"}");
     }
     return TypedInput.JSON.parse(text.getBytes(UTF_8));
-  }
-
-  private static Map<String, String> pairs(String flag, List<String> given, boolean lastWins) {
-    Map<String, String> pairs = new HashMap<>();
-    for (String pair : given) {
-      int equals = pair.indexOf('=');
-      if (equals < 1) {
-        throw new UsageException(flag + " takes NAME=VALUE, not '" + pair + "'");
-      }
-      String name = pair.substring(0, equals);
-      String value = pair.substring(equals + 1);
-      String earlier = pairs.put(name, value);
-      if (!lastWins && earlier != null && !earlier.equals(value)) {
-        throw new UsageException(flag + " gives " + name + " two values, and a node has one");
-      }
-    }
-    return pairs;
   }
 }

@@ -38,10 +38,15 @@ final class JobText {
         .field("id", job.id())
         .field("state", job.state().label())
         .field("reason", job.reason())
-        .field(spec.handler() == null ? "command" : "handler", shorten(work(spec), DETAIL_WIDTH))
+        .field("function", spec.function())
+        .field(
+            spec.handler() == null ? "command" : "handler",
+            spec.function() == null ? shorten(work(spec), DETAIL_WIDTH) : null)
         .field("image", spec.image())
         .field("secrets", pairs(spec.secrets()))
         .field("weight", spec.weight())
+        .field("deadline", time(spec.deadline()))
+        .field("journal", spec.journal())
         .field("cpus", spec.cpus())
         .field("gpus", spec.gpus())
         .field("preemptible", spec.preemptible())

@@ -47,11 +47,7 @@ public final class SecretCommand {
 
     static void report(SecretInfo.Changed secret, String outcome, Terminal terminal) {
       terminal.line("secret %s of %s is %s".formatted(secret.name(), secret.tenant(), outcome));
-      if (!secret.unreachable().isEmpty()) {
-        terminal.note(
-            "these nodes will learn of it when they are back in reach: "
-                + String.join(", ", secret.unreachable()));
-      }
+      terminal.noteUnaware(secret.unreachable());
     }
   }
 
@@ -104,11 +100,7 @@ public final class SecretCommand {
           .column("PUT", each -> each.putAt().truncatedTo(ChronoUnit.SECONDS))
           .column("KEPT AT", SecretInfo::node)
           .print(terminal.out);
-      if (!secrets.unreachable().isEmpty()) {
-        terminal.note(
-            "the list may be out of date: no answer from "
-                + String.join(", ", secrets.unreachable()));
-      }
+      terminal.noteIfPartial(secrets.unreachable());
     }
   }
 

@@ -43,7 +43,7 @@ final class SecretInput {
   }
 
   // From Java 22 on there may be a console although the input is a pipe.
-  private static boolean isTerminal(Console console) {
+  static boolean isTerminal(Console console) {
     try {
       return (boolean) Console.class.getMethod("isTerminal").invoke(console);
     } catch (ReflectiveOperationException beforeJava22) {

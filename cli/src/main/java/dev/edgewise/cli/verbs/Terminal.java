@@ -6,6 +6,7 @@ import dev.edgewise.api.internal.Wire;
 import dev.edgewise.tables.output.SafeText;
 import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a verb prints. Jobs' text passes through here, and must not steer the terminal. */
@@ -42,6 +43,20 @@ final class Terminal {
     if (!text.equals(lastNote)) {
       lastNote = text;
       err.println("edgewise: " + SafeText.forTerminal(text));
+    }
+  }
+
+  /** Names the nodes that a change has not reached, if any. */
+  void noteUnaware(List<String> nodes) {
+    if (!nodes.isEmpty()) {
+      note("these nodes will learn of it when they are back in reach: " + String.join(", ", nodes));
+    }
+  }
+
+  /** Names the nodes that a list lacks word from, if any. */
+  void noteIfPartial(List<String> nodes) {
+    if (!nodes.isEmpty()) {
+      note("the list may be out of date: no answer from " + String.join(", ", nodes));
     }
   }
 

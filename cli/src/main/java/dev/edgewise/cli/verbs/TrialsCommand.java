@@ -152,7 +152,10 @@ public final class TrialsCommand extends JsonVerb {
                 job.timeout(),
                 job.retries(),
                 job.memory(),
-                job.kind()))
+                job.kind())
+            // Left out when absent, so that the ids of other jobs stay as they were.
+            + (job.image() == null ? "" : job.image())
+            + (job.secrets().isEmpty() ? "" : new TreeMap<>(job.secrets())))
         .getBytes(UTF_8);
   }
 

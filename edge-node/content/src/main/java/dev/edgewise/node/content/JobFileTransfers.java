@@ -104,6 +104,11 @@ final class JobFileTransfers implements JobFiles {
   }
 
   @Override
+  public void callEnded(String tenant, JobSpec call) {
+    uploadsOf(tenant, call).forEach(objects::demote);
+  }
+
+  @Override
   public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
     afterAll(
         jobs.stream()

@@ -52,6 +52,11 @@ final class StoredObjects {
     return store.use(object);
   }
 
+  /** Never blocks. */
+  void demote(ObjectId object) {
+    store.demote(object);
+  }
+
   /** Makes room, has the writer fill a file, and stores that durably. */
   ObjectId store(String tenant, long size, Writer writer) throws IOException {
     AtomicReference<File> partial = new AtomicReference<>();

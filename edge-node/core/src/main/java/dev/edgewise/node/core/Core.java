@@ -9,6 +9,9 @@ import dev.edgewise.api.internal.Batch;
 import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
+import dev.edgewise.node.core.function.Deployments;
+import dev.edgewise.node.core.function.Functions;
+import dev.edgewise.node.core.function.Room;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.OldestGang;
@@ -17,10 +20,13 @@ import dev.edgewise.node.core.home.GangRouting;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.HomeListings;
 import dev.edgewise.node.core.home.HomeQueries;
+import dev.edgewise.node.core.home.JobQuotes;
 import dev.edgewise.node.core.home.MachineTuning;
 import dev.edgewise.node.core.home.Placer;
 import dev.edgewise.node.core.home.SubmissionChecks;
 import dev.edgewise.node.core.home.Submissions;
+import dev.edgewise.node.core.home.UnjournalledJobs;
+import dev.edgewise.node.core.home.WarmUps;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.Peer;
@@ -32,6 +38,7 @@ import dev.edgewise.node.core.port.Belongings;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
+import dev.edgewise.node.core.port.InstanceDriver;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Journal;
@@ -90,6 +97,7 @@ public final class Core implements JobIntake, NodeStatus {
    * @param membership changes whenever the node joins or leaves a fleet
    * @param coordinator null outside a fleet
    * @param gangPauseAfter how long the jobs in a slot may go on once a gang has claimed it
+   * @param warmBytes the most memory for instances of functions, unless calls need more
    * @param cloud only for a coordinator
    */
   public record Settings(
@@ -103,6 +111,7 @@ public final class Core implements JobIntake, NodeStatus {
       double caution,
       GangPlacer gangPlacer,
       Duration gangPauseAfter,
+      long warmBytes,
       CloudBroker.@Nullable Tiers cloud) {}
 
   /**
@@ -112,7 +121,7 @@ public final class Core implements JobIntake, NodeStatus {
    * @param trusted holds for every node that has not been revoked
    * @param cellsGovern says whether the coordinator divides the devices among tenants' cells
    * @param rendezvous gives an address at which a gang's rank 0 can listen
-   * @param belongings what a drain hands on, besides jobs and secrets
+   * @param belongings what a drain hands on, besides jobs, secrets and functions
    */
   public record Ports(
       Loop loop,
@@ -122,6 +131,7 @@ public final class Core implements JobIntake, NodeStatus {
       Predicate<String> trusted,
       BooleanSupplier cellsGovern,
       Driver<Assignment> driver,
+      InstanceDriver instances,
       Supplier<GangPosition.Rendezvous> rendezvous,
       JobFiles files,
       Images images,
@@ -139,6 +149,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final RunTimes runTimes;
   private final JobSizes sizes;
   private final Secrets secrets;
+  private final Functions functions;
   private final Worker worker;
   private final GangController gangs;
   private final Placer placer;
@@ -163,12 +174,27 @@ public final class Core implements JobIntake, NodeStatus {
     journal = ports.journal();
     loop = ports.loop();
     String name = profile.name();
+    JobStore store = new UnjournalledJobs(ports.journal(), loop);
     runTimes = new RunTimes(loop, journal, settings.caution());
     sizes = new JobSizes(loop, journal, settings.tenants());
     secrets =
         new Secrets(
             new Secrets.Parts(loop, journal, ports.sealer(), peers, calls, ports.trusted()));
     SecretStaging staging = new SecretStaging(ports.files(), secrets, loop);
+    functions =
+        new Functions(
+            new Functions.Parts(
+                loop,
+                journal,
+                peers,
+                calls,
+                secrets,
+                staging,
+                ports.images(),
+                ports.instances(),
+                this::ownView,
+                this::room,
+                settings.warmBytes()));
     worker =
         new Worker(
             new Worker.Parts(
@@ -176,9 +202,11 @@ public final class Core implements JobIntake, NodeStatus {
                 loop,
                 journal,
                 this::send,
-                new SecretDriver(ports.driver(), secrets, staging, loop),
+                new SecretDriver(ports.driver(), staging, loop),
                 staging,
                 ports.images(),
+                functions.instances(),
+                peers::ownTime,
                 ports.metrics(),
                 runTimes,
                 sizes,
@@ -207,17 +235,20 @@ public final class Core implements JobIntake, NodeStatus {
             name,
             new GangRouting(settings.coordinator(), ports.cellsGovern(), this::nodes),
             this::nodes,
-            ports.files(),
-            sizes,
-            settings.caution(),
-            settings.policy());
+            new WarmUps(calls),
+            new JobQuotes.Pricing(
+                ports.files(),
+                sizes,
+                functions.definitions(),
+                settings.caution(),
+                settings.policy()));
     MachineTuning tuning = new MachineTuning(settings.coordinator(), calls);
     home =
         new Home(
             new Home.Parts(
-                name,
+                profile,
                 loop,
-                ports.journal(),
+                store,
                 this::send,
                 placer,
                 ports.files(),
@@ -226,33 +257,44 @@ public final class Core implements JobIntake, NodeStatus {
                 tuning::report),
             settings.limit(),
             settings.timeouts());
-    submissions =
-        new Submissions(name, home, ports.journal(), settings.limit(), settings.tenants());
-    checks = new SubmissionChecks(submissions, placer, ports.files(), secrets, calls, tuning);
+    submissions = new Submissions(name, home, store, settings.limit(), settings.tenants());
+    checks =
+        new SubmissionChecks(
+            submissions, placer, ports.files(), secrets, functions.definitions(), calls, tuning);
     handover =
         new Handover(
             new Handover.Parts(
                 loop,
                 peers,
                 calls,
-                ports.journal(),
+                store,
                 ports.files(),
                 home,
                 submissions,
-                Stream.concat(Stream.of(secrets.belongings()), ports.belongings().stream())
+                Stream.concat(
+                        Stream.of(secrets.belongings(), functions), ports.belongings().stream())
                     .toList(),
                 ports.trusted()));
     drainer =
         new Drainer(
             new Drainer.Parts(
-                loop, peers, home, submissions, secrets, worker, gangs, handover, ports.trusted()));
+                loop,
+                peers,
+                home,
+                submissions,
+                secrets,
+                functions,
+                worker,
+                gangs,
+                handover,
+                ports.trusted()));
     publisher =
         new LoadPublisher(
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
     rebalancer = new Rebalancer(peers, loop, worker.waiting(), placer, this::send);
     worker.onSlotFreed(this::askForWork);
     router = new MessageRouter(loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker));
-    serveQueries(ports.journal());
+    serveQueries(store);
   }
 
   private void serveQueries(JobStore store) {
@@ -290,11 +332,13 @@ public final class Core implements JobIntake, NodeStatus {
     runTimes.recover(recovered.notes());
     sizes.recover(recovered.notes());
     secrets.recover(recovered.notes());
+    functions.recover(recovered.notes());
     peers.start(recovered.notes(), new PeerListener());
     if (profile.rental() != null) {
       String reason = "it is a cloud machine, and may be released at any time";
       submissions.close(reason);
       secrets.close(reason);
+      functions.close(reason);
     }
     if (settings.cloud() != null) {
       broker =
@@ -388,6 +432,10 @@ public final class Core implements JobIntake, NodeStatus {
     return secrets;
   }
 
+  public Deployments functions() {
+    return functions.deployments();
+  }
+
   /** Changes the policy of an idle node. */
   public void use(Policy policy) {
     worker.use(policy);
@@ -436,8 +484,11 @@ public final class Core implements JobIntake, NodeStatus {
 
   @Override
   public Set<String> objectsInUse() {
-    return Stream.concat(
-            worker.held().unclaimedOutputs().map(JobOutput::sha256), home.jobs().uploads())
+    return Stream.of(
+            worker.held().unclaimedOutputs().map(JobOutput::sha256),
+            home.jobs().uploads(),
+            functions.objectsInUse())
+        .flatMap(digests -> digests)
         .collect(Collectors.toSet());
   }
 
@@ -450,6 +501,14 @@ public final class Core implements JobIntake, NodeStatus {
   public AttemptHistory.Extract recentAttempts(
       @Nullable String tenant, Duration window, int limit) {
     return worker.history().extract(tenant, window, limit);
+  }
+
+  private NodeView ownView() {
+    return worker.view();
+  }
+
+  private Room room() {
+    return worker.room();
   }
 
   private List<NodeView> nodes() {
@@ -478,6 +537,7 @@ public final class Core implements JobIntake, NodeStatus {
     }
     home.sessionStarted(node, store);
     secrets.sessionStarted(node);
+    functions.sessionStarted(node);
   }
 
   private void tick() {
@@ -493,6 +553,7 @@ public final class Core implements JobIntake, NodeStatus {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
       secrets.tick();
+      functions.tick();
       peers.review(
           () ->
               Stream.of(home.partners(), worker.held().homes(), gangs.nodes())

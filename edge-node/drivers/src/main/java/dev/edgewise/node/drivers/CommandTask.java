@@ -30,6 +30,22 @@ final class CommandTask extends LocalTask {
 
   private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
 
+  /** What goes with a command that serves. All calls come on the command's thread. */
+  interface Service {
+    Service NONE = new Service() {};
+
+    /** Returns further variables, once its directory is known. */
+    default Map<String, String> variables(Path directory) throws IOException {
+      return Map.of();
+    }
+
+    default void started(RunningCommand command) {}
+
+    /** None of its processes is left. */
+    default void finished() {}
+  }
+
+  private final Service service;
   private final CountDownLatch outputEnded = new CountDownLatch(1);
 
   /** Held while the command is brought to its desired state, which blocks. */
@@ -40,8 +56,10 @@ final class CommandTask extends LocalTask {
   private DesiredState reached = DesiredState.RUN; // Guarded by steering.
   private boolean isPaused; // Guarded by steering.
 
-  CommandTask(TaskContext context, LogWriter log, Threads threads, Listener listener) {
+  CommandTask(
+      TaskContext context, TaskLog log, Threads threads, Listener listener, Service service) {
     super(context, log, threads, listener);
+    this.service = service;
   }
 
   @Override
@@ -56,6 +74,7 @@ final class CommandTask extends LocalTask {
       Map<String, String> environment =
           CommandEnvironment.of(context, confinement.inheritable(job));
       Path path = directory.awaitPath();
+      environment.putAll(service.variables(path));
       if (confinement.lacksProgram(job, environment, path)) {
         log.note(
             "there is no program '%s' on %s"
@@ -67,6 +86,7 @@ final class CommandTask extends LocalTask {
       return failed("could not start: " + (e.getClass() == IOException.class ? e.getMessage() : e));
     }
     try {
+      service.started(started.command());
       Ending exit = awaitExit(started);
       boolean endedByItself = desired() != DesiredState.STOP;
       endTheRest(started.command(), endedByItself);
@@ -78,6 +98,7 @@ final class CommandTask extends LocalTask {
       }
       return endedByItself ? directory.keepOutputs(ending) : ending;
     } finally {
+      service.finished();
       started.command().remove();
     }
   }

@@ -176,6 +176,10 @@ public final class Confinement implements AutoCloseable {
     return job.handler() == null && (sandbox.isPresent() || job.image() != null);
   }
 
+  boolean sharesNetworkWith(JobSpec job) {
+    return settings.network() || !movesDirectoryOf(job);
+  }
+
   Account account() {
     return account;
   }

@@ -6,6 +6,7 @@ import dev.edgewise.node.drivers.cgroup.Cgroup;
 import dev.edgewise.node.drivers.image.Engine;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -153,6 +154,12 @@ final class Container implements RunningCommand {
     if (!reached && !engine.call("kill", name).succeeded()) {
       client.kill();
     }
+  }
+
+  @Override
+  public Launch killer() {
+    return new Launch(
+        List.of(engine.program().toString(), "kill", name), Engine.environment(), Path.of("/"));
   }
 
   private boolean signal(int signal) {

@@ -4,6 +4,7 @@ import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.model.run.Assignment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -79,19 +80,43 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
   }
 
   @Override
-  public synchronized Task start(Assignment assignment, Listener listener) {
+  public Task start(Assignment assignment, Listener listener) {
     TaskContext context = new TaskContext(assignment, settings, workspaces, confinement);
     LogWriter log = logs.open(assignment.run());
     LocalTask attempt =
         assignment.spec().handler() == null
-            ? new CommandTask(context, log, threads, listener)
+            ? new CommandTask(context, log, threads, listener, CommandTask.Service.NONE)
             : new HandlerTask(context, log, threads, listener, handlers);
+    begin(attempt);
+    return attempt;
+  }
+
+  /** Returns the terms for a task that gets no more than this long to end by itself. */
+  TaskContext contextOf(Assignment assignment, Duration longestGrace) {
+    Duration grace = Collections.min(List.of(settings.stopGrace(), longestGrace));
+    return new TaskContext(
+        assignment,
+        new Settings(
+            settings.node(),
+            settings.storeId(),
+            settings.dataDir(),
+            grace,
+            settings.runAs(),
+            settings.hasGpus()),
+        workspaces,
+        confinement);
+  }
+
+  Threads threads() {
+    return threads;
+  }
+
+  synchronized void begin(LocalTask attempt) {
     live.add(attempt);
     if (closed) {
       attempt.stop();
     }
     attempt.begin(() -> live.remove(attempt));
-    return attempt;
   }
 
   /** Stops every attempt and waits for its end, which its listener hears if the loop still runs. */

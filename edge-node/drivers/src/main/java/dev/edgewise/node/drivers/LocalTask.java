@@ -29,7 +29,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   private static final int MAX_REASON_LENGTH = 300;
 
   final TaskContext context;
-  final LogWriter log;
+  final TaskLog log;
   final Threads threads;
 
   private final Listener listener;
@@ -41,7 +41,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
   private long pausesConfirmed;
   private @Nullable Future<?> graceTimer;
 
-  LocalTask(TaskContext context, LogWriter log, Threads threads, Listener listener) {
+  LocalTask(TaskContext context, TaskLog log, Threads threads, Listener listener) {
     this.context = context;
     this.log = log;
     this.threads = threads;

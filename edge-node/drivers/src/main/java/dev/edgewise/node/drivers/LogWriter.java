@@ -5,16 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.edgewise.api.ByteSize;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt's log. No write fails: what cannot be kept is dropped, and the log says so. Any
  * thread but the loop may write.
  */
-final class LogWriter extends OutputStream {
+final class LogWriter extends TaskLog {
   private final String name;
   private final LogSpace space;
   private final long maxBytes;
@@ -40,11 +37,6 @@ final class LogWriter extends OutputStream {
   }
 
   @Override
-  public void write(int oneByte) {
-    write(new byte[] {(byte) oneByte}, 0, 1);
-  }
-
-  @Override
   public synchronized void write(byte[] bytes, int offset, int length) {
     if (truncated || closed) {
       return;
@@ -62,18 +54,7 @@ final class LogWriter extends OutputStream {
     }
   }
 
-  void line(String text) {
-    byte[] bytes = (text + "\n").getBytes(UTF_8);
-    write(bytes, 0, bytes.length);
-  }
-
-  void trace(Throwable thrown) {
-    StringWriter trace = new StringWriter();
-    thrown.printStackTrace(new PrintWriter(trace));
-    line(trace.toString().stripTrailing());
-  }
-
-  /** Adds a short line from Edgewise itself, also past the limits. */
+  @Override
   synchronized void note(String text) {
     if (!closed) {
       byte[] bytes = ((atLineStart ? "" : "\n") + "[edgewise: " + text + "]\n").getBytes(UTF_8);

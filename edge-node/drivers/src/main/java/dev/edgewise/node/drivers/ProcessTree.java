@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -172,6 +173,20 @@ final class ProcessTree implements RunningCommand {
     if (bounds != null) {
       killAll(bounds.cgroup());
     }
+  }
+
+  @Override
+  public Launch killer() {
+    String members =
+        bounds == null
+            ? "/dev/null"
+            : bounds.cgroup().entrances().get(0).resolveSibling("cgroup.procs").toString();
+    // Twice, for what was forked while the list was read.
+    String script = "kill -s KILL -- \"-$1\" $(cat \"$2\"); kill -s KILL $(cat \"$2\")";
+    return new Launch(
+        List.of("/bin/sh", "-c", script, "edgewise", Long.toString(leader.pid()), members),
+        Map.of("PATH", Programs.SYSTEM_PATH),
+        Path.of("/"));
   }
 
   private void signal(int signal) {

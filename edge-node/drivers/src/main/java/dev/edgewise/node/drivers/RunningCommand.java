@@ -30,6 +30,9 @@ sealed interface RunningCommand permits ProcessTree, Container {
 
   void kill();
 
+  /** Returns a program that kills its processes without the node's help. */
+  Launch killer();
+
   boolean hasProcesses();
 
   /** Returns whether no process of the command can have got out of its reach. */

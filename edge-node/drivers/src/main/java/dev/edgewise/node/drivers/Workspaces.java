@@ -79,6 +79,11 @@ public final class Workspaces {
     }
   }
 
+  /** Returns the directory that holds a call's input. It does not block. */
+  Path preparedFor(Assignment call) {
+    return requireNonNull(prepared.get(call.run()));
+  }
+
   /** Does not block: the files go in the background. */
   public void discard(Assignment assignment) {
     Path directory = prepared.remove(assignment.run());

@@ -15,7 +15,9 @@ import dev.edgewise.node.server.export.Exporter;
 import dev.edgewise.node.server.export.RecentRatios;
 import dev.edgewise.node.server.feature.Feature;
 import dev.edgewise.node.server.http.AuditRoutes;
+import dev.edgewise.node.server.http.CallRoute;
 import dev.edgewise.node.server.http.ContentRoutes;
+import dev.edgewise.node.server.http.FunctionRoutes;
 import dev.edgewise.node.server.http.HttpApi;
 import dev.edgewise.node.server.http.HttpRoutes;
 import dev.edgewise.node.server.http.JobRoutes;
@@ -75,6 +77,8 @@ final class ClientApi {
 
   void addJobRoutes(Content content) {
     JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), lists);
+    FunctionRoutes.addTo(routes, core.functions());
+    new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);
     new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);
     new ContentRoutes(parts.peers().self().name(), content, jobs).addTo(routes);
   }

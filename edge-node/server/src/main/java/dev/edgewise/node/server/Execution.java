@@ -5,9 +5,11 @@ import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.content.InputDirectories;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
+import dev.edgewise.node.core.port.InstanceDriver;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.drivers.Confinement;
 import dev.edgewise.node.drivers.LocalDriver;
+import dev.edgewise.node.drivers.LocalInstances;
 import dev.edgewise.node.drivers.Workspaces;
 import dev.edgewise.node.drivers.image.Engine;
 import dev.edgewise.node.drivers.image.LocalImages;
@@ -38,7 +40,11 @@ final class Execution {
   private final Optional<Engine> engine;
 
   /** The parts that the core is given. */
-  record Started(Driver<Assignment> driver, InputDirectories directories, Images images) {}
+  record Started(
+      Driver<Assignment> driver,
+      InstanceDriver instances,
+      InputDirectories directories,
+      Images images) {}
 
   /** Throws a {@link StartupException} if the machine cannot give what the settings ask. */
   Execution(NodeSettings all, NodeDisk disk, Teardown teardown) throws IOException {
@@ -78,7 +84,9 @@ final class Execution {
         teardown.keep(new LocalImages(config.name(), engine, containment(), loop, loop));
     loop.execute(images::keepListing);
     loop.execute(() -> warnOnceIfShared(loop, tokens));
-    return new Started(driver, inputsIn(workspaces), images);
+    LocalInstances instances =
+        teardown.keep(new LocalInstances(driver, disk.logs(), workspaces, outputs, loop.context()));
+    return new Started(driver, instances, inputsIn(workspaces), images);
   }
 
   // A second tenant may come with any new token.

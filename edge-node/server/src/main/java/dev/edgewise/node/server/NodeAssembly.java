@@ -13,7 +13,6 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
-import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.model.job.Queries;
@@ -195,7 +194,7 @@ final class NodeAssembly {
     Feature.Parts parts =
         new Feature.Parts(
             loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
-    Core core = core(parts, gangWorkers, content.jobFiles(local.directories()), local.images());
+    Core core = core(parts, gangWorkers, content.jobFiles(local.directories()), local);
     metrics.watch(core);
     metrics.watch(disk.content());
     metrics.watch(models);
@@ -232,7 +231,8 @@ final class NodeAssembly {
     return new Node.Running(peers.self(), site, loop, core, fleet);
   }
 
-  private Core core(Feature.Parts parts, Driver<Assignment> driver, JobFiles files, Images images) {
+  private Core core(
+      Feature.Parts parts, Driver<Assignment> driver, JobFiles files, Execution.Started local) {
     InetAddress lan = config.clusterAddress();
     String gangHost =
         lan.isLoopbackAddress() ? config.certificateHosts().get(0) : lan.getHostAddress();
@@ -250,6 +250,7 @@ final class NodeAssembly {
                 config.caution(),
                 gangPlacer,
                 config.gangs().pauseAfter(),
+                config.warmMemory().bytes(),
                 coordination == null
                     ? null
                     : coordination.cloud((FleetMember) identity, parts, disk.logs())),
@@ -261,9 +262,10 @@ final class NodeAssembly {
                 identity::trusts,
                 () -> fleet != null && fleet.member().roster().mayHaveCells(),
                 driver,
+                local.instances(),
                 () -> new GangPosition.Rendezvous(gangHost, GangWorkers.freePort(lan)),
                 files,
-                images,
+                local.images(),
                 logs,
                 sealer,
                 List.of(audit),

@@ -116,17 +116,6 @@ public final class SqliteJournal implements JobStore {
       return;
     }
     waitingReads++;
-    thread.add(
-        new GroupCommit.Read<>(
-            task,
-            Reply.<T>of(
-                value -> {
-                  waitingReads--;
-                  reply.ok(value);
-                },
-                refusal -> {
-                  waitingReads--;
-                  reply.refuse(refusal);
-                })));
+    thread.add(new GroupCommit.Read<>(task, reply.following(() -> waitingReads--)));
   }
 }

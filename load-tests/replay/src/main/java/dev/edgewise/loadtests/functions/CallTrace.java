@@ -1,6 +1,6 @@
 package dev.edgewise.loadtests.functions;
 
-import dev.edgewise.cache.internal.WarmPool.Footprint;
+import dev.edgewise.loadtests.functions.WarmPool.Footprint;
 import dev.edgewise.loadtests.jobs.JobTrace;
 import dev.edgewise.loadtests.jobs.TraceJob;
 import dev.edgewise.tables.input.BadInputException;

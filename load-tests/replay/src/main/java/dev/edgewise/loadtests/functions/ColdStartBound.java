@@ -2,8 +2,8 @@ package dev.edgewise.loadtests.functions;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.cache.internal.WarmPool.Footprint;
 import dev.edgewise.loadtests.functions.CallTrace.Call;
+import dev.edgewise.loadtests.functions.WarmPool.Footprint;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;

@@ -3,11 +3,10 @@ package dev.edgewise.loadtests.functions;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.ByteSize;
-import dev.edgewise.cache.internal.WarmPool;
-import dev.edgewise.cache.internal.WarmPool.Footprint;
-import dev.edgewise.cache.internal.WarmPool.Instance;
-import dev.edgewise.cache.internal.WarmPool.Rule;
 import dev.edgewise.loadtests.functions.CallTrace.Call;
+import dev.edgewise.loadtests.functions.WarmPool.Footprint;
+import dev.edgewise.loadtests.functions.WarmPool.Instance;
+import dev.edgewise.loadtests.functions.WarmPool.Rule;
 import dev.edgewise.loadtests.jobs.CostBounds;
 import dev.edgewise.tables.output.CsvOutput;
 import dev.edgewise.tables.output.Skipped;

@@ -3,9 +3,9 @@ package dev.edgewise.loadtests.functions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.edgewise.cache.internal.WarmPool.Footprint;
-import dev.edgewise.cache.internal.WarmPool.Rule;
 import dev.edgewise.loadtests.functions.CallTrace.Call;
+import dev.edgewise.loadtests.functions.WarmPool.Footprint;
+import dev.edgewise.loadtests.functions.WarmPool.Rule;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

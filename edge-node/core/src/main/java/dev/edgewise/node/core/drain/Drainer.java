@@ -2,6 +2,7 @@ package dev.edgewise.node.core.drain;
 
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.function.Functions;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.Submissions;
@@ -30,6 +31,7 @@ public final class Drainer {
       Home home,
       Submissions submissions,
       Secrets secrets,
+      Functions functions,
       Worker worker,
       GangController gangs,
       Handover handover,
@@ -98,6 +100,7 @@ public final class Drainer {
   private void closeIntake(String reason) {
     parts.submissions().close(reason);
     parts.secrets().close(reason);
+    parts.functions().close(reason);
     worker.drain();
     parts.gangs().drain(worker.view()::report);
   }

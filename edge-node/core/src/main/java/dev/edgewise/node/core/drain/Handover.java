@@ -228,7 +228,7 @@ public final class Handover {
       return;
     }
     next.handTo(
-        chooseHeir(Belongings.PROTOCOL).map(Heir::name).orElse(null),
+        chooseHeir(next.protocol()).map(Heir::name).orElse(null),
         Reply.of(
             durable -> {
               notHandedOver.remove();

@@ -20,10 +20,13 @@ import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.CallTerms;
 import dev.edgewise.node.model.run.GangPosition;
+import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,7 +56,7 @@ public final class Home {
 
   /** What a home is built from. The consumer hears of each tuned job that has ended. */
   public record Parts(
-      String name,
+      NodeProfile self,
       Loop loop,
       JobStore store,
       PeerSender sender,
@@ -64,6 +67,8 @@ public final class Home {
       Consumer<JobRecord> tunedRuns) {}
 
   private final String name;
+  private final long incarnation;
+  private final JobFiles files;
   private final Loop loop;
   private final JobStore store;
   private final PeerSender sender;
@@ -77,6 +82,7 @@ public final class Home {
   private final UnplacedJobs unplaced;
   private final Reconciler reconciler;
   private final Withdrawals withdrawals;
+  private final CallDeadlines deadlines;
   private final HandoverRules handover;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Consumer<JobRecord> tunedRuns;
@@ -84,7 +90,9 @@ public final class Home {
   private long changes;
 
   public Home(Parts parts, QueueLimit limit, SilenceTimeouts timeouts) {
-    this.name = parts.name();
+    this.name = parts.self().name();
+    this.incarnation = parts.self().incarnation();
+    this.files = parts.jobFiles();
     this.loop = parts.loop();
     this.store = parts.store();
     this.sender = parts.sender();
@@ -97,6 +105,7 @@ public final class Home {
     this.dispatches = new DispatchIndex(loop);
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
     this.withdrawals = new Withdrawals(loop, placer);
+    this.deadlines = new CallDeadlines(loop, dispatches, this::end);
     this.handover = new HandoverRules(placer, dispatches);
     this.unplaced =
         new UnplacedJobs(
@@ -118,6 +127,7 @@ public final class Home {
       OpenJob job = new OpenJob(name, loop, record, ages.apply(record.key()));
       job.madeDurable(record);
       jobs.add(job);
+      deadlines.watch(job);
       if (job.stage() instanceof Stage.Dispatched out) {
         dispatches.add(out.node(), job);
       } else if (job.stage() instanceof Stage.Waiting waiting) {
@@ -135,10 +145,11 @@ public final class Home {
         spec.id() == null
             ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
             : spec;
-    take(
-        new JobRecord(key, tenant, named, loop.wallTime(), JobHistory.forMachineType(machineType)),
-        Duration.ZERO,
-        reply);
+    JobHistory history =
+        Journalling.isWaived(spec)
+            ? JobHistory.unjournalled(incarnation)
+            : JobHistory.forMachineType(machineType);
+    take(new JobRecord(key, tenant, named, loop.wallTime(), history), Duration.ZERO, reply);
   }
 
   /** Like {@link #accept}, for an unfinished job of a draining home. */
@@ -162,6 +173,7 @@ public final class Home {
         Reply.of(
             written -> {
               job.madeDurable(record);
+              deadlines.watch(job);
               changes++;
               reply.ok(job.toJob());
               durable.run();
@@ -274,7 +286,8 @@ public final class Home {
       DispatchedJob dispatch = new DispatchedJob(job, (Stage.Dispatched) job.stage());
       // Only after the offer: one that came later would bring back a run that this home has let go.
       if (reconciler.isOffered(dispatch)
-          && withdrawals.begin(dispatch, assignment(job, dispatch.out()), movable.waitCost())) {
+          && withdrawals.begin(
+              dispatch, assignment(job, dispatch.out(), false), movable.waitCost())) {
         sender.send(worker, new PeerMessage.Withdraw(movable.run()));
       }
     } else if (message instanceof PeerMessage.Declined) {
@@ -390,7 +403,15 @@ public final class Home {
             });
       } else {
         journal.accept(placed.decision(), () -> {});
-        sender.send(name, offer(job, out, serial, placed.work(), null));
+        // With no rival, since its own quote was exact.
+        sender.send(
+            name,
+            new PeerMessage.Offer(
+                assignment(job, out, placed.rival() != null),
+                serial,
+                placed.work(),
+                null,
+                out.cloudOffer()));
       }
     }
   }
@@ -402,20 +423,24 @@ public final class Home {
       long expectedMicros,
       PeerMessage.@Nullable Rival rival) {
     return new PeerMessage.Offer(
-        assignment(job, out), serial, expectedMicros, rival, out.cloudOffer());
+        assignment(job, out, rival != null), serial, expectedMicros, rival, out.cloudOffer());
   }
 
-  private Assignment assignment(OpenJob job, Stage.Dispatched out) {
+  private Assignment assignment(OpenJob job, Stage.Dispatched out, boolean hasAlternative) {
     JobRecord record = job.decided();
     boolean gangOfOne = record.spec().workers() != null && !job.isWithController();
     return new Assignment(
         out.run(),
         record.tenant(),
-        placer.confined(record.placedSpec()),
+        placer.confined(placer.placedSpec(record)),
         record.history().attempt(),
         gangOfOne
             ? GangPosition.alone(new RunLocation(out.node(), out.run()), List.of(), null)
-            : null);
+            : null,
+        record.spec().function() == null
+            ? null
+            : new CallTerms(
+                placer.latestVersion(record).orElse(null), job.dropAtMicros(), hasAlternative));
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
@@ -463,6 +488,9 @@ public final class Home {
           forget.run();
           jobs.remove(job);
           metrics.jobEnded(job.toJob());
+          if (job.decided().spec().function() != null) {
+            files.callEnded(job.decided().tenant(), job.decided().spec());
+          }
           if (job.decided().history().machineType() != null) {
             tunedRuns.accept(job.decided());
           }

@@ -11,6 +11,7 @@ import dev.edgewise.algorithms.ondisc.internal.SlotQueues;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.function.Definitions;
 import dev.edgewise.node.core.learning.JobKind;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.learning.RunTimeBasis;
@@ -22,14 +23,17 @@ import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Warmth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Prices one job on any node, from what this node knows. */
-final class JobQuotes {
+public final class JobQuotes {
   /** What is the same for every job. */
-  record Pricing(JobFiles files, JobSizes sizes, double caution, Policy policy) {}
+  public record Pricing(
+      JobFiles files, JobSizes sizes, Definitions functions, double caution, Policy policy) {}
 
   /**
    * A node's quote, the slots that it is for, and the job as the node's summaries would count it.
@@ -46,6 +50,7 @@ final class JobQuotes {
   private final RunTimeEstimator forecast;
   private final Request atSpeedOne;
   private final boolean byDistribution;
+  private final Optional<Definitions.Deployed> function;
   private final Optional<ImageNeed> image;
 
   /** The list has every known node, this one first. */
@@ -55,10 +60,16 @@ final class JobQuotes {
     this.tenant = tenant;
     this.job = job;
     this.site = known.get(0).profile().site();
-    this.guarded = AllowList.guardedUrls(job, known.stream().map(NodeView::profile));
+    this.function = pricing.functions().calledBy(tenant, job);
+    this.guarded =
+        Stream.concat(Stream.of(job), instance().stream())
+            .flatMap(
+                reader ->
+                    AllowList.guardedUrls(reader, known.stream().map(NodeView::profile)).stream())
+            .toList();
     this.basis = RunTimeBasis.of(job, JobKind.of(job));
     this.forecast = new RunTimeEstimator(basis, known);
-    this.image = ImageNeed.of(job, known);
+    this.image = ImageNeed.of(instance().orElse(job), known);
     this.atSpeedOne = JobSizes.requestOf(tenant, job, basis, 1);
     // Where a kind's run times scatter, the differences between nodes' own forecasts are chance.
     this.byDistribution =
@@ -77,6 +88,7 @@ final class JobQuotes {
       return Optional.of("is outside the site " + site);
     }
     return node.objection(job)
+        .or(() -> instance().flatMap(node::objection))
         .or(() -> image.flatMap(need -> need.objection(server)))
         .or(() -> lackOfCredentials(node.origins()))
         .or(server::unavailable)
@@ -90,6 +102,7 @@ final class JobQuotes {
   Optional<String> objection(NodeView coordinator, CloudOffer cloudOffer) {
     return cloudOffer
         .objection(tenant, job)
+        .or(() -> instance().flatMap(cloudOffer.machine()::objection))
         .or(() -> image.flatMap(need -> need.objection(cloudOffer)))
         // A machine that started without them would be paid for in vain.
         .or(() -> lackOfCredentials(AllowList.NONE))
@@ -102,17 +115,58 @@ final class JobQuotes {
         .map(url -> "has no credentials of this tenant's for " + url + " (cache.credentials)");
   }
 
+  Optional<Definitions.Deployed> function() {
+    return function;
+  }
+
+  /** Returns the job that an instance is, if this is a call. */
+  private Optional<JobSpec> instance() {
+    return function.map(Definitions.Deployed::instance);
+  }
+
+  /** Returns how long a call would wait on a node for a first instance; zero for any other job. */
+  long coldMicros(NodeView server) {
+    return function
+        .map(
+            called ->
+                server
+                    .warmth(called.key())
+                    .map(Warmth::readyInMicros)
+                    .orElseGet(() -> startMicros(called, server)))
+        .orElse(0L);
+  }
+
+  // Every node keeps a function's uploads, so it is its own source for them.
+  private long startMicros(Definitions.Deployed called, NodeView server) {
+    NodeProfile node = server.profile();
+    return pullMicros(server.images())
+        + Math.round(
+            pricing.files().transferMicros(tenant, called.instance(), node.name(), node).mean()
+                + (double) called.cost().startMicros() / node.speed());
+  }
+
+  long costIfWarm(NodeView server) {
+    return bids(server, basis(server, 0), List.of()).stream()
+        .mapToLong(bid -> bid.quote().cost())
+        .min()
+        .orElseThrow();
+  }
+
   PlacementDecision.Basis basis(NodeView server) {
+    return basis(server, function.isPresent() ? coldMicros(server) : pullMicros(server.images()));
+  }
+
+  private PlacementDecision.Basis basis(NodeView server, long setUpMicros) {
     return new PlacementDecision.Basis(
         server.profile().name(),
         forecast.on(server),
         server.roundTrip().orElse(null),
-        job.inputs().isEmpty() && image.isEmpty()
+        job.inputs().isEmpty() && job.image() == null && setUpMicros == 0
             ? null
             : pricing
                 .files()
                 .transferMicros(tenant, job, home, server.profile())
-                .plus(Outlook.assumed((double) pullMicros(server.images()))));
+                .plus(Outlook.assumed((double) setUpMicros)));
   }
 
   private long pullMicros(ImageStock stock) {
@@ -175,6 +229,9 @@ final class JobQuotes {
     double speed = cloudOffer.machine().speed();
     long work =
         pullMicros(ImageStock.EMPTY)
+            + function
+                .map(called -> Math.round((double) called.cost().startMicros() / speed))
+                .orElse(0L)
             + work(forecast.on(coordinator).times(coordinator.profile().speed() / speed), speed);
     CloudOffer.Choice choice = cloudOffer.cheapest(tenant, job.weight(), work, job.slotsEach());
     return new NodeBid(List.of(choice.slot()), choice.quote(), load(speed).taking(work));

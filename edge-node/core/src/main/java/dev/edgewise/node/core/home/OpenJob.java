@@ -103,7 +103,15 @@ public final class OpenJob {
   }
 
   boolean hasRetryLeft() {
-    return decided.history().attempt() <= decided.spec().retries();
+    Long dropAt = dropAtMicros();
+    return decided.history().attempt() <= decided.spec().retries()
+        && (dropAt == null || loop.nowMicros() < dropAt);
+  }
+
+  /** Returns a call's deadline by the monotonic clock, if it has one. */
+  @Nullable Long dropAtMicros() {
+    Duration deadline = decided.spec().deadline();
+    return deadline == null ? null : submittedMicros + Durations.toMicros(deadline);
   }
 
   /** Returns whether this is the run that the job is waiting for. */

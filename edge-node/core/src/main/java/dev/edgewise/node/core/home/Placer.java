@@ -1,5 +1,8 @@
 package dev.edgewise.node.core.home;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.algorithms.ondisc.Dispatcher;
 import dev.edgewise.algorithms.ondisc.Policy;
@@ -9,11 +12,10 @@ import dev.edgewise.algorithms.ondisc.internal.Moves;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.node.core.learning.JobKind;
-import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.learning.RunTimeBasis;
 import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.peers.NodeView;
-import dev.edgewise.node.core.port.JobFiles;
+import dev.edgewise.node.model.catalogue.Version;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.node.CloudOffer;
@@ -69,6 +71,8 @@ public final class Placer {
   private final Supplier<List<NodeView>> servers;
   private final GangRouting gangs;
 
+  private final WarmUps warmUps;
+
   private JobQuotes.Pricing pricing;
   private Dispatcher dispatcher;
 
@@ -77,17 +81,16 @@ public final class Placer {
       String home,
       GangRouting gangs,
       Supplier<List<NodeView>> servers,
-      JobFiles jobFiles,
-      JobSizes sizes,
-      double caution,
-      Policy policy) {
+      WarmUps warmUps,
+      JobQuotes.Pricing pricing) {
+    this.warmUps = warmUps;
     this.gangs = gangs;
     this.home = home;
 
     this.random = new SplittableRandom(home.hashCode());
     this.servers = servers;
-    this.pricing = new JobQuotes.Pricing(jobFiles, sizes, caution, policy);
-    this.dispatcher = policy.newDispatcher();
+    this.pricing = pricing;
+    this.dispatcher = pricing.policy().newDispatcher();
   }
 
   GangRouting gangs() {
@@ -95,7 +98,9 @@ public final class Placer {
   }
 
   public void use(Policy newPolicy) {
-    pricing = new JobQuotes.Pricing(pricing.files(), pricing.sizes(), pricing.caution(), newPolicy);
+    pricing =
+        new JobQuotes.Pricing(
+            pricing.files(), pricing.sizes(), pricing.functions(), pricing.caution(), newPolicy);
     dispatcher = newPolicy.newDispatcher();
   }
 
@@ -108,6 +113,32 @@ public final class Placer {
         : job;
   }
 
+  /** Returns the job as it is placed. A call holds its function's resources while it runs. */
+  JobSpec placedSpec(JobRecord record) {
+    JobSpec job = record.placedSpec();
+    return pricing
+        .functions()
+        .calledBy(record.tenant(), job)
+        .map(function -> function.current().spec())
+        .map(
+            function ->
+                job.toBuilder()
+                    .cpus(function.cpus())
+                    .gpus(function.gpus())
+                    .memory(function.memory())
+                    .timeout(requireNonNullElse(job.timeout(), function.timeout()))
+                    .build())
+        .orElse(job);
+  }
+
+  /** Returns the latest deployment of a call's function that this node knows. */
+  Optional<Version> latestVersion(JobRecord call) {
+    return pricing
+        .functions()
+        .calledBy(call.tenant(), call.spec())
+        .map(function -> function.entry().version());
+  }
+
   String site() {
     return servers.get().get(0).profile().site();
   }
@@ -118,7 +149,7 @@ public final class Placer {
   }
 
   boolean canPlace(JobRecord record) {
-    JobSpec job = record.placedSpec();
+    JobSpec job = placedSpec(record);
     if (gangs.needsController(job)) {
       return gangs.place(job) instanceof Placed;
     }
@@ -146,7 +177,7 @@ public final class Placer {
   }
 
   Placement place(JobRecord record) {
-    JobSpec job = record.placedSpec();
+    JobSpec job = placedSpec(record);
     if (gangs.needsController(job)) {
       return gangs.place(job);
     }
@@ -180,10 +211,39 @@ public final class Placer {
         }
       }
     }
-    return collected.choosePlacement(
-        dispatcher,
-        random,
-        collected.weighsCosts() && record.history().declines() < Declines.MAX_PER_JOB);
+    Placement placement =
+        collected.choosePlacement(
+            dispatcher,
+            random,
+            collected.weighsCosts() && record.history().declines() < Declines.MAX_PER_JOB);
+    if (job.function() != null && collected.weighsCosts() && placement instanceof Placed placed) {
+      noteLossToCold(quotes, known, placed);
+    }
+    return placement;
+  }
+
+  /** Charges the node where a call would have done best, had that not been cold. */
+  private void noteLossToCold(JobQuotes quotes, List<NodeView> known, Placed placed) {
+    Quote chosen = requireNonNull(placed.bid()).quote();
+    if (quotes.coldMicros(placed.server()) > 0) {
+      return;
+    }
+    NodeView best = null;
+    long least = chosen.cost();
+    for (NodeView server : known) {
+      if (quotes.coldMicros(server) > 0 && quotes.objection(server).isEmpty()) {
+        long cost = quotes.costIfWarm(server);
+        best = cost < least ? server : best;
+        least = Math.min(least, cost);
+      }
+    }
+    if (best != null) {
+      warmUps.lost(
+          (chosen.cost() - least) / chosen.weight(),
+          quotes.function().orElseThrow(),
+          best.profile().name(),
+          quotes.coldMicros(best));
+    }
   }
 
   /**

@@ -53,6 +53,15 @@ final class Reconciler {
 
   /** Takes jobs away from workers that have been silent too long. */
   void tick() {
+    // Its caller is waiting, and a call is too short for its work to be worth saving.
+    for (String worker : dispatches.silentFor(Duration.ZERO)) {
+      loseSoon(
+          dispatches
+              .at(worker)
+              .filter(
+                  each -> each.job().decided().spec().function() != null && canMove(each.job())),
+          worker + " went out of reach");
+    }
     List<String> hopeless = dispatches.silentFor(timeouts.giveUpAfter());
     for (String worker : dispatches.silentFor(timeouts.moveAfter())) {
       boolean giveUp = hopeless.contains(worker);

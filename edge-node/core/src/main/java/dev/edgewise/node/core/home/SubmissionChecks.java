@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.function.Definitions;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.port.JobFiles;
@@ -19,6 +20,7 @@ public final class SubmissionChecks {
   private final Placer placer;
   private final JobFiles files;
   private final Secrets secrets;
+  private final Definitions functions;
   private final PeerCalls calls;
   private final MachineTuning tuning;
 
@@ -27,12 +29,14 @@ public final class SubmissionChecks {
       Placer placer,
       JobFiles files,
       Secrets secrets,
+      Definitions functions,
       PeerCalls calls,
       MachineTuning tuning) {
     this.submissions = submissions;
     this.placer = placer;
     this.files = files;
     this.secrets = secrets;
+    this.functions = functions;
     this.calls = calls;
     this.tuning = tuning;
   }
@@ -49,6 +53,19 @@ public final class SubmissionChecks {
                         known.ifPresentOrElse(
                             same -> submissions.submit(tenant, spec, null, reply),
                             () -> reply.refuse(refusal))));
+    if (spec.function() != null) {
+      if (spec.cpus() != null || spec.gpus() != null || spec.memory() != null) {
+        reply.refuse(
+            new EdgewiseException(
+                400, "a call takes no cpus, gpus or memory; deploy its function with them"));
+      } else {
+        functions.checkName(
+            tenant,
+            spec.function(),
+            Reply.of(known -> checkTheRest(tenant, spec, refuseIfNew, reply), refuseIfNew));
+      }
+      return;
+    }
     if (spec.secrets().isEmpty()) {
       checkTheRest(tenant, spec, refuseIfNew, reply);
       return;

@@ -56,19 +56,7 @@ public final class Submissions {
       return;
     }
     unanswered.add(tenant, bytes);
-    resolve(
-        tenant,
-        spec,
-        machineType,
-        Reply.of(
-            accepted -> {
-              unanswered.remove(tenant, bytes);
-              reply.ok(accepted);
-            },
-            refusal -> {
-              unanswered.remove(tenant, bytes);
-              reply.refuse(refusal);
-            }));
+    resolve(tenant, spec, machineType, reply.following(() -> unanswered.remove(tenant, bytes)));
   }
 
   /** Finds what was accepted under an id, also if another home has it by now. */

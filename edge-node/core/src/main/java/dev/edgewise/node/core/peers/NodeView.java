@@ -10,6 +10,7 @@ import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Warmth;
 import java.util.List;
 import java.util.Optional;
 
@@ -61,6 +62,9 @@ public interface NodeView {
   List<CloudOffer> cloudOffers();
 
   ImageStock images();
+
+  /** Returns what it has of a function, by its key on the board. */
+  Optional<Warmth> warmth(long function);
 
   /** Returns whether it is known to hold an image, or may pull it. */
   default boolean canGet(ImageName image) {

@@ -13,6 +13,7 @@ import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Warmth;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +92,11 @@ public final class Peer implements NodeView {
     return session.isUp();
   }
 
+  /** Turns a time of its monotonic clock into one of this node's. */
+  public long ownTime(long theirMicros) {
+    return session.ownTime(theirMicros);
+  }
+
   public long roundTripMicros() {
     return session.roundTripMicros();
   }
@@ -108,6 +114,11 @@ public final class Peer implements NodeView {
   @Override
   public ImageStock images() {
     return entry.load().images();
+  }
+
+  @Override
+  public Optional<Warmth> warmth(long function) {
+    return Optional.ofNullable(entry.load().functions().get(function));
   }
 
   @Override

@@ -97,6 +97,11 @@ public final class Peers {
     return name.equals(self.name()) ? Optional.of(self) : named(name).map(Peer::profile);
   }
 
+  /** Turns a time of any node's monotonic clock into one of this node's. It must be in session. */
+  public long ownTime(String node, long theirMicros) {
+    return named(node).map(peer -> peer.ownTime(theirMicros)).orElse(theirMicros);
+  }
+
   /** Returns whether a node is in another site. */
   public boolean isInOtherSite(NodeProfile node) {
     return !node.site().equals(self.site());

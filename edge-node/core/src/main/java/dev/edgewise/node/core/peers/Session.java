@@ -29,6 +29,7 @@ final class Session {
   private static final long RESEND_MICROS_PER_BYTE = 4;
   private static final int MAX_RESEND_DOUBLINGS = 4;
 
+  private static final long MICROS_PER_MICRO_OF_DRIFT = 1_000;
   private static final long ACKNOWLEDGE_AFTER_BYTES = 128 << 10;
 
   private final NodeProfile self;
@@ -50,6 +51,7 @@ final class Session {
   private long unacknowledgedBytes;
   private long peerSentAt;
   private long peerSentAtSeenAt;
+  private long clockOffset;
   private long provenAt;
   private long heartbeatAt;
   private long waitingSince;
@@ -94,6 +96,11 @@ final class Session {
     return Math.round(roundTrip().map(Outlook::mean).orElse(0.0));
   }
 
+  /** Turns a time of the peer's monotonic clock into one of this node's. */
+  long ownTime(long theirMicros) {
+    return theirMicros + clockOffset - roundTripMicros() / 2;
+  }
+
   void send(PeerMessage message) {
     if (up) {
       window.add(message);
@@ -107,6 +114,9 @@ final class Session {
       return;
     }
     if (frame.sentAt() > peerSentAt) {
+      // The quickest frame tells most, as long as the two clocks have not drifted since.
+      long drifted = clockOffset + (now - peerSentAtSeenAt) / MICROS_PER_MICRO_OF_DRIFT;
+      clockOffset = Math.min(now - frame.sentAt(), peerSentAt == 0 ? Long.MAX_VALUE : drifted);
       peerSentAt = frame.sentAt();
       peerSentAtSeenAt = now;
     }

@@ -4,8 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Something besides its jobs that a draining node hands to another. */
 public interface Belongings {
-  /** The first protocol whose nodes take more than jobs. */
-  int PROTOCOL = 3;
+  /** Returns the first protocol whose nodes take them. Before 3, nodes took only jobs. */
+  default int protocol() {
+    return 3;
+  }
 
   /**
    * Called on the loop, and again after each refusal, perhaps with another heir.

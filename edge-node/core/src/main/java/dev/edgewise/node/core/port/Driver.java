@@ -3,6 +3,7 @@ package dev.edgewise.node.core.port;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.run.Answer;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +70,9 @@ public interface Driver<A> {
 
   /** A handler returned. */
   record Returned(@Nullable JsonNode result) implements Ending {}
+
+  /** An instance of a function answered a call with success. */
+  record Answered(Answer answer) implements Ending {}
 
   /** A handler threw, or the attempt could not start. */
   record Failed(String reason) implements Ending {}

@@ -42,6 +42,12 @@ public interface JobFiles {
   void collect(String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable);
 
   /**
+   * Lets an uploaded payload go first when room is short, or a stream of frames would fill the
+   * disk.
+   */
+  void callEnded(String tenant, JobSpec call);
+
+  /**
    * Copies the files that a draining home keeps for these jobs. What it has dropped is passed over.
    */
   void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable);

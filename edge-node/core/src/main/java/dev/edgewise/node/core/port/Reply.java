@@ -53,6 +53,19 @@ public interface Reply<T> {
     return after(answer -> ok(function.apply(answer)));
   }
 
+  /** Returns a reply that takes a step before it passes either outcome on to this one. */
+  default Reply<T> following(Runnable step) {
+    return of(
+        answer -> {
+          step.run();
+          ok(answer);
+        },
+        refusal -> {
+          step.run();
+          refuse(refusal);
+        });
+  }
+
   /** Returns a reply for a request whose answer nothing depends on. */
   static <T> Reply<T> ignored() {
     return of(answer -> {}, refusal -> {});

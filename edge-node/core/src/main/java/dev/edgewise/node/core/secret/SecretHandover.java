@@ -2,6 +2,7 @@ package dev.edgewise.node.core.secret;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.core.catalogue.CatalogueSync;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Belongings;
@@ -18,12 +19,16 @@ final class SecretHandover implements Belongings {
   private final Peers peers;
   private final PeerCalls calls;
   private final Vault vault;
-  private final CatalogueSync sync;
+  private final CatalogueSync<SecretCatalogue> sync;
   private final Runnable checkStaying;
 
   /** The check throws a refusal if this node may itself be about to go. */
   SecretHandover(
-      Peers peers, PeerCalls calls, Vault vault, CatalogueSync sync, Runnable checkStaying) {
+      Peers peers,
+      PeerCalls calls,
+      Vault vault,
+      CatalogueSync<SecretCatalogue> sync,
+      Runnable checkStaying) {
     this.peers = peers;
     this.calls = calls;
     this.vault = vault;
@@ -35,7 +40,7 @@ final class SecretHandover implements Belongings {
   @Override
   public void handTo(@Nullable String heir, Reply<Boolean> durable) {
     List<Vault.Key> keys = vault.wanted(null).filter(this::mayBeOnlyHere).toList();
-    if (heir != null && !vault.isEmpty()) {
+    if (heir != null && !vault.catalogues().isEmpty()) {
       // The second time, to learn that the heir is their keeper now.
       Reply<Boolean> sent = durable.after(all -> sync.with(heir, null, durable));
       sync.with(heir, null, durable.after(inLine -> send(heir, keys.iterator(), sent)));
@@ -79,6 +84,6 @@ final class SecretHandover implements Belongings {
         .entry(new Vault.Key(tenant, offer.name(), offer.version()))
         .map(old -> new SecretCatalogue.Entry(old.name(), old.version(), self, old.moves() + 1))
         .ifPresent(own -> vault.keep(tenant, own, offer.value()));
-    vault.saved(tenant, durable.mapping(saved -> true));
+    vault.catalogues().saved(tenant, durable.mapping(saved -> true));
   }
 }

@@ -1,11 +1,14 @@
 package dev.edgewise.node.core.secret;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
@@ -71,9 +74,37 @@ public final class SecretStaging implements JobFiles {
     files.discard(assignment);
   }
 
-  /** Returns and forgets the values that were staged for a run, by name. */
-  Map<String, SecretValue> take(RunId run) {
-    return requireNonNullElse(staged.remove(run), Map.of());
+  /**
+   * Returns a staged attempt with its secrets as variables, for a driver's eyes only. If one has
+   * been removed since, it discards the attempt's files and throws a refusal.
+   */
+  public Assignment withValues(Assignment attempt) {
+    if (attempt.spec().secrets().isEmpty()) {
+      return attempt;
+    }
+    String tenant = attempt.tenant();
+    Map<String, SecretValue> values = requireNonNullElse(staged.remove(attempt.run()), Map.of());
+    JobSpec.Builder job = withoutSecrets(attempt.spec()).toBuilder();
+    for (Map.Entry<String, String> variable : attempt.spec().secrets().entrySet()) {
+      String name = variable.getValue();
+      if (!secrets.exists(tenant, name)) {
+        discard(attempt);
+        throw new EdgewiseException(400, "the secret '" + name + "' was removed");
+      }
+      // The staged value serves only while a replacement is still on its way here.
+      SecretValue value =
+          secrets.held(tenant, name).orElseGet(() -> requireNonNull(values.get(name)));
+      job.env(variable.getKey(), value.text());
+    }
+    return new Assignment(
+        attempt.run(), tenant, job.build(), attempt.attempt(), attempt.position());
+  }
+
+  // A spec cannot have one variable in both env and secrets.
+  private static JobSpec withoutSecrets(JobSpec job) {
+    ObjectNode fields = (ObjectNode) Wire.tree(job);
+    fields.remove("secrets");
+    return Wire.mapper().convertValue(fields, JobSpec.class);
   }
 
   @SuppressWarnings("ReferenceEquality") // Each call of stage has a map of its own.
@@ -112,6 +143,11 @@ public final class SecretStaging implements JobFiles {
   public void collect(
       String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable) {
     files.collect(worker, tenant, outputs, durable);
+  }
+
+  @Override
+  public void callEnded(String tenant, JobSpec call) {
+    files.callEnded(tenant, call);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.SecretInfo;
 import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.core.catalogue.CatalogueSync;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Belongings;
@@ -11,29 +12,21 @@ import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.Sealer;
+import dev.edgewise.node.model.catalogue.Version;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.secret.SecretCatalogue;
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
+import dev.edgewise.node.model.secret.SecretQueries;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts, lists and removes tenants' secrets, and finds those that a job names. On the loop. */
 public final class Secrets {
-  private static final int MAX_PER_TENANT = 256;
-  private static final int MAX_IN_ALL = 2_048;
-  private static final int MAX_TENANTS = 1_024;
-  private static final int MAX_STORES_PER_TENANT = 4_096;
-  private static final int MAX_CHANGES_AT_ONCE = 64;
-  private static final int NODES_NAMED = 5;
-
   /** What it is built from. A node is trusted unless it has been revoked. */
   public record Parts(
       Loop loop,
@@ -44,22 +37,39 @@ public final class Secrets {
       Predicate<String> trusted) {}
 
   private final Loop loop;
-  private final Journal journal;
+
   private final NodeProfile self;
   private final Vault vault;
   private final ValueTransfers values;
-  private final CatalogueSync sync;
+  private final CatalogueSync<SecretCatalogue> sync;
   private final SecretHandover handover;
   private @Nullable String closedBecause;
-  private int changing;
 
   public Secrets(Parts parts) {
     loop = parts.loop();
-    journal = parts.journal();
+
     self = parts.peers().self();
-    vault = new Vault(journal, parts.sealer());
+    vault = new Vault(parts.journal(), parts.sealer());
     values = new ValueTransfers(loop, parts.peers(), parts.calls(), vault, parts.trusted());
-    sync = new CatalogueSync(loop, parts.peers(), parts.calls(), vault, values::renew);
+    sync =
+        new CatalogueSync<>(
+            loop,
+            parts.peers(),
+            parts.calls(),
+            vault.catalogues(),
+            new CatalogueSync.Questions<>(
+                SecretQueries.PROTOCOL, SecretQueries.Compare::new, SecretQueries.Merge::new),
+            merged -> {
+              vault.save(merged);
+              values.renew(merged.tenant());
+            });
+    parts
+        .calls()
+        .serveAtOnce(
+            SecretQueries.Compare.class, query -> sync.compare(query.tenant(), query.digests()));
+    parts
+        .calls()
+        .serve(SecretQueries.Merge.class, (query, merged) -> sync.merge(query.catalogue(), merged));
     handover = new SecretHandover(parts.peers(), parts.calls(), vault, sync, this::checkOpen);
   }
 
@@ -93,10 +103,8 @@ public final class Secrets {
         name,
         unreachable -> {
           checkOpen();
-          SecretCatalogue catalogue = vault.catalogue(tenant);
-          checkRoom(catalogue, name);
-          SecretCatalogue.Version version =
-              catalogue.nextVersion(self.store(), loop.wallTime().truncatedTo(ChronoUnit.MILLIS));
+          vault.catalogues().checkRoom(tenant, name, self.store());
+          Version version = vault.catalogue(tenant).nextVersion(self.store(), loop.wallTime());
           vault.keep(tenant, new SecretCatalogue.Entry(name, version, self.name(), 0), value);
         },
         reply);
@@ -122,7 +130,8 @@ public final class Secrets {
         reply.mapping(
             unreachable ->
                 new SecretInfo.Listing(
-                    vault.catalogues(tenant).flatMap(Secrets::describe).toList(), unreachable)));
+                    vault.catalogues().all(tenant).flatMap(Secrets::describe).toList(),
+                    unreachable)));
   }
 
   /**
@@ -164,11 +173,6 @@ public final class Secrets {
     return vault.current(tenant, name).flatMap(vault::value);
   }
 
-  static String someOf(Collection<String> nodes) {
-    return nodes.stream().limit(NODES_NAMED).collect(Collectors.joining(", "))
-        + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : "");
-  }
-
   private void fetch(Assignment attempt, Reply<Boolean> here) {
     List<Vault.Key> keys =
         attempt.spec().secrets().values().stream()
@@ -179,68 +183,17 @@ public final class Secrets {
     keys.forEach(key -> values.fetch(key, each));
   }
 
-  /** Hears from all nodes first, so that the edit replaces whatever any of them has. */
   private void change(
       String tenant, String name, Consumer<List<String>> edit, Reply<SecretInfo.Changed> reply) {
-    if (changing >= MAX_CHANGES_AT_ONCE) {
-      reply.refuse(
-          new EdgewiseException(
-              429, "the node is busy: " + MAX_CHANGES_AT_ONCE + " secrets are being changed"));
-      return;
-    }
-    changing++;
-    Consumer<List<String>> succeed =
-        unreachable -> {
-          changing--;
-          reply.ok(new SecretInfo.Changed(tenant, name, unreachable));
-        };
-    Consumer<EdgewiseException> fail =
-        refusal -> {
-          changing--;
-          reply.refuse(refusal);
-        };
-    sync.withAll(
+    sync.change(
         tenant,
-        unreachable -> {
-          try {
-            refuseIf(journal.failure(), "cannot change secrets");
-            edit.accept(unreachable);
-          } catch (EdgewiseException refusal) {
-            fail.accept(refusal);
-            return;
-          }
-          vault.saved(tenant, Reply.of(saved -> sync.withAll(tenant, succeed), fail));
-        });
+        edit,
+        reply.mapping(unreachable -> new SecretInfo.Changed(tenant, name, unreachable)));
   }
 
   private void checkOpen() {
-    refuseIf(Optional.ofNullable(closedBecause), "takes no secrets");
-  }
-
-  private void refuseIf(Optional<String> reason, String consequence) {
-    if (reason.isPresent()) {
-      throw new EdgewiseException(503, self.name() + " " + consequence + ": " + reason.get());
-    }
-  }
-
-  private void checkRoom(SecretCatalogue catalogue, String name) {
-    if (catalogue.find(name).isEmpty()) {
-      checkBelow(MAX_PER_TENANT, catalogue.entries().size(), "secrets for one tenant");
-      int inAll = vault.catalogues(null).mapToInt(each -> each.entries().size()).sum();
-      checkBelow(MAX_IN_ALL, inAll, "secrets in all");
-    }
-    if (catalogue.seen().isEmpty()) {
-      checkBelow(MAX_TENANTS, vault.catalogues(null).count(), "tenants that have had secrets");
-    }
-    if (!catalogue.seen().containsKey(self.store())) {
-      checkBelow(
-          MAX_STORES_PER_TENANT, catalogue.seen().size(), "nodes at which one tenant puts secrets");
-    }
-  }
-
-  private static void checkBelow(int limit, long count, String what) {
-    if (count >= limit) {
-      throw new EdgewiseException(409, "the limit of %d %s is reached".formatted(limit, what));
+    if (closedBecause != null) {
+      throw new EdgewiseException(503, self.name() + " takes no secrets: " + closedBecause);
     }
   }
 
@@ -258,7 +211,7 @@ public final class Secrets {
         : new EdgewiseException(
             503,
             "no node in reach knows the secret '%s', and there is no answer from %s"
-                .formatted(name, someOf(unreachable)));
+                .formatted(name, CatalogueSync.someOf(unreachable)));
   }
 
   private static Stream<SecretInfo> describe(SecretCatalogue catalogue) {

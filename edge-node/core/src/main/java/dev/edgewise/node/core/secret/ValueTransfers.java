@@ -2,6 +2,7 @@ package dev.edgewise.node.core.secret;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.core.catalogue.CatalogueSync;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
@@ -109,7 +110,9 @@ final class ValueTransfers {
 
     private void ask(Stream<String> candidates, Runnable ifNoneHasIt) {
       List<String> nodes =
-          candidates.filter(node -> CatalogueSync.isOtherWithSecrets(peers, node)).toList();
+          candidates
+              .filter(node -> CatalogueSync.isOtherSpeaking(SecretQueries.PROTOCOL, peers, node))
+              .toList();
       if (nodes.isEmpty()) {
         ifNoneHasIt.run();
         return;
@@ -159,7 +162,7 @@ final class ValueTransfers {
           : new EdgewiseException(
               503,
               "no node in reach holds %s, and there is no answer from %s"
-                  .formatted(secret, Secrets.someOf(silent)));
+                  .formatted(secret, CatalogueSync.someOf(silent)));
     }
   }
 }

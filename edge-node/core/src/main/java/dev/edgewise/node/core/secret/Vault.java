@@ -1,26 +1,18 @@
 package dev.edgewise.node.core.secret;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.SecretValue;
-import dev.edgewise.api.internal.format.Digests;
+import dev.edgewise.node.core.catalogue.Catalogues;
 import dev.edgewise.node.core.port.Journal;
-import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.Sealer;
-import dev.edgewise.node.model.codec.Codec;
+import dev.edgewise.node.model.catalogue.Version;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.secret.SecretCatalogue;
 import dev.edgewise.node.model.secret.SecretCatalogue.Entry;
-import dev.edgewise.node.model.secret.SecretCatalogue.Version;
-import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,7 +23,6 @@ final class Vault {
   private static final Logger LOG = LoggerFactory.getLogger(Vault.class);
   private static final Topic<Names> NAMES = new Topic<>("secret-names", Names.class);
   private static final Topic<Sealed> VALUES = new Topic<>("secret", Sealed.class);
-  private static final int DIGEST_LENGTH = 16;
 
   /** One version of a secret. */
   record Key(String tenant, String name, Version version) {
@@ -47,18 +38,21 @@ final class Vault {
 
   private final Journal journal;
   private final Sealer sealer;
-  private final Map<String, Names> byTenant = new TreeMap<>();
-  private final Map<String, String> digests = new TreeMap<>();
+  private final Catalogues<SecretCatalogue> catalogues;
+  private final Map<String, List<String>> wantedByTenant = new HashMap<>();
   private final Map<Key, String> values = new HashMap<>();
-  private int unsaved;
 
   Vault(Journal journal, Sealer sealer) {
     this.journal = journal;
     this.sealer = sealer;
+    catalogues = new Catalogues<>(journal, "secrets", SecretCatalogue::empty);
   }
 
   void recover(Notes notes) {
-    notes.under(NAMES).forEach(this::remember);
+    for (Names names : notes.under(NAMES)) {
+      catalogues.remember(names.catalogue());
+      wantedByTenant.put(names.catalogue().tenant(), names.wanted());
+    }
     int unreadable = 0;
     for (Sealed note : notes.under(VALUES)) {
       if (!isCurrent(note.key())) {
@@ -78,26 +72,12 @@ final class Vault {
     }
   }
 
+  Catalogues<SecretCatalogue> catalogues() {
+    return catalogues;
+  }
+
   SecretCatalogue catalogue(String tenant) {
-    Names names = byTenant.get(tenant);
-    return names == null ? SecretCatalogue.empty(tenant) : names.catalogue();
-  }
-
-  /** Returns one tenant's catalogue if there is one, or with a null tenant all. */
-  Stream<SecretCatalogue> catalogues(@Nullable String tenant) {
-    return (tenant == null ? byTenant.values().stream() : Stream.ofNullable(byTenant.get(tenant)))
-        .map(Names::catalogue);
-  }
-
-  /** Returns a digest for each of those {@link #catalogues}, by tenant. */
-  Map<String, String> digests(@Nullable String tenant) {
-    return catalogues(tenant)
-        .map(SecretCatalogue::tenant)
-        .collect(Collectors.toMap(name -> name, name -> requireNonNull(digests.get(name))));
-  }
-
-  boolean isEmpty() {
-    return byTenant.isEmpty();
+    return catalogues.of(tenant);
   }
 
   Optional<Key> current(String tenant, String name) {
@@ -123,7 +103,8 @@ final class Vault {
 
   /** Returns the current versions of the secrets of which this node holds or has held a value. */
   Stream<Key> wanted(@Nullable String tenant) {
-    return catalogues(tenant)
+    return catalogues
+        .all(tenant)
         .map(SecretCatalogue::tenant)
         .flatMap(each -> wantedNames(each).flatMap(name -> current(each, name).stream()));
   }
@@ -144,35 +125,13 @@ final class Vault {
     save(catalogue(tenant).without(name), wantedNames(tenant));
   }
 
-  /** Returns whether the other node's catalogue had any news. */
-  boolean merge(SecretCatalogue theirs) {
-    SecretCatalogue ours = catalogue(theirs.tenant());
-    SecretCatalogue merged = ours.merge(theirs);
-    if (merged.equals(ours)) {
-      return false;
-    }
-    save(merged, wantedNames(theirs.tenant()));
-    return true;
-  }
-
-  /**
-   * Answers with the catalogue as it is now, once that is durable. No other may be sent: after a
-   * crash, this node would give the number of a put that it had announced to another.
-   */
-  void saved(String tenant, Reply<SecretCatalogue> reply) {
-    SecretCatalogue catalogue = catalogue(tenant);
-    Optional<String> failure = journal.failure();
-    if (unsaved == 0) {
-      reply.ok(catalogue);
-    } else if (failure.isPresent()) {
-      reply.refuse(new EdgewiseException(503, "the node cannot save secrets: " + failure.get()));
-    } else {
-      journal.afterWrites(() -> reply.ok(catalogue));
-    }
+  /** Takes a catalogue that another node has changed. */
+  void save(SecretCatalogue merged) {
+    save(merged, wantedNames(merged.tenant()));
   }
 
   private Stream<String> wantedNames(String tenant) {
-    return Stream.ofNullable(byTenant.get(tenant)).flatMap(names -> names.wanted().stream());
+    return wantedByTenant.getOrDefault(tenant, List.of()).stream();
   }
 
   private void save(SecretCatalogue catalogue, Stream<String> wanted) {
@@ -180,21 +139,13 @@ final class Vault {
     Names names =
         new Names(catalogue, wanted.filter(name -> catalogue.find(name).isPresent()).toList());
     List<Key> before = wanted(tenant).toList();
-    remember(names);
-    unsaved++;
-    journal.put(NAMES, tenant, names, () -> unsaved--);
+    wantedByTenant.put(tenant, names.wanted());
+    catalogues.save(catalogue, NAMES, names);
     for (Key key : before) {
       if (!isCurrent(key)) {
         values.remove(key);
         journal.erase(VALUES, key.label());
       }
     }
-  }
-
-  private void remember(Names names) {
-    MessageDigest digest = Digests.start();
-    digest.update(Codec.encode(names.catalogue()));
-    byTenant.put(names.catalogue().tenant(), names);
-    digests.put(names.catalogue().tenant(), Digests.finish(digest).substring(0, DIGEST_LENGTH));
   }
 }

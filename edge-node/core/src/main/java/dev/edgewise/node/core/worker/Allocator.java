@@ -2,6 +2,7 @@ package dev.edgewise.node.core.worker;
 
 import dev.edgewise.algorithms.ondisc.internal.Resources;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.node.core.function.Room;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * attempt that is admitted holds its memory, its GPUs and a place among the residents until it
  * ends, also while paused. It holds slots only while it runs.
  */
-final class Allocator {
+final class Allocator implements Room {
   private static final int RESIDENTS_PER_SLOT = 32;
 
   private final NodeProfile node;
@@ -88,12 +90,47 @@ final class Allocator {
     }
   }
 
-  /** Returns a job's GPUs, as the node's settings number them. */
-  List<Integer> gpusOf(Attempt job) {
-    return gpuHolders.entrySet().stream()
-        .filter(gpu -> gpu.getValue().equals(job))
-        .map(gpu -> node.gpus().get(gpu.getKey()))
+  @Override
+  public long memoryBytes() {
+    return node.memoryBytes()
+        - residents.stream()
+            .filter(each -> !each.isCall())
+            .mapToLong(each -> each.needs.memory())
+            .sum();
+  }
+
+  @Override
+  public List<Integer> gpus() {
+    return gpusOpenTo(Attempt::isCall);
+  }
+
+  /**
+   * Returns the GPUs that are free, or held by such attempts, as the node's settings number them.
+   */
+  List<Integer> gpusOpenTo(Predicate<Attempt> holders) {
+    return IntStream.range(0, node.gpus().size())
+        .filter(
+            gpu ->
+                gpuHolders.containsKey(gpu)
+                    ? holders.test(gpuHolders.get(gpu))
+                    : !claimants.containsKey(gpu))
+        .mapToObj(node.gpus()::get)
         .toList();
+  }
+
+  /** Has an admitted job hold these GPUs in place of its own. They must be open to it. */
+  void moveTo(List<Integer> gpus, Attempt job) {
+    gpuHolders.values().removeIf(job::equals);
+    gpus.forEach(gpu -> gpuHolders.put(node.gpus().indexOf(gpu), job));
+  }
+
+  /** Returns an attempt's GPUs, as the node's settings number them. */
+  List<Integer> gpusOf(Attempt job) {
+    return (job.run.ofGangWorker() ? claimants : gpuHolders)
+        .entrySet().stream()
+            .filter(gpu -> gpu.getValue().equals(job) && gpu.getKey() < node.gpus().size())
+            .map(gpu -> node.gpus().get(gpu.getKey()))
+            .toList();
   }
 
   /** Returns whether some gang's worker must wait for a job to give up memory or a GPU. */

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * WAITING  -> STARTING   it gets its slot for the first time; the start is being journalled
+ * STARTING -> WAITING    it is a call, and its function has gone cold
  * STARTING -> RUNNING    the start is durable, and it is launched
  * RUNNING  -> PAUSING    a denser job wants the slot; a handler runs on until its checkpoint
  * PAUSING  -> PAUSED     the pause took effect
@@ -56,6 +57,9 @@ final class Attempt {
 
     void timedOut(Attempt attempt);
   }
+
+  /** A run this short will most likely have ended before its home could show it running. */
+  static final long BRIEF_MICROS = 10_000;
 
   private static final long LEAST_RAISE_MICROS = 10_000;
   private static final int TURNS_KEPT = 32;
@@ -105,6 +109,7 @@ final class Attempt {
     this.needs = request.needs();
     this.since = loop.nowMicros();
     this.arrival = arrival;
+
     this.loop = loop;
     this.host = host;
     forecast(offer.expectedMicros());
@@ -117,6 +122,19 @@ final class Attempt {
   /** Takes the assignment that says where its gang meets, and so lets it start. */
   void renew(Assignment latest) {
     assignment = latest;
+  }
+
+  boolean isCall() {
+    return spec.function() != null;
+  }
+
+  boolean hasTimedOut() {
+    return verdict != null && verdict.state() == JobState.TIMED_OUT;
+  }
+
+  /** Takes back the slots that it was given, before anything of it has been journalled. */
+  void waitAgain() {
+    phase = Phase.WAITING;
   }
 
   Phase phase() {
@@ -257,6 +275,9 @@ final class Attempt {
   private AttemptOutcome outcomeOf(Driver.Ending ending) {
     if (ending instanceof Driver.Produced produced) {
       return outcomeOf(produced.ending()).withOutputs(produced.outputs());
+    }
+    if (ending instanceof Driver.Answered answered) {
+      return outcome(JobState.SUCCEEDED, 0, null, null).withAnswer(answered.answer());
     }
     if (ending instanceof Driver.Reported reported) {
       return outcome(reported.state(), reported.exitCode(), null, reported.reason());

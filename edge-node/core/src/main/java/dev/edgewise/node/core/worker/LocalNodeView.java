@@ -7,6 +7,7 @@ import dev.edgewise.algorithms.ondisc.internal.GpuQueue;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.JobState;
 import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.core.function.Instances;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.Journal;
@@ -15,6 +16,7 @@ import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Warmth;
 import dev.edgewise.node.model.peer.PeerMessage;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -34,6 +36,7 @@ public final class LocalNodeView implements NodeView {
   private final Slots slots;
   private final InputStaging staging;
   private final Images images;
+  private final Instances instances;
   private final Map<String, Long> lastOffers = new LinkedHashMap<>();
   private Supplier<List<CloudOffer>> cloudOffers = List::of;
   private @Nullable BatchPool batches;
@@ -47,13 +50,15 @@ public final class LocalNodeView implements NodeView {
       HeldRuns held,
       Slots slots,
       InputStaging staging,
-      Images images) {
+      Images images,
+      Instances instances) {
     this.profile = profile;
     this.journal = journal;
     this.held = held;
     this.slots = slots;
     this.staging = staging;
     this.images = images;
+    this.instances = instances;
   }
 
   /** Returns the sorted kinds of the jobs that are using their slots. */
@@ -101,7 +106,8 @@ public final class LocalNodeView implements NodeView {
             gpuMicros(),
             held.fullFor(),
             slots.sizes().reports(),
-            images()));
+            images(),
+            instances.warmth()));
   }
 
   /**
@@ -109,7 +115,8 @@ public final class LocalNodeView implements NodeView {
    *
    * @param drifting whether a run has outlasted its forecast, or waits on something with none
    */
-  public record Shape(long arrivals, int attempts, int residents, boolean drifting) {}
+  public record Shape(
+      long arrivals, int attempts, int residents, long instanceChanges, boolean drifting) {}
 
   public Shape shape() {
     Collection<Attempt> residents = slots.allocator().residents();
@@ -117,6 +124,7 @@ public final class LocalNodeView implements NodeView {
         arrivals,
         held.attempts().size(),
         residents.size(),
+        instances.changes(),
         residents.stream().anyMatch(Attempt::hasOverrun)
             || awaitingInputsMicros() > 0
             || !slots.allocator().gangMicros().isEmpty());
@@ -140,6 +148,11 @@ public final class LocalNodeView implements NodeView {
   @Override
   public ImageStock images() {
     return images.stock();
+  }
+
+  @Override
+  public Optional<Warmth> warmth(long function) {
+    return instances.warmth(function);
   }
 
   @Override

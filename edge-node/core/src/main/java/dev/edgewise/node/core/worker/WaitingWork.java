@@ -10,6 +10,7 @@ import dev.edgewise.node.model.run.Assignment;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** The jobs on a worker that have not started and could move, with what it costs to keep each. */
 public final class WaitingWork {
@@ -35,14 +36,17 @@ public final class WaitingWork {
 
   private final Loop loop;
   private final Slots slots;
-  private final InputStaging staging;
+  private final ToLongFunction<Attempt> untilReady;
   private final LocalNodeView view;
   private final Set<Attempt> rotation = new LinkedHashSet<>();
 
-  WaitingWork(Loop loop, Slots slots, InputStaging staging, LocalNodeView view) {
+  /**
+   * The function says how long a job should still wait for its inputs, or a call for an instance.
+   */
+  WaitingWork(Loop loop, Slots slots, ToLongFunction<Attempt> untilReady, LocalNodeView view) {
     this.loop = loop;
     this.slots = slots;
-    this.staging = staging;
+    this.untilReady = untilReady;
     this.view = view;
   }
 
@@ -110,7 +114,7 @@ public final class WaitingWork {
       Quote stay =
           NodeQuotes.shared(
               view, without, job.spec, load, new Demand(load.weight(), load.work(), 0, 0));
-      long wait = stay.waiting() + staging.transferLeftMicros(job);
+      long wait = stay.waiting() + untilReady.applyAsLong(job);
       if (!proposer.propose(
           job.assignment(),
           Math.round((double) load.weight() * (double) wait + (double) stay.delayToOthers()))) {

@@ -11,6 +11,8 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.function.Instances;
+import dev.edgewise.node.core.function.Room;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.port.CoreMetrics;
@@ -28,6 +30,7 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.CallTerms;
 import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.ResourceUsage;
 import dev.edgewise.node.model.run.RunId;
@@ -41,6 +44,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -56,10 +61,11 @@ public final class Worker {
    * Waiting runs are not journalled: their homes offer them again.
    */
 
-  /** A run this short will most likely have ended before its home could show it running. */
-  private static final long BRIEF_MICROS = 10_000;
-
-  /** What a worker is built from. */
+  /**
+   * What a worker is built from.
+   *
+   * @param ownTime turns a time of a node's monotonic clock into one of this node's
+   */
   public record Parts(
       NodeProfile profile,
       Loop loop,
@@ -68,6 +74,8 @@ public final class Worker {
       Driver<Assignment> driver,
       JobFiles jobFiles,
       Images images,
+      Instances instances,
+      BiFunction<String, Long, Long> ownTime,
       CoreMetrics metrics,
       RunTimes runTimes,
       JobSizes sizes,
@@ -75,7 +83,7 @@ public final class Worker {
 
   private final NodeProfile profile;
   private final Loop loop;
-  private final Journal journal;
+  private final RunJournal journal;
   private final PeerSender sender;
   private final Driver<Assignment> driver;
   private final CoreMetrics metrics;
@@ -83,6 +91,9 @@ public final class Worker {
   private final LocalNodeView server;
   private final Slots slots;
   private final InputStaging staging;
+  private final Instances instances;
+  private final FunctionCalls calls;
+  private final BiFunction<String, Long, Long> ownTime;
   private final GangReservations reservations;
   private final AttemptHistory history;
   private final WaitingWork waiting;
@@ -104,18 +115,25 @@ public final class Worker {
       Duration giveUpAfter) {
     this.profile = parts.profile();
     this.loop = parts.loop();
-    this.journal = parts.journal();
+    this.journal = new RunJournal(loop, parts.journal());
     this.sender = parts.sender();
     this.driver = parts.driver();
     this.metrics = parts.metrics();
     this.held = new HeldRuns(limit);
     this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes(), parts.sizes());
     this.staging = new InputStaging(profile, loop, parts.jobFiles(), parts.images(), host);
+    this.instances = parts.instances();
+    this.calls = new FunctionCalls(loop, instances, slots.allocator(), journal, host);
+    this.ownTime = parts.ownTime();
     this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
-    this.server = new LocalNodeView(profile, journal, held, slots, staging, parts.images());
+    this.server =
+        new LocalNodeView(
+            profile, parts.journal(), held, slots, staging, parts.images(), instances);
     this.history = new AttemptHistory(loop, slots.allocator());
     this.shapes = new JobShapes(profile.speed());
-    this.waiting = new WaitingWork(loop, slots, staging, server);
+    this.waiting =
+        new WaitingWork(
+            loop, slots, job -> staging.transferLeftMicros(job) + calls.coldMicros(job), server);
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
   }
@@ -141,10 +159,10 @@ public final class Worker {
   public void forget(RunId run) {
     Attempt attempt = held.attempt(run);
     if (held.claim(run)) {
-      journal.appendLazily(new JournalRecord.EraseRun(run));
+      journal.erase(run);
     } else if (attempt != null) {
       if (attempt.phase() != Attempt.Phase.WAITING) {
-        journal.appendLazily(new JournalRecord.EraseRun(run));
+        journal.erase(run);
       }
       attempt.stop(JobState.CANCELLED, "its home let go of it");
       drop(attempt);
@@ -160,9 +178,13 @@ public final class Worker {
   public void withdraw(RunId run) {
     Attempt attempt = held.attempt(run);
     if (attempt != null && attempt.phase() == Attempt.Phase.WAITING && !run.ofGangWorker()) {
-      drop(attempt);
-      sender.send(run.home(), new PeerMessage.Declined(run, server.report()));
+      handBack(attempt);
     }
+  }
+
+  private void handBack(Attempt unstarted) {
+    drop(unstarted);
+    sender.send(unstarted.run.home(), new PeerMessage.Declined(unstarted.run, server.report()));
   }
 
   /** Ends and frees all that is held for a home that will never ask for it. */
@@ -290,15 +312,7 @@ public final class Worker {
       return (held.holds(run) ? "being reported by " : "on its way to ") + node;
     }
     return switch (attempt.phase()) {
-      case WAITING ->
-          "waiting on "
-              + node
-              + " "
-              + (staging.awaitsInputs(attempt)
-                  ? staging.whyWaiting(attempt)
-                  : batches != null && batches.holds(attempt)
-                      ? batches.whyWaiting()
-                      : slots.whyWaiting(attempt));
+      case WAITING -> "waiting on " + node + " " + whyWaiting(attempt);
       case PAUSED -> "paused on " + node + ", waiting " + slots.whyWaiting(attempt);
       case STARTING -> "starting on " + node;
       case FINISHING -> "over on " + node + ", which is storing its outputs";
@@ -310,6 +324,20 @@ public final class Worker {
                   attempt.slot(),
                   Durations.approximate(Durations.ofMicros(slots.workLeft(attempt))));
     };
+  }
+
+  private String whyWaiting(Attempt attempt) {
+    if (staging.awaitsInputs(attempt)) {
+      return staging.whyWaiting(attempt);
+    }
+    return batches != null && batches.holds(attempt)
+        ? batches.whyWaiting()
+        : calls.whyCold(attempt).orElseGet(() -> slots.whyWaiting(attempt));
+  }
+
+  /** Returns what its jobs leave for the instances of functions. */
+  public Room room() {
+    return slots.allocator();
   }
 
   public HeldRuns held() {
@@ -348,16 +376,17 @@ public final class Worker {
     }
     track(attempt);
     if (!Staging.isNeeded(attempt.spec)) {
-      enter(attempt);
+      enterOnceWarm(attempt);
     }
   }
 
   /** Prices an offer as its home did, but on the true queue and without the way here. */
   private long ownCost(Attempt job) {
     long inputs =
-        !Staging.isNeeded(job.spec)
-            ? 0
-            : server.awaitingInputsMicros() + staging.transferMicros(job.assignment());
+        calls.coldMicros(job)
+            + (!Staging.isNeeded(job.spec)
+                ? 0
+                : server.awaitingInputsMicros() + staging.transferMicros(job.assignment()));
     Optional<NodeSummary> queue = server.queue();
     if (queue.isPresent()) {
       return NodeQuotes.shared(
@@ -393,11 +422,11 @@ public final class Worker {
     }
   }
 
-  private void enter(Attempt attempt) {
-    if (batches != null && BatchPool.isBatch(attempt.spec)) {
-      batches.add(attempt);
+  private void enterOnceWarm(Attempt attempt) {
+    if (!attempt.isCall() || calls.isWarmOrAwait(attempt)) {
+      host.enter(attempt);
     } else {
-      slots.add(attempt, anySlot -> true);
+      slots.expect(attempt);
     }
   }
 
@@ -409,6 +438,10 @@ public final class Worker {
 
   private void track(Attempt attempt) {
     held.add(attempt);
+    if (attempt.isCall()) {
+      Long dropAt = requireNonNull(attempt.assignment().call()).dropAtMicros();
+      calls.add(attempt, dropAt == null ? null : ownTime.apply(attempt.run.home(), dropAt));
+    }
     if (!attempt.run.ofGangWorker()) {
       waiting.add(attempt);
       if (Staging.isNeeded(attempt.spec)) {
@@ -449,6 +482,8 @@ public final class Worker {
     unreported.remove(attempt);
     waiting.remove(attempt);
     staging.remove(attempt);
+    calls.remove(attempt);
+    instances.abandon(new AttemptSeat(attempt, slots.allocator()));
     return held.remove(attempt);
   }
 
@@ -468,7 +503,7 @@ public final class Worker {
     history.ended(attempt, outcome.state());
     if (untrack(attempt)) {
       held.keep(attempt.run, outcome);
-      journalOutcome(attempt.run, outcome);
+      journal.ended(attempt, outcome);
       sender.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
     }
     // Failures are not learned from, or a node where a job fails fast would attract all of its
@@ -481,24 +516,44 @@ public final class Worker {
     release(attempt);
   }
 
-  // The home is told at once either way. This copy matters only if that fails and the node dies
-  // too.
-  private void journalOutcome(RunId run, AttemptOutcome outcome) {
-    JournalRecord record = new JournalRecord.PutRun(run, outcome);
-    if (outcome.runTime() != null && Durations.toMicros(outcome.runTime()) < BRIEF_MICROS) {
-      journal.appendLazily(record);
-    } else {
-      journal.append(record, () -> {});
-    }
-  }
-
   private final class AttemptHost
-      implements Attempt.Host, InputStaging.Listener, GangReservations.Host {
+      implements Attempt.Host, InputStaging.Listener, GangReservations.Host, FunctionCalls.Host {
     @Override
     public void staged(Attempt attempt) {
       if (!attempt.run.ofGangWorker()) {
-        enter(attempt);
+        enterOnceWarm(attempt);
       }
+    }
+
+    @Override
+    public void enter(Attempt attempt) {
+      if (batches != null && BatchPool.isBatch(attempt.spec)) {
+        batches.add(attempt);
+      } else {
+        slots.add(attempt, anySlot -> true);
+      }
+    }
+
+    @Override
+    public void unseat(Attempt call) {
+      slots.release(call);
+      call.waitAgain();
+      slots.expect(call);
+      waiting.add(call);
+    }
+
+    @Override
+    public void cannotRun(Attempt call, String reason) {
+      if (requireNonNull(call.assignment().call()).hasAlternative()) {
+        handBack(call);
+      } else {
+        failed(call, reason);
+      }
+    }
+
+    @Override
+    public void tooLate(Attempt call) {
+      stop(call, JobState.TIMED_OUT, CallTerms.tooLate(call.spec));
     }
 
     @Override
@@ -521,6 +576,24 @@ public final class Worker {
     @Override
     public void start(Attempt attempt) {
       waiting.remove(attempt);
+      AttemptSeat seat = new AttemptSeat(attempt, slots.allocator());
+      if (attempt.isCall()) {
+        calls.seat(attempt);
+      } else if (attempt.needs.memory() == 0 && seat.gpus().isEmpty()) {
+        journalStart(attempt);
+      } else {
+        instances.clearFor(seat, () -> journalStart(attempt));
+      }
+    }
+
+    @Override
+    public void launch(Attempt attempt, Function<Driver.Listener, Driver.Task> start) {
+      attempt.launch(start.apply(listenerFor(attempt)));
+      staging.launched(attempt);
+      slots.reschedule();
+    }
+
+    private void journalStart(Attempt attempt) {
       if (attempt.assignment().position() != null && !attempt.run.ofGangWorker()) {
         Assignment alone = attempt.assignment();
         attempt.renew(
@@ -534,20 +607,18 @@ public final class Worker {
                     slots.allocator().gpusOf(attempt),
                     rendezvous.get())));
       }
-      journal.append(
-          new JournalRecord.PutRun(attempt.run, null),
+      journal.starting(
+          attempt,
           () -> {
             if (attempt.phase() == Attempt.Phase.STARTING) {
-              attempt.launch(driver.start(attempt.assignment(), listenerFor(attempt)));
-              staging.launched(attempt);
-              slots.reschedule();
+              launch(attempt, listener -> driver.start(attempt.assignment(), listener));
             }
           });
     }
 
     @Override
     public void changed(Attempt attempt) {
-      if (attempt.forecastMicros() < BRIEF_MICROS && !attempt.run.ofGangWorker()) {
+      if (attempt.forecastMicros() < Attempt.BRIEF_MICROS && !attempt.run.ofGangWorker()) {
         unreported.add(attempt);
       } else {
         sender.send(attempt.run.home(), attempt.progress());

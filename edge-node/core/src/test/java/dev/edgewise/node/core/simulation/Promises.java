@@ -7,12 +7,16 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.run.Journalling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The promises of docs/reliability.md, checked after every event of a simulation. */
 final class Promises {
@@ -33,6 +37,7 @@ final class Promises {
   private final Map<String, List<Acknowledged>> byHome = new HashMap<>();
 
   private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
+  private final Set<String> waived = new HashSet<>();
   int handovers;
 
   Promises(Function<String, SimNode> nodes) {
@@ -44,8 +49,14 @@ final class Promises {
     return nodes.apply(homes.get(job));
   }
 
+  void sent(JobSpec spec) {
+    if (Journalling.isWaived(spec)) {
+      waived.add(spec.id());
+    }
+  }
+
   void acknowledged(String home, JobSpec spec) {
-    if (homes.putIfAbsent(spec.id(), home) == null) {
+    if (!waived.contains(spec.id()) && homes.putIfAbsent(spec.id(), home) == null) {
       byHome.computeIfAbsent(home, none -> new ArrayList<>()).add(new Acknowledged(spec));
     }
   }
@@ -60,9 +71,11 @@ final class Promises {
   }
 
   void started(SimDriver.Start start) {
-    if (starts(start.job()).stream()
-        .anyMatch(
-            earlier -> earlier.attempt() == start.attempt() && earlier.rank() == start.rank())) {
+    if (!waived.contains(start.job())
+        && starts(start.job()).stream()
+            .anyMatch(
+                earlier ->
+                    earlier.attempt() == start.attempt() && earlier.rank() == start.rank())) {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
@@ -71,8 +84,14 @@ final class Promises {
 
   /** Checks the node on which an event just ran; no other can have changed. */
   void check(SimNode node) {
-    if (node.driver.running() > node.settings.slots
-        || node.driver.memoryBytes() > node.settings.memoryBytes) {
+    if (!node.settings.gpus.isEmpty()) {
+      List<Integer> held = Stream.concat(node.driver.gpus(), node.instances.gpus()).toList();
+      if (Set.copyOf(held).size() < held.size()) {
+        throw new AssertionError(node.name + " has given a GPU out twice: " + held);
+      }
+    }
+    if (node.driver.running() + node.instances.busy() > node.settings.slots
+        || node.driver.memoryBytes() + node.instances.memoryBytes() > node.settings.memoryBytes) {
       throw new AssertionError(node.name + " runs more than its slots or memory allow");
     }
     if (node.core.unfinishedJobs() > node.settings.limit.jobs()) {

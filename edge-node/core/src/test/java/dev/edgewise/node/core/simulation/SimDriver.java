@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
 public final class SimDriver implements Driver<Assignment> {
@@ -96,6 +97,10 @@ public final class SimDriver implements Driver<Assignment> {
 
   public int residents() {
     return resident.size();
+  }
+
+  Stream<Integer> gpus() {
+    return resident.stream().flatMap(job -> job.gpus.stream());
   }
 
   long memoryBytes() {

@@ -51,6 +51,9 @@ public final class SimJobFiles implements JobFiles {
   }
 
   @Override
+  public void callEnded(String tenant, JobSpec call) {}
+
+  @Override
   public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
     transfer(
         from,

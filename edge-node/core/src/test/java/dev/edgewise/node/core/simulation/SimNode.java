@@ -62,6 +62,7 @@ public final class SimNode implements CoreMetrics {
     public Duration pauseAfter = Duration.ofSeconds(1);
     public double speed = 1;
     public long memoryBytes = 1000;
+    public long warmBytes = Long.MAX_VALUE;
     public Map<String, String> labels = Map.of();
     public QueueLimit limit = new QueueLimit(200_000, Long.MAX_VALUE);
     public TenantLimits tenants = TenantLimits.EQUAL;
@@ -98,12 +99,14 @@ public final class SimNode implements CoreMetrics {
 
   private final SimFleet fleet;
   private int disks;
+  int starts;
   final Set<JobOutput> collected = new HashSet<>();
   SimDisk disk;
   SimLoop loop;
   SimDriver driver;
   SimJobFiles jobFiles;
   SimImages images;
+  SimInstances instances;
   Core core;
   Peers peers;
   PeerCalls calls;
@@ -134,11 +137,16 @@ public final class SimNode implements CoreMetrics {
     return jobFiles.holders();
   }
 
+  public SimInstances instances() {
+    return instances;
+  }
+
   public SimDriver driver() {
     return driver;
   }
 
   public void start() {
+    starts++;
     loop =
         new SimLoop(
             fleet.time,
@@ -174,6 +182,7 @@ public final class SimNode implements CoreMetrics {
     driver =
         new SimDriver(
             profile, loop, jobFiles, settings.storeOutputsMicros, fleet.promises::started);
+    instances = new SimInstances(profile, loop, jobFiles, fleet.promises::started);
     peers = new Peers(profile, loop, this::send, disk, settings.caution, settings.sampler);
     calls = new PeerCalls(peers, loop, this::send);
     core =
@@ -189,6 +198,7 @@ public final class SimNode implements CoreMetrics {
                 settings.caution,
                 new SharedGangPlacer(settings.reserveAfter),
                 settings.pauseAfter,
+                settings.warmBytes,
                 settings.cloudTiers ? fleet.cloud.tiers(this) : null),
             new Core.Ports(
                 loop,
@@ -198,6 +208,7 @@ public final class SimNode implements CoreMetrics {
                 node -> !fleet.cloud.revoked.contains(node),
                 () -> settings.cellsGovern,
                 driver,
+                instances,
                 () -> new GangPosition.Rendezvous(name, 1),
                 jobFiles,
                 images,
@@ -233,6 +244,7 @@ public final class SimNode implements CoreMetrics {
   /** Submits a tenant's job. Its id must differ from those of other tenants' jobs at this home. */
   public void submit(String tenant, JobSpec typed, Consumer<Integer> status) {
     JobSpec spec = Wire.readBack(typed, JobSpec.class);
+    fleet.promises.sent(spec);
     loop.run(
         () ->
             core.submit(
@@ -320,6 +332,7 @@ public final class SimNode implements CoreMetrics {
     }
     return core.unfinishedJobs() == 0
         && driver.residents() == 0
+        && instances.busy() == 0
         && jobFiles.holders() == 0
         && holdsNothing();
   }

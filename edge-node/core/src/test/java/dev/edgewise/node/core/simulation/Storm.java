@@ -45,7 +45,8 @@ public final class Storm {
       int moves,
       int handovers,
       int cloudMachines,
-      int cloudTasks) {}
+      int cloudTasks,
+      int calls) {}
 
   private final SimFleet fleet;
   private final Random random;
@@ -55,6 +56,8 @@ public final class Storm {
   private final boolean bursts;
   private final List<SimNode> nodes = new ArrayList<>();
   private final List<String> ids = new ArrayList<>();
+  private final StormCalls calls;
+  private final boolean hasCalls;
   private int unanswered;
   private int unhealed;
 
@@ -72,6 +75,8 @@ public final class Storm {
     drains = seed % 4 == 1;
     cloud = seed % 4 == 2;
     bursts = !plain && variety.nextBoolean();
+    hasCalls = !plain && seed % 3 == 0;
+    calls = new StormCalls(fleet, new Random(new SplittableRandom(seed).split().nextLong()), nodes);
     fleet.network.encodes = seed % 7 == 0;
   }
 
@@ -92,6 +97,9 @@ public final class Storm {
     buildFleet();
     for (int i = 10 + random.nextInt(30); i > 0; i--) {
       planJob("job-" + i);
+    }
+    if (hasCalls) {
+      calls.plan(LENGTH_MICROS);
     }
     if (mild) {
       atRandom(() -> breakFor(random.nextLong(12 * SECOND), fleet.isolate(anyNode())));
@@ -372,6 +380,7 @@ public final class Storm {
         nodes.stream().mapToInt(node -> node.moves).sum(),
         fleet.promises.handovers,
         fleet.cloud.machinesStarted(),
-        cloudTasks);
+        cloudTasks,
+        calls.check());
   }
 }

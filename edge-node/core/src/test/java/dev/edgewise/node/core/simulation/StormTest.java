@@ -60,7 +60,8 @@ class StormTest {
         .anyMatch(tally -> tally.moves() > 0)
         .anyMatch(tally -> tally.handovers() > 0)
         .anyMatch(tally -> tally.cloudMachines() > 0)
-        .anyMatch(tally -> tally.cloudTasks() > 0);
+        .anyMatch(tally -> tally.cloudTasks() > 0)
+        .anyMatch(tally -> tally.calls() > 0);
   }
 
   @Test

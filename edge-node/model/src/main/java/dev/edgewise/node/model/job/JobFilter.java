@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 public record JobFilter(
     @Nullable String tenant, @Nullable JobState state, long beforeKey, int limit) {
   public boolean matches(Job job) {
-    return (tenant == null || tenant.equals(job.tenant()))
-        && (state == null || state == job.state());
+    return matches(job.tenant(), job.state());
+  }
+
+  public boolean matches(String ofTenant, JobState inState) {
+    return (tenant == null || tenant.equals(ofTenant)) && (state == null || state == inState);
   }
 }

@@ -76,6 +76,15 @@ public record JobHistory(
     return type == null ? NEW : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type);
   }
 
+  /**
+   * Begins a job that is not journalled. A restart may give its key to another job, so its runs are
+   * numbered by its home's incarnation.
+   */
+  public static JobHistory unjournalled(long incarnation) {
+    return new JobHistory(
+        1, (int) (1 + incarnation % 1_000_000) * 1_000, 0, List.of(), NEW.stage, null, null);
+  }
+
   public Optional<Run> runOf(int wanted) {
     return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
   }

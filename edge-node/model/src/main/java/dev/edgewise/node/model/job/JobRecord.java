@@ -100,7 +100,7 @@ public record JobRecord(
         shown.slot(),
         history.attempt(),
         shown.exitCode(),
-        shown.result(),
+        shown.answer() == null ? shown.result() : shown.answer().toResult(),
         shown.reason(),
         submittedAt,
         shown.startedAt(),

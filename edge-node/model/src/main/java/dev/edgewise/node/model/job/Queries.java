@@ -7,6 +7,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.model.peer.Query;
+import dev.edgewise.node.model.run.Answer;
 import dev.edgewise.node.model.run.LogChunk;
 import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
@@ -16,10 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The questions about jobs, their runs and their homes, and the answers to them. */
 public interface Queries {
-  /** A job, and where the logs of its attempts are. */
-  record Found(Job job, List<JobHistory.Run> runs, List<String> formerHomes) {
+  /** A job, where the logs of its attempts are, and for a call with raw bytes its answer. */
+  record Found(
+      Job job, List<JobHistory.Run> runs, List<String> formerHomes, @Nullable Answer answer) {
     public static Found of(Job job, JobHistory history) {
-      return new Found(job, history.runs(), history.homesBefore());
+      Answer answer =
+          job.spec().contentType() != null && history.stage() instanceof Stage.Ended ended
+              ? ended.outcome().answer()
+              : null;
+      return new Found(job, history.runs(), history.homesBefore(), answer);
     }
   }
 

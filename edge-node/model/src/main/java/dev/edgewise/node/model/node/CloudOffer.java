@@ -52,6 +52,9 @@ public record CloudOffer(
   }
 
   public Optional<String> objection(String tenant, JobSpec job) {
+    if (!takesFiles && job.function() != null) {
+      return Optional.of("keeps no instances of functions");
+    }
     if (!takesFiles && !(job.inputs().isEmpty() && job.outputs().isEmpty())) {
       return Optional.of("takes no inputs or outputs");
     }

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param pinnedMicros for each slot whose job may not be paused, how long it should keep it
  * @param gpuMicros for each GPU, in the profile's order, the work of the jobs that hold or await it
  * @param fullFor the tenants that have as many jobs here as it takes of one
+ * @param functions by key, those of which it has or is starting instances, or is backing off
  */
 public record NodeLoad(
     long version,
@@ -47,9 +48,11 @@ public record NodeLoad(
     List<Long> gpuMicros,
     List<String> fullFor,
     SizeReports sizes,
-    ImageStock images) {
+    ImageStock images,
+    Map<Long, Warmth> functions) {
   public NodeLoad {
     images = requireNonNullElse(images, ImageStock.EMPTY); // Protocol 2 has none.
+    functions = requireNonNullElse(functions, Map.of()); // Nor has protocol 3.
   }
 
   /** How often a worker with nothing to do reports. It reports at once when that changes. */

@@ -136,10 +136,10 @@ public record NodeProfile(
     if (slots < job.slotsEach()) {
       return Optional.of(slots == 1 ? "has only 1 slot" : "has only " + slots + " slots");
     }
-    if (job.handler() == null && !commands) {
+    if ((job.handler() == null || job.function() != null) && !commands) {
       return Optional.of("runs no commands");
     }
-    if (job.handler() != null && !handlers.contains(job.handler())) {
+    if (job.handler() != null && job.function() == null && !handlers.contains(job.handler())) {
       return Optional.of("has no handler " + job.handler());
     }
     if (Sizes.declaredMemory(job) > memoryBytes) {

@@ -11,7 +11,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How an attempt ended; {@link Job} describes the fields. */
+/**
+ * How an attempt ended; {@link Job} describes the fields. A call has an answer in place of a
+ * result.
+ */
 public record AttemptOutcome(
     JobState state,
     @Nullable Integer exitCode,
@@ -22,10 +25,37 @@ public record AttemptOutcome(
     @Nullable Duration runTime,
     int preemptions,
     List<JobOutput> outputs,
-    @Nullable ResourceUsage usage) {
+    @Nullable ResourceUsage usage,
+    @Nullable Answer answer) {
 
   public AttemptOutcome {
     outputs = List.copyOf(requireNonNullElse(outputs, List.of()));
+  }
+
+  /** The outcome of anything but a call. */
+  public AttemptOutcome(
+      JobState state,
+      @Nullable Integer exitCode,
+      @Nullable JsonNode result,
+      @Nullable String reason,
+      @Nullable Integer slot,
+      @Nullable Instant startedAt,
+      @Nullable Duration runTime,
+      int preemptions,
+      List<JobOutput> outputs,
+      @Nullable ResourceUsage usage) {
+    this(
+        state,
+        exitCode,
+        result,
+        reason,
+        slot,
+        startedAt,
+        runTime,
+        preemptions,
+        outputs,
+        usage,
+        null);
   }
 
   /** An ending that no run reported: a cancellation or a loss. */
@@ -35,17 +65,52 @@ public record AttemptOutcome(
 
   public AttemptOutcome withOutputs(List<JobOutput> made) {
     return new AttemptOutcome(
-        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, made, usage);
+        state,
+        exitCode,
+        result,
+        reason,
+        slot,
+        startedAt,
+        runTime,
+        preemptions,
+        made,
+        usage,
+        answer);
   }
 
   public AttemptOutcome withUsage(@Nullable ResourceUsage used) {
     return new AttemptOutcome(
-        state, exitCode, result, reason, slot, startedAt, runTime, preemptions, outputs, used);
+        state,
+        exitCode,
+        result,
+        reason,
+        slot,
+        startedAt,
+        runTime,
+        preemptions,
+        outputs,
+        used,
+        answer);
+  }
+
+  public AttemptOutcome withAnswer(Answer given) {
+    return new AttemptOutcome(
+        state,
+        exitCode,
+        result,
+        reason,
+        slot,
+        startedAt,
+        runTime,
+        preemptions,
+        outputs,
+        usage,
+        given);
   }
 
   public AttemptOutcome withStart(@Nullable Instant at) {
     return new AttemptOutcome(
-        state, exitCode, result, reason, slot, at, runTime, preemptions, outputs, usage);
+        state, exitCode, result, reason, slot, at, runTime, preemptions, outputs, usage, answer);
   }
 
   /** A run whose outputs cannot reach its home has failed, however it ended. */

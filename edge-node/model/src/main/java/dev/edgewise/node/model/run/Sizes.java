@@ -1,6 +1,7 @@
 package dev.edgewise.node.model.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
@@ -32,7 +33,9 @@ public final class Sizes {
   }
 
   public static long of(AttemptOutcome outcome) {
-    long bytes = of(outcome.result());
+    Answer answer = outcome.answer();
+    long bytes =
+        of(outcome.result()) + (answer == null || answer.body() == null ? 0 : answer.body().length);
     for (JobOutput output : outcome.outputs()) {
       bytes += PER_JOB + output.name().length();
     }
@@ -46,6 +49,8 @@ public final class Sizes {
     long bytes = PER_VALUE;
     if (value.isTextual()) {
       bytes += value.textValue().length();
+    } else if (value instanceof BinaryNode binary) {
+      bytes += binary.binaryValue().length;
     } else if (value.isBigDecimal() || value.isBigInteger()) {
       bytes += value.decimalValue().precision();
     }

@@ -2,8 +2,9 @@ package dev.edgewise.node.model.secret;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.api.internal.SecretValue;
+import dev.edgewise.node.model.catalogue.Differing;
+import dev.edgewise.node.model.catalogue.Version;
 import dev.edgewise.node.model.peer.Query;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 public interface SecretQueries {
   /** The first protocol that has them. */
   int PROTOCOL = 3;
-
-  /** The tenants whose catalogues differ between two nodes. */
-  record Differing(List<String> tenants) {}
 
   /** Gives the digests of the sender's catalogues: one tenant's, or with a null tenant all. */
   @JsonTypeName("CompareSecrets")
@@ -26,11 +24,10 @@ public interface SecretQueries {
 
   /** Refused with 409 if that version was replaced or removed, and with 404 if it is not there. */
   @JsonTypeName("FetchSecret")
-  record Fetch(String tenant, String name, SecretCatalogue.Version version)
-      implements Query<SecretValue> {}
+  record Fetch(String tenant, String name, Version version) implements Query<SecretValue> {}
 
   /** From a draining node to its heir, which becomes the secret's keeper. */
   @JsonTypeName("InheritSecret")
-  record Inherit(String tenant, String name, SecretCatalogue.Version version, SecretValue value)
+  record Inherit(String tenant, String name, Version version, SecretValue value)
       implements Query<Boolean> {}
 }

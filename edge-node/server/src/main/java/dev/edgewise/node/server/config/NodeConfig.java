@@ -139,7 +139,8 @@ public record NodeConfig(
       ByteSize minFreeDisk,
       int requestsPerSecond,
       int processes,
-      ByteSize workDir) {
+      ByteSize workDir,
+      @Nullable ByteSize warmMemory) {
     public Limits {
       checkRange("limits.jobs", jobs, 1, MAX_JOBS);
       checkRange("limits.requestsPerSecond", requestsPerSecond, 1, 10_000_000);
@@ -247,6 +248,11 @@ public record NodeConfig(
             + clusterBind
             + ": Hazelcast's port has no authentication");
     return address;
+  }
+
+  /** Returns the most memory for the instances of functions, unless calls need more. */
+  public ByteSize warmMemory() {
+    return requireNonNullElse(limits.warmMemory(), new ByteSize(memory.bytes() / 2));
   }
 
   public Fairness fairShare() {

@@ -3,6 +3,7 @@ package dev.edgewise.node.server.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.JobQuery;
@@ -49,6 +50,16 @@ public final class ApiRequest {
 
   public int number(String name, int unlessGiven) {
     return requireNonNullElse(parsed(name, text -> new BigDecimal(text).intValue()), unlessGiven);
+  }
+
+  /** Returns the token's tenant, or the one that an admin names. */
+  String tenant() {
+    String tenant = caller().tenantFor(text("tenant"));
+    return Refusals.ifMalformed(
+        () -> {
+          Admin.checkName("tenant", tenant);
+          return tenant;
+        });
   }
 
   /** Returns the one tenant that the token may see; null, for all, if it is an admin's. */

@@ -14,20 +14,10 @@ import dev.edgewise.node.content.ContentSource;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.service.JobService;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.streams.Pipe;
-import io.vertx.ext.web.RoutingContext;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** The operations on objects, outputs and the cache. */
 public final class ContentRoutes {
-  private static final long SILENCE_MILLIS = 120_000;
 
   private final String self;
   private final Content content;
@@ -49,15 +39,8 @@ public final class ContentRoutes {
   }
 
   private void upload(ApiRequest request) {
-    HttpServerRequest body = request.context().request();
-    String declared = body.getHeader(HttpHeaders.CONTENT_LENGTH);
-    if (declared == null) {
-      throw new EdgewiseException(411, "an upload needs a Content-Length");
-    }
-    long size = Long.parseLong(declared);
-    Pipe<Buffer> paused = body.pipe();
-    content
-        .upload(request.caller().tenant(), size, file -> receive(request.context(), paused, file))
+    long size = Upload.sizeOf(request.context());
+    Upload.store(request, content)
         .onComplete(
             stored -> {
               request
@@ -66,33 +49,7 @@ public final class ContentRoutes {
                   .putHeader(HttpHeaders.LOCATION, "/v1/objects/" + stored.sha256());
               request.reply(201, new StoredObject(stored.sha256(), size));
             },
-            failure -> {
-              // The rest is read and dropped, as most clients look for an answer only after
-              // sending.
-              paused.close();
-              request.fail(failure);
-            });
-  }
-
-  private static Future<?> receive(RoutingContext request, Pipe<Buffer> body, Path file) {
-    Vertx vertx = request.vertx();
-    if ("100-continue".equalsIgnoreCase(request.request().getHeader(HttpHeaders.EXPECT))) {
-      request.response().writeContinue();
-    }
-    AtomicLong seen = new AtomicLong(-1);
-    long watchdog =
-        vertx.setPeriodic(
-            SILENCE_MILLIS / 2,
-            due -> {
-              if (seen.getAndSet(request.request().bytesRead()) == request.request().bytesRead()) {
-                request.request().connection().close();
-              }
-            });
-    return vertx
-        .fileSystem()
-        .open(file.toString(), new OpenOptions().setCreateNew(true))
-        .compose(body::to)
-        .andThen(done -> vertx.cancelTimer(watchdog));
+            request::fail);
   }
 
   private void object(ApiRequest request) {
@@ -114,7 +71,7 @@ public final class ContentRoutes {
         .onFailure(request::fail);
   }
 
-  private static ContentSource.Stored outputOf(Job job, String name) {
+  static ContentSource.Stored outputOf(Job job, String name) {
     return job.produced().stream()
         .filter(output -> output.name().equals(name))
         .findFirst()

@@ -32,15 +32,26 @@ final class Download implements Content.Reader {
   private final Content content;
   private final HttpServerResponse response;
   private final MultiMap asked;
+  private final @Nullable String type;
   private final boolean headOnly;
   private final MultiMap headers = HttpHeaders.headers();
   private int status;
   private boolean begun;
 
   Download(Content content, RoutingContext request) {
+    this(content, request, request.request().headers(), null);
+  }
+
+  /** Sends all of an object, as this type, whatever the request's headers ask for. */
+  static Download whole(Content content, RoutingContext request, String type) {
+    return new Download(content, request, HttpHeaders.headers(), type);
+  }
+
+  private Download(Content content, RoutingContext request, MultiMap asked, @Nullable String type) {
     this.content = content;
     this.response = request.response();
-    this.asked = request.request().headers();
+    this.asked = asked;
+    this.type = type;
     this.headOnly = request.request().method().equals(HttpMethod.HEAD);
   }
 
@@ -106,7 +117,9 @@ final class Download implements Content.Reader {
     headers
         .set(
             HttpHeaders.CONTENT_TYPE,
-            requireNonNullElse(version.contentType(), "application/octet-stream"))
+            type != null
+                ? type
+                : requireNonNullElse(version.contentType(), "application/octet-stream"))
         // An origin's page must not act as one of the node's own.
         .set("Content-Security-Policy", "sandbox")
         .set(HttpHeaders.ACCEPT_RANGES, version.length() < 0 ? "none" : "bytes");

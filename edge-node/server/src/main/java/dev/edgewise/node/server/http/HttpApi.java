@@ -98,11 +98,7 @@ public final class HttpApi {
     for (OpenAPIRoute route : builder.getRoutes()) {
       HttpRoutes.Operation operation =
           routes.named(route.getOperation().getOperationId()).orElse(UNSERVED);
-      List<String> parameters =
-          route.getOperation().getParameters().stream()
-              .filter(parameter -> parameter.getIn() == Location.QUERY)
-              .map(Parameter::getName)
-              .toList();
+      List<String> parameters = parametersOf(route);
       if (operation.body() != null) {
         bodies.addTo(route, operation.body());
       }
@@ -117,9 +113,13 @@ public final class HttpApi {
         .forEach(status -> router.errorHandler(status, request -> refuse(request, status)));
     // A platform handler, as Vert.x allows no other kind ahead of the body handler.
     router.route().handler((PlatformHandler) request -> admit(request, tokens, page));
-    // Ahead of the body handler, since an upload goes straight to the disk.
+    // Ahead of the body handler, since these take any bytes, and many go straight to the disk.
     HttpRoutes.Operation upload = routes.named("uploadObject").orElseThrow();
     router.post("/v1/objects").handler(request -> serve(request, upload, List.of(), tokens, audit));
+    HttpRoutes.Operation call = routes.named("callFunction").orElseThrow();
+    List<String> ofCall = parametersOf(builder.getRoute("callFunction"));
+    router.post(CallRoute.PATH).handler(request -> serve(request, call, ofCall, tokens, audit));
+    router.route().handler((PlatformHandler) HttpApi::relabel);
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     page.addTo(router);
 
@@ -164,9 +164,20 @@ public final class HttpApi {
     }
     // Decoded now, as the schema check would take a bad escape for the node's own failure.
     Refusals.ifMalformed(() -> request.request().params());
-    // Every body is JSON, whatever it is labelled: curl -d calls it a form.
-    headers.set(HttpHeaders.CONTENT_TYPE, "application/json");
     request.next();
+  }
+
+  /** Every other body is JSON, whatever it is labelled: curl -d calls it a form. */
+  private static void relabel(RoutingContext request) {
+    request.request().headers().set(HttpHeaders.CONTENT_TYPE, "application/json");
+    request.next();
+  }
+
+  private static List<String> parametersOf(OpenAPIRoute route) {
+    return route.getOperation().getParameters().stream()
+        .filter(parameter -> parameter.getIn() == Location.QUERY)
+        .map(Parameter::getName)
+        .toList();
   }
 
   private static boolean isOpen(String path, WebPage page) {

@@ -1,6 +1,5 @@
 package dev.edgewise.node.server.http;
 
-import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.SecretInfo;
 import dev.edgewise.api.internal.SecretValue;
@@ -27,7 +26,7 @@ public final class SecretRoutes {
         "putSecret",
         Action.SUBMIT,
         request -> {
-          String tenant = tenant(request);
+          String tenant = request.tenant();
           String name = name(request);
           SecretValue value = value(request.context().body());
           return request.audited(
@@ -38,20 +37,11 @@ public final class SecretRoutes {
         "removeSecret",
         Action.SUBMIT,
         request -> {
-          String tenant = tenant(request);
+          String tenant = request.tenant();
           String name = name(request);
           return request.audited(
               Futures.<SecretInfo.Changed>of(reply -> secrets.remove(tenant, name, reply)),
               removed -> AuditAction.SECRET_REMOVE.on(name).of(tenant));
-        });
-  }
-
-  private static String tenant(ApiRequest request) {
-    String tenant = request.caller().tenantFor(request.text("tenant"));
-    return Refusals.ifMalformed(
-        () -> {
-          Admin.checkName("tenant", tenant);
-          return tenant;
         });
   }
 

@@ -25,6 +25,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,29 @@ public final class JobService {
                 get(caller, new JobQuery(first.job().id(), name, null, hold))
                     .map(later -> new Accepted(later.job(), first.isNew()))
                     .otherwise(first));
+  }
+
+  /**
+   * Submits a call, and answers when it is final or the time is up.
+   *
+   * @param abandoned holds once nobody is waiting any more
+   */
+  public Future<Queries.Found> call(
+      Caller caller, JobSpec spec, Duration wait, BooleanSupplier abandoned) {
+    long began = loop.nowMicros();
+    return submit(caller, spec).compose(accepted -> await(accepted.job(), began, wait, abandoned));
+  }
+
+  private Future<Queries.Found> await(
+      Job job, long began, Duration wait, BooleanSupplier abandoned) {
+    Duration left = wait.minus(Durations.ofMicros(loop.nowMicros() - began));
+    Duration hold = left.isNegative() ? Duration.ZERO : Collections.min(List.of(left, REMOTE_HOLD));
+    return again(job, hold)
+        .compose(
+            found ->
+                found.job().state().isFinal() || hold.isZero() || abandoned.getAsBoolean()
+                    ? Future.succeededFuture(found)
+                    : await(found.job(), began, wait, abandoned));
   }
 
   Future<Accepted> submit(Caller caller, JobSpec spec) {

@@ -3,6 +3,7 @@ package dev.edgewise.node.server.service;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.FunctionSpec;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
@@ -20,7 +21,7 @@ public final class RequestReader {
 
   /** What goes into a journal or to a peer with its sender's own JSON in it. */
   private static final Set<Class<?>> PASSED_ON =
-      Set.of(JobSpec.class, Batch.class, Superstep.class);
+      Set.of(JobSpec.class, FunctionSpec.class, Batch.class, Superstep.class);
 
   private final WorkerExecutor thread;
   private int waiting;

@@ -1,9 +1,9 @@
-package dev.edgewise.cache.internal;
+package dev.edgewise.loadtests.functions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.edgewise.cache.internal.WarmPool.Footprint;
-import dev.edgewise.cache.internal.WarmPool.Rule;
+import dev.edgewise.loadtests.functions.WarmPool.Footprint;
+import dev.edgewise.loadtests.functions.WarmPool.Rule;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -70,7 +70,8 @@ class WarmPoolTest {
   }
 
   @Test
-  void onlyKeepAliveLetsAnIdleInstanceExpire() {
+  void idleInstanceExpiresByItsRule() {
+    WarmPool<String> greedy = new WarmPool<>(Rule.GREEDY_DUAL, 20, 100);
     WarmPool<String> timed = new WarmPool<>(Rule.KEEP_ALIVE, 20, 100);
     WarmPool<String> lru = new WarmPool<>(Rule.LRU, 20, 100);
     call(timed, "f", CHEAP);
@@ -79,6 +80,9 @@ class WarmPoolTest {
     assertThat(timed.expire(101)).isEmpty();
     assertThat(timed.expire(102)).hasSize(1);
     assertThat(timed.heldBytes()).isZero();
-    assertThat(lru.expire(1_000)).isEmpty();
+    call(greedy, "f", CHEAP);
+    assertThat(greedy.expire(3_599_000_000L)).isEmpty();
+    assertThat(greedy.expire(3_601_000_000L)).hasSize(1);
+    assertThat(lru.expire(3_601_000_000L)).isEmpty();
   }
 }

@@ -1,33 +1,28 @@
-package dev.edgewise.cache.internal;
+package dev.edgewise.loadtests.functions;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.edgewise.api.internal.FunctionSpec;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cache.internal.EvictionOrder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.Set;
 
 /**
- * The instances of functions on one node, within a limit of memory. An instance serves one call at
- * a time. It is for one thread, and the times that it is given must not fall.
+ * A replay's instances of functions on one node, within a limit of memory. An instance serves one
+ * call at a time. It is for one thread, and the times that it is given must not fall.
  *
  * @param <F> names a function
  */
 public final class WarmPool<F> {
-  /*
-   * GREEDY_DUAL is the rule of Fuerst and Sharma's FaasCache (ASPLOS 2021). An instance's priority is
-   * clock + calls * start-up time / memory. The calls are its function's since that last had no
-   * instance, and the clock is the highest priority that has been evicted, so what is not used ages.
-   */
-
   /** Chooses the idle instance that goes first. */
   public enum Rule {
+    /** What nodes do: GreedyDual, and the usual idle timeout of a function. */
     GREEDY_DUAL,
     LRU,
     /** LRU, and an instance also goes once it has been idle for a fixed time. */
@@ -51,8 +46,7 @@ public final class WarmPool<F> {
   public static final class Instance<F> {
     private final F function;
     private final Footprint footprint;
-    private double priority;
-    private long releases; // The pool's count when this was last released.
+
     private long idleSinceMicros;
 
     private Instance(F function, Footprint footprint) {
@@ -77,30 +71,25 @@ public final class WarmPool<F> {
   /** Not now: the busy instances leave no room. */
   public record Full<F>() implements Decision<F> {}
 
-  private static final class Deployed<F> {
-    final Deque<Instance<F>> idle = new ArrayDeque<>();
-    int instances;
-    long calls;
-  }
-
   private final Rule rule;
   private final long memoryBytes;
-  private final long keepAliveMicros;
-  private final Map<F, Deployed<F>> byFunction = new HashMap<>();
-  private final NavigableSet<Instance<F>> idle =
-      new TreeSet<>(
-          Comparator.<Instance<F>>comparingDouble(instance -> instance.priority)
-              .thenComparingLong(instance -> instance.releases));
+  private final long idleMicros;
+  private final EvictionOrder<F, Instance<F>> order = new EvictionOrder<>();
+  private final Map<F, Deque<Instance<F>>> idleByFunction = new HashMap<>();
+  private final Set<Instance<F>> longestIdleFirst = new LinkedHashSet<>();
   private long heldBytes;
   private long busyBytes;
-  private long releases;
-  private double clock;
 
   /** Only {@link Rule#KEEP_ALIVE} uses the time. */
   public WarmPool(Rule rule, long memoryBytes, long keepAliveMicros) {
     this.rule = rule;
     this.memoryBytes = memoryBytes;
-    this.keepAliveMicros = keepAliveMicros;
+    this.idleMicros =
+        switch (rule) {
+          case GREEDY_DUAL -> Durations.toMicros(FunctionSpec.USUAL_IDLE_TIMEOUT);
+          case LRU -> Long.MAX_VALUE;
+          case KEEP_ALIVE -> keepAliveMicros;
+        };
   }
 
   public long heldBytes() {
@@ -109,11 +98,10 @@ public final class WarmPool<F> {
 
   /** Takes an instance for a call. It is busy until it is released. */
   public Decision<F> acquire(F function, Footprint footprint) {
-    Deployed<F> deployed = byFunction.get(function);
     // The one that was used last, so that those of a past burst can age.
-    Instance<F> warm = deployed == null ? null : deployed.idle.pollLast();
+    Instance<F> warm = idleOf(function).pollLast();
     if (warm != null) {
-      idle.remove(warm);
+      longestIdleFirst.remove(warm);
       return new Warm<>(occupy(warm));
     }
     if (footprint.memoryBytes() > memoryBytes - busyBytes) {
@@ -121,60 +109,50 @@ public final class WarmPool<F> {
     }
     List<Instance<F>> evicted = new ArrayList<>();
     while (footprint.memoryBytes() > memoryBytes - heldBytes) {
-      evicted.add(evictFirst());
+      Instance<F> victim = order.firstToGo().findFirst().orElseThrow();
+      order.evict(victim);
+      evicted.add(free(victim));
     }
-    byFunction.computeIfAbsent(function, unused -> new Deployed<>()).instances++;
+    Instance<F> fresh = new Instance<>(function, footprint);
+    order.add(function, fresh);
     heldBytes += footprint.memoryBytes();
-    return new Cold<>(occupy(new Instance<>(function, footprint)), evicted);
+    return new Cold<>(occupy(fresh), evicted);
   }
 
   public void release(Instance<F> instance, long nowMicros) {
-    Deployed<F> deployed = deployed(instance);
     Footprint footprint = instance.footprint;
-    instance.priority =
-        rule == Rule.GREEDY_DUAL
-            ? clock
-                + (double) deployed.calls
-                    * (double) footprint.startMicros()
-                    / (double) footprint.memoryBytes()
-            : 0;
-    instance.releases = ++releases;
+    order.idle(
+        instance, footprint.memoryBytes(), rule == Rule.GREEDY_DUAL ? footprint.startMicros() : 0);
     instance.idleSinceMicros = nowMicros;
     busyBytes -= footprint.memoryBytes();
-    deployed.idle.addLast(instance);
-    idle.add(instance);
+    idleOf(instance.function).addLast(instance);
+    longestIdleFirst.add(instance);
   }
 
   /** Removes and returns the instances that have been idle for too long. */
   public List<Instance<F>> expire(long nowMicros) {
-    List<Instance<F>> expired = new ArrayList<>();
-    while (rule == Rule.KEEP_ALIVE
-        && !idle.isEmpty()
-        && nowMicros - idle.first().idleSinceMicros > keepAliveMicros) {
-      expired.add(evictFirst());
-    }
+    List<Instance<F>> expired =
+        longestIdleFirst.stream()
+            .takeWhile(instance -> nowMicros - instance.idleSinceMicros > idleMicros)
+            .toList();
+    expired.forEach(instance -> order.remove(free(instance)));
     return expired;
   }
 
   private Instance<F> occupy(Instance<F> instance) {
-    deployed(instance).calls++;
+    order.called(instance);
     busyBytes += instance.footprint.memoryBytes();
     return instance;
   }
 
-  private Instance<F> evictFirst() {
-    Instance<F> victim = requireNonNull(idle.pollFirst());
-    Deployed<F> deployed = deployed(victim);
-    deployed.idle.remove(victim);
-    if (--deployed.instances == 0) {
-      byFunction.remove(victim.function);
-    }
-    heldBytes -= victim.footprint.memoryBytes();
-    clock = Math.max(clock, victim.priority);
-    return victim;
+  private Instance<F> free(Instance<F> idle) {
+    idleOf(idle.function).remove(idle);
+    longestIdleFirst.remove(idle);
+    heldBytes -= idle.footprint.memoryBytes();
+    return idle;
   }
 
-  private Deployed<F> deployed(Instance<F> instance) {
-    return requireNonNull(byFunction.get(instance.function));
+  private Deque<Instance<F>> idleOf(F function) {
+    return idleByFunction.computeIfAbsent(function, first -> new ArrayDeque<>());
   }
 }

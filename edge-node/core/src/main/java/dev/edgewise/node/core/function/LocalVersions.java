@@ -1,0 +1,69 @@
+package dev.edgewise.node.core.function;
+
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.function.Definition;
+import dev.edgewise.node.model.function.FunctionCatalogue;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of one function that this node has tried, and which of them a new instance should
+ * be.
+ */
+final class LocalVersions {
+  private static final int MAX_REMEMBERED = 8;
+  private static final long TRIAL_MICROS = 30_000_000;
+
+  private final Loop loop;
+  private final Map<String, Health> byId = new LinkedHashMap<>(16, 0.75f, true);
+  private @Nullable Definition lastServed;
+  private long askedAt;
+
+  LocalVersions(Loop loop) {
+    this.loop = loop;
+  }
+
+  Health of(Definition version) {
+    Health health = byId.computeIfAbsent(version.id(), first -> new Health(version, loop));
+    if (byId.size() > MAX_REMEMBERED) {
+      byId.remove(byId.keySet().iterator().next());
+    }
+    return health;
+  }
+
+  /**
+   * Notes that a deployment is asking about a version, and returns whether it is for the first
+   * time.
+   */
+  boolean beginTrial(Definition candidate) {
+    askedAt = loop.nowMicros();
+    boolean first = !byId.containsKey(candidate.id());
+    of(candidate);
+    return first;
+  }
+
+  /** Returns whether a deployment may still ask how its version fared. */
+  boolean isOnTrial() {
+    return loop.nowMicros() - askedAt < TRIAL_MICROS;
+  }
+
+  void served(Definition version) {
+    lastServed = version;
+  }
+
+  /** Forgets the version to fall back on, as the function has been removed. */
+  void removed() {
+    lastServed = null;
+  }
+
+  /** Returns the current version, unless that will not start here and an older one may. */
+  Health toStart(FunctionCatalogue.Entry entry) {
+    Health current = of(entry.current());
+    Definition older =
+        lastServed == null || lastServed.isSameAs(entry.current()) ? entry.previous() : lastServed;
+    return current.willNotStart() && older != null && !of(older).willNotStart()
+        ? of(older)
+        : current;
+  }
+}
