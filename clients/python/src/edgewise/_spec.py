@@ -45,7 +45,7 @@ class Input:
 
 @dataclass(frozen=True)
 class JobSpec:
-    """A command, or a handler or function with its payload. The fields are those of the HTTP API."""
+    """A command, or a handler or function with its payload. The fields are the HTTP API's."""
 
     command: Sequence[str | os.PathLike[str]] = ()
     _: KW_ONLY

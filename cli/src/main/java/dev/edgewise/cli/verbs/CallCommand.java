@@ -174,7 +174,7 @@ public final class CallCommand extends Verb {
     try {
       return Path.of("/dev/stdin").toRealPath().toString().matches("/dev/(pts/|tty|console).*");
     } catch (IOException aPipeOrNoSuchDevice) {
-      return System.console() != null && SecretInput.isTerminal(System.console());
+      return SecretInput.terminal().isPresent();
     }
   }
 

@@ -144,15 +144,17 @@ class InstancesTest extends FunctionScenario {
     deploy(node, "f", draft -> draft.gpus = 1);
     fleet.time.runFor(Duration.ofSeconds(8));
     assertThat(node.instances().names()).containsExactly("f@2");
-    catchThrowable(
-        () ->
-            deploy(
-                node,
-                "f",
-                draft -> {
-                  draft.gpus = 1;
-                  draft.brokenOn = "a";
-                }));
+    // The one GPU is in use, so the broken version may come into force untried.
+    var unused =
+        catchThrowable(
+            () ->
+                deploy(
+                    node,
+                    "f",
+                    draft -> {
+                      draft.gpus = 1;
+                      draft.brokenOn = "a";
+                    }));
     fleet.time.runFor(Duration.ofMinutes(1));
 
     assertThat(ids).map(node::job).allMatch(job -> job.state() == JobState.SUCCEEDED);

@@ -39,7 +39,7 @@ final class StormCalls {
   void plan(long lengthMicros) {
     List<String> names = List.of("plain", "large", "gpu");
     for (String name : names) {
-      long memory = 300 + random.nextInt(500);
+      long memory = 300L + random.nextInt(500);
       for (int version = random.nextInt(4); version >= 0; version--) {
         SimInstances.Draft draft = new SimInstances.Draft();
         draft.start = Durations.ofMicros(random.nextLong(2 * SECOND));
@@ -59,7 +59,7 @@ final class StormCalls {
       SimInstances.Act act =
           random.nextInt(4) > 0
               ? SimInstances.Act.ANSWER
-              : SimInstances.Act.values()[random.nextInt(4)];
+              : List.of(SimInstances.Act.values()).get(random.nextInt(4));
       JobSpec call =
           SimInstances.call(
                   names.get(random.nextInt(3)),

@@ -86,7 +86,7 @@ public final class CallRoute {
   }
 
   private static boolean waives(ApiRequest request) {
-    return "false".equalsIgnoreCase(request.text("journal"));
+    return "false".equalsIgnoreCase(oneOf(request, "journal", "true", "false"));
   }
 
   private static int whole(ApiRequest request, String name, int unlessGiven) {
