@@ -141,7 +141,8 @@ class JobSpecTest {
                 .secret("KEY", "key")
                 .priority(4)
                 .stay(JobSpec.Stay.SITE)
-                .build());
+                .build(),
+            JobSpec.function("f").contentType("image/png").deadline(minute).journal(false).build());
 
     assertThat(
             jobs.stream()

@@ -82,11 +82,15 @@ class FunctionsIT {
             .toArray(String[]::new));
   }
 
+  private static HttpRequest.Builder request(StartedNode node, String route) {
+    return HttpRequest.newBuilder(URI.create(node.url() + route))
+        .header("Authorization", "Bearer " + StartedNode.TOKEN);
+  }
+
   private HttpResponse<byte[]> call(StartedNode node, String target, String type, byte[] payload)
       throws Exception {
     return http.send(
-        HttpRequest.newBuilder(URI.create(node.url() + "/v1/functions/" + target))
-            .header("Authorization", "Bearer " + StartedNode.TOKEN)
+        request(node, "/v1/functions/" + target)
             .header("Content-Type", type)
             .POST(HttpRequest.BodyPublishers.ofByteArray(payload))
             .build(),
@@ -190,6 +194,13 @@ class FunctionsIT {
 
       assertThat(who(node).get("pid").asLong()).isNotEqualTo(hung);
       assertThat(isRunning(hung)).isFalse();
+      assertThat(
+              http.send(request(node, "/metrics").build(), HttpResponse.BodyHandlers.ofString())
+                  .body())
+          .contains(
+              "edgewise_instances_started_total 4",
+              "edgewise_instances_failed_total 3",
+              "edgewise_instances_ready 1");
     }
   }
 
@@ -289,10 +300,7 @@ class FunctionsIT {
                 "gate",
                 "slots: 1\nisolation: sandbox\nsandbox: {network: false}")) {
       http.send(
-          HttpRequest.newBuilder(URI.create(node.url() + "/v1/secrets/key"))
-              .header("Authorization", "Bearer " + StartedNode.TOKEN)
-              .PUT(HttpRequest.BodyPublishers.ofString("hush"))
-              .build(),
+          request(node, "/v1/secrets/key").PUT(HttpRequest.BodyPublishers.ofString("hush")).build(),
           HttpResponse.BodyHandlers.discarding());
       deploy(node, "f", "socket", "--secret", "KEY=key", "--memory", "64MiB").succeeded();
 

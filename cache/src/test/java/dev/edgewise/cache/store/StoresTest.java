@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -94,6 +95,23 @@ class StoresTest {
     store.expire(() -> Set.of(third.sha256()));
     assertThat(store.use(pinned)).isEmpty();
     assertThat(store.readChunk(third, 0)).asString(UTF_8).isEqualTo("third");
+  }
+
+  @Test
+  void demotedObjectGoesAtOnceUnlessItIsInUseOrUsedAgain() throws IOException {
+    ObjectStore store =
+        new ObjectStore(directory, new ObjectStore.Limits(15, Duration.ofDays(7), 0), () -> now);
+    ObjectId needed = store(store, "first", Set.of());
+    ObjectId again = store(store, "other", Set.of());
+    ObjectId spent = store(store, "third", Set.of());
+    Stream.of(needed, again, spent).forEach(store::demote);
+    assertThat(store.use(again)).isPresent();
+
+    store(store, "fresh", Set.of(needed.sha256()));
+
+    assertThat(store.use(spent)).isEmpty();
+    assertThatThrownBy(() -> store(store, "extra", Set.of(needed.sha256())))
+        .isInstanceOf(NoRoomException.class);
   }
 
   private static ObjectId store(ObjectStore store, String text, Set<String> inUse)

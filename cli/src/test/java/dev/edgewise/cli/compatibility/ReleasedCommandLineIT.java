@@ -119,4 +119,15 @@ class ReleasedCommandLineIT extends AgainstRelease {
   private String verb(String words) throws IOException, InterruptedException {
     return rig.verb(rig.released, node, words.split(" ", -1));
   }
+
+  @Test
+  void listsAndShowsACallOfAFunction() throws Exception {
+    node = rig.node("gate").start(rig.current);
+    rig.verb(
+        rig.current, node, "function", "deploy", "f", "--require", "node=absent", "--", "true");
+    node.api.submit("{id: call, function: f, payload: 1}");
+
+    assertThat(rig.verb(rig.released, node, "jobs")).containsPattern("call .* function:f");
+    assertThat(rig.verb(rig.released, node, "status", "call")).contains("queued");
+  }
 }

@@ -192,6 +192,7 @@ public final class Core implements JobIntake, NodeStatus {
                 staging,
                 ports.images(),
                 ports.instances(),
+                ports.metrics(),
                 this::ownView,
                 this::room,
                 settings.warmBytes()));

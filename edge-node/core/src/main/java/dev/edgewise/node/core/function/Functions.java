@@ -5,6 +5,7 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Belongings;
+import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.InstanceDriver;
 import dev.edgewise.node.core.port.Journal;
@@ -35,6 +36,7 @@ public final class Functions implements Belongings {
       SecretStaging files,
       Images images,
       InstanceDriver driver,
+      CoreMetrics metrics,
       Supplier<NodeView> self,
       Supplier<Room> room,
       long warmBytes) {}
@@ -56,7 +58,13 @@ public final class Functions implements Belongings {
     instances =
         new Instances(
             new Instance.Parts(
-                peers.self(), loop, uploads, parts.images(), parts.files(), parts.driver()),
+                peers.self(),
+                loop,
+                uploads,
+                parts.images(),
+                parts.files(),
+                parts.driver(),
+                parts.metrics()),
             definitions,
             shares,
             parts.warmBytes(),

@@ -7,6 +7,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.ImageName;
+import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.InstanceDriver;
@@ -54,7 +55,8 @@ final class Instance {
       Uploads uploads,
       Images images,
       SecretStaging files,
-      InstanceDriver driver) {}
+      InstanceDriver driver,
+      CoreMetrics metrics) {}
 
   /**
    * Why an instance ended although it was wanted.
@@ -250,6 +252,7 @@ final class Instance {
                     stop(
                         "did not listen on $PORT or $EDGEWISE_SOCKET within its startTimeout of "
                             + Durations.format(limit)));
+    parts.metrics().instanceStarted();
     server = parts.driver().start(withValues, new ServerListener());
   }
 

@@ -350,6 +350,7 @@ final class LocalFunction implements Instance.Host {
     instances.remove(instance);
     pool.ended(instance);
     if (fault != null) {
+      parts.instances().metrics().instanceFailed();
       versions.of(instance.definition).failed(fault, !instance.wasReady());
       if (instance.committed && !instance.wasReady() && !fault.passing() && isHopeless(instance)) {
         refuseAll(

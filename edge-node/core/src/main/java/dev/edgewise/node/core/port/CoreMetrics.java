@@ -16,6 +16,12 @@ public interface CoreMetrics {
   /** This worker paused an attempt. */
   default void preempted() {}
 
+  /** This worker launched an instance of a function. */
+  default void instanceStarted() {}
+
+  /** An instance on this worker ended, or did not start, although it was wanted. */
+  default void instanceFailed() {}
+
   /** An attempt on this worker ran to its end. */
   default void runMeasured(long expectedMicros, long actualMicros) {}
 }

@@ -75,10 +75,7 @@ public final class CallRoute {
         .retries(whole(request, "retries", 0))
         .timeout(request.parsed("timeout", Durations::parse))
         .deadline(request.parsed("deadline", Durations::parse))
-        .journal(
-            oneOf(request, "journal", "true", "false") == null || !waives(request)
-                ? null
-                : Boolean.FALSE)
+        .journal(waives(request) ? Boolean.FALSE : null)
         .stay(
             Optional.ofNullable(oneOf(request, "stay", "site", "edge"))
                 .map(word -> JobSpec.Stay.valueOf(word.toUpperCase(Locale.ROOT)))

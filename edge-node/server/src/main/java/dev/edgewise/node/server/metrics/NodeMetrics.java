@@ -13,6 +13,7 @@ import dev.edgewise.node.core.learning.Models;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.model.node.Warmth;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -61,6 +62,12 @@ public final class NodeMetrics implements CoreMetrics {
           "Response time times weight, summed: the cost that OnDisc keeps low");
   private final Counter preemptions =
       counter("edgewise.preemptions", "Attempts paused on this node");
+  private final Counter instancesStarted =
+      counter("edgewise.instances.started", "Instances of functions launched on this node");
+  private final Counter instancesFailed =
+      counter(
+          "edgewise.instances.failed",
+          "Instances that ended or did not start, although they were wanted");
   private final Counter declines =
       counter("edgewise.declines", "This home's offers that a worker sent back");
   private final Counter moves =
@@ -107,6 +114,11 @@ public final class NodeMetrics implements CoreMetrics {
         "edgewise.memory.held.bytes",
         "Declared memory of running and paused attempts",
         () -> status.report().load().memory().heldBytes());
+    gauge(
+        "edgewise.instances.ready",
+        "Instances of functions that serve calls on this node",
+        () ->
+            status.report().load().functions().values().stream().mapToInt(Warmth::instances).sum());
     gauge("edgewise.slots", "This node's slots", () -> status.report().profile().slots());
   }
 
@@ -221,6 +233,16 @@ public final class NodeMetrics implements CoreMetrics {
   @Override
   public void preempted() {
     preemptions.increment();
+  }
+
+  @Override
+  public void instanceStarted() {
+    instancesStarted.increment();
+  }
+
+  @Override
+  public void instanceFailed() {
+    instancesFailed.increment();
   }
 
   @Override
