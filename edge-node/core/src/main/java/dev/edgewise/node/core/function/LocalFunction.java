@@ -96,6 +96,7 @@ final class LocalFunction implements Instance.Host {
 
   void forget(Call call) {
     if (cold.remove(call) || seated.remove(call)) {
+      limitAwaited();
       reviewSoon();
     }
   }
@@ -188,6 +189,7 @@ final class LocalFunction implements Instance.Host {
     }
     roll(function);
     serve();
+    limitAwaited();
     if (!seated.isEmpty() || !cold.isEmpty()) {
       grow(function);
     }
@@ -376,6 +378,7 @@ final class LocalFunction implements Instance.Host {
     Stream.concat(seated.stream(), cold.stream()).forEach(call -> call.refused(reason));
     seated.clear();
     cold.clear();
+    limitAwaited();
   }
 
   private void retireUnlessBusy(Predicate<Instance> which) {
@@ -388,6 +391,14 @@ final class LocalFunction implements Instance.Host {
   private void retire(Instance instance) {
     instance.stop(null);
     parts.changed().run();
+  }
+
+  /** Only the memory that waiting calls hold is theirs to keep; a job may have the rest at once. */
+  private void limitAwaited() {
+    int left = seated.size();
+    for (Instance each : instances) {
+      each.awaited = each.awaited && each.isComing() && left-- > 0;
+    }
   }
 
   private void markKept() {

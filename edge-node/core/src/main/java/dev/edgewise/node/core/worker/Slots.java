@@ -7,6 +7,7 @@ import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -222,8 +223,14 @@ final class Slots {
               boolean inTurn = untilNextPeriod <= fairness.quantum();
               if (!paused.isEmpty()) {
                 wakeBy(loop.nowMicros() + untilNextPeriod - (inTurn ? 0 : fairness.quantum()));
-                if (inTurn) {
-                  turns.put(paused.get((int) (elapsed / period % paused.size())), List.of(slot));
+                Attempt next = paused.get((int) (elapsed / period % paused.size()));
+                // A wide job uses all its cores, so no other has a turn in any of its slots.
+                List<Integer> used =
+                    next.slots().stream().filter(allocator.suspendedAt()::containsKey).toList();
+                if (inTurn
+                    && turns.values().stream()
+                        .allMatch(other -> Collections.disjoint(other, used))) {
+                  turns.put(next, used);
                 }
               }
             });

@@ -92,7 +92,15 @@ final class Promises {
     }
     if (node.driver.running() + node.instances.busy() > node.settings.slots
         || node.driver.memoryBytes() + node.instances.memoryBytes() > node.settings.memoryBytes) {
-      throw new AssertionError(node.name + " runs more than its slots or memory allow");
+      throw new AssertionError(
+          "%s runs more than its slots or memory allow: jobs hold %d slots and %d bytes, and the instances %s hold %d and %d"
+              .formatted(
+                  node.name,
+                  node.driver.running(),
+                  node.driver.memoryBytes(),
+                  node.instances.names(),
+                  node.instances.busy(),
+                  node.instances.memoryBytes()));
     }
     if (node.core.unfinishedJobs() > node.settings.limit.jobs()) {
       throw new AssertionError(node.name + " holds more jobs than its limit");

@@ -46,6 +46,13 @@ class StormTest {
     assertThat(Storm.run(seed, true).endings()).isNotEmpty();
   }
 
+  /** One left an instance the memory of a call that had gone, and one gave two jobs one turn. */
+  @ParameterizedTest
+  @ValueSource(longs = {1752, 2386})
+  void variedStoriesThatFoundFaultsStillHold(long seed) {
+    assertThat(Storm.run(seed).endings()).isNotEmpty();
+  }
+
   @Test
   void storiesReachEveryEndingAndEveryMechanism() {
     List<Storm.Tally> tallies = LongStream.range(0, 40).mapToObj(Storm::run).toList();
