@@ -38,8 +38,13 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", self.headers["Content-Type"])
         self.send_header("Content-Length", str(len(body)))
+        if body == b"bye":
+            self.server.socket.close()
+            self.send_header("Connection", "close")
         self.end_headers()
         self.wfile.write(body)
+        if body == b"bye":
+            time.sleep(3600)
 
     def address_string(self):
         return "node"

@@ -178,7 +178,7 @@ class FunctionsIT {
   @Test
   void instanceThatMisbehavesFailsOnlyItsOwnCall() throws Exception {
     try (StartedNode node = start("gate", "slots: 1")) {
-      deploy(node, "f", "port").succeeded();
+      deploy(node, "f", "port", "--timeout", "5s").succeeded();
       JsonNode first = who(node);
 
       assertThat(say(node, "", "raise")).contains("502 ", "the function gave no answer");
@@ -190,7 +190,7 @@ class FunctionsIT {
       assertThat(node.verb("function", "list").err()).contains("exited with code 7: last words");
       assertThat(say(node, "", "flood")).contains("502 ", "wrote more than 16MiB of output in 10s");
       long hung = who(node).get("pid").asLong();
-      assertThat(say(node, "?timeout=300ms", "hang")).contains("504 ", "timeout of 300ms");
+      assertThat(say(node, "", "hang")).contains("504 ", "timeout of 5s");
 
       assertThat(who(node).get("pid").asLong()).isNotEqualTo(hung);
       assertThat(isRunning(hung)).isFalse();
@@ -201,6 +201,9 @@ class FunctionsIT {
               "edgewise_instances_started_total 4",
               "edgewise_instances_failed_total 3",
               "edgewise_instances_ready 1");
+
+      assertThat(say(node, "", "bye")).isEqualTo("200 bye");
+      assertThat(say(node, "", "never sent to the one that has left")).startsWith("200 ");
     }
   }
 

@@ -77,6 +77,7 @@ final class LocalInstance implements InstanceDriver.Server {
     if (endedAs != null) {
       threads.onLoop(open::failWithInstance);
     } else if (!stopping) {
+      open.sent = true;
       requireNonNull(connection)
           .post(request -> parts.bodies().send(call, request))
           .compose(response -> parts.bodies().endingOf(call, version, response))
@@ -131,6 +132,7 @@ final class LocalInstance implements InstanceDriver.Server {
     private final Assignment call;
     private final Consumer<Driver.Ending> ended;
     private final long logPosition = log.position();
+    private boolean sent;
 
     OpenCall(Assignment call, Consumer<Driver.Ending> ended) {
       this.call = call;
@@ -138,6 +140,7 @@ final class LocalInstance implements InstanceDriver.Server {
     }
 
     void broken(Throwable failure) {
+      sent = !(failure instanceof InstanceConnection.NotListening);
       if (failure instanceof EdgewiseException tooLarge) {
         end(new Driver.Failed(tooLarge.getMessage()));
         return;
@@ -148,7 +151,7 @@ final class LocalInstance implements InstanceDriver.Server {
               () ->
                   threads.onLoop(
                       () -> {
-                        if (failure instanceof InstanceConnection.NotListening) {
+                        if (!sent) {
                           fail("stopped listening");
                         } else if (!stopping) {
                           end(
@@ -159,7 +162,8 @@ final class LocalInstance implements InstanceDriver.Server {
     }
 
     void failWithInstance() {
-      end(new Driver.Failed("its instance " + endedAs));
+      String reason = "its instance " + endedAs;
+      end(sent ? new Driver.Failed(reason) : new Driver.Undelivered(reason));
     }
 
     void end(Driver.Ending ending) {

@@ -24,7 +24,10 @@ public interface Call extends Seat {
 
   void served(Lease lease);
 
-  /** It cannot run here. */
+  /** It goes back to its home, to be placed again. */
+  void handBack();
+
+  /** It cannot run here, and fails unless its home has another node for it. */
   void refused(String reason);
 
   /**

@@ -186,6 +186,16 @@ public final class Deployments {
                       .toList();
               if (started.isEmpty() && !faults.isEmpty()) {
                 reply.refuse(didNotStart(candidate, faults.get(0)));
+              } else if (number > 1 && suitsNone(trials)) {
+                Map.Entry<String, FunctionQueries.Trial> first =
+                    trials.entrySet().iterator().next();
+                reply.refuse(
+                    notDeployed(
+                        candidate,
+                        "no node could run it; "
+                            + first.getKey()
+                            + " "
+                            + first.getValue().objection()));
               } else {
                 definitions
                     .sync()
@@ -214,7 +224,7 @@ public final class Deployments {
             new FunctionCatalogue.Entry(
                 catalogue.nextVersion(self.store(), parts.loop().wallTime()),
                 version,
-                catalogue.find(version.name()).map(FunctionCatalogue.Entry::current).orElse(null),
+                catalogue.find(version.name()).map(Deployments::fallbackAfter).orElse(null),
                 started.stream()
                     .map(trial -> requireNonNull(trial.cost()))
                     .min(Comparator.comparingLong(StartCost::startMicros))
@@ -222,19 +232,37 @@ public final class Deployments {
                 started.stream().map(FunctionQueries.Trial::site).distinct().toList())));
   }
 
+  /** A version that was never tried may be broken, and must not push out one that worked. */
+  private static Definition fallbackAfter(FunctionCatalogue.Entry replaced) {
+    return replaced.cost() == null
+        ? requireNonNullElse(replaced.previous(), replaced.current())
+        : replaced.current();
+  }
+
+  /** A node that gave no answer may be the one that suits it. */
+  private boolean suitsNone(Map<String, FunctionQueries.Trial> trials) {
+    return trials.keySet().containsAll(parts.peers().homes())
+        && trials.values().stream().allMatch(trial -> trial.objection() != null);
+  }
+
   private static EdgewiseException didNotStart(Definition candidate, FunctionInfo.Fault fault) {
     String output = requireNonNullElse(fault.output(), "").strip();
+    return notDeployed(
+        candidate,
+        "on "
+            + fault.node()
+            + ", "
+            + fault.reason()
+            + (output.contains("\n") ? "\n" + output : ""));
+  }
+
+  private static EdgewiseException notDeployed(Definition candidate, String why) {
+    String serving =
+        candidate.number() == 1
+            ? ""
+            : ", and version " + (candidate.number() - 1) + " goes on serving";
     return new EdgewiseException(
-        422,
-        "'%s' was not deployed%s: on %s, %s%s"
-            .formatted(
-                candidate.name(),
-                candidate.number() == 1
-                    ? ""
-                    : ", and version " + (candidate.number() - 1) + " goes on serving",
-                fault.node(),
-                fault.reason(),
-                output.contains("\n") ? "\n" + output : ""));
+        422, "'%s' was not deployed%s: %s".formatted(candidate.name(), serving, why));
   }
 
   private void gather(

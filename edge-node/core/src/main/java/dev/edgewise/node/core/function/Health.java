@@ -4,6 +4,7 @@ import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.function.Definition;
 import dev.edgewise.node.model.function.StartCost;
+import dev.edgewise.node.model.node.NodeProfile;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class Health {
   private static final long LONGEST_BACK_OFF_MICROS = 30_000_000;
 
   private final Definition definition;
+  private final boolean suitsNode;
   private final Loop loop;
   private @Nullable StartCost cost;
   private Instance.@Nullable Fault fault;
@@ -22,13 +24,18 @@ final class Health {
   private long backOffMicros;
   private long failedAt;
 
-  Health(Definition definition, Loop loop) {
+  Health(Definition definition, NodeProfile node, Loop loop) {
+    this.suitsNode = node.objection(definition.spec().asJob()).isEmpty();
     this.definition = definition;
     this.loop = loop;
   }
 
   Definition definition() {
     return definition;
+  }
+
+  boolean suitsNode() {
+    return suitsNode;
   }
 
   /** Returns what its latest instance took to start, if one has. */

@@ -15,23 +15,43 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All instances on this node, and the room that they take. Those that no call needs are a cache in
  * the memory and GPUs that jobs leave, so no job waits for them.
  */
 final class InstancePool {
+  /** How long a version that has started is given to come into force, before it is in the way. */
+  static final long COMMIT_MICROS = 15_000_000;
+
   private static final int INSTANCES_PER_SLOT = 32;
+
+  /** Why an instance is wanted, which decides what may go for it. */
+  enum Need {
+    /** To have one ready. It must keep within the limit on warm memory. */
+    WARMTH,
+    /** To replace another version. It may use all the memory that jobs leave. */
+    VERSION,
+    /** The same, and it may also displace the instances that it is to replace. */
+    VERSION_AT_ANY_COST,
+    /** For a call that has been admitted, and so has a right to the room. */
+    CALL
+  }
 
   /**
    * What a new instance needs.
    *
    * @param gpuChoices those that it may have
-   * @param forced whether a call that has been admitted cannot run without it
-   * @param spared the idle instances that must not go for it, unless it is forced
+   * @param spared the idle instances that do not go for it, unless its need says so
    */
   record Claim(
-      long bytes, int gpus, List<Integer> gpuChoices, boolean forced, Predicate<Instance> spared) {}
+      String tenant,
+      long bytes,
+      int gpus,
+      List<Integer> gpuChoices,
+      Need need,
+      Predicate<Instance> spared) {}
 
   private final NodeProfile node;
   private final long warmBytes;
@@ -74,22 +94,27 @@ final class InstancePool {
 
   /** Evicts what a new instance displaces, and returns its GPUs. If it cannot fit, nothing goes. */
   Optional<List<Integer>> makeRoom(Claim claim) {
-    List<Instance> expendable =
-        expendable(claim.forced())
-            .filter(each -> claim.forced() || !claim.spared().test(each))
-            .toList();
-    List<Integer> gpus = leastUsed(claim.gpuChoices(), claim.gpus(), expendable, claim.forced());
+    List<Instance> spare = spare(claim.tenant()).filter(claim.spared().negate()).toList();
+    List<Instance> displaceable =
+        switch (claim.need()) {
+          case WARMTH, VERSION -> spare;
+          case VERSION_AT_ANY_COST ->
+              Stream.concat(spare.stream(), idle().filter(claim.spared())).toList();
+          case CALL -> unneeded();
+        };
+    List<Integer> gpus =
+        leastUsed(claim.gpuChoices(), claim.gpus(), displaceable, claim.need() == Need.CALL);
     Set<Instance> victims = on(gpus);
-    boolean fits =
-        shed(
-            victims,
-            expendable,
-            Math.min(warmBytes, room.get().memoryBytes()) - claim.bytes(),
-            INSTANCES_PER_SLOT * node.slots() - 1);
     // One instance alone may pass the limit on warm memory, or a large function would always be
     // cold.
-    boolean alone = live().allMatch(victims::contains) && claim.bytes() <= room.get().memoryBytes();
-    if (gpus.size() < claim.gpus() || !(fits || alone || claim.forced())) {
+    boolean withinLimit =
+        shed(victims, spare, warmBytes - claim.bytes(), INSTANCES_PER_SLOT * node.slots() - 1)
+            || live().allMatch(victims::contains);
+    boolean fits =
+        shed(victims, displaceable, room.get().memoryBytes() - claim.bytes(), Integer.MAX_VALUE);
+    boolean allowed =
+        claim.need() == Need.CALL || (fits && (withinLimit || claim.need() != Need.WARMTH));
+    if (gpus.size() < claim.gpus() || !allowed) {
       return Optional.empty();
     }
     victims.forEach(this::evict);
@@ -102,7 +127,7 @@ final class InstancePool {
    */
   void clearFor(Seat job, Runnable next) {
     if (!all.isEmpty()) {
-      List<Instance> expendable = expendable(true).toList();
+      List<Instance> expendable = unneeded();
       if (!job.gpus().isEmpty()) {
         job.take(leastUsed(job.gpuChoices(), job.gpus().size(), expendable, true));
       }
@@ -137,8 +162,14 @@ final class InstancePool {
 
   /** Gets back within the limits, which a measurement or a forced start may have passed. */
   void trim() {
+    // Not while one is on its way, as it may be about to replace another.
+    if (live()
+        .anyMatch(
+            each -> each.isComing() || (!each.committed && each.ageMicros() < COMMIT_MICROS))) {
+      return;
+    }
     Set<Instance> victims = new LinkedHashSet<>();
-    List<Instance> expendable = expendable(false).limit(Math.max(0, live().count() - 1)).toList();
+    List<Instance> expendable = spare(null).limit(Math.max(0, live().count() - 1)).toList();
     shed(
         victims,
         expendable,
@@ -166,18 +197,41 @@ final class InstancePool {
     return bytes <= maxBytes && count <= maxCount;
   }
 
-  /** Returns them in the order in which they should go. */
-  private Stream<Instance> expendable(boolean forced) {
-    List<Instance> idle =
-        order.firstToGo().filter(each -> each.phase() == Instance.Phase.IDLE).toList();
-    Stream<Instance> spare = idle.stream().filter(each -> !each.kept);
-    return forced
-        ? Stream.of(
-                spare,
-                idle.stream().filter(each -> each.kept),
-                all.stream().filter(each -> each.isComing() && !each.awaited))
-            .flatMap(part -> part)
-        : spare;
+  /** Returns the idle ones, in the order in which they should go. */
+  private Stream<Instance> idle() {
+    return order.firstToGo().filter(each -> each.phase() == Instance.Phase.IDLE);
+  }
+
+  /**
+   * Returns the idle ones that no minimum protects. A tenant's minimums do only within its part of
+   * the limit.
+   */
+  private Stream<Instance> spare(@Nullable String claimant) {
+    long tenants =
+        Stream.concat(live().map(each -> each.definition.tenant()), Stream.ofNullable(claimant))
+            .distinct()
+            .count();
+    Map<String, Long> keptBytes =
+        live()
+            .filter(each -> each.kept)
+            .collect(
+                Collectors.toMap(each -> each.definition.tenant(), Instance::bytes, Long::sum));
+    return idle()
+        .filter(
+            each ->
+                !each.kept
+                    || (tenants > 1
+                        && keptBytes.getOrDefault(each.definition.tenant(), 0L)
+                            > warmBytes / tenants));
+  }
+
+  /** Returns all that no call has a right to, in the order in which they should go. */
+  private List<Instance> unneeded() {
+    return Stream.of(
+            spare(null), idle(), all.stream().filter(each -> each.isComing() && !each.awaited))
+        .flatMap(part -> part)
+        .distinct()
+        .toList();
   }
 
   /** Chooses GPUs: empty ones first, and then those whose instances should go first. */

@@ -162,7 +162,7 @@ public final class Instances {
               }
             });
     for (LocalFunction function : List.copyOf(functions.values())) {
-      function.expire();
+      function.expire(shares.isGoing());
       function.review();
     }
     pool.trim();
@@ -195,14 +195,13 @@ public final class Instances {
       function.tryOut(candidate);
     }
     Health health = function.versions().of(candidate);
-    boolean starting =
-        function.instances().stream()
-            .anyMatch(each -> each.definition.isSameAs(candidate) && !each.wasReady());
+
     return new FunctionQueries.Trial(
-        starting ? FunctionQueries.Step.STARTING : FunctionQueries.Step.DONE,
+        function.isTrying(candidate) ? FunctionQueries.Step.STARTING : FunctionQueries.Step.DONE,
         parts.node().site(),
         health.cost().orElse(null),
-        faultOf(health, true).orElse(null));
+        faultOf(health, true).orElse(null),
+        shares.objection(candidate).orElse(null));
   }
 
   FunctionQueries.Reports report(FunctionQueries.GetInstances query) {

@@ -3,12 +3,11 @@ package dev.edgewise.node.core.function;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.function.InstancePool.Need;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.function.Definition;
 import dev.edgewise.node.model.function.StartCost;
 import dev.edgewise.node.model.node.Warmth;
-import dev.edgewise.node.model.run.Assignment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,6 +30,8 @@ final class LocalFunction implements Instance.Host {
   /** How long an instance of a version that never came into force stays, once it is ready. */
   private static final long CANDIDATE_MICROS = 15 * 60_000_000L;
 
+  private static final long LOOK_FOR_ROOM_MICROS = 10_000_000;
+
   /** What every function of a node uses. The runnable hears when the board should. */
   record Parts(
       Instance.Parts instances,
@@ -50,6 +51,15 @@ final class LocalFunction implements Instance.Host {
   private final Set<Call> cold = new LinkedHashSet<>();
   private final Set<Call> seated = new LinkedHashSet<>();
   private int minimum;
+
+  /** A version on trial that has found no room yet, and until when it may look. */
+  private @Nullable Definition candidate;
+
+  private long candidateUntil;
+
+  /** An instance on trial that took the room of all the others. */
+  private @Nullable Instance displacing;
+
   private boolean reviewDue;
   private Loop.@Nullable Alarm backOff;
 
@@ -60,7 +70,7 @@ final class LocalFunction implements Instance.Host {
     this.tenant = tenant;
     this.name = name;
 
-    this.versions = new LocalVersions(loop);
+    this.versions = new LocalVersions(loop, parts.instances().node());
   }
 
   List<Instance> instances() {
@@ -114,31 +124,62 @@ final class LocalFunction implements Instance.Host {
    */
   void warm(Definitions.Deployed function) {
     Health version = versions.toStart(function.entry());
-    if (version.backOffLeftMicros() == 0
+    if (version.suitsNode()
+        && !awaitsTrial()
+        && version.backOffLeftMicros() == 0
         && count(Instance::isComing) == 0
         && count(Instance::isReady) < Math.max(1, minimum)) {
-      start(version, function.cost(), pool.freeGpus(), false, this::owns);
+      // A minimum is no reason to take another tenant's instance, which a call has asked for.
+      start(
+          version,
+          pool.freeGpus(),
+          Need.WARMTH,
+          each -> owns(each) || (minimum > 0 && !each.definition.tenant().equals(tenant)));
     }
   }
 
-  /** Starts an instance of a version that is not in force yet, if there is room. */
-  void tryOut(Definition candidate) {
-    start(
-        versions.of(candidate),
-        deployed().map(Definitions.Deployed::cost).orElse(StartCost.ASSUMED),
-        pool.freeGpus(),
-        false,
-        none -> false);
+  /** Starts an instance of a version that is not in force yet, once there is room. */
+  void tryOut(Definition version) {
+    candidate = version;
+    candidateUntil = loop.nowMicros() + LOOK_FOR_ROOM_MICROS;
+    review();
   }
 
-  /** Stops what has been idle for too long. */
-  void expire() {
+  boolean isTrying(Definition version) {
+    return (candidate != null && candidate.isSameAs(version))
+        || instances.stream()
+            .anyMatch(each -> each.definition.isSameAs(version) && !each.wasReady());
+  }
+
+  private void lookForRoom(Definition version) {
+    boolean wasWarm = isWarm();
+    Optional<Instance> started =
+        start(versions.of(version), pool.freeGpus(), Need.VERSION_AT_ANY_COST, this::owns);
+    if (started.isPresent() || loop.nowMicros() > candidateUntil) {
+      candidate = null;
+      displacing = wasWarm && !isWarm() ? started.orElse(null) : null;
+    }
+  }
+
+  /** Returns whether calls must wait for a trial, as starting their own version would end it. */
+  private boolean awaitsTrial() {
+    return displacing != null
+        && !displacing.committed
+        && (displacing.isComing()
+            || (displacing.isReady() && displacing.ageMicros() < InstancePool.COMMIT_MICROS));
+  }
+
+  /** Stops what has been idle for too long, or on a node that is going, all that is idle. */
+  void expire(boolean going) {
     for (Instance each : List.copyOf(instances)) {
       long limit =
           each.committed
               ? Durations.toMicros(each.definition.spec().idleTimeout())
               : CANDIDATE_MICROS;
-      if (each.phase() == Instance.Phase.IDLE && !each.kept && each.ageMicros() > limit) {
+      if (each.phase() == Instance.Phase.IDLE
+          && (going
+              ? seated.isEmpty() && cold.isEmpty()
+              : !each.kept && each.ageMicros() > limit)) {
         retire(each);
       }
     }
@@ -180,11 +221,18 @@ final class LocalFunction implements Instance.Host {
   }
 
   void review() {
+    if (candidate != null) {
+      lookForRoom(candidate);
+    }
     Definitions.Deployed function = deployed().orElse(null);
-    if (function == null) {
+    if (function == null || !versions.of(function.current()).suitsNode()) {
       versions.removed();
       retireUnlessBusy(each -> each.committed);
-      refuseAll("the function '" + name + "' is not deployed");
+      // A home that knows the new version has other nodes for its calls, or holds them.
+      dismissAll(
+          function == null
+              ? call -> call.refused("the function '" + name + "' is not deployed")
+              : Call::handBack);
       return;
     }
     roll(function);
@@ -202,6 +250,9 @@ final class LocalFunction implements Instance.Host {
     for (Instance each : instances) {
       if (!each.committed && each.definition.isSameAs(current)) {
         each.committed = true;
+        if (each.wasReady()) {
+          versions.served(current);
+        }
         parts.changed().run();
       }
       outdated |= each.committed && each.isReady() && !each.definition.isSameAs(current);
@@ -217,9 +268,11 @@ final class LocalFunction implements Instance.Host {
         && isDue(health)) {
       // Only the first try may displace the old version, or a broken one would keep interrupting
       // it.
-      boolean first = health.fault().isEmpty();
-      instances.forEach(each -> each.kept &= !first);
-      start(health, function.cost(), pool.freeGpus(), false, each -> !first && owns(each));
+      start(
+          health,
+          pool.freeGpus(),
+          health.fault().isEmpty() ? Need.VERSION_AT_ANY_COST : Need.VERSION,
+          this::owns);
     }
   }
 
@@ -237,8 +290,8 @@ final class LocalFunction implements Instance.Host {
         call.take(free.gpus);
         free.occupy();
         pool.called(free);
-        versions.served(free.definition);
-        call.served(new Lease(free, call.assignment()));
+
+        call.served(new InstanceLease(free, call.assignment(), new LeaseHost()));
       }
     }
   }
@@ -250,17 +303,18 @@ final class LocalFunction implements Instance.Host {
             instances.stream().filter(each -> each.committed && each.isComing()).toList());
     coming.forEach(each -> each.awaited = false);
     int ready = count(Instance::isReady);
+    boolean mayStart = !awaitsTrial() && isDue(version);
     for (Call call : List.copyOf(seated)) {
       Optional<Instance> next = coming.stream().filter(each -> suits(each, call)).findFirst();
-      if (ready == 0 && (!call.insists() || (next.isEmpty() && !isDue(version)))) {
+      if (ready == 0 && (!call.insists() || (next.isEmpty() && !mayStart))) {
         seated.remove(call);
         call.unseat();
         continue;
       }
       next.ifPresent(coming::remove);
       // The number can double with each round of starts, so a short burst starts few.
-      if (next.isEmpty() && count(Instance::isComing) < Math.max(1, ready) && isDue(version)) {
-        next = start(version, function.cost(), call.gpuChoices(), ready == 0, this::owns);
+      if (next.isEmpty() && count(Instance::isComing) < Math.max(1, ready) && mayStart) {
+        next = start(version, call.gpuChoices(), Need.CALL, this::owns);
         if (next.isEmpty() && ready == 0) {
           seated.remove(call);
           call.refused("the function's new version needs more GPUs than were free");
@@ -275,9 +329,8 @@ final class LocalFunction implements Instance.Host {
     if (!cold.isEmpty()
         && (ready > 0
             || (count(Instance::isComing) == 0
-                && isDue(version)
-                && start(version, function.cost(), pool.freeGpus(), false, this::owns)
-                    .isEmpty()))) {
+                && mayStart
+                && start(version, pool.freeGpus(), Need.WARMTH, this::owns).isEmpty()))) {
       cold.forEach(call -> call.queue(ready > 0));
       cold.clear();
     }
@@ -294,19 +347,20 @@ final class LocalFunction implements Instance.Host {
   }
 
   private Optional<Instance> start(
-      Health version,
-      StartCost otherwise,
-      List<Integer> gpuChoices,
-      boolean forced,
-      Predicate<Instance> spared) {
+      Health version, List<Integer> gpuChoices, Need need, Predicate<Instance> spared) {
     Definition definition = version.definition();
-    StartCost expected = version.cost().orElse(otherwise);
+    StartCost expected =
+        version
+            .cost()
+            .or(() -> deployed().map(Definitions.Deployed::cost))
+            .orElse(StartCost.ASSUMED);
     return pool.makeRoom(
             new InstancePool.Claim(
+                tenant,
                 Instance.bytesOf(definition, expected),
                 requireNonNullElse(definition.spec().gpus(), 0),
                 gpuChoices,
-                forced,
+                need,
                 spared))
         .map(
             gpus -> {
@@ -342,6 +396,9 @@ final class LocalFunction implements Instance.Host {
   @Override
   public void ready(Instance instance) {
     versions.of(instance.definition).started(instance.cost());
+    if (instance.committed) {
+      versions.served(instance.definition);
+    }
     pool.idle(instance);
     parts.changed().run();
     review();
@@ -355,9 +412,10 @@ final class LocalFunction implements Instance.Host {
       parts.instances().metrics().instanceFailed();
       versions.of(instance.definition).failed(fault, !instance.wasReady());
       if (instance.committed && !instance.wasReady() && !fault.passing() && isHopeless(instance)) {
-        refuseAll(
+        String reason =
             "an instance of '%s' on %s %s"
-                .formatted(name, parts.instances().node().name(), fault.summary()));
+                .formatted(name, parts.instances().node().name(), fault.summary());
+        dismissAll(call -> call.refused(reason));
       }
     }
     parts.changed().run();
@@ -374,8 +432,8 @@ final class LocalFunction implements Instance.Host {
             .isEmpty();
   }
 
-  private void refuseAll(String reason) {
-    Stream.concat(seated.stream(), cold.stream()).forEach(call -> call.refused(reason));
+  private void dismissAll(Consumer<Call> how) {
+    Stream.concat(seated.stream(), cold.stream()).forEach(how);
     seated.clear();
     cold.clear();
     limitAwaited();
@@ -430,52 +488,27 @@ final class LocalFunction implements Instance.Host {
     return parts.definitions().find(tenant, name);
   }
 
-  private final class Lease implements Call.Lease {
-    private final Instance instance;
-    private final Assignment call;
-    private boolean over;
-
-    Lease(Instance instance, Assignment call) {
-      this.instance = instance;
-      this.call = call;
-    }
-
+  private final class LeaseHost implements InstanceLease.Host {
     @Override
-    public void start(Consumer<Driver.Ending> ended) {
-      instance.call(
-          call,
-          ending -> {
-            if (!(ending instanceof Driver.Failed)) {
-              versions.of(instance.definition).answered();
-            }
-            // Free before the worker hears, or the next call would start another instance.
-            vacate();
-            ended.accept(ending);
-            review();
-          });
-    }
-
-    @Override
-    public void giveBack() {
-      vacate();
-      reviewSoon();
-    }
-
-    private void vacate() {
-      over = true;
+    public void freed(Instance instance, boolean answered) {
+      if (answered) {
+        versions.of(instance.definition).answered();
+      }
       if (instance.phase() == Instance.Phase.BUSY) {
         instance.vacate();
         pool.idle(instance);
       }
     }
 
-    /** Nothing else would end the work, since a server goes on when its client leaves. */
     @Override
-    public void abort(boolean timedOut) {
-      if (!over) {
-        instance.stop(timedOut ? "did not answer a call within its timeout" : null);
-        parts.changed().run();
-      }
+    public void review() {
+      LocalFunction.this.review();
+    }
+
+    @Override
+    public void reviewSoon() {
+      parts.changed().run();
+      LocalFunction.this.reviewSoon();
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.edgewise.node.core.function;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.function.Definition;
 import dev.edgewise.node.model.function.FunctionCatalogue;
+import dev.edgewise.node.model.node.NodeProfile;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,16 +17,18 @@ final class LocalVersions {
   private static final long TRIAL_MICROS = 30_000_000;
 
   private final Loop loop;
+  private final NodeProfile node;
   private final Map<String, Health> byId = new LinkedHashMap<>(16, 0.75f, true);
   private @Nullable Definition lastServed;
   private long askedAt;
 
-  LocalVersions(Loop loop) {
+  LocalVersions(Loop loop, NodeProfile node) {
+    this.node = node;
     this.loop = loop;
   }
 
   Health of(Definition version) {
-    Health health = byId.computeIfAbsent(version.id(), first -> new Health(version, loop));
+    Health health = byId.computeIfAbsent(version.id(), first -> new Health(version, node, loop));
     if (byId.size() > MAX_REMEMBERED) {
       byId.remove(byId.keySet().iterator().next());
     }
@@ -49,10 +52,12 @@ final class LocalVersions {
   }
 
   void served(Definition version) {
-    lastServed = version;
+    // An old one that starts again must not take the place of a newer that has worked.
+    lastServed =
+        lastServed == null || version.number() >= lastServed.number() ? version : lastServed;
   }
 
-  /** Forgets the version to fall back on, as the function has been removed. */
+  /** Forgets the version to fall back on, as the function is no longer for this node. */
   void removed() {
     lastServed = null;
   }
@@ -62,7 +67,10 @@ final class LocalVersions {
     Health current = of(entry.current());
     Definition older =
         lastServed == null || lastServed.isSameAs(entry.current()) ? entry.previous() : lastServed;
-    return current.willNotStart() && older != null && !of(older).willNotStart()
+    return current.willNotStart()
+            && older != null
+            && of(older).suitsNode()
+            && !of(older).willNotStart()
         ? of(older)
         : current;
   }

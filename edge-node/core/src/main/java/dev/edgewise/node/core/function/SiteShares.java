@@ -6,9 +6,11 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.model.function.Definition;
 import dev.edgewise.node.model.function.FunctionQueries;
+import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -52,6 +54,25 @@ final class SiteShares {
   /** Returns whether this node could run an instance, if it has the image. */
   boolean suitsSelf(Definition version) {
     return suits(self.get(), version.spec().asJob());
+  }
+
+  /**
+   * Says why neither this node nor a machine that it could rent would ever run an instance, if so.
+   */
+  Optional<String> objection(Definition version) {
+    JobSpec job = version.spec().asJob();
+    NodeView node = self.get();
+    return node.profile()
+        .objection(job)
+        .filter(
+            why ->
+                node.cloudOffers().stream()
+                    .allMatch(offer -> offer.machine().objection(job).isPresent()));
+  }
+
+  /** Returns whether this node is draining or stopping. */
+  boolean isGoing() {
+    return self.get().unavailable().equals(NodeLoad.Intake.DRAINING.objection());
   }
 
   private static boolean suits(NodeView node, JobSpec instance) {

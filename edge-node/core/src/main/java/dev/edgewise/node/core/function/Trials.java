@@ -140,7 +140,11 @@ final class Trials {
             self.name().equals(candidate.deployedBy()));
     return trial.step() == FunctionQueries.Step.DONE && copying.getOrDefault(candidate.id(), false)
         ? new FunctionQueries.Trial(
-            FunctionQueries.Step.COPYING, trial.site(), trial.cost(), trial.fault())
+            FunctionQueries.Step.COPYING,
+            trial.site(),
+            trial.cost(),
+            trial.fault(),
+            trial.objection())
         : trial;
   }
 }

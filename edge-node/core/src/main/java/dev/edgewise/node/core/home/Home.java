@@ -440,7 +440,10 @@ public final class Home {
         record.spec().function() == null
             ? null
             : new CallTerms(
-                placer.latestVersion(record).orElse(null), job.dropAtMicros(), hasAlternative));
+                placer.latestVersion(record).orElse(null),
+                job.dropAtMicros(),
+                hasAlternative,
+                record.history().declines()));
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {

@@ -74,6 +74,9 @@ public interface Driver<A> {
   /** An instance of a function answered a call with success. */
   record Answered(Answer answer) implements Ending {}
 
+  /** A call never reached its instance, which had gone, so nothing of it has run. */
+  record Undelivered(String reason) implements Ending {}
+
   /** A handler threw, or the attempt could not start. */
   record Failed(String reason) implements Ending {}
 

@@ -279,6 +279,9 @@ final class Attempt {
     if (ending instanceof Driver.Answered answered) {
       return outcome(JobState.SUCCEEDED, 0, null, null).withAnswer(answered.answer());
     }
+    if (ending instanceof Driver.Undelivered undelivered) {
+      return outcomeOf(new Driver.Failed(undelivered.reason()));
+    }
     if (ending instanceof Driver.Reported reported) {
       return outcome(reported.state(), reported.exitCode(), null, reported.reason());
     }

@@ -36,6 +36,8 @@ final class FunctionCalls {
     /** Gives it back to its home if that has another node for it, and otherwise fails it. */
     void cannotRun(Attempt call, String reason);
 
+    void handBack(Attempt call);
+
     void tooLate(Attempt call);
   }
 
@@ -163,6 +165,11 @@ final class FunctionCalls {
             host.unseat(attempt);
             instances.awaitWarm(this);
           });
+    }
+
+    @Override
+    public void handBack() {
+      soon(() -> host.handBack(attempt));
     }
 
     @Override

@@ -499,7 +499,17 @@ public final class Worker {
 
   private void ended(Attempt attempt, Driver.Ending ending) {
     slots.vacate(attempt);
+    boolean mayReturn =
+        ending instanceof Driver.Undelivered
+            && attempt.phase() != Attempt.Phase.STOPPING
+            && requireNonNull(attempt.assignment().call()).mayReturn();
     AttemptOutcome outcome = attempt.ended(ending);
+    if (mayReturn) {
+      journal.erase(attempt.run);
+      handBack(attempt);
+      release(attempt);
+      return;
+    }
     history.ended(attempt, outcome.state());
     if (untrack(attempt)) {
       held.keep(attempt.run, outcome);
@@ -549,6 +559,11 @@ public final class Worker {
       } else {
         failed(call, reason);
       }
+    }
+
+    @Override
+    public void handBack(Attempt call) {
+      Worker.this.handBack(call);
     }
 
     @Override

@@ -111,6 +111,33 @@ class DeploymentsTest extends FunctionScenario {
   }
 
   @Test
+  void versionNeverStartsOnANodeThatItExcludesAndCallsThereMoveOn() {
+    deploy(a, "f");
+    List<String> ids =
+        stream(a, "f", Duration.ofMillis(50), Duration.ofSeconds(4), Duration.ofMillis(200));
+
+    deploy(a, "f", draft -> draft.requires = Map.of("site", "far"));
+    fleet.time.runFor(Duration.ofMinutes(1));
+
+    assertThat(a.instances().names()).isEmpty();
+    assertThat(ids)
+        .map(a::job)
+        .allMatch(
+            job ->
+                job.state() == JobState.SUCCEEDED
+                    && (job.node().equals("b") || versionThatServed(job.id()).equals("1")));
+  }
+
+  @Test
+  void versionThatNoNodeCouldRunDoesNotReplaceOneThatServes() {
+    deploy(a, "f");
+
+    assertThatThrownBy(() -> deploy(a, "f", draft -> draft.requires = Map.of("typo", "x")))
+        .hasMessageContaining(
+            "version 1 goes on serving: no node could run it; a lacks the label typo=x");
+  }
+
+  @Test
   void siteThatMissedADeploymentServesTheOldVersionAndThenCatchesUp() {
     deploy(a, "f");
     Runnable heal = fleet.isolate(b);

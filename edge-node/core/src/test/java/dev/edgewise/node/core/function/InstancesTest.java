@@ -1,12 +1,13 @@
 package dev.edgewise.node.core.function;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.FunctionInfo;
 import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimInstances;
 import dev.edgewise.node.core.simulation.SimInstances.Act;
@@ -144,17 +145,19 @@ class InstancesTest extends FunctionScenario {
     deploy(node, "f", draft -> draft.gpus = 1);
     fleet.time.runFor(Duration.ofSeconds(8));
     assertThat(node.instances().names()).containsExactly("f@2");
-    // The one GPU is in use, so the broken version may come into force untried.
-    var unused =
-        catchThrowable(
-            () ->
-                deploy(
-                    node,
-                    "f",
-                    draft -> {
-                      draft.gpus = 1;
-                      draft.brokenOn = "a";
-                    }));
+    for (int tries = 0; tries < 2; tries++) {
+      assertThatThrownBy(
+              () ->
+                  deploy(
+                      node,
+                      "f",
+                      draft -> {
+                        draft.gpus = 1;
+                        draft.brokenOn = "a";
+                      }))
+          .hasMessageContaining("version 2 goes on serving");
+      fleet.time.runFor(Duration.ofSeconds(4));
+    }
     fleet.time.runFor(Duration.ofMinutes(1));
 
     assertThat(ids).map(node::job).allMatch(job -> job.state() == JobState.SUCCEEDED);
@@ -187,6 +190,71 @@ class InstancesTest extends FunctionScenario {
     assertThat(hung.state()).isEqualTo(JobState.TIMED_OUT);
     assertThat(hung.reason()).contains("timeout of 20s");
     assertThat(run(node, call("f")).state()).isEqualTo(JobState.SUCCEEDED);
+  }
+
+  @Test
+  void hungCallDoesNotHoldUpTheNextThoughWarmMemoryIsFull() {
+    start(
+        settings -> {
+          settings.slots = 2;
+          settings.warmBytes = 500;
+        });
+    deploy(node, "f", draft -> draft.memory = 400L);
+
+    node.submit(call("f", WORK, Act.HANG));
+
+    assertThat(response(run(node, call("f")))).isLessThan(Duration.ofSeconds(3));
+  }
+
+  @Test
+  void oneCallersShortTimeoutsCauseNoBackOff() {
+    start(settings -> settings.slots = 1);
+    deploy(node, "f", draft -> draft.start = WORK);
+
+    IntStream.range(0, 10).forEach(each -> run(node, call("f").timeout(Duration.ofMillis(1))));
+
+    assertThat(response(run(node, call("f")))).isLessThan(Duration.ofMillis(100));
+  }
+
+  @Test
+  void oneTenantsMinimumDoesNotKeepAnotherCold() {
+    start(settings -> settings.warmBytes = 500);
+    SimInstances.Draft greedy = new SimInstances.Draft();
+    greedy.memory = 500L;
+    greedy.minimum = 1;
+    node.<FunctionInfo.Deployed>await(
+        reply -> node.core().functions().deploy("lab", "large", greedy.spec(), reply));
+    fleet.time.runFor(NOTICED);
+
+    assertThat(deploy(node, "f", draft -> draft.memory = 50L).startedOn()).containsExactly("a");
+    fleet.time.runFor(Duration.ofMinutes(1));
+
+    assertThat(response(run(node, call("f")))).isLessThan(Duration.ofMillis(100));
+  }
+
+  @Test
+  void versionsThatWereNeverTriedDoNotPushOutTheOneThatWorked() {
+    start(settings -> settings.slots = 2);
+    deploy(node, "f", draft -> draft.memory = 600L);
+    node.submit(SimDriver.job("large", Duration.ofSeconds(40), 0).memory(new ByteSize(900)));
+    fleet.time.runFor(Duration.ofSeconds(1));
+    for (int tries = 0; tries < 2; tries++) {
+      assertThat(
+              deploy(
+                      node,
+                      "f",
+                      draft -> {
+                        draft.memory = 600L;
+                        draft.brokenOn = "a";
+                      })
+                  .startedOn())
+          .isEmpty();
+    }
+
+    node.crash();
+    node.start();
+
+    assertThat(versionThatServed(run(node, call("f")).id())).isEqualTo("1");
   }
 
   @Test

@@ -152,6 +152,14 @@ public final class SimInstances implements InstanceDriver {
     public void call(Assignment assignment, int version, Consumer<Driver.Ending> ended) {
       assertThat(ready && call == null).as("%s is free for a call", spec.id()).isTrue();
       files.take(assignment);
+      if (!alive.contains(this)) {
+        loop.later(
+            () ->
+                ended.accept(
+                    new Driver.Undelivered(
+                        SimDriver.signature(node.name(), assignment.attempt()))));
+        return;
+      }
       Map<String, String> env = new HashMap<>(spec.env());
       env.put("VERSION", "" + version);
       ledger.accept(

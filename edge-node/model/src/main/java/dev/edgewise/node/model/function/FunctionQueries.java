@@ -31,9 +31,17 @@ public interface FunctionQueries {
   @JsonTypeName("PrepareFunction")
   record Prepare(Definition candidate, @Nullable String coveredSite) implements Query<Trial> {}
 
-  /** How far a node is with a version. It has a cost or a fault once an instance has been tried. */
+  /**
+   * How far a node is with a version. It has a cost or a fault once an instance has been tried.
+   *
+   * @param objection why the node could never run it, if so
+   */
   record Trial(
-      Step step, String site, @Nullable StartCost cost, FunctionInfo.@Nullable Fault fault) {}
+      Step step,
+      String site,
+      @Nullable StartCost cost,
+      FunctionInfo.@Nullable Fault fault,
+      @Nullable String objection) {}
 
   /** What a node that prepares is doing. */
   enum Step {
