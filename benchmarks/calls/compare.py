@@ -15,7 +15,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -113,7 +113,7 @@ def edgewise_systems(launcher: str, directory: Path) -> Iterator[dict[str, Syste
             command = ["--", sys.executable, work.__file__, name]
             subprocess.run([launcher, *deploy, *path, *command], env=variables, check=True)
         with edgewise.Client(variables["EDGEWISE_URL"], variables["EDGEWISE_TOKEN"]) as client:
-            calls = {
+            calls: dict[str, Callable[[str, Pixels], Any]] = {
                 "edgewise-waived": partial(client.call, journal=False),
                 "edgewise": client.call,
             }
@@ -143,7 +143,7 @@ def ray_systems(directory: Path) -> Iterator[dict[str, System]]:
         def send(name: str, pixels: Pixels) -> Any:
             return next(turns).apply.remote(name, pixels)
 
-        def batch(name: str, images: list[Pixels]) -> list[Any]:
+        def batch(name: str, images: list[Pixels]) -> Any:
             return ray.get([send(name, pixels) for pixels in images])
 
         yield {
@@ -177,7 +177,7 @@ def dask_systems(directory: Path) -> Iterator[dict[str, System]]:
         def task(name: str, pixels: Pixels) -> Any:
             return client.submit(partial(work.apply, name, pixels), pure=False)
 
-        def batch(name: str, images: list[Pixels]) -> list[Any]:
+        def batch(name: str, images: list[Pixels]) -> Any:
             # As bytes, since Dask would search a list for tasks.
             sent = [bytes(pixels) for pixels in images]
             return client.gather(client.map(partial(work.apply_to_bytes, name), sent, pure=False))
@@ -202,7 +202,7 @@ def dask_systems(directory: Path) -> Iterator[dict[str, System]]:
 
 def measure(system: System, name: str, cases: list[Case], seconds: float) -> list[float]:
     """Returns the median and the 99th percentile in milliseconds, and the rate of each way."""
-    times = []
+    times: list[float] = []
     until = time.perf_counter() + seconds
     for pixels, expected in itertools.cycle(cases):
         if (began := time.perf_counter()) > until and len(times) > 1:
@@ -227,7 +227,7 @@ def main() -> None:
     options = parser.parse_args()
     images = load_digits().data.astype(int).tolist()[:256]
     cases = {name: [(each, work.apply(name, each)) for each in images] for name in FUNCTIONS}
-    starters = {
+    starters: dict[str, Callable[[Path], AbstractContextManager[dict[str, System]]]] = {
         "edgewise": partial(edgewise_systems, options.launcher),
         "ray": ray_systems,
         "dask": dask_systems,
@@ -242,8 +242,8 @@ def main() -> None:
                 figures = measure(system, name, cases[name], options.seconds)
                 rounds.setdefault((name, label), []).append(figures)
     print("function  system           median ms (rounds)     p99 ms  calls/s (rounds)")
-    for (name, label), figures in rounds.items():
-        medians, tails, *ways = zip(*figures[WARM_UP_ROUNDS:], strict=True)
+    for (name, label), all_rounds in rounds.items():
+        medians, tails, *ways = zip(*all_rounds[WARM_UP_ROUNDS:], strict=True)
         rates = max(ways, key=statistics.median)
         print(
             f"{name:9} {label:16} {statistics.median(medians):6.3f}"

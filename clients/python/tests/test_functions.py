@@ -66,8 +66,8 @@ def test_an_exception_fails_its_call_and_is_in_its_log(client):
     job = client.run(JobSpec(function="f", payload="raise"))
 
     assert failure.value.status == 502
-    assert "about to" in client.logs(job)
-    assert "Traceback" in client.logs(job)
+    log = "".join(client.follow(job))
+    assert "about to" in log and "Traceback" in log
     assert client.run(JobSpec(function="f", payload=1, deadline=60)).result == {"got": 1}
 
 

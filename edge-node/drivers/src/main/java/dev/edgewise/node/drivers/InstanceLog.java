@@ -58,6 +58,18 @@ final class InstanceLog extends TaskLog {
     return written;
   }
 
+  /** Writes what is kept from a position on, and returns the position that it has got to. */
+  long copyTo(TaskLog other, long position) {
+    byte[] bytes;
+    long end;
+    synchronized (this) {
+      bytes = since(position);
+      end = written;
+    }
+    other.write(bytes, 0, bytes.length);
+    return end;
+  }
+
   /** Returns what is kept of the output from a position on. */
   synchronized byte[] since(long position) {
     long from = Math.max(position, written - KEPT_BYTES);

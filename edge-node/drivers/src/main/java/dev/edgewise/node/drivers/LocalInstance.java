@@ -182,17 +182,19 @@ final class LocalInstance implements InstanceDriver.Server {
     /** Only a call that fails gets a log, since a file for each would cost more than the call. */
     private void keepOutput() {
       LogWriter copy = parts.logs().open(call.run());
-      var unused =
-          threads.after(
-              WAIT_FOR_OUTPUT,
-              () ->
-                  threads.offLoop(
-                      () -> {
-                        try (copy) {
-                          byte[] output = log.since(logPosition);
-                          copy.write(output, 0, output.length);
-                        }
-                      }));
+      threads.offLoop(
+          () -> {
+            long copied = log.copyTo(copy, logPosition);
+            var unused =
+                threads.after(
+                    WAIT_FOR_OUTPUT,
+                    () ->
+                        threads.offLoop(
+                            () -> {
+                              log.copyTo(copy, copied);
+                              copy.close();
+                            }));
+          });
     }
   }
 

@@ -132,7 +132,7 @@ final class Attempt {
     return verdict != null && verdict.state() == JobState.TIMED_OUT;
   }
 
-  /** Takes back the slots that it was given, before anything of it has been journalled. */
+  /** Takes back the slots that it was given, before it has been launched. */
   void waitAgain() {
     phase = Phase.WAITING;
   }

@@ -10,11 +10,15 @@ import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class FunctionCalls {
   /** After so many returns to wait for a warm instance, a call keeps its slots while one starts. */
   private static final int MAX_RETURNS = 2;
+
+  private static final int AHEAD_PER_SLOT = 8;
 
   /** The steps that are the worker's to take. */
   interface Host {
@@ -48,6 +54,12 @@ final class FunctionCalls {
   private final Host host;
   private final Map<Attempt, Pending> unstarted = new HashMap<>();
 
+  /** The brief calls whose starts could be journalled ahead, oldest first. */
+  private final Set<Pending> unjournalled = new LinkedHashSet<>();
+
+  /** The calls that have not started, although the journal says so or soon will. */
+  private final Set<Pending> journalled = new HashSet<>();
+
   FunctionCalls(
       Loop loop, Instances instances, Allocator allocator, RunJournal journal, Host host) {
     this.loop = loop;
@@ -73,6 +85,8 @@ final class FunctionCalls {
     pending.cold = !instances.isWarmFor(call.assignment());
     if (pending.cold) {
       instances.awaitWarm(pending);
+    } else if (call.forecastMicros() < Attempt.BRIEF_MICROS && !Journalling.isWaived(call.spec)) {
+      unjournalled.add(pending);
     }
     return !pending.cold;
   }
@@ -86,6 +100,9 @@ final class FunctionCalls {
   void remove(Attempt attempt) {
     Pending pending = unstarted.get(attempt);
     if (pending != null) {
+      if (journalled.contains(pending)) {
+        journal.erase(attempt.run);
+      }
       pending.settle();
       Optional.ofNullable(pending.lease)
           .ifPresentOrElse(Call.Lease::giveBack, () -> instances.forget(pending));
@@ -106,12 +123,22 @@ final class FunctionCalls {
     return attempt.isCall() ? instances.coldMicros(attempt.assignment()) : 0;
   }
 
+  /**
+   * Journals the starts of the next few brief calls together, or each would hold its slot through a
+   * sync that takes longer than the call. A crash then finds them lost, as it does those that run.
+   */
+  private void journalAhead() {
+    int room = AHEAD_PER_SLOT * allocator.slots() - journalled.size();
+    unjournalled.stream().limit(Math.max(0, room)).toList().forEach(Pending::journalStart);
+  }
+
   private final class Pending implements Call {
     private final Attempt attempt;
     private final AttemptSeat seat;
     private final long dropAtMicros;
     private Loop.@Nullable Alarm deadline;
     private @Nullable Lease lease;
+    private boolean durable;
     private boolean cold;
     private int returns;
 
@@ -180,27 +207,47 @@ final class FunctionCalls {
     @Override
     public void served(Lease given) {
       lease = given;
-      journal.starting(
-          attempt,
-          () -> {
-            if (!unstarted.containsKey(attempt)) {
-              return;
-            }
-            if (loop.nowMicros() > dropAtMicros) {
-              host.tooLate(attempt);
-            } else {
-              settle();
-              host.launch(
-                  attempt,
-                  listener -> {
-                    given.start(listener::ended);
-                    return new Running(attempt, given);
-                  });
-            }
-          });
+      if (durable) {
+        loop.later(this::launch);
+      } else {
+        journalStart();
+      }
+      journalAhead();
+    }
+
+    private void journalStart() {
+      unjournalled.remove(this);
+      if (journalled.add(this)) {
+        journal.starting(
+            attempt,
+            () -> {
+              durable = true;
+              launch();
+            });
+      }
+    }
+
+    private void launch() {
+      Lease given = lease;
+      if (given == null || !unstarted.containsKey(attempt)) {
+        return;
+      }
+      if (loop.nowMicros() > dropAtMicros) {
+        host.tooLate(attempt);
+      } else {
+        settle();
+        host.launch(
+            attempt,
+            listener -> {
+              given.start(listener::ended);
+              return new Running(attempt, given);
+            });
+      }
     }
 
     private void settle() {
+      unjournalled.remove(this);
+      journalled.remove(this);
       unstarted.remove(attempt);
       Optional.ofNullable(deadline).ifPresent(Loop.Alarm::cancel);
     }

@@ -120,6 +120,22 @@ class InstancesTest extends FunctionScenario {
   }
 
   @Test
+  void jobTakesTheMemoryOfAnInstanceWhoseCallHasGone() {
+    start(settings -> settings.slots = 2);
+    deploy(node, "f", draft -> draft.memory = 600L);
+    node.submit(call("f", Duration.ofSeconds(1), Act.ANSWER));
+    node.submit(SimDriver.job("first", Duration.ofSeconds(1), 0).memory(new ByteSize(900)));
+    fleet.time.runFor(Duration.ofMillis(1_500));
+    node.submit(call("f").deadline(Duration.ofSeconds(1)));
+    fleet.time.runFor(Duration.ofMillis(1_200));
+    assertThat(node.instances().names()).containsExactly("f@1");
+
+    run(node, SimDriver.job("second", WORK, 0).memory(new ByteSize(900)));
+
+    assertThat(node.instances().names()).isEmpty();
+  }
+
+  @Test
   void jobTakesAnEmptyGpuFirstAndAGangTakesTheInstancesToo() {
     start(settings -> settings.gpus = List.of(3, 5));
     deploy(node, "f", draft -> draft.gpus = 1);
@@ -287,6 +303,23 @@ class InstancesTest extends FunctionScenario {
     assertThat(response(dropped)).isBetween(deadline, deadline.plusMillis(50));
     assertThat(finalJob(node, "c1").state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(fleet.starts("c2")).isEmpty();
+  }
+
+  @Test
+  void crashLosesOnlyTheNextFewOfABacklogOfBriefCalls() {
+    start(settings -> settings.slots = 1);
+    deploy(node, "f");
+    Duration brief = Duration.ofMillis(2);
+    IntStream.range(0, 20).forEach(each -> run(node, call("f", brief, Act.ANSWER)));
+    List<String> ids = stream(node, "f", Duration.ofNanos(1_000), Duration.ofNanos(200_000), brief);
+    fleet.time.runFor(Duration.ofMillis(100));
+
+    node.crash();
+    node.start();
+    fleet.settle(LONG);
+
+    assertThat(ids.stream().filter(id -> node.job(id).state() != JobState.SUCCEEDED))
+        .hasSizeBetween(2, 20);
   }
 
   @Test

@@ -37,6 +37,7 @@ final class StormCalls {
   }
 
   void plan(long lengthMicros) {
+    boolean brief = random.nextBoolean();
     List<String> names = List.of("plain", "large", "gpu");
     for (String name : names) {
       long memory = 300L + random.nextInt(500);
@@ -64,7 +65,7 @@ final class StormCalls {
           SimInstances.call(
                   names.get(random.nextInt(3)),
                   "call-" + i,
-                  Durations.ofMicros(random.nextLong(SECOND / 2)),
+                  Durations.ofMicros(random.nextLong(brief ? 5_000 : SECOND / 2)),
                   act)
               .retries(random.nextInt(3))
               .weight(1 + random.nextInt(10))
@@ -75,7 +76,9 @@ final class StormCalls {
               .build();
       SimNode home = anyNode();
       calls.add(call);
-      fleet.time.after(random.nextLong(lengthMicros), () -> submit(home, call));
+      // Brief calls come in bursts, so that some wait with their starts journalled.
+      long at = random.nextLong(lengthMicros);
+      fleet.time.after(brief ? at - at % (lengthMicros / 4) : at, () -> submit(home, call));
       if (random.nextInt(10) == 0) {
         fleet.time.after(random.nextLong(lengthMicros), () -> home.cancel(call.id()));
       }

@@ -46,11 +46,10 @@ class StormTest {
     assertThat(Storm.run(seed, true).endings()).isNotEmpty();
   }
 
-  /** One left an instance the memory of a call that had gone, and one gave two jobs one turn. */
-  @ParameterizedTest
-  @ValueSource(longs = {1752, 2386})
-  void variedStoriesThatFoundFaultsStillHold(long seed) {
-    assertThat(Storm.run(seed).endings()).isNotEmpty();
+  /** It once gave a wide job and another their turns beside a gang at the same time. */
+  @Test
+  void variedStoryThatFoundAFaultStillHolds() {
+    assertThat(Storm.run(2386).endings()).isNotEmpty();
   }
 
   @Test
