@@ -127,3 +127,15 @@ def test_a_refusal_has_the_nodes_words(client, spec, status, words):
 def test_one_string_is_not_taken_for_a_command():
     with pytest.raises(TypeError, match="command must be a list"):
         JobSpec("echo hi")
+
+
+def test_a_job_waits_for_another_and_reads_its_output(client):
+    first = client.submit(JobSpec(["sh", "-c", "echo made >out"], outputs=["out"]))
+    broken = client.submit(JobSpec(["false"]))
+
+    second = client.run(JobSpec(["cat", "in"], inputs=[Input("out", name="in", job=first)]))
+    never = client.run(JobSpec(["true"], after=[first, broken.id]))
+
+    assert client.logs(second.check()) == "made\n"
+    assert never.state == "cancelled"
+    assert broken.id in never.reason

@@ -7,6 +7,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
+from edgewise._job import Job
+
 Duration = timedelta | float | str
 """A time, a number of seconds, or text such as "200ms"."""
 
@@ -18,14 +20,19 @@ class Input:
     """A file in a job's directory.
 
     The source is a local file, the content itself, or text that starts with http:// or https://.
+    With a `job`, which must then succeed first, it is the name of that job's output.
     """
 
     source: str | os.PathLike[str] | bytes
     name: str | None = None
     executable: bool = False
+    job: Job | str | None = None
 
     def _to_json(self, upload: Upload) -> dict[str, Any]:
         source = self.source
+        if self.job is not None:
+            made = {"name": self.name, "job": _id_of(self.job), "output": os.fsdecode(source)}
+            return _without_absent(made | {"executable": self.executable})
         if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
             return _without_absent(
                 {"name": self.name, "url": source, "executable": self.executable}
@@ -58,6 +65,7 @@ class JobSpec:
     image: str | None = None
     inputs: Sequence[Input | str | os.PathLike[str]] = ()
     outputs: Sequence[str] = ()
+    after: Sequence[Job | str] = ()
     weight: int | None = None
     estimate: Duration | None = None
     timeout: Duration | None = None
@@ -76,7 +84,7 @@ class JobSpec:
 
     def __post_init__(self) -> None:
         # Text is a sequence too, and would be taken letter by letter.
-        for name in ("command", "inputs", "outputs"):
+        for name in ("command", "inputs", "outputs", "after"):
             if isinstance(getattr(self, name), str):
                 raise TypeError(f"{name} must be a list, not one string")
 
@@ -86,6 +94,7 @@ class JobSpec:
             "command": [os.fspath(word) for word in self.command] or None,
             "inputs": [each._to_json(upload) for each in inputs] or None,
             "outputs": list(self.outputs) or None,
+            "after": [_id_of(job) for job in self.after] or None,
             "env": dict(self.env or {}) or None,
             "secrets": dict(self.secrets or {}) or None,
             "requires": dict(self.requires or {}) or None,
@@ -95,6 +104,10 @@ class JobSpec:
             "memory": f"{self.memory}B" if isinstance(self.memory, int) else self.memory,
         }
         return _without_absent(vars(self) | converted)
+
+
+def _id_of(job: Job | str) -> str:
+    return job if isinstance(job, str) else job.id
 
 
 def duration_text(value: Duration | None) -> str | None:

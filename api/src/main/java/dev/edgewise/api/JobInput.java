@@ -3,6 +3,7 @@ package dev.edgewise.api;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonGetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.api.internal.format.Digests;
@@ -13,28 +14,44 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that appears in a job's working directory. Make one with {@link #url(String)} or {@link
- * #uploaded}: later releases may add components.
+ * A file that appears in a job's working directory. Make one with {@link #url(String)}, {@link
+ * #uploaded} or {@link #outputOf}: later releases may add components.
  *
  * @param name its path in that directory
  * @param url where it is read from, perhaps with its checksum as {@code #sha256=HEX}; null for an
  *     object that was uploaded to the job's home
  * @param sha256 what its content must hash to, in hexadecimal; it also names an uploaded object
+ * @param job the id of a job at the same home, which must succeed first
+ * @param output the name of that job's output
  */
 public record JobInput(
     String name,
     @Nullable String url,
     @Nullable String sha256,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean executable) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean executable,
+    @Nullable String job,
+    @Nullable String output) {
+
+  /** What JSON has in place of an output's checksum, since older clients need one to read a job. */
+  private static final String NOT_YET_KNOWN = "0".repeat(64);
 
   private static final Pattern CHECKSUMMED = Pattern.compile("(?is)(.*)#sha256[=:](.*)");
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobInput {
     name = FileNames.inJobDirectory("input", name);
-    if (url == null && sha256 == null) {
+    if (job != null || output != null) {
+      sha256 = NOT_YET_KNOWN.equals(sha256) ? null : sha256;
+      if (job == null || output == null || url != null || sha256 != null) {
+        throw new IllegalArgumentException(
+            "the input '" + name + "' needs both job and output, and then takes no url or sha256");
+      }
+      output = FileNames.inJobDirectory("output", output);
+    } else if (url == null && sha256 == null) {
       throw new IllegalArgumentException(
-          "the input '" + name + "' needs a url, or the sha256 of an uploaded object");
+          "the input '"
+              + name
+              + "' needs a url, or the sha256 of an uploaded object, or a job and its output");
     }
     if (url != null) {
       WebAddress.parse(url);
@@ -51,10 +68,25 @@ public record JobInput(
     }
   }
 
+  /** Describes an input that is no other job's output. */
+  public JobInput(String name, @Nullable String url, @Nullable String sha256, boolean executable) {
+    this(name, url, sha256, executable, null, null);
+  }
+
+  /** Returns an input that another job will make, and that keeps its name. */
+  public static JobInput outputOf(String job, String output) {
+    return outputOf(output, job, output);
+  }
+
+  /** Returns an input that another job will make. */
+  public static JobInput outputOf(String name, String job, String output) {
+    return new JobInput(name, null, null, false, job, output);
+  }
+
   /** Returns an input that is named after the last part of its URL's path. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static JobInput url(String url) {
-    return withDefaults(null, url, null, false);
+    return withDefaults(null, url, null, false, null, null);
   }
 
   /** Returns an input that is read from a URL. */
@@ -69,11 +101,16 @@ public record JobInput(
 
   /** With a checksum, a cached copy is used without asking the origin. */
   public JobInput withSha256(String checksum) {
-    return new JobInput(name, url, checksum, executable);
+    return new JobInput(name, url, checksum, executable, job, output);
   }
 
   public JobInput asExecutable() {
-    return new JobInput(name, url, sha256, true);
+    return new JobInput(name, url, sha256, true, job, output);
+  }
+
+  @JsonGetter("sha256")
+  @Nullable String sha256InJson() {
+    return job == null ? sha256 : NOT_YET_KNOWN;
   }
 
   @JsonCreator
@@ -81,12 +118,16 @@ public record JobInput(
       @JsonProperty("name") @Nullable String name,
       @JsonProperty("url") @Nullable String url,
       @JsonProperty("sha256") @Nullable String sha256,
-      @JsonProperty("executable") boolean executable) {
+      @JsonProperty("executable") boolean executable,
+      @JsonProperty("job") @Nullable String job,
+      @JsonProperty("output") @Nullable String output) {
     String path = url == null ? "" : WebAddress.decode(WebAddress.parse(url).path());
-    String chosen = requireNonNullElse(name, path.substring(path.lastIndexOf('/') + 1));
+    String chosen =
+        requireNonNullElse(
+            name, requireNonNullElse(output, path.substring(path.lastIndexOf('/') + 1)));
     if (chosen.isEmpty()) {
       throw new IllegalArgumentException("an input needs a name, unless its url ends in one");
     }
-    return new JobInput(chosen, url, sha256, executable);
+    return new JobInput(chosen, url, sha256, executable, job, output);
   }
 }

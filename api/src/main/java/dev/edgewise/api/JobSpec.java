@@ -67,6 +67,8 @@ import org.jspecify.annotations.Nullable;
  * @param contentType makes a call's payload bytes of this media type, which JSON holds in base64
  * @param deadline how long after its submission a call may still start; it then ends as timed out
  * @param journal if false, a call is kept in memory only, and is promised nothing across a crash
+ * @param after the ids of jobs at the same home that must succeed first. It is cancelled if one
+ *     does not.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -96,7 +98,8 @@ public record JobSpec(
     @Nullable String function,
     @Nullable String contentType,
     @Nullable Duration deadline,
-    @Nullable Boolean journal) {
+    @Nullable Boolean journal,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -132,6 +135,7 @@ public record JobSpec(
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
   private static final int MAX_SECRETS = 64;
+  private static final int MAX_AFTER = 10_000;
   private static final int MAX_NAME_LENGTH = 128;
   private static final Duration MIN_DURATION = Duration.ofNanos(1_000);
   private static final Duration MAX_DURATION = Duration.ofDays(30);
@@ -221,9 +225,16 @@ public record JobSpec(
             outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
+    after = List.copyOf(requireNonNullElse(after, List.of()));
+    check(after.size() <= MAX_AFTER, "after takes at most " + MAX_AFTER + " ids");
+    for (String needed : prerequisites(after, inputs)) {
+      check(ID.matcher(needed).matches(), "after, and an input's job, must be the ids of jobs");
+      check(!needed.equals(id), "the job '" + id + "' cannot wait for itself");
+      check(!Boolean.FALSE.equals(journal), "a call that waives the journal cannot wait for a job");
+    }
   }
 
-  /** Describes a job that is no call of a function. */
+  /** Describes a job that is no call of a function, and waits for no other job. */
   public JobSpec(
       @Nullable String id,
       List<String> command,
@@ -275,7 +286,8 @@ public record JobSpec(
         null,
         null,
         null,
-        null);
+        null,
+        List.of());
   }
 
   /** Describes a job with no image and no secrets. */
@@ -388,6 +400,7 @@ public record JobSpec(
     copy.requires.putAll(requires);
     copy.inputs.addAll(inputs);
     copy.outputs.addAll(outputs);
+    copy.after.addAll(after);
     return copy;
   }
 
@@ -408,6 +421,23 @@ public record JobSpec(
   /** Returns the same job under another id. */
   public JobSpec withId(String newId) {
     return toBuilder().id(newId).build();
+  }
+
+  /**
+   * Returns the ids of the jobs that must succeed first: those of {@link #after}, and of its
+   * inputs.
+   */
+  public List<String> prerequisites() {
+    return prerequisites(after, inputs);
+  }
+
+  private static List<String> prerequisites(List<String> after, List<JobInput> inputs) {
+    return after.isEmpty() && inputs.isEmpty()
+        ? List.of()
+        : Stream.concat(
+                after.stream(), inputs.stream().flatMap(input -> Stream.ofNullable(input.job())))
+            .distinct()
+            .toList();
   }
 
   /** Returns how many workers it has, which is 1 unless it is a gang. */
@@ -496,6 +526,8 @@ public record JobSpec(
     private final List<JobInput> inputs = new ArrayList<>();
     private final List<String> outputs = new ArrayList<>();
 
+    private final List<String> after = new ArrayList<>();
+
     private Builder() {}
 
     public Builder id(@Nullable String value) {
@@ -555,6 +587,13 @@ public record JobSpec(
 
     public Builder input(JobInput value) {
       inputs.add(value);
+      return this;
+    }
+
+    /** Replaces the inputs. */
+    public Builder inputs(List<JobInput> values) {
+      inputs.clear();
+      inputs.addAll(values);
       return this;
     }
 
@@ -621,8 +660,21 @@ public record JobSpec(
       return set("journal", value);
     }
 
+    /** Has it wait until the job of that id, at the same home, has succeeded. */
+    public Builder after(String id) {
+      after.add(id);
+      return this;
+    }
+
+    /** Replaces the ids that it waits for. */
+    public Builder after(List<String> ids) {
+      after.clear();
+      after.addAll(ids);
+      return this;
+    }
+
     public JobSpec build() {
-      set("secrets", secrets);
+      set("secrets", secrets).set("after", after);
       set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
       Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
       try {

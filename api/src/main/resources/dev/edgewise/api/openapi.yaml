@@ -1011,6 +1011,11 @@ components:
         journal:
           type: [boolean, "null"]
           description: If false, a call is kept in memory only, and is promised nothing across a crash.
+        after:
+          type: [array, "null"]
+          description: The ids of jobs at the same home that must succeed first. It is cancelled if one does not.
+          maxItems: 10000
+          items: {type: [string, integer]}
     Inputs:
       type: [array, "null"]
       description: Files that are in its working directory when it starts.
@@ -1024,6 +1029,8 @@ components:
           url: {type: [string, "null"], description: "If absent, it is an uploaded object."}
           sha256: {type: [string, "null"]}
           executable: {type: [boolean, "null"]}
+          job: {type: [string, integer, "null"], description: "A job at the same home, which must succeed first. Answers then give a sha256 of zeros."}
+          output: {type: [string, "null"], description: "That job's output, and the name if none is given."}
     FunctionSpec:
       type: object
       description: The fields that a job also has describe one instance. A null counts as an absent field.

@@ -138,6 +138,7 @@ class JobSpecTest {
                 .workers(2)
                 .gpus(3)
                 .image("alpine")
+                .after("b")
                 .secret("KEY", "key")
                 .priority(4)
                 .stay(JobSpec.Stay.SITE)

@@ -68,6 +68,10 @@ public record FunctionSpec(
       throw new IllegalArgumentException(
           "a function needs a command, which starts its HTTP server");
     }
+    if (inputs.stream().anyMatch(input -> input.job() != null)) {
+      throw new IllegalArgumentException(
+          "a function's input cannot be a job's output; give its sha256");
+    }
     if (minInstances < 0 || minInstances > MAX_MINIMUM) {
       throw new IllegalArgumentException(
           "minInstances must be from 0 to %d, not %d".formatted(MAX_MINIMUM, minInstances));

@@ -4,15 +4,20 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.NodeApi;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkSubmit {
   private static final int PROGRESS_EVERY = 10_000;
+  private static final CountDownLatch NOT_IN_THE_FILE = new CountDownLatch(0);
 
   /**
    * What became of the file, in its order.
    *
    * @param failed jobs that were refused, or whose request got no answer
-   * @param unsent how many jobs, at the file's end, were never tried
+   * @param unsent how many jobs were never tried
    */
   record Report(List<Job> items, List<Failure> failed, int unsent) {}
 
@@ -44,10 +50,22 @@ final class BulkSubmit {
   private final SortedMap<Integer, Failure> failed = new ConcurrentSkipListMap<>();
   private volatile @Nullable EdgewiseException fatal;
 
+  /** By id, for each line that another waits for: it opens once that line has had its answer. */
+  private final Map<String, CountDownLatch> answered = new HashMap<>();
+
+  /** Each line must come after those that it waits for. */
   BulkSubmit(NodeApi api, Terminal terminal, List<JobFile.Line> lines) {
     this.api = api;
     this.terminal = terminal;
     this.lines = lines;
+    Set<String> needed =
+        lines.stream()
+            .flatMap(line -> line.job().prerequisites().stream())
+            .collect(Collectors.toSet());
+    lines.stream()
+        .map(JobFile.Line::id)
+        .filter(needed::contains)
+        .forEach(id -> answered.put(id, new CountDownLatch(1)));
   }
 
   void send() throws InterruptedException {
@@ -59,9 +77,10 @@ final class BulkSubmit {
     forEachLine(
         "waited for",
         index -> {
-          Job job = accepted.get(index);
+          int number = lines.get(index).number();
+          Job job = accepted.get(number);
           if (job != null) {
-            accepted.put(index, api.awaitFinal(job));
+            accepted.put(number, api.awaitFinal(job));
           }
         });
   }
@@ -81,14 +100,17 @@ final class BulkSubmit {
   private void send(int index) throws InterruptedException {
     JobFile.Line line = lines.get(index);
     try {
-      accepted.put(index, api.submit(line.job(), terminal::note));
+      for (String id : line.job().prerequisites()) {
+        answered.getOrDefault(id, NOT_IN_THE_FILE).await();
+      }
+      accepted.put(line.number(), api.submit(line.job(), terminal::note));
     } catch (EdgewiseException e) {
-      failed.put(
-          index,
-          new Failure(line.number(), String.valueOf(line.job().id()), e.status(), e.getMessage()));
+      failed.put(line.number(), new Failure(line.number(), line.id(), e.status(), e.getMessage()));
       if (!isAboutTheJob(e.status())) {
         throw e;
       }
+    } finally {
+      answered.getOrDefault(line.id(), NOT_IN_THE_FILE).countDown();
     }
   }
 

@@ -32,7 +32,8 @@ final class EnvironmentOptions {
   @Option(
       names = "--input",
       paramLabel = "[NAME=]FILE|URL",
-      description = "Put a file in its directory. A URL may end in #sha256=HEX. Repeatable.")
+      description =
+          "Put a file in its directory. A URL may end in #sha256=HEX, and job://ID/OUTPUT is what that job will make. Repeatable.")
   List<String> inputs = new ArrayList<>();
 
   @Option(names = "--image", paramLabel = "REF", description = "Run CMD in this OCI image.")

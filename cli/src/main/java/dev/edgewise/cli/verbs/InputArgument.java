@@ -14,8 +14,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code --input [NAME=]FILE} or {@code --input [NAME=]URL[#sha256=HEX]} stands for. */
+/**
+ * What {@code --input [NAME=]FILE}, {@code URL[#sha256=HEX]} or {@code job://ID/OUTPUT} stands for.
+ */
 record InputArgument(JobInput input, @Nullable Path file) {
+  private static final String OF_A_JOB = "job://";
   private static final Pattern NAMED = Pattern.compile("(?s)([^=:]+)=(.+)");
 
   /** Reads a file to its end, for its checksum. */
@@ -27,6 +30,14 @@ record InputArgument(JobInput input, @Nullable Path file) {
   }
 
   private static InputArgument of(@Nullable String name, String place) {
+    if (place.regionMatches(true, 0, OF_A_JOB, 0, OF_A_JOB.length())) {
+      String[] parts = place.substring(OF_A_JOB.length()).split("/", 2);
+      if (parts.length < 2) {
+        throw new IllegalArgumentException("write another job's output as job://ID/OUTPUT");
+      }
+      return new InputArgument(
+          JobInput.outputOf(requireNonNullElse(name, parts[1]), parts[0], parts[1]), null);
+    }
     if (!place.matches("(?s)\\w+://.*")) {
       return ofFile(name, Path.of(place));
     }

@@ -1,6 +1,8 @@
 package dev.edgewise.cli.verbs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
@@ -14,11 +16,15 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -26,13 +32,19 @@ import java.util.stream.IntStream;
 final class JobFile {
   static final int MAX_JOBS = 200_000;
 
+  private static final int IDS_OF_A_CYCLE = 20;
   private static final int MAX_BYTES = 128 << 20;
 
   /** A job, always with an id, and where it stands in the file, counted from 1. */
-  record Line(int number, JobSpec job) {}
+  record Line(int number, JobSpec job) {
+    String id() {
+      return requireNonNull(job.id());
+    }
+  }
 
   private final String name;
   private final List<Line> lines = new ArrayList<>();
+  private final List<Line> inOrderOfNeed = new ArrayList<>();
   private final Map<String, Integer> lineOfId = new HashMap<>();
 
   private JobFile(String name) {
@@ -65,11 +77,51 @@ final class JobFile {
     if (file.lines.isEmpty()) {
       throw new UsageException(name + " holds no jobs");
     }
+    file.sortByNeed();
     return file;
   }
 
   List<Line> lines() {
     return lines;
+  }
+
+  /** Returns them in an order in which each comes after those that it waits for. */
+  List<Line> inOrderOfNeed() {
+    return inOrderOfNeed;
+  }
+
+  /**
+   * Walks the graph depth first, with a stack of its own, since a chain may be as long as the file.
+   */
+  private void sortByNeed() {
+    record Visit(Line line, Iterator<String> needs) {}
+    Map<String, Line> unsorted = new HashMap<>();
+    lines.forEach(line -> unsorted.put(line.id(), line));
+    Set<String> onPath = new LinkedHashSet<>();
+    Deque<Visit> path = new ArrayDeque<>();
+    for (Iterator<Line> roots = lines.iterator(); roots.hasNext() || !path.isEmpty(); ) {
+      Visit top = path.peek();
+      if (top != null && !top.needs().hasNext()) {
+        onPath.remove(path.pop().line().id());
+        inOrderOfNeed.add(top.line());
+        continue;
+      }
+      String id = top == null ? roots.next().id() : top.needs().next();
+      if (top != null && onPath.contains(id)) {
+        String cycle =
+            onPath.stream()
+                .dropWhile(each -> !each.equals(id))
+                .limit(IDS_OF_A_CYCLE)
+                .collect(joining(" -> "));
+        throw mistake(
+            top.line().number(), "jobs wait for each other in a cycle: " + cycle + " -> " + id);
+      }
+      Line next = unsorted.remove(id);
+      if (next != null) {
+        onPath.add(id);
+        path.push(new Visit(next, next.job().prerequisites().iterator()));
+      }
+    }
   }
 
   String place(int number) {

@@ -61,6 +61,13 @@ final class JobOptions {
   @Mixin EnvironmentOptions environment = new EnvironmentOptions();
 
   @Option(
+      names = "--after",
+      paramLabel = "ID",
+      split = ",",
+      description = "A job of the same node that must succeed first. Repeatable.")
+  List<String> after = new ArrayList<>();
+
+  @Option(
       names = "--weight",
       paramLabel = "N",
       description = "How much its response time counts. Default: 1.")
@@ -214,6 +221,7 @@ final class JobOptions {
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
+        .after(after)
         .weight(weight)
         .estimate(parsed("--estimate", estimate, Durations::parse))
         .timeout(parsed("--timeout", timeout, Durations::parse))

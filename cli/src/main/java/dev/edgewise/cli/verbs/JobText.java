@@ -42,6 +42,11 @@ final class JobText {
         .field(
             spec.handler() == null ? "command" : "handler",
             spec.function() == null ? shorten(work(spec), DETAIL_WIDTH) : null)
+        .field(
+            "after",
+            spec.prerequisites().isEmpty()
+                ? null
+                : shorten(String.join(" ", spec.prerequisites()), DETAIL_WIDTH))
         .field("image", spec.image())
         .field("secrets", pairs(spec.secrets()))
         .field("weight", spec.weight())

@@ -90,7 +90,7 @@ public final class SubmitCommand extends JsonVerb {
   }
 
   private int submitAll(JobFile jobs, Terminal terminal) throws InterruptedException {
-    BulkSubmit bulk = new BulkSubmit(node.api(), terminal, jobs.lines());
+    BulkSubmit bulk = new BulkSubmit(node.api(), terminal, jobs.inOrderOfNeed());
     bulk.send();
     for (BulkSubmit.Failure failure : bulk.report().failed()) {
       if (BulkSubmit.isAboutTheJob(failure.status())) {

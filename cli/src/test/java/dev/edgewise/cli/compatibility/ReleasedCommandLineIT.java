@@ -121,13 +121,17 @@ class ReleasedCommandLineIT extends AgainstRelease {
   }
 
   @Test
-  void listsAndShowsACallOfAFunction() throws Exception {
+  void listsAndShowsACallAndAJobThatWaitsForAnother() throws Exception {
     node = rig.node("gate").start(rig.current);
     rig.verb(
         rig.current, node, "function", "deploy", "f", "--require", "node=absent", "--", "true");
     node.api.submit("{id: call, function: f, payload: 1}");
+    node.api.submit("{id: maker, command: ['true'], outputs: [out], after: [call]}");
+    node.api.submit("{id: reader, command: ['true'], inputs: [{job: maker, output: out}]}");
 
-    assertThat(rig.verb(rig.released, node, "jobs")).containsPattern("call .* function:f");
+    assertThat(rig.verb(rig.released, node, "jobs"))
+        .containsPattern("call .* function:f")
+        .contains("reader");
     assertThat(rig.verb(rig.released, node, "status", "call")).contains("queued");
   }
 }

@@ -3,12 +3,16 @@ package dev.edgewise.cli.verbs;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.cli.options.UsageException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +59,32 @@ class JobFileTest {
           """)
   void aMistakeNamesFileLineAndCause(String line, String cause) {
     assertRefused((FIRST + "\n\n" + line).getBytes(UTF_8), "jobs.jsonl, line 3: ", cause);
+  }
+
+  private static byte[] waiting(String... idsAndNeeds) {
+    return Stream.of(idsAndNeeds)
+        .map(
+            pair ->
+                "{\"id\": \"%s\", \"handler\": \"h\", \"after\": [\"%s\"]}"
+                    .formatted((Object[]) pair.split(" ")))
+        .collect(joining("\n"))
+        .getBytes(UTF_8);
+  }
+
+  @Test
+  void jobsAreSentAfterThoseThatTheyWaitForHoweverLongTheChain() {
+    String[] backwards =
+        IntStream.range(0, 20_000).mapToObj(n -> "j" + n + " j" + (n + 1)).toArray(String[]::new);
+
+    assertThat(JobFile.parse("jobs.jsonl", waiting(backwards)).inOrderOfNeed())
+        .map(JobFile.Line::number)
+        .hasSize(20_000)
+        .isSortedAccordingTo(Comparator.reverseOrder());
+  }
+
+  @Test
+  void aCycleIsRefusedByItsIds() {
+    assertRefused(waiting("a b", "b c", "c d", "d b"), "line 4", "in a cycle: b -> c -> d -> b");
   }
 
   @Test

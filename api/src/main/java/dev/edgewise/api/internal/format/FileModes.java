@@ -22,6 +22,11 @@ public final class FileModes {
 
   private FileModes() {}
 
+  /** Returns whether a mode in octal lets a file's owner run it. Null is the usual mode. */
+  public static boolean isExecutable(@Nullable String mode) {
+    return mode != null && mode.matches("[0-7]?[1357][0-7]{2}");
+  }
+
   public static @Nullable String of(Path file) throws IOException {
     int bits =
         hasModes(file)

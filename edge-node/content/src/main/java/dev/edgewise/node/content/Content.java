@@ -36,6 +36,7 @@ public final class Content implements AutoCloseable {
     }
   }
 
+  private static final long FIRST_EXPIRY_MICROS = 60_000_000;
   private static final long EXPIRY_MICROS = 600_000_000;
 
   private final String self;
@@ -118,7 +119,8 @@ public final class Content implements AutoCloseable {
   public void start(Consumer<ContentQuery.Holdings> board, Supplier<Set<String>> objectsInUse) {
     inUse = objectsInUse;
     directory.publishTo(board);
-    expireNowAndThen();
+    // Not at once, as the core is still reading which outputs its waiting jobs need.
+    loop.after(FIRST_EXPIRY_MICROS, this::expireNowAndThen);
   }
 
   private void expireNowAndThen() {

@@ -58,9 +58,8 @@ final class InputCopy implements AutoCloseable {
       long before = totalBytes;
       try {
         checkWanted();
-        cache.read(
-            ContentSource.of(input, assignment.tenant(), assignment.home()),
-            false,
+        read(
+            input,
             reading -> {
               totalBytes = before;
               take(reading, input);
@@ -72,6 +71,19 @@ final class InputCopy implements AutoCloseable {
       }
     }
     return !outOfRoom;
+  }
+
+  private void read(JobInput input, Content.Reader reader) throws IOException {
+    String maker = input.url() == null ? assignment.nearby().get(input.sha256()) : null;
+    if (maker != null) {
+      try {
+        cache.read(ContentSource.of(input, assignment.tenant(), maker), false, reader);
+        return;
+      } catch (EdgewiseException droppedOrOutOfReach) {
+        checkWanted();
+      }
+    }
+    cache.read(ContentSource.of(input, assignment.tenant(), assignment.home()), false, reader);
   }
 
   long totalBytes() {

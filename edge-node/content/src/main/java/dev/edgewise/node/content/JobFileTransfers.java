@@ -1,7 +1,10 @@
 package dev.edgewise.node.content;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
@@ -31,6 +34,8 @@ import java.util.stream.Stream;
 /** Moves jobs' inputs to their workers and their outputs home. On the node's loop. */
 final class JobFileTransfers implements JobFiles {
 
+  private static final int MAKERS_REMEMBERED = 20_000;
+
   private final Peers peers;
   private final Loop loop;
   private final CacheDirectory directory;
@@ -39,6 +44,10 @@ final class JobFileTransfers implements JobFiles {
   private final InputFiles inputs;
   private final TransferPool collecting;
   private final Map<ObjectId, Future<Boolean>> beingCopied = new HashMap<>();
+
+  /** The worker that each output came from. It keeps its copy for as long as it has room. */
+  private final Cache<ObjectId, String> makers =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAKERS_REMEMBERED).build();
 
   JobFileTransfers(
       Peers peers,
@@ -116,7 +125,7 @@ final class JobFileTransfers implements JobFiles {
                 job ->
                     job.history().stage() instanceof Stage.Ended ended
                         ? outputsOf(job.tenant(), ended.outcome().outputs())
-                        : uploadsOf(job.tenant(), job.spec()))
+                        : uploadsOf(job.tenant(), job.placedSpec()))
             .map(
                 object ->
                     copyHere(object, from)
@@ -131,11 +140,49 @@ final class JobFileTransfers implements JobFiles {
   @Override
   public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
     Outlook micros = Outlook.assumed(0);
+    Map<String, String> nearby = nearby(tenant, job, worker.name());
     for (JobInput input : job.inputs()) {
-      ContentSource source = ContentSource.of(input, tenant, home).asReadBy(worker.origins());
+      if (input.job() != null) {
+        continue; // Nothing is known of it until it has been made.
+      }
+      ContentSource source =
+          ContentSource.of(
+                  input, tenant, nearby.getOrDefault(requireNonNullElse(input.sha256(), ""), home))
+              .asReadBy(worker.origins());
+      if (source instanceof ContentSource.Stored stored
+          && worker.name().equals(peers.self().name())
+          && objects.size(stored.object()).isPresent()) {
+        continue;
+      }
       micros = micros.plus(directory.transferMicros(source, cache.knownLength(source), worker));
     }
     return micros;
+  }
+
+  @Override
+  public Map<String, String> nearby(String tenant, JobSpec job, String worker) {
+    if (job.inputs().isEmpty()) {
+      return Map.of();
+    }
+    Optional<String> site = peers.profileOf(worker).map(NodeProfile::site);
+    Map<String, String> byChecksum = new HashMap<>();
+    uploadsOf(tenant, job)
+        .forEach(
+            object -> {
+              String maker = makers.getIfPresent(object);
+              if (maker == null) {
+                return;
+              }
+              // Within its own site the home is as near, and is sure to have it.
+              boolean nearer =
+                  maker.equals(worker)
+                      || (!site.equals(Optional.of(peers.self().site()))
+                          && site.equals(peers.profileOf(maker).map(NodeProfile::site)));
+              if (nearer && !peers.isDown(maker)) {
+                byChecksum.put(object.sha256(), maker);
+              }
+            });
+    return byChecksum;
   }
 
   @Override
@@ -151,7 +198,10 @@ final class JobFileTransfers implements JobFiles {
   @Override
   public void collect(
       String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable) {
-    afterAll(outputsOf(tenant, outputs).map(object -> copyHere(object, worker)), durable);
+    afterAll(
+        outputsOf(tenant, outputs)
+            .map(object -> copyHere(object, worker).onSuccess(here -> makers.put(object, worker))),
+        durable);
   }
 
   private void afterAll(Stream<Future<Boolean>> copies, Reply<Boolean> reply) {
@@ -173,7 +223,7 @@ final class JobFileTransfers implements JobFiles {
 
   private static Stream<ObjectId> uploadsOf(String tenant, JobSpec job) {
     return job.inputs().stream()
-        .filter(input -> input.url() == null)
+        .filter(input -> input.url() == null && input.job() == null)
         .map(input -> new ObjectId(tenant, requireNonNull(input.sha256())));
   }
 

@@ -487,7 +487,7 @@ public final class Core implements JobIntake, NodeStatus {
   public Set<String> objectsInUse() {
     return Stream.of(
             worker.held().unclaimedOutputs().map(JobOutput::sha256),
-            home.jobs().uploads(),
+            home.objectsInUse(),
             functions.objectsInUse())
         .flatMap(digests -> digests)
         .collect(Collectors.toSet());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.journal.JournalRecord;
@@ -81,6 +82,35 @@ class RetentionTest {
     assertThat(holds(1)).isTrue();
     journal.stop();
     assertThat(file.recover().highestKey()).isEqualTo(11);
+  }
+
+  @Test
+  void jobStaysForAsLongAsAnotherWaitsForItAlsoAfterARestart() throws Exception {
+    Retention two = new Retention(WEEK, 2, AMPLE);
+    open(two);
+    finish(1, 1);
+    JobRecord plain = Journals.waiting(2);
+    add(
+        new JobRecord(
+            2,
+            "default",
+            plain.spec().toBuilder().after("job-1").build(),
+            Instant.EPOCH,
+            plain.history()));
+    finish(3, 1);
+    close();
+    file = Journals.open(directory, clocks.source());
+    assertThat(file.recover().unfinishedJobs()).hasSize(1);
+    journal = new SqliteJournal(file, two, new ByteSize(0), loop);
+
+    clocks.pass(WEEK.plusHours(1));
+    finish(4, 3);
+    eventually(() -> assertThat(holds(4)).isFalse());
+    assertThat(Stream.of(1, 3, 5, 6).filter(this::holds)).containsExactly(1, 5, 6);
+
+    JobHistory ended = Journals.ended(2, clocks.source().wall().instant()).history();
+    loop.execute(() -> journal.append(new JournalRecord.UpdateJob(2, ended, null), () -> {}));
+    eventually(() -> assertThat(holds(1)).isFalse());
   }
 
   @Test

@@ -130,6 +130,9 @@ public final class JournalFile implements AutoCloseable {
     return atStart(
         same -> {
           List<JobRecord> unfinished = JobTable.unfinished(db);
+          for (JobRecord job : unfinished) {
+            Retention.keepPrerequisites(db, job);
+          }
           return new Recovered(
               unfinished,
               JobTable.ages(db, unfinished, clock),

@@ -14,6 +14,7 @@ final class RecordWriter {
   static void apply(Database db, JournalRecord record) throws SQLException {
     if (record instanceof JournalRecord.AddJob add) {
       JobTable.insert(db, add.job(), add.decision());
+      Retention.keepPrerequisites(db, add.job());
     } else if (record instanceof JournalRecord.UpdateJob update) {
       JobTable.update(db, update.key(), update.history(), update.decision());
     } else if (record instanceof JournalRecord.AdoptJobs adopted) {

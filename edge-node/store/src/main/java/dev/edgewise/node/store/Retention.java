@@ -1,12 +1,15 @@
 package dev.edgewise.node.store;
 
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.node.model.job.JobRecord;
 import java.sql.SQLException;
 import java.time.Duration;
 
 /** How much of its finished jobs a home keeps. Past any of the three, the oldest go first. */
 public record Retention(Duration age, int jobs, ByteSize bytes) {
   private static final int MAX_PER_STEP = 2_000;
+  private static final String NOT_NEEDED =
+      "NOT EXISTS (SELECT 1 FROM needed WHERE needed.tenant = jobs.tenant AND needed.id = jobs.id)";
 
   public Retention {
     if (jobs < 1) {
@@ -14,18 +17,36 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     }
   }
 
-  /** Has the connection keep count of the finished jobs, as counting them reads the whole index. */
+  /**
+   * Has the connection keep count of the finished jobs, as counting them reads the whole index, and
+   * note those that unfinished jobs wait for.
+   */
   static void keepCount(Database db) throws SQLException {
     db.script(
         """
         CREATE TEMP TABLE finished AS
           SELECT count(*) AS jobs FROM jobs WHERE ended_at_ms IS NOT NULL;
+        CREATE TEMP TABLE needed (
+          waiter INTEGER, tenant TEXT, id TEXT, PRIMARY KEY (waiter, id)) WITHOUT ROWID;
+        CREATE INDEX temp.needed_by_id ON needed (tenant, id);
         CREATE TEMP TRIGGER job_ends AFTER UPDATE OF ended_at_ms ON jobs
           WHEN (old.ended_at_ms IS NULL) <> (new.ended_at_ms IS NULL)
-          BEGIN UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1); END;
+          BEGIN
+            UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1);
+            DELETE FROM needed WHERE waiter = old.key;
+          END;
         CREATE TEMP TRIGGER job_goes AFTER DELETE ON jobs WHEN old.ended_at_ms IS NOT NULL
           BEGIN UPDATE finished SET jobs = jobs - 1; END;
         """);
+  }
+
+  /** Keeps the jobs that an unfinished one waits for, until it has ended. */
+  static void keepPrerequisites(Database db, JobRecord job) throws SQLException {
+    if (job.isBlocked()) {
+      for (String id : job.spec().prerequisites()) {
+        db.update("INSERT OR IGNORE INTO needed VALUES (?, ?, ?)", job.key(), job.tenant(), id);
+      }
+    }
   }
 
   /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
@@ -33,7 +54,7 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     long finished = db.number("SELECT jobs FROM finished");
     long expired =
         db.query(
-                "SELECT count(*) FROM jobs WHERE ended_at_ms < ?",
+                "SELECT count(*) FROM jobs WHERE ended_at_ms < ? AND " + NOT_NEEDED,
                 row -> row.getLong(1),
                 clock.millis() - age.toMillis())
             .get(0);
@@ -41,7 +62,15 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
         (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))
             * db.number("PRAGMA page_size");
     long tooLarge = (long) Math.ceil((double) finished * Math.max(0, used - bytes.bytes()) / used);
-    return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(finished - jobs, expired), tooLarge));
+    // Those that are needed do not count, or they could push out every job as soon as it ended.
+    long tooMany =
+        finished <= jobs
+            ? 0
+            : finished
+                - jobs
+                - db.number(
+                    "SELECT count(*) FROM (SELECT DISTINCT tenant, id FROM needed) JOIN jobs USING (tenant, id) WHERE ended_at_ms IS NOT NULL");
+    return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(tooMany, expired), tooLarge));
   }
 
   /** Deletes the jobs that finished first, and gives their pages back to the file system. */
@@ -49,7 +78,9 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     db.update("UPDATE node SET highest_pruned_key = ?", JobTable.highestKey(db));
     int deleted =
         db.update(
-            "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL ORDER BY ended_at_ms LIMIT ?)",
+            "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL AND "
+                + NOT_NEEDED
+                + " ORDER BY ended_at_ms LIMIT ?)",
             count);
     db.script("PRAGMA incremental_vacuum");
     return deleted;

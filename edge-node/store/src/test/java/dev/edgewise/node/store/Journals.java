@@ -59,7 +59,11 @@ final class Journals {
   private static JobRecord job(long key, Stage stage) {
     JobSpec spec = JobSpec.command("echo", "x".repeat(200)).id("job-" + key).build();
     return new JobRecord(
-        key, "default", spec, Instant.EPOCH, new JobHistory(1, 0, 0, List.of(), stage, null, null));
+        key,
+        "default",
+        spec,
+        Instant.EPOCH,
+        new JobHistory(1, 0, 0, List.of(), stage, null, null, null));
   }
 
   /** Writes each of the jobs from 1 to the count in a commit of its own. */

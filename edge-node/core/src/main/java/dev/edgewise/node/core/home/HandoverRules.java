@@ -4,6 +4,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.model.job.Stage;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class HandoverRules {
   private final Placer placer;
   private final DispatchIndex dispatches;
+  private final Predicate<OpenJob> isAwaited;
   private @Nullable Heir heir;
 
-  HandoverRules(Placer placer, DispatchIndex dispatches) {
+  /** A job that others wait for stays with them, since they can only wait at its home. */
+  HandoverRules(Placer placer, DispatchIndex dispatches, Predicate<OpenJob> isAwaited) {
+    this.isAwaited = isAwaited;
     this.placer = placer;
     this.dispatches = dispatches;
   }
@@ -31,6 +35,7 @@ final class HandoverRules {
         .filter(
             to ->
                 job.isAccepted()
+                    && !isAwaited.test(job)
                     && to.objection(spec, placer.site()).isEmpty()
                     && (job.isWithController()
                         || placer.gangs().needsController(spec)
@@ -55,7 +60,12 @@ final class HandoverRules {
     }
     return Optional.ofNullable(heir)
         .filter(to -> unplaced || isWaitingGang(job))
-        .flatMap(to -> to.objection(job.decided().spec(), placer.site()))
+        .flatMap(
+            to ->
+                isAwaited.test(job)
+                    ? Optional.of(
+                        "other jobs here wait for it; cancel it, or bring up a node that can run it")
+                    : to.objection(job.decided().spec(), placer.site()))
         .map(why -> "waits, and " + why);
   }
 

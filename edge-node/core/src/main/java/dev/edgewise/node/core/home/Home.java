@@ -1,6 +1,7 @@
 package dev.edgewise.node.core.home;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
@@ -30,6 +31,7 @@ import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -83,6 +85,7 @@ public final class Home {
   private final Reconciler reconciler;
   private final Withdrawals withdrawals;
   private final CallDeadlines deadlines;
+  private final Dependencies dependencies;
   private final HandoverRules handover;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Consumer<JobRecord> tunedRuns;
@@ -106,7 +109,8 @@ public final class Home {
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
     this.withdrawals = new Withdrawals(loop, placer);
     this.deadlines = new CallDeadlines(loop, dispatches, this::end);
-    this.handover = new HandoverRules(placer, dispatches);
+    this.dependencies = new Dependencies(loop, store, jobs, new DependencyHost());
+    this.handover = new HandoverRules(placer, dispatches, dependencies::isAwaited);
     this.unplaced =
         new UnplacedJobs(
             loop,
@@ -119,10 +123,16 @@ public final class Home {
     return jobs;
   }
 
+  /** Returns the digests of the uploads and outputs that unfinished jobs read. */
+  public Stream<String> objectsInUse() {
+    return Stream.concat(jobs.uploads(), dependencies.outputs());
+  }
+
   /** Takes up the journal's unfinished jobs, before any session starts. */
   public void recover(List<JobRecord> unfinished, LongFunction<Duration> ages, long highestKey) {
     keys.stayAbove(highestKey);
     changes = keys.next();
+    List<OpenJob> blocked = new ArrayList<>();
     for (JobRecord record : unfinished) {
       OpenJob job = new OpenJob(name, loop, record, ages.apply(record.key()));
       job.madeDurable(record);
@@ -130,12 +140,15 @@ public final class Home {
       deadlines.watch(job);
       if (job.stage() instanceof Stage.Dispatched out) {
         dispatches.add(out.node(), job);
+      } else if (record.isBlocked()) {
+        blocked.add(job);
       } else if (job.stage() instanceof Stage.Waiting waiting) {
         dispatchWhenDue(job, waiting);
       } else {
         leaving.add(job);
       }
     }
+    blocked.forEach(dependencies::add);
   }
 
   /** Journals and dispatches a job whose id is free. */
@@ -163,7 +176,22 @@ public final class Home {
   private void take(JobRecord waiting, Duration age, Reply<Job> reply) {
     OpenJob job = new OpenJob(name, loop, waiting, age);
     jobs.add(job);
-    dispatch(job, placer.place(waiting), (decision, durable) -> add(job, decision, durable, reply));
+    if (waiting.isBlocked()) {
+      job.decide(waiting.history().hold(Dependencies.reasonToWait(waiting.spec())));
+      add(
+          job,
+          PlacementDecision.UNKNOWN,
+          () -> {
+            // It may have been cancelled by whoever heard that it was accepted.
+            if (job.stage() instanceof Stage.Waiting) {
+              dependencies.add(job);
+            }
+          },
+          reply);
+    } else {
+      dispatch(
+          job, placer.place(waiting), (decision, durable) -> add(job, decision, durable, reply));
+    }
   }
 
   private void add(OpenJob job, PlacementDecision decision, Runnable durable, Reply<Job> reply) {
@@ -253,6 +281,7 @@ public final class Home {
   public void handedOver(OpenJob job) {
     leaving.remove(job);
     jobs.remove(job);
+    dependencies.over(job);
     job.tellWatchers();
   }
 
@@ -355,7 +384,7 @@ public final class Home {
       write(job, null, () -> leaving.add(job));
       return;
     }
-    Placer.Placement placement = placer.place(job.decided());
+    Placer.Placement placement = placer.place(job.placing());
     // While the disk is behind, a new reason can wait for the next try.
     if (!(placement instanceof Placer.Unplaced nowhere)
         || (!job.awaitsDisk() && !job.stage().equals(new Stage.Waiting(nowhere.reason(), null)))) {
@@ -427,12 +456,13 @@ public final class Home {
   }
 
   private Assignment assignment(OpenJob job, Stage.Dispatched out, boolean hasAlternative) {
-    JobRecord record = job.decided();
+    JobRecord record = job.placing();
+    JobSpec placed = placer.confined(placer.placedSpec(record));
     boolean gangOfOne = record.spec().workers() != null && !job.isWithController();
     return new Assignment(
         out.run(),
         record.tenant(),
-        placer.confined(placer.placedSpec(record)),
+        placed,
         record.history().attempt(),
         gangOfOne
             ? GangPosition.alone(new RunLocation(out.node(), out.run()), List.of(), null)
@@ -443,7 +473,8 @@ public final class Home {
                 placer.latestVersion(record).orElse(null),
                 job.dropAtMicros(),
                 hasAlternative,
-                record.history().declines()));
+                record.history().declines()),
+        files.nearby(record.tenant(), placed, out.node()));
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
@@ -499,6 +530,7 @@ public final class Home {
           }
           job.tellWatchers();
         });
+    dependencies.over(job);
   }
 
   /** Undoes the dispatch of a job that the journal refused. */
@@ -532,6 +564,39 @@ public final class Home {
             durable.run();
           }
         });
+  }
+
+  private final class DependencyHost implements Dependencies.Host {
+    @Override
+    public void release(OpenJob job, List<JobInput> inputs) {
+      job.decide(job.decided().history().release(inputs));
+      // At once, so that the release is journalled with whatever becomes of the job.
+      dispatch(
+          job, placer.place(job.placing()), (decision, durable) -> write(job, decision, durable));
+    }
+
+    @Override
+    public void cancel(OpenJob job, String reason) {
+      end(job, AttemptOutcome.unreported(JobState.CANCELLED, reason));
+    }
+
+    /** A worker ranks a job as it was offered, so one that has not started is asked back. */
+    @Override
+    public void raised(OpenJob job) {
+      if (job.stage() instanceof Stage.Dispatched out
+          && out.cloudOffer() == null
+          && !job.isWithController()) {
+        store.afterWrites(
+            () -> {
+              if (job.isCurrent(out.run())
+                  && !job.hasStarted()
+                  && reconciler.isOffered(new DispatchedJob(job, out))) {
+                job.askedBack();
+                sender.send(out.node(), new PeerMessage.Withdraw(out.run()));
+              }
+            });
+      }
+    }
   }
 
   private final class ReconcilerHost implements Reconciler.Host {

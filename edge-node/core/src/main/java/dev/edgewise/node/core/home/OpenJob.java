@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
@@ -37,6 +39,7 @@ public final class OpenJob {
   private @Nullable Set<Runnable> watchers;
   private int writes;
   private int moves;
+  private int weight;
   private @Nullable RunId askedBack;
 
   OpenJob(String home, Loop loop, JobRecord record, Duration age) {
@@ -45,6 +48,7 @@ public final class OpenJob {
     this.home = home;
     this.decided = record;
     this.bytes = Sizes.of(record.spec());
+    this.weight = record.spec().weight();
   }
 
   /** Returns what a restart would find. Users see nothing newer, so a crash takes nothing back. */
@@ -71,6 +75,36 @@ public final class OpenJob {
 
   JobRecord decided() {
     return decided;
+  }
+
+  /** Returns it as nodes are to rank it: with the greatest weight of the jobs that wait for it. */
+  JobRecord placing() {
+    JobSpec spec = decided.spec();
+    return weight == spec.weight()
+        ? decided
+        : new JobRecord(
+            decided.key(),
+            decided.tenant(),
+            spec.toBuilder().weight(weight).build(),
+            decided.submittedAt(),
+            decided.history());
+  }
+
+  int weight() {
+    return weight;
+  }
+
+  /**
+   * Takes on the weight of a job that waits for it, and returns whether that is more than it had.
+   */
+  boolean inherit(int other) {
+    boolean raised = other > weight;
+    weight = Math.max(weight, other);
+    return raised;
+  }
+
+  List<JobInput> inputs() {
+    return requireNonNullElse(decided.history().inputs(), decided.spec().inputs());
   }
 
   Stage stage() {

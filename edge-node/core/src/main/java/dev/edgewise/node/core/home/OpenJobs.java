@@ -42,8 +42,8 @@ public final class OpenJobs {
   /** Returns the digests of the uploads that the acknowledged jobs read. */
   public Stream<String> uploads() {
     return newestBefore(Long.MAX_VALUE)
-        .flatMap(job -> job.durable().spec().inputs().stream())
-        .filter(input -> input.url() == null)
+        .flatMap(job -> job.inputs().stream())
+        .filter(input -> input.url() == null && input.job() == null)
         .map(input -> requireNonNull(input.sha256()));
   }
 
@@ -74,7 +74,7 @@ public final class OpenJobs {
   }
 
   // A string, since a hash map stays fast under colliding keys only if it can order them.
-  private static String name(String tenant, String id) {
+  static String name(String tenant, String id) {
     return tenant + '\0' + id;
   }
 }

@@ -53,6 +53,18 @@ public final class SubmissionChecks {
                         known.ifPresentOrElse(
                             same -> submissions.submit(tenant, spec, null, reply),
                             () -> reply.refuse(refusal))));
+    if (spec.prerequisites().isEmpty()) {
+      checkNames(tenant, spec, refuseIfNew, reply);
+    } else {
+      submissions.checkPrerequisites(
+          tenant,
+          spec,
+          Reply.of(known -> checkNames(tenant, spec, refuseIfNew, reply), refuseIfNew));
+    }
+  }
+
+  private void checkNames(
+      String tenant, JobSpec spec, Consumer<EdgewiseException> refuseIfNew, Reply<Accepted> reply) {
     if (spec.function() != null) {
       if (spec.cpus() != null || spec.gpus() != null || spec.memory() != null) {
         reply.refuse(

@@ -10,7 +10,9 @@ import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.run.Sizes;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,49 @@ public final class Submissions {
   /** Finds what was accepted under an id, also if another home has it by now. */
   public void earlierSpec(String tenant, String id, Reply<Optional<JobSpec>> reply) {
     lookUp(tenant, id, reply.mapping((Optional<JobRecord> job) -> job.map(JobRecord::spec)));
+  }
+
+  /**
+   * Answers if this home has every job that a new one waits for, and each declares the outputs that
+   * it reads.
+   */
+  void checkPrerequisites(String tenant, JobSpec spec, Reply<Boolean> known) {
+    List<String> ids = spec.prerequisites();
+    Reply<Boolean> each = known.afterAll(ids.size(), true);
+    for (String id : ids) {
+      Reply<Optional<JobRecord>> check =
+          each.after(
+              found ->
+                  objectionTo(id, found, spec)
+                      .map(why -> new EdgewiseException(400, why))
+                      .ifPresentOrElse(each::refuse, () -> each.ok(true)));
+      home.jobs()
+          .accepted(tenant, id)
+          .ifPresentOrElse(
+              open -> check.ok(Optional.of(open.durable())), () -> lookUp(tenant, id, check));
+    }
+  }
+
+  private Optional<String> objectionTo(String id, Optional<JobRecord> found, JobSpec waiter) {
+    if (found.isEmpty()) {
+      return Optional.of(
+          "%s has no job '%s' to wait for; a job can only wait for those of its own home"
+              .formatted(name, id));
+    }
+    JobRecord needed = found.get();
+    if (needed.history().stage() instanceof Stage.Moved moved) {
+      return Optional.of(
+          "the job '%s' has been handed to %s; submit there what waits for it"
+              .formatted(id, moved.heir()));
+    }
+    if (Journalling.isWaived(needed.spec())) {
+      return Optional.of("no job can wait for '%s', which has waived the journal".formatted(id));
+    }
+    return waiter.inputs().stream()
+        .filter(
+            input -> id.equals(input.job()) && !needed.spec().outputs().contains(input.output()))
+        .findFirst()
+        .map(input -> "the job '%s' declares no output '%s'".formatted(id, input.output()));
   }
 
   /** Takes an unfinished job from a draining home. Repeating it changes nothing. */

@@ -9,6 +9,7 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -31,6 +32,9 @@ public interface JobFiles {
 
   /** Returns how long a job's inputs would take to reach a worker, given what is cached where. */
   Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker);
+
+  /** Returns, by checksum, the nodes of a worker's site that made some of a job's inputs. */
+  Map<String, String> nearby(String tenant, JobSpec job, String worker);
 
   /** Puts an attempt's inputs where the {@link Driver} will find them. */
   void stage(Assignment assignment, Reply<Boolean> staged);

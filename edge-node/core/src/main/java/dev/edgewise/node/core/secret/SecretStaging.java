@@ -146,6 +146,11 @@ public final class SecretStaging implements JobFiles {
   }
 
   @Override
+  public Map<String, String> nearby(String tenant, JobSpec job, String worker) {
+    return files.nearby(tenant, job, worker);
+  }
+
+  @Override
   public void callEnded(String tenant, JobSpec call) {
     files.callEnded(tenant, call);
   }

@@ -37,7 +37,9 @@ final class Promises {
   private final Map<String, List<Acknowledged>> byHome = new HashMap<>();
 
   private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
+  private final Set<String> excused = new HashSet<>();
   private final Set<String> waived = new HashSet<>();
+  private final Map<String, Map.Entry<String, JobSpec>> waiting = new HashMap<>();
   int handovers;
 
   Promises(Function<String, SimNode> nodes) {
@@ -49,7 +51,10 @@ final class Promises {
     return nodes.apply(homes.get(job));
   }
 
-  void sent(JobSpec spec) {
+  void sent(String home, JobSpec spec) {
+    if (!spec.prerequisites().isEmpty()) {
+      waiting.put(spec.id(), Map.entry(home, spec));
+    }
     if (Journalling.isWaived(spec)) {
       waived.add(spec.id());
     }
@@ -63,6 +68,9 @@ final class Promises {
 
   /** The promises hold only while a home's disk keeps what was synced. */
   void excuse(String home) {
+    if (byHome.containsKey(home)) {
+      excused.add(home);
+    }
     byHome.remove(home);
   }
 
@@ -79,7 +87,33 @@ final class Promises {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
+    checkPrerequisites(start);
     startsByJob.computeIfAbsent(start.job(), none -> new ArrayList<>()).add(start);
+  }
+
+  /**
+   * What a job needs must have succeeded for good before it starts, and it must read what that
+   * made.
+   */
+  private void checkPrerequisites(SimDriver.Start start) {
+    Map.Entry<String, JobSpec> sent = waiting.get(start.job());
+    if (sent == null || excused.contains(sent.getKey())) {
+      return;
+    }
+    for (String id : sent.getValue().prerequisites()) {
+      Job needed = homeOf(id).disk.job(id).toJob("", null);
+      if (needed.state() != JobState.SUCCEEDED
+          && !(homeOf(id).disk.job(id).history().stage() instanceof Stage.Moved)) {
+        throw new AssertionError(start + " came before " + needed);
+      }
+      boolean reads = sent.getValue().inputs().stream().anyMatch(input -> id.equals(input.job()));
+      if (reads
+          && needed.state() == JobState.SUCCEEDED
+          && start.inputs().stream()
+              .noneMatch(input -> needed.produced().get(0).sha256().equals(input.sha256()))) {
+        throw new AssertionError(start + " lacks the output of " + needed);
+      }
+    }
   }
 
   /** Checks the node on which an event just ran; no other can have changed. */

@@ -1,8 +1,12 @@
 package dev.edgewise.node.core.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Driver.Ending;
@@ -19,6 +23,7 @@ import dev.edgewise.node.model.run.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -34,7 +39,8 @@ public final class SimDriver implements Driver<Assignment> {
       String node,
       long atMicros,
       List<Integer> gpus,
-      Map<String, String> env) {}
+      Map<String, String> env,
+      List<JobInput> inputs) {}
 
   private static final long EXITS_BEFORE_A_PAUSE_MICROS = 5_000;
 
@@ -61,6 +67,13 @@ public final class SimDriver implements Driver<Assignment> {
   /** Describes a job that works this long at speed 1, and fails in its first few attempts. */
   public static JobSpec.Builder job(String id, Duration work, int failingAttempts) {
     return JobSpec.command("work", "-" + Durations.toMicros(work), "-" + failingAttempts).id(id);
+  }
+
+  /**
+   * Returns the checksum of the outputs that an attempt makes, from its job's id and its signature.
+   */
+  public static String digestOf(String attempt) {
+    return HexFormat.of().formatHex(Digests.start().digest(attempt.getBytes(UTF_8)));
   }
 
   static long workMicros(JobSpec job) {
@@ -129,7 +142,8 @@ public final class SimDriver implements Driver<Assignment> {
             node.name(),
             loop.nowMicros(),
             gpus,
-            spec.env()));
+            spec.env(),
+            spec.inputs()));
     Pretend job = new Pretend(spec, attempt, listener);
     job.gpus = gpus;
     job.inGang = assignment.run().ofGangWorker();
@@ -169,7 +183,7 @@ public final class SimDriver implements Driver<Assignment> {
           new Produced(
               plain,
               spec.outputs().stream()
-                  .map(name -> new JobOutput(name, spec.id() + signature, 1))
+                  .map(name -> new JobOutput(name, digestOf(spec.id() + signature), 1))
                   .toList());
       this.leftMicros = Math.round((double) workMicros(spec) / node.speed());
     }

@@ -170,7 +170,8 @@ public final class SimInstances implements InstanceDriver {
               node.name(),
               loop.nowMicros(),
               gpus,
-              env));
+              env,
+              assignment.spec().inputs()));
       signature = SimDriver.signature(node.name(), assignment.attempt());
       call = ended;
       JsonNode payload = assignment.spec().payload();

@@ -51,6 +51,11 @@ public final class SimJobFiles implements JobFiles {
   }
 
   @Override
+  public Map<String, String> nearby(String tenant, JobSpec job, String worker) {
+    return Map.of();
+  }
+
+  @Override
   public void callEnded(String tenant, JobSpec call) {}
 
   @Override

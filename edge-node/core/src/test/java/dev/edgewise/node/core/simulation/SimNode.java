@@ -244,7 +244,7 @@ public final class SimNode implements CoreMetrics {
   /** Submits a tenant's job. Its id must differ from those of other tenants' jobs at this home. */
   public void submit(String tenant, JobSpec typed, Consumer<Integer> status) {
     JobSpec spec = Wire.readBack(typed, JobSpec.class);
-    fleet.promises.sent(spec);
+    fleet.promises.sent(name, spec);
     loop.run(
         () ->
             core.submit(

@@ -57,7 +57,8 @@ final class SimScheduler {
             node,
             fleet.time.now(),
             List.of(),
-            Map.of()));
+            Map.of(),
+            List.of()));
     attempt.registered();
   }
 

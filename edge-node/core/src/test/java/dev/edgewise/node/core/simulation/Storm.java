@@ -46,7 +46,8 @@ public final class Storm {
       int handovers,
       int cloudMachines,
       int cloudTasks,
-      int calls) {}
+      int calls,
+      int released) {}
 
   private final SimFleet fleet;
   private final Random random;
@@ -58,6 +59,8 @@ public final class Storm {
   private final List<String> ids = new ArrayList<>();
   private final StormCalls calls;
   private final boolean hasCalls;
+  private final StormGraphs graphs;
+  private final boolean hasGraphs;
   private int unanswered;
   private int unhealed;
 
@@ -77,6 +80,8 @@ public final class Storm {
     bursts = !plain && variety.nextBoolean();
     hasCalls = !plain && seed % 3 == 0;
     calls = new StormCalls(fleet, new Random(new SplittableRandom(seed).split().nextLong()), nodes);
+    hasGraphs = !plain && seed % 3 == 2;
+    graphs = new StormGraphs(fleet, new Random(new SplittableRandom(seed).split().nextLong()));
     fleet.network.encodes = seed % 7 == 0;
   }
 
@@ -97,6 +102,9 @@ public final class Storm {
     buildFleet();
     for (int i = 10 + random.nextInt(30); i > 0; i--) {
       planJob("job-" + i);
+    }
+    if (hasGraphs) {
+      graphs.plan(nodes, LENGTH_MICROS);
     }
     if (hasCalls) {
       calls.plan(LENGTH_MICROS);
@@ -381,6 +389,7 @@ public final class Storm {
         fleet.promises.handovers,
         fleet.cloud.machinesStarted(),
         cloudTasks,
-        calls.check());
+        calls.check(),
+        graphs.released());
   }
 }

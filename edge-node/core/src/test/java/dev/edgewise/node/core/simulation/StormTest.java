@@ -67,7 +67,8 @@ class StormTest {
         .anyMatch(tally -> tally.handovers() > 0)
         .anyMatch(tally -> tally.cloudMachines() > 0)
         .anyMatch(tally -> tally.cloudTasks() > 0)
-        .anyMatch(tally -> tally.calls() > 0);
+        .anyMatch(tally -> tally.calls() > 0)
+        .anyMatch(tally -> tally.released() > 0);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.edgewise.node.model.job;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeProfile;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * Waiting    - dispatch -> Dispatched   a node can take it
  * Waiting    - hold     -> Waiting      none can
+ * Waiting    - release  -> Waiting      the jobs that it needs have succeeded
  * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
  * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
  * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
@@ -34,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * @param runs where each attempt went, which is where its log is
  * @param formerHomes the nodes that handed it on, once for each time; null if there are none
  * @param machineType what tuning chose for it; kept here, as its spec must stay what was sent
+ * @param inputs its inputs with other jobs' outputs filled in, once all that it waits for has
+ *     succeeded
  */
 public record JobHistory(
     int attempt,
@@ -42,9 +46,11 @@ public record JobHistory(
     List<Run> runs,
     Stage stage,
     @Nullable List<String> formerHomes,
-    @Nullable String machineType) {
+    @Nullable String machineType,
+    @Nullable List<JobInput> inputs) {
   public static final JobHistory NEW =
-      new JobHistory(1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null);
+      new JobHistory(
+          1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null, null);
 
   /**
    * The last dispatch of one attempt. A gang's goes to its gang controller, and gains workers when
@@ -73,7 +79,7 @@ public record JobHistory(
   }
 
   public static JobHistory forMachineType(@Nullable String type) {
-    return type == null ? NEW : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type);
+    return type == null ? NEW : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type, null);
   }
 
   /**
@@ -82,7 +88,7 @@ public record JobHistory(
    */
   public static JobHistory unjournalled(long incarnation) {
     return new JobHistory(
-        1, (int) (1 + incarnation % 1_000_000) * 1_000, 0, List.of(), NEW.stage, null, null);
+        1, (int) (1 + incarnation % 1_000_000) * 1_000, 0, List.of(), NEW.stage, null, null, null);
   }
 
   public Optional<Run> runOf(int wanted) {
@@ -132,6 +138,13 @@ public record JobHistory(
                         : run)
             .toList();
     return next(attempt, dispatches, declines, started, stage);
+  }
+
+  /** Notes that all that it waits for has succeeded. */
+  public JobHistory release(List<JobInput> resolved) {
+    require(Stage.Waiting.class, "release");
+    return new JobHistory(
+        attempt, dispatches, declines, runs, NEW.stage, formerHomes, machineType, resolved);
   }
 
   public JobHistory hold(String reason) {
@@ -189,7 +202,8 @@ public record JobHistory(
         runs,
         stage instanceof Stage.Leaving ? NEW.stage : stage,
         homes,
-        machineType);
+        machineType,
+        inputs);
   }
 
   public List<String> homesBefore() {
@@ -199,7 +213,14 @@ public record JobHistory(
   private JobHistory next(
       int newAttempt, int newDispatches, int newDeclines, List<Run> newRuns, Stage newStage) {
     return new JobHistory(
-        newAttempt, newDispatches, newDeclines, newRuns, newStage, formerHomes, machineType);
+        newAttempt,
+        newDispatches,
+        newDeclines,
+        newRuns,
+        newStage,
+        formerHomes,
+        machineType,
+        inputs);
   }
 
   private void require(Class<? extends Stage> expected, String move) {

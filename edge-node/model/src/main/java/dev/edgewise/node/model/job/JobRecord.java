@@ -31,14 +31,24 @@ public record JobRecord(
     return requireNonNull(spec.id());
   }
 
+  /** Returns whether it may not be placed yet, as other jobs must succeed first. */
+  public boolean isBlocked() {
+    return history.inputs() == null && !spec.prerequisites().isEmpty();
+  }
+
   /**
-   * Returns the job as it is placed: a tuned one requires the machine type that was chosen for it.
+   * Returns the job as it is placed. Other jobs' outputs are uploads to it, and a tuned one
+   * requires the machine type that was chosen for it.
    */
   public JobSpec placedSpec() {
-    return spec.tune() == null || history.machineType() == null
-        ? spec
-        : spec.toBuilder()
-            .require("tier", spec.tune().tier())
+    JobSpec job =
+        history.inputs() == null
+            ? spec
+            : spec.toBuilder().after(List.of()).inputs(history.inputs()).build();
+    return job.tune() == null || history.machineType() == null
+        ? job
+        : job.toBuilder()
+            .require("tier", job.tune().tier())
             .require("machine", history.machineType())
             .build();
   }

@@ -1,6 +1,9 @@
 package dev.edgewise.node.model.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.JobSpec;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position only for one worker of a gang
  * @param call only for a call, whose spec then also has its function's resources
+ * @param nearby by checksum, a node of the worker's site that made an input and should still have
+ *     it
  */
 public record Assignment(
     RunId run,
@@ -15,10 +20,15 @@ public record Assignment(
     JobSpec spec,
     int attempt,
     @Nullable GangPosition position,
-    @Nullable CallTerms call) {
+    @Nullable CallTerms call,
+    Map<String, String> nearby) {
+  public Assignment {
+    nearby = requireNonNullElse(nearby, Map.of()); // Protocol 3 has none.
+  }
+
   public Assignment(
       RunId run, String tenant, JobSpec spec, int attempt, @Nullable GangPosition position) {
-    this(run, tenant, spec, attempt, position, null);
+    this(run, tenant, spec, attempt, position, null, Map.of());
   }
 
   public Assignment(RunId run, String tenant, JobSpec spec, int attempt) {

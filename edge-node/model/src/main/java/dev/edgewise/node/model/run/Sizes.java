@@ -29,6 +29,7 @@ public final class Sizes {
         + of(job.secrets())
         + of(job.payload())
         + of(job.outputs())
+        + of(job.after())
         + ofInputs(job.inputs());
   }
 

@@ -1,0 +1,138 @@
+package dev.edgewise.cli;
+
+import static dev.edgewise.cli.Installation.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.api.JobState;
+import dev.edgewise.cli.Installation.Result;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Jobs that wait for others, on real nodes. */
+class DependenciesIT {
+  @TempDir Path scratch;
+  private Installation edgewise;
+
+  @BeforeEach
+  void install() throws Exception {
+    edgewise = new Installation(scratch);
+  }
+
+  @AfterEach
+  void stop() {
+    edgewise.close();
+  }
+
+  private StartedNode start(String name, String settings) throws IOException {
+    return StartedNode.start(edgewise, List.of(), scratch, name, settings);
+  }
+
+  @Test
+  void graphFromAFileSurvivesTheDeathOfItsHome() throws Exception {
+    Path gate = scratch.resolve("gate");
+    Path jobs =
+        Files.writeString(
+            scratch.resolve("jobs.jsonl"),
+            """
+        {"id": "use", "command": ["./tool"], "inputs": [{"job": "build", "output": "tool"}], "after": ["wait"]}
+        {"id": "wait", "command": ["sh", "-c", "until test -e %s; do sleep 0.1; done"], "retries": 1, "after": ["build"]}
+        {"id": "build", "command": ["sh", "-c", "echo echo built >tool; chmod +x tool"], "outputs": ["tool"]}
+        """
+                .formatted(gate));
+    StartedNode first = start("home", "slots: 2");
+    assertThat(first.verb("submit", "--file", jobs.toString()).succeeded().out())
+        .isEqualTo("use\nwait\nbuild\n");
+    first.await("wait", JobState.RUNNING);
+    assertThat(first.verb("explain", "use").out())
+        .contains("it waits for 'wait', 'build' to succeed");
+
+    first.crash();
+    try (StartedNode node = start("home", "slots: 2")) {
+      Files.createFile(gate);
+
+      node.await("use", JobState.SUCCEEDED);
+      assertThat(node.verb("logs", "use").out()).isEqualTo("built\n");
+      node.verb("submit", "--file", jobs.toString(), "--wait").succeeded();
+      Result unknown = node.verb("run", "--after", "typo", "true");
+      assertThat(unknown.exitCode()).isEqualTo(2);
+      assertThat(unknown.err()).contains("home has no job 'typo'");
+    }
+  }
+
+  @Test
+  void jobGoesToTheNodeThatMadeItsInputWhichThenFetchesNothing() throws Exception {
+    try (StartedNode far = start("far", "slots: 1")) {
+      Matcher address = Pattern.compile("--join ([\\d.:]+)").matcher(far.running().err());
+      assertThat(address.find()).isTrue();
+      String join = "\njoin: ['" + address.group(1) + "']";
+      try (StartedNode other = start("other", "slots: 1" + join);
+          StartedNode home = start("home", "slots: 0" + join)) {
+        patiently()
+            .until(
+                () ->
+                    home.verb("nodes").out().lines().filter(line -> line.contains(" up ")).count()
+                        == 3);
+        home.verb(
+                "submit",
+                "--id",
+                "make",
+                "--require",
+                "node=far",
+                "--output",
+                "big",
+                "--",
+                "sh",
+                "-c",
+                "head -c 50000000 /dev/zero >big")
+            .succeeded();
+
+        Result count =
+            home.verb(
+                "run",
+                "--id",
+                "count",
+                "--estimate",
+                "10ms",
+                "--input",
+                "in=job://make/big",
+                "--",
+                "wc",
+                "-c",
+                "in");
+
+        assertThat(count.succeeded().out()).isEqualTo("50000000 in\n");
+        assertThat(home.job("count").node()).isEqualTo("far");
+        assertThat(Stream.of(far, other))
+            .allSatisfy(
+                node ->
+                    assertThat(
+                            metrics(node)
+                                .lines()
+                                .filter(line -> line.startsWith("edgewise_cache_bytes_total")))
+                        .isNotEmpty()
+                        .allMatch(line -> line.endsWith(" 0.0")));
+      }
+    }
+  }
+
+  private static String metrics(StartedNode node) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(node.url() + "/metrics"))
+            .header("Authorization", "Bearer " + StartedNode.TOKEN)
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
+  }
+}
