@@ -109,7 +109,7 @@
                 <exclude>**/ImagesIT.java</exclude>
                 <exclude>**/S3IT.java</exclude>
                 <exclude>**/FunctionsIT.java</exclude>
-                <exclude>**/DependenciesIT.java</exclude>
+                <exclude>**/PipelinesIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>

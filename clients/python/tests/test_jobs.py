@@ -139,3 +139,14 @@ def test_a_job_waits_for_another_and_reads_its_output(client):
     assert client.logs(second.check()) == "made\n"
     assert never.state == "cancelled"
     assert broken.id in never.reason
+
+
+def test_jobs_are_listed_cancelled_and_waited_for_by_tag(client):
+    tags = {"run": "é 7=x"}
+    done = client.run(JobSpec(["true"], tags=tags))
+    for _ in range(3):
+        client.submit(JobSpec(["sleep", "600"], tags=tags | {"step": "slow"}))
+
+    assert client.cancel_all(tags | {"step": "slow"}) == 3
+    assert client.wait_all(tags) == {"succeeded": 1, "cancelled": 3}
+    assert [job.id for job in client.jobs("succeeded", tags=tags)] == [done.id]

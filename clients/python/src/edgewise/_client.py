@@ -7,7 +7,7 @@ import os
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -16,7 +16,7 @@ from urllib.parse import quote
 from edgewise import _endpoint, _payload
 from edgewise._errors import EdgewiseError
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
-from edgewise._job import Job, State, job_of
+from edgewise._job import UNFINISHED, Job, State, job_of
 from edgewise._spec import Duration, JobSpec, duration_text
 
 Item = TypeVar("Item")
@@ -99,11 +99,26 @@ class Client:
     def cancel(self, job: Job | str) -> Job:
         return job_of(self._http.json("DELETE", *_locate(job)))
 
-    def jobs(self, state: State | None = None) -> Iterator[Job]:
+    def cancel_all(self, tags: Mapping[str, str]) -> int:
+        """Cancels the unfinished jobs that have all these tags, and returns how many they were."""
+        return sum(_counts(self._http.json("DELETE", "/v1/jobs", _tagged(tags))).values())
+
+    def wait_all(self, tags: Mapping[str, str]) -> dict[State, int]:
+        """Waits for the jobs that have all these tags to end, and counts them by state."""
+        query = {**_tagged(tags), "wait": f"{LONGEST_HOLD_SECONDS}s"}
+        while True:
+            counts = _counts(self._http.json("GET", "/v1/job-counts", query))
+            if counts.keys().isdisjoint(UNFINISHED):
+                return counts
+
+    def jobs(
+        self, state: State | None = None, *, tags: Mapping[str, str] | None = None
+    ) -> Iterator[Job]:
         """Yields the jobs of every home in reach, newest first."""
+        query = {"state": state, **(_tagged(tags) if tags else {})}
         cursor = None
         while True:
-            page = self._http.json("GET", "/v1/jobs", {"state": state, "cursor": cursor})
+            page = self._http.json("GET", "/v1/jobs", {**query, "cursor": cursor})
             yield from map(job_of, page["items"])
             if not (cursor := page.get("next")):
                 return
@@ -200,6 +215,19 @@ def _locate(job: Job | str) -> tuple[str, Query]:
     if isinstance(job, str):
         return "/v1/jobs/" + quote(job, safe=""), {}
     return "/v1/jobs/" + quote(job.id, safe=""), {"home": job.home, "tenant": job.tenant}
+
+
+def _tagged(tags: Mapping[str, str]) -> Query:
+    if not tags or any("," in key + value or "=" in key for key, value in tags.items()):
+        raise ValueError("give at least one tag, with no comma in it and no '=' in its key")
+    return {"tags": ",".join(f"{key}={value}" for key, value in tags.items())}
+
+
+def _counts(answer: Mapping[str, Any]) -> dict[State, int]:
+    if answer["unreachable"]:
+        homes = ", ".join(answer["unreachable"])
+        raise EdgewiseError(f"jobs may go on at these homes, which did not answer: {homes}", 503)
+    return dict(answer["counts"])
 
 
 def _text(blocks: Iterator[bytes]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from edgewise._errors import JobFailed
 State = Literal[
     "queued", "running", "paused", "succeeded", "failed", "cancelled", "timed-out", "lost"
 ]
+UNFINISHED = ("queued", "running", "paused")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Job:
 
     @property
     def is_final(self) -> bool:
-        return self.state not in ("queued", "running", "paused")
+        return self.state not in UNFINISHED
 
     def check(self) -> "Job":
         """Returns the job if it has succeeded, and otherwise raises `JobFailed`."""

@@ -71,6 +71,7 @@ class JobSpec:
     timeout: Duration | None = None
     retries: int | None = None
     kind: str | None = None
+    tags: Mapping[str, str] | None = None
     requires: Mapping[str, str] | None = None
     memory: int | str | None = None
     cpus: int | None = None
@@ -95,6 +96,7 @@ class JobSpec:
             "inputs": [each._to_json(upload) for each in inputs] or None,
             "outputs": list(self.outputs) or None,
             "after": [_id_of(job) for job in self.after] or None,
+            "tags": dict(self.tags or {}) or None,
             "env": dict(self.env or {}) or None,
             "secrets": dict(self.secrets or {}) or None,
             "requires": dict(self.requires or {}) or None,

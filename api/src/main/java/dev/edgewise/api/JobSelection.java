@@ -1,8 +1,12 @@
 package dev.edgewise.api;
 
 import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.format.Tags;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which jobs to list. It is immutable: each method returns a new selection. */
@@ -20,6 +24,21 @@ public final class JobSelection {
 
   public JobSelection state(JobState state) {
     return with("state", state.label());
+  }
+
+  /** Selects the jobs that are in any of these states. */
+  public JobSelection states(Collection<JobState> states) {
+    return with("states", states.stream().map(JobState::label).collect(Collectors.joining(",")));
+  }
+
+  /** Selects the jobs that have all of these tags. */
+  public JobSelection tags(Map<String, String> tags) {
+    return with("tags", tags.isEmpty() ? null : Tags.format(Tags.check(tags)));
+  }
+
+  /** Selects the jobs that were submitted then or later. */
+  public JobSelection since(Instant time) {
+    return with("since", time.toString());
   }
 
   public JobSelection home(String node) {

@@ -17,6 +17,7 @@ import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.api.internal.format.Json;
 import dev.edgewise.api.internal.format.JsonObjects;
 import dev.edgewise.api.internal.format.SecretNames;
+import dev.edgewise.api.internal.format.Tags;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -69,6 +70,7 @@ import org.jspecify.annotations.Nullable;
  * @param journal if false, a call is kept in memory only, and is promised nothing across a crash
  * @param after the ids of jobs at the same home that must succeed first. It is cancelled if one
  *     does not.
+ * @param tags names and values by which it is listed, cancelled or waited for together with others
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -99,7 +101,8 @@ public record JobSpec(
     @Nullable String contentType,
     @Nullable Duration deadline,
     @Nullable Boolean journal,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> tags) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -151,6 +154,7 @@ public record JobSpec(
     env = copy(requireNonNullElse(env, Map.of()));
     requires = copy(requireNonNullElse(requires, Map.of()));
     secrets = copy(requireNonNullElse(secrets, Map.of()));
+    tags = Tags.check(copy(requireNonNullElse(tags, Map.of())));
     payload = payload == null || payload.isNull() ? null : payload;
     check(
         id == null || ID.matcher(id).matches(),
@@ -234,7 +238,7 @@ public record JobSpec(
     }
   }
 
-  /** Describes a job that is no call of a function, and waits for no other job. */
+  /** Describes a job that is no call of a function, waits for no other job and has no tags. */
   public JobSpec(
       @Nullable String id,
       List<String> command,
@@ -287,7 +291,8 @@ public record JobSpec(
         null,
         null,
         null,
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   /** Describes a job with no image and no secrets. */
@@ -401,6 +406,7 @@ public record JobSpec(
     copy.inputs.addAll(inputs);
     copy.outputs.addAll(outputs);
     copy.after.addAll(after);
+    copy.tags.putAll(tags);
     return copy;
   }
 
@@ -527,6 +533,8 @@ public record JobSpec(
     private final List<String> outputs = new ArrayList<>();
 
     private final List<String> after = new ArrayList<>();
+
+    private final Map<String, String> tags = new HashMap<>();
 
     private Builder() {}
 
@@ -673,8 +681,20 @@ public record JobSpec(
       return this;
     }
 
+    public Builder tag(String key, String value) {
+      tags.put(key, value);
+      return this;
+    }
+
+    /** Replaces the tags. */
+    public Builder tags(Map<String, String> values) {
+      tags.clear();
+      tags.putAll(values);
+      return this;
+    }
+
     public JobSpec build() {
-      set("secrets", secrets).set("after", after);
+      set("secrets", secrets).set("after", after).set("tags", tags);
       set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
       Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
       try {

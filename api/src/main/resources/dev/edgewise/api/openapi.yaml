@@ -61,6 +61,9 @@ paths:
       summary: The jobs of all reachable homes, newest first
       parameters:
         - {name: state, in: query, schema: {$ref: "#/components/schemas/JobState"}}
+        - $ref: "#/components/parameters/States"
+        - $ref: "#/components/parameters/Tags"
+        - $ref: "#/components/parameters/Since"
         - $ref: "#/components/parameters/Home"
         - $ref: "#/components/parameters/Tenant"
         - $ref: "#/components/parameters/Limit"
@@ -74,6 +77,36 @@ paths:
                 allOf:
                   - $ref: "#/components/schemas/Page"
                   - properties: {items: {items: {$ref: "#/components/schemas/Job"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: cancelJobs
+      summary: Cancel the unfinished jobs of one tenant that match, at all reachable homes
+      description: It needs one of states, tags and since. The answer counts the jobs that it has cancelled.
+      parameters:
+        - $ref: "#/components/parameters/States"
+        - $ref: "#/components/parameters/Tags"
+        - $ref: "#/components/parameters/Since"
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200": {$ref: "#/components/responses/JobCounts"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/job-counts:
+    get:
+      operationId: countJobs
+      summary: How many jobs of one tenant match, in each state
+      parameters:
+        - $ref: "#/components/parameters/States"
+        - $ref: "#/components/parameters/Tags"
+        - $ref: "#/components/parameters/Since"
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+        - name: wait
+          in: query
+          description: Hold the answer while any of them is unfinished, for this long and 30s at most.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/JobCounts"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/batches:
     post:
@@ -712,10 +745,7 @@ paths:
           in: query
           description: One action, such as job.cancel, or the word before the dot for its group.
           schema: {type: string}
-        - name: since
-          in: query
-          description: A span such as 2h, a day in UTC such as 2026-01-31, or a time such as 2026-01-31T12:00:00Z.
-          schema: {type: string}
+        - $ref: "#/components/parameters/Since"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -816,6 +846,13 @@ components:
       in: query
       description: For an admin token, whose jobs, secrets, functions or audit entries. Without it an admin's list shows every tenant's.
       schema: {type: string}
+    States: {name: states, in: query, description: "Any of these, such as failed,lost.", schema: {type: string}}
+    Tags: {name: tags, in: query, description: "All of these, such as run=7,step=merge.", schema: {type: string}}
+    Since:
+      name: since
+      in: query
+      description: A span such as 2h, a day in UTC such as 2026-01-31, or a time such as 2026-01-31T12:00:00Z.
+      schema: {type: string}
     Limit:
       name: limit
       in: query
@@ -853,6 +890,17 @@ components:
     Node:
       description: The node.
       content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+    JobCounts:
+      description: Numbers of jobs by state, and the homes that are left out.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [counts, unreachable]
+            properties:
+              counts: {type: object, additionalProperties: {type: integer}}
+              since: {type: string, format: date-time, description: The time that a span came to.}
+              unreachable: {type: array, items: {type: string}}
     SecretChanged:
       description: The change is on this node's disk, and every node in reach knows of it.
       content:
@@ -1016,6 +1064,7 @@ components:
           description: The ids of jobs at the same home that must succeed first. It is cancelled if one does not.
           maxItems: 10000
           items: {type: [string, integer]}
+        tags: {$ref: "#/components/schemas/Strings"}
     Inputs:
       type: [array, "null"]
       description: Files that are in its working directory when it starts.

@@ -139,6 +139,7 @@ class JobSpecTest {
                 .gpus(3)
                 .image("alpine")
                 .after("b")
+                .tag("run", "7")
                 .secret("KEY", "key")
                 .priority(4)
                 .stay(JobSpec.Stay.SITE)

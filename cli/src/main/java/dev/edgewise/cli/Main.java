@@ -34,6 +34,7 @@ import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
 import dev.edgewise.cli.verbs.Verb;
+import dev.edgewise.cli.verbs.WaitCommand;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -62,6 +63,7 @@ import picocli.CommandLine.ScopeType;
       LogsCommand.class,
       DownloadCommand.class,
       CancelCommand.class,
+      WaitCommand.class,
       JobsCommand.class,
       NodesCommand.class,
       ExplainCommand.class,

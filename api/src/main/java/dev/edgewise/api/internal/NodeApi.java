@@ -4,7 +4,6 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.client.Endpoint;
@@ -124,23 +123,29 @@ public final class NodeApi {
   /** Waits through a short outage too, since the job survives its home's restart. */
   public Job awaitFinal(Job known) throws InterruptedException {
     Job job = known;
-    long failedPolls = 0;
     while (!job.state().isFinal()) {
+      JobRef latest = JobRef.of(job);
+      job = outlastingOutages("job " + job.id(), () -> get(latest, WAIT_PER_REQUEST));
+    }
+    return job;
+  }
+
+  /** Repeats a request while the node is full or briefly away. The words say what it follows. */
+  public <T> T outlastingOutages(String followed, Supplier<T> request) throws InterruptedException {
+    long failedPolls = 0;
+    while (true) {
       try {
-        job = get(JobRef.of(job), WAIT_PER_REQUEST);
-        failedPolls = 0;
+        return request.get();
       } catch (Full full) {
         Thread.sleep(full.retryAfter.toMillis());
       } catch (EdgewiseException e) {
         if (!e.isRetryable() || ++failedPolls > OUTAGE_TOLERATED.dividedBy(OUTAGE_POLL)) {
           throw new EdgewiseException(
-              e.status(),
-              "lost sight of job " + job.id() + ", which may still run: " + e.getMessage());
+              e.status(), "lost sight of " + followed + ", which may still run: " + e.getMessage());
         }
         Thread.sleep(OUTAGE_POLL.toMillis());
       }
     }
-    return job;
   }
 
   public Job cancel(JobRef job) {
@@ -153,16 +158,6 @@ public final class NodeApi {
 
   public Explanation explain(JobRef job) {
     return read(target(job, "/explain").text(), Explanation.class);
-  }
-
-  public Page<Job> jobs(
-      @Nullable JobState state, @Nullable String home, @Nullable String tenant, int limit) {
-    Target list =
-        new Target("/v1/jobs")
-            .with("state", state == null ? null : state.label())
-            .with("home", home)
-            .with("tenant", tenant);
-    return collect(list, limit, Job.class);
   }
 
   public Page<NodeInfo> nodes() {

@@ -3,6 +3,7 @@ package dev.edgewise.cli.verbs;
 import static dev.edgewise.cli.options.Flags.parsed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,11 +12,13 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -66,6 +69,12 @@ final class JobOptions {
       split = ",",
       description = "A job of the same node that must succeed first. Repeatable.")
   List<String> after = new ArrayList<>();
+
+  @Option(
+      names = "--tag",
+      paramLabel = "KEY=VALUE",
+      description = "For jobs, cancel and wait to select it by. Repeatable.")
+  List<String> tags = new ArrayList<>();
 
   @Option(
       names = "--weight",
@@ -222,6 +231,10 @@ final class JobOptions {
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
         .after(after)
+        .tags(
+            requireNonNullElse(
+                parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse),
+                Map.of()))
         .weight(weight)
         .estimate(parsed("--estimate", estimate, Durations::parse))
         .timeout(parsed("--timeout", timeout, Durations::parse))

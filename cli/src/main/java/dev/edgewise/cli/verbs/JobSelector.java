@@ -18,6 +18,10 @@ final class JobSelector {
   @Nullable String tenant;
 
   NodeApi.JobRef ref() {
+    return ref(id, home, tenant);
+  }
+
+  static NodeApi.JobRef ref(String id, @Nullable String home, @Nullable String tenant) {
     // Even escaped, these would name another route.
     if (id.matches("\\s*|\\.\\.?")) {
       throw new UsageException("'" + id + "' is not a job's id");

@@ -56,6 +56,7 @@ final class JobText {
         .field("gpus", spec.gpus())
         .field("preemptible", spec.preemptible())
         .field("requires", pairs(spec.requires()))
+        .field("tags", pairs(spec.tags()))
         .field("home", job.home())
         .field("node", job.slot() == null ? job.node() : job.node() + ", slot " + job.slot())
         .field(

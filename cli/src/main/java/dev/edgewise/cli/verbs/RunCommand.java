@@ -44,6 +44,7 @@ public final class RunCommand extends Verb {
     NodeApi api = node.api();
     try (CancelOnExit guard = new CancelOnExit(api, terminal)) {
       Job accepted = guard.submit(described);
+      terminal.noteIfResent(accepted);
       watch(api, accepted, terminal);
       if (!relayOutput(api, accepted, terminal)) {
         api.cancel(JobRef.of(accepted));

@@ -67,6 +67,7 @@ public final class SubmitCommand extends JsonVerb {
       return submitBatch(api, described, units, terminal);
     }
     Job accepted = api.submit(described, terminal::note);
+    terminal.noteIfResent(accepted);
     terminal.noteIfWaiting(accepted);
     Job latest = wait ? api.awaitFinal(accepted) : accepted;
     print(latest, List.of(latest), terminal);
@@ -96,6 +97,10 @@ public final class SubmitCommand extends JsonVerb {
       if (BulkSubmit.isAboutTheJob(failure.status())) {
         terminal.note(jobs.place(failure.line()) + ": " + failure.detail());
       }
+    }
+    long ended = bulk.report().items().stream().filter(each -> each.state().isFinal()).count();
+    if (ended > 0) {
+      terminal.note(ended + " of these jobs had already ended, and were not started again");
     }
     if (wait) {
       bulk.awaitAll();

@@ -46,6 +46,19 @@ final class Terminal {
     }
   }
 
+  ProgressBar progress() {
+    return new ProgressBar(err, SecretInput.terminal().isPresent());
+  }
+
+  /** Says so if a job that was just sent had ended before. A new one is never final at once. */
+  void noteIfResent(Job accepted) {
+    if (accepted.state().isFinal()) {
+      note(
+          "job %s had already ended as %s, so nothing new was started"
+              .formatted(accepted.id(), accepted.state().label()));
+    }
+  }
+
   /** Names the nodes that a change has not reached, if any. */
   void noteUnaware(List<String> nodes) {
     if (!nodes.isEmpty()) {

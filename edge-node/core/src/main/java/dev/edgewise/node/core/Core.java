@@ -20,6 +20,7 @@ import dev.edgewise.node.core.home.GangRouting;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.HomeListings;
 import dev.edgewise.node.core.home.HomeQueries;
+import dev.edgewise.node.core.home.HomeSelections;
 import dev.edgewise.node.core.home.JobQuotes;
 import dev.edgewise.node.core.home.MachineTuning;
 import dev.edgewise.node.core.home.Placer;
@@ -304,6 +305,9 @@ public final class Core implements JobIntake, NodeStatus {
     calls.serve(Queries.GetJob.class, jobs::get);
     calls.serve(Queries.CancelJob.class, jobs::cancel);
     calls.serve(Queries.ExplainJob.class, jobs::explain);
+    HomeSelections selections = new HomeSelections(profile.name(), home, store, loop);
+    calls.serve(Queries.CountJobs.class, selections::count);
+    calls.serve(Queries.CancelJobs.class, selections::cancel);
     calls.serve(Queries.ListJobs.class, lists::list);
     calls.serve(Queries.RecentJobs.class, lists::recent);
     calls.serve(Queries.Adopt.class, handover::adopt);

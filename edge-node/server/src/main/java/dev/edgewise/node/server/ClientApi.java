@@ -26,6 +26,7 @@ import dev.edgewise.node.server.http.ModelRoutes;
 import dev.edgewise.node.server.http.NodeRoutes;
 import dev.edgewise.node.server.http.OverviewRoutes;
 import dev.edgewise.node.server.http.SecretRoutes;
+import dev.edgewise.node.server.http.SelectionRoutes;
 import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
@@ -76,7 +77,8 @@ final class ClientApi {
   }
 
   void addJobRoutes(Content content) {
-    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), lists);
+    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs));
+    new SelectionRoutes(lists, parts.loop()).addTo(routes);
     FunctionRoutes.addTo(routes, core.functions());
     new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);
     new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);

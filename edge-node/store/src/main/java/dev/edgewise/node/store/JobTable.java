@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs whose home this node is. */
@@ -165,16 +166,14 @@ final class JobTable {
   static JobStore.Finished finished(Database db, JobFilter filter, long maxBytes)
       throws SQLException {
     record Size(long key, long bytes) {}
+    FinishedCondition condition = FinishedCondition.of(filter);
     List<Size> sizes =
         db.query(
-            "SELECT key, length(history) + length(spec) FROM jobs WHERE key < ? AND +tenant = coalesce(?, tenant)"
-                + " AND final_state = coalesce(?, final_state) AND final_state <> ? ORDER BY key DESC LIMIT ?",
+            "SELECT key, length(history) + length(spec) FROM jobs WHERE "
+                + condition.sql()
+                + " ORDER BY key DESC LIMIT ?",
             row -> new Size(row.getLong(1), row.getLong(2)),
-            filter.beforeKey(),
-            filter.tenant(),
-            filter.state() == null ? null : filter.state().label(),
-            MOVED,
-            filter.limit() + 1);
+            condition.and(filter.limit() + 1));
     List<JobRecord> jobs = new ArrayList<>();
     long bytes = 0;
     for (Size size : sizes) {
@@ -185,6 +184,19 @@ final class JobTable {
       bytes += size.bytes();
     }
     return new JobStore.Finished(jobs, jobs.size() < sizes.size());
+  }
+
+  static Map<String, Long> countFinished(Database db, JobFilter filter) throws SQLException {
+    FinishedCondition condition = FinishedCondition.of(filter);
+    return db
+        .query(
+            "SELECT final_state, count(*) FROM jobs WHERE "
+                + condition.sql()
+                + " GROUP BY final_state",
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            condition.and())
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   static long highestKey(Database db) throws SQLException {

@@ -8,6 +8,7 @@ import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.journal.JournalRecord;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -76,6 +77,11 @@ public final class SqliteJournal implements JobStore {
   @Override
   public void finishedJobs(JobFilter filter, long maxBytes, Reply<Finished> found) {
     read(db -> JobTable.finished(db, filter, maxBytes), found);
+  }
+
+  @Override
+  public void countFinished(JobFilter filter, Reply<Map<String, Long>> counts) {
+    read(db -> JobTable.countFinished(db, filter), counts);
   }
 
   @Override

@@ -213,13 +213,15 @@ public final class Home {
   }
 
   /**
-   * Makes the job final, unless it is so already or is leaving. Its watchers hear when it is
-   * durable.
+   * Makes the job final, unless it is so already or is leaving, and returns whether it did. Its
+   * watchers hear when it is durable.
    */
-  public void cancel(OpenJob job) {
-    if (job.stage() instanceof Stage.Waiting || job.stage() instanceof Stage.Dispatched) {
+  public boolean cancel(OpenJob job) {
+    boolean open = job.stage() instanceof Stage.Waiting || job.stage() instanceof Stage.Dispatched;
+    if (open) {
       end(job, job.cancelled());
     }
+    return open;
   }
 
   /** Returns a number that changes whenever any job does, also across restarts. */

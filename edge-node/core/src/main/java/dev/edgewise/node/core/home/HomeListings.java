@@ -34,7 +34,7 @@ public final class HomeListings {
   public void list(Queries.ListJobs query, Reply<Queries.Listing> reply) {
     JobFilter filter = query.filter();
     Reply<JobStore.Finished> merging = reply.mapping(stored -> merge(filter, stored));
-    if (filter.state() == null || filter.state().isFinal()) {
+    if (!filter.finalStates().isEmpty()) {
       store.finishedJobs(filter, MAX_PAGE_BYTES, merging);
     } else {
       merging.ok(new JobStore.Finished(List.of(), false));
@@ -59,8 +59,8 @@ public final class HomeListings {
     NavigableMap<Long, Job> newestFirst = new TreeMap<>(Comparator.reverseOrder());
     home.jobs()
         .newestBefore(filter.beforeKey())
+        .filter(job -> job.matches(filter))
         .map(job -> new Queries.Keyed(job.durable().key(), job.toJob()))
-        .filter(keyed -> filter.matches(keyed.job()))
         .limit(filter.limit() + 1L)
         .forEach(keyed -> newestFirst.put(keyed.key(), keyed.job()));
     stored.jobs().forEach(record -> newestFirst.put(record.key(), record.toJob(name, null)));

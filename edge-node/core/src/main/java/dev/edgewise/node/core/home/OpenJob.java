@@ -9,6 +9,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
@@ -58,6 +59,23 @@ public final class OpenJob {
 
   public Job toJob() {
     return durable().toJob(home, progress);
+  }
+
+  /** Returns its state as users see it, for less than {@link #toJob} costs. */
+  JobState state() {
+    Stage stage = durable().history().stage();
+    if (stage instanceof Stage.Ended ended) {
+      return ended.outcome().state();
+    }
+    return progress != null
+            && stage instanceof Stage.Dispatched out
+            && out.run().equals(progress.run())
+        ? progress.state()
+        : JobState.QUEUED;
+  }
+
+  boolean matches(JobFilter filter) {
+    return filter.matches(durable(), state());
   }
 
   /** Runs the watcher once the job is final. The result withdraws it. */

@@ -131,6 +131,23 @@ public final class UnjournalledJobs implements JobStore {
         filter, maxBytes, found.mapping(stored -> merge(stored, filter, maxBytes)));
   }
 
+  @Override
+  public void countFinished(JobFilter filter, Reply<Map<String, Long>> counts) {
+    journal.countFinished(
+        filter,
+        counts.mapping(
+            stored -> {
+              Map<String, Long> all = new HashMap<>(stored);
+              for (Kept kept : byKey.values()) {
+                if (kept.job().history().stage() instanceof Stage.Ended ended
+                    && filter.matches(kept.job(), ended.outcome().state())) {
+                  all.merge(ended.outcome().state().label(), 1L, Long::sum);
+                }
+              }
+              return all;
+            }));
+  }
+
   private Finished merge(Finished stored, JobFilter filter, long maxBytes) {
     if (byKey.isEmpty()) {
       return stored;
@@ -143,7 +160,7 @@ public final class UnjournalledJobs implements JobStore {
             .filter(
                 job ->
                     job.history().stage() instanceof Stage.Ended ended
-                        && filter.matches(job.tenant(), ended.outcome().state()))
+                        && filter.matches(job, ended.outcome().state()))
             .limit(filter.limit() + 1L);
     List<JobRecord> all =
         Stream.concat(kept, stored.jobs().stream())

@@ -4,6 +4,7 @@ import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -20,4 +21,7 @@ public interface JobStore extends Journal {
 
   /** Stops early once the jobs pass the limit of bytes. */
   void finishedJobs(JobFilter filter, long maxBytes, Reply<Finished> found);
+
+  /** Counts all the finished jobs that match, by the label of their state. */
+  void countFinished(JobFilter filter, Reply<Map<String, Long>> counts);
 }

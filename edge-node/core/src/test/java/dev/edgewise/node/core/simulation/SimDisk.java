@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
 final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
@@ -144,6 +145,19 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
           // Short pages, so that a hand-over takes several.
           found.ok(new Finished(ended.stream().limit(3).toList(), ended.size() > 3));
         });
+  }
+
+  @Override
+  public void countFinished(JobFilter filter, Reply<Map<String, Long>> counts) {
+    read(
+        () ->
+            counts.ok(
+                jobs.values().stream()
+                    .filter(job -> job.history().stage() instanceof Stage.Ended)
+                    .map(job -> job.toJob("", null))
+                    .filter(filter::matches)
+                    .collect(
+                        Collectors.groupingBy(job -> job.state().label(), Collectors.counting()))));
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +43,14 @@ public record JobRecord(
    */
   public JobSpec placedSpec() {
     JobSpec job =
-        history.inputs() == null
+        // Without what concerns only its home, so that a worker of an older release can run it.
+        history.inputs() == null && spec.tags().isEmpty()
             ? spec
-            : spec.toBuilder().after(List.of()).inputs(history.inputs()).build();
+            : spec.toBuilder()
+                .after(List.of())
+                .tags(Map.of())
+                .inputs(requireNonNullElse(history.inputs(), spec.inputs()))
+                .build();
     return job.tune() == null || history.machineType() == null
         ? job
         : job.toBuilder()

@@ -60,6 +60,22 @@ public interface Queries {
   @JsonTypeName("ListJobs")
   record ListJobs(JobFilter filter) implements Query<Listing> {}
 
+  /** Numbers of jobs, by the label of their state. */
+  record Counts(Map<String, Long> byState) {}
+
+  /** To a home, which holds the answer while any job that matches is unfinished. */
+  @JsonTypeName("CountJobs")
+  record CountJobs(JobFilter filter, Duration hold) implements Query<Counts> {}
+
+  /** To a home, which answers with how many it has cancelled, once that is durable. */
+  @JsonTypeName("CancelJobs")
+  record CancelJobs(JobFilter filter) implements Query<Counts> {
+    @Override
+    public Duration hold() {
+      return Duration.ofSeconds(45);
+    }
+  }
+
   /** To a home, which answers with no jobs if nothing has changed. */
   @JsonTypeName("RecentJobs")
   record RecentJobs(long knownChanges, int limit) implements Query<Recent> {}

@@ -30,6 +30,7 @@ public final class Sizes {
         + of(job.payload())
         + of(job.outputs())
         + of(job.after())
+        + of(job.tags())
         + ofInputs(job.inputs());
   }
 

@@ -41,6 +41,7 @@ import io.vertx.openapi.validation.ValidatorException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +49,7 @@ import java.util.stream.Stream;
  */
 public final class HttpApi {
 
+  private static final Set<String> LISTS = Set.of("tags", "states");
   private static final HttpRoutes.Operation UNSERVED =
       new HttpRoutes.Operation(
           null,
@@ -140,13 +142,17 @@ public final class HttpApi {
                 request.request().getHeader(HttpHeaders.AUTHORIZATION),
                 operation.action(),
                 Caller.Channel.http(request.request().remoteAddress()));
-    // OpenAPI passes over a mistyped name, which could mean another home's or tenant's job.
+    // OpenAPI passes over a mistyped or repeated name, which could mean another home's or tenant's
+    // job.
     for (String name : request.queryParams().names()) {
       if (!parameters.isEmpty() && !parameters.contains(name)) {
         throw new EdgewiseException(
             400,
             "unknown parameter '%s'; the nearest valid one is '%s'"
                 .formatted(name, Spelling.nearest(name, parameters)));
+      }
+      if (LISTS.contains(name) && request.queryParams().getAll(name).size() > 1) {
+        throw new EdgewiseException(400, "give '" + name + "' once, with commas between its items");
       }
     }
     operation.handler().accept(new ApiRequest(request, caller, audit));

@@ -1,7 +1,6 @@
 package dev.edgewise.node.server.http;
 
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Superstep;
@@ -13,19 +12,17 @@ import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.access.Tokens;
 import dev.edgewise.node.server.barrier.GangWorkers;
 import dev.edgewise.node.server.service.BatchService;
-import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.JobService;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 
-/** The operations that submit, list and follow jobs. */
+/** The operations that submit jobs, and those on one job. */
 public final class JobRoutes {
   static final int DEFAULT_PAGE = 100;
 
   private JobRoutes() {}
 
-  public static void addTo(
-      HttpRoutes routes, JobService jobs, BatchService batches, JobListService lists) {
+  public static void addTo(HttpRoutes routes, JobService jobs, BatchService batches) {
     routes.add(
         "submitJob",
         Action.SUBMIT,
@@ -41,7 +38,7 @@ public final class JobRoutes {
             batches
                 .submit(request.caller(), batch)
                 .onComplete(parts -> reply(request, parts), request::fail));
-    routes.json("listJobs", Action.READ, request -> lists.page(selection(request)));
+
     routes.json(
         "getJob",
         Action.READ,
@@ -74,14 +71,5 @@ public final class JobRoutes {
     request.reply(
         parts.stream().anyMatch(Accepted::isNew) ? 202 : 200,
         new Page<>(parts.stream().map(Accepted::job).toList(), null, List.of()));
-  }
-
-  private static JobListService.Selection selection(ApiRequest request) {
-    return new JobListService.Selection(
-        request.caller().tenantListed(request.text("tenant")),
-        request.text("home"),
-        request.parsed("state", JobState::named),
-        request.number("limit", DEFAULT_PAGE),
-        request.text("cursor"));
   }
 }

@@ -4,11 +4,15 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
+import dev.edgewise.api.internal.JobCounts;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -57,7 +61,21 @@ public final class JobListService {
       @Nullable String home,
       @Nullable JobState state,
       int limit,
-      @Nullable String cursor) {}
+      @Nullable String cursor,
+      JobFilter.Criteria criteria) {
+    public Selection(
+        @Nullable String tenant,
+        @Nullable String home,
+        @Nullable JobState state,
+        int limit,
+        @Nullable String cursor) {
+      this(tenant, home, state, limit, cursor, JobFilter.Criteria.NONE);
+    }
+
+    JobFilter below(long key) {
+      return new JobFilter(tenant, state, key, limit, criteria);
+    }
+  }
 
   private final Peers peers;
   private final Calls calls;
@@ -73,14 +91,9 @@ public final class JobListService {
 
   public Future<Page<Job>> page(Selection selection) {
     Cursor from = selection.cursor() == null ? Cursor.START : Cursor.parse(selection.cursor());
-    Function<String, JobFilter> filter =
-        home ->
-            new JobFilter(
-                selection.tenant(), selection.state(), from.boundFor(home), selection.limit());
+    Function<String, JobFilter> filter = home -> selection.below(from.boundFor(home));
     return calls
-        .askEach(
-            selection.home() == null ? peers.homes() : Set.of(selection.home()),
-            home -> new Queries.ListJobs(filter.apply(home)))
+        .askEach(homesOf(selection), home -> new Queries.ListJobs(filter.apply(home)))
         .map(
             answers -> {
               List<String> unreachable = new ArrayList<>();
@@ -95,8 +108,50 @@ public final class JobListService {
                             ? lastSeen.apply(home, filter.apply(home))
                             : answer.result());
                   });
-              return merge(listings, selection.limit(), unreachable);
+              Page<Job> page = merge(listings, selection.limit(), unreachable);
+              // A home of an older release passes over the criteria.
+              return new Page<>(
+                  page.items().stream().filter(selection.below(Long.MAX_VALUE)::matches).toList(),
+                  page.next(),
+                  unreachable);
             });
+  }
+
+  /** Holds the answer for up to that long, while any of the selected jobs is unfinished. */
+  public Future<JobCounts> count(Selection selection, Duration hold) {
+    return sum(selection, new Queries.CountJobs(selection.below(Long.MAX_VALUE), hold));
+  }
+
+  public Future<JobCounts> cancel(Selection selection) {
+    return sum(selection, new Queries.CancelJobs(selection.below(Long.MAX_VALUE)));
+  }
+
+  private Future<JobCounts> sum(Selection selection, Query<Queries.Counts> query) {
+    return calls
+        .askEach(homesOf(selection), home -> query)
+        .map(
+            answers -> {
+              Map<String, Long> counts = new TreeMap<>();
+              List<String> unreachable = new ArrayList<>();
+              answers.forEach(
+                  (home, answer) -> {
+                    if (answer.succeeded()) {
+                      answer
+                          .result()
+                          .byState()
+                          .forEach((state, count) -> counts.merge(state, count, Long::sum));
+                    } else if (Refusals.hasStatus(answer.cause(), 429)) {
+                      throw Refusals.of(answer.cause());
+                    } else {
+                      unreachable.add(home);
+                    }
+                  });
+              return new JobCounts(counts, unreachable, selection.criteria().since());
+            });
+  }
+
+  private Set<String> homesOf(Selection selection) {
+    return selection.home() == null ? peers.homes() : Set.of(selection.home());
   }
 
   private static Page<Job> merge(

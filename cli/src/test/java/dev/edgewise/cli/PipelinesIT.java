@@ -21,8 +21,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Jobs that wait for others, on real nodes. */
-class DependenciesIT {
+/** Jobs that wait for others, and verbs for many jobs, on real nodes. */
+class PipelinesIT {
   @TempDir Path scratch;
   private Installation edgewise;
 
@@ -70,6 +70,46 @@ class DependenciesIT {
       assertThat(unknown.exitCode()).isEqualTo(2);
       assertThat(unknown.err()).contains("home has no job 'typo'");
     }
+  }
+
+  @Test
+  void jobsAreListedCancelledAndWaitedForByTagStateAndTime() throws Exception {
+    try (StartedNode node = start("home", "slots: 1")) {
+      node.verb("run", "--id", "good", "--tag", "run=é\"7", "--tag", "a.b/c=1", "true").succeeded();
+      node.verb("run", "--id", "alike", "--tag", "other=é\"7", "-e", "run=é\"7", "true")
+          .succeeded();
+      node.verb("run", "--id", "bad", "--tag", "run=é\"7", "false");
+      String time = node.job("bad").submittedAt().toString();
+      node.verb("submit", "--id", "long", "--tag", "run=é\"7", "sleep", "600").succeeded();
+      node.verb("submit", "--id", "next", "--after", "long", "true").succeeded();
+
+      assertThat(ids(node, "--tag", "run=é\"7")).containsExactly("long", "bad", "good");
+      assertThat(ids(node, "--tag", "run=é\"7", "--tag", "a.b/c=1")).containsExactly("good");
+      assertThat(ids(node, "--state", "failed,succeeded", "--since", time)).containsExactly("bad");
+      assertThat(node.verb("cancel").exitCode()).isEqualTo(2);
+      assertThat(node.verb("wait", "--tag", "run=typo").err()).contains("no job matches");
+      assertThat(node.verb("cancel", "--tag", "run=é\"7").succeeded().out())
+          .isEqualTo("cancelled 1 job\n");
+
+      Result all = node.verb("wait", "--since", "1h");
+      assertThat(all.out()).isEqualTo("2 cancelled, 1 failed, 2 succeeded\n");
+      assertThat(all.exitCode()).isOne();
+      assertThat(node.verb("wait", "good", "alike").succeeded().out()).isEqualTo("2 succeeded\n");
+      node.verb("submit", "--tag", "run=8", "sleep", "3").succeeded();
+      assertThat(node.verb("wait", "--tag", "run=8").succeeded().out()).isEqualTo("1 succeeded\n");
+      assertThat(node.verb("audit", "--action", "job.cancel").out())
+          .contains("tags run=", "1 jobs");
+      assertThat(node.verb("submit", "--id", "bad", "--tag", "run=é\"7", "false").err())
+          .contains("had already ended as failed, so nothing new was started");
+    }
+  }
+
+  private static List<String> ids(StartedNode node, String... flags) throws Exception {
+    String table =
+        node.verb(Stream.concat(Stream.of("jobs"), Stream.of(flags)).toArray(String[]::new))
+            .succeeded()
+            .out();
+    return table.lines().skip(1).map(line -> line.substring(0, line.indexOf(' '))).toList();
   }
 
   @Test

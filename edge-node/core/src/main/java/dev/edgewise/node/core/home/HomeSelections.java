@@ -1,0 +1,109 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.Queries;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Counts, waits for and cancels the jobs of this home that match a filter. */
+public final class HomeSelections {
+  private static final int MAX_AT_ONCE = 64;
+  private static final long LOOK_MICROS = 50_000;
+
+  private final String name;
+  private final Home home;
+  private final JobStore store;
+  private final Loop loop;
+  private int waiting;
+  private int cancelling;
+
+  public HomeSelections(String name, Home home, JobStore store, Loop loop) {
+    this.name = name;
+    this.home = home;
+    this.store = store;
+    this.loop = loop;
+  }
+
+  public void count(Queries.CountJobs query, Reply<Queries.Counts> reply) {
+    checkRoom(waiting, "waiting for");
+    waiting++;
+    await(
+        query.filter(),
+        loop.nowMicros() + Durations.toMicros(query.hold()),
+        null,
+        reply.following(() -> waiting--));
+  }
+
+  /** Those that have started go last, or each would make room for the next to start. */
+  public void cancel(Queries.CancelJobs query, Reply<Queries.Counts> reply) {
+    checkRoom(cancelling, "cancelling");
+    cancelling++;
+    List<OpenJob> selected =
+        matching(query.filter()).sorted(Comparator.comparing(OpenJob::hasStarted)).toList();
+    cancelSome(selected.iterator(), 0, reply.following(() -> cancelling--));
+  }
+
+  private void cancelSome(Iterator<OpenJob> jobs, long soFar, Reply<Queries.Counts> reply) {
+    long cancelled = soFar;
+    for (int steps = loop.stepsPerTurn(); steps > 0 && jobs.hasNext(); steps--) {
+      cancelled += home.cancel(jobs.next()) ? 1 : 0;
+    }
+    long total = cancelled;
+    if (jobs.hasNext()) {
+      loop.after(0, () -> cancelSome(jobs, total, reply));
+    } else {
+      store.afterWrites(
+          () ->
+              reply.ok(
+                  new Queries.Counts(
+                      total == 0 ? Map.of() : Map.of(JobState.CANCELLED.label(), total))));
+    }
+  }
+
+  /** While the job that it found last is still there, it need not search the others. */
+  private void await(
+      JobFilter filter, long untilMicros, @Nullable OpenJob found, Reply<Queries.Counts> reply) {
+    Optional<OpenJob> unfinished =
+        Optional.ofNullable(found)
+            .filter(
+                job -> job.equals(home.jobs().withKey(job.durable().key())) && job.matches(filter))
+            .or(() -> matching(filter).findFirst());
+    if (unfinished.isPresent() && loop.nowMicros() < untilMicros) {
+      loop.after(LOOK_MICROS, () -> await(filter, untilMicros, unfinished.get(), reply));
+    } else if (filter.finalStates().isEmpty()) {
+      reply.ok(withUnfinished(Map.of(), filter));
+    } else {
+      store.countFinished(filter, reply.mapping(finished -> withUnfinished(finished, filter)));
+    }
+  }
+
+  private Queries.Counts withUnfinished(Map<String, Long> finished, JobFilter filter) {
+    Map<String, Long> all = new TreeMap<>(finished);
+    matching(filter).forEach(job -> all.merge(job.state().label(), 1L, Long::sum));
+    return new Queries.Counts(all);
+  }
+
+  /** Newest first, so that a job is cancelled before those that it waits for. */
+  private Stream<OpenJob> matching(JobFilter filter) {
+    return home.jobs().newestBefore(Long.MAX_VALUE).filter(job -> job.matches(filter));
+  }
+
+  private void checkRoom(int underWay, String doing) {
+    if (underWay >= MAX_AT_ONCE) {
+      throw new EdgewiseException(
+          429, "%s is already %s %d selections of jobs".formatted(name, doing, MAX_AT_ONCE));
+    }
+  }
+}
