@@ -3,14 +3,19 @@ package dev.edgewise.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonGetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.api.internal.format.JsonObjects;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param peakMemory the most memory that its last attempt held, if that was measured
  */
 public record Job(
-    @JsonUnwrapped JobSpec spec,
+    @JsonUnwrapped @JsonDeserialize(using = JobSpecReader.class) JobSpec spec,
     String tenant,
     String home,
     JobState state,
@@ -118,6 +123,30 @@ public record Job(
   /** Returns the job as a node gives it over HTTP or the event bus. */
   public JsonObject toJson() {
     return JsonObjects.of(this);
+  }
+
+  // Declared, so that it has no annotation and JSON is written from the two methods below.
+  @Override
+  public JobSpec spec() {
+    return spec;
+  }
+
+  /** Older clients refuse a job with over 256 {@code inputs}, and any list that it is in. */
+  @JsonGetter("spec")
+  @JsonUnwrapped
+  JobSpec specInJson() {
+    return spec.inputs().size() <= FileNames.MAX_DECLARED
+        ? spec
+        : spec.toBuilder().inputs(spec.inputs().subList(0, FileNames.MAX_DECLARED)).build();
+  }
+
+  // As a property of its own, it would not reach the reader of the spec.
+  @JsonAnyGetter
+  Map<String, List<JobInput>> moreInputsInJson() {
+    List<JobInput> all = spec.inputs();
+    return all.size() <= FileNames.MAX_DECLARED
+        ? Map.of()
+        : Map.of("moreInputs", all.subList(FileNames.MAX_DECLARED, all.size()));
   }
 
   /** Returns the id that its owner or its home gave it. */

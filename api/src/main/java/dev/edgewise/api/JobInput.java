@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonGetter;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.api.internal.format.Digests;
+import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.api.internal.format.WebAddress;
 import java.util.regex.Matcher;
@@ -14,15 +15,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that appears in a job's working directory. Make one with {@link #url(String)}, {@link
- * #uploaded} or {@link #outputOf}: later releases may add components.
+ * A file that appears in a job's working directory, or several that another job makes. Make one
+ * with {@link #url(String)}, {@link #uploaded} or {@link #outputOf}: later releases may add
+ * components.
  *
  * @param name its path in that directory
  * @param url where it is read from, perhaps with its checksum as {@code #sha256=HEX}; null for an
  *     object that was uploaded to the job's home
  * @param sha256 what its content must hash to, in hexadecimal; it also names an uploaded object
  * @param job the id of a job at the same home, which must succeed first
- * @param output the name of that job's output
+ * @param output a file, directory or pattern among that job's outputs
+ * @param mode its permissions in octal, such as {@code 600}; null for the usual 644, or 755 if it
+ *     is executable. Another job's output keeps its own unless this is set.
  */
 public record JobInput(
     String name,
@@ -30,7 +34,8 @@ public record JobInput(
     @Nullable String sha256,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean executable,
     @Nullable String job,
-    @Nullable String output) {
+    @Nullable String output,
+    @Nullable String mode) {
 
   /** What JSON has in place of an output's checksum, since older clients need one to read a job. */
   private static final String NOT_YET_KNOWN = "0".repeat(64);
@@ -39,14 +44,23 @@ public record JobInput(
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
   public JobInput {
-    name = FileNames.inJobDirectory("input", name);
+    name =
+        job == null
+            ? FileNames.inJobDirectory("input", name)
+            : FileNames.fileOrDirectory("input", name);
+    if (mode != null) {
+      mode = executable ? FileModes.runnable(FileModes.check(mode)) : FileModes.check(mode);
+      executable = FileModes.isExecutable(mode);
+      // One spelling for each meaning, and where it will do, the one that older nodes know.
+      mode = job == null && FileModes.isUsual(mode) ? null : mode;
+    }
     if (job != null || output != null) {
       sha256 = NOT_YET_KNOWN.equals(sha256) ? null : sha256;
       if (job == null || output == null || url != null || sha256 != null) {
         throw new IllegalArgumentException(
             "the input '" + name + "' needs both job and output, and then takes no url or sha256");
       }
-      output = FileNames.inJobDirectory("output", output);
+      output = FileNames.fileOrDirectory("output", output);
     } else if (url == null && sha256 == null) {
       throw new IllegalArgumentException(
           "the input '"
@@ -70,7 +84,7 @@ public record JobInput(
 
   /** Describes an input that is no other job's output. */
   public JobInput(String name, @Nullable String url, @Nullable String sha256, boolean executable) {
-    this(name, url, sha256, executable, null, null);
+    this(name, url, sha256, executable, null, null, null);
   }
 
   /** Returns an input that another job will make, and that keeps its name. */
@@ -80,13 +94,13 @@ public record JobInput(
 
   /** Returns an input that another job will make. */
   public static JobInput outputOf(String name, String job, String output) {
-    return new JobInput(name, null, null, false, job, output);
+    return new JobInput(name, null, null, false, job, output, null);
   }
 
   /** Returns an input that is named after the last part of its URL's path. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static JobInput url(String url) {
-    return withDefaults(null, url, null, false, null, null);
+    return withDefaults(null, url, null, false, null, null, null);
   }
 
   /** Returns an input that is read from a URL. */
@@ -101,11 +115,16 @@ public record JobInput(
 
   /** With a checksum, a cached copy is used without asking the origin. */
   public JobInput withSha256(String checksum) {
-    return new JobInput(name, url, checksum, executable, job, output);
+    return new JobInput(name, url, checksum, executable, job, output, mode);
   }
 
   public JobInput asExecutable() {
-    return new JobInput(name, url, sha256, true, job, output);
+    return new JobInput(name, url, sha256, true, job, output, mode);
+  }
+
+  /** Sets its nine permission bits, in octal, such as {@code 640}. Null stands for the usual. */
+  public JobInput withMode(@Nullable String octal) {
+    return new JobInput(name, url, sha256, false, job, output, octal);
   }
 
   @JsonGetter("sha256")
@@ -120,7 +139,8 @@ public record JobInput(
       @JsonProperty("sha256") @Nullable String sha256,
       @JsonProperty("executable") boolean executable,
       @JsonProperty("job") @Nullable String job,
-      @JsonProperty("output") @Nullable String output) {
+      @JsonProperty("output") @Nullable String output,
+      @JsonProperty("mode") @Nullable String mode) {
     String path = url == null ? "" : WebAddress.decode(WebAddress.parse(url).path());
     String chosen =
         requireNonNullElse(
@@ -128,6 +148,6 @@ public record JobInput(
     if (chosen.isEmpty()) {
       throw new IllegalArgumentException("an input needs a name, unless its url ends in one");
     }
-    return new JobInput(chosen, url, sha256, executable, job, output);
+    return new JobInput(chosen, url, sha256, executable, job, output, mode);
   }
 }

@@ -51,7 +51,8 @@ import org.jspecify.annotations.Nullable;
  * @param memory what it holds while running or paused
  * @param kind groups jobs whose run times are alike; taken from the command or handler if null
  * @param inputs files that are in its working directory when it starts
- * @param outputs the names of files there that its home keeps when it has ended
+ * @param outputs the files, directories and patterns there whose files its home keeps when it has
+ *     ended
  * @param workers makes it a gang: this many copies of the command, which start together or not at
  *     all
  * @param gpus how many GPUs of one node it holds, or each of its workers does; without workers it
@@ -226,7 +227,16 @@ public record JobSpec(
     outputs = requireNonNullElse(outputs, List.of());
     outputs =
         List.copyOf(
-            outputs.stream().map(name -> FileNames.inJobDirectory("output", name)).toList());
+            outputs.stream().map(name -> FileNames.fileOrDirectory("output", name)).toList());
+    check(
+        outputs.size() <= FileNames.MAX_DECLARED,
+        "a job has at most " + FileNames.MAX_DECLARED + " outputs; name a directory or a pattern");
+    // Each of these is looked into whenever the job is quoted or released.
+    check(
+        inputs.size() <= FileNames.MAX_DECLARED
+            || inputs.stream().filter(input -> input.url() != null || input.job() != null).count()
+                <= FileNames.MAX_DECLARED,
+        "a job has at most " + FileNames.MAX_DECLARED + " inputs that are URLs or jobs' outputs");
     FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
     FileNames.checkTogether("outputs", outputs);
     after = List.copyOf(requireNonNullElse(after, List.of()));

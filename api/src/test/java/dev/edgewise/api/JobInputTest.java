@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +48,52 @@ class JobInputTest {
         .withMessageContaining("two different checksums");
   }
 
+  @Test
+  void modeHasOneSpellingAndAgreesWithExecutable() {
+    JobInput plain = JobInput.uploaded("a", "ab".repeat(32));
+
+    assertThat(plain.withMode("0644")).isEqualTo(plain);
+    assertThat(plain.withMode("755")).isEqualTo(plain.asExecutable());
+    assertThat(plain.withMode("700").executable()).isTrue();
+    assertThat(plain.withMode("640").asExecutable().mode()).isEqualTo("750");
+  }
+
+  @Test
+  void answerListsNoMoreInputsThanOlderClientsTakeAndLosesNone() {
+    JobSpec spec = JobSpec.command("true").id("many").inputs(uploads(10_000)).build();
+    JsonObject accepted =
+        spec.toJson()
+            .put("tenant", "default")
+            .put("home", "a")
+            .put("state", "queued")
+            .put("submittedAt", "2026-01-01T00:00:00Z");
+
+    JsonObject answer = Job.fromJson(accepted).toJson();
+
+    assertThat(answer.getJsonArray("inputs").size()).isEqualTo(256);
+    assertThat(answer.getJsonArray("moreInputs").size()).isEqualTo(10_000 - 256);
+    assertThat(Job.fromJson(answer).spec()).isEqualTo(spec);
+  }
+
+  @Test
+  void tooManyInputsAreRefused() {
+    List<JobInput> urls =
+        IntStream.range(0, 257).mapToObj(n -> JobInput.url("http://example.org/" + n)).toList();
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> JobSpec.command("true").inputs(uploads(10_001)).build())
+        .withMessage("a job has at most 10000 inputs");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> JobSpec.command("true").inputs(urls).build())
+        .withMessageContaining("at most 256 inputs that are URLs");
+  }
+
+  private static List<JobInput> uploads(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(n -> JobInput.uploaded("in/" + n, "ab".repeat(32)))
+        .toList();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -56,11 +105,15 @@ class JobInputTest {
       'outputs': ['a/./b']                             | inside the job's directory
       'outputs': ['a\\u0000']                          | inside the job's directory
       'outputs': ['a', './a']                          | two outputs are named 'a'
-      'outputs': ['a', 'a.b', 'a/b']                   | cannot hold 'a/b'
+      'outputs': ['a', 'a.b', 'a/b']                   | as well as 'a/b'
       'inputs': ['http://example.org/%2e%2e']          | inside the job's directory
       'inputs': ['http://example.org/']                | needs a name
       'inputs': ['ftp://example.org/a']                | not a URL like
       'inputs': ['http://me:se/cret@example.org/a']    | 'http://example.org/a' is not a URL
+      'outputs': ['/']                                 | inside the job's directory
+      'outputs': ['**/../*']                           | inside the job's directory
+      'outputs': ['a', 'a/']                           | two outputs are named 'a'
+      'inputs': [{'url': 'http://a/b', 'mode': 4755}]  | without set-user-id
       'inputs': [{'name': 'a'}]                        | needs a url
       'inputs': [{'name': 'a', 'sha256': 'abc'}]       | 64 hexadecimal
       'inputs': [{'ulr': 'http://example.org/a'}]      | 'inputs[0].url'

@@ -9,14 +9,19 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** SHA-256, in lower-case hexadecimal. */
 public final class Digests {
+  private static final String PREFIX = "sha256:";
+  private static final Pattern DIGITS = Pattern.compile("[0-9a-f]{64}");
+
   private Digests() {}
 
   public static String check(String typed) {
-    String digits = typed.toLowerCase(Locale.ROOT).replaceFirst("^sha256:", "");
-    if (!digits.matches("[0-9a-f]{64}")) {
+    String lower = typed.toLowerCase(Locale.ROOT);
+    String digits = lower.startsWith(PREFIX) ? lower.substring(PREFIX.length()) : lower;
+    if (!DIGITS.matcher(digits).matches()) {
       throw new IllegalArgumentException("sha256 must be 64 hexadecimal digits");
     }
     return digits;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
+import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.node.model.run.Assignment;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -70,6 +70,9 @@ final class InputCopy implements AutoCloseable {
         throw failure(input, e.status(), e);
       }
     }
+    if (!outOfRoom) {
+      setModes();
+    }
     return !outOfRoom;
   }
 
@@ -113,8 +116,15 @@ final class InputCopy implements AutoCloseable {
             }
           });
     }
-    if (input.executable()) {
-      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+
+  // Last, since a file that is read-only could not be emptied or written again.
+  private void setModes() throws IOException {
+    for (JobInput input : assignment.spec().inputs()) {
+      String mode = input.mode() == null && input.executable() ? "755" : input.mode();
+      if (mode != null) {
+        Files.setPosixFilePermissions(directory.resolve(input.name()), FileModes.permissions(mode));
+      }
     }
   }
 

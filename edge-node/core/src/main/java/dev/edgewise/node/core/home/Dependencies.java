@@ -6,7 +6,8 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
-import dev.edgewise.api.internal.format.FileModes;
+import dev.edgewise.api.internal.OutputInputs;
+import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
@@ -78,6 +79,7 @@ final class Dependencies {
   private final Deque<Need> unread = new ArrayDeque<>();
   private final PacedQueue<OpenJob> toSettle;
   private final PacedQueue<OpenJob> toPassOn;
+  private final ResolvedFiles resolvedFiles;
   private int reading;
 
   Dependencies(Loop loop, JobStore store, OpenJobs jobs, Host host) {
@@ -87,6 +89,7 @@ final class Dependencies {
     this.host = host;
     toSettle = new PacedQueue<>(loop, this::settle);
     toPassOn = new PacedQueue<>(loop, this::passOnWeight);
+    resolvedFiles = new ResolvedFiles(loop, this::settle);
   }
 
   static String reasonToWait(JobSpec job) {
@@ -218,33 +221,47 @@ final class Dependencies {
       host.cancel(job, state.failure);
       return;
     }
+    if (!resolvedFiles.admit(job, filesGained(job.decided()))) {
+      return;
+    }
     List<JobInput> inputs = new ArrayList<>();
-    for (JobInput input : job.decided().spec().inputs()) {
-      Optional<JobInput> resolved =
-          input.job() == null
-              ? Optional.of(input)
-              : resolve(job.decided().tenant(), input.job(), input);
-      if (resolved.isEmpty()) {
-        host.cancel(job, NEEDED + input.job() + "', which made no output '" + input.output() + "'");
-        return;
+    try {
+      for (JobInput input : job.decided().spec().inputs()) {
+        List<JobInput> resolved =
+            input.job() == null
+                ? List.of(input)
+                : OutputInputs.resolve(input, madeFor(job.decided(), input));
+        if (resolved.isEmpty()) {
+          host.cancel(
+              job, NEEDED + input.job() + "', which made no output '" + input.output() + "'");
+          return;
+        }
+        inputs.addAll(resolved);
+        if (inputs.size() > FileNames.MAX_FILES) {
+          break;
+        }
       }
-      inputs.add(resolved.get());
+      FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
+    } catch (IllegalArgumentException e) {
+      host.cancel(job, "it cannot take the files that it waited for: " + e.getMessage());
+      return;
     }
     remove(job);
     host.release(job, inputs);
   }
 
-  private Optional<JobInput> resolve(String tenant, String maker, JobInput input) {
-    return requireNonNull(requireNonNull(needs.get(OpenJobs.name(tenant, maker))).outputs).stream()
-        .filter(output -> output.name().equals(input.output()))
-        .findFirst()
-        .map(
-            output ->
-                new JobInput(
-                    input.name(),
-                    null,
-                    output.sha256(),
-                    input.executable() || FileModes.isExecutable(output.mode())));
+  private int filesGained(JobRecord job) {
+    return job.spec().inputs().stream()
+        .filter(input -> input.job() != null)
+        .mapToInt(
+            input ->
+                OutputInputs.select(requireNonNull(input.output()), madeFor(job, input)).size() - 1)
+        .sum();
+  }
+
+  private List<JobOutput> madeFor(JobRecord job, JobInput input) {
+    Need need = needs.get(OpenJobs.name(job.tenant(), requireNonNull(input.job())));
+    return requireNonNull(requireNonNull(need).outputs);
   }
 
   private void passOnWeight(OpenJob job) {

@@ -77,7 +77,8 @@ public final class HomeListings {
         break;
       }
       jobs.add(new Queries.Keyed(next.getKey(), next.getValue()));
-      bytes += Sizes.of(next.getValue().spec()) + Sizes.of(next.getValue().result());
+      Job job = next.getValue();
+      bytes += Sizes.of(job.spec()) + Sizes.of(job.result()) + Sizes.ofOutputs(job.produced());
     }
     return new Queries.Listing(jobs, moreBelow || jobs.size() < newestFirst.size());
   }

@@ -1,8 +1,11 @@
 package dev.edgewise.node.core.home;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.OutputInputs;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
@@ -104,7 +107,10 @@ public final class Submissions {
     }
     return waiter.inputs().stream()
         .filter(
-            input -> id.equals(input.job()) && !needed.spec().outputs().contains(input.output()))
+            input ->
+                id.equals(input.job())
+                    && !OutputInputs.covers(
+                        needed.spec().outputs(), requireNonNull(input.output())))
         .findFirst()
         .map(input -> "the job '%s' declares no output '%s'".formatted(id, input.output()));
   }

@@ -27,6 +27,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Runs pretend jobs, whose command says how long they work and how many attempts fail. */
@@ -74,6 +75,14 @@ public final class SimDriver implements Driver<Assignment> {
    */
   public static String digestOf(String attempt) {
     return HexFormat.of().formatHex(Digests.start().digest(attempt.getBytes(UTF_8)));
+  }
+
+  /** An output such as {@code dir-of-3} is a directory, here with the files 0, 1 and 2. */
+  private static Stream<String> filesOf(String output) {
+    return output.startsWith("dir-of-")
+        ? IntStream.range(0, Integer.parseInt(output.substring("dir-of-".length())))
+            .mapToObj(n -> output + "/" + n)
+        : Stream.of(output);
   }
 
   static long workMicros(JobSpec job) {
@@ -183,6 +192,7 @@ public final class SimDriver implements Driver<Assignment> {
           new Produced(
               plain,
               spec.outputs().stream()
+                  .flatMap(SimDriver::filesOf)
                   .map(name -> new JobOutput(name, digestOf(spec.id() + signature), 1))
                   .toList());
       this.leftMicros = Math.round((double) workMicros(spec) / node.speed());

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.FileNames;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,11 +16,16 @@ import java.util.stream.Stream;
  *
  * @param version rises when a release adds a message or a component, or changes what one means
  * @param oldestVersion the oldest with which it still works
- * @param capabilities the job fields that it knows, such as {@code weight} and {@code inputs.url}
+ * @param capabilities the job fields that it knows, such as {@code weight} and {@code inputs.url},
+ *     and {@code directories}
  */
 public record Protocol(int version, int oldestVersion, Set<String> capabilities) {
+  /** It takes directories and patterns, and the many files that come with them. */
+  private static final String DIRECTORIES = "directories";
+
   private static final Set<String> OWN_CAPABILITIES =
-      fieldsOf(Wire.mapper().constructType(JobSpec.class)).collect(Collectors.toUnmodifiableSet());
+      Stream.concat(Stream.of(DIRECTORIES), fieldsOf(Wire.mapper().constructType(JobSpec.class)))
+          .collect(Collectors.toUnmodifiableSet());
 
   /** The first release spoke JSON and sent no version. It counts as 1. */
   public static final Protocol CURRENT = new Protocol(4, 2, OWN_CAPABILITIES);
@@ -45,12 +51,22 @@ public record Protocol(int version, int oldestVersion, Set<String> capabilities)
     if (capabilities.equals(OWN_CAPABILITIES)) {
       return Optional.empty();
     }
+    if (!capabilities.contains(DIRECTORIES) && mayHaveDirectories(job)) {
+      return Optional.of("needs an upgrade to take directories of files");
+    }
     JsonNode given = Wire.tree(job);
     return OWN_CAPABILITIES.stream()
         .filter(field -> !capabilities.contains(field) && isSet(given, field))
         .sorted()
         .findFirst()
         .map(field -> "needs an upgrade to understand the job's field '" + field + "'");
+  }
+
+  // Only running a job shows whether one of its outputs is a directory.
+  private static boolean mayHaveDirectories(JobSpec job) {
+    return !job.outputs().isEmpty()
+        || job.inputs().size() > FileNames.MAX_DECLARED
+        || job.inputs().stream().anyMatch(input -> input.job() != null);
   }
 
   private static boolean isSet(JsonNode value, String field) {

@@ -36,9 +36,14 @@ public final class Sizes {
 
   public static long of(AttemptOutcome outcome) {
     Answer answer = outcome.answer();
-    long bytes =
-        of(outcome.result()) + (answer == null || answer.body() == null ? 0 : answer.body().length);
-    for (JobOutput output : outcome.outputs()) {
+    return of(outcome.result())
+        + (answer == null || answer.body() == null ? 0 : answer.body().length)
+        + ofOutputs(outcome.outputs());
+  }
+
+  public static long ofOutputs(List<JobOutput> outputs) {
+    long bytes = 0;
+    for (JobOutput output : outputs) {
       bytes += PER_JOB + output.name().length();
     }
     return bytes;
