@@ -14,8 +14,10 @@ import dev.edgewise.api.internal.format.JsonObjects;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param tier the cloud tier of its latest attempt, if that left the edge
  * @param cpuTime the processor time that its last attempt used, if that was measured
  * @param peakMemory the most memory that its last attempt held, if that was measured
+ * @param tasks for an array, how many of its tasks are in each state, by the state's label
  */
 public record Job(
     @JsonUnwrapped @JsonDeserialize(using = JobSpecReader.class) JobSpec spec,
@@ -56,11 +59,16 @@ public record Job(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> workerNodes,
     @Nullable String tier,
     @Nullable Duration cpuTime,
-    @Nullable ByteSize peakMemory) {
+    @Nullable ByteSize peakMemory,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> tasks) {
   public Job {
     workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));
     result = result == null || result.isNull() ? null : result;
+    tasks =
+        tasks == null || tasks.isEmpty()
+            ? Map.of()
+            : Collections.unmodifiableMap(new TreeMap<>(tasks));
   }
 
   /** Describes a job whose use of the machine is not known. */
@@ -103,7 +111,8 @@ public record Job(
         workerNodes,
         tier,
         null,
-        null);
+        null,
+        Map.of());
   }
 
   /**

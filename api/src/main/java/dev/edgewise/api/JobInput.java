@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param output a file, directory or pattern among that job's outputs
  * @param mode its permissions in octal, such as {@code 600}; null for the usual 644, or 755 if it
  *     is executable. Another job's output keeps its own unless this is set.
+ * @param each makes the job an array, and gives this file, or each of these files, to a task of its
+ *     own
  */
 public record JobInput(
     String name,
@@ -35,8 +37,8 @@ public record JobInput(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean executable,
     @Nullable String job,
     @Nullable String output,
-    @Nullable String mode) {
-
+    @Nullable String mode,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean each) {
   /** What JSON has in place of an output's checksum, since older clients need one to read a job. */
   private static final String NOT_YET_KNOWN = "0".repeat(64);
 
@@ -84,7 +86,7 @@ public record JobInput(
 
   /** Describes an input that is no other job's output. */
   public JobInput(String name, @Nullable String url, @Nullable String sha256, boolean executable) {
-    this(name, url, sha256, executable, null, null, null);
+    this(name, url, sha256, executable, null, null, null, false);
   }
 
   /** Returns an input that another job will make, and that keeps its name. */
@@ -94,13 +96,13 @@ public record JobInput(
 
   /** Returns an input that another job will make. */
   public static JobInput outputOf(String name, String job, String output) {
-    return new JobInput(name, null, null, false, job, output, null);
+    return new JobInput(name, null, null, false, job, output, null, false);
   }
 
   /** Returns an input that is named after the last part of its URL's path. */
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public static JobInput url(String url) {
-    return withDefaults(null, url, null, false, null, null, null);
+    return withDefaults(null, url, null, false, null, null, null, false);
   }
 
   /** Returns an input that is read from a URL. */
@@ -115,16 +117,21 @@ public record JobInput(
 
   /** With a checksum, a cached copy is used without asking the origin. */
   public JobInput withSha256(String checksum) {
-    return new JobInput(name, url, checksum, executable, job, output, mode);
+    return new JobInput(name, url, checksum, executable, job, output, mode, each);
   }
 
   public JobInput asExecutable() {
-    return new JobInput(name, url, sha256, true, job, output, mode);
+    return new JobInput(name, url, sha256, true, job, output, mode, each);
   }
 
   /** Sets its nine permission bits, in octal, such as {@code 640}. Null stands for the usual. */
   public JobInput withMode(@Nullable String octal) {
-    return new JobInput(name, url, sha256, false, job, output, octal);
+    return new JobInput(name, url, sha256, false, job, output, octal, each);
+  }
+
+  /** With true, the job is an array that has one task for each file that this stands for. */
+  public JobInput withEach(boolean value) {
+    return new JobInput(name, url, sha256, executable, job, output, mode, value);
   }
 
   @JsonGetter("sha256")
@@ -140,7 +147,8 @@ public record JobInput(
       @JsonProperty("executable") boolean executable,
       @JsonProperty("job") @Nullable String job,
       @JsonProperty("output") @Nullable String output,
-      @JsonProperty("mode") @Nullable String mode) {
+      @JsonProperty("mode") @Nullable String mode,
+      @JsonProperty("each") boolean each) {
     String path = url == null ? "" : WebAddress.decode(WebAddress.parse(url).path());
     String chosen =
         requireNonNullElse(
@@ -148,6 +156,6 @@ public record JobInput(
     if (chosen.isEmpty()) {
       throw new IllegalArgumentException("an input needs a name, unless its url ends in one");
     }
-    return new JobInput(chosen, url, sha256, executable, job, output, mode);
+    return new JobInput(chosen, url, sha256, executable, job, output, mode, each);
   }
 }

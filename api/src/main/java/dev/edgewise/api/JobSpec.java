@@ -14,10 +14,12 @@ import com.fasterxml.jackson.databind.node.BinaryNode;
 import dev.edgewise.api.internal.format.CallFields;
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.api.internal.format.ImageName;
+import dev.edgewise.api.internal.format.Indices;
 import dev.edgewise.api.internal.format.Json;
 import dev.edgewise.api.internal.format.JsonObjects;
 import dev.edgewise.api.internal.format.SecretNames;
 import dev.edgewise.api.internal.format.Tags;
+import dev.edgewise.api.internal.format.TaskId;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -72,6 +74,9 @@ import org.jspecify.annotations.Nullable;
  * @param after the ids of jobs at the same home that must succeed first. It is cancelled if one
  *     does not.
  * @param tags names and values by which it is listed, cancelled or waited for together with others
+ * @param array makes it an array, with one task for each of these indices, such as {@code 0-99}. So
+ *     does an input that is {@link JobInput#each} task's own.
+ * @param parallel the most tasks of an array that may run at once
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -103,7 +108,9 @@ public record JobSpec(
     @Nullable Duration deadline,
     @Nullable Boolean journal,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> tags) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> tags,
+    @Nullable String array,
+    @Nullable Integer parallel) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -140,6 +147,7 @@ public record JobSpec(
   private static final int MAX_RETRIES = 100;
   private static final int MAX_SECRETS = 64;
   private static final int MAX_AFTER = 10_000;
+  private static final int MAX_ARRAY_TEXT = 65_536;
   private static final int MAX_NAME_LENGTH = 128;
   private static final Duration MIN_DURATION = Duration.ofNanos(1_000);
   private static final Duration MAX_DURATION = Duration.ofDays(30);
@@ -176,7 +184,7 @@ public record JobSpec(
           "a call takes no workers, tune or outputs");
       check(!Boolean.TRUE.equals(preemptible), "a call is never paused");
       check(
-          (inputs == null ? 0 : inputs.size()) <= (payload == null ? 1 : 0),
+          inputsOfOneTask(requireNonNullElse(inputs, List.of())) <= (payload == null ? 1 : 0),
           "a call takes a payload, or one input to send in its place");
       checkDuration("deadline", deadline);
       handler = CallFields.handlerOf(CallFields.checkName(function));
@@ -246,9 +254,26 @@ public record JobSpec(
       check(!needed.equals(id), "the job '" + id + "' cannot wait for itself");
       check(!Boolean.FALSE.equals(journal), "a call that waives the journal cannot wait for a job");
     }
+    boolean overFiles = inputs.stream().anyMatch(JobInput::each);
+    if (array != null) {
+      check(!overFiles, "an array is over indices or over files, not both");
+      check(
+          array.length() <= MAX_ARRAY_TEXT,
+          "array is longer than " + MAX_ARRAY_TEXT + " characters");
+      check(Indices.parse(array).size() > 0, "array needs at least one index");
+    }
+    if (array != null || overFiles) {
+      check(!Boolean.FALSE.equals(journal), "an array cannot waive the journal");
+      check(
+          id == null || id.length() <= TaskId.MAX_ARRAY_LENGTH,
+          "an array's id has at most " + TaskId.MAX_ARRAY_LENGTH + " characters");
+      checkRange("parallel", requireNonNullElse(parallel, 1), 1, Integer.MAX_VALUE);
+    } else {
+      check(parallel == null, "parallel goes with an array");
+    }
   }
 
-  /** Describes a job that is no call of a function, waits for no other job and has no tags. */
+  /** Describes a job that is no call and no array, waits for no other job and has no tags. */
   public JobSpec(
       @Nullable String id,
       List<String> command,
@@ -302,7 +327,9 @@ public record JobSpec(
         null,
         null,
         List.of(),
-        Map.of());
+        Map.of(),
+        null,
+        null);
   }
 
   /** Describes a job with no image and no secrets. */
@@ -454,6 +481,16 @@ public record JobSpec(
                 after.stream(), inputs.stream().flatMap(input -> Stream.ofNullable(input.job())))
             .distinct()
             .toList();
+  }
+
+  /** Returns whether it stands for many tasks, which its home runs as jobs of their own. */
+  public boolean hasTasks() {
+    return array != null || (!inputs.isEmpty() && inputs.stream().anyMatch(JobInput::each));
+  }
+
+  private static long inputsOfOneTask(List<JobInput> inputs) {
+    long shared = inputs.stream().filter(input -> !input.each()).count();
+    return shared + (shared < inputs.size() ? 1 : 0);
   }
 
   /** Returns how many workers it has, which is 1 unless it is a gang. */
@@ -701,6 +738,14 @@ public record JobSpec(
       tags.clear();
       tags.putAll(values);
       return this;
+    }
+
+    public Builder array(@Nullable String indices) {
+      return set("array", indices);
+    }
+
+    public Builder parallel(@Nullable Integer tasks) {
+      return set("parallel", tasks);
     }
 
     public JobSpec build() {

@@ -108,6 +108,88 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/JobCounts"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/reruns:
+    post:
+      operationId: rerunJobs
+      summary: Run again one tenant's jobs that failed, and those that were cancelled for want of them
+      description: >-
+        It needs ids, or one of states, tags and since. Without states it selects the jobs that are
+        failed, timed-out or lost. Each becomes a new job at its home, and no job is repeated twice.
+      parameters:
+        - {name: ids, in: query, description: "Ids, with commas between them.", schema: {type: string}}
+        - $ref: "#/components/parameters/States"
+        - $ref: "#/components/parameters/Tags"
+        - $ref: "#/components/parameters/Since"
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: The new jobs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, failures]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, repeats, home]
+                      properties: {id: {type: string}, repeats: {type: string}, home: {type: string}}
+                  failures:
+                    type: object
+                    description: By home, why nothing was run again there.
+                    additionalProperties: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/pipelines:
+    post:
+      operationId: submitPipeline
+      summary: Submit jobs that are accepted all together or not at all
+      description: >-
+        Each job gets the tag `pipeline`. Jobs that came before with the same content are repeats, and
+        the others are added. A cycle is refused with 400.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pipeline"}
+      responses:
+        "200": {$ref: "#/components/responses/Parts", description: Every job came before.}
+        "202": {$ref: "#/components/responses/Parts", description: Accepted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/pipeline-plans:
+    post:
+      operationId: planPipeline
+      summary: Check a pipeline, and say where each job would go if it were ready now
+      description: Nothing is accepted, and the files need not have been uploaded.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pipeline"}
+      responses:
+        "200":
+          description: Its jobs, each after those that it needs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, steps]
+                properties:
+                  name: {type: string}
+                  steps:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, after]
+                      properties:
+                        id: {type: string}
+                        after: {type: array, items: {type: string}}
+                        tasks: {type: integer, description: "For an array, if that is known yet."}
+                        node: {type: string}
+                        reason: {type: string, description: Why no node could take it.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/batches:
     post:
       operationId: submitBatch
@@ -1065,6 +1147,25 @@ components:
           maxItems: 10000
           items: {type: [string, integer]}
         tags: {$ref: "#/components/schemas/Strings"}
+        array:
+          type: [string, integer, "null"]
+          description: "Makes it an array with a task for each index, such as 0-99, 1,4,7 or 0-99:10."
+        parallel:
+          type: [integer, "null"]
+          description: The most tasks of an array that may run at once.
+          minimum: 1
+    Pipeline:
+      type: object
+      required: [name, jobs]
+      additionalProperties: false
+      properties:
+        name: {type: string, pattern: '^\w[\w.-]{0,63}$'}
+        jobs:
+          type: array
+          description: Each needs an id. They may come in any order.
+          minItems: 1
+          maxItems: 1000
+          items: {$ref: "#/components/schemas/JobSpec"}
     Inputs:
       type: [array, "null"]
       description: Files that are in its working directory when it starts.
@@ -1080,6 +1181,8 @@ components:
           executable: {type: [boolean, "null"]}
           job: {type: [string, integer, "null"], description: "A job at the same home, which must succeed first. Answers then give a sha256 of zeros."}
           output: {type: [string, "null"], description: "That job's output, and the name if none is given."}
+          mode: {type: [string, integer, "null"], description: "Its permissions in octal, such as 600."}
+          each: {type: [boolean, "null"], description: Makes the job an array with a task for each file that this input stands for.}
     FunctionSpec:
       type: object
       description: The fields that a job also has describe one instance. A null counts as an absent field.
@@ -1192,6 +1295,10 @@ components:
         peakMemory: {type: string, description: "The most memory that its last attempt held, if that was measured."}
         tier: {type: string, description: The cloud tier of its latest attempt.}
         workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
+        tasks:
+          type: object
+          description: For an array, how many of its tasks are in each state.
+          additionalProperties: {type: integer}
         produced:
           type: array
           description: The declared outputs that its last attempt made.

@@ -139,6 +139,8 @@ class JobSpecTest {
                 .gpus(3)
                 .image("alpine")
                 .after("b")
+                .array("0-9")
+                .parallel(2)
                 .tag("run", "7")
                 .secret("KEY", "key")
                 .priority(4)

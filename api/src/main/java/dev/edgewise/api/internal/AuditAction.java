@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public enum AuditAction {
   JOB_SUBMIT("job.submit"),
   JOB_CANCEL("job.cancel"),
+  JOB_RERUN("job.rerun"),
   SECRET_PUT("secret.put"),
   SECRET_REMOVE("secret.remove"),
   FUNCTION_DEPLOY("function.deploy"),

@@ -45,6 +45,9 @@ public record Batch(JobSpec job, long units) {
     if (job.handler() != null || job.workers() != null) {
       throw new IllegalArgumentException("units go with a command, not a handler or a gang");
     }
+    if (job.hasTasks()) {
+      throw new IllegalArgumentException("units go with one command, not with an array");
+    }
     if (Stream.of(START, END, SPLIT).anyMatch(job.env()::containsKey)) {
       throw new IllegalArgumentException(
           "a batch sets %s, %s and %s itself".formatted(START, END, SPLIT));

@@ -72,6 +72,10 @@ public record FunctionSpec(
       throw new IllegalArgumentException(
           "a function's input cannot be a job's output; give its sha256");
     }
+    if (inputs.stream().anyMatch(JobInput::each)) {
+      throw new IllegalArgumentException(
+          "a function's input cannot have each, which goes with an array");
+    }
     if (minInstances < 0 || minInstances > MAX_MINIMUM) {
       throw new IllegalArgumentException(
           "minInstances must be from 0 to %d, not %d".formatted(MAX_MINIMUM, minInstances));

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.format.FilePattern;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Turns what one job has produced into the inputs of another. */
 public final class OutputInputs {
@@ -46,17 +49,42 @@ public final class OutputInputs {
   public static List<JobInput> resolve(JobInput input, List<JobOutput> produced) {
     String output = requireNonNull(input.output());
     return select(output, produced).stream()
-        .map(
-            file ->
-                new JobInput(
-                    renamed(file.name(), output, input.name()),
-                    null,
-                    file.sha256(),
-                    input.executable(),
-                    null,
-                    null,
-                    input.mode() == null ? file.mode() : input.mode()))
+        .map(file -> upload(input, renamed(file.name(), output, input.name()), file))
         .toList();
+  }
+
+  /**
+   * Like {@link #resolve} for an array, which has each task's outputs in a directory of their own.
+   * Those go into one that has the input's name, unless that is a pattern.
+   */
+  public static List<JobInput> gather(JobInput input, List<JobOutput> produced) {
+    String directory = FilePattern.hasWildcards(input.name()) ? "" : input.name() + "/";
+    Map<String, List<JobOutput>> byTask = new LinkedHashMap<>();
+    for (JobOutput file : produced) {
+      String[] parts = file.name().split("/", 2);
+      byTask
+          .computeIfAbsent(parts[0], first -> new ArrayList<>())
+          .add(new JobOutput(parts[1], file.sha256(), file.size(), file.mode()));
+    }
+    List<JobInput> inputs = new ArrayList<>();
+    byTask.forEach(
+        (task, files) ->
+            select(requireNonNull(input.output()), files)
+                .forEach(
+                    file -> inputs.add(upload(input, directory + task + "/" + file.name(), file))));
+    return inputs;
+  }
+
+  private static JobInput upload(JobInput input, String name, JobOutput file) {
+    return new JobInput(
+        name,
+        null,
+        file.sha256(),
+        input.executable(),
+        null,
+        null,
+        input.mode() == null ? file.mode() : input.mode(),
+        input.each());
   }
 
   private static String renamed(String path, String output, String name) {

@@ -6,9 +6,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A job's tags. In a query they are written as {@code KEY=VALUE,KEY=VALUE}. */
 public final class Tags {
+  /** A home gives it to each task, with the id of the task's array. */
+  public static final String ARRAY = "array";
+
+  /** A home gives it to each step, with the name of the step's pipeline. */
+  public static final String PIPELINE = "pipeline";
+
   private static final int MAX_TAGS = 16;
   private static final Pattern KEY = Pattern.compile("\\w[\\w./-]{0,63}");
   private static final Pattern VALUE = Pattern.compile("[^,\\p{Cc}\\p{Cs}]{1,128}");
@@ -16,7 +23,7 @@ public final class Tags {
   private Tags() {}
 
   public static Map<String, String> check(Map<String, String> tags) {
-    if (tags.size() > MAX_TAGS) {
+    if (tags.size() - Stream.of(ARRAY, PIPELINE).filter(tags::containsKey).count() > MAX_TAGS) {
       throw new IllegalArgumentException("there may be at most " + MAX_TAGS + " tags");
     }
     tags.forEach(

@@ -6,6 +6,7 @@ import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
@@ -16,6 +17,7 @@ import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.OldestGang;
 import dev.edgewise.node.core.home.Accepted;
+import dev.edgewise.node.core.home.Admissions;
 import dev.edgewise.node.core.home.GangRouting;
 import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.HomeListings;
@@ -24,6 +26,7 @@ import dev.edgewise.node.core.home.HomeSelections;
 import dev.edgewise.node.core.home.JobQuotes;
 import dev.edgewise.node.core.home.MachineTuning;
 import dev.edgewise.node.core.home.Placer;
+import dev.edgewise.node.core.home.Reruns;
 import dev.edgewise.node.core.home.SubmissionChecks;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.home.UnjournalledJobs;
@@ -156,7 +159,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Placer placer;
   private final Home home;
   private final Submissions submissions;
-  private final SubmissionChecks checks;
+  private final Admissions admissions;
   private final Handover handover;
   private final Drainer drainer;
   private final LoadPublisher publisher;
@@ -258,11 +261,13 @@ public final class Core implements JobIntake, NodeStatus {
                 ports.metrics(),
                 tuning::report),
             settings.limit(),
+            settings.tenants(),
             settings.timeouts());
-    submissions = new Submissions(name, home, store, settings.limit(), settings.tenants());
-    checks =
+    submissions = new Submissions(name, home, store, loop, settings.limit(), settings.tenants());
+    SubmissionChecks checks =
         new SubmissionChecks(
             submissions, placer, ports.files(), secrets, functions.definitions(), calls, tuning);
+    admissions = new Admissions(home, submissions, checks, placer, store, loop);
     handover =
         new Handover(
             new Handover.Parts(
@@ -308,6 +313,8 @@ public final class Core implements JobIntake, NodeStatus {
     HomeSelections selections = new HomeSelections(profile.name(), home, store, loop);
     calls.serve(Queries.CountJobs.class, selections::count);
     calls.serve(Queries.CancelJobs.class, selections::cancel);
+    calls.serve(
+        Queries.RerunJobs.class, new Reruns(profile.name(), store, admissions, loop)::rerun);
     calls.serve(Queries.ListJobs.class, lists::list);
     calls.serve(Queries.RecentJobs.class, lists::recent);
     calls.serve(Queries.Adopt.class, handover::adopt);
@@ -355,7 +362,7 @@ public final class Core implements JobIntake, NodeStatus {
     }
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());
-    home.recover(recovered.unfinishedJobs(), recovered.ages(), recovered.highestKey());
+    home.recover(recovered);
     checkMembership(recovered.notes());
     sessionStarted(profile.name(), profile.store());
     tick();
@@ -449,7 +456,17 @@ public final class Core implements JobIntake, NodeStatus {
 
   @Override
   public void submit(String tenant, JobSpec job, Reply<Accepted> reply) {
-    checks.submit(tenant, job, reply);
+    admissions.submit(tenant, job, reply);
+  }
+
+  @Override
+  public void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply) {
+    admissions.submit(tenant, pipeline, reply);
+  }
+
+  @Override
+  public void plan(String tenant, Pipeline pipeline, Reply<Pipeline.Plan> reply) {
+    admissions.plan(tenant, pipeline, reply);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.edgewise.node.core;
 
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.node.core.home.Accepted;
 import dev.edgewise.node.core.port.Reply;
 import java.util.List;
@@ -10,6 +11,12 @@ import java.util.Optional;
 /** How jobs enter a node. On the node's loop. */
 public interface JobIntake {
   void submit(String tenant, JobSpec job, Reply<Accepted> reply);
+
+  /** Accepts all of its jobs or none. Those that were accepted before are repeats. */
+  void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply);
+
+  /** Checks it, and says where its jobs would go now. Nothing is accepted. */
+  void plan(String tenant, Pipeline pipeline, Reply<Pipeline.Plan> reply);
 
   /** Finds what was accepted under an id, also if another home has it by now. */
   void earlierSpec(String tenant, String id, Reply<Optional<JobSpec>> reply);

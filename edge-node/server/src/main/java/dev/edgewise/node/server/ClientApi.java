@@ -34,6 +34,7 @@ import dev.edgewise.node.server.service.BatchService;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.JobService;
 import dev.edgewise.node.server.service.NodeService;
+import dev.edgewise.node.server.service.PipelineService;
 import dev.edgewise.node.server.service.RequestReader;
 import io.vertx.ext.web.Router;
 import java.util.List;
@@ -77,7 +78,7 @@ final class ClientApi {
   }
 
   void addJobRoutes(Content content) {
-    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs));
+    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), new PipelineService(core, audit));
     new SelectionRoutes(lists, parts.loop()).addTo(routes);
     FunctionRoutes.addTo(routes, core.functions());
     new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);

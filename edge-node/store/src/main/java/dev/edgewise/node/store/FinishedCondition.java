@@ -30,6 +30,12 @@ record FinishedCondition(String sql, List<Object> parameters) {
       sql.append(" AND +tenant = ?");
       parameters.add(filter.tenant());
     }
+    if (filter.criteria().array().isPresent()) {
+      sql.append(" AND array_id = ?");
+      parameters.add(filter.criteria().array().get());
+    } else if (!filter.criteria().withTasks()) {
+      sql.append(" AND array_id IS NULL");
+    }
     Instant since = filter.criteria().since();
     if (since != null) {
       sql.append(" AND key >= ? AND julianday(submitted_at) >= julianday(?)");

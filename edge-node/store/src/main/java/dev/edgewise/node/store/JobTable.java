@@ -35,8 +35,8 @@ final class JobTable {
       deleteMoved(db, job);
     }
     return db.update(
-        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision, accepted_at_ms)"
-            + " VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
+        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision, array_id, accepted_at_ms)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
         job.key(),
         job.tenant(),
         job.id(),
@@ -44,6 +44,7 @@ final class JobTable {
         Codec.encode(job.history()),
         Wire.bytes(job.spec()),
         Codec.encode(decision),
+        job.array().orElse(null),
         job.history().homesBefore().isEmpty());
   }
 
@@ -73,10 +74,11 @@ final class JobTable {
             ? ended.outcome().state().label()
             : stage instanceof Stage.Moved ? MOVED : null;
     return db.update(
-        "UPDATE jobs SET history = ?, final_state = ?, decision = coalesce(?, decision),"
+        "UPDATE jobs SET history = ?, final_state = ?, rerun = ?, decision = coalesce(?, decision),"
             + " ended_at_ms = (SELECT coalesce(clock_ms, 0) FROM node WHERE ?) WHERE key = ?",
         Codec.encode(history),
         finalState,
+        history.rerunAs() == null ? null : 1,
         decision == null ? null : Codec.encode(decision),
         finalState != null,
         key);
@@ -115,6 +117,20 @@ final class JobTable {
             tenant,
             id);
     return next.isEmpty() ? null : next.get(0);
+  }
+
+  /** Finds an id that a task of the array could have. The character after 9 is the colon. */
+  static Optional<String> findTaskId(Database db, String tenant, String array) throws SQLException {
+    return db
+        .query(
+            "SELECT id FROM jobs WHERE tenant = ? AND id >= ? AND id < ? AND substr(id, ?) NOT GLOB '*[^0-9]*' LIMIT 1",
+            row -> row.getString(1),
+            tenant,
+            array + ".0",
+            array + ".:",
+            array.length() + 2)
+        .stream()
+        .findFirst();
   }
 
   static Optional<PlacementDecision> decision(Database db, long key) throws SQLException {
@@ -192,7 +208,7 @@ final class JobTable {
         .query(
             "SELECT final_state, count(*) FROM jobs WHERE "
                 + condition.sql()
-                + " GROUP BY final_state",
+                + " AND rerun IS NULL GROUP BY final_state",
             row -> Map.entry(row.getString(1), row.getLong(2)),
             condition.and())
         .stream()

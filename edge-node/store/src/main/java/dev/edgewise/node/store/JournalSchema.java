@@ -63,7 +63,13 @@ final class JournalSchema {
             content BLOB,
             PRIMARY KEY (origin, name));
           """),
-          BinaryMigration::run);
+          BinaryMigration::run,
+          script(
+              """
+          ALTER TABLE jobs ADD COLUMN array_id TEXT;
+          ALTER TABLE jobs ADD COLUMN rerun INTEGER;
+          CREATE INDEX jobs_by_array ON jobs (array_id, key);
+          """));
 
   private JournalSchema() {}
 

@@ -19,6 +19,10 @@ final class RecordWriter {
       JobTable.update(db, update.key(), update.history(), update.decision());
     } else if (record instanceof JournalRecord.AdoptJobs adopted) {
       Adoption.apply(adopted, new AdoptedJobs(db));
+    } else if (record instanceof JournalRecord.Together together) {
+      for (JournalRecord each : together.records()) {
+        apply(db, each);
+      }
     } else if (record instanceof JournalRecord.PutRun put) {
       StartedRunTable.put(db, put.run(), put.outcome());
     } else if (record instanceof JournalRecord.EraseRun erase) {

@@ -8,6 +8,7 @@ import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.journal.JournalRecord;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -70,6 +71,11 @@ public final class SqliteJournal implements JobStore {
   }
 
   @Override
+  public void findTaskId(String tenant, String array, Reply<Optional<String>> found) {
+    read(db -> JobTable.findTaskId(db, tenant, array), found);
+  }
+
+  @Override
   public void decision(long key, Reply<Optional<PlacementDecision>> found) {
     read(db -> JobTable.decision(db, key), found);
   }
@@ -96,10 +102,7 @@ public final class SqliteJournal implements JobStore {
 
   private GroupCommit.Write write(
       JournalRecord record, Runnable durable, @Nullable Consumer<EdgewiseException> refused) {
-    Runnable settled =
-        record instanceof JournalRecord.AddJob add
-            ? freeIds.take(add.job().tenant(), add.job().id())
-            : record instanceof JournalRecord.AdoptJobs ? freeIds.takeAny() : () -> {};
+    Runnable settled = takeIds(record);
     return new GroupCommit.Write(
         record,
         () -> {
@@ -112,6 +115,16 @@ public final class SqliteJournal implements JobStore {
               settled.run();
               refused.accept(refusal);
             });
+  }
+
+  private Runnable takeIds(JournalRecord record) {
+    if (record instanceof JournalRecord.Together together) {
+      List<Runnable> each = together.records().stream().map(this::takeIds).toList();
+      return () -> each.forEach(Runnable::run);
+    }
+    return record instanceof JournalRecord.AddJob add
+        ? freeIds.take(add.job().tenant(), add.job().id())
+        : record instanceof JournalRecord.AdoptJobs ? freeIds.takeAny() : () -> {};
   }
 
   private <T> void read(Database.Task<T> task, Reply<T> reply) {

@@ -63,7 +63,7 @@ final class Journals {
         "default",
         spec,
         Instant.EPOCH,
-        new JobHistory(1, 0, 0, List.of(), stage, null, null, null));
+        new JobHistory(1, 0, 0, List.of(), stage, null, null, null, null, null));
   }
 
   /** Writes each of the jobs from 1 to the count in a commit of its own. */

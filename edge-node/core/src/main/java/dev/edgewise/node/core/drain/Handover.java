@@ -122,7 +122,11 @@ public final class Handover {
   }
 
   private void journal(Queries.Adopt offer, Reply<Boolean> reply) {
-    List<JobRecord> ended = offer.jobs().stream().filter(job -> job.history().isOver()).toList();
+    List<JobRecord> ended =
+        offer.jobs().stream()
+            .filter(job -> job.history().isOver())
+            .map(job -> parts.submissions().clearOfTasks(offer.from(), job))
+            .toList();
     List<JobRecord> open = offer.jobs().stream().filter(job -> !job.history().isOver()).toList();
     if (heir != null && !ended.isEmpty()) {
       // They could be sent straight back, and each node would then take the other to have them.
@@ -132,6 +136,8 @@ public final class Handover {
     } else if (ended.stream().anyMatch(this::isStillLeaving)) {
       // Its hand-over would go on, and mark the copy that came back as moved.
       reply.refuse(new EdgewiseException(503, name + " is itself handing on a job of that id"));
+    } else if (ended.stream().anyMatch(parts.submissions()::isClaimed)) {
+      reply.refuse(new EdgewiseException(503, name + " is itself accepting a job of that id"));
     } else {
       journalEmpty = false;
       ended.forEach(job -> home.reserveKey(job.key()));
@@ -176,7 +182,7 @@ public final class Handover {
       parts
           .store()
           .finishedJobs(
-              new JobFilter(null, null, Long.MAX_VALUE, BATCH_JOBS),
+              new JobFilter(null, null, Long.MAX_VALUE, BATCH_JOBS, JobFilter.Criteria.WITH_TASKS),
               BATCH_BYTES,
               Reply.of(this::sendFinished, this::nextRound));
     } else {

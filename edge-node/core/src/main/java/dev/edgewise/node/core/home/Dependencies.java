@@ -1,6 +1,7 @@
 package dev.edgewise.node.core.home;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
@@ -57,6 +58,7 @@ final class Dependencies {
     final Set<OpenJob> waiters = new LinkedHashSet<>();
     @Nullable List<JobOutput> outputs;
     @Nullable String failure;
+    boolean isArray;
 
     Need(String tenant, String id) {
       this.tenant = tenant;
@@ -73,16 +75,22 @@ final class Dependencies {
   private final Loop loop;
   private final JobStore store;
   private final OpenJobs jobs;
+  private final TaskArrays arrays;
   private final Host host;
   private final Map<String, Need> needs = new HashMap<>();
   private final Map<OpenJob, Blocked> blocked = new HashMap<>();
+
+  /** By their array, the needed tasks that had yet to become jobs. */
+  private final Map<OpenJob, Set<Need>> tasksToCome = new HashMap<>();
+
   private final Deque<Need> unread = new ArrayDeque<>();
   private final PacedQueue<OpenJob> toSettle;
   private final PacedQueue<OpenJob> toPassOn;
   private final ResolvedFiles resolvedFiles;
   private int reading;
 
-  Dependencies(Loop loop, JobStore store, OpenJobs jobs, Host host) {
+  Dependencies(Loop loop, JobStore store, OpenJobs jobs, TaskArrays arrays, Host host) {
+    this.arrays = arrays;
     this.loop = loop;
     this.store = store;
     this.jobs = jobs;
@@ -129,6 +137,11 @@ final class Dependencies {
     if (need != null) {
       learn(need, Optional.of(job.decided()));
     }
+    for (Need task : requireNonNullElse(tasksToCome.remove(job), Set.<Need>of())) {
+      if (jobs.named(task.tenant, task.id).isEmpty()) {
+        fail(task, NEEDED + task.id + "', which its array never ran");
+      }
+    }
   }
 
   boolean isAwaited(OpenJob job) {
@@ -146,7 +159,11 @@ final class Dependencies {
   private Need find(String tenant, String id) {
     Need need = new Need(tenant, id);
     Optional<JobRecord> open = jobs.accepted(tenant, id).map(OpenJob::decided);
-    if (open.isEmpty()) {
+    if (open.isEmpty() && arrays.isToCome(tenant, id)) {
+      tasksToCome
+          .computeIfAbsent(arrays.ownerOf(tenant, id).orElseThrow(), first -> new LinkedHashSet<>())
+          .add(need);
+    } else if (open.isEmpty()) {
       unread.add(need);
     } else if (open.get().history().isOver()) {
       learn(need, open);
@@ -179,15 +196,25 @@ final class Dependencies {
   }
 
   private void learn(Need need, Optional<JobRecord> record) {
+    Stage stage = record.map(job -> job.history().stage()).orElse(null);
+    if (stage instanceof Stage.Ended ended && ended.outcome().state() == JobState.SUCCEEDED) {
+      need.isArray = record.orElseThrow().spec().hasTasks();
+      decide(need, ended.outcome().outputs(), null);
+    } else {
+      fail(need, failureOf(need.id, stage));
+    }
+  }
+
+  private void fail(Need need, String reason) {
+    decide(need, null, reason);
+  }
+
+  private void decide(Need need, @Nullable List<JobOutput> outputs, @Nullable String failure) {
     if (need.outputs != null || need.failure != null) {
       return;
     }
-    Stage stage = record.map(job -> job.history().stage()).orElse(null);
-    if (stage instanceof Stage.Ended ended && ended.outcome().state() == JobState.SUCCEEDED) {
-      need.outputs = ended.outcome().outputs();
-    } else {
-      need.failure = failureOf(need.id, stage);
-    }
+    need.outputs = outputs;
+    need.failure = failure;
     for (OpenJob waiter : need.waiters) {
       Blocked state = requireNonNull(blocked.get(waiter));
       state.unmet -= need.outputs == null ? 0 : 1;
@@ -196,14 +223,19 @@ final class Dependencies {
     toSettle.addAll(List.copyOf(need.waiters));
   }
 
+  /** Returns whether a job was cancelled only because of one that it needed. */
+  static boolean followedAnother(AttemptOutcome outcome) {
+    return outcome.state() == JobState.CANCELLED
+        && outcome.reason() != null
+        && outcome.reason().startsWith(NEEDED);
+  }
+
   private static String failureOf(String id, @Nullable Stage stage) {
     if (stage instanceof Stage.Ended ended) {
       AttemptOutcome outcome = ended.outcome();
       // All down a chain name the job at its top, which is the one to look at.
-      return outcome.state() == JobState.CANCELLED
-              && outcome.reason() != null
-              && outcome.reason().startsWith(NEEDED)
-          ? outcome.reason()
+      return followedAnother(outcome)
+          ? requireNonNull(outcome.reason())
           : NEEDED + id + "', which ended as " + outcome.state().label();
     }
     return NEEDED
@@ -228,9 +260,7 @@ final class Dependencies {
     try {
       for (JobInput input : job.decided().spec().inputs()) {
         List<JobInput> resolved =
-            input.job() == null
-                ? List.of(input)
-                : OutputInputs.resolve(input, madeFor(job.decided(), input));
+            input.job() == null ? List.of(input) : resolve(job.decided(), input);
         if (resolved.isEmpty()) {
           host.cancel(
               job, NEEDED + input.job() + "', which made no output '" + input.output() + "'");
@@ -253,15 +283,24 @@ final class Dependencies {
   private int filesGained(JobRecord job) {
     return job.spec().inputs().stream()
         .filter(input -> input.job() != null)
-        .mapToInt(
-            input ->
-                OutputInputs.select(requireNonNull(input.output()), madeFor(job, input)).size() - 1)
+        .mapToInt(input -> countFiles(needOf(job, input), requireNonNull(input.output())) - 1)
         .sum();
   }
 
-  private List<JobOutput> madeFor(JobRecord job, JobInput input) {
-    Need need = needs.get(OpenJobs.name(job.tenant(), requireNonNull(input.job())));
-    return requireNonNull(requireNonNull(need).outputs);
+  /** Of an array all files are counted, which is enough for a limit. */
+  private static int countFiles(Need need, String output) {
+    List<JobOutput> made = requireNonNull(need.outputs);
+    return (need.isArray ? made : OutputInputs.select(output, made)).size();
+  }
+
+  private List<JobInput> resolve(JobRecord job, JobInput input) {
+    Need need = needOf(job, input);
+    List<JobOutput> made = requireNonNull(need.outputs);
+    return need.isArray ? OutputInputs.gather(input, made) : OutputInputs.resolve(input, made);
+  }
+
+  private Need needOf(JobRecord job, JobInput input) {
+    return requireNonNull(needs.get(OpenJobs.name(job.tenant(), requireNonNull(input.job()))));
   }
 
   private void passOnWeight(OpenJob job) {
@@ -287,6 +326,10 @@ final class Dependencies {
         need.waiters.remove(job);
         if (need.waiters.isEmpty()) {
           needs.remove(OpenJobs.name(need.tenant, need.id));
+          arrays
+              .ownerOf(need.tenant, need.id)
+              .map(tasksToCome::get)
+              .ifPresent(tasks -> tasks.remove(need));
         }
       }
     }

@@ -15,12 +15,14 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
@@ -40,7 +42,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -86,13 +87,16 @@ public final class Home {
   private final Withdrawals withdrawals;
   private final CallDeadlines deadlines;
   private final Dependencies dependencies;
+  private final TaskArrays arrays;
+  private final TenantLimits tenants;
   private final HandoverRules handover;
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Consumer<JobRecord> tunedRuns;
 
   private long changes;
 
-  public Home(Parts parts, QueueLimit limit, SilenceTimeouts timeouts) {
+  public Home(Parts parts, QueueLimit limit, TenantLimits tenants, SilenceTimeouts timeouts) {
+    this.tenants = tenants;
     this.name = parts.self().name();
     this.incarnation = parts.self().incarnation();
     this.files = parts.jobFiles();
@@ -109,8 +113,13 @@ public final class Home {
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
     this.withdrawals = new Withdrawals(loop, placer);
     this.deadlines = new CallDeadlines(loop, dispatches, this::end);
-    this.dependencies = new Dependencies(loop, store, jobs, new DependencyHost());
-    this.handover = new HandoverRules(placer, dispatches, dependencies::isAwaited);
+    this.arrays = new TaskArrays(loop, jobs, store, new ArrayHost());
+    this.dependencies = new Dependencies(loop, store, jobs, arrays, new DependencyHost());
+    this.handover =
+        new HandoverRules(
+            placer,
+            dispatches,
+            job -> job.decided().array().isPresent() || dependencies.isAwaited(job));
     this.unplaced =
         new UnplacedJobs(
             loop,
@@ -125,16 +134,24 @@ public final class Home {
 
   /** Returns the digests of the uploads and outputs that unfinished jobs read. */
   public Stream<String> objectsInUse() {
-    return Stream.concat(jobs.uploads(), dependencies.outputs());
+    return Stream.of(jobs.uploads(), dependencies.outputs(), arrays.outputs())
+        .flatMap(digests -> digests);
+  }
+
+  TaskArrays arrays() {
+    return arrays;
   }
 
   /** Takes up the journal's unfinished jobs, before any session starts. */
-  public void recover(List<JobRecord> unfinished, LongFunction<Duration> ages, long highestKey) {
-    keys.stayAbove(highestKey);
+  public void recover(Recovered journal) {
+    keys.stayAbove(journal.highestKey());
     changes = keys.next();
     List<OpenJob> blocked = new ArrayList<>();
-    for (JobRecord record : unfinished) {
-      OpenJob job = new OpenJob(name, loop, record, ages.apply(record.key()));
+    List<OpenJob> begun = new ArrayList<>();
+    List<OpenJob> tasks = new ArrayList<>();
+    for (JobRecord record : journal.unfinishedJobs()) {
+      OpenJob job = new OpenJob(name, loop, record, journal.ages().apply(record.key()));
+      record.array().ifPresent(array -> tasks.add(job));
       job.madeDurable(record);
       jobs.add(job);
       deadlines.watch(job);
@@ -142,27 +159,85 @@ public final class Home {
         dispatches.add(out.node(), job);
       } else if (record.isBlocked()) {
         blocked.add(job);
+      } else if (record.spec().hasTasks()) {
+        begun.add(job);
       } else if (job.stage() instanceof Stage.Waiting waiting) {
         dispatchWhenDue(job, waiting);
       } else {
         leaving.add(job);
       }
     }
+    arrays.recover(begun, tasks, journal.notes());
     blocked.forEach(dependencies::add);
   }
 
   /** Journals and dispatches a job whose id is free. */
   void accept(String tenant, JobSpec spec, @Nullable String machineType, Reply<Job> reply) {
     long key = keys.next();
-    JobSpec named =
-        spec.id() == null
-            ? spec.withId(name + "-" + Long.toString(key, Character.MAX_RADIX))
-            : spec;
+    JobSpec named = spec.id() == null ? spec.withId(idFor(key)) : spec;
     JobHistory history =
         Journalling.isWaived(spec)
             ? JobHistory.unjournalled(incarnation)
             : JobHistory.forMachineType(machineType);
     take(new JobRecord(key, tenant, named, loop.wallTime(), history), Duration.ZERO, reply);
+  }
+
+  /** Returns an id that no job of this home has had. */
+  String newId() {
+    return idFor(keys.next());
+  }
+
+  private String idFor(long key) {
+    return name + "-" + Long.toString(key, Character.MAX_RADIX);
+  }
+
+  /** Journals jobs whose ids are free, with some other records: all of them or none. */
+  void acceptAll(
+      String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Job>> reply) {
+    List<OpenJob> all = new ArrayList<>();
+    List<JournalRecord> records = new ArrayList<>(along);
+    for (Draft draft : drafts) {
+      JobRecord record = draft.asRecord(keys.next(), tenant, loop.wallTime());
+      OpenJob job = new OpenJob(name, loop, record, Duration.ZERO);
+      if (record.isBlocked()) {
+        job.decide(record.history().hold(Dependencies.reasonToWait(record.spec())));
+      }
+      jobs.add(job);
+      all.add(job);
+      records.add(new JournalRecord.AddJob(job.decided(), PlacementDecision.UNKNOWN));
+    }
+    store.tryAppend(
+        new JournalRecord.Together(records),
+        Reply.of(
+            written -> {
+              all.forEach(job -> job.madeDurable(job.decided()));
+              changes++;
+              List<Job> accepted = all.stream().map(OpenJob::toJob).toList();
+              // Those that wait go first, so that the others are placed with the weights they
+              // inherit.
+              all.stream()
+                  .filter(job -> job.decided().isBlocked())
+                  .toList()
+                  .forEach(dependencies::add);
+              all.forEach(this::begin);
+              reply.ok(accepted);
+            },
+            refusal -> {
+              all.forEach(jobs::remove);
+              reply.refuse(refusal);
+            }));
+  }
+
+  private void begin(OpenJob job) {
+    deadlines.watch(job);
+    if (job.durable().isBlocked() || !(job.stage() instanceof Stage.Waiting)) {
+      return;
+    }
+    if (job.decided().spec().hasTasks()) {
+      arrays.start(job);
+    } else {
+      unplaced.placeSoon(job);
+    }
   }
 
   /** Like {@link #accept}, for an unfinished job of a draining home. */
@@ -370,6 +445,7 @@ public final class Home {
   /** Looks again at all that waits. Call it about once a second. */
   public void tick() {
     unplaced.tick();
+    arrays.tick();
     // Only after the offer: one that came later would bring back a gang that this home has let go.
     handover.gangsToWithdraw().stream()
         .filter(reconciler::isOffered)
@@ -516,23 +592,32 @@ public final class Home {
 
   private void end(OpenJob job, AttemptOutcome outcome) {
     Runnable forget = leaveStage(job);
+    List<JournalRecord> along = arrays.ending(job, outcome);
     job.end(outcome);
-    write(
+    append(
         job,
-        null,
+        JournalRecord.with(update(job, null), along),
         () -> {
           forget.run();
           jobs.remove(job);
-          metrics.jobEnded(job.toJob());
-          if (job.decided().spec().function() != null) {
-            files.callEnded(job.decided().tenant(), job.decided().spec());
-          }
-          if (job.decided().history().machineType() != null) {
-            tunedRuns.accept(job.decided());
+          if (!job.decided().spec().hasTasks()) {
+            ranToItsEnd(job);
           }
           job.tellWatchers();
         });
+    // In this order, or an array could end before its last task's waiters have heard of that.
     dependencies.over(job);
+    arrays.ended(job);
+  }
+
+  private void ranToItsEnd(OpenJob job) {
+    metrics.jobEnded(job.toJob());
+    if (job.decided().spec().function() != null) {
+      files.callEnded(job.decided().tenant(), job.decided().spec());
+    }
+    if (job.decided().history().machineType() != null) {
+      tunedRuns.accept(job.decided());
+    }
   }
 
   /** Undoes the dispatch of a job that the journal refused. */
@@ -553,10 +638,18 @@ public final class Home {
   }
 
   private void write(OpenJob job, @Nullable PlacementDecision decision, Runnable durable) {
+    append(job, update(job, decision), durable);
+  }
+
+  private static JournalRecord update(OpenJob job, @Nullable PlacementDecision decision) {
+    return new JournalRecord.UpdateJob(job.decided().key(), job.decided().history(), decision);
+  }
+
+  private void append(OpenJob job, JournalRecord change, Runnable durable) {
     JobRecord record = job.decided();
     job.writeBegan();
     store.append(
-        new JournalRecord.UpdateJob(record.key(), record.history(), decision),
+        change,
         () -> {
           job.writeEnded();
           // If its first write was refused, the job does not exist and later writes mean nothing.
@@ -572,6 +665,11 @@ public final class Home {
     @Override
     public void release(OpenJob job, List<JobInput> inputs) {
       job.decide(job.decided().history().release(inputs));
+      if (job.decided().spec().hasTasks()) {
+        write(job, null, () -> {});
+        arrays.start(job);
+        return;
+      }
       // At once, so that the release is journalled with whatever becomes of the job.
       dispatch(
           job, placer.place(job.placing()), (decision, durable) -> write(job, decision, durable));
@@ -585,6 +683,10 @@ public final class Home {
     /** A worker ranks a job as it was offered, so one that has not started is asked back. */
     @Override
     public void raised(OpenJob job) {
+      TaskArray array = job.tasks();
+      if (array != null) {
+        array.open().stream().filter(task -> task.inherit(job.weight())).forEach(this::raised);
+      }
       if (job.stage() instanceof Stage.Dispatched out
           && out.cloudOffer() == null
           && !job.isWithController()) {
@@ -598,6 +700,59 @@ public final class Home {
               }
             });
       }
+    }
+  }
+
+  private final class ArrayHost implements TaskArrays.Host {
+    @Override
+    public OpenJob open(OpenJob array, JobSpec spec) {
+      JobRecord record =
+          new JobRecord(
+              keys.next(),
+              array.decided().tenant(),
+              spec,
+              loop.wallTime(),
+              JobHistory.forMachineType(array.decided().history().machineType()));
+      OpenJob task = new OpenJob(name, loop, record, Duration.ZERO);
+      // Its array is durable, so a restart would find it queued.
+      task.madeDurable(record);
+      task.inherit(array.weight());
+      jobs.add(task);
+      deadlines.watch(task);
+      return task;
+    }
+
+    @Override
+    public void add(OpenJob task, boolean placed, List<JournalRecord> along) {
+      BiConsumer<PlacementDecision, Runnable> journal =
+          (decision, durable) ->
+              append(
+                  task,
+                  JournalRecord.with(new JournalRecord.AddJob(task.decided(), decision), along),
+                  durable);
+      if (placed) {
+        dispatch(task, placer.place(task.placing()), journal);
+      } else {
+        journal.accept(PlacementDecision.UNKNOWN, () -> {});
+      }
+    }
+
+    @Override
+    public void end(OpenJob job, AttemptOutcome outcome) {
+      if (!job.decided().history().isOver()) {
+        Home.this.end(job, outcome);
+      }
+    }
+
+    @Override
+    public boolean hasRoom(String tenant, JobSpec task) {
+      return store.failure().isEmpty()
+          && jobs.limitAgainst(tenant, task, tenants.cap(tenant)).isEmpty();
+    }
+
+    @Override
+    public int slotsInReach() {
+      return placer.slotsInReach();
     }
   }
 

@@ -3,7 +3,9 @@ package dev.edgewise.node.core.home;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.internal.format.TaskId;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
@@ -15,11 +17,13 @@ import dev.edgewise.node.model.job.Stage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Answers for one job of this home: an open one from memory, and any other from the journal. */
 public final class HomeQueries {
   private static final int MAX_HELD_ANSWERS = 20_000;
+  private static final long TURN_POLL_MICROS = 250_000;
   private static final Duration CANCEL_HOLD = Duration.ofSeconds(3);
 
   private final String name;
@@ -39,7 +43,14 @@ public final class HomeQueries {
 
   public void get(Queries.GetJob query, Reply<Queries.Found> reply) {
     OpenJob open = home.jobs().accepted(query.tenant(), query.id()).orElse(null);
-    if (open == null) {
+    if (open == null
+        && !query.hold().isZero()
+        && home.arrays().isToCome(query.tenant(), query.id())) {
+      // There is no job to watch yet, and whoever waits asks again.
+      loop.after(
+          Math.min(TURN_POLL_MICROS, Durations.toMicros(query.hold())),
+          () -> get(new Queries.GetJob(query.tenant(), query.id(), Duration.ZERO), reply));
+    } else if (open == null) {
       stored(
           query.tenant(),
           query.id(),
@@ -63,7 +74,18 @@ public final class HomeQueries {
   }
 
   public void cancel(Queries.CancelJob query, Reply<Queries.Found> reply) {
-    OpenJob open = home.jobs().accepted(query.tenant(), query.id()).orElse(null);
+    OpenJob open =
+        home.jobs()
+            .accepted(query.tenant(), query.id())
+            .or(() -> home.arrays().openEarly(query.tenant(), query.id()))
+            .orElse(null);
+    if (open == null && home.arrays().isToCome(query.tenant(), query.id())) {
+      reply.refuse(
+          new EdgewiseException(
+              409,
+              "the array of '" + query.id() + "' has not begun; cancel the whole array, or wait"));
+      return;
+    }
     if (open == null) {
       get(new Queries.GetJob(query.tenant(), query.id(), Duration.ZERO), reply);
       return;
@@ -112,7 +134,11 @@ public final class HomeQueries {
                   answer.accept("It was sent to " + out.node() + ", which does not answer now.")));
     } else {
       String state =
-          job.state().isFinal() ? "It ended as " + job.state().label() : "It is waiting at " + name;
+          job.spec().hasTasks() && job.state() == JobState.RUNNING
+              ? "Its tasks are placed one by one, each with an explanation of its own"
+              : job.state().isFinal()
+                  ? "It ended as " + job.state().label()
+                  : "It is waiting at " + name;
       answer.accept(state + (job.reason() == null ? "" : ": " + job.reason()) + ".");
     }
   }
@@ -134,6 +160,11 @@ public final class HomeQueries {
   }
 
   private void stored(String tenant, String id, Reply<JobRecord> reply) {
+    Optional<JobRecord> toCome = home.arrays().toCome(tenant, id);
+    if (toCome.isPresent()) {
+      reply.ok(toCome.get());
+      return;
+    }
     store.find(
         tenant,
         id,
@@ -141,10 +172,24 @@ public final class HomeQueries {
             record ->
                 record
                     .filter(own -> !(own.history().stage() instanceof Stage.Moved))
-                    .ifPresentOrElse(
-                        reply::ok,
-                        () ->
-                            reply.refuse(
-                                new EdgewiseException(404, "no job '" + id + "' at " + name)))));
+                    .ifPresentOrElse(reply::ok, () -> neverMade(tenant, id, reply))));
+  }
+
+  /** Finds a task whose array ended before its turn came. */
+  private void neverMade(String tenant, String id, Reply<JobRecord> reply) {
+    Runnable none =
+        () -> reply.refuse(new EdgewiseException(404, "no job '" + id + "' at " + name));
+    TaskId.parse(id)
+        .ifPresentOrElse(
+            task ->
+                store.find(
+                    tenant,
+                    task.array(),
+                    reply.after(
+                        (Optional<JobRecord> array) ->
+                            array
+                                .flatMap(found -> TaskSpecs.cutOff(found, task))
+                                .ifPresentOrElse(reply::ok, none))),
+            none);
   }
 }

@@ -1,12 +1,16 @@
 package dev.edgewise.node.core.home;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -39,20 +43,86 @@ public final class HomeSelections {
   public void count(Queries.CountJobs query, Reply<Queries.Counts> reply) {
     checkRoom(waiting, "waiting for");
     waiting++;
-    await(
-        query.filter(),
-        loop.nowMicros() + Durations.toMicros(query.hold()),
-        null,
-        reply.following(() -> waiting--));
+    JobFilter filter = query.filter();
+    long untilMicros = loop.nowMicros() + Durations.toMicros(query.hold());
+    Reply<Queries.Counts> counted = reply.following(() -> waiting--);
+    filter
+        .criteria()
+        .array()
+        .filter(array -> filter.tenant() != null)
+        .ifPresentOrElse(
+            array -> awaitTasks(filter, array, untilMicros, counted),
+            () -> await(filter, untilMicros, null, counted));
   }
 
   /** Those that have started go last, or each would make room for the next to start. */
   public void cancel(Queries.CancelJobs query, Reply<Queries.Counts> reply) {
     checkRoom(cancelling, "cancelling");
     cancelling++;
+    JobFilter filter = query.filter();
+    long toCome =
+        arrayOf(filter)
+            .filter(array -> filter.admits(JobState.QUEUED))
+            .map(this::cancelTasksToCome)
+            .orElse(0L);
     List<OpenJob> selected =
-        matching(query.filter()).sorted(Comparator.comparing(OpenJob::hasStarted)).toList();
-    cancelSome(selected.iterator(), 0, reply.following(() -> cancelling--));
+        matching(filter).sorted(Comparator.comparing(OpenJob::hasStarted)).toList();
+    cancelSome(selected.iterator(), toCome, reply.following(() -> cancelling--));
+  }
+
+  private long cancelTasksToCome(OpenJob array) {
+    TaskArray begun = array.tasks();
+    if (begun != null) {
+      return array.decided().history().isOver() ? 0 : home.arrays().stop(begun);
+    }
+    return home.cancel(array) ? array.decided().indices().size() : 0;
+  }
+
+  /** Returns the unfinished array whose tasks a filter selects. */
+  private Optional<OpenJob> arrayOf(JobFilter filter) {
+    String tenant = filter.tenant();
+    return filter
+        .criteria()
+        .array()
+        .flatMap(id -> tenant == null ? Optional.empty() : home.jobs().accepted(tenant, id))
+        .filter(array -> filter.reachesTasksOf(array.durable()));
+  }
+
+  /** An array counts its tasks itself, since most of them are no jobs yet, or no longer kept. */
+  private void awaitTasks(
+      JobFilter filter, String id, long untilMicros, Reply<Queries.Counts> reply) {
+    Optional<Job> open = arrayOf(filter).map(OpenJob::toJob);
+    if (open.isEmpty()) {
+      store.find(
+          requireNonNull(filter.tenant()),
+          id,
+          reply.mapping(
+              (Optional<JobRecord> array) ->
+                  tasksOf(
+                      array.filter(filter::reachesTasksOf).map(found -> found.toJob(name, null)),
+                      filter)));
+    } else if (loop.nowMicros() < untilMicros
+        && tasksOf(open, filter).byState().keySet().stream()
+            .anyMatch(state -> !JobState.named(state).isFinal())) {
+      loop.after(LOOK_MICROS, () -> awaitTasks(filter, id, untilMicros, reply));
+    } else {
+      reply.ok(tasksOf(open, filter));
+    }
+  }
+
+  private Queries.Counts tasksOf(Optional<Job> array, JobFilter filter) {
+    Map<String, Long> counts = new TreeMap<>();
+    // One whose files are not known yet counts as one task, or nobody would wait for it.
+    array
+        .filter(job -> job.home().equals(name))
+        .map(
+            job ->
+                job.tasks().isEmpty() && job.state() != JobState.SUCCEEDED
+                    ? Map.of(job.state().label(), 1L)
+                    : job.tasks())
+        .ifPresent(counts::putAll);
+    counts.keySet().removeIf(state -> !filter.admits(JobState.named(state)));
+    return new Queries.Counts(counts);
   }
 
   private void cancelSome(Iterator<OpenJob> jobs, long soFar, Reply<Queries.Counts> reply) {

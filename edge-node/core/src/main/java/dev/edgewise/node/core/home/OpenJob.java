@@ -42,6 +42,7 @@ public final class OpenJob {
   private int moves;
   private int weight;
   private @Nullable RunId askedBack;
+  private @Nullable TaskArray tasks;
 
   OpenJob(String home, Loop loop, JobRecord record, Duration age) {
     this.loop = loop;
@@ -58,7 +59,18 @@ public final class OpenJob {
   }
 
   public Job toJob() {
-    return durable().toJob(home, progress);
+    return tasks == null || durable().history().isOver()
+        ? durable().toJob(home, progress)
+        : durable().toJob(home, tasks.state(), tasks.reason(), tasks.counts());
+  }
+
+  /** Returns the progress of an array that has begun. */
+  @Nullable TaskArray tasks() {
+    return tasks;
+  }
+
+  void track(TaskArray begun) {
+    tasks = begun;
   }
 
   /** Returns its state as users see it, for less than {@link #toJob} costs. */
@@ -66,6 +78,9 @@ public final class OpenJob {
     Stage stage = durable().history().stage();
     if (stage instanceof Stage.Ended ended) {
       return ended.outcome().state();
+    }
+    if (tasks != null) {
+      return tasks.state();
     }
     return progress != null
             && stage instanceof Stage.Dispatched out
@@ -163,7 +178,9 @@ public final class OpenJob {
   /** Returns a call's deadline by the monotonic clock, if it has one. */
   @Nullable Long dropAtMicros() {
     Duration deadline = decided.spec().deadline();
-    return deadline == null ? null : submittedMicros + Durations.toMicros(deadline);
+    return deadline == null || decided.spec().hasTasks()
+        ? null
+        : submittedMicros + Durations.toMicros(deadline);
   }
 
   /** Returns whether this is the run that the job is waiting for. */
@@ -173,6 +190,9 @@ public final class OpenJob {
 
   /** Returns the outcome of cancelling it now, with what its worker last said. */
   AttemptOutcome cancelled() {
+    if (tasks != null) {
+      return tasks.outcome(JobState.CANCELLED, null);
+    }
     return progress != null && isCurrent(progress.run())
         ? progress.as(JobState.CANCELLED)
         : AttemptOutcome.unreported(JobState.CANCELLED, null);

@@ -7,6 +7,7 @@ import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -58,6 +59,18 @@ public final class OpenJobs {
   /** Says which limit one more job would pass, if any. */
   Optional<String> limitAgainst(String tenant, JobSpec spec, QueueLimit cap) {
     return usage.limitAgainst(tenant, Sizes.of(spec), cap);
+  }
+
+  /** Says which limit these jobs would pass together, if any. */
+  Optional<String> limitAgainst(String tenant, List<JobSpec> specs, QueueLimit cap) {
+    Optional<String> limit = Optional.empty();
+    int counted = 0;
+    for (; counted < specs.size() && limit.isEmpty(); counted++) {
+      limit = limitAgainst(tenant, specs.get(counted), cap);
+      usage.add(tenant, Sizes.of(specs.get(counted)));
+    }
+    specs.subList(0, counted).forEach(spec -> usage.remove(tenant, Sizes.of(spec)));
+    return limit;
   }
 
   void add(OpenJob job) {

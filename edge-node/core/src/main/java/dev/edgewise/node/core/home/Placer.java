@@ -143,6 +143,10 @@ public final class Placer {
     return servers.get().get(0).profile().site();
   }
 
+  int slotsInReach() {
+    return servers.get().stream().mapToInt(server -> server.profile().slots()).sum();
+  }
+
   /** Returns whether the policy moves jobs that wait. */
   public boolean movesJobs() {
     return pricing.policy() == Policy.ONDISC_PLUS;
@@ -177,6 +181,15 @@ public final class Placer {
   }
 
   Placement place(JobRecord record) {
+    return place(record, dispatcher, true);
+  }
+
+  /** Returns where a job would go now, and leaves no trace of the question. */
+  Placement preview(JobRecord record) {
+    return place(record, pricing.policy().newDispatcher(), false);
+  }
+
+  private Placement place(JobRecord record, Dispatcher chooser, boolean counts) {
     JobSpec job = placedSpec(record);
     if (gangs.needsController(job)) {
       return gangs.place(job);
@@ -213,10 +226,13 @@ public final class Placer {
     }
     Placement placement =
         collected.choosePlacement(
-            dispatcher,
+            chooser,
             random,
             collected.weighsCosts() && record.history().declines() < Declines.MAX_PER_JOB);
-    if (job.function() != null && collected.weighsCosts() && placement instanceof Placed placed) {
+    if (counts
+        && job.function() != null
+        && collected.weighsCosts()
+        && placement instanceof Placed placed) {
       noteLossToCold(quotes, known, placed);
     }
     return placement;

@@ -3,7 +3,9 @@ package dev.edgewise.node.core.home;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.node.core.function.Definitions;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.PeerCalls;
@@ -11,8 +13,11 @@ import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.model.job.TaskTally;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Makes the checks that a new job needs before it is accepted, some of them at other nodes. */
 public final class SubmissionChecks {
@@ -41,68 +46,57 @@ public final class SubmissionChecks {
     this.tuning = tuning;
   }
 
-  public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
-    // A job that is sent again stays the same job, whatever has become of its inputs or devices.
-    Consumer<EdgewiseException> refuseIfNew =
-        refusal ->
-            submissions.earlierSpec(
-                tenant,
-                requireNonNullElse(spec.id(), ""),
-                reply.after(
-                    (Optional<JobSpec> known) ->
-                        known.ifPresentOrElse(
-                            same -> submissions.submit(tenant, spec, null, reply),
-                            () -> reply.refuse(refusal))));
-    if (spec.prerequisites().isEmpty()) {
-      checkNames(tenant, spec, refuseIfNew, reply);
-    } else {
-      submissions.checkPrerequisites(
-          tenant,
-          spec,
-          Reply.of(known -> checkNames(tenant, spec, refuseIfNew, reply), refuseIfNew));
-    }
+  /** Answers with the job as it is to be accepted. The map has the jobs that are sent with it. */
+  void check(String tenant, Draft job, Map<String, Draft> sentWithIt, Reply<Draft> checked) {
+    Reply<Draft> unlessRepeated =
+        Reply.of(
+            checked::ok,
+            // A job that is sent again stays the same job, whatever has become of its inputs or
+            // devices.
+            refusal ->
+                submissions.earlierSpec(
+                    tenant,
+                    requireNonNullElse(job.spec().id(), ""),
+                    checked.after(
+                        (Optional<JobSpec> known) ->
+                            known.ifPresentOrElse(
+                                same -> checked.ok(job), () -> checked.refuse(refusal)))));
+    submissions.checkPrerequisites(
+        tenant,
+        job,
+        sentWithIt,
+        unlessRepeated.after(
+            known ->
+                checkNames(
+                    tenant,
+                    job.spec(),
+                    unlessRepeated.after(named -> checkTheRest(tenant, job, unlessRepeated)))));
   }
 
-  private void checkNames(
-      String tenant, JobSpec spec, Consumer<EdgewiseException> refuseIfNew, Reply<Accepted> reply) {
-    if (spec.function() != null) {
+  private void checkNames(String tenant, JobSpec spec, Reply<Boolean> known) {
+    if (spec.tags().containsKey(Tags.ARRAY)) {
+      known.refuse(
+          new EdgewiseException(
+              400, "the tag 'array' is kept for the tasks of arrays; choose another"));
+    } else if (spec.function() != null) {
       if (spec.cpus() != null || spec.gpus() != null || spec.memory() != null) {
-        reply.refuse(
+        known.refuse(
             new EdgewiseException(
                 400, "a call takes no cpus, gpus or memory; deploy its function with them"));
       } else {
-        functions.checkName(
-            tenant,
-            spec.function(),
-            Reply.of(known -> checkTheRest(tenant, spec, refuseIfNew, reply), refuseIfNew));
+        functions.checkName(tenant, spec.function(), known.mapping(found -> true));
       }
-      return;
+    } else if (spec.secrets().isEmpty()) {
+      known.ok(true);
+    } else {
+      // The secret may have been put at a node that is out of reach, so the job waits for it.
+      secrets.checkNames(tenant, spec, excusing(refusal -> refusal.status() == 503, known));
     }
-    if (spec.secrets().isEmpty()) {
-      checkTheRest(tenant, spec, refuseIfNew, reply);
-      return;
-    }
-    secrets.checkNames(
-        tenant,
-        spec,
-        Reply.of(
-            known -> checkTheRest(tenant, spec, refuseIfNew, reply),
-            refusal -> {
-              // The secret may have been put at a node that is out of reach, so the job waits for
-              // it.
-              if (refusal.status() == 503) {
-                checkTheRest(tenant, spec, refuseIfNew, reply);
-              } else {
-                refuseIfNew.accept(refusal);
-              }
-            }));
   }
 
-  private void checkTheRest(
-      String tenant, JobSpec spec, Consumer<EdgewiseException> refuseIfNew, Reply<Accepted> reply) {
-    Runnable accept = () -> submissions.submit(tenant, spec, null, reply);
-    Optional<EdgewiseException> objection =
-        spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
+  private void checkTheRest(String tenant, Draft job, Reply<Draft> checked) {
+    JobSpec spec = job.spec();
+    Optional<EdgewiseException> objection = objectionToFiles(tenant, job);
     Optional<NodeView> controller =
         !placer.gangs().needsCheck(spec)
             ? Optional.empty()
@@ -111,30 +105,60 @@ public final class SubmissionChecks {
                 .controller(spec)
                 .filter(node -> node.profile().protocol().objection(spec).isEmpty());
     if (objection.isPresent()) {
-      refuseIfNew.accept(objection.get());
+      checked.refuse(objection.get());
     } else if (spec.tune() != null) {
-      tuning.choose(
-          tenant,
-          spec,
-          Reply.of(type -> submissions.submit(tenant, spec, type, reply), refuseIfNew));
+      tuning.choose(tenant, spec, checked.mapping(type -> job.on(Optional.ofNullable(type))));
     } else if (controller.isPresent()) {
       calls.ask(
           controller.get().profile().name(),
           new Queries.CheckGang(tenant, placer.confined(spec)),
-          Reply.of(
-              fits -> accept.run(),
-              refusal -> {
-                // While the controller is out of reach, the gang is taken to fit. So it is if this
-                // node knows of enough others in its site, which the controller may not have met.
-                if (refusal.status() == 503
-                    || (refusal.status() == 400 && placer.gangs().fitsSite(spec))) {
-                  accept.run();
-                } else {
-                  refuseIfNew.accept(refusal);
-                }
-              }));
+          // While the controller is out of reach, the gang is taken to fit. So it is if this
+          // node knows of enough others in its site, which the controller may not have met.
+          excusing(
+              refusal ->
+                  refusal.status() == 503
+                      || (refusal.status() == 400 && placer.gangs().fitsSite(spec)),
+              checked.mapping(fits -> job)));
     } else {
-      accept.run();
+      checked.ok(job);
     }
+  }
+
+  /**
+   * A job that is run again needs the files that the first run got, and an array those that it
+   * made.
+   */
+  private Optional<EdgewiseException> objectionToFiles(String tenant, Draft job) {
+    List<JobInput> got = job.history().inputs();
+    JobSpec spec = got == null ? job.spec() : job.spec().toBuilder().inputs(got).build();
+    TaskTally before = job.history().tasks();
+    Optional<EdgewiseException> objection =
+        spec.inputs().isEmpty() ? Optional.empty() : files.objection(tenant, spec);
+    if (objection.isPresent() || before == null || before.outputs().isEmpty()) {
+      return objection;
+    }
+    List<JobInput> made =
+        before.outputs().stream()
+            .map(output -> JobInput.uploaded(output.name(), output.sha256()))
+            .toList();
+    return files
+        .objection(tenant, JobSpec.command("gather").inputs(made).build())
+        .map(
+            gone ->
+                new EdgewiseException(
+                    409, "the outputs of its earlier tasks are no longer kept; submit it anew"));
+  }
+
+  private static Reply<Boolean> excusing(
+      Predicate<EdgewiseException> excused, Reply<Boolean> reply) {
+    return Reply.of(
+        reply::ok,
+        refusal -> {
+          if (excused.test(refusal)) {
+            reply.ok(true);
+          } else {
+            reply.refuse(refusal);
+          }
+        });
   }
 }

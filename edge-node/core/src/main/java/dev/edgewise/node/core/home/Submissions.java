@@ -6,7 +6,9 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.OutputInputs;
+import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.TenantLimits;
@@ -15,7 +17,9 @@ import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.run.Sizes;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +32,14 @@ public final class Submissions {
   private final JobStore store;
   private final TenantLimits tenants;
   private final TenantUsage unanswered;
+  private final IdClaims claims;
+  private final Loop loop;
   private @Nullable String closedBecause;
 
   public Submissions(
-      String name, Home home, JobStore store, QueueLimit limit, TenantLimits tenants) {
+      String name, Home home, JobStore store, Loop loop, QueueLimit limit, TenantLimits tenants) {
+    this.loop = loop;
+    this.claims = new IdClaims(loop);
     this.name = name;
     this.home = home;
     this.store = store;
@@ -70,24 +78,28 @@ public final class Submissions {
   }
 
   /**
-   * Answers if this home has every job that a new one waits for, and each declares the outputs that
-   * it reads.
+   * Answers if this home has every job that a new one waits for, or is being sent it, and each
+   * declares the outputs that it reads.
    */
-  void checkPrerequisites(String tenant, JobSpec spec, Reply<Boolean> known) {
-    List<String> ids = spec.prerequisites();
-    Reply<Boolean> each = known.afterAll(ids.size(), true);
-    for (String id : ids) {
-      Reply<Optional<JobRecord>> check =
-          each.after(
-              found ->
-                  objectionTo(id, found, spec)
-                      .map(why -> new EdgewiseException(400, why))
-                      .ifPresentOrElse(each::refuse, () -> each.ok(true)));
-      home.jobs()
-          .accepted(tenant, id)
-          .ifPresentOrElse(
-              open -> check.ok(Optional.of(open.durable())), () -> lookUp(tenant, id, check));
-    }
+  void checkPrerequisites(
+      String tenant, Draft waiter, Map<String, Draft> sentWithIt, Reply<Boolean> known) {
+    InTurns.forEach(
+        loop,
+        waiter.prerequisites(),
+        (id, each) -> {
+          Reply<Optional<JobRecord>> check =
+              each.after(
+                  found ->
+                      objectionTo(id, found, waiter.spec())
+                          .map(why -> new EdgewiseException(400, why))
+                          .ifPresentOrElse(each::refuse, () -> each.ok(true)));
+          Draft.providing(id, sentWithIt)
+              .map(draft -> draft.asRecord(0, tenant, Instant.EPOCH))
+              .or(() -> home.jobs().accepted(tenant, id).map(OpenJob::durable))
+              .or(() -> home.arrays().toCome(tenant, id))
+              .ifPresentOrElse(job -> check.ok(Optional.of(job)), () -> lookUp(tenant, id, check));
+        },
+        known);
   }
 
   private Optional<String> objectionTo(String id, Optional<JobRecord> found, JobSpec waiter) {
@@ -102,6 +114,14 @@ public final class Submissions {
           "the job '%s' has been handed to %s; submit there what waits for it"
               .formatted(id, moved.heir()));
     }
+    if (needed.spec().hasTasks()
+        && needed.id().equals(id)
+        && waiter.inputs().stream().anyMatch(input -> id.equals(input.job()))
+        && needed.allIndices().size() > FileNames.MAX_FILES) {
+      return Optional.of(
+          "the array '%s' has more than %d tasks, too many to gather their outputs"
+              .formatted(id, FileNames.MAX_FILES));
+    }
     if (Journalling.isWaived(needed.spec())) {
       return Optional.of("no job can wait for '%s', which has waived the journal".formatted(id));
     }
@@ -115,9 +135,36 @@ public final class Submissions {
         .map(input -> "the job '%s' declares no output '%s'".formatted(id, input.output()));
   }
 
+  IdClaims claims() {
+    return claims;
+  }
+
+  /** Returns whether an id may be about to be taken, so that a job from another home must wait. */
+  public boolean isClaimed(JobRecord arriving) {
+    return claims.cover(arriving.tenant(), arriving.id());
+  }
+
+  /** Returns a job from another home under an id that none of this home's tasks can have. */
+  public JobRecord clearOfTasks(String from, JobRecord arriving) {
+    return takenByArray(arriving.tenant(), arriving.id()).isPresent()
+        ? arriving.renamedFor(from)
+        : arriving;
+  }
+
+  Optional<EdgewiseException> takenByArray(String tenant, String id) {
+    return home.arrays()
+        .ownerOf(tenant, id)
+        .map(
+            array ->
+                new EdgewiseException(
+                    409,
+                    "the id '%s' is kept for a task of the array '%s'; choose another id"
+                        .formatted(id, array.decided().id())));
+  }
+
   /** Takes an unfinished job from a draining home. Repeating it changes nothing. */
   public void adopt(String from, JobRecord offered, Reply<Job> reply) {
-    take(from, offered.arrivingFrom(from), reply);
+    take(from, clearOfTasks(from, offered.arrivingFrom(from)), reply);
   }
 
   private void take(String from, JobRecord job, Reply<Job> reply) {
@@ -126,11 +173,15 @@ public final class Submissions {
         job.id(),
         reply.after(
             (Optional<JobRecord> namesake) -> {
-              if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
+              if (isClaimed(job)
+                  || (namesake.isEmpty() && takenByArray(job.tenant(), job.id()).isPresent())) {
+                reply.refuse(
+                    new EdgewiseException(503, name + " is itself accepting a job of that id"));
+              } else if (namesake.isEmpty() || job.returnsTo(namesake.get())) {
                 // Even while draining: two nodes that drain at once may have chosen each other.
                 // The job was acknowledged elsewhere, so its tenant's cap here does not hold it
                 // back.
-                fullness(job.tenant(), job.spec(), QueueLimit.NONE)
+                fullness(job.tenant(), List.of(job.spec()), QueueLimit.NONE)
                     .ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
               } else if (namesake.get().isSameJobAs(job) && !job.isLaterThan(namesake.get())) {
                 // A repeat. It is confirmed even if the job is leaving again, perhaps for the
@@ -160,12 +211,20 @@ public final class Submissions {
         reply.after(
             (Optional<JobRecord> earlier) ->
                 earlier.ifPresentOrElse(
-                    known -> repeat(current(known), spec, reply),
-                    () -> admit(tenant, spec, machineType, reply))));
+                    known -> repeat(known, spec, reply),
+                    () -> {
+                      if (claims.cover(tenant, id)) {
+                        claims.retry(() -> resolve(tenant, spec, machineType, reply));
+                      } else {
+                        takenByArray(tenant, id)
+                            .ifPresentOrElse(
+                                reply::refuse, () -> admit(tenant, spec, machineType, reply));
+                      }
+                    })));
   }
 
   /** Finds the acknowledged job of an id. If there is none, the id is free when the reply runs. */
-  private void lookUp(String tenant, String id, Reply<Optional<JobRecord>> reply) {
+  void lookUp(String tenant, String id, Reply<Optional<JobRecord>> reply) {
     store.find(
         tenant,
         id,
@@ -189,15 +248,15 @@ public final class Submissions {
         .orElseGet(() -> known.toJob(name, null));
   }
 
-  private Optional<EdgewiseException> fullness(String tenant, JobSpec spec, QueueLimit cap) {
+  private Optional<EdgewiseException> fullness(String tenant, List<JobSpec> specs, QueueLimit cap) {
     return home.jobs()
-        .limitAgainst(tenant, spec, cap)
+        .limitAgainst(tenant, specs, cap)
         .map(limit -> new EdgewiseException(429, name + " is full: " + limit));
   }
 
-  private static void repeat(Job earlier, JobSpec spec, Reply<Accepted> reply) {
+  void repeat(JobRecord earlier, JobSpec spec, Reply<Accepted> reply) {
     if (earlier.spec().equals(spec)) {
-      reply.ok(new Accepted(earlier, false));
+      reply.ok(new Accepted(current(earlier), false));
     } else {
       reply.refuse(
           new EdgewiseException(
@@ -207,11 +266,16 @@ public final class Submissions {
     }
   }
 
+  /** Says why these new jobs cannot be taken now, if so. */
+  Optional<EdgewiseException> refusal(String tenant, List<JobSpec> specs) {
+    return obstacle()
+        .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
+        .or(() -> fullness(tenant, specs, tenants.cap(tenant)));
+  }
+
   private void admit(
       String tenant, JobSpec spec, @Nullable String machineType, Reply<Accepted> reply) {
-    obstacle()
-        .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
-        .or(() -> fullness(tenant, spec, tenants.cap(tenant)))
+    refusal(tenant, List.of(spec))
         .ifPresentOrElse(
             reply::refuse,
             () ->

@@ -3,6 +3,7 @@ package dev.edgewise.node.core.home;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.internal.format.TaskId;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
@@ -113,6 +114,26 @@ public final class UnjournalledJobs implements JobStore {
       // Memory is asked again, as a call of that id may come and go during the read.
       journal.find(tenant, id, found.mapping(stored -> stored.or(() -> inMemory(name))));
     }
+  }
+
+  @Override
+  public void findTaskId(String tenant, String array, Reply<Optional<String>> found) {
+    journal.findTaskId(
+        tenant,
+        array,
+        found.mapping(
+            (Optional<String> stored) ->
+                stored.or(
+                    () ->
+                        keys.keySet().stream()
+                            .filter(name -> name.tenant().equals(tenant))
+                            .map(Name::id)
+                            .filter(
+                                id ->
+                                    TaskId.parse(id)
+                                        .filter(task -> task.array().equals(array))
+                                        .isPresent())
+                            .findFirst())));
   }
 
   @Override

@@ -17,11 +17,17 @@ public interface JobStore extends Journal {
 
   void find(String tenant, String id, Reply<Optional<JobRecord>> found);
 
+  /** Finds a job's id that a task of the array could have. */
+  void findTaskId(String tenant, String array, Reply<Optional<String>> found);
+
   void decision(long key, Reply<Optional<PlacementDecision>> found);
 
   /** Stops early once the jobs pass the limit of bytes. */
   void finishedJobs(JobFilter filter, long maxBytes, Reply<Finished> found);
 
-  /** Counts all the finished jobs that match, by the label of their state. */
+  /**
+   * Counts all the finished jobs that match, by the label of their state, but for those that were
+   * run again.
+   */
   void countFinished(JobFilter filter, Reply<Map<String, Long>> counts);
 }

@@ -1,6 +1,5 @@
 package dev.edgewise.node.core.port;
 
-import com.fasterxml.jackson.databind.node.POJONode;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Topic;
 import java.util.Optional;
@@ -30,9 +29,9 @@ public interface Journal {
   /** Says what is wrong with the disk, while writes are failing. */
   Optional<String> failure();
 
-  /** Writes a note. The value becomes JSON later and off the loop, so it must be immutable. */
+  /** Writes a note, whose value must be immutable. */
   default <T> void put(Topic<T> topic, String name, T value, Runnable durable) {
-    append(new JournalRecord.PutNote(topic.name(), name, new POJONode(value)), durable);
+    append(topic.put(name, value), durable);
   }
 
   default <T> void put(Topic<T> topic, String name, T value) {
@@ -40,7 +39,7 @@ public interface Journal {
   }
 
   default void erase(Topic<?> topic, String name, Runnable durable) {
-    append(new JournalRecord.EraseNote(topic.name(), name), durable);
+    append(topic.erase(name), durable);
   }
 
   default void erase(Topic<?> topic, String name) {

@@ -59,6 +59,18 @@ class MutantTest {
             "lost -> markMoved(jobs, to, moved)));\n  }\n\n  /** Their",
             "not on its home's disk"),
         Arguments.of(
+            "the notes of an array's tasks",
+            "home/TaskArrays",
+            "results.getOrDefault(array.key(), List.of())",
+            "List.of()",
+            "the counts of"),
+        Arguments.of(
+            "the wait for all that a job needs",
+            "home/Dependencies",
+            "state.failure == null && state.unmet > 0",
+            "state.failure == null && state.unmet > 0 && !job.decided().spec().inputs().isEmpty()",
+            "came before"),
+        Arguments.of(
             "the record of a cloud task",
             "cloud/CloudTasks",
             "notes.under(CloudTask.TOPIC)",

@@ -10,12 +10,14 @@ import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.Journalling;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The promises of docs/reliability.md, checked after every event of a simulation. */
@@ -39,10 +41,11 @@ final class Promises {
   private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
   private final Set<String> excused = new HashSet<>();
   private final Set<String> waived = new HashSet<>();
-  private final Map<String, Map.Entry<String, JobSpec>> waiting = new HashMap<>();
+  final GraphPromises graphs;
   int handovers;
 
-  Promises(Function<String, SimNode> nodes) {
+  Promises(Function<String, SimNode> nodes, Supplier<Collection<SimNode>> all) {
+    graphs = new GraphPromises(all);
     this.nodes = nodes;
   }
 
@@ -51,10 +54,8 @@ final class Promises {
     return nodes.apply(homes.get(job));
   }
 
-  void sent(String home, JobSpec spec) {
-    if (!spec.prerequisites().isEmpty()) {
-      waiting.put(spec.id(), Map.entry(home, spec));
-    }
+  void sent(JobSpec spec) {
+
     if (Journalling.isWaived(spec)) {
       waived.add(spec.id());
     }
@@ -87,33 +88,8 @@ final class Promises {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
-    checkPrerequisites(start);
+    graphs.started(start);
     startsByJob.computeIfAbsent(start.job(), none -> new ArrayList<>()).add(start);
-  }
-
-  /**
-   * What a job needs must have succeeded for good before it starts, and it must read what that
-   * made.
-   */
-  private void checkPrerequisites(SimDriver.Start start) {
-    Map.Entry<String, JobSpec> sent = waiting.get(start.job());
-    if (sent == null || excused.contains(sent.getKey())) {
-      return;
-    }
-    for (String id : sent.getValue().prerequisites()) {
-      Job needed = homeOf(id).disk.job(id).toJob("", null);
-      if (needed.state() != JobState.SUCCEEDED
-          && !(homeOf(id).disk.job(id).history().stage() instanceof Stage.Moved)) {
-        throw new AssertionError(start + " came before " + needed);
-      }
-      boolean reads = sent.getValue().inputs().stream().anyMatch(input -> id.equals(input.job()));
-      if (reads
-          && needed.state() == JobState.SUCCEEDED
-          && start.inputs().stream()
-              .noneMatch(input -> needed.produced().get(0).sha256().equals(input.sha256()))) {
-        throw new AssertionError(start + " lacks the output of " + needed);
-      }
-    }
   }
 
   /** Checks the node on which an event just ran; no other can have changed. */
@@ -136,7 +112,10 @@ final class Promises {
                   node.instances.busy(),
                   node.instances.memoryBytes()));
     }
-    if (node.core.unfinishedJobs() > node.settings.limit.jobs()) {
+    // An array may have a task beyond it, and others whose ends are not durable yet.
+    int beyond = node.core.unfinishedJobs() - node.settings.limit.jobs();
+    if (beyond > 0
+        && beyond > node.disk.jobs().stream().filter(job -> job.spec().hasTasks()).count() * 3) {
       throw new AssertionError(node.name + " holds more jobs than its limit");
     }
     // Tests of long queues check their latest jobs; the seeded scenarios stay below this number.
@@ -161,7 +140,9 @@ final class Promises {
     if (stored.history().attempt() > job.spec.retries() + 1) {
       throw new AssertionError("a job has more attempts than its retries allow: " + stored);
     }
-    if (job.ending == null && stage instanceof Stage.Ended) {
+    if (job.ending == null && stage instanceof Stage.Ended && job.spec.hasTasks()) {
+      job.ending = stage;
+    } else if (job.ending == null && stage instanceof Stage.Ended) {
       job.ending = stage;
       Job ended = stored.toJob(home.name, null);
       checkOutcome(ended);

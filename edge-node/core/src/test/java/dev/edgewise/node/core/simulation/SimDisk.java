@@ -17,6 +17,7 @@ import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,13 +26,15 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
 final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
 
-  private static final Set<String> HELD_TOPICS = Set.of("gang", "machine", "nomad");
+  private static final Set<String> HELD_TOPICS =
+      Set.of("gang", "machine", "nomad", "array", "task");
 
   private final Random random;
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
@@ -130,6 +133,16 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   }
 
   @Override
+  public void findTaskId(String tenant, String array, Reply<Optional<String>> found) {
+    read(
+        () ->
+            found.ok(
+                jobs.keySet().stream()
+                    .filter(id -> id.matches(Pattern.quote(array) + "\\.\\d+"))
+                    .findFirst()));
+  }
+
+  @Override
   public void decision(long key, Reply<Optional<PlacementDecision>> found) {
     read(() -> found.ok(Optional.ofNullable(decisions.get(key))));
   }
@@ -140,7 +153,12 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
         () -> {
           List<JobRecord> ended =
               jobs.values().stream()
-                  .filter(job -> job.history().stage() instanceof Stage.Ended)
+                  .filter(job -> job.key() < filter.beforeKey())
+                  .filter(
+                      job ->
+                          job.history().stage() instanceof Stage.Ended end
+                              && filter.matches(job, end.outcome().state()))
+                  .sorted(Comparator.comparingLong(JobRecord::key).reversed())
                   .toList();
           // Short pages, so that a hand-over takes several.
           found.ok(new Finished(ended.stream().limit(3).toList(), ended.size() > 3));
@@ -154,6 +172,7 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
             counts.ok(
                 jobs.values().stream()
                     .filter(job -> job.history().stage() instanceof Stage.Ended)
+                    .filter(job -> job.history().rerunAs() == null)
                     .map(job -> job.toJob("", null))
                     .filter(filter::matches)
                     .collect(
@@ -188,6 +207,8 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
             .ifPresent(decision -> decisions.put(update.key(), decision));
       } else if (record instanceof JournalRecord.AdoptJobs adopted) {
         Adoption.apply(adopted, this);
+      } else if (record instanceof JournalRecord.Together together) {
+        together.records().forEach(each -> change(each).run());
       } else if (record instanceof JournalRecord.PutRun put) {
         runs.put(put.run(), put.outcome());
       } else if (record instanceof JournalRecord.EraseRun erase) {

@@ -20,7 +20,7 @@ public final class SimFleet {
 
   public final SimCloud cloud = new SimCloud(this);
   final Random random;
-  final Promises promises = new Promises(this::node);
+  final Promises promises = new Promises(this::node, this::nodes);
 
   private final Map<String, SimNode> nodes = new LinkedHashMap<>();
   private final Map<String, List<SimNode>> sites = new HashMap<>();

@@ -8,6 +8,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.format.ImageName;
@@ -244,7 +245,7 @@ public final class SimNode implements CoreMetrics {
   /** Submits a tenant's job. Its id must differ from those of other tenants' jobs at this home. */
   public void submit(String tenant, JobSpec typed, Consumer<Integer> status) {
     JobSpec spec = Wire.readBack(typed, JobSpec.class);
-    fleet.promises.sent(name, spec);
+    fleet.promises.sent(spec);
     loop.run(
         () ->
             core.submit(
@@ -258,6 +259,25 @@ public final class SimNode implements CoreMetrics {
                     refusal -> status.accept(refusal.status()))));
   }
 
+  void submit(Pipeline pipeline, Consumer<Integer> status) {
+    loop.run(
+        () ->
+            core.submit(
+                "default",
+                pipeline,
+                Reply.of(
+                    accepted -> {
+                      pipeline.jobs().forEach(job -> fleet.promises.acknowledged(name, job));
+                      status.accept(202);
+                    },
+                    refusal -> status.accept(refusal.status()))));
+  }
+
+  /** Asks this node, and does not wait for the answer. */
+  void tell(Query<?> query) {
+    loop.run(() -> calls.ask(name, query, Reply.ignored()));
+  }
+
   public void submit(JobSpec.Builder spec) {
     submit("default", spec);
   }
@@ -267,7 +287,7 @@ public final class SimNode implements CoreMetrics {
   }
 
   public void cancel(String id) {
-    loop.run(() -> calls.ask(name, new Queries.CancelJob(tenantOf(id), id), Reply.ignored()));
+    tell(new Queries.CancelJob(tenantOf(id), id));
   }
 
   private String tenantOf(String id) {

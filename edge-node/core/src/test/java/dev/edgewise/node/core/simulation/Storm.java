@@ -47,7 +47,9 @@ public final class Storm {
       int cloudMachines,
       int cloudTasks,
       int calls,
-      int released) {}
+      int released,
+      int repeated,
+      int arrays) {}
 
   private final SimFleet fleet;
   private final Random random;
@@ -390,6 +392,8 @@ public final class Storm {
         fleet.cloud.machinesStarted(),
         cloudTasks,
         calls.check(),
-        graphs.released());
+        graphs.released(),
+        graphs.repeated(),
+        fleet.promises.graphs.checkArrays());
   }
 }

@@ -4,14 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.internal.format.Tags;
+import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.Queries;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 
 /**
- * The graphs of jobs in a {@link Storm}. Each job is sent once its home has taken those before it.
+ * The graphs of jobs in a {@link Storm}. Some are sent whole, and others job by job. Some are
+ * cancelled in part, or run again.
  */
 final class StormGraphs {
   private static final long SECOND = 1_000_000;
@@ -32,7 +38,31 @@ final class StormGraphs {
         steps.add(step("graph-" + graph + "-" + steps.size(), steps));
       }
       SimNode home = nodes.get(random.nextInt(nodes.size()));
-      fleet.time.after(random.nextLong(lengthMicros / 2), () -> send(home, steps.iterator()));
+      Pipeline pipeline = new Pipeline("graph-" + graph, steps);
+      boolean whole = random.nextBoolean();
+      long at = random.nextLong(lengthMicros / 2);
+      fleet.time.after(
+          at, whole ? () -> send(home, pipeline) : () -> send(home, pipeline.jobs().iterator()));
+      String target =
+          steps.get(random.nextInt(steps.size())).id()
+              + (random.nextBoolean() ? "" : "." + random.nextInt(4));
+      if (random.nextInt(3) == 0) {
+        fleet.time.after(
+            at + random.nextLong(4 * SECOND),
+            () -> home.tell(new Queries.CancelJob("default", target)));
+      }
+      JobFilter its =
+          new JobFilter(
+              "default",
+              null,
+              Long.MAX_VALUE,
+              1,
+              new JobFilter.Criteria(List.of(), Map.of(Tags.PIPELINE, pipeline.name()), null));
+      for (int reruns = random.nextInt(3); reruns > 0; reruns--) {
+        fleet.time.after(
+            at + random.nextLong(lengthMicros / 2),
+            () -> home.tell(new Queries.RerunJobs(its, List.of())));
+      }
     }
   }
 
@@ -43,14 +73,35 @@ final class StormGraphs {
             .retries(random.nextInt(3))
             .weight(1 + random.nextInt(10))
             .output("out");
+    if (random.nextInt(3) == 0) {
+      job.array("0-" + random.nextInt(5))
+          .parallel(random.nextBoolean() ? null : 1 + random.nextInt(2));
+    }
+
     for (JobSpec other : earlier) {
       switch (random.nextInt(4)) {
-        case 0 -> job.after(other.id());
-        case 1 -> job.input(JobInput.outputOf(other.id(), other.id(), "out"));
+        case 0 ->
+            job.after(
+                other.array() != null && random.nextBoolean() ? other.id() + ".0" : other.id());
+        case 1 ->
+            job.input(
+                JobInput.outputOf(other.id(), other.id(), "out")
+                    .withEach(!job.build().hasTasks() && random.nextInt(3) == 0));
         default -> {}
       }
     }
     return job.build();
+  }
+
+  private void send(SimNode home, Pipeline pipeline) {
+    home.submit(
+        pipeline,
+        status -> {
+          assertThat(status).isIn(202, 429, 503);
+          if (status == 202) {
+            pipeline.jobs().forEach(job -> ids.add(job.id()));
+          }
+        });
   }
 
   /** A client that meets a refusal, or no answer, sends no more. */
@@ -67,6 +118,15 @@ final class StormGraphs {
             }
           }
         });
+  }
+
+  /** Returns how many jobs were run again. */
+  int repeated() {
+    return (int)
+        fleet.nodes().stream()
+            .flatMap(node -> node.disk.jobs().stream())
+            .filter(job -> job.history().rerunAs() != null)
+            .count();
   }
 
   /** Returns how many jobs started that had waited for another. */

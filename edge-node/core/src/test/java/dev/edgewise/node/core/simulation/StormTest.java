@@ -68,7 +68,9 @@ class StormTest {
         .anyMatch(tally -> tally.cloudMachines() > 0)
         .anyMatch(tally -> tally.cloudTasks() > 0)
         .anyMatch(tally -> tally.calls() > 0)
-        .anyMatch(tally -> tally.released() > 0);
+        .anyMatch(tally -> tally.released() > 0)
+        .anyMatch(tally -> tally.repeated() > 0)
+        .anyMatch(tally -> tally.arrays() > 0);
   }
 
   @Test

@@ -3,11 +3,13 @@ package dev.edgewise.node.model.job;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Tags;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +26,21 @@ public record JobFilter(
    * @param states any one of them, unless there are none
    * @param tags all of them
    * @param since the earliest that it was submitted
+   * @param withTasks admits the tasks of every array; otherwise only their array's tag does
    */
-  public record Criteria(List<JobState> states, Map<String, String> tags, @Nullable Instant since) {
+  public record Criteria(
+      List<JobState> states, Map<String, String> tags, @Nullable Instant since, boolean withTasks) {
     public static final Criteria NONE = new Criteria(List.of(), Map.of(), null);
+    public static final Criteria WITH_TASKS = new Criteria(List.of(), Map.of(), null, true);
+
+    public Criteria(List<JobState> states, Map<String, String> tags, @Nullable Instant since) {
+      this(states, tags, since, false);
+    }
+
+    /** Returns the id of the array whose tasks it selects, if it does. */
+    public Optional<String> array() {
+      return Optional.ofNullable(tags.get(Tags.ARRAY));
+    }
   }
 
   public JobFilter {
@@ -38,11 +52,20 @@ public record JobFilter(
   }
 
   public boolean matches(Job job) {
-    return admits(job.state()) && matches(job.tenant(), job.spec(), job.submittedAt());
+    return admits(job.state()) && matches(job.tenant(), job.spec().tags(), job.submittedAt());
   }
 
   public boolean matches(JobRecord job, JobState inState) {
-    return admits(inState) && matches(job.tenant(), job.spec(), job.submittedAt());
+    return admits(inState) && matches(job.tenant(), job.spec().tags(), job.submittedAt());
+  }
+
+  /** Returns whether this is the array whose tasks it selects, whatever their states. */
+  public boolean reachesTasksOf(JobRecord array) {
+    Map<String, String> tags = new HashMap<>(array.spec().tags());
+    tags.put(Tags.ARRAY, array.id());
+    return array.spec().hasTasks()
+        && criteria.array().isPresent()
+        && matches(array.tenant(), tags, array.submittedAt());
   }
 
   /** Returns the final states that it admits. */
@@ -50,14 +73,15 @@ public record JobFilter(
     return Stream.of(JobState.values()).filter(each -> each.isFinal() && admits(each)).toList();
   }
 
-  private boolean admits(JobState candidate) {
+  public boolean admits(JobState candidate) {
     return (state == null || state == candidate)
         && (criteria.states().isEmpty() || criteria.states().contains(candidate));
   }
 
-  private boolean matches(String ofTenant, JobSpec spec, Instant submittedAt) {
+  private boolean matches(String ofTenant, Map<String, String> tags, Instant submittedAt) {
     return (tenant == null || tenant.equals(ofTenant))
-        && spec.tags().entrySet().containsAll(criteria.tags().entrySet())
+        && (!tags.containsKey(Tags.ARRAY) || criteria.withTasks() || criteria.array().isPresent())
+        && tags.entrySet().containsAll(criteria.tags().entrySet())
         && (criteria.since() == null || !submittedAt.isBefore(criteria.since()));
   }
 }

@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param machineType what tuning chose for it; kept here, as its spec must stay what was sent
  * @param inputs its inputs with other jobs' outputs filled in, once all that it waits for has
  *     succeeded
+ * @param tasks for an array that has ended, or that runs another again
+ * @param rerunAs the id of the job that runs it again
  */
 public record JobHistory(
     int attempt,
@@ -47,10 +49,21 @@ public record JobHistory(
     Stage stage,
     @Nullable List<String> formerHomes,
     @Nullable String machineType,
-    @Nullable List<JobInput> inputs) {
+    @Nullable List<JobInput> inputs,
+    @Nullable TaskTally tasks,
+    @Nullable String rerunAs) {
   public static final JobHistory NEW =
       new JobHistory(
-          1, 0, 0, List.of(), new Stage.Waiting("not yet dispatched", null), null, null, null);
+          1,
+          0,
+          0,
+          List.of(),
+          new Stage.Waiting("not yet dispatched", null),
+          null,
+          null,
+          null,
+          null,
+          null);
 
   /**
    * The last dispatch of one attempt. A gang's goes to its gang controller, and gains workers when
@@ -79,7 +92,9 @@ public record JobHistory(
   }
 
   public static JobHistory forMachineType(@Nullable String type) {
-    return type == null ? NEW : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type, null);
+    return type == null
+        ? NEW
+        : new JobHistory(1, 0, 0, List.of(), NEW.stage, null, type, null, null, null);
   }
 
   /**
@@ -88,7 +103,16 @@ public record JobHistory(
    */
   public static JobHistory unjournalled(long incarnation) {
     return new JobHistory(
-        1, (int) (1 + incarnation % 1_000_000) * 1_000, 0, List.of(), NEW.stage, null, null, null);
+        1,
+        (int) (1 + incarnation % 1_000_000) * 1_000,
+        0,
+        List.of(),
+        NEW.stage,
+        null,
+        null,
+        null,
+        null,
+        null);
   }
 
   public Optional<Run> runOf(int wanted) {
@@ -144,7 +168,16 @@ public record JobHistory(
   public JobHistory release(List<JobInput> resolved) {
     require(Stage.Waiting.class, "release");
     return new JobHistory(
-        attempt, dispatches, declines, runs, NEW.stage, formerHomes, machineType, resolved);
+        attempt,
+        dispatches,
+        declines,
+        runs,
+        NEW.stage,
+        formerHomes,
+        machineType,
+        resolved,
+        tasks,
+        rerunAs);
   }
 
   public JobHistory hold(String reason) {
@@ -172,6 +205,40 @@ public record JobHistory(
       throw new IllegalStateException("cannot end a job that is " + stage);
     }
     return next(attempt, dispatches, declines, runs, new Stage.Ended(outcome, at));
+  }
+
+  public JobHistory tally(TaskTally ended) {
+    return new JobHistory(
+        attempt,
+        dispatches,
+        declines,
+        runs,
+        stage,
+        formerHomes,
+        machineType,
+        inputs,
+        ended,
+        rerunAs);
+  }
+
+  public JobHistory replaceBy(String id) {
+    require(Stage.Ended.class, "run again");
+    return new JobHistory(
+        attempt, dispatches, declines, runs, stage, formerHomes, machineType, inputs, tasks, id);
+  }
+
+  /** Begins the job that runs this one again, with the same inputs if this one had got them. */
+  public JobHistory forRerun() {
+    require(Stage.Ended.class, "run again");
+    // An array that was cancelled before it began still has the tally with which it was made.
+    TaskTally kept =
+        tasks == null
+            ? null
+            : tasks.forRerun(
+                tasks.outputs().isEmpty()
+                    ? ((Stage.Ended) stage).outcome().outputs()
+                    : tasks.outputs());
+    return new JobHistory(1, 0, 0, List.of(), NEW.stage, null, machineType, inputs, kept, null);
   }
 
   public JobHistory leave(String heir) {
@@ -203,7 +270,9 @@ public record JobHistory(
         stage instanceof Stage.Leaving ? NEW.stage : stage,
         homes,
         machineType,
-        inputs);
+        inputs,
+        tasks,
+        rerunAs);
   }
 
   public List<String> homesBefore() {
@@ -220,7 +289,9 @@ public record JobHistory(
         newStage,
         formerHomes,
         machineType,
-        inputs);
+        inputs,
+        tasks,
+        rerunAs);
   }
 
   private void require(Class<? extends Stage> expected, String move) {

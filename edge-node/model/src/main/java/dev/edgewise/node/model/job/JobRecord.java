@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Indices;
+import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.ResourceUsage;
@@ -15,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,26 @@ public record JobRecord(
   /** Returns whether it may not be placed yet, as other jobs must succeed first. */
   public boolean isBlocked() {
     return history.inputs() == null && !spec.prerequisites().isEmpty();
+  }
+
+  /** Returns the id of its array, if it is a task. */
+  public Optional<String> array() {
+    return Optional.ofNullable(spec.tags().get(Tags.ARRAY));
+  }
+
+  /** Returns the indices of the tasks that an array has to run, as far as they are known. */
+  public Indices indices() {
+    return history.tasks() == null ? allIndices() : Indices.parse(history.tasks().unsuccessful());
+  }
+
+  /** Returns those too that an earlier run has done. */
+  public Indices allIndices() {
+    if (spec.array() != null) {
+      return Indices.parse(spec.array());
+    }
+    List<JobInput> inputs = requireNonNullElse(history.inputs(), spec.inputs());
+    return Indices.below(
+        inputs.stream().filter(input -> input.each() && input.job() == null).count());
   }
 
   /**
@@ -103,8 +127,17 @@ public record JobRecord(
 
   /** Returns the job as users see it, given the latest report from its worker, if any. */
   public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
-    Stage stage = history.stage();
     AttemptOutcome shown = soFar(progress);
+    return toJob(home, shown, reportsOnIt(progress), taskCounts(shown.state()));
+  }
+
+  /** Returns an array whose tasks are under way, as users see it. */
+  public Job toJob(String home, JobState state, @Nullable String reason, Map<String, Long> tasks) {
+    return toJob(home, AttemptOutcome.unreported(state, reason), false, tasks);
+  }
+
+  private Job toJob(String home, AttemptOutcome shown, boolean reported, Map<String, Long> tasks) {
+    Stage stage = history.stage();
     ResourceUsage usage = requireNonNullElse(shown.usage(), ResourceUsage.UNKNOWN);
     boolean placed = stage instanceof Stage.Ended || stage instanceof Stage.Dispatched;
     return new Job(
@@ -117,17 +150,32 @@ public record JobRecord(
         history.attempt(),
         shown.exitCode(),
         shown.answer() == null ? shown.result() : shown.answer().toResult(),
-        shown.reason(),
+        withRerun(shown.reason()),
         submittedAt,
         shown.startedAt(),
         stage instanceof Stage.Ended ended ? finishedAt(ended) : null,
         shown.runTime(),
         shown.preemptions(),
         shown.outputs(),
-        stage instanceof Stage.Ended || reportsOnIt(progress) ? workerNodes() : List.of(),
+        stage instanceof Stage.Ended || reported ? workerNodes() : List.of(),
         tier(),
         usage.processorTime(),
-        usage.memory());
+        usage.memory(),
+        tasks);
+  }
+
+  private Map<String, Long> taskCounts(JobState state) {
+    if (history.tasks() != null) {
+      return history.tasks().countsWithTheRest(state);
+    }
+    long size = spec.hasTasks() ? allIndices().size() : 0;
+    return size == 0 ? Map.of() : Map.of(state.label(), size);
+  }
+
+  private @Nullable String withRerun(@Nullable String reason) {
+    return history.rerunAs() == null
+        ? reason
+        : (reason == null ? "" : reason + "; ") + "it was run again as '" + history.rerunAs() + "'";
   }
 
   private AttemptOutcome soFar(PeerMessage.@Nullable Progress progress) {

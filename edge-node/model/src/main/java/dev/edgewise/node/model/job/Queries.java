@@ -6,6 +6,7 @@ import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.model.run.Answer;
 import dev.edgewise.node.model.run.LogChunk;
@@ -70,6 +71,15 @@ public interface Queries {
   /** To a home, which answers with how many it has cancelled, once that is durable. */
   @JsonTypeName("CancelJobs")
   record CancelJobs(JobFilter filter) implements Query<Counts> {
+    @Override
+    public Duration hold() {
+      return Duration.ofSeconds(45);
+    }
+  }
+
+  /** To a home. With ids, it runs those again, and else the jobs that the filter selects. */
+  @JsonTypeName("RerunJobs")
+  record RerunJobs(JobFilter filter, List<String> ids) implements Query<Rerun> {
     @Override
     public Duration hold() {
       return Duration.ofSeconds(45);

@@ -9,6 +9,7 @@ import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One write to a node's journal. Applying the same records in order gives the same journal. */
@@ -27,6 +28,10 @@ public sealed interface JournalRecord {
   @JsonTypeName("AdoptJobs")
   record AdoptJobs(String from, List<JobRecord> jobs) implements JournalRecord {}
 
+  /** Records of which a crash keeps all or none. */
+  @JsonTypeName("Together")
+  record Together(List<JournalRecord> records) implements JournalRecord {}
+
   /** This worker is about to start a run, or with an outcome has seen it end. */
   @JsonTypeName("PutRun")
   record PutRun(RunId run, @Nullable AttemptOutcome outcome) implements JournalRecord {}
@@ -41,4 +46,11 @@ public sealed interface JournalRecord {
 
   @JsonTypeName("EraseNote")
   record EraseNote(String topic, String name) implements JournalRecord {}
+
+  /** Returns a record with those that must be durable along with it, if there are any. */
+  static JournalRecord with(JournalRecord record, List<JournalRecord> others) {
+    return others.isEmpty()
+        ? record
+        : new Together(Stream.concat(Stream.of(record), others.stream()).toList());
+  }
 }

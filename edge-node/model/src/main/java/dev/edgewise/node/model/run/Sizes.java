@@ -31,6 +31,7 @@ public final class Sizes {
         + of(job.outputs())
         + of(job.after())
         + of(job.tags())
+        + (job.array() == null ? 0 : job.array().length())
         + ofInputs(job.inputs());
   }
 

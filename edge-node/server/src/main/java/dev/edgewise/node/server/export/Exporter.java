@@ -6,6 +6,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.NodeService;
@@ -65,11 +66,7 @@ public final class Exporter {
     busy = true;
     InstanceBuilder builder = newBuilder();
     Set<String> unreachable = new TreeSet<>();
-    return collect(
-            builder,
-            new JobListService.Selection(tenant, null, null, PAGE, null),
-            limit,
-            unreachable)
+    return collect(builder, selection(tenant, null, PAGE, null), limit, unreachable)
         .compose(collected -> delays())
         .compose(
             delays ->
@@ -82,7 +79,7 @@ public final class Exporter {
   Future<ExportedInstance> sample(@Nullable String tenant, int limit) {
     InstanceBuilder builder = newBuilder();
     return lists
-        .page(new JobListService.Selection(tenant, null, JobState.SUCCEEDED, limit, null))
+        .page(selection(tenant, JobState.SUCCEEDED, limit, null))
         .compose(
             page -> {
               page.items().forEach(builder::offer);
@@ -92,6 +89,12 @@ public final class Exporter {
                           context.executeBlocking(
                               () -> builder.build(delays, page.unreachable()), false));
             });
+  }
+
+  private static JobListService.Selection selection(
+      @Nullable String tenant, @Nullable JobState state, int limit, @Nullable String cursor) {
+    return new JobListService.Selection(
+        tenant, null, state, limit, cursor, JobFilter.Criteria.WITH_TASKS);
   }
 
   int servers() {
@@ -127,8 +130,7 @@ public final class Exporter {
                   ? Future.succeededFuture()
                   : collect(
                       builder,
-                      new JobListService.Selection(
-                          selection.tenant(), null, null, PAGE, page.next()),
+                      selection(selection.tenant(), null, PAGE, page.next()),
                       limit,
                       unreachable);
             });

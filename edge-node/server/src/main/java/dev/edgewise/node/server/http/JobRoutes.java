@@ -3,6 +3,7 @@ package dev.edgewise.node.server.http;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.home.Accepted;
@@ -13,6 +14,7 @@ import dev.edgewise.node.server.access.Tokens;
 import dev.edgewise.node.server.barrier.GangWorkers;
 import dev.edgewise.node.server.service.BatchService;
 import dev.edgewise.node.server.service.JobService;
+import dev.edgewise.node.server.service.PipelineService;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 
@@ -22,7 +24,8 @@ public final class JobRoutes {
 
   private JobRoutes() {}
 
-  public static void addTo(HttpRoutes routes, JobService jobs, BatchService batches) {
+  public static void addTo(
+      HttpRoutes routes, JobService jobs, BatchService batches, PipelineService pipelines) {
     routes.add(
         "submitJob",
         Action.SUBMIT,
@@ -39,6 +42,22 @@ public final class JobRoutes {
                 .submit(request.caller(), batch)
                 .onComplete(parts -> reply(request, parts), request::fail));
 
+    routes.add(
+        "submitPipeline",
+        Action.SUBMIT,
+        Pipeline.class,
+        (request, pipeline) ->
+            pipelines
+                .submit(request.caller(), pipeline)
+                .onComplete(all -> reply(request, all), request::fail));
+    routes.add(
+        "planPipeline",
+        Action.SUBMIT,
+        Pipeline.class,
+        (request, pipeline) ->
+            pipelines
+                .plan(request.caller(), pipeline)
+                .onComplete(plan -> request.reply(200, plan), request::fail));
     routes.json(
         "getJob",
         Action.READ,

@@ -6,6 +6,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.api.internal.JobCounts;
+import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.node.core.port.Loop;
@@ -49,6 +50,37 @@ public final class SelectionRoutes {
               selection(request, request.tenant()), Collections.min(List.of(wait, LONGEST_HOLD)));
         });
     routes.json("cancelJobs", Action.CANCEL, this::cancel);
+    routes.json("rerunJobs", Action.SUBMIT, this::rerun);
+  }
+
+  private Future<Rerun> rerun(ApiRequest request) {
+    String tenant = request.tenant();
+    JobListService.Selection selection = selection(request, tenant);
+    List<String> ids =
+        requireNonNullElse(request.parsed("ids", text -> List.of(text.split(","))), List.of());
+    if (selection.criteria().equals(JobFilter.Criteria.NONE) == ids.isEmpty()) {
+      throw new EdgewiseException(
+          400, "say which jobs to run again, either with ids or with tags, states or since");
+    }
+    if (selection.criteria().states().stream()
+        .anyMatch(state -> !state.isFinal() || state == JobState.SUCCEEDED)) {
+      throw new EdgewiseException(
+          400, "only jobs that are failed, timed-out, lost or cancelled can be run again");
+    }
+    return request.audited(
+        lists.rerun(selection, ids),
+        done ->
+            AuditAction.JOB_RERUN
+                .on(described(request))
+                .of(tenant)
+                .with(done.items().size() + " jobs"));
+  }
+
+  private static String described(ApiRequest request) {
+    return Stream.of("ids", "tags", "states", "since", "home")
+        .filter(name -> request.text(name) != null)
+        .map(name -> name + " " + request.text(name))
+        .collect(Collectors.joining("; "));
   }
 
   private Future<JobCounts> cancel(ApiRequest request) {
@@ -57,15 +89,14 @@ public final class SelectionRoutes {
     if (selection.criteria().equals(JobFilter.Criteria.NONE)) {
       throw new EdgewiseException(400, "say which jobs to cancel, with tags, states or since");
     }
-    String described =
-        Stream.of("tags", "states", "since", "home")
-            .filter(name -> request.text(name) != null)
-            .map(name -> name + " " + request.text(name))
-            .collect(Collectors.joining("; "));
+
     return request.audited(
         lists.cancel(selection),
         done ->
-            AuditAction.JOB_CANCEL.on(described).of(tenant).with(done.of(any -> true) + " jobs"));
+            AuditAction.JOB_CANCEL
+                .on(described(request))
+                .of(tenant)
+                .with(done.of(any -> true) + " jobs"));
   }
 
   private JobListService.Selection selection(ApiRequest request, @Nullable String tenant) {

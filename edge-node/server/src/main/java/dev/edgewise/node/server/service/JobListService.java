@@ -5,6 +5,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.JobCounts;
+import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.JobFilter;
@@ -63,15 +64,6 @@ public final class JobListService {
       int limit,
       @Nullable String cursor,
       JobFilter.Criteria criteria) {
-    public Selection(
-        @Nullable String tenant,
-        @Nullable String home,
-        @Nullable JobState state,
-        int limit,
-        @Nullable String cursor) {
-      this(tenant, home, state, limit, cursor, JobFilter.Criteria.NONE);
-    }
-
     JobFilter below(long key) {
       return new JobFilter(tenant, state, key, limit, criteria);
     }
@@ -124,6 +116,27 @@ public final class JobListService {
 
   public Future<JobCounts> cancel(Selection selection) {
     return sum(selection, new Queries.CancelJobs(selection.below(Long.MAX_VALUE)));
+  }
+
+  /** With ids, runs the jobs of those ids again, and else the selected ones. */
+  public Future<Rerun> rerun(Selection selection, List<String> ids) {
+    return calls
+        .askEach(
+            homesOf(selection), home -> new Queries.RerunJobs(selection.below(Long.MAX_VALUE), ids))
+        .map(
+            answers -> {
+              List<Rerun.Item> items = new ArrayList<>();
+              Map<String, String> failures = new TreeMap<>();
+              answers.forEach(
+                  (home, answer) -> {
+                    if (answer.succeeded()) {
+                      items.addAll(answer.result().items());
+                    } else {
+                      failures.put(home, Refusals.of(answer.cause()).getMessage());
+                    }
+                  });
+              return new Rerun(items, failures);
+            });
   }
 
   private Future<JobCounts> sum(Selection selection, Query<Queries.Counts> query) {

@@ -1,0 +1,140 @@
+package dev.edgewise.node.core.home;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.Pipeline;
+import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.journal.JournalRecord;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes new jobs through their checks and into the home: one job, an array, or several as a whole.
+ */
+public final class Admissions {
+  private final Home home;
+  private final Submissions submissions;
+  private final SubmissionChecks checks;
+  private final GroupSubmissions groups;
+  private final Loop loop;
+  private final Placer placer;
+
+  public Admissions(
+      Home home,
+      Submissions submissions,
+      SubmissionChecks checks,
+      Placer placer,
+      JobStore store,
+      Loop loop) {
+    this.placer = placer;
+    this.home = home;
+    this.submissions = submissions;
+    this.checks = checks;
+    this.groups = new GroupSubmissions(submissions, home, store, loop);
+    this.loop = loop;
+  }
+
+  public void submit(String tenant, JobSpec spec, Reply<Accepted> reply) {
+    if (spec.hasTasks()) {
+      Draft array = Draft.of(spec.id() == null ? spec.withId(home.newId()) : spec);
+      submitAll(tenant, List.of(array), List.of(), reply.mapping(all -> all.get(0)));
+    } else {
+      checks.check(
+          tenant,
+          Draft.of(spec),
+          Map.of(),
+          reply.after(
+              checked -> submissions.submit(tenant, spec, checked.history().machineType(), reply)));
+    }
+  }
+
+  public void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply) {
+    submitAll(tenant, pipeline.jobs().stream().map(Draft::of).toList(), List.of(), reply);
+  }
+
+  /**
+   * Checks a pipeline whose files need not be uploaded yet, and says where its jobs would go now.
+   */
+  public void plan(String tenant, Pipeline pipeline, Reply<Pipeline.Plan> reply) {
+    List<Pipeline.Step> steps = new ArrayList<>();
+    checkAll(
+        tenant,
+        pipeline.jobs().stream().map(job -> Draft.of(withoutUploads(job))).toList(),
+        reply.after(
+            checked ->
+                InTurns.forEach(
+                    loop,
+                    pipeline.jobs(),
+                    (job, step) -> step.ok(steps.add(plan(tenant, job))),
+                    reply.mapping(all -> new Pipeline.Plan(pipeline.name(), steps)))));
+  }
+
+  private Pipeline.Step plan(String tenant, JobSpec job) {
+    JobRecord whole = Draft.of(job).asRecord(0, tenant, loop.wallTime());
+    boolean filesUnknown =
+        job.inputs().stream().anyMatch(input -> input.each() && input.job() != null);
+    JobSpec one =
+        job.toBuilder()
+            .array(null)
+            .parallel(null)
+            .inputs(
+                job.inputs().stream()
+                    .filter(input -> input.job() == null && !input.each())
+                    .toList())
+            .build();
+    Placer.Placement placement = placer.preview(Draft.of(one).asRecord(0, tenant, loop.wallTime()));
+    return new Pipeline.Step(
+        whole.id(),
+        job.prerequisites(),
+        job.hasTasks() && !filesUnknown ? whole.allIndices().size() : null,
+        placement instanceof Placer.Placed placed
+            ? (placed.cloudOffer() == null
+                ? placed.server().profile().name()
+                : placed.cloudOffer().id())
+            : null,
+        placement instanceof Placer.Unplaced nowhere ? nowhere.reason() : null);
+  }
+
+  /** An array over uploads stays an array, so that its tasks can still be waited for. */
+  private static JobSpec withoutUploads(JobSpec job) {
+    List<JobInput> rest =
+        job.inputs().stream().filter(input -> input.url() != null || input.job() != null).toList();
+    boolean lostItsTasks =
+        job.array() == null && job.hasTasks() && rest.stream().noneMatch(JobInput::each);
+    return job.toBuilder().inputs(rest).array(lostItsTasks ? "0" : job.array()).build();
+  }
+
+  void submitAll(
+      String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Accepted>> reply) {
+    checkAll(tenant, drafts, reply.after(checked -> groups.submit(tenant, checked, along, reply)));
+  }
+
+  private void checkAll(String tenant, List<Draft> drafts, Reply<List<Draft>> reply) {
+    Map<String, Draft> byId = new LinkedHashMap<>();
+    drafts.forEach(draft -> byId.put(draft.id(), draft));
+    InTurns.forEach(
+        loop,
+        drafts,
+        (draft, step) ->
+            checks.check(
+                tenant,
+                draft,
+                byId,
+                Reply.of(
+                    checked -> step.ok(byId.put(draft.id(), checked) != null),
+                    refusal ->
+                        step.refuse(
+                            drafts.size() == 1
+                                ? refusal
+                                : new EdgewiseException(
+                                    refusal.status(),
+                                    "job '" + draft.id() + "': " + refusal.getMessage())))),
+        reply.mapping(all -> List.copyOf(byId.values())));
+  }
+}

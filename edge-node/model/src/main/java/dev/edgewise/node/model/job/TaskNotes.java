@@ -1,0 +1,32 @@
+package dev.edgewise.node.model.job;
+
+import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.journal.Topic;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a home journals of an array while its tasks are under way. Each names it by its key. */
+public interface TaskNotes {
+  Topic<Cursor> CURSORS = new Topic<>("array", Cursor.class);
+  Topic<Result> RESULTS = new Topic<>("task", Result.class);
+
+  /**
+   * How far an array has got.
+   *
+   * @param next the tasks below this index have become jobs
+   * @param stoppedBecause says why no more will, if so
+   */
+  record Cursor(long array, long next, @Nullable String stoppedBecause) {
+    public String name() {
+      return Long.toString(array);
+    }
+  }
+
+  /** How a task ended. One that succeeded and left nothing to gather needs none. */
+  record Result(long array, long index, JobState state, List<JobOutput> outputs) {
+    public String name() {
+      return array + "/" + index;
+    }
+  }
+}
