@@ -108,6 +108,7 @@
                 <exclude>**/IsolationIT.java</exclude>
                 <exclude>**/ImagesIT.java</exclude>
                 <exclude>**/S3IT.java</exclude>
+                <exclude>**/SchedulesIT.java</exclude>
                 <exclude>**/FunctionsIT.java</exclude>
                 <exclude>**/PipelinesIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->

@@ -1,4 +1,4 @@
-"""The operations on jobs and functions."""
+"""The operations on jobs, functions and schedules."""
 
 import codecs
 import hashlib
@@ -17,6 +17,7 @@ from edgewise import _endpoint, _payload
 from edgewise._errors import EdgewiseError
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
 from edgewise._job import UNFINISHED, Job, State, job_of
+from edgewise._schedule import Schedule, schedule_of
 from edgewise._spec import Duration, JobSpec, duration_text
 
 Item = TypeVar("Item")
@@ -47,6 +48,16 @@ class Client:
     def run(self, spec: JobSpec) -> Job:
         """Submits a job and returns it when it is final. `Job.check` raises if it has failed."""
         return self.wait(self._submit(spec, hold=f"{LONGEST_HOLD_SECONDS}s"))
+
+    def submit_to_every_node(self, spec: JobSpec) -> list[Job]:
+        """Submits a copy of the job, under the id ID.NODE, for each node that could run it.
+
+        If it raises because a member did not answer, the others have their jobs.
+        """
+        fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
+        answer = self._http.json("POST", "/v1/every-node", body=_encoded(fields))
+        _check_reached(answer, f"these nodes did not answer, and got no copy of {fields['id']}")
+        return [job_of(copy) for copy in answer["items"]]
 
     def call(
         self,
@@ -176,6 +187,36 @@ class Client:
         finally:
             draft.unlink(missing_ok=True)
 
+    def add_schedule(
+        self,
+        name: str,
+        cron: str,
+        spec: JobSpec,
+        *,
+        zone: str = "UTC",
+        overlap: Literal["skip", "allow", "replace"] = "skip",
+        missed: Literal["run", "skip"] = "run",
+        every_node: bool = False,
+    ) -> Schedule:
+        """Has the node submit the job at each time of a cron expression. Repeating it is safe."""
+        fields = {
+            "cron": cron,
+            "zone": zone,
+            "job": spec._to_json(self._upload),
+            "overlap": overlap,
+            "missed": missed,
+            "everyNode": every_node,
+        }
+        return schedule_of(self._http.json("PUT", _schedule_path(name), body=_encoded(fields)))
+
+    def schedules(self) -> list[Schedule]:
+        """Returns the schedules of every home in reach."""
+        return [schedule_of(each) for each in self._http.json("GET", "/v1/schedules")["items"]]
+
+    def remove_schedule(self, name: str, *, home: str | None = None) -> Schedule:
+        """Removes a schedule, and returns it as it stood. The jobs that it has submitted go on."""
+        return schedule_of(self._http.json("DELETE", _schedule_path(name), {"home": home}))
+
     def close(self) -> None:
         self._http.close()
 
@@ -188,8 +229,7 @@ class Client:
     def _submit(self, spec: JobSpec, hold: str | None) -> Job:
         # With an id, the node knows a job that is sent again.
         fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
-        body = json.dumps(fields, allow_nan=False).encode()
-        return job_of(self._http.json("POST", "/v1/jobs", {"wait": hold}, body))
+        return job_of(self._http.json("POST", "/v1/jobs", {"wait": hold}, _encoded(fields)))
 
     def _finish_first(self, pending: deque[Job]) -> Job:
         finished = self.wait(pending[0])
@@ -217,6 +257,14 @@ def _locate(job: Job | str) -> tuple[str, Query]:
     return "/v1/jobs/" + quote(job.id, safe=""), {"home": job.home, "tenant": job.tenant}
 
 
+def _schedule_path(name: str) -> str:
+    return "/v1/schedules/" + quote(name, safe="")
+
+
+def _encoded(fields: Mapping[str, Any]) -> bytes:
+    return json.dumps(fields, allow_nan=False).encode()
+
+
 def _tagged(tags: Mapping[str, str]) -> Query:
     if not tags or any("," in key + value or "=" in key for key, value in tags.items()):
         raise ValueError("give at least one tag, with no comma in it and no '=' in its key")
@@ -224,10 +272,13 @@ def _tagged(tags: Mapping[str, str]) -> Query:
 
 
 def _counts(answer: Mapping[str, Any]) -> dict[State, int]:
-    if answer["unreachable"]:
-        homes = ", ".join(answer["unreachable"])
-        raise EdgewiseError(f"jobs may go on at these homes, which did not answer: {homes}", 503)
+    _check_reached(answer, "jobs may go on at these homes, which did not answer")
     return dict(answer["counts"])
+
+
+def _check_reached(answer: Mapping[str, Any], complaint: str) -> None:
+    if answer["unreachable"]:
+        raise EdgewiseError(f"{complaint}: {', '.join(answer['unreachable'])}", 503)
 
 
 def _text(blocks: Iterator[bytes]) -> Iterator[str]:

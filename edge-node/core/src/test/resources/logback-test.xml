@@ -8,6 +8,7 @@
   <logger name="com.hazelcast" level="ERROR"/>
   <!-- The simulation fails its cloud on purpose, thousands of times. -->
   <logger name="dev.edgewise.node.core.cloud" level="OFF"/>
+  <logger name="dev.edgewise.node.core.schedule" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

@@ -37,6 +37,7 @@ public final class EdgewiseClient {
   private final JobRequests jobs;
   private final JobReads reads;
   private final FileTransfers files;
+  private final ScheduleRequests schedules;
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 
@@ -44,6 +45,7 @@ public final class EdgewiseClient {
     this.jobs = new JobRequests(vertx, node);
     this.reads = new JobReads(vertx, node);
     this.files = new FileTransfers(vertx, node);
+    this.schedules = new ScheduleRequests(vertx, node);
   }
 
   /**
@@ -174,8 +176,36 @@ public final class EdgewiseClient {
     return files.download(job, output, file);
   }
 
+  /**
+   * Submits a copy of the job for each node that could run it, under the id {@code ID.NODE}. The
+   * job needs an id, and sending it again only adds the copies that are missing.
+   */
+  public Future<Page<Job>> submitToEveryNode(JobSpec job) {
+    return schedules.submitToEveryNode(job);
+  }
+
+  /**
+   * Completes once the schedule is on the node's disk. Adding the same again changes nothing, and
+   * other content under a name that is taken fails with 409.
+   *
+   * @throws IllegalArgumentException unless the name is 1 to 48 letters, digits or {@code . _ -}
+   */
+  public Future<Schedule> addSchedule(String name, ScheduleSpec schedule) {
+    return schedules.add(name, schedule);
+  }
+
+  /** Returns the schedules that the token may see, at every home in reach, as one page. */
+  public Future<Page<Schedule>> schedules() {
+    return schedules.list();
+  }
+
+  /** Removes a schedule, and returns it as it stood. The jobs that it has submitted go on. */
+  public Future<Schedule> removeSchedule(String name) {
+    return schedules.remove(name);
+  }
+
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return Future.join(jobs.close(), reads.close(), files.close()).mapEmpty();
+    return Future.join(jobs.close(), reads.close(), files.close(), schedules.close()).mapEmpty();
   }
 }

@@ -211,6 +211,64 @@ paths:
         "200": {$ref: "#/components/responses/Parts", description: Every part came before.}
         "202": {$ref: "#/components/responses/Parts", description: Accepted.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/every-node:
+    post:
+      operationId: submitToEveryNode
+      summary: Submit a copy of a job for each node that could run it
+      description: >-
+        The job needs an id. The copies are the jobs ID.NODE, with the tag every-node=ID. Sending it
+        again adds any that is missing. `unreachable` names the members that may match and got none.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JobSpec"}
+      responses:
+        "200": {$ref: "#/components/responses/Parts", description: Every copy came before.}
+        "202": {$ref: "#/components/responses/Parts", description: Accepted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/schedules:
+    get:
+      operationId: listSchedules
+      summary: The schedules of all reachable homes
+      parameters:
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200":
+          description: All of them in one page, by tenant and name.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Page"
+                  - properties: {items: {items: {$ref: "#/components/schemas/Schedule"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/schedules/{name}:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+    put:
+      operationId: addSchedule
+      summary: Add a schedule of the token's tenant, with this node as its home
+      description: 409 if a home in reach has other content under the name, or if this one is at a limit.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ScheduleSpec"}
+      responses:
+        "200": {$ref: "#/components/responses/Schedule", description: The same name and content came before.}
+        "201": {$ref: "#/components/responses/Schedule", description: It is on the disk.}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeSchedule
+      summary: Remove a schedule from its home. The jobs that it has submitted go on
+      parameters:
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+      responses:
+        "200": {$ref: "#/components/responses/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}:
     parameters:
       - $ref: "#/components/parameters/Id"
@@ -926,7 +984,7 @@ components:
     Tenant:
       name: tenant
       in: query
-      description: For an admin token, whose jobs, secrets, functions or audit entries. Without it an admin's list shows every tenant's.
+      description: For an admin token, whose jobs, schedules, secrets, functions or audit entries. Without it an admin's list shows every tenant's.
       schema: {type: string}
     States: {name: states, in: query, description: "Any of these, such as failed,lost.", schema: {type: string}}
     Tags: {name: tags, in: query, description: "All of these, such as run=7,step=merge.", schema: {type: string}}
@@ -962,7 +1020,7 @@ components:
       description: The model.
       content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}
     Parts:
-      description: A batch's jobs, in the order of their ranges.
+      description: A batch's jobs in the order of their ranges, or a job's copies in the order of their nodes.
       content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
     Bytes:
       description: The content, or the one Range that was asked for. A failure part-way breaks it off.
@@ -972,6 +1030,9 @@ components:
     Node:
       description: The node.
       content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+    Schedule:
+      description: The schedule.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}
     JobCounts:
       description: Numbers of jobs by state, and the homes that are left out.
       content:
@@ -1247,6 +1308,30 @@ components:
         tenant: {type: string}
         note: {type: string}
         createdAt: {type: string, format: date-time}
+    ScheduleSpec:
+      type: object
+      required: [cron, job]
+      additionalProperties: false
+      properties:
+        cron: {type: string, description: "Five fields such as `30 2 * * MON-FRI`, or @hourly, @daily, @weekly, @monthly or @yearly."}
+        zone: {type: string, description: Such as Europe/Berlin; UTC if absent.}
+        job: {$ref: "#/components/schemas/JobSpec"}
+        overlap: {type: string, enum: [skip, allow, replace], description: What a time does while the job before it is unfinished; skip if absent.}
+        missed: {type: string, enum: [run, skip], description: Whether the latest missed time runs late; run if absent.}
+        everyNode: {type: boolean, description: Each time makes a job for each node that could run it.}
+    Schedule:
+      type: object
+      required: [name, tenant, home, spec, addedAt, outcome]
+      properties:
+        name: {type: string}
+        tenant: {type: string}
+        home: {type: string}
+        spec: {$ref: "#/components/schemas/ScheduleSpec"}
+        addedAt: {type: string, format: date-time}
+        next: {type: string, format: date-time, description: Absent while it cannot fire.}
+        last: {type: string, format: date-time, description: The latest time for which it has submitted a job.}
+        outcome: {type: object, additionalProperties: {type: integer}, description: "Its latest job, or that of each node, counted by state or as `unknown`."}
+        note: {type: string, description: What went wrong with its latest time.}
     AuditEntry:
       type: object
       required: [id, at, node, by, action, target]
@@ -1262,7 +1347,7 @@ components:
             note: {type: string}
             role: {$ref: "#/components/schemas/Role"}
             tenant: {type: string}
-            via: {type: string, description: "http, bridge, bus, or process for the event bus of an application that runs the node."}
+            via: {type: string, description: "http, bridge, bus, process for the event bus of an application that runs the node, or schedule for a job of a schedule that the token added."}
             address: {type: string, description: "The client's. Absent for bus and process."}
         action: {type: string, description: "Such as job.submit. Later releases may add others."}
         tenant: {type: string, description: "Whose job, secret, function or token it was. Absent for what concerns the fleet."}

@@ -28,6 +28,7 @@ import dev.edgewise.cli.verbs.ModelsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
 import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
+import dev.edgewise.cli.verbs.ScheduleCommand;
 import dev.edgewise.cli.verbs.SecretCommand;
 import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
@@ -79,6 +80,7 @@ import picocli.CommandLine.ScopeType;
       SecretCommand.class,
       FunctionCommand.class,
       CallCommand.class,
+      ScheduleCommand.class,
       AuditCommand.class,
       BackupCommand.class,
       AdviseCommand.class,

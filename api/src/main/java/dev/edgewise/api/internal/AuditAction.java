@@ -13,6 +13,8 @@ public enum AuditAction {
   SECRET_REMOVE("secret.remove"),
   FUNCTION_DEPLOY("function.deploy"),
   FUNCTION_REMOVE("function.remove"),
+  SCHEDULE_ADD("schedule.add"),
+  SCHEDULE_REMOVE("schedule.remove"),
   TOKEN_CREATE("token.create"),
   TOKEN_REVOKE("token.revoke"),
   NODE_INVITE("node.invite"),

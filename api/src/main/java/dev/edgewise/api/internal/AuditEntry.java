@@ -27,7 +27,8 @@ public record AuditEntry(
    * A request's token, and the way that it came.
    *
    * @param token an issued token's id, {@link #NODE_TOKEN} or {@link #NO_TOKEN}
-   * @param via {@code http}, {@code bridge}, {@code bus} or {@code process}
+   * @param via {@code http}, {@code bridge}, {@code bus} or {@code process}; {@code schedule} for a
+   *     job of a schedule that this token added
    * @param address the client's, which the bus does not tell
    */
   public record Actor(

@@ -69,6 +69,16 @@ public final class NodeApi {
     return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
   }
 
+  /** Returns a job's copies for every node, and goes on trying for as long as the node is full. */
+  public Page<Job> submitToEveryNode(JobSpec job, Consumer<String> whenFull)
+      throws InterruptedException {
+    Page<?> copies = onceThereIsRoom(() -> post("/v1/every-node", job, Page.class), whenFull);
+    return new Page<>(
+        copies.items().stream().map(copy -> Wire.mapper().convertValue(copy, Job.class)).toList(),
+        null,
+        copies.unreachable());
+  }
+
   /** Returns once the version has been tried, which may take minutes. */
   public FunctionInfo.Deployed deploy(String name, FunctionSpec function, Consumer<String> whenFull)
       throws InterruptedException {

@@ -29,7 +29,12 @@ final class JobText {
         .column("NODE", Job::node)
         .column("EXIT", Job::exitCode)
         .column("RESPONSE", JobText::responseTime)
-        .column("JOB", job -> shorten(work(job.spec()), LIST_WIDTH));
+        .column("JOB", job -> brief(job.spec()));
+  }
+
+  /** Returns what a job runs, short enough for a list. */
+  static String brief(JobSpec spec) {
+    return shorten(work(spec), LIST_WIDTH);
   }
 
   static FieldList details(Job job) {

@@ -34,6 +34,7 @@ public final class RunCommand extends Verb {
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
 
   @Mixin JobOptions job;
+  @Mixin EveryNodeOption everyNode = new EveryNodeOption();
 
   @Option(names = "--json", description = "Print the final job as JSON; its output goes to stderr.")
   boolean json;
@@ -42,6 +43,9 @@ public final class RunCommand extends Verb {
   int run(Terminal terminal) throws InterruptedException {
     JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
+    if (everyNode.given) {
+      return new EveryNodeJobs(api, terminal, json).run(described);
+    }
     try (CancelOnExit guard = new CancelOnExit(api, terminal)) {
       Job accepted = guard.submit(described);
       terminal.noteIfResent(accepted);

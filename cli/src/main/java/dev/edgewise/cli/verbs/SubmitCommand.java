@@ -29,6 +29,7 @@ import picocli.CommandLine.Option;
     })
 public final class SubmitCommand extends JsonVerb {
   @Mixin JobOptions job;
+  @Mixin EveryNodeOption everyNode = new EveryNodeOption();
 
   @Option(
       names = {"-f", "--file"},
@@ -51,7 +52,7 @@ public final class SubmitCommand extends JsonVerb {
     if (file == null) {
       return submitOne(terminal);
     }
-    if (job.anyGiven() || units != null) {
+    if (job.anyGiven() || units != null || everyNode.given) {
       throw new UsageException("with --file, each line describes its own job; drop the rest");
     }
     return submitAll(JobFile.read(file), terminal);
@@ -61,8 +62,14 @@ public final class SubmitCommand extends JsonVerb {
     if (!job.command.isEmpty() && job.command.get(0).matches("-|.*\\.(jsonl?|ndjson)")) {
       throw new UsageException("to submit a file of jobs, write --file " + job.command.get(0));
     }
+    if (everyNode.given && units != null) {
+      throw new UsageException("--units and --every-node do not go together");
+    }
     JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
+    if (everyNode.given) {
+      return new EveryNodeJobs(api, terminal, json).submit(described, wait);
+    }
     if (units != null) {
       return submitBatch(api, described, units, terminal);
     }

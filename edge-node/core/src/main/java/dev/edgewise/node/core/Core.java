@@ -52,6 +52,8 @@ import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.core.port.TenantLimits;
+import dev.edgewise.node.core.schedule.MatchingNodes;
+import dev.edgewise.node.core.schedule.Schedules;
 import dev.edgewise.node.core.secret.SecretDriver;
 import dev.edgewise.node.core.secret.SecretStaging;
 import dev.edgewise.node.core.secret.Secrets;
@@ -160,6 +162,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Home home;
   private final Submissions submissions;
   private final Admissions admissions;
+  private final Schedules schedules;
   private final Handover handover;
   private final Drainer drainer;
   private final LoadPublisher publisher;
@@ -268,6 +271,19 @@ public final class Core implements JobIntake, NodeStatus {
         new SubmissionChecks(
             submissions, placer, ports.files(), secrets, functions.definitions(), calls, tuning);
     admissions = new Admissions(home, submissions, checks, placer, store, loop);
+    schedules =
+        new Schedules(
+            new Schedules.Parts(
+                loop,
+                journal,
+                peers,
+                calls,
+                ports.files(),
+                home.jobs(),
+                admissions,
+                new MatchingNodes(peers, calls),
+                submissions::obstacle,
+                ports.trusted()));
     handover =
         new Handover(
             new Handover.Parts(
@@ -291,6 +307,7 @@ public final class Core implements JobIntake, NodeStatus {
                 submissions,
                 secrets,
                 functions,
+                schedules.handover(),
                 worker,
                 gangs,
                 handover,
@@ -363,6 +380,7 @@ public final class Core implements JobIntake, NodeStatus {
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());
     home.recover(recovered);
+    schedules.recover(recovered.notes());
     checkMembership(recovered.notes());
     sessionStarted(profile.name(), profile.store());
     tick();
@@ -448,6 +466,10 @@ public final class Core implements JobIntake, NodeStatus {
     return functions.deployments();
   }
 
+  public Schedules schedules() {
+    return schedules;
+  }
+
   /** Changes the policy of an idle node. */
   public void use(Policy policy) {
     worker.use(policy);
@@ -509,6 +531,7 @@ public final class Core implements JobIntake, NodeStatus {
     return Stream.of(
             worker.held().unclaimedOutputs().map(JobOutput::sha256),
             home.objectsInUse(),
+            schedules.objectsInUse(),
             functions.objectsInUse())
         .flatMap(digests -> digests)
         .collect(Collectors.toSet());
@@ -576,6 +599,7 @@ public final class Core implements JobIntake, NodeStatus {
       home.tick();
       secrets.tick();
       functions.tick();
+      schedules.tick();
       peers.review(
           () ->
               Stream.of(home.partners(), worker.held().homes(), gangs.nodes())

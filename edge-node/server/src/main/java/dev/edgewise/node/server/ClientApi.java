@@ -25,17 +25,20 @@ import dev.edgewise.node.server.http.LogRoutes;
 import dev.edgewise.node.server.http.ModelRoutes;
 import dev.edgewise.node.server.http.NodeRoutes;
 import dev.edgewise.node.server.http.OverviewRoutes;
+import dev.edgewise.node.server.http.ScheduleRoutes;
 import dev.edgewise.node.server.http.SecretRoutes;
 import dev.edgewise.node.server.http.SelectionRoutes;
 import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
 import dev.edgewise.node.server.service.BatchService;
+import dev.edgewise.node.server.service.EveryNodeService;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.JobService;
 import dev.edgewise.node.server.service.NodeService;
 import dev.edgewise.node.server.service.PipelineService;
 import dev.edgewise.node.server.service.RequestReader;
+import dev.edgewise.node.server.service.ScheduleService;
 import io.vertx.ext.web.Router;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +83,10 @@ final class ClientApi {
   void addJobRoutes(Content content) {
     JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), new PipelineService(core, audit));
     new SelectionRoutes(lists, parts.loop()).addTo(routes);
+    ScheduleRoutes.addTo(
+        routes,
+        new ScheduleService(core.schedules(), parts.peers(), parts.calls(), audit),
+        new EveryNodeService(core.schedules().nodes(), jobs));
     FunctionRoutes.addTo(routes, core.functions());
     new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);
     new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);

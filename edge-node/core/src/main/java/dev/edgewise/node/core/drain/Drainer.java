@@ -8,9 +8,11 @@ import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.schedule.ScheduleHandover;
 import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.core.worker.Worker;
 import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.schedule.ScheduleQueries;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -32,6 +34,7 @@ public final class Drainer {
       Submissions submissions,
       Secrets secrets,
       Functions functions,
+      ScheduleHandover schedules,
       Worker worker,
       GangController gangs,
       Handover handover,
@@ -55,6 +58,7 @@ public final class Drainer {
       handover.begin();
       closeIntake("it is draining");
       handover.resume();
+      parts.schedules().begin(() -> handover.chooseHeir(ScheduleQueries.PROTOCOL));
     }
     NodeLoad load = worker.view().report().load();
     return new Admin.DrainStatus(
@@ -107,7 +111,7 @@ public final class Drainer {
 
   /** Returns whether the node is drained, and no job or outcome depends on it any more. */
   private boolean isDone() {
-    return handover.isDone() && holdsNothingFor(parts.trusted());
+    return handover.isDone() && parts.schedules().isDone() && holdsNothingFor(parts.trusted());
   }
 
   /** Returns whether no attempt or gang is here, and no outcome for any of these homes. */
@@ -118,6 +122,7 @@ public final class Drainer {
   private Optional<String> obstacle() {
     return handover
         .obstacle()
+        .or(parts.schedules()::obstacle)
         .or(
             () ->
                 worker.isIdle() && worker.held().holdsOutcomesFor(parts.trusted())

@@ -275,7 +275,7 @@ public final class Handover {
   }
 
   /** Prefers a node of this site, and then the heir that it has. */
-  private Optional<Heir> chooseHeir(int leastProtocol) {
+  Optional<Heir> chooseHeir(int leastProtocol) {
     return peers.all().stream()
         .filter(peer -> peer.unavailable().isEmpty())
         .map(Peer::profile)

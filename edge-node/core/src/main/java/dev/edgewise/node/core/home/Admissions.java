@@ -54,6 +54,11 @@ public final class Admissions {
     }
   }
 
+  /** Answers if a job that is to be submitted later has its uploads, secrets and function. */
+  public void check(String tenant, JobSpec spec, Reply<Boolean> fine) {
+    checks.checkForLater(tenant, spec, fine);
+  }
+
   public void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply) {
     submitAll(tenant, pipeline.jobs().stream().map(Draft::of).toList(), List.of(), reply);
   }

@@ -7,7 +7,7 @@ import java.util.Optional;
 /** The node to which a draining home hands its jobs. */
 public record Heir(String name, boolean inSameSite, Protocol protocol) {
   /** Says why a job cannot go there, to follow "waits, and". */
-  Optional<String> objection(JobSpec job, String site) {
+  public Optional<String> objection(JobSpec job, String site) {
     return inSameSite || job.stay() != JobSpec.Stay.SITE
         ? protocol.objection(job).map(why -> name + " " + why)
         : Optional.of(

@@ -73,6 +73,15 @@ public final class SubmissionChecks {
                     unlessRepeated.after(named -> checkTheRest(tenant, job, unlessRepeated)))));
   }
 
+  /**
+   * Leaves out the checks that ask other nodes about devices and machines, which may yet change.
+   */
+  void checkForLater(String tenant, JobSpec spec, Reply<Boolean> fine) {
+    files
+        .objection(tenant, spec)
+        .ifPresentOrElse(fine::refuse, () -> checkNames(tenant, spec, fine));
+  }
+
   private void checkNames(String tenant, JobSpec spec, Reply<Boolean> known) {
     if (spec.tags().containsKey(Tags.ARRAY)) {
       known.refuse(

@@ -122,6 +122,11 @@ public final class Peers {
     return homes;
   }
 
+  /** Returns whether the node is known to speak a protocol before that one. */
+  public boolean isOlderThan(int protocol, String node) {
+    return profileOf(node).filter(known -> known.protocol().version() < protocol).isPresent();
+  }
+
   /** A member outside the sample may be up, so it does not count as down. */
   public boolean isDown(String node) {
     return !node.equals(self.name())

@@ -231,6 +231,11 @@ public final class SimNode implements CoreMetrics {
     loop.kill();
   }
 
+  /** Does what the harshest retention would. */
+  public void dropFinishedJobs() {
+    disk.jobs().removeIf(job -> job.history().isOver());
+  }
+
   /** Gives a node that is down an empty disk. */
   public void replaceDisk() {
     fleet.promises.excuse(name);

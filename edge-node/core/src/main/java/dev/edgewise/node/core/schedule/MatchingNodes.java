@@ -1,0 +1,78 @@
+package dev.edgewise.node.core.schedule;
+
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.peers.PeerCalls;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.schedule.ScheduleQueries;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** Finds the nodes that get a copy of a job for every node. On the loop. */
+public final class MatchingNodes {
+  /**
+   * Both by name.
+   *
+   * @param unknown members of which nothing is known, and which did not answer
+   */
+  public record Found(List<String> nodes, List<String> unknown) {}
+
+  private final Peers peers;
+  private final PeerCalls calls;
+
+  public MatchingNodes(Peers peers, PeerCalls calls) {
+    this.peers = peers;
+    this.calls = calls;
+    calls.serveAtOnce(ScheduleQueries.GetProfile.class, query -> peers.self());
+  }
+
+  /**
+   * One that is down counts, and its job waits for it. The answer may come from inside the call.
+   */
+  public void find(JobSpec job, Consumer<Found> answer) {
+    // Without what concerns only the home, which a worker of an older release would object to.
+    JobSpec placed =
+        job.toBuilder()
+            .after(List.of())
+            .tags(Map.of())
+            .inputs(job.inputs().stream().filter(input -> input.job() == null).toList())
+            .build();
+    Set<String> nodes = new TreeSet<>();
+    Set<String> unknown = new TreeSet<>();
+    List<String> members = peers.homes().stream().filter(node -> !isDraining(node)).toList();
+    Reply<Boolean> each =
+        Reply.<Boolean>of(
+                all -> answer.accept(new Found(List.copyOf(nodes), List.copyOf(unknown))),
+                never -> {})
+            .afterAll(members.size(), true);
+    for (String node : members) {
+      Reply<NodeProfile> check =
+          Reply.of(
+              profile -> each.ok(matches(profile, placed) && nodes.add(node)),
+              silent -> each.ok(unknown.add(node)));
+      peers
+          .profileOf(node)
+          .ifPresentOrElse(
+              check::ok, () -> calls.ask(node, new ScheduleQueries.GetProfile(), check));
+    }
+  }
+
+  private boolean isDraining(String node) {
+    // One that was only stopped says so too in its last entry, and is expected back.
+    return peers
+        .named(node)
+        .filter(peer -> peer.isUp() && peer.entry().load().intake() == NodeLoad.Intake.DRAINING)
+        .isPresent();
+  }
+
+  private boolean matches(NodeProfile node, JobSpec job) {
+    return node.rental() == null
+        && !(job.stay() == JobSpec.Stay.SITE && peers.isInOtherSite(node))
+        && node.objection(job).isEmpty();
+  }
+}

@@ -1,0 +1,161 @@
+package dev.edgewise.node.core.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.home.Heir;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.schedule.ScheduleQueries;
+import dev.edgewise.node.model.schedule.ScheduleRecord;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a draining home's schedules to its heir, and takes those of other homes. It begins with the
+ * drain, since the home takes no jobs from then on.
+ */
+public final class ScheduleHandover {
+  /* As with a job, the promise is journalled before the heir hears of it, and from then on the
+   * schedule can only be sent again. So it never fires at two homes. */
+
+  private final Schedules.Parts parts;
+  private final ScheduleTable table;
+
+  /** Null unless the node is draining. */
+  private @Nullable Supplier<Optional<Heir>> heirs;
+
+  private @Nullable String obstacle;
+  private boolean sending;
+
+  ScheduleHandover(Schedules.Parts parts, ScheduleTable table) {
+    this.parts = parts;
+    this.table = table;
+    parts.calls().serve(ScheduleQueries.Inherit.class, this::inherit);
+  }
+
+  /** The supplier gives a node that knows schedules, if one is up. */
+  public void begin(Supplier<Optional<Heir>> choice) {
+    heirs = choice;
+    tick();
+  }
+
+  public boolean isDone() {
+    return table.of(null).isEmpty();
+  }
+
+  /** Names a schedule that could not be handed on at the last try. */
+  public Optional<String> obstacle() {
+    return isDone() ? Optional.empty() : Optional.ofNullable(obstacle);
+  }
+
+  /** Also finishes a hand-over that a restart cut short. */
+  void tick() {
+    if (!sending && !isDone()) {
+      sending = true;
+      sendNext(
+          table.all().stream().filter(each -> heirs != null || each.heir() != null).iterator(),
+          null);
+    }
+  }
+
+  private void sendNext(Iterator<OpenSchedule> rest, @Nullable String trouble) {
+    if (!rest.hasNext()) {
+      obstacle = trouble;
+      sending = false;
+      return;
+    }
+    OpenSchedule schedule = rest.next();
+    Consumer<@Nullable String> goOn = why -> parts.loop().later(() -> sendNext(rest, why));
+    handOn(
+        schedule,
+        Reply.of(
+            sent -> goOn.accept(trouble),
+            refusal ->
+                goOn.accept(
+                    "the schedule '%s' of %s cannot be handed on: %s"
+                        .formatted(schedule.name(), schedule.tenant(), refusal.getMessage()))));
+  }
+
+  private void handOn(OpenSchedule schedule, Reply<Boolean> done) {
+    String promised = schedule.heir();
+    if (schedule.isClosed() || schedule.isBusy()) {
+      done.ok(false);
+    } else if (promised == null) {
+      promise(schedule, done);
+    } else if (parts.trusted().test(promised) && !parts.peers().hasLeft(promised)) {
+      parts.journal().afterWrites(() -> send(schedule, promised, done));
+    } else {
+      schedule.takeBack();
+      done.ok(false);
+    }
+  }
+
+  private void promise(OpenSchedule schedule, Reply<Boolean> done) {
+    Optional<Heir> heir = requireNonNull(heirs).get();
+    Optional<String> objection =
+        heir.isEmpty()
+            ? Optional.of("no other node that knows schedules is up")
+            : heir.get()
+                .objection(schedule.spec().job(), parts.peers().self().site())
+                .map(why -> "its job waits, and " + why);
+    if (objection.isPresent()) {
+      done.refuse(new EdgewiseException(503, objection.get()));
+    } else {
+      String node = heir.orElseThrow().name();
+      schedule.promiseTo(node, () -> send(schedule, node, done));
+    }
+  }
+
+  private void send(OpenSchedule schedule, String heir, Reply<Boolean> done) {
+    if (schedule.isClosed()) {
+      done.ok(false);
+      return;
+    }
+    parts
+        .calls()
+        .ask(
+            heir,
+            new ScheduleQueries.Inherit(parts.self(), schedule.toRecord()),
+            done.after(
+                taken -> {
+                  // It may have been removed meanwhile, or have come back from a draining heir.
+                  if (schedule.isClosed()) {
+                    done.ok(false);
+                  } else {
+                    table.remove(schedule, () -> done.ok(true));
+                  }
+                }));
+  }
+
+  /** Even while draining, and past the limits: the sender has nowhere else to go with it. */
+  private void inherit(ScheduleQueries.Inherit offer, Reply<Boolean> durable) {
+    ScheduleRecord arriving = offer.schedule().arriving();
+    JobSpec job =
+        OpenSchedule.jobAt(arriving.seen(), arriving.name(), requireNonNull(arriving.spec()));
+    JobRecord reader = new JobRecord(0, arriving.tenant(), job, arriving.seen(), JobHistory.NEW);
+    parts
+        .files()
+        .inherit(offer.from(), List.of(reader), durable.after(copied -> take(arriving, durable)));
+  }
+
+  private void take(ScheduleRecord arriving, Reply<Boolean> durable) {
+    ScheduleRecord own = table.latest(arriving.tenant(), arriving.name()).orElse(null);
+    boolean same = own != null && own.origin().id().equals(arriving.origin().id());
+    if (own != null && same && own.origin().moves() >= arriving.origin().moves()) {
+      parts.journal().afterWrites(() -> durable.ok(true));
+    } else if (own != null && !same && own.spec() != null) {
+      durable.refuse(
+          new EdgewiseException(
+              409, parts.self() + " has another schedule of that name; remove one of the two"));
+    } else {
+      table.put(arriving, schedule -> durable.ok(true));
+    }
+  }
+}
