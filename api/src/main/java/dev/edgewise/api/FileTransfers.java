@@ -3,10 +3,13 @@ package dev.edgewise.api;
 import dev.edgewise.api.internal.client.AsyncHttp;
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.Failures;
+import dev.edgewise.api.internal.client.Lanes;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.StoredObject;
 import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.format.ClientFiles;
 import dev.edgewise.api.internal.format.FileModes;
+import dev.edgewise.api.internal.format.FileNames;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -20,7 +23,11 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /** Streams files to and from a node over HTTP, since they do not fit on the event bus. */
@@ -28,6 +35,7 @@ final class FileTransfers {
   private static final Failures<EdgewiseException> FAILURES = EdgewiseException::new;
   private static final int SILENCE_SECONDS = 120;
   private static final int MAX_WAITING = 1_024;
+  private static final int AT_ONCE = 4;
 
   private final Vertx vertx;
   private final NodeUrl url;
@@ -53,6 +61,26 @@ final class FileTransfers {
         .map(answer -> FAILURES.read(url, answer.getBytes(), StoredObject.class).sha256());
   }
 
+  /** Uploads every file in a directory, and returns them as inputs under the name. */
+  Future<List<JobInput>> uploadDirectory(String name, Path directory) {
+    Set<JobInput> inputs = new ConcurrentSkipListSet<>(Comparator.comparing(JobInput::name));
+    return vertx
+        .executeBlocking(() -> ClientFiles.find(Path.of(""), directory.toString(), name), false)
+        .compose(files -> Lanes.run(files, AT_ONCE, file -> asInput(file).map(inputs::add)))
+        .map(all -> List.copyOf(inputs));
+  }
+
+  private Future<JobInput> asInput(ClientFiles.Named local) {
+    return upload(local.file())
+        .compose(
+            sha256 ->
+                vertx.executeBlocking(
+                    () ->
+                        JobInput.uploaded(local.name(), sha256)
+                            .withMode(FileModes.of(local.file())),
+                    false));
+  }
+
   private Future<Buffer> post(AsyncFile content, long size) {
     return http.exchange(
         HttpMethod.POST,
@@ -62,17 +90,42 @@ final class FileTransfers {
         ifBroken);
   }
 
+  /** Saves all that a job has produced, each file under its own path in the directory. */
+  Future<Void> downloadAll(Job job, Path directory) {
+    return Lanes.run(
+        job.produced(),
+        AT_ONCE,
+        output -> {
+          Path file = directory.resolve(FileNames.inJobDirectory("output", output.name()));
+          Target object = Target.object(output.sha256(), job.home(), job.tenant());
+          return vertx
+              .executeBlocking(() -> ClientFiles.makeParent(file), false)
+              .compose(made -> save(object, output.mode(), file))
+              .recover(
+                  // An older node serves only its own objects.
+                  failure ->
+                      failure instanceof EdgewiseException
+                          ? download(job, output.name(), file)
+                          : Future.failedFuture(failure));
+        });
+  }
+
   Future<Void> download(Job job, String output, Path file) {
-    FileSystem disk = vertx.fileSystem();
-    Path partial = file.resolveSibling(".edgewise-" + UUID.randomUUID() + ".part");
     String mode =
         job.produced().stream()
             .filter(made -> made.name().equals(output))
             .findFirst()
             .map(JobOutput::mode)
             .orElse(null);
-    Target target =
-        Target.job(job.id(), job.home(), job.tenant(), "/outputs/" + Target.escape(output));
+    return save(
+        Target.job(job.id(), job.home(), job.tenant(), "/outputs/" + Target.escape(output)),
+        mode,
+        file);
+  }
+
+  private Future<Void> save(Target target, @Nullable String mode, Path file) {
+    FileSystem disk = vertx.fileSystem();
+    Path partial = file.resolveSibling(".edgewise-" + UUID.randomUUID() + ".part");
     return vertx
         .executeBlocking(() -> FileModes.createPartial(partial, mode), false)
         .compose(made -> disk.open(made.toString(), new OpenOptions().setCreate(false)))

@@ -3,6 +3,7 @@ package dev.edgewise.api.internal;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
@@ -107,6 +108,20 @@ public final class NodeApi {
 
   public InputStream output(JobRef job, String name) {
     return http.stream(target(job, "/outputs/" + Target.escape(name)).text());
+  }
+
+  /** Opens one of a job's files, and goes on trying for as long as the node is busy. */
+  public InputStream output(Job job, JobOutput file) throws InterruptedException {
+    Target object = Target.object(file.sha256(), job.home(), job.tenant());
+    return onceThereIsRoom(
+        () -> {
+          try {
+            return http.stream(object.text());
+          } catch (EdgewiseException fromAnOlderNodeOrDropped) {
+            return output(JobRef.of(job), file.name());
+          }
+        },
+        busy -> {});
   }
 
   private static <T> T onceThereIsRoom(Supplier<T> request, Consumer<String> whenFull)

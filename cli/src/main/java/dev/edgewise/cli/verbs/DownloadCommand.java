@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.OutputInputs;
 import dev.edgewise.cli.options.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -22,7 +22,10 @@ import picocli.CommandLine.Option;
 public final class DownloadCommand extends JsonVerb {
   @Mixin JobSelector selected;
 
-  @Option(names = "--output", paramLabel = "NAME", description = "Only this one. Repeatable.")
+  @Option(
+      names = "--output",
+      paramLabel = "NAME",
+      description = "Only this file, directory or pattern. Repeatable.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -34,21 +37,26 @@ public final class DownloadCommand extends JsonVerb {
   private record Saved(List<Path> files) {}
 
   @Override
-  int run(Terminal terminal) {
+  int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
     Job job = api.get(selected.ref());
-    List<JobOutput> wanted =
-        job.produced().stream()
-            .filter(output -> names.isEmpty() || names.contains(output.name()))
-            .toList();
-    if (wanted.isEmpty() || wanted.size() < Set.copyOf(names).size()) {
+    List<List<JobOutput>> each =
+        names.isEmpty()
+            ? List.of(job.produced())
+            : names.stream()
+                .map(
+                    name ->
+                        OutputInputs.select(
+                            name.replaceFirst("^\\./", "").replaceFirst("/$", ""), job.produced()))
+                .toList();
+    if (each.stream().anyMatch(List::isEmpty)) {
       throw new UsageException(
           JobText.outcome(job)
               + "; it has produced "
               + requireNonNullElse(JobText.produced(job), "no outputs"));
     }
-    List<Path> files =
-        wanted.stream().map(output -> Outputs.save(api, job, output, directory)).toList();
+    List<JobOutput> wanted = each.stream().flatMap(List::stream).distinct().toList();
+    List<Path> files = Outputs.saveAll(api, job, wanted, directory);
     show(new Saved(files), terminal, () -> files.forEach(file -> terminal.line(file.toString())));
     return ExitCode.OK;
   }

@@ -4,7 +4,9 @@ import static dev.edgewise.cli.options.Flags.parsed;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,9 +33,9 @@ final class EnvironmentOptions {
 
   @Option(
       names = "--input",
-      paramLabel = "[NAME=]FILE|URL",
+      paramLabel = "[NAME=]PATH|URL",
       description =
-          "Put a file in its directory. A URL may end in #sha256=HEX, and job://ID/OUTPUT is what that job will make. Repeatable.")
+          "Put a file, a directory or what a quoted pattern matches in its directory. A URL may end in #sha256=HEX, and job://ID/OUTPUT is what that job will make. Repeatable.")
   List<String> inputs = new ArrayList<>();
 
   @Option(names = "--image", paramLabel = "REF", description = "Run CMD in this OCI image.")
@@ -47,9 +49,12 @@ final class EnvironmentOptions {
 
   /** Reads each file to its end, for its checksum. */
   List<InputArgument> inputs() {
-    return inputs.stream()
-        .map(typed -> requireNonNull(parsed("--input", typed, InputArgument::parse)))
-        .toList();
+    List<InputArgument> all = new ArrayList<>();
+    for (String typed : inputs) {
+      all.addAll(
+          requireNonNull(parsed("--input", typed, text -> InputArgument.parse(text, Path.of("")))));
+    }
+    return Flags.accepted(() -> InputArgument.fitting(all));
   }
 
   Map<String, String> env() {

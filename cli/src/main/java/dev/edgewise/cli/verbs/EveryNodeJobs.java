@@ -107,7 +107,7 @@ final class EveryNodeJobs {
     return sent;
   }
 
-  private void report(Job job) {
+  private void report(Job job) throws InterruptedException {
     String node = requireNonNull(job.spec().requires().get("node"));
     PrintStream out = json ? System.err : System.out;
     try (InputStream log = new BufferedInputStream(api.logs(NodeApi.JobRef.of(job), false))) {
@@ -118,7 +118,7 @@ final class EveryNodeJobs {
     if (job.result() != null && !json) {
       terminal.line(node + ": " + job.result());
     }
-    job.produced().forEach(output -> Outputs.save(api, job, output, Path.of(node)));
+    Outputs.saveAll(api, job, job.produced(), Path.of(node));
     if (job.state() != JobState.SUCCEEDED) {
       terminal.note(JobText.outcome(job));
     }

@@ -103,9 +103,7 @@ public final class FunctionCommand {
       List<InputArgument> inputs = environment.inputs();
       FunctionSpec function = Flags.accepted(() -> described(inputs));
       NodeApi api = node.api();
-      for (InputArgument input : inputs) {
-        input.upload(api, terminal);
-      }
+      InputArgument.uploadAll(inputs, () -> api, terminal);
       try {
         FunctionInfo.Deployed deployed = api.deploy(name, function, terminal::note);
         show(deployed, terminal, () -> print(deployed, terminal));

@@ -109,7 +109,7 @@ final class JobOptions {
   @Option(
       names = "--output",
       paramLabel = "NAME",
-      description = "A file in its directory to keep. Repeatable.")
+      description = "A file, a directory or a quoted pattern in its directory to keep. Repeatable.")
   List<String> outputs = new ArrayList<>();
 
   @Option(
@@ -182,9 +182,7 @@ final class JobOptions {
   JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
     List<InputArgument> given = environment.inputs();
     JobSpec job = Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
-    for (InputArgument input : given) {
-      input.upload(api.get(), terminal);
-    }
+    InputArgument.uploadAll(given, api, terminal);
     return job;
   }
 

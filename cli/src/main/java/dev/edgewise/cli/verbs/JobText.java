@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Jobs as people read them. */
 final class JobText {
+  private static final int OUTPUTS_NAMED = 20;
   private static final int LIST_WIDTH = 40;
   private static final int DETAIL_WIDTH = 2_000;
 
@@ -96,12 +97,14 @@ final class JobText {
   }
 
   static @Nullable String produced(Job job) {
+    int more = job.produced().size() - OUTPUTS_NAMED;
     return job.produced().isEmpty()
         ? null
         : job.produced().stream()
+            .limit(OUTPUTS_NAMED)
             .map(JobOutput::name)
             .map(SafeText::forShell)
-            .collect(joining(" "));
+            .collect(joining(" ", "", more > 0 ? " and " + more + " more" : ""));
   }
 
   static @Nullable String pairs(Map<String, String> labels) {

@@ -1,11 +1,10 @@
 package dev.edgewise.cli.verbs;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.format.ClientFiles;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;
@@ -18,22 +17,30 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
+import java.util.List;
 import java.util.UUID;
 
 /** Saves a job's outputs, each whole or not at all. */
 final class Outputs {
   private Outputs() {}
 
-  static Path save(NodeApi api, Job job, JobOutput output, Path directory) {
-    Path file = directory.resolve(FileNames.inJobDirectory("output", output.name()));
+  /** Saves several at a time, and returns their paths in the order given. */
+  static List<Path> saveAll(NodeApi api, Job job, List<JobOutput> outputs, Path directory)
+      throws InterruptedException {
+    Transfers.each(outputs, output -> save(api, job, output, pathOf(output, directory)));
+    return outputs.stream().map(output -> pathOf(output, directory)).toList();
+  }
+
+  private static Path pathOf(JobOutput output, Path directory) {
+    return directory.resolve(FileNames.inJobDirectory("output", output.name()));
+  }
+
+  private static void save(NodeApi api, Job job, JobOutput output, Path file)
+      throws InterruptedException {
     Path partial = file.resolveSibling(".edgewise-" + UUID.randomUUID() + ".part");
     MessageDigest digest = Digests.start();
-    try (InputStream content =
-        new DigestInputStream(api.output(NodeApi.JobRef.of(job), output.name()), digest)) {
-      Path parent = requireNonNull(file.toAbsolutePath().getParent());
-      if (!Files.isDirectory(parent)) {
-        Files.createDirectories(parent);
-      }
+    try (InputStream content = new DigestInputStream(api.output(job, output), digest)) {
+      ClientFiles.makeParent(file);
       try (OutputStream sink =
           Files.newOutputStream(FileModes.createPartial(partial, output.mode()))) {
         content.transferTo(sink);
@@ -42,7 +49,7 @@ final class Outputs {
         throw new IOException("the download broke off");
       }
       FileModes.apply(partial, output.mode());
-      return Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       var unused = partial.toFile().delete();
       throw new EdgewiseException(

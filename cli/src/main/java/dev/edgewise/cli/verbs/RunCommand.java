@@ -55,7 +55,7 @@ public final class RunCommand extends Verb {
         return LogRelay.READER_LEFT;
       }
       Job ended = api.awaitFinal(accepted);
-      ended.produced().forEach(output -> Outputs.save(api, ended, output, Path.of("")));
+      Outputs.saveAll(api, ended, ended.produced(), Path.of(""));
       return report(ended, terminal);
     }
   }

@@ -12,6 +12,11 @@ public record Target(String text) {
     return new Target("/v1/jobs/" + escape(id) + rest).with("home", home).with("tenant", tenant);
   }
 
+  /** Returns the route of an object at a job's home, which spares the node reading the job. */
+  public static Target object(String sha256, String home, String tenant) {
+    return new Target("/v1/objects/" + escape(sha256)).with("home", home).with("tenant", tenant);
+  }
+
   /** Adds a parameter, unless it has no value. */
   public Target with(String parameter, @Nullable Object value) {
     String separator = text.contains("?") ? "&" : "?";

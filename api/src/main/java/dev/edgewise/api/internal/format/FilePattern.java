@@ -53,7 +53,7 @@ public final class FilePattern {
     return new Progress(first);
   }
 
-  private Progress after(String path) {
+  Progress after(String path) {
     Progress progress = start();
     for (String part : path.split("/", -1)) {
       progress = progress.enter(part);

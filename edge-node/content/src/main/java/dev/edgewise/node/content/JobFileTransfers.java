@@ -9,6 +9,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.client.Lanes;
 import dev.edgewise.api.internal.format.WebAddress;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.learning.forecast.Outlook;
@@ -35,6 +36,10 @@ import java.util.stream.Stream;
 final class JobFileTransfers implements JobFiles {
 
   private static final int MAKERS_REMEMBERED = 20_000;
+  private static final int SAMPLES_REMEMBERED = 64;
+
+  /** For each job, so that a directory neither fills the queue of copies nor holds up others. */
+  private static final int COPIES_AT_ONCE = 4;
 
   private final Peers peers;
   private final Loop loop;
@@ -48,6 +53,14 @@ final class JobFileTransfers implements JobFiles {
   /** The worker that each output came from. It keeps its copy for as long as it has room. */
   private final Cache<ObjectId, String> makers =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAKERS_REMEMBERED).build();
+
+  /** By the identity of a list of inputs, which is quoted on one node after another. */
+  private final Cache<List<JobInput>, InputSample> samples =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .weakKeys()
+          .maximumSize(SAMPLES_REMEMBERED)
+          .build();
 
   JobFileTransfers(
       Peers peers,
@@ -69,7 +82,7 @@ final class JobFileTransfers implements JobFiles {
   @Override
   public Optional<EdgewiseException> objection(String tenant, JobSpec job) {
     String self = peers.self().name();
-    for (ObjectId upload : uploadsOf(tenant, job).toList()) {
+    for (ObjectId upload : uploadsOf(tenant, job.inputs()).toList()) {
       if (objects.size(upload).isEmpty()) {
         return Optional.of(
             new EdgewiseException(
@@ -114,34 +127,57 @@ final class JobFileTransfers implements JobFiles {
 
   @Override
   public void callEnded(String tenant, JobSpec call) {
-    uploadsOf(tenant, call).forEach(objects::demote);
+    uploadsOf(tenant, call.inputs()).forEach(objects::demote);
   }
 
   @Override
   public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
-    afterAll(
+    List<ObjectId> kept =
         jobs.stream()
             .flatMap(
                 job ->
                     job.history().stage() instanceof Stage.Ended ended
                         ? outputsOf(job.tenant(), ended.outcome().outputs())
-                        : uploadsOf(job.tenant(), job.placedSpec()))
-            .map(
-                object ->
-                    copyHere(object, from)
-                        .recover(
-                            failure ->
-                                Refusals.of(failure).isRetryable()
-                                    ? Future.failedFuture(failure)
-                                    : Future.succeededFuture(false))),
+                        : uploadsOf(job.tenant(), job.placedSpec().inputs()))
+            .toList();
+    answer(
+        Lanes.run(
+            kept,
+            COPIES_AT_ONCE,
+            object ->
+                copyHere(object, from)
+                    .recover(
+                        failure ->
+                            Refusals.of(failure).isRetryable()
+                                ? Future.failedFuture(failure)
+                                : Future.succeededFuture(false))),
         durable);
   }
 
   @Override
   public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
+    if (job.inputs().size() <= InputSample.MAX_PRICED) {
+      return transferMicros(tenant, job.inputs(), home, worker);
+    }
+    InputSample sample =
+        samples.get(
+            job.inputs(),
+            all ->
+                InputSample.of(
+                    all,
+                    input ->
+                        input.job() == null
+                            ? cache.knownLength(ContentSource.of(input, tenant, home))
+                            : 0));
+    return transferMicros(tenant, sample.exact(), home, worker)
+        .plus(transferMicros(tenant, sample.typical(), home, worker).times(sample.scale()));
+  }
+
+  private Outlook transferMicros(
+      String tenant, List<JobInput> files, String home, NodeProfile worker) {
     Outlook micros = Outlook.assumed(0);
-    Map<String, String> nearby = nearby(tenant, job, worker.name());
-    for (JobInput input : job.inputs()) {
+    Map<String, String> nearby = nearby(tenant, files, worker.name());
+    for (JobInput input : files) {
       if (input.job() != null) {
         continue; // Nothing is known of it until it has been made.
       }
@@ -161,12 +197,16 @@ final class JobFileTransfers implements JobFiles {
 
   @Override
   public Map<String, String> nearby(String tenant, JobSpec job, String worker) {
-    if (job.inputs().isEmpty()) {
+    return nearby(tenant, job.inputs(), worker);
+  }
+
+  private Map<String, String> nearby(String tenant, List<JobInput> files, String worker) {
+    if (files.isEmpty()) {
       return Map.of();
     }
     Optional<String> site = peers.profileOf(worker).map(NodeProfile::site);
     Map<String, String> byChecksum = new HashMap<>();
-    uploadsOf(tenant, job)
+    uploadsOf(tenant, files)
         .forEach(
             object -> {
               String maker = makers.getIfPresent(object);
@@ -198,14 +238,31 @@ final class JobFileTransfers implements JobFiles {
   @Override
   public void collect(
       String worker, String tenant, List<JobOutput> outputs, Reply<Boolean> durable) {
-    afterAll(
-        outputsOf(tenant, outputs)
-            .map(object -> copyHere(object, worker).onSuccess(here -> makers.put(object, worker))),
+    List<ObjectId> made = outputsOf(tenant, outputs).toList();
+    Future<Void> copied =
+        outputs.stream().mapToLong(JobOutput::size).sum() > objects.limitBytes()
+            ? Future.failedFuture(
+                new EdgewiseException(
+                    413,
+                    "there is no room for them (limits.objects): they are larger than all objects together may be"))
+            : Lanes.run(
+                made,
+                COPIES_AT_ONCE,
+                object -> copyHere(object, worker).onSuccess(here -> makers.put(object, worker)));
+    // If that took long, the first may have made room for the last.
+    answer(
+        copied.compose(
+            all ->
+                made.stream().allMatch(object -> objects.size(object).isPresent())
+                    ? Future.succeededFuture()
+                    : Future.failedFuture(
+                        new EdgewiseException(
+                            429, "there is no room for all of them (limits.objects)"))),
         durable);
   }
 
-  private void afterAll(Stream<Future<Boolean>> copies, Reply<Boolean> reply) {
-    Future<Boolean> all = Future.join(copies.toList()).map(true);
+  private void answer(Future<?> copies, Reply<Boolean> reply) {
+    Future<Boolean> all = copies.map(true);
     all.onComplete(done -> loop.later(() -> Futures.forward(all, reply)));
   }
 
@@ -221,8 +278,8 @@ final class JobFileTransfers implements JobFiles {
     return copy.andThen(done -> beingCopied.remove(object));
   }
 
-  private static Stream<ObjectId> uploadsOf(String tenant, JobSpec job) {
-    return job.inputs().stream()
+  private static Stream<ObjectId> uploadsOf(String tenant, List<JobInput> files) {
+    return files.stream()
         .filter(input -> input.url() == null && input.job() == null)
         .map(input -> new ObjectId(tenant, requireNonNull(input.sha256())));
   }

@@ -52,6 +52,10 @@ final class StoredObjects {
     return store.use(object);
   }
 
+  long limitBytes() {
+    return limitBytes;
+  }
+
   /** Never blocks. */
   void demote(ObjectId object) {
     store.demote(object);

@@ -17,8 +17,8 @@ sealed interface Account permits OwnAccount, OtherAccount {
   /** Gives a new directory and all in it to the user. */
   default void handOver(Path directory) throws IOException {}
 
-  /** Opens a file with the user's rights, and no more. */
-  InputStream read(Path file) throws IOException;
+  /** Opens a file with the user's rights, and no more. The second path names it beyond any swap. */
+  InputStream read(Path file, Path held) throws IOException;
 
   /** Returns the variables of the node's own environment as that user would have them. */
   Map<String, String> nodeEnvironment();

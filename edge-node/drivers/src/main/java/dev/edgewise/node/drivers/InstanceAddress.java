@@ -28,7 +28,7 @@ final class InstanceAddress {
   private static final Duration LONGEST_PROBE = Duration.ofSeconds(1);
 
   /** Where an instance listens. Close it when the instance has ended. */
-  record Listening(int port, @Nullable PinnedSocket socket) {
+  record Listening(int port, @Nullable PinnedFile socket) {
     SocketAddress address() {
       return socket == null
           ? new InetSocketAddress(InetAddress.getLoopbackAddress(), port)
@@ -36,7 +36,7 @@ final class InstanceAddress {
     }
 
     void close() {
-      Optional.ofNullable(socket).ifPresent(PinnedSocket::close);
+      Optional.ofNullable(socket).ifPresent(PinnedFile::close);
     }
   }
 
@@ -72,8 +72,7 @@ final class InstanceAddress {
 
   /** Looks once. The socket comes first, as it is private. */
   Optional<Listening> find() throws IOException {
-    Optional<Listening> onSocket =
-        PinnedSocket.at(socket).map(pinned -> new Listening(port, pinned));
+    Optional<Listening> onSocket = PinnedFile.at(socket).map(pinned -> new Listening(port, pinned));
     if (onSocket.isPresent() && serves(onSocket.get())) {
       return onSocket;
     }

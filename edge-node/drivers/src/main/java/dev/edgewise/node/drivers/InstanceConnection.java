@@ -52,7 +52,7 @@ final class InstanceConnection {
 
   InstanceConnection(HttpClientAgent client, InstanceAddress.Listening where) {
     this.client = client;
-    PinnedSocket socket = where.socket();
+    PinnedFile socket = where.socket();
     overTcp = socket == null;
     target =
         new HttpConnectOptions()

@@ -10,16 +10,19 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +32,7 @@ final class OtherAccount implements Account {
   /*
    * The directories are in the temporary directory, since the user cannot enter the data directory.
    * Each lies in one that is root's, so that another job cannot swap it for a link. What is in it
-   * could be swapped, so the user reads it and the user empties it.
+   * could be swapped, so the node reads only what is the user's, and the user empties it.
    */
 
   private static final Logger LOG = LoggerFactory.getLogger(OtherAccount.class);
@@ -139,13 +142,30 @@ final class OtherAccount implements Account {
     }
   }
 
-  // A read that fails ends short, which the caller notices.
   @Override
-  public InputStream read(Path file) throws IOException {
+  public InputStream read(Path file, Path held) throws IOException {
+    if (!held.equals(file)) {
+      // The file cannot be swapped, so its own rights decide. A process for each would take long.
+      if (!mayRead(held)) {
+        throw new AccessDeniedException(file.toString());
+      }
+      return Files.newInputStream(held);
+    }
+    // A read that fails ends short, which the caller notices.
     return Programs.helper(
             asUser("head", "-c", Long.toString(Files.size(file)), "--", file.toString()))
         .start()
         .getInputStream();
+  }
+
+  // An owner could always make its file readable.
+  private boolean mayRead(Path file) throws IOException {
+    Set<PosixFilePermission> rights = Files.getPosixFilePermissions(file);
+    return Files.getAttribute(file, "unix:uid").equals(user.id())
+        || rights.contains(
+            Files.getAttribute(file, "unix:gid").equals(user.group())
+                ? PosixFilePermission.GROUP_READ
+                : PosixFilePermission.OTHERS_READ);
   }
 
   @Override

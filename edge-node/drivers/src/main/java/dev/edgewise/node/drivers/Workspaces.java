@@ -3,9 +3,7 @@ package dev.edgewise.node.drivers;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
-import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.model.run.Assignment;
@@ -13,15 +11,8 @@ import dev.edgewise.node.model.run.RunId;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
@@ -32,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * Blocks.
  */
 public final class Workspaces {
-  private static final String LEADS_OUT = "it is a link that leads out of the job's directory";
-  private static final int MAX_LINKS = 40;
   private static final long FULL_POLL_MS = 200;
   private static final long FULL_BELOW_BYTES = 1 << 20;
 
@@ -49,21 +38,20 @@ public final class Workspaces {
 
   private final Account forCommands;
   private final Account forHandlers;
-  private final Keeper keeper;
-  private final Duration waitForRoom;
+  private final OutputKeeping.Store outputs;
   private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
 
-  public Workspaces(LocalDriver.Settings settings, Confinement confinement, Keeper keeper) {
-    this(settings, confinement, keeper, JobFiles.WAIT_FOR_ROOM);
+  /** The keeper holds at most that many bytes. */
+  public Workspaces(
+      LocalDriver.Settings settings, Confinement confinement, Keeper keeper, long limitBytes) {
+    this(
+        settings, confinement, new OutputKeeping.Store(keeper, limitBytes, JobFiles.WAIT_FOR_ROOM));
   }
 
-  Workspaces(
-      LocalDriver.Settings settings, Confinement confinement, Keeper keeper, Duration waitForRoom) {
-    this.waitForRoom = waitForRoom;
-
+  Workspaces(LocalDriver.Settings settings, Confinement confinement, OutputKeeping.Store outputs) {
     this.forHandlers = new OwnAccount(settings.workDir());
     this.forCommands = confinement.account();
-    this.keeper = keeper;
+    this.outputs = outputs;
   }
 
   public void prepare(Assignment assignment, Filler filler) throws IOException {
@@ -137,23 +125,6 @@ public final class Workspaces {
       afterRemoval = step;
     }
 
-    /** Follows an output's links as the job would, which may know its directory by another name. */
-    private Path realPathOf(String output) throws IOException {
-      Path file = path().resolve(output);
-      boolean moved = attempt.context.confinement().movesDirectoryOf(assignment.spec());
-      for (int links = 0; moved && links < MAX_LINKS && Files.isSymbolicLink(file); links++) {
-        Path target = Files.readSymbolicLink(file);
-        if (target.isAbsolute() && !target.startsWith(Sandbox.WORK)) {
-          throw new IOException(LEADS_OUT);
-        }
-        file =
-            target.isAbsolute()
-                ? path().resolve(Path.of(Sandbox.WORK).relativize(target))
-                : file.resolveSibling(target);
-      }
-      return file.toRealPath();
-    }
-
     /** A full disk is not the job's fault, so it waits for room and does not fail. */
     Path awaitPath() throws IOException, InterruptedException {
       File disk = account.workDir().toFile();
@@ -172,76 +143,17 @@ public final class Workspaces {
 
     /** Keeps the outputs that exist. One that does not fails an attempt that had succeeded. */
     Driver.Ending keepOutputs(Driver.Ending ending) throws InterruptedException {
-      List<JobOutput> kept = new ArrayList<>();
-      Driver.Ending verdict = ending;
-      for (String name : assignment.spec().outputs()) {
-        try {
-          kept.add(keep(name));
-        } catch (IOException | EdgewiseException e) {
-          String complaint =
-              "the output '%s' %s"
-                  .formatted(
-                      name,
-                      e instanceof NoSuchFileException
-                          ? "was not made"
-                          : "cannot be kept: " + e.getMessage());
-          attempt.log.note(complaint);
-          boolean succeeded =
-              verdict instanceof Driver.Returned || verdict.equals(new Driver.Exited(0));
-          verdict = succeeded ? LocalTask.failed(complaint) : verdict;
-        }
+      if (assignment.spec().outputs().isEmpty()) {
+        return ending;
       }
-      return kept.isEmpty() ? verdict : new Driver.Produced(verdict, kept);
-    }
-
-    private JobOutput keep(String name) throws IOException, InterruptedException {
-      Path file = realPathOf(name);
-      if (!file.startsWith(root())) {
-        throw new IOException(LEADS_OUT);
+      JobTree tree;
+      try {
+        tree =
+            new JobTree(root(), attempt.context.confinement().movesDirectoryOf(assignment.spec()));
+      } catch (IOException e) {
+        return LocalTask.failed("the outputs cannot be kept: " + e.getMessage());
       }
-      if (!Files.isRegularFile(file)) {
-        throw new IOException("it is not a plain file; pack a directory with tar");
-      }
-      for (long waitedMs = 0; ; waitedMs += FULL_POLL_MS) {
-        try (InputStream content = account.read(file)) {
-          JobOutput kept = keeper.keep(assignment.tenant(), name, Files.size(file), content);
-          return new JobOutput(name, kept.sha256(), kept.size(), FileModes.of(file));
-        } catch (EdgewiseException refusal) {
-          if (!refusal.isRetryable() || waitedMs > waitForRoom.toMillis()) {
-            throw refusal;
-          }
-          if (waitedMs == 0) {
-            attempt.log.note("the output '%s' waits: %s".formatted(name, refusal.getMessage()));
-            removeInputs();
-          }
-        }
-        pause();
-      }
-    }
-
-    /** Frees the room of the inputs that no output is or leads to. Links are left alone. */
-    private void removeInputs() throws IOException {
-      Path root = root();
-      Set<Path> outputs = new HashSet<>();
-      for (String name : assignment.spec().outputs()) {
-        try {
-          outputs.add(realPathOf(name));
-        } catch (IOException notMade) {
-          // It is reported when its turn comes.
-        }
-      }
-      for (JobInput input : assignment.spec().inputs()) {
-        Path file = root.resolve(input.name());
-        if (Files.isRegularFile(file)
-            && file.toRealPath().equals(file)
-            && !outputs.contains(file)) {
-          try {
-            account.removeFile(file);
-          } catch (IOException inAReadOnlyDirectory) {
-            // It goes with the whole directory.
-          }
-        }
-      }
+      return new OutputKeeping(attempt, tree, account, outputs).keepAll(ending);
     }
 
     private void pause() throws InterruptedException {

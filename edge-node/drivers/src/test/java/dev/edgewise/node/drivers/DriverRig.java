@@ -37,12 +37,15 @@ final class DriverRig implements AutoCloseable {
   static final long MAX_LOG_BYTES = 256 * 1024;
 
   final LocalDriver.Settings settings;
+  static final long MAX_OUTPUT_BYTES = 16 << 20;
+
   final LocalDriver driver;
   final JobLogs logs;
   final Workspaces workspaces;
   final Confinement confinement;
   final Map<String, String> outputs = new ConcurrentHashMap<>();
   volatile boolean full;
+  volatile Runnable beforeKeeping = () -> {};
   private final ExecutorService loop = Executors.newSingleThreadExecutor();
   private int started;
 
@@ -80,14 +83,17 @@ final class DriverRig implements AutoCloseable {
         new Workspaces(
             settings,
             confinement,
-            (tenant, name, size, content) -> {
-              if (full) {
-                throw new EdgewiseException(429, "no room");
-              }
-              outputs.put(name, new String(content.readAllBytes(), UTF_8));
-              return new JobOutput(name, "", size);
-            },
-            Duration.ofMillis(100));
+            new OutputKeeping.Store(
+                (tenant, name, size, content) -> {
+                  beforeKeeping.run();
+                  if (full) {
+                    throw new EdgewiseException(429, "no room");
+                  }
+                  outputs.put(name, new String(content.readAllBytes(), UTF_8));
+                  return new JobOutput(name, "", size);
+                },
+                MAX_OUTPUT_BYTES,
+                Duration.ofMillis(100)));
     driver = new LocalDriver(settings, handlers, logs, workspaces, confinement, loop);
   }
 

@@ -76,7 +76,8 @@ final class Execution {
   }
 
   Started start(Workspaces.Keeper outputs, EventLoop loop, Tokens tokens) {
-    Workspaces workspaces = new Workspaces(settings, confinement, outputs);
+    Workspaces workspaces =
+        new Workspaces(settings, confinement, outputs, config.limits().objects().bytes());
     LocalDriver driver =
         teardown.keep(
             new LocalDriver(settings, disk.handlers(), disk.logs(), workspaces, confinement, loop));

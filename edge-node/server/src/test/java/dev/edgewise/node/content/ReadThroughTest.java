@@ -434,7 +434,6 @@ class ReadThroughTest {
                 .output("absent")
                 .output("link")
                 .output("pipe")
-                .output("d")
                 .output("d2/x"));
     Job good =
         node.run(

@@ -73,7 +73,7 @@ public final class Deployments {
     if (Wire.bytes(spec).length > MAX_SPEC_BYTES) {
       throw new EdgewiseException(
           413,
-          "a function may take %s as JSON; give it its code as an input"
+          "a function may take %s as JSON; give it its code as an input, and pack many files with tar"
               .formatted(new ByteSize(MAX_SPEC_BYTES)));
     }
     JobSpec instance = spec.asJob();

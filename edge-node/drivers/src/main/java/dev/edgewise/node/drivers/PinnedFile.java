@@ -8,35 +8,35 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * A Unix socket in a command's directory, held open and named through {@code /proc}. So the command
- * cannot swap it for a link to another socket, and its path may be of any length.
+ * A file, directory or socket in a command's directory, held open and named through {@code /proc}.
+ * So the command cannot swap it for a link to another, and a socket's path may be of any length.
  */
-final class PinnedSocket implements AutoCloseable {
+final class PinnedFile implements AutoCloseable {
   // The numbers of x86, Arm, PowerPC, RISC-V and s390.
   private static final int PATH_ONLY = 0x200000;
   private static final int CLOSE_ON_EXEC = 0x80000;
 
   static {
-    Native.register(PinnedSocket.class, Platform.C_LIBRARY_NAME);
+    Native.register(PinnedFile.class, Platform.C_LIBRARY_NAME);
   }
 
   private final int descriptor;
 
-  private PinnedSocket(int descriptor) {
+  private PinnedFile(int descriptor) {
     this.descriptor = descriptor;
   }
 
   /** Blocks. It is empty if there is nothing at that real path, or a link. */
-  static Optional<PinnedSocket> at(Path file) throws IOException {
+  static Optional<PinnedFile> at(Path file) throws IOException {
     int descriptor = open(file.toString(), PATH_ONLY | CLOSE_ON_EXEC);
     if (descriptor < 0) {
       return Optional.empty();
     }
-    PinnedSocket socket = new PinnedSocket(descriptor);
-    if (Files.readSymbolicLink(socket.path()).equals(file)) {
-      return Optional.of(socket);
+    PinnedFile pinned = new PinnedFile(descriptor);
+    if (Files.readSymbolicLink(pinned.path()).equals(file)) {
+      return Optional.of(pinned);
     }
-    socket.close();
+    pinned.close();
     return Optional.empty();
   }
 
