@@ -19,6 +19,8 @@ class Output:
     name: str
     sha256: str
     size: int
+    mode: str | None = None
+    """Its permissions in octal, or None for the usual 644."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def job_of(answer: Mapping[str, Any]) -> Job:
         reason=answer.get("reason"),
         result=answer.get("result"),
         outputs=tuple(
-            Output(made["name"], made["sha256"], made["size"])
+            Output(made["name"], made["sha256"], made["size"], made.get("mode"))
             for made in answer.get("produced", ())
         ),
         json=answer,

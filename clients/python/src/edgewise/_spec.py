@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
+from edgewise import _files
 from edgewise._job import Job
 
 Duration = timedelta | float | str
@@ -17,10 +18,10 @@ Upload = Callable[[Path | bytes], str]
 
 @dataclass(frozen=True)
 class Input:
-    """A file in a job's directory.
+    """A file in a job's directory, or several.
 
-    The source is a local file, the content itself, or text that starts with http:// or https://.
-    With a `job`, which must then succeed first, it is the name of that job's output.
+    The source is a local file, directory or pattern, the content itself, or text that starts with
+    http:// or https://. With a `job`, which must then succeed first, it names that job's output.
     """
 
     source: str | os.PathLike[str] | bytes
@@ -28,26 +29,24 @@ class Input:
     executable: bool = False
     job: Job | str | None = None
 
-    def _to_json(self, upload: Upload) -> dict[str, Any]:
+    def _to_json(self, upload: Upload) -> list[dict[str, Any]]:
         source = self.source
+        common = {"name": self.name, "executable": self.executable}
         if self.job is not None:
-            made = {"name": self.name, "job": _id_of(self.job), "output": os.fsdecode(source)}
-            return _without_absent(made | {"executable": self.executable})
+            made = {"job": _id_of(self.job), "output": os.fsdecode(source)}
+            return [_without_absent(common | made)]
         if isinstance(source, str) and source.lower().startswith(("http://", "https://")):
-            return _without_absent(
-                {"name": self.name, "url": source, "executable": self.executable}
-            )
+            return [_without_absent(common | {"url": source})]
         if isinstance(source, bytes):
             if self.name is None:
                 raise ValueError("an input of bytes needs a name")
-            return {"name": self.name, "sha256": upload(source), "executable": self.executable}
-        path = Path(source)
-        is_below = not path.is_absolute() and ".." not in path.parts
-        return {
-            "name": self.name or (path.as_posix() if is_below else path.name),
-            "sha256": upload(path),
-            "executable": self.executable or bool(path.stat().st_mode & 0o100),
-        }
+            return [common | {"sha256": upload(source)}]
+        files = _files.find(Path(source), self.name or None)
+        checksums = _files.several_at_a_time(upload, [file for _, file in files])
+        return [
+            {"name": name, "sha256": sha256, **_files.mode_fields(file, self.executable)}
+            for (name, file), sha256 in zip(files, checksums, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class JobSpec:
         inputs = [each if isinstance(each, Input) else Input(each) for each in self.inputs]
         converted = {
             "command": [os.fspath(word) for word in self.command] or None,
-            "inputs": [each._to_json(upload) for each in inputs] or None,
+            "inputs": [file for each in inputs for file in each._to_json(upload)] or None,
             "outputs": list(self.outputs) or None,
             "after": [_id_of(job) for job in self.after] or None,
             "tags": dict(self.tags or {}) or None,
