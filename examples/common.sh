@@ -26,9 +26,10 @@ await_address() {
   done
 }
 
-# start node|coordinator NAME [FLAG...] sets EDGEWISE_URL once it is ready.
+# start node|coordinator NAME [FLAG...] sets EDGEWISE_URL once it is ready. The port is $http_port, or a free one.
 start() {
-  edgewise "$1" --name "$2" --data-dir "$work/$2" --http-port 0 --cluster-port 0 "${@:3}" >"$work/$2.log" 2>&1 &
+  : >"$work/$2.log" # Or a restart could be taken for ready by its old log.
+  edgewise "$1" --name "$2" --data-dir "$work/$2" --http-port "${http_port:-0}" --cluster-port 0 "${@:3}" >"$work/$2.log" 2>&1 &
   EDGEWISE_URL=$(await_address $! "$work/$2.log")
   export EDGEWISE_URL
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.cli;
 
+import dev.edgewise.cli.verbs.RerunCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.format.Durations;
@@ -65,6 +66,7 @@ import picocli.CommandLine.ScopeType;
       DownloadCommand.class,
       CancelCommand.class,
       WaitCommand.class,
+ RerunCommand.class,
       JobsCommand.class,
       NodesCommand.class,
       ExplainCommand.class,

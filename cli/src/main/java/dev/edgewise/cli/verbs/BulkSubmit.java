@@ -1,5 +1,7 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.JobOrder;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.NodeApi;
@@ -53,14 +55,18 @@ final class BulkSubmit {
   /** By id, for each line that another waits for: it opens once that line has had its answer. */
   private final Map<String, CountDownLatch> answered = new HashMap<>();
 
-  /** Each line must come after those that it waits for. */
+  private final Map<String, JobSpec> arrays = new HashMap<>();
+
+/** Each line must come after those that it waits for. */
   BulkSubmit(NodeApi api, Terminal terminal, List<JobFile.Line> lines) {
     this.api = api;
     this.terminal = terminal;
     this.lines = lines;
+ lines.stream().filter(line -> line.job().hasTasks()).forEach(line -> arrays.put(line.id(), line.job()));
     Set<String> needed =
         lines.stream()
             .flatMap(line -> line.job().prerequisites().stream())
+.map(id -> JobOrder.ownerOf(id, arrays))
             .collect(Collectors.toSet());
     lines.stream()
         .map(JobFile.Line::id)
@@ -101,7 +107,7 @@ final class BulkSubmit {
     JobFile.Line line = lines.get(index);
     try {
       for (String id : line.job().prerequisites()) {
-        answered.getOrDefault(id, NOT_IN_THE_FILE).await();
+        answered.getOrDefault(JobOrder.ownerOf(id, arrays), NOT_IN_THE_FILE).await();
       }
       accepted.put(line.number(), api.submit(line.job(), terminal::note));
     } catch (EdgewiseException e) {

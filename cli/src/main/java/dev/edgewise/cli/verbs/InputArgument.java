@@ -110,4 +110,9 @@ record InputArgument(JobInput input, @Nullable Path file) {
       throw new UsageException(file + " changed while it was being uploaded");
     }
   }
+
+  /** Returns it as a file that goes to one task of an array. */
+  InputArgument forEachTask() {
+    return new InputArgument(input.withEach(true), file);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.JobOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -32,7 +33,7 @@ import java.util.stream.IntStream;
 final class JobFile {
   static final int MAX_JOBS = 200_000;
 
-  private static final int IDS_OF_A_CYCLE = 20;
+  
   private static final int MAX_BYTES = 128 << 20;
 
   /** A job, always with an id, and where it stands in the file, counted from 1. */
@@ -51,14 +52,17 @@ final class JobFile {
     this.name = name;
   }
 
-  /** Reads a file, or standard input for {@code -}. */
-  static JobFile read(Path file) {
-    boolean piped = file.toString().equals("-");
-    try (InputStream in = piped ? System.in : Files.newInputStream(file)) {
-      return parse(piped ? "standard input" : file.toString(), in.readNBytes(MAX_BYTES + 1));
+  /** Returns the bytes of a file, or of standard input for {@code -}, up to just past the limit. */
+  static byte[] contentOf(Path file) {
+    try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
+      return in.readNBytes(MAX_BYTES + 1);
     } catch (IOException e) {
       throw new UsageException("cannot read " + file + ": " + BadInputException.describe(e), e);
     }
+  }
+
+  static String nameOf(Path file) {
+    return file.toString().equals("-") ? "standard input" : file.toString();
   }
 
   static JobFile parse(String name, byte[] content) {
@@ -90,37 +94,13 @@ final class JobFile {
     return inOrderOfNeed;
   }
 
-  /**
-   * Walks the graph depth first, with a stack of its own, since a chain may be as long as the file.
-   */
   private void sortByNeed() {
-    record Visit(Line line, Iterator<String> needs) {}
-    Map<String, Line> unsorted = new HashMap<>();
-    lines.forEach(line -> unsorted.put(line.id(), line));
-    Set<String> onPath = new LinkedHashSet<>();
-    Deque<Visit> path = new ArrayDeque<>();
-    for (Iterator<Line> roots = lines.iterator(); roots.hasNext() || !path.isEmpty(); ) {
-      Visit top = path.peek();
-      if (top != null && !top.needs().hasNext()) {
-        onPath.remove(path.pop().line().id());
-        inOrderOfNeed.add(top.line());
-        continue;
+    try {
+      for (JobSpec job : JobOrder.byNeed(lines.stream().map(Line::job).toList())) {
+        inOrderOfNeed.add(new Line(requireNonNull(lineOfId.get(job.id())), job));
       }
-      String id = top == null ? roots.next().id() : top.needs().next();
-      if (top != null && onPath.contains(id)) {
-        String cycle =
-            onPath.stream()
-                .dropWhile(each -> !each.equals(id))
-                .limit(IDS_OF_A_CYCLE)
-                .collect(joining(" -> "));
-        throw mistake(
-            top.line().number(), "jobs wait for each other in a cycle: " + cycle + " -> " + id);
-      }
-      Line next = unsorted.remove(id);
-      if (next != null) {
-        onPath.add(id);
-        path.push(new Visit(next, next.job().prerequisites().iterator()));
-      }
+    } catch (JobOrder.Cycle cycle) {
+      throw mistake(requireNonNull(lineOfId.get(cycle.closedBy())), String.valueOf(cycle.getMessage()));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import java.nio.file.Path;
 import static dev.edgewise.cli.options.Flags.parsed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -75,6 +76,21 @@ final class JobOptions {
       paramLabel = "KEY=VALUE",
       description = "For jobs, cancel and wait to select it by. Repeatable.")
   List<String> tags = new ArrayList<>();
+
+  @Option(
+      names = "--array",
+      paramLabel = "INDICES",
+      description = "Run a task for each index, like 0-99, which it gets in EDGEWISE_INDEX.")
+  @Nullable String array;
+
+  @Option(
+      names = "--each",
+      paramLabel = "[NAME=]PATH|URL",
+      description = "Like --input, with a task for each file, whose path it gets in EDGEWISE_FILE. Repeatable.")
+  List<String> each = new ArrayList<>();
+
+  @Option(names = "--parallel", paramLabel = "N", description = "The most tasks that may run at once.")
+  @Nullable Integer parallel;
 
   @Option(
       names = "--weight",
@@ -174,14 +190,35 @@ final class JobOptions {
     }
   }
 
-  boolean anyGiven() {
-    return self.args().stream().anyMatch(argument -> !argument.originalStringValues().isEmpty());
+  /** Returns whether any flag but {@code --id} was given, or a command. */
+  boolean describesAJob() {
+    return self.args().stream()
+        .filter(argument -> !argument.equals(self.findOption("--id")))
+        .anyMatch(argument -> !argument.originalStringValues().isEmpty());
+  }
+
+  /** Returns the job without uploading its files. */
+  JobSpec describe() {
+    return describe(inputs());
+  }
+
+  private JobSpec describe(List<InputArgument> given) {
+    return Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
+  }
+
+  private List<InputArgument> inputs() {
+    List<InputArgument> all = new ArrayList<>(environment.inputs());
+    for (String typed : each) {
+      requireNonNull(parsed("--each", typed, text -> InputArgument.parse(text, Path.of(""))))
+          .forEach(file -> all.add(file.forEachTask()));
+    }
+    return Flags.accepted(() -> InputArgument.fitting(all));
   }
 
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
   JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
-    List<InputArgument> given = environment.inputs();
-    JobSpec job = Flags.accepted(() -> spec(given.stream().map(InputArgument::input).toList()));
+    List<InputArgument> given = inputs();
+ JobSpec job = describe(given);
     InputArgument.uploadAll(given, api, terminal);
     return job;
   }
@@ -228,7 +265,7 @@ final class JobOptions {
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
-        .after(after)
+        .after(after).array(array).parallel(parallel)
         .tags(
             requireNonNullElse(
                 parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse),

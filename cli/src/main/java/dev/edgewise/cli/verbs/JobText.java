@@ -23,9 +23,8 @@ final class JobText {
   private JobText() {}
 
   static TextTable<Job> list(List<Job> jobs) {
-    return TextTable.of(jobs)
-        .column("ID", Job::id)
-        .column("STATE", job -> job.state().label())
+    TextTable<Job> table = TextTable.of(jobs).column("ID", Job::id).column("STATE", job -> job.state().label());
+    return (jobs.stream().anyMatch(job -> job.spec().hasTasks()) ? table.column("TASKS", JobText::tasks) : table)
         .column("HOME", Job::home)
         .column("NODE", Job::node)
         .column("EXIT", Job::exitCode)
@@ -44,7 +43,7 @@ final class JobText {
         .field("id", job.id())
         .field("state", job.state().label())
         .field("reason", job.reason())
-        .field("function", spec.function())
+        .field("array", spec.array()).field("tasks", tasks(job)).field("parallel", spec.parallel()).field("function", spec.function())
         .field(
             spec.handler() == null ? "command" : "handler",
             spec.function() == null ? shorten(work(spec), DETAIL_WIDTH) : null)
@@ -85,6 +84,15 @@ final class JobText {
         .field("peak memory", job.peakMemory())
         .field("response time", responseTime(job))
         .field("preemptions", job.preemptions());
+  }
+
+  /** Returns numbers of jobs by state, like {@code 2 failed, 7 succeeded}. */
+  static String counts(Map<String, Long> byState) {
+    return new TreeMap<>(byState).entrySet().stream().map(each -> each.getValue() + " " + each.getKey()).collect(joining(", "));
+  }
+
+  private static @Nullable String tasks(Job job) {
+    return job.tasks().isEmpty() ? null : counts(job.tasks());
   }
 
   /** Returns one sentence on where a job stands. */

@@ -1,5 +1,7 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.Job;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.EdgewiseException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +13,11 @@ public final class LogRelay {
   public static final int READER_LEFT = 141;
 
   private LogRelay() {}
+
+  /** Like {@link #copy(InputStream, PrintStream)}, for a job or for all the tasks of an array. */
+  static boolean copy(NodeApi api, Job job, boolean follow, PrintStream out) {
+    return job.spec().hasTasks() ? TaskLogs.copy(api, job, follow, out) : copy(api.logs(NodeApi.JobRef.of(job), follow), out);
+  }
 
   /** Returns false if {@code out} failed before the end, as when {@code head} has left. */
   static boolean copy(InputStream log, PrintStream out) {

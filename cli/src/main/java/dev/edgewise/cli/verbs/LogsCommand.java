@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -8,7 +9,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "logs",
     footer = {"%nExample:", "  edgewise logs -f frame-17"},
-    description = "Print what a job's latest attempt wrote.")
+    description = "Print what a job's latest attempt wrote, or each task of an array.")
 public final class LogsCommand extends Verb {
   @Mixin JobSelector selected;
 
@@ -19,7 +20,8 @@ public final class LogsCommand extends Verb {
 
   @Override
   int run(Terminal terminal) {
-    return LogRelay.copy(node.api().logs(selected.ref(), follow), System.out)
+    NodeApi api = node.api();
+ return LogRelay.copy(api, api.get(selected.ref()), follow, System.out)
         ? ExitCode.OK
         : LogRelay.READER_LEFT;
   }

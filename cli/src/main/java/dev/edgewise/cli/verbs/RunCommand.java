@@ -62,7 +62,7 @@ public final class RunCommand extends Verb {
 
   private boolean relayOutput(NodeApi api, Job accepted, Terminal terminal) {
     try {
-      return LogRelay.copy(api.logs(JobRef.of(accepted), true), json ? System.err : System.out);
+      return LogRelay.copy(api, accepted, true, json ? System.err : System.out);
     } catch (EdgewiseException | NodeApi.Full e) {
       // The exit code still matters, and following anew would print the output twice.
       terminal.note(e.getMessage() + "; 'edgewise logs " + accepted.id() + "' may have the rest");

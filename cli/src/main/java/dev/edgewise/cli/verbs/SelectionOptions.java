@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -24,6 +25,12 @@ final class SelectionOptions {
       description = "Only jobs with this tag. Repeatable.")
   List<String> tags = new ArrayList<>();
 
+  @Option(names = "--array", paramLabel = "ID", description = "Only the tasks of this array.")
+  @Nullable String array;
+
+  @Option(names = "--pipeline", paramLabel = "NAME", description = "Only the steps of this pipeline.")
+  @Nullable String pipeline;
+
   @Option(
       names = "--state",
       paramLabel = "STATE",
@@ -46,15 +53,23 @@ final class SelectionOptions {
       description = "For an admin: only this tenant's jobs.")
   @Nullable String tenant;
 
+  /** Selects the steps of a pipeline at its home. */
+  static SelectionOptions ofPipeline(String name, String home) {
+    SelectionOptions steps = new SelectionOptions();
+    steps.pipeline = name;
+    steps.home = home;
+    return steps;
+  }
+
   /** Returns whether they pick out jobs, as a home or a tenant alone does not. */
   boolean narrow() {
-    return !tags.isEmpty() || !states.isEmpty() || since != null;
+    return !allTags().isEmpty() || !states.isEmpty() || since != null;
   }
 
   /** Refuses a command line that names its jobs both ways, or not at all. */
   void checkInPlaceOf(List<String> ids) {
     if (ids.isEmpty() != narrow()) {
-      throw new UsageException("give either the ids of jobs, or --tag, --state or --since");
+      throw new UsageException("give either the ids of jobs, or --tag, --array, --pipeline, --state or --since");
     }
   }
 
@@ -73,13 +88,22 @@ final class SelectionOptions {
     return JobSelector.ref(id, home, tenant);
   }
 
+  private List<String> allTags() {
+    return Stream.of(
+            tags.stream(),
+            Stream.ofNullable(array).map(id -> Tags.ARRAY + "=" + id),
+            Stream.ofNullable(pipeline).map(name -> Tags.PIPELINE + "=" + name))
+        .flatMap(some -> some)
+        .toList();
+  }
+
   Target on(String route) {
     return on(route, states());
   }
 
   Target on(String route, List<JobState> wanted) {
     Map<String, String> parsed =
-        Flags.parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse);
+        Flags.parsed("--tag", allTags().isEmpty() ? null : String.join(",", allTags()), Tags::parse);
     return new Target(route)
         .with(
             "states",

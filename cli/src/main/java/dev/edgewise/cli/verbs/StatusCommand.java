@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import java.util.List;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
@@ -22,7 +23,7 @@ public final class StatusCommand extends JsonVerb {
   int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
     Job now = api.get(selected.ref());
-    Job job = wait ? api.awaitFinal(now) : now;
+    Job job = wait ? new JobWaits(api, terminal).forAll(List.of(now)).get(0) : now;
     show(job, terminal, () -> JobText.details(job).print(terminal));
     return wait && job.state() != JobState.SUCCEEDED ? ExitCode.SOFTWARE : ExitCode.OK;
   }

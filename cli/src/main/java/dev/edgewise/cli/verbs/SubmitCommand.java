@@ -1,5 +1,7 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.cli.options.Flags;
+import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -19,13 +21,14 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "submit",
-    description = "Submit a job, or a file of jobs, and print the ids.",
+    description = "Submit a job, an array, a pipeline or a file of jobs, and print the ids.",
     modelTransformer = JobOptions.CommandComesLast.class,
     showEndOfOptionsDelimiterInUsageHelp = true,
     footer = {
       "%nExamples:",
       "  edgewise submit --weight 5 --estimate 2s -- convert /srv/in.png /srv/out.jpg",
-      "  edgewise submit --file jobs.jsonl --wait"
+      "  edgewise submit --each 'clips/*.mp4' --output found.csv --input detect.sh -- ./detect.sh",
+      "  edgewise submit --file video.yaml --wait"
     })
 public final class SubmitCommand extends JsonVerb {
   @Mixin JobOptions job;
@@ -34,7 +37,7 @@ public final class SubmitCommand extends JsonVerb {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "Jobs in JSON Lines, one a line; - is standard input.")
+      description = "A pipeline in YAML, or jobs in JSON Lines; - is standard input.")
   @Nullable Path file;
 
   @Option(
@@ -47,25 +50,47 @@ public final class SubmitCommand extends JsonVerb {
   @Option(names = "--wait", description = "Wait for the end, and exit with 1 unless all succeed.")
   boolean wait;
 
+  @Option(names = "--dry-run", description = "Check it, and show the graph and where each job would go.")
+  boolean dryRun;
+
   @Override
   int run(Terminal terminal) throws InterruptedException {
     if (file == null) {
       return submitOne(terminal);
     }
-    if (job.anyGiven() || units != null || everyNode.given) {
-      throw new UsageException("with --file, each line describes its own job; drop the rest");
+    byte[] content = JobFile.contentOf(file);
+    boolean isPipeline = PipelineFile.isOne(file, content);
+    if (job.describesAJob() || units != null || everyNode.given || (job.id != null && !isPipeline)) {
+      throw new UsageException("with --file, the file describes its own jobs; drop the rest");
     }
-    return submitAll(JobFile.read(file), terminal);
+    if (isPipeline) {
+      PipelineFile read = PipelineFile.parse(file, content, job.id);
+      PipelineSubmit submit = new PipelineSubmit(node.api(), terminal, json);
+      return dryRun ? submit.plan(read.pipeline()) : submit.send(read, wait);
+    }
+    JobFile jobs = JobFile.parse(JobFile.nameOf(file), content);
+    return dryRun ? plan(jobs.lines().stream().map(JobFile.Line::job).toList(), terminal) : submitAll(jobs, terminal);
+  }
+
+  private int plan(List<JobSpec> jobs, Terminal terminal) {
+    if (jobs.size() > Pipeline.MAX_JOBS || units != null || everyNode.given) {
+      throw new UsageException("--dry-run takes at most " + Pipeline.MAX_JOBS + " jobs, and no --units or --every-node");
+    }
+    Pipeline together = Flags.accepted(() -> new Pipeline("dry-run", jobs));
+    return new PipelineSubmit(node.api(), terminal, json).plan(together);
   }
 
   private int submitOne(Terminal terminal) throws InterruptedException {
-    if (!job.command.isEmpty() && job.command.get(0).matches("-|.*\\.(jsonl?|ndjson)")) {
+    if (!job.command.isEmpty() && job.command.get(0).matches("-|.*\\.(jsonl?|ndjson|ya?ml)")) {
       throw new UsageException("to submit a file of jobs, write --file " + job.command.get(0));
     }
     if (everyNode.given && units != null) {
       throw new UsageException("--units and --every-node do not go together");
     }
-    JobSpec described = job.prepare(node::api, terminal);
+    if (dryRun) {
+ return plan(List.of(job.describe()), terminal);
+ }
+JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
     if (everyNode.given) {
       return new EveryNodeJobs(api, terminal, json).submit(described, wait);
@@ -76,7 +101,7 @@ public final class SubmitCommand extends JsonVerb {
     Job accepted = api.submit(described, terminal::note);
     terminal.noteIfResent(accepted);
     terminal.noteIfWaiting(accepted);
-    Job latest = wait ? api.awaitFinal(accepted) : accepted;
+    Job latest = wait ? new JobWaits(api, terminal).forAll(List.of(accepted)).get(0) : accepted;
     print(latest, List.of(latest), terminal);
     return exitCode(List.of(latest));
   }

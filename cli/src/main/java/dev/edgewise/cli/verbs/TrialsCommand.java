@@ -90,6 +90,9 @@ public final class TrialsCommand extends JsonVerb {
             job.takeDeadline()
                 .map(time -> Durations.toMicros(time) / 1e6)
                 .orElse(Double.POSITIVE_INFINITY));
+    if (job.array != null || !job.each.isEmpty()) {
+      throw new UsageException("a trial is one job, and cannot be an array");
+    }
     JobSpec template = job.prepare(node::api, terminal);
 
     String name =

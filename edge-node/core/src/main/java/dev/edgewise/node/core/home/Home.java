@@ -212,7 +212,9 @@ public final class Home {
             written -> {
               all.forEach(job -> job.madeDurable(job.decided()));
               changes++;
-              List<Job> accepted = all.stream().map(OpenJob::toJob).toList();
+              reply.ok(all.stream().map(OpenJob::toJob).toList());
+              // Some may have been cancelled by whoever heard that they were accepted.
+              all.removeIf(job -> !(job.stage() instanceof Stage.Waiting));
               // Those that wait go first, so that the others are placed with the weights they
               // inherit.
               all.stream()
@@ -220,7 +222,6 @@ public final class Home {
                   .toList()
                   .forEach(dependencies::add);
               all.forEach(this::begin);
-              reply.ok(accepted);
             },
             refusal -> {
               all.forEach(jobs::remove);

@@ -1,5 +1,6 @@
 package dev.edgewise.node.core.home;
 
+import dev.edgewise.api.internal.JobIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.JobInput;
@@ -100,26 +101,8 @@ final class RerunPlan {
   }
 
   private Draft draftOf(JobRecord job) {
-    JobSpec.Builder spec = job.spec().toBuilder().id(nextId(job.id()));
-    if (job.isBlocked()) {
-      spec.after(job.spec().after().stream().map(this::successor).toList())
-          .inputs(job.spec().inputs().stream().map(this::fromSuccessor).toList());
-    }
-    return new Draft(spec.build(), job.history().forRerun());
-  }
-
-  private JobInput fromSuccessor(JobInput input) {
-    return input.job() == null
-        ? input
-        : new JobInput(
-            input.name(),
-            null,
-            null,
-            input.executable(),
-            successor(input.job()),
-            input.output(),
-            input.mode(),
-            input.each());
+    JobSpec.Builder spec = job.isBlocked() ? JobIds.replaced(job.spec(), this::successor) : job.spec().toBuilder();
+    return new Draft(spec.id(nextId(job.id())).build(), job.history().forRerun());
   }
 
   private String successor(String id) {

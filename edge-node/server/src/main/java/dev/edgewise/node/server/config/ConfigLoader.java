@@ -37,7 +37,6 @@ import org.yaml.snakeyaml.events.Event;
 
 /** Lays the config file over the defaults, the environment over that, and the flags over all. */
 public final class ConfigLoader {
-  private static final TypedInput YAML = TypedInput.forUntyped(new YAMLMapper());
   private static final int MAX_FILE_BYTES = 1 << 20;
   private static final List<String> PATH_KEYS =
       SettingKeys.all()
@@ -76,7 +75,7 @@ public final class ConfigLoader {
 
   /** Takes JSON in place of the file. Its relative paths start at the working directory. */
   public static NodeSettings loadJson(byte[] json, Map<String, String> environment) {
-    JsonNode given = parse(json);
+    JsonNode given = YamlInput.parse(json);
     if (given instanceof ObjectNode object) {
       resolvePaths(object, Path.of("").toAbsolutePath()::resolve, environment);
     }
@@ -113,7 +112,7 @@ public final class ConfigLoader {
       String value = environment.getOrDefault(variable, "").strip();
       try {
         if (variable.startsWith(EnvironmentSettings.PREFIX) && !value.isEmpty()) {
-          variables.put(variable, EnvironmentSettings.read(variable, value, ConfigLoader::parse));
+          variables.put(variable, EnvironmentSettings.read(variable, value, YamlInput::parse));
         }
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(variable + ": " + e.getMessage(), e);
@@ -164,7 +163,7 @@ public final class ConfigLoader {
     if (!settings.hasNonNull("pluginDir")) {
       settings.put("pluginDir", Path.of(settings.path("dataDir").asText(), "plugins").toString());
     }
-    return SettingKeys.bind(YAML, settings);
+    return SettingKeys.bind(YamlInput.TYPED, settings);
   }
 
   // The flag always gives a list.
@@ -185,7 +184,7 @@ public final class ConfigLoader {
 
   private static JsonNode defaultsBeside(Class<?> type) {
     try (InputStream text = requireNonNull(type.getResourceAsStream("defaults.yaml"))) {
-      return YAML.parse(text.readAllBytes());
+      return YamlInput.TYPED.parse(text.readAllBytes());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -198,7 +197,7 @@ public final class ConfigLoader {
         throw new IllegalArgumentException(
             "larger than the limit of " + new ByteSize(MAX_FILE_BYTES));
       }
-      settings = parse(Files.readAllBytes(file));
+      settings = YamlInput.parse(Files.readAllBytes(file));
     } catch (IOException e) {
       throw new IllegalArgumentException(
           e instanceof NoSuchFileException ? "no such file" : "cannot be read: " + e, e);
@@ -227,29 +226,6 @@ public final class ConfigLoader {
   }
 
   // Jackson reads the alias *a as the text "a", and places a syntax error at the token before it.
-  private static JsonNode parse(byte[] text) {
-    JsonNode settings;
-    try {
-      settings = YAML.parse(text);
-    } catch (IllegalArgumentException e) {
-      if (e.getCause() != null && e.getCause().getCause() instanceof MarkedYAMLException broken) {
-        throw new IllegalArgumentException(
-            "not valid YAML at line %d: %s"
-                .formatted(broken.getProblemMark().getLine() + 1, broken.getProblem()),
-            e);
-      }
-      throw e;
-    }
-    for (Event event : new Yaml().parse(new StringReader(new String(text, UTF_8)))) {
-      if (event instanceof AliasEvent alias) {
-        throw new IllegalArgumentException(
-            "line %d: aliases are not supported; write out the value of *%s"
-                .formatted(alias.getStartMark().getLine() + 1, alias.getAnchor()));
-      }
-    }
-    return settings;
-  }
-
   private static void overlay(ObjectNode below, JsonNode above) {
     for (Map.Entry<String, JsonNode> setting : above.properties()) {
       if (setting.getValue().isObject()
