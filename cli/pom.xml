@@ -111,6 +111,7 @@
                 <exclude>**/SchedulesIT.java</exclude>
                 <exclude>**/FunctionsIT.java</exclude>
                 <exclude>**/PipelinesIT.java</exclude>
+                <exclude>**/DirectoriesIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 from urllib.parse import quote
 
-from edgewise import _endpoint, _payload
+from edgewise import _endpoint, _files, _payload
 from edgewise._errors import EdgewiseError
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
 from edgewise._job import UNFINISHED, Job, State, job_of
@@ -217,6 +217,10 @@ class Client:
         """Removes a schedule, and returns it as it stood. The jobs that it has submitted go on."""
         return schedule_of(self._http.json("DELETE", _schedule_path(name), {"home": home}))
 
+    def download_all(self, job: Job | str, to: str | os.PathLike[str] = ".") -> list[Path]:
+        """Saves all that a job has produced in a directory, each file with its path and mode."""
+        return _files.save_all(self._http, self.get(job), Path(to))
+
     def close(self) -> None:
         self._http.close()
 
@@ -262,7 +266,7 @@ def _schedule_path(name: str) -> str:
 
 
 def _encoded(fields: Mapping[str, Any]) -> bytes:
-    return json.dumps(fields, allow_nan=False).encode()
+    return json.dumps(fields, allow_nan=False, separators=(",", ":")).encode()
 
 
 def _tagged(tags: Mapping[str, str]) -> Query:

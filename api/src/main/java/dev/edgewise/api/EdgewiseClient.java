@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -202,6 +203,19 @@ public final class EdgewiseClient {
   /** Removes a schedule, and returns it as it stood. The jobs that it has submitted go on. */
   public Future<Schedule> removeSchedule(String name) {
     return schedules.remove(name);
+  }
+
+  /**
+   * Stores every file in a directory, and returns them as inputs under the name, with their modes.
+   * It fails with an {@link IllegalArgumentException} if there is none, or a link leads out.
+   */
+  public Future<List<JobInput>> uploadDirectory(String name, Path directory) {
+    return files.uploadDirectory(name, directory);
+  }
+
+  /** Saves all that a job has {@link Job#produced} in a directory, each file under its own path. */
+  public Future<Void> downloadAll(Job job, Path directory) {
+    return files.downloadAll(job, directory);
   }
 
   /** Fails the open calls and all later ones. Jobs go on running. */

@@ -391,6 +391,8 @@ paths:
     get:
       operationId: getObject
       summary: An upload or an output that this node stores
+      parameters:
+        - {name: home, in: query, description: Reads it from that node instead., schema: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/Bytes"}
         "206": {$ref: "#/components/responses/Bytes"}
@@ -1149,7 +1151,7 @@ components:
         inputs: {$ref: "#/components/schemas/Inputs"}
         outputs:
           type: [array, "null"]
-          description: The names of files there that its home keeps.
+          description: The files, directories and patterns there whose files its home keeps.
           maxItems: 256
           items: {type: string}
         cpus:
@@ -1229,8 +1231,8 @@ components:
           items: {$ref: "#/components/schemas/JobSpec"}
     Inputs:
       type: [array, "null"]
-      description: Files that are in its working directory when it starts.
-      maxItems: 256
+      description: Files that are in its working directory when it starts. At most 256 are URLs or jobs' outputs.
+      maxItems: 10000
       items:
         type: [object, string]
         description: Text stands for a url.
@@ -1241,7 +1243,7 @@ components:
           sha256: {type: [string, "null"]}
           executable: {type: [boolean, "null"]}
           job: {type: [string, integer, "null"], description: "A job at the same home, which must succeed first. Answers then give a sha256 of zeros."}
-          output: {type: [string, "null"], description: "That job's output, and the name if none is given."}
+          output: {type: [string, "null"], description: "A file, directory or pattern among that job's outputs, and the name if none is given."}
           mode: {type: [string, integer, "null"], description: "Its permissions in octal, such as 600."}
           each: {type: [boolean, "null"], description: Makes the job an array with a task for each file that this input stands for.}
     FunctionSpec:
@@ -1384,9 +1386,12 @@ components:
           type: object
           description: For an array, how many of its tasks are in each state.
           additionalProperties: {type: integer}
+        moreInputs:
+          $ref: "#/components/schemas/Inputs"
+          description: The inputs after the first 256, which are all that an answer has in inputs.
         produced:
           type: array
-          description: The declared outputs that its last attempt made.
+          description: The files of the declared outputs that its last attempt made.
           items:
             type: object
             required: [name, sha256, size]

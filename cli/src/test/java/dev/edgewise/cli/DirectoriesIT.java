@@ -2,11 +2,15 @@ package dev.edgewise.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.cli.Installation.Result;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,6 +80,23 @@ class DirectoriesIT {
     assertThat(scratch.resolve("back/out/src/sub/key")).hasContent("key");
     assertThat(shell(home, "run --input media/*.png", "true").err())
         .contains("no file that matches");
+  }
+
+  @Test
+  void javaClientUploadsAndDownloadsADirectory() throws Exception {
+    write("src/sub/key", "key", "600");
+    Vertx vertx = Vertx.vertx();
+    try {
+      EdgewiseClient client = EdgewiseClient.connect(vertx, home.url(), StartedNode.TOKEN).await();
+      List<JobInput> inputs = client.uploadDirectory("in", scratch.resolve("src")).await();
+      Job job = client.run(JobSpec.command("true").inputs(inputs).output("in").build()).await();
+      client.downloadAll(job, scratch.resolve("back")).await();
+    } finally {
+      vertx.close().await();
+    }
+
+    assertThat(scratch.resolve("back/in/sub/key")).hasContent("key");
+    assertThat(FileModes.of(scratch.resolve("back/in/sub/key"))).isEqualTo("600");
   }
 
   @Test

@@ -56,8 +56,9 @@ public final class ContentRoutes {
     String tenant = request.caller().tenantFor(request.text("tenant"));
     ObjectId object =
         Refusals.ifMalformed(() -> new ObjectId(tenant, Digests.check(request.path("sha256"))));
+    String home = requireNonNullElse(request.text("home"), self);
     content
-        .read(new ContentSource.Stored(object, self), new Download(content, request.context()))
+        .read(new ContentSource.Stored(object, home), new Download(content, request.context()))
         .onFailure(request::fail);
   }
 
