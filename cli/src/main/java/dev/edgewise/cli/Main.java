@@ -1,6 +1,5 @@
 package dev.edgewise.cli;
 
-import dev.edgewise.cli.verbs.RerunCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.edgewise.api.internal.format.Durations;
@@ -27,6 +26,7 @@ import dev.edgewise.cli.verbs.JobsCommand;
 import dev.edgewise.cli.verbs.LogsCommand;
 import dev.edgewise.cli.verbs.ModelsCommand;
 import dev.edgewise.cli.verbs.NodesCommand;
+import dev.edgewise.cli.verbs.RerunCommand;
 import dev.edgewise.cli.verbs.RevokeCommand;
 import dev.edgewise.cli.verbs.RunCommand;
 import dev.edgewise.cli.verbs.ScheduleCommand;
@@ -66,7 +66,7 @@ import picocli.CommandLine.ScopeType;
       DownloadCommand.class,
       CancelCommand.class,
       WaitCommand.class,
- RerunCommand.class,
+      RerunCommand.class,
       JobsCommand.class,
       NodesCommand.class,
       ExplainCommand.class,

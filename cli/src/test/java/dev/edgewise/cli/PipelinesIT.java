@@ -181,13 +181,33 @@ class PipelinesIT {
     Path gate = scratch.resolve("gate");
     String settings = "slots: 2\nretention: {jobs: 3}";
     StartedNode first = start("home", settings);
-    String script = "echo $EDGEWISE_INDEX >out; test $EDGEWISE_INDEX != 3 && until test $EDGEWISE_INDEX -lt 20 -o -e \"$0\"; do sleep 0.1; done";
-    first.verb("submit", "--id", "row", "--array", "0-29", "--parallel", "1", "--retries", "1", "--output", "out", "sh", "-c", script, gate.toString()).succeeded();
+    String script =
+        "echo $EDGEWISE_INDEX >out; test $EDGEWISE_INDEX != 3 && until test $EDGEWISE_INDEX -lt 20 -o -e \"$0\"; do sleep 0.1; done";
+    first
+        .verb(
+            "submit",
+            "--id",
+            "row",
+            "--array",
+            "0-29",
+            "--parallel",
+            "1",
+            "--retries",
+            "1",
+            "--output",
+            "out",
+            "sh",
+            "-c",
+            script,
+            gate.toString())
+        .succeeded();
     first.await("row.20", JobState.RUNNING);
     first.crash();
 
     try (StartedNode node = start("home", settings)) {
-      assertThat(node.job("row").tasks()).containsEntry("failed", 1L).containsEntry("succeeded", 19L);
+      assertThat(node.job("row").tasks())
+          .containsEntry("failed", 1L)
+          .containsEntry("succeeded", 19L);
       Files.createFile(gate);
 
       assertThat(node.verb("wait", "--array", "row").out()).isEqualTo("1 failed, 29 succeeded\n");
@@ -227,24 +247,36 @@ class PipelinesIT {
             .toString();
 
     try (StartedNode node = start("home", "slots: 2")) {
-      assertThat(node.verb("submit", "--file", file, "--dry-run").succeeded().out()).containsPattern("upper.map +upper.split +one for each file +home");
+      assertThat(node.verb("submit", "--file", file, "--dry-run").succeeded().out())
+          .containsPattern("upper.map +upper.split +one for each file +home");
       assertThat(ids(node)).isEmpty();
       Result failed = node.verb("submit", "--file", file, "--wait");
       assertThat(failed.exitCode()).isOne();
       assertThat(failed.err()).contains("job upper.map failed: 1 of 3 tasks did not succeed: 1");
-      assertThat(node.verb("submit", "--file", file).succeeded().err()).contains("nothing new was started");
+      assertThat(node.verb("submit", "--file", file).succeeded().err())
+          .contains("nothing new was started");
 
       Files.createFile(mended);
-      assertThat(node.verb("rerun", "--pipeline", "upper").succeeded().out()).isEqualTo("upper.map.rerun1\nupper.join.rerun1\n");
+      assertThat(node.verb("rerun", "--pipeline", "upper").succeeded().out())
+          .isEqualTo("upper.map.rerun1\nupper.join.rerun1\n");
 
-      assertThat(node.verb("wait", "--pipeline", "upper").succeeded().out()).isEqualTo("3 succeeded\n");
+      assertThat(node.verb("wait", "--pipeline", "upper").succeeded().out())
+          .isEqualTo("3 succeeded\n");
       assertThat(node.verb("logs", "upper.join.rerun1").out()).isEqualTo("A\nB\nC\n");
-      assertThat(node.verb("logs", "upper.map").out()).startsWith("A\n").endsWith("\nC\n").doesNotContain("B");
+      assertThat(node.verb("logs", "upper.map").out())
+          .startsWith("A\n")
+          .endsWith("\nC\n")
+          .doesNotContain("B");
       assertThat(Files.readAllLines(starts)).containsExactlyInAnyOrder("0", "1", "1", "2");
       node.verb("submit", "--file", file, "--wait").succeeded();
       Files.writeString(scratch.resolve("lines"), "other\n");
-      assertThat(node.verb("submit", "--file", file).err()).contains("'upper.split' belongs to a job with other content", "--id NAME");
-      assertThat(node.verb("run", "--array", "1-3", "sh", "-c", "echo $EDGEWISE_INDEX").succeeded().out()).isEqualTo("1\n2\n3\n");
+      assertThat(node.verb("submit", "--file", file).err())
+          .contains("'upper.split' belongs to a job with other content", "--id NAME");
+      assertThat(
+              node.verb("run", "--array", "1-3", "sh", "-c", "echo $EDGEWISE_INDEX")
+                  .succeeded()
+                  .out())
+          .isEqualTo("1\n2\n3\n");
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.edgewise.api.internal;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import java.util.function.UnaryOperator;
+
 /** The ids by which a job names those that it waits for. */
 public final class JobIds {
   private JobIds() {}
@@ -17,6 +18,14 @@ public final class JobIds {
   private static JobInput replaced(JobInput input, UnaryOperator<String> replacement) {
     return input.job() == null
         ? input
-        : new JobInput(input.name(), null, null, input.executable(), replacement.apply(input.job()), input.output(), input.mode(), input.each());
+        : new JobInput(
+            input.name(),
+            null,
+            null,
+            input.executable(),
+            replacement.apply(input.job()),
+            input.output(),
+            input.mode(),
+            input.each());
   }
 }

@@ -70,11 +70,13 @@ public final class NodeApi {
   }
 
   /** Returns a pipeline's jobs, and goes on trying for as long as the node is full. */
-  public List<Job> submit(Pipeline pipeline, Consumer<String> whenFull) throws InterruptedException {
+  public List<Job> submit(Pipeline pipeline, Consumer<String> whenFull)
+      throws InterruptedException {
     return submitAll("/v1/pipelines", pipeline, whenFull);
   }
 
-  private List<Job> submitAll(String route, Object body, Consumer<String> whenFull) throws InterruptedException {
+  private List<Job> submitAll(String route, Object body, Consumer<String> whenFull)
+      throws InterruptedException {
     Page<?> parts = onceThereIsRoom(() -> post(route, body, Page.class), whenFull);
     return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
   }

@@ -1,9 +1,9 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.internal.JobOrder;
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.JobOrder;
 import dev.edgewise.api.internal.NodeApi;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,16 +57,18 @@ final class BulkSubmit {
 
   private final Map<String, JobSpec> arrays = new HashMap<>();
 
-/** Each line must come after those that it waits for. */
+  /** Each line must come after those that it waits for. */
   BulkSubmit(NodeApi api, Terminal terminal, List<JobFile.Line> lines) {
     this.api = api;
     this.terminal = terminal;
     this.lines = lines;
- lines.stream().filter(line -> line.job().hasTasks()).forEach(line -> arrays.put(line.id(), line.job()));
+    lines.stream()
+        .filter(line -> line.job().hasTasks())
+        .forEach(line -> arrays.put(line.id(), line.job()));
     Set<String> needed =
         lines.stream()
             .flatMap(line -> line.job().prerequisites().stream())
-.map(id -> JobOrder.ownerOf(id, arrays))
+            .map(id -> JobOrder.ownerOf(id, arrays))
             .collect(Collectors.toSet());
     lines.stream()
         .map(JobFile.Line::id)

@@ -1,12 +1,11 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.api.internal.JobOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.JobOrder;
 import dev.edgewise.api.internal.TypedInput;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.cli.options.UsageException;
@@ -17,15 +16,11 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -33,7 +28,6 @@ import java.util.stream.IntStream;
 final class JobFile {
   static final int MAX_JOBS = 200_000;
 
-  
   private static final int MAX_BYTES = 128 << 20;
 
   /** A job, always with an id, and where it stands in the file, counted from 1. */
@@ -100,7 +94,8 @@ final class JobFile {
         inOrderOfNeed.add(new Line(requireNonNull(lineOfId.get(job.id())), job));
       }
     } catch (JobOrder.Cycle cycle) {
-      throw mistake(requireNonNull(lineOfId.get(cycle.closedBy())), String.valueOf(cycle.getMessage()));
+      throw mistake(
+          requireNonNull(lineOfId.get(cycle.closedBy())), String.valueOf(cycle.getMessage()));
     }
   }
 

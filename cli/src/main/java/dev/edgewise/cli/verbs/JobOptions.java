@@ -1,6 +1,5 @@
 package dev.edgewise.cli.verbs;
 
-import java.nio.file.Path;
 import static dev.edgewise.cli.options.Flags.parsed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -16,6 +15,7 @@ import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,10 +86,14 @@ final class JobOptions {
   @Option(
       names = "--each",
       paramLabel = "[NAME=]PATH|URL",
-      description = "Like --input, with a task for each file, whose path it gets in EDGEWISE_FILE. Repeatable.")
+      description =
+          "Like --input, with a task for each file, whose path it gets in EDGEWISE_FILE. Repeatable.")
   List<String> each = new ArrayList<>();
 
-  @Option(names = "--parallel", paramLabel = "N", description = "The most tasks that may run at once.")
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "The most tasks that may run at once.")
   @Nullable Integer parallel;
 
   @Option(
@@ -218,7 +222,7 @@ final class JobOptions {
   /** Uploads the job's files and returns it, with an id so that resending cannot run it twice. */
   JobSpec prepare(Supplier<NodeApi> api, Terminal terminal) throws InterruptedException {
     List<InputArgument> given = inputs();
- JobSpec job = describe(given);
+    JobSpec job = describe(given);
     InputArgument.uploadAll(given, api, terminal);
     return job;
   }
@@ -265,7 +269,9 @@ final class JobOptions {
     files.forEach(job::input);
     return job.id(requireNonNullElseGet(id, () -> UUID.randomUUID().toString()))
         .payload(parsed("--payload", payload, JobOptions::json))
-        .after(after).array(array).parallel(parallel)
+        .after(after)
+        .array(array)
+        .parallel(parallel)
         .tags(
             requireNonNullElse(
                 parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse),

@@ -23,8 +23,11 @@ final class JobText {
   private JobText() {}
 
   static TextTable<Job> list(List<Job> jobs) {
-    TextTable<Job> table = TextTable.of(jobs).column("ID", Job::id).column("STATE", job -> job.state().label());
-    return (jobs.stream().anyMatch(job -> job.spec().hasTasks()) ? table.column("TASKS", JobText::tasks) : table)
+    TextTable<Job> table =
+        TextTable.of(jobs).column("ID", Job::id).column("STATE", job -> job.state().label());
+    return (jobs.stream().anyMatch(job -> job.spec().hasTasks())
+            ? table.column("TASKS", JobText::tasks)
+            : table)
         .column("HOME", Job::home)
         .column("NODE", Job::node)
         .column("EXIT", Job::exitCode)
@@ -43,7 +46,10 @@ final class JobText {
         .field("id", job.id())
         .field("state", job.state().label())
         .field("reason", job.reason())
-        .field("array", spec.array()).field("tasks", tasks(job)).field("parallel", spec.parallel()).field("function", spec.function())
+        .field("array", spec.array())
+        .field("tasks", tasks(job))
+        .field("parallel", spec.parallel())
+        .field("function", spec.function())
         .field(
             spec.handler() == null ? "command" : "handler",
             spec.function() == null ? shorten(work(spec), DETAIL_WIDTH) : null)
@@ -88,7 +94,10 @@ final class JobText {
 
   /** Returns numbers of jobs by state, like {@code 2 failed, 7 succeeded}. */
   static String counts(Map<String, Long> byState) {
-    return new TreeMap<>(byState).entrySet().stream().map(each -> each.getValue() + " " + each.getKey()).collect(joining(", "));
+    return new TreeMap<>(byState)
+        .entrySet().stream()
+            .map(each -> each.getValue() + " " + each.getKey())
+            .collect(joining(", "));
   }
 
   private static @Nullable String tasks(Job job) {

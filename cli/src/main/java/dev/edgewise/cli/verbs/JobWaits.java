@@ -1,14 +1,15 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.JobCounts;
 import dev.edgewise.api.JobState;
-import java.util.List;
+import dev.edgewise.api.internal.JobCounts;
 import dev.edgewise.api.internal.NodeApi;
-import java.util.stream.Stream;
 import dev.edgewise.cli.options.UsageException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Waits for jobs to end, and shows how far they are. */
 final class JobWaits {
   private static final String ROUTE = "/v1/job-counts";
@@ -34,13 +35,16 @@ final class JobWaits {
         Job job = known;
         while (!job.state().isFinal()) {
           if (job.spec().hasTasks()) {
- terminal.noteIfWaiting(job);
- }
-if (jobs.size() > 1 || job.spec().hasTasks()) {
+            terminal.noteIfWaiting(job);
+          }
+          if (jobs.size() > 1 || job.spec().hasTasks()) {
             progress.show(done + tasksOf(job).of(JobState::isFinal), done + sizeOf(job) + later);
           }
           NodeApi.JobRef ref = NodeApi.JobRef.of(job);
-          job = job.spec().hasTasks() ? api.outlastingOutages("job " + job.id(), () -> api.get(ref, LOOK_EVERY)) : api.awaitFinal(job);
+          job =
+              job.spec().hasTasks()
+                  ? api.outlastingOutages("job " + job.id(), () -> api.get(ref, LOOK_EVERY))
+                  : api.awaitFinal(job);
         }
         done += sizeOf(job);
         ended.add(job);
@@ -52,14 +56,17 @@ if (jobs.size() > 1 || job.spec().hasTasks()) {
     return ended;
   }
 
-  /** Returns how the selected jobs stand once none is unfinished, or in one of the selected states. */
+  /**
+   * Returns how the selected jobs stand once none is unfinished, or in one of the selected states.
+   */
   JobCounts forSelected(SelectionOptions selected) throws InterruptedException {
     try (ProgressBar progress = terminal.progress()) {
       return awaitSelected(selected, progress);
     }
   }
 
-  private JobCounts awaitSelected(SelectionOptions selected, ProgressBar progress) throws InterruptedException {
+  private JobCounts awaitSelected(SelectionOptions selected, ProgressBar progress)
+      throws InterruptedException {
     JobCounts first = api.read(selected.on(ROUTE).text(), JobCounts.class);
     if (first.of(any -> true) == 0
         && first.unreachable().isEmpty()

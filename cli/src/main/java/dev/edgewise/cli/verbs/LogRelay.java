@@ -1,8 +1,8 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.NodeApi;
-import dev.edgewise.api.EdgewiseException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -16,7 +16,9 @@ public final class LogRelay {
 
   /** Like {@link #copy(InputStream, PrintStream)}, for a job or for all the tasks of an array. */
   static boolean copy(NodeApi api, Job job, boolean follow, PrintStream out) {
-    return job.spec().hasTasks() ? TaskLogs.copy(api, job, follow, out) : copy(api.logs(NodeApi.JobRef.of(job), follow), out);
+    return job.spec().hasTasks()
+        ? TaskLogs.copy(api, job, follow, out)
+        : copy(api.logs(NodeApi.JobRef.of(job), follow), out);
   }
 
   /** Returns false if {@code out} failed before the end, as when {@code head} has left. */

@@ -21,7 +21,7 @@ public final class LogsCommand extends Verb {
   @Override
   int run(Terminal terminal) {
     NodeApi api = node.api();
- return LogRelay.copy(api, api.get(selected.ref()), follow, System.out)
+    return LogRelay.copy(api, api.get(selected.ref()), follow, System.out)
         ? ExitCode.OK
         : LogRelay.READER_LEFT;
   }

@@ -1,29 +1,37 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.ArrayList;
-import dev.edgewise.api.internal.JobIds;
-import dev.edgewise.api.JobSpec;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.util.function.UnaryOperator;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.JobIds;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.server.config.YamlInput;
-import static java.util.Objects.requireNonNullElse;
-import com.fasterxml.jackson.databind.node.NullNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** One step of a pipeline file. Its job still goes by the step's own name, and names others by theirs. */
+/**
+ * One step of a pipeline file. Its job still goes by the step's own name, and names others by
+ * theirs.
+ */
 record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
   private static final List<String> LISTS = List.of("after", "inputs", "each", "outputs");
 
-  /** A step has a job's fields. It writes inputs as the flags do, and may have a shell script in {@code run}. */
+  /**
+   * A step has a job's fields. It writes inputs as the flags do, and may have a shell script in
+   * {@code run}.
+   */
   static PipelineStep read(String name, JsonNode written, JsonNode payload, Path base) {
     if (!(written instanceof ObjectNode fields)) {
       throw new IllegalArgumentException("expected its fields under its name, like 'run: echo hi'");
     }
     if (fields.has("id")) {
-      throw new IllegalArgumentException("a step takes no id, which is made of the pipeline's name and its own");
+      throw new IllegalArgumentException(
+          "a step takes no id, which is made of the pipeline's name and its own");
     }
     for (String field : LISTS) {
       JsonNode single = fields.path(field);
@@ -37,7 +45,11 @@ record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
     }
     List<InputArgument> inputs = new ArrayList<>(takeInputs(fields, "inputs", base));
     takeInputs(fields, "each", base).forEach(input -> inputs.add(input.forEachTask()));
-    fields.put("id", name).set("inputs", Wire.tree(InputArgument.fitting(inputs).stream().map(InputArgument::input).toList()));
+    fields
+        .put("id", name)
+        .set(
+            "inputs",
+            Wire.tree(InputArgument.fitting(inputs).stream().map(InputArgument::input).toList()));
     return new PipelineStep(name, YamlInput.TYPED.convert(fields, JobSpec.class), inputs);
   }
 
@@ -49,10 +61,12 @@ record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
   private static void takeScript(ObjectNode fields) {
     JsonNode script = fields.remove("run");
     if (fields.path("command").isTextual()) {
-      throw new IllegalArgumentException("command must be a list, like [echo, hi]; for a line of shell, write 'run:'");
+      throw new IllegalArgumentException(
+          "command must be a list, like [echo, hi]; for a line of shell, write 'run:'");
     }
     if (script != null && (!script.isTextual() || fields.has("command"))) {
-      throw new IllegalArgumentException("run is a shell script as text, and goes in place of command");
+      throw new IllegalArgumentException(
+          "run is a shell script as text, and goes in place of command");
     }
     if (script != null) {
       fields.putArray("command").add("sh").add("-ec").add(script);
@@ -62,8 +76,13 @@ record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
   private static List<InputArgument> takeInputs(ObjectNode fields, String field, Path base) {
     JsonNode places = requireNonNullElse(fields.remove(field), NullNode.getInstance());
     if (places.isObject() || !places.valueStream().allMatch(JsonNode::isTextual)) {
-      throw new IllegalArgumentException(field + " must be a list of places, like [data.csv, 'clips/*.mp4', found=job://detect/out]");
+      throw new IllegalArgumentException(
+          field
+              + " must be a list of places, like [data.csv, 'clips/*.mp4', found=job://detect/out]");
     }
-    return places.valueStream().flatMap(place -> InputArgument.parse(place.asText(), base).stream()).toList();
+    return places
+        .valueStream()
+        .flatMap(place -> InputArgument.parse(place.asText(), base).stream())
+        .toList();
   }
 }

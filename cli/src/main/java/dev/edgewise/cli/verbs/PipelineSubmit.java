@@ -1,21 +1,23 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.edgewise.api.EdgewiseException;
-import picocli.CommandLine.ExitCode;
-import dev.edgewise.api.Job;
-import dev.edgewise.api.internal.JobCounts;
-import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.JobState;
-import java.util.List;
-import dev.edgewise.api.internal.NodeApi;
-import dev.edgewise.api.internal.Pipeline;
-import java.util.Set;
-import dev.edgewise.tables.output.TextTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.JobCounts;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.Pipeline;
+import dev.edgewise.tables.output.TextTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine.ExitCode;
+
 /** Sends a pipeline, or shows what it would do. */
 final class PipelineSubmit {
   /** The steps of a pipeline, and the name by which the other verbs select them. */
@@ -37,16 +39,29 @@ final class PipelineSubmit {
     if (json) {
       terminal.json(plan);
     } else {
-      Set<String> arrays = pipeline.jobs().stream().filter(JobSpec::hasTasks).map(job -> requireNonNull(job.id())).collect(Collectors.toSet());
+      Set<String> arrays =
+          pipeline.jobs().stream()
+              .filter(JobSpec::hasTasks)
+              .map(job -> requireNonNull(job.id()))
+              .collect(Collectors.toSet());
       TextTable.of(plan.steps())
           .column("ID", Pipeline.Step::id)
           .column("AFTER", step -> step.after().isEmpty() ? null : String.join(" ", step.after()))
-          .column("TASKS", step -> step.tasks() == null && arrays.contains(step.id()) ? "one for each file" : step.tasks())
-          .column("WOULD GO TO", step -> requireNonNullElse(step.node(), "nowhere: " + step.reason()))
+          .column(
+              "TASKS",
+              step ->
+                  step.tasks() == null && arrays.contains(step.id())
+                      ? "one for each file"
+                      : step.tasks())
+          .column(
+              "WOULD GO TO", step -> requireNonNullElse(step.node(), "nowhere: " + step.reason()))
           .print(terminal.out);
     }
-    terminal.note("nothing was submitted; each job is placed when its turn comes, and may then go elsewhere");
-    return plan.steps().stream().allMatch(step -> step.node() != null) ? ExitCode.OK : ExitCode.SOFTWARE;
+    terminal.note(
+        "nothing was submitted; each job is placed when its turn comes, and may then go elsewhere");
+    return plan.steps().stream().allMatch(step -> step.node() != null)
+        ? ExitCode.OK
+        : ExitCode.SOFTWARE;
   }
 
   int send(PipelineFile file, boolean wait) throws InterruptedException {
@@ -67,13 +82,22 @@ final class PipelineSubmit {
     // By its name as well, since some of its steps may have been run again as other jobs.
     SelectionOptions selected = SelectionOptions.ofPipeline(name, steps.get(0).home());
     JobCounts counts = waits.forSelected(selected);
-    List<Job> all = new ArrayList<>(api.collect(selected.on("/v1/jobs").with("tenant", steps.get(0).tenant()), Integer.MAX_VALUE, Job.class).items());
+    List<Job> all =
+        new ArrayList<>(
+            api.collect(
+                    selected.on("/v1/jobs").with("tenant", steps.get(0).tenant()),
+                    Integer.MAX_VALUE,
+                    Job.class)
+                .items());
     Collections.reverse(all);
     print(new Sent(name, all), () -> JobText.list(all).print(terminal.out));
     if (counts.unreachable().isEmpty() && counts.of(state -> state != JobState.SUCCEEDED) == 0) {
       return ExitCode.OK;
     }
-    all.stream().filter(step -> step.state() != JobState.SUCCEEDED).findFirst().ifPresent(step -> terminal.note(JobText.outcome(step)));
+    all.stream()
+        .filter(step -> step.state() != JobState.SUCCEEDED)
+        .findFirst()
+        .ifPresent(step -> terminal.note(JobText.outcome(step)));
     terminal.note("'edgewise rerun --pipeline " + name + "' repeats what failed");
     return ExitCode.SOFTWARE;
   }
@@ -83,7 +107,9 @@ final class PipelineSubmit {
       return api.submit(pipeline, terminal::note);
     } catch (EdgewiseException e) {
       throw e.status() == 409
-          ? new EdgewiseException(409, e.getMessage() + ". Nothing was submitted; --id NAME runs the file as a new pipeline")
+          ? new EdgewiseException(
+              409,
+              e.getMessage() + ". Nothing was submitted; --id NAME runs the file as a new pipeline")
           : e;
     }
   }

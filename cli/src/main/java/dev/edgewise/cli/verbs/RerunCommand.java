@@ -1,20 +1,21 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.Rerun;
+import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.format.Tags;
+import dev.edgewise.cli.options.UsageException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.edgewise.api.internal.Rerun;
-import dev.edgewise.api.internal.format.Tags;
-import dev.edgewise.api.internal.client.Target;
-import dev.edgewise.cli.options.UsageException;
+
 @Command(
     name = "rerun",
     footer = {
@@ -25,7 +26,9 @@ import dev.edgewise.cli.options.UsageException;
     },
     description = "Run again what failed, and what was cancelled for want of it.")
 public final class RerunCommand extends JsonVerb {
-  @Parameters(paramLabel = "ID", description = "The jobs' ids. An array repeats its unsuccessful tasks.")
+  @Parameters(
+      paramLabel = "ID",
+      description = "The jobs' ids. An array repeats its unsuccessful tasks.")
   List<String> ids = new ArrayList<>();
 
   @Mixin SelectionOptions selected = new SelectionOptions();
@@ -48,28 +51,44 @@ public final class RerunCommand extends JsonVerb {
       }
     }
     Rerun made = api.post(route.text(), Map.of(), Rerun.class);
-    made.failures().forEach((home, why) -> terminal.note("nothing was run again at " + home + ": " + why));
+    made.failures()
+        .forEach((home, why) -> terminal.note("nothing was run again at " + home + ": " + why));
     if (made.items().isEmpty() && made.failures().isEmpty()) {
       terminal.note(
           "nothing was started: no such job has failed, or each is being run again"
-              + (ids.isEmpty() && selected.states().isEmpty() ? "; --state cancelled takes those that were cancelled" : ""));
+              + (ids.isEmpty() && selected.states().isEmpty()
+                  ? "; --state cancelled takes those that were cancelled"
+                  : ""));
     }
     List<Job> ended =
         !wait
             ? List.of()
             : new JobWaits(api, terminal)
-                .forAll(made.items().stream().map(item -> api.get(new NodeApi.JobRef(item.id(), item.home(), selected.tenant))).toList());
+                .forAll(
+                    made.items().stream()
+                        .map(
+                            item ->
+                                api.get(
+                                    new NodeApi.JobRef(item.id(), item.home(), selected.tenant)))
+                        .toList());
     show(
         made,
         terminal,
-        ended.isEmpty() ? () -> made.items().forEach(item -> terminal.line(item.id())) : () -> JobText.list(ended).print(terminal.out));
-    return made.failures().isEmpty() && ended.stream().allMatch(job -> job.state() == JobState.SUCCEEDED) ? ExitCode.OK : ExitCode.SOFTWARE;
+        ended.isEmpty()
+            ? () -> made.items().forEach(item -> terminal.line(item.id()))
+            : () -> JobText.list(ended).print(terminal.out));
+    return made.failures().isEmpty()
+            && ended.stream().allMatch(job -> job.state() == JobState.SUCCEEDED)
+        ? ExitCode.OK
+        : ExitCode.SOFTWARE;
   }
 
   private static void checkRepeatable(Job job) {
     String array = job.spec().tags().get(Tags.ARRAY);
     if (array != null) {
-      throw new UsageException("%s is a task; 'edgewise rerun %s' repeats all that did not succeed".formatted(job.id(), array));
+      throw new UsageException(
+          "%s is a task; 'edgewise rerun %s' repeats all that did not succeed"
+              .formatted(job.id(), array));
     }
     if (Boolean.FALSE.equals(job.spec().journal())) {
       throw new UsageException(job.id() + " has waived the journal, and cannot be run again");

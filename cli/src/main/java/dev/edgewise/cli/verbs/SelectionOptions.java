@@ -1,6 +1,5 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,7 +28,10 @@ final class SelectionOptions {
   @Option(names = "--array", paramLabel = "ID", description = "Only the tasks of this array.")
   @Nullable String array;
 
-  @Option(names = "--pipeline", paramLabel = "NAME", description = "Only the steps of this pipeline.")
+  @Option(
+      names = "--pipeline",
+      paramLabel = "NAME",
+      description = "Only the steps of this pipeline.")
   @Nullable String pipeline;
 
   @Option(
@@ -69,7 +72,8 @@ final class SelectionOptions {
   /** Refuses a command line that names its jobs both ways, or not at all. */
   void checkInPlaceOf(List<String> ids) {
     if (ids.isEmpty() != narrow()) {
-      throw new UsageException("give either the ids of jobs, or --tag, --array, --pipeline, --state or --since");
+      throw new UsageException(
+          "give either the ids of jobs, or --tag, --array, --pipeline, --state or --since");
     }
   }
 
@@ -103,7 +107,8 @@ final class SelectionOptions {
 
   Target on(String route, List<JobState> wanted) {
     Map<String, String> parsed =
-        Flags.parsed("--tag", allTags().isEmpty() ? null : String.join(",", allTags()), Tags::parse);
+        Flags.parsed(
+            "--tag", allTags().isEmpty() ? null : String.join(",", allTags()), Tags::parse);
     return new Target(route)
         .with(
             "states",

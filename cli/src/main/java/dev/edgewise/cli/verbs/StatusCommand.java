@@ -1,9 +1,9 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.List;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,5 @@
 package dev.edgewise.cli.verbs;
 
-import dev.edgewise.cli.options.Flags;
-import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
@@ -9,6 +7,8 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.NodeApi;
+import dev.edgewise.api.internal.Pipeline;
+import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,7 +50,9 @@ public final class SubmitCommand extends JsonVerb {
   @Option(names = "--wait", description = "Wait for the end, and exit with 1 unless all succeed.")
   boolean wait;
 
-  @Option(names = "--dry-run", description = "Check it, and show the graph and where each job would go.")
+  @Option(
+      names = "--dry-run",
+      description = "Check it, and show the graph and where each job would go.")
   boolean dryRun;
 
   @Override
@@ -60,7 +62,10 @@ public final class SubmitCommand extends JsonVerb {
     }
     byte[] content = JobFile.contentOf(file);
     boolean isPipeline = PipelineFile.isOne(file, content);
-    if (job.describesAJob() || units != null || everyNode.given || (job.id != null && !isPipeline)) {
+    if (job.describesAJob()
+        || units != null
+        || everyNode.given
+        || (job.id != null && !isPipeline)) {
       throw new UsageException("with --file, the file describes its own jobs; drop the rest");
     }
     if (isPipeline) {
@@ -69,12 +74,15 @@ public final class SubmitCommand extends JsonVerb {
       return dryRun ? submit.plan(read.pipeline()) : submit.send(read, wait);
     }
     JobFile jobs = JobFile.parse(JobFile.nameOf(file), content);
-    return dryRun ? plan(jobs.lines().stream().map(JobFile.Line::job).toList(), terminal) : submitAll(jobs, terminal);
+    return dryRun
+        ? plan(jobs.lines().stream().map(JobFile.Line::job).toList(), terminal)
+        : submitAll(jobs, terminal);
   }
 
   private int plan(List<JobSpec> jobs, Terminal terminal) {
     if (jobs.size() > Pipeline.MAX_JOBS || units != null || everyNode.given) {
-      throw new UsageException("--dry-run takes at most " + Pipeline.MAX_JOBS + " jobs, and no --units or --every-node");
+      throw new UsageException(
+          "--dry-run takes at most " + Pipeline.MAX_JOBS + " jobs, and no --units or --every-node");
     }
     Pipeline together = Flags.accepted(() -> new Pipeline("dry-run", jobs));
     return new PipelineSubmit(node.api(), terminal, json).plan(together);
@@ -88,9 +96,9 @@ public final class SubmitCommand extends JsonVerb {
       throw new UsageException("--units and --every-node do not go together");
     }
     if (dryRun) {
- return plan(List.of(job.describe()), terminal);
- }
-JobSpec described = job.prepare(node::api, terminal);
+      return plan(List.of(job.describe()), terminal);
+    }
+    JobSpec described = job.prepare(node::api, terminal);
     NodeApi api = node.api();
     if (everyNode.given) {
       return new EveryNodeJobs(api, terminal, json).submit(described, wait);

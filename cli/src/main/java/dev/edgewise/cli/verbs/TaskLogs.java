@@ -1,17 +1,19 @@
 package dev.edgewise.cli.verbs;
 
-import java.time.Duration;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.format.Indices;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.NodeApi;
-import java.io.PrintStream;
-import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.format.Indices;
+import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.api.internal.format.TaskId;
+import java.io.PrintStream;
+import java.time.Duration;
 import java.util.stream.LongStream;
 
-/** Passes on the output of an array's tasks, one task after another in the order of their indices. */
+/**
+ * Passes on the output of an array's tasks, one task after another in the order of their indices.
+ */
 final class TaskLogs {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
 
@@ -29,10 +31,13 @@ final class TaskLogs {
         }
         next = index + 1;
       }
-      latest = api.get(NodeApi.JobRef.of(latest), index < Indices.LIMIT ? Duration.ZERO : LOOK_EVERY);
+      latest =
+          api.get(NodeApi.JobRef.of(latest), index < Indices.LIMIT ? Duration.ZERO : LOOK_EVERY);
     }
     long first = next;
-    return indicesOfJobs(api, latest).filter(index -> index >= first).allMatch(index -> copy(api, array, index, false, out));
+    return indicesOfJobs(api, latest)
+        .filter(index -> index >= first)
+        .allMatch(index -> copy(api, array, index, false, out));
   }
 
   private static Indices indicesOf(Job array) {
@@ -44,7 +49,10 @@ final class TaskLogs {
   /** Returns those of the tasks that have become jobs, which may be few of many. */
   private static LongStream indicesOfJobs(NodeApi api, Job array) {
     Target tasks =
-        new Target("/v1/jobs").with("tags", Tags.ARRAY + "=" + array.id()).with("home", array.home()).with("tenant", array.tenant());
+        new Target("/v1/jobs")
+            .with("tags", Tags.ARRAY + "=" + array.id())
+            .with("home", array.home())
+            .with("tenant", array.tenant());
     return api.collect(tasks, Integer.MAX_VALUE, Listed.class).items().stream()
         .flatMap(task -> TaskId.parse(task.id()).stream())
         .mapToLong(TaskId::index)
@@ -54,7 +62,8 @@ final class TaskLogs {
   private record Listed(String id) {}
 
   private static boolean copy(NodeApi api, Job array, long index, boolean follow, PrintStream out) {
-    NodeApi.JobRef task = new NodeApi.JobRef(new TaskId(array.id(), index).toString(), array.home(), array.tenant());
+    NodeApi.JobRef task =
+        new NodeApi.JobRef(new TaskId(array.id(), index).toString(), array.home(), array.tenant());
     try {
       return LogRelay.copy(api.logs(task, follow), out);
     } catch (EdgewiseException e) {

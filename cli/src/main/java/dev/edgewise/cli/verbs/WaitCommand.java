@@ -1,18 +1,12 @@
 package dev.edgewise.cli.verbs;
 
-import java.util.stream.Collectors;
-import static java.util.stream.Collectors.joining;
-
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.JobCounts;
-import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.cli.options.UsageException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -28,7 +22,6 @@ import picocli.CommandLine.Parameters;
     },
     description = "Wait for jobs to end, and exit with 1 unless all succeed.")
 public final class WaitCommand extends JsonVerb {
-  
 
   @Parameters(paramLabel = "ID", description = "The jobs' ids.")
   List<String> ids = new ArrayList<>();
@@ -56,12 +49,12 @@ public final class WaitCommand extends JsonVerb {
         : ExitCode.SOFTWARE;
   }
 
-
   private JobCounts awaitNamed(JobWaits waits) throws InterruptedException {
     // All are looked up first, so that a mistyped id is not found only after a long wait.
     List<Job> jobs = ids.stream().distinct().map(selected::ref).map(node.api()::get).toList();
     return new JobCounts(
-        waits.forAll(jobs).stream().collect(Collectors.groupingBy(job -> job.state().label(), Collectors.counting())),
+        waits.forAll(jobs).stream()
+            .collect(Collectors.groupingBy(job -> job.state().label(), Collectors.counting())),
         List.of(),
         null);
   }

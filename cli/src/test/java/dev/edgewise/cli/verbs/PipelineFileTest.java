@@ -1,20 +1,21 @@
 package dev.edgewise.cli.verbs;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.edgewise.api.JobInput;
-import dev.edgewise.api.JobSpec;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.edgewise.cli.options.UsageException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.cli.options.UsageException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PipelineFileTest {
   @TempDir Path directory;
@@ -49,7 +50,9 @@ class PipelineFileTest {
             .jobs();
 
     assertThat(jobs).extracting(JobSpec::id).containsExactly("v.analyse", "v.merge", "v.call");
-    assertThat(jobs.get(0).inputs()).extracting(JobInput::name, JobInput::each).containsExactly(tuple("clips/a.mp4", true));
+    assertThat(jobs.get(0).inputs())
+        .extracting(JobInput::name, JobInput::each)
+        .containsExactly(tuple("clips/a.mp4", true));
     assertThat(jobs.get(0).command()).containsExactly("sh", "-ec", "echo \"$EDGEWISE_FILE\" >out");
     assertThat(jobs.get(1))
         .isEqualTo(

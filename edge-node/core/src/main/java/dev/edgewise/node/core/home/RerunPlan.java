@@ -1,10 +1,9 @@
 package dev.edgewise.node.core.home;
 
-import dev.edgewise.api.internal.JobIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.JobIds;
 import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.api.internal.format.Indices;
 import dev.edgewise.api.internal.format.TaskId;
@@ -101,7 +100,8 @@ final class RerunPlan {
   }
 
   private Draft draftOf(JobRecord job) {
-    JobSpec.Builder spec = job.isBlocked() ? JobIds.replaced(job.spec(), this::successor) : job.spec().toBuilder();
+    JobSpec.Builder spec =
+        job.isBlocked() ? JobIds.replaced(job.spec(), this::successor) : job.spec().toBuilder();
     return new Draft(spec.id(nextId(job.id())).build(), job.history().forRerun());
   }
 

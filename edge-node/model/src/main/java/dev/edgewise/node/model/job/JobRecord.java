@@ -189,7 +189,9 @@ public record JobRecord(
     String reason =
         stage instanceof Stage.Leaving leaving
             ? "it is being handed to " + leaving.heir()
-            : stage instanceof Stage.Waiting waiting && !stage.equals(JobHistory.NEW.stage()) ? waiting.reason() : null;
+            : stage instanceof Stage.Waiting waiting && !stage.equals(JobHistory.NEW.stage())
+                ? waiting.reason()
+                : null;
     return AttemptOutcome.unreported(JobState.QUEUED, reason);
   }
 

@@ -1,15 +1,16 @@
 package dev.edgewise.node.server.config;
 
-import org.yaml.snakeyaml.events.AliasEvent;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import java.io.StringReader;
-import java.io.IOException;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.edgewise.api.internal.TypedInput;
+import java.io.IOException;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import org.yaml.snakeyaml.Yaml;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
 import org.yaml.snakeyaml.events.Event;
 
 /** YAML as a person wrote it. An {@link IllegalArgumentException} says what is wrong, and where. */
@@ -42,7 +43,9 @@ public final class YamlInput {
     return tree;
   }
 
-  /** Reads text that {@link #parse} has taken, with numbers and truth values as YAML guesses them. */
+  /**
+   * Reads text that {@link #parse} has taken, with numbers and truth values as YAML guesses them.
+   */
   public static JsonNode withGuessedTypes(byte[] text) {
     try {
       return new YAMLMapper().readTree(text);

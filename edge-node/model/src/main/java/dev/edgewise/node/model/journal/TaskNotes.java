@@ -1,8 +1,7 @@
-package dev.edgewise.node.model.job;
+package dev.edgewise.node.model.journal;
 
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobState;
-import dev.edgewise.node.model.journal.Topic;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
