@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.JobIds;
 import dev.edgewise.api.internal.Wire;
-import dev.edgewise.node.server.config.YamlInput;
+import dev.edgewise.api.internal.YamlInput;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.management.OperatingSystemMXBean;
 import dev.edgewise.api.ByteSize;
+import dev.edgewise.api.internal.YamlInput;
 import dev.edgewise.api.internal.client.LocalToken;
 import dev.edgewise.node.transport.fleet.Invitation;
 import java.io.IOException;

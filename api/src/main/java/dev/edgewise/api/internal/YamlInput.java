@@ -1,10 +1,9 @@
-package dev.edgewise.node.server.config;
+package dev.edgewise.api.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.edgewise.api.internal.TypedInput;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
