@@ -109,6 +109,7 @@
                 <exclude>**/ImagesIT.java</exclude>
                 <exclude>**/S3IT.java</exclude>
                 <exclude>**/SchedulesIT.java</exclude>
+                <exclude>**/EventsIT.java</exclude>
                 <exclude>**/FunctionsIT.java</exclude>
                 <exclude>**/PipelinesIT.java</exclude>
                 <exclude>**/DirectoriesIT.java</exclude>

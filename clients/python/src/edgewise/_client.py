@@ -15,6 +15,7 @@ from urllib.parse import quote
 
 from edgewise import _endpoint, _files, _payload
 from edgewise._errors import EdgewiseError
+from edgewise._event import Event, event_of
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
 from edgewise._job import UNFINISHED, Job, State, job_of
 from edgewise._schedule import Schedule, schedule_of
@@ -134,6 +135,28 @@ class Client:
             if not (cursor := page.get("next")):
                 return
 
+    def watch(
+        self,
+        *jobs: Job | str,
+        tags: Mapping[str, str] | None = None,
+        states: Iterable[State] = (),
+        home: str | None = None,
+        since: str | None = None,
+        cursor: str | None = None,
+    ) -> Iterator[Event]:
+        """Yields the changes of these jobs, or of all that match, from this call on and for ever.
+
+        It begins earlier with `since`, such as "10m", or with the `cursor` of an earlier event.
+        """
+        wanted = {
+            "ids": [job if isinstance(job, str) else job.id for job in jobs],
+            "tags": dict(tags or {}),
+            "states": [states] if isinstance(states, str) else list(states),
+            "home": home,
+        }
+        # Not in the generator, which would begin only when it is first read.
+        return self._events(wanted, self._event_page(wanted | {"since": since, "cursor": cursor}))
+
     def map(
         self, describe: Callable[[Item], JobSpec], items: Iterable[Item], *, ahead: int = 256
     ) -> Generator[Job, None, None]:
@@ -234,6 +257,15 @@ class Client:
         # With an id, the node knows a job that is sent again.
         fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
         return job_of(self._http.json("POST", "/v1/jobs", {"wait": hold}, _encoded(fields)))
+
+    def _events(self, wanted: dict[str, Any], page: Mapping[str, Any]) -> Iterator[Event]:
+        while True:
+            yield from map(event_of, page["events"])
+            page = self._event_page(wanted | {"cursor": page["cursor"], "wait": "20s"})
+
+    def _event_page(self, fields: Mapping[str, Any]) -> Any:
+        given = {name: value for name, value in fields.items() if value}
+        return self._http.json("POST", "/v1/events/next", body=_encoded(given))
 
     def _finish_first(self, pending: deque[Job]) -> Job:
         finished = self.wait(pending[0])

@@ -165,6 +165,21 @@ public final class EdgewiseClient {
   }
 
   /**
+   * Opens the changes of the selected jobs. Every change after the future completes is in the
+   * stream, or within a gap that a {@link JobEvent.Type#MISSED} event names.
+   *
+   * <p>The stream starts when its handler is set, is sent no faster than it is read, and has no
+   * end. It resumes by itself if the node is away for up to half a minute, and otherwise calls its
+   * exception handler. To leave it, set its handler to null.
+   *
+   * @param ids narrows the selection to these jobs, if any are given
+   * @throws IllegalArgumentException if the selection has a limit, or the ids are more than 100
+   */
+  public Future<ReadStream<JobEvent>> watch(JobSelection selection, String... ids) {
+    return reads.events(selection.events(List.of(ids)));
+  }
+
+  /**
    * Stores a file at the node, and returns its SHA-256 for {@link JobInput#uploaded}. A file that
    * cannot be opened fails with Vert.x's own exception.
    */

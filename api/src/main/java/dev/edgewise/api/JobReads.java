@@ -2,7 +2,10 @@ package dev.edgewise.api;
 
 import dev.edgewise.api.internal.client.AsyncHttp;
 import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.EventRequest;
 import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.format.Json;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -15,7 +18,7 @@ import io.vertx.core.streams.ReadStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lists and logs over HTTP, since the event bus has no address for them. */
+/** Reads lists, logs and events over HTTP. */
 final class JobReads {
   // More than a node's 256 log readers, so that followed logs cannot keep a list waiting.
   private static final int MAX_CONNECTIONS = 320;
@@ -28,6 +31,7 @@ final class JobReads {
   private final Vertx vertx;
   private final Endpoint node;
   private final AsyncHttp http;
+  private volatile boolean closed;
 
   JobReads(Vertx vertx, Endpoint node) {
     this.vertx = vertx;
@@ -56,7 +60,23 @@ final class JobReads {
         ifBroken);
   }
 
+  Future<ReadStream<JobEvent>> events(EventRequest request) {
+    Context caller = vertx.getOrCreateContext();
+    return page(request)
+        .map(first -> new EventStream(caller, this::page, () -> closed, request, first));
+  }
+
+  private Future<EventStream.Page> page(EventRequest request) {
+    Buffer body = Buffer.buffer(Json.bytes(request));
+    return http.call(
+        HttpMethod.POST,
+        EventRequest.ROUTE,
+        post -> post.idleTimeout(ANSWER_TIMEOUT_MS).send(body),
+        EventStream.Page.class);
+  }
+
   Future<Void> close() {
+    closed = true;
     return http.close();
   }
 

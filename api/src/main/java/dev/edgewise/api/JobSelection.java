@@ -1,15 +1,18 @@
 package dev.edgewise.api;
 
+import dev.edgewise.api.internal.client.EventRequest;
 import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.api.internal.format.Tags;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which jobs to list. It is immutable: each method returns a new selection. */
+/** Which jobs to list or watch. It is immutable: each method returns a new selection. */
 public final class JobSelection {
   private final Map<String, String> parameters;
 
@@ -36,7 +39,7 @@ public final class JobSelection {
     return with("tags", tags.isEmpty() ? null : Tags.format(Tags.check(tags)));
   }
 
-  /** Selects the jobs that were submitted then or later. */
+  /** Selects the jobs that were submitted then or later, or the events from then on. */
   public JobSelection since(Instant time) {
     return with("since", time.toString());
   }
@@ -55,7 +58,9 @@ public final class JobSelection {
     return with("limit", Integer.toString(jobs));
   }
 
-  /** Continues at the {@link Page#next} of an earlier page; with null, starts at the newest job. */
+  /**
+   * Continues at an earlier {@link Page#next} or {@link JobEvent#cursor}; with null, starts anew.
+   */
   public JobSelection cursor(@Nullable String next) {
     return with("cursor", next);
   }
@@ -66,6 +71,31 @@ public final class JobSelection {
       target = target.with(parameter.getKey(), parameter.getValue());
     }
     return target;
+  }
+
+  EventRequest events(List<String> ids) {
+    Map<String, String> rest = new TreeMap<>(parameters);
+    List<String> states =
+        Stream.of("state", "states")
+            .flatMap(name -> Stream.ofNullable(rest.remove(name)))
+            .flatMap(labels -> Stream.of(labels.split(",")))
+            .filter(label -> !label.isEmpty())
+            .toList();
+    String tags = rest.remove("tags");
+    EventRequest request =
+        new EventRequest(
+            ids,
+            states,
+            tags == null ? Map.of() : Tags.parse(tags),
+            rest.remove("home"),
+            rest.remove("tenant"),
+            rest.remove("since"),
+            rest.remove("cursor"),
+            null);
+    if (!rest.isEmpty()) {
+      throw new IllegalArgumentException("events cannot be selected by " + rest.keySet());
+    }
+    return request;
   }
 
   private JobSelection with(String parameter, @Nullable String value) {

@@ -190,6 +190,56 @@ paths:
                         node: {type: string}
                         reason: {type: string, description: Why no node could take it.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/events:
+    get:
+      operationId: streamEvents
+      summary: The changes of jobs at all reachable homes, as Server-Sent Events
+      description: >-
+        Each has its cursor as `id`, its type as `event`, and a JobEvent as `data`. The header
+        Last-Event-ID resumes it, and goes before `cursor`, which goes before `since`.
+      parameters:
+        - {name: ids, in: query, description: "Only these jobs, such as fetch,detect.", schema: {type: string}}
+        - $ref: "#/components/parameters/States"
+        - $ref: "#/components/parameters/Tags"
+        - $ref: "#/components/parameters/Since"
+        - $ref: "#/components/parameters/Home"
+        - $ref: "#/components/parameters/Tenant"
+        - {name: cursor, in: query, description: That of the last event that was read., schema: {type: string}}
+      responses:
+        "200": {description: "A text/event-stream, which ends if the token is revoked."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/events/next:
+    post:
+      operationId: nextEvents
+      summary: The same events, a page at a time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                ids: {type: array, items: {type: string}}
+                states: {type: array, items: {type: string}}
+                tags: {$ref: "#/components/schemas/Strings"}
+                home: {type: string}
+                tenant: {type: string}
+                since: {type: string, description: Where to begin without a cursor; now if absent.}
+                cursor: {type: string, description: "That of the page before, or of one of its events."}
+                wait: {type: string, description: "Hold the answer until there is an event, for this long and 20s at most."}
+      responses:
+        "200":
+          description: One page, which may be empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, cursor]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/JobEvent"}}
+                  cursor: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/batches:
     post:
       operationId: submitBatch
@@ -1310,6 +1360,29 @@ components:
         tenant: {type: string}
         note: {type: string}
         createdAt: {type: string, format: date-time}
+    JobEvent:
+      type: object
+      required: [type, cursor, at, home]
+      properties:
+        type: {type: string, description: "job, missed, unreachable or reachable. Later releases may add others."}
+        cursor: {type: string, description: Resumes right after this event.}
+        at: {type: string, format: date-time, description: "When it happened; for missed, the end of the gap."}
+        home: {type: string}
+        job:
+          type: object
+          description: How the job stood after the change.
+          required: [id, tenant, state, attempt, tags]
+          properties:
+            id: {type: string}
+            tenant: {type: string}
+            state: {$ref: "#/components/schemas/JobState"}
+            node: {type: string}
+            attempt: {type: integer}
+            exitCode: {type: integer}
+            reason: {type: string}
+            tags: {$ref: "#/components/schemas/Strings"}
+        since: {type: string, format: date-time, description: "For missed, the beginning of the gap."}
+        detail: {type: string, description: "Why, for missed and unreachable."}
     ScheduleSpec:
       type: object
       required: [cron, job]

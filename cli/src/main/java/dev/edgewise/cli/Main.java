@@ -37,6 +37,7 @@ import dev.edgewise.cli.verbs.SubmitCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
 import dev.edgewise.cli.verbs.Verb;
 import dev.edgewise.cli.verbs.WaitCommand;
+import dev.edgewise.cli.verbs.WatchCommand;
 import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.io.PrintWriter;
@@ -67,6 +68,7 @@ import picocli.CommandLine.ScopeType;
       CancelCommand.class,
       WaitCommand.class,
       RerunCommand.class,
+      WatchCommand.class,
       JobsCommand.class,
       NodesCommand.class,
       ExplainCommand.class,

@@ -3,13 +3,20 @@ package dev.edgewise.cli;
 import static dev.edgewise.cli.Installation.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.Schedule;
+import dev.edgewise.api.ScheduleSpec;
 import dev.edgewise.cli.Installation.Result;
 import dev.edgewise.cli.faults.FakeClock;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -128,13 +135,34 @@ class SchedulesIT {
       assertThat(b.verb("schedule", "add", "s", "--cron", "@hourly", "true").err())
           .contains("a has a schedule 's' with other content");
       a.verb("drain").succeeded();
-      a.close();
+      a.crash();
       set(clock, "2041-06-02T00:00:05Z");
       awaitSuccess(b, "s-20410602T0000Z.b");
 
       assertThat(b.verb("logs", "s-20410602T0000Z.b").out()).isEqualTo("later on b\n");
       patiently()
           .until(() -> b.verb("schedule", "list").out(), list -> list.contains("1 succeeded"));
+    }
+  }
+
+  @Test
+  void javaClientHasTheVerbs() throws Exception {
+    Vertx vertx = Vertx.vertx();
+    try (StartedNode node = StartedNode.start(edgewise, List.of(), scratch, "home", "")) {
+      EdgewiseClient client = EdgewiseClient.connect(vertx, node.url(), StartedNode.TOKEN).await();
+      JobSpec job = JobSpec.command("true").build();
+      ScheduleSpec spec =
+          ScheduleSpec.of("@yearly", job).withZone(ZoneId.of("Asia/Tokyo")).onEveryNode();
+
+      Schedule added = client.addSchedule("s", spec).await();
+      assertThat(added.spec()).isEqualTo(spec);
+      assertThat(client.schedules().await().items()).containsExactly(added);
+      assertThat(client.removeSchedule("s").await()).isEqualTo(added);
+      assertThat(client.submitToEveryNode(job.withId("j")).await().items())
+          .extracting(Job::id)
+          .containsExactly("j.home");
+    } finally {
+      vertx.close().await();
     }
   }
 

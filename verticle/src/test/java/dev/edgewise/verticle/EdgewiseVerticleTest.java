@@ -112,6 +112,20 @@ class EdgewiseVerticleTest {
   }
 
   @Test
+  void eventsAreReadAPageAtATime(Vertx vertx) {
+    JsonObject wanted = JsonObject.of("ids", List.of("watched"), "states", List.of("succeeded"));
+    JsonObject first =
+        vertx.eventBus().<JsonObject>request("edgewise.jobs.events", wanted).await().body();
+    wanted.put("cursor", first.getString("cursor")).put("wait", "20s");
+    run(vertx, shout("hi").put("id", "watched")).await();
+
+    JsonObject page =
+        vertx.eventBus().<JsonObject>request("edgewise.jobs.events", wanted).await().body();
+    assertThat(page.getJsonArray("events").getJsonObject(0).getJsonObject("job").getString("id"))
+        .isEqualTo("watched");
+  }
+
+  @Test
   void aJobSpecIsAnsweredWithAJob(Vertx vertx) {
     // Large enough to be read off the loop, on a thread that must end too.
     JobSpec spec = JobSpec.handler("shout").payload("a".repeat(100_000)).build();

@@ -1,6 +1,7 @@
 package dev.edgewise.api.internal;
 
 import dev.edgewise.api.internal.client.BridgeClient;
+import dev.edgewise.api.internal.client.EventRequest;
 import dev.edgewise.api.internal.client.JobQuery;
 
 /** Names on the event bus. On the clustered bus each address ends in {@code .NODE}. */
@@ -13,6 +14,9 @@ public final class Addresses {
 
   /** Takes a {@link JobQuery}; answers with the {@code Job}. */
   public static final String CANCEL = BridgeClient.CANCEL;
+
+  /** Takes an {@link EventRequest}; answers with an {@link EventPage}. */
+  public static final String EVENTS = "edgewise.jobs.events";
 
   /** Takes a {@link Superstep} from a gang's worker; answers when all have reached that step. */
   public static final String BARRIER = "edgewise.gangs.barrier";

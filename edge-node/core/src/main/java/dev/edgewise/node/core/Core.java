@@ -10,6 +10,8 @@ import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
+import dev.edgewise.node.core.event.EventReaders;
+import dev.edgewise.node.core.event.HomeEvents;
 import dev.edgewise.node.core.function.Deployments;
 import dev.edgewise.node.core.function.Functions;
 import dev.edgewise.node.core.function.Room;
@@ -61,6 +63,7 @@ import dev.edgewise.node.core.worker.AttemptHistory;
 import dev.edgewise.node.core.worker.ColocationModel;
 import dev.edgewise.node.core.worker.RunTimes;
 import dev.edgewise.node.core.worker.Worker;
+import dev.edgewise.node.model.event.EventQueries;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Recovered;
@@ -163,6 +166,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Submissions submissions;
   private final Admissions admissions;
   private final Schedules schedules;
+  private final EventReaders eventReaders;
   private final Handover handover;
   private final Drainer drainer;
   private final LoadPublisher publisher;
@@ -284,6 +288,7 @@ public final class Core implements JobIntake, NodeStatus {
                 new MatchingNodes(peers, calls),
                 submissions::obstacle,
                 ports.trusted()));
+    eventReaders = new EventReaders(new EventReaders.Parts(loop, peers, calls, ports.trusted()));
     handover =
         new Handover(
             new Handover.Parts(
@@ -332,6 +337,7 @@ public final class Core implements JobIntake, NodeStatus {
     calls.serve(Queries.CancelJobs.class, selections::cancel);
     calls.serve(
         Queries.RerunJobs.class, new Reruns(profile.name(), store, admissions, loop)::rerun);
+    calls.serve(EventQueries.Read.class, home.events()::read);
     calls.serve(Queries.ListJobs.class, lists::list);
     calls.serve(Queries.RecentJobs.class, lists::recent);
     calls.serve(Queries.Adopt.class, handover::adopt);
@@ -380,6 +386,9 @@ public final class Core implements JobIntake, NodeStatus {
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());
     home.recover(recovered);
+    if (recovered.highestKey() > 0) {
+      home.events().restarted();
+    }
     schedules.recover(recovered.notes());
     checkMembership(recovered.notes());
     sessionStarted(profile.name(), profile.store());
@@ -464,6 +473,14 @@ public final class Core implements JobIntake, NodeStatus {
 
   public Deployments functions() {
     return functions.deployments();
+  }
+
+  public HomeEvents events() {
+    return home.events();
+  }
+
+  public EventReaders eventReaders() {
+    return eventReaders;
   }
 
   public Schedules schedules() {

@@ -1,10 +1,13 @@
 package dev.edgewise.node.server;
 
+import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.client.EventRequest;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.content.ContentStores;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.model.job.Queries;
+import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.access.Tokens;
 import dev.edgewise.node.server.audit.AuditList;
@@ -17,6 +20,7 @@ import dev.edgewise.node.server.feature.Feature;
 import dev.edgewise.node.server.http.AuditRoutes;
 import dev.edgewise.node.server.http.CallRoute;
 import dev.edgewise.node.server.http.ContentRoutes;
+import dev.edgewise.node.server.http.EventRoutes;
 import dev.edgewise.node.server.http.FunctionRoutes;
 import dev.edgewise.node.server.http.HttpApi;
 import dev.edgewise.node.server.http.HttpRoutes;
@@ -32,6 +36,7 @@ import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
 import dev.edgewise.node.server.service.BatchService;
+import dev.edgewise.node.server.service.EventService;
 import dev.edgewise.node.server.service.EveryNodeService;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.JobService;
@@ -87,6 +92,9 @@ final class ClientApi {
         routes,
         new ScheduleService(core.schedules(), parts.peers(), parts.calls(), audit),
         new EveryNodeService(core.schedules().nodes(), jobs));
+    EventService events = new EventService(core.eventReaders(), tokens, parts.loop());
+    EventRoutes.addTo(routes, events, tokens, parts.loop());
+    bus.add(Addresses.EVENTS, Action.READ, EventRequest.class, events::next);
     FunctionRoutes.addTo(routes, core.functions());
     new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);
     new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);

@@ -5,6 +5,7 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.event.HomeEvents;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.CoreMetrics;
@@ -93,6 +94,7 @@ public final class Home {
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Consumer<JobRecord> tunedRuns;
 
+  private final HomeEvents events;
   private long changes;
 
   public Home(Parts parts, QueueLimit limit, TenantLimits tenants, SilenceTimeouts timeouts) {
@@ -108,6 +110,7 @@ public final class Home {
     this.tunedRuns = parts.tunedRuns();
 
     this.jobs = new OpenJobs(limit);
+    this.events = new HomeEvents(parts.self(), loop);
     this.keys = new KeySequence(loop);
     this.dispatches = new DispatchIndex(loop);
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
@@ -126,6 +129,10 @@ public final class Home {
             job -> handover.heirOf(job).isPresent() || placer.canPlace(job.decided()),
             this::place);
     this.reconciler = new Reconciler(loop, dispatches, placer, timeouts, new ReconcilerHost());
+  }
+
+  public HomeEvents events() {
+    return events;
   }
 
   public OpenJobs jobs() {
@@ -212,6 +219,7 @@ public final class Home {
             written -> {
               all.forEach(job -> job.madeDurable(job.decided()));
               changes++;
+              all.forEach(this::publish);
               reply.ok(all.stream().map(OpenJob::toJob).toList());
               // Some may have been cancelled by whoever heard that they were accepted.
               all.removeIf(job -> !(job.stage() instanceof Stage.Waiting));
@@ -279,6 +287,7 @@ public final class Home {
               job.madeDurable(record);
               deadlines.watch(job);
               changes++;
+              publish(job);
               reply.ok(job.toJob());
               durable.run();
             },
@@ -372,6 +381,7 @@ public final class Home {
       if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
         job.recordProgress(progress);
         changes++;
+        publish(job);
       }
     } else if (message instanceof PeerMessage.GangStarted started) {
       job.decide(job.decided().history().gangStarted(started.workers()));
@@ -657,9 +667,22 @@ public final class Home {
           if (job.isAccepted()) {
             job.madeDurable(record);
             changes++;
+            publish(job);
             durable.run();
           }
         });
+  }
+
+  private void publish(OpenJob job) {
+    job.publishTo(events);
+    // Nothing is written of an array when its first task starts, or a brief one ends.
+    if (job.isAccepted() && job.state() != JobState.QUEUED && job.state() != JobState.CANCELLED) {
+      job.decided()
+          .array()
+          .flatMap(id -> jobs.accepted(job.decided().tenant(), id))
+          .filter(OpenJob::wasPublishedAsQueued)
+          .ifPresent(array -> array.publishTo(events));
+    }
   }
 
   private final class DependencyHost implements Dependencies.Host {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobEvent;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.node.core.event.HomeEvents;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobHistory;
@@ -38,6 +40,7 @@ public final class OpenJob {
   private @Nullable JobRecord durable;
   private PeerMessage.@Nullable Progress progress;
   private @Nullable Set<Runnable> watchers;
+  private JobEvent.@Nullable Change lastEvent;
   private int writes;
   private int moves;
   private int weight;
@@ -271,6 +274,17 @@ public final class OpenJob {
     Instant latest = Collections.max(List.of(earliest, now().minus(ran.abs())));
     Instant start = requireNonNullElse(knownStart(), reported);
     return start.isBefore(earliest) || start.isAfter(latest) ? latest : start;
+  }
+
+  /** Adds an event, if users would see a change. */
+  void publishTo(HomeEvents events) {
+    if (isAccepted()) {
+      lastEvent = events.add(toJob(), lastEvent);
+    }
+  }
+
+  boolean wasPublishedAsQueued() {
+    return lastEvent == null || lastEvent.state() == JobState.QUEUED;
   }
 
   void tellWatchers() {

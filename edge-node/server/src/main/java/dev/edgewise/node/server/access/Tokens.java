@@ -77,6 +77,13 @@ public final class Tokens {
     }
   }
 
+  /** Returns whether the token with which a caller came has been revoked since. */
+  public boolean isRevoked(Caller caller) {
+    String id = caller.actor().token();
+    return !id.equals(AuditEntry.Actor.NO_TOKEN)
+        && byDigest.values().stream().noneMatch(holder -> holder.id().equals(id));
+  }
+
   /** Returns a token with which one worker of a gang can use its barrier, and nothing else. */
   public String issueForBarrier(RunId worker) {
     String token = "ewb_" + Crypto.newSecret();

@@ -11,14 +11,13 @@ import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.audit.AuditTrail;
+import dev.edgewise.node.server.service.Since;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -102,22 +101,6 @@ public final class ApiRequest {
   }
 
   @Nullable Instant since(Instant now) {
-    return parsed("since", text -> time(text, now));
-  }
-
-  private static Instant time(String text, Instant now) {
-    try {
-      if (text.matches("\\d{4}-\\d\\d-\\d\\d")) {
-        return Instant.parse(text + "T00:00:00Z");
-      }
-      return text.matches("\\d{4}-.*")
-          ? OffsetDateTime.parse(text).toInstant()
-          : now.minus(Durations.parse(text));
-    } catch (DateTimeParseException | IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "since must be a span such as 2h, a day such as 2026-01-31, or a time such as"
-              + " 2026-01-31T12:00:00Z",
-          e);
-    }
+    return parsed("since", text -> Since.parse(text, now));
   }
 }

@@ -49,7 +49,7 @@ import java.util.stream.Stream;
  */
 public final class HttpApi {
 
-  private static final Set<String> LISTS = Set.of("tags", "states");
+  private static final Set<String> LISTS = Set.of("ids", "tags", "states");
   private static final HttpRoutes.Operation UNSERVED =
       new HttpRoutes.Operation(
           null,
