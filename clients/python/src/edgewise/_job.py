@@ -40,6 +40,11 @@ class Job:
     json: Mapping[str, Any] = field(compare=False, repr=False)
 
     @property
+    def tasks(self) -> dict[State, int]:
+        """For an array, how many of its tasks are in each state."""
+        return dict(self.json.get("tasks", {}))
+
+    @property
     def is_final(self) -> bool:
         return self.state not in UNFINISHED
 

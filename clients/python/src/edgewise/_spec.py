@@ -65,6 +65,9 @@ class JobSpec:
     inputs: Sequence[Input | str | os.PathLike[str]] = ()
     outputs: Sequence[str] = ()
     after: Sequence[Job | str] = ()
+    array: range | str | None = None
+    each: Sequence[Input | str | os.PathLike[str]] = ()
+    parallel: int | None = None
     weight: int | None = None
     estimate: Duration | None = None
     timeout: Duration | None = None
@@ -84,15 +87,18 @@ class JobSpec:
 
     def __post_init__(self) -> None:
         # Text is a sequence too, and would be taken letter by letter.
-        for name in ("command", "inputs", "outputs", "after"):
+        for name in ("command", "inputs", "each", "outputs", "after"):
             if isinstance(getattr(self, name), str):
                 raise TypeError(f"{name} must be a list, not one string")
 
     def _to_json(self, upload: Upload) -> dict[str, Any]:
-        inputs = [each if isinstance(each, Input) else Input(each) for each in self.inputs]
+        shared = _files_of(self.inputs, upload)
+        of_one_task = [file | {"each": True} for file in _files_of(self.each, upload)]
         converted = {
             "command": [os.fspath(word) for word in self.command] or None,
-            "inputs": [file for each in inputs for file in each._to_json(upload)] or None,
+            "inputs": shared + of_one_task or None,
+            "each": None,
+            "array": _indices(self.array),
             "outputs": list(self.outputs) or None,
             "after": [_id_of(job) for job in self.after] or None,
             "tags": dict(self.tags or {}) or None,
@@ -105,6 +111,22 @@ class JobSpec:
             "memory": f"{self.memory}B" if isinstance(self.memory, int) else self.memory,
         }
         return _without_absent(vars(self) | converted)
+
+
+def _files_of(
+    given: Sequence[Input | str | os.PathLike[str]], upload: Upload
+) -> list[dict[str, Any]]:
+    inputs = [each if isinstance(each, Input) else Input(each) for each in given]
+    return [file for each in inputs for file in each._to_json(upload)]
+
+
+def _indices(array: range | str | None) -> str | None:
+    if not isinstance(array, range):
+        return array
+    if not array:
+        raise ValueError("array needs at least one index")
+    first, last = sorted((array[0], array[-1]))
+    return f"{first}-{last}" + ("" if abs(array.step) == 1 else f":{abs(array.step)}")
 
 
 def _id_of(job: Job | str) -> str:
