@@ -116,7 +116,12 @@ def graph(run: str, gate: Path, count: int) -> Iterator[Line]:
         layer, place = divmod(number, GRAPH_WIDTH)
         needs = [f"{run}-{layer - 1}-{each % GRAPH_WIDTH}" for each in (place, place + 1)]
         after = needs if layer > 0 else [f"{run}-gate"]
-        yield {"id": f"{run}-{layer}-{place}", "handler": "edgewise.echo", "after": after, "tags": tags}
+        yield {
+            "id": f"{run}-{layer}-{place}",
+            "handler": "edgewise.echo",
+            "after": after,
+            "tags": tags,
+        }
 
 
 def run_graph(node: Node, count: int) -> float:

@@ -50,6 +50,15 @@ class Client:
         """Submits a job and returns it when it is final. `Job.check` raises if it has failed."""
         return self.wait(self._submit(spec, hold=f"{LONGEST_HOLD_SECONDS}s"))
 
+    def submit_pipeline(self, name: str, steps: Iterable[JobSpec]) -> list[Job]:
+        """Submits jobs that are accepted all together or not at all. Each needs an id.
+
+        They get the tag `pipeline`, and sending them again is safe.
+        """
+        pipeline = {"name": name, "jobs": [step._to_json(self._upload) for step in steps]}
+        answer = self._http.json("POST", "/v1/pipelines", body=_encoded(pipeline))
+        return [job_of(step) for step in answer["items"]]
+
     def submit_to_every_node(self, spec: JobSpec) -> list[Job]:
         """Submits a copy of the job, under the id ID.NODE, for each node that could run it.
 
@@ -115,13 +124,37 @@ class Client:
         """Cancels the unfinished jobs that have all these tags, and returns how many they were."""
         return sum(_counts(self._http.json("DELETE", "/v1/jobs", _tagged(tags))).values())
 
-    def wait_all(self, tags: Mapping[str, str]) -> dict[State, int]:
-        """Waits for the jobs that have all these tags to end, and counts them by state."""
-        query = {**_tagged(tags), "wait": f"{LONGEST_HOLD_SECONDS}s"}
+    def wait_all(
+        self,
+        tags: Mapping[str, str],
+        progress: Callable[[dict[State, int]], object] | None = None,
+    ) -> dict[State, int]:
+        """Waits for the jobs that have all these tags to end, and counts them by state.
+
+        `progress` gets the counts about once a second.
+        """
+        query = {**_tagged(tags), "wait": f"{1 if progress else LONGEST_HOLD_SECONDS}s"}
         while True:
             counts = _counts(self._http.json("GET", "/v1/job-counts", query))
+            if progress:
+                progress(counts)
             if counts.keys().isdisjoint(UNFINISHED):
                 return counts
+
+    def rerun(self, jobs: Job | str | Mapping[str, str]) -> list[str]:
+        """Runs a job again, or the failed ones with these tags, and what followed from them.
+
+        It returns the ids of the new jobs.
+        """
+        if isinstance(jobs, Mapping):
+            query = _tagged(jobs)
+        else:
+            job = self.get(jobs)
+            query = {**_locate(job)[1], "ids": job.id}
+        answer = self._http.json("POST", "/v1/reruns", query)
+        if answer["failures"]:
+            raise EdgewiseError(f"nothing was run again at these homes: {answer['failures']}", 503)
+        return [item["id"] for item in answer["items"]]
 
     def jobs(
         self, state: State | None = None, *, tags: Mapping[str, str] | None = None

@@ -16,8 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * Submits and follows jobs over the event bus, through one node's TCP bridge.
@@ -38,7 +40,9 @@ public final class EdgewiseClient {
   private final JobRequests jobs;
   private final JobReads reads;
   private final FileTransfers files;
+  private final JsonCalls http;
   private final ScheduleRequests schedules;
+  private final BulkRequests bulk;
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 
@@ -46,7 +50,9 @@ public final class EdgewiseClient {
     this.jobs = new JobRequests(vertx, node);
     this.reads = new JobReads(vertx, node);
     this.files = new FileTransfers(vertx, node);
-    this.schedules = new ScheduleRequests(vertx, node);
+    this.http = new JsonCalls(vertx, node);
+    this.schedules = new ScheduleRequests(http);
+    this.bulk = new BulkRequests(http);
   }
 
   /**
@@ -143,6 +149,43 @@ public final class EdgewiseClient {
     return jobs.request(BridgeClient.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
+  /**
+   * Submits jobs that are accepted all together or not at all, and returns them in an order in
+   * which each comes after those that it needs. Each needs an id. Sending them again is safe.
+   */
+  public Future<List<Job>> submitPipeline(String name, List<JobSpec> steps) {
+    return bulk.submit(name, steps);
+  }
+
+  /** Cancels the selected jobs that are unfinished, and returns how many they were. */
+  public Future<Long> cancelAll(JobSelection selection) {
+    return bulk.cancel(selection);
+  }
+
+  /** Completes when none of the selected jobs is unfinished, and counts them by state. */
+  public Future<Map<JobState, Long>> awaitAll(JobSelection selection) {
+    return bulk.await(selection, "30s", counts -> {});
+  }
+
+  /** Like {@link #awaitAll(JobSelection)}, and also gives the counts about once a second. */
+  public Future<Map<JobState, Long>> awaitAll(
+      JobSelection selection, Consumer<Map<JobState, Long>> progress) {
+    return bulk.await(selection, "1s", progress);
+  }
+
+  /**
+   * Runs again the selected jobs that failed, and those that were cancelled for want of them.
+   * Returns the ids of the new jobs.
+   */
+  public Future<List<String>> rerun(JobSelection selection) {
+    return bulk.rerun(selection);
+  }
+
+  /** Like {@link #rerun(JobSelection)}, for one job or array that has not succeeded. */
+  public Future<List<String>> rerun(Job job) {
+    return bulk.rerun(job);
+  }
+
   /** Returns one page of jobs, newest first. */
   public Future<Page<Job>> list(JobSelection selection) {
     return reads.list(selection);
@@ -235,6 +278,6 @@ public final class EdgewiseClient {
 
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return Future.join(jobs.close(), reads.close(), files.close(), schedules.close()).mapEmpty();
+    return Future.join(jobs.close(), reads.close(), files.close(), http.close()).mapEmpty();
   }
 }

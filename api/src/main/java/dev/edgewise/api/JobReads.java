@@ -45,7 +45,7 @@ final class JobReads {
   }
 
   Future<Page<Job>> list(JobSelection selection) {
-    return http.call(HttpMethod.GET, selection.target().text(), JobReads::send, Jobs.class)
+    return http.call(HttpMethod.GET, selection.on("/v1/jobs").text(), JobReads::send, Jobs.class)
         .map(page -> new Page<>(page.items(), page.next(), page.unreachable()));
   }
 

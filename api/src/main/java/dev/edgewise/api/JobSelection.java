@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which jobs to list or watch. It is immutable: each method returns a new selection. */
+/** Which jobs to act on. It is immutable: each method returns a new selection. */
 public final class JobSelection {
   private final Map<String, String> parameters;
 
@@ -34,9 +34,21 @@ public final class JobSelection {
     return with("states", states.stream().map(JobState::label).collect(Collectors.joining(",")));
   }
 
-  /** Selects the jobs that have all of these tags. */
+  /** Selects the jobs that have all of these tags, besides those given before. */
   public JobSelection tags(Map<String, String> tags) {
-    return with("tags", tags.isEmpty() ? null : Tags.format(Tags.check(tags)));
+    String before = parameters.get("tags");
+    Map<String, String> all = new TreeMap<>(before == null ? Map.of() : Tags.parse(before));
+    all.putAll(tags);
+    return with("tags", all.isEmpty() ? null : Tags.format(Tags.check(all)));
+  }
+
+  /** Selects the tasks of an array, which no other selection takes. */
+  public JobSelection array(String id) {
+    return tags(Map.of(Tags.ARRAY, id));
+  }
+
+  public JobSelection pipeline(String name) {
+    return tags(Map.of(Tags.PIPELINE, name));
   }
 
   /** Selects the jobs that were submitted then or later, or the events from then on. */
@@ -65,8 +77,8 @@ public final class JobSelection {
     return with("cursor", next);
   }
 
-  Target target() {
-    Target target = new Target("/v1/jobs");
+  Target on(String route) {
+    Target target = new Target(route);
     for (Map.Entry<String, String> parameter : parameters.entrySet()) {
       target = target.with(parameter.getKey(), parameter.getValue());
     }

@@ -3,8 +3,13 @@ package dev.edgewise.cli;
 import static dev.edgewise.cli.Installation.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.edgewise.api.EdgewiseClient;
+import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSelection;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.cli.Installation.Result;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -13,6 +18,8 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -277,6 +284,46 @@ class PipelinesIT {
                   .succeeded()
                   .out())
           .isEqualTo("1\n2\n3\n");
+    }
+  }
+
+  @Test
+  void javaClientHasTheVerbs() throws Exception {
+    Path mended = scratch.resolve("mended");
+    JobSelection steps = JobSelection.all().pipeline("p");
+    List<JobSpec> jobs =
+        List.of(
+            JobSpec.command("true").id("last").after("row").build(),
+            JobSpec.command("sh", "-c", "test $EDGEWISE_INDEX != 1 -o -e " + mended)
+                .id("row")
+                .array("0-2")
+                .build());
+    Vertx vertx = Vertx.vertx();
+    try (StartedNode node = start("home", "slots: 2")) {
+      EdgewiseClient client = EdgewiseClient.connect(vertx, node.url(), StartedNode.TOKEN).await();
+      List<Map<JobState, Long>> seen = new CopyOnWriteArrayList<>();
+
+      assertThat(client.submitPipeline("p", jobs).await())
+          .extracting(Job::id)
+          .containsExactly("row", "last");
+      assertThat(client.awaitAll(steps).await())
+          .isEqualTo(Map.of(JobState.FAILED, 1L, JobState.CANCELLED, 1L));
+      assertThat(client.list(steps.array("row").state(JobState.FAILED)).await().items())
+          .extracting(Job::id)
+          .containsExactly("row.1");
+      assertThat(client.rerun(client.get("row").await()).await())
+          .containsExactly("row.rerun1", "last.rerun1");
+      client.awaitAll(steps).await();
+      Files.createFile(mended);
+      assertThat(client.rerun(steps).await()).containsExactly("row.rerun2", "last.rerun2");
+      assertThat(client.awaitAll(steps, seen::add).await())
+          .isEqualTo(Map.of(JobState.SUCCEEDED, 2L))
+          .isEqualTo(seen.get(seen.size() - 1));
+
+      client.submit(JobSpec.command("sleep", "600").id("long").array("1-5000").build()).await();
+      assertThat(client.cancelAll(JobSelection.all().array("long")).await()).isEqualTo(5_000);
+    } finally {
+      vertx.close().await();
     }
   }
 }

@@ -26,12 +26,8 @@ import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
-import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
-import dev.edgewise.node.model.run.CallTerms;
-import dev.edgewise.node.model.run.GangPosition;
 import dev.edgewise.node.model.run.Journalling;
-import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -95,7 +91,8 @@ public final class Home {
   private final Consumer<JobRecord> tunedRuns;
 
   private final HomeEvents events;
-  private long changes;
+  private final JobWrites writes;
+  private final Offers offers;
 
   public Home(Parts parts, QueueLimit limit, TenantLimits tenants, SilenceTimeouts timeouts) {
     this.tenants = tenants;
@@ -112,6 +109,8 @@ public final class Home {
     this.jobs = new OpenJobs(limit);
     this.events = new HomeEvents(parts.self(), loop);
     this.keys = new KeySequence(loop);
+    this.writes = new JobWrites(store, jobs, events);
+    this.offers = new Offers(placer, files);
     this.dispatches = new DispatchIndex(loop);
     this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
     this.withdrawals = new Withdrawals(loop, placer);
@@ -152,7 +151,7 @@ public final class Home {
   /** Takes up the journal's unfinished jobs, before any session starts. */
   public void recover(Recovered journal) {
     keys.stayAbove(journal.highestKey());
-    changes = keys.next();
+    writes.countFrom(keys.next());
     List<OpenJob> blocked = new ArrayList<>();
     List<OpenJob> begun = new ArrayList<>();
     List<OpenJob> tasks = new ArrayList<>();
@@ -202,7 +201,7 @@ public final class Home {
   void acceptAll(
       String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Job>> reply) {
     List<OpenJob> all = new ArrayList<>();
-    List<JournalRecord> records = new ArrayList<>(along);
+
     for (Draft draft : drafts) {
       JobRecord record = draft.asRecord(keys.next(), tenant, loop.wallTime());
       OpenJob job = new OpenJob(name, loop, record, Duration.ZERO);
@@ -211,16 +210,13 @@ public final class Home {
       }
       jobs.add(job);
       all.add(job);
-      records.add(new JournalRecord.AddJob(job.decided(), PlacementDecision.UNKNOWN));
     }
-    store.tryAppend(
-        new JournalRecord.Together(records),
+    writes.addAll(
+        all,
+        along,
         Reply.of(
-            written -> {
-              all.forEach(job -> job.madeDurable(job.decided()));
-              changes++;
-              all.forEach(this::publish);
-              reply.ok(all.stream().map(OpenJob::toJob).toList());
+            accepted -> {
+              reply.ok(accepted);
               // Some may have been cancelled by whoever heard that they were accepted.
               all.removeIf(job -> !(job.stage() instanceof Stage.Waiting));
               // Those that wait go first, so that the others are placed with the weights they
@@ -279,16 +275,13 @@ public final class Home {
   }
 
   private void add(OpenJob job, PlacementDecision decision, Runnable durable, Reply<Job> reply) {
-    JobRecord record = job.decided();
-    store.tryAppend(
-        new JournalRecord.AddJob(record, decision),
+    writes.add(
+        job,
+        decision,
         Reply.of(
-            written -> {
-              job.madeDurable(record);
+            accepted -> {
               deadlines.watch(job);
-              changes++;
-              publish(job);
-              reply.ok(job.toJob());
+              reply.ok(accepted);
               durable.run();
             },
             refusal -> {
@@ -311,7 +304,7 @@ public final class Home {
 
   /** Returns a number that changes whenever any job does, also across restarts. */
   public long changes() {
-    return changes;
+    return writes.changes();
   }
 
   /** Returns the nodes that hold its jobs, or are to inherit some. */
@@ -380,12 +373,11 @@ public final class Home {
       // A gang's workers report too, but only to hear if it is over.
       if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
         job.recordProgress(progress);
-        changes++;
-        publish(job);
+        writes.show(job);
       }
     } else if (message instanceof PeerMessage.GangStarted started) {
       job.decide(job.decided().history().gangStarted(started.workers()));
-      write(job, null, () -> {});
+      writes.update(job, null, () -> {});
     } else if (message instanceof PeerMessage.Finished finished) {
       JobHistory history = job.decided().history();
       JobHistory.Run run = history.runOf(history.attempt()).orElseThrow();
@@ -404,7 +396,7 @@ public final class Home {
       // Only after the offer: one that came later would bring back a run that this home has let go.
       if (reconciler.isOffered(dispatch)
           && withdrawals.begin(
-              dispatch, assignment(job, dispatch.out(), false), movable.waitCost())) {
+              dispatch, offers.assignment(job, dispatch.out(), false), movable.waitCost())) {
         sender.send(worker, new PeerMessage.Withdraw(movable.run()));
       }
     } else if (message instanceof PeerMessage.Declined) {
@@ -417,7 +409,7 @@ public final class Home {
         metrics.offerDeclined();
       }
       if (keptThere) {
-        write(job, null, forget);
+        writes.update(job, null, forget);
       }
       unplaced.placeSoon(job);
     }
@@ -470,14 +462,14 @@ public final class Home {
     if (heir.isPresent()) {
       unplaced.remove(job);
       job.decide(job.decided().history().leave(heir.get()));
-      write(job, null, () -> leaving.add(job));
+      writes.update(job, null, () -> leaving.add(job));
       return;
     }
     Placer.Placement placement = placer.place(job.placing());
     // While the disk is behind, a new reason can wait for the next try.
     if (!(placement instanceof Placer.Unplaced nowhere)
         || (!job.awaitsDisk() && !job.stage().equals(new Stage.Waiting(nowhere.reason(), null)))) {
-      dispatch(job, placement, (decision, durable) -> write(job, decision, durable));
+      dispatch(job, placement, (decision, durable) -> writes.update(job, decision, durable));
     }
   }
 
@@ -516,7 +508,8 @@ public final class Home {
             placed.decision(),
             () -> {
               if (job.isCurrent(out.run()) && !dispatches.hasNewDisk(new DispatchedJob(job, out))) {
-                sender.send(out.node(), offer(job, out, serial, placed.work(), placed.rival()));
+                sender.send(
+                    out.node(), offers.offer(job, out, serial, placed.work(), placed.rival()));
               }
             });
       } else {
@@ -525,45 +518,13 @@ public final class Home {
         sender.send(
             name,
             new PeerMessage.Offer(
-                assignment(job, out, placed.rival() != null),
+                offers.assignment(job, out, placed.rival() != null),
                 serial,
                 placed.work(),
                 null,
                 out.cloudOffer()));
       }
     }
-  }
-
-  private PeerMessage.Offer offer(
-      OpenJob job,
-      Stage.Dispatched out,
-      long serial,
-      long expectedMicros,
-      PeerMessage.@Nullable Rival rival) {
-    return new PeerMessage.Offer(
-        assignment(job, out, rival != null), serial, expectedMicros, rival, out.cloudOffer());
-  }
-
-  private Assignment assignment(OpenJob job, Stage.Dispatched out, boolean hasAlternative) {
-    JobRecord record = job.placing();
-    JobSpec placed = placer.confined(placer.placedSpec(record));
-    boolean gangOfOne = record.spec().workers() != null && !job.isWithController();
-    return new Assignment(
-        out.run(),
-        record.tenant(),
-        placed,
-        record.history().attempt(),
-        gangOfOne
-            ? GangPosition.alone(new RunLocation(out.node(), out.run()), List.of(), null)
-            : null,
-        record.spec().function() == null
-            ? null
-            : new CallTerms(
-                placer.latestVersion(record).orElse(null),
-                job.dropAtMicros(),
-                hasAlternative,
-                record.history().declines()),
-        files.nearby(record.tenant(), placed, out.node()));
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
@@ -582,7 +543,7 @@ public final class Home {
                 Durations.format(backOff));
     Runnable forget = leaveStage(job);
     job.decide(history.retry(reason, loop.wallTime().plus(backOff)));
-    write(job, null, forget);
+    writes.update(job, null, forget);
     dispatchWhenDue(job, (Stage.Waiting) job.stage());
   }
 
@@ -605,9 +566,9 @@ public final class Home {
     Runnable forget = leaveStage(job);
     List<JournalRecord> along = arrays.ending(job, outcome);
     job.end(outcome);
-    append(
+    writes.end(
         job,
-        JournalRecord.with(update(job, null), along),
+        along,
         () -> {
           forget.run();
           jobs.remove(job);
@@ -648,55 +609,20 @@ public final class Home {
     return () -> {};
   }
 
-  private void write(OpenJob job, @Nullable PlacementDecision decision, Runnable durable) {
-    append(job, update(job, decision), durable);
-  }
-
-  private static JournalRecord update(OpenJob job, @Nullable PlacementDecision decision) {
-    return new JournalRecord.UpdateJob(job.decided().key(), job.decided().history(), decision);
-  }
-
-  private void append(OpenJob job, JournalRecord change, Runnable durable) {
-    JobRecord record = job.decided();
-    job.writeBegan();
-    store.append(
-        change,
-        () -> {
-          job.writeEnded();
-          // If its first write was refused, the job does not exist and later writes mean nothing.
-          if (job.isAccepted()) {
-            job.madeDurable(record);
-            changes++;
-            publish(job);
-            durable.run();
-          }
-        });
-  }
-
-  private void publish(OpenJob job) {
-    job.publishTo(events);
-    // Nothing is written of an array when its first task starts, or a brief one ends.
-    if (job.isAccepted() && job.state() != JobState.QUEUED && job.state() != JobState.CANCELLED) {
-      job.decided()
-          .array()
-          .flatMap(id -> jobs.accepted(job.decided().tenant(), id))
-          .filter(OpenJob::wasPublishedAsQueued)
-          .ifPresent(array -> array.publishTo(events));
-    }
-  }
-
   private final class DependencyHost implements Dependencies.Host {
     @Override
     public void release(OpenJob job, List<JobInput> inputs) {
       job.decide(job.decided().history().release(inputs));
       if (job.decided().spec().hasTasks()) {
-        write(job, null, () -> {});
+        writes.update(job, null, () -> {});
         arrays.start(job);
         return;
       }
       // At once, so that the release is journalled with whatever becomes of the job.
       dispatch(
-          job, placer.place(job.placing()), (decision, durable) -> write(job, decision, durable));
+          job,
+          placer.place(job.placing()),
+          (decision, durable) -> writes.update(job, decision, durable));
     }
 
     @Override
@@ -749,11 +675,7 @@ public final class Home {
     @Override
     public void add(OpenJob task, boolean placed, List<JournalRecord> along) {
       BiConsumer<PlacementDecision, Runnable> journal =
-          (decision, durable) ->
-              append(
-                  task,
-                  JournalRecord.with(new JournalRecord.AddJob(task.decided(), decision), along),
-                  durable);
+          (decision, durable) -> writes.addTask(task, decision, along, durable);
       if (placed) {
         dispatch(task, placer.place(task.placing()), journal);
       } else {
@@ -785,7 +707,8 @@ public final class Home {
     public void offerAgain(DispatchedJob dispatch) {
       String worker = dispatch.out().node();
       long expected = placer.expectedMicros(dispatch.job().decided().spec(), worker);
-      sender.send(worker, offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
+      sender.send(
+          worker, offers.offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
     }
 
     @Override
