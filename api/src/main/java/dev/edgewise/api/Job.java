@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param cpuTime the processor time that its last attempt used, if that was measured
  * @param peakMemory the most memory that its last attempt held, if that was measured
  * @param tasks for an array, how many of its tasks are in each state, by the state's label
+ * @param rerunAs the id of the job that has run it again, if one has
  */
 public record Job(
     @JsonUnwrapped @JsonDeserialize(using = JobSpecReader.class) JobSpec spec,
@@ -60,7 +61,8 @@ public record Job(
     @Nullable String tier,
     @Nullable Duration cpuTime,
     @Nullable ByteSize peakMemory,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> tasks) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> tasks,
+    @Nullable String rerunAs) {
   public Job {
     workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));
@@ -112,7 +114,8 @@ public record Job(
         tier,
         null,
         null,
-        Map.of());
+        Map.of(),
+        null);
   }
 
   /**

@@ -249,12 +249,17 @@ public record JobSpec(
     FileNames.checkTogether("outputs", outputs);
     after = List.copyOf(requireNonNullElse(after, List.of()));
     check(after.size() <= MAX_AFTER, "after takes at most " + MAX_AFTER + " ids");
+    boolean overFiles = inputs.stream().anyMatch(JobInput::each);
     for (String needed : prerequisites(after, inputs)) {
       check(ID.matcher(needed).matches(), "after, and an input's job, must be the ids of jobs");
       check(!needed.equals(id), "the job '" + id + "' cannot wait for itself");
+      check(
+          (array == null && !overFiles)
+              || TaskId.parse(needed).filter(task -> task.array().equals(id)).isEmpty(),
+          "the array '" + id + "' cannot wait for its own task");
       check(!Boolean.FALSE.equals(journal), "a call that waives the journal cannot wait for a job");
     }
-    boolean overFiles = inputs.stream().anyMatch(JobInput::each);
+
     if (array != null) {
       check(!overFiles, "an array is over indices or over files, not both");
       check(
@@ -264,6 +269,9 @@ public record JobSpec(
     }
     if (array != null || overFiles) {
       check(!Boolean.FALSE.equals(journal), "an array cannot waive the journal");
+      check(
+          !secrets.containsKey(TaskId.INDEX_VARIABLE) && !secrets.containsKey(TaskId.FILE_VARIABLE),
+          "an array sets " + TaskId.INDEX_VARIABLE + " and " + TaskId.FILE_VARIABLE + " itself");
       check(
           id == null || id.length() <= TaskId.MAX_ARRAY_LENGTH,
           "an array's id has at most " + TaskId.MAX_ARRAY_LENGTH + " characters");

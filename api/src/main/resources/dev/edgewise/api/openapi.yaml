@@ -175,7 +175,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [name, steps]
+                required: [steps]
                 properties:
                   name: {type: string}
                   steps:
@@ -1269,10 +1269,10 @@ components:
           minimum: 1
     Pipeline:
       type: object
-      required: [name, jobs]
+      required: [jobs]
       additionalProperties: false
       properties:
-        name: {type: string, pattern: '^\w[\w.-]{0,63}$'}
+        name: {type: [string, "null"], description: Without it the jobs get no tag., pattern: '^\w[\w.-]{0,63}$'}
         jobs:
           type: array
           description: Each needs an id. They may come in any order.
@@ -1455,6 +1455,7 @@ components:
         peakMemory: {type: string, description: "The most memory that its last attempt held, if that was measured."}
         tier: {type: string, description: The cloud tier of its latest attempt.}
         workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
+        rerunAs: {type: string, description: The id of the job that has run it again.}
         tasks:
           type: object
           description: For an array, how many of its tasks are in each state.

@@ -225,4 +225,30 @@ class EventsIT {
         .connect(Future.succeededFuture(port))
         .send(bridge.frame(Addresses.EVENTS, Map.of("since", "1h"), null), patience);
   }
+
+  @Test
+  void watchKeepsToItsOwnJobAndEndsWithATaskThatNeverGotItsTurn() throws Exception {
+    try (StartedNode far = start("far", "")) {
+      Matcher address = Pattern.compile("--join ([\\d.:]+)").matcher(far.running().err());
+      assertThat(address.find()).isTrue();
+      try (StartedNode near = start("near", "slots: 0\njoin: ['" + address.group(1) + "']")) {
+        patiently().until(() -> near.verb("run", "true").exitCode() == 0);
+        near.verb("submit", "--id", "w", "--array", "0-999", "--require", "x=y", "true")
+            .succeeded();
+        Running watch =
+            edgewise.startProgram(
+                Map.of("EDGEWISE_URL", near.url(), "EDGEWISE_TOKEN", StartedNode.TOKEN),
+                List.of(edgewise.launcher.toString(), "watch", "w.900"));
+        patiently().until(() -> watch.out().contains("queued"));
+        far.verb("run", "--id", "w.900", "true").succeeded();
+        near.verb("cancel", "w").succeeded();
+
+        Result watched = watch.finish();
+        assertThat(watched.exitCode()).isOne();
+        assertThat(watched.out())
+            .contains("its array ended before its turn came")
+            .doesNotContain("succeeded");
+      }
+    }
+  }
 }

@@ -219,7 +219,8 @@ class PipelinesIT {
 
       assertThat(node.verb("wait", "--array", "row").out()).isEqualTo("1 failed, 29 succeeded\n");
       assertThat(node.await("row", JobState.FAILED).produced()).hasSize(29);
-      assertThat(node.job("row").reason()).isEqualTo("1 of 30 tasks did not succeed: 3");
+      assertThat(node.job("row").reason())
+          .startsWith("1 of 30 tasks did not succeed: 3; task 3 ended as failed");
       assertThat(ids(node)).containsExactly("row");
     }
   }
@@ -276,7 +277,15 @@ class PipelinesIT {
           .doesNotContain("B");
       assertThat(Files.readAllLines(starts)).containsExactlyInAnyOrder("0", "1", "1", "2");
       node.verb("submit", "--file", file, "--wait").succeeded();
+      assertThat(node.verb("wait", "upper.join").succeeded().err())
+          .contains("run again as upper.join.rerun1");
+      assertThat(
+              node.verb("run", "--input", "all=job://upper.map/out", "cat", "all/1/out")
+                  .succeeded()
+                  .out())
+          .isEqualTo("B\n");
       Files.writeString(scratch.resolve("lines"), "other\n");
+      assertThat(node.verb("submit", "--file", file, "--dry-run").err()).contains("other content");
       assertThat(node.verb("submit", "--file", file).err())
           .contains("'upper.split' belongs to a job with other content", "--id NAME");
       assertThat(

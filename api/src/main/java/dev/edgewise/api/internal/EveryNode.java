@@ -1,6 +1,7 @@
 package dev.edgewise.api.internal;
 
 import dev.edgewise.api.JobSpec;
+import java.util.Optional;
 
 /** Makes one job for each node out of one description. */
 public final class EveryNode {
@@ -35,5 +36,12 @@ public final class EveryNode {
   /** Returns one node's copy of a job that has an id. */
   public static JobSpec copyFor(String node, JobSpec job) {
     return job.toBuilder().id(job.id() + "." + node).require("node", node).build();
+  }
+
+  /** Returns the node of a job that is such a copy, sent by itself or by a schedule. */
+  public static Optional<String> nodeOf(JobSpec job) {
+    return Optional.ofNullable(job.requires().get("node"))
+        .filter(node -> String.valueOf(job.id()).endsWith("." + node))
+        .filter(node -> job.tags().containsKey(TAG) || job.tags().containsKey("schedule"));
   }
 }

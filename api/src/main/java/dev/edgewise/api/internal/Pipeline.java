@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Jobs that are accepted all together or not at all.
  *
- * @param name becomes each job's tag {@code pipeline}
+ * @param name becomes each job's tag {@code pipeline}, if there is one
  * @param jobs each has an id; they are put in an order in which each comes after those that it
  *     needs
  */
-public record Pipeline(String name, List<JobSpec> jobs) {
+public record Pipeline(@Nullable String name, List<JobSpec> jobs) {
   public static final int MAX_JOBS = 1_000;
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,63}");
 
@@ -33,10 +33,10 @@ public record Pipeline(String name, List<JobSpec> jobs) {
       @Nullable String reason) {}
 
   /** What a pipeline would do. */
-  public record Plan(String name, List<Step> steps) {}
+  public record Plan(@Nullable String name, List<Step> steps) {}
 
   public Pipeline {
-    checkName(name);
+    name = name == null ? null : checkName(name);
     if (jobs == null || jobs.isEmpty() || jobs.size() > MAX_JOBS) {
       throw new IllegalArgumentException("a pipeline has 1 to " + MAX_JOBS + " jobs");
     }
@@ -46,7 +46,8 @@ public record Pipeline(String name, List<JobSpec> jobs) {
         throw new IllegalArgumentException(
             "each job of a pipeline needs an id, and cannot waive the journal");
       }
-      if (byId.put(job.id(), job.toBuilder().tag(Tags.PIPELINE, name).build()) != null) {
+      if (byId.put(job.id(), name == null ? job : job.toBuilder().tag(Tags.PIPELINE, name).build())
+          != null) {
         throw new IllegalArgumentException(
             "two jobs of the pipeline have the id '" + job.id() + "'");
       }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.OutputInputs;
 import dev.edgewise.cli.options.UsageException;
@@ -39,7 +40,7 @@ public final class DownloadCommand extends JsonVerb {
   @Override
   int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
-    Job job = api.get(selected.ref());
+    Job job = new JobWaits(api, terminal).latestRun(api.get(selected.ref()));
     List<List<JobOutput>> each =
         names.isEmpty()
             ? List.of(job.produced())
@@ -57,6 +58,9 @@ public final class DownloadCommand extends JsonVerb {
     }
     List<JobOutput> wanted = each.stream().flatMap(List::stream).distinct().toList();
     List<Path> files = Outputs.saveAll(api, job, wanted, directory);
+    if (job.state() != JobState.SUCCEEDED) {
+      terminal.note(JobText.outcome(job) + "; these may not be all its outputs");
+    }
     show(new Saved(files), terminal, () -> files.forEach(file -> terminal.line(file.toString())));
     return ExitCode.OK;
   }

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.JobCounts;
@@ -32,7 +33,7 @@ final class JobWaits {
     try (ProgressBar progress = terminal.progress()) {
       for (Job known : jobs) {
         later -= sizeOf(known);
-        Job job = known;
+        Job job = latestRun(known);
         while (!job.state().isFinal()) {
           if (job.spec().hasTasks()) {
             terminal.noteIfWaiting(job);
@@ -84,20 +85,47 @@ final class JobWaits {
     while (all.of(unfinished::contains) > 0) {
       long total = all.of(any -> true);
       for (long left = all.of(unfinished::contains); left > 0; ) {
-        left =
-            api.outlastingOutages(FOLLOWED, () -> api.read(poll, JobCounts.class)).of(any -> true);
+        left = count(poll, first).of(any -> true);
         total = Math.max(total, left);
         progress.show(total - left, total);
       }
-      all =
-          api.outlastingOutages(
-              FOLLOWED, () -> api.read(selected.on(ROUTE).text(), JobCounts.class));
+      all = count(selected.on(ROUTE).text(), first);
     }
     return all;
   }
 
+  /** Returns the job, or the last that has run it again. */
+  Job latestRun(Job job) {
+    Job latest = job;
+    while (latest.rerunAs() != null) {
+      latest = api.get(new NodeApi.JobRef(latest.rerunAs(), latest.home(), latest.tenant()));
+    }
+    if (job.rerunAs() != null) {
+      terminal.note(
+          "job " + job.id() + " was run again as " + latest.id() + ", which stands for it");
+    }
+    return latest;
+  }
+
   private static JobCounts tasksOf(Job job) {
     return new JobCounts(job.tasks(), List.of(), null);
+  }
+
+  /**
+   * A home that answered at first is waited for as the node is, or its jobs would seem to have
+   * ended.
+   */
+  private JobCounts count(String route, JobCounts first) throws InterruptedException {
+    return api.outlastingOutages(
+        FOLLOWED,
+        () -> {
+          JobCounts counts = api.read(route, JobCounts.class);
+          if (!first.unreachable().containsAll(counts.unreachable())) {
+            throw new EdgewiseException(
+                503, "no answer from " + String.join(", ", counts.unreachable()));
+          }
+          return counts;
+        });
   }
 
   private static long sizeOf(Job job) {

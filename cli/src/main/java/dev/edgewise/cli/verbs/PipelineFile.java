@@ -123,10 +123,10 @@ record PipelineFile(Pipeline pipeline, List<InputArgument> inputs) {
             .replaceFirst("\\.[^.]*$", "")
             .replaceAll("[^\\w-]+", "-")
             .replaceFirst("^-+", "");
+    String shortened =
+        stem.isEmpty() ? "pipeline" : stem.substring(0, Math.min(stem.length(), MAX_STEM));
     MessageDigest digest = Digests.start();
-    digest.update(Wire.bytes(pipelineOf("unnamed", steps)));
-    return (stem.isEmpty() ? "pipeline" : stem.substring(0, Math.min(stem.length(), MAX_STEM)))
-        + "-"
-        + Digests.finish(digest).substring(0, HASH_DIGITS);
+    digest.update(Wire.bytes(pipelineOf(shortened, steps)));
+    return shortened + "-" + Digests.finish(digest).substring(0, HASH_DIGITS);
   }
 }

@@ -14,6 +14,7 @@ import dev.edgewise.tables.output.TextTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import picocli.CommandLine.ExitCode;
@@ -65,7 +66,7 @@ final class PipelineSubmit {
   }
 
   int send(PipelineFile file, boolean wait) throws InterruptedException {
-    String name = file.pipeline().name();
+    String name = requireNonNull(file.pipeline().name());
     InputArgument.uploadAll(file.inputs(), () -> api, terminal);
     List<Job> steps = submit(file.pipeline());
     long ended = steps.stream().filter(step -> step.state().isFinal()).count();
@@ -78,7 +79,7 @@ final class PipelineSubmit {
       return ExitCode.OK;
     }
     JobWaits waits = new JobWaits(api, terminal);
-    waits.forAll(steps);
+    List<Job> seen = waits.forAll(steps);
     // By its name as well, since some of its steps may have been run again as other jobs.
     SelectionOptions selected = SelectionOptions.ofPipeline(name, steps.get(0).home());
     JobCounts counts = waits.forSelected(selected);
@@ -90,14 +91,18 @@ final class PipelineSubmit {
                     Job.class)
                 .items());
     Collections.reverse(all);
+    // Retention may have dropped a step since it ended.
+    Set<String> listed = all.stream().map(Job::id).collect(Collectors.toSet());
+    all.addAll(0, seen.stream().filter(step -> !listed.contains(step.id())).toList());
+    Optional<Job> failed =
+        all.stream()
+            .filter(step -> step.state() != JobState.SUCCEEDED && step.rerunAs() == null)
+            .findFirst();
     print(new Sent(name, all), () -> JobText.list(all).print(terminal.out));
-    if (counts.unreachable().isEmpty() && counts.of(state -> state != JobState.SUCCEEDED) == 0) {
+    if (counts.unreachable().isEmpty() && failed.isEmpty()) {
       return ExitCode.OK;
     }
-    all.stream()
-        .filter(step -> step.state() != JobState.SUCCEEDED)
-        .findFirst()
-        .ifPresent(step -> terminal.note(JobText.outcome(step)));
+    failed.ifPresent(step -> terminal.note(JobText.outcome(step)));
     terminal.note("'edgewise rerun --pipeline " + name + "' repeats what failed");
     return ExitCode.SOFTWARE;
   }

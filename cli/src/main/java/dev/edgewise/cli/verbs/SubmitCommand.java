@@ -84,7 +84,7 @@ public final class SubmitCommand extends JsonVerb {
       throw new UsageException(
           "--dry-run takes at most " + Pipeline.MAX_JOBS + " jobs, and no --units or --every-node");
     }
-    Pipeline together = Flags.accepted(() -> new Pipeline("dry-run", jobs));
+    Pipeline together = Flags.accepted(() -> new Pipeline(null, jobs));
     return new PipelineSubmit(node.api(), terminal, json).plan(together);
   }
 

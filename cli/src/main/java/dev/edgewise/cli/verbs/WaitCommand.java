@@ -38,7 +38,14 @@ public final class WaitCommand extends JsonVerb {
     JobWaits waits = new JobWaits(node.api(), terminal);
     JobCounts ended = ids.isEmpty() ? waits.forSelected(selected) : awaitNamed(waits);
     String tally = JobText.counts(ended.counts());
-    show(ended, terminal, () -> terminal.line(tally.isEmpty() ? "no job is left" : tally));
+    show(
+        ended,
+        terminal,
+        () ->
+            terminal.line(
+                tally.isEmpty()
+                    ? "no job is left" + (ended.unreachable().isEmpty() ? "" : " in reach")
+                    : tally));
     if (!ended.unreachable().isEmpty()) {
       terminal.note(
           "jobs may go on at these homes, which did not answer: "

@@ -90,6 +90,8 @@ public final class WatchCommand extends Verb {
   /** The jobs that were named, as they were last printed. */
   private final Map<String, JobEvent.Change> named = new HashMap<>();
 
+  private final Map<String, String> homes = new HashMap<>();
+
   @Override
   int run(Terminal terminal) throws InterruptedException {
     EventRequest request = Flags.accepted(this::request);
@@ -99,7 +101,9 @@ public final class WatchCommand extends Verb {
     lookUp(api, page.cursor(), terminal);
     while (true) {
       page.events().forEach(event -> print(event, terminal));
-      if (page.events().stream().anyMatch(event -> event.type() == JobEvent.Type.MISSED)) {
+      // No event tells of a task whose array has ended before its turn, or of a job's new home.
+      if (page.events().isEmpty()
+          || page.events().stream().anyMatch(event -> event.type() == JobEvent.Type.MISSED)) {
         String now = page.cursor();
         api.outlastingOutages(FOLLOWED, () -> lookUp(api, now, terminal));
       }
@@ -139,7 +143,8 @@ public final class WatchCommand extends Verb {
     for (String id : ids) {
       JobEvent.Change known = named.get(id);
       if (known == null || !known.state().isFinal()) {
-        Job job = api.get(JobSelector.ref(id, home, tenant));
+        Job job = api.get(JobSelector.ref(id, homes.getOrDefault(id, home), tenant));
+        homes.put(id, job.home());
         JobEvent.Change now = JobEvent.Change.of(job);
         if (!now.equals(known)) {
           named.put(id, now);
@@ -156,8 +161,11 @@ public final class WatchCommand extends Verb {
     JobEvent.Change job = event.job();
     if (job != null && !ids.isEmpty()) {
       JobEvent.Change known = requireNonNull(named.get(job.id()));
-      // An admin is also sent other tenants' jobs of that id.
-      if (known.state().isFinal() || known.equals(job) || !known.tenant().equals(job.tenant())) {
+      // Other homes, and for an admin other tenants, may have jobs of that id.
+      if (known.state().isFinal()
+          || known.equals(job)
+          || !known.tenant().equals(job.tenant())
+          || !event.home().equals(homes.get(job.id()))) {
         return;
       }
       named.put(job.id(), job);

@@ -8,6 +8,9 @@ public record TaskId(String array, long index) {
   /** Leaves room for any index in an id of 128 characters. */
   public static final int MAX_ARRAY_LENGTH = 118;
 
+  public static final String INDEX_VARIABLE = "EDGEWISE_INDEX";
+  public static final String FILE_VARIABLE = "EDGEWISE_FILE";
+
   private static final Pattern INDEX = Pattern.compile("0|[1-9]\\d{0,8}");
 
   /** Reads an id that has this form, whether or not there is such an array. */

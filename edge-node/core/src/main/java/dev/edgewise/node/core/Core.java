@@ -447,6 +447,7 @@ public final class Core implements JobIntake, NodeStatus {
         .filter(revoked)
         .toList()
         .forEach(this::expel);
+    home.cancelCopiesFor(revoked);
     if (broker != null) {
       broker.runs().filter(run -> revoked.test(run.home())).toList().forEach(broker::forget);
     }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,30 @@ class RetentionTest {
     JobHistory ended = Journals.ended(2, clocks.source().wall().instant()).history();
     loop.execute(() -> journal.append(new JournalRecord.UpdateJob(2, ended, null), () -> {}));
     eventually(() -> assertThat(holds(1)).isFalse());
+  }
+
+  @Test
+  void tasksPushOutOnlyEachOtherOnceTheyAreMostOfTheJobs() throws IOException {
+    open(new Retention(WEEK, 10, AMPLE));
+    finish(1, 4);
+    for (int key = 5; key <= 50; key++) {
+      JobRecord plain = Journals.waiting(key);
+      add(
+          new JobRecord(
+              key,
+              "default",
+              plain.spec().toBuilder().tag("array", "a").build(),
+              Instant.EPOCH,
+              plain.history()));
+      JournalRecord end =
+          new JournalRecord.UpdateJob(
+              key, Journals.ended(key, clocks.source().wall().instant()).history(), null);
+      loop.execute(() -> journal.append(end, () -> {}));
+    }
+
+    eventually(() -> assertThat(holds(44)).isFalse());
+    assertThat(IntStream.rangeClosed(1, 50).filter(this::holds))
+        .containsExactly(1, 2, 3, 4, 45, 46, 47, 48, 49, 50);
   }
 
   @Test

@@ -204,7 +204,7 @@ final class GroupCommit {
     try {
       int count = retention.excess(file.db(), file.clock());
       if (count > 0 || file.clock().needsSaving()) {
-        file.commit(db -> Retention.prune(db, count));
+        file.commit(db -> retention.prune(db, file.clock(), count));
       }
       excess = count;
     } catch (SQLException | IOException e) {

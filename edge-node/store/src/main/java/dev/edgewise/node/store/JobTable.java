@@ -74,11 +74,11 @@ final class JobTable {
             ? ended.outcome().state().label()
             : stage instanceof Stage.Moved ? MOVED : null;
     return db.update(
-        "UPDATE jobs SET history = ?, final_state = ?, rerun = ?, decision = coalesce(?, decision),"
+        "UPDATE jobs SET history = ?, final_state = ?, rerun_as = ?, decision = coalesce(?, decision),"
             + " ended_at_ms = (SELECT coalesce(clock_ms, 0) FROM node WHERE ?) WHERE key = ?",
         Codec.encode(history),
         finalState,
-        history.rerunAs() == null ? null : 1,
+        history.rerunAs(),
         decision == null ? null : Codec.encode(decision),
         finalState != null,
         key);
@@ -208,7 +208,7 @@ final class JobTable {
         .query(
             "SELECT final_state, count(*) FROM jobs WHERE "
                 + condition.sql()
-                + " AND rerun IS NULL GROUP BY final_state",
+                + " AND rerun_as IS NULL GROUP BY final_state",
             row -> Map.entry(row.getString(1), row.getLong(2)),
             condition.and())
         .stream()

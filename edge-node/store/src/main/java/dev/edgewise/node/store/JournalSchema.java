@@ -67,8 +67,9 @@ final class JournalSchema {
           script(
               """
           ALTER TABLE jobs ADD COLUMN array_id TEXT;
-          ALTER TABLE jobs ADD COLUMN rerun INTEGER;
+          ALTER TABLE jobs ADD COLUMN rerun_as TEXT;
           CREATE INDEX jobs_by_array ON jobs (array_id, key);
+          CREATE INDEX tasks_by_end ON jobs (ended_at_ms) WHERE ended_at_ms IS NOT NULL AND array_id IS NOT NULL;
           """));
 
   private JournalSchema() {}

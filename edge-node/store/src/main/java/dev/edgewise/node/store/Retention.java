@@ -5,7 +5,10 @@ import dev.edgewise.node.model.job.JobRecord;
 import java.sql.SQLException;
 import java.time.Duration;
 
-/** How much of its finished jobs a home keeps. Past any of the three, the oldest go first. */
+/**
+ * How much of its finished jobs a home keeps. Past any of the three, the oldest go first. While
+ * most of them are tasks, only those make room, so that an array cannot push out all else.
+ */
 public record Retention(Duration age, int jobs, ByteSize bytes) {
   private static final int MAX_PER_STEP = 2_000;
   private static final String NOT_NEEDED =
@@ -25,26 +28,33 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     db.script(
         """
         CREATE TEMP TABLE finished AS
-          SELECT count(*) AS jobs FROM jobs WHERE ended_at_ms IS NOT NULL;
+          SELECT count(*) AS jobs, count(array_id) AS tasks FROM jobs WHERE ended_at_ms IS NOT NULL;
         CREATE TEMP TABLE needed (
           waiter INTEGER, tenant TEXT, id TEXT, PRIMARY KEY (waiter, id)) WITHOUT ROWID;
         CREATE INDEX temp.needed_by_id ON needed (tenant, id);
         CREATE TEMP TRIGGER job_ends AFTER UPDATE OF ended_at_ms ON jobs
           WHEN (old.ended_at_ms IS NULL) <> (new.ended_at_ms IS NULL)
           BEGIN
-            UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1);
+            UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1),
+              tasks = tasks + iif(old.ended_at_ms IS NULL, 1, -1) * (old.array_id IS NOT NULL);
             DELETE FROM needed WHERE waiter = old.key;
           END;
         CREATE TEMP TRIGGER job_goes AFTER DELETE ON jobs WHEN old.ended_at_ms IS NOT NULL
-          BEGIN UPDATE finished SET jobs = jobs - 1; END;
+          BEGIN UPDATE finished SET jobs = jobs - 1, tasks = tasks - (old.array_id IS NOT NULL); END;
         """);
   }
 
-  /** Keeps the jobs that an unfinished one waits for, until it has ended. */
+  /** Keeps the jobs that an unfinished one waits for, and their later runs, until it has ended. */
   static void keepPrerequisites(Database db, JobRecord job) throws SQLException {
     if (job.isBlocked()) {
       for (String id : job.spec().prerequisites()) {
-        db.update("INSERT OR IGNORE INTO needed VALUES (?, ?, ?)", job.key(), job.tenant(), id);
+        db.update(
+            "WITH RECURSIVE runs (id) AS (VALUES (?) UNION SELECT rerun_as FROM runs JOIN jobs USING (id) WHERE tenant = ? AND rerun_as IS NOT NULL)"
+                + " INSERT OR IGNORE INTO needed SELECT ?, ?, id FROM runs",
+            id,
+            job.tenant(),
+            job.key(),
+            job.tenant());
       }
     }
   }
@@ -73,16 +83,33 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(tooMany, expired), tooLarge));
   }
 
-  /** Deletes the jobs that finished first, and gives their pages back to the file system. */
-  static int prune(Database db, int count) throws SQLException {
+  /** Deletes so many jobs, and gives their pages back to the file system. */
+  int prune(Database db, JournalClock clock, int count) throws SQLException {
     db.update("UPDATE node SET highest_pruned_key = ?", JobTable.highestKey(db));
-    int deleted =
-        db.update(
-            "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL AND "
-                + NOT_NEEDED
-                + " ORDER BY ended_at_ms LIMIT ?)",
-            count);
+    int deleted = deleteOldest(db, "ended_at_ms < ?", clock.millis() - age.toMillis(), count);
+    long tasksPastHalf = db.number("SELECT 2 * tasks - jobs FROM finished");
+    deleted +=
+        deleteOldest(
+            db,
+            "array_id IS NOT NULL AND ended_at_ms < ?",
+            Long.MAX_VALUE,
+            Math.min(count - deleted, tasksPastHalf));
+    deleted += deleteOldest(db, "ended_at_ms < ?", Long.MAX_VALUE, count - deleted);
     db.script("PRAGMA incremental_vacuum");
     return deleted;
+  }
+
+  private static int deleteOldest(Database db, String condition, long before, long count)
+      throws SQLException {
+    return count <= 0
+        ? 0
+        : db.update(
+            "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL AND "
+                + condition
+                + " AND "
+                + NOT_NEEDED
+                + " ORDER BY ended_at_ms LIMIT ?)",
+            before,
+            count);
   }
 }

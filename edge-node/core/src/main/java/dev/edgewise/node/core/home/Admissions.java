@@ -4,6 +4,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Pipeline;
+import dev.edgewise.api.internal.format.Indices;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
@@ -68,16 +69,21 @@ public final class Admissions {
    */
   public void plan(String tenant, Pipeline pipeline, Reply<Pipeline.Plan> reply) {
     List<Pipeline.Step> steps = new ArrayList<>();
-    checkAll(
-        tenant,
-        pipeline.jobs().stream().map(job -> Draft.of(withoutUploads(job))).toList(),
+    Reply<Boolean> idsChecked =
         reply.after(
-            checked ->
+            free ->
                 InTurns.forEach(
                     loop,
                     pipeline.jobs(),
                     (job, step) -> step.ok(steps.add(plan(tenant, job))),
-                    reply.mapping(all -> new Pipeline.Plan(pipeline.name(), steps)))));
+                    reply.mapping(all -> new Pipeline.Plan(pipeline.name(), steps))));
+    checkAll(
+        tenant,
+        pipeline.jobs().stream().map(job -> Draft.of(withoutUploads(job))).toList(),
+        idsChecked.after(
+            checked ->
+                groups.check(
+                    tenant, pipeline.jobs().stream().map(Draft::of).toList(), idsChecked)));
   }
 
   private Pipeline.Step plan(String tenant, JobSpec job) {
@@ -112,7 +118,13 @@ public final class Admissions {
         job.inputs().stream().filter(input -> input.url() != null || input.job() != null).toList();
     boolean lostItsTasks =
         job.array() == null && job.hasTasks() && rest.stream().noneMatch(JobInput::each);
-    return job.toBuilder().inputs(rest).array(lostItsTasks ? "0" : job.array()).build();
+    return job.toBuilder()
+        .inputs(rest)
+        .array(
+            lostItsTasks
+                ? Indices.below(job.inputs().stream().filter(JobInput::each).count()).toString()
+                : job.array())
+        .build();
   }
 
   void submitAll(

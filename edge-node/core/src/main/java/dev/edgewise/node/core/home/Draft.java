@@ -3,6 +3,7 @@ package dev.edgewise.node.core.home;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.Indices;
 import dev.edgewise.api.internal.format.TaskId;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
@@ -23,8 +24,16 @@ record Draft(JobSpec spec, JobHistory history) {
         .or(
             () ->
                 TaskId.parse(id)
-                    .map(task -> byId.get(task.array()))
-                    .filter(array -> array.spec().hasTasks()));
+                    .flatMap(
+                        task ->
+                            Optional.ofNullable(byId.get(task.array()))
+                                .filter(array -> array.mayHave(task))));
+  }
+
+  private boolean mayHave(TaskId task) {
+    return spec.array() == null
+        ? spec.hasTasks()
+        : Indices.parse(spec.array()).contains(task.index());
   }
 
   String id() {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Accepts several jobs all together or not at all, and arrays, each of which takes many ids. */
 final class GroupSubmissions {
@@ -37,6 +38,23 @@ final class GroupSubmissions {
   /** Jobs that were accepted before are repeats. The records are journalled if any job is new. */
   void submit(
       String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Accepted>> reply) {
+    claimed(tenant, drafts, reply, (known, answer) -> admit(tenant, drafts, known, along, answer));
+  }
+
+  /** Refuses what {@link #submit} would always refuse, and accepts nothing. */
+  void check(String tenant, List<Draft> drafts, Reply<Boolean> reply) {
+    claimed(tenant, drafts, reply, (known, answer) -> answer.ok(true));
+  }
+
+  /**
+   * Takes the step with the repeats among the jobs, while the ids of the others are sure to be
+   * free.
+   */
+  private <T> void claimed(
+      String tenant,
+      List<Draft> drafts,
+      Reply<T> reply,
+      BiConsumer<Map<String, Accepted>, Reply<T>> step) {
     if (underWay >= MAX_AT_ONCE) {
       reply.refuse(
           new EdgewiseException(
@@ -44,15 +62,30 @@ final class GroupSubmissions {
       return;
     }
     underWay++;
-    Reply<List<Accepted>> counted = reply.following(() -> underWay--);
     submissions
         .claims()
         .claim(
-            tenant, drafts, release -> lookUp(tenant, drafts, along, counted.following(release)));
+            tenant,
+            drafts,
+            release -> {
+              Reply<T> answer = reply.following(() -> underWay--).following(release);
+              lookUp(
+                  tenant,
+                  drafts,
+                  answer.after(
+                      (Map<String, Accepted> known) ->
+                          submissions
+                              .tooMany(
+                                  tenant, fresh(drafts, known).stream().map(Draft::spec).toList())
+                              .ifPresentOrElse(answer::refuse, () -> step.accept(known, answer))));
+            });
   }
 
-  private void lookUp(
-      String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Accepted>> reply) {
+  private static List<Draft> fresh(List<Draft> drafts, Map<String, Accepted> known) {
+    return drafts.stream().filter(draft -> !known.containsKey(draft.id())).toList();
+  }
+
+  private void lookUp(String tenant, List<Draft> drafts, Reply<Map<String, Accepted>> reply) {
     Map<String, Accepted> known = new HashMap<>();
     InTurns.forEach(
         loop,
@@ -70,7 +103,7 @@ final class GroupSubmissions {
                                     draft.spec(),
                                     step.mapping(same -> known.put(draft.id(), same) == null)),
                             () -> checkFree(tenant, draft, step)))),
-        reply.after(looked -> admit(tenant, drafts, known, along, reply)));
+        reply.mapping(looked -> known));
   }
 
   private void checkFree(String tenant, Draft draft, Reply<Boolean> free) {
@@ -102,7 +135,7 @@ final class GroupSubmissions {
       Map<String, Accepted> known,
       List<JournalRecord> along,
       Reply<List<Accepted>> reply) {
-    List<Draft> fresh = drafts.stream().filter(draft -> !known.containsKey(draft.id())).toList();
+    List<Draft> fresh = fresh(drafts, known);
     Reply<List<Job>> merging =
         reply.mapping(
             accepted -> {

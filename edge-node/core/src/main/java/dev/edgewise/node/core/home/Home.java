@@ -4,6 +4,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.EveryNode;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.event.HomeEvents;
 import dev.edgewise.node.core.peers.Peer;
@@ -300,6 +301,21 @@ public final class Home {
       end(job, job.cancelled());
     }
     return open;
+  }
+
+  /** Cancels the jobs that were made for one node each, and whose nodes have been revoked. */
+  public void cancelCopiesFor(Predicate<String> revoked) {
+    jobs
+        .newestBefore(Long.MAX_VALUE)
+        .filter(
+            job ->
+                job.stage() instanceof Stage.Waiting
+                    && EveryNode.nodeOf(job.decided().spec()).filter(revoked).isPresent())
+        .toList()
+        .stream()
+        .filter(job -> job.stage() instanceof Stage.Waiting)
+        .forEach(
+            job -> end(job, AttemptOutcome.unreported(JobState.CANCELLED, "its node was revoked")));
   }
 
   /** Returns a number that changes whenever any job does, also across restarts. */
@@ -628,6 +644,12 @@ public final class Home {
     @Override
     public void cancel(OpenJob job, String reason) {
       end(job, AttemptOutcome.unreported(JobState.CANCELLED, reason));
+    }
+
+    @Override
+    public void hold(OpenJob job, String reason) {
+      job.decide(job.decided().history().hold(reason));
+      writes.update(job, null, () -> {});
     }
 
     /** A worker ranks a job as it was offered, so one that has not started is asked back. */

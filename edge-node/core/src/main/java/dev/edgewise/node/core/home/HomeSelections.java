@@ -96,11 +96,16 @@ public final class HomeSelections {
       store.find(
           requireNonNull(filter.tenant()),
           id,
-          reply.mapping(
-              (Optional<JobRecord> array) ->
-                  tasksOf(
-                      array.filter(filter::reachesTasksOf).map(found -> found.toJob(name, null)),
-                      filter)));
+          reply.after(
+              (Optional<JobRecord> stored) -> {
+                Optional<JobRecord> array = stored.filter(filter::reachesTasksOf);
+                array
+                    .map(found -> found.history().rerunAs())
+                    .ifPresentOrElse(
+                        next -> awaitTasks(filter.forTasksOf(next), next, untilMicros, reply),
+                        () ->
+                            reply.ok(tasksOf(array.map(found -> found.toJob(name, null)), filter)));
+              }));
     } else if (loop.nowMicros() < untilMicros
         && tasksOf(open, filter).byState().keySet().stream()
             .anyMatch(state -> !JobState.named(state).isFinal())) {

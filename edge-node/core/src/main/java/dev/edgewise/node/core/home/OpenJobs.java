@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** A home's unfinished jobs, within its queue limit. */
 public final class OpenJobs {
 
+  private final QueueLimit limit;
   private final TenantUsage usage;
   private final Map<String, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
 
   OpenJobs(QueueLimit limit) {
+    this.limit = limit;
     this.usage = new TenantUsage(limit);
   }
 
@@ -63,14 +65,25 @@ public final class OpenJobs {
 
   /** Says which limit these jobs would pass together, if any. */
   Optional<String> limitAgainst(String tenant, List<JobSpec> specs, QueueLimit cap) {
-    Optional<String> limit = Optional.empty();
+    return limitAgainst(usage, tenant, specs, cap);
+  }
+
+  /** Says which limit they would pass even if the home had no other job. */
+  Optional<String> limitAgainstAlone(String tenant, List<JobSpec> specs, QueueLimit cap) {
+    return limitAgainst(new TenantUsage(limit), tenant, specs, cap);
+  }
+
+  private static Optional<String> limitAgainst(
+      TenantUsage usage, String tenant, List<JobSpec> specs, QueueLimit cap) {
+    Optional<String> passed = Optional.empty();
     int counted = 0;
-    for (; counted < specs.size() && limit.isEmpty(); counted++) {
-      limit = limitAgainst(tenant, specs.get(counted), cap);
-      usage.add(tenant, Sizes.of(specs.get(counted)));
+    for (; counted < specs.size() && passed.isEmpty(); counted++) {
+      long bytes = Sizes.of(specs.get(counted));
+      passed = usage.limitAgainst(tenant, bytes, cap);
+      usage.add(tenant, bytes);
     }
     specs.subList(0, counted).forEach(spec -> usage.remove(tenant, Sizes.of(spec)));
-    return limit;
+    return passed;
   }
 
   void add(OpenJob job) {

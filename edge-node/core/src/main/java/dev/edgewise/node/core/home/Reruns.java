@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Runs again the jobs that did not succeed, and those that were cancelled for want of them. A final
@@ -35,7 +36,11 @@ public final class Reruns {
       List.of(JobState.FAILED, JobState.TIMED_OUT, JobState.LOST);
 
   /** What is kept of a cancelled job until it is known to follow from one that is run again. */
-  private record Follower(String id, List<String> prerequisites) {}
+  private record Follower(String id, List<String> prerequisites, Optional<String> formerHome) {
+    static Follower of(JobRecord job) {
+      return new Follower(job.id(), job.spec().prerequisites(), RerunPlan.formerHome(job));
+    }
+  }
 
   private final String name;
   private final JobStore store;
@@ -111,7 +116,7 @@ public final class Reruns {
     }
 
     private void checkSize(Reply<Boolean> step, Runnable next) {
-      if (plan.size() > MAX_JOBS || bytes > MAX_BYTES) {
+      if (plan.jobs().size() > MAX_JOBS || bytes > MAX_BYTES) {
         step.refuse(
             new EdgewiseException(
                 413,
@@ -123,22 +128,54 @@ public final class Reruns {
     }
 
     private void findFollowers() {
-      if (plan.size() == 0) {
+      if (plan.jobs().isEmpty()) {
         reply.ok(new Rerun(List.of(), Map.of()));
         return;
       }
       read(
           new JobFilter.Criteria(List.of(JobState.CANCELLED), Map.of(), null),
           Long.MAX_VALUE,
-          plan.oldestKey(),
+          plan.jobs().iterator().next().key(),
           job -> {
             if (job.isBlocked()
                 && job.history().rerunAs() == null
                 && job.history().stage() instanceof Stage.Ended ended
-                && Dependencies.followedAnother(ended.outcome())) {
-              cancelledOldestFirst.push(new Follower(job.id(), job.spec().prerequisites()));
+                && Needs.followedAnother(ended.outcome())) {
+              cancelledOldestFirst.push(Follower.of(job));
             }
           },
+          reply.after(all -> findRenamed()));
+    }
+
+    /**
+     * A job that came from a drained home names its prerequisites by the ids that they had there.
+     */
+    private void findRenamed() {
+      List<String> possible =
+          Stream.concat(
+                  plan.jobs().stream().filter(JobRecord::isBlocked).map(Follower::of),
+                  cancelledOldestFirst.stream())
+              .flatMap(
+                  job ->
+                      job.formerHome().stream()
+                          .flatMap(
+                              home ->
+                                  job.prerequisites().stream()
+                                      .map(id -> JobRecord.renamed(id, home))))
+              .distinct()
+              .toList();
+      InTurns.forEach(
+          loop,
+          possible,
+          (id, step) ->
+              store.find(
+                  tenant,
+                  id,
+                  step.after(
+                      (Optional<JobRecord> job) -> {
+                        job.ifPresent(found -> plan.renamed(id));
+                        step.ok(true);
+                      })),
           reply.after(all -> addFollowers()));
     }
 
@@ -150,7 +187,8 @@ public final class Reruns {
           submit();
           return;
         }
-        if (!plan.repeats(next.id()) && next.prerequisites().stream().anyMatch(plan::repeats)) {
+        if (!plan.has(next.id())
+            && next.prerequisites().stream().anyMatch(id -> plan.repeats(id, next.formerHome()))) {
           Reply<Boolean> added = reply.after(done -> addFollowers());
           store.find(
               tenant, next.id(), added.after((Optional<JobRecord> job) -> selectIfAny(job, added)));
@@ -163,15 +201,8 @@ public final class Reruns {
     private void submit() {
       InTurns.forEach(
           loop,
-          plan.otherPrerequisites(),
-          (id, step) ->
-              latest(
-                  id,
-                  step.after(
-                      (Optional<JobRecord> job) -> {
-                        job.ifPresent(found -> plan.replaced(id, found.id()));
-                        step.ok(true);
-                      })),
+          List.copyOf(plan.jobs()),
+          this::findFreeId,
           reply.after(
               all ->
                   admissions.submitAll(
@@ -179,6 +210,22 @@ public final class Reruns {
                       plan.drafts(),
                       plan.marks(),
                       reply.mapping(accepted -> new Rerun(plan.items(name), Map.of())))));
+    }
+
+    /** An earlier job of the same id may have been run again, and that run may still be kept. */
+    private void findFreeId(JobRecord job, Reply<Boolean> found) {
+      store.find(
+          tenant,
+          plan.newId(job),
+          found.after(
+              (Optional<JobRecord> namesake) -> {
+                if (namesake.isPresent()) {
+                  plan.skipId(job);
+                  findFreeId(job, found);
+                } else {
+                  found.ok(true);
+                }
+              }));
     }
 
     /** Finds the job of an id, or the last that has run it again. */

@@ -1,7 +1,11 @@
 package dev.edgewise.node.core.home;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.edgewise.api.internal.format.FileNames;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.QueueLimit;
+import dev.edgewise.node.core.port.TenantUsage;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -9,7 +13,7 @@ import java.util.function.Consumer;
 
 /**
  * Limits the files that released jobs have gained from directories. A job was admitted with one
- * input for each, so the limits on the queue do not count them.
+ * input for each, so the limits on the queue do not count them. No tenant can take all the room.
  */
 final class ResolvedFiles {
   /** About 50 MB of heap. */
@@ -19,9 +23,12 @@ final class ResolvedFiles {
 
   private final Loop loop;
   private final Consumer<OpenJob> tryAgain;
+  private final TenantUsage files = new TenantUsage(new QueueLimit(Integer.MAX_VALUE, MAX_FILES));
   private final Map<OpenJob, Integer> admitted = new HashMap<>();
-  private final Map<OpenJob, Integer> waiting = new LinkedHashMap<>();
-  private int files;
+
+  /** Each tenant's jobs take their turns in order. */
+  private final Map<String, Map<OpenJob, Integer>> waiting = new LinkedHashMap<>();
+
   private boolean looking;
 
   ResolvedFiles(Loop loop, Consumer<OpenJob> tryAgain) {
@@ -35,9 +42,10 @@ final class ResolvedFiles {
     if (gained <= 0 || gained > FileNames.MAX_FILES || admitted.containsKey(job)) {
       return true;
     }
-    boolean fits = waiting.isEmpty() && take(job, gained);
+    String tenant = job.decided().tenant();
+    boolean fits = !waiting.containsKey(tenant) && take(job, gained);
     if (!fits) {
-      waiting.put(job, gained);
+      waiting.computeIfAbsent(tenant, first -> new LinkedHashMap<>()).put(job, gained);
     }
     if (!looking) {
       looking = true;
@@ -47,30 +55,41 @@ final class ResolvedFiles {
   }
 
   private boolean take(OpenJob job, int gained) {
-    if (files + gained > MAX_FILES) {
-      return false;
+    String tenant = job.decided().tenant();
+    boolean fits = files.hasRoom(tenant, gained);
+    if (fits) {
+      admitted.put(job, gained);
+      files.add(tenant, gained);
     }
-    admitted.put(job, gained);
-    files += gained;
-    return true;
+    return fits;
   }
 
   private void look() {
-    admitted.keySet().removeIf(job -> job.decided().history().isOver());
-    files = admitted.values().stream().mapToInt(Integer::intValue).sum();
-    for (var line = waiting.entrySet().iterator(); line.hasNext(); line.remove()) {
+    for (OpenJob job : admitted.keySet().stream().filter(ResolvedFiles::isOver).toList()) {
+      files.remove(job.decided().tenant(), requireNonNull(admitted.remove(job)));
+    }
+    waiting.values().forEach(this::admitFrom);
+    waiting.values().removeIf(Map::isEmpty);
+    looking = !admitted.isEmpty();
+    if (looking) {
+      loop.after(LOOK_MICROS, this::look);
+    }
+  }
+
+  private void admitFrom(Map<OpenJob, Integer> ofOneTenant) {
+    for (var line = ofOneTenant.entrySet().iterator(); line.hasNext(); line.remove()) {
       Map.Entry<OpenJob, Integer> next = line.next();
       OpenJob job = next.getKey();
-      if (!job.decided().history().isOver()) {
+      if (!isOver(job)) {
         if (!take(job, next.getValue())) {
           break;
         }
         loop.later(() -> tryAgain.accept(job));
       }
     }
-    looking = !admitted.isEmpty();
-    if (looking) {
-      loop.after(LOOK_MICROS, this::look);
-    }
+  }
+
+  private static boolean isOver(OpenJob job) {
+    return job.decided().history().isOver();
   }
 }

@@ -266,6 +266,18 @@ public final class Submissions {
     }
   }
 
+  /** Says why these new jobs could never be taken together, if so. */
+  Optional<EdgewiseException> tooMany(String tenant, List<JobSpec> specs) {
+    return home.jobs()
+        .limitAgainstAlone(tenant, specs, tenants.cap(tenant))
+        .map(
+            limit ->
+                new EdgewiseException(
+                    413,
+                    "%s can never hold these %d jobs at once: before the last, %s"
+                        .formatted(name, specs.size(), limit)));
+  }
+
   /** Says why these new jobs cannot be taken now, if so. */
   Optional<EdgewiseException> refusal(String tenant, List<JobSpec> specs) {
     return obstacle()

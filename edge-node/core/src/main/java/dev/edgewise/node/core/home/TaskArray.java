@@ -48,6 +48,7 @@ final class TaskArray {
   private final Map<JobState, Long> ended = new EnumMap<>(JobState.class);
   private final long succeededBefore;
   private final List<JobOutput> outputsBefore;
+  private @Nullable String firstCause;
   private long outputCount;
   private long next;
   private @Nullable String stoppedBecause;
@@ -135,7 +136,13 @@ final class TaskArray {
     if (succeeded && outputs.isEmpty()) {
       return List.of();
     }
-    TaskNotes.Result result = new TaskNotes.Result(key, index, outcome.state(), outputs);
+    TaskNotes.Result result =
+        new TaskNotes.Result(
+            key,
+            index,
+            outcome.state(),
+            outputs,
+            succeeded || firstCause != null ? null : causeOf(index, outcome));
     keep(result);
     JournalRecord note = TaskNotes.RESULTS.put(result.name(), result);
     if (hasMore() && unsuccessful() >= MAX_UNSUCCESSFUL) {
@@ -198,13 +205,14 @@ final class TaskArray {
     boolean onlyCancelled = unsuccessful() == ended.getOrDefault(JobState.CANCELLED, 0L);
     return outcome(
         onlyCancelled ? JobState.CANCELLED : JobState.FAILED,
-        "%d of %d tasks did not succeed: %s%s"
+        "%d of %d tasks did not succeed: %s%s%s"
             .formatted(
                 missing,
                 size + succeededBefore,
                 named.length() <= INDICES_NAMED
                     ? named
                     : named.substring(0, named.lastIndexOf(',', INDICES_NAMED)) + ",...",
+                firstCause == null ? "" : "; " + firstCause,
                 stoppedBecause == null ? "" : "; " + stoppedBecause));
   }
 
@@ -238,6 +246,19 @@ final class TaskArray {
         .toList();
   }
 
+  /** Returns null for a cancellation, which needs no explaining. */
+  private static @Nullable String causeOf(long index, AttemptOutcome outcome) {
+    if (outcome.state() == JobState.CANCELLED) {
+      return null;
+    }
+    String why =
+        outcome.reason() != null
+            ? outcome.reason()
+            : outcome.exitCode() != null ? "exit code " + outcome.exitCode() : null;
+    return "task %d ended as %s%s"
+        .formatted(index, outcome.state().label(), why == null ? "" : " (%.200s)".formatted(why));
+  }
+
   private static long indexOf(OpenJob task) {
     return TaskId.parse(task.decided().id()).orElseThrow().index();
   }
@@ -256,6 +277,7 @@ final class TaskArray {
 
   private void keep(TaskNotes.Result result) {
     results.put(result.index(), result);
+    firstCause = firstCause == null ? result.cause() : firstCause;
     outputCount += result.outputs().size();
   }
 

@@ -255,7 +255,14 @@ final class TaskArrays {
     if (open >= Math.min(window, requireNonNullElse(job.decided().spec().parallel(), window))) {
       return;
     }
-    JobSpec spec = array.specOf(array.nextIndex());
+    JobSpec spec;
+    try {
+      spec = array.specOf(array.nextIndex());
+    } catch (IllegalArgumentException e) {
+      // Left to rise, it would cut short every tick of the node.
+      host.end(job, array.outcome(JobState.FAILED, "its tasks cannot be made: " + e.getMessage()));
+      return;
+    }
     // One task is always let in, or arrays that fill the queue themselves would wait for good.
     if (open == 0 || host.hasRoom(job.decided().tenant(), spec)) {
       OpenJob task = host.open(job, spec);

@@ -19,8 +19,6 @@ import java.util.Optional;
 
 /** Describes the tasks of one array as jobs. */
 final class TaskSpecs {
-  private static final String INDEX = "EDGEWISE_INDEX";
-  private static final String FILE = "EDGEWISE_FILE";
 
   private final JobSpec shared;
   private final List<JobInput> files;
@@ -68,9 +66,9 @@ final class TaskSpecs {
     }
     // A handler or a function has no environment, and finds the index at the end of its job's id.
     if (shared.handler() == null) {
-      task.env(INDEX, Long.toString(index));
+      task.env(TaskId.INDEX_VARIABLE, Long.toString(index));
       if (file != null) {
-        task.env(FILE, file.name());
+        task.env(TaskId.FILE_VARIABLE, file.name());
       }
     }
     return task.build();

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimNode;
 import dev.edgewise.node.model.job.Queries;
 import java.time.Duration;
@@ -134,5 +137,21 @@ class CallPlacementTest extends FunctionScenario {
 
     assertThat(run(hub, call("f")).tier()).isEqualTo("machines");
     assertThat(hub.job("c1").reason()).contains("keeps no instances of functions");
+  }
+
+  @Test
+  void callThatWouldGetAWholeDirectoryIsCancelledAndTheNodeStartsAgain() {
+    SimNode home = fleet.start("home");
+    deploy(home, "f");
+    run(home, SimDriver.job("make", WORK, 0).output("dir-of-2"));
+    JobSpec.Builder reader = JobSpec.function("f").input(JobInput.outputOf("make", "dir-of-2"));
+
+    assertThat(List.of(run(home, reader.id("one")), run(home, reader.id("many").array("0-1"))))
+        .extracting(Job::reason)
+        .containsOnly(
+            "it cannot take the files that it waited for: a call takes a payload, or one input to send in its place");
+    home.crash();
+    home.start();
+    assertThat(home.core().unfinishedJobs()).isZero();
   }
 }

@@ -168,7 +168,7 @@ class ArraysTest {
 
     assertThat(get("broken").reason())
         .isEqualTo(
-            "1000000 of 1000000 tasks did not succeed: 0-999999; it stopped after 10000 tasks did not succeed");
+            "1000000 of 1000000 tasks did not succeed: 0-999999; task 0 ended as failed (a#1); it stopped after 10000 tasks did not succeed");
     assertThat(get("broken").tasks().get("failed")).isBetween(10_000L, 10_256L);
   }
 
@@ -199,6 +199,14 @@ class ArraysTest {
     fleet.settle(LONG);
 
     assertThat(statuses).containsExactlyInAnyOrder(202, 202, 409, 409);
+  }
+
+  @Test
+  void arrayThatCouldNeverRunIsRefused() {
+    assertThatThrownBy(() -> job("x").array("0-3").secret("EDGEWISE_INDEX", "s").build())
+        .hasMessageContaining("an array sets EDGEWISE_INDEX");
+    assertThatThrownBy(() -> job("x").array("0-3").after("x.1").build())
+        .hasMessage("the array 'x' cannot wait for its own task");
   }
 
   @Test

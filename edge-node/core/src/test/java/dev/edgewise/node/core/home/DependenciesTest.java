@@ -7,6 +7,7 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.EveryNode;
 import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
@@ -89,6 +90,34 @@ class DependenciesTest {
     assertThat(fleet.starts("second")).isEmpty();
     assertThat(a.job("third").reason())
         .isEqualTo("it needed the job 'second', which ended as cancelled");
+  }
+
+  @Test
+  void outputsAreKeptOnlyForAJobThatReadsThem() {
+    submit(job("first").output("out"));
+    submit(SimDriver.job("slow", LONG, 0).weight(1).estimate(LONG));
+    submit(job("notify").after("first").after("slow"));
+    fleet.time.runFor(Duration.ofSeconds(30));
+
+    assertThat(a.job("first").state()).isEqualTo(JobState.SUCCEEDED);
+    assertThat(a.core().objectsInUse()).isEmpty();
+  }
+
+  @Test
+  void copyForARevokedNodeIsCancelled() {
+    JobSpec forAll = EveryNode.tagged(job("all").build());
+    submit(EveryNode.copyFor("gone", forAll).toBuilder());
+    submit(EveryNode.copyFor("away", forAll).toBuilder());
+
+    a.<Boolean>await(
+        reply -> {
+          a.core().expel("gone"::equals);
+          reply.ok(true);
+        });
+    fleet.time.runFor(SECOND);
+
+    assertThat(a.job("all.gone").reason()).isEqualTo("its node was revoked");
+    assertThat(a.job("all.away").state()).isEqualTo(JobState.QUEUED);
   }
 
   @Test

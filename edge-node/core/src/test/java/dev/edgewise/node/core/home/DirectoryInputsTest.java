@@ -83,7 +83,15 @@ class DirectoryInputsTest {
                     .input(JobInput.outputOf("split", "dir-of-10000"))));
     fleet.time.runFor(Duration.ofSeconds(15));
 
-    assertThat(readers).filteredOn(id -> a.job(id).node() != null).hasSize(20);
+    assertThat(readers).filteredOn(id -> a.job(id).node() != null).hasSize(18);
+    assertThat(a.job("r22").reason()).startsWith("it waits for room");
+    a.submit("other", job("mine").output("dir-of-30"));
+    fleet.time.runFor(Duration.ofMillis(100));
+    a.submit("other", job("reader").weight(10_000).input(JobInput.outputOf("mine", "dir-of-30")));
+    fleet.time.runUntil(() -> !fleet.starts("reader").isEmpty(), LONG);
+    assertThat(a.job("r22").reason())
+        .as("the other tenant did not wait behind it")
+        .startsWith("it waits for room");
     fleet.settle(LONG);
     assertThat(readers).allMatch(id -> a.job(id).state() == JobState.SUCCEEDED);
   }

@@ -8,6 +8,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.api.internal.Rerun;
+import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.simulation.SimDriver;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
@@ -96,7 +97,8 @@ class RerunsTest {
     fleet.time.runFor(Duration.ofMillis(100));
     a.cancel("unwanted");
     crashWhileRunning("map.2");
-    assertThat(a.job("map").reason()).isEqualTo("1 of 4 tasks did not succeed: 2");
+    assertThat(a.job("map").reason())
+        .startsWith("1 of 4 tasks did not succeed: 2; task 2 ended as lost (");
 
     assertThat(rerun())
         .containsExactlyInAnyOrder(
@@ -115,6 +117,63 @@ class RerunsTest {
     assertThat(a.ask("a", new Queries.CountJobs(PIPELINE, Duration.ZERO)).byState())
         .isEqualTo(Map.of("succeeded", 5L));
     assertThat(rerun()).isEmpty();
+    assertThat(
+            a.ask("a", new Queries.CountJobs(PIPELINE.forTasksOf("map"), Duration.ZERO)).byState())
+        .isEqualTo(Map.of("succeeded", 4L));
+
+    a.submit(job("later").input(JobInput.outputOf("parts", "map", "out")));
+    fleet.time.runFor(SECOND);
+    fleet.settle(LONG);
+    assertThat(fleet.starts("later").get(0).inputs())
+        .isEqualTo(fleet.starts("merge.rerun1").get(0).inputs());
+  }
+
+  @Test
+  void pipelineThatCanNeverFitOrNamesATaskBeyondItsArrayIsRefusedForGood() {
+    SimNode small =
+        fleet.start("small", settings -> settings.limit = new QueueLimit(2, Long.MAX_VALUE));
+    Pipeline three =
+        new Pipeline("p", Stream.of("x", "y", "z").map(id -> job(id).build()).toList());
+
+    assertThatThrownBy(
+            () -> small.<Pipeline.Plan>await(reply -> small.core().plan("default", three, reply)))
+        .hasMessageContaining("small can never hold these 3 jobs at once");
+    assertThatThrownBy(() -> submit(job("row").array("0-1"), job("last").after("row.7")))
+        .hasMessageContaining("no job 'row.7'");
+  }
+
+  @Test
+  void newJobPassesOverAnIdThatIsTaken() {
+    submit(SimDriver.job("x", SECOND, 1), SimDriver.job("x.rerun1", SECOND, 1));
+    fleet.settle(LONG);
+
+    assertThat(rerun("x")).containsExactly("x.rerun2");
+    assertThat(rerun("x.rerun1")).containsExactly("x.rerun3");
+  }
+
+  @Test
+  void jobsOfADrainedHomeKeepToEachOtherBesideTheirNamesakes() {
+    fleet.allowNamesakes();
+    SimNode field = fleet.start("field");
+    JobSpec.Builder reads = job("last").after("middle").input(JobInput.outputOf("first", "out"));
+    submit(job("first").output("out").require("node", "a"), job("middle").after("first"), reads);
+    fleet.settle(LONG);
+    field.submit(job("first").output("out").retries(1).require("node", "field"));
+    fleet.time.runFor(Duration.ofMillis(100));
+    field.submit(job("middle").after("first").weight(2));
+    fleet.time.runFor(Duration.ofMillis(100));
+    field.submit(reads);
+    fleet.time.runFor(Duration.ofMillis(100));
+    field.cancel("middle");
+    fleet.settle(LONG);
+    field.drain();
+    fleet.time.runFor(Duration.ofSeconds(10));
+
+    assertThat(rerun("middle@field")).containsExactly("middle@field.rerun1", "last@field.rerun1");
+    assertThat(fleet.starts("last@field.rerun1").get(0).inputs())
+        .extracting(JobInput::sha256)
+        .containsExactly(a.job("first@field").produced().get(0).sha256())
+        .doesNotContain(a.job("first").produced().get(0).sha256());
   }
 
   @Test

@@ -38,6 +38,7 @@ final class GraphPromises {
     }
     for (String id : waiter.spec().prerequisites()) {
       find(id)
+          .map(this::lastRerun)
           .map(needed -> needed.toJob("", null))
           .ifPresent(needed -> checkHas(start, waiter, needed));
     }
@@ -58,7 +59,11 @@ final class GraphPromises {
     List<String> got = start.inputs().stream().map(JobInput::sha256).toList();
     for (JobInput input : waiter.spec().inputs()) {
       long read = needed.produced().stream().map(JobOutput::sha256).filter(got::contains).count();
-      if (needed.id().equals(input.job()) && read < (input.each() ? 1 : needed.produced().size())) {
+      if (needed
+              .id()
+              .replaceFirst("\\.rerun\\d+$", "")
+              .equals(String.valueOf(input.job()).replaceFirst("\\.rerun\\d+$", ""))
+          && read < (input.each() ? 1 : needed.produced().size())) {
         throw new AssertionError(start + " lacks the output of " + needed);
       }
     }
@@ -107,6 +112,13 @@ final class GraphPromises {
                     .findFirst()
                     .flatMap(earlier -> latestRun(earlier.id(), index))
                     .filter(task -> task.state() == JobState.SUCCEEDED));
+  }
+
+  private JobRecord lastRerun(JobRecord job) {
+    return Optional.ofNullable(job.history().rerunAs())
+        .flatMap(this::find)
+        .map(this::lastRerun)
+        .orElse(job);
   }
 
   private Stream<JobRecord> tasksOf(JobRecord array) {

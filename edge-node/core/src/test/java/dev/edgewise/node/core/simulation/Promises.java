@@ -43,6 +43,7 @@ final class Promises {
   private final Set<String> waived = new HashSet<>();
   final GraphPromises graphs;
   int handovers;
+  boolean hasNamesakes;
 
   Promises(Function<String, SimNode> nodes, Supplier<Collection<SimNode>> all) {
     graphs = new GraphPromises(all);
@@ -80,7 +81,8 @@ final class Promises {
   }
 
   void started(SimDriver.Start start) {
-    if (!waived.contains(start.job())
+    if (!hasNamesakes
+        && !waived.contains(start.job())
         && starts(start.job()).stream()
             .anyMatch(
                 earlier ->
@@ -88,7 +90,9 @@ final class Promises {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
-    graphs.started(start);
+    if (!hasNamesakes) {
+      graphs.started(start);
+    }
     startsByJob.computeIfAbsent(start.job(), none -> new ArrayList<>()).add(start);
   }
 

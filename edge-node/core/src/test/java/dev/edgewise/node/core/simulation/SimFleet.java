@@ -33,6 +33,12 @@ public final class SimFleet {
     network = new SimNetwork(time, random);
   }
 
+  /** Lets two homes have jobs of one id, by which the promises could then not tell them apart. */
+  public void allowNamesakes() {
+    checksPromises = false;
+    promises.hasNamesakes = true;
+  }
+
   /** Starts a node, and lets it meet the others. */
   public SimNode start(String name, Consumer<SimNode.Settings> configure) {
     SimNode node = add(name);

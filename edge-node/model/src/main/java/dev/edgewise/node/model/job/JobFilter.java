@@ -68,6 +68,14 @@ public record JobFilter(
         && matches(array.tenant(), tags, array.submittedAt());
   }
 
+  /** Returns the same filter, for the tasks of another array. */
+  public JobFilter forTasksOf(String array) {
+    Map<String, String> tags = new HashMap<>(criteria.tags());
+    tags.put(Tags.ARRAY, array);
+    return new JobFilter(
+        tenant, state, beforeKey, limit, new Criteria(criteria.states(), tags, criteria.since()));
+  }
+
   /** Returns the final states that it admits. */
   public List<JobState> finalStates() {
     return Stream.of(JobState.values()).filter(each -> each.isFinal() && admits(each)).toList();

@@ -222,7 +222,6 @@ public record JobHistory(
   }
 
   public JobHistory replaceBy(String id) {
-    require(Stage.Ended.class, "run again");
     return new JobHistory(
         attempt, dispatches, declines, runs, stage, formerHomes, machineType, inputs, tasks, id);
   }

@@ -113,16 +113,23 @@ public record JobRecord(
 
   /** Returns the job under an id that names its former home, for an heir where its own is taken. */
   public JobRecord renamedFor(String home) {
-    String renamed = id() + "@" + home;
+    JobSpec.Builder renamed = spec.toBuilder().id(renamed(id(), home));
+    // What belongs with it is as likely to have a namesake there, for which it must not be taken.
+    array().ifPresent(array -> renamed.tag(Tags.ARRAY, renamed(array, home)));
     return new JobRecord(
         key,
         tenant,
-        spec.withId(
-            renamed.length() <= MAX_ID_LENGTH
-                ? renamed
-                : UUID.nameUUIDFromBytes(renamed.getBytes(UTF_8)) + "@" + home),
+        renamed.build(),
         submittedAt,
-        history);
+        history.rerunAs() == null ? history : history.replaceBy(renamed(history.rerunAs(), home)));
+  }
+
+  /** Returns the id that a job of that home gets at an heir where its own is taken. */
+  public static String renamed(String id, String home) {
+    String renamed = id + "@" + home;
+    return renamed.length() <= MAX_ID_LENGTH
+        ? renamed
+        : UUID.nameUUIDFromBytes(renamed.getBytes(UTF_8)) + "@" + home;
   }
 
   /** Returns the job as users see it, given the latest report from its worker, if any. */
@@ -161,7 +168,8 @@ public record JobRecord(
         tier(),
         usage.processorTime(),
         usage.memory(),
-        tasks);
+        tasks,
+        history.rerunAs());
   }
 
   private Map<String, Long> taskCounts(JobState state) {

@@ -22,8 +22,12 @@ public interface TaskNotes {
     }
   }
 
-  /** How a task ended. One that succeeded and left nothing to gather needs none. */
-  record Result(long array, long index, JobState state, List<JobOutput> outputs) {
+  /**
+   * How a task ended. One that succeeded and left nothing to gather needs none. Only the first that
+   * did not succeed has a cause.
+   */
+  record Result(
+      long array, long index, JobState state, List<JobOutput> outputs, @Nullable String cause) {
     public String name() {
       return array + "/" + index;
     }
