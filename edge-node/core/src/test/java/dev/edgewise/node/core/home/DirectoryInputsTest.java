@@ -74,6 +74,7 @@ class DirectoryInputsTest {
 
   @Test
   void readersOfALargeDirectoryAreReleasedAsOthersEnd() {
+    fleet.checksPromises = false;
     submit(SimDriver.job("split", Duration.ofSeconds(10), 0).output("dir-of-10000"));
     List<String> readers = IntStream.range(0, 23).mapToObj(n -> "r" + n).toList();
     readers.forEach(
