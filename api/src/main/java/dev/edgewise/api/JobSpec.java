@@ -530,11 +530,12 @@ public record JobSpec(
     }
   }
 
-  // Not Map.copyOf, which takes quadratic time over many short or colliding names.
+  // Not always Map.copyOf, which takes quadratic time over many short or colliding names.
   private static Map<String, String> copy(Map<String, String> pairs) {
     Map<String, String> copy = new LinkedHashMap<>();
     pairs.forEach((name, value) -> copy.put(requireNonNull(name), requireNonNull(value)));
-    return copy.isEmpty() ? Map.of() : Collections.unmodifiableMap(copy);
+    // A home may hold hundreds of thousands of jobs, most with one tag or none.
+    return copy.size() <= 1 ? Map.copyOf(copy) : Collections.unmodifiableMap(copy);
   }
 
   private static void check(boolean holds, String complaint) {

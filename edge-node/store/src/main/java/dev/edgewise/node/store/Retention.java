@@ -28,19 +28,30 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     db.script(
         """
         CREATE TEMP TABLE finished AS
-          SELECT count(*) AS jobs, count(array_id) AS tasks FROM jobs WHERE ended_at_ms IS NOT NULL;
+          SELECT count(*) AS jobs, count(array_id) AS tasks, 0 AS needed FROM jobs WHERE ended_at_ms IS NOT NULL;
         CREATE TEMP TABLE needed (
           waiter INTEGER, tenant TEXT, id TEXT, PRIMARY KEY (waiter, id)) WITHOUT ROWID;
         CREATE INDEX temp.needed_by_id ON needed (tenant, id);
         CREATE TEMP TRIGGER job_ends AFTER UPDATE OF ended_at_ms ON jobs
-          WHEN (old.ended_at_ms IS NULL) <> (new.ended_at_ms IS NULL)
+          WHEN old.ended_at_ms IS NULL AND new.ended_at_ms IS NOT NULL
           BEGIN
-            UPDATE finished SET jobs = jobs + iif(old.ended_at_ms IS NULL, 1, -1),
-              tasks = tasks + iif(old.ended_at_ms IS NULL, 1, -1) * (old.array_id IS NOT NULL);
+            UPDATE finished SET jobs = jobs + 1, tasks = tasks + (old.array_id IS NOT NULL),
+              needed = needed + EXISTS (SELECT 1 FROM needed WHERE tenant = old.tenant AND id = old.id);
             DELETE FROM needed WHERE waiter = old.key;
           END;
         CREATE TEMP TRIGGER job_goes AFTER DELETE ON jobs WHEN old.ended_at_ms IS NOT NULL
-          BEGIN UPDATE finished SET jobs = jobs - 1, tasks = tasks - (old.array_id IS NOT NULL); END;
+          BEGIN
+            UPDATE finished SET jobs = jobs - 1, tasks = tasks - (old.array_id IS NOT NULL),
+              needed = needed - EXISTS (SELECT 1 FROM needed WHERE tenant = old.tenant AND id = old.id);
+          END;
+        CREATE TEMP TRIGGER need_begins AFTER INSERT ON needed
+          WHEN NOT EXISTS (SELECT 1 FROM needed WHERE tenant = new.tenant AND id = new.id AND waiter <> new.waiter)
+            AND EXISTS (SELECT 1 FROM jobs WHERE tenant = new.tenant AND id = new.id AND ended_at_ms IS NOT NULL)
+          BEGIN UPDATE finished SET needed = needed + 1; END;
+        CREATE TEMP TRIGGER need_ends AFTER DELETE ON needed
+          WHEN NOT EXISTS (SELECT 1 FROM needed WHERE tenant = old.tenant AND id = old.id)
+            AND EXISTS (SELECT 1 FROM jobs WHERE tenant = old.tenant AND id = old.id AND ended_at_ms IS NOT NULL)
+          BEGIN UPDATE finished SET needed = needed - 1; END;
         """);
   }
 
@@ -73,13 +84,7 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
             * db.number("PRAGMA page_size");
     long tooLarge = (long) Math.ceil((double) finished * Math.max(0, used - bytes.bytes()) / used);
     // Those that are needed do not count, or they could push out every job as soon as it ended.
-    long tooMany =
-        finished <= jobs
-            ? 0
-            : finished
-                - jobs
-                - db.number(
-                    "SELECT count(*) FROM (SELECT DISTINCT tenant, id FROM needed) JOIN jobs USING (tenant, id) WHERE ended_at_ms IS NOT NULL");
+    long tooMany = finished - jobs - db.number("SELECT needed FROM finished");
     return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(tooMany, expired), tooLarge));
   }
 

@@ -42,7 +42,7 @@ final class Dependencies {
   }
 
   private static final class Blocked {
-    final List<Need> needs = new ArrayList<>();
+    final List<Need> needs = new ArrayList<>(2);
     int unmet;
     @Nullable String failure;
   }
@@ -108,12 +108,13 @@ final class Dependencies {
   }
 
   private void decided(Need need) {
-    for (OpenJob waiter : need.waiters) {
+    List<OpenJob> waiters = need.waiters();
+    for (OpenJob waiter : waiters) {
       Blocked state = requireNonNull(blocked.get(waiter));
       state.unmet -= need.outputs == null ? 0 : 1;
       state.failure = state.failure == null ? need.failure : state.failure;
     }
-    toSettle.addAll(List.copyOf(need.waiters));
+    toSettle.addAll(waiters);
   }
 
   private void settle(OpenJob job) {
@@ -206,7 +207,7 @@ final class Dependencies {
   private void remove(OpenJob job) {
     Blocked state = blocked.remove(job);
     if (state != null) {
-      state.needs.forEach(need -> needs.remove(job, need));
+      state.needs.forEach(needs::leave);
     }
   }
 }

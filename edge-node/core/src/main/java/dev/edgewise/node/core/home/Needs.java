@@ -43,7 +43,10 @@ final class Needs {
     /** Its outputs are kept only if its waiters read some. */
     final boolean isRead;
 
-    final Set<OpenJob> waiters = new LinkedHashSet<>();
+    /** Some may have stopped waiting. A set would take most of a large graph's memory. */
+    private final List<OpenJob> waiters = new ArrayList<>(2);
+
+    private int waiting;
     private String latest;
     @Nullable List<JobOutput> outputs;
     @Nullable String failure;
@@ -54,6 +57,10 @@ final class Needs {
       this.asked = id;
       this.latest = id;
       this.isRead = isRead;
+    }
+
+    List<OpenJob> waiters() {
+      return waiters.stream().filter(Needs::isWaiting).toList();
     }
   }
 
@@ -104,14 +111,21 @@ final class Needs {
             .findFirst()
             .orElseGet(() -> follow(new Need(tenant, id, isRead)));
     need.waiters.add(waiter);
+    need.waiting++;
     return need;
   }
 
-  void remove(OpenJob waiter, Need need) {
-    need.waiters.remove(waiter);
-    if (need.waiters.isEmpty()) {
+  /** Hears that one of its waiters has been released or has ended. */
+  void leave(Need need) {
+    if (--need.waiting == 0) {
       forget(need);
+    } else if (need.waiters.size() > 2 * need.waiting) {
+      need.waiters.removeIf(waiter -> !isWaiting(waiter));
     }
+  }
+
+  private static boolean isWaiting(OpenJob job) {
+    return job.decided().isBlocked() && !job.decided().history().isOver();
   }
 
   /** Hears that a job has ended, or has gone to another home. */
@@ -209,7 +223,7 @@ final class Needs {
     if (history == null) {
       decide(need, null, reason(need.latest, "its home no longer has"));
     } else if (history.rerunAs() != null) {
-      if (!need.waiters.isEmpty()) {
+      if (need.waiting > 0) {
         forget(need);
         need.latest = history.rerunAs();
         var unused = follow(need);

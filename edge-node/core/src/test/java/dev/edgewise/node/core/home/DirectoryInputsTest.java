@@ -74,7 +74,6 @@ class DirectoryInputsTest {
 
   @Test
   void readersOfALargeDirectoryAreReleasedAsOthersEnd() {
-    fleet.checksPromises = false;
     submit(SimDriver.job("split", Duration.ofSeconds(10), 0).output("dir-of-10000"));
     List<String> readers = IntStream.range(0, 23).mapToObj(n -> "r" + n).toList();
     readers.forEach(
@@ -86,7 +85,8 @@ class DirectoryInputsTest {
 
     assertThat(readers).filteredOn(id -> a.job(id).node() != null).hasSize(18);
     assertThat(a.job("r22").reason()).startsWith("it waits for room");
-    a.submit("other", job("mine").output("dir-of-30"));
+    a.<Accepted>await(
+        reply -> a.core().submit("other", job("mine").output("dir-of-30").build(), reply));
     fleet.time.runFor(Duration.ofMillis(100));
     a.submit("other", job("reader").weight(10_000).input(JobInput.outputOf("mine", "dir-of-30")));
     fleet.time.runUntil(() -> !fleet.starts("reader").isEmpty(), LONG);
