@@ -40,6 +40,7 @@ public final class FileSearch {
     }
 
     /** Opens the directory at a real path. Only the last parts of its entries are used. */
+    @SuppressWarnings("StreamResourceLeak") // Its caller closes it.
     default DirectoryStream<Path> list(Path directory) throws IOException {
       return Files.newDirectoryStream(directory);
     }

@@ -24,6 +24,6 @@ class InputSampleTest {
     assertThat(
             sample.exact().stream().mapToLong(size).sum()
                 + sample.scale() * sample.typical().stream().mapToLong(size).sum())
-        .isCloseTo(inputs.stream().mapToLong(size).sum(), withinPercentage(1));
+        .isCloseTo((double) inputs.stream().mapToLong(size).sum(), withinPercentage(1));
   }
 }

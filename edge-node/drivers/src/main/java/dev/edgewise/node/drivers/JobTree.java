@@ -41,6 +41,7 @@ record JobTree(Path root, boolean moved) implements FileSearch.Tree {
   }
 
   @Override
+  @SuppressWarnings("StreamResourceLeak") // Its caller closes it.
   public DirectoryStream<Path> list(Path directory) throws IOException {
     // Through the dot, so that a pipe in its place is refused and not waited for.
     return hold(directory, held -> Files.newDirectoryStream(held.resolve(".")));
