@@ -234,14 +234,11 @@ class Client:
     ) -> Path:
         """Saves an output, by default under its own name. The file appears whole or not at all."""
         target = Path(output if to is None else to)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("wb") as file:
-                file.writelines(self._output(job, output))
-            return draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        final = job if isinstance(job, Job) and job.is_final else self.get(job)
+        for made in final.outputs:
+            if made.name == output:
+                return _files.save(self._http, final, made, target)
+        raise EdgewiseError(f"job {final.id} has no output {output!r}", 404)
 
     def add_schedule(
         self,

@@ -109,14 +109,20 @@ def mode_fields(file: Path, executable: bool) -> dict[str, bool | str]:
 
 def save_all(http: Http, job: Job, directory: Path) -> list[Path]:
     """Saves every file that a job has produced, with its mode, each whole or not at all."""
-    return several_at_a_time(lambda made: _save(http, job, made, directory), job.outputs)
+    return several_at_a_time(
+        lambda made: save(http, job, made, _path_of(made, directory)), job.outputs
+    )
 
 
-def _save(http: Http, job: Job, made: Output, directory: Path) -> Path:
+def _path_of(made: Output, directory: Path) -> Path:
     name = Path(made.name)
     if name.anchor or ".." in name.parts:
         raise EdgewiseError(f"the output {made.name!r} would be saved outside {directory}")
-    target = directory / name
+    return directory / name
+
+
+def save(http: Http, job: Job, made: Output, target: Path) -> Path:
+    """Saves one file with its mode, whole or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     digest = hashlib.sha256()

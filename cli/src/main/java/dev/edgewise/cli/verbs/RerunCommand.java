@@ -46,7 +46,7 @@ public final class RerunCommand extends JsonVerb {
       named.forEach(RerunCommand::checkRepeatable);
       route = route.with("ids", String.join(",", ids));
       // Another home may have a job of the same id.
-      if (selected.home == null && named.stream().map(Job::home).distinct().count() == 1) {
+      if (selected.scope.home == null && named.stream().map(Job::home).distinct().count() == 1) {
         route = route.with("home", named.get(0).home());
       }
     }
@@ -69,7 +69,8 @@ public final class RerunCommand extends JsonVerb {
                         .map(
                             item ->
                                 api.get(
-                                    new NodeApi.JobRef(item.id(), item.home(), selected.tenant)))
+                                    new NodeApi.JobRef(
+                                        item.id(), item.home(), selected.scope.tenant)))
                         .toList());
     show(
         made,

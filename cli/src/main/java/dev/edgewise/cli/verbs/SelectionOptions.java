@@ -13,26 +13,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that select many jobs. */
 final class SelectionOptions {
-  @Option(
-      names = "--tag",
-      paramLabel = "KEY=VALUE",
-      description = "Only jobs with this tag. Repeatable.")
-  List<String> tags = new ArrayList<>();
-
-  @Option(names = "--array", paramLabel = "ID", description = "Only the tasks of this array.")
-  @Nullable String array;
-
-  @Option(
-      names = "--pipeline",
-      paramLabel = "NAME",
-      description = "Only the steps of this pipeline.")
-  @Nullable String pipeline;
+  @Mixin ScopeOptions scope = new ScopeOptions();
 
   @Option(
       names = "--state",
@@ -47,26 +34,17 @@ final class SelectionOptions {
       description = "Only jobs submitted since: 2h, 2026-01-31 or 2026-01-31T12:00:00Z.")
   @Nullable String since;
 
-  @Option(names = "--home", paramLabel = "NODE", description = "Only jobs that this node accepted.")
-  @Nullable String home;
-
-  @Option(
-      names = "--tenant",
-      paramLabel = "NAME",
-      description = "For an admin: only this tenant's jobs.")
-  @Nullable String tenant;
-
   /** Selects the steps of a pipeline at its home. */
   static SelectionOptions ofPipeline(String name, String home) {
     SelectionOptions steps = new SelectionOptions();
-    steps.pipeline = name;
-    steps.home = home;
+    steps.scope.pipeline = name;
+    steps.scope.home = home;
     return steps;
   }
 
   /** Returns whether they pick out jobs, as a home or a tenant alone does not. */
   boolean narrow() {
-    return !allTags().isEmpty() || !states.isEmpty() || since != null;
+    return !scope.allTags().isEmpty() || !states.isEmpty() || since != null;
   }
 
   /** Refuses a command line that names its jobs both ways, or not at all. */
@@ -89,16 +67,7 @@ final class SelectionOptions {
   }
 
   NodeApi.JobRef ref(String id) {
-    return JobSelector.ref(id, home, tenant);
-  }
-
-  private List<String> allTags() {
-    return Stream.of(
-            tags.stream(),
-            Stream.ofNullable(array).map(id -> Tags.ARRAY + "=" + id),
-            Stream.ofNullable(pipeline).map(name -> Tags.PIPELINE + "=" + name))
-        .flatMap(some -> some)
-        .toList();
+    return JobSelector.ref(id, scope.home, scope.tenant);
   }
 
   Target on(String route) {
@@ -106,16 +75,14 @@ final class SelectionOptions {
   }
 
   Target on(String route, List<JobState> wanted) {
-    Map<String, String> parsed =
-        Flags.parsed(
-            "--tag", allTags().isEmpty() ? null : String.join(",", allTags()), Tags::parse);
+    Map<String, String> tags = scope.allTags();
     return new Target(route)
         .with(
             "states",
             wanted.isEmpty() ? null : wanted.stream().map(JobState::label).collect(joining(",")))
-        .with("tags", parsed == null ? null : Tags.format(parsed))
+        .with("tags", tags.isEmpty() ? null : Tags.format(tags))
         .with("since", since)
-        .with("home", home)
-        .with("tenant", tenant);
+        .with("home", scope.home)
+        .with("tenant", scope.tenant);
   }
 }

@@ -1,7 +1,6 @@
 package dev.edgewise.cli.verbs;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobEvent;
@@ -10,7 +9,6 @@ import dev.edgewise.api.internal.EventPage;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.client.EventRequest;
-import dev.edgewise.api.internal.format.Tags;
 import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import java.time.Instant;
@@ -19,10 +17,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -41,20 +39,7 @@ public final class WatchCommand extends Verb {
   @Parameters(paramLabel = "ID", description = "Only these jobs.")
   List<String> ids = new ArrayList<>();
 
-  @Option(
-      names = "--tag",
-      paramLabel = "KEY=VALUE",
-      description = "Only jobs with this tag. Repeatable.")
-  List<String> tags = new ArrayList<>();
-
-  @Option(names = "--array", paramLabel = "ID", description = "Only the tasks of this array.")
-  @Nullable String array;
-
-  @Option(
-      names = "--pipeline",
-      paramLabel = "NAME",
-      description = "Only the steps of this pipeline.")
-  @Nullable String pipeline;
+  @Mixin ScopeOptions scope = new ScopeOptions();
 
   @Option(
       names = "--state",
@@ -74,15 +59,6 @@ public final class WatchCommand extends Verb {
       paramLabel = "CURSOR",
       description = "Begin after the event that had this cursor in --jsonl.")
   @Nullable String cursor;
-
-  @Option(names = "--home", paramLabel = "NODE", description = "Only jobs that this node accepted.")
-  @Nullable String home;
-
-  @Option(
-      names = "--tenant",
-      paramLabel = "NAME",
-      description = "For an admin: only this tenant's jobs.")
-  @Nullable String tenant;
 
   @Option(names = "--jsonl", description = "Print each event as one line of JSON.")
   boolean jsonl;
@@ -123,8 +99,7 @@ public final class WatchCommand extends Verb {
   }
 
   private EventRequest request() {
-    Optional.ofNullable(array).ifPresent(id -> tags.add(Tags.ARRAY + "=" + id));
-    Optional.ofNullable(pipeline).ifPresent(name -> tags.add(Tags.PIPELINE + "=" + name));
+    Map<String, String> tags = scope.allTags();
     if (!ids.isEmpty()
         && (!tags.isEmpty() || !states.isEmpty() || since != null || cursor != null)) {
       throw new UsageException("give either the ids of jobs, or flags that select them");
@@ -132,10 +107,7 @@ public final class WatchCommand extends Verb {
     if (since != null && cursor != null) {
       throw new UsageException("--since and --cursor do not go together");
     }
-    Map<String, String> wanted =
-        Flags.parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse);
-    return new EventRequest(
-        ids, states, requireNonNullElse(wanted, Map.of()), home, tenant, since, cursor, null);
+    return new EventRequest(ids, states, tags, scope.home, scope.tenant, since, cursor, null);
   }
 
   /** Prints how the named jobs stand now. */
@@ -143,7 +115,7 @@ public final class WatchCommand extends Verb {
     for (String id : ids) {
       JobEvent.Change known = named.get(id);
       if (known == null || !known.state().isFinal()) {
-        Job job = api.get(JobSelector.ref(id, homes.getOrDefault(id, home), tenant));
+        Job job = api.get(JobSelector.ref(id, homes.getOrDefault(id, scope.home), scope.tenant));
         homes.put(id, job.home());
         JobEvent.Change now = JobEvent.Change.of(job);
         if (!now.equals(known)) {
