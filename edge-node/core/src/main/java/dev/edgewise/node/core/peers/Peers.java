@@ -58,6 +58,7 @@ public final class Peers {
   private final NavigableMap<String, Peer> peers = new TreeMap<>();
   private final Map<String, Session> sessions = new TreeMap<>();
 
+  private final Map<String, String> successors = new TreeMap<>();
   private final DepartedNodes departed;
 
   private long lastEpoch;
@@ -219,6 +220,15 @@ public final class Peers {
         || entry.profile().incarnation() != before.profile().incarnation()) {
       requireNonNull(listener).boardChanged();
     }
+  }
+
+  /** Returns the node that has taken over the jobs of one that was found dead, if any has. */
+  public Optional<String> successorOf(String node) {
+    return Optional.ofNullable(successors.get(node));
+  }
+
+  public void setSuccessor(String node, String successor) {
+    successors.put(node, successor);
   }
 
   /** Returns whether the node drained and went, and has not come back. */

@@ -28,7 +28,7 @@ public record Protocol(int version, int oldestVersion, Set<String> capabilities)
           .collect(Collectors.toUnmodifiableSet());
 
   /** The first release spoke JSON and sent no version. It counts as 1. */
-  public static final Protocol CURRENT = new Protocol(4, 2, OWN_CAPABILITIES);
+  public static final Protocol CURRENT = new Protocol(5, 2, OWN_CAPABILITIES);
 
   public Protocol {
     // Shared, so that comparing with a node of the same release costs nothing for each job.
