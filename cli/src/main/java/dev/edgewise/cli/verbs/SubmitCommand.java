@@ -60,13 +60,14 @@ public final class SubmitCommand extends JsonVerb {
     if (file == null) {
       return submitOne(terminal);
     }
+    String nothingElse = "with --file, the file describes its own jobs; drop the rest";
+    if (job.describesAJob() || units != null || everyNode.given) {
+      throw new UsageException(nothingElse);
+    }
     byte[] content = JobFile.contentOf(file);
     boolean isPipeline = PipelineFile.isOne(file, content);
-    if (job.describesAJob()
-        || units != null
-        || everyNode.given
-        || (job.id != null && !isPipeline)) {
-      throw new UsageException("with --file, the file describes its own jobs; drop the rest");
+    if (job.id != null && !isPipeline) {
+      throw new UsageException(nothingElse);
     }
     if (isPipeline) {
       PipelineFile read = PipelineFile.parse(file, content, job.id);

@@ -102,7 +102,7 @@ class VerbsTest {
           submit --handler h --payload {     | --payload: not valid JSON
           submit jobs.jsonl                  | write --file jobs.jsonl
           submit -f absent.jsonl             | absent.jsonl: no such file
-          submit -f jobs.jsonl --weight 2    | each line describes its own job
+          submit -f jobs.jsonl --weight 2    | the file describes its own jobs
           run --weight 2                     | name a command
           jobs --state done                  | the states are queued
           status ..                          | not a job's id

@@ -151,7 +151,7 @@ class RunAsTest {
   }
 
   @Test
-  void inputsAreTheUsersAndOutputsAreReadWithItsRights() throws IOException {
+  void inputsAreTheUsersAndItsOwnOutputsAreKeptWhateverTheirMode() throws IOException {
     Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
     try (DriverRig rig = new DriverRig(directory, NO_HANDLERS, Duration.ofSeconds(5), "nobody")) {
       rig.start(
@@ -166,7 +166,9 @@ class RunAsTest {
                       Files.createDirectory(inputs.resolve("d")).resolve("in"), "given\n"))
           .ending();
 
-      assertThat(rig.outputs).containsEntry("d/out", "given\nmore\n").containsEntry("locked", "");
+      assertThat(rig.outputs)
+          .containsEntry("d/out", "given\nmore\n")
+          .containsEntry("locked", "hidden\n");
     }
   }
 }

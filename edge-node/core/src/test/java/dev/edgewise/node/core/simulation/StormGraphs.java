@@ -97,7 +97,8 @@ final class StormGraphs {
     home.submit(
         pipeline,
         status -> {
-          assertThat(status).isIn(202, 429, 503);
+          // A pipeline may have more steps than its home can ever hold.
+          assertThat(status).isIn(202, 413, 429, 503);
           if (status == 202) {
             pipeline.jobs().forEach(job -> ids.add(job.id()));
           }
