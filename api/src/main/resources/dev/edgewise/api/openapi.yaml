@@ -1001,6 +1001,7 @@ paths:
               properties:
                 site: {type: string, description: "If absent, the node names its own."}
                 validFor: {type: string, description: "1h if absent, and 30d at most."}
+                standby: {type: boolean, description: "Invites a standby for the coordinator, which gets the fleet's key."}
       responses:
         "201":
           description: The invitation, shown this once.
@@ -1135,6 +1136,7 @@ components:
                     site: {type: string}
                     address: {type: string, description: Absent if it only dials out.}
                     certificateExpiresAt: {type: string, format: date-time}
+                    standby: {type: boolean, description: "True if it can take over from the coordinator, and otherwise absent."}
     Problem:
       description: A refusal; `detail` says why.
       content:

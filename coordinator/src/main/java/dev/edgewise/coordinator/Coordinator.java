@@ -11,20 +11,21 @@ import dev.edgewise.coordinator.cells.CellGangPlacer;
 import dev.edgewise.coordinator.cells.CellsFile;
 import dev.edgewise.coordinator.cloud.MachineCommands;
 import dev.edgewise.coordinator.cloud.NomadDriver;
-import dev.edgewise.coordinator.cloud.Tuner;
 import dev.edgewise.coordinator.cloud.Uptimes;
-import dev.edgewise.coordinator.consolidation.Consolidator;
 import dev.edgewise.node.core.cloud.CloudBroker;
-import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.core.cloud.MachineProvider;
+import dev.edgewise.node.core.duty.CoordinatorRole;
+import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.node.MachineLease;
+import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.server.Coordination;
 import dev.edgewise.node.server.Node;
 import dev.edgewise.node.server.access.Action;
@@ -48,17 +49,19 @@ import java.time.InstantSource;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node that also keeps its fleet's directory, certificates, tokens and job view. */
+/**
+ * A node that also keeps its fleet's directory, certificates, tokens and job view, or stands by to.
+ */
 public final class Coordinator implements Coordination {
   private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
   private static final int BLOCKING_CALLS = 32;
@@ -67,39 +70,48 @@ public final class Coordinator implements Coordination {
   private static final Duration VIEW_PERIOD = Duration.ofSeconds(5);
   private static final Duration LONGEST_RENEWAL_PERIOD = Duration.ofMinutes(10);
 
-  private final FleetRegistry registry;
+  private record Running(
+      FleetMember self, Feature.Parts parts, LiveRegistry registry, CoordinatorRole role) {}
+
+  private final FleetFiles files;
+  private final FleetRegistry stored;
   private final JobView view;
   private final NodeConfig config;
   private final Set<String> announcing = new HashSet<>();
   private final CoordinatorSettings settings;
-  private Feature.@Nullable Parts parts;
-  private @Nullable FleetMember self;
+  private @Nullable Running running;
 
   Coordinator(FleetFiles files, NodeSettings all) {
     this.config = all.node();
     this.settings = all.of(CoordinatorSettings.class);
-    this.registry =
+    this.files = files;
+    this.stored =
         new FleetRegistry(
             files,
             config,
             settings.certificateLifetime(),
             settings.cells() != null,
             new ClockSteps(InstantSource.system(), System::nanoTime));
-    this.view = new JobView(files.directory().resolveSibling("last-seen"), registry.names());
+    this.view = new JobView(files.directory().resolveSibling("last-seen"), stored.names());
   }
 
-  /** Starts a coordinator, which creates the fleet if its data directory has none. */
+  /**
+   * Starts a coordinator. If its data directory has no fleet, it creates one, or with an invitation
+   * joins one as a standby.
+   */
   public static Node start(NodeSettings settings, String adminToken) {
-    if (settings.node().invitation() != null || settings.node().outboundOnly()) {
+    if (settings.node().outboundOnly()) {
       throw new IllegalArgumentException(
-          "a coordinator takes no invitation and cannot be outboundOnly: other nodes join it");
+          "a coordinator or its standby cannot be outboundOnly: other nodes dial it");
     }
     return Node.start(settings, adminToken, files -> new Coordinator(files, settings));
   }
 
   @Override
   public Membership ownMembership() {
-    return registry.enrolled(config.name());
+    return stored.isOwn()
+        ? stored.enrolled(config.name())
+        : files.membership().read().orElseThrow();
   }
 
   @Override
@@ -112,27 +124,9 @@ public final class Coordinator implements Coordination {
 
   @Override
   public void install(Feature.Parts node, HttpRoutes routes) {
-    Tuner tuner = new Tuner(tiers(), node.journal(), node.notes(), node.context());
-    node.calls().serve(Queries.ChooseMachine.class, tuner::choose);
-    node.calls().serveAtOnce(Queries.TunedRun.class, tuner::learn);
-    Optional<Consolidator> consolidator =
-        Optional.ofNullable(settings.consolidation())
-            .map(
-                hosts ->
-                    new Consolidator(
-                        hosts,
-                        node.loop(),
-                        node.journal(),
-                        node.notes(),
-                        node.models(),
-                        node.context()));
-    Consolidator.serve(
-        node.calls(),
-        () ->
-            consolidator.orElseThrow(
-                () ->
-                    new EdgewiseException(
-                        409, "the coordinator's config has no consolidation.hosts")));
+    Planners planners = new Planners(settings, node, role());
+    planners.serve();
+    role().add(planners);
     routes.add(
         "invite",
         Action.ADMINISTER,
@@ -141,31 +135,38 @@ public final class Coordinator implements Coordination {
             request.reply(
                 201,
                 request.audited(
-                    node.context()
-                        .executeBlocking(
-                            () ->
-                                registry.invite(
-                                    wanted.site(),
-                                    requireNonNullElse(wanted.validFor(), DEFAULT_INVITATION))),
+                    invite(wanted),
                     made ->
                         AuditAction.NODE_INVITE
                             .on(wanted.site() == null ? "any site" : "site " + wanted.site())
-                            .with("valid until " + made.expiresAt()))));
+                            .with(
+                                (isForStandby(wanted) ? "for a standby, " : "")
+                                    + "valid until "
+                                    + made.expiresAt()))));
     routes.json(
         "revokeNode",
         Action.ADMINISTER,
         request ->
             request
                 .audited(
-                    revoke(request.path("name")),
+                    atCoordinator(() -> revoke(request.path("name"))),
                     revoked -> AuditAction.NODE_REVOKE.on(request.path("name")))
                 .map(revoked -> node.fleet().directory()));
   }
 
   @Override
   public CloudBroker.Tiers cloud(FleetMember member, Feature.Parts node, JobLogs logs) {
-    self = member;
-    parts = node;
+    LiveRegistry registry = new LiveRegistry(stored, member, node.context(), this::role);
+    CoordinatorRole role =
+        new CoordinatorRole(
+            new CoordinatorRole.Parts(
+                node.loop(), node.journal(), node.peers(), node.calls().withReplies(), registry),
+            Stream.of(CloudBroker.TOPICS, Planners.TOPICS, Set.of(LiveRegistry.TOPIC.name()))
+                .flatMap(Set::stream)
+                .collect(Collectors.toSet()),
+            Set.of(GangController.TOPIC_NAME),
+            node.notes());
+    running = new Running(member, node, registry, role);
     WorkerExecutor workers =
         node.context()
             .owner()
@@ -173,55 +174,91 @@ public final class Coordinator implements Coordination {
     MachineCommands commands =
         new MachineCommands(workers, config.dataDir().toAbsolutePath().resolve("cloud"));
     return new CloudBroker.Tiers(
-        tiers(),
+        settings.tiers(),
         new Machines(commands),
-        new NomadDriver(node.loop(), workers, logs),
+        loop -> new NomadDriver(loop, workers, logs),
         Uptimes.read(),
-        new SecureRandom());
+        new SecureRandom(),
+        role);
   }
 
-  private CloudConfig tiers() {
-    return requireNonNullElse(settings.cloud(), CloudConfig.NONE);
+  @Override
+  public Duties duties() {
+    return role();
   }
 
   @Override
   public Future<?> start(TokenStore tokens, Roster.Contact contact) {
-    FleetMember member = self();
-    member.onChange(() -> registry.stayAbove(member.roster().version()));
-
+    self().onChange(registry()::rosterChanged);
+    role().add(registry());
+    tokens.keepIn(edit -> registry().change(own -> own.editTokens(edit)));
+    if (!parts().fleet().isCoordinator()
+        && self().roster().mayHaveCells() != (settings.cells() != null)) {
+      LOG.warn(
+          "This standby and its coordinator differ in whether they have cells; give both the same settings");
+    }
     repeat(VIEW_PERIOD, () -> view.refresh(parts().peers(), parts().calls(), context()));
-    repeat(CLOCK_PERIOD, () -> change(registry::renewIfStepped));
+    repeat(CLOCK_PERIOD, () -> registry().change(FleetRegistry::renewIfStepped));
     repeat(
         Collections.min(
             List.of(settings.certificateLifetime().dividedBy(10), LONGEST_RENEWAL_PERIOD)),
-        () ->
-            change(registry::renew)
-                .onFailure(
-                    failure -> LOG.warn("Cannot renew certificates: {}", failure.getMessage())));
-    return change(() -> registry.announce(member.name(), contact))
-        .compose(announced -> tokens.publishTo(grants -> change(() -> registry.setTokens(grants))));
+        () -> registry().change(FleetRegistry::renew).onFailure(LiveRegistry::cannotRenew));
+    // With a standby the change waits for a copy, which needs the links that start after this.
+    return role().mayAct() && self().roster().standbys().findAny().isEmpty()
+        ? registry().change(own -> own.announce(config.name(), contact))
+        : Future.succeededFuture();
   }
 
   @Override
-  public Future<Membership> enrol(LinkMessage.Enrol request) {
-    return context()
-        .executeBlocking(() -> Refusals.ifMalformed(() -> registry.enrol(request)))
-        .onSuccess(
-            enrolled -> {
-              LOG.info("{} joined the fleet", request.name());
-              self().offer(enrolled.roster(), context());
-            });
+  public Future<LinkMessage.Enrolled> enrol(LinkMessage.Enrol request) {
+    if (!role().mayAct()) {
+      return Future.failedFuture(new EdgewiseException(503, NOT_ACTING));
+    }
+    return registry()
+        .apply(own -> Refusals.ifMalformed(() -> own.enrol(request)))
+        .onSuccess(enrolled -> LOG.info("{} joined the fleet", request.name()));
   }
 
   @Override
   public void announce(String node, Roster.Contact contact) {
     if (announcing.add(node)) {
-      change(() -> registry.announce(node, contact)).onComplete(done -> announcing.remove(node));
+      registry()
+          .change(own -> own.announce(node, contact))
+          .onComplete(done -> announcing.remove(node));
     }
   }
 
+  @Override
+  public void reconcile(Roster other) {
+    registry().reconcile(other);
+  }
+
+  @Override
+  public void revoked() {
+    role().revoked();
+  }
+
+  private Future<Admin.NewInvitation> invite(Admin.InvitationRequest wanted) {
+    Duration validFor = requireNonNullElse(wanted.validFor(), DEFAULT_INVITATION);
+    return atCoordinator(
+        () -> registry().apply(own -> own.invite(wanted.site(), validFor, isForStandby(wanted))));
+  }
+
+  private static boolean isForStandby(Admin.InvitationRequest wanted) {
+    return Boolean.TRUE.equals(wanted.standby());
+  }
+
   private Future<Void> revoke(String node) {
-    return change(() -> registry.revoke(node)).onSuccess(revoked -> view.forget(node, context()));
+    return registry()
+        .change(own -> own.revoke(node))
+        .onSuccess(revoked -> view.forget(node, context()));
+  }
+
+  private <T> Future<T> atCoordinator(Supplier<Future<T>> work) {
+    if (!parts().fleet().isCoordinator()) {
+      throw parts().fleet().onlyAtCoordinator();
+    }
+    return work.get();
   }
 
   @Override
@@ -229,26 +266,24 @@ public final class Coordinator implements Coordination {
     return view.lastSeen(home, filter);
   }
 
-  /** Runs a step of the registry off the loop, and puts the roster in force if that changed it. */
-  private Future<Void> change(BooleanSupplier step) {
-    return context()
-        .executeBlocking(
-            () ->
-                step.getAsBoolean()
-                    ? Optional.of(registry.signed())
-                    : Optional.<Roster.Signed>empty())
-        .onSuccess(changed -> changed.ifPresent(roster -> self().offer(roster, context())))
-        .mapEmpty();
-  }
-
+  /** Passes over the times at which this node may not act as the coordinator. */
   private void repeat(Duration pause, Supplier<Future<?>> duty) {
     parts()
         .loop()
-        .after(Durations.toMicros(pause), () -> duty.get().onComplete(done -> repeat(pause, duty)));
+        .after(
+            Durations.toMicros(pause),
+            () -> {
+              Future<?> turn = role().mayAct() ? duty.get() : Future.succeededFuture();
+              turn.onComplete(done -> repeat(pause, duty));
+            });
+  }
+
+  private Running running() {
+    return requireNonNull(running, "the coordinator has not started");
   }
 
   private Feature.Parts parts() {
-    return requireNonNull(parts, "the coordinator has not started");
+    return running().parts();
   }
 
   private Context context() {
@@ -256,7 +291,15 @@ public final class Coordinator implements Coordination {
   }
 
   private FleetMember self() {
-    return requireNonNull(self, "the coordinator has not started");
+    return running().self();
+  }
+
+  private LiveRegistry registry() {
+    return running().registry();
+  }
+
+  private CoordinatorRole role() {
+    return running().role();
   }
 
   private final class Machines implements MachineProvider {
@@ -269,9 +312,8 @@ public final class Coordinator implements Coordination {
     @Override
     public void up(Machine machine, MachineLease lease, Reply<Boolean> done) {
       Futures.forward(
-          context()
-              .executeBlocking(
-                  () -> registry.invite(machine.name(), machine.tier().joinWithin(), lease))
+          registry()
+              .apply(own -> own.invite(machine.name(), machine.tier().joinWithin(), lease))
               .compose(invited -> commands.up(machine, invited.invitation())),
           done);
     }
@@ -283,7 +325,7 @@ public final class Coordinator implements Coordination {
 
     @Override
     public void extend(String machine, MachineLease lease, Reply<Boolean> done) {
-      Futures.forward(change(() -> registry.extend(machine, lease)).map(true), done);
+      Futures.forward(registry().change(own -> own.extend(machine, lease)).map(true), done);
     }
 
     @Override
@@ -292,11 +334,12 @@ public final class Coordinator implements Coordination {
     }
 
     @Override
-    public Set<String> members() {
+    public Map<String, Rental> members() {
       return self().roster().members().stream()
           .filter(member -> member.lease() != null)
-          .map(Roster.Member::name)
-          .collect(Collectors.toSet());
+          .collect(
+              Collectors.toMap(
+                  Roster.Member::name, member -> requireNonNull(member.lease()).rental()));
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.edgewise.coordinator;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.coordinator.consolidation.ConsolidationConfig;
 import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.core.port.SettingChecks;
@@ -8,8 +10,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that only a coordinator uses. docs/fleet.md, gangs.md, cloud.md and consolidation.md
- * describe them.
+ * The settings that only a coordinator and its standbys use. docs/fleet.md, gangs.md, cloud.md and
+ * consolidation.md describe them.
  */
 public record CoordinatorSettings(
     Duration certificateLifetime,
@@ -20,5 +22,9 @@ public record CoordinatorSettings(
     SettingChecks.check(
         certificateLifetime.toSeconds() >= 10 && certificateLifetime.toDays() <= 3_650,
         "certificateLifetime must be from 10s to 3650d");
+  }
+
+  CloudConfig tiers() {
+    return requireNonNullElse(cloud, CloudConfig.NONE);
   }
 }

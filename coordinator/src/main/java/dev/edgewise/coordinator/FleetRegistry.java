@@ -1,25 +1,23 @@
 package dev.edgewise.coordinator;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.node.MachineLease;
+import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.config.NodeConfig;
-import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.support.PrivateFile;
-import dev.edgewise.node.support.StartupException;
 import dev.edgewise.node.transport.fleet.FleetFiles;
+import dev.edgewise.node.transport.fleet.FleetKey;
 import dev.edgewise.node.transport.fleet.Invitation;
+import dev.edgewise.node.transport.fleet.Lineage;
 import dev.edgewise.node.transport.fleet.Membership;
 import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.fleet.TokenGrant;
 import dev.edgewise.node.transport.link.LinkMessage;
-import dev.edgewise.node.transport.trust.Authority;
 import dev.edgewise.node.transport.trust.Crypto;
-import dev.edgewise.node.transport.trust.StoredKey;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -31,6 +29,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,87 +38,78 @@ import org.jspecify.annotations.Nullable;
  * The fleet as its coordinator stores it. Each change is durable before it is returned. Blocking.
  */
 final class FleetRegistry {
-  private static final int MAX_MEMBERS = 4_000;
   private static final int MAX_INVITATIONS = 1_000;
-  private static final int MAX_REVOKED_KEYS = 4_000;
-  private static final int MAX_HOSTS = 64;
-
-  /** What never changes. Each site's secret is derived from the seed. */
-  private record Secrets(Authority authority, String seed) {}
 
   private record State(Roster roster, List<StoredInvitation> tickets) {}
 
-  private final Secrets secrets;
+  /** The registry as a standby gets it. It holds no secret. */
+  record Copy(Roster.Signed roster, List<StoredInvitation> tickets) {}
+
+  private final String name;
+  private final FleetKey key;
   private final PrivateFile<State> file;
   private final Duration certificateLifetime;
   private final boolean cells;
   private final ClockSteps clock;
 
+  /** New at each start, since nothing tells a restart from a restore. */
+  private final String signer = Crypto.newSecret().substring(0, 12);
+
   /**
-   * The tickets from before this start. A step of the clock does not move them, as it may be a
-   * correction.
+   * The tickets from before this start or takeover. A step of the clock does not move them, as it
+   * may be a correction.
    */
-  private final Set<String> inherited;
+  private Set<String> inherited;
 
   private State state;
   private boolean steppedSinceRenewal;
-  private volatile long versionInForce;
 
-  /** Opens the fleet, or creates it with this node as its first member. */
+  /** Opens the fleet, joins it as a standby, or creates it with this node as its first member. */
   FleetRegistry(
       FleetFiles files,
       NodeConfig config,
       Duration certificateLifetime,
       boolean cells,
       ClockSteps clock) {
+    this.name = config.name();
     this.cells = cells;
     this.clock = clock;
     this.certificateLifetime = certificateLifetime;
     this.file = new PrivateFile<>(files.directory().resolve("registry.json"), State.class);
     Optional<State> stored = file.read();
-    if (stored.isEmpty() && files.membership().read().isPresent()) {
-      throw new IllegalArgumentException(
-          config.name()
-              + " is a member of a fleet whose registry is not in "
-              + files.directory()
-              + "; start it with 'edgewise node', or restore a backup");
-    }
-    PrivateFile<Secrets> secretsFile =
-        new PrivateFile<>(files.directory().resolve("authority.json"), Secrets.class);
-    Secrets found =
-        secretsFile.readOrCreate(
-            () -> {
-              if (stored.isPresent()) {
-                throw new StartupException(
-                    files.directory().resolve("authority.json")
-                        + " is missing; restore it from a backup");
-              }
-              return new Secrets(
-                  Authority.create(
-                      "Edgewise fleet " + Crypto.newSecret().substring(0, 8), StoredKey.generate()),
-                  Crypto.newSecret());
-            });
-    Secrets lasting = new Secrets(found.authority().withoutExpiry(), found.seed());
-    this.secrets = lasting.equals(found) ? found : secretsFile.write(lasting);
+    this.key = FleetKeys.obtain(files, config, stored.isPresent());
+    Optional<Roster> inForce = files.membership().read().flatMap(own -> open(own.roster()));
     this.state =
         stored.orElseGet(
             () ->
                 new State(
-                    new Roster(0, config.name(), List.of(), List.of(), List.of(), null, cells),
+                    inForce.orElse(
+                        new Roster(0, name, List.of(), List.of(), List.of(), null, cells, null)),
                     List.of()));
-    this.inherited =
-        state.tickets().stream().map(StoredInvitation::digest).collect(Collectors.toSet());
-    if (stored.isEmpty()) {
+    this.inherited = digestsOf(state.tickets());
+    if (state.roster().members().isEmpty()) {
+      Roster.Contact contact = new Roster.Contact(null, null, config.certificateHosts());
+      String certificate = issue(name, files.nodeKey().toPair().getPublic(), contact);
       commit(
-          List.of(
-              member(
-                  config.name(),
-                  config.site(),
-                  files.nodeKey().toPair().getPublic(),
-                  new Roster.Contact(null, null, config.certificateHosts()),
-                  null)));
+          List.of(new Roster.Member(name, config.site(), certificate, contact, null, false)),
+          List.of(),
+          TokenStore.storedIn(files.directory()),
+          List.of());
     }
-    renew();
+    inForce.ifPresent(this::absorb);
+    // With a standby, it must first find out whether it is still the coordinator.
+    if (isOwn() && state.roster().standbys().findAny().isEmpty()) {
+      renew();
+    }
+  }
+
+  /** Returns whether this node is the coordinator, as far as the registry knows. */
+  synchronized boolean isOwn() {
+    return state.roster().coordinator().equals(name);
+  }
+
+  synchronized long version() {
+    return state.roster().version();
   }
 
   synchronized Stream<String> names() {
@@ -127,44 +117,56 @@ final class FleetRegistry {
   }
 
   synchronized Roster.Signed signed() {
-    return Roster.Signed.by(secrets.authority(), state.roster());
+    return Roster.Signed.by(key.authority(), state.roster());
+  }
+
+  synchronized Copy copy() {
+    return new Copy(signed(), List.copyOf(state.tickets()));
   }
 
   synchronized Membership enrolled(String node) {
-    String site = find(node).orElseThrow().site();
     return new Membership(
-        secrets.authority().certificate(), Crypto.digest(secrets.seed() + " " + site), signed());
+        key.authority().certificate(), key.secretOf(find(node).orElseThrow().site()), signed());
   }
 
-  synchronized Admin.NewInvitation invite(@Nullable String site, Duration validFor) {
-    return invite(site, validFor, null);
+  synchronized Admin.NewInvitation invite(
+      @Nullable String site, Duration validFor, boolean standby) {
+    return invite(site, validFor, null, standby);
   }
 
   /** A cloud machine is a site of its own, so its name is that of the site. */
-  synchronized Admin.NewInvitation invite(
-      @Nullable String site, Duration validFor, @Nullable MachineLease lease) {
+  synchronized Admin.NewInvitation invite(String machine, Duration validFor, MachineLease lease) {
+    return invite(machine, validFor, lease, false);
+  }
+
+  private Admin.NewInvitation invite(
+      @Nullable String site, Duration validFor, @Nullable MachineLease lease, boolean standby) {
     List<StoredInvitation> tickets = liveTickets();
     if (tickets.size() >= MAX_INVITATIONS) {
       throw new EdgewiseException(
           409, "the limit of " + MAX_INVITATIONS + " unexpired invitations is reached");
     }
-    Roster.Member coordinator = find(state.roster().coordinator()).orElseThrow();
-    Invitation invitation =
-        new Invitation(
-            requireNonNull(coordinator.contact().link()),
-            Crypto.fingerprint(keyOf(coordinator)),
-            Crypto.newSecret(),
-            lease == null ? null : site);
+    // A machine's image may hold an earlier release, which cannot read the standbys' addresses.
+    List<Invitation.Door> doors =
+        Stream.concat(
+                find(name).stream(),
+                state.roster().standbys().limit(lease == null ? Newcomers.MAX_STANDBYS : 0))
+            .flatMap(
+                member ->
+                    Stream.ofNullable(member.contact().link())
+                        .map(address -> new Invitation.Door(address, member.fingerprint())))
+            .toList();
+    Invitation invitation = new Invitation(doors, Crypto.newSecret(), lease == null ? null : site);
     Instant now = clock.now();
     Instant expiresAt = now.plus(validFor).truncatedTo(ChronoUnit.MILLIS);
     tickets.add(
         new StoredInvitation(
-            Crypto.digest(invitation.secret()), site, now, expiresAt, null, lease));
+            Crypto.digest(invitation.secret()), site, now, expiresAt, null, lease, standby));
     state = file.write(new State(state.roster(), tickets));
     return new Admin.NewInvitation(invitation.toWord(), expiresAt);
   }
 
-  synchronized Membership enrol(LinkMessage.Enrol request) {
+  synchronized LinkMessage.Enrolled enrol(LinkMessage.Enrol request) {
     List<StoredInvitation> tickets = liveTickets();
     String digest = Crypto.digest(request.secret());
     StoredInvitation ticket =
@@ -173,58 +175,58 @@ final class FleetRegistry {
             .findFirst()
             .orElseThrow(
                 () ->
-                    refusal(
+                    Newcomers.refusal(
                         "the invitation has expired, or is not this fleet's; print another with 'edgewise invite'"));
-    PublicKey key = Crypto.publicKey(request.publicKey());
-    Optional<Roster.Member> namesake = find(request.name());
-    if (ticket.usedByKey() != null) {
-      if (ticket.usedByKey().equals(Crypto.fingerprint(key))
-          && namesake.filter(known -> keyOf(known).equals(key)).isPresent()) {
-        return enrolled(request.name());
+    Newcomers.checkKind(request, ticket);
+    PublicKey nodeKey = Crypto.publicKey(request.publicKey());
+    String fingerprint = Crypto.fingerprint(nodeKey);
+    if (ticket.usedByKey() == null) {
+      String site = requireNonNullElse(ticket.site(), request.site());
+      if (ticket.lease() != null && !request.name().equals(site)) {
+        throw Newcomers.refusal("the invitation is for the cloud machine " + site);
       }
-      throw refusal("the invitation has been used; print another with 'edgewise invite'");
+      Newcomers.check(request, nodeKey, site, state.roster());
+      tickets.set(tickets.indexOf(ticket), ticket.usedBy(fingerprint));
+      String certificate = issue(request.name(), nodeKey, request.contact());
+      commit(
+          with(
+              new Roster.Member(
+                  request.name(),
+                  site,
+                  certificate,
+                  request.contact(),
+                  ticket.lease(),
+                  ticket.standby())),
+          state.roster().revokedKeys(),
+          state.roster().tokens(),
+          tickets);
+    } else if (!ticket.usedByKey().equals(fingerprint)
+        || find(request.name()).filter(known -> known.key().equals(nodeKey)).isEmpty()) {
+      throw Newcomers.refusal("the invitation has been used; print another with 'edgewise invite'");
     }
-    String site = requireNonNullElse(ticket.site(), request.site());
-    if (ticket.lease() != null && !request.name().equals(site)) {
-      throw refusal("the invitation is for the cloud machine " + site);
-    }
-    checkNewcomer(request, key, site, namesake.isPresent());
-    tickets.set(tickets.indexOf(ticket), ticket.usedBy(Crypto.fingerprint(key)));
-    commit(
-        with(member(request.name(), site, key, request.contact(), ticket.lease())),
-        state.roster().revokedKeys(),
-        state.roster().tokens(),
-        tickets);
-    return enrolled(request.name());
+    return new LinkMessage.Enrolled(enrolled(request.name()), ticket.standby() ? key : null);
   }
 
   /** Records a member's addresses, with a new certificate if its host names have changed. */
-  synchronized boolean announce(String node, Roster.Contact contact) {
-    check(contact);
-    Optional<Roster.Member> moved = find(node).filter(known -> !known.contact().equals(contact));
-    moved.ifPresent(
-        known ->
-            commit(
-                with(
-                    known.contact().hosts().equals(contact.hosts())
-                        ? new Roster.Member(
-                            node, known.site(), known.certificate(), contact, known.lease())
-                        : member(node, known.site(), keyOf(known), contact, known.lease()))));
-    return moved.isPresent();
+  synchronized void announce(String node, Roster.Contact contact) {
+    Newcomers.check(contact);
+    find(node)
+        .filter(known -> !known.contact().equals(contact))
+        .map(
+            known ->
+                known.contact().hosts().equals(contact.hosts())
+                    ? known
+                    : known.certified(issue(node, known.key(), contact)))
+        .ifPresent(known -> commit(with(known.at(contact))));
   }
 
-  synchronized boolean extend(String machine, MachineLease lease) {
-    Optional<Roster.Member> rented = find(machine).filter(known -> known.lease() != null);
-    rented.ifPresent(
-        known ->
-            commit(
-                with(
-                    new Roster.Member(
-                        machine, known.site(), known.certificate(), known.contact(), lease))));
-    return rented.isPresent();
+  synchronized void extend(String machine, MachineLease lease) {
+    find(machine)
+        .filter(known -> known.lease() != null)
+        .ifPresent(known -> commit(with(known.leased(lease))));
   }
 
-  synchronized boolean revoke(String node) {
+  synchronized void revoke(String node) {
     Roster roster = state.roster();
     if (node.equals(roster.coordinator())) {
       throw new EdgewiseException(409, "the coordinator cannot revoke itself");
@@ -232,57 +234,94 @@ final class FleetRegistry {
     Roster.Member member =
         find(node)
             .orElseThrow(() -> new EdgewiseException(404, "the fleet has no node '" + node + "'"));
+    // Cloud machines come and go by the thousand, and must not push the other keys off the list.
+    List<String> keys = new ArrayList<>(roster.revokedKeys());
+    keys.add(member.lease() == null ? 0 : keys.size(), member.fingerprint());
     commit(
         roster.members().stream().filter(other -> !other.equals(member)).toList(),
-        Stream.concat(Stream.of(Crypto.fingerprint(keyOf(member))), roster.revokedKeys().stream())
-            .limit(MAX_REVOKED_KEYS)
-            .toList(),
+        keys.stream().limit(Rosters.MAX_REVOKED_KEYS).toList(),
         roster.tokens(),
         liveTickets());
-    return true;
   }
 
-  synchronized boolean setTokens(List<TokenGrant> tokens) {
-    boolean changed = !tokens.equals(state.roster().tokens());
-    if (changed) {
-      commit(state.roster().members(), state.roster().revokedKeys(), tokens, liveTickets());
-    }
-    return changed;
+  synchronized void editTokens(UnaryOperator<List<TokenGrant>> edit) {
+    Roster roster = state.roster();
+    commit(roster.members(), roster.revokedKeys(), edit.apply(roster.tokens()), liveTickets());
   }
 
   /** Reissues each certificate that has used a third of its life, which leaves two for outages. */
-  synchronized boolean renew() {
+  synchronized void renew() {
     steppedSinceRenewal = false;
     List<Roster.Member> members =
         state.roster().members().stream()
             .map(
                 each ->
                     isDue(Crypto.certificate(each.certificate()))
-                        ? member(
-                            each.name(), each.site(), keyOf(each), each.contact(), each.lease())
+                        ? each.certified(issue(each.name(), each.key(), each.contact()))
                         : each)
             .toList();
-    boolean changed =
-        !members.equals(state.roster().members())
-            || !secrets.authority().certificate().equals(state.roster().authority())
-            || !Objects.equals(cells, state.roster().cells());
-    if (changed) {
+    if (!members.equals(state.roster().members())
+        || !key.authority().certificate().equals(state.roster().authority())
+        || !Objects.equals(cells, state.roster().cells())) {
       commit(members);
     }
-    return changed;
   }
 
   /** Renews at once after a step of the clock, which may have put certificates out of date. */
-  synchronized boolean renewIfStepped() {
+  synchronized void renewIfStepped() {
     followClock();
-    return steppedSinceRenewal && renew();
+    if (steppedSinceRenewal) {
+      renew();
+    }
   }
 
   /**
-   * Keeps later rosters above the one in force, which a restored registry may trail. Never blocks.
+   * Learns from a roster that did not come from this registry. If that outranks it and names
+   * another coordinator, the registry is no longer this node's to change.
    */
-  void stayAbove(long version) {
-    versionInForce = version;
+  synchronized void absorb(Roster other) {
+    Roster ours = state.roster();
+    if (ours.hasSeen(other.stamp())) {
+      return;
+    }
+    List<StoredInvitation> tickets = ticketsDespite(other);
+    boolean outranks = other.version() > ours.version();
+    if (outranks
+        && (other.hasSeen(ours.stamp()) || !other.coordinator().equals(name) || !isOwn())) {
+      state = file.write(new State(other, tickets));
+    } else if (isOwn()) {
+      commit(Rosters.merge(ours, other), tickets);
+    }
+  }
+
+  /** Makes this standby the coordinator, from the roster that it has and its predecessor's copy. */
+  synchronized void takeOver(Roster inForce, Optional<Copy> copy) {
+    Roster draft = inForce;
+    List<StoredInvitation> tickets = List.of();
+    Optional<Roster> copied = copy.flatMap(found -> open(found.roster()));
+    if (copied.isPresent()) {
+      draft = Rosters.merge(inForce, copied.get());
+      tickets =
+          Rosters.missesEnrolments(copied.get(), inForce)
+              ? List.of()
+              : copy.orElseThrow().tickets();
+    }
+    followClock();
+    inherited = digestsOf(tickets);
+    commit(Rosters.takenOver(draft, name), tickets);
+  }
+
+  /** Nothing says which of the older invitations let those nodes in, so none may be used again. */
+  private List<StoredInvitation> ticketsDespite(Roster other) {
+    List<StoredInvitation> tickets = liveTickets();
+    if (Rosters.missesEnrolments(state.roster(), other)) {
+      tickets.removeIf(ticket -> inherited.contains(ticket.digest()));
+    }
+    return tickets;
+  }
+
+  private Optional<Roster> open(Roster.Signed roster) {
+    return roster.open(Crypto.certificate(key.authority().certificate()));
   }
 
   private boolean isDue(X509Certificate certificate) {
@@ -296,7 +335,7 @@ final class FleetRegistry {
   // With the clock unset it would issue expired certificates, so it copies the end of its own.
   private Instant nextExpiry() {
     Instant usual = clock.now().plus(certificateLifetime);
-    return find(state.roster().coordinator())
+    return find(name)
         .map(own -> Crypto.certificate(own.certificate()).getNotAfter().toInstant())
         .filter(own -> WallClock.isUnset(clock.now()) && own.isAfter(usual))
         .orElse(usual);
@@ -320,60 +359,14 @@ final class FleetRegistry {
             });
   }
 
-  private void checkNewcomer(
-      LinkMessage.Enrol request, PublicKey key, String site, boolean nameTaken) {
-    Admin.checkName("name", request.name());
-    Admin.checkName("site", site);
-    check(request.contact());
-    if (!request.site().equals(site) && !request.site().equals(NodeConfig.DEFAULT_SITE)) {
-      throw refusal(
-          "the invitation is for the site '%s', not '%s'".formatted(site, request.site()));
-    }
-    if (nameTaken) {
-      throw refusal(
-          "the fleet already has a node named '%s'; choose another --name, or revoke that node first"
-              .formatted(request.name()));
-    }
-    if (state.roster().revokedKeys().contains(Crypto.fingerprint(key))
-        || state.roster().members().stream().anyMatch(other -> keyOf(other).equals(key))) {
-      throw refusal(
-          "this node's key is revoked or in use; delete the 'fleet' folder in its data directory");
-    }
-    if (state.roster().members().size() >= MAX_MEMBERS) {
-      throw refusal("the fleet is at its limit of " + MAX_MEMBERS + " nodes");
-    }
-  }
-
-  // Every member will dial or parse these, so one bad entry must not get in.
-  private static void check(Roster.Contact contact) {
-    if (!Stream.of(contact.link(), contact.cluster())
-            .allMatch(address -> address == null || Hosts.parse(address).isPresent())
-        || contact.hosts().size() > MAX_HOSTS
-        || !contact.hosts().stream().allMatch(Hosts::isHost)) {
-      throw refusal(
-          "the node's addresses are malformed, or it has more than " + MAX_HOSTS + " host names");
-    }
-  }
-
-  private Roster.Member member(
-      String name,
-      String site,
-      PublicKey key,
-      Roster.Contact contact,
-      @Nullable MachineLease lease) {
-    return new Roster.Member(
-        name,
-        site,
-        secrets.authority().issue(name, key, contact.hosts(), nextExpiry()),
-        contact,
-        lease);
+  private String issue(String node, PublicKey subject, Roster.Contact contact) {
+    return key.authority().issue(node, subject, contact.hosts(), nextExpiry());
   }
 
   private List<Roster.Member> with(Roster.Member member) {
     return Stream.concat(
             state.roster().members().stream().filter(other -> !other.name().equals(member.name())),
             Stream.of(member))
-        .sorted(Comparator.comparing(Roster.Member::site).thenComparing(Roster.Member::name))
         .toList();
   }
 
@@ -381,27 +374,48 @@ final class FleetRegistry {
     commit(members, state.roster().revokedKeys(), state.roster().tokens(), liveTickets());
   }
 
-  // Near the clock, so that a registry restored from a backup soon outranks the rosters made since.
   private void commit(
       List<Roster.Member> members,
       List<String> revokedKeys,
       List<TokenGrant> tokens,
       List<StoredInvitation> tickets) {
-    long version =
-        Math.max(
-            Math.max(state.roster().version(), versionInForce) + 1, clock.now().toEpochMilli());
-    state =
-        file.write(
-            new State(
-                new Roster(
-                    version,
-                    state.roster().coordinator(),
-                    members,
-                    revokedKeys,
-                    tokens,
-                    secrets.authority().certificate(),
-                    cells),
-                tickets));
+    Roster last = state.roster();
+    commit(
+        new Roster(
+            last.version(),
+            last.coordinator(),
+            members,
+            revokedKeys,
+            tokens,
+            null,
+            cells,
+            Lineage.of(last)),
+        tickets);
+  }
+
+  private void commit(Roster draft, List<StoredInvitation> tickets) {
+    if (!draft.coordinator().equals(name)) {
+      throw new EdgewiseException(503, draft.coordinator() + " has taken over as the coordinator");
+    }
+    long version = Rosters.versionAfter(draft.version(), clock.now());
+    Stream<String> entries =
+        Stream.concat(
+            draft.members().stream().map(Lineage::keyOf),
+            draft.tokens().stream().map(Lineage::keyOf));
+    Roster next =
+        new Roster(
+            version,
+            name,
+            draft.members().stream()
+                .sorted(
+                    Comparator.comparing(Roster.Member::site).thenComparing(Roster.Member::name))
+                .toList(),
+            draft.revokedKeys(),
+            draft.tokens(),
+            key.authority().certificate(),
+            cells,
+            Lineage.of(draft).next(new Lineage.Stamp(signer, version), entries));
+    state = file.write(new State(next, tickets));
   }
 
   private List<StoredInvitation> liveTickets() {
@@ -417,11 +431,12 @@ final class FleetRegistry {
         .findFirst();
   }
 
-  private static PublicKey keyOf(Roster.Member member) {
-    return Crypto.certificate(member.certificate()).getPublicKey();
+  private static Set<String> digestsOf(List<StoredInvitation> tickets) {
+    return tickets.stream().map(StoredInvitation::digest).collect(Collectors.toSet());
   }
 
-  private static EdgewiseException refusal(String reason) {
-    return new EdgewiseException(403, reason);
+  /** Returns what differs after every change. It is cheap to compare, as it shares its parts. */
+  synchronized Record revision() {
+    return state;
   }
 }

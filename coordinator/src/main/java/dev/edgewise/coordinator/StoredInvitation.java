@@ -20,7 +20,8 @@ record StoredInvitation(
     @Nullable Instant issuedAt,
     Instant expiresAt,
     @Nullable String usedByKey,
-    @Nullable MachineLease lease) {
+    @Nullable MachineLease lease,
+    boolean standby) {
   /** A clock that stands before its issue cannot say how old it is, so that ends it too. */
   boolean isLiveAt(Instant now) {
     Instant earliest = requireNonNullElse(issuedAt, expiresAt.minus(Admin.LONGEST_INVITATION));
@@ -28,7 +29,7 @@ record StoredInvitation(
   }
 
   StoredInvitation usedBy(String key) {
-    return new StoredInvitation(digest, site, issuedAt, expiresAt, key, lease);
+    return new StoredInvitation(digest, site, issuedAt, expiresAt, key, lease, standby);
   }
 
   /** Returns it with as much time left as it had before the clock was stepped. */
@@ -39,6 +40,7 @@ record StoredInvitation(
         issuedAt == null ? null : issuedAt.plus(step),
         expiresAt.plus(step),
         usedByKey,
-        lease);
+        lease,
+        standby);
   }
 }

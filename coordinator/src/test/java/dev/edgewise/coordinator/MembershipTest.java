@@ -16,6 +16,7 @@ import dev.edgewise.node.transport.fleet.Invitation;
 import dev.edgewise.node.transport.trust.Crypto;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +33,11 @@ class MembershipTest {
       Invitation real = Invitation.parse(invitation.substring("invitation: ".length()));
       String wrongPin =
           "invitation: "
-              + new Invitation(real.address(), Crypto.newSecret(), real.secret(), null).toWord();
+              + new Invitation(
+                      List.of(new Invitation.Door(real.issuer().address(), Crypto.newSecret())),
+                      real.secret(),
+                      null)
+                  .toWord();
 
       assertThatThrownBy(() -> fleet.start("first", wrongPin))
           .hasMessageContaining("not the coordinator that made the invitation");

@@ -70,12 +70,14 @@ class RegistryTest {
         name,
         "default",
         key.publicKey(),
-        contact);
+        contact,
+        false);
   }
 
   @Test
   void invitationExpires() {
-    Admin.NewInvitation invitation = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+    Admin.NewInvitation invitation =
+        open(Duration.ZERO).invite("north", Duration.ofHours(1), false);
 
     assertThatThrownBy(
             () ->
@@ -89,11 +91,14 @@ class RegistryTest {
     FleetRegistry registry = open(Duration.ZERO);
     LinkMessage.Enrol request =
         request(
-            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE);
+            registry.invite("north", Duration.ofHours(1), false),
+            "edge",
+            StoredKey.generate(),
+            NOWHERE);
 
-    String siteSecret = registry.enrol(request).siteSecret();
+    String siteSecret = registry.enrol(request).membership().siteSecret();
 
-    assertThat(open(Duration.ofMinutes(1)).enrol(request).siteSecret())
+    assertThat(open(Duration.ofMinutes(1)).enrol(request).membership().siteSecret())
         .isEqualTo(siteSecret)
         .isNotEqualTo(registry.enrolled("hub").siteSecret());
     registry.revoke("edge");
@@ -103,7 +108,7 @@ class RegistryTest {
   @Test
   void malformedNewcomerIsRefusedAndSpendsNothing() {
     FleetRegistry registry = open(Duration.ZERO);
-    Admin.NewInvitation invitation = registry.invite(null, Duration.ofHours(1));
+    Admin.NewInvitation invitation = registry.invite(null, Duration.ofHours(1), false);
     StoredKey key = StoredKey.generate();
 
     assertThatThrownBy(() -> registry.enrol(request(invitation, "../up", key, NOWHERE)))
@@ -131,8 +136,8 @@ class RegistryTest {
   @ValueSource(strings = {"PT2H", "-PT2H", "P20000D", "-P20000D"})
   void invitationLastsItsHourThroughAStepOfTheClock(Duration step) {
     FleetRegistry registry = open(Duration.ZERO);
-    Admin.NewInvitation early = registry.invite("north", Duration.ofHours(1));
-    Admin.NewInvitation late = registry.invite("north", Duration.ofHours(1));
+    Admin.NewInvitation early = registry.invite("north", Duration.ofHours(1), false);
+    Admin.NewInvitation late = registry.invite("north", Duration.ofHours(1), false);
     now = now.plus(step);
 
     pass(Duration.ofMinutes(59));
@@ -145,14 +150,17 @@ class RegistryTest {
 
   @Test
   void startWithTheClockBehindRevivesNoInvitationAndShortensNoCertificate() {
-    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1), false);
     FleetRegistry registry = open(Duration.between(START, Instant.EPOCH));
 
     assertThatThrownBy(() -> registry.enrol(request(old, "late", StoredKey.generate(), NOWHERE)))
         .hasMessageContaining("expired");
     registry.enrol(
         request(
-            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE));
+            registry.invite("north", Duration.ofHours(1), false),
+            "edge",
+            StoredKey.generate(),
+            NOWHERE));
     assertThat(roster(registry).members())
         .hasSize(2)
         .allSatisfy(member -> assertValid(member.certificate()));
@@ -164,25 +172,15 @@ class RegistryTest {
 
     now = START;
 
-    assertThat(registry.renewIfStepped()).isTrue();
+    registry.renewIfStepped();
+
     assertValid(registry.enrolled("hub").authority());
     assertValid(roster(registry).members().get(0).certificate());
   }
 
   @Test
-  void restoredRegistryOutranksARosterFromAClockThatWasAhead() {
-    FleetRegistry registry = open(Duration.ZERO);
-    long inForce = START.plus(Duration.ofDays(10_000)).toEpochMilli();
-
-    registry.stayAbove(inForce);
-    registry.announce("hub", new Roster.Contact("127.0.0.1:7711", null, List.of()));
-
-    assertThat(roster(registry).version()).isGreaterThan(inForce);
-  }
-
-  @Test
   void clockThatCatchesUpAfterARestartEndsOlderInvitations() {
-    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1));
+    Admin.NewInvitation old = open(Duration.ZERO).invite("north", Duration.ofHours(1), false);
     FleetRegistry registry = open(Duration.ofMinutes(1));
 
     now = now.plus(Duration.ofDays(7));
@@ -198,7 +196,10 @@ class RegistryTest {
 
     registry.enrol(
         request(
-            registry.invite("north", Duration.ofHours(1)), "edge", StoredKey.generate(), NOWHERE));
+            registry.invite("north", Duration.ofHours(1), false),
+            "edge",
+            StoredKey.generate(),
+            NOWHERE));
 
     assertThat(roster(registry).members())
         .filteredOn(member -> member.name().equals("edge"))
@@ -236,7 +237,7 @@ class RegistryTest {
         .write(Map.of("authority", new Authority(key, expired), "seed", "seed"));
     Roster current = roster(open(Duration.ZERO));
     Roster ofTheFirstRelease =
-        new Roster(1, "hub", current.members(), List.of(), List.of(), null, null);
+        new Roster(1, "hub", current.members(), List.of(), List.of(), null, null, null);
     NodeConfig config = TestNode.config(home, "hub", "dataDir: " + home);
 
     files

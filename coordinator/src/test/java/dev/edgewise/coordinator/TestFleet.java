@@ -7,7 +7,11 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.server.TestNode;
 import dev.edgewise.node.server.config.NodeSettings;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -75,6 +79,16 @@ final class TestFleet implements AutoCloseable {
                 .id());
     assertThat(job.state()).isEqualTo(JobState.SUCCEEDED);
     assertThat(from.get("/v1/jobs/" + job.id() + "/logs").text()).isEqualTo(node + "\n");
+  }
+
+  /** Copies the {@code fleet} folder from one data directory to another, as a backup does. */
+  static void copyFleetFolder(Path from, Path to) throws IOException {
+    Path target = Files.createDirectories(to.resolve("fleet"));
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(from.resolve("fleet"), "*.json")) {
+      for (Path file : files) {
+        Files.copy(file, target.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
   }
 
   private TestNode keep(TestNode node) {

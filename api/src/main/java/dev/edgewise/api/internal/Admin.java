@@ -58,7 +58,9 @@ public final class Admin {
 
   public record NewToken(String token, TokenInfo info) {}
 
-  public record InvitationRequest(@Nullable String site, @Nullable Duration validFor) {
+  /** A null for {@code standby} is left out, so that earlier releases take the request. */
+  public record InvitationRequest(
+      @Nullable String site, @Nullable Duration validFor, @Nullable Boolean standby) {
     public InvitationRequest {
       checkName("site", site);
       if (validFor != null && (validFor.isZero() || validFor.compareTo(LONGEST_INVITATION) > 0)) {
@@ -70,7 +72,11 @@ public final class Admin {
   public record NewInvitation(String invitation, Instant expiresAt) {}
 
   public record Listed(
-      String name, String site, @Nullable String address, Instant certificateExpiresAt) {}
+      String name,
+      String site,
+      @Nullable String address,
+      Instant certificateExpiresAt,
+      @Nullable Boolean standby) {}
 
   public record Directory(String coordinator, List<Listed> nodes) {}
 

@@ -8,7 +8,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "coordinator",
     footer = {"%nExample:", "  edgewise coordinator --name hub --site cloud --config hub.yaml"},
-    description = "Run the node that speaks for a fleet. Its first start creates the fleet.",
+    description =
+        "Run the node that speaks for a fleet. Its first start creates the fleet, or with an invitation joins one as a standby.",
     sortOptions = false)
 public final class CoordinatorCommand extends ServerCommand {
   @Option(

@@ -20,9 +20,16 @@ public final class FleetCommand extends QueryVerb<Admin.Directory> {
     TextTable.of(fleet.nodes())
         .column("NAME", Admin.Listed::name)
         .column("SITE", Admin.Listed::site)
-        .column("ROLE", each -> each.name().equals(fleet.coordinator()) ? "coordinator" : "node")
+        .column("ROLE", each -> roleOf(each, fleet))
         .column("ADDRESS", Admin.Listed::address)
         .column("CERTIFICATE-UNTIL", Admin.Listed::certificateExpiresAt)
         .print(terminal.out);
+  }
+
+  private static String roleOf(Admin.Listed member, Admin.Directory fleet) {
+    if (member.name().equals(fleet.coordinator())) {
+      return "coordinator";
+    }
+    return Boolean.TRUE.equals(member.standby()) ? "standby" : "node";
   }
 }

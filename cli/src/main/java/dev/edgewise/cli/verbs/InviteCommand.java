@@ -22,11 +22,17 @@ public final class InviteCommand extends QueryVerb<Admin.NewInvitation> {
   @Option(names = "--valid-for", paramLabel = "DURATION", description = "Default: 1h.")
   @Nullable String validFor;
 
+  @Option(
+      names = "--standby",
+      description = "Invite a standby for the coordinator, which gets the fleet's key.")
+  boolean standby;
+
   @Override
   Admin.NewInvitation ask(NodeApi api, Terminal terminal) {
     return api.post(
         "/v1/fleet/invitations",
-        new Admin.InvitationRequest(site, validFor == null ? null : Durations.parse(validFor)),
+        new Admin.InvitationRequest(
+            site, validFor == null ? null : Durations.parse(validFor), standby ? true : null),
         Admin.NewInvitation.class);
   }
 
@@ -36,6 +42,8 @@ public final class InviteCommand extends QueryVerb<Admin.NewInvitation> {
     terminal.note(
         "good for one node until "
             + made.expiresAt().truncatedTo(ChronoUnit.SECONDS)
-            + ": edgewise node --name NAME --invitation TEXT");
+            + ": edgewise "
+            + (standby ? "coordinator" : "node")
+            + " --name NAME --invitation TEXT");
   }
 }

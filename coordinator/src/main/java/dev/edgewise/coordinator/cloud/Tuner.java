@@ -33,7 +33,9 @@ import java.util.stream.Stream;
 
 /** Chooses a machine type for each run of a recurring job, from how its earlier runs went. */
 public final class Tuner {
-  private static final Topic<Tuned> TOPIC = new Topic<>("tuning", Tuned.class);
+  public static final String TOPIC_NAME = "tuning";
+
+  private static final Topic<Tuned> TOPIC = new Topic<>(TOPIC_NAME, Tuned.class);
   private static final int MAX_KINDS = 1_000;
   private static final int MAX_RUNS = 200;
 

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the hosts' reports, plans, and has one plan at a time carried out. On the node's loop. */
 public final class Consolidator {
+  public static final String TOPIC_NAME = HostState.TOPIC.name();
+
   static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
   private static final int RUNS_KEPT = 10;
 

@@ -19,13 +19,13 @@ import java.util.TreeMap;
  * {@link SteadyClock}.
  */
 final class HostState {
-  private static final Topic<Asleep> TOPIC = new Topic<>("sleeping-host", Asleep.class);
+  static final Topic<Asleep> TOPIC = new Topic<>("sleeping-host", Asleep.class);
   private static final int SILENT_SLOTS = 3;
 
   /** A smaller change of offset is only noise from reading two clocks one after the other. */
   private static final Duration LEAST_STEP = Duration.ofSeconds(1);
 
-  private record Asleep(String host) {}
+  record Asleep(String host) {}
 
   final ConsolidationConfig.Host config;
 

@@ -104,14 +104,14 @@ public final class Core implements JobIntake, NodeStatus {
    * How a node schedules.
    *
    * @param membership changes whenever the node joins or leaves a fleet
-   * @param coordinator null outside a fleet
+   * @param coordinator empty outside a fleet; it changes with a takeover
    * @param gangPauseAfter how long the jobs in a slot may go on once a gang has claimed it
    * @param warmBytes the most memory for instances of functions, unless calls need more
-   * @param cloud only for a coordinator
+   * @param cloud only for a coordinator or its standby
    */
   public record Settings(
       String membership,
-      @Nullable String coordinator,
+      Supplier<Optional<String>> coordinator,
       QueueLimit limit,
       TenantLimits tenants,
       SilenceTimeouts timeouts,
@@ -377,11 +377,11 @@ public final class Core implements JobIntake, NodeStatus {
     }
     if (settings.cloud() != null) {
       broker =
-          new CloudBroker(
+          CloudBroker.start(
               settings.cloud(),
-              new CloudBroker.Parts(loop, journal, peers, calls, this::send, this::report),
-              recovered.notes());
+              new CloudBroker.Parts(loop, peers, calls, this::send, this::report));
       worker.view().advertise(broker::cloudOffers);
+      settings.cloud().role().onTakeover(gangs::endInherited);
     }
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());

@@ -2,6 +2,7 @@ package dev.edgewise.node.server;
 
 import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.gang.GangPlacer;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.drivers.JobLogs;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
@@ -15,8 +16,8 @@ import dev.edgewise.node.transport.link.Registrar;
 import io.vertx.core.Future;
 
 /**
- * The duties that make a node its fleet's coordinator. They are called on its loop unless they say
- * otherwise.
+ * What makes a node its fleet's coordinator, or a standby for it. They are called on its loop
+ * unless they say otherwise.
  */
 public interface Coordination extends Registrar {
   /** Returns this node's own membership. Called once before the loop exists, and may block. */
@@ -28,11 +29,15 @@ public interface Coordination extends Registrar {
   /** Returns its cloud tiers. Called once before those below, off the loop, and may block. */
   CloudBroker.Tiers cloud(FleetMember self, Feature.Parts parts, JobLogs logs);
 
+  /** Returns what a standby copies and takes over. */
+  Duties duties();
+
   /** Adds its routes and queries, after every feature's. */
   void install(Feature.Parts parts, HttpRoutes routes);
 
   /**
-   * Completes when the roster has this node's addresses and tokens, so that it can invite others.
+   * Completes when the roster has this node's addresses, or at once if it may not change the
+   * roster.
    */
   Future<?> start(TokenStore tokens, Roster.Contact contact);
 

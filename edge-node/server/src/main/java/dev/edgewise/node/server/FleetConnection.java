@@ -22,7 +22,6 @@ import dev.edgewise.node.transport.fleet.StandaloneIdentity;
 import dev.edgewise.node.transport.link.Enrolment;
 import dev.edgewise.node.transport.link.Links;
 import dev.edgewise.node.transport.site.Site;
-import dev.edgewise.node.transport.trust.Crypto;
 import io.vertx.core.Future;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -96,21 +95,25 @@ final class FleetConnection {
                         .membership()
                         .write(
                             Enrolment.redeem(
-                                requireNonNull(invitation),
-                                config.name(),
-                                config.site(),
-                                config.certificateHosts(),
-                                files.nodeKey()))));
+                                    requireNonNull(invitation),
+                                    config.name(),
+                                    config.site(),
+                                    config.certificateHosts(),
+                                    files.nodeKey(),
+                                    false)
+                                .membership())));
     String coordinator = member.roster().coordinator();
-    if (coordination == null && coordinator.equals(config.name())) {
+    if (coordination == null
+        && member.member(config.name()).filter(member.roster()::holdsKey).isPresent()) {
       throw new IllegalArgumentException(
-          config.name() + " is its fleet's coordinator; start it with 'edgewise coordinator'");
+          "%s is %s; start it with 'edgewise coordinator'"
+              .formatted(
+                  config.name(),
+                  coordinator.equals(config.name())
+                      ? "its fleet's coordinator"
+                      : "a standby for its fleet's coordinator"));
     }
-    if (invitation != null
-        && member
-            .certificateOf(coordinator)
-            .filter(known -> Crypto.fingerprint(known.getPublicKey()).equals(invitation.pin()))
-            .isEmpty()) {
+    if (invitation != null && !isOf(member.roster(), invitation)) {
       throw new IllegalArgumentException(
           "this node is a member of another fleet; delete "
               + files.directory()
@@ -122,6 +125,15 @@ final class FleetConnection {
               .formatted(member.site(), config.site()));
     }
     return member;
+  }
+
+  // The coordinator that made it may have been replaced, and revoked, since.
+  private static boolean isOf(Roster roster, Invitation invitation) {
+    String pin = invitation.issuer().pin();
+    return roster.revokedKeys().contains(pin)
+        || roster.members().stream()
+            .filter(roster::holdsKey)
+            .anyMatch(member -> member.fingerprint().equals(pin));
   }
 
   /** Returns where the other members of its site are, so that no {@code join} is needed. */
@@ -189,9 +201,7 @@ final class FleetConnection {
         .map(
             other ->
                 new PeerSampler.Member(
-                    other.name(),
-                    other.site(),
-                    other.lease() != null || other.name().equals(roster.coordinator())))
+                    other.name(), other.site(), other.lease() != null || roster.holdsKey(other)))
         .toList();
   }
 

@@ -241,7 +241,7 @@ final class NodeAssembly {
         new Core(
             new Core.Settings(
                 fleet == null ? "none" : fleet.member().fingerprint(),
-                fleet == null ? null : fleet.member().roster().coordinator(),
+                () -> Optional.ofNullable(fleet).map(own -> own.member().roster().coordinator()),
                 config.limits().queue(),
                 config.tenantLimits(),
                 config.timeouts().silence(),
@@ -307,11 +307,8 @@ final class NodeAssembly {
   private Future<?> connect(Core core, TokenStore issued) {
     transport.start(core::receive);
     if (fleet == null) {
-      return issued.publishTo(
-          grants -> {
-            tokens.accept(grants);
-            return Future.succeededFuture();
-          });
+      issued.publishTo(tokens::accept);
+      return Future.succeededFuture();
     }
     fleet.member().onChange(() -> listeners.followAuthority(loop.context()));
     return fleet.start(core, peers.sampler(), site, tokens, issued, transport::deliver);

@@ -19,6 +19,11 @@ public final class Calls {
     this.calls = calls;
   }
 
+  /** Returns the same calls as the core makes them. */
+  public PeerCalls withReplies() {
+    return calls;
+  }
+
   /** Names what answers a kind of query here. A refusal may be thrown. */
   public <T, Q extends Query<T>> void serve(Class<Q> type, Function<Q, Future<T>> work) {
     calls.serve(type, (Q query, Reply<T> reply) -> Futures.forward(work.apply(query), reply));

@@ -44,7 +44,7 @@ public final class TestRoster {
     members.put(
         name,
         new Roster.Member(
-            name, name, certificate, new Roster.Contact(link, null, List.of()), null));
+            name, name, certificate, new Roster.Contact(link, null, List.of()), null, false));
   }
 
   public void remove(String name) {
@@ -55,7 +55,14 @@ public final class TestRoster {
     return Roster.Signed.by(
         authority,
         new Roster(
-            ++version, "hub", List.copyOf(members.values()), List.of(), List.of(), null, false));
+            ++version,
+            "hub",
+            List.copyOf(members.values()),
+            List.of(),
+            List.of(),
+            null,
+            false,
+            null));
   }
 
   public FleetMember member(String name) {

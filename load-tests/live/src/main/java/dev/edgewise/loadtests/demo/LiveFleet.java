@@ -51,7 +51,7 @@ final class LiveFleet {
   }
 
   private String invite(String site) {
-    Admin.InvitationRequest request = new Admin.InvitationRequest(site, null);
+    Admin.InvitationRequest request = new Admin.InvitationRequest(site, null, null);
     return coordinator
         .api()
         .post("/v1/fleet/invitations", request, Admin.NewInvitation.class)

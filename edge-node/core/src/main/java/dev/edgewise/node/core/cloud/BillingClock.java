@@ -14,9 +14,16 @@ import java.time.temporal.ChronoUnit;
  * the machine's uptime, since the wall clock may have stepped while the coordinator was down.
  */
 final class BillingClock {
-  private static final Topic<Reading> TOPIC = new Topic<>("billing-clock", Reading.class);
+  static final Topic<Reading> TOPIC = new Topic<>("billing-clock", Reading.class);
 
-  private record Reading(Instant time, Uptime uptime) {}
+  record Reading(Instant time, Uptime uptime) {
+    /** Returns it for another node, which knows only that this much time has passed at least. */
+    Reading movedTo(Uptime theirs, Duration passed) {
+      long millis =
+          theirs.boot().equals(uptime.boot()) ? theirs.millisSince(uptime) : passed.toMillis();
+      return new Reading(time.plusMillis(millis), theirs);
+    }
+  }
 
   private final Loop loop;
   private final Journal journal;

@@ -24,8 +24,8 @@ final class Budgets {
    * A charge is journalled before the record of what it buys, and a refund after that record is
    * erased. A crash in between can therefore overstate what was spent, and never understate it.
    */
-  private static final Topic<Spend.Charge> TOPIC = new Topic<>("spend", Spend.Charge.class);
-  private static final Topic<BudgetDay> DAY_TOPIC = new Topic<>("budget-day", BudgetDay.class);
+  static final Topic<Spend.Charge> TOPIC = new Topic<>("spend", Spend.Charge.class);
+  static final Topic<BudgetDay> DAY_TOPIC = new Topic<>("budget-day", BudgetDay.class);
   private static final int DAYS_KEPT = 400;
   private static final BigDecimal MILLIS_PER_HOUR = BigDecimal.valueOf(3_600_000);
   private static final int DECIMALS = 12;
@@ -37,7 +37,12 @@ final class Budgets {
    * @param until on the {@link BillingClock}
    * @param day the one last charged
    */
-  record Lease(String tier, String tenant, BigDecimal price, Instant until, String day) {}
+  record Lease(String tier, String tenant, BigDecimal price, Instant until, String day) {
+    /** Returns it with nothing left to refund. */
+    Lease endedAt(Instant now) {
+      return new Lease(tier, tenant, price, now, day);
+    }
+  }
 
   private final CloudConfig config;
   private final Journal journal;

@@ -1,36 +1,30 @@
 package dev.edgewise.node.core.cloud;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.api.internal.Spend;
-import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.api.JobState;
+import dev.edgewise.node.core.duty.CoordinatorRole;
+import dev.edgewise.node.core.duty.Duty;
+import dev.edgewise.node.core.duty.DutyPeriod;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
-import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
-import dev.edgewise.node.model.node.Containment;
-import dev.edgewise.node.model.node.NodeProfile;
-import dev.edgewise.node.model.node.Protocol;
-import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
-import dev.edgewise.node.model.run.Assignment;
+import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
@@ -38,262 +32,204 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes an offer for each machine type, and hands the jobs that choose one to its back end. To
- * their homes it is a worker.
+ * The cloud tiers on a coordinator or a standby. To homes it is a worker. It rents through an
+ * {@link ActingBroker} while its node is the coordinator, and otherwise hands in what it had
+ * rented.
  */
-public final class CloudBroker {
-  private static final long TICK_MICROS = 100_000;
-  private static final long CLOCK_SAVE_MICROS = 10_000_000;
+public final class CloudBroker implements Duty {
+  /** The topics of its notes. */
+  public static final Set<String> TOPICS =
+      Stream.of(
+              CloudMachines.TOPIC,
+              CloudTask.TOPIC,
+              Budgets.TOPIC,
+              Budgets.DAY_TOPIC,
+              BillingClock.TOPIC)
+          .map(Topic::name)
+          .collect(Collectors.toUnmodifiableSet());
 
-  private static final double MICROS_PER_HOUR = 3.6e9;
+  private static final long HAND_IN_MICROS = 2_000_000;
+  private static final int HAND_IN_AT_ONCE = 8;
 
   /**
    * A coordinator's tiers, and how it reaches them. The random source makes names that must not
    * repeat.
+   *
+   * @param tasks makes a driver whose timers are on that loop
    */
   public record Tiers(
       CloudConfig config,
       MachineProvider machines,
-      Driver<CloudTask> tasks,
+      Function<Loop, Driver<CloudTask>> tasks,
       Uptime uptime,
-      RandomGenerator random) {}
+      RandomGenerator random,
+      CoordinatorRole role) {}
 
   /** What a broker is built from. */
   public record Parts(
-      Loop loop,
-      Journal journal,
-      Peers peers,
-      PeerCalls calls,
-      PeerSender sender,
-      Supplier<BoardEntry> ownEntry) {}
+      Loop loop, Peers peers, PeerCalls calls, PeerSender sender, Supplier<BoardEntry> ownEntry) {}
 
-  /** A machine type as it is offered, whoever will rent it. */
-  private record Listing(CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile machine) {}
+  private final Tiers tiers;
+  private final Parts parts;
+  private final CoordinatorRole role;
+  private final long startMicros;
+  private @Nullable ActingBroker acting;
 
-  private final CloudConfig config;
-  private final Backend.Parts parts;
-  private final Budgets budgets;
-  private final CloudMachines machines;
-  private final CloudTasks tasks;
-  private final List<Backend> backends;
-  private final Map<String, Listing> listings = new LinkedHashMap<>();
-  private final Map<String, CircuitBreaker> breakers = new HashMap<>();
+  private CloudBroker(Tiers tiers, Parts parts) {
+    this.tiers = tiers;
+    this.parts = parts;
+    this.role = tiers.role();
+    this.startMicros = parts.loop().nowMicros();
+  }
 
-  /** Takes up the machines and tasks in the journal, and begins to look after them. */
-  public CloudBroker(Tiers tiers, Parts node, Notes notes) {
-    this.config = tiers.config();
-    Loop loop = node.loop();
-    BillingClock clock =
-        new BillingClock(
-            loop, node.journal(), notes, tiers.uptime(), origin(notes, loop.wallTime()));
-    this.budgets = new Budgets(config, node.journal(), notes, clock);
-    this.parts =
-        new Backend.Parts(
-            loop,
-            node.journal(),
-            node.sender(),
-            node.ownEntry(),
-            config,
-            clock,
-            budgets,
-            tier -> breakers.computeIfAbsent(tier, name -> new CircuitBreaker(name, loop)),
-            tiers.random());
-    this.machines = new CloudMachines(parts, notes, tiers.machines(), node.peers(), node.calls());
-    this.tasks = new CloudTasks(parts, notes, tiers.tasks());
-    this.backends = List.of(machines, tasks);
-    for (CloudConfig.Tier tier : config.tiers()) {
-      for (CloudConfig.Type type : tier.machines()) {
-        NodeProfile machine = profileOf(tier, type, node.peers().self());
-        listings.put(machine.name(), new Listing(tier, type, machine));
+  /** On the coordinator, it takes up the machines and tasks in the journal at once. */
+  public static CloudBroker start(Tiers tiers, Parts parts) {
+    CloudBroker broker = new CloudBroker(tiers, parts);
+    parts
+        .calls()
+        .serveAtOnce(GetSpend.class, query -> broker.acting().spend(query.tenant(), query.days()));
+    parts
+        .calls()
+        .serve(Leftovers.class, (found, durable) -> broker.acting().release(found, durable));
+    tiers.role().add(broker);
+    tiers.role().onTakeover(broker::reportEnded);
+    tiers.role().start();
+    broker.handInSoon();
+    return broker;
+  }
+
+  @Override
+  public void begin(DutyPeriod period, Notes notes) {
+    acting = new ActingBroker(tiers, parts, period, uptime(), notes);
+  }
+
+  @Override
+  public void end() {
+    ActingBroker former = acting();
+    acting = null;
+    former
+        .runs()
+        .toList()
+        .forEach(
+            run -> {
+              if (former.awaitsMachine(run)) {
+                parts
+                    .sender()
+                    .send(run.home(), new PeerMessage.Declined(run, parts.ownEntry().get()));
+              } else {
+                giveUp(run);
+              }
+            });
+  }
+
+  @Override
+  public Notes adopt(Notes inherited, Notes own, Duration silence) {
+    return CloudInheritance.adopt(inherited, own, uptime(), silence);
+  }
+
+  @Override
+  public Stream<JournalRecord.PutNote> essentials(Notes notes) {
+    String day = notes.under(Budgets.DAY_TOPIC).stream().map(BudgetDay::date).findAny().orElse("");
+    return notes.all().stream()
+        .filter(note -> TOPICS.contains(note.topic()))
+        .filter(note -> !note.topic().equals(Budgets.TOPIC.name()) || note.name().startsWith(day));
+  }
+
+  /** Spares the homes of a predecessor's tasks the wait for a silent worker. */
+  private void reportEnded(Notes inherited) {
+    for (CloudTask.Saved task : inherited.under(CloudTask.TOPIC)) {
+      if (!task.forgotten() && !task.declined()) {
+        RunId run = task.assignment().run();
+        AttemptOutcome lost =
+            AttemptOutcome.unreported(JobState.LOST, "the coordinator that ran it was taken over");
+        parts
+            .sender()
+            .send(
+                run.home(),
+                new PeerMessage.Finished(run, requireNonNullElse(task.outcome(), lost)));
       }
     }
-    node.calls().serveAtOnce(GetSpend.class, query -> spend(query.tenant(), query.days()));
-    loop.later(this::tick);
-    saveClock();
-  }
-
-  private void tick() {
-    parts.loop().after(TICK_MICROS, this::tick);
-    machines.tick();
-  }
-
-  private void saveClock() {
-    parts.loop().after(CLOCK_SAVE_MICROS, this::saveClock);
-    if (!rented().isEmpty()) {
-      parts.clock().save();
-    }
-  }
-
-  /** A journal with no reading of the billing clock has its leases on the wall clock. */
-  private static Instant origin(Notes notes, Instant wall) {
-    return Stream.concat(
-            notes.under(CloudMachines.TOPIC).stream()
-                .map(machine -> machine.purchase().resume(machine.lease(), wall)),
-            notes.under(CloudTask.TOPIC).stream()
-                .map(run -> run.purchase().resume(run.lease(), wall)))
-        .max(Comparator.naturalOrder())
-        .orElse(wall);
   }
 
   public List<CloudOffer> cloudOffers() {
-    List<Spend.Machine> rented = rented();
-    return listings.values().stream().map(listing -> cloudOffer(listing, rented)).toList();
+    return acting == null ? List.of() : acting.cloudOffers();
   }
 
   /** Takes a job. Its home repeats the offer in each new session. */
   public void consider(PeerMessage.Offer offer) {
-    if (describe(offer.run()).isPresent()) {
-      return;
-    }
-    Assignment assignment = offer.assignment();
-    Listing listing = listings.get(offer.cloudOffer());
-    CloudOffer cloudOffer = listing == null ? null : cloudOffer(listing, rented());
-    if (listing == null
-        || cloudOffer == null
-        || cloudOffer.objection(assignment.tenant(), assignment.spec()).isPresent()) {
-      parts.handBack(offer.run());
-      return;
-    }
-    CloudOffer.Choice choice =
-        cloudOffer.cheapest(
-            assignment.tenant(),
-            assignment.spec().weight(),
-            offer.expectedMicros(),
-            assignment.spec().slotsEach());
-    if (offer.rival() != null
-        && Declines.clearlyWorse(choice.quote().cost(), offer.rival().cost())) {
-      parts.handBack(offer.run());
+    if (acting == null) {
+      giveUp(offer.run());
     } else {
-      (cloudOffer.queues() ? machines : tasks)
-          .take(
-              offer,
-              new Backend.Purchase(
-                  listing.tier(),
-                  listing.type(),
-                  requireNonNull(listing.machine().rental()).forTenant(assignment.tenant())),
-              choice);
+      acting.consider(offer);
     }
   }
 
   public void forget(RunId run) {
-    backends.forEach(backend -> backend.forget(run));
+    if (acting != null) {
+      acting.forget(run);
+    }
   }
 
   public Stream<RunId> runs() {
-    return backends.stream().flatMap(backend -> backend.runs().stream());
+    return acting == null ? Stream.empty() : acting.runs();
   }
 
   public void sessionStarted(String home) {
-    backends.forEach(backend -> backend.sessionStarted(home));
+    if (acting != null) {
+      acting.sessionStarted(home);
+    }
   }
 
   /** Says what a run is doing, to follow "it is"; empty if it does not hold that run. */
   public Optional<String> describe(RunId run) {
-    return machines.describe(run).or(() -> tasks.describe(run));
+    return acting == null ? Optional.empty() : acting.describe(run);
   }
 
-  /** A null tenant means all. */
-  private Spend spend(@Nullable String tenant, int days) {
-    Predicate<String> shown = each -> tenant == null || tenant.equals(each);
-    List<Spend.Machine> rented = rented();
-    return new Spend(
-        budgets.charges(days).stream().filter(charge -> shown.test(charge.tenant())).toList(),
-        (tenant == null ? budgets.tenants() : Set.of(tenant))
-            .stream()
-                .map(each -> new Spend.Budget(each, config.budgetOf(each), budgets.left(each)))
-                .toList(),
-        rented.stream().filter(machine -> shown.test(machine.tenant())).toList(),
-        config.tiers().stream()
-            .map(
-                tier ->
-                    new Spend.Tier(
-                        tier.name(),
-                        (int) in(tier, rented).count(),
-                        tier.cap(),
-                        tier.machines().stream()
-                            .map(
-                                type ->
-                                    new Spend.Type(
-                                        type.name(),
-                                        type.price(),
-                                        type.slots(),
-                                        type.speed(),
-                                        type.memory()))
-                            .toList(),
-                        parts.breakers().apply(tier.name()).trouble().orElse(null)))
-            .toList());
+  // It may have started in an earlier period of duty, so it cannot be declined.
+  private void giveUp(RunId run) {
+    String why = parts.peers().self().name() + " is no longer the coordinator";
+    parts
+        .sender()
+        .send(
+            run.home(),
+            new PeerMessage.Finished(run, AttemptOutcome.unreported(JobState.LOST, why)));
   }
 
-  private CloudOffer cloudOffer(Listing listing, List<Spend.Machine> rented) {
-    CloudConfig.Tier tier = listing.tier();
-    CloudConfig.Type type = listing.type();
-    CircuitBreaker breaker = parts.breakers().apply(tier.name());
-    int room =
-        Math.min(
-            tier.cap() - (int) in(tier, rented).count(),
-            breaker.allowance(
-                (int)
-                    in(tier, rented)
-                        .filter(machine -> machine.state().equals("starting"))
-                        .count()));
-    // A machine is worth starting if it can work for at least as long as it takes to start.
-    BigDecimal least = Budgets.cost(type.price(), type.startup().multipliedBy(2).plusSeconds(1));
-    boolean isNodes = tier.nomad() == null;
-    return new CloudOffer(
-        listing.machine(),
-        Durations.toMicros(type.startup()),
-        Durations.toMicros(tier.delay()),
-        isNodes,
-        isNodes,
-        room,
-        machines.starting(tier.name(), type.name()),
-        budgets.tenants().stream()
-            .collect(
-                Collectors.toMap(
-                    tenant -> tenant, tenant -> budgets.left(tenant).compareTo(least) >= 0)),
-        config.budget().compareTo(least) >= 0,
-        breaker.trouble().map(why -> "is paused, since " + why).orElse(null));
+  private void handInSoon() {
+    parts.loop().after(HAND_IN_MICROS, this::handIn);
   }
 
-  private List<Spend.Machine> rented() {
-    return backends.stream().flatMap(backend -> backend.machines().stream()).toList();
+  /** A standby in another site may have taken over without hearing of the last that were rented. */
+  private void handIn() {
+    Notes notes = role.leftovers();
+    Leftovers found =
+        new Leftovers(
+            notes.under(CloudMachines.TOPIC).stream().limit(HAND_IN_AT_ONCE).toList(),
+            notes.under(CloudTask.TOPIC).stream().limit(HAND_IN_AT_ONCE).toList());
+    if (found.machines().isEmpty() && found.tasks().isEmpty()) {
+      handInSoon();
+      return;
+    }
+    Reply<Boolean> taken =
+        Reply.of(
+            durable -> {
+              found.machines().forEach(each -> role.discard(CloudMachines.TOPIC, each.name()));
+              found.tasks().forEach(each -> role.discard(CloudTask.TOPIC, each.id()));
+            },
+            refusal -> {});
+    parts.calls().ask(role.coordinator(), found, taken.following(this::handInSoon));
   }
 
-  private static Stream<Spend.Machine> in(CloudConfig.Tier tier, List<Spend.Machine> rented) {
-    return rented.stream().filter(machine -> machine.tier().equals(tier.name()));
+  private ActingBroker acting() {
+    if (acting == null) {
+      throw role.refusal();
+    }
+    return acting;
   }
 
-  /** A node is taken to have the coordinator's handlers and origins, until one has joined. */
-  private NodeProfile profileOf(
-      CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile coordinator) {
-    Map<String, String> labels = new HashMap<>(type.labels());
-    labels.put("tier", tier.name());
-    labels.put("machine", type.name());
-    double surcharge =
-        type.price().doubleValue()
-            / MICROS_PER_HOUR
-            * (double) Durations.toMicros(config.exchangeRate())
-            / type.slots();
-    return new NodeProfile(
-        tier.name() + "/" + type.name(),
-        tier.name(),
-        "",
-        0,
-        "",
-        0,
-        type.slots(),
-        List.of(),
-        type.speed(),
-        Map.copyOf(labels),
-        true,
-        tier.nomad() == null ? coordinator.handlers() : List.of(),
-        type.memory().bytes(),
-        0,
-        coordinator.origins(),
-        new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
-        Protocol.CURRENT,
-        tier.nomad() == null
-            ? new Containment(false, true, coordinator.containment().registries())
-            : Containment.NONE);
+  private Uptime uptime() {
+    Uptime atStart = tiers.uptime();
+    return new Uptime(
+        atStart.boot(), atStart.millis() + (parts.loop().nowMicros() - startMicros) / 1_000);
   }
 }

@@ -39,7 +39,12 @@ final class CloudMachine {
       Backend.Purchase purchase,
       Instant joinBy,
       Budgets.Lease lease,
-      boolean stopping) {}
+      boolean stopping) {
+    /** Returns it as one that is to be stopped, and that these books have not paid for. */
+    Saved abandonedAt(Instant now) {
+      return new Saved(name, purchase, joinBy, lease.endedAt(now), true);
+    }
+  }
 
   /**
    * A job that waits for this machine, and is then sent back to be quoted with the machine in view.

@@ -17,11 +17,14 @@ import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.RunId;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,6 +55,10 @@ final class CloudMachines implements Backend {
   private final PeerCalls calls;
   private final Map<String, CloudMachine> machines = new LinkedHashMap<>();
   private final Map<RunId, CloudMachine> awaited = new HashMap<>();
+
+  /** Those for which "down" has run, while they are still on the roster. */
+  private final Set<String> released = new HashSet<>();
+
   private boolean updatingRoster;
 
   CloudMachines(Parts parts, Notes notes, MachineProvider provider, Peers peers, PeerCalls calls) {
@@ -142,13 +149,13 @@ final class CloudMachines implements Backend {
         runDown(machine);
       } else if (!clock.now().isBefore(machine.lease.until())) {
         if (machine.phase == CloudMachine.Phase.STARTING
-            && !provider.members().contains(machine.name)) {
+            && !provider.members().containsKey(machine.name)) {
           fail(machine, "a machine did not join before its lease ran out");
         }
         stop(machine);
       } else if (node.isPresent()) {
         manage(machine, node.get());
-      } else if (!provider.members().contains(machine.name)
+      } else if (!provider.members().containsKey(machine.name)
           && clock.now().isAfter(machine.joinBy)) {
         fail(
             machine,
@@ -157,6 +164,40 @@ final class CloudMachines implements Backend {
       }
     }
     updateRoster();
+  }
+
+  /** Runs "down" for a machine that another coordinator rented, unless it is known here. */
+  void release(CloudMachine.Saved found) {
+    if (!machines.containsKey(found.name())) {
+      LOG.info("The journal lacks the cloud machine {}, so it is released", found.name());
+      CloudMachine machine = new CloudMachine(found.abandonedAt(clock.now()));
+      machines.put(machine.name, machine);
+      save(machine, () -> {});
+    }
+  }
+
+  /** The roster can be ahead of the journal after a restore, or a takeover from another site. */
+  private void releaseStray(String name, Rental rental) {
+    for (CloudConfig.Tier tier : parts.config().tiers()) {
+      if (tier.name().equals(rental.tier()) && tier.nomad() == null) {
+        CloudConfig.Type type =
+            tier.machines().stream()
+                .filter(each -> each.name().equals(rental.type()))
+                .findAny()
+                .orElse(tier.machines().get(0));
+        Budgets.Lease none =
+            parts.budgets().open(tier.name(), rental.tenant(), type.price(), Duration.ZERO);
+        release(
+            new CloudMachine.Saved(
+                name, new Purchase(tier, type, rental), clock.now(), none, true));
+        return;
+      }
+    }
+    LOG.error(
+        "The cloud machine {} may still be running, as the config has no tier {}; delete it",
+        name,
+        rental.tier());
+    released.add(name);
   }
 
   private CloudMachine start(Purchase purchase) {
@@ -269,8 +310,16 @@ final class CloudMachines implements Backend {
 
   /** Has the roster tell machines what is durably paid, and list none that the journal lacks. */
   private void updateRoster() {
+    Map<String, Rental> members = provider.members();
+    released.retainAll(members.keySet());
+    members.forEach(
+        (name, rental) -> {
+          if (!machines.containsKey(name) && !released.contains(name)) {
+            releaseStray(name, rental);
+          }
+        });
     List<String> stale =
-        provider.members().stream()
+        members.keySet().stream()
             .filter(name -> !machines.containsKey(name) || machines.get(name).isUntold())
             .toList();
     if (updatingRoster || stale.isEmpty()) {
@@ -327,6 +376,7 @@ final class CloudMachines implements Backend {
   private void released(CloudMachine machine) {
     LOG.info("Released the cloud machine {}", machine.name);
     machines.remove(machine.name);
+    released.add(machine.name);
     journal.erase(TOPIC, machine.name);
     parts.budgets().refund(machine.lease);
   }

@@ -51,7 +51,24 @@ public final class CloudTask implements Driver.Listener {
       @Nullable Instant runningSince,
       @Nullable AttemptOutcome outcome,
       boolean forgotten,
-      boolean declined) {}
+      boolean declined) {
+    /** Returns it as one that no home waits for. */
+    Saved abandoned(Budgets.Lease paid) {
+      return new Saved(
+          id,
+          assignment,
+          purchase,
+          placeBy,
+          paid,
+          registered,
+          allocation,
+          startedAt,
+          runningSince,
+          outcome,
+          true,
+          declined);
+    }
+  }
 
   private final Backend.Parts parts;
   private final BillingClock clock;
@@ -303,7 +320,7 @@ public final class CloudTask implements Driver.Listener {
   /** Saves it with a lease that ends now, so that nothing is refunded twice. */
   private void stopBilling(Runnable durable) {
     Budgets.Lease paid = lease;
-    lease = new Budgets.Lease(paid.tier(), paid.tenant(), paid.price(), clock.now(), paid.day());
+    lease = paid.endedAt(clock.now());
     save(durable);
     parts.budgets().refund(paid);
   }

@@ -13,9 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /** Gives each job a task of its own at another scheduler. */
 final class CloudTasks implements Backend {
+  private static final Pattern ID = Pattern.compile("edgewise-[-0-9a-f]{36}");
+
   private final Parts parts;
   private final Driver<CloudTask> driver;
   private final Map<RunId, CloudTask> tasks = new LinkedHashMap<>();
@@ -77,6 +80,16 @@ final class CloudTasks implements Backend {
   @Override
   public List<Spend.Machine> machines() {
     return tasks.values().stream().flatMap(task -> task.asMachine().stream()).toList();
+  }
+
+  /** Stops and purges a task that another coordinator began, unless it is known here. */
+  void release(CloudTask.Saved found) {
+    if (ID.matcher(found.id()).matches() && !tasks.containsKey(found.assignment().run())) {
+      CloudTask.Saved saved = found.abandoned(found.lease().endedAt(parts.clock().now()));
+      parts.journal().put(CloudTask.TOPIC, saved.id(), saved);
+      CloudTask task = track(saved);
+      driver.recover(Map.of(task, task)).forEach(CloudTask::follow);
+    }
   }
 
   private CloudTask track(CloudTask.Saved saved) {

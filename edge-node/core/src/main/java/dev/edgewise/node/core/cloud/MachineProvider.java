@@ -2,7 +2,8 @@ package dev.edgewise.node.core.cloud;
 
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.node.MachineLease;
-import java.util.Set;
+import dev.edgewise.node.model.node.Rental;
+import java.util.Map;
 
 /**
  * Starts and stops cloud machines, and has them on the fleet's roster meanwhile. No call blocks,
@@ -23,6 +24,6 @@ public interface MachineProvider {
   /** Takes a machine off the roster. */
   void revoke(String machine, Reply<Boolean> done);
 
-  /** Returns the machines that are on the roster. */
-  Set<String> members();
+  /** Returns the machines that are on the roster, with their terms. */
+  Map<String, Rental> members();
 }

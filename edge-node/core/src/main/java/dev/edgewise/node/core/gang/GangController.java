@@ -51,7 +51,9 @@ public final class GangController {
    * reconciliation are the ordinary ones. As there, no message is sent before its cause is durable: workers
    * start after the start is journalled, and are forgotten after the end is.
    */
-  private static final Topic<GangRun.Saved> TOPIC = new Topic<>("gang", GangRun.Saved.class);
+  public static final String TOPIC_NAME = "gang";
+
+  private static final Topic<GangRun.Saved> TOPIC = new Topic<>(TOPIC_NAME, GangRun.Saved.class);
   private static final int MAX_GANGS = 10_000;
   private static final Duration DISCOVERY_TIME = Duration.ofMinutes(1);
   private static final long RETRY_MICROS = 1_000_000;
@@ -65,11 +67,15 @@ public final class GangController {
       Journal journal,
       PeerSender sender,
       PeerCalls calls,
-      @Nullable String coordinator,
+      Supplier<Optional<String>> coordinator,
       BooleanSupplier cellsGovern,
       Supplier<List<NodeView>> servers,
       GangPlacer gangPlacer,
-      BackgroundExecutor background) {}
+      BackgroundExecutor background) {
+    boolean isCoordinator(String node) {
+      return coordinator.get().filter(node::equals).isPresent();
+    }
+  }
 
   private final Parts parts;
   private final Loop loop;
@@ -116,6 +122,16 @@ public final class GangController {
       add(gang);
       byAllocation.put(saved.allocation().key(), gang);
       saved.allocation().stores().keySet().forEach(node -> silentSince.put(node, loop.nowMicros()));
+    }
+  }
+
+  /**
+   * Ends the gangs of a coordinator that this node has replaced. Their workers report to no other
+   * controller, and stop when they hear from their homes that the attempt is over.
+   */
+  public void endInherited(Notes notes) {
+    for (GangRun.Saved saved : notes.under(TOPIC)) {
+      refuse(saved.assignment(), JobState.LOST, "the coordinator that ran the gang was taken over");
     }
   }
 
@@ -356,8 +372,7 @@ public final class GangController {
   }
 
   private boolean isDisplacedByCells() {
-    return parts.cellsGovern().getAsBoolean()
-        && !parts.profile().name().equals(parts.coordinator());
+    return parts.cellsGovern().getAsBoolean() && !parts.isCoordinator(parts.profile().name());
   }
 
   private void replanIfAnyWaits() {

@@ -129,7 +129,7 @@ final class OtherControllers {
     Set<String> sites = usable.stream().map(NodeProfile::site).collect(Collectors.toSet());
     Set<String> others = new TreeSet<>(heard.keySet());
     for (NodeProfile node : up.stream().sorted(Comparator.comparing(NodeProfile::name)).toList()) {
-      if (sites.remove(node.site()) || node.name().equals(parts.coordinator())) {
+      if (sites.remove(node.site()) || parts.isCoordinator(node.name())) {
         others.add(node.name());
       }
     }

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Chooses the node that places and runs a gang. */
 public final class GangRouting {
@@ -19,13 +18,15 @@ public final class GangRouting {
    * coordinator is in reach. That controller borrows other sites' devices when its own are busy, so
    * nothing has to be taken back when a link is cut.
    */
-  private final @Nullable String coordinator;
+  private final Supplier<Optional<String>> coordinator;
   private final BooleanSupplier cellsGovern;
   private final Supplier<List<NodeView>> servers;
 
   /** The supplier lists every known node, this one first. */
   public GangRouting(
-      @Nullable String coordinator, BooleanSupplier cellsGovern, Supplier<List<NodeView>> servers) {
+      Supplier<Optional<String>> coordinator,
+      BooleanSupplier cellsGovern,
+      Supplier<List<NodeView>> servers) {
     this.coordinator = coordinator;
     this.cellsGovern = cellsGovern;
     this.servers = servers;
@@ -58,12 +59,13 @@ public final class GangRouting {
   /** Returns the node that should run the gang, if it is up. */
   Optional<NodeView> controller(JobSpec gang) {
     Optional<NodeView> ofSite = firstUp(site());
-    if (coordinator == null) {
+    String named = coordinator.get().orElse(null);
+    if (named == null) {
       return ofSite.or(() -> firstUp(all()));
     }
     return ofSite
         .filter(node -> fitsSite(gang))
-        .or(() -> firstUp(all().filter(node -> node.profile().name().equals(coordinator))))
+        .or(() -> firstUp(all().filter(node -> node.profile().name().equals(named))))
         .or(() -> ofSite.filter(node -> fitsNodesInReach(gang)));
   }
 
@@ -82,15 +84,15 @@ public final class GangRouting {
   }
 
   private String whyNoController(JobSpec gang) {
-    if (coordinator == null || fitsSite(gang)) {
+    String named = coordinator.get().orElse(null);
+    if (named == null || fitsSite(gang)) {
       return "no node can take it now";
     }
     String cause =
         cellsGovern.getAsBoolean()
             ? "tenants' cells govern gangs and GPUs"
             : gang.priority() != null ? "it has a priority" : "it does not fit the nodes in reach";
-    return "%s, so it needs the coordinator, %s, which is down or stopping"
-        .formatted(cause, coordinator);
+    return "%s, so it needs the coordinator, %s, which is down or stopping".formatted(cause, named);
   }
 
   private boolean needsCells(JobSpec gang) {

@@ -13,22 +13,24 @@ import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.Sizes;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A home's part in tuning: it asks the coordinator for a machine type, and tells it how the run
  * went.
  */
 public final class MachineTuning {
-  private final @Nullable String coordinator;
+  private final Supplier<Optional<String>> current;
   private final PeerCalls calls;
 
-  public MachineTuning(@Nullable String coordinator, PeerCalls calls) {
-    this.coordinator = coordinator;
+  public MachineTuning(Supplier<Optional<String>> coordinator, PeerCalls calls) {
+    this.current = coordinator;
     this.calls = calls;
   }
 
   void choose(String tenant, JobSpec job, Reply<String> type) {
+    String coordinator = current.get().orElse(null);
     if (coordinator == null) {
       type.refuse(Refusals.notInFleet());
     } else {
@@ -50,6 +52,7 @@ public final class MachineTuning {
    */
   public void report(JobRecord job) {
     AttemptOutcome outcome = ((Stage.Ended) job.history().stage()).outcome();
+    String coordinator = current.get().orElse(null);
     if (coordinator != null && outcome.runTime() != null && outcome.state() != JobState.LOST) {
       calls.ask(
           coordinator,

@@ -29,8 +29,8 @@ public interface Driver<A> {
 
   /**
    * Takes up the given attempts, which an earlier process of this node started, and ends what that
-   * process left of any other. Call it once, before the first start. A driver whose attempts die
-   * with the node is given none, and may block.
+   * process left of any other. Call it before the first start, and later only for tasks of another
+   * scheduler. A driver whose attempts die with the node is given none, and may block.
    */
   Map<A, Task> recover(Map<A, Listener> survivors);
 

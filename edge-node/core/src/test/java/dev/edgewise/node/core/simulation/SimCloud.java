@@ -9,17 +9,23 @@ import dev.edgewise.node.core.cloud.CloudBroker;
 import dev.edgewise.node.core.cloud.CloudConfig;
 import dev.edgewise.node.core.cloud.MachineProvider;
 import dev.edgewise.node.core.cloud.Uptime;
+import dev.edgewise.node.core.duty.CoordinatorRole;
+import dev.edgewise.node.core.gang.GangController;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.MachineLease;
+import dev.edgewise.node.model.node.Rental;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 
 /**
  * A cloud that outlives its coordinator's process: one tier of machines that run nodes, and one of
@@ -41,10 +47,12 @@ public final class SimCloud {
   public double failureRate;
   public BigDecimal budget = BigDecimal.valueOf(1_000);
   final Set<String> revoked = new HashSet<>();
+  final Set<String> standbys = new HashSet<>();
   final SimScheduler scheduler;
   private final SimFleet fleet;
   private final Map<String, Rented> rented = new LinkedHashMap<>();
-  private final Set<String> members = new TreeSet<>();
+  private final Map<String, Rental> members = new TreeMap<>();
+  private final Map<String, CoordinatorRole> roles = new HashMap<>();
 
   SimCloud(SimFleet fleet) {
     this.fleet = fleet;
@@ -73,7 +81,32 @@ public final class SimCloud {
         && rented.values().stream().allMatch(machine -> machine.stoppedMicros < Long.MAX_VALUE);
   }
 
-  CloudBroker.Tiers tiers(SimNode coordinator) {
+  /** Returns what the node's latest process does for the fleet. */
+  Duties duties(SimNode node) {
+    return node.settings.cloudTiers ? roles.get(node.name) : Duties.NONE;
+  }
+
+  /** Tells a node who the coordinator is, as a roster does. */
+  void tell(SimNode node, String coordinator) {
+    node.settings.coordinator = coordinator;
+    if (node.isUp() && node.settings.cloudTiers) {
+      node.loop.later(roles.get(node.name)::review);
+    }
+  }
+
+  CloudBroker.Tiers tiers(SimNode coordinator, Notes notes) {
+    CoordinatorRole role =
+        new CoordinatorRole(
+            new CoordinatorRole.Parts(
+                coordinator.loop,
+                coordinator.disk,
+                coordinator.peers,
+                coordinator.calls,
+                new Roster(coordinator)),
+            CloudBroker.TOPICS,
+            Set.of(GangController.TOPIC_NAME),
+            notes);
+    roles.put(coordinator.name, role);
     List<CloudConfig.Type> types =
         List.of(
             new CloudConfig.Type("box", PRICE, STARTUP, 1, 1.0, new ByteSize(1_000), null, null));
@@ -99,20 +132,23 @@ public final class SimCloud {
     return new CloudBroker.Tiers(
         config,
         new Provider(coordinator),
-        scheduler.driverFor(coordinator),
-        new Uptime("boot", fleet.time.now() / 1_000),
-        fleet.random);
+        loop -> scheduler.driverFor(coordinator.name, loop),
+        // Each machine has been up for a different time.
+        new Uptime(
+            coordinator.name, fleet.time.now() / 1_000 + coordinator.name.length() * 3_600_000L),
+        fleet.random,
+        role);
   }
 
   private void boot(MachineProvider.Machine ordered, MachineLease lease, SimNode coordinator) {
     Rented machine = rented.get(ordered.name());
     if (machine.stoppedMicros == Long.MAX_VALUE) {
       SimNode node = fleet.add(ordered.name());
-      node.settings.coordinator = coordinator.name;
+      node.settings.coordinator = coordinator.settings.coordinator;
       node.settings.rental = lease.rental();
       node.settings.labels = lease.rental().labels();
       machine.node = node;
-      members.add(node.name);
+      members.put(node.name, lease.rental());
       node.start();
       stopWhenUnpaid(machine);
     }
@@ -124,6 +160,38 @@ public final class SimCloud {
       fleet.time.after(left, () -> stopWhenUnpaid(machine));
     } else {
       machine.node.crash();
+    }
+  }
+
+  /** A takeover reaches every node at once but the old coordinator, which a test must tell. */
+  private final class Roster implements CoordinatorRole.Directory {
+    private final SimNode node;
+
+    Roster(SimNode node) {
+      this.node = node;
+    }
+
+    @Override
+    public String coordinator() {
+      return node.settings.coordinator;
+    }
+
+    @Override
+    public List<String> standbys() {
+      return standbys.stream().filter(other -> !other.equals(coordinator())).sorted().toList();
+    }
+
+    @Override
+    public void learn(Notes notes) {}
+
+    @Override
+    public void takeOver(Notes notes, Reply<Boolean> durable) {
+      String former = coordinator();
+      standbys.add(former);
+      fleet.nodes().stream()
+          .filter(other -> !other.name.equals(former))
+          .forEach(other -> tell(other, node.name));
+      durable.ok(true);
     }
   }
 
@@ -181,7 +249,7 @@ public final class SimCloud {
     }
 
     @Override
-    public Set<String> members() {
+    public Map<String, Rental> members() {
       return members;
     }
 

@@ -43,6 +43,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -190,7 +191,7 @@ public final class SimNode implements CoreMetrics {
         new Core(
             new Core.Settings(
                 settings.membership,
-                settings.coordinator,
+                () -> Optional.ofNullable(settings.coordinator),
                 settings.limit,
                 settings.tenants,
                 settings.timeouts,
@@ -200,7 +201,7 @@ public final class SimNode implements CoreMetrics {
                 new SharedGangPlacer(settings.reserveAfter),
                 settings.pauseAfter,
                 settings.warmBytes,
-                settings.cloudTiers ? fleet.cloud.tiers(this) : null),
+                settings.cloudTiers ? fleet.cloud.tiers(this, recovered.notes()) : null),
             new Core.Ports(
                 loop,
                 disk,

@@ -4,6 +4,8 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.cloud.CloudTask;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Driver.Listener;
+import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.ResourceUsage;
@@ -28,19 +30,20 @@ final class SimScheduler {
     return registeredAt.isEmpty();
   }
 
-  Driver<CloudTask> driverFor(SimNode coordinator) {
+  Driver<CloudTask> driverFor(String coordinator, Loop loop) {
     return new Driver<>() {
       @Override
       public Task start(CloudTask attempt, Listener listener) {
-        coordinator.loop.after(POLL_MICROS / 2, () -> register(attempt, coordinator.name));
-        return new Polled(attempt, listener, coordinator);
+        loop.after(POLL_MICROS / 2, () -> register(attempt, coordinator));
+        return new Polled(attempt, listener, coordinator, loop);
       }
 
       @Override
       public Map<CloudTask, Task> recover(Map<CloudTask, Listener> survivors) {
         Map<CloudTask, Task> tasks = new LinkedHashMap<>();
         survivors.forEach(
-            (attempt, listener) -> tasks.put(attempt, new Polled(attempt, listener, coordinator)));
+            (attempt, listener) ->
+                tasks.put(attempt, new Polled(attempt, listener, coordinator, loop)));
         return tasks;
       }
     };
@@ -65,15 +68,15 @@ final class SimScheduler {
   private final class Polled implements Driver.Task {
     private final CloudTask attempt;
     private final Driver.Listener listener;
-    private final SimLoop process;
+    private final Loop process;
     private final String signature;
     private boolean stopping;
 
-    Polled(CloudTask attempt, Driver.Listener listener, SimNode coordinator) {
+    Polled(CloudTask attempt, Driver.Listener listener, String coordinator, Loop loop) {
       this.attempt = attempt;
       this.listener = listener;
-      this.process = coordinator.loop;
-      this.signature = SimDriver.signature(coordinator.name, attempt.assignment().attempt());
+      this.process = loop;
+      this.signature = SimDriver.signature(coordinator, attempt.assignment().attempt());
       process.after(POLL_MICROS, this::poll);
     }
 

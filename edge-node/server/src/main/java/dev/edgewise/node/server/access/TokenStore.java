@@ -1,5 +1,6 @@
 package dev.edgewise.node.server.access;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
@@ -14,7 +15,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Issues and revokes tokens: for a whole fleet at its coordinator, else for one node. */
 public final class TokenStore {
@@ -22,16 +26,22 @@ public final class TokenStore {
 
   private record Stored(List<TokenGrant> grants) {}
 
+  /** Applies an edit to the tokens off the loop, one at a time, and puts the result in force. */
+  public interface Keeper {
+    Future<?> edit(UnaryOperator<List<TokenGrant>> edit);
+  }
+
   private final PrivateFile<Stored> file;
   private final Context context;
-  private volatile List<TokenGrant> grants;
-  private Function<List<TokenGrant>, Future<?>> publisher = unused -> Future.succeededFuture();
+  private final List<TokenGrant> atStart;
+  private Keeper keeper =
+      edit -> Future.failedFuture(new EdgewiseException(503, "the node is starting"));
 
   /** Blocks to read its file. */
   public TokenStore(Path keyDirectory, Context context) {
     this.file = fileIn(keyDirectory);
     this.context = context;
-    this.grants = storedIn(keyDirectory);
+    this.atStart = storedIn(keyDirectory);
   }
 
   /** Blocks to read the tokens that a node has issued. */
@@ -43,10 +53,24 @@ public final class TokenStore {
     return new PrivateFile<>(keyDirectory.resolve("tokens.json"), Stored.class);
   }
 
-  /** Names what puts the tokens in force, and calls it now and after each change. */
-  public Future<?> publishTo(Function<List<TokenGrant>, Future<?>> inForce) {
-    publisher = inForce;
-    return inForce.apply(grants);
+  /** Keeps the tokens in its file, and hands them over now and after each change. */
+  public void publishTo(Consumer<List<TokenGrant>> inForce) {
+    inForce.accept(atStart);
+    keeper =
+        edit ->
+            context
+                .executeBlocking(
+                    () ->
+                        file.write(
+                                new Stored(
+                                    edit.apply(file.read().map(Stored::grants).orElse(List.of()))))
+                            .grants())
+                .onSuccess(inForce::accept);
+  }
+
+  /** Leaves the tokens to a fleet's roster, their only record there. */
+  public void keepIn(Keeper roster) {
+    keeper = roster;
   }
 
   public Future<Admin.NewToken> create(Admin.TokenRequest request) {
@@ -87,16 +111,15 @@ public final class TokenStore {
         });
   }
 
-  // The context runs these one at a time.
   private <T> Future<T> change(Function<List<TokenGrant>, T> edit) {
-    return context
-        .executeBlocking(
-            () -> {
+    AtomicReference<T> result = new AtomicReference<>();
+    return keeper
+        .edit(
+            grants -> {
               List<TokenGrant> edited = new ArrayList<>(grants);
-              T result = edit.apply(edited);
-              grants = file.write(new Stored(List.copyOf(edited))).grants();
-              return result;
+              result.set(edit.apply(edited));
+              return List.copyOf(edited);
             })
-        .compose(result -> publisher.apply(grants).map(result));
+        .map(inForce -> requireNonNull(result.get()));
   }
 }

@@ -173,7 +173,8 @@ public final class Doctor {
         member(new FleetMember(config.name(), files, enrolled.get()), now);
       } else if (config.invitation() != null) {
         peers.put(
-            Invitation.parse(config.invitation()).address(), "the coordinator that invited it");
+            Invitation.parse(config.invitation()).issuer().address(),
+            "the coordinator that invited it");
       } else {
         Optional<X509Certificate> own = StandaloneIdentity.storedAuthority(files.directory());
         own.ifPresent(authority -> authority(authority, now, "restart the node"));
@@ -222,8 +223,7 @@ public final class Doctor {
         .forEach(
             other -> {
               boolean neighbour =
-                  other.site().equals(member.site())
-                      && !other.name().equals(member.roster().coordinator());
+                  other.site().equals(member.site()) && !member.roster().holdsKey(other);
               Optional.ofNullable(neighbour ? other.contact().cluster() : other.contact().link())
                   .ifPresent(address -> peers.put(address, other.name()));
             });

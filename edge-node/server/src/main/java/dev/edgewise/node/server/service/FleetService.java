@@ -64,7 +64,8 @@ public final class FleetService {
                         each.name(),
                         each.site(),
                         each.contact().link(),
-                        self.certificateOf(each.name()).orElseThrow().getNotAfter().toInstant()))
+                        self.certificateOf(each.name()).orElseThrow().getNotAfter().toInstant(),
+                        (each.standby() && !each.name().equals(coordinator())) ? true : null))
             .toList());
   }
 

@@ -22,6 +22,10 @@ public final class FleetFiles {
         .readOrCreate(StoredKey::generate);
   }
 
+  public PrivateFile<FleetKey> fleetKey() {
+    return new PrivateFile<>(directory.resolve("authority.json"), FleetKey.class);
+  }
+
   public PrivateFile<Membership> membership() {
     return new PrivateFile<>(directory.resolve("membership.json"), Membership.class);
   }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -115,13 +116,18 @@ public final class FleetMember implements NodeIdentity {
     listeners.add(listener);
   }
 
-  /** Takes a roster if it is genuine and newer, and stores it. Call it on the node's loop. */
+  /** Returns a roster if it is genuine. */
+  public Optional<Roster> open(Roster.Signed signed) {
+    return signed.open(authority);
+  }
+
+  /**
+   * Takes a roster if it is genuine, newer and forgets nothing, and stores it. Call it on the
+   * node's loop.
+   */
   public void offer(Roster.Signed signed, Context context) {
     Optional<View> newer =
-        signed
-            .open(authority)
-            .filter(roster -> roster.version() > roster().version())
-            .map(roster -> View.of(signed, roster));
+        open(signed).filter(this::isSuccessor).map(roster -> View.of(signed, roster));
     // A roster without this node is never stored: the node could not start from it.
     Optional<X509Certificate> own =
         newer
@@ -138,6 +144,21 @@ public final class FleetMember implements NodeIdentity {
                   LOG.warn("The new roster will not survive a restart: {}", failure.getMessage()));
       listeners.forEach(Runnable::run);
     }
+  }
+
+  private boolean isSuccessor(Roster next) {
+    Roster known = roster();
+    if (next.version() <= known.version()) {
+      return false;
+    }
+    if (next.lineage() != null) {
+      return next.hasSeen(known.stamp());
+    }
+    // A coordinator of an earlier release cannot merge, so it is refused only for a revoked node.
+    Set<String> revoked = Set.copyOf(known.revokedKeys());
+    return next.members().stream()
+        .filter(member -> !member.equals(view.members().get(member.name())))
+        .noneMatch(member -> revoked.contains(member.fingerprint()));
   }
 
   /** Returns the roster's certificate for the key that was shown, which may be a renewal of it. */

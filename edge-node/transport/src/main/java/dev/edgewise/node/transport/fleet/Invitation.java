@@ -3,21 +3,42 @@ package dev.edgewise.node.transport.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a new node needs to join, as one word to copy.
  *
- * @param address the coordinator's link address
+ * @param doors the coordinator first, and then the standbys that may have taken its place
  * @param machine the name that a cloud machine must take; null in any other node's invitation
- * @param pin the fingerprint of the coordinator's key, so that the secret goes to no one else
  */
-public record Invitation(String address, String pin, String secret, @Nullable String machine) {
+public record Invitation(List<Door> doors, String secret, @Nullable String machine) {
   private static final String PREFIX = "ew1.";
+  private static final String DOOR = "(\\S+:\\d{1,5}) (\\p{XDigit}{64})";
+  private static final Pattern STANDBY = Pattern.compile(DOOR);
   private static final Pattern CONTENT =
-      Pattern.compile("(\\S+:\\d{1,5}) (\\p{XDigit}{64}) (\\p{XDigit}{64})(?: (\\S+))?");
+      Pattern.compile(DOOR + " (\\p{XDigit}{64})(?: (\\S+))?((?:\n" + DOOR + "){0,16})");
+
+  /**
+   * Where to ask.
+   *
+   * @param address a link address
+   * @param pin the fingerprint of the key of the node there, so that the secret goes to no one else
+   */
+  public record Door(String address, String pin) {
+    String text() {
+      return address + " " + pin;
+    }
+  }
+
+  /** Returns the door of the coordinator that made it. */
+  public Door issuer() {
+    return doors.get(0);
+  }
 
   public static Invitation parse(String word) {
     // A terminal or a mail program may have wrapped it.
@@ -30,7 +51,12 @@ public record Invitation(String address, String pin, String secret, @Nullable St
                       Base64.getUrlDecoder().decode(plain.substring(PREFIX.length())), UTF_8)
                   : "");
       if (parts.matches()) {
-        return new Invitation(parts.group(1), parts.group(2), parts.group(3), parts.group(4));
+        return new Invitation(
+            Stream.concat(Stream.of(parts), STANDBY.matcher(parts.group(5)).results())
+                .map(door -> new Door(door.group(1), door.group(2)))
+                .toList(),
+            parts.group(3),
+            parts.group(4));
       }
     } catch (IllegalArgumentException notBase64) {
       // Reported below, like any other damage.
@@ -42,16 +68,17 @@ public record Invitation(String address, String pin, String secret, @Nullable St
   }
 
   public String toWord() {
-    return PREFIX
-        + Base64.getUrlEncoder()
-            .withoutPadding()
-            .encodeToString(
-                (String.join(" ", address, pin, secret) + (machine == null ? "" : " " + machine))
-                    .getBytes(UTF_8));
+    String text =
+        issuer().text()
+            + " "
+            + secret
+            + (machine == null ? "" : " " + machine)
+            + doors.stream().skip(1).map(door -> "\n" + door.text()).collect(Collectors.joining());
+    return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(text.getBytes(UTF_8));
   }
 
   @Override
   public String toString() {
-    return "an invitation from " + address;
+    return "an invitation from " + issuer().address();
   }
 }

@@ -3,7 +3,6 @@ package dev.edgewise.node.transport.link;
 import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.support.StartupException;
 import dev.edgewise.node.transport.fleet.Invitation;
-import dev.edgewise.node.transport.fleet.Membership;
 import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.trust.Crypto;
 import dev.edgewise.node.transport.trust.MutualTls;
@@ -14,7 +13,10 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -26,46 +28,62 @@ public final class Enrolment {
 
   private Enrolment() {}
 
-  public static Membership redeem(
-      Invitation invitation, String name, String site, List<String> hosts, StoredKey key) {
+  /** Asks at each of the invitation's doors, until one lets the node in. */
+  public static LinkMessage.Enrolled redeem(
+      Invitation invitation,
+      String name,
+      String site,
+      List<String> hosts,
+      StoredKey key,
+      boolean standby) {
     LinkMessage.Enrol request =
         new LinkMessage.Enrol(
             invitation.secret(),
             name,
             site,
             key.publicKey(),
-            new Roster.Contact(null, null, hosts));
-    LinkMessage answer;
-    try {
-      answer = exchange(invitation, request);
-    } catch (IOException | GeneralSecurityException e) {
+            new Roster.Contact(null, null, hosts),
+            standby);
+    Set<String> refusals = new LinkedHashSet<>();
+    List<String> failures = new ArrayList<>();
+    for (Invitation.Door door : invitation.doors()) {
+      try {
+        LinkMessage answer = exchange(door, request);
+        if (answer instanceof LinkMessage.Enrolled enrolled) {
+          return enrolled;
+        }
+        String reason =
+            answer instanceof LinkMessage.Refused refused ? refused.reason() : "no reason given";
+        if (reason.equals(Registrar.NOT_ACTING)) {
+          failures.add(door.address() + ": " + reason);
+        } else {
+          refusals.add(reason);
+        }
+      } catch (IOException | GeneralSecurityException e) {
+        failures.add(door.address() + ": " + e.getMessage());
+      }
+    }
+
+    if (refusals.isEmpty()) {
       throw new StartupException(
-          "cannot reach the coordinator at %s: %s".formatted(invitation.address(), e.getMessage()),
-          e);
+          "cannot reach the coordinator at " + String.join("; or at ", failures));
     }
-    if (answer instanceof LinkMessage.Enrolled enrolled) {
-      return enrolled.membership();
-    }
-    throw new IllegalArgumentException(
-        "the coordinator refused: "
-            + (answer instanceof LinkMessage.Refused refused
-                ? refused.reason()
-                : "no reason given"));
+    throw new IllegalArgumentException("the coordinator refused: " + String.join("; ", refusals));
   }
 
-  private static LinkMessage exchange(Invitation invitation, LinkMessage request)
+  private static LinkMessage exchange(Invitation.Door door, LinkMessage request)
       throws IOException, GeneralSecurityException {
     SSLContext tls = SSLContext.getInstance(MutualTls.PROTOCOL);
     tls.init(
         null,
         new TrustManager[] {
           new PeerCheck(
-              shown -> Crypto.fingerprint(shown.getPublicKey()).equals(invitation.pin()),
+              shown -> Crypto.fingerprint(shown.getPublicKey()).equals(door.pin()),
               "what answers there is not the coordinator that made the invitation")
         },
         null);
     InetSocketAddress address =
-        Hosts.parse(invitation.address()).orElseThrow(() -> new IOException("that is no address"));
+        Hosts.parse(door.address()).orElseThrow(() -> new IOException("that is no address"));
     try (SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket()) {
       SSLParameters parameters = socket.getSSLParameters();
       parameters.setApplicationProtocols(new String[] {Frames.PROTOCOL});

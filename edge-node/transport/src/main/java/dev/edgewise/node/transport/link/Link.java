@@ -1,6 +1,7 @@
 package dev.edgewise.node.transport.link;
 
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.transport.fleet.Lineage;
 import dev.edgewise.node.transport.trust.Authority;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -34,6 +35,7 @@ final class Link {
   boolean askedToEnrol;
   long heardAt;
   long rosterVersionSent;
+  Lineage.@Nullable Stamp rosterAskedFor;
   LinkMessage.Neighbours neighbours = LinkMessage.Neighbours.NONE;
   LinkMessage.Neighbours neighboursSent = LinkMessage.Neighbours.NONE;
   LinkMessage.@Nullable DialReport dialReport;

@@ -3,6 +3,7 @@ package dev.edgewise.node.transport.link;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.edgewise.node.transport.fleet.FleetKey;
 import dev.edgewise.node.transport.fleet.Membership;
 import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.tunnel.Segment;
@@ -21,9 +22,14 @@ public sealed interface LinkMessage {
    *
    * @param neighbours null if unchanged
    * @param dial whether the sender can dial the receiver, once it knows
+   * @param rosterSigner with the version, the stamp of its roster; absent before protocol 5
    */
   @JsonTypeName("Heartbeat")
-  record Heartbeat(long rosterVersion, @Nullable Neighbours neighbours, @Nullable DialReport dial)
+  record Heartbeat(
+      long rosterVersion,
+      @Nullable Neighbours neighbours,
+      @Nullable DialReport dial,
+      @Nullable String rosterSigner)
       implements LinkMessage {}
 
   /** The sender's other links: those that it can relay to, and those to the first release. */
@@ -62,11 +68,18 @@ public sealed interface LinkMessage {
 
   /** To the coordinator; the only message that needs no certificate. */
   @JsonTypeName("Enrol")
-  record Enrol(String secret, String name, String site, String publicKey, Roster.Contact contact)
+  record Enrol(
+      String secret,
+      String name,
+      String site,
+      String publicKey,
+      Roster.Contact contact,
+      boolean standby)
       implements LinkMessage {}
 
+  /** Only a standby gets the key. */
   @JsonTypeName("Enrolled")
-  record Enrolled(Membership membership) implements LinkMessage {}
+  record Enrolled(Membership membership, @Nullable FleetKey key) implements LinkMessage {}
 
   /** The last message on a link. */
   @JsonTypeName("Refused")

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.transport.fleet.FleetMember;
+import dev.edgewise.node.transport.fleet.Lineage;
 import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.tunnel.Segment;
 import dev.edgewise.node.transport.tunnel.Tunnels;
@@ -33,7 +34,7 @@ import org.slf4j.LoggerFactory;
 /** A fleet member's links: it listens, dials, spreads the roster and relays. On the node's loop. */
 public final class Links {
   /*
-   * Each node dials the coordinator and the other sites' nodes in its sample, so a pair
+   * Each node dials the coordinator, its standbys and the other sites' nodes in its sample, so a pair
    * may have two links and either serves. Two nodes that cannot dial each other meet through any
    * node that has a link to both, which forwards the segments of their tunnels.
    *
@@ -229,7 +230,11 @@ public final class Links {
   }
 
   private boolean rosterIsCurrent() {
-    return registrar != null || routes.direct(self.roster().coordinator()).isPresent();
+    return isCoordinator() || routes.direct(self.roster().coordinator()).isPresent();
+  }
+
+  private boolean isCoordinator() {
+    return self.name().equals(self.roster().coordinator());
   }
 
   private void receive(Link link, LinkMessage message) {
@@ -238,15 +243,50 @@ public final class Links {
     } else if (message instanceof LinkMessage.Heartbeat heartbeat) {
       receiveHeartbeat(link, heartbeat);
     } else if (message instanceof LinkMessage.NewRoster update) {
-      self.offer(update.roster(), context);
+      receiveRoster(update.roster());
     } else if (link.admitted) {
       receiveFromMember(link, message);
     }
   }
 
+  private void receiveRoster(Roster.Signed signed) {
+    self.offer(signed, context);
+    if (registrar != null) {
+      self.open(signed)
+          .filter(other -> !self.roster().hasSeen(other.stamp()))
+          .ifPresent(registrar::reconcile);
+    }
+  }
+
+  /**
+   * Has the other end send a roster that this one has not seen, though its version is no higher.
+   * That is how a restored or a new coordinator learns what it lacks.
+   */
+  private boolean askForRoster(Link link, LinkMessage.Heartbeat heartbeat) {
+    Lineage.Stamp theirs =
+        new Lineage.Stamp(
+            requireNonNullElse(heartbeat.rosterSigner(), Lineage.UNNAMED),
+            heartbeat.rosterVersion());
+    // Every release sends its roster to an end that claims to have none.
+    boolean asks =
+        isCoordinator()
+            && theirs.version() > 0
+            && theirs.version() <= self.roster().version()
+            && !theirs.equals(link.rosterAskedFor)
+            && !self.roster().hasSeen(theirs)
+            && link.send(new LinkMessage.Heartbeat(0, null, dialReport(link), null));
+    if (asks) {
+      link.rosterAskedFor = theirs;
+    }
+    return asks;
+  }
+
   private void receiveHeartbeat(Link link, LinkMessage.Heartbeat heartbeat) {
     link.neighbours = requireNonNullElse(heartbeat.neighbours(), link.neighbours);
     link.dialReport = heartbeat.dial();
+    if (askForRoster(link, heartbeat)) {
+      return;
+    }
     long version = self.roster().version();
     boolean listed = self.listingOf(requireNonNull(link.certificate)).isPresent();
     if (listed
@@ -278,10 +318,11 @@ public final class Links {
     } else if (message instanceof LinkMessage.Announce announce && registrar != null) {
       registrar.announce(link.peer, announce.contact());
     } else if (message instanceof LinkMessage.Refused refused
-        && link.peer.equals(self.roster().coordinator())
+        && self.member(link.peer).filter(self.roster()::holdsKey).isPresent()
         && refusal == null) {
       refusal = refused.reason();
       LOG.error("The coordinator turned this node away: {}", refusal);
+      Optional.ofNullable(registrar).ifPresent(Registrar::revoked);
     }
   }
 
@@ -291,7 +332,7 @@ public final class Links {
       registrar
           .enrol(request)
           .onComplete(
-              enrolled -> link.sendLast(new LinkMessage.Enrolled(enrolled)),
+              link::sendLast,
               failure -> link.sendLast(new LinkMessage.Refused(Refusals.of(failure).getMessage())));
     } else {
       link.close();
@@ -301,8 +342,7 @@ public final class Links {
   private void rosterChanged() {
     Map<String, String> wanted = new HashMap<>();
     for (Roster.Member member : self.roster().members()) {
-      boolean needed =
-          !member.site().equals(self.site()) || member.name().equals(self.roster().coordinator());
+      boolean needed = !member.site().equals(self.site()) || self.roster().holdsKey(member);
       if (needed && member.contact().link() != null && !member.name().equals(self.name())) {
         wanted.put(member.name(), member.contact().link());
       }
@@ -346,24 +386,29 @@ public final class Links {
 
   private void sendHeartbeat(Link link, LinkMessage.Neighbours neighbours) {
     if (link.certificate != null) {
-      Dialler dialler = diallers.get(link.peer);
       boolean changed = link.admitted && !neighbours.equals(link.neighboursSent);
       if (link.send(
               new LinkMessage.Heartbeat(
                   self.roster().version(),
                   changed ? neighbours : null,
-                  dialler == null ? null : dialler.report()))
+                  dialReport(link),
+                  self.roster().stamp().signer()))
           && changed) {
         link.neighboursSent = neighbours;
       }
     }
   }
 
+  private LinkMessage.@Nullable DialReport dialReport(Link link) {
+    Dialler dialler = diallers.get(link.peer);
+    return dialler == null ? null : dialler.report();
+  }
+
   private void announce(Roster.Contact own) {
     if (self.member(self.name()).filter(listed -> listed.contact().equals(own)).isPresent()) {
       return;
     }
-    if (registrar != null) {
+    if (registrar != null && isCoordinator()) {
       registrar.announce(self.name(), own);
     } else {
       routes

@@ -25,15 +25,16 @@ class FramesTest {
             new LinkMessage.Heartbeat(
                 1,
                 new LinkMessage.Neighbours(Set.of("new"), Set.of("old")),
-                new LinkMessage.DialReport("a", null)),
+                new LinkMessage.DialReport("a", null),
+                "signer"),
             new LinkMessage.NewRoster(roster),
             new LinkMessage.Direct(bytes),
             new LinkMessage.Relayed("from", "to", true, new Segment(7, true, false, bytes)),
             new LinkMessage.Chunk(true, bytes),
             new LinkMessage.Ack(1),
             new LinkMessage.Announce(contact),
-            new LinkMessage.Enrol("secret", "name", "site", "key", contact),
-            new LinkMessage.Enrolled(new Membership("a", "s", roster)),
+            new LinkMessage.Enrol("secret", "name", "site", "key", contact, true),
+            new LinkMessage.Enrolled(new Membership("a", "s", roster), null),
             new LinkMessage.Refused("why"));
 
     StringBuilder shown = new StringBuilder();

@@ -169,7 +169,10 @@ class RelayTest {
         roster.member("hub").mutualTls().applyTo(new NetServerOptions(), Frames.PROTOCOL);
     LinkMessage heartbeat =
         new LinkMessage.Heartbeat(
-            Long.MAX_VALUE, new LinkMessage.Neighbours(Set.of("north", "south"), Set.of()), null);
+            Long.MAX_VALUE,
+            new LinkMessage.Neighbours(Set.of("north", "south"), Set.of()),
+            null,
+            null);
     Map<String, Link> links = new HashMap<>();
     return loop.call(
             () ->
