@@ -28,6 +28,9 @@
   <!-- It warns at length about ordinary events, such as a peer stopping. -->
   <logger name="com.hazelcast" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
 
+  <!-- It warns of every round of an election. The node logs the verdict. -->
+  <logger name="io.microraft" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
+
   <!-- These repeat, with stack traces, for each message to a peer that has just gone. -->
   <logger name="io.vertx.core.eventbus.impl.clustered" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-error}"/>
   <logger name="io.vertx.core.net.impl.ConnectionBase" level="${EDGEWISE_LIBRARY_LOG_LEVEL:-off}"/>

@@ -9,6 +9,8 @@
   <!-- The simulation fails its cloud on purpose, thousands of times. -->
   <logger name="dev.edgewise.node.core.cloud" level="OFF"/>
   <logger name="dev.edgewise.node.core.schedule" level="ERROR"/>
+  <logger name="dev.edgewise.node.core.copies" level="${copies.log:-ERROR}"/>
+  <logger name="io.microraft" level="ERROR"/>
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

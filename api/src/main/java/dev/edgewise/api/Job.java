@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param peakMemory the most memory that its last attempt held, if that was measured
  * @param tasks for an array, how many of its tasks are in each state, by the state's label
  * @param rerunAs the id of the job that has run it again, if one has
+ * @param copies how many nodes hold it
  */
 public record Job(
     @JsonUnwrapped @JsonDeserialize(using = JobSpecReader.class) JobSpec spec,
@@ -62,8 +63,10 @@ public record Job(
     @Nullable Duration cpuTime,
     @Nullable ByteSize peakMemory,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> tasks,
-    @Nullable String rerunAs) {
+    @Nullable String rerunAs,
+    int copies) {
   public Job {
+    copies = Math.max(1, copies); // An older node does not say.
     workerNodes = List.copyOf(requireNonNullElse(workerNodes, List.of()));
     produced = List.copyOf(requireNonNullElse(produced, List.of()));
     result = result == null || result.isNull() ? null : result;
@@ -115,7 +118,8 @@ public record Job(
         null,
         null,
         Map.of(),
-        null);
+        null,
+        1);
   }
 
   /**
@@ -143,22 +147,31 @@ public record Job(
     return spec;
   }
 
-  /** Older clients refuse a job with over 256 {@code inputs}, and any list that it is in. */
+  /**
+   * Older clients refuse a job with over 256 {@code inputs}, and any list that it is in. In an
+   * answer, {@code copies} is not what the job asked for.
+   */
   @JsonGetter("spec")
   @JsonUnwrapped
   JobSpec specInJson() {
-    return spec.inputs().size() <= FileNames.MAX_DECLARED
+    int shown = Math.min(spec.inputs().size(), FileNames.MAX_DECLARED);
+    return shown == spec.inputs().size() && spec.copies() == null
         ? spec
-        : spec.toBuilder().inputs(spec.inputs().subList(0, FileNames.MAX_DECLARED)).build();
+        : spec.toBuilder().inputs(spec.inputs().subList(0, shown)).copies(null).build();
   }
 
-  // As a property of its own, it would not reach the reader of the spec.
+  // As properties of its own, they would not reach the reader of the spec.
   @JsonAnyGetter
-  Map<String, List<JobInput>> moreInputsInJson() {
+  Map<String, Object> restOfSpecInJson() {
+    Map<String, Object> rest = new TreeMap<>();
     List<JobInput> all = spec.inputs();
-    return all.size() <= FileNames.MAX_DECLARED
-        ? Map.of()
-        : Map.of("moreInputs", all.subList(FileNames.MAX_DECLARED, all.size()));
+    if (all.size() > FileNames.MAX_DECLARED) {
+      rest.put("moreInputs", all.subList(FileNames.MAX_DECLARED, all.size()));
+    }
+    if (spec.copies() != null) {
+      rest.put("leastCopies", spec.copies());
+    }
+    return rest;
   }
 
   /** Returns the id that its owner or its home gave it. */

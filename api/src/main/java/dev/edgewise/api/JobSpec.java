@@ -77,6 +77,7 @@ import org.jspecify.annotations.Nullable;
  * @param array makes it an array, with one task for each of these indices, such as {@code 0-99}. So
  *     does an input that is {@link JobInput#each} task's own.
  * @param parallel the most tasks of an array that may run at once
+ * @param copies the least number of nodes, 1 or 2, that must hold it before it is acknowledged
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record JobSpec(
@@ -110,7 +111,8 @@ public record JobSpec(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> after,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> tags,
     @Nullable String array,
-    @Nullable Integer parallel) {
+    @Nullable Integer parallel,
+    @Nullable Integer copies) {
   /*
    * To add a field: append a nullable component, with any check in the constructor, and give the
    * builder a setter. JSON, toBuilder and build go by the components. Each released constructor
@@ -146,6 +148,7 @@ public record JobSpec(
   private static final int MAX_WEIGHT = 10_000;
   private static final int MAX_RETRIES = 100;
   private static final int MAX_SECRETS = 64;
+  private static final int MAX_COPIES = 2;
   private static final int MAX_AFTER = 10_000;
   private static final int MAX_ARRAY_TEXT = 65_536;
   private static final int MAX_NAME_LENGTH = 128;
@@ -190,6 +193,10 @@ public record JobSpec(
       handler = CallFields.handlerOf(CallFields.checkName(function));
       payload = contentType == null ? payload : CallFields.bytesOf(payload, contentType);
     }
+    checkRange("copies", requireNonNullElse(copies, 1), 1, MAX_COPIES);
+    check(
+        copies == null || copies == 1 || !Boolean.FALSE.equals(journal),
+        "a call that waives the journal is not copied");
     check(!command.isEmpty() || handler != null, "a job needs a command or a handler");
     check(command.isEmpty() || handler == null, "a job takes a command or a handler, not both");
     check(command.isEmpty() || !command.get(0).isEmpty(), "command must start with a program");
@@ -336,6 +343,7 @@ public record JobSpec(
         null,
         List.of(),
         Map.of(),
+        null,
         null,
         null);
   }
@@ -755,6 +763,10 @@ public record JobSpec(
 
     public Builder parallel(@Nullable Integer tasks) {
       return set("parallel", tasks);
+    }
+
+    public Builder copies(@Nullable Integer least) {
+      return set("copies", least);
     }
 
     public JobSpec build() {

@@ -12,12 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the spec of a {@link Job}, whose JSON has a long list of inputs in two parts. */
 final class JobSpecReader extends JsonDeserializer<JobSpec> {
-  record Split(@JsonUnwrapped JobSpec spec, @Nullable List<JobInput> moreInputs) {}
+  record Split(
+      @JsonUnwrapped JobSpec spec,
+      @Nullable List<JobInput> moreInputs,
+      @Nullable Integer leastCopies) {}
 
   @Override
   public JobSpec deserialize(JsonParser in, DeserializationContext context) throws IOException {
     Split read = context.readValue(in, Split.class);
-    JobSpec spec = read.spec();
+    JobSpec spec =
+        read.leastCopies() == null
+            ? read.spec()
+            : read.spec().toBuilder().copies(read.leastCopies()).build();
     return read.moreInputs() == null
         ? spec
         : spec.toBuilder()

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param runTimeError the error of its run-time forecasts as a share of their means, averaged over
  *     its recent kinds; null until it has run one twice
  * @param runTimeAge the time since it last measured a run; null if it never has
- * @param note why it is down, if its release cannot work with the answering node's; else null
+ * @param note what an operator should know of it, such as that it needs an upgrade or was taken
+ *     over
+ * @param copies how many nodes hold the jobs that it accepts now
+ * @param standby the node that copies its jobs, if one does
  */
 public record NodeInfo(
     String name,
@@ -48,7 +51,12 @@ public record NodeInfo(
     @Nullable TimeForecast roundTripForecast,
     @Nullable Double runTimeError,
     @Nullable Duration runTimeAge,
-    @Nullable String note) {
+    @Nullable String note,
+    int copies,
+    @Nullable String standby) {
+  public NodeInfo {
+    copies = Math.max(1, copies); // An older node does not say.
+  }
 
   /** Makes one without a note. */
   public NodeInfo(
@@ -99,6 +107,8 @@ public record NodeInfo(
         roundTripForecast,
         runTimeError,
         runTimeAge,
+        null,
+        1,
         null);
   }
 

@@ -643,6 +643,30 @@ paths:
                   heir: {type: string, description: The node that takes its jobs.}
                   obstacle: {type: string, description: Why the last hand-over failed.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{name}/takeover:
+    post:
+      operationId: takeOverNode
+      summary: Have a dead node's standby take over its jobs (admin)
+      description: >-
+        Homes whose standby it was also stop waiting for it. 409 if the node is up, and 404 if no node
+        holds a copy of its jobs.
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200":
+          description: The jobs have their new home.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [node, resumed, unreachable, risks]
+                properties:
+                  node: {type: string}
+                  successor: {type: string, description: Absent if no copy of its jobs was found.}
+                  resumed: {type: array, items: {type: string}, description: The homes that were waiting for it as their standby.}
+                  unreachable: {type: array, items: {type: string}, description: The other nodes that did not answer.}
+                  risks: {type: array, items: {type: string}, description: Empty if a majority agreed.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/spend:
     get:
       operationId: getSpend
@@ -1269,6 +1293,13 @@ components:
           type: [integer, "null"]
           description: The most tasks of an array that may run at once.
           minimum: 1
+        copies:
+          type: [integer, "null"]
+          description: >-
+            The least number of nodes that must hold it before it is acknowledged. An answer has here how
+            many do.
+          minimum: 1
+          maximum: 2
     Pipeline:
       type: object
       required: [jobs]
@@ -1458,6 +1489,7 @@ components:
         tier: {type: string, description: The cloud tier of its latest attempt.}
         workerNodes: {type: array, items: {type: string}, description: The node of each rank of a gang.}
         rerunAs: {type: string, description: The id of the job that has run it again.}
+        leastCopies: {type: integer, description: The copies that it was submitted with.}
         tasks:
           type: object
           description: For an array, how many of its tasks are in each state.
@@ -1554,7 +1586,9 @@ components:
         roundTripForecast: {$ref: "#/components/schemas/TimeForecast"}
         runTimeError: {type: number, description: The mean error of its run-time forecasts as a share.}
         runTimeAge: {type: string, description: The time since it last measured a run.}
-        note: {type: string, description: Why it is down if its release cannot work with that of the answering node.}
+        note: {type: string, description: "What an operator should know, such as that it needs an upgrade or was taken over."}
+        copies: {type: integer, description: How many nodes hold the jobs that it accepts now.}
+        standby: {type: string, description: The node that copies its jobs.}
     Model:
       type: object
       required: [name, samples, refused, parameters]

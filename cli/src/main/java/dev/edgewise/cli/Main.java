@@ -34,6 +34,7 @@ import dev.edgewise.cli.verbs.SecretCommand;
 import dev.edgewise.cli.verbs.SpendCommand;
 import dev.edgewise.cli.verbs.StatusCommand;
 import dev.edgewise.cli.verbs.SubmitCommand;
+import dev.edgewise.cli.verbs.TakeoverCommand;
 import dev.edgewise.cli.verbs.TokenCommand;
 import dev.edgewise.cli.verbs.Verb;
 import dev.edgewise.cli.verbs.WaitCommand;
@@ -77,6 +78,7 @@ import picocli.CommandLine.ScopeType;
       ConsolidateCommand.class,
       ModelsCommand.class,
       DrainCommand.class,
+      TakeoverCommand.class,
       InviteCommand.class,
       FleetCommand.class,
       RevokeCommand.class,

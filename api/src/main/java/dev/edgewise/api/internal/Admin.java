@@ -80,6 +80,20 @@ public final class Admin {
 
   public record Directory(String coordinator, List<Listed> nodes) {}
 
+  /**
+   * What came of an operator's word that a node is dead.
+   *
+   * @param successor null if no copy of its jobs was found
+   * @param resumed the homes that were waiting for it as their standby
+   * @param unreachable the other nodes that did not answer
+   */
+  public record TakeoverReport(
+      String node,
+      @Nullable String successor,
+      List<String> resumed,
+      List<String> unreachable,
+      List<String> risks) {}
+
   public record DrainStatus(
       String node,
       boolean done,

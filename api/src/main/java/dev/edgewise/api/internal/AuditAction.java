@@ -20,6 +20,7 @@ public enum AuditAction {
   NODE_INVITE("node.invite"),
   NODE_REVOKE("node.revoke"),
   NODE_DRAIN("node.drain"),
+  NODE_TAKEOVER("node.takeover"),
   POLICY_SET("policy.set"),
   MODEL_RESET("model.reset"),
   CONSOLIDATION_START("consolidation.start");

@@ -97,6 +97,12 @@ final class JobOptions {
   @Nullable Integer parallel;
 
   @Option(
+      names = "--copies",
+      paramLabel = "N",
+      description = "With 2, refuse the job unless a second node holds it.")
+  @Nullable Integer copies;
+
+  @Option(
       names = "--weight",
       paramLabel = "N",
       description = "How much its response time counts. Default: 1.")
@@ -272,6 +278,7 @@ final class JobOptions {
         .after(after)
         .array(array)
         .parallel(parallel)
+        .copies(copies)
         .tags(
             requireNonNullElse(
                 parsed("--tag", tags.isEmpty() ? null : String.join(",", tags), Tags::parse),

@@ -69,6 +69,7 @@ final class JobText {
         .field("requires", pairs(spec.requires()))
         .field("tags", pairs(spec.tags()))
         .field("home", job.home())
+        .field("copies", job.copies())
         .field("node", job.slot() == null ? job.node() : job.node() + ", slot " + job.slot())
         .field(
             "workers",

@@ -36,6 +36,8 @@ public final class NodesCommand extends Verb {
         .column("NAME", NodeInfo::name)
         .column("SITE", NodeInfo::site)
         .column("STATE", each -> each.state().name().toLowerCase(Locale.ROOT))
+        .column("COPIES", each -> each.state() == NodeInfo.State.DOWN ? null : each.copies())
+        .column("STANDBY", NodeInfo::standby)
         .column("SLOTS", NodeInfo::slots)
         .column("GPUS", each -> each.gpus().size())
         .column("SPEED", NodeInfo::speed)

@@ -19,8 +19,7 @@ import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.job.JobRecord;
-import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.node.AllowList;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
@@ -131,18 +130,10 @@ final class JobFileTransfers implements JobFiles {
   }
 
   @Override
-  public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
-    List<ObjectId> kept =
-        jobs.stream()
-            .flatMap(
-                job ->
-                    job.history().stage() instanceof Stage.Ended ended
-                        ? outputsOf(job.tenant(), ended.outcome().outputs())
-                        : uploadsOf(job.tenant(), job.placedSpec().inputs()))
-            .toList();
+  public void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable) {
     answer(
         Lanes.run(
-            kept,
+            kept.stream().map(file -> new ObjectId(file.tenant(), file.sha256())).toList(),
             COPIES_AT_ONCE,
             object ->
                 copyHere(object, from)

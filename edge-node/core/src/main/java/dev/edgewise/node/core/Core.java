@@ -8,6 +8,9 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Pipeline;
 import dev.edgewise.node.core.cloud.CloudBroker;
+import dev.edgewise.node.core.copies.CopiedJournal;
+import dev.edgewise.node.core.copies.Copies;
+import dev.edgewise.node.core.copies.TakeoverOrders;
 import dev.edgewise.node.core.drain.Drainer;
 import dev.edgewise.node.core.drain.Handover;
 import dev.edgewise.node.core.event.EventReaders;
@@ -25,6 +28,7 @@ import dev.edgewise.node.core.home.Home;
 import dev.edgewise.node.core.home.HomeListings;
 import dev.edgewise.node.core.home.HomeQueries;
 import dev.edgewise.node.core.home.HomeSelections;
+import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.home.JobQuotes;
 import dev.edgewise.node.core.home.MachineTuning;
 import dev.edgewise.node.core.home.Placer;
@@ -38,11 +42,13 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
 import dev.edgewise.node.core.port.Belongings;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.InstanceDriver;
 import dev.edgewise.node.core.port.JobFiles;
@@ -115,6 +121,7 @@ public final class Core implements JobIntake, NodeStatus {
       QueueLimit limit,
       TenantLimits tenants,
       SilenceTimeouts timeouts,
+      Copies.Settings copies,
       Policy policy,
       Fairness fairness,
       double caution,
@@ -134,7 +141,7 @@ public final class Core implements JobIntake, NodeStatus {
    */
   public record Ports(
       Loop loop,
-      JobStore journal,
+      CopiedJournal journal,
       BackgroundExecutor background,
       Consumer<BoardEntry> board,
       Predicate<String> trusted,
@@ -147,6 +154,7 @@ public final class Core implements JobIntake, NodeStatus {
       LogCollector logs,
       Sealer sealer,
       List<Belongings> belongings,
+      Duties duties,
       CoreMetrics metrics) {}
 
   private final NodeProfile profile;
@@ -172,6 +180,10 @@ public final class Core implements JobIntake, NodeStatus {
   private final LoadPublisher publisher;
   private final Rebalancer rebalancer;
   private final MessageRouter router;
+  private final RunOwners owners;
+  private final OrphanedRuns orphans;
+  private final Copies copies;
+  private final Copies.Work work;
   private @Nullable CloudBroker broker;
   private long slowTickAt;
   private boolean stopped;
@@ -185,12 +197,27 @@ public final class Core implements JobIntake, NodeStatus {
     journal = ports.journal();
     loop = ports.loop();
     String name = profile.name();
-    JobStore store = new UnjournalledJobs(ports.journal(), loop);
+    UnjournalledJobs store = new UnjournalledJobs(ports.journal(), loop);
+    owners = new RunOwners(peers, journal);
     runTimes = new RunTimes(loop, journal, settings.caution());
     sizes = new JobSizes(loop, journal, settings.tenants());
     secrets =
         new Secrets(
             new Secrets.Parts(loop, journal, ports.sealer(), peers, calls, ports.trusted()));
+    copies =
+        new Copies(
+            new Copies.Parts(
+                settings.copies(),
+                loop,
+                ports.journal(),
+                peers,
+                calls,
+                owners,
+                ports.files(),
+                secrets,
+                ports.duties(),
+                () -> Optional.ofNullable(settings.coordinator()),
+                ports.trusted()));
     SecretStaging staging = new SecretStaging(ports.files(), secrets, loop);
     functions =
         new Functions(
@@ -218,6 +245,7 @@ public final class Core implements JobIntake, NodeStatus {
                 staging,
                 ports.images(),
                 functions.instances(),
+                owners,
                 peers::ownTime,
                 ports.metrics(),
                 runTimes,
@@ -266,6 +294,7 @@ public final class Core implements JobIntake, NodeStatus {
                 ports.files(),
                 ports.logs(),
                 ports.metrics(),
+                copies.custody(),
                 tuning::report),
             settings.limit(),
             settings.tenants(),
@@ -287,6 +316,7 @@ public final class Core implements JobIntake, NodeStatus {
                 admissions,
                 new MatchingNodes(peers, calls),
                 submissions::obstacle,
+                copies.custody()::isInDoubt,
                 ports.trusted()));
     eventReaders = new EventReaders(new EventReaders.Parts(loop, peers, calls, ports.trusted()));
     handover =
@@ -300,7 +330,8 @@ public final class Core implements JobIntake, NodeStatus {
                 home,
                 submissions,
                 Stream.concat(
-                        Stream.of(secrets.belongings(), functions), ports.belongings().stream())
+                        Stream.of(copies, secrets.belongings(), functions),
+                        ports.belongings().stream())
                     .toList(),
                 ports.trusted()));
     drainer =
@@ -322,13 +353,26 @@ public final class Core implements JobIntake, NodeStatus {
             loop, worker.view(), ports.board().andThen(peers::post), home::boardChanged);
     rebalancer = new Rebalancer(peers, loop, worker.waiting(), placer, this::send);
     worker.onSlotFreed(this::askForWork);
-    router = new MessageRouter(loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker));
+    router =
+        new MessageRouter(
+            loop, peers, home, worker, gangs, () -> Optional.ofNullable(broker), owners, copies);
+    orphans = new OrphanedRuns(loop, owners, router, settings.timeouts().giveUpAfter());
+    work =
+        new Copies.Work(
+            home,
+            new Inheritance(name, home, submissions, store, loop),
+            handover,
+            schedules.handover(),
+            worker,
+            store::holds,
+            router::reportAgain);
+    worker.view().showCopies(copies::status);
     serveQueries(store);
   }
 
   private void serveQueries(JobStore store) {
     HomeQueries jobs = new HomeQueries(profile.name(), home, store, calls, loop);
-    HomeListings lists = new HomeListings(profile.name(), home, store);
+    HomeListings lists = new HomeListings(home, store);
     calls.serve(Queries.GetJob.class, jobs::get);
     calls.serve(Queries.CancelJob.class, jobs::cancel);
     calls.serve(Queries.ExplainJob.class, jobs::explain);
@@ -369,6 +413,7 @@ public final class Core implements JobIntake, NodeStatus {
     secrets.recover(recovered.notes());
     functions.recover(recovered.notes());
     peers.start(recovered.notes(), new PeerListener());
+    owners.recover(recovered.notes());
     if (profile.rental() != null) {
       String reason = "it is a cloud machine, and may be released at any time";
       submissions.close(reason);
@@ -385,7 +430,7 @@ public final class Core implements JobIntake, NodeStatus {
     }
     worker.recover(recovered.runs());
     gangs.recover(recovered.notes());
-    home.recover(recovered);
+    copies.start(recovered, work);
     if (recovered.highestKey() > 0) {
       home.events().restarted();
     }
@@ -428,29 +473,25 @@ public final class Core implements JobIntake, NodeStatus {
     drainer.shutDown(
         grace,
         killAfter,
-        () -> {
-          stopped = true;
-          runTimes.save();
-          sizes.save();
-          done.run();
-        });
+        () ->
+            copies.stop(
+                () -> {
+                  stopped = true;
+                  runTimes.save();
+                  sizes.save();
+                  done.run();
+                }));
   }
 
   /** Has nothing more to do with the nodes that the fleet no longer trusts, in reach or not. */
   public void expel(Predicate<String> revoked) {
-    Stream.of(
-            peers.all().stream().map(peer -> peer.profile().name()),
-            worker.held().homes(),
-            gangs.homes())
-        .flatMap(nodes -> nodes)
-        .distinct()
+    peers.all().stream()
+        .map(peer -> peer.profile().name())
         .filter(revoked)
         .toList()
         .forEach(this::expel);
+    router.abandon(run -> revoked.test(owners.nameOf(run)));
     home.cancelCopiesFor(revoked);
-    if (broker != null) {
-      broker.runs().filter(run -> revoked.test(run.home())).toList().forEach(broker::forget);
-    }
   }
 
   private void expel(String node) {
@@ -459,8 +500,6 @@ public final class Core implements JobIntake, NodeStatus {
     if (wasRented) {
       home.machineGone(node);
     }
-    gangs.expel(node);
-    worker.expel(node);
   }
 
   /** Returns whether no attempt, outcome or gang is here, for any home. */
@@ -482,6 +521,10 @@ public final class Core implements JobIntake, NodeStatus {
 
   public EventReaders eventReaders() {
     return eventReaders;
+  }
+
+  public TakeoverOrders takeovers() {
+    return copies.orders();
   }
 
   public Schedules schedules() {
@@ -550,6 +593,7 @@ public final class Core implements JobIntake, NodeStatus {
             worker.held().unclaimedOutputs().map(JobOutput::sha256),
             home.objectsInUse(),
             schedules.objectsInUse(),
+            copies.objectsInUse(),
             functions.objectsInUse())
         .flatMap(digests -> digests)
         .collect(Collectors.toSet());
@@ -593,11 +637,10 @@ public final class Core implements JobIntake, NodeStatus {
   }
 
   private void sessionStarted(String node, String store) {
+    copies.sessionStarted(node);
     worker.sessionStarted(node);
+    router.reportAgain(node);
     gangs.sessionStarted(node, store);
-    if (broker != null) {
-      broker.sessionStarted(node);
-    }
     home.sessionStarted(node, store);
     secrets.sessionStarted(node);
     functions.sessionStarted(node);
@@ -610,17 +653,24 @@ public final class Core implements JobIntake, NodeStatus {
     loop.after(TICK_MICROS, this::tick);
     peers.tick();
     worker.tick();
+    copies.tick();
     rebalancer.review();
     boolean slowTick = loop.nowMicros() >= slowTickAt;
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
+      owners.tick();
+      orphans.tick();
       secrets.tick();
       functions.tick();
       schedules.tick();
       peers.review(
           () ->
-              Stream.of(home.partners(), worker.held().homes(), gangs.nodes())
+              Stream.of(
+                      home.partners(),
+                      copies.partners(),
+                      router.runs().map(owners::nameOf),
+                      gangs.nodes())
                   .flatMap(nodes -> nodes)
                   .collect(Collectors.toCollection(TreeSet::new)),
           home.hasUnplaced());

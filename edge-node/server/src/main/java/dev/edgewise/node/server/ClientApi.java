@@ -32,6 +32,7 @@ import dev.edgewise.node.server.http.OverviewRoutes;
 import dev.edgewise.node.server.http.ScheduleRoutes;
 import dev.edgewise.node.server.http.SecretRoutes;
 import dev.edgewise.node.server.http.SelectionRoutes;
+import dev.edgewise.node.server.http.TakeoverRoutes;
 import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
@@ -109,6 +110,7 @@ final class ClientApi {
     parts.loop().later(nodes::logVersionNotes);
     Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context(), fairness);
     NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
+    TakeoverRoutes.addTo(routes, core.takeovers());
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
     SecretRoutes.addTo(routes, core.secrets());
     AuditRoutes.addTo(routes, new AuditList(peers, parts.calls()), parts.loop());

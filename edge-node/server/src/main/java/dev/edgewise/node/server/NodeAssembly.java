@@ -6,6 +6,7 @@ import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.content.ContentQuery;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.copies.CopiedJournal;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
 import dev.edgewise.node.core.learning.Models;
@@ -13,6 +14,7 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.model.job.Queries;
@@ -88,7 +90,7 @@ final class NodeAssembly {
   private final ClientListeners listeners;
   private final @Nullable FleetConnection fleet;
   private final PeerTransport transport;
-  private final SqliteJournal journal;
+  private final CopiedJournal journal;
   private final Peers peers;
   private final PeerCalls peerCalls;
   private final Calls calls;
@@ -149,9 +151,10 @@ final class NodeAssembly {
             config.emulatedLinkDelay(), loop, identity, bus, fleet == null ? null : fleet.links());
     loop.call(transport::listen);
 
-    journal =
+    SqliteJournal file =
         new SqliteJournal(disk.journal(), config.retention(), config.limits().minFreeDisk(), loop);
-    teardown.<AutoCloseable>keep(journal::stop);
+    teardown.<AutoCloseable>keep(file::stop);
+    journal = new CopiedJournal(file);
     peers =
         new Peers(
             profile,
@@ -245,6 +248,7 @@ final class NodeAssembly {
                 config.limits().queue(),
                 config.tenantLimits(),
                 config.timeouts().silence(),
+                config.copying(),
                 Policy.named(config.policy()),
                 config.fairShare(),
                 config.caution(),
@@ -269,6 +273,7 @@ final class NodeAssembly {
                 logs,
                 sealer,
                 List.of(audit),
+                Duties.NONE,
                 metrics),
             peers,
             peerCalls);

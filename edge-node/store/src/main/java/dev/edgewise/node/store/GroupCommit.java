@@ -60,6 +60,7 @@ final class GroupCommit {
   private volatile @Nullable String spaceShortage;
   private long upkeepAt = System.nanoTime();
   private int requestsSinceUpkeep;
+  private volatile Consumer<List<Long>> pruned = keys -> {};
 
   GroupCommit(JournalFile file, Retention retention, long minFreeBytes, Executor loop) {
     this.file = file;
@@ -95,6 +96,10 @@ final class GroupCommit {
       requests.add(thisTurn);
       thisTurn = new ArrayList<>();
     }
+  }
+
+  void onPruned(Consumer<List<Long>> listener) {
+    pruned = listener;
   }
 
   Optional<String> failure() {
@@ -204,7 +209,11 @@ final class GroupCommit {
     try {
       int count = retention.excess(file.db(), file.clock());
       if (count > 0 || file.clock().needsSaving()) {
-        file.commit(db -> retention.prune(db, file.clock(), count));
+        List<Long> keys = new ArrayList<>();
+        file.commit(db -> keys.addAll(retention.prune(db, file.clock(), count)));
+        if (!keys.isEmpty()) {
+          loop.execute(() -> pruned.accept(keys));
+        }
       }
       excess = count;
     } catch (SQLException | IOException e) {

@@ -35,7 +35,9 @@ final class JobTable {
       deleteMoved(db, job);
     }
     return db.update(
-        "INSERT INTO jobs (key, tenant, id, submitted_at, history, spec, decision, array_id, accepted_at_ms)"
+        // An array's ids are its own, though a task that it had at another time may linger.
+        (job.array().isPresent() && job.history().homesBefore().isEmpty() ? "REPLACE" : "INSERT")
+            + " INTO jobs (key, tenant, id, submitted_at, history, spec, decision, array_id, accepted_at_ms)"
             + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
         job.key(),
         job.tenant(),
@@ -158,6 +160,17 @@ final class JobTable {
     return JobRows.select(db, "WHERE final_state IS NULL ORDER BY key").stream()
         .filter(job -> !job.history().isOver())
         .toList();
+  }
+
+  static List<JobRecord> after(Database db, long key, long maxBytes) throws SQLException {
+    long lastKey =
+        Pages.lastKey(
+                db,
+                "SELECT key, length(history) + length(spec) FROM jobs WHERE key > ? ORDER BY key LIMIT 500",
+                maxBytes,
+                key)
+            .orElse(key);
+    return JobRows.select(db, "WHERE key > ? AND key <= ? ORDER BY key", key, lastKey);
   }
 
   /** Returns, by key, how long ago each unfinished job was accepted. */

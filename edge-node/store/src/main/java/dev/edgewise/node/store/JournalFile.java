@@ -77,6 +77,7 @@ public final class JournalFile implements AutoCloseable {
     }
     JournalSchema.migrate(db, file, JournalSchema.STEPS);
     Retention.keepCount(db);
+    CopyTable.keepCount(db);
   }
 
   // Read-only, because a connection that can write deletes a damaged log when it closes.
@@ -129,17 +130,22 @@ public final class JournalFile implements AutoCloseable {
   public Recovered recover() {
     return atStart(
         same -> {
-          List<JobRecord> unfinished = JobTable.unfinished(db);
-          for (JobRecord job : unfinished) {
+          Recovered found = read();
+          for (JobRecord job : found.unfinishedJobs()) {
             Retention.keepPrerequisites(db, job);
           }
-          return new Recovered(
-              unfinished,
-              JobTable.ages(db, unfinished, clock),
-              JobTable.highestKey(db),
-              StartedRunTable.all(db),
-              NoteTable.all(db));
+          return found;
         });
+  }
+
+  Recovered read() throws SQLException {
+    List<JobRecord> unfinished = JobTable.unfinished(db);
+    return new Recovered(
+        unfinished,
+        JobTable.ages(db, unfinished, clock),
+        JobTable.highestKey(db),
+        StartedRunTable.all(db),
+        NoteTable.all(db));
   }
 
   private <T> T atStart(Database.Task<T> task) {

@@ -70,7 +70,26 @@ final class JournalSchema {
           ALTER TABLE jobs ADD COLUMN rerun_as TEXT;
           CREATE INDEX jobs_by_array ON jobs (array_id, key);
           CREATE INDEX tasks_by_end ON jobs (ended_at_ms) WHERE ended_at_ms IS NOT NULL AND array_id IS NOT NULL;
-          """));
+          """),
+          script(
+              """
+              CREATE TABLE copies (
+                number INTEGER NOT NULL,
+                key INTEGER NOT NULL,
+                part TEXT NOT NULL,
+                value BLOB NOT NULL,
+                UNIQUE (number, key, part));
+              CREATE TABLE runs_by_epoch (
+                home TEXT NOT NULL,
+                job INTEGER NOT NULL,
+                dispatch INTEGER NOT NULL,
+                outcome BLOB,
+                epoch INTEGER NOT NULL DEFAULT 0,
+                PRIMARY KEY (home, job, dispatch, epoch)) WITHOUT ROWID;
+              INSERT INTO runs_by_epoch SELECT home, job, dispatch, outcome, 0 FROM runs;
+              DROP TABLE runs;
+              ALTER TABLE runs_by_epoch RENAME TO runs;
+              """));
 
   private JournalSchema() {}
 

@@ -31,6 +31,10 @@ final class RecordWriter {
       NoteTable.put(db, put);
     } else if (record instanceof JournalRecord.EraseNote erase) {
       NoteTable.delete(db, erase.topic(), erase.name());
+    } else if (record instanceof JournalRecord.WriteCopy change) {
+      CopyTable.write(db, change);
+    } else if (record instanceof JournalRecord.EraseCopy erasure) {
+      CopyTable.erase(db, erasure);
     } else {
       throw new IllegalArgumentException("no table takes " + record.getClass());
     }

@@ -4,6 +4,8 @@ import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.model.job.JobRecord;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * How much of its finished jobs a home keeps. Past any of the three, the oldest go first. While
@@ -81,39 +83,44 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
             .get(0);
     long used =
         (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))
-            * db.number("PRAGMA page_size");
-    long tooLarge = (long) Math.ceil((double) finished * Math.max(0, used - bytes.bytes()) / used);
+                * db.number("PRAGMA page_size")
+            - CopyTable.bytes(db);
+    long tooLarge =
+        (long) Math.ceil((double) finished * Math.max(0, used - bytes.bytes()) / Math.max(1, used));
     // Those that are needed do not count, or they could push out every job as soon as it ended.
     long tooMany = finished - jobs - db.number("SELECT needed FROM finished");
     return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(tooMany, expired), tooLarge));
   }
 
-  /** Deletes so many jobs, and gives their pages back to the file system. */
-  int prune(Database db, JournalClock clock, int count) throws SQLException {
+  /** Deletes so many jobs, gives their pages back to the file system, and returns their keys. */
+  List<Long> prune(Database db, JournalClock clock, int count) throws SQLException {
     db.update("UPDATE node SET highest_pruned_key = ?", JobTable.highestKey(db));
-    int deleted = deleteOldest(db, "ended_at_ms < ?", clock.millis() - age.toMillis(), count);
+    List<Long> deleted =
+        new ArrayList<>(
+            deleteOldest(db, "ended_at_ms < ?", clock.millis() - age.toMillis(), count));
     long tasksPastHalf = db.number("SELECT 2 * tasks - jobs FROM finished");
-    deleted +=
+    deleted.addAll(
         deleteOldest(
             db,
             "array_id IS NOT NULL AND ended_at_ms < ?",
             Long.MAX_VALUE,
-            Math.min(count - deleted, tasksPastHalf));
-    deleted += deleteOldest(db, "ended_at_ms < ?", Long.MAX_VALUE, count - deleted);
+            Math.min(count - deleted.size(), tasksPastHalf)));
+    deleted.addAll(deleteOldest(db, "ended_at_ms < ?", Long.MAX_VALUE, count - deleted.size()));
     db.script("PRAGMA incremental_vacuum");
     return deleted;
   }
 
-  private static int deleteOldest(Database db, String condition, long before, long count)
+  private static List<Long> deleteOldest(Database db, String condition, long before, long count)
       throws SQLException {
     return count <= 0
-        ? 0
-        : db.update(
+        ? List.of()
+        : db.query(
             "DELETE FROM jobs WHERE key IN (SELECT key FROM jobs WHERE ended_at_ms IS NOT NULL AND "
                 + condition
                 + " AND "
                 + NOT_NEEDED
-                + " ORDER BY ended_at_ms LIMIT ?)",
+                + " ORDER BY ended_at_ms LIMIT ?) RETURNING key",
+            row -> row.getLong(1),
             before,
             count);
   }

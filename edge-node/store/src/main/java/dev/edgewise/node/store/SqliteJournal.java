@@ -2,12 +2,15 @@ package dev.edgewise.node.store;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.NodeStore;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Recovered;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,15 +19,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The journal as the node's loop uses it: nothing blocks, and answers come back on the loop. */
-public final class SqliteJournal implements JobStore {
+public final class SqliteJournal implements NodeStore {
   private static final int MAX_WAITING_READS = 20_000;
 
+  private final JournalFile file;
   private final GroupCommit thread;
   private final FreeIds freeIds = new FreeIds();
   private int waitingReads;
 
   /** Takes over the file, until {@link #stop}. */
   public SqliteJournal(JournalFile file, Retention retention, ByteSize minFreeDisk, Executor loop) {
+    this.file = file;
     thread = new GroupCommit(file, retention, minFreeDisk.bytes(), loop);
     thread.start();
   }
@@ -73,6 +78,32 @@ public final class SqliteJournal implements JobStore {
   @Override
   public void findTaskId(String tenant, String array, Reply<Optional<String>> found) {
     read(db -> JobTable.findTaskId(db, tenant, array), found);
+  }
+
+  @Override
+  public void reread(Reply<Recovered> found) {
+    read(db -> file.read(), found);
+  }
+
+  @Override
+  public void notes(Reply<Notes> found) {
+    read(NoteTable::all, found);
+  }
+
+  @Override
+  public void jobsAfter(long key, long maxBytes, Reply<List<JobRecord>> found) {
+    read(db -> JobTable.after(db, key, maxBytes), found);
+  }
+
+  @Override
+  public void copyRows(
+      long number, long afterKey, @Nullable String part, Reply<List<CopyRow>> found) {
+    read(db -> CopyTable.page(db, number, afterKey, part), found);
+  }
+
+  @Override
+  public void onPruned(Consumer<List<Long>> listener) {
+    thread.onPruned(listener);
   }
 
   @Override

@@ -14,19 +14,21 @@ final class StartedRunTable {
 
   static int put(Database db, RunId run, @Nullable AttemptOutcome outcome) throws SQLException {
     return db.update(
-        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)",
         run.home(),
         run.job(),
         run.dispatch(),
-        outcome == null ? null : Codec.encode(outcome));
+        outcome == null ? null : Codec.encode(outcome),
+        run.epoch());
   }
 
   static int delete(Database db, RunId run) throws SQLException {
     return db.update(
-        "DELETE FROM runs WHERE home = ? AND job = ? AND dispatch = ?",
+        "DELETE FROM runs WHERE home = ? AND job = ? AND dispatch = ? AND epoch = ?",
         run.home(),
         run.job(),
-        run.dispatch());
+        run.dispatch(),
+        run.epoch());
   }
 
   /** A run whose outcome cannot be read has none, so it counts as lost and never starts again. */
@@ -34,9 +36,10 @@ final class StartedRunTable {
     UnreadableTable unreadable = new UnreadableTable();
     List<JournalRecord.PutRun> runs =
         db.query(
-            "SELECT home, job, dispatch, outcome FROM runs",
+            "SELECT home, job, dispatch, outcome, epoch FROM runs",
             row -> {
-              RunId run = new RunId(row.getString(1), row.getLong(2), row.getInt(3));
+              RunId run =
+                  new RunId(row.getString(1), row.getLong(2), row.getInt(3), row.getLong(5));
               byte[] outcome = row.getBytes(4);
               return new JournalRecord.PutRun(
                   run,

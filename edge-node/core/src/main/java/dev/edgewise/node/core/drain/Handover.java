@@ -19,6 +19,7 @@ import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.ArrayDeque;
@@ -86,7 +87,12 @@ public final class Handover {
 
   /** Takes the jobs of a node that is leaving, with their files. Repeating it changes nothing. */
   public void adopt(Queries.Adopt offer, Reply<Boolean> reply) {
-    parts.files().inherit(offer.from(), offer.jobs(), reply.after(copied -> journal(offer, reply)));
+    parts
+        .files()
+        .inherit(
+            offer.from(),
+            offer.jobs().stream().flatMap(StoredFile::of).toList(),
+            reply.after(copied -> journal(offer, reply)));
   }
 
   /** Chooses the heir, or refuses if there is none. Call {@link #resume} afterwards. */
@@ -128,7 +134,9 @@ public final class Handover {
             .map(job -> parts.submissions().clearOfTasks(offer.from(), job))
             .toList();
     List<JobRecord> open = offer.jobs().stream().filter(job -> !job.history().isOver()).toList();
-    if (heir != null && !ended.isEmpty()) {
+    if (home.custody().isInDoubt()) {
+      reply.refuse(new EdgewiseException(503, name + " has its own jobs parked"));
+    } else if (heir != null && !ended.isEmpty()) {
       // They could be sent straight back, and each node would then take the other to have them.
       reply.refuse(
           new EdgewiseException(
@@ -163,6 +171,10 @@ public final class Handover {
   }
 
   private void round() {
+    if (home.custody().isInDoubt()) {
+      nextRound(null);
+      return;
+    }
     if (heir != null) {
       Optional<Heir> chosen = chooseHeir();
       heir = chosen.map(Heir::name).orElse(heir);
@@ -263,6 +275,10 @@ public final class Handover {
         .store()
         .afterWrites(
             () -> {
+              if (home.custody().isInDoubt()) {
+                nextRound(null);
+                return;
+              }
               moved.run();
               handedOver += jobs.size();
               lastRefusal = null;

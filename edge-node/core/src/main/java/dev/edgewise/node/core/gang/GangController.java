@@ -271,9 +271,8 @@ public final class GangController {
     }
   }
 
-  /** Returns the home of each gang. */
-  public Stream<String> homes() {
-    return gangs.keySet().stream().map(RunId::home);
+  public Stream<RunId> runs() {
+    return gangs.keySet().stream();
   }
 
   /** Returns the nodes on which its gangs have workers. */
@@ -282,9 +281,12 @@ public final class GangController {
         .flatMap(gang -> gang.allocation().stores().keySet().stream());
   }
 
-  /** Forgets the gangs of a home that the fleet no longer trusts. */
-  public void expel(String home) {
-    gangs.keySet().stream().filter(run -> run.home().equals(home)).toList().forEach(this::forget);
+  /** Tells their owners again of the gangs that a home dispatched. */
+  public void reportAgain(String home) {
+    gangs.values().stream()
+        .filter(gang -> gang.assignment.home().equals(home))
+        .toList()
+        .forEach(this::report);
   }
 
   /** Takes word of one of a gang's workers. */
@@ -310,13 +312,11 @@ public final class GangController {
     }
   }
 
-  /** Repeats to a node all that it should know, as a home and as a worker. */
+  /** Repeats to a node all that it should know as a worker. */
   public void sessionStarted(String node, String store) {
     silentSince.remove(node);
     for (GangRun gang : List.copyOf(gangs.values())) {
-      if (gang.assignment.home().equals(node)) {
-        report(gang);
-      }
+
       String chosenStore = gang.holdsDevices() ? gang.allocation().stores().get(node) : null;
       if (chosenStore == null) {
         continue;

@@ -1,5 +1,7 @@
 package dev.edgewise.node.core.home;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
@@ -9,7 +11,9 @@ import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.run.Journalling;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +55,21 @@ public final class Admissions {
           Draft.of(spec),
           Map.of(),
           reply.after(
-              checked -> submissions.submit(tenant, spec, checked.history().machineType(), reply)));
+              checked ->
+                  copyUploads(
+                      tenant,
+                      List.of(checked),
+                      () ->
+                          submissions.submit(
+                              tenant,
+                              spec,
+                              checked.history().machineType(),
+                              insistsOnCopy(spec)
+                                  ? reply.after(
+                                      (Accepted job) ->
+                                          confirmCopies(
+                                              List.of(job), reply.mapping(all -> all.get(0))))
+                                  : reply))));
     }
   }
 
@@ -129,7 +147,67 @@ public final class Admissions {
 
   void submitAll(
       String tenant, List<Draft> drafts, List<JournalRecord> along, Reply<List<Accepted>> reply) {
-    checkAll(tenant, drafts, reply.after(checked -> groups.submit(tenant, checked, along, reply)));
+    checkAll(
+        tenant,
+        drafts,
+        reply.after(
+            checked ->
+                copyUploads(
+                    tenant,
+                    checked,
+                    () ->
+                        groups.submit(
+                            tenant,
+                            checked,
+                            along,
+                            reply.after(accepted -> confirmCopies(accepted, reply))))));
+  }
+
+  static boolean insistsOnCopy(JobSpec spec) {
+    return requireNonNullElse(spec.copies(), 1) > 1;
+  }
+
+  private void copyUploads(String tenant, List<Draft> jobs, Runnable next) {
+    home.custody()
+        .copyFiles(
+            jobs.stream()
+                .map(Draft::spec)
+                .filter(spec -> !spec.inputs().isEmpty() && !Journalling.isWaived(spec))
+                .flatMap(spec -> StoredFile.ofInputs(tenant, spec.inputs()))
+                .distinct()
+                .toList(),
+            next);
+  }
+
+  /**
+   * Holds the answer while a job has fewer copies than it asked for, as it does if the standby is
+   * at another site.
+   */
+  private void confirmCopies(List<Accepted> jobs, Reply<List<Accepted>> reply) {
+    if (jobs.stream()
+        .map(Accepted::job)
+        .noneMatch(
+            job ->
+                insistsOnCopy(job.spec()) && job.copies() < 2 && job.home().equals(home.name()))) {
+      reply.ok(jobs);
+      return;
+    }
+    home.custody()
+        .awaitCopy(
+            Reply.of(
+                copied ->
+                    reply.ok(
+                        jobs.stream()
+                            .map(
+                                each ->
+                                    new Accepted(JobViews.withCopies(each.job(), 2), each.isNew()))
+                            .toList()),
+                refusal ->
+                    reply.refuse(
+                        new EdgewiseException(
+                            503,
+                            "%s has the job and may run it, but %s; send it again with the same id"
+                                .formatted(home.name(), refusal.getMessage())))));
   }
 
   private void checkAll(String tenant, List<Draft> drafts, Reply<List<Draft>> reply) {

@@ -98,6 +98,11 @@ final class Dependencies {
     needs.over(job);
   }
 
+  /** Forgets a job that is parked, and tells none of those that wait for it. */
+  void park(OpenJob job) {
+    remove(job);
+  }
+
   boolean isAwaited(OpenJob job) {
     return needs.isAwaited(job);
   }

@@ -72,6 +72,12 @@ final class DispatchIndex {
     }
   }
 
+  /** Counts a worker that is out of reach as silent for so long already. */
+  void backdate(String worker, Duration silence) {
+    silentSince.computeIfPresent(
+        worker, (same, since) -> Math.min(since, loop.nowMicros() - Durations.toMicros(silence)));
+  }
+
   /** Returns the workers that hold jobs and have been silent for this long. */
   List<String> silentFor(Duration duration) {
     long cutoff = loop.nowMicros() - Durations.toMicros(duration);

@@ -10,6 +10,7 @@ import dev.edgewise.node.core.event.HomeEvents;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.LogCollector;
@@ -19,16 +20,19 @@ import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.port.WallClock;
+import dev.edgewise.node.model.copy.CopyQueries;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.Journalling;
+import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,6 +44,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +70,7 @@ public final class Home {
       JobFiles jobFiles,
       LogCollector logs,
       CoreMetrics metrics,
+      Custody custody,
       Consumer<JobRecord> tunedRuns) {}
 
   private final String name;
@@ -94,6 +100,8 @@ public final class Home {
   private final HomeEvents events;
   private final JobWrites writes;
   private final Offers offers;
+  private final Custody custody;
+  private final JobViews views;
 
   public Home(Parts parts, QueueLimit limit, TenantLimits tenants, SilenceTimeouts timeouts) {
     this.tenants = tenants;
@@ -106,6 +114,8 @@ public final class Home {
     this.placer = parts.placer();
     this.metrics = parts.metrics();
     this.tunedRuns = parts.tunedRuns();
+    this.custody = parts.custody();
+    this.views = new JobViews(name, custody);
 
     this.jobs = new OpenJobs(limit);
     this.events = new HomeEvents(parts.self(), loop);
@@ -113,7 +123,7 @@ public final class Home {
     this.writes = new JobWrites(store, jobs, events);
     this.offers = new Offers(placer, files);
     this.dispatches = new DispatchIndex(loop);
-    this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs());
+    this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs(), custody);
     this.withdrawals = new Withdrawals(loop, placer);
     this.deadlines = new CallDeadlines(loop, dispatches, this::end);
     this.arrays = new TaskArrays(loop, jobs, store, new ArrayHost());
@@ -149,18 +159,53 @@ public final class Home {
     return arrays;
   }
 
-  /** Takes up the journal's unfinished jobs, before any session starts. */
-  public void recover(Recovered journal) {
+  String name() {
+    return name;
+  }
+
+  public Custody custody() {
+    return custody;
+  }
+
+  /** Returns a job that is not open as users see it. */
+  Job show(JobRecord stored) {
+    return views.of(stored, null);
+  }
+
+  /**
+   * Takes up the journal's unfinished jobs, before any session starts. Those up to the key are
+   * parked.
+   */
+  public void recover(Recovered journal, long parkedUpTo) {
     keys.stayAbove(journal.highestKey());
     writes.countFrom(keys.next());
+    List<OpenJob> active = new ArrayList<>();
+    for (JobRecord record : journal.unfinishedJobs()) {
+      OpenJob job = open(record, journal);
+      if (record.key() <= parkedUpTo) {
+        job.park();
+      } else {
+        active.add(job);
+      }
+    }
+    takeUp(active, journal.notes());
+  }
+
+  private OpenJob open(JobRecord stored, Recovered journal) {
+    OpenJob job = new OpenJob(views, loop, stored, journal.ages().apply(stored.key()));
+    job.madeDurable(stored);
+    jobs.add(job);
+    return job;
+  }
+
+  /** Lets durable jobs go on from where their records leave them. */
+  private void takeUp(List<OpenJob> open, Notes notes) {
     List<OpenJob> blocked = new ArrayList<>();
     List<OpenJob> begun = new ArrayList<>();
     List<OpenJob> tasks = new ArrayList<>();
-    for (JobRecord record : journal.unfinishedJobs()) {
-      OpenJob job = new OpenJob(name, loop, record, journal.ages().apply(record.key()));
+    for (OpenJob job : open) {
+      JobRecord record = job.decided();
       record.array().ifPresent(array -> tasks.add(job));
-      job.madeDurable(record);
-      jobs.add(job);
       deadlines.watch(job);
       if (job.stage() instanceof Stage.Dispatched out) {
         dispatches.add(out.node(), job);
@@ -174,8 +219,97 @@ public final class Home {
         leaving.add(job);
       }
     }
-    arrays.recover(begun, tasks, journal.notes());
+    arrays.recover(begun, tasks, notes);
     blocked.forEach(dependencies::add);
+    ownersChanged();
+    reconciler.offerAgain(open);
+    loop.later(this::boardChanged);
+  }
+
+  /**
+   * Does nothing more for its jobs, but for those of some keys. They stay listed, and keep their
+   * ids.
+   */
+  public void park(LongPredicate goesOn) {
+    List<OpenJob> parked =
+        jobs.all().stream().filter(job -> !goesOn.test(job.decided().key())).toList();
+    for (OpenJob job : parked) {
+      var unused = leaveStage(job);
+      leaving.remove(job);
+      job.park();
+      arrays.park(job);
+      dependencies.park(job);
+    }
+    parked.forEach(writes::show);
+  }
+
+  /** Takes up the parked jobs, up to that key, as the journal has them. */
+  public void resume(Recovered journal, long parkedUpTo) {
+    List<OpenJob> parked = jobs.all().stream().filter(OpenJob::isParked).toList();
+    parked.forEach(jobs::remove);
+    List<OpenJob> open =
+        journal.unfinishedJobs().stream()
+            .filter(record -> record.key() <= parkedUpTo)
+            .map(record -> open(record, journal))
+            .toList();
+    parked.stream()
+        .filter(job -> jobs.withKey(job.decided().key()) == null)
+        .forEach(dependencies::over);
+    open.forEach(writes::show);
+    takeUp(open, journal.notes());
+    parked.forEach(OpenJob::tellWatchers);
+  }
+
+  /**
+   * Says why it cannot take a dead home's jobs now, to follow "but". One takeover may pass its
+   * limit.
+   */
+  Optional<String> obstacleToInheriting() {
+    return custody.isInDoubt()
+        ? Optional.of("its own jobs are parked")
+        : jobs.isOverLimit() ? Optional.of("its queue is full") : Optional.empty();
+  }
+
+  /**
+   * Journals a dead home's jobs with some other records, all of them or none, and lets them go on.
+   */
+  void inherit(
+      String from,
+      List<JobRecord> records,
+      Notes notes,
+      List<JournalRecord> along,
+      Runnable owned,
+      Reply<Boolean> durable) {
+    List<OpenJob> all =
+        records.stream()
+            .map(
+                record ->
+                    new OpenJob(
+                        views,
+                        loop,
+                        record,
+                        WallClock.elapsed(record.submittedAt(), loop.wallTime())))
+            .toList();
+    all.forEach(jobs::add);
+    writes.addAll(
+        all,
+        Stream.<JournalRecord>concat(notes.all().stream(), along.stream()).toList(),
+        Reply.of(
+            accepted -> {
+              owned.run();
+              takeUp(all.stream().filter(job -> !job.isParked()).toList(), notes);
+              reconciler.foundDead(from);
+              durable.ok(true);
+            },
+            refusal -> {
+              all.forEach(jobs::remove);
+              durable.refuse(refusal);
+            }));
+  }
+
+  /** Gives up the runs that a takeover has left with another owner, or with none. */
+  public void ownersChanged() {
+    reconciler.loseRunsOfOthers(custody::owns);
   }
 
   /** Journals and dispatches a job whose id is free. */
@@ -205,7 +339,7 @@ public final class Home {
 
     for (Draft draft : drafts) {
       JobRecord record = draft.asRecord(keys.next(), tenant, loop.wallTime());
-      OpenJob job = new OpenJob(name, loop, record, Duration.ZERO);
+      OpenJob job = new OpenJob(views, loop, record, Duration.ZERO);
       if (record.isBlocked()) {
         job.decide(record.history().hold(Dependencies.reasonToWait(record.spec())));
       }
@@ -255,7 +389,7 @@ public final class Home {
   }
 
   private void take(JobRecord waiting, Duration age, Reply<Job> reply) {
-    OpenJob job = new OpenJob(name, loop, waiting, age);
+    OpenJob job = new OpenJob(views, loop, waiting, age);
     jobs.add(job);
     if (waiting.isBlocked()) {
       job.decide(waiting.history().hold(Dependencies.reasonToWait(waiting.spec())));
@@ -332,9 +466,10 @@ public final class Home {
     return !unplaced.isEmpty();
   }
 
-  /** Keeps new jobs above the key of an adopted one. */
-  public void reserveKey(long key) {
+  /** Keeps new jobs above a key, and returns one above it that no job has. */
+  public long reserveKey(long key) {
     keys.stayAbove(key);
+    return keys.next();
   }
 
   /** Begins to promise jobs to another home. With null, no node can take them for now. */
@@ -347,6 +482,9 @@ public final class Home {
 
   /** Names a job that holds up the hand-over, and will not move on by itself. */
   public Optional<String> obstacleToLeaving() {
+    if (custody.isInDoubt()) {
+      return Optional.of("it cannot tell whether its standby has taken over its jobs");
+    }
     return jobs.newestBefore(Long.MAX_VALUE)
         .flatMap(
             job ->
@@ -382,9 +520,9 @@ public final class Home {
   }
 
   public void receive(String worker, PeerMessage.ToHome message) {
-    OpenJob job = jobs.withKey(message.run().job());
+    OpenJob job = jobs.ofRun(message.run(), name);
     if (job == null || !job.isCurrent(message.run())) {
-      store.afterWrites(() -> sender.send(worker, new PeerMessage.Forget(message.run())));
+      store.afterWrites(() -> disown(worker, message.run()));
     } else if (message instanceof PeerMessage.Progress progress) {
       // A gang's workers report too, but only to hear if it is over.
       if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
@@ -428,6 +566,17 @@ public final class Home {
         writes.update(job, null, forget);
       }
       unplaced.placeSoon(job);
+    }
+  }
+
+  /** A run that may be a successor's is left alone. Workers report again when a doubt is over. */
+  private void disown(String worker, RunId run) {
+    OpenJob job = jobs.ofRun(run, name);
+    boolean mayBeParked =
+        custody.isInDoubt()
+            && (run.epoch() == 0 ? job != null && job.isParked() : run.epoch() != custody.epoch());
+    if (custody.owns(run) && !mayBeParked && (job == null || !job.isCurrent(run))) {
+      sender.send(worker, new PeerMessage.Forget(run));
     }
   }
 
@@ -502,8 +651,7 @@ public final class Home {
           record
               .history()
               .dispatch(
-                  name,
-                  record.key(),
+                  nextRun(record, placed.server().profile()),
                   placed.server().profile(),
                   placed.cloudOffer(),
                   placed.bid() != null && record.spec().workers() != null));
@@ -529,18 +677,39 @@ public final class Home {
               }
             });
       } else {
-        journal.accept(placed.decision(), () -> {});
         // With no rival, since its own quote was exact.
-        sender.send(
-            name,
+        PeerMessage.Offer offer =
             new PeerMessage.Offer(
                 offers.assignment(job, out, placed.rival() != null),
                 serial,
                 placed.work(),
                 null,
-                out.cloudOffer()));
+                out.cloudOffer());
+        // The standby hears of the worker's starts, but not of a gang controller's or a broker's.
+        boolean waits =
+            custody.writesWait() && (out.cloudOffer() != null || job.isWithController());
+        journal.accept(
+            placed.decision(),
+            () -> {
+              if (waits && job.isCurrent(out.run())) {
+                sender.send(name, offer);
+              }
+            });
+        if (!waits) {
+          sender.send(name, offer);
+        }
       }
     }
+  }
+
+  /**
+   * An older worker would drop the epoch, and a call that is not journalled is never taken over.
+   */
+  private RunId nextRun(JobRecord job, NodeProfile worker) {
+    boolean mayPassOn =
+        worker.protocol().version() >= CopyQueries.PROTOCOL && !Journalling.isWaived(job.spec());
+    return new RunId(
+        name, job.key(), job.history().dispatches() + 1, mayPassOn ? custody.epoch() : 0);
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
@@ -611,7 +780,9 @@ public final class Home {
   /** Undoes the dispatch of a job that the journal refused. */
   private void abandon(OpenJob job) {
     leaveStage(job).run();
-    job.decide(JobHistory.NEW);
+    if (!job.isParked()) {
+      job.decide(JobHistory.NEW);
+    }
     jobs.remove(job);
   }
 
@@ -685,7 +856,7 @@ public final class Home {
               spec,
               loop.wallTime(),
               JobHistory.forMachineType(array.decided().history().machineType()));
-      OpenJob task = new OpenJob(name, loop, record, Duration.ZERO);
+      OpenJob task = new OpenJob(views, loop, record, Duration.ZERO);
       // Its array is durable, so a restart would find it queued.
       task.madeDurable(record);
       task.inherit(array.weight());

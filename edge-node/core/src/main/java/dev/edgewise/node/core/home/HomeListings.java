@@ -21,12 +21,11 @@ import java.util.TreeMap;
 public final class HomeListings {
   private static final long MAX_PAGE_BYTES = 2 << 20;
 
-  private final String name;
   private final Home home;
   private final JobStore store;
 
-  public HomeListings(String name, Home home, JobStore store) {
-    this.name = name;
+  public HomeListings(Home home, JobStore store) {
+
     this.home = home;
     this.store = store;
   }
@@ -63,7 +62,7 @@ public final class HomeListings {
         .map(job -> new Queries.Keyed(job.durable().key(), job.toJob()))
         .limit(filter.limit() + 1L)
         .forEach(keyed -> newestFirst.put(keyed.key(), keyed.job()));
-    stored.jobs().forEach(record -> newestFirst.put(record.key(), record.toJob(name, null)));
+    stored.jobs().forEach(record -> newestFirst.put(record.key(), home.show(record)));
     // Below the last finished job that was read, unread ones would be skipped.
     long floor = stored.more() ? stored.jobs().get(stored.jobs().size() - 1).key() : Long.MIN_VALUE;
     return page(newestFirst.headMap(floor, true), filter.limit(), stored.more());

@@ -54,7 +54,7 @@ public final class HomeQueries {
       stored(
           query.tenant(),
           query.id(),
-          reply.mapping(record -> Queries.Found.of(record.toJob(name, null), record.history())));
+          reply.mapping(record -> Queries.Found.of(home.show(record), record.history())));
     } else if (query.hold().isZero()) {
       reply.ok(found(open));
     } else if (heldAnswers >= MAX_HELD_ANSWERS) {
@@ -90,6 +90,9 @@ public final class HomeQueries {
       get(new Queries.GetJob(query.tenant(), query.id(), Duration.ZERO), reply);
       return;
     }
+    if (open.isParked()) {
+      throw new EdgewiseException(503, "the job cannot be cancelled now: " + JobViews.PARKED);
+    }
     home.cancel(open);
     // Not counted among the held answers: cancelling must work on a node that is swamped.
     hold(
@@ -103,7 +106,7 @@ public final class HomeQueries {
                 new EdgewiseException(
                     503,
                     name
-                        + " could not cancel the job yet, because of its disk or a hand-over; try again"));
+                        + " could not cancel the job yet, because of its disk, its standby or a hand-over; try again"));
           }
         });
   }
@@ -117,7 +120,7 @@ public final class HomeQueries {
         home.jobs()
             .accepted(record.tenant(), record.id())
             .map(OpenJob::toJob)
-            .orElseGet(() -> record.toJob(name, null));
+            .orElseGet(() -> home.show(record));
     Consumer<String> answer =
         status ->
             store.decision(
@@ -177,6 +180,11 @@ public final class HomeQueries {
 
   /** Finds a task whose array ended before its turn came. */
   private void neverMade(String tenant, String id, Reply<JobRecord> reply) {
+    if (home.arrays().ownerOf(tenant, id).filter(OpenJob::isParked).isPresent()) {
+      reply.refuse(
+          new EdgewiseException(503, "the array of '" + id + "' is parked: " + JobViews.PARKED));
+      return;
+    }
     Runnable none =
         () -> reply.refuse(new EdgewiseException(404, "no job '" + id + "' at " + name));
     TaskId.parse(id)

@@ -67,7 +67,21 @@ public final class HomeSelections {
             .orElse(0L);
     List<OpenJob> selected =
         matching(filter).sorted(Comparator.comparing(OpenJob::hasStarted)).toList();
-    cancelSome(selected.iterator(), toCome, reply.following(() -> cancelling--));
+    Reply<Queries.Counts> answer = reply.following(() -> cancelling--);
+    cancelSome(
+        selected.iterator(),
+        toCome,
+        answer.after(
+            (Queries.Counts counts) -> {
+              if (Stream.concat(selected.stream(), arrayOf(filter).stream())
+                  .anyMatch(job -> job.isParked() && !job.durable().history().isOver())) {
+                answer.refuse(
+                    new EdgewiseException(
+                        503, "some of the jobs cannot be cancelled now: " + JobViews.PARKED));
+              } else {
+                answer.ok(counts);
+              }
+            }));
   }
 
   private long cancelTasksToCome(OpenJob array) {

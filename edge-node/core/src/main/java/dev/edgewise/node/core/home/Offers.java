@@ -51,6 +51,7 @@ final class Offers {
                 job.dropAtMicros(),
                 hasAlternative,
                 record.history().declines()),
-        files.nearby(record.tenant(), placed, out.node()));
+        files.nearby(record.tenant(), placed, out.node()),
+        null);
   }
 }

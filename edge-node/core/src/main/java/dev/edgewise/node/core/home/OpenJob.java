@@ -24,6 +24,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * count on from its submission by the monotonic clock, so no wall clock can put them out of order.
  */
 public final class OpenJob {
-  private final String home;
+  private final JobViews views;
   private final Loop loop;
   private final long bytes;
+  private final @Nullable RunId inheritedRun;
   private final long submittedMicros;
   private JobRecord decided;
   private @Nullable JobRecord durable;
@@ -43,17 +46,23 @@ public final class OpenJob {
   private JobEvent.@Nullable Change lastEvent;
   private int writes;
   private int moves;
+  private boolean parked;
   private int weight;
   private @Nullable RunId askedBack;
   private @Nullable TaskArray tasks;
 
-  OpenJob(String home, Loop loop, JobRecord record, Duration age) {
+  OpenJob(JobViews views, Loop loop, JobRecord record, Duration age) {
     this.loop = loop;
     this.submittedMicros = loop.nowMicros() - Durations.toMicros(age);
-    this.home = home;
+    this.views = views;
     this.decided = record;
     this.bytes = Sizes.of(record.spec());
     this.weight = record.spec().weight();
+    this.inheritedRun =
+        record.history().stage() instanceof Stage.Dispatched out
+                && !record.history().homesBefore().isEmpty()
+            ? out.run()
+            : null;
   }
 
   /** Returns what a restart would find. Users see nothing newer, so a crash takes nothing back. */
@@ -62,9 +71,31 @@ public final class OpenJob {
   }
 
   public Job toJob() {
+    if (parked && !durable().history().isOver()) {
+      return views.of(
+          durable(), state(), JobViews.PARKED, tasks == null ? Map.of() : tasks.counts());
+    }
     return tasks == null || durable().history().isOver()
-        ? durable().toJob(home, progress)
-        : durable().toJob(home, tasks.state(), tasks.reason(), tasks.counts());
+        ? views.of(durable(), progress)
+        : views.of(durable(), tasks.state(), tasks.reason(), tasks.counts());
+  }
+
+  /**
+   * Has every step that is under way take the job to have left. It never goes on again as this
+   * object.
+   */
+  void park() {
+    parked = true;
+    decide(decided.history().move(views.home()));
+  }
+
+  /** Returns the run that it was out with when it was taken up, if it has had another home. */
+  Optional<RunId> inheritedRun() {
+    return Optional.ofNullable(inheritedRun);
+  }
+
+  boolean isParked() {
+    return parked;
   }
 
   /** Returns the progress of an array that has begun. */

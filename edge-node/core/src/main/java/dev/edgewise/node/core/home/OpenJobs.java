@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantUsage;
+import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.Sizes;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,9 @@ public final class OpenJobs {
   private final TenantUsage usage;
   private final Map<String, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
+
+  /** The runs that jobs came with from a former home, whose keys were others. */
+  private final Map<RunId, OpenJob> inherited = new HashMap<>();
 
   OpenJobs(QueueLimit limit) {
     this.limit = limit;
@@ -52,6 +56,22 @@ public final class OpenJobs {
 
   Optional<OpenJob> named(String tenant, String id) {
     return Optional.ofNullable(byName.get(name(tenant, id)));
+  }
+
+  /**
+   * Returns the job of a run, which for a run that another home dispatched must be its current one.
+   */
+  @Nullable OpenJob ofRun(RunId run, String self) {
+    OpenJob job = inherited.get(run);
+    return job == null && run.home().equals(self) ? byKey.get(run.job()) : job;
+  }
+
+  List<OpenJob> all() {
+    return List.copyOf(byKey.values());
+  }
+
+  boolean isOverLimit() {
+    return size() > limit.jobs();
   }
 
   @Nullable OpenJob withKey(long key) {
@@ -89,6 +109,7 @@ public final class OpenJobs {
   void add(OpenJob job) {
     byName.put(name(job.decided().tenant(), job.decided().id()), job);
     byKey.put(job.decided().key(), job);
+    job.inheritedRun().ifPresent(run -> inherited.put(run, job));
     usage.add(job.decided().tenant(), job.bytes());
   }
 
@@ -96,6 +117,7 @@ public final class OpenJobs {
     if (byKey.remove(job.decided().key(), job)) {
       byName.remove(name(job.decided().tenant(), job.decided().id()));
       usage.remove(job.decided().tenant(), job.bytes());
+      job.inheritedRun().ifPresent(run -> inherited.remove(run, job));
     }
   }
 

@@ -1,15 +1,17 @@
 package dev.edgewise.node.core.home;
 
+import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.LogCollector;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.RunLocation;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -32,9 +34,11 @@ final class OutcomeCollector {
   private final Loop loop;
   private final JobFiles jobFiles;
   private final LogCollector logs;
-  private final Set<RunId> underWay = new HashSet<>();
+  private final Custody custody;
+  private final Map<RunId, Delivery> underWay = new HashMap<>();
 
-  OutcomeCollector(Loop loop, JobFiles jobFiles, LogCollector logs) {
+  OutcomeCollector(Loop loop, JobFiles jobFiles, LogCollector logs, Custody custody) {
+    this.custody = custody;
     this.logs = logs;
     this.loop = loop;
     this.jobFiles = jobFiles;
@@ -43,14 +47,24 @@ final class OutcomeCollector {
   void begin(Delivery delivery) {
     RunId run = delivery.finished().run();
     if (delivery.withLog()) {
-      if (underWay.add(run)) {
+      if (isNew(delivery)) {
         logs.keep(new RunLocation(delivery.worker(), run), () -> collect(delivery, 0));
       }
     } else if (delivery.finished().outcome().outputs().isEmpty()) {
       delivery.arrived().accept(delivery.finished().outcome());
-    } else if (underWay.add(run)) {
+    } else if (isNew(delivery)) {
       collect(delivery, 0);
     }
+  }
+
+  /** One that is no longer wanted may be for a job that was parked, and has been taken up again. */
+  private boolean isNew(Delivery delivery) {
+    Delivery earlier = underWay.get(delivery.finished().run());
+    boolean isNew = earlier == null || !earlier.wanted().getAsBoolean();
+    if (isNew) {
+      underWay.put(delivery.finished().run(), delivery);
+    }
+    return isNew;
   }
 
   private void collect(Delivery delivery, long microsWithoutRoom) {
@@ -64,7 +78,10 @@ final class OutcomeCollector {
         delivery.tenant(),
         outcome.outputs(),
         Reply.of(
-            durable -> end(delivery, outcome),
+            durable ->
+                custody.copyFiles(
+                    StoredFile.ofOutputs(delivery.tenant(), outcome.outputs()).toList(),
+                    () -> end(delivery, outcome)),
             refusal -> {
               long waited = refusal.status() == 429 ? microsWithoutRoom + RETRY_MICROS : 0;
               if (refusal.isRetryable() && waited <= JobFiles.WAIT_FOR_ROOM.toNanos() / 1_000) {
@@ -76,7 +93,7 @@ final class OutcomeCollector {
   }
 
   private void end(Delivery delivery, AttemptOutcome outcome) {
-    underWay.remove(delivery.finished().run());
+    underWay.remove(delivery.finished().run(), delivery);
     if (delivery.wanted().getAsBoolean()) {
       delivery.arrived().accept(outcome);
     }

@@ -4,9 +4,12 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.AttemptOutcome;
+import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Repeats offers to a worker that is back, and gives up the runs of one that will not be. */
@@ -46,6 +49,19 @@ final class Reconciler {
             .toList());
   }
 
+  /** Offers jobs that have been taken up, where a session is under way already. */
+  void offerAgain(List<OpenJob> jobs) {
+    offers.addAll(
+        jobs.stream()
+            .filter(
+                job ->
+                    job.isSettled()
+                        && job.stage() instanceof Stage.Dispatched out
+                        && dispatches.isInSession(out.node()))
+            .map(job -> new DispatchedJob(job, (Stage.Dispatched) job.stage()))
+            .toList());
+  }
+
   /** Returns whether its worker has been sent the offer, and no repeat of it is to come. */
   boolean isOffered(DispatchedJob dispatch) {
     return dispatch.job().isSettled() && !offers.contains(dispatch);
@@ -70,6 +86,27 @@ final class Reconciler {
           dispatches.at(worker).filter(each -> giveUp || canMove(each.job())),
           worker + " was silent for " + Durations.format(silence));
     }
+  }
+
+  /**
+   * A majority or an operator has found the worker dead, so its attempts need wait no longer to
+   * move.
+   */
+  void foundDead(String worker) {
+    dispatches.backdate(worker, timeouts.moveAfter());
+  }
+
+  /** Gives up the runs on which no worker would take this home's word. */
+  void loseRunsOfOthers(Predicate<RunId> owned) {
+    dispatches.workers().stream()
+        .flatMap(dispatches::at)
+        .filter(each -> !owned.test(each.out().run()))
+        .toList()
+        .forEach(each -> lose(each, unseenAt(each.out().node())));
+  }
+
+  static String unseenAt(String node) {
+    return "it may have started at " + node + ", and its record did not outlast a takeover";
   }
 
   void loseSoon(Stream<DispatchedJob> dispatches, String reason) {

@@ -7,6 +7,8 @@ import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.OutputInputs;
 import dev.edgewise.api.internal.format.FileNames;
+import dev.edgewise.api.internal.format.ScheduleNames;
+import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
@@ -233,8 +235,8 @@ public final class Submissions {
               // Memory is asked second, as the same id may have come in during the read.
               Optional<OpenJob> open = home.jobs().named(tenant, id);
               if (open.isPresent() && !open.get().isAccepted()) {
-                // A second read queues behind that job's write, and so sees whether it succeeded.
-                lookUp(tenant, id, reply);
+                // Its write may yet be refused.
+                claims.retry(() -> lookUp(tenant, id, reply));
               } else {
                 reply.ok(open.map(OpenJob::durable).or(() -> stored));
               }
@@ -245,7 +247,7 @@ public final class Submissions {
     return home.jobs()
         .accepted(known.tenant(), known.id())
         .map(OpenJob::toJob)
-        .orElseGet(() -> known.toJob(name, null));
+        .orElseGet(() -> home.show(known));
   }
 
   private Optional<EdgewiseException> fullness(String tenant, List<JobSpec> specs, QueueLimit cap) {
@@ -282,7 +284,40 @@ public final class Submissions {
   Optional<EdgewiseException> refusal(String tenant, List<JobSpec> specs) {
     return obstacle()
         .map(reason -> new EdgewiseException(503, name + " takes no new jobs: " + reason))
+        .or(
+            () ->
+                specs.stream()
+                    .flatMap(spec -> custodyObjection(tenant, spec).stream())
+                    .findFirst()
+                    .map(why -> new EdgewiseException(503, why)))
         .or(() -> fullness(tenant, specs, tenants.cap(tenant)));
+  }
+
+  private Optional<String> custodyObjection(String tenant, JobSpec spec) {
+    Custody custody = home.custody();
+    if (custody.isInDoubt() && spec.tags().containsKey(ScheduleNames.TAG)) {
+      return Optional.of(name + " cannot tell whether its standby has taken over its schedules");
+    }
+    Optional<String> parked =
+        !custody.isInDoubt()
+            ? Optional.empty()
+            : spec.prerequisites().stream()
+                .filter(
+                    id ->
+                        home.jobs()
+                            .named(tenant, id)
+                            .or(() -> home.arrays().ownerOf(tenant, id))
+                            .filter(OpenJob::isParked)
+                            .isPresent())
+                .findFirst()
+                .map(id -> "no job can wait for '" + id + "' now: " + JobViews.PARKED);
+    return parked.or(
+        () ->
+            Admissions.insistsOnCopy(spec)
+                ? custody
+                    .whyOneCopy()
+                    .map(why -> name + " cannot keep 2 copies of the job now: " + why)
+                : Optional.empty());
   }
 
   private void admit(

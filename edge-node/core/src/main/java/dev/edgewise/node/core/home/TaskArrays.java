@@ -117,6 +117,10 @@ final class TaskArrays {
     cancelled.forEach(task -> host.end(task, task.cancelled()));
   }
 
+  void park(OpenJob job) {
+    Optional.ofNullable(job.tasks()).ifPresent(underWay::remove);
+  }
+
   /** Goes on with the arrays that a full queue has held up. */
   void tick() {
     if (!underWay.isEmpty()) {

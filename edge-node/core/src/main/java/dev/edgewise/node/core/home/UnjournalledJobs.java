@@ -58,6 +58,11 @@ public final class UnjournalledJobs implements JobStore {
     this.loop = loop;
   }
 
+  /** Returns whether the job of that key is in memory only. */
+  public boolean holds(long key) {
+    return byKey.containsKey(key);
+  }
+
   @Override
   public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
     if (record instanceof JournalRecord.AddJob add && Journalling.isWaived(add.job().spec())) {

@@ -8,6 +8,7 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
@@ -24,6 +25,7 @@ public final class Peer implements NodeView {
   private final NodeProfile self;
   private final Loop loop;
   private final Session session;
+  private final Member member;
   private final double caution;
   private final RemoteQueues slots = new RemoteQueues();
 
@@ -39,6 +41,7 @@ public final class Peer implements NodeView {
     this.loop = loop;
     this.session = session;
     this.entry = entry;
+    this.member = Member.of(entry.profile());
   }
 
   void update(BoardEntry newer) {
@@ -82,6 +85,10 @@ public final class Peer implements NodeView {
     } else {
       queue.add(new RemoteQueue.Dispatch(serial, now, job));
     }
+  }
+
+  public Member member() {
+    return member;
   }
 
   public BoardEntry entry() {

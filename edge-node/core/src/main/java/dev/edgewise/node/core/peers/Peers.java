@@ -6,6 +6,8 @@ import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Network;
+import dev.edgewise.node.model.copy.Member;
+import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
@@ -15,6 +17,9 @@ import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.peer.SessionFrame;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -58,7 +63,8 @@ public final class Peers {
   private final NavigableMap<String, Peer> peers = new TreeMap<>();
   private final Map<String, Session> sessions = new TreeMap<>();
 
-  private final Map<String, String> successors = new TreeMap<>();
+  private final Map<String, List<Takeover>> takeovers = new HashMap<>();
+  private final Member member;
   private final DepartedNodes departed;
 
   private long lastEpoch;
@@ -76,6 +82,7 @@ public final class Peers {
     this.departed = new DepartedNodes(journal);
     this.caution = caution;
     this.self = self;
+    this.member = Member.of(self);
     this.loop = loop;
     this.network = network;
 
@@ -120,6 +127,7 @@ public final class Peers {
     Set<String> homes = new TreeSet<>(peers.keySet());
     homes.add(self.name());
     sampler.members().filter(member -> !hasLeft(member)).forEach(homes::add);
+    homes.removeIf(this::isTakenOver);
     return homes;
   }
 
@@ -224,11 +232,56 @@ public final class Peers {
 
   /** Returns the node that has taken over the jobs of one that was found dead, if any has. */
   public Optional<String> successorOf(String node) {
-    return Optional.ofNullable(successors.get(node));
+    return takeoversOf(node).stream()
+        .filter(takeover -> !takeover.owner().name().equals(node))
+        .max(
+            Comparator.comparing((Takeover takeover) -> !takeover.homeReturned())
+                .thenComparingLong(Takeover::copy))
+        .map(takeover -> takeover.owner().name());
   }
 
-  public void setSuccessor(String node, String successor) {
-    successors.put(node, successor);
+  /** Returns whether the node's jobs were taken over, and it has not been seen since. */
+  public boolean isTakenOver(String node) {
+    return takeoversOf(node).stream().anyMatch(takeover -> !takeover.homeReturned())
+        && isDown(node);
+  }
+
+  public Stream<String> takenOver() {
+    return takeovers.keySet().stream().filter(this::isTakenOver);
+  }
+
+  List<Takeover> takeoversOf(String node) {
+    return takeovers.getOrDefault(node, List.of());
+  }
+
+  void setTakeovers(String node, List<Takeover> known) {
+    takeovers.put(node, known);
+  }
+
+  /** Returns this node with its journal. */
+  public Member member() {
+    return member;
+  }
+
+  /** Returns any known node, this one included, with the journal that it last had. */
+  public Optional<Member> memberOf(String name) {
+    return name.equals(self.name()) ? Optional.of(member) : named(name).map(Peer::member);
+  }
+
+  /** The same, if it is up. */
+  public Optional<Member> memberUp(String name) {
+    return name.equals(self.name())
+        ? Optional.of(member)
+        : named(name).filter(Peer::isUp).map(Peer::member);
+  }
+
+  public boolean isUp(Member node) {
+    return memberUp(node.name()).filter(node::equals).isPresent();
+  }
+
+  /** Returns whether a node of that name is up with another journal. */
+  public boolean isReplaced(Member node) {
+    return memberUp(node.name()).filter(now -> !now.equals(node)).isPresent();
   }
 
   /** Returns whether the node drained and went, and has not come back. */

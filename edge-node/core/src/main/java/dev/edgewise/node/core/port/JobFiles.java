@@ -4,7 +4,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.learning.forecast.Outlook;
-import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import java.time.Duration;
@@ -51,8 +51,6 @@ public interface JobFiles {
    */
   void callEnded(String tenant, JobSpec call);
 
-  /**
-   * Copies the files that a draining home keeps for these jobs. What it has dropped is passed over.
-   */
-  void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable);
+  /** Copies files that another home keeps. What it has dropped is passed over. */
+  void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable);
 }

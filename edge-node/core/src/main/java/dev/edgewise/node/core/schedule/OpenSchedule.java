@@ -13,7 +13,6 @@ import dev.edgewise.api.internal.format.ScheduleNames;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.job.Queries;
-import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.schedule.ScheduleRecord;
 import dev.edgewise.node.model.schedule.ScheduleRecord.Origin;
 import dev.edgewise.node.model.schedule.ScheduleRecord.Owed;
@@ -43,8 +42,6 @@ final class OpenSchedule {
    * job is journalled; and it is journalled as no longer owed, before that job can have run to its
    * end. So after a crash an owed job is either unfinished or was never accepted, and nothing
    * depends on how long retention keeps it. */
-
-  static final Topic<ScheduleRecord> TOPIC = new Topic<>("schedule", ScheduleRecord.class);
 
   private static final Logger LOG = LoggerFactory.getLogger(OpenSchedule.class);
   private static final Duration MISSED_AFTER = Duration.ofMinutes(1);
@@ -192,7 +189,7 @@ final class OpenSchedule {
     if (closed) {
       parts.journal().afterWrites(durable);
     } else {
-      parts.journal().put(TOPIC, ScheduleTable.key(tenant, name), toRecord(), durable);
+      parts.journal().put(Schedules.TOPIC, ScheduleTable.key(tenant, name), toRecord(), durable);
     }
   }
 

@@ -4,18 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.ScheduleSpec;
 import dev.edgewise.node.core.home.Heir;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.job.JobHistory;
-import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.StoredFile;
+import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import dev.edgewise.node.model.schedule.ScheduleRecord;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives a draining home's schedules to its heir, and takes those of other homes. It begins with the
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class ScheduleHandover {
   /* As with a job, the promise is journalled before the heir hears of it, and from then on the
    * schedule can only be sent again. So it never fires at two homes. */
+
+  private static final Logger LOG = LoggerFactory.getLogger(ScheduleHandover.class);
 
   private final Schedules.Parts parts;
   private final ScheduleTable table;
@@ -55,9 +59,75 @@ public final class ScheduleHandover {
     return isDone() ? Optional.empty() : Optional.ofNullable(obstacle);
   }
 
+  /**
+   * Takes the schedules of a dead home. Repeating it changes nothing.
+   *
+   * @param stale whether that home may have fired past these notes
+   */
+  public void takeOver(String from, String site, Notes notes, boolean stale) {
+    for (ScheduleRecord record : notes.under(Schedules.TOPIC)) {
+      ScheduleSpec spec = record.spec();
+      if (spec == null) {
+        continue;
+      }
+      if (spec.job().stay() == JobSpec.Stay.SITE && !site.equals(parts.peers().self().site())) {
+        LOG.warn(
+            "The schedule '{}' of {} is not taken over from {}: its job must stay in {}",
+            record.name(),
+            record.tenant(),
+            from,
+            site);
+        continue;
+      }
+      boolean isNew =
+          table
+              .latest(record.tenant(), record.name())
+              .filter(own -> own.origin().id().equals(record.origin().id()))
+              .isEmpty();
+      take(
+          record.arriving(),
+          Reply.of(
+              taken -> {},
+              clash ->
+                  LOG.warn(
+                      "The schedule '{}' of {} is not taken over from {}: {}",
+                      record.name(),
+                      record.tenant(),
+                      from,
+                      clash.getMessage())));
+      table
+          .find(record.tenant(), record.name())
+          .filter(own -> isNew && own.origin().id().equals(record.origin().id()))
+          .ifPresent(
+              own -> {
+                if (stale) {
+                  own.takeBack();
+                }
+                // The node that it was promised to may have it.
+                if (record.heir() != null && !record.heir().equals(parts.self())) {
+                  own.promiseTo(record.heir(), () -> {});
+                }
+              });
+    }
+  }
+
+  /** Stops them all for a successor, which has them or is sent them. */
+  public void promiseAllTo(String successor) {
+    table.all().stream()
+        .filter(schedule -> schedule.heir() == null)
+        .forEach(schedule -> schedule.promiseTo(successor, () -> {}));
+  }
+
+  /** Passes over the times until now, at which another node may have fired them. */
+  public void skipUntilNow() {
+    table.all().stream()
+        .filter(schedule -> schedule.heir() == null)
+        .forEach(OpenSchedule::takeBack);
+  }
+
   /** Also finishes a hand-over that a restart cut short. */
   void tick() {
-    if (!sending && !isDone()) {
+    if (!sending && !isDone() && !parts.inDoubt().getAsBoolean()) {
       sending = true;
       sendNext(
           table.all().stream().filter(each -> heirs != null || each.heir() != null).iterator(),
@@ -136,13 +206,15 @@ public final class ScheduleHandover {
 
   /** Even while draining, and past the limits: the sender has nowhere else to go with it. */
   private void inherit(ScheduleQueries.Inherit offer, Reply<Boolean> durable) {
+    parts.checkNotInDoubt();
     ScheduleRecord arriving = offer.schedule().arriving();
-    JobSpec job =
-        OpenSchedule.jobAt(arriving.seen(), arriving.name(), requireNonNull(arriving.spec()));
-    JobRecord reader = new JobRecord(0, arriving.tenant(), job, arriving.seen(), JobHistory.NEW);
     parts
         .files()
-        .inherit(offer.from(), List.of(reader), durable.after(copied -> take(arriving, durable)));
+        .inherit(
+            offer.from(),
+            StoredFile.ofInputs(arriving.tenant(), requireNonNull(arriving.spec()).job().inputs())
+                .toList(),
+            durable.after(copied -> take(arriving, durable)));
   }
 
   private void take(ScheduleRecord arriving, Reply<Boolean> durable) {

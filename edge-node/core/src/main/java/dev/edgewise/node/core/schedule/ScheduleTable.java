@@ -35,7 +35,7 @@ final class ScheduleTable {
   }
 
   void recover(Notes notes) {
-    for (ScheduleRecord record : notes.under(OpenSchedule.TOPIC)) {
+    for (ScheduleRecord record : notes.under(Schedules.TOPIC)) {
       String key = key(record.tenant(), record.name());
       if (record.spec() == null) {
         gone.put(key, record);
@@ -87,12 +87,12 @@ final class ScheduleTable {
                   Map.Entry.comparingByValue(Comparator.comparing(ScheduleRecord::seen)))
               .getKey();
       gone.remove(oldest);
-      parts.journal().erase(OpenSchedule.TOPIC, oldest);
+      parts.journal().erase(Schedules.TOPIC, oldest);
     }
     ScheduleRecord remains = schedule.close();
     open.remove(key);
     gone.put(key, remains);
-    parts.journal().put(OpenSchedule.TOPIC, key, remains, durable);
+    parts.journal().put(Schedules.TOPIC, key, remains, durable);
   }
 
   private static <T> NavigableMap<String, T> partOf(String tenant, NavigableMap<String, T> all) {

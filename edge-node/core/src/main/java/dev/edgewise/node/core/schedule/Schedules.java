@@ -23,6 +23,7 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import dev.edgewise.node.model.schedule.ScheduleRecord;
@@ -33,12 +34,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Adds, lists and removes the schedules of this home, and keeps them going. On the loop. */
 public final class Schedules {
+  public static final Topic<ScheduleRecord> TOPIC = new Topic<>("schedule", ScheduleRecord.class);
+
   static final int MAX_PER_TENANT = 100;
 
   private static final int MAX_PER_NODE = 2_000;
@@ -53,6 +57,7 @@ public final class Schedules {
    * What they are built from.
    *
    * @param obstacle says why the home takes no jobs
+   * @param inDoubt says whether a standby may have taken them over
    * @param trusted holds for every node that has not been revoked
    */
   public record Parts(
@@ -65,7 +70,15 @@ public final class Schedules {
       Admissions admissions,
       MatchingNodes nodes,
       Supplier<Optional<String>> obstacle,
+      BooleanSupplier inDoubt,
       Predicate<String> trusted) {
+    void checkNotInDoubt() {
+      if (inDoubt.getAsBoolean()) {
+        throw new EdgewiseException(
+            503, self() + " cannot tell whether its standby has taken over its schedules");
+      }
+    }
+
     String self() {
       return peers.self().name();
     }
@@ -121,7 +134,7 @@ public final class Schedules {
   /** Call it about once a second. */
   public void tick() {
     handover.tick();
-    if (!ticking) {
+    if (!ticking && !parts.inDoubt().getAsBoolean()) {
       ticking = true;
       tickSome(table.all().iterator());
     }
@@ -225,7 +238,9 @@ public final class Schedules {
     Optional<String> closed =
         WallClock.isUnset(parts.loop().wallTime())
             ? Optional.of("its clock is not set")
-            : parts.obstacle().get();
+            : parts.inDoubt().getAsBoolean()
+                ? Optional.of("its standby may have taken over")
+                : parts.obstacle().get();
     if (closed.isPresent()) {
       return closed.map(
           why -> new EdgewiseException(503, parts.self() + " takes no schedules: " + why));
@@ -270,6 +285,7 @@ public final class Schedules {
         table
             .find(query.tenant(), query.name())
             .orElseThrow(() -> new EdgewiseException(404, "no schedule '" + query.name() + "'"));
+    parts.checkNotInDoubt();
     Optional<String> failure = parts.journal().failure();
     if (failure.isPresent()) {
       throw new EdgewiseException(503, parts.self() + " cannot remove it now: " + failure.get());

@@ -13,7 +13,7 @@ import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
@@ -156,7 +156,7 @@ public final class SecretStaging implements JobFiles {
   }
 
   @Override
-  public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
-    files.inherit(from, jobs, durable);
+  public void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable) {
+    files.inherit(from, kept, durable);
   }
 }

@@ -20,6 +20,7 @@ import dev.edgewise.node.model.secret.SecretCatalogue;
 import dev.edgewise.node.model.secret.SecretQueries;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -44,6 +45,7 @@ public final class Secrets {
   private final CatalogueSync<SecretCatalogue> sync;
   private final SecretHandover handover;
   private @Nullable String closedBecause;
+  private BiConsumer<String, Runnable> afterPut = (tenant, done) -> done.run();
 
   public Secrets(Parts parts) {
     loop = parts.loop();
@@ -107,7 +109,41 @@ public final class Secrets {
           Version version = vault.catalogue(tenant).nextVersion(self.store(), loop.wallTime());
           vault.keep(tenant, new SecretCatalogue.Entry(name, version, self.name(), 0), value);
         },
-        reply);
+        reply.after(
+            (SecretInfo.Changed changed) -> afterPut.accept(tenant, () -> reply.ok(changed))));
+  }
+
+  /** Has a put wait for a step, which gets the tenant and calls back. */
+  public void onPut(BiConsumer<String, Runnable> step) {
+    afterPut = step;
+  }
+
+  /** Answers once this node has the values that another keeps: one tenant's, or with null all. */
+  public void copyKeptBy(String keeper, @Nullable String tenant, Reply<Boolean> here) {
+    List<Vault.Key> missing =
+        vault.keptBy(keeper, tenant).filter(key -> !vault.holds(key)).toList();
+    Reply<Boolean> each = here.afterAll(missing.size() + 1, true);
+    missing.forEach(key -> values.fetch(key, each));
+    each.ok(true);
+  }
+
+  /**
+   * Answers for the values of a dead keeper from now on, so that this node's standby copies them in
+   * turn.
+   */
+  public void becomeKeeper(String dead) {
+    for (Vault.Key key : vault.keptBy(dead, null).toList()) {
+      SecretCatalogue.Entry old = vault.entry(key).orElseThrow();
+      vault
+          .value(key)
+          .ifPresent(
+              value ->
+                  vault.keep(
+                      key.tenant(),
+                      new SecretCatalogue.Entry(
+                          old.name(), old.version(), self.name(), old.moves() + 1),
+                      value));
+    }
   }
 
   public void remove(String tenant, String name, Reply<SecretInfo.Changed> reply) {

@@ -92,6 +92,17 @@ final class Vault {
     return catalogue(key.tenant()).find(key.name()).filter(entry -> isCurrent(key));
   }
 
+  /** Returns the secrets of one tenant, or with null of all, that a node is the keeper of. */
+  Stream<Key> keptBy(String keeper, @Nullable String tenant) {
+    return catalogues
+        .all(tenant)
+        .flatMap(
+            catalogue ->
+                catalogue.entries().stream()
+                    .filter(entry -> entry.keeper().equals(keeper))
+                    .map(entry -> new Key(catalogue.tenant(), entry.name(), entry.version())));
+  }
+
   boolean holds(Key key) {
     return values.containsKey(key);
   }

@@ -1,6 +1,7 @@
 package dev.edgewise.node.core.worker;
 
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantUsage;
 import dev.edgewise.node.model.run.AttemptOutcome;
@@ -20,13 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** The runs on a worker: its attempts, and the outcomes that their homes have yet to journal. */
 public final class HeldRuns {
   private final QueueLimit limit;
+  private final RunOwners owners;
   private final Map<RunId, Attempt> attempts = new LinkedHashMap<>();
   private final Map<RunId, AttemptOutcome> unclaimed = new LinkedHashMap<>();
   private final TenantUsage usage;
   private final Set<String> fullFor = new TreeSet<>();
   private long bytes;
 
-  HeldRuns(QueueLimit limit) {
+  HeldRuns(QueueLimit limit, RunOwners owners) {
+    this.owners = owners;
     this.limit = limit;
     this.usage = new TenantUsage(limit);
   }
@@ -42,21 +45,23 @@ public final class HeldRuns {
     return attempt != null && !attempt.isLaunched();
   }
 
-  /** Returns whether one of these homes has yet to journal an outcome. */
+  /** Returns whether the run is here, and past the point at which it could be handed back. */
+  public boolean mayHaveStarted(RunId run) {
+    Attempt attempt = attempts.get(run);
+    return attempt == null ? unclaimed.containsKey(run) : attempt.phase() != Attempt.Phase.WAITING;
+  }
+
+  /** Returns whether one of these nodes has yet to journal an outcome. */
   public boolean holdsOutcomesFor(Predicate<String> homes) {
-    return unclaimed.keySet().stream().map(RunId::home).anyMatch(homes);
+    return unclaimed.keySet().stream().map(owners::nameOf).anyMatch(homes);
   }
 
-  Stream<RunId> runs() {
-    return Stream.concat(attempts.keySet().stream(), unclaimed.keySet().stream());
-  }
-
-  /** Returns the home of each run that is here. */
-  public Stream<String> homes() {
+  /** Returns each run that is here, and for a gang's worker the gang's too. */
+  public Stream<RunId> runs() {
     return Stream.concat(
         attempts.values().stream()
-            .flatMap(attempt -> Stream.of(attempt.run.home(), attempt.assignment().home())),
-        unclaimed.keySet().stream().map(RunId::home));
+            .flatMap(attempt -> Stream.of(attempt.run, attempt.assignment().jobRun()).distinct()),
+        unclaimed.keySet().stream());
   }
 
   /** Returns the outputs that their homes have yet to collect. */

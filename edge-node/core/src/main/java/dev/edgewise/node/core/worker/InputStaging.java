@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.ImageName;
+import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
@@ -75,6 +76,7 @@ final class InputStaging {
   private final Loop loop;
   private final JobFiles jobFiles;
   private final Images images;
+  private final RunOwners owners;
   private final Listener listener;
   private final int usualHolders;
 
@@ -89,7 +91,14 @@ final class InputStaging {
 
   private long unstagedWork;
 
-  InputStaging(NodeProfile node, Loop loop, JobFiles jobFiles, Images images, Listener listener) {
+  InputStaging(
+      NodeProfile node,
+      Loop loop,
+      JobFiles jobFiles,
+      Images images,
+      RunOwners owners,
+      Listener listener) {
+    this.owners = owners;
     this.node = node;
     this.loop = loop;
     this.jobFiles = jobFiles;
@@ -235,8 +244,9 @@ final class InputStaging {
   }
 
   private void stageFiles(Entry entry) {
+    Assignment assignment = entry.attempt.assignment();
     jobFiles.stage(
-        entry.attempt.assignment(),
+        assignment.ownedBy(owners.nameOf(assignment.jobRun())),
         Reply.of(
             staged -> {
               settle(entry.attempt);

@@ -11,6 +11,7 @@ import dev.edgewise.node.core.function.Instances;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.port.Images;
 import dev.edgewise.node.core.port.Journal;
+import dev.edgewise.node.model.copy.CopyStatus;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
@@ -43,6 +44,7 @@ public final class LocalNodeView implements NodeView {
   private NodeLoad.@Nullable Intake closedAs;
   private long arrivals;
   private long reports;
+  private Supplier<CopyStatus> copies = () -> CopyStatus.ALONE;
 
   LocalNodeView(
       NodeProfile profile,
@@ -107,7 +109,8 @@ public final class LocalNodeView implements NodeView {
             held.fullFor(),
             slots.sizes().reports(),
             images(),
-            instances.warmth()));
+            instances.warmth(),
+            copies.get()));
   }
 
   /**
@@ -227,6 +230,10 @@ public final class LocalNodeView implements NodeView {
 
   public void advertise(Supplier<List<CloudOffer>> current) {
     cloudOffers = current;
+  }
+
+  public void showCopies(Supplier<CopyStatus> current) {
+    copies = current;
   }
 
   @Override

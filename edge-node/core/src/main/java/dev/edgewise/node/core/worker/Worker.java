@@ -15,6 +15,7 @@ import dev.edgewise.node.core.function.Instances;
 import dev.edgewise.node.core.function.Room;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeQuotes;
+import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.core.port.Images;
@@ -75,6 +76,7 @@ public final class Worker {
       JobFiles jobFiles,
       Images images,
       Instances instances,
+      RunOwners owners,
       BiFunction<String, Long, Long> ownTime,
       CoreMetrics metrics,
       RunTimes runTimes,
@@ -88,6 +90,7 @@ public final class Worker {
   private final Driver<Assignment> driver;
   private final CoreMetrics metrics;
   private final HeldRuns held;
+  private final RunOwners owners;
   private final LocalNodeView server;
   private final Slots slots;
   private final InputStaging staging;
@@ -119,9 +122,10 @@ public final class Worker {
     this.sender = parts.sender();
     this.driver = parts.driver();
     this.metrics = parts.metrics();
-    this.held = new HeldRuns(limit);
+    this.held = new HeldRuns(limit, parts.owners());
+    this.owners = parts.owners();
     this.slots = new Slots(loop, profile, policy, fairness, parts.runTimes(), parts.sizes());
-    this.staging = new InputStaging(profile, loop, parts.jobFiles(), parts.images(), host);
+    this.staging = new InputStaging(profile, loop, parts.jobFiles(), parts.images(), owners, host);
     this.instances = parts.instances();
     this.calls = new FunctionCalls(loop, instances, slots.allocator(), journal, host);
     this.ownTime = parts.ownTime();
@@ -187,18 +191,31 @@ public final class Worker {
     sender.send(unstarted.run.home(), new PeerMessage.Declined(unstarted.run, server.report()));
   }
 
-  /** Ends and frees all that is held for a home that will never ask for it. */
-  public void expel(String home) {
-    dropWaiting(attempt -> attempt.run.home().equals(home));
-    held.runs().filter(run -> run.home().equals(home)).toList().forEach(this::forget);
-    reservations
-        .membersOf(gang -> gang.home().equals(home))
-        .forEach(member -> stop(member, JobState.LOST, "its home was revoked"));
+  /** Ends and frees the runs that no home will ever ask for. */
+  public void expel(Predicate<RunId> unowned) {
+    dropWaiting(attempt -> unowned.test(attempt.run));
+    held.runs().filter(unowned).toList().forEach(this::forget);
   }
 
-  /** Tells a home again of every run held for it, as either end may have restarted. */
-  public void sessionStarted(String home) {
-    Optional.ofNullable(orphaning.remove(home)).ifPresent(Loop.Alarm::cancel);
+  /** Lets go of those of these runs that have not been launched. Their home offers them again. */
+  public void forgetUnlaunched(Predicate<RunId> which) {
+    dropWaiting(attempt -> which.test(attempt.run));
+    held.attempts().stream()
+        .filter(attempt -> !attempt.isLaunched() && which.test(attempt.run))
+        .map(attempt -> attempt.run)
+        .toList()
+        .forEach(this::forget);
+  }
+
+  public void sessionStarted(String node) {
+    Optional.ofNullable(orphaning.remove(node)).ifPresent(Loop.Alarm::cancel);
+  }
+
+  /**
+   * Tells their owners again of all the runs that a home dispatched, as either end may have
+   * restarted.
+   */
+  public void reportAgain(String home) {
     held.forEachOutcome(
         (run, outcome) -> {
           if (run.home().equals(home)) {
@@ -440,7 +457,7 @@ public final class Worker {
     held.add(attempt);
     if (attempt.isCall()) {
       Long dropAt = requireNonNull(attempt.assignment().call()).dropAtMicros();
-      calls.add(attempt, dropAt == null ? null : ownTime.apply(attempt.run.home(), dropAt));
+      calls.add(attempt, dropAt == null ? null : ownTime.apply(owners.nameOf(attempt.run), dropAt));
     }
     if (!attempt.run.ofGangWorker()) {
       waiting.add(attempt);

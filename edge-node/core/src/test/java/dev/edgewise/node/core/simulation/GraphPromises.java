@@ -10,6 +10,7 @@ import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -128,14 +129,17 @@ final class GraphPromises {
   private Stream<JobRecord> all() {
     return nodes.get().stream()
         .flatMap(node -> node.disk.jobs().stream())
-        .filter(GraphPromises::isHere);
+        .map(JobRecord::id)
+        .distinct()
+        .flatMap(id -> find(id).stream());
   }
 
+  /** A home that has been taken over may not know that yet. */
   private Optional<JobRecord> find(String id) {
     return nodes.get().stream()
         .flatMap(node -> Stream.ofNullable(node.disk.job(id)))
         .filter(GraphPromises::isHere)
-        .findFirst();
+        .max(Comparator.comparingInt(job -> job.history().homesBefore().size()));
   }
 
   private static boolean isHere(JobRecord job) {

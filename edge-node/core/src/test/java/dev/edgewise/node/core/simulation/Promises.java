@@ -3,20 +3,26 @@ package dev.edgewise.node.core.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.codec.Codec;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.run.Journalling;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -27,53 +33,129 @@ final class Promises {
 
   private static final class Acknowledged {
     final JobSpec spec;
-    Stage ending;
+
+    /** How many more disks may be lost, by the most copies that it was said to have. */
+    int spareDisks;
+
+    /** A node whose disk has it, as a job or in a copy. */
+    SimNode holder;
 
     Acknowledged(JobSpec spec) {
       this.spec = spec;
     }
   }
 
-  private final Function<String, SimNode> nodes;
-  private final Map<String, String> homes = new HashMap<>();
-  private final Map<String, List<Acknowledged>> byHome = new HashMap<>();
-
+  private final Supplier<Collection<SimNode>> nodes;
+  private final Map<String, Acknowledged> acknowledged = new LinkedHashMap<>();
+  private final Map<SimNode, List<Acknowledged>> byHolder = new HashMap<>();
+  private final Map<String, Stage> endings = new HashMap<>();
   private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
-  private final Set<String> excused = new HashSet<>();
   private final Set<String> waived = new HashSet<>();
+  private final List<Runnable> dueChecks = new ArrayList<>();
+  private final Map<String, Integer> disksLostAtSending = new HashMap<>();
+  private int disksLost;
+  private boolean wasStale;
+
+  /** A hand-over that is cut short may leave a finished job at two homes. */
+  boolean hasDrains;
+
   final GraphPromises graphs;
   int handovers;
   boolean hasNamesakes;
 
-  Promises(Function<String, SimNode> nodes, Supplier<Collection<SimNode>> all) {
-    graphs = new GraphPromises(all);
+  Promises(Supplier<Collection<SimNode>> nodes) {
+    graphs = new GraphPromises(nodes);
     this.nodes = nodes;
   }
 
-  /** Returns the node that answers for a job now, or null if it was never acknowledged. */
+  /** Returns the node that answers for a job now, or null if no node has it. */
   SimNode homeOf(String job) {
-    return nodes.apply(homes.get(job));
+    return homesOf(job)
+        .max(Comparator.comparingInt(node -> node.disk.job(job).history().homesBefore().size()))
+        .orElse(null);
+  }
+
+  private Stream<SimNode> homesOf(String job) {
+    return nodes.get().stream().filter(node -> isHome(node, job));
+  }
+
+  private static boolean isHome(SimNode node, String job) {
+    JobRecord stored = node.disk.job(job);
+    return stored != null && !(stored.history().stage() instanceof Stage.Moved);
   }
 
   void sent(JobSpec spec) {
-
+    disksLostAtSending.putIfAbsent(spec.id(), disksLost);
     if (Journalling.isWaived(spec)) {
       waived.add(spec.id());
     }
   }
 
-  void acknowledged(String home, JobSpec spec) {
-    if (!waived.contains(spec.id()) && homes.putIfAbsent(spec.id(), home) == null) {
-      byHome.computeIfAbsent(home, none -> new ArrayList<>()).add(new Acknowledged(spec));
+  void acknowledged(SimNode home, JobSpec spec, int copies) {
+    // A home that has handed a job on answers for it, whatever has become of the heir.
+    if (waived.contains(spec.id())
+        || (!isHome(home, spec.id()) && home.disk.job(spec.id()) != null)) {
+      return;
+    }
+    Acknowledged job = acknowledged.computeIfAbsent(spec.id(), first -> new Acknowledged(spec));
+    job.spareDisks =
+        Math.max(
+            job.spareDisks,
+            copies - 1 - (disksLost - disksLostAtSending.getOrDefault(spec.id(), 0)));
+    if (job.holder == null) {
+      holdAt(job, home);
     }
   }
 
-  /** The promises hold only while a home's disk keeps what was synced. */
-  void excuse(String home) {
-    if (byHome.containsKey(home)) {
-      excused.add(home);
+  private void holdAt(Acknowledged job, SimNode node) {
+    if (job.holder != null) {
+      byHolder.get(job.holder).remove(job);
     }
-    byHome.remove(home);
+    job.holder = node;
+    byHolder.computeIfAbsent(node, none -> new ArrayList<>()).add(job);
+  }
+
+  /** A job may go with the disk only if as many disks have been lost as it had copies. */
+  void diskLost(SimNode node) {
+    disksLost++;
+    for (Acknowledged job : List.copyOf(acknowledged.values())) {
+      if (findHolder(job).isEmpty() && job.spareDisks <= 0) {
+        acknowledged.remove(job.spec.id());
+        byHolder.get(job.holder).remove(job);
+      }
+      job.spareDisks--;
+    }
+    List.copyOf(byHolder.getOrDefault(node, List.of())).forEach(this::checkIsKept);
+  }
+
+  /** Names the acknowledged jobs that do not have one home and a final state. */
+  Stream<String> unsettled() {
+    return acknowledged.keySet().stream()
+        .filter(
+            id ->
+                homeOf(id) == null
+                    || !homeOf(id).disk.job(id).history().isOver()
+                    || (homesOf(id).count() > 1 && !hasDrains && !isFromStaleCopy()));
+  }
+
+  /**
+   * Returns whether any node has gone on from a copy that may be behind, which waives some
+   * promises.
+   */
+  boolean isFromStaleCopy() {
+
+    return wasStale;
+  }
+
+  void written(JournalRecord.PutNote note) {
+    wasStale |= note.value().path("stale").asBoolean();
+  }
+
+  /** Hears of a record as a disk takes it. It is checked when the event is over. */
+  void written(SimNode node, JobRecord job) {
+    if (!waived.contains(job.id())) {
+      dueChecks.add(() -> checkRecord(node, job));
+    }
   }
 
   List<SimDriver.Start> starts(String job) {
@@ -85,15 +167,25 @@ final class Promises {
         && !waived.contains(start.job())
         && starts(start.job()).stream()
             .anyMatch(
-                earlier ->
-                    earlier.attempt() == start.attempt() && earlier.rank() == start.rank())) {
+                earlier -> earlier.attempt() == start.attempt() && earlier.rank() == start.rank())
+        && !mayRepeatAttempts(start.job())) {
       throw new AssertionError(
           "an attempt started twice: " + starts(start.job()) + " and " + start);
     }
-    if (!hasNamesakes) {
+    if (!hasNamesakes && !isFromStaleCopy()) {
       graphs.started(start);
     }
     startsByJob.computeIfAbsent(start.job(), none -> new ArrayList<>()).add(start);
+  }
+
+  /**
+   * From a stale copy, a job with retries may use an attempt's number again. One without may not.
+   */
+  private boolean mayRepeatAttempts(String job) {
+    SimNode home = homeOf(job);
+    return isFromStaleCopy()
+        && home != null
+        && (home.disk.job(job).spec().retries() > 0 || job.contains(".rerun"));
   }
 
   /** Checks the node on which an event just ran; no other can have changed. */
@@ -119,69 +211,82 @@ final class Promises {
     // An array may have a task beyond it, and others whose ends are not durable yet.
     int beyond = node.core.unfinishedJobs() - node.settings.limit.jobs();
     if (beyond > 0
+        && node.settings.copies.copies() == 1
         && beyond > node.disk.jobs().stream().filter(job -> job.spec().hasTasks()).count() * 3) {
       throw new AssertionError(node.name + " holds more jobs than its limit");
     }
+    List<Runnable> due = List.copyOf(dueChecks);
+    dueChecks.clear();
+    due.forEach(Runnable::run);
     // Tests of long queues check their latest jobs; the seeded scenarios stay below this number.
-    List<Acknowledged> jobs = byHome.getOrDefault(node.name, List.of());
+    List<Acknowledged> jobs = byHolder.getOrDefault(node, List.of());
     List.copyOf(jobs.subList(Math.max(0, jobs.size() - MOST_JOBS_CHECKED_PER_EVENT), jobs.size()))
-        .forEach(job -> check(node, job));
+        .forEach(this::checkIsKept);
   }
 
-  private void check(SimNode home, Acknowledged job) {
-    JobRecord stored = home.disk.job(job.spec.id());
-    if (stored == null) {
-      throw new AssertionError("an acknowledged job is not on its home's disk: " + job.spec.id());
+  private void checkIsKept(Acknowledged job) {
+    String id = job.spec.id();
+    if (!isHome(job.holder, id) && !job.holder.disk.hasCopyOf(id)) {
+      JobRecord left = job.holder.disk.job(id);
+      handovers += left == null ? 0 : 1;
+      holdAt(
+          job,
+          findHolder(job)
+              .orElseThrow(
+                  () ->
+                      new AssertionError(
+                          "an acknowledged job is not on its home's disk, nor on any other: %s was last at %s, as %s"
+                              .formatted(
+                                  id,
+                                  job.holder.name,
+                                  left == null ? "nothing" : left.history()))));
     }
+  }
+
+  private Optional<SimNode> findHolder(Acknowledged job) {
+    String id = job.spec.id();
+    return Optional.ofNullable(homeOf(id))
+        .or(() -> nodes.get().stream().filter(node -> node.disk.hasCopyOf(id)).findFirst());
+  }
+
+  private void checkRecord(SimNode home, JobRecord stored) {
     Stage stage = stored.history().stage();
-    if (stage instanceof Stage.Moved moved) {
-      follow(job, stored, home, nodes.apply(moved.heir()));
+    if (stage instanceof Stage.Moved) {
       return;
     }
-    if (job.ending != null && !job.ending.equals(stage)) {
-      throw new AssertionError("a final state changed from " + job.ending + " to " + stage);
+    Stage before =
+        stage instanceof Stage.Ended
+            ? endings.putIfAbsent(stored.id(), stage)
+            : endings.get(stored.id());
+    if (before != null
+        && !Arrays.equals(Codec.encode(before), Codec.encode(stage))
+        && !isFromStaleCopy()) {
+      throw new AssertionError(
+          "a final state of %s changed from %s to %s at %s"
+              .formatted(stored.id(), before, stage, home.name));
     }
-    if (stored.history().attempt() > job.spec.retries() + 1) {
+    if (stored.history().attempt() > stored.spec().retries() + 1) {
       throw new AssertionError("a job has more attempts than its retries allow: " + stored);
     }
-    if (job.ending == null && stage instanceof Stage.Ended && job.spec.hasTasks()) {
-      job.ending = stage;
-    } else if (job.ending == null && stage instanceof Stage.Ended) {
-      job.ending = stage;
-      Job ended = stored.toJob(home.name, null);
+    if (!(stage instanceof Stage.Ended) || stored.spec().hasTasks()) {
+      return;
+    }
+    Job ended = stored.toJob(home.name, null);
+    if (before == null && acknowledged.containsKey(stored.id())) {
       checkOutcome(ended);
       checkTimes(ended);
       if (ended.state() == JobState.SUCCEEDED
           && starts(ended.id()).stream().filter(start -> start.attempt() == ended.attempt()).count()
-              != job.spec.worldSize()) {
+              != stored.spec().worldSize()
+          && !isFromStaleCopy()) {
         throw new AssertionError("a job succeeded without all of its workers: " + ended);
       }
-      if (!home.collected.containsAll(ended.produced())
-          || (ended.state() == JobState.SUCCEEDED
-              && ended.produced().size() != job.spec.outputs().size())) {
-        throw new AssertionError("a job ended before its outputs were home: " + ended);
-      }
     }
-  }
-
-  /** A home may let go only of a job whose later copy is on its heir's disk. */
-  private void follow(Acknowledged job, JobRecord left, SimNode home, SimNode heir) {
-    JobRecord arrived = heir.disk.job(left.id());
-    if (arrived == null || !arrived.isLaterThan(left)) {
-      throw new AssertionError(
-          "a job that was handed over is not on its home's disk: %s left %s as %s, and %s has %s"
-              .formatted(
-                  left.id(),
-                  home.name,
-                  left.history(),
-                  heir.name,
-                  arrived == null ? "none" : arrived.history()));
+    if (!ended.produced().stream().map(JobOutput::sha256).allMatch(home.collected::contains)
+        || (ended.state() == JobState.SUCCEEDED
+            && ended.produced().size() != stored.spec().outputs().size())) {
+      throw new AssertionError("a job ended before its outputs were home: " + ended);
     }
-    byHome.get(home.name).remove(job);
-    byHome.computeIfAbsent(heir.name, none -> new ArrayList<>()).add(job);
-    homes.put(left.id(), heir.name);
-    handovers++;
-    check(heir, job);
   }
 
   private static void checkTimes(Job job) {

@@ -3,8 +3,9 @@ package dev.edgewise.node.core.simulation;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.drain.Adoption;
-import dev.edgewise.node.core.port.JobStore;
+import dev.edgewise.node.core.port.NodeStore;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
@@ -30,11 +31,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A journal in memory, with group commits that take time and that a crash may or may not keep. */
-final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
+final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
   private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
 
   private static final Set<String> HELD_TOPICS =
-      Set.of("gang", "machine", "nomad", "array", "task");
+      Set.of("gang", "machine", "nomad", "array", "task", "hand-in");
+
+  private static final int PAGE = 8;
 
   private final Random random;
   private final Map<String, JobRecord> jobs = new LinkedHashMap<>();
@@ -46,6 +49,10 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   private final Map<Long, String> ids = new HashMap<>();
   private final Map<Long, PlacementDecision> decisions = new HashMap<>();
   private long highestKey;
+  private final Consumer<JobRecord> written;
+  private final Consumer<JournalRecord.PutNote> noted;
+  final SimCopies copies = new SimCopies();
+  private Consumer<List<Long>> pruned;
   private SimLoop loop;
   private boolean syncing;
 
@@ -54,7 +61,14 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   long slowestSyncMicros = 500;
   boolean failing;
 
-  SimDisk(Random random, String store) {
+  /** The consumers hear of each job and note as it is written. */
+  SimDisk(
+      Random random,
+      String store,
+      Consumer<JobRecord> written,
+      Consumer<JournalRecord.PutNote> noted) {
+    this.noted = noted;
+    this.written = written;
 
     this.random = random;
     this.store = store;
@@ -69,6 +83,10 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
     reads.clear();
     syncing = false;
     loop = process;
+    return recovered();
+  }
+
+  private Recovered recovered() {
     return new Recovered(
         unfinished(),
         key -> Durations.ofMicros(loop.nowMicros() - acceptedAt.get(key)),
@@ -143,6 +161,56 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   }
 
   @Override
+  public void reread(Reply<Recovered> found) {
+    read(() -> found.ok(recovered()));
+  }
+
+  @Override
+  public void notes(Reply<Notes> found) {
+    read(() -> found.ok(notes()));
+  }
+
+  @Override
+  public void jobsAfter(long key, long maxBytes, Reply<List<JobRecord>> found) {
+    read(
+        () ->
+            found.ok(
+                jobs.values().stream()
+                    .filter(job -> job.key() > key)
+                    .sorted(Comparator.comparingLong(JobRecord::key))
+                    .limit(PAGE)
+                    .toList()));
+  }
+
+  @Override
+  public void copyRows(long number, long afterKey, String part, Reply<List<CopyRow>> found) {
+    read(() -> found.ok(copies.page(number, afterKey, part, PAGE)));
+  }
+
+  @Override
+  public void onPruned(Consumer<List<Long>> listener) {
+    pruned = listener;
+  }
+
+  void dropFinishedJobs() {
+    List<Long> keys =
+        jobs.values().stream().filter(job -> job.history().isOver()).map(JobRecord::key).toList();
+    keys.forEach(key -> jobs.remove(ids.remove(key)));
+    loop.run(() -> pruned.accept(keys));
+  }
+
+  /** Returns whether a copy that could be taken over has the job. */
+  boolean hasCopyOf(String id) {
+    return notes.values().stream()
+        .anyMatch(
+            note ->
+                note.topic().equals("held-copy")
+                    && note.value().hasNonNull("term")
+                    && !note.value().path("state").asText().equalsIgnoreCase("discarded")
+                    && copies.has(note.value().path("number").asLong(), id));
+  }
+
+  @Override
   public void decision(long key, Reply<Optional<PlacementDecision>> found) {
     read(() -> found.ok(Optional.ofNullable(decisions.get(key))));
   }
@@ -191,7 +259,7 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
   @Override
   public void update(long key, JobHistory history) {
     if (ids.containsKey(key)) {
-      jobs.compute(ids.get(key), (id, job) -> job.with(history));
+      written.accept(jobs.compute(ids.get(key), (id, job) -> job.with(history)));
     }
   }
 
@@ -213,15 +281,25 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
         runs.put(put.run(), put.outcome());
       } else if (record instanceof JournalRecord.EraseRun erase) {
         runs.remove(erase.run());
+      } else if (record instanceof JournalRecord.WriteCopy write) {
+        copies.write(write);
+      } else if (record instanceof JournalRecord.EraseCopy erase) {
+        copies.erase(erase);
       } else {
         MemoryJournal.apply(record, notes);
+        if (record instanceof JournalRecord.PutNote put) {
+          noted.accept(notes.get(List.of(put.topic(), put.name())));
+        }
       }
     };
   }
 
   private void add(JobRecord job, long now) {
     JobRecord before = jobs.put(job.id(), job);
-    if ((before != null && !job.returnsTo(before)) || ids.put(job.key(), job.id()) != null) {
+    if ((before != null
+            && !job.returnsTo(before)
+            && !(job.array().isPresent() && before.history().stage() instanceof Stage.Moved))
+        || ids.put(job.key(), job.id()) != null) {
       throw new AssertionError("the id or key of " + job.id() + " was accepted twice");
     }
     if (before != null) {
@@ -229,6 +307,7 @@ final class SimDisk implements JobStore, Adoption.Table<RuntimeException> {
     }
     highestKey = Math.max(highestKey, job.key());
     acceptedAt.put(job.key(), now);
+    written.accept(job);
   }
 
   private void read(Runnable answer) {

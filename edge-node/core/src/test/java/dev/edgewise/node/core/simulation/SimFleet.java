@@ -20,7 +20,7 @@ public final class SimFleet {
 
   public final SimCloud cloud = new SimCloud(this);
   final Random random;
-  final Promises promises = new Promises(this::node, this::nodes);
+  final Promises promises = new Promises(this::nodes);
 
   private final Map<String, SimNode> nodes = new LinkedHashMap<>();
   private final Map<String, List<SimNode>> sites = new HashMap<>();
@@ -36,6 +36,7 @@ public final class SimFleet {
   /** Lets two homes have jobs of one id, by which the promises could then not tell them apart. */
   public void allowNamesakes() {
     checksPromises = false;
+
     promises.hasNamesakes = true;
   }
 
@@ -107,7 +108,11 @@ public final class SimFleet {
   /** Runs until every job is final and every worker has let go, or fails. */
   public void settle(Duration longest) {
     if (!time.runUntil(
-        () -> nodes.values().stream().allMatch(SimNode::isSettled) && cloud.isEmpty(), longest)) {
+        () ->
+            nodes.values().stream().allMatch(SimNode::isSettled)
+                && cloud.isEmpty()
+                && (!checksPromises || promises.unsettled().findAny().isEmpty()),
+        longest)) {
       throw new AssertionError(
           "work is left after "
               + longest
@@ -116,6 +121,7 @@ public final class SimFleet {
                   .filter(node -> !node.isSettled())
                   .map(SimNode::describe)
                   .toList()
+              + promises.unsettled().toList()
               + (cloud.isEmpty() ? "" : ", and in the cloud"));
     }
   }

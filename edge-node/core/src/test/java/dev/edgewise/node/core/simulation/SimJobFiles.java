@@ -8,7 +8,7 @@ import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
@@ -59,12 +59,21 @@ public final class SimJobFiles implements JobFiles {
   public void callEnded(String tenant, JobSpec call) {}
 
   @Override
-  public void inherit(String from, List<JobRecord> jobs, Reply<Boolean> durable) {
+  public void inherit(String from, List<StoredFile> files, Reply<Boolean> durable) {
+    List<String> digests = files.stream().map(StoredFile::sha256).toList();
+    if (!digests.isEmpty() && node.collected.containsAll(digests)) {
+      node.loop.later(() -> durable.ok(true));
+      return;
+    }
+    SimNode source = fleet.node(from);
     transfer(
         from,
         durable.mapping(
             done -> {
-              jobs.forEach(job -> node.collected.addAll(job.toJob(from, null).produced()));
+              digests.stream()
+                  .filter(
+                      digest -> digest.equals(INPUT.sha256()) || source.collected.contains(digest))
+                  .forEach(node.collected::add);
               return true;
             }));
   }
@@ -80,7 +89,7 @@ public final class SimJobFiles implements JobFiles {
     staging.put(
         run,
         transfer(
-            run.home(),
+            assignment.successor() == null ? run.home() : assignment.home(),
             Reply.of(
                 done -> {
                   staging.remove(run);
@@ -106,7 +115,7 @@ public final class SimJobFiles implements JobFiles {
         reply.after(
             (Boolean done) -> {
               if (node.settings.roomForOutputs) {
-                node.collected.addAll(outputs);
+                outputs.forEach(output -> node.collected.add(output.sha256()));
                 reply.ok(true);
               } else {
                 reply.refuse(new EdgewiseException(429, NO_ROOM));

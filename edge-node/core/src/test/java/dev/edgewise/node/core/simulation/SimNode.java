@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.Job;
-import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.Pipeline;
@@ -13,16 +12,20 @@ import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.core.Core;
+import dev.edgewise.node.core.copies.CopiedJournal;
+import dev.edgewise.node.core.copies.Copies;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.CoreMetrics;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.TenantLimits;
+import dev.edgewise.node.model.copy.CopyStatus;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
@@ -70,6 +73,9 @@ public final class SimNode implements CoreMetrics {
     public TenantLimits tenants = TenantLimits.EQUAL;
     public SilenceTimeouts timeouts =
         new SilenceTimeouts(Duration.ofSeconds(30), Duration.ofMinutes(10));
+    public Copies.Settings copies =
+        new Copies.Settings(1, Duration.ofSeconds(10), Duration.ofMinutes(10));
+    public Duties duties = Duties.NONE;
     public Policy policy = Policy.ONDISC_PLUS;
     public Fairness fairness = Fairness.NONE;
     public double caution = 1;
@@ -102,7 +108,10 @@ public final class SimNode implements CoreMetrics {
   private final SimFleet fleet;
   private int disks;
   int starts;
-  final Set<JobOutput> collected = new HashSet<>();
+
+  /** The digests of the files on its disk. */
+  final Set<String> collected = new HashSet<>();
+
   SimDisk disk;
   SimLoop loop;
   SimDriver driver;
@@ -149,6 +158,7 @@ public final class SimNode implements CoreMetrics {
 
   public void start() {
     starts++;
+
     loop =
         new SimLoop(
             fleet.time,
@@ -195,6 +205,7 @@ public final class SimNode implements CoreMetrics {
                 settings.limit,
                 settings.tenants,
                 settings.timeouts,
+                settings.copies,
                 settings.policy,
                 settings.fairness,
                 settings.caution,
@@ -204,7 +215,7 @@ public final class SimNode implements CoreMetrics {
                 settings.cloudTiers ? fleet.cloud.tiers(this, recovered.notes()) : null),
             new Core.Ports(
                 loop,
-                disk,
+                new CopiedJournal(disk),
                 loop,
                 this::publish,
                 node -> !fleet.cloud.revoked.contains(node),
@@ -217,6 +228,7 @@ public final class SimNode implements CoreMetrics {
                 (run, done) -> done.run(),
                 new SimSealer(settings.secretsKey),
                 List.of(),
+                settings.duties,
                 this),
             peers,
             calls);
@@ -234,13 +246,25 @@ public final class SimNode implements CoreMetrics {
 
   /** Does what the harshest retention would. */
   public void dropFinishedJobs() {
-    disk.jobs().removeIf(job -> job.history().isOver());
+    disk.dropFinishedJobs();
   }
 
   /** Gives a node that is down an empty disk. */
   public void replaceDisk() {
-    fleet.promises.excuse(name);
-    disk = new SimDisk(fleet.random, name + "-disk-" + ++disks);
+    disk =
+        new SimDisk(
+            fleet.random,
+            name + "-disk-" + ++disks,
+            job -> {
+              if (fleet.checksPromises) {
+                fleet.promises.written(this, job);
+              }
+            },
+            fleet.promises::written);
+    collected.clear();
+    if (disks > 1) {
+      fleet.promises.diskLost(this);
+    }
   }
 
   /** Submits a job. The answer goes to the consumer, or never comes. */
@@ -259,13 +283,14 @@ public final class SimNode implements CoreMetrics {
                 spec,
                 Reply.of(
                     accepted -> {
-                      fleet.promises.acknowledged(name, spec);
+                      fleet.promises.acknowledged(this, spec, accepted.job().copies());
                       status.accept(accepted.isNew() ? 202 : 200);
                     },
                     refusal -> status.accept(refusal.status()))));
   }
 
   void submit(Pipeline pipeline, Consumer<Integer> status) {
+    pipeline.jobs().forEach(fleet.promises::sent);
     loop.run(
         () ->
             core.submit(
@@ -273,7 +298,10 @@ public final class SimNode implements CoreMetrics {
                 pipeline,
                 Reply.of(
                     accepted -> {
-                      pipeline.jobs().forEach(job -> fleet.promises.acknowledged(name, job));
+                      accepted.forEach(
+                          each ->
+                              fleet.promises.acknowledged(
+                                  this, each.job().spec(), each.job().copies()));
                       status.accept(202);
                     },
                     refusal -> status.accept(refusal.status()))));
@@ -332,6 +360,15 @@ public final class SimNode implements CoreMetrics {
     return ask(name, new Queries.Drain());
   }
 
+  public CopyStatus copies() {
+    return core.report().load().copies();
+  }
+
+  /** Gives an operator's word that a node is dead. */
+  public Admin.TakeoverReport takeOver(String dead) {
+    return await(reply -> core.takeovers().order(dead, reply));
+  }
+
   /** Returns whether it holds nothing for any home, in memory or on disk. */
   public boolean holdsNothing() {
     return core.holdsNothing() && disk.isQuiet();
@@ -372,7 +409,7 @@ public final class SimNode implements CoreMetrics {
                 .map(peer -> peer.profile().name() + (peer.isUp() ? " up" : " down"))
                 .toList(),
             disk.unfinished().stream().map(job -> job.id() + " " + job.history().stage()).toList(),
-            core.holdsNothing() ? "nothing" : "runs");
+            (core.holdsNothing() ? "nothing" : "runs") + ", " + copies());
   }
 
   private void publish(BoardEntry entry) {

@@ -12,6 +12,7 @@ import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
 import java.time.Duration;
@@ -27,7 +28,8 @@ import java.util.stream.IntStream;
 /**
  * One seeded story: a fleet takes jobs while things break, then everything heals and all work must
  * end. In every fourth the faults are ones that no job should notice, in another fourth nodes drain
- * and hand their jobs over, and in a third the coordinator rents from a cloud.
+ * and hand their jobs over, and in a third the coordinator rents from a cloud. In four of five,
+ * homes have standbys.
  */
 public final class Storm {
   private static final long SECOND = 1_000_000;
@@ -49,7 +51,10 @@ public final class Storm {
       int calls,
       int released,
       int repeated,
-      int arrays) {}
+      int arrays,
+      int takeovers,
+      int staleTakeovers,
+      int secondFailures) {}
 
   private final SimFleet fleet;
   private final Random random;
@@ -63,6 +68,8 @@ public final class Storm {
   private final boolean hasCalls;
   private final StormGraphs graphs;
   private final boolean hasGraphs;
+  private final StormCopies copies;
+  private final boolean hasCopies;
   private int unanswered;
   private int unhealed;
 
@@ -85,6 +92,14 @@ public final class Storm {
     hasGraphs = !plain && seed % 3 == 2;
     graphs = new StormGraphs(fleet, new Random(new SplittableRandom(seed).split().nextLong()));
     fleet.network.encodes = seed % 7 == 0;
+    fleet.promises.hasDrains = drains;
+    hasCopies = !plain && seed % 5 != 0;
+    copies =
+        new StormCopies(
+            fleet,
+            new Random(new SplittableRandom(seed + 1).split().nextLong()),
+            nodes,
+            new Faults());
   }
 
   /** Throws an {@link AssertionError} that names the seed if a promise is broken. */
@@ -115,6 +130,9 @@ public final class Storm {
       atRandom(() -> breakFor(random.nextLong(12 * SECOND), fleet.isolate(anyNode())));
     } else {
       IntStream.range(0, 1 + random.nextInt(8)).forEach(fault -> atRandom(this::breakSomething));
+    }
+    if (hasCopies && !mild) {
+      copies.plan(LENGTH_MICROS, !drains && !cloud);
     }
     IntStream.range(0, drains ? 1 + random.nextInt(4) : 0)
         .forEach(drain -> atRandom(() -> drain(anyNode())));
@@ -166,7 +184,13 @@ public final class Storm {
     if (variety != null) {
       varyFleet();
     }
+    if (hasCopies) {
+      copies.configure(mild, !cloud && !drains);
+    }
     nodes.forEach(SimNode::start);
+    if (hasCopies) {
+      fleet.introduce();
+    }
   }
 
   /** Most fleets run the default policy throughout, and some a mix. */
@@ -334,7 +358,14 @@ public final class Storm {
         // As on a box with no battery for its clock.
         node.settings.clockSkewMicros -= random.nextLong(60 * SECOND);
       }
-      breakFor(downMicros, node::start);
+      breakFor(
+          downMicros,
+          () -> {
+            node.start();
+            if (hasCopies) {
+              fleet.introduce(node);
+            }
+          });
     }
   }
 
@@ -372,7 +403,10 @@ public final class Storm {
         assertThat(job.state().isFinal()).as("%s is final", job).isTrue();
         assertThat(starts.size())
             .as("starts of %s", job)
-            .isLessThanOrEqualTo(job.spec().retries() + 1);
+            .isLessThanOrEqualTo(
+                job.spec().retries() == 0 || !fleet.promises.isFromStaleCopy()
+                    ? job.spec().retries() + 1
+                    : Integer.MAX_VALUE);
         if (mild && job.spec().timeout() == null && job.spec().command().get(2).equals("-0")) {
           assertThat(job.attempt()).as("attempts of the healthy %s", job).isOne();
           assertThat(job.state())
@@ -394,6 +428,21 @@ public final class Storm {
         calls.check(),
         graphs.released(),
         graphs.repeated(),
-        fleet.promises.graphs.checkArrays());
+        fleet.promises.isFromStaleCopy() ? 0 : fleet.promises.graphs.checkArrays(),
+        copies.takeovers().size(),
+        (int) copies.takeovers().stream().filter(Takeover::stale).count(),
+        copies.secondFailures);
+  }
+
+  private final class Faults implements StormCopies.Faults {
+    @Override
+    public void crash(SimNode node, long downMicros, boolean losingItsDisk) {
+      Storm.this.crash(node, node.loop, downMicros, losingItsDisk);
+    }
+
+    @Override
+    public void breakFor(long micros, Runnable heal) {
+      Storm.this.breakFor(micros, heal);
+    }
   }
 }

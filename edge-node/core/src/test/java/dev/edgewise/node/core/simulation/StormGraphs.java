@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /**
  * The graphs of jobs in a {@link Storm}. Some are sent whole, and others job by job. Some are
@@ -135,8 +136,9 @@ final class StormGraphs {
     return (int)
         ids.stream()
             .filter(id -> !fleet.starts(id).isEmpty())
-            .map(id -> fleet.promises.homeOf(id).disk.job(id))
-            .filter(job -> job != null && !job.spec().prerequisites().isEmpty())
+            .flatMap(
+                id -> Stream.ofNullable(fleet.promises.homeOf(id)).map(home -> home.disk.job(id)))
+            .filter(job -> !job.spec().prerequisites().isEmpty())
             .count();
   }
 }

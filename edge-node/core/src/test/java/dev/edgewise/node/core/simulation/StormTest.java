@@ -70,7 +70,10 @@ class StormTest {
         .anyMatch(tally -> tally.calls() > 0)
         .anyMatch(tally -> tally.released() > 0)
         .anyMatch(tally -> tally.repeated() > 0)
-        .anyMatch(tally -> tally.arrays() > 0);
+        .anyMatch(tally -> tally.arrays() > 0)
+        .anyMatch(tally -> tally.takeovers() > tally.staleTakeovers())
+        .anyMatch(tally -> tally.staleTakeovers() > 0)
+        .anyMatch(tally -> tally.secondFailures() > 0);
   }
 
   @Test

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Dispatched - decline  -> Waiting      it never started, so the attempt number stays
  * Dispatched - retry    -> Waiting      it failed, timed out or was lost, with retries left
  * Waiting    - leave    -> Leaving      its home is draining; at the heir it arrives as Waiting
- * Leaving, Ended - move -> Moved        the heir has journalled it
+ * any        - move     -> Moved        its heir or successor has journalled it
  * any but Ended - end   -> Ended        an outcome that stands, a cancellation, or a revoked heir
  * </pre>
  *
@@ -121,19 +121,15 @@ public record JobHistory(
 
   public JobHistory dispatch(
       String home, long key, NodeProfile worker, @Nullable CloudOffer cloudOffer) {
-    return dispatch(home, key, worker, cloudOffer, false);
+    return dispatch(new RunId(home, key, dispatches + 1), worker, cloudOffer, false);
   }
 
   /** The flag is for a gang of one that goes straight to its node. */
   public JobHistory dispatch(
-      String home,
-      long key,
-      NodeProfile worker,
-      @Nullable CloudOffer cloudOffer,
-      boolean gangOfOne) {
+      RunId id, NodeProfile worker, @Nullable CloudOffer cloudOffer, boolean gangOfOne) {
     Rental rental = (cloudOffer == null ? worker : cloudOffer.machine()).rental();
     require(Stage.Waiting.class, "dispatch");
-    RunId id = new RunId(home, key, dispatches + 1);
+
     List<Run> extended = new ArrayList<>(runs);
     extended.add(
         new Run(
@@ -149,6 +145,21 @@ public record JobHistory(
         List.copyOf(extended),
         new Stage.Dispatched(
             id, worker.name(), worker.store(), cloudOffer == null ? null : cloudOffer.id()));
+  }
+
+  /**
+   * Gives a job an attempt whose outcome nobody can report, as its former home may have made one.
+   */
+  public JobHistory presumeStarted(String formerHome, long key) {
+    require(Stage.Waiting.class, "presume a start of");
+    RunId id = new RunId(formerHome, key, dispatches + 1);
+    return next(
+        attempt,
+        id.dispatch(),
+        declines,
+        Stream.concat(runs.stream(), Stream.of(new Run(attempt, formerHome, id, List.of(), null)))
+            .toList(),
+        new Stage.Dispatched(id, formerHome, "", null));
   }
 
   public JobHistory gangStarted(List<RunLocation> workers) {

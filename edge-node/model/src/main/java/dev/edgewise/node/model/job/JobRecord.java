@@ -68,11 +68,12 @@ public record JobRecord(
   public JobSpec placedSpec() {
     JobSpec job =
         // Without what concerns only its home, so that a worker of an older release can run it.
-        history.inputs() == null && spec.tags().isEmpty()
+        history.inputs() == null && spec.tags().isEmpty() && spec.copies() == null
             ? spec
             : spec.toBuilder()
                 .after(List.of())
                 .tags(Map.of())
+                .copies(null)
                 .inputs(requireNonNullElse(history.inputs(), spec.inputs()))
                 .build();
     return job.tune() == null || history.machineType() == null
@@ -133,17 +134,24 @@ public record JobRecord(
   }
 
   /** Returns the job as users see it, given the latest report from its worker, if any. */
-  public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
+  public Job toJob(String home, int copies, PeerMessage.@Nullable Progress progress) {
     AttemptOutcome shown = soFar(progress);
-    return toJob(home, shown, reportsOnIt(progress), taskCounts(shown.state()));
+    return toJob(home, copies, shown, reportsOnIt(progress), taskCounts(shown.state()));
+  }
+
+  /** The same, for a job that has one copy. */
+  public Job toJob(String home, PeerMessage.@Nullable Progress progress) {
+    return toJob(home, 1, progress);
   }
 
   /** Returns an array whose tasks are under way, as users see it. */
-  public Job toJob(String home, JobState state, @Nullable String reason, Map<String, Long> tasks) {
-    return toJob(home, AttemptOutcome.unreported(state, reason), false, tasks);
+  public Job toJob(
+      String home, int copies, JobState state, @Nullable String reason, Map<String, Long> tasks) {
+    return toJob(home, copies, AttemptOutcome.unreported(state, reason), false, tasks);
   }
 
-  private Job toJob(String home, AttemptOutcome shown, boolean reported, Map<String, Long> tasks) {
+  private Job toJob(
+      String home, int copies, AttemptOutcome shown, boolean reported, Map<String, Long> tasks) {
     Stage stage = history.stage();
     ResourceUsage usage = requireNonNullElse(shown.usage(), ResourceUsage.UNKNOWN);
     boolean placed = stage instanceof Stage.Ended || stage instanceof Stage.Dispatched;
@@ -169,7 +177,8 @@ public record JobRecord(
         usage.processorTime(),
         usage.memory(),
         tasks,
-        history.rerunAs());
+        history.rerunAs(),
+        copies);
   }
 
   private Map<String, Long> taskCounts(JobState state) {

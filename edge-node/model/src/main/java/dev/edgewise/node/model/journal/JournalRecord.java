@@ -3,6 +3,7 @@ package dev.edgewise.node.model.journal;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
@@ -46,6 +47,14 @@ public sealed interface JournalRecord {
 
   @JsonTypeName("EraseNote")
   record EraseNote(String topic, String name) implements JournalRecord {}
+
+  /** Changes a copy that this node holds as a standby. It numbers those itself. */
+  @JsonTypeName("WriteCopy")
+  record WriteCopy(long number, List<CopyRow> rows) implements JournalRecord {}
+
+  /** Erases a copy's rows up to a key. */
+  @JsonTypeName("EraseCopy")
+  record EraseCopy(long number, long lastKey) implements JournalRecord {}
 
   /** Returns a record with those that must be durable along with it, if there are any. */
   static JournalRecord with(JournalRecord record, List<JournalRecord> others) {

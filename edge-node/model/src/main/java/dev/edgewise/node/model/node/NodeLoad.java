@@ -6,6 +6,7 @@ import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.learning.forecast.Outlook;
+import dev.edgewise.node.model.copy.CopyStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,10 +50,12 @@ public record NodeLoad(
     List<String> fullFor,
     SizeReports sizes,
     ImageStock images,
-    Map<Long, Warmth> functions) {
+    Map<Long, Warmth> functions,
+    CopyStatus copies) {
   public NodeLoad {
     images = requireNonNullElse(images, ImageStock.EMPTY); // Protocol 2 has none.
     functions = requireNonNullElse(functions, Map.of()); // Nor has protocol 3.
+    copies = requireNonNullElse(copies, CopyStatus.ALONE); // Nor has protocol 4.
   }
 
   /** How often a worker with nothing to do reports. It reports at once when that changes. */

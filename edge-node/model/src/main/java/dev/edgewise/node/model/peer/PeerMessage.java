@@ -3,6 +3,7 @@ package dev.edgewise.node.model.peer;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.api.JobState;
+import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeLoad;
@@ -31,6 +32,17 @@ public sealed interface PeerMessage {
 
   /** From a home to a worker. */
   sealed interface ToWorker extends PeerMessage {}
+
+  /**
+   * From the owner of some runs to any node, ahead of all else that it says of them. That node then
+   * reports again on all that it holds for the sender.
+   */
+  @JsonTypeName("Owns")
+  record Owns(RunId run, List<Takeover> takeovers) implements PeerMessage {
+    public Owns(List<Takeover> takeovers) {
+      this(RunId.UNKNOWN, takeovers);
+    }
+  }
 
   /** From a worker to a home. */
   sealed interface ToHome extends PeerMessage {}

@@ -10,6 +10,7 @@ import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
@@ -32,14 +33,15 @@ import org.junit.jupiter.api.Test;
 
 class CodecTest {
   private static final ObjectMapper UNTYPED = new CBORMapper();
-  private static final RunId RUN = new RunId("north", 17, 1);
+  private static final RunId RUN = new RunId("north", 17, 1, 5);
 
   @Test
   void aMessageIsItsTagAndItsComponents() throws IOException {
     assertThat(
             UNTYPED.readTree(
                 Codec.encode(new PeerMessage.Progress(RUN, JobState.RUNNING, 0, Instant.EPOCH, 2))))
-        .hasToString("[\"Progress\",[[\"north\",17,1],\"running\",0,\"1970-01-01T00:00:00Z\",2]]");
+        .hasToString(
+            "[\"Progress\",[[\"north\",17,1,5],\"running\",0,\"1970-01-01T00:00:00Z\",2]]");
   }
 
   @Test
@@ -50,14 +52,15 @@ class CodecTest {
 
   @Test
   void componentsOfALaterReleaseAreSkipped() throws IOException {
-    assertThat(read("['Forget', [['north', 17, 1, {'epoch': [3]}], 'why']]"))
+    assertThat(read("['Forget', [['north', 17, 1, 5, {'later': [3]}], 'why']]"))
         .isEqualTo(new PeerMessage.Forget(RUN));
   }
 
   @Test
   void componentsThatAnEarlierReleaseLacksAreEmpty() throws IOException {
     assertThat(read("['Progress', [['north', 17, 1], 'queued']]"))
-        .isEqualTo(new PeerMessage.Progress(RUN, JobState.QUEUED, null, null, 0));
+        .isEqualTo(
+            new PeerMessage.Progress(new RunId("north", 17, 1), JobState.QUEUED, null, null, 0));
   }
 
   @Test
@@ -89,7 +92,10 @@ class CodecTest {
             new JournalRecord.PutRun(RUN, outcome),
             new JournalRecord.EraseRun(RUN),
             new JournalRecord.PutNote("topic", "name", Wire.tree(Map.of("n", 1))),
-            new JournalRecord.EraseNote("topic", "name"));
+            new JournalRecord.EraseNote("topic", "name"),
+            new JournalRecord.Together(List.of(new JournalRecord.EraseRun(RUN))),
+            new JournalRecord.WriteCopy(3, List.of(new CopyRow(17, "job", null))),
+            new JournalRecord.EraseCopy(3, 17));
 
     assertThat(records)
         .<Class<?>>extracting(Object::getClass)

@@ -13,6 +13,7 @@ import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.cache.store.ObjectStore;
 import dev.edgewise.learning.forecast.Prediction;
 import dev.edgewise.node.content.ContentStores;
+import dev.edgewise.node.core.copies.Copies;
 import dev.edgewise.node.core.peers.PeerSampler;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.QueueLimit;
@@ -27,6 +28,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -76,6 +78,7 @@ public record NodeConfig(
     Limits limits,
     Map<String, Tenant> tenants,
     Retention retention,
+    int copies,
     Timeouts timeouts) {
 
   public static final String DEFAULT_SITE = "default";
@@ -176,7 +179,11 @@ public record NodeConfig(
 
   /** How long a node waits for others, for a job to end, and for its own jobs when stopping. */
   public record Timeouts(
-      Duration moveAfter, Duration giveUpAfter, Duration killAfter, Duration shutdown) {
+      Duration moveAfter,
+      Duration giveUpAfter,
+      Duration takeOverAfter,
+      Duration killAfter,
+      Duration shutdown) {
     public Timeouts {
       check(
           giveUpAfter.compareTo(moveAfter) >= 0,
@@ -196,6 +203,7 @@ public record NodeConfig(
     checkRange("clusterPort", requireNonNullElse(clusterPort, 0), 0, MAX_PORT);
     checkRange("busPort", busPort, 0, MAX_PORT);
     checkRange("slots", slots, 0, MAX_SLOTS);
+    checkRange("copies", copies, 1, 2);
     if (gpus.size() > MAX_SLOTS
         || gpus.stream().anyMatch(index -> index < 0)
         || Set.copyOf(gpus).size() < gpus.size()) {
@@ -253,6 +261,13 @@ public record NodeConfig(
   /** Returns the most memory for the instances of functions, unless calls need more. */
   public ByteSize warmMemory() {
     return requireNonNullElse(limits.warmMemory(), new ByteSize(memory.bytes() / 2));
+  }
+
+  public Copies.Settings copying() {
+    return new Copies.Settings(
+        copies,
+        timeouts.takeOverAfter(),
+        Collections.max(List.of(timeouts.takeOverAfter(), timeouts.giveUpAfter())));
   }
 
   public Fairness fairShare() {

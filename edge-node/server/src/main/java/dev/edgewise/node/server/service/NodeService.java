@@ -118,6 +118,13 @@ public final class NodeService {
 
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
     Map<String, String> notes = versionNotes();
+    peers
+        .takenOver()
+        .forEach(
+            name ->
+                peers
+                    .successorOf(name)
+                    .ifPresent(successor -> notes.put(name, "was taken over by " + successor)));
     Stream<NodeInfo> others =
         peers.all().stream().map(peer -> describe(peer, notes.get(peer.profile().name())));
     List<NodeInfo> rest =
@@ -162,7 +169,9 @@ public final class NodeService {
   /** A member outside the sample is left out, since this node cannot tell whether it is up. */
   private Stream<NodeInfo> unheardNodes(Map<String, String> notes) {
     Map<String, String> sites = new HashMap<>();
-    notes.keySet().forEach(name -> sites.put(name, peers.self().site()));
+    notes.keySet().stream()
+        .filter(name -> !peers.isTakenOver(name))
+        .forEach(name -> sites.put(name, peers.self().site()));
     fleet.members().forEach(member -> sites.put(member.name(), member.site()));
     return sites.entrySet().stream()
         .filter(node -> peers.profileOf(node.getKey()).isEmpty())
@@ -199,7 +208,9 @@ public final class NodeService {
         null,
         null,
         null,
-        note);
+        note,
+        1,
+        null);
   }
 
   private static NodeInfo describe(Peer peer, @Nullable String note) {
@@ -260,6 +271,8 @@ public final class NodeService {
             .map(kind -> Durations.ofMicros(kind.age() + ageMicros))
             .min(Comparator.naturalOrder())
             .orElse(null),
-        note);
+        note == null && up ? load.copies().note() : note,
+        load.copies().copies(),
+        load.copies().standby());
   }
 }

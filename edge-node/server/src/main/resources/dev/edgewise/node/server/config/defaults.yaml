@@ -57,8 +57,10 @@ retention:
   age: 7d
   jobs: 200000
   bytes: 1GiB
+copies: 2
 timeouts:
   moveAfter: 30s
   giveUpAfter: 10m
+  takeOverAfter: 10s
   killAfter: 5s
   shutdown: 10s

@@ -1,0 +1,117 @@
+package dev.edgewise.node.core.copies;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.edgewise.node.core.home.Inheritance;
+import dev.edgewise.node.core.peers.RunOwners;
+import dev.edgewise.node.model.copy.Takeover;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.journal.TaskNotes;
+import dev.edgewise.node.model.run.RunId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Stops and resumes this home's work while it is in doubt, and gives up what a successor has. */
+final class ParkedHome {
+  private final Copies.Parts node;
+  private final Copies.Work work;
+  private final FinishedHandIn finished;
+  private final Runnable announce;
+
+  /** The last step tells the workers what this node owns. */
+  ParkedHome(Copies.Parts node, Copies.Work work, FinishedHandIn finished, Runnable announce) {
+    this.node = node;
+    this.work = work;
+    this.finished = finished;
+    this.announce = announce;
+  }
+
+  /** Takes up the journal at a start. The jobs up to a key are parked, unless that is null. */
+  void recover(Recovered journal, long highestKey, @Nullable Long parkedUpTo) {
+    work.home().reserveKey(highestKey);
+    work.home().recover(journal, requireNonNullElse(parkedUpTo, Long.MIN_VALUE));
+    node.duties().inDoubt(parkedUpTo != null);
+  }
+
+  /** Returns a key that is above every job's so far, and below every later one's. */
+  long keyAbove(long ceiling) {
+    return work.home().reserveKey(ceiling);
+  }
+
+  /** The predicate holds for the runs whose starts were waiting for the standby. */
+  void park(Predicate<RunId> waiting) {
+    work.home().park(work.isUnjournalled());
+    work.worker().forgetUnlaunched(waiting);
+    node.duties().inDoubt(true);
+  }
+
+  void resume(Recovered journal, long parkedUpTo) {
+    announce.run();
+    work.home().resume(journal, parkedUpTo);
+    work.handover().resume();
+    node.duties().inDoubt(false);
+  }
+
+  /** Returns the records that leave this home only what its successor lacks. */
+  List<JournalRecord> handIn(Recovered journal, long parkedUpTo, Takeover takeover) {
+    String successor = takeover.owner().name();
+    List<JobRecord> parked =
+        journal.unfinishedJobs().stream().filter(job -> job.key() <= parkedUpTo).toList();
+    List<JobRecord> arrays =
+        parked.stream()
+            .filter(job -> job.key() <= takeover.lastKey() && job.spec().hasTasks())
+            .toList();
+    Set<List<String>> arrayNames =
+        arrays.stream()
+            .map(array -> List.of(array.tenant(), array.id()))
+            .collect(Collectors.toSet());
+    List<JournalRecord> records = new ArrayList<>();
+    for (JobRecord job : parked) {
+      if (job.key() <= takeover.lastKey()
+          || job.array().filter(id -> arrayNames.contains(List.of(job.tenant(), id))).isPresent()) {
+        records.add(new JournalRecord.UpdateJob(job.key(), job.history().move(successor), null));
+      } else if (!takeover.stale()
+          && job.history().stage() instanceof Stage.Dispatched out
+          && takeover.covers(out.run())) {
+        // The standby never confirmed the job, so no worker was told to start it.
+        records.add(new JournalRecord.UpdateJob(job.key(), job.history().decline(), null));
+      }
+    }
+    Set<String> arrayKeys =
+        arrays.stream().map(array -> Long.toString(array.key())).collect(Collectors.toSet());
+    journal.notes().all().stream()
+        .filter(note -> TaskNotes.arrayOf(note).filter(arrayKeys::contains).isPresent())
+        .forEach(note -> records.add(new JournalRecord.EraseNote(note.topic(), note.name())));
+    work.schedules().promiseAllTo(successor);
+    records.add(finished.begin(takeover));
+    return records;
+  }
+
+  /**
+   * Returns the records by which this home takes its jobs back from a standby that may have run
+   * them.
+   */
+  List<JournalRecord> reclaim(Recovered journal, Takeover takeover, String standby) {
+    List<JournalRecord> records =
+        new ArrayList<>(List.of(RunOwners.TAKEN.put(takeover.name(), takeover)));
+    List<JobRecord> parked =
+        journal.unfinishedJobs().stream().filter(job -> job.key() <= takeover.lastKey()).toList();
+    parked.forEach(
+        job ->
+            records.add(
+                new JournalRecord.UpdateJob(
+                    job.key(),
+                    Inheritance.fromStaleCopy(job, standby, node.loop().wallTime()).history(),
+                    null)));
+    records.addAll(Inheritance.stoppedCursors(parked, journal.notes(), standby));
+    work.schedules().skipUntilNow();
+    return records;
+  }
+}

@@ -1,0 +1,225 @@
+package dev.edgewise.node.core.copies;
+
+import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
+import dev.edgewise.node.core.home.Inheritance;
+import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.peers.RunOwners;
+import dev.edgewise.node.core.port.Custody;
+import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.schedule.ScheduleHandover;
+import dev.edgewise.node.model.copy.CopyRow;
+import dev.edgewise.node.model.copy.Member;
+import dev.edgewise.node.model.copy.Takeover;
+import dev.edgewise.node.model.copy.Term;
+import dev.edgewise.node.model.job.JobHistory;
+import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.run.RunId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One try at moving a dead home's jobs from a copy into this node's own journal. It may be cut
+ * short at any step, and tried again.
+ */
+final class Succession {
+  /* The finished jobs go first, a page at a time, since the others may need them. The unfinished
+   * ones then go in one write, with their arrays' notes and the record of the takeover. So neither
+   * this node's disk nor its standby's ever has a part of a graph or of an array. */
+
+  private static final Logger LOG = LoggerFactory.getLogger(Succession.class);
+
+  /**
+   * What it is built from.
+   *
+   * @param learn hears of the takeovers once the jobs are this node's, and before they go on
+   */
+  record Parts(
+      Copies.Parts node,
+      Custody custody,
+      Inheritance inheritance,
+      ScheduleHandover schedules,
+      Consumer<List<Takeover>> learn) {}
+
+  private final Parts parts;
+  private final Peers peers;
+  private final HeldCopy copy;
+  private final Term term;
+  private final String from;
+  private final boolean stale;
+  private final Reply<Takeover> done;
+  private final List<JobRecord> unfinished = new ArrayList<>();
+  private final List<JournalRecord.PutNote> notes = new ArrayList<>();
+  private long lastKey;
+
+  Succession(Parts parts, HeldCopy copy, Reply<Takeover> done) {
+    this.parts = parts;
+    this.copy = copy;
+    this.done = done;
+    peers = parts.node().peers();
+    term = copy.term();
+    from = term.home().name();
+    stale = copy.saved.stale();
+  }
+
+  void begin() {
+    if (parts.custody().isInDoubt()) {
+      done.refuse(new EdgewiseException(503, "its own jobs are parked"));
+    } else {
+      readPages(
+          Long.MIN_VALUE,
+          this::survey,
+          done.after(
+              all ->
+                  parts
+                      .node()
+                      .duties()
+                      .inherit(from, new Notes(notes), done.after(taken -> takeJobs()))));
+    }
+  }
+
+  private void readPages(
+      long afterKey, BiConsumer<List<CopyRow>, Reply<Boolean>> step, Reply<Boolean> all) {
+    parts
+        .node()
+        .journal()
+        .disk()
+        .copyRows(
+            copy.saved.number(),
+            afterKey,
+            null,
+            all.after(
+                (List<CopyRow> rows) -> {
+                  if (rows.isEmpty()) {
+                    all.ok(true);
+                  } else {
+                    step.accept(
+                        rows,
+                        all.after(page -> readPages(rows.get(rows.size() - 1).key(), step, all)));
+                  }
+                }));
+  }
+
+  private void survey(List<CopyRow> rows, Reply<Boolean> read) {
+    CopyFormat.notesIn(rows).forEach(notes::add);
+    for (CopyFormat.CopiedJob copied :
+        CopyFormat.jobsIn(
+            rows,
+            key -> LOG.error("The copy of {}'s job with the key {} cannot be read", from, key))) {
+      lastKey = Math.max(lastKey, copied.job().key());
+      Optional.of(asInherited(copied))
+          .filter(job -> !job.history().isOver())
+          .ifPresent(unfinished::add);
+    }
+    read.ok(true);
+  }
+
+  /** Decides what is known of the attempt that a job was at. */
+  private JobRecord asInherited(CopyFormat.CopiedJob copied) {
+    JobRecord job = copied.job();
+    JobHistory history = job.history();
+    if (job.spec().stay() == JobSpec.Stay.SITE && !copy.saved.site().equals(peers.self().site())) {
+      return job.with(
+          history.lostUnlessOver(
+              "%s was taken over from another site, and the job must stay in %s"
+                  .formatted(from, copy.saved.site()),
+              parts.node().loop().wallTime()));
+    }
+    if (stale) {
+      return Inheritance.fromStaleCopy(job, from, parts.node().loop().wallTime());
+    }
+    return history.stage() instanceof Stage.Dispatched out
+            && wasWaitingAtHome(job, out)
+            && !out.run().equals(copied.started())
+        ? job.with(history.decline())
+        : job;
+  }
+
+  /** A home starts a job in its own slots only once its standby knows of that. */
+  private boolean wasWaitingAtHome(JobRecord job, Stage.Dispatched out) {
+    RunId run = out.run();
+    return Member.of(out.node(), out.store()).equals(term.home())
+        && run.home().equals(from)
+        && run.epoch() >= term.firstEpoch()
+        && run.epoch() <= term.lastEpoch()
+        && out.cloudOffer() == null
+        && (job.spec().workers() == null
+            || job.history().runOf(job.history().attempt()).orElseThrow().skipsController());
+  }
+
+  private void takeJobs() {
+    Takeover takeover =
+        new Takeover(
+            term.home(),
+            term.firstEpoch(),
+            term.lastEpoch(),
+            term.copy(),
+            lastKey,
+            peers.member(),
+            1,
+            stale,
+            false);
+    if (parts.node().owners().of(from).stream()
+        .anyMatch(known -> known.name().equals(takeover.name()))) {
+      takeTheRest(takeover);
+      return;
+    }
+    List<Takeover> all =
+        Stream.concat(
+                new Notes(notes)
+                    .under(RunOwners.TAKEN).stream()
+                        .filter(earlier -> earlier.owner().equals(term.home()))
+                        .map(earlier -> earlier.passedTo(peers.member(), stale)),
+                Stream.of(takeover))
+            .toList();
+    parts
+        .inheritance()
+        .begin(
+            from,
+            unfinished,
+            done.after(
+                (Inheritance.Claim claim) -> {
+                  Reply<Takeover> releasing = done.following(claim::release);
+                  readPages(
+                      Long.MIN_VALUE,
+                      (rows, page) -> claim.adopt(finishedIn(rows), page),
+                      releasing.after(
+                          adopted ->
+                              claim.merge(
+                                  new Notes(notes),
+                                  stale,
+                                  all.stream()
+                                      .<JournalRecord>map(
+                                          each -> RunOwners.TAKEN.put(each.name(), each))
+                                      .toList(),
+                                  () -> parts.learn().accept(all),
+                                  releasing.after(
+                                      merged -> {
+                                        claim.release();
+                                        takeTheRest(takeover);
+                                      }))));
+                }));
+  }
+
+  private List<JobRecord> finishedIn(List<CopyRow> rows) {
+    return CopyFormat.jobsIn(rows, reported -> {}).stream()
+        .map(this::asInherited)
+        .filter(job -> job.history().stage() instanceof Stage.Ended)
+        .toList();
+  }
+
+  private void takeTheRest(Takeover takeover) {
+    parts.node().secrets().becomeKeeper(from);
+    parts.schedules().takeOver(from, copy.saved.site(), new Notes(notes), stale);
+    parts.node().journal().afterWrites(() -> done.ok(takeover));
+  }
+}
