@@ -216,7 +216,7 @@ public final class Core implements JobIntake, NodeStatus {
                 ports.files(),
                 secrets,
                 ports.duties(),
-                () -> Optional.ofNullable(settings.coordinator()),
+                settings.coordinator(),
                 ports.trusted()));
     SecretStaging staging = new SecretStaging(ports.files(), secrets, loop);
     functions =

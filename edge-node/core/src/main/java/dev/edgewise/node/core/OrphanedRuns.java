@@ -3,7 +3,7 @@ package dev.edgewise.node.core;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.model.copy.Member;
+import dev.edgewise.node.model.peer.Member;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

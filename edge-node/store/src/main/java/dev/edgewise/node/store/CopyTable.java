@@ -1,6 +1,6 @@
 package dev.edgewise.node.store;
 
-import dev.edgewise.node.model.copy.CopyRow;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import java.sql.SQLException;
 import java.util.List;

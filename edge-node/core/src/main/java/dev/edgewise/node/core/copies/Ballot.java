@@ -2,10 +2,10 @@ package dev.edgewise.node.core.copies;
 
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.copy.RaftMessage;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.copy.Verdict;
+import dev.edgewise.node.model.peer.Member;
 import io.microraft.RaftConfig;
 import io.microraft.RaftEndpoint;
 import io.microraft.RaftNode;

@@ -1,10 +1,10 @@
 package dev.edgewise.node.core.copies;
 
-import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.copy.RaftMessage;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.copy.Verdict;
 import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.peer.Member;
 import io.microraft.RaftEndpoint;
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.log.LogEntry;

@@ -1,7 +1,7 @@
 package dev.edgewise.node.core.copies;
 
-import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.StoredFile;
+import dev.edgewise.node.model.journal.CopyRow;
 import java.util.List;
 
 /** Rows that a standby writes all or none of, and the files that it must have first. */

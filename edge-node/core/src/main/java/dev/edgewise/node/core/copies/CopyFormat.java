@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.node.core.schedule.Schedules;
 import dev.edgewise.node.model.codec.Codec;
-import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.job.StoredFile;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.run.RunId;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.copy.CopyRow;
-import dev.edgewise.node.model.copy.Member;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.copy.Term;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.peer.Member;
+import dev.edgewise.node.model.peer.Takeover;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

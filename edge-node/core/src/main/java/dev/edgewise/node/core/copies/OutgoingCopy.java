@@ -2,10 +2,10 @@ package dev.edgewise.node.core.copies;
 
 import dev.edgewise.node.core.port.NodeStore;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.peer.Member;
 import dev.edgewise.node.model.run.RunId;
 import java.util.List;
 import java.util.Set;

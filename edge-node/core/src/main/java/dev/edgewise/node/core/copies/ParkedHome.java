@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.RunOwners;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.journal.TaskNotes;
+import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.edgewise.node.core.copies;
 
-import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.copy.RaftMessage;
 import dev.edgewise.node.model.copy.Verdict;
+import dev.edgewise.node.model.peer.Member;
 import io.microraft.RaftEndpoint;
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.impl.DefaultRaftModelFactory;

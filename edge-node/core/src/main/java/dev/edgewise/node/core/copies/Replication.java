@@ -9,14 +9,14 @@ import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.copy.CopyQueries;
-import dev.edgewise.node.model.copy.CopyStatus;
-import dev.edgewise.node.model.copy.Member;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.copy.Verdict;
 import dev.edgewise.node.model.job.StoredFile;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Recovered;
+import dev.edgewise.node.model.node.CopyStatus;
+import dev.edgewise.node.model.peer.Member;
+import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -44,6 +44,9 @@ import org.slf4j.LoggerFactory;
 final class Replication implements Custody {
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
   private static final long STALL_MICROS = 3_000_000;
+  private static final long SHAKY_MICROS = 750_000;
+  private static final long HOLD_MICROS = 50_000;
+  private static final int MAX_HELD = 10_000;
   private static final long PARTING_MICROS = 2_000_000;
   private static final long ASK_AGAIN_MICROS = 400_000;
   private static final long GIVE_UP_MICROS = 600_000_000;
@@ -66,6 +69,7 @@ final class Replication implements Custody {
   private long standbySeenAt;
   private long askedAt;
   private long lastNumber;
+  private int held;
   private boolean resuming;
 
   /** Whether the standby that the home goes on without may have started its jobs. */
@@ -438,6 +442,17 @@ final class Replication implements Custody {
         : new CopyStatus(whyOneCopy().isEmpty() ? 2 : 1, copy.standby.name(), null);
   }
 
+  private boolean isShaky() {
+    return copy != null
+        && journal.writesWait()
+        && (partingSince != null
+            || copy.stream.isStalledFor(SHAKY_MICROS)
+            || peers
+                .named(copy.standby.name())
+                .filter(peer -> peer.silentMicros() < 2 * SHAKY_MICROS)
+                .isEmpty());
+  }
+
   private boolean isComplete() {
     return copy != null && copy.term != null && copy.stream.failure().isEmpty();
   }
@@ -486,8 +501,17 @@ final class Replication implements Custody {
   }
 
   @Override
-  public void copyFiles(List<StoredFile> files, Runnable done) {
-    if (files.isEmpty() || !journal.writesWait()) {
+  public void prepare(List<StoredFile> files, Runnable done) {
+    if (held < MAX_HELD && isShaky()) {
+      // A job that a silent standby may have would be parked. One that waits need not be.
+      held++;
+      loop.after(
+          HOLD_MICROS,
+          () -> {
+            held--;
+            prepare(files, done);
+          });
+    } else if (files.isEmpty() || !journal.writesWait()) {
       done.run();
     } else {
       requests.copyFiles(files, done);

@@ -7,7 +7,7 @@ import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.copy.CopyQueries;
-import dev.edgewise.node.model.copy.Takeover;
+import dev.edgewise.node.model.peer.Takeover;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.edgewise.node.core.copies;
 
-import dev.edgewise.node.model.copy.Member;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.peer.Member;
+import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -169,7 +169,7 @@ public final class Admissions {
 
   private void copyUploads(String tenant, List<Draft> jobs, Runnable next) {
     home.custody()
-        .copyFiles(
+        .prepare(
             jobs.stream()
                 .map(Draft::spec)
                 .filter(spec -> !spec.inputs().isEmpty() && !Journalling.isWaived(spec))

@@ -79,7 +79,7 @@ final class OutcomeCollector {
         outcome.outputs(),
         Reply.of(
             durable ->
-                custody.copyFiles(
+                custody.prepare(
                     StoredFile.ofOutputs(delivery.tenant(), outcome.outputs()).toList(),
                     () -> end(delivery, outcome)),
             refusal -> {

@@ -8,13 +8,13 @@ import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.model.copy.Member;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.ImageStock;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Warmth;
+import dev.edgewise.node.model.peer.Member;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +102,11 @@ public final class Peer implements NodeView {
   /** Turns a time of its monotonic clock into one of this node's. */
   public long ownTime(long theirMicros) {
     return session.ownTime(theirMicros);
+  }
+
+  /** Returns how long ago it last showed that it hears this node. */
+  public long silentMicros() {
+    return session.silentMicros();
   }
 
   public long roundTripMicros() {

@@ -1,10 +1,10 @@
 package dev.edgewise.node.core.peers;
 
 import dev.edgewise.node.core.port.Journal;
-import dev.edgewise.node.model.copy.Member;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
+import dev.edgewise.node.model.peer.Member;
+import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

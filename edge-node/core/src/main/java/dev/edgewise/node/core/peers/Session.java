@@ -87,6 +87,10 @@ final class Session {
     return up;
   }
 
+  long silentMicros() {
+    return loop.nowMicros() - provenAt;
+  }
+
   Optional<Outlook> roundTrip() {
     return roundTrips.read(loop.nowMicros());
   }

@@ -1,7 +1,7 @@
 package dev.edgewise.node.core.port;
 
-import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Recovered;
 import java.util.List;

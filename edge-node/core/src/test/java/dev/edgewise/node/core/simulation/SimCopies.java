@@ -1,8 +1,8 @@
 package dev.edgewise.node.core.simulation;
 
 import dev.edgewise.node.model.codec.Codec;
-import dev.edgewise.node.model.copy.CopyRow;
 import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import java.util.HashMap;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.edgewise.node.core.simulation;
 import dev.edgewise.node.core.copies.Copies;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Reply;
-import dev.edgewise.node.model.copy.Takeover;
+import dev.edgewise.node.model.peer.Takeover;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

@@ -1,5 +1,6 @@
 package dev.edgewise.node.model.copy;
 
+import dev.edgewise.node.model.peer.Member;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -6,7 +6,6 @@ import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
 import dev.edgewise.learning.forecast.Outlook;
-import dev.edgewise.node.model.copy.CopyStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,6 @@ package dev.edgewise.node.model.peer;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.api.JobState;
-import dev.edgewise.node.model.copy.Takeover;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeLoad;

@@ -1,4 +1,4 @@
-package dev.edgewise.node.model.copy;
+package dev.edgewise.node.model.node;
 
 import org.jspecify.annotations.Nullable;
 

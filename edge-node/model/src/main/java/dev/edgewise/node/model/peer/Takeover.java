@@ -1,4 +1,4 @@
-package dev.edgewise.node.model.copy;
+package dev.edgewise.node.model.peer;
 
 import dev.edgewise.node.model.run.RunId;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-package dev.edgewise.node.model.copy;
+package dev.edgewise.node.model.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
