@@ -29,8 +29,8 @@ public interface Custody {
   void awaitCopy(Reply<Boolean> copied);
 
   /**
-   * Has the standby fetch files that a write is about to name. It calls back whatever comes of
-   * that.
+   * Call it before a write that adds a job or names files. The standby fetches those, and if it has
+   * fallen silent the home settles that first. It calls back whatever comes of either.
    */
-  void copyFiles(List<StoredFile> files, Runnable done);
+  void prepare(List<StoredFile> files, Runnable done);
 }
