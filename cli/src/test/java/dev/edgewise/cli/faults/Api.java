@@ -81,6 +81,10 @@ final class Api {
     return page;
   }
 
+  NodeInfo self() throws IOException, InterruptedException {
+    return Wire.read(body(get("/v1/node")), NodeInfo.class);
+  }
+
   /** Returns the nodes that are up, itself included. */
   List<NodeInfo> nodesUp() throws IOException, InterruptedException {
     Page<NodeInfo> page = Wire.mapper().readValue(body(get("/v1/nodes")), new TypeReference<>() {});

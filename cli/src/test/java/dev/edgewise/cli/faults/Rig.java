@@ -91,6 +91,12 @@ final class Rig implements AutoCloseable {
     return node;
   }
 
+  /** Runs a verb against a node. */
+  Installation.Result run(Victim node, String... arguments)
+      throws IOException, InterruptedException {
+    return installation.run(node.asTarget(), "", arguments);
+  }
+
   /** Waits until no job is unfinished, holds the node's list against the ledger, and returns it. */
   List<Job> checkLedger(Victim node) {
     AtomicReference<List<Job>> listed = new AtomicReference<>();

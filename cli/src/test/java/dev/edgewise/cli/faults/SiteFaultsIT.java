@@ -20,7 +20,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One site of three nodes on emulated hosts, which is cut, healed and frozen. */
+/**
+ * One site of three nodes on emulated hosts, which is cut, healed and frozen. With no standbys,
+ * each part keeps its own jobs.
+ */
 @Timeout(900)
 class SiteFaultsIT {
   private static final Pattern MEMBERS = Pattern.compile("Members \\{size:(\\d+)");
@@ -49,20 +52,21 @@ class SiteFaultsIT {
     Lan.Host first = lan.newHost();
     Lan.Host second = lan.newHost();
     hostOfFast = lan.newHost();
-    String join = "join: ['%s:5701', '%s:5701']".formatted(first.address(), second.address());
+    String common =
+        "copies: 1\njoin: ['%s:5701', '%s:5701']".formatted(first.address(), second.address());
     String patience = "timeouts: {moveAfter: 10m}";
     hasty =
         rig.on(
                 first,
                 "node",
                 "hasty",
-                join,
+                common,
                 "slots: 2",
                 "timeouts: {moveAfter: 1s, giveUpAfter: 2s}")
             .launch();
     patient =
-        rig.on(second, "node", "patient", join, "slots: 2", patience).withLibraryLog().launch();
-    fast = rig.on(hostOfFast, "node", "fast", join, "slots: 2", patience, "speed: 100").launch();
+        rig.on(second, "node", "patient", common, "slots: 2", patience).withLibraryLog().launch();
+    fast = rig.on(hostOfFast, "node", "fast", common, "slots: 2", patience, "speed: 100").launch();
     for (Victim node : List.of(hasty, patient, fast)) {
       node.awaitReady();
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
+import dev.edgewise.node.support.LocalFiles;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -99,6 +100,28 @@ final class Victim {
     if (process != null) {
       process.kill();
     }
+  }
+
+  /**
+   * Kills it, and empties its disk as a dead box's would be. Its jobs' processes die with the box.
+   */
+  void destroy() throws IOException {
+    List<ProcessHandle> jobs =
+        ProcessHandle.of(process.pid()).stream().flatMap(ProcessHandle::descendants).toList();
+    kill();
+    jobs.forEach(ProcessHandle::destroyForcibly);
+    LocalFiles.empty(directory.resolve("data"));
+  }
+
+  /** Returns the variables that send a verb to it. */
+  Map<String, String> asTarget() {
+    return Map.of("EDGEWISE_URL", reachedAt.get(), "EDGEWISE_TOKEN", Rig.TOKEN);
+  }
+
+  /** Waits until its standby holds a complete copy, and returns that node's name. */
+  String awaitStandby() throws IOException, InterruptedException {
+    Rig.eventually(() -> assertThat(api.self().copies()).as("copies at " + name).isEqualTo(2));
+    return api.self().standby();
   }
 
   void signal(String signal) throws IOException, InterruptedException {

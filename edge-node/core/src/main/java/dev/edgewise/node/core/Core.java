@@ -161,6 +161,7 @@ public final class Core implements JobIntake, NodeStatus {
   private final Settings settings;
   private final Journal journal;
   private final Loop loop;
+  private final Predicate<String> trusted;
   private final Peers peers;
   private final PeerCalls calls;
   private final RunTimes runTimes;
@@ -196,6 +197,7 @@ public final class Core implements JobIntake, NodeStatus {
     this.settings = settings;
     journal = ports.journal();
     loop = ports.loop();
+    trusted = ports.trusted();
     String name = profile.name();
     UnjournalledJobs store = new UnjournalledJobs(ports.journal(), loop);
     owners = new RunOwners(peers, journal);
@@ -659,6 +661,7 @@ public final class Core implements JobIntake, NodeStatus {
     if (slowTick) {
       slowTickAt = loop.nowMicros() + SLOW_TICK_MICROS;
       home.tick();
+      home.loseRunsAt(node -> peers.isTakenOver(node) && !trusted.test(node));
       owners.tick();
       orphans.tick();
       secrets.tick();

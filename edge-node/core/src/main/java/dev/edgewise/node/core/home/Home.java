@@ -596,6 +596,14 @@ public final class Home {
     reconciler.loseSoon(dispatches.at(worker), "the cloud machine " + worker + " was released");
   }
 
+  /** Counts what some workers held as lost at once, since they were revoked. */
+  public void loseRunsAt(Predicate<String> revoked) {
+    dispatches.workers().stream()
+        .filter(revoked)
+        .toList()
+        .forEach(worker -> reconciler.loseSoon(dispatches.at(worker), worker + " was revoked"));
+  }
+
   /** Counts every attempt on another node as lost, all in this turn of the loop. */
   public void loseRunsElsewhere(String reason) {
     dispatches.workers().stream()
