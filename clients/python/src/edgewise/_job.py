@@ -45,6 +45,11 @@ class Job:
         return dict(self.json.get("tasks", {}))
 
     @property
+    def copies(self) -> int:
+        """How many nodes hold it."""
+        return int(self.json.get("copies", 1))
+
+    @property
     def is_final(self) -> bool:
         return self.state not in UNFINISHED
 

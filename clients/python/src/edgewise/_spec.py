@@ -84,6 +84,7 @@ class JobSpec:
     stay: Literal["site", "edge"] | None = None
     deadline: Duration | None = None
     journal: bool | None = None
+    copies: int | None = None
 
     def __post_init__(self) -> None:
         # Text is a sequence too, and would be taken letter by letter.

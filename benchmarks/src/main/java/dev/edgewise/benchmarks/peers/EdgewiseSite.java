@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Nodes as they are shipped, with tokens, TLS and fsync. All jobs go to the first. */
+/**
+ * Nodes with tokens, TLS and fsync, and with one copy of each job unless asked. All jobs go to the
+ * first.
+ */
 final class EdgewiseSite implements ComparedScheduler {
   private final LocalFleet fleet = Product.fleet();
   private final List<NodeProcess> nodes;
@@ -25,6 +28,10 @@ final class EdgewiseSite implements ComparedScheduler {
   }
 
   EdgewiseSite(int count, int slots) throws IOException, InterruptedException {
+    this(count, slots, 1);
+  }
+
+  EdgewiseSite(int count, int slots, int copies) throws IOException, InterruptedException {
     nodes =
         fleet.start(
             IntStream.range(0, count)
@@ -32,7 +39,8 @@ final class EdgewiseSite implements ComparedScheduler {
                     node ->
                         new LocalFleet.Member(
                             "node-" + node,
-                            "{slots: %d, labels: {away: %b}}".formatted(slots, node > 0)))
+                            "{slots: %d, copies: %d, labels: {away: %b}}"
+                                .formatted(slots, copies, node > 0)))
                 .toList());
   }
 

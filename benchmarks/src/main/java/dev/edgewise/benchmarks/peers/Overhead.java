@@ -80,7 +80,7 @@ record Overhead(RoundResults figures) {
     }
   }
 
-  private static Measurement run(
+  static Measurement run(
       LoadTarget target, int inFlight, Duration time, LoadDriver.Listener listener)
       throws InterruptedException {
     return SideBySide.flawless(

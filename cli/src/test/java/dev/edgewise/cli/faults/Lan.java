@@ -1,6 +1,11 @@
 package dev.edgewise.cli.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,18 +18,47 @@ final class Lan implements AutoCloseable {
 
   private final Namespace hub = new Namespace();
   private final List<Host> hosts = new ArrayList<>();
+  private final List<Process> slowLinks = new ArrayList<>();
 
   Lan() throws IOException {
     hub.run("link add switch up type bridge\n", "ip", "-batch", "-");
   }
 
+  /** Adds a switch whose link to the main one is slow, each way, and returns its name. */
+  String newSlowSwitch(Duration delay, Duration jitter) throws IOException {
+    String name = "slow" + slowLinks.size();
+    List<String> command = new ArrayList<>(hub.prefix());
+    command.addAll(
+        List.of(
+            "python3",
+            Path.of("src/test/resources/slow_link.py").toAbsolutePath().toString(),
+            name + "a",
+            name + "b",
+            Long.toString(delay.toMillis()),
+            Long.toString(jitter.toMillis())));
+    Process link = new ProcessBuilder(command).redirectErrorStream(true).start();
+    slowLinks.add(link);
+    assertThat(link.inputReader(UTF_8).readLine()).isEqualTo("ready");
+    hub.run(
+        "link add NAME up type bridge\nlink set NAMEa up master NAME\nlink set NAMEb up master switch\n"
+            .replace("NAME", name),
+        "ip",
+        "-batch",
+        "-");
+    return name;
+  }
+
   Host newHost() throws IOException {
+    return newHost("switch");
+  }
+
+  Host newHost(String onSwitch) throws IOException {
     int number = hosts.size() + 1;
     Host host = new Host(new Namespace(), "10.77.0." + number, "port" + number);
     hosts.add(host);
     hub.run(
-        "link add %s up master switch type veth peer name eth0 netns %d\n"
-            .formatted(host.port(), host.namespace().pid()),
+        "link add %s up master %s type veth peer name eth0 netns %d\n"
+            .formatted(host.port(), onSwitch, host.namespace().pid()),
         "ip",
         "-batch",
         "-");
@@ -65,6 +99,7 @@ final class Lan implements AutoCloseable {
     for (Host host : hosts) {
       host.namespace().close();
     }
+    slowLinks.forEach(Process::destroy);
     hub.close();
   }
 }

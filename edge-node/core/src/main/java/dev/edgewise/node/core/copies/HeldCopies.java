@@ -256,7 +256,15 @@ final class HeldCopies {
   void tick() {
     long now = loop.nowMicros();
     for (HeldCopy copy : List.copyOf(byNumber.values())) {
-      copy.homeSeenAt = peers.isUp(copy.home()) ? now : copy.homeSeenAt;
+      Long stopped = copy.stoppedIncarnation;
+      boolean isBack =
+          stopped != null
+              && peers
+                  .profileOf(copy.home().name())
+                  .filter(home -> home.incarnation() != stopped)
+                  .isPresent();
+      copy.stoppedIncarnation = isBack ? null : copy.stoppedIncarnation;
+      copy.homeSeenAt = isBack || peers.isUp(copy.home()) ? now : copy.homeSeenAt;
       if (copy.isWriting || copy.isBusy || copy.state() == HeldCopy.State.TAKING) {
         continue;
       }

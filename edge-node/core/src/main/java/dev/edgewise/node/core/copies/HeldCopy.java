@@ -94,8 +94,8 @@ final class HeldCopy {
   long homeSeenAt;
   long askedAt;
 
-  /** The incarnation of the home that said that it is stopping. */
-  long stoppedIncarnation;
+  /** The incarnation of the home that said that it is stopping, until another is seen. */
+  @Nullable Long stoppedIncarnation;
 
   /** When an operator ordered its takeover, and who waits for that. */
   @Nullable Long orderedAt;

@@ -113,11 +113,7 @@ final class Takeovers {
 
   private boolean isOverdue(HeldCopy copy) {
     Member home = copy.home();
-    boolean stopped =
-        peers
-            .profileOf(home.name())
-            .filter(last -> last.incarnation() == copy.stoppedIncarnation)
-            .isPresent();
+    boolean stopped = copy.stoppedIncarnation != null;
     return peers.isReplaced(home)
         || (!peers.isUp(home)
             && isSilentFor(
@@ -235,7 +231,19 @@ final class Takeovers {
                           HeldCopy.State.DISCARDED,
                           () -> copy.operators.forEach(operator -> operator.ok(takeover)));
                     },
-                    refusal -> copy.obstacle = refusal.getMessage())
+                    refusal -> {
+                      copy.obstacle = refusal.getMessage();
+                      String words =
+                          "%s will take over %s as soon as it can, but %s"
+                              .formatted(peers.self().name(), copy.home().name(), copy.obstacle);
+                      // An order has just let the homes go on that were waiting for the dead node.
+                      if (loop.nowMicros() - requireNonNullElse(copy.orderedAt, 0L)
+                          > 2 * MAJORITY_MICROS) {
+                        copy.operators.forEach(
+                            operator -> operator.refuse(new EdgewiseException(503, words)));
+                        copy.operators.clear();
+                      }
+                    })
                 .following(() -> copy.isBusy = false))
         .begin();
   }

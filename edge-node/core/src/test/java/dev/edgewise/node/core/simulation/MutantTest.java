@@ -71,6 +71,18 @@ class MutantTest {
             "state.failure == null && state.unmet > 0 && !job.decided().spec().inputs().isEmpty()",
             "came before"),
         Arguments.of(
+            "the owner epoch",
+            "MessageRouter",
+            "!owners.isOwner(from, message.run())",
+            "false",
+            "an attempt started twice"),
+        Arguments.of(
+            "the wait for the standby",
+            "copies/SharedWrites",
+            "unfinished.element().copied && unfinished.element().written",
+            "unfinished.element().written",
+            "an attempt started twice"),
+        Arguments.of(
             "the record of a cloud task",
             "cloud/CloudTasks",
             "notes.under(CloudTask.TOPIC)",

@@ -163,7 +163,11 @@ public final class SimNode implements CoreMetrics {
         new SimLoop(
             fleet.time,
             settings,
-            fleet.checksPromises ? () -> fleet.promises.check(this) : () -> {});
+            () -> {
+              if (fleet.checksPromises) {
+                fleet.promises.check(this);
+              }
+            });
     Recovered recovered = disk.open(loop);
     disk.incarnation = Math.max(disk.incarnation + 1, loop.wallTime().toEpochMilli());
     Map<String, String> labels = new HashMap<>(settings.labels);
@@ -372,6 +376,11 @@ public final class SimNode implements CoreMetrics {
   /** Returns whether it holds nothing for any home, in memory or on disk. */
   public boolean holdsNothing() {
     return core.holdsNothing() && disk.isQuiet();
+  }
+
+  /** Returns what its disk has of a job, or null. */
+  public JobRecord stored(String id) {
+    return disk.job(id);
   }
 
   /** Returns the job as a user would see it, or null. */
