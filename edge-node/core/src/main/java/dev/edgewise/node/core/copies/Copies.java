@@ -120,8 +120,7 @@ public final class Copies implements Belongings {
             ballots,
             replication,
             surveys,
-            new Succession.Parts(
-                parts, replication, built.inheritance(), built.schedules(), this::tookOver));
+            new Succession.Parts(parts, built.inheritance(), built.schedules(), this::tookOver));
     ballots.recover(recovered.notes(), this::step);
     held.recover(recovered.notes());
     finished.recover(recovered.notes());
@@ -182,10 +181,9 @@ public final class Copies implements Belongings {
     announceTo(peers.self().name());
   }
 
-  // A home that heard it would let go of jobs which this node's own successor may lack.
   private void announceTo(String node) {
     PeerMessage.Owns message = new PeerMessage.Owns(parts.owners().own());
-    if (replication.isInDoubt() || peers.isOlderThan(CopyQueries.PROTOCOL, node)) {
+    if (peers.isOlderThan(CopyQueries.PROTOCOL, node)) {
       return;
     }
     if (node.equals(peers.self().name())) {

@@ -1,11 +1,9 @@
 package dev.edgewise.node.core.copies;
 
-import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.RunOwners;
-import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.schedule.ScheduleHandover;
 import dev.edgewise.node.model.copy.Term;
@@ -34,7 +32,10 @@ import org.slf4j.LoggerFactory;
 final class Succession {
   /* The finished jobs go first, a page at a time, since the others may need them. The unfinished
    * ones then go in one write, with their arrays' notes and the record of the takeover. So neither
-   * this node's disk nor its standby's ever has a part of a graph or of an array. */
+   * this node's disk nor its standby's ever has a part of a graph or of an array.
+   *
+   * It goes ahead also while this node's own jobs are parked, or two nodes that took over each other
+   * would each wait for the other to finish. */
 
   private static final Logger LOG = LoggerFactory.getLogger(Succession.class);
 
@@ -45,7 +46,6 @@ final class Succession {
    */
   record Parts(
       Copies.Parts node,
-      Custody custody,
       Inheritance inheritance,
       ScheduleHandover schedules,
       Consumer<List<Takeover>> learn) {}
@@ -72,19 +72,15 @@ final class Succession {
   }
 
   void begin() {
-    if (parts.custody().isInDoubt()) {
-      done.refuse(new EdgewiseException(503, "its own jobs are parked"));
-    } else {
-      readPages(
-          Long.MIN_VALUE,
-          this::survey,
-          done.after(
-              all ->
-                  parts
-                      .node()
-                      .duties()
-                      .inherit(from, new Notes(notes), done.after(taken -> takeJobs()))));
-    }
+    readPages(
+        Long.MIN_VALUE,
+        this::survey,
+        done.after(
+            all ->
+                parts
+                    .node()
+                    .duties()
+                    .inherit(from, new Notes(notes), done.after(taken -> takeJobs()))));
   }
 
   private void readPages(

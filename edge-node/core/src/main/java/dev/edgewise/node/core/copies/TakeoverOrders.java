@@ -30,7 +30,7 @@ public final class TakeoverOrders {
 
   /** Has the homes that it stood by for go on, and the newest copy of its jobs taken over. */
   public void order(String node, Reply<Admin.TakeoverReport> reply) {
-    // In this order, since a home whose own jobs are parked takes over no others.
+
     List<String> homes = surveys.asked();
     List<String> resumed = new ArrayList<>();
     Reply<Boolean> each =

@@ -203,16 +203,11 @@ final class Takeovers {
                   ofSelf -> {
                     if (ofStandby.silent().isEmpty()
                         && ofSelf.silent().isEmpty()
-                        && isNowhereElse(ofStandby, standby)) {
+                        && ofStandby.newest(standby).isEmpty()) {
                       replication.goOnWithout(standby.name(), true);
                     }
                   }));
     }
-  }
-
-  /** A copy that this node holds itself can be taken over only when its doubt is over. */
-  private boolean isNowhereElse(Surveys.Result found, Member home) {
-    return found.newest(home).filter(copy -> !copy.holder().equals(peers.self().name())).isEmpty();
   }
 
   private void takeOver(HeldCopy copy) {
@@ -236,13 +231,9 @@ final class Takeovers {
                       String words =
                           "%s will take over %s as soon as it can, but %s"
                               .formatted(peers.self().name(), copy.home().name(), copy.obstacle);
-                      // An order has just let the homes go on that were waiting for the dead node.
-                      if (loop.nowMicros() - requireNonNullElse(copy.orderedAt, 0L)
-                          > 2 * MAJORITY_MICROS) {
-                        copy.operators.forEach(
-                            operator -> operator.refuse(new EdgewiseException(503, words)));
-                        copy.operators.clear();
-                      }
+                      copy.operators.forEach(
+                          operator -> operator.refuse(new EdgewiseException(503, words)));
+                      copy.operators.clear();
                     })
                 .following(() -> copy.isBusy = false))
         .begin();

@@ -265,9 +265,7 @@ public final class Home {
    * limit.
    */
   Optional<String> obstacleToInheriting() {
-    return custody.isInDoubt()
-        ? Optional.of("its own jobs are parked")
-        : jobs.isOverLimit() ? Optional.of("its queue is full") : Optional.empty();
+    return jobs.isOverLimit() ? Optional.of("its queue is full") : Optional.empty();
   }
 
   /**

@@ -48,7 +48,7 @@ final class Promises {
   private final Supplier<Collection<SimNode>> nodes;
   private final Map<String, Acknowledged> acknowledged = new LinkedHashMap<>();
   private final Map<SimNode, List<Acknowledged>> byHolder = new HashMap<>();
-  private final Map<String, Stage> endings = new HashMap<>();
+  private final Map<String, JobRecord> endings = new HashMap<>();
   private final Map<String, List<SimDriver.Start>> startsByJob = new HashMap<>();
   private final Set<String> waived = new HashSet<>();
   private final List<Runnable> dueChecks = new ArrayList<>();
@@ -254,11 +254,15 @@ final class Promises {
     if (stage instanceof Stage.Moved) {
       return;
     }
-    Stage before =
+    JobRecord first =
         stage instanceof Stage.Ended
-            ? endings.putIfAbsent(stored.id(), stage)
+            ? endings.putIfAbsent(stored.id(), stored)
             : endings.get(stored.id());
+    Stage before = first == null ? null : first.history().stage();
+    // A home that was frozen may write an earlier step after its successor has ended the job.
+    boolean isLate = first != null && !(stage instanceof Stage.Ended) && first.isLaterThan(stored);
     if (before != null
+        && !isLate
         && !Arrays.equals(Codec.encode(before), Codec.encode(stage))
         && !isFromStaleCopy()) {
       throw new AssertionError(
