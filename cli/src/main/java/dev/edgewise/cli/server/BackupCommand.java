@@ -47,6 +47,9 @@ public final class BackupCommand implements Callable<Integer> {
       description = "Its data directory (default: ~/.edgewise/nodes/NAME).")
   @Nullable String dataDir;
 
+  @Option(names = "--objects", description = "Also copy its uploads and the outputs of its jobs.")
+  boolean objects;
+
   @Option(names = "--json", description = "Print what the copy holds as JSON.")
   boolean json;
 
@@ -58,19 +61,21 @@ public final class BackupCommand implements Callable<Integer> {
       contents =
           Backup.take(
               ConfigLoader.load(file, flags, System.getenv()).node().dataDir(),
-              requireNonNull(target));
+              requireNonNull(target),
+              objects);
     } catch (IllegalArgumentException e) {
       throw new UsageException(String.valueOf(e.getMessage()), e);
     }
     // Not in a method of its own, since picocli would load its parameter's class for every command.
     String summary =
-        "Copied the journal%s of %s to %s (jobs: %d, unfinished: %d)"
+        "Copied the journal%s of %s to %s (jobs: %d, unfinished: %d%s)"
             .formatted(
                 contents.fleetKeys() ? " and keys" : "",
                 contents.node(),
                 target,
                 contents.jobs(),
-                contents.unfinishedJobs());
+                contents.unfinishedJobs(),
+                objects ? ", objects: " + contents.objects() : "");
     command.commandLine().getOut().println(json ? Wire.tree(contents) : summary);
     if (contents.secrets() > 0) {
       command

@@ -2,16 +2,19 @@ package dev.edgewise.node.store;
 
 import dev.edgewise.node.support.LocalFiles;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
 
 /**
- * Copies what a node cannot rebuild: its journal, its audit trail, and the keys in its {@code
- * fleet} folder.
+ * Copies what a node cannot rebuild: its journal, its audit trail, the keys in its {@code fleet}
+ * folder, and on request its uploads and outputs.
  */
 public final class Backup {
   /**
@@ -21,12 +24,19 @@ public final class Backup {
   public static final String SECRETS_KEY = "secrets.key";
 
   private static final String FLEET = "fleet";
+  private static final String OBJECTS = "objects";
+  private static final String OBJECTS_CLOCK = "objects.clock";
 
   /** What a copy holds. */
   public record Contents(
-      String node, long jobs, long unfinishedJobs, boolean fleetKeys, long secrets) {}
+      String node, long jobs, long unfinishedJobs, boolean fleetKeys, long secrets, long objects) {}
 
   private Backup() {}
+
+  /** Like {@link #take(Path, Path, boolean)}, without objects. */
+  public static Contents take(Path dataDir, Path target) throws IOException {
+    return take(dataDir, target, false);
+  }
 
   /**
    * Makes a directory that is laid out like a data directory. It appears whole or not at all, and
@@ -35,7 +45,7 @@ public final class Backup {
    * @throws IllegalArgumentException if there is no journal, or the target cannot be a new
    *     directory
    */
-  public static Contents take(Path dataDir, Path target) throws IOException {
+  public static Contents take(Path dataDir, Path target, boolean withObjects) throws IOException {
     Path journal = dataDir.resolve(JournalFile.NAME);
     Path parent = target.toAbsolutePath().getParent();
     if (!Files.isRegularFile(journal)) {
@@ -51,7 +61,7 @@ public final class Backup {
     }
     Path draft = Files.createTempDirectory(parent, ".edgewise-backup-");
     try {
-      Contents contents = fill(draft, dataDir);
+      Contents contents = fill(draft, dataDir, withObjects);
       LocalFiles.sync(draft);
       Files.move(draft, target);
       LocalFiles.sync(parent);
@@ -64,12 +74,16 @@ public final class Backup {
     }
   }
 
-  private static Contents fill(Path draft, Path dataDir) throws IOException, SQLException {
+  private static Contents fill(Path draft, Path dataDir, boolean withObjects)
+      throws IOException, SQLException {
     Path journal = dataDir.resolve(JournalFile.NAME);
     Path copy = draft.resolve(JournalFile.NAME);
+    // Before the journal and after it, as a running node both drops objects and adds them.
+    long objects = withObjects ? copyNewObjects(dataDir, draft) : 0;
     // Read first, as a running node moves it on.
     long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
     copyDatabase(journal, copy);
+    objects += withObjects ? copyNewObjects(dataDir, draft) : 0;
     if (Files.exists(dataDir.resolve(AuditTable.NAME))) {
       copyDatabase(dataDir.resolve(AuditTable.NAME), draft.resolve(AuditTable.NAME));
     }
@@ -93,7 +107,8 @@ public final class Backup {
           // The first format has no notes.
           db.number("PRAGMA user_version") < 2
               ? 0
-              : db.number("SELECT count(*) FROM notes WHERE topic = 'secret'"));
+              : db.number("SELECT count(*) FROM notes WHERE topic = 'secret'"),
+          objects);
     }
   }
 
@@ -102,6 +117,49 @@ public final class Backup {
       db.update("VACUUM INTO ?", LocalFiles.createPrivateFile(to).toAbsolutePath().toString());
     }
     LocalFiles.sync(to);
+  }
+
+  /** Returns how many it added. An object never changes once it has its name. */
+  private static long copyNewObjects(Path dataDir, Path draft) throws IOException {
+    Path from = dataDir.resolve(OBJECTS);
+    if (!Files.isDirectory(from)) {
+      return 0;
+    }
+    Path to = LocalFiles.createPrivateDirectories(draft.resolve(OBJECTS));
+    long added = 0;
+    // What lies beside the tenants' directories is still being written.
+    try (DirectoryStream<Path> tenants = Files.newDirectoryStream(from, Files::isDirectory)) {
+      for (Path tenant : tenants) {
+        Path copies = LocalFiles.createPrivateDirectories(to.resolve(tenant.getFileName()));
+        try (DirectoryStream<Path> objects = Files.newDirectoryStream(tenant)) {
+          for (Path object : objects) {
+            added += copyIfNew(object, copies.resolve(object.getFileName())) ? 1 : 0;
+          }
+        }
+        LocalFiles.sync(copies);
+      }
+    }
+    copyIfNew(dataDir.resolve(OBJECTS_CLOCK), draft.resolve(OBJECTS_CLOCK));
+    LocalFiles.sync(Files.setLastModifiedTime(to, Files.getLastModifiedTime(from)));
+    return added;
+  }
+
+  /** Keeps the file's date, by which objects age. Returns false if the node has just dropped it. */
+  private static boolean copyIfNew(Path from, Path to) throws IOException {
+    if (Files.exists(to)) {
+      return false;
+    }
+    try {
+      FileTime date = Files.getLastModifiedTime(from);
+      try (InputStream content = Files.newInputStream(from);
+          OutputStream copy = Files.newOutputStream(LocalFiles.createPrivateFile(to))) {
+        content.transferTo(copy);
+      }
+      LocalFiles.sync(Files.setLastModifiedTime(to, date));
+      return true;
+    } catch (NoSuchFileException dropped) {
+      return false;
+    }
   }
 
   private static void copyFolder(Path from, Path to) throws IOException {

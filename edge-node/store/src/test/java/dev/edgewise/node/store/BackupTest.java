@@ -9,6 +9,7 @@ import dev.edgewise.node.model.journal.JournalRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.List;
@@ -67,7 +68,7 @@ class BackupTest {
     Files.writeString(Files.createDirectory(data.resolve("fleet")).resolve("node.key"), "secret");
     Path backup = scratch.resolve("it's a copy?");
 
-    assertThat(Backup.take(data, backup)).isEqualTo(new Backup.Contents("north", 3, 3, true, 0));
+    assertThat(Backup.take(data, backup)).isEqualTo(new Backup.Contents("north", 3, 3, true, 0, 0));
 
     assertThat(backup.resolve("fleet/node.key")).hasContent("secret");
     try (Stream<Path> paths = Files.walk(backup)) {
@@ -81,6 +82,26 @@ class BackupTest {
     try (JournalFile restored = Journals.open(backup)) {
       assertThat(restored.db().number("PRAGMA auto_vacuum")).as("it can still shrink").isEqualTo(2);
     }
+  }
+
+  @Test
+  void objectsAreCopiedOnRequestWithTheirAgesAndWithoutDrafts() throws IOException, SQLException {
+    Path data = stoppedNode();
+    FileTime used = FileTime.fromMillis(1_000_000);
+    Path objects = Files.createDirectories(data.resolve("objects/default"));
+    Files.setLastModifiedTime(Files.writeString(objects.resolve("ab12"), "frame"), used);
+    Files.setLastModifiedTime(Files.createFile(data.resolve("objects.clock")), used);
+    Files.writeString(data.resolve("objects/upload.part"), "half");
+
+    assertThat(Backup.take(data, scratch.resolve("without")).objects()).isZero();
+    assertThat(Backup.take(data, scratch.resolve("with"), true).objects()).isOne();
+
+    assertThat(scratch.resolve("without/objects")).doesNotExist();
+    assertThat(scratch.resolve("with/objects").toFile().list()).containsExactly("default");
+    assertThat(scratch.resolve("with/objects/default/ab12")).hasContent("frame");
+    assertThat(Files.getLastModifiedTime(scratch.resolve("with/objects/default/ab12")))
+        .isEqualTo(used);
+    assertThat(Files.getLastModifiedTime(scratch.resolve("with/objects.clock"))).isEqualTo(used);
   }
 
   @Test
