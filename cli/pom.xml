@@ -98,6 +98,7 @@
                 <exclude>**/SiteFaultsIT.java</exclude>
                 <exclude>**/RestartIT.java</exclude>
                 <exclude>**/TakeoverIT.java</exclude>
+                <exclude>**/FailoverIT.java</exclude>
                 <exclude>**/SecretsIT.java</exclude>
                 <exclude>**/OverloadIT.java</exclude>
                 <exclude>**/CacheIT.java</exclude>

@@ -25,15 +25,22 @@ final class BulkRequests {
 
   private record Rerun(List<NewJob> items, Map<String, String> failures) {}
 
-  private final JsonCalls http;
+  private final Nodes nodes;
 
-  BulkRequests(JsonCalls http) {
-    this.http = http;
+  BulkRequests(Nodes nodes) {
+    this.nodes = nodes;
   }
 
-  Future<List<Job>> submit(String pipeline, List<JobSpec> jobs) {
-    return http.call(HttpMethod.POST, "/v1/pipelines", new Pipeline(pipeline, jobs), Jobs.class)
-        .map(Jobs::items);
+  Future<List<Job>> submit(String name, List<JobSpec> jobs) {
+    Pipeline pipeline = new Pipeline(name, jobs);
+    return nodes.submit(
+        jobs,
+        "pipeline",
+        pipeline,
+        node ->
+            node.http()
+                .call(HttpMethod.POST, "/v1/pipelines", pipeline, Jobs.class)
+                .map(Jobs::items));
   }
 
   Future<Long> cancel(JobSelection selection) {
@@ -51,7 +58,8 @@ final class BulkRequests {
 
   private void await(
       Target route, Consumer<Map<JobState, Long>> progress, Promise<Map<JobState, Long>> outcome) {
-    counts(HttpMethod.GET, route)
+    nodes
+        .outlasting(() -> counts(HttpMethod.GET, route))
         .andThen(answer -> Optional.ofNullable(answer.result()).ifPresent(progress))
         .onFailure(outcome::fail)
         .onSuccess(
@@ -77,7 +85,8 @@ final class BulkRequests {
   }
 
   private Future<List<String>> rerun(Target route) {
-    return http.call(HttpMethod.POST, route.text(), null, Rerun.class)
+    return nodes
+        .once(List.of(), node -> node.http().call(HttpMethod.POST, route.text(), null, Rerun.class))
         .map(
             made -> {
               if (!made.failures().isEmpty()) {
@@ -89,7 +98,8 @@ final class BulkRequests {
   }
 
   private Future<Map<JobState, Long>> counts(HttpMethod method, Target route) {
-    return http.call(method, route.text(), null, Counts.class)
+    return nodes
+        .repeatable(node -> node.http().call(method, route.text(), null, Counts.class))
         .map(
             answer -> {
               if (!answer.unreachable().isEmpty()) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Submits and follows jobs over the event bus, through one node's TCP bridge.
@@ -32,70 +33,85 @@ import java.util.function.Consumer;
  *       under the same id, so it makes one job at most.
  *   <li>After a 503 it is unknown whether the node got the request. Every call is safe to repeat,
  *       {@link #submit} if the job keeps its id. The next call connects again.
+ *   <li>Given several addresses, it goes on at the next when a node fails or drains. A submission
+ *       still makes one job at most, and it, waits, logs and downloads outlast a takeover.
  * </ol>
  */
 public final class EdgewiseClient {
   private static final Duration WAIT_PER_REQUEST = Duration.ofMinutes(1);
 
-  private final JobRequests jobs;
-  private final JobReads reads;
-  private final FileTransfers files;
-  private final JsonCalls http;
+  private final Vertx vertx;
+  private final Nodes nodes;
+  private final JobStreams streams;
   private final ScheduleRequests schedules;
   private final BulkRequests bulk;
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 
-  private EdgewiseClient(Vertx vertx, Endpoint node) {
-    this.jobs = new JobRequests(vertx, node);
-    this.reads = new JobReads(vertx, node);
-    this.files = new FileTransfers(vertx, node);
-    this.http = new JsonCalls(vertx, node);
-    this.schedules = new ScheduleRequests(http);
-    this.bulk = new BulkRequests(http);
+  private EdgewiseClient(Vertx vertx, List<Endpoint> endpoints) {
+    this.vertx = vertx;
+    this.nodes = new Nodes(vertx, endpoints);
+    this.streams = new JobStreams(vertx, nodes);
+    this.schedules = new ScheduleRequests(nodes);
+    this.bulk = new BulkRequests(nodes);
   }
 
   /**
    * Connects to the node that will be the home of this client's jobs. If this user runs it on this
    * machine and it serves HTTPS, the client uses that, and trusts the node's own authority.
    *
-   * @param url its HTTP address, such as {@code http://127.0.0.1:7700}
+   * @param url its HTTP address, such as {@code http://127.0.0.1:7700}, or those of several nodes
+   *     with commas between them
    * @throws IllegalArgumentException if the address or the token is malformed
    */
   public static Future<EdgewiseClient> connect(Vertx vertx, String url, String token) {
-    Endpoint typed = new Endpoint(NodeUrl.parse(url), token, null);
-    var unused = typed.authorization(); // Refuses a malformed token now, not through the future.
+    List<Endpoint> typed = endpoints(url, token, null);
+    var unused =
+        typed.get(0).authorization(); // Refuses a malformed token now, not through the future.
     return vertx
-        .executeBlocking(() -> withLocalAuthority(typed), false)
+        .executeBlocking(
+            () -> typed.stream().map(EdgewiseClient::withLocalAuthority).toList(), false)
         .otherwise(typed)
-        .compose(node -> open(vertx, node));
+        .compose(all -> open(vertx, all));
   }
 
   /**
    * Connects to a node that serves HTTPS.
    *
    * @param authorityPem the text of {@code ca.pem} in the data directory of that node, or of any
-   *     other in its fleet
+   *     other in its fleet. For several nodes outside a fleet, join the texts of all.
    * @throws IllegalArgumentException if the address, the token or the certificate is malformed
    */
   public static Future<EdgewiseClient> connect(
       Vertx vertx, String url, String token, String authorityPem) {
-    return open(vertx, new Endpoint(NodeUrl.parse(url), token, authorityPem));
+    return open(vertx, endpoints(url, token, authorityPem));
   }
 
-  private static Endpoint withLocalAuthority(Endpoint typed) throws IOException {
+  private static List<Endpoint> endpoints(String urls, String token, @Nullable String authority) {
+    return NodeUrl.parseAll(urls).stream().map(url -> new Endpoint(url, token, authority)).toList();
+  }
+
+  private static Endpoint withLocalAuthority(Endpoint typed) {
     LocalNode local = LocalNode.at(typed.url(), System.getenv()).orElse(null);
     if (local == null || local.authorityFile() == null) {
       return typed;
     }
-    String pem = Files.readString(local.authorityFile());
-    var unused = Trust.of(pem); // A damaged file counts as none.
-    return new Endpoint(local.url(), typed.token(), pem);
+    try {
+      String pem = Files.readString(local.authorityFile());
+      var unused = Trust.of(pem);
+      return new Endpoint(local.url(), typed.token(), pem);
+    } catch (IOException | IllegalArgumentException damagedFileCountsAsNone) {
+      return typed;
+    }
   }
 
-  private static Future<EdgewiseClient> open(Vertx vertx, Endpoint node) {
-    EdgewiseClient client = new EdgewiseClient(vertx, node);
-    return client.jobs.open().map(client).onFailure(failure -> client.close());
+  private static Future<EdgewiseClient> open(Vertx vertx, List<Endpoint> endpoints) {
+    EdgewiseClient client = new EdgewiseClient(vertx, endpoints);
+    return client
+        .nodes
+        .repeatable(node -> node.jobs().open())
+        .map(client)
+        .onFailure(failure -> client.close());
   }
 
   /**
@@ -110,29 +126,48 @@ public final class EdgewiseClient {
   public Future<Job> run(JobSpec job) {
     return submit(job, WAIT_PER_REQUEST)
         .compose(
-            seen -> seen.state().isFinal() ? Future.succeededFuture(seen) : awaitFinal(seen.id()));
+            seen ->
+                seen.state().isFinal()
+                    ? Future.succeededFuture(seen)
+                    : awaitFinal(seen.id(), seen.home()));
   }
 
   private Future<Job> submit(JobSpec job, Duration hold) {
     // Consecutive ids share a page of the journal's index, so they are cheaper than random ones.
     String id = job.id() == null ? idPrefix + Long.toHexString(lastId.incrementAndGet()) : job.id();
-    return jobs.request(BridgeClient.SUBMIT, id, job.id() == null ? job.withId(id) : job, hold);
+    JobSpec named = job.id() == null ? job.withId(id) : job;
+    return nodes
+        .submit(
+            List.of(named),
+            "job",
+            named,
+            node -> node.jobs().request(BridgeClient.SUBMIT, id, named, hold).map(List::of))
+        .map(accepted -> accepted.get(0));
+  }
+
+  private Future<Job> request(String address, JobQuery query, Duration hold) {
+    return nodes.repeatable(node -> node.jobs().request(address, query.id(), query, hold));
   }
 
   /** Returns the job as it stands now. */
   public Future<Job> get(String id) {
-    return jobs.request(BridgeClient.GET, id, new JobQuery(id, null, null, null), Duration.ZERO);
+    return request(BridgeClient.GET, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /** Completes when the job is final, however long that takes and whether or not it succeeded. */
   public Future<Job> awaitFinal(String id) {
+    return awaitFinal(id, null);
+  }
+
+  private Future<Job> awaitFinal(String id, @Nullable String home) {
     Promise<Job> outcome = Promise.promise();
-    awaitFinal(new JobQuery(id, null, null, WAIT_PER_REQUEST), outcome);
+    awaitFinal(new JobQuery(id, home, null, WAIT_PER_REQUEST), outcome);
     return outcome.future();
   }
 
   private void awaitFinal(JobQuery query, Promise<Job> outcome) {
-    jobs.request(BridgeClient.GET, query.id(), query, WAIT_PER_REQUEST)
+    nodes
+        .outlasting(() -> request(BridgeClient.GET, query, WAIT_PER_REQUEST))
         .onFailure(outcome::fail)
         .onSuccess(
             job -> {
@@ -146,7 +181,7 @@ public final class EdgewiseClient {
 
   /** Cancels the job, unless it is already final, and returns it. */
   public Future<Job> cancel(String id) {
-    return jobs.request(BridgeClient.CANCEL, id, new JobQuery(id, null, null, null), Duration.ZERO);
+    return request(BridgeClient.CANCEL, new JobQuery(id, null, null, null), Duration.ZERO);
   }
 
   /**
@@ -188,7 +223,7 @@ public final class EdgewiseClient {
 
   /** Returns one page of jobs, newest first. */
   public Future<Page<Job>> list(JobSelection selection) {
-    return reads.list(selection);
+    return nodes.repeatable(node -> node.reads().list(selection));
   }
 
   /**
@@ -199,12 +234,12 @@ public final class EdgewiseClient {
    * handler to null. Until one of these happens it holds a connection.
    */
   public Future<ReadStream<Buffer>> logs(String id) {
-    return reads.logs(id, false);
+    return streams.logs(id, false);
   }
 
   /** Like {@link #logs}, but the stream goes on, through later attempts, until the job is final. */
   public Future<ReadStream<Buffer>> followLogs(String id) {
-    return reads.logs(id, true);
+    return streams.logs(id, true);
   }
 
   /**
@@ -219,7 +254,7 @@ public final class EdgewiseClient {
    * @throws IllegalArgumentException if the selection has a limit, or the ids are more than 100
    */
   public Future<ReadStream<JobEvent>> watch(JobSelection selection, String... ids) {
-    return reads.events(selection.events(List.of(ids)));
+    return streams.events(selection.events(List.of(ids)));
   }
 
   /**
@@ -227,12 +262,13 @@ public final class EdgewiseClient {
    * cannot be opened fails with Vert.x's own exception.
    */
   public Future<String> upload(Path file) {
-    return files.upload(file);
+    return nodes.upload(file);
   }
 
   /** Saves one of the outputs that a job has {@link Job#produced}, whole or not at all. */
   public Future<Void> download(Job job, String output, Path file) {
-    return files.download(job, output, file);
+    return nodes.outlasting(
+        () -> nodes.repeatable(node -> node.files().download(job, output, file)));
   }
 
   /**
@@ -268,16 +304,17 @@ public final class EdgewiseClient {
    * It fails with an {@link IllegalArgumentException} if there is none, or a link leads out.
    */
   public Future<List<JobInput>> uploadDirectory(String name, Path directory) {
-    return files.uploadDirectory(name, directory);
+    return FileTransfers.uploadDirectory(vertx, name, directory, nodes::upload);
   }
 
   /** Saves all that a job has {@link Job#produced} in a directory, each file under its own path. */
   public Future<Void> downloadAll(Job job, Path directory) {
-    return files.downloadAll(job, directory);
+    return nodes.outlasting(
+        () -> nodes.repeatable(node -> node.files().downloadAll(job, directory)));
   }
 
   /** Fails the open calls and all later ones. Jobs go on running. */
   public Future<Void> close() {
-    return Future.join(jobs.close(), reads.close(), files.close(), http.close()).mapEmpty();
+    return nodes.close();
   }
 }

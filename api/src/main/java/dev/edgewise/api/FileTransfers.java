@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams files to and from a node over HTTP, since they do not fit on the event bus. */
@@ -62,23 +63,27 @@ final class FileTransfers {
   }
 
   /** Uploads every file in a directory, and returns them as inputs under the name. */
-  Future<List<JobInput>> uploadDirectory(String name, Path directory) {
+  static Future<List<JobInput>> uploadDirectory(
+      Vertx vertx, String name, Path directory, Function<Path, Future<String>> upload) {
     Set<JobInput> inputs = new ConcurrentSkipListSet<>(Comparator.comparing(JobInput::name));
     return vertx
         .executeBlocking(() -> ClientFiles.find(Path.of(""), directory.toString(), name), false)
-        .compose(files -> Lanes.run(files, AT_ONCE, file -> asInput(file).map(inputs::add)))
+        .compose(
+            files ->
+                Lanes.run(
+                    files,
+                    AT_ONCE,
+                    file -> asInput(vertx, file, upload.apply(file.file())).map(inputs::add)))
         .map(all -> List.copyOf(inputs));
   }
 
-  private Future<JobInput> asInput(ClientFiles.Named local) {
-    return upload(local.file())
-        .compose(
-            sha256 ->
-                vertx.executeBlocking(
-                    () ->
-                        JobInput.uploaded(local.name(), sha256)
-                            .withMode(FileModes.of(local.file())),
-                    false));
+  private static Future<JobInput> asInput(
+      Vertx vertx, ClientFiles.Named local, Future<String> uploaded) {
+    return uploaded.compose(
+        sha256 ->
+            vertx.executeBlocking(
+                () -> JobInput.uploaded(local.name(), sha256).withMode(FileModes.of(local.file())),
+                false));
   }
 
   private Future<Buffer> post(AsyncFile content, long size) {

@@ -5,7 +5,6 @@ import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.EventRequest;
 import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.api.internal.format.Json;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -14,8 +13,8 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
-import io.vertx.core.streams.ReadStream;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lists, logs and events over HTTP. */
@@ -28,13 +27,11 @@ final class JobReads {
 
   private record Jobs(List<Job> items, @Nullable String next, List<String> unreachable) {}
 
-  private final Vertx vertx;
   private final Endpoint node;
   private final AsyncHttp http;
-  private volatile boolean closed;
 
   JobReads(Vertx vertx, Endpoint node) {
-    this.vertx = vertx;
+
     this.node = node;
     // No idle timeout, as a job that is followed may be quiet for hours.
     HttpClientOptions options =
@@ -49,24 +46,21 @@ final class JobReads {
         .map(page -> new Page<>(page.items(), page.next(), page.unreachable()));
   }
 
-  Future<ReadStream<Buffer>> logs(String id, boolean follow) {
+  /** The reader gets the response before any of its body is delivered. */
+  Future<Boolean> logs(String id, boolean follow, Consumer<HttpClientResponse> reader) {
     String ifBroken = "cannot read the log of job " + id + " from " + node.url();
     return http.exchange(
         HttpMethod.GET,
         Target.job(id, null, null, "/logs").with("follow", follow).text(),
         JobReads::send,
-        response ->
-            Future.succeededFuture(new LogReader(vertx.getOrCreateContext(), response, ifBroken)),
+        response -> {
+          reader.accept(response);
+          return Future.succeededFuture(true);
+        },
         ifBroken);
   }
 
-  Future<ReadStream<JobEvent>> events(EventRequest request) {
-    Context caller = vertx.getOrCreateContext();
-    return page(request)
-        .map(first -> new EventStream(caller, this::page, () -> closed, request, first));
-  }
-
-  private Future<EventStream.Page> page(EventRequest request) {
+  Future<EventStream.Page> page(EventRequest request) {
     Buffer body = Buffer.buffer(Json.bytes(request));
     return http.call(
         HttpMethod.POST,
@@ -76,7 +70,7 @@ final class JobReads {
   }
 
   Future<Void> close() {
-    closed = true;
+
     return http.close();
   }
 

@@ -3,6 +3,8 @@ package dev.edgewise.api;
 import dev.edgewise.api.internal.client.AsyncHttp;
 import dev.edgewise.api.internal.client.BridgeClient;
 import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.Failover;
+import dev.edgewise.api.internal.client.Unanswered;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.Json;
 import io.vertx.core.Context;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The client's requests about jobs. It limits how many are open, connects when needed, and sends a
- * submission again if its answer was lost.
+ * submission again if its answer was lost and there is no other node to turn to.
  */
 final class JobRequests {
   /** A call counts as at least 4 KiB of this, so 16,384 small ones can be open. */
@@ -48,6 +50,12 @@ final class JobRequests {
       return Future.fromCompletionStage(link.connection().send(frame, timeout), caller);
     }
 
+    Future<Job> fail(EdgewiseException lost) {
+      return Future.failedFuture(
+          new EdgewiseException(lost.status(), "job " + jobId + ": " + lost.getMessage())
+              .initCause(lost.getCause()));
+    }
+
     Future<Job> fail(int status, String detail) {
       return refuse(status, "job " + jobId + ": " + detail);
     }
@@ -61,6 +69,8 @@ final class JobRequests {
   }
 
   private final Vertx vertx;
+  private final boolean isOnlyNode;
+  private final int dialTimeoutMs;
   private final AsyncHttp http;
   private final BridgeClient<Job> bridge;
   private final Semaphore room = new Semaphore(MAX_OPEN_BYTES);
@@ -68,18 +78,37 @@ final class JobRequests {
   private @Nullable Link link; // Guarded by this.
   private boolean closed; // Guarded by this.
 
-  JobRequests(Vertx vertx, Endpoint node) {
+  JobRequests(Vertx vertx, Endpoint node, boolean isOnlyNode) {
     this.vertx = vertx;
+    this.isOnlyNode = isOnlyNode;
+    this.dialTimeoutMs = isOnlyNode ? DIAL_TIMEOUT_MS : (int) Failover.GREETING_TIME.toMillis();
     HttpClientOptions once =
-        new HttpClientOptions().setKeepAlive(false).setConnectTimeout(DIAL_TIMEOUT_MS);
+        new HttpClientOptions().setKeepAlive(false).setConnectTimeout(dialTimeoutMs);
     this.http = new AsyncHttp(vertx, node, once, new PoolOptions(), EdgewiseException::new);
     this.bridge =
         new BridgeClient<>(
-            vertx, node, Duration.ofMillis(DIAL_TIMEOUT_MS), Job.class, EdgewiseException::new);
+            vertx, node, Duration.ofMillis(dialTimeoutMs), Job.class, EdgewiseException::new);
   }
 
-  Future<?> open() {
-    return link().connection().opened();
+  /** Connects unless it is connected, and returns what the node said of itself then. */
+  Future<NodeInfo> open() {
+    Link used = link();
+    Future<NodeInfo> opened = used.connection().opened().compose(socket -> used.node());
+    return Future.fromCompletionStage(opened.toCompletionStage(), vertx.getOrCreateContext());
+  }
+
+  /** Drops the connection if its node has frozen or lost power, neither of which closes it. */
+  synchronized void checkLiveness() {
+    Link used = link;
+    if (used != null && used.connection().failure() == null) {
+      describeNode()
+          .onFailure(
+              failure -> {
+                if (Unanswered.caused(failure)) {
+                  used.connection().drop("it is silent");
+                }
+              });
+    }
   }
 
   /** Sends one request; {@code hold} is how long the node may keep the answer back on purpose. */
@@ -104,11 +133,12 @@ final class JobRequests {
               if (!used.endedBy(cause) || !(cause instanceof EdgewiseException lost)) {
                 return Future.failedFuture(cause);
               }
-              return address.equals(BridgeClient.SUBMIT)
+              return isOnlyNode
+                      && address.equals(BridgeClient.SUBMIT)
                       && used.connection().broke()
                       && used.node().succeeded()
                   ? resend(call, used.node().result().name(), lost, 0)
-                  : call.fail(lost.status(), lost.getMessage());
+                  : call.fail(lost);
             })
         .andThen(done -> room.release(cost));
   }
@@ -167,13 +197,13 @@ final class JobRequests {
   }
 
   /** Asked for each connection, as a restart may move the bridge's port. */
-  private Future<NodeInfo> describeNode() {
+  synchronized Future<NodeInfo> describeNode() {
     return closed
         ? Future.failedFuture(new IllegalStateException("the client was closed"))
         : http.call(
             HttpMethod.GET,
             "/v1/node",
-            request -> request.idleTimeout(DIAL_TIMEOUT_MS).send(),
+            request -> request.idleTimeout(dialTimeoutMs).send(),
             NodeInfo.class);
   }
 

@@ -1,10 +1,15 @@
 package dev.edgewise.api;
 
+import dev.edgewise.api.internal.client.Failover;
+import dev.edgewise.api.internal.client.Patience;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.streams.ReadStream;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,27 +27,56 @@ final class LogReader implements ReadStream<Buffer> {
   }
 
   private final Context context;
-  private final HttpClientResponse response;
+
   private final String ifBroken;
+  private final @Nullable Function<LogReader, Future<?>> reopen;
+  private final Patience patience = new Patience();
 
   // All are guarded by this, which is never held while a handler runs.
   private State state = State.WAITING;
-  private long demandAtStart = Long.MAX_VALUE;
+  private @Nullable HttpClientResponse response;
+  private long demand = Long.MAX_VALUE;
+  private @Nullable String attempt;
+  private long openedNanos;
+  private long position;
+  private long delivered;
   private @Nullable Throwable failure;
   private @Nullable Handler<Buffer> onBytes;
   private @Nullable Handler<Void> onEnd;
   private @Nullable Handler<Throwable> onFailure;
 
-  /** Call it on the response's context, before any of its body is delivered. */
-  LogReader(Context context, HttpClientResponse response, String ifBroken) {
+  /** If there is a way to reopen a log that breaks off, it leads to {@link #readFrom}. */
+  LogReader(Context context, String ifBroken, @Nullable Function<LogReader, Future<?>> reopen) {
     this.context = context;
-    this.response = response;
     this.ifBroken = ifBroken;
-    response
+    this.reopen = reopen;
+  }
+
+  /** Call it on the response's context, before any of its body is delivered. */
+  void readFrom(HttpClientResponse opened) {
+    opened
         .pause()
-        .handler(this::deliver)
+        .handler(bytes -> deliver(opened, bytes))
         .endHandler(end -> finish(null))
-        .exceptionHandler(this::finish);
+        .exceptionHandler(cause -> recover(opened, cause));
+    State found;
+    long wanted;
+    synchronized (this) {
+      // A log begins with the latest attempt, which may be a new one by now.
+      String first = opened.getHeader(Failover.ATTEMPT_HEADER);
+      delivered = Objects.equals(attempt, first) ? delivered : 0;
+      attempt = first;
+      position = 0;
+      openedNanos = System.nanoTime();
+      response = opened;
+      found = state;
+      wanted = demand;
+    }
+    if (found == State.OVER) {
+      hangUp(opened);
+    } else if (found == State.READING && wanted > 0) {
+      opened.fetch(wanted);
+    }
   }
 
   @Override
@@ -51,26 +85,32 @@ final class LogReader implements ReadStream<Buffer> {
       leave();
       return this;
     }
-    long demand = 0;
+    HttpClientResponse starting = null;
+    long wanted;
     synchronized (this) {
       onBytes = handler;
+      wanted = demand;
       if (state == State.WAITING) {
         state = State.READING;
-        demand = demandAtStart;
+        starting = response;
       }
     }
-    return fetch(demand);
+    if (starting != null && wanted > 0) {
+      starting.fetch(wanted);
+    }
+    return this;
   }
 
   @Override
   public ReadStream<Buffer> pause() {
+    HttpClientResponse source;
     synchronized (this) {
-      demandAtStart = 0;
-      if (state != State.READING) {
-        return this;
-      }
+      demand = 0;
+      source = state == State.READING ? response : null;
     }
-    response.pause();
+    if (source != null) {
+      source.pause();
+    }
     return this;
   }
 
@@ -84,13 +124,14 @@ final class LogReader implements ReadStream<Buffer> {
     if (amount < 0) {
       throw new IllegalArgumentException("cannot fetch " + amount + " buffers");
     }
+    HttpClientResponse source;
     synchronized (this) {
-      demandAtStart += Math.min(amount, Long.MAX_VALUE - demandAtStart);
-      if (state != State.READING || amount == 0) {
-        return this;
-      }
+      demand += Math.min(amount, Long.MAX_VALUE - demand);
+      source = state == State.READING ? response : null;
     }
-    response.fetch(amount);
+    if (source != null && amount > 0) {
+      source.fetch(amount);
+    }
     return this;
   }
 
@@ -108,13 +149,52 @@ final class LogReader implements ReadStream<Buffer> {
     return this;
   }
 
-  private void deliver(Buffer bytes) {
+  /** Passes over what was delivered before a break. */
+  private void deliver(HttpClientResponse from, Buffer bytes) {
     Handler<Buffer> handler;
+    int seen;
     synchronized (this) {
-      handler = state == State.READING ? onBytes : null;
+      handler = state == State.READING && from.equals(response) ? onBytes : null;
+      if (handler == null) {
+        return;
+      }
+      seen = (int) Math.min(delivered - position, bytes.length());
+      position += bytes.length();
+      if (seen < bytes.length()) {
+        delivered = position;
+        demand -= demand == Long.MAX_VALUE || demand == 0 ? 0 : 1;
+        patience.renew();
+      }
     }
-    if (handler != null) {
-      handler.handle(bytes);
+    if (seen == bytes.length()) {
+      from.fetch(1);
+    } else {
+      handler.handle(seen == 0 ? bytes : bytes.slice(seen, bytes.length()));
+    }
+  }
+
+  private void recover(HttpClientResponse broken, Throwable cause) {
+    boolean goesOn;
+    synchronized (this) {
+      if (!broken.equals(response) || !isOpen()) {
+        return;
+      }
+      response = null;
+      // A quiet job's log was healthy for all that time.
+      if (System.nanoTime() - openedNanos > Failover.PATIENCE.toNanos()) {
+        patience.renew();
+      }
+      goesOn = patience.lasts(Failover.PATIENCE);
+    }
+    Function<LogReader, Future<?>> again = reopen;
+    if (again != null && goesOn) {
+      context
+          .owner()
+          .timer(Failover.PAUSE.toMillis())
+          .compose(due -> again.apply(this))
+          .onFailure(this::finish);
+    } else {
+      finish(cause);
     }
   }
 
@@ -149,15 +229,23 @@ final class LogReader implements ReadStream<Buffer> {
 
   /** Hangs up, so that the node stops following the job for nobody. */
   private void leave() {
+    HttpClientResponse source;
     synchronized (this) {
       if (!isOpen()) {
         return;
       }
       state = State.OVER;
+      source = response;
     }
-    response.request().reset();
+    if (source != null) {
+      hangUp(source);
+    }
+  }
+
+  private static void hangUp(HttpClientResponse source) {
+    source.request().reset();
     // A response that had arrived whole keeps its connection, which must not stay paused.
-    response.resume();
+    source.resume();
   }
 
   private boolean isOpen() {

@@ -12,27 +12,36 @@ final class ScheduleRequests {
 
   private record Jobs(List<Job> items, List<String> unreachable) {}
 
-  private final JsonCalls http;
+  private final Nodes nodes;
 
-  ScheduleRequests(JsonCalls http) {
-    this.http = http;
+  ScheduleRequests(Nodes nodes) {
+    this.nodes = nodes;
   }
 
   Future<Schedule> add(String name, ScheduleSpec spec) {
-    return http.call(HttpMethod.PUT, routeOf(name), spec, Schedule.class);
+    String route = routeOf(name);
+    return nodes.once(
+        List.of(spec.job()), node -> node.http().call(HttpMethod.PUT, route, spec, Schedule.class));
   }
 
   Future<Page<Schedule>> list() {
-    return http.call(HttpMethod.GET, "/v1/schedules", null, Schedules.class)
+    return nodes
+        .repeatable(
+            node -> node.http().call(HttpMethod.GET, "/v1/schedules", null, Schedules.class))
         .map(all -> new Page<>(all.items(), null, all.unreachable()));
   }
 
   Future<Schedule> remove(String name) {
-    return http.call(HttpMethod.DELETE, routeOf(name), null, Schedule.class);
+    String route = routeOf(name);
+    return nodes.repeatable(
+        node -> node.http().call(HttpMethod.DELETE, route, null, Schedule.class));
   }
 
   Future<Page<Job>> submitToEveryNode(JobSpec job) {
-    return http.call(HttpMethod.POST, "/v1/every-node", job, Jobs.class)
+    return nodes
+        .once(
+            List.of(job),
+            node -> node.http().call(HttpMethod.POST, "/v1/every-node", job, Jobs.class))
         .map(all -> new Page<>(all.items(), null, all.unreachable()));
   }
 

@@ -158,6 +158,32 @@ paths:
         "200": {$ref: "#/components/responses/Parts", description: Every job came before.}
         "202": {$ref: "#/components/responses/Parts", description: Accepted.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/resubmissions:
+    post:
+      operationId: resubmit
+      summary: Send again, through any node, a job or a pipeline whose submission got no answer
+      description: >-
+        This node passes it to the node that it was first sent to, or to the one that has that node's
+        jobs now, so it makes no second job. That node copies its uploads from this one. 503 means
+        that neither is in reach yet. 410 means that the first node does not have it and is draining
+        or gone, so that it can be submitted anew anywhere.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It has either a job with an id, or a pipeline.
+              required: [sentTo]
+              additionalProperties: false
+              properties:
+                sentTo: {type: string, description: The name of the node that may have accepted it.}
+                job: {$ref: "#/components/schemas/JobSpec"}
+                pipeline: {$ref: "#/components/schemas/Pipeline"}
+      responses:
+        "200": {$ref: "#/components/responses/Parts", description: Every job came before.}
+        "202": {$ref: "#/components/responses/Parts", description: Accepted.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/pipeline-plans:
     post:
       operationId: planPipeline
@@ -358,6 +384,8 @@ paths:
       responses:
         "200":
           description: The bytes as written. A stream that cannot go on is broken off, not ended.
+          headers:
+            Edgewise-Attempt: {description: The attempt with which it begins., schema: {type: integer}}
           content: {text/plain: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}/explain:
@@ -642,6 +670,27 @@ paths:
                   handedOver: {type: integer}
                   heir: {type: string, description: The node that takes its jobs.}
                   obstacle: {type: string, description: Why the last hand-over failed.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes/{name}/drain-for-restart:
+    post:
+      operationId: drainNodeForRestart
+      summary: Let a node finish its work and keep its jobs, so that it can be restarted (admin)
+      description: Repeat the request to follow it. 409 if the node is draining for good, or runs an older release.
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200":
+          description: How far the drain is. Once `done`, the node can be stopped. It serves again at its next start.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [node, done, attempts]
+                properties:
+                  node: {type: string}
+                  done: {type: boolean}
+                  attempts: {type: integer, description: Attempts still in its slots.}
+                  obstacle: {type: string, description: What it waits for once its slots are empty.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/nodes/{name}/takeover:
     post:
@@ -938,6 +987,10 @@ paths:
         Edgewise-Job-Id. 502 if it failed, and 504 if it timed out, was dropped or is not final yet.
       parameters:
         - {name: id, in: query, description: Makes sending it again safe., schema: {type: string}}
+        - name: sentTo
+          in: query
+          description: The node that may have accepted a call of this id. It is passed on as by /v1/resubmissions.
+          schema: {type: string}
         - {name: weight, in: query, schema: {type: integer}}
         - {name: retries, in: query, schema: {type: integer}}
         - {name: timeout, in: query, schema: {type: string}}

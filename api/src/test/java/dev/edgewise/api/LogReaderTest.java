@@ -13,6 +13,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.streams.ReadStream;
 import io.vertx.junit5.VertxExtension;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Timeout(60)
 class LogReaderTest {
   private final AtomicLong bytes = new AtomicLong();
-  private JobReads reads;
+  private Nodes nodes;
   private HttpServerRequest request;
   private ReadStream<Buffer> log;
 
@@ -42,8 +43,10 @@ class LogReaderTest {
             .listen(0, "127.0.0.1")
             .await()
             .actualPort();
-    reads = new JobReads(vertx, new Endpoint(NodeUrl.parse("http://127.0.0.1:" + port), "t", null));
-    log = reads.logs("a", true).await();
+    nodes =
+        new Nodes(
+            vertx, List.of(new Endpoint(NodeUrl.parse("http://127.0.0.1:" + port), "t", null)));
+    log = new JobStreams(vertx, nodes).logs("a", true).await();
     request = asked.future().await();
   }
 
@@ -95,7 +98,7 @@ class LogReaderTest {
   void closingTheClientFailsTheStream() {
     log.handler(piece -> {});
 
-    reads.close().await();
+    nodes.close().await();
 
     assertThat(catchThrowableOfType(EdgewiseException.class, outcome()::await)).isNotNull();
   }

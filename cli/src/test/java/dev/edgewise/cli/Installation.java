@@ -33,16 +33,16 @@ public final class Installation implements AutoCloseable {
   private final List<Process> started = new ArrayList<>();
 
   /** A command that has been started. */
-  record Running(Process process, Path outFile, Path errFile) {
-    String out() throws IOException {
+  public record Running(Process process, Path outFile, Path errFile) {
+    public String out() throws IOException {
       return Files.readString(outFile);
     }
 
-    String err() throws IOException {
+    public String err() throws IOException {
       return Files.readString(errFile);
     }
 
-    Result finish() throws IOException, InterruptedException {
+    public Result finish() throws IOException, InterruptedException {
       assertThat(process.waitFor(4, MINUTES)).as("it ended; so far it said: %s", err()).isTrue();
       return new Result(process.exitValue(), out(), err());
     }
@@ -126,7 +126,7 @@ public final class Installation implements AutoCloseable {
         .finish();
   }
 
-  Running start(Map<String, String> moreVariables, String... arguments) throws IOException {
+  public Running start(Map<String, String> moreVariables, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(launcher.toString()));
     command.addAll(List.of(arguments));
     return startProgram(moreVariables, command);

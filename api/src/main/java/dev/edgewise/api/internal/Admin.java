@@ -94,6 +94,9 @@ public final class Admin {
       List<String> unreachable,
       List<String> risks) {}
 
+  /** How far a drain for a restart is. */
+  public record RestartStatus(String node, boolean done, int attempts, @Nullable String obstacle) {}
+
   public record DrainStatus(
       String node,
       boolean done,

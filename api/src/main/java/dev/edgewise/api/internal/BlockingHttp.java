@@ -1,11 +1,14 @@
 package dev.edgewise.api.internal;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.internal.NodeApi.Full;
 import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.api.internal.client.Failures;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.Trust;
+import dev.edgewise.api.internal.client.Unanswered;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -33,6 +36,7 @@ final class BlockingHttp {
   private static final String JSON = "application/json";
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
+  private static final int GREETING_TIMEOUT_MS = (int) Failover.GREETING_TIME.toMillis();
   private static final int LONGEST_RETRY_AFTER_SECONDS = 60;
 
   static {
@@ -43,15 +47,47 @@ final class BlockingHttp {
   private final NodeUrl url;
   private final String authorization;
   private final @Nullable SSLSocketFactory tls;
+  private final @Nullable Liveness liveness;
+  private volatile @Nullable NodeInfo greeting;
+
+  /**
+   * An answer whose body is yet to be read.
+   *
+   * @param length negative if it is not known
+   * @param attempt the one with which a log begins
+   */
+  record Opened(InputStream body, long length, @Nullable String attempt) {}
+
+  private static final class NotConnected extends IOException {
+    NotConnected(IOException cause) {
+      super(
+          cause instanceof UnknownHostException ? "unknown host" : cause.getMessage(),
+          cause.getCause());
+    }
+  }
 
   private interface Body {
     void sendOn(HttpURLConnection http) throws IOException;
   }
 
-  BlockingHttp(Endpoint node) {
+  /** A node that is one of several is given up when it falls silent. */
+  BlockingHttp(Endpoint node, boolean oneOfSeveral) {
+    this.liveness = oneOfSeveral ? new Liveness(this::greetAnew) : null;
     this.url = node.url();
     this.authorization = node.authorization();
     this.tls = node.authority() == null ? null : sockets(node.authority());
+  }
+
+  /** Returns what the node says of itself. It is asked again only after a failure. */
+  NodeInfo greet() {
+    NodeInfo known = greeting;
+    return known != null ? known : greetAnew();
+  }
+
+  NodeInfo greetAnew() {
+    NodeInfo now = call("GET", "/v1/node", null, GREETING_TIMEOUT_MS, NodeInfo.class);
+    greeting = now;
+    return now;
   }
 
   <T> T call(String method, String target, byte @Nullable [] json, Class<T> answer) {
@@ -71,7 +107,7 @@ final class BlockingHttp {
   /** Posts bytes of any type, and opens the answer, which may take any length of time. */
   InputStream exchange(String target, String contentType, byte[] body) {
     try {
-      return open("POST", target, http -> send(http, contentType, body), 0);
+      return open("POST", target, http -> send(http, contentType, body), 0).getInputStream();
     } catch (IOException e) {
       throw unanswered(e);
     }
@@ -84,7 +120,7 @@ final class BlockingHttp {
 
   private <T> T call(
       String method, String target, @Nullable Body request, int timeoutMs, Class<T> answer) {
-    try (InputStream body = open(method, target, request, timeoutMs)) {
+    try (InputStream body = open(method, target, request, timeoutMs).getInputStream()) {
       return FAILURES.read(url, body.readAllBytes(), answer);
     } catch (IOException e) {
       throw unanswered(e);
@@ -94,7 +130,7 @@ final class BlockingHttp {
   /** Returns false for any refusal, since the answer to HEAD has no body to say why. */
   boolean exists(String target) {
     try {
-      open("HEAD", target, null, ANSWER_TIMEOUT_MS).close();
+      open("HEAD", target, null, ANSWER_TIMEOUT_MS).getInputStream().close();
       return true;
     } catch (EdgewiseException refusal) {
       return false;
@@ -103,16 +139,21 @@ final class BlockingHttp {
     }
   }
 
-  /** Opens a body that may stay silent for any length of time. */
-  InputStream stream(String target) {
+  /** Opens a body that may stay silent for any length of time, while its node is alive. */
+  Opened stream(String target) {
     try {
-      return open("GET", target, null, 0);
+      HttpURLConnection http =
+          open("GET", target, null, liveness == null ? 0 : Liveness.READ_TIMEOUT_MS);
+      return new Opened(
+          liveness == null ? http.getInputStream() : liveness.guard(http.getInputStream()),
+          http.getContentLengthLong(),
+          http.getHeaderField(Failover.ATTEMPT_HEADER));
     } catch (IOException e) {
       throw unanswered(e);
     }
   }
 
-  private InputStream open(String method, String target, @Nullable Body body, int timeoutMs)
+  private HttpURLConnection open(String method, String target, @Nullable Body body, int timeoutMs)
       throws IOException {
     HttpURLConnection http =
         (HttpURLConnection) URI.create(url + target).toURL().openConnection(Proxy.NO_PROXY);
@@ -121,21 +162,31 @@ final class BlockingHttp {
     }
     http.setRequestMethod(method);
     http.setInstanceFollowRedirects(false);
-    http.setConnectTimeout(CONNECT_TIMEOUT_MS);
+    http.setConnectTimeout(
+        timeoutMs == 0 ? CONNECT_TIMEOUT_MS : Math.min(timeoutMs, CONNECT_TIMEOUT_MS));
     http.setReadTimeout(timeoutMs);
     http.setRequestProperty("Authorization", authorization);
     http.setRequestProperty("Accept", "*/*");
-    if (body != null) {
-      http.setDoOutput(true);
-      body.sendOn(http);
+    Runnable stopWatching =
+        liveness == null || timeoutMs == GREETING_TIMEOUT_MS ? () -> {} : liveness.watch(http);
+    int status;
+    try {
+      if (body == null) {
+        connect(http);
+      } else {
+        http.setDoOutput(true);
+        body.sendOn(http);
+      }
+      status = http.getResponseCode();
+    } finally {
+      stopWatching.run();
     }
-    int status = http.getResponseCode();
     if (status == 401) {
       // While it streams a request, the JDK drops the body of this answer.
       throw new EdgewiseException(status, "the node refused the token");
     }
     if (status / 100 == 2) {
-      return http.getInputStream();
+      return http;
     }
     try (InputStream problem = http.getErrorStream()) {
       EdgewiseException refusal =
@@ -149,8 +200,19 @@ final class BlockingHttp {
     }
   }
 
+  // A step of its own: the JDK repeats a request whose answer is lost, so a later failure to
+  // connect does not show that nothing has arrived.
+  private static void connect(HttpURLConnection http) throws NotConnected {
+    try {
+      http.connect();
+    } catch (IOException e) {
+      throw new NotConnected(e);
+    }
+  }
+
   private static void send(HttpURLConnection http, String type, byte[] bytes) throws IOException {
     http.setRequestProperty("Content-Type", type);
+    connect(http);
     try (OutputStream body = http.getOutputStream()) {
       body.write(bytes);
     }
@@ -159,6 +221,7 @@ final class BlockingHttp {
   private static void send(HttpURLConnection http, Path file) throws IOException {
     http.setRequestProperty("Content-Type", "application/octet-stream");
     http.setFixedLengthStreamingMode(Files.size(file));
+    connect(http);
     try (OutputStream body = http.getOutputStream()) {
       Files.copy(file, body);
     }
@@ -171,12 +234,13 @@ final class BlockingHttp {
           "cannot trust %s (%s); set EDGEWISE_CA_FILE to ca.pem from its data directory, and use a host that its certificate names"
               .formatted(url, untrusted.getMessage()));
     }
-    return new EdgewiseException(
-        503,
-        "no answer from %s (%s); check that 'edgewise node' runs there, or set EDGEWISE_URL"
-            .formatted(
-                url,
-                failure instanceof UnknownHostException ? "unknown host" : failure.getMessage()));
+    greeting = null;
+    return Unanswered.mark(
+        new EdgewiseException(
+            503,
+            "no answer from %s (%s); check that 'edgewise node' runs there, or set EDGEWISE_URL"
+                .formatted(url, failure.getMessage())),
+        !(failure instanceof NotConnected));
   }
 
   private static SSLSocketFactory sockets(String authority) {

@@ -8,8 +8,10 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.client.Endpoint;
-import dev.edgewise.api.internal.client.StoredObject;
+import dev.edgewise.api.internal.client.Failover;
+import dev.edgewise.api.internal.client.Patience;
 import dev.edgewise.api.internal.client.Target;
+import dev.edgewise.api.internal.client.Unanswered;
 import dev.edgewise.api.internal.format.Durations;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -23,8 +25,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's routes as blocking calls, for any thread. A new route needs no method here: use {@link
- * #read}, {@link #post}, {@link #put} or {@link #delete}.
+ * The routes of a node, or of any of several, as blocking calls for any thread. A new route needs
+ * no method here: use {@link #read}, {@link #ask}, {@link #post}, {@link #put} or {@link #delete}.
  */
 public final class NodeApi {
   /** How many requests at once keep their connections for the next. */
@@ -32,10 +34,9 @@ public final class NodeApi {
 
   private static final int MAX_PAGE = 1_000;
   private static final Duration WAIT_PER_REQUEST = Duration.ofSeconds(30);
-  private static final Duration OUTAGE_TOLERATED = Duration.ofSeconds(30);
-  private static final Duration OUTAGE_POLL = Duration.ofMillis(500);
+  private static final Duration RESTART_TOLERATED = Duration.ofSeconds(30);
 
-  private final BlockingHttp http;
+  private final BlockingNodes nodes;
 
   /** A job's id, and its home and tenant if known. */
   public record JobRef(String id, @Nullable String home, @Nullable String tenant) {
@@ -55,40 +56,55 @@ public final class NodeApi {
   }
 
   public NodeApi(Endpoint node) {
-    this.http = new BlockingHttp(node);
+    this(List.of(node));
+  }
+
+  /** Uses the first, and goes on at the next when one fails. */
+  public NodeApi(List<Endpoint> nodes) {
+    this.nodes = new BlockingNodes(nodes);
+  }
+
+  public boolean hasSeveralNodes() {
+    return nodes.hasSeveral();
   }
 
   /** Submits a job that has its id, and goes on trying for as long as the node is full. */
   public Job submit(JobSpec job, Consumer<String> whenFull) throws InterruptedException {
     byte[] json = Wire.bytes(job);
-    return onceThereIsRoom(() -> http.call("POST", "/v1/jobs", json, Job.class), whenFull);
+    return nodes.submit(
+        http -> http.call("POST", "/v1/jobs", json, Job.class),
+        (http, sentTo) -> jobsIn(resubmit(http, new Resubmission(sentTo, job, null))).get(0),
+        whenFull);
   }
 
   /** Returns a batch's parts, and goes on trying for as long as the node is full. */
   public List<Job> submit(Batch batch, Consumer<String> whenFull) throws InterruptedException {
-    return submitAll("/v1/batches", batch, whenFull);
+    return jobsIn(onceThereIsRoom(() -> post("/v1/batches", batch, Page.class), whenFull));
   }
 
   /** Returns a pipeline's jobs, and goes on trying for as long as the node is full. */
   public List<Job> submit(Pipeline pipeline, Consumer<String> whenFull)
       throws InterruptedException {
-    return submitAll("/v1/pipelines", pipeline, whenFull);
+    byte[] json = Wire.bytes(pipeline);
+    return nodes.submit(
+        http -> jobsIn(http.call("POST", "/v1/pipelines", json, Page.class)),
+        (http, sentTo) -> jobsIn(resubmit(http, new Resubmission(sentTo, null, pipeline))),
+        whenFull);
   }
 
-  private List<Job> submitAll(String route, Object body, Consumer<String> whenFull)
-      throws InterruptedException {
-    Page<?> parts = onceThereIsRoom(() -> post(route, body, Page.class), whenFull);
-    return parts.items().stream().map(part -> Wire.mapper().convertValue(part, Job.class)).toList();
+  private static Page<?> resubmit(BlockingHttp http, Resubmission again) {
+    return http.call("POST", Failover.ROUTE, Wire.bytes(again), Page.class);
+  }
+
+  private static List<Job> jobsIn(Page<?> page) {
+    return page.items().stream().map(job -> Wire.mapper().convertValue(job, Job.class)).toList();
   }
 
   /** Returns a job's copies for every node, and goes on trying for as long as the node is full. */
   public Page<Job> submitToEveryNode(JobSpec job, Consumer<String> whenFull)
       throws InterruptedException {
     Page<?> copies = onceThereIsRoom(() -> post("/v1/every-node", job, Page.class), whenFull);
-    return new Page<>(
-        copies.items().stream().map(copy -> Wire.mapper().convertValue(copy, Job.class)).toList(),
-        null,
-        copies.unreachable());
+    return new Page<>(jobsIn(copies), null, copies.unreachable());
   }
 
   /** Returns once the version has been tried, which may take minutes. */
@@ -96,46 +112,63 @@ public final class NodeApi {
       throws InterruptedException {
     byte[] json = Wire.bytes(function);
     return onceThereIsRoom(
-        () -> http.callPatiently("PUT", "/v1/functions/" + name, json, FunctionInfo.Deployed.class),
+        () ->
+            nodes.once(
+                http ->
+                    http.callPatiently(
+                        "PUT", "/v1/functions/" + name, json, FunctionInfo.Deployed.class)),
         whenFull);
   }
 
-  /** Posts a payload to the route of a call that has its id, and opens the answer. */
+  /**
+   * Posts a payload to the route of a call that has its id, and opens the answer.
+   *
+   * @param journalled if false, the call may run twice, and so need not wait for a node that died
+   */
   public InputStream call(
-      Target route, String contentType, byte[] payload, Consumer<String> whenFull)
+      Target route,
+      boolean journalled,
+      String contentType,
+      byte[] payload,
+      Consumer<String> whenFull)
       throws InterruptedException {
-    return onceThereIsRoom(() -> http.exchange(route.text(), contentType, payload), whenFull);
+    return nodes.submit(
+        http -> http.exchange(route.text(), contentType, payload),
+        (http, sentTo) ->
+            http.exchange(
+                route.with(Failover.SENT_TO, journalled ? sentTo : null).text(),
+                contentType,
+                payload),
+        whenFull);
   }
 
-  public boolean stores(String sha256) {
-    return http.exists("/v1/objects/" + sha256);
-  }
-
-  /** Returns the checksum of what the node has stored. */
-  public String upload(Path file, Consumer<String> whenFull) throws InterruptedException {
-    return onceThereIsRoom(() -> http.upload("/v1/objects", file, StoredObject.class), whenFull)
-        .sha256();
-  }
-
-  public InputStream output(JobRef job, String name) {
-    return http.stream(target(job, "/outputs/" + Target.escape(name)).text());
+  /** Uploads a file of that checksum, unless the node has it. */
+  public void store(String sha256, Path file, Consumer<String> whenFull)
+      throws InterruptedException {
+    onceThereIsRoom(
+        () -> {
+          nodes.store(sha256, file);
+          return true;
+        },
+        whenFull);
   }
 
   /** Opens one of a job's files, and goes on trying for as long as the node is busy. */
   public InputStream output(Job job, JobOutput file) throws InterruptedException {
-    Target object = Target.object(file.sha256(), job.home(), job.tenant());
-    return onceThereIsRoom(
+    Supplier<BlockingHttp.Opened> open =
         () -> {
           try {
-            return http.stream(object.text());
-          } catch (EdgewiseException fromAnOlderNodeOrDropped) {
-            return output(JobRef.of(job), file.name());
+            return stream(Target.object(file.sha256(), job.home(), job.tenant()));
+          } catch (EdgewiseException fromAnOlderNodeOrDroppedOrMoved) {
+            return stream(target(JobRef.of(job), "/outputs/" + Target.escape(file.name())));
           }
-        },
-        busy -> {});
+        };
+    return hasSeveralNodes()
+        ? new ResumedStream(() -> outlasting(open))
+        : onceThereIsRoom(open, busy -> {}).body();
   }
 
-  private static <T> T onceThereIsRoom(Supplier<T> request, Consumer<String> whenFull)
+  static <T> T onceThereIsRoom(Supplier<T> request, Consumer<String> whenFull)
       throws InterruptedException {
     while (true) {
       try {
@@ -156,7 +189,19 @@ public final class NodeApi {
     return read(target(job, "").with("wait", Durations.format(wait)).text(), Job.class);
   }
 
-  /** Waits through a short outage too, since the job survives its home's restart. */
+  /** Like {@link #get(JobRef)}, for the start of a wait: it outlasts the takeover of the home. */
+  public Job getToWaitFor(JobRef job) throws InterruptedException {
+    try {
+      return get(job);
+    } catch (EdgewiseException e) {
+      if (e.status() != 503 || Unanswered.caused(e)) {
+        throw e;
+      }
+      return outlasting(() -> get(job));
+    }
+  }
+
+  /** Waits through an outage too, since the job survives its home's restart or takeover. */
   public Job awaitFinal(Job known) throws InterruptedException {
     Job job = known;
     while (!job.state().isFinal()) {
@@ -168,18 +213,26 @@ public final class NodeApi {
 
   /** Repeats a request while the node is full or briefly away. The words say what it follows. */
   public <T> T outlastingOutages(String followed, Supplier<T> request) throws InterruptedException {
-    long failedPolls = 0;
+    try {
+      return outlasting(request);
+    } catch (EdgewiseException e) {
+      throw new EdgewiseException(
+          e.status(), "lost sight of " + followed + ", which may still run: " + e.getMessage());
+    }
+  }
+
+  private <T> T outlasting(Supplier<T> request) throws InterruptedException {
+    Patience patience = new Patience();
     while (true) {
       try {
-        return request.get();
-      } catch (Full full) {
-        Thread.sleep(full.retryAfter.toMillis());
+        return onceThereIsRoom(request, full -> {});
       } catch (EdgewiseException e) {
-        if (!e.isRetryable() || ++failedPolls > OUTAGE_TOLERATED.dividedBy(OUTAGE_POLL)) {
-          throw new EdgewiseException(
-              e.status(), "lost sight of " + followed + ", which may still run: " + e.getMessage());
+        // No takeover helps a client whose only node is away.
+        boolean alone = !hasSeveralNodes() && Unanswered.caused(e);
+        if (!e.isRetryable() || !patience.lasts(alone ? RESTART_TOLERATED : Failover.PATIENCE)) {
+          throw e;
         }
-        Thread.sleep(OUTAGE_POLL.toMillis());
+        Thread.sleep(Failover.PAUSE.toMillis());
       }
     }
   }
@@ -189,7 +242,20 @@ public final class NodeApi {
   }
 
   public InputStream logs(JobRef job, boolean follow) {
-    return http.stream(target(job, "/logs").with("follow", follow).text());
+    Target log = target(job, "/logs").with("follow", follow);
+    if (!hasSeveralNodes()) {
+      return stream(log).body();
+    }
+    // Once the job is final, no wait brings back the worker that has its log.
+    return new ResumedStream(
+        () ->
+            outlasting(() -> get(job)).state().isFinal() || !follow
+                ? onceThereIsRoom(() -> stream(log), busy -> {})
+                : outlasting(() -> stream(log)));
+  }
+
+  private BlockingHttp.Opened stream(Target target) {
+    return nodes.repeatable(http -> http.stream(target.text()));
   }
 
   public Explanation explain(JobRef job) {
@@ -201,24 +267,29 @@ public final class NodeApi {
   }
 
   public <T> T read(String route, Class<T> answer) {
-    return http.call("GET", route, null, answer);
+    return nodes.repeatable(http -> http.call("GET", route, null, answer));
+  }
+
+  /** Like {@link #post}, for a request that is safe to send to several nodes. */
+  public <T> T ask(String route, Object body, Class<T> answer) {
+    return nodes.repeatable(http -> http.call("POST", route, Wire.bytes(body), answer));
   }
 
   public <T> T post(String route, Object body, Class<T> answer) {
-    return http.call("POST", route, Wire.bytes(body), answer);
+    return nodes.once(http -> http.call("POST", route, Wire.bytes(body), answer));
   }
 
   public <T> T put(String route, Object body, Class<T> answer) {
-    return http.call("PUT", route, Wire.bytes(body), answer);
+    return nodes.once(http -> http.call("PUT", route, Wire.bytes(body), answer));
   }
 
   /** Sends the bare value, not JSON. */
   public <T> T putSecret(String route, SecretValue value, Class<T> answer) {
-    return http.call("PUT", route, value.bytes(), answer);
+    return nodes.once(http -> http.call("PUT", route, value.bytes(), answer));
   }
 
   public <T> T delete(String route, Class<T> answer) {
-    return http.call("DELETE", route, null, answer);
+    return nodes.repeatable(http -> http.call("DELETE", route, null, answer));
   }
 
   /** Reads the pages of a list, up to so many items. */

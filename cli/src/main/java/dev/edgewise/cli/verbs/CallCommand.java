@@ -124,7 +124,8 @@ public final class CallCommand extends Verb {
     PrintStream out =
         json ? new PrintStream(OutputStream.nullOutputStream(), false, UTF_8) : System.out;
     try {
-      if (!LogRelay.copy(api.call(route, typeOf(payload), payload, terminal::note), out)) {
+      if (!LogRelay.copy(
+          api.call(route, !noJournal, typeOf(payload), payload, terminal::note), out)) {
         return LogRelay.READER_LEFT;
       }
     } catch (EdgewiseException failure) {

@@ -10,7 +10,6 @@ import dev.edgewise.api.internal.format.ClientFiles;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;
-import dev.edgewise.cli.options.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,11 +102,8 @@ record InputArgument(JobInput input, @Nullable Path file) {
   /** Sends the file, unless the node has it. */
   void upload(NodeApi api, Terminal terminal) throws InterruptedException {
     String sha256 = input.sha256();
-    if (file != null
-        && sha256 != null
-        && !api.stores(sha256)
-        && !api.upload(file, terminal::note).equals(sha256)) {
-      throw new UsageException(file + " changed while it was being uploaded");
+    if (file != null && sha256 != null) {
+      api.store(sha256, file, terminal::note);
     }
   }
 

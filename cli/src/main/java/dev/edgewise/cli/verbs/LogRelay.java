@@ -15,7 +15,8 @@ public final class LogRelay {
   private LogRelay() {}
 
   /** Like {@link #copy(InputStream, PrintStream)}, for a job or for all the tasks of an array. */
-  static boolean copy(NodeApi api, Job job, boolean follow, PrintStream out) {
+  static boolean copy(NodeApi api, Job job, boolean follow, PrintStream out)
+      throws InterruptedException {
     return job.spec().hasTasks()
         ? TaskLogs.copy(api, job, follow, out)
         : copy(api.logs(NodeApi.JobRef.of(job), follow), out);

@@ -1,5 +1,6 @@
 package dev.edgewise.cli.verbs;
 
+import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.NodeApi;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -19,10 +20,9 @@ public final class LogsCommand extends Verb {
   boolean follow;
 
   @Override
-  int run(Terminal terminal) {
+  int run(Terminal terminal) throws InterruptedException {
     NodeApi api = node.api();
-    return LogRelay.copy(api, api.get(selected.ref()), follow, System.out)
-        ? ExitCode.OK
-        : LogRelay.READER_LEFT;
+    Job job = follow ? api.getToWaitFor(selected.ref()) : api.get(selected.ref());
+    return LogRelay.copy(api, job, follow, System.out) ? ExitCode.OK : LogRelay.READER_LEFT;
   }
 }

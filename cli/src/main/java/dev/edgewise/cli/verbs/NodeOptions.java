@@ -18,13 +18,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which node to talk to, and with what token. */
+/** Which nodes to talk to, and with what token. */
 public final class NodeOptions {
   @Option(
       names = "--url",
       paramLabel = "URL",
       description =
-          "The node. Default: EDGEWISE_URL, else your local node, as a rule "
+          "The node, or several with commas to fail over. Default: EDGEWISE_URL, else your local node, as a rule "
               + LocalNode.DEFAULT_URL
               + ".")
   @Nullable String url;
@@ -41,18 +41,27 @@ public final class NodeOptions {
       description = "For HTTPS: ca.pem from a node's data directory. Default: EDGEWISE_CA_FILE.")
   @Nullable Path caFile;
 
+  private @Nullable NodeApi api;
+
+  /** Returns the same each time, since it remembers which node is in use and what was uploaded. */
   NodeApi api() {
-    return Flags.accepted(() -> new NodeApi(endpoints(List.of()).get(0)));
+    if (api == null) {
+      api = Flags.accepted(() -> new NodeApi(endpoints(List.of())));
+    }
+    return api;
   }
 
-  /** Returns this node, and then the others that are named, each with the same credentials. */
+  /** Returns these nodes, and then the others that are named, each with the same credentials. */
   public List<Endpoint> endpoints(List<String> others) {
     Map<String, String> environment = System.getenv();
     List<Endpoint> nodes = new ArrayList<>();
-    nodes.add(endpoint(Flags.accepted(() -> url(environment)), environment));
+    Flags.accepted(() -> urls(environment)).forEach(each -> nodes.add(endpoint(each, environment)));
     others.forEach(
         other ->
-            nodes.add(endpoint(Flags.accepted(() -> dialled(other, environment)), environment)));
+            nodes.add(
+                endpoint(
+                    Flags.accepted(() -> dialled(NodeUrl.parse(other), environment)),
+                    environment)));
     return nodes;
   }
 
@@ -82,16 +91,17 @@ public final class NodeOptions {
     }
   }
 
-  NodeUrl url(Map<String, String> environment) {
+  List<NodeUrl> urls(Map<String, String> environment) {
     String inherited = environment.getOrDefault("EDGEWISE_URL", "");
     return url == null && inherited.isBlank()
-        ? LocalNode.defaultUrl(environment)
-        : dialled(url != null ? url : inherited, environment);
+        ? List.of(LocalNode.defaultUrl(environment))
+        : NodeUrl.parseAll(url != null ? url : inherited).stream()
+            .map(typed -> dialled(typed, environment))
+            .toList();
   }
 
   /** A local node that serves HTTPS is dialled with it, even if the address says otherwise. */
-  private static NodeUrl dialled(String address, Map<String, String> environment) {
-    NodeUrl typed = NodeUrl.parse(address);
+  private static NodeUrl dialled(NodeUrl typed, Map<String, String> environment) {
     return LocalNode.at(typed, environment).map(LocalNode::url).filter(NodeUrl::tls).orElse(typed);
   }
 

@@ -36,7 +36,7 @@ final class PipelineSubmit {
 
   /** Returns the exit code, which is 1 if no node could take one of the jobs now. */
   int plan(Pipeline pipeline) {
-    Pipeline.Plan plan = api.post("/v1/pipeline-plans", pipeline, Pipeline.Plan.class);
+    Pipeline.Plan plan = api.ask("/v1/pipeline-plans", pipeline, Pipeline.Plan.class);
     if (json) {
       terminal.json(plan);
     } else {
@@ -81,7 +81,7 @@ final class PipelineSubmit {
     JobWaits waits = new JobWaits(api, terminal);
     List<Job> seen = waits.forAll(steps);
     // By its name as well, since some of its steps may have been run again as other jobs.
-    SelectionOptions selected = SelectionOptions.ofPipeline(name, steps.get(0).home());
+    SelectionOptions selected = SelectionOptions.ofPipeline(name, seen.get(seen.size() - 1).home());
     JobCounts counts = waits.forSelected(selected);
     List<Job> all =
         new ArrayList<>(

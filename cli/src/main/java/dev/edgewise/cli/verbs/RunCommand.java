@@ -60,7 +60,8 @@ public final class RunCommand extends Verb {
     }
   }
 
-  private boolean relayOutput(NodeApi api, Job accepted, Terminal terminal) {
+  private boolean relayOutput(NodeApi api, Job accepted, Terminal terminal)
+      throws InterruptedException {
     try {
       return LogRelay.copy(api, accepted, true, json ? System.err : System.out);
     } catch (EdgewiseException | NodeApi.Full e) {

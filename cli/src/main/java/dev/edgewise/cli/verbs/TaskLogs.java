@@ -20,7 +20,8 @@ final class TaskLogs {
   private TaskLogs() {}
 
   /** Returns false if {@code out} failed before the end. With follow, the end is the array's. */
-  static boolean copy(NodeApi api, Job array, boolean follow, PrintStream out) {
+  static boolean copy(NodeApi api, Job array, boolean follow, PrintStream out)
+      throws InterruptedException {
     Job latest = array;
     long next = 0;
     while (follow && !latest.state().isFinal()) {
@@ -31,8 +32,9 @@ final class TaskLogs {
         }
         next = index + 1;
       }
-      latest =
-          api.get(NodeApi.JobRef.of(latest), index < Indices.LIMIT ? Duration.ZERO : LOOK_EVERY);
+      NodeApi.JobRef known = NodeApi.JobRef.of(latest);
+      Duration hold = index < Indices.LIMIT ? Duration.ZERO : LOOK_EVERY;
+      latest = api.outlastingOutages("job " + array.id(), () -> api.get(known, hold));
     }
     long first = next;
     return indicesOfJobs(api, latest)

@@ -3,8 +3,10 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.JobCounts;
+import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.cli.options.UsageException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -35,8 +37,9 @@ public final class WaitCommand extends JsonVerb {
       throw new UsageException(
           "no job leaves a final state; --state takes queued, running or paused here");
     }
-    JobWaits waits = new JobWaits(node.api(), terminal);
-    JobCounts ended = ids.isEmpty() ? waits.forSelected(selected) : awaitNamed(waits);
+    NodeApi api = node.api();
+    JobWaits waits = new JobWaits(api, terminal);
+    JobCounts ended = ids.isEmpty() ? waits.forSelected(selected) : awaitNamed(api, waits);
     String tally = JobText.counts(ended.counts());
     show(
         ended,
@@ -56,9 +59,13 @@ public final class WaitCommand extends JsonVerb {
         : ExitCode.SOFTWARE;
   }
 
-  private JobCounts awaitNamed(JobWaits waits) throws InterruptedException {
+  private JobCounts awaitNamed(NodeApi api, JobWaits waits) throws InterruptedException {
     // All are looked up first, so that a mistyped id is not found only after a long wait.
-    List<Job> jobs = ids.stream().distinct().map(selected::ref).map(node.api()::get).toList();
+
+    List<Job> jobs = new ArrayList<>();
+    for (String id : new LinkedHashSet<>(ids)) {
+      jobs.add(api.getToWaitFor(selected.ref(id)));
+    }
     return new JobCounts(
         waits.forAll(jobs).stream()
             .collect(Collectors.groupingBy(job -> job.state().label(), Collectors.counting())),

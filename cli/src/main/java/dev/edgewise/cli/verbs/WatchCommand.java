@@ -72,7 +72,7 @@ public final class WatchCommand extends Verb {
   int run(Terminal terminal) throws InterruptedException {
     EventRequest request = Flags.accepted(this::request);
     NodeApi api = node.api();
-    EventPage page = api.post(EventRequest.ROUTE, request, EventPage.class);
+    EventPage page = api.ask(EventRequest.ROUTE, request, EventPage.class);
     // After the first page, so that no change falls between the two.
     lookUp(api, page.cursor(), terminal);
     while (true) {
@@ -93,8 +93,7 @@ public final class WatchCommand extends Verb {
       }
       EventRequest next = request.after(page.cursor());
       page =
-          api.outlastingOutages(
-              FOLLOWED, () -> api.post(EventRequest.ROUTE, next, EventPage.class));
+          api.outlastingOutages(FOLLOWED, () -> api.ask(EventRequest.ROUTE, next, EventPage.class));
     }
   }
 

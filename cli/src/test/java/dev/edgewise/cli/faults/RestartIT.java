@@ -4,9 +4,12 @@ import static dev.edgewise.cli.faults.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobState;
+import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.cli.Installation;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,18 +86,26 @@ class RestartIT {
     Victim node = rig.node("solo").start();
     Path data = node.directory.resolve("data");
     Path backup = scratch.resolve("backup");
-    node.api.submit(ledger.job("finished", ":"));
+    node.api.submit(ledger.job("finished", "echo made >out").outputs(List.of("out")));
     Job finished = node.api.awaitState("finished", JobState.SUCCEEDED);
-    node.api.submit(ledger.job("waiting", ":").require("gpu", "yes"));
+    Path input = Files.writeString(scratch.resolve("input"), "needed");
+    node.process().api().store(Digests.of(input), input, full -> {});
+    node.api.submit(
+        ledger
+            .job("waiting", "grep needed in || exit")
+            .input(JobInput.uploaded("in", Digests.of(input)))
+            .require("gpu", "yes"));
 
-    String[] command = {"backup", "--data-dir", data.toString(), "--json", backup.toString()};
+    String[] command = {
+      "backup", "--data-dir", data.toString(), "--objects", "--json", backup.toString()
+    };
     assertThat(rig.installation.run(command).succeeded().json().get("unfinishedJobs").asInt())
         .isEqualTo(1);
     Installation.Result again = rig.installation.run(command);
     assertThat(again.exitCode()).isEqualTo(2);
     assertThat(again.err()).contains("exists already").hasLineCount(1);
     node.kill();
-    String restore = "mkdir old && mv data/journal.* old/ && cp -a \"$0\"/. data/";
+    String restore = "mkdir old && mv data/journal.* data/objects* old/ && cp -a \"$0\"/. data/";
     assertThat(
             new ProcessBuilder("sh", "-c", restore, backup.toString())
                 .directory(node.directory.toFile())
@@ -104,6 +115,7 @@ class RestartIT {
     node.start("--label=gpu=yes");
 
     assertThat(node.api.job("finished")).isEqualTo(finished);
+    assertThat(node.api.get("/v1/jobs/finished/outputs/out").body()).asString().isEqualTo("made\n");
     node.api.awaitState("waiting", JobState.SUCCEEDED);
     rig.checkLedger(node);
   }

@@ -20,11 +20,21 @@ class NodeOptionsTest {
   void theFlagBeatsTheVariableWhichBeatsTheDefault(@TempDir Path home) {
     Map<String, String> environment = Map.of("EDGEWISE_URL", "localhost:1");
 
-    assertThat(options.url(Map.of("EDGEWISE_HOME", home.toString())))
+    assertThat(options.urls(Map.of("EDGEWISE_HOME", home.toString())))
+        .singleElement()
         .hasToString("http://127.0.0.1:7700");
-    assertThat(options.url(environment)).hasToString("http://localhost:1");
+    assertThat(options.urls(environment)).singleElement().hasToString("http://localhost:1");
     options.url = "localhost:2";
-    assertThat(options.url(environment)).hasToString("http://localhost:2");
+    assertThat(options.urls(environment)).singleElement().hasToString("http://localhost:2");
+  }
+
+  @Test
+  void severalAddressesKeepTheirOrderAndEachMustBeOne() {
+    assertThat(options.urls(Map.of("EDGEWISE_URL", "localhost:2, localhost:1,localhost:2")))
+        .extracting(NodeUrl::port)
+        .containsExactly(2, 1);
+    assertThatThrownBy(() -> options.urls(Map.of("EDGEWISE_URL", "localhost:2,")))
+        .hasMessageContaining("'' is not a node's address");
   }
 
   @Test
@@ -50,11 +60,11 @@ class NodeOptionsTest {
     new LocalNode(here, List.of(here.host()), home, Integer.MAX_VALUE).publish(environment);
     new LocalNode(elsewhere, List.of(elsewhere.host()), home, running).publish(environment);
 
-    assertThat(options.url(environment)).hasToString("http://127.0.0.1:7700");
+    assertThat(options.urls(environment)).singleElement().hasToString("http://127.0.0.1:7700");
     assertThatThrownBy(() -> options.token(elsewhere, environment))
         .hasMessageContaining("set EDGEWISE_TOKEN");
 
     new LocalNode(here, List.of(here.host()), home, running).publish(environment);
-    assertThat(options.url(environment)).isEqualTo(here);
+    assertThat(options.urls(environment)).singleElement().isEqualTo(here);
   }
 }

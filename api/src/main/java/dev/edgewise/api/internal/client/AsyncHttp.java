@@ -60,10 +60,17 @@ public final class AsyncHttp {
             .setAbsoluteURI(url + target)
             .putHeader(HttpHeaders.AUTHORIZATION, authorization);
     return http.request(options)
-        .compose(request -> send.apply(request).compose(response -> outcome(response, receive)))
         .compose(
-            outcome -> outcome,
-            broken -> Future.failedFuture(failures.of(503, ifBroken + ": " + broken.getMessage())));
+            request ->
+                send.apply(request)
+                    .compose(response -> outcome(response, receive))
+                    .compose(outcome -> outcome, broken -> unanswered(ifBroken, broken, true)),
+            refused -> unanswered(ifBroken, refused, false));
+  }
+
+  private <T> Future<T> unanswered(String ifBroken, Throwable cause, boolean mayHaveArrived) {
+    return Future.failedFuture(
+        Unanswered.mark(failures.of(503, ifBroken + ": " + cause.getMessage()), mayHaveArrived));
   }
 
   public Future<Void> close() {

@@ -100,7 +100,9 @@ public final class BridgeClient<T> {
         .recover(
             cause ->
                 Future.failedFuture(
-                    failures.of(503, "cannot reach " + url + ": " + cause.getMessage())));
+                    Unanswered.mark(
+                        failures.of(503, "cannot reach " + url + ": " + cause.getMessage()),
+                        false)));
   }
 
   /** One socket and the requests that wait on it. When it fails, they all do. */
@@ -147,7 +149,7 @@ public final class BridgeClient<T> {
     }
 
     public void drop(String cause) {
-      fail(failures.of(503, "no answer from " + url + ": " + cause));
+      fail(Unanswered.mark(failures.of(503, "no answer from " + url + ": " + cause), true));
       socket.onSuccess(NetSocket::close);
     }
 

@@ -3,8 +3,10 @@ package dev.edgewise.api.internal.client;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Where a node serves HTTP. An IPv6 host stands in brackets. */
 public record NodeUrl(boolean tls, String host, int port) {
@@ -41,6 +43,11 @@ public record NodeUrl(boolean tls, String host, int port) {
       throw notAUrl(text);
     }
     throw notAUrl(text);
+  }
+
+  /** Reads one address, or several with commas between them. */
+  public static List<NodeUrl> parseAll(String text) {
+    return Stream.of(text.split(",", -1)).map(NodeUrl::parse).distinct().toList();
   }
 
   /** Judges by the spelling alone, since a name may resolve differently when it is dialled. */

@@ -335,6 +335,7 @@ public final class Core implements JobIntake, NodeStatus {
                         Stream.of(copies, secrets.belongings(), functions),
                         ports.belongings().stream())
                     .toList(),
+                worker::isIdle,
                 ports.trusted()));
     drainer =
         new Drainer(
@@ -393,6 +394,7 @@ public final class Core implements JobIntake, NodeStatus {
         (gang, fits) -> gangs.check(gang, peers.homes().size() <= peers.all().size() + 1, fits));
     calls.serveAtOnce(OldestGang.class, gangs::hear);
     calls.serveAtOnce(Queries.Drain.class, query -> drainer.drain());
+    calls.serveAtOnce(Queries.DrainForRestart.class, query -> drainer.drainForRestart());
     calls.serveAtOnce(Queries.DescribeRun.class, query -> router.describe(query.run()));
     calls.serveAtOnce(Queries.Reaches.class, query -> !peers.isDown(query.node()));
     calls.serveAtOnce(
@@ -541,12 +543,14 @@ public final class Core implements JobIntake, NodeStatus {
 
   @Override
   public void submit(String tenant, JobSpec job, Reply<Accepted> reply) {
-    admissions.submit(tenant, job, reply);
+    drainer.gate().pass(tenant, List.of(job), reply, next -> admissions.submit(tenant, job, next));
   }
 
   @Override
   public void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply) {
-    admissions.submit(tenant, pipeline, reply);
+    drainer
+        .gate()
+        .pass(tenant, pipeline.jobs(), reply, next -> admissions.submit(tenant, pipeline, next));
   }
 
   @Override
@@ -566,7 +570,7 @@ public final class Core implements JobIntake, NodeStatus {
 
   @Override
   public Optional<String> obstacle() {
-    return submissions.obstacle();
+    return drainer.gate().obstacle();
   }
 
   @Override

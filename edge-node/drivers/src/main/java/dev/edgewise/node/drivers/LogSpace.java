@@ -1,13 +1,23 @@
 package dev.edgewise.node.drivers;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.node.model.run.LogQueries;
 import dev.edgewise.node.support.LocalFiles;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -80,6 +90,49 @@ final class LogSpace {
     finishedOldestFirst.put(log.name(), log.bytes());
     if (finishedOldestFirst.size() > maxFiles) {
       deleteOldest();
+    }
+  }
+
+  /** Half, or all that is free, so that another node's logs cannot push out all of this one's. */
+  synchronized LogQueries.Room roomForOthers() {
+    return new LogQueries.Room(
+        Math.max(maxBytes / 2, maxBytes - bytesInUse),
+        Math.max(maxFiles / 2, maxFiles - finishedOldestFirst.size()));
+  }
+
+  /** Names the newest finished logs that fit, oldest first. */
+  synchronized List<String> newestWithin(LogQueries.Room room) {
+    List<String> newestFirst = new ArrayList<>(finishedOldestFirst.keySet());
+    Collections.reverse(newestFirst);
+    Deque<String> chosen = new ArrayDeque<>();
+    long bytesLeft = room.bytes();
+    for (String name : newestFirst) {
+      long bytes = requireNonNull(finishedOldestFirst.get(name));
+      if (bytes <= bytesLeft && chosen.size() < room.files()) {
+        bytesLeft -= bytes;
+        chosen.addFirst(name);
+      }
+    }
+    return List.copyOf(chosen);
+  }
+
+  synchronized boolean has(String name) {
+    return finishedOldestFirst.containsKey(name);
+  }
+
+  /** Adds to a finished log if it ends at the offset, so a piece that comes twice counts once. */
+  synchronized void extend(String name, long offset, byte[] bytes) throws IOException {
+    if (finishedOldestFirst.getOrDefault(name, 0L) != offset || !reserve(bytes.length)) {
+      return;
+    }
+    if (offset > 0 && finishedOldestFirst.remove(name) == null) {
+      bytesInUse -= bytes.length; // It has just been deleted to make room.
+      return;
+    }
+    try (OutputStream file = new FileOutputStream(file(name).toFile(), offset > 0)) {
+      file.write(bytes);
+    } finally {
+      finish(name, file(name).toFile().length(), offset + bytes.length);
     }
   }
 

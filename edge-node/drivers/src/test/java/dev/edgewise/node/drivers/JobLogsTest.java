@@ -2,8 +2,10 @@ package dev.edgewise.node.drivers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.node.model.run.LogChunk;
+import dev.edgewise.node.model.run.LogQueries;
 import dev.edgewise.node.model.run.RunId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -124,6 +126,30 @@ class JobLogsTest {
     assertThat(logs.read(run(1), 0).complete()).isTrue();
     assertThat(text(logs, 2)).isEqualTo("kept\n");
     Files.delete(full);
+  }
+
+  @Test
+  void inheritedLogsTakeHalfOfAFullNodeAndAPieceCountsOnce() throws IOException {
+    JobLogs leaver = new JobLogs(directory.resolve("leaver"), 100, 100);
+    JobLogs heir = new JobLogs(directory.resolve("heir"), 100, 20);
+    for (int job = 1; job <= 4; job++) {
+      write(leaver, job, "left");
+      write(heir, 10 + job, "kept");
+    }
+
+    assertThat(leaver.newestWithin(heir.roomForOthers()))
+        .containsExactly(run(3).toString(), run(4).toString());
+    for (int offset : new int[] {0, 0, 3, 3, 0, 9}) {
+      heir.inherit(
+          new LogQueries.Piece(
+              run(4).toString(), offset, (offset == 0 ? "lef" : "t\n").getBytes(UTF_8)));
+    }
+
+    assertThat(text(heir, 4)).isEqualTo("left\n");
+    assertThat(heir.has(run(11))).isFalse();
+    assertThat(heir.has(run(12))).isTrue();
+    assertThatThrownBy(() -> heir.inherit(new LogQueries.Piece("../x", 0, new byte[1])))
+        .hasMessageContaining("not the name of a log");
   }
 
   private static RunId run(int job) {

@@ -6,6 +6,7 @@ import dev.edgewise.node.content.Content;
 import dev.edgewise.node.content.ContentStores;
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.access.TokenStore;
@@ -41,9 +42,11 @@ import dev.edgewise.node.server.service.EventService;
 import dev.edgewise.node.server.service.EveryNodeService;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.JobService;
+import dev.edgewise.node.server.service.LogFinder;
 import dev.edgewise.node.server.service.NodeService;
 import dev.edgewise.node.server.service.PipelineService;
 import dev.edgewise.node.server.service.RequestReader;
+import dev.edgewise.node.server.service.ResubmissionService;
 import dev.edgewise.node.server.service.ScheduleService;
 import io.vertx.ext.web.Router;
 import java.util.List;
@@ -86,8 +89,14 @@ final class ClientApi {
     JobRoutes.addBarrierTo(routes, tokens, gangWorkers);
   }
 
-  void addJobRoutes(Content content) {
-    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), new PipelineService(core, audit));
+  void addJobRoutes(Content content, JobFiles files) {
+    PipelineService pipelines = new PipelineService(core, audit);
+    ResubmissionService resubmissions =
+        new ResubmissionService(
+            new ResubmissionService.Parts(
+                parts.peers(), parts.calls(), core, files, jobs, pipelines));
+    JobRoutes.addTo(routes, jobs, new BatchService(core, jobs), pipelines);
+    JobRoutes.addResubmissionsTo(routes, resubmissions);
     new SelectionRoutes(lists, parts.loop()).addTo(routes);
     ScheduleRoutes.addTo(
         routes,
@@ -97,8 +106,9 @@ final class ClientApi {
     EventRoutes.addTo(routes, events, tokens, parts.loop());
     bus.add(Addresses.EVENTS, Action.READ, EventRequest.class, events::next);
     FunctionRoutes.addTo(routes, core.functions());
-    new CallRoute(parts.peers().self().name(), jobs, content).addTo(routes);
-    new LogRoutes(jobs, parts.calls(), parts.fleet(), parts.loop()).addTo(routes);
+    new CallRoute(jobs, resubmissions, content).addTo(routes);
+    LogFinder finder = new LogFinder(parts.peers(), parts.calls());
+    new LogRoutes(jobs, parts.calls(), parts.fleet(), finder, parts.loop()).addTo(routes);
     new ContentRoutes(parts.peers().self().name(), content, jobs).addTo(routes);
   }
 

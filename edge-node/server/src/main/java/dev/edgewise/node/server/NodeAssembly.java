@@ -42,6 +42,7 @@ import dev.edgewise.node.server.http.HttpApi;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.LogCopies;
+import dev.edgewise.node.server.service.LogHandover;
 import dev.edgewise.node.server.service.RequestReader;
 import dev.edgewise.node.store.AuditFile;
 import dev.edgewise.node.store.Backup;
@@ -197,7 +198,8 @@ final class NodeAssembly {
     Feature.Parts parts =
         new Feature.Parts(
             loop, loop.context(), journal, recovered.notes(), peers, calls, models, fleetService);
-    Core core = core(parts, gangWorkers, content.jobFiles(local.directories()), local);
+    JobFiles files = content.jobFiles(local.directories());
+    Core core = core(parts, gangWorkers, files, local);
     metrics.watch(core);
     metrics.watch(disk.content());
     metrics.watch(models);
@@ -206,7 +208,7 @@ final class NodeAssembly {
     RequestReader reader =
         loop.call(() -> Future.succeededFuture(new RequestReader(loop.context().owner())));
     ClientApi api = new ClientApi(parts, core, tokens, audit, reader, gangWorkers, coordination);
-    api.addJobRoutes(content);
+    api.addJobRoutes(content, files);
     api.addNodeRoutes(issued, disk.content(), metrics, config.fairness());
     loop.run(
         () ->
@@ -272,7 +274,7 @@ final class NodeAssembly {
                 local.images(),
                 logs,
                 sealer,
-                List.of(audit),
+                List.of(audit, new LogHandover(peers, calls, disk.logs(), loop.context())),
                 Duties.NONE,
                 metrics),
             peers,

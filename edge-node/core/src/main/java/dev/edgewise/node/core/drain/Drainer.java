@@ -1,17 +1,21 @@
 package dev.edgewise.node.core.drain;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.function.Functions;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.home.Home;
+import dev.edgewise.node.core.home.OpenJob;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.schedule.ScheduleHandover;
 import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.core.worker.Worker;
+import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.run.Journalling;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import java.time.Duration;
 import java.util.Optional;
@@ -25,6 +29,8 @@ public final class Drainer {
   private static final long POLL_MICROS = 20_000;
   private static final Duration REPORT_TIME = Duration.ofSeconds(2);
   private static final Duration ANNOUNCE_TIME = Duration.ofMillis(500);
+  private static final String UNCLAIMED_RESULTS =
+      "it holds results that their homes have yet to take";
 
   /** What a drainer is built from. A node is trusted unless it has been revoked. */
   public record Parts(
@@ -44,12 +50,18 @@ public final class Drainer {
   private final String name;
   private final Worker worker;
   private final Handover handover;
+  private final ClientGate gate;
 
   public Drainer(Parts parts) {
     this.parts = parts;
     this.name = parts.peers().self().name();
     this.worker = parts.worker();
     this.handover = parts.handover();
+    this.gate = new ClientGate(name, parts.submissions());
+  }
+
+  public ClientGate gate() {
+    return gate;
   }
 
   /** Begins the drain, unless it has begun, and says how far it is. */
@@ -69,6 +81,48 @@ public final class Drainer {
         handover.handedOver(),
         handover.heir().orElseThrow(),
         isDone() ? null : obstacle().orElse(null));
+  }
+
+  /**
+   * Begins to let the work here run out, unless that has begun, and says how far it is. Nothing is
+   * handed over or journalled, so the next start finds the node in service.
+   */
+  public Admin.RestartStatus drainForRestart() {
+    if (handover.heir().isPresent()) {
+      throw new EdgewiseException(
+          409, name + " is already draining for good; only a restart calls that off");
+    }
+    String reason = "it is draining for a restart";
+    gate.close(reason);
+    closeToWork(reason);
+    NodeLoad load = worker.view().report().load();
+    String obstacle = worker.isIdle() ? obstacleToRestart().orElse(null) : null;
+    return new Admin.RestartStatus(
+        name,
+        worker.isIdle() && obstacle == null,
+        load.queued() + load.running() + load.paused(),
+        obstacle);
+  }
+
+  private Optional<String> obstacleToRestart() {
+    if (!parts.gangs().isIdle()) {
+      return Optional.of("gangs that it controls are running on other nodes");
+    }
+    // A home that is down gets them from the journal later.
+    if (worker.held().holdsOutcomesFor(home -> !parts.peers().isDown(home))) {
+      return Optional.of(UNCLAIMED_RESULTS);
+    }
+    return parts
+        .home()
+        .jobs()
+        .newestBefore(Long.MAX_VALUE)
+        .map(OpenJob::durable)
+        .filter(
+            job ->
+                Journalling.isWaived(job.spec())
+                    && job.history().stage() instanceof Stage.Dispatched)
+        .findAny()
+        .map(call -> "calls that waived its journal are running on other nodes");
   }
 
   /**
@@ -103,6 +157,10 @@ public final class Drainer {
 
   private void closeIntake(String reason) {
     parts.submissions().close(reason);
+    closeToWork(reason);
+  }
+
+  private void closeToWork(String reason) {
     parts.secrets().close(reason);
     parts.functions().close(reason);
     worker.drain();
@@ -126,7 +184,7 @@ public final class Drainer {
         .or(
             () ->
                 worker.isIdle() && worker.held().holdsOutcomesFor(parts.trusted())
-                    ? Optional.of("it holds results that their homes have yet to take")
+                    ? Optional.of(UNCLAIMED_RESULTS)
                     : Optional.empty());
   }
 

@@ -30,6 +30,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,7 @@ public final class Handover {
       Home home,
       Submissions submissions,
       List<Belongings> belongings,
+      BooleanSupplier workerIsIdle,
       Predicate<String> trusted) {}
 
   private final Parts parts;
@@ -241,7 +243,7 @@ public final class Handover {
 
   private void sendBelongings() {
     Belongings next = notHandedOver.peek();
-    if (next == null) {
+    if (next == null || (next.growWithAttempts() && !parts.workerIsIdle().getAsBoolean())) {
       nextRound(null);
       return;
     }

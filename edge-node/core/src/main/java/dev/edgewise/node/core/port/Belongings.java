@@ -9,6 +9,11 @@ public interface Belongings {
     return 3;
   }
 
+  /** Returns whether they are complete only once the node's last attempt has ended. */
+  default boolean growWithAttempts() {
+    return false;
+  }
+
   /**
    * Called on the loop, and again after each refusal, perhaps with another heir.
    *

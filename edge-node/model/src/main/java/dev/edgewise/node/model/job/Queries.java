@@ -6,6 +6,7 @@ import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.AuditEntry;
 import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.model.run.Answer;
@@ -98,9 +99,43 @@ public interface Queries {
   @JsonTypeName("Reaches")
   record Reaches(String node) implements Query<Boolean> {}
 
+  /** The jobs of a submission in its order, and whether it made any of them. */
+  record Submitted(List<Job> jobs, boolean anyNew) {}
+
+  /**
+   * Passes on a client's submission, to the node that may have it already.
+   *
+   * @param from the node that passes it on, and has its uploads
+   * @param formerHomes the nodes after which its jobs may have been renamed
+   * @param together whether the jobs are a pipeline
+   */
+  @JsonTypeName("Resubmit")
+  record Resubmit(
+      String from,
+      List<String> formerHomes,
+      AuditEntry.Actor by,
+      List<JobSpec> jobs,
+      boolean together)
+      implements Query<Submitted> {
+    /** The first protocol that has it. */
+    public static final int PROTOCOL = 5;
+
+    @Override
+    public Duration hold() {
+      return Duration.ofSeconds(30);
+    }
+  }
+
   /** To a node that is to leave. */
   @JsonTypeName("Drain")
   record Drain() implements Query<Admin.DrainStatus> {}
+
+  /** To a node that is to stop, and to come back with all that it has. */
+  @JsonTypeName("DrainForRestart")
+  record DrainForRestart() implements Query<Admin.RestartStatus> {
+    /** The first protocol that has it. */
+    public static final int PROTOCOL = 5;
+  }
 
   /** From a draining home to its heir. */
   @JsonTypeName("Adopt")

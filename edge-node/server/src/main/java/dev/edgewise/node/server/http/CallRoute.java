@@ -9,6 +9,8 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.FunctionSpec;
+import dev.edgewise.api.internal.Resubmission;
+import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.content.Content;
 import dev.edgewise.node.core.port.Refusals;
@@ -16,6 +18,7 @@ import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.run.Answer;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.service.JobService;
+import dev.edgewise.node.server.service.ResubmissionService;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -27,6 +30,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a function with a request's bytes, and answers with the function's. */
@@ -37,13 +41,14 @@ public final class CallRoute {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
   private static final String PAYLOAD = "payload";
 
-  private final String self;
   private final JobService jobs;
+  private final ResubmissionService resubmissions;
   private final Content content;
 
-  public CallRoute(String self, JobService jobs, Content content) {
-    this.self = self;
+  public CallRoute(JobService jobs, ResubmissionService resubmissions, Content content) {
+
     this.jobs = jobs;
+    this.resubmissions = resubmissions;
     this.content = content;
   }
 
@@ -58,11 +63,18 @@ public final class CallRoute {
             List.of(
                 requireNonNullElse(request.parsed("wait", Durations::parse), USUAL_WAIT),
                 LONGEST_WAIT));
+    String sentTo = request.text(Failover.SENT_TO);
+    BooleanSupplier abandoned = () -> request.context().response().closed();
     withBody(request, call)
         .compose(
             spec ->
-                jobs.call(
-                    request.caller(), spec, wait, () -> request.context().response().closed()))
+                sentTo == null
+                    ? jobs.call(request.caller(), spec, wait, abandoned)
+                    : resubmissions
+                        .pass(
+                            request.caller(),
+                            Refusals.ifMalformed(() -> new Resubmission(sentTo, spec, null)))
+                        .compose(passed -> jobs.await(passed.jobs().get(0), wait, abandoned)))
         .onComplete(found -> answer(request, found), request::fail);
   }
 
@@ -180,7 +192,7 @@ public final class CallRoute {
       return new EdgewiseException(
           504,
           "the call %s is still %s at %s, and goes on%s"
-              .formatted(job.id(), job.state().label(), self, reason));
+              .formatted(job.id(), job.state().label(), job.home(), reason));
     }
     return new EdgewiseException(
         job.state() == JobState.TIMED_OUT ? 504 : 502,

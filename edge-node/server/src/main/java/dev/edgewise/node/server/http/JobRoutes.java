@@ -4,6 +4,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.Pipeline;
+import dev.edgewise.api.internal.Resubmission;
 import dev.edgewise.api.internal.Superstep;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.home.Accepted;
@@ -15,6 +16,7 @@ import dev.edgewise.node.server.barrier.GangWorkers;
 import dev.edgewise.node.server.service.BatchService;
 import dev.edgewise.node.server.service.JobService;
 import dev.edgewise.node.server.service.PipelineService;
+import dev.edgewise.node.server.service.ResubmissionService;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 
@@ -66,6 +68,21 @@ public final class JobRoutes {
         "cancelJob", Action.CANCEL, request -> jobs.cancel(request.caller(), request.job()));
     routes.json(
         "explainJob", Action.READ, request -> jobs.explain(request.caller(), request.job()));
+  }
+
+  public static void addResubmissionsTo(HttpRoutes routes, ResubmissionService resubmissions) {
+    routes.add(
+        "resubmit",
+        Action.SUBMIT,
+        Resubmission.class,
+        (request, again) ->
+            resubmissions
+                .pass(request.caller(), again)
+                .onComplete(
+                    all ->
+                        request.reply(
+                            all.anyNew() ? 202 : 200, new Page<>(all.jobs(), null, List.of())),
+                    request::fail));
   }
 
   /** Adds the barrier, which takes a gang worker's token and no other. */

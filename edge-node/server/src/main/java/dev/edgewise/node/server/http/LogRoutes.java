@@ -1,11 +1,13 @@
 package dev.edgewise.node.server.http;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.Action;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.JobService;
+import dev.edgewise.node.server.service.LogFinder;
 import dev.edgewise.node.server.service.LogStream;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
@@ -19,13 +21,15 @@ public final class LogRoutes {
   private final JobService jobs;
   private final Calls calls;
   private final FleetService fleet;
+  private final LogFinder finder;
   private final Loop loop;
   private int readers;
 
-  public LogRoutes(JobService jobs, Calls calls, FleetService fleet, Loop loop) {
+  public LogRoutes(JobService jobs, Calls calls, FleetService fleet, LogFinder finder, Loop loop) {
     this.jobs = jobs;
     this.calls = calls;
     this.fleet = fleet;
+    this.finder = finder;
     this.loop = loop;
   }
 
@@ -40,7 +44,7 @@ public final class LogRoutes {
     }
     boolean follow = Boolean.parseBoolean(request.text("follow"));
     HttpServerResponse response = request.context().response();
-    LogStream stream = new LogStream(jobs, calls, fleet, loop, response::write, follow);
+    LogStream stream = new LogStream(jobs, calls, fleet, finder, loop, response::write, follow);
     Future<Queries.Found> job = jobs.get(request.caller(), request.job());
     readers++;
     response.closeHandler(closed -> stream.abandon());
@@ -48,6 +52,8 @@ public final class LogRoutes {
             found -> {
               response
                   .setChunked(true)
+                  .putHeader(
+                      Failover.ATTEMPT_HEADER, Integer.toString(LogStream.firstAttempt(found)))
                   .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8");
               if (follow && !found.job().state().isFinal()) {
                 response.writeHead();

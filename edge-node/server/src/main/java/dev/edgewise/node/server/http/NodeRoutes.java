@@ -44,6 +44,10 @@ public final class NodeRoutes {
         Action.ADMINISTER,
         request -> nodes.drain(request.caller(), request.path("name")));
     routes.json(
+        "drainNodeForRestart",
+        Action.ADMINISTER,
+        request -> nodes.drainForRestart(request.caller(), request.path("name")));
+    routes.json(
         "setPolicy",
         Action.ADMINISTER,
         request -> {

@@ -74,6 +74,11 @@ public final class JobService {
     return submit(caller, spec).compose(accepted -> await(accepted.job(), began, wait, abandoned));
   }
 
+  /** Like {@link #call}, for one that has been accepted. */
+  public Future<Queries.Found> await(Job call, Duration wait, BooleanSupplier abandoned) {
+    return await(call, loop.nowMicros(), wait, abandoned);
+  }
+
   private Future<Queries.Found> await(
       Job job, long began, Duration wait, BooleanSupplier abandoned) {
     Duration left = wait.minus(Durations.ofMicros(loop.nowMicros() - began));

@@ -9,12 +9,17 @@ final class LogCursor {
   private static final int LONGEST_HELD_LINE = 8_192;
 
   final RunLocation source;
+
+  /** The node that has the log: its worker, or that node's heir. */
+  String keeper;
+
   long offset;
   boolean givenUp;
   private Buffer held = Buffer.buffer();
 
   LogCursor(RunLocation source) {
     this.source = source;
+    this.keeper = source.node();
   }
 
   /** Takes the next bytes. Where outputs are merged, an unfinished line waits for its end. */

@@ -26,6 +26,7 @@ public final class LogStream {
   private final JobService jobs;
   private final Calls calls;
   private final FleetService fleet;
+  private final LogFinder finder;
   private final Loop loop;
   private final Function<Buffer, Future<Void>> reader;
   private final boolean follow;
@@ -43,22 +44,28 @@ public final class LogStream {
       JobService jobs,
       Calls calls,
       FleetService fleet,
+      LogFinder finder,
       Loop loop,
       Function<Buffer, Future<Void>> reader,
       boolean follow) {
     this.jobs = jobs;
     this.calls = calls;
     this.fleet = fleet;
+    this.finder = finder;
     this.loop = loop;
     this.reader = reader;
     this.follow = follow;
   }
 
-  /** Starts at the job's latest dispatched attempt. */
+  /** Returns where a stream starts, which is the job's latest dispatched attempt. */
+  public static int firstAttempt(Queries.Found found) {
+    return found.runs().isEmpty() ? 1 : found.runs().get(found.runs().size() - 1).attempt();
+  }
+
   public Future<Void> copy(Queries.Found found) {
     live = follow && !found.job().state().isFinal();
     heard();
-    attempt = found.runs().isEmpty() ? 1 : found.runs().get(found.runs().size() - 1).attempt();
+    attempt = firstAttempt(found);
     step(found);
     return done.future();
   }
@@ -105,12 +112,12 @@ public final class LogStream {
     Queries.ReadLog read = new Queries.ReadLog(source.id(), cursor.offset);
     // A cloud machine's logs are copied home before it is released.
     calls
-        .ask(source.node(), read)
+        .ask(cursor.keeper, read)
         .recover(
             failure ->
                 over && run.tier() != null && !source.node().equals(fleet.coordinator())
                     ? calls.ask(found.job().home(), read)
-                    : Future.failedFuture(failure))
+                    : over ? finder.readElsewhere(cursor, failure) : Future.failedFuture(failure))
         .onComplete(
             chunk -> {
               heard();

@@ -20,6 +20,7 @@ import dev.edgewise.node.model.job.TimeForecasts;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.audit.AuditTrail;
 import dev.edgewise.node.support.Calls;
@@ -46,6 +47,8 @@ public final class NodeService {
   private static final long VERSION_CHECK_MICROS = 1_000_000;
   private static final int MAX_LOGGED = 4096;
 
+  private record Drain(long incarnation, AuditAction.Event event) {}
+
   private final NodeStatus status;
   private final JobIntake intake;
   private final Peers peers;
@@ -56,8 +59,8 @@ public final class NodeService {
   private final AuditTrail audit;
   private final Set<String> logged = new HashSet<>();
 
-  /** For each node, the incarnation whose drain is in the audit trail. */
-  private final Map<String, Long> drained = new HashMap<>();
+  /** For each node, the latest drain that is in the audit trail. */
+  private final Map<String, Drain> drained = new HashMap<>();
 
   public NodeService(
       NodeStatus status,
@@ -93,21 +96,39 @@ public final class NodeService {
     }
   }
 
-  /** A client repeats the request to follow the drain, so only the first is recorded. */
   public Future<Admin.DrainStatus> drain(Caller caller, String name) {
+    return drain(caller, new Queries.Drain(), AuditAction.NODE_DRAIN.on(name));
+  }
+
+  public Future<Admin.RestartStatus> drainForRestart(Caller caller, String name) {
+    if (peers.isOlderThan(Queries.DrainForRestart.PROTOCOL, name)) {
+      throw new EdgewiseException(
+          409,
+          name
+              + " runs an older release, which cannot drain for a restart; SIGTERM stops it and keeps its jobs");
+    }
+    return drain(
+        caller,
+        new Queries.DrainForRestart(),
+        AuditAction.NODE_DRAIN.on(name).with("for a restart"));
+  }
+
+  /** A client repeats the request to follow the drain, so only the first is recorded. */
+  private <T> Future<T> drain(Caller caller, Query<T> query, AuditAction.Event event) {
+    String name = event.target();
     if (!peers.homes().contains(name)) {
       throw new EdgewiseException(404, "no node '" + name + "'; 'edgewise nodes' lists them");
     }
-    Long incarnation = peers.profileOf(name).map(NodeProfile::incarnation).orElse(0L);
+    Drain drain = new Drain(peers.profileOf(name).map(NodeProfile::incarnation).orElse(0L), event);
     drained.keySet().retainAll(peers.homes());
     return calls
-        .ask(name, new Queries.Drain())
+        .ask(name, query)
         .compose(
             status -> {
-              Future<Admin.DrainStatus> begun = Future.succeededFuture(status);
-              return incarnation.equals(drained.put(name, incarnation))
+              Future<T> begun = Future.succeededFuture(status);
+              return drain.equals(drained.put(name, drain))
                   ? begun
-                  : audit.recordAfter(begun, caller, same -> AuditAction.NODE_DRAIN.on(name));
+                  : audit.recordAfter(begun, caller, same -> event);
             });
   }
 

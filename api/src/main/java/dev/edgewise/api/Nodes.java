@@ -1,0 +1,217 @@
+package dev.edgewise.api;
+
+import dev.edgewise.api.internal.client.Endpoint;
+import dev.edgewise.api.internal.client.Failover;
+import dev.edgewise.api.internal.client.Patience;
+import dev.edgewise.api.internal.client.Resending;
+import dev.edgewise.api.internal.client.Rotation;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the node for each of the client's requests, by what is safe to send twice. With one
+ * address every request simply goes there.
+ */
+final class Nodes {
+  private record Jobs(List<Job> items) {}
+
+  /** Takes a request's failure at a node, and says whether the next node is to be tried. */
+  private interface Verdict {
+    boolean triesNext(EdgewiseException failure);
+  }
+
+  private final Vertx vertx;
+  private final Rotation<NodeClient> nodes;
+  private final Uploads uploads = new Uploads();
+  private final @Nullable Long livenessTimer;
+  private volatile boolean closed;
+
+  Nodes(Vertx vertx, List<Endpoint> endpoints) {
+    this.vertx = vertx;
+    List<NodeClient> all =
+        endpoints.stream().map(node -> NodeClient.of(vertx, node, endpoints.size() == 1)).toList();
+    nodes = new Rotation<>(all);
+    livenessTimer =
+        nodes.hasSeveral()
+            ? vertx.setPeriodic(
+                Failover.SILENCE.toMillis(), id -> all.forEach(node -> node.jobs().checkLiveness()))
+            : null;
+  }
+
+  boolean hasSeveral() {
+    return nodes.hasSeveral();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Sends a request that may arrive twice, to one node after another until one serves it. */
+  <T> Future<T> repeatable(Function<NodeClient, Future<T>> request) {
+    return hasSeveral()
+        ? round(node -> node.jobs().open().compose(open -> request.apply(node)), Nodes::isOutage)
+        : request.apply(nodes.inUse());
+  }
+
+  /** With several addresses, repeats a step for long enough to outlast a takeover. */
+  <T> Future<T> outlasting(Supplier<Future<T>> step) {
+    Patience patience = new Patience();
+    return hasSeveral()
+        ? repeat(step, failure -> isOutage(failure) && patience.lasts(Failover.PATIENCE))
+        : step.get();
+  }
+
+  /**
+   * Sends a request that must not arrive at two nodes, if possible to one that is not draining.
+   *
+   * @param jobs those whose uploads it needs
+   */
+  <T> Future<T> once(List<JobSpec> jobs, Function<NodeClient, Future<T>> request) {
+    if (!hasSeveral()) {
+      return request.apply(nodes.inUse());
+    }
+    return round(
+            node -> node.jobs().describeNode().compose(Nodes::unlessDraining).map(node),
+            Nodes::isOutage)
+        .recover(none -> repeatable(Future::succeededFuture))
+        .compose(node -> uploads.bring(jobs, node).compose(brought -> request.apply(node)));
+  }
+
+  /**
+   * Submits jobs so that they get one home.
+   *
+   * @param field {@code job} or {@code pipeline}, under which a resubmission has the body
+   */
+  Future<List<Job>> submit(
+      List<JobSpec> jobs,
+      String field,
+      Object body,
+      Function<NodeClient, Future<List<Job>>> first) {
+    if (!hasSeveral()) {
+      return first.apply(nodes.inUse());
+    }
+    Resending resending = new Resending();
+    // Null until the node of the present try is ready for the submission.
+    AtomicReference<@Nullable String> name = new AtomicReference<>();
+    Function<NodeClient, Future<List<Job>>> send =
+        node -> {
+          String sentTo = resending.sentTo();
+          name.set(null);
+          return node.jobs()
+              .open()
+              .compose(info -> uploads.bring(jobs, node).map(info.name()))
+              .compose(
+                  ready -> {
+                    name.set(ready);
+                    return sentTo == null
+                        ? first.apply(node)
+                        : node.http()
+                            .call(
+                                HttpMethod.POST,
+                                Failover.ROUTE,
+                                Map.of(Failover.SENT_TO, sentTo, field, body),
+                                Jobs.class)
+                            .map(Jobs::items);
+                  });
+        };
+    AtomicBoolean survived = new AtomicBoolean();
+    Verdict verdict =
+        failure -> {
+          String node = name.get();
+          // A caller that was told of a full node would submit anew, and make a second job.
+          survived.set(
+              (failure.status() == 429 && resending.sentTo() != null)
+                  || (node == null
+                      ? isOutage(failure)
+                      : resending.survives(node, failure.status(), failure)));
+          return survived.get();
+        };
+    return repeat(() -> round(send, verdict), failure -> survived.get() && resending.goesOn())
+        .recover(
+            failure ->
+                Future.failedFuture(
+                    survived.get()
+                        ? new EdgewiseException(
+                            503, resending.lastWords(String.valueOf(failure.getMessage())))
+                        : failure));
+  }
+
+  Future<String> upload(Path file) {
+    return repeatable(
+        node ->
+            node.files()
+                .upload(file)
+                .map(
+                    sha256 -> {
+                      if (hasSeveral()) {
+                        uploads.remember(sha256, file, node);
+                      }
+                      return sha256;
+                    }));
+  }
+
+  Future<Void> close() {
+    closed = true;
+    if (livenessTimer != null) {
+      vertx.cancelTimer(livenessTimer);
+    }
+    return Future.join(nodes.inTurn().stream().map(NodeClient::close).toList()).mapEmpty();
+  }
+
+  private <T> Future<T> round(Function<NodeClient, Future<T>> request, Verdict verdict) {
+    return tryNext(nodes.inTurn().iterator(), null, request, verdict);
+  }
+
+  private <T> Future<T> tryNext(
+      Iterator<NodeClient> rest,
+      @Nullable EdgewiseException earlier,
+      Function<NodeClient, Future<T>> request,
+      Verdict verdict) {
+    NodeClient node = rest.next();
+    return request
+        .apply(node)
+        .recover(
+            cause -> {
+              if (closed
+                  || !(cause instanceof EdgewiseException failure)
+                  || !verdict.triesNext(failure)) {
+                return Future.failedFuture(cause);
+              }
+              nodes.leaveIfUnfit(node, failure.status(), failure);
+              EdgewiseException telling = Rotation.moreTelling(earlier, failure);
+              return rest.hasNext()
+                  ? tryNext(rest, telling, request, verdict)
+                  : Future.failedFuture(telling);
+            });
+  }
+
+  private <T> Future<T> repeat(Supplier<Future<T>> step, Verdict verdict) {
+    return step.get()
+        .recover(
+            cause ->
+                !closed && cause instanceof EdgewiseException failure && verdict.triesNext(failure)
+                    ? vertx.timer(Failover.PAUSE.toMillis()).compose(due -> repeat(step, verdict))
+                    : Future.failedFuture(cause));
+  }
+
+  private static Future<NodeInfo> unlessDraining(NodeInfo node) {
+    return node.state() == NodeInfo.State.DRAINING
+        ? Future.failedFuture(
+            new EdgewiseException(503, node.name() + Failover.CLOSED + "it is draining"))
+        : Future.succeededFuture(node);
+  }
+
+  private static boolean isOutage(EdgewiseException failure) {
+    return failure.status() == 503;
+  }
+}
