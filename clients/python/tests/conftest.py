@@ -14,8 +14,9 @@ LAUNCHER = os.environ.get("EDGEWISE_LAUNCHER", Path(__file__).parents[3] / "edge
 
 
 class Node:
-    def __init__(self, home, **variables):
+    def __init__(self, home, *flags, **variables):
         self.home = home
+        self.flags = flags
         self.variables = variables
         self.port = 0
         self.start()
@@ -23,7 +24,7 @@ class Node:
     def start(self):
         flags = f"node --json --slots 2 --cluster-port 0 --http-port {self.port}"
         self.process = subprocess.Popen(
-            [LAUNCHER, *flags.split(), "--stop-on-stdin-close"],
+            [LAUNCHER, *flags.split(), *self.flags, "--stop-on-stdin-close"],
             env=os.environ
             | self.variables
             | {
@@ -34,11 +35,13 @@ class Node:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        self.url = json.loads(self.process.stdout.readline())["url"]
+        ready = json.loads(self.process.stdout.readline())
+        self.url, self.cluster_address = ready["url"], ready["clusterAddress"]
         self.port = int(self.url.rsplit(":", 1)[1])
 
     def stop(self):
-        self.process.communicate()
+        if self.process.poll() is None:
+            self.process.communicate()
 
 
 @pytest.fixture(scope="session")

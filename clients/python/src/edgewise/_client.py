@@ -1,7 +1,6 @@
 """The operations on jobs, functions and schedules."""
 
 import codecs
-import hashlib
 import json
 import os
 import time
@@ -18,8 +17,10 @@ from edgewise._errors import EdgewiseError
 from edgewise._event import Event, event_of
 from edgewise._http import LONGEST_HOLD_SECONDS, Http, Query
 from edgewise._job import UNFINISHED, Job, State, job_of
+from edgewise._nodes import Nodes
 from edgewise._schedule import Schedule, schedule_of
 from edgewise._spec import Duration, JobSpec, duration_text
+from edgewise._uploads import Uploads
 
 Item = TypeVar("Item")
 
@@ -30,6 +31,9 @@ class Client:
     What is not given comes from EDGEWISE_URL, EDGEWISE_TOKEN and EDGEWISE_CA_FILE, and otherwise
     is that of a node with no settings on this machine. While the node is full or restarting, a
     request is repeated for `patience` seconds. That never makes a second job.
+
+    `url` may hold several addresses, with commas between them. The client then goes on at the next
+    when a node fails or drains.
     """
 
     def __init__(
@@ -40,7 +44,7 @@ class Client:
         ca_file: str | os.PathLike[str] | None = None,
         patience: float = 60,
     ) -> None:
-        self._http = Http(_endpoint.find(url, token, ca_file), patience)
+        self._nodes = Nodes(_endpoint.find(url, token, ca_file), patience)
 
     def submit(self, spec: JobSpec) -> Job:
         """Uploads the job's files, and returns once the node has the job on its disk."""
@@ -55,17 +59,26 @@ class Client:
 
         They get the tag `pipeline`, and sending them again is safe.
         """
-        pipeline = {"name": name, "jobs": [step._to_json(self._upload) for step in steps]}
-        answer = self._http.json("POST", "/v1/pipelines", body=_encoded(pipeline))
-        return [job_of(step) for step in answer["items"]]
+        uploads = Uploads(self._nodes.repeat)
+        pipeline = {"name": name, "jobs": [step._to_json(uploads.add) for step in steps]}
+
+        def send(node: Http, sent_to: str | None) -> Any:
+            if sent_to:
+                return _resubmit(node, {"sentTo": sent_to, "pipeline": pipeline})
+            return node.json("POST", "/v1/pipelines", body=_encoded(pipeline))["items"]
+
+        return [job_of(step) for step in self._nodes.submit(send, uploads)]
 
     def submit_to_every_node(self, spec: JobSpec) -> list[Job]:
         """Submits a copy of the job, under the id ID.NODE, for each node that could run it.
 
         If it raises because a member did not answer, the others have their jobs.
         """
-        fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
-        answer = self._http.json("POST", "/v1/every-node", body=_encoded(fields))
+        uploads = Uploads(self._nodes.repeat)
+        fields = {"id": str(uuid.uuid4())} | spec._to_json(uploads.add)
+        answer = self._nodes.at_one(
+            lambda node: node.json("POST", "/v1/every-node", body=_encoded(fields)), uploads
+        )
         _check_reached(answer, f"these nodes did not answer, and got no copy of {fields['id']}")
         return [job_of(copy) for copy in answer["items"]]
 
@@ -99,12 +112,19 @@ class Client:
             "stay": stay,
         }
         path = f"/v1/functions/{quote(function, safe='')}/call"
-        answer = self._http.call(path, query, content_type or usual_type, body)
+        answer = self._nodes.submit(
+            lambda node, sent_to: node.call(
+                path,
+                {**query, "sentTo": sent_to if journal else None},
+                content_type or usual_type,
+                body,
+            )
+        )
         return _payload.decode(answer.body, answer.content_type)
 
     def get(self, job: Job | str) -> Job:
         """Returns a job, or the one with that id, as it is now."""
-        return job_of(self._http.json("GET", *_locate(job)))
+        return job_of(self._nodes.json("GET", *_locate(job)))
 
     def wait(self, job: Job | str, timeout: float | None = None) -> Job:
         """Returns the job when it is final. After a `TimeoutError` it goes on running."""
@@ -112,17 +132,17 @@ class Client:
         while isinstance(job, str) or not job.is_final:
             hold = max(0, min(LONGEST_HOLD_SECONDS, deadline - time.monotonic()))
             path, query = _locate(job)
-            job = job_of(self._http.json("GET", path, {**query, "wait": f"{hold:.3f}s"}))
+            job = job_of(self._nodes.json("GET", path, {**query, "wait": f"{hold:.3f}s"}))
             if not job.is_final and time.monotonic() >= deadline:
                 raise TimeoutError(f"job {job.id} is still {job.state}")
         return job
 
     def cancel(self, job: Job | str) -> Job:
-        return job_of(self._http.json("DELETE", *_locate(job)))
+        return job_of(self._nodes.json("DELETE", *_locate(job)))
 
     def cancel_all(self, tags: Mapping[str, str]) -> int:
         """Cancels the unfinished jobs that have all these tags, and returns how many they were."""
-        return sum(_counts(self._http.json("DELETE", "/v1/jobs", _tagged(tags))).values())
+        return sum(_counts(self._nodes.json("DELETE", "/v1/jobs", _tagged(tags))).values())
 
     def wait_all(
         self,
@@ -135,7 +155,7 @@ class Client:
         """
         query = {**_tagged(tags), "wait": f"{1 if progress else LONGEST_HOLD_SECONDS}s"}
         while True:
-            counts = _counts(self._http.json("GET", "/v1/job-counts", query))
+            counts = _counts(self._nodes.json("GET", "/v1/job-counts", query))
             if progress:
                 progress(counts)
             if counts.keys().isdisjoint(UNFINISHED):
@@ -151,7 +171,7 @@ class Client:
         else:
             job = self.get(jobs)
             query = {**_locate(job)[1], "ids": job.id}
-        answer = self._http.json("POST", "/v1/reruns", query)
+        answer = self._nodes.at_one(lambda node: node.json("POST", "/v1/reruns", query))
         if answer["failures"]:
             raise EdgewiseError(f"nothing was run again at these homes: {answer['failures']}", 503)
         return [item["id"] for item in answer["items"]]
@@ -163,7 +183,7 @@ class Client:
         query = {"state": state, **(_tagged(tags) if tags else {})}
         cursor = None
         while True:
-            page = self._http.json("GET", "/v1/jobs", {**query, "cursor": cursor})
+            page = self._nodes.json("GET", "/v1/jobs", {**query, "cursor": cursor})
             yield from map(job_of, page["items"])
             if not (cursor := page.get("next")):
                 return
@@ -216,13 +236,13 @@ class Client:
     def logs(self, job: Job | str) -> str:
         """Returns what the job's latest attempt has written so far."""
         path, query = _locate(job)
-        return "".join(_text(self._http.stream(path + "/logs", query)))
+        return "".join(_text(self._nodes.stream(path + "/logs", query)))
 
     def follow(self, job: Job | str) -> Iterator[str]:
         """Yields pieces of the job's log as they are written, until the job is final."""
         path, query = _locate(job)
         return _text(
-            self._http.stream(path + "/logs", {**query, "follow": "true"}, may_be_silent=True)
+            self._nodes.stream(path + "/logs", {**query, "follow": "true"}, may_be_silent=True)
         )
 
     def read(self, job: Job | str, output: str) -> bytes:
@@ -237,7 +257,7 @@ class Client:
         final = job if isinstance(job, Job) and job.is_final else self.get(job)
         for made in final.outputs:
             if made.name == output:
-                return _files.save(self._http, final, made, target)
+                return _files.save(self._nodes, final, made, target)
         raise EdgewiseError(f"job {final.id} has no output {output!r}", 404)
 
     def add_schedule(
@@ -252,30 +272,34 @@ class Client:
         every_node: bool = False,
     ) -> Schedule:
         """Has the node submit the job at each time of a cron expression. Repeating it is safe."""
+        uploads = Uploads(self._nodes.repeat)
         fields = {
             "cron": cron,
             "zone": zone,
-            "job": spec._to_json(self._upload),
+            "job": spec._to_json(uploads.add),
             "overlap": overlap,
             "missed": missed,
             "everyNode": every_node,
         }
-        return schedule_of(self._http.json("PUT", _schedule_path(name), body=_encoded(fields)))
+        path, body = _schedule_path(name), _encoded(fields)
+        return schedule_of(
+            self._nodes.at_one(lambda node: node.json("PUT", path, body=body), uploads)
+        )
 
     def schedules(self) -> list[Schedule]:
         """Returns the schedules of every home in reach."""
-        return [schedule_of(each) for each in self._http.json("GET", "/v1/schedules")["items"]]
+        return [schedule_of(each) for each in self._nodes.json("GET", "/v1/schedules")["items"]]
 
     def remove_schedule(self, name: str, *, home: str | None = None) -> Schedule:
         """Removes a schedule, and returns it as it stood. The jobs that it has submitted go on."""
-        return schedule_of(self._http.json("DELETE", _schedule_path(name), {"home": home}))
+        return schedule_of(self._nodes.json("DELETE", _schedule_path(name), {"home": home}))
 
     def download_all(self, job: Job | str, to: str | os.PathLike[str] = ".") -> list[Path]:
         """Saves all that a job has produced in a directory, each file with its path and mode."""
-        return _files.save_all(self._http, self.get(job), Path(to))
+        return _files.save_all(self._nodes, self.get(job), Path(to))
 
     def close(self) -> None:
-        self._http.close()
+        self._nodes.close()
 
     def __enter__(self) -> "Client":
         return self
@@ -284,9 +308,16 @@ class Client:
         self.close()
 
     def _submit(self, spec: JobSpec, hold: str | None) -> Job:
+        uploads = Uploads(self._nodes.repeat)
         # With an id, the node knows a job that is sent again.
-        fields = {"id": str(uuid.uuid4())} | spec._to_json(self._upload)
-        return job_of(self._http.json("POST", "/v1/jobs", {"wait": hold}, _encoded(fields)))
+        fields = {"id": str(uuid.uuid4())} | spec._to_json(uploads.add)
+
+        def send(node: Http, sent_to: str | None) -> Any:
+            if sent_to:
+                return _resubmit(node, {"sentTo": sent_to, "job": fields})[0]
+            return node.json("POST", "/v1/jobs", {"wait": hold}, _encoded(fields))
+
+        return job_of(self._nodes.submit(send, uploads))
 
     def _events(self, wanted: dict[str, Any], page: Mapping[str, Any]) -> Iterator[Event]:
         while True:
@@ -295,32 +326,27 @@ class Client:
 
     def _event_page(self, fields: Mapping[str, Any]) -> Any:
         given = {name: value for name, value in fields.items() if value}
-        return self._http.json("POST", "/v1/events/next", body=_encoded(given))
+        return self._nodes.json("POST", "/v1/events/next", body=_encoded(given))
 
     def _finish_first(self, pending: deque[Job]) -> Job:
         finished = self.wait(pending[0])
         pending.popleft()
         return finished
 
-    def _upload(self, content: Path | bytes) -> str:
-        try:
-            sha256 = _sha256(content)
-            self._http.json("HEAD", "/v1/objects/" + sha256)
-            return sha256
-        except EdgewiseError as error:
-            if error.status != 404:
-                raise
-        return str(self._http.json("POST", "/v1/objects", body=content)["sha256"])
-
     def _output(self, job: Job | str, name: str) -> Iterator[bytes]:
         path, query = _locate(job)
-        return self._http.stream(f"{path}/outputs/{quote(name, safe='')}", query)
+        return self._nodes.stream(f"{path}/outputs/{quote(name, safe='')}", query)
 
 
 def _locate(job: Job | str) -> tuple[str, Query]:
     if isinstance(job, str):
         return "/v1/jobs/" + quote(job, safe=""), {}
     return "/v1/jobs/" + quote(job.id, safe=""), {"home": job.home, "tenant": job.tenant}
+
+
+def _resubmit(node: Http, fields: Mapping[str, Any]) -> Any:
+    """Has the node pass a submission on to the one that may have accepted it."""
+    return node.json("POST", "/v1/resubmissions", body=_encoded(fields))["items"]
 
 
 def _schedule_path(name: str) -> str:
@@ -349,13 +375,3 @@ def _check_reached(answer: Mapping[str, Any], complaint: str) -> None:
 
 def _text(blocks: Iterator[bytes]) -> Iterator[str]:
     return codecs.iterdecode(blocks, "utf-8", errors="replace")
-
-
-def _sha256(content: Path | bytes) -> str:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
-    digest = hashlib.sha256()
-    with content.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()

@@ -24,9 +24,15 @@ class Endpoint:
         return f"{'https' if self.tls else 'http'}://{host}:{self.port}"
 
 
-def find(url: str | None, token: str | None, ca_file: str | os.PathLike[str] | None) -> Endpoint:
+def find(
+    urls: str | None, token: str | None, ca_file: str | os.PathLike[str] | None
+) -> list[Endpoint]:
     """Fills in what is not given from the variables, and then as for a node on this machine."""
-    url = (url or os.environ.get("EDGEWISE_URL") or DEFAULT_URL).strip()
+    typed = (urls or os.environ.get("EDGEWISE_URL") or DEFAULT_URL).split(",")
+    return list(dict.fromkeys(_at(url.strip(), token, ca_file) for url in typed))
+
+
+def _at(url: str, token: str | None, ca_file: str | os.PathLike[str] | None) -> Endpoint:
     parts = urlsplit(url if "://" in url else "//" + url)
     if not parts.hostname or parts.scheme not in ("", "http", "https") or parts.path.strip("/"):
         raise ValueError(f"{url!r} is not a node's address; write it like {DEFAULT_URL}")

@@ -14,8 +14,8 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from edgewise._errors import EdgewiseError
-from edgewise._http import Http
 from edgewise._job import Job, Output
+from edgewise._nodes import Nodes
 
 MAX_FILES = 10_000
 _AT_ONCE = 8
@@ -107,10 +107,10 @@ def mode_fields(file: Path, executable: bool) -> dict[str, bool | str]:
     return fields
 
 
-def save_all(http: Http, job: Job, directory: Path) -> list[Path]:
+def save_all(nodes: Nodes, job: Job, directory: Path) -> list[Path]:
     """Saves every file that a job has produced, with its mode, each whole or not at all."""
     return several_at_a_time(
-        lambda made: save(http, job, made, _path_of(made, directory)), job.outputs
+        lambda made: save(nodes, job, made, _path_of(made, directory)), job.outputs
     )
 
 
@@ -121,7 +121,7 @@ def _path_of(made: Output, directory: Path) -> Path:
     return directory / name
 
 
-def save(http: Http, job: Job, made: Output, target: Path) -> Path:
+def save(nodes: Nodes, job: Job, made: Output, target: Path) -> Path:
     """Saves one file with its mode, whole or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
@@ -130,7 +130,7 @@ def save(http: Http, job: Job, made: Output, target: Path) -> Path:
         # Until it has its mode, only its owner can open it.
         draft.touch(0o666 if made.mode is None else 0o600, exist_ok=False)
         with draft.open("wb") as file:
-            for block in _read(http, job, made):
+            for block in _read(nodes, job, made):
                 digest.update(block)
                 file.write(block)
         if digest.hexdigest() != made.sha256:
@@ -142,14 +142,17 @@ def save(http: Http, job: Job, made: Output, target: Path) -> Path:
         draft.unlink(missing_ok=True)
 
 
-def _read(http: Http, job: Job, made: Output) -> Iterator[bytes]:
+def _read(nodes: Nodes, job: Job, made: Output) -> Iterator[bytes]:
     query = {"home": job.home, "tenant": job.tenant}
+    began = False
     try:
         # By its checksum, which spares the node reading the whole job for each file.
-        yield from http.stream("/v1/objects/" + quote(made.sha256, safe=""), query)
+        for block in nodes.stream("/v1/objects/" + quote(made.sha256, safe=""), query):
+            began = True
+            yield block
     except EdgewiseError as error:
         # An older node serves only its own objects.
-        if error.status not in (400, 404):
+        if began or error.status not in (400, 404):
             raise
         route = f"/v1/jobs/{quote(job.id, safe='')}/outputs/{quote(made.name, safe='')}"
-        yield from http.stream(route, query)
+        yield from nodes.stream(route, query)

@@ -1,10 +1,11 @@
 """Requests to one node, over connections that are kept open."""
 
 import json
+import selectors
+import socket
 import ssl
 import threading
-import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, responses
 from pathlib import Path
@@ -22,89 +23,78 @@ LONGEST_HOLD_SECONDS = 30
 _SILENCE_SECONDS = 2 * LONGEST_HOLD_SECONDS
 _MAX_IDLE_CONNECTIONS = 64
 _BLOCK_BYTES = 1 << 16
-_TRY_AGAIN = (429, 503)
+_GREETING_SECONDS = 5
+# A node that loses power closes no connection. With these the kernel notices in about 20 s.
+_KEEPALIVE = {"TCP_KEEPIDLE": 10, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 5}
+
+
+class NotConnected(EdgewiseError):
+    """No connection was made, so the request has not arrived."""
 
 
 class Http:
-    """Every request must be safe to repeat, since one whose answer was lost is sent again."""
+    """Sends each request once. A node that is one of several is given up sooner."""
 
-    def __init__(self, node: Endpoint, patience_seconds: float) -> None:
+    def __init__(self, node: Endpoint, one_of_several: bool) -> None:
+        self.has_connected = False
         self._node = node
-        self._patience_seconds = patience_seconds
+        self._one_of_several = one_of_several
         self._tls = ssl.create_default_context(cafile=node.ca_file) if node.tls else None
         self._idle: list[HTTPConnection] = []
         self._lock = threading.Lock()
-        self._has_connected = False
+        self._name: str | None = None
         self._call_headers = (
             f"Host: {urlsplit(str(node)).netloc}\r\nAuthorization: Bearer {node.token}"
         )
 
+    def name(self) -> str:
+        """Returns the node's name, which is asked for again only after a failure."""
+        return self._name or str(self.greet()["name"])
+
+    def greet(self) -> Any:
+        """Returns what the node says of itself now."""
+        with self._exchange("GET", "/v1/node", {}, None, _GREETING_SECONDS) as answer:
+            node = json.loads(answer.read())
+        self._name = node["name"]
+        return node
+
     def json(self, method: str, path: str, query: Query | None = None, body: Body = None) -> Any:
         """Returns the answer's JSON, or None if it has no body."""
-        for _ in self._tries():
-            try:
-                with self._exchange(method, path, query or {}, body) as answer:
-                    return json.loads(answer.read() or b"null")
-            except EdgewiseError as error:
-                failure = self._unless_final(error)
-        raise failure
+        with self._exchange(method, path, query or {}, body) as answer:
+            return json.loads(answer.read() or b"null")
 
-    def stream(self, path: str, query: Query, *, may_be_silent: bool = False) -> Iterator[bytes]:
-        """Yields an answer as it arrives. It is asked for again only if nothing has come."""
-        began = False
-        for _ in self._tries():
-            try:
-                with self._exchange("GET", path, query, None, may_be_silent) as answer:
-                    while block := answer.read1(_BLOCK_BYTES):
-                        began = True
-                        yield block
-                    if answer.length:
-                        raise HTTPException("the answer was broken off")
-                return
-            except EdgewiseError as error:
-                if began:
-                    raise
-                failure = self._unless_final(error)
-        raise failure
+    def stream(
+        self, path: str, query: Query, may_be_silent: bool
+    ) -> Generator[tuple[str | None, bytes], None, None]:
+        """Yields an answer as it arrives, each block with the attempt at which a log begins."""
+        silence = None if may_be_silent else _SILENCE_SECONDS
+        with self._exchange("GET", path, query, None, silence) as answer:
+            attempt = answer.getheader("Edgewise-Attempt")
+            while block := answer.read1(_BLOCK_BYTES):
+                yield attempt, block
+            if answer.length:
+                raise HTTPException("the answer was broken off")
 
     def call(self, path: str, query: Query, content_type: str, body: bytes) -> _framing.Message:
         """Posts bytes and returns the answer, which may take any length of time."""
         if not (content_type.isascii() and content_type.isprintable()):
             raise ValueError(f"{content_type!r} is not a media type")
         head = f"POST {_target(path, query)} HTTP/1.1\r\n{self._call_headers}"
-        request = _framing.write(head, content_type, body)
-        for _ in self._tries():
-            try:
-                return self._call(request)
-            except EdgewiseError as error:
-                failure = self._unless_final(error)
-        raise failure
+        return self._call(_framing.write(head, content_type, body))
 
     def close(self) -> None:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
 
-    def _tries(self) -> Iterator[None]:
-        yield
-        # At once, since the node may only have closed a connection that was idle.
-        yield
-        deadline = time.monotonic() + self._patience_seconds
-        pause = 0.05
-        while time.monotonic() + pause < deadline:
-            time.sleep(pause)
-            yield
-            pause = min(2 * pause, 2)
-
-    def _unless_final(self, error: EdgewiseError) -> EdgewiseError:
-        # A node that has never been reached is more likely mistyped than restarting.
-        if error.status in _TRY_AGAIN or (error.status is None and self._has_connected):
-            return error
-        raise error
-
     @contextmanager
     def _exchange(
-        self, method: str, path: str, query: Query, body: Body, may_be_silent: bool = False
+        self,
+        method: str,
+        path: str,
+        query: Query,
+        body: Body,
+        silence_seconds: float | None = _SILENCE_SECONDS,
     ) -> Iterator[HTTPResponse]:
         headers = {"Authorization": "Bearer " + self._node.token}
         with ExitStack() as files:
@@ -116,7 +106,7 @@ class Http:
                 content = body
             connection = self._take()
             try:
-                self._connect(connection, None if may_be_silent else _SILENCE_SECONDS)
+                self._connect(connection, silence_seconds)
                 answer = _send(connection, method, _target(path, query), content, headers)
                 if answer.status >= 300:
                     raise _refusal(answer.status, answer.read())
@@ -125,7 +115,7 @@ class Http:
             except BaseException as error:
                 connection.close()
                 if isinstance(error, OSError | HTTPException):
-                    raise EdgewiseError(f"no answer from {self._node}: {error}") from error
+                    raise self._unanswered(EdgewiseError, error) from error
                 raise
             self._give_back(connection)
 
@@ -143,27 +133,41 @@ class Http:
         except BaseException as error:
             connection.close()
             if isinstance(error, OSError | ValueError):
-                raise EdgewiseError(f"no answer from {self._node}: {error}") from error
+                raise self._unanswered(EdgewiseError, error) from error
             raise
         self._give_back(connection)
         return answer
 
     def _connect(self, connection: HTTPConnection, silence_seconds: float | None) -> None:
         if connection.sock is None:
-            connection.connect()
-            self._has_connected = True
+            try:
+                connection.connect()
+            except OSError as error:
+                raise self._unanswered(NotConnected, error) from error
+            self.has_connected = True
+            if self._one_of_several:
+                _keep_alive(connection)
         if connection.sock.gettimeout() != silence_seconds:
             connection.sock.settimeout(silence_seconds)
 
+    def _unanswered(self, kind: type[EdgewiseError], cause: BaseException) -> EdgewiseError:
+        self._name = None
+        return kind(f"no answer from {self._node}: {cause}")
+
     def _take(self) -> HTTPConnection:
         with self._lock:
-            if self._idle:
-                return self._idle.pop()
+            while self._idle:
+                idle = self._idle.pop()
+                # A request on a connection that has ended would seem to have perhaps arrived.
+                if not (self._one_of_several and _has_ended(idle)):
+                    return idle
+                idle.close()
         host, port = self._node.host, self._node.port
+        timeout = _GREETING_SECONDS if self._one_of_several else _SILENCE_SECONDS
         if self._tls is None:
-            return HTTPConnection(host, port, _SILENCE_SECONDS, blocksize=_BLOCK_BYTES)
+            return HTTPConnection(host, port, timeout, blocksize=_BLOCK_BYTES)
         return HTTPSConnection(
-            host, port, timeout=_SILENCE_SECONDS, context=self._tls, blocksize=_BLOCK_BYTES
+            host, port, timeout=timeout, context=self._tls, blocksize=_BLOCK_BYTES
         )
 
     def _give_back(self, connection: HTTPConnection) -> None:
@@ -172,6 +176,21 @@ class Http:
                 self._idle.append(connection)
                 return
         connection.close()
+
+
+def _has_ended(idle: HTTPConnection) -> bool:
+    if idle.sock is None:
+        return True
+    with selectors.DefaultSelector() as readable:
+        readable.register(idle.sock, selectors.EVENT_READ)
+        return bool(readable.select(0))
+
+
+def _keep_alive(connection: HTTPConnection) -> None:
+    connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for option, value in _KEEPALIVE.items():
+        if hasattr(socket, option):
+            connection.sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
 def _send(
