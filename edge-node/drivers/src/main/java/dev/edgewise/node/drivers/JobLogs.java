@@ -1,7 +1,7 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.node.model.job.LogQueries;
 import dev.edgewise.node.model.run.LogChunk;
-import dev.edgewise.node.model.run.LogQueries;
 import dev.edgewise.node.model.run.RunId;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.edgewise.node.drivers;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.edgewise.node.model.run.LogQueries;
+import dev.edgewise.node.model.job.LogQueries;
 import dev.edgewise.node.support.LocalFiles;
 import java.io.File;
 import java.io.FileOutputStream;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.edgewise.node.model.job.LogQueries;
 import dev.edgewise.node.model.run.LogChunk;
-import dev.edgewise.node.model.run.LogQueries;
 import dev.edgewise.node.model.run.RunId;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.edgewise.node.server.service;
 
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.model.job.LogQueries;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.run.LogChunk;
-import dev.edgewise.node.model.run.LogQueries;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import java.util.List;

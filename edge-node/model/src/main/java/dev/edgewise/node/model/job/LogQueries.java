@@ -1,7 +1,8 @@
-package dev.edgewise.node.model.run;
+package dev.edgewise.node.model.job;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.node.model.peer.Query;
+import dev.edgewise.node.model.run.RunLocation;
 import java.time.Duration;
 import java.util.List;
 
