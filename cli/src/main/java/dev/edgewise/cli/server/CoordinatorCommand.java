@@ -13,6 +13,15 @@ import picocli.CommandLine.Option;
     sortOptions = false)
 public final class CoordinatorCommand extends ServerCommand {
   @Option(
+      names = "--invitation",
+      paramLabel = "TEXT",
+      description =
+          "Join a fleet as a standby, with an invitation from 'invite --standby'. Default: EDGEWISE_INVITATION.")
+  void invitation(String value) {
+    settings.flags.put("invitation", value);
+  }
+
+  @Option(
       names = "--cells",
       paramLabel = "FILE",
       description = "The cells that tenants own, in HiveD's YAML.")
@@ -22,6 +31,7 @@ public final class CoordinatorCommand extends ServerCommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    settings.inheritInvitation();
     return serve(Coordinator::start);
   }
 }

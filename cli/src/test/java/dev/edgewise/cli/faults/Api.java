@@ -95,6 +95,22 @@ final class Api {
     return Wire.read(body(send("POST", path, Wire.bytes(request))), JsonNode.class);
   }
 
+  JsonNode read(String path) throws IOException, InterruptedException {
+    return Wire.read(body(get(path)), JsonNode.class);
+  }
+
+  void delete(String path) throws IOException, InterruptedException {
+    body(send("DELETE", path, new byte[0]));
+  }
+
+  /** Returns the status that a request with this token gets. */
+  int statusWith(String token) throws IOException, InterruptedException {
+    return HTTP.send(
+            request("/v1/node").setHeader("Authorization", "Bearer " + token).build(),
+            HttpResponse.BodyHandlers.discarding())
+        .statusCode();
+  }
+
   HttpResponse<byte[]> get(String path) throws IOException, InterruptedException {
     return send("GET", path, new byte[0]);
   }
@@ -104,7 +120,7 @@ final class Api {
     return HTTP.send(request(path).build(), HttpResponse.BodyHandlers.ofInputStream()).body();
   }
 
-  private HttpResponse<byte[]> send(String method, String path, byte[] body)
+  HttpResponse<byte[]> send(String method, String path, byte[] body)
       throws IOException, InterruptedException {
     return HTTP.send(
         request(path).method(method, HttpRequest.BodyPublishers.ofByteArray(body)).build(),

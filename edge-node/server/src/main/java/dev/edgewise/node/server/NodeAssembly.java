@@ -275,7 +275,7 @@ final class NodeAssembly {
                 logs,
                 sealer,
                 List.of(audit, new LogHandover(peers, calls, disk.logs(), loop.context())),
-                Duties.NONE,
+                coordination == null ? Duties.NONE : coordination.duties(),
                 metrics),
             peers,
             peerCalls);

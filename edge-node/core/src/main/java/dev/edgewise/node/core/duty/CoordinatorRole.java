@@ -36,6 +36,8 @@ import org.slf4j.LoggerFactory;
 public final class CoordinatorRole implements Duties {
   private static final Logger LOG = LoggerFactory.getLogger(CoordinatorRole.class);
 
+  private static final long WATCH_MICROS = 1_000_000;
+
   /** What the roster says, and how this node comes to sign it. */
   public interface Directory {
     /** Returns the coordinator, by the roster of the highest rank that this node has heard of. */
@@ -89,6 +91,7 @@ public final class CoordinatorRole implements Duties {
   public void start() {
     parts.calls().serveAtOnce(StandbyNotes.Get.class, query -> essentials());
     fetched.keepFetching();
+    watch();
   }
 
   /** Has the listener shown the predecessor's notes as they were, after each takeover. */
@@ -216,6 +219,24 @@ public final class CoordinatorRole implements Duties {
                                 heirs.forEach(heir -> heir.accept(given));
                               }
                             })));
+  }
+
+  /** Steps in if the coordinator's jobs have gone to a node that cannot take its duties. */
+  private void watch() {
+    parts.loop().after(WATCH_MICROS, this::watch);
+    Peers peers = parts.peers();
+    String coordinator = coordinator();
+    List<String> standbys = parts.directory().standbys();
+    if (!inheriting
+        && peers.isTakenOver(coordinator)
+        && peers.successorOf(coordinator).filter(standbys::contains).isEmpty()
+        && standbys.stream()
+            .filter(standby -> !peers.isDown(standby))
+            .findFirst()
+            .filter(name::equals)
+            .isPresent()) {
+      inherit(coordinator, new Notes(List.of()), Reply.ignored());
+    }
   }
 
   private StandbyNotes.Fetched essentials() {

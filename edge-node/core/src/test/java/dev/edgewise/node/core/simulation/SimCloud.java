@@ -46,6 +46,7 @@ public final class SimCloud {
 
   public double failureRate;
   public BigDecimal budget = BigDecimal.valueOf(1_000);
+  Duration lease = Duration.ofSeconds(20);
   final Set<String> revoked = new HashSet<>();
   final Set<String> standbys = new HashSet<>();
   final SimScheduler scheduler;
@@ -83,7 +84,7 @@ public final class SimCloud {
 
   /** Returns what the node's latest process does for the fleet. */
   Duties duties(SimNode node) {
-    return node.settings.cloudTiers ? roles.get(node.name) : Duties.NONE;
+    return node.settings.cloudTiers ? roles.get(node.name) : node.settings.duties;
   }
 
   /** Tells a node who the coordinator is, as a roster does. */
@@ -110,7 +111,7 @@ public final class SimCloud {
     List<CloudConfig.Type> types =
         List.of(
             new CloudConfig.Type("box", PRICE, STARTUP, 1, 1.0, new ByteSize(1_000), null, null));
-    Duration lease = Duration.ofSeconds(20);
+
     CloudConfig config =
         new CloudConfig(
             Duration.ofSeconds(100),

@@ -232,7 +232,7 @@ public final class SimNode implements CoreMetrics {
                 (run, done) -> done.run(),
                 new SimSealer(settings.secretsKey),
                 List.of(),
-                settings.duties,
+                fleet.cloud.duties(this),
                 this),
             peers,
             calls);
