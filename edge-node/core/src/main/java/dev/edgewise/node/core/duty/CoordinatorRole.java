@@ -62,6 +62,7 @@ public final class CoordinatorRole implements Duties {
   private final Set<String> topics;
   private final DutyNotes notes;
   private final StandbyNotes fetched;
+  private final StartCheck startCheck;
   private final Set<String> copiedTopics;
   private final List<Consumer<Notes>> heirs = new ArrayList<>();
   private final List<Duty> duties = new ArrayList<>();
@@ -84,12 +85,15 @@ public final class CoordinatorRole implements Duties {
         Stream.concat(topics.stream(), readOnce.stream()).collect(Collectors.toUnmodifiableSet());
     this.fetched = new StandbyNotes(parts, recovered);
     this.notes = new DutyNotes(this.topics, recovered);
-    this.period = isNamed() ? new DutyPeriod(parts.loop(), parts.journal(), notes, false) : null;
+    this.startCheck = new StartCheck(parts, isNamed());
+    this.period =
+        isNamed() ? new DutyPeriod(parts.loop(), parts.journal(), notes, isInDoubt()) : null;
   }
 
   /** Begins to answer its standbys, or to be one. Call it once. */
   public void start() {
     parts.calls().serveAtOnce(StandbyNotes.Get.class, query -> essentials());
+    startCheck.start(this::review);
     fetched.keepFetching();
     watch();
   }
@@ -249,7 +253,7 @@ public final class CoordinatorRole implements Duties {
 
   // The node that has the copy of its jobs may be no standby, and then cannot replace it.
   private boolean isInDoubt() {
-    return inDoubt && !parts.directory().standbys().isEmpty();
+    return (inDoubt || startCheck.isOpen()) && !parts.directory().standbys().isEmpty();
   }
 
   private boolean isNamed() {

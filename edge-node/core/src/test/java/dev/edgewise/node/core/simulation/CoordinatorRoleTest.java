@@ -151,6 +151,23 @@ class CoordinatorRoleTest {
   }
 
   @Test
+  void oldCoordinatorThatStartsAgainLeavesItsSuccessorsMachineAlone() {
+    start(1, "1000");
+    edge.submit(job("j", "machines", 200));
+    pass(8);
+    hub.crash();
+    inherit(hub.notes());
+    pass(100);
+
+    hub.start();
+    pass(30);
+    comeBack();
+    fleet.settle(LONG);
+
+    assertThat(edge.job("j").state()).isEqualTo(JobState.SUCCEEDED);
+  }
+
+  @Test
   void coordinatorInDoubtRentsNothingUntilItKnows() {
     start(1, "1000");
     doubt(hub, true);
