@@ -12,6 +12,7 @@ import dev.edgewise.node.core.cloud.Uptime;
 import dev.edgewise.node.core.duty.CoordinatorRole;
 import dev.edgewise.node.core.gang.GangController;
 import dev.edgewise.node.core.port.Duties;
+import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.MachineLease;
@@ -95,12 +96,12 @@ public final class SimCloud {
     }
   }
 
-  CloudBroker.Tiers tiers(SimNode coordinator, Notes notes) {
+  CloudBroker.Tiers tiers(SimNode coordinator, Journal journal, Notes notes) {
     CoordinatorRole role =
         new CoordinatorRole(
             new CoordinatorRole.Parts(
                 coordinator.loop,
-                coordinator.disk,
+                journal,
                 coordinator.peers,
                 coordinator.calls,
                 new Roster(coordinator)),

@@ -201,6 +201,7 @@ public final class SimNode implements CoreMetrics {
     instances = new SimInstances(profile, loop, jobFiles, fleet.promises::started);
     peers = new Peers(profile, loop, this::send, disk, settings.caution, settings.sampler);
     calls = new PeerCalls(peers, loop, this::send);
+    CopiedJournal journal = new CopiedJournal(disk);
     core =
         new Core(
             new Core.Settings(
@@ -216,10 +217,10 @@ public final class SimNode implements CoreMetrics {
                 new SharedGangPlacer(settings.reserveAfter),
                 settings.pauseAfter,
                 settings.warmBytes,
-                settings.cloudTiers ? fleet.cloud.tiers(this, recovered.notes()) : null),
+                settings.cloudTiers ? fleet.cloud.tiers(this, journal, recovered.notes()) : null),
             new Core.Ports(
                 loop,
-                new CopiedJournal(disk),
+                journal,
                 loop,
                 this::publish,
                 node -> !fleet.cloud.revoked.contains(node),
