@@ -9,7 +9,9 @@ import dev.edgewise.node.transport.fleet.Roster;
 import dev.edgewise.node.transport.tunnel.Segment;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -51,15 +53,15 @@ class FramesTest {
     assertThat(shown.toString())
         .isEqualTo(
             """
-            2["Heartbeat",[1,[["new"],["old"]],["a",null]]]
+            2["Heartbeat",[1,[["new"],["old"]],["a",null],"signer"]]
             2["NewRoster",[{"roster":"r","signature":"s"}]]
             2["Direct",["AQ=="]]
             2["Relayed",["from","to",true,[7,true,false,"AQ=="]]]
             2["Chunk",[true,"AQ=="]]
             2["Ack",[1]]
             2["Announce",[{"link":"l","cluster":"c","hosts":["h"]}]]
-            2["Enrol",["secret","name","site","key",{"link":"l","cluster":"c","hosts":["h"]}]]
-            2["Enrolled",[{"authority":"a","siteSecret":"s","roster":{"roster":"r","signature":"s"}}]]
+            2["Enrol",["secret","name","site","key",{"link":"l","cluster":"c","hosts":["h"]},true]]
+            2["Enrolled",[{"authority":"a","siteSecret":"s","roster":{"roster":"r","signature":"s"}},null]]
             2["Refused",["why"]]
             """);
   }
@@ -77,5 +79,22 @@ class FramesTest {
                 .appendByte((byte) version)
                 .appendBytes(Codec.encode(List.of(tag, components))))
         .orElse(null);
+  }
+
+  @Test
+  void messagesWithFewerOrMoreComponentsAreRead() {
+    Roster.Contact nowhere = new Roster.Contact(null, null, List.of());
+
+    assertThat(decode("Enrol", "secret", "name", "site", "key", nowhere))
+        .hasValue(new LinkMessage.Enrol("secret", "name", "site", "key", nowhere, false));
+    assertThat(decode("Heartbeat", 1, null, null))
+        .hasValue(new LinkMessage.Heartbeat(1, null, null, null));
+    assertThat(decode("Heartbeat", 1, null, null, "signer", "later"))
+        .hasValue(new LinkMessage.Heartbeat(1, null, null, "signer"));
+  }
+
+  private static Optional<LinkMessage> decode(String tag, Object... components) {
+    return Codec.tryDecode(
+        Codec.encode(List.of(tag, Arrays.asList(components))), LinkMessage.class);
   }
 }
