@@ -267,7 +267,7 @@ public final class SimNode implements CoreMetrics {
             },
             fleet.promises::written);
     collected.clear();
-    if (disks > 1) {
+    if (disks > 1 && fleet.checksPromises) {
       fleet.promises.diskLost(this);
     }
   }
