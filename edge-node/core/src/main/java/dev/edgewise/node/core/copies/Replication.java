@@ -49,6 +49,7 @@ final class Replication implements Custody {
   private static final int MAX_HELD = 10_000;
   private static final long PARTING_MICROS = 2_000_000;
   private static final long ASK_AGAIN_MICROS = 400_000;
+  private static final long HAND_IN_MICROS = 60_000_000;
   private static final long GIVE_UP_MICROS = 600_000_000;
   private static final long FAR_SILENCE_MICROS = 60_000_000;
   private static final long MAX_BACKLOG_BYTES = 32 << 20;
@@ -68,6 +69,7 @@ final class Replication implements Custody {
   private @Nullable Long partingSince;
   private long standbySeenAt;
   private long askedAt;
+  private @Nullable Long successorSeenAt;
   private long lastNumber;
   private int held;
   private boolean resuming;
@@ -232,12 +234,32 @@ final class Replication implements Custody {
     if (!open.isEmpty()) {
       askToPart(open, sinceMicros);
     } else if (tenure.isInDoubt()) {
-      resume();
+      if (reclaims || takenOver().filter(takeover -> !mayHandIn(takeover)).isEmpty()) {
+        resume();
+      }
     } else {
       endCopy(false);
       partingSince = null;
       dismissed.clear();
     }
+  }
+
+  /**
+   * This home's records may be the only other ones, so it keeps them until its successor has a
+   * standby.
+   */
+  private boolean mayHandIn(Takeover takeover) {
+    Member owner = takeover.owner();
+    Optional<Peer> successor = peers.named(owner.name()).filter(peer -> peers.isUp(owner));
+    successorSeenAt =
+        successor.isEmpty() ? null : requireNonNullElse(successorSeenAt, loop.nowMicros());
+    return peers.hasLeft(owner.name())
+        || successor
+            .filter(
+                peer ->
+                    peer.entry().load().copies().copies() > 1
+                        || loop.nowMicros() - requireNonNull(successorSeenAt) >= HAND_IN_MICROS)
+            .isPresent();
   }
 
   private boolean isOver(Term term) {
@@ -251,9 +273,7 @@ final class Replication implements Custody {
     if (!tenure.isInDoubt() && sinceMicros >= PARTING_MICROS) {
       park("neither its standby, " + last.standby().name() + ", nor a majority has let it go on");
     }
-    if (!parts.trusted().test(last.standby().name())) {
-      goOnWithout(last.standby().name(), false);
-    } else if (loop.nowMicros() - askedAt >= ASK_AGAIN_MICROS) {
+    if (loop.nowMicros() - askedAt >= ASK_AGAIN_MICROS) {
       askedAt = loop.nowMicros();
       parts
           .calls()
@@ -274,31 +294,45 @@ final class Replication implements Custody {
     }
   }
 
-  /** Returns the standby whose word the home is waiting for, while it is in doubt. */
+  /** Returns the standby or the successor that the home is waiting for, while it is in doubt. */
   Optional<Member> awaited() {
-    return tenure.isInDoubt()
-        ? tenure.terms().stream().filter(term -> !isOver(term)).map(Term::standby).findFirst()
-        : Optional.empty();
+    return tenure.terms().stream()
+        .filter(term -> !isOver(term))
+        .map(Term::standby)
+        .findFirst()
+        .or(() -> takenOver().map(Takeover::owner))
+        .filter(other -> tenure.isInDoubt() && !reclaims);
   }
 
   /**
-   * Stops waiting for a standby that is gone for good, and returns whether the home was waiting.
+   * Stops waiting for a node that is gone for good, and returns whether the home was waiting.
    *
    * @param mayHaveTakenOver whether nobody vouches that it has not
    */
-  boolean goOnWithout(String standby, boolean mayHaveTakenOver) {
+  boolean goOnWithout(String node, boolean mayHaveTakenOver) {
     List<Term> open =
         tenure.terms().stream()
-            .filter(term -> term.standby().name().equals(standby) && !isOver(term))
+            .filter(
+                term ->
+                    term.standby().name().equals(node)
+                        && !peers.isUp(term.standby())
+                        && !isOver(term))
             .toList();
-    if (open.isEmpty() || peers.isUp(open.get(0).standby())) {
+    boolean tookOver =
+        takenOver()
+            .map(Takeover::owner)
+            .filter(owner -> owner.name().equals(node) && !peers.isUp(owner))
+            .isPresent();
+    if (open.isEmpty() && !tookOver) {
       return false;
     }
-    if (mayHaveTakenOver || open.stream().anyMatch(term -> ballots.verdict(term).isPresent())) {
-      park("its standby, " + standby + ", may have taken over");
+    if (tookOver
+        || mayHaveTakenOver
+        || open.stream().anyMatch(term -> ballots.verdict(term).isPresent())) {
+      park(node + " may have taken them over");
       reclaims = true;
     }
-    LOG.warn("Going on without the word of the standby {}", standby);
+    LOG.warn("Going on without the word of {}", node);
     open.forEach(term -> dismissed.add(term.copy()));
     partingSince = requireNonNullElse(partingSince, loop.nowMicros());
     loop.later(this::step);
@@ -337,47 +371,57 @@ final class Replication implements Custody {
     ParkedHome jobs = requireNonNull(home);
     long parkedUpTo = requireNonNull(tenure.parkedUpTo());
     Optional<Takeover> takeover = takenOver();
-    List<JournalRecord> records;
-    Optional<Takeover> reclaimed = Optional.empty();
-    if (takeover.isPresent()) {
-      LOG.warn("{} has taken over the jobs that this node had", takeover.get().owner().name());
-      records = jobs.handIn(journalled, parkedUpTo, takeover.get());
-      tenure = tenure.after(takeover.get());
-    } else if (reclaims && !tenure.terms().isEmpty()) {
-      Term term = tenure.terms().get(0);
-      // Above what the lost standby, and a successor of that, may have told the workers.
-      Takeover back =
-          new Takeover(
-              term.home(),
-              term.firstEpoch(),
-              term.lastEpoch(),
-              term.copy(),
-              parkedUpTo,
-              term.home(),
-              3,
-              true,
-              true);
-      records = jobs.reclaim(journalled, back, term.standby().name());
-      tenure = tenure.after(back);
-      reclaimed = Optional.of(back);
-    } else {
-      save(tenure.resumed());
+    Optional<Takeover> lost =
+        takeover
+            .filter(taken -> !peers.isUp(taken.owner()))
+            .or(
+                () ->
+                    takeover.isPresent()
+                        ? Optional.empty()
+                        : tenure.terms().stream().findFirst().map(Replication::presumed))
+            .filter(taken -> reclaims);
+    reclaims = false;
+    if (lost.isPresent()) {
+      Takeover back = lost.get().takenBack(parkedUpTo);
+      write(jobs.reclaim(journalled, back, lost.get().owner().name()), back);
+      parts.owners().learn(back);
+    } else if (takeover.isEmpty()) {
+      save(tenure.withTerms(List.of()).resumed());
       resuming = false;
       partingSince = null;
       dismissed.clear();
       jobs.resume(journalled, parkedUpTo);
       loop.later(this::step);
-      return;
+    } else if (mayHandIn(takeover.get())) {
+      LOG.warn("{} has taken over the jobs that this node had", takeover.get().owner().name());
+      write(jobs.handIn(journalled, parkedUpTo, takeover.get()), takeover.get());
+    } else {
+      resuming = false;
     }
-    reclaims = false;
-    tenure = tenure.withTerms(List.of());
+  }
+
+  private static Takeover presumed(Term term) {
+    return new Takeover(
+        term.home(),
+        term.firstEpoch(),
+        term.lastEpoch(),
+        term.copy(),
+        0,
+        term.standby(),
+        1,
+        true,
+        true);
+  }
+
+  private void write(List<JournalRecord> records, Takeover dealtWith) {
+    successorSeenAt = null;
+    tenure = tenure.after(dealtWith).withTerms(List.of());
     journal.append(
         JournalRecord.with(tenure.note(), records),
         () -> {
           resuming = false;
-          resume();
+          step();
         });
-    reclaimed.ifPresent(parts.owners()::learn);
   }
 
   /** Returns a takeover of this home that it has yet to deal with. */
@@ -433,8 +477,8 @@ final class Replication implements Custody {
           awaited()
               .map(
                   standby ->
-                      "has parked its earlier jobs until it reaches its standby, %s, or a majority; if %s is gone for good, run 'edgewise takeover %s'"
-                          .formatted(standby.name(), standby.name(), standby.name()))
+                      "has parked its earlier jobs, which %s may have taken over; if that node is gone for good, run 'edgewise takeover %s'"
+                          .formatted(standby.name(), standby.name()))
               .orElse(null));
     }
     return copy == null

@@ -28,46 +28,52 @@ public final class TakeoverOrders {
     this.owners = owners;
   }
 
-  /** Has the homes that it stood by for go on, and the newest copy of its jobs taken over. */
+  /** Has the newest copy of its jobs taken over, and the homes that it stood by for go on. */
   public void order(String node, Reply<Admin.TakeoverReport> reply) {
+    surveys.ask(
+        node,
+        found -> {
+          // A node that is back with a new disk is up, and the member that it was is dead.
+          List<Surveys.Found> copies =
+              found.copies().stream()
+                  .map(copy -> copy.held().home())
+                  .distinct()
+                  .filter(home -> !peers.isUp(home))
+                  .flatMap(home -> found.newest(home).stream())
+                  .toList();
+          List<Takeover> done = new ArrayList<>();
+          Reply<Boolean> each =
+              reply
+                  .<Boolean>after(all -> release(node, done, found.silent(), reply))
+                  .afterAll(copies.size() + 1, true);
+          for (Surveys.Found copy : copies) {
+            calls.ask(
+                copy.holder(),
+                new CopyQueries.Force(copy.held().home(), copy.held().copy()),
+                each.mapping(done::add));
+          }
+          each.ok(true);
+        });
+  }
 
+  /**
+   * It comes second, since the dead node may have had these homes' jobs, which its successor now
+   * has.
+   */
+  private void release(
+      String node, List<Takeover> done, List<String> silent, Reply<Admin.TakeoverReport> reply) {
     List<String> homes = surveys.asked();
     List<String> resumed = new ArrayList<>();
     Reply<Boolean> each =
         reply
-            .<Boolean>after(
-                all -> surveys.ask(node, found -> takeOver(node, found, resumed, reply)))
+            .<Boolean>after(all -> report(node, done, resumed, silent, reply))
             .afterAll(homes.size(), true);
     for (String home : homes) {
       calls.ask(
           home,
           new CopyQueries.GoOnWithout(node),
-          Reply.of(waited -> each.ok(waited && resumed.add(home)), silent -> each.ok(false)));
+          Reply.of(waited -> each.ok(waited && resumed.add(home)), away -> each.ok(false)));
     }
-  }
-
-  private void takeOver(
-      String node, Surveys.Result found, List<String> resumed, Reply<Admin.TakeoverReport> reply) {
-    // A node that is back with a new disk is up, and the member that it was is dead.
-    List<Surveys.Found> copies =
-        found.copies().stream()
-            .map(copy -> copy.held().home())
-            .distinct()
-            .filter(home -> !peers.isUp(home))
-            .flatMap(home -> found.newest(home).stream())
-            .toList();
-    List<Takeover> done = new ArrayList<>();
-    Reply<Boolean> each =
-        reply
-            .<Boolean>after(all -> report(node, done, resumed, found.silent(), reply))
-            .afterAll(copies.size() + 1, true);
-    for (Surveys.Found copy : copies) {
-      calls.ask(
-          copy.holder(),
-          new CopyQueries.Force(copy.held().home(), copy.held().copy()),
-          each.mapping(done::add));
-    }
-    each.ok(true);
   }
 
   private void report(

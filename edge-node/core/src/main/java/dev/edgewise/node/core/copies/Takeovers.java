@@ -39,7 +39,7 @@ final class Takeovers {
   private final Surveys surveys;
   private final Succession.Parts succession;
   private long polledAt;
-  private @Nullable Long standbyReplacedAt;
+  private @Nullable Long standbyGoneAt;
 
   Takeovers(
       Copies.Parts parts,
@@ -183,31 +183,35 @@ final class Takeovers {
   }
 
   /**
-   * A home in doubt may take its jobs back from a standby that has lost its disk, once all nodes
-   * say that they lack them.
+   * A home in doubt goes on without a standby that was revoked or has lost its disk, once it is
+   * clear that no other node has taken that standby's jobs over, and this home's with them.
    */
   private void reviewOwnStandby() {
-    Member standby = replication.awaited().filter(peers::isReplaced).orElse(null);
-    standbyReplacedAt =
-        standby == null ? null : requireNonNullElse(standbyReplacedAt, loop.nowMicros());
-    if (standby != null
-        && loop.nowMicros() - requireNonNull(standbyReplacedAt)
-            >= 2 * Durations.toMicros(parts.settings().takeOverAfter())) {
-      standbyReplacedAt = loop.nowMicros();
-      // In this order, as a takeover moves the jobs from the first answer to the second.
-      surveys.ask(
-          standby.name(),
-          ofStandby ->
-              surveys.ask(
-                  peers.self().name(),
-                  ofSelf -> {
-                    if (ofStandby.silent().isEmpty()
-                        && ofSelf.silent().isEmpty()
-                        && ofStandby.newest(standby).isEmpty()) {
-                      replication.goOnWithout(standby.name(), true);
-                    }
-                  }));
+    Member standby =
+        replication
+            .awaited()
+            .filter(other -> peers.isReplaced(other) || !parts.trusted().test(other.name()))
+            .orElse(null);
+    standbyGoneAt = standby == null ? null : requireNonNullElse(standbyGoneAt, loop.nowMicros());
+    if (standby == null
+        || loop.nowMicros() - requireNonNull(standbyGoneAt)
+            < 2 * Durations.toMicros(parts.settings().takeOverAfter())) {
+      return;
     }
+    standbyGoneAt = loop.nowMicros();
+    boolean revoked = !parts.trusted().test(standby.name());
+    // In this order, as a takeover moves the jobs from the first answer to the second.
+    surveys.ask(
+        standby.name(),
+        ofStandby ->
+            surveys.ask(
+                peers.self().name(),
+                ofSelf -> {
+                  if ((revoked || (ofStandby.silent().isEmpty() && ofSelf.silent().isEmpty()))
+                      && ofStandby.newest(standby).isEmpty()) {
+                    replication.goOnWithout(standby.name(), !revoked);
+                  }
+                }));
   }
 
   private void takeOver(HeldCopy copy) {

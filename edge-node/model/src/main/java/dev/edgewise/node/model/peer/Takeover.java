@@ -54,6 +54,14 @@ public record Takeover(
         homeReturned);
   }
 
+  /**
+   * Returns it with its home as the owner again, above any successor of the owner that was lost.
+   */
+  public Takeover takenBack(long highestKey) {
+    return new Takeover(
+        home, firstEpoch, lastEpoch, copy, highestKey, home, generation + 2, true, true);
+  }
+
   public Takeover afterReturn() {
     return new Takeover(home, firstEpoch, lastEpoch, copy, lastKey, owner, generation, stale, true);
   }
