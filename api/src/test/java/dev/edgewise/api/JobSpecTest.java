@@ -142,6 +142,7 @@ class JobSpecTest {
                 .array("0-9")
                 .parallel(2)
                 .tag("run", "7")
+                .copies(2)
                 .secret("KEY", "key")
                 .priority(4)
                 .stay(JobSpec.Stay.SITE)

@@ -47,6 +47,11 @@ final class Ledger {
 
   private final Path file;
   private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
+
+  /** The homes of the jobs that have never been said to have two copies. */
+  private final Map<String, String> withOneCopy = new ConcurrentHashMap<>();
+
+  private final Set<String> excused = ConcurrentHashMap.newKeySet();
   private final Map<String, Set<Ending>> endingsSeen = new ConcurrentHashMap<>();
 
   Ledger(Path file) throws IOException {
@@ -64,8 +69,23 @@ final class Ledger {
   }
 
   void acknowledged(Job job) {
-    acknowledged.add(job.id());
+    if (acknowledged.add(job.id())) {
+      withOneCopy.put(job.id(), job.home());
+    }
     saw(job);
+  }
+
+  /** Lets the jobs be missing that had their only copy on that node. Returns how many those are. */
+  int diskLost(String node) {
+    List<String> ids = ids(withOneCopy, (id, home) -> home.equals(node));
+    ids.forEach(withOneCopy::remove);
+    excused.addAll(ids);
+    return ids.size();
+  }
+
+  /** Lets a job be missing that was never acknowledged, though it may have started. */
+  void abandoned(String id) {
+    excused.add(id);
   }
 
   int acknowledgedCount() {
@@ -73,6 +93,9 @@ final class Ledger {
   }
 
   void saw(Job job) {
+    if (job.copies() > 1) {
+      withOneCopy.remove(job.id());
+    }
     if (job.state().isFinal()) {
       endingsSeen
           .computeIfAbsent(job.id(), id -> ConcurrentHashMap.newKeySet())
@@ -96,7 +119,11 @@ final class Ledger {
     Map<String, List<Line>> finishes = lines("finish");
     return new Breaches(
         Stream.concat(acknowledged.stream(), jobs.keySet().stream())
-            .filter(id -> !jobs.containsKey(id) || !jobs.get(id).get(0).state().isFinal())
+            .filter(
+                id ->
+                    jobs.containsKey(id)
+                        ? !jobs.get(id).get(0).state().isFinal()
+                        : !excused.contains(id))
             .distinct()
             .sorted()
             .toList(),
@@ -105,8 +132,9 @@ final class Ledger {
         ids(
             starts,
             (id, lines) ->
-                !jobs.containsKey(id)
-                    || !areDistinctAttempts(lines, jobs.get(id).get(0).spec().retries())),
+                jobs.containsKey(id)
+                    ? !areDistinctAttempts(lines, jobs.get(id).get(0).spec().retries())
+                    : !excused.contains(id)),
         ids(
             jobs,
             (id, copies) -> !isBorneOut(copies.get(0), finishes.getOrDefault(id, List.of()))));

@@ -9,27 +9,30 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 
 /** Numbered jobs at a steady pace, from one client for each node. Each resends until answered. */
 final class Load implements AutoCloseable {
   private record Client(AtomicBoolean stopping, CompletableFuture<Void> done) {}
 
-  private final int count;
+  private final AtomicInteger count;
   private final Duration gap;
   private final IntFunction<JobSpec.Builder> jobs;
   private final AtomicInteger next = new AtomicInteger();
   private final Map<Victim, Client> clients = new HashMap<>();
+  private final Map<Victim, Consumer<String>> dead = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   Load(int count, Duration gap, IntFunction<JobSpec.Builder> jobs) {
-    this.count = count;
+    this.count = new AtomicInteger(count);
     this.gap = gap;
     this.jobs = jobs;
   }
@@ -55,9 +58,19 @@ final class Load implements AutoCloseable {
     client.done().orTimeout(1, TimeUnit.MINUTES).join();
   }
 
+  /**
+   * Stops the client of a node that will never answer. The listener hears of the id that it gives
+   * up.
+   */
+  void abandon(Victim home, Consumer<String> unanswered) {
+    dead.put(home, unanswered);
+    leave(home);
+    dead.remove(home);
+  }
+
   private void feed(Victim home, AtomicBoolean stopping) {
     try {
-      for (int number; !stopping.get() && (number = next.getAndIncrement()) < count; ) {
+      for (int number; !stopping.get() && (number = nextNumber()) >= 0; ) {
         JobSpec job = jobs.apply(number).build();
         do {
           LockSupport.parkNanos(gap.toNanos());
@@ -68,14 +81,23 @@ final class Load implements AutoCloseable {
     }
   }
 
-  private static boolean isSettled(Victim home, JobSpec job, AtomicBoolean stopping)
+  private synchronized int nextNumber() {
+    return next.get() < count.get() ? next.getAndIncrement() : -1;
+  }
+
+  private boolean isSettled(Victim home, JobSpec job, AtomicBoolean stopping)
       throws InterruptedException {
     try {
       int status = home.api.offer(job).statusCode();
       assertThat(status).isIn(200, 202, 429, 503);
       return status < 300 || stopping.get();
     } catch (IOException unanswered) {
-      return false;
+      Consumer<String> listener = dead.get(home);
+      if (listener != null) {
+        listener.accept(job.id());
+        count.incrementAndGet();
+      }
+      return listener != null;
     }
   }
 

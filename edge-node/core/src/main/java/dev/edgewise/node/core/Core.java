@@ -454,6 +454,15 @@ public final class Core implements JobIntake, NodeStatus {
         home.loseRunsElsewhere(
             profile.name() + " has joined or left a fleet since it sent the job");
       }
+      noteMembership();
+    }
+  }
+
+  // Not while jobs are parked, or a restart would take up their attempts.
+  private void noteMembership() {
+    if (home.custody().isInDoubt()) {
+      loop.after(SLOW_TICK_MICROS, this::noteMembership);
+    } else {
       journal.put(MEMBERSHIP, "key", settings.membership());
     }
   }

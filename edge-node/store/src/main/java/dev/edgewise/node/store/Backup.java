@@ -83,6 +83,7 @@ public final class Backup {
     // Read first, as a running node moves it on.
     long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
     copyDatabase(journal, copy);
+    dropCopies(copy);
     objects += withObjects ? copyNewObjects(dataDir, draft) : 0;
     if (Files.exists(dataDir.resolve(AuditTable.NAME))) {
       copyDatabase(dataDir.resolve(AuditTable.NAME), draft.resolve(AuditTable.NAME));
@@ -110,6 +111,17 @@ public final class Backup {
               : db.number("SELECT count(*) FROM notes WHERE topic = 'secret'"),
           objects);
     }
+  }
+
+  // A restored standby would take an old copy of another home's jobs for a current one.
+  private static void dropCopies(Path journal) throws IOException, SQLException {
+    try (Database db = new Database(journal)) {
+      if (db.number("SELECT count(*) FROM sqlite_master WHERE name = 'copies'") > 0) {
+        db.script(
+            "DELETE FROM copies; DELETE FROM notes WHERE topic = 'held-copy'; PRAGMA incremental_vacuum");
+      }
+    }
+    LocalFiles.sync(journal);
   }
 
   private static void copyDatabase(Path from, Path to) throws IOException, SQLException {

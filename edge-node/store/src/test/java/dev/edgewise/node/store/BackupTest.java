@@ -3,8 +3,10 @@ package dev.edgewise.node.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,6 +104,25 @@ class BackupTest {
     assertThat(Files.getLastModifiedTime(scratch.resolve("with/objects/default/ab12")))
         .isEqualTo(used);
     assertThat(Files.getLastModifiedTime(scratch.resolve("with/objects.clock"))).isEqualTo(used);
+  }
+
+  @Test
+  void theCopiesThatAStandbyHoldsAreLeftOut() throws IOException, SQLException {
+    Path data = stoppedNode();
+    try (JournalFile file = Journals.open(data)) {
+      file.commit(
+          List.of(
+              new JournalRecord.WriteCopy(1, List.of(new CopyRow(7, "job", new byte[10]))),
+              new JournalRecord.PutNote("held-copy", "1", Wire.tree(1))));
+    }
+
+    Backup.take(data, scratch.resolve("copy"));
+
+    try (JournalFile restored = Journals.open(scratch.resolve("copy"))) {
+      assertThat(CopyTable.page(restored.db(), 1, 0, null)).isEmpty();
+      assertThat(restored.recover().notes().all()).isEmpty();
+      assertThat(restored.recover().unfinishedJobs()).hasSize(3);
+    }
   }
 
   @Test

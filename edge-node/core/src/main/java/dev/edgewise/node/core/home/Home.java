@@ -103,6 +103,9 @@ public final class Home {
   private final Custody custody;
   private final JobViews views;
 
+  /** Why the parked jobs' attempts on other nodes count as lost, if they do. */
+  private @Nullable String parkedRunsLost;
+
   public Home(Parts parts, QueueLimit limit, TenantLimits tenants, SilenceTimeouts timeouts) {
     this.tenants = tenants;
     this.name = parts.self().name();
@@ -188,7 +191,7 @@ public final class Home {
         active.add(job);
       }
     }
-    takeUp(active, journal.notes());
+    takeUp(active, journal.notes(), null);
   }
 
   private OpenJob open(JobRecord stored, Recovered journal) {
@@ -199,7 +202,7 @@ public final class Home {
   }
 
   /** Lets durable jobs go on from where their records leave them. */
-  private void takeUp(List<OpenJob> open, Notes notes) {
+  private void takeUp(List<OpenJob> open, Notes notes, @Nullable String runsElsewhereLost) {
     List<OpenJob> blocked = new ArrayList<>();
     List<OpenJob> begun = new ArrayList<>();
     List<OpenJob> tasks = new ArrayList<>();
@@ -222,6 +225,13 @@ public final class Home {
     arrays.recover(begun, tasks, notes);
     blocked.forEach(dependencies::add);
     ownersChanged();
+    for (OpenJob job : open) {
+      if (runsElsewhereLost != null
+          && job.stage() instanceof Stage.Dispatched out
+          && !out.node().equals(name)) {
+        reconciler.lose(new DispatchedJob(job, out), runsElsewhereLost);
+      }
+    }
     reconciler.offerAgain(open);
     loop.later(this::boardChanged);
   }
@@ -256,7 +266,8 @@ public final class Home {
         .filter(job -> jobs.withKey(job.decided().key()) == null)
         .forEach(dependencies::over);
     open.forEach(writes::show);
-    takeUp(open, journal.notes());
+    takeUp(open, journal.notes(), parkedRunsLost);
+    parkedRunsLost = null;
     parked.forEach(OpenJob::tellWatchers);
   }
 
@@ -295,7 +306,7 @@ public final class Home {
         Reply.of(
             accepted -> {
               owned.run();
-              takeUp(all.stream().filter(job -> !job.isParked()).toList(), notes);
+              takeUp(all.stream().filter(job -> !job.isParked()).toList(), notes, null);
               reconciler.foundDead(from);
               durable.ok(true);
             },
@@ -604,6 +615,7 @@ public final class Home {
 
   /** Counts every attempt on another node as lost, all in this turn of the loop. */
   public void loseRunsElsewhere(String reason) {
+    parkedRunsLost = custody.isInDoubt() ? reason : null;
     dispatches.workers().stream()
         .filter(worker -> !worker.equals(name))
         .flatMap(dispatches::at)

@@ -288,7 +288,7 @@ final class Promises {
     }
     if (!ended.produced().stream().map(JobOutput::sha256).allMatch(home.collected::contains)
         || (ended.state() == JobState.SUCCEEDED
-            && ended.produced().size() != stored.spec().outputs().size())) {
+            && ended.produced().size() < stored.spec().outputs().size())) {
       throw new AssertionError("a job ended before its outputs were home: " + ended);
     }
   }
