@@ -161,9 +161,14 @@ final class HeldCopies {
             >= MAX_HOMES) {
       throw new EdgewiseException(429, "it stands by for " + MAX_HOMES + " homes already");
     }
+    String site =
+        peers
+            .profileOf(batch.home().name())
+            .map(NodeProfile::site)
+            .orElseThrow(() -> new EdgewiseException(503, "it has yet to meet this home"));
     // One that is complete stays until this one is.
     earlier.forEach(copy -> copy.retire(() -> {}));
-    String site = peers.profileOf(batch.home().name()).map(NodeProfile::site).orElse("");
+
     HeldCopy copy =
         new HeldCopy(
             new HeldCopy.Saved(

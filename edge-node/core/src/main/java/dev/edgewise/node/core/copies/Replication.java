@@ -107,7 +107,7 @@ final class Replication implements Custody {
       save(tenure.parked(highestKey));
     } else if (!tenure.isInDoubt() && parts.settings().copies() > 1 && recovered.highestKey() > 0) {
       // A start may be on this disk without its dispatch, whose run must not be named again.
-      save(tenure.inNextEpoch());
+      save(tenure.inEpochAfter(tenure.epoch()));
     }
     Long parkedUpTo = tenure.parkedUpTo();
     jobs.recover(recovered, Math.max(highestKey, requireNonNullElse(parkedUpTo, 0L)), parkedUpTo);
@@ -119,6 +119,10 @@ final class Replication implements Custody {
     if (!tenure.isInDoubt() && takenOver().isPresent()) {
       park("another node has taken over its jobs");
     }
+    // A home that was restored from a backup may be behind the epochs that it has lost.
+    takenOver()
+        .filter(takeover -> takeover.lastEpoch() >= tenure.epoch())
+        .ifPresent(takeover -> save(tenure.inEpochAfter(takeover.lastEpoch())));
     if (partingSince == null && copy != null) {
       review(copy);
     }
@@ -217,6 +221,7 @@ final class Replication implements Custody {
         () -> {
           if (present.equals(copy)) {
             if (present.term == null) {
+              choice.completed(present.standby);
               LOG.info("{} holds a copy of this node's jobs", present.standby.name());
             }
             present.term = term;

@@ -26,12 +26,15 @@ final class StandbyChoice {
   private static final long RETRY_MICROS = 2_000_000;
   private static final long WITNESS_WAIT_MICROS = 60_000_000;
   private static final int MAX_WITNESSES = 3;
+  private static final int MAX_DOUBLINGS = 7;
+
+  private record Failure(long at, int doublings) {}
 
   private final Loop loop;
   private final Peers peers;
   private final Duties duties;
   private final Supplier<Optional<String>> coordinator;
-  private final Map<Member, Long> failedAt = new HashMap<>();
+  private final Map<Member, Failure> failures = new HashMap<>();
   private final Map<Member, Long> witnessSeenAt = new HashMap<>();
   private long otherSitesFrom;
   private @Nullable Member latest;
@@ -44,10 +47,19 @@ final class StandbyChoice {
     otherSitesFrom = loop.nowMicros() + MEETING_MICROS;
   }
 
-  /** Passes the node over for a while, if there is another. */
+  /** Passes the node over for a while if there is another, and tries it ever more seldom if not. */
   void failed(Member node) {
-    failedAt.values().removeIf(at -> loop.nowMicros() - at > SHUNNED_MICROS);
-    failedAt.put(node, loop.nowMicros());
+    failures
+        .values()
+        .removeIf(failure -> loop.nowMicros() - failure.at() > RETRY_MICROS << (MAX_DOUBLINGS + 1));
+    failures.merge(
+        node,
+        new Failure(loop.nowMicros(), 0),
+        (before, now) -> new Failure(now.at(), Math.min(before.doublings() + 1, MAX_DOUBLINGS)));
+  }
+
+  void completed(Member node) {
+    failures.remove(node);
   }
 
   void chosen(Member node) {
@@ -141,8 +153,9 @@ final class StandbyChoice {
   }
 
   private boolean hasFailedWithin(Peer peer, long micros) {
-    Long at = failedAt.get(peer.member());
-    return at != null && loop.nowMicros() - at < micros;
+    Failure failure = failures.get(peer.member());
+    return failure != null
+        && loop.nowMicros() - failure.at() < Math.max(micros, RETRY_MICROS << failure.doublings());
   }
 
   private static boolean mayVote(Peer peer) {

@@ -22,6 +22,7 @@ final class StandbyRequests {
   private static final long COPY_MICROS = 30_000_000;
   private static final long FILES_MICROS = 900_000_000;
   private static final long LOOK_MICROS = 1_000_000;
+  private static final long LONGEST_PAUSE_MICROS = 8_000_000;
 
   private final Loop loop;
   private final Peers peers;
@@ -103,7 +104,7 @@ final class StandbyRequests {
         finish();
         return;
       }
-      loop.after(pauseMicros, () -> send(pauseMicros));
+      loop.after(pauseMicros, () -> send(Math.min(pauseMicros * 3 / 2, LONGEST_PAUSE_MICROS)));
       calls.ask(
           copy.standby.name(),
           query,

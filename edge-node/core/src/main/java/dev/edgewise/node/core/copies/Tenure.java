@@ -48,8 +48,8 @@ record Tenure(
     return new Tenure(firstEpoch, epoch + 1, terms, highestKey, handedIn);
   }
 
-  Tenure inNextEpoch() {
-    return new Tenure(firstEpoch, epoch + 1, terms, parkedUpTo, handedIn);
+  Tenure inEpochAfter(long used) {
+    return new Tenure(firstEpoch, used + 1, terms, parkedUpTo, handedIn);
   }
 
   Tenure resumed() {

@@ -99,6 +99,10 @@ public final class NodeMetrics implements CoreMetrics {
     gauge(
         "edgewise.jobs.unfinished", "This home's jobs that are not final", status::unfinishedJobs);
     gauge(
+        "edgewise.jobs.copies",
+        "How many nodes hold the jobs that this home accepts now",
+        () -> status.report().load().copies().copies());
+    gauge(
         "edgewise.queue.depth",
         "Attempts waiting to start on this node",
         () -> status.report().load().queued());
