@@ -93,7 +93,7 @@ class UnreadableTest {
   @Test
   void damagedOutcomeStillShowsThatItsRunStarted() throws IOException, SQLException {
     try (JournalFile file = Journals.open(directory)) {
-      file.db().update("INSERT INTO runs VALUES ('south', 1, 1, '{')");
+      file.db().update("INSERT INTO runs VALUES ('south', 1, 1, '{', 0)");
       file.db()
           .update("INSERT INTO notes VALUES ('t', 'a', '{'), ('t', 'b', '7'), ('t', 'c', '[]')");
 

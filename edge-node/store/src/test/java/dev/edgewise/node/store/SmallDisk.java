@@ -38,7 +38,10 @@ public final class SmallDisk implements AutoCloseable {
 
   /** Takes every block, and every inode too, since on most disks a new directory needs a block. */
   void fill() throws IOException {
-    fillUntilFree(0);
+    // More than there is room for, since the node may write meanwhile.
+    Path most = Files.createDirectories(ballast).resolve("most");
+    assertThatThrownBy(() -> Files.write(most, new byte[(int) root.toFile().getTotalSpace()]))
+        .isInstanceOf(IOException.class);
     assertThatThrownBy(
             () -> {
               for (int file = 0; file < 200; file++) {
