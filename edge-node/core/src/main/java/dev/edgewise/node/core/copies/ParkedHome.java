@@ -4,14 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.RunOwners;
+import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Recovered;
 import dev.edgewise.node.model.journal.TaskNotes;
 import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -20,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops and resumes this home's work while it is in doubt, and gives up what a successor has. */
 final class ParkedHome {
+  private static final int MAX_UNANSWERED = 10_000;
+
   private final Copies.Parts node;
   private final Copies.Work work;
   private final FinishedHandIn finished;
@@ -59,22 +66,58 @@ final class ParkedHome {
     node.duties().inDoubt(false);
   }
 
+  /**
+   * Finds the parked jobs that the copy lacked, and that their clients have since sent to the
+   * successor for want of an answer.
+   */
+  void findResent(Recovered journal, long parkedUpTo, Takeover takeover, Reply<Set<Long>> keys) {
+    List<JobRecord> latest =
+        journal.unfinishedJobs().stream()
+            .filter(
+                job ->
+                    job.key() > takeover.lastKey()
+                        && job.key() <= parkedUpTo
+                        && job.array().isEmpty())
+            .sorted(Comparator.comparingLong(JobRecord::key).reversed())
+            .limit(node.peers().hasLeft(takeover.owner().name()) ? 0 : MAX_UNANSWERED)
+            .toList();
+    Set<Long> resent = new HashSet<>();
+    Reply<Boolean> each = keys.<Boolean>mapping(all -> resent).afterAll(latest.size() + 1, true);
+    for (JobRecord job : latest) {
+      node.calls()
+          .ask(
+              takeover.owner().name(),
+              new Queries.GetJob(job.tenant(), job.id(), Duration.ZERO),
+              Reply.of(
+                  found -> each.ok(found.job().spec().equals(job.spec()) && resent.add(job.key())),
+                  refusal -> {
+                    if (refusal.status() == 404) {
+                      each.ok(false);
+                    } else {
+                      each.refuse(refusal);
+                    }
+                  }));
+    }
+    each.ok(true);
+  }
+
   /** Returns the records that leave this home only what its successor lacks. */
-  List<JournalRecord> handIn(Recovered journal, long parkedUpTo, Takeover takeover) {
+  List<JournalRecord> handIn(
+      Recovered journal, long parkedUpTo, Takeover takeover, Set<Long> resent) {
+    Predicate<JobRecord> isTaken =
+        job -> job.key() <= takeover.lastKey() || resent.contains(job.key());
     String successor = takeover.owner().name();
     List<JobRecord> parked =
         journal.unfinishedJobs().stream().filter(job -> job.key() <= parkedUpTo).toList();
     List<JobRecord> arrays =
-        parked.stream()
-            .filter(job -> job.key() <= takeover.lastKey() && job.spec().hasTasks())
-            .toList();
+        parked.stream().filter(job -> isTaken.test(job) && job.spec().hasTasks()).toList();
     Set<List<String>> arrayNames =
         arrays.stream()
             .map(array -> List.of(array.tenant(), array.id()))
             .collect(Collectors.toSet());
     List<JournalRecord> records = new ArrayList<>();
     for (JobRecord job : parked) {
-      if (job.key() <= takeover.lastKey()
+      if (isTaken.test(job)
           || job.array().filter(id -> arrayNames.contains(List.of(job.tenant(), id))).isPresent()) {
         records.add(new JournalRecord.UpdateJob(job.key(), job.history().move(successor), null));
       } else if (!takeover.stale()

@@ -398,8 +398,17 @@ final class Replication implements Custody {
       jobs.resume(journalled, parkedUpTo);
       loop.later(this::step);
     } else if (mayHandIn(takeover.get())) {
-      LOG.warn("{} has taken over the jobs that this node had", takeover.get().owner().name());
-      write(jobs.handIn(journalled, parkedUpTo, takeover.get()), takeover.get());
+      jobs.findResent(
+          journalled,
+          parkedUpTo,
+          takeover.get(),
+          Reply.of(
+              resent -> {
+                LOG.warn(
+                    "{} has taken over the jobs that this node had", takeover.get().owner().name());
+                write(jobs.handIn(journalled, parkedUpTo, takeover.get(), resent), takeover.get());
+              },
+              away -> resuming = false));
     } else {
       resuming = false;
     }

@@ -10,11 +10,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobInput;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
+import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.node.CopyStatus;
 import dev.edgewise.node.model.peer.Takeover;
 import java.time.Duration;
@@ -249,6 +251,27 @@ class TakeoverTest {
 
     awaitSuccess(b, "new");
     assertThat(b.stored("old")).isNull();
+  }
+
+  @Test
+  void aJobThatWasResentToTheSuccessorIsNotRunAgainByItsFirstHome() {
+    JobSpec resent = job("resent", ofSeconds(1), 0).build();
+    fleet.allowNamesakes();
+    Runnable heal = fleet.isolate(a);
+    a.submit(resent, unheard -> {});
+    a.submit(job("kept", ofSeconds(1), 0).build(), unheard -> {});
+    fleet.time.runFor(ofSeconds(1));
+    a.crash();
+    fleet.time.runFor(ofSeconds(30));
+    b.submit(resent.toBuilder());
+    awaitSuccess(b, "resent");
+
+    heal.run();
+    a.start();
+
+    awaitSuccess(a, "kept");
+    assertThat(a.stored("resent").history().stage()).isEqualTo(new Stage.Moved("b"));
+    assertThat(fleet.starts("resent")).hasSize(1);
   }
 
   @Test

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Passed on, never compared or changed.
 public record CopyRow(long key, String part, byte @Nullable [] value) {
-  private static final int OVERHEAD_BYTES = 32;
+  private static final long OVERHEAD_BYTES = 32;
 
   public long bytes() {
     return OVERHEAD_BYTES + part.length() + (value == null ? 0 : value.length);
