@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,6 +111,7 @@ class RostersTest {
   }
 
   @Test
+  @Tag("slow")
   void oldRosterThatIsShownAgainChangesNothingHoweverManyStartsHavePassed() {
     FleetRegistry registry = open("live");
     addToken(registry, "leaked");
