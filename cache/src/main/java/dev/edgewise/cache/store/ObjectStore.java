@@ -88,6 +88,11 @@ public final class ObjectStore {
     }
   }
 
+  /** Unlike {@link #use}, it keeps the object no longer. */
+  public synchronized boolean contains(ObjectId id) {
+    return leastRecentFirst.containsKey(id);
+  }
+
   public synchronized long bytes() {
     return storedBytes;
   }

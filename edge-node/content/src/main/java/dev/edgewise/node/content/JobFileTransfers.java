@@ -146,6 +146,33 @@ final class JobFileTransfers implements JobFiles {
   }
 
   @Override
+  public void standBy(String home, List<StoredFile> kept, Reply<Boolean> durable) {
+    answer(Lanes.run(kept, COPIES_AT_ONCE, file -> keepCopy(home, file)), durable);
+  }
+
+  private Future<Boolean> keepCopy(String home, StoredFile file) {
+    ObjectId object = new ObjectId(file.tenant(), file.sha256());
+    if (!file.isInput() && objects.contains(object)) {
+      return Future.succeededFuture(true);
+    }
+    return copyHere(object, home)
+        .onSuccess(
+            copied -> {
+              if (!file.isInput()) {
+                objects.demote(object);
+              }
+            })
+        .recover(
+            failure -> {
+              int status = Refusals.of(failure).status();
+              boolean homeLacksIt = status == 404 || status == 502;
+              return status == 503 || (file.isInput() && !homeLacksIt)
+                  ? Future.failedFuture(failure)
+                  : Future.succeededFuture(false);
+            });
+  }
+
+  @Override
   public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
     if (job.inputs().size() <= InputSample.MAX_PRICED) {
       return transferMicros(tenant, job.inputs(), home, worker);

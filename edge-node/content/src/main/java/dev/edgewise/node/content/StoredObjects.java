@@ -52,6 +52,11 @@ final class StoredObjects {
     return store.use(object);
   }
 
+  /** Never blocks, and does not count as a use. */
+  boolean contains(ObjectId object) {
+    return store.contains(object);
+  }
+
   long limitBytes() {
     return limitBytes;
   }

@@ -118,7 +118,7 @@ public final class Backup {
     try (Database db = new Database(journal)) {
       if (db.number("SELECT count(*) FROM sqlite_master WHERE name = 'copies'") > 0) {
         db.script(
-            "DELETE FROM copies; DELETE FROM notes WHERE topic = 'held-copy'; PRAGMA incremental_vacuum");
+            "DELETE FROM copies; DELETE FROM notes WHERE topic IN ('held-copy', 'retention-hold'); PRAGMA incremental_vacuum");
       }
     }
     LocalFiles.sync(journal);

@@ -2,6 +2,7 @@ package dev.edgewise.node.store;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.model.job.JobRecord;
+import dev.edgewise.node.model.journal.RetentionHold;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,6 +75,10 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
 
   /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
   int excess(Database db, JournalClock clock) throws SQLException {
+    if (!db.query("SELECT 1 FROM notes WHERE topic = ?", row -> true, RetentionHold.TOPIC.name())
+        .isEmpty()) {
+      return 0;
+    }
     long finished = db.number("SELECT jobs FROM finished");
     long expired =
         db.query(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
+import dev.edgewise.node.model.journal.RetentionHold;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -40,6 +41,23 @@ class CopyTableTest {
       assertThat(CopyTable.page(file.db(), 1, 0, "b"))
           .extracting(CopyRow::key)
           .containsExactly(2L, 3L);
+    }
+  }
+
+  @Test
+  void retentionWaitsForATakeover() throws IOException, SQLException {
+    Retention retention = new Retention(Duration.ofDays(1), 1, new ByteSize(1 << 20));
+    try (JournalFile file = Journals.open(directory)) {
+      file.commit(
+          List.of(
+              RetentionHold.TOPIC.put("south", true),
+              new JournalRecord.AdoptJobs(
+                  "south",
+                  List.of(Journals.ended(1, Instant.now()), Journals.ended(2, Instant.now())))));
+      assertThat(retention.excess(file.db(), file.clock())).isZero();
+
+      file.commit(List.of(RetentionHold.TOPIC.erase("south")));
+      assertThat(retention.excess(file.db(), file.clock())).isOne();
     }
   }
 

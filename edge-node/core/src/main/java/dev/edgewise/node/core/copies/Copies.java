@@ -48,8 +48,10 @@ public final class Copies implements Belongings {
    * @param copies 1 if it is to have no standby
    * @param takeOverAfter how long a standby waits, once its home is down
    * @param waitForRestart the same, for a home that said that it is stopping
+   * @param heapBytes the most memory that a takeover may use
    */
-  public record Settings(int copies, Duration takeOverAfter, Duration waitForRestart) {}
+  public record Settings(
+      int copies, Duration takeOverAfter, Duration waitForRestart, long heapBytes) {}
 
   /** What they are built from. A node is trusted unless it has been revoked. */
   public record Parts(

@@ -30,6 +30,10 @@ final class CopyStream {
   private static final long BYTES_PER_FILE = 100;
   private static final long RESEND_MICROS = 200_000;
   private static final long RESEND_MICROS_PER_BYTE = 2;
+
+  /** About 128 kbit/s, or repeats would choke a link that is only slow. */
+  private static final long FAR_RESEND_MICROS_PER_BYTE = 64;
+
   private static final int MAX_RESEND_DOUBLINGS = 6;
 
   /** A change, or a piece of one that is too large for a batch. */
@@ -194,7 +198,10 @@ final class CopyStream {
     long patience =
         RESEND_MICROS
             + 2 * peer.map(Peer::roundTripMicros).orElse(0L)
-            + RESEND_MICROS_PER_BYTE * bytes;
+            + (peer.filter(known -> peers.isInOtherSite(known.profile())).isPresent()
+                    ? FAR_RESEND_MICROS_PER_BYTE
+                    : RESEND_MICROS_PER_BYTE)
+                * bytes;
     resend = loop.after(patience << Math.min(tries++ / 2, MAX_RESEND_DOUBLINGS), this::transmit);
     if (peer.isEmpty()) {
       return;

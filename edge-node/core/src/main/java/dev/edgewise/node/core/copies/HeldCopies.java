@@ -51,7 +51,7 @@ final class HeldCopies {
     calls.serveAtOnce(CopyQueries.Stopping.class, this::hearStopping);
     calls.serve(
         CopyQueries.Files.class,
-        (query, here) -> parts.files().inherit(query.home(), query.files(), here));
+        (query, here) -> parts.files().standBy(query.home(), query.files(), here));
     calls.serve(
         CopyQueries.Secrets.class,
         (query, here) -> parts.secrets().copyKeptBy(query.home(), query.tenant(), here));
@@ -128,7 +128,7 @@ final class HeldCopies {
     } else {
       parts
           .files()
-          .inherit(
+          .standBy(
               batch.home().name(),
               batch.files(),
               outcome.after(here -> write(copy, batch, outcome)));

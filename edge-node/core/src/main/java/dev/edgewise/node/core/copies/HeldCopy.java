@@ -86,8 +86,10 @@ final class HeldCopy {
   /** Whether a takeover or an erasure is under way. */
   boolean isBusy;
 
-  /** Whether a takeover was tried, and why the last try failed. */
-  boolean wasTried;
+  /** How often a takeover has failed, when the next may be tried, and why the last failed. */
+  int failures;
+
+  long retryAt;
 
   @Nullable String obstacle;
 

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class OutgoingCopy {
   private static final long PAGE_BYTES = 256 << 10;
 
+  /** Small, so that jobs' messages do not wait long behind one on a slow link. */
+  private static final long FAR_PAGE_BYTES = 32 << 10;
+
   final Member standby;
   final long number;
 
@@ -68,8 +71,9 @@ final class OutgoingCopy {
         topic -> CopiedJournal.belongsWithJobs(topic) || source.dutyTopics().contains(topic);
     format = new CopyFormat(topics);
     source.journal().follow(new CopiedJournal.Target(stream, format, topics, source.dispatched()));
-    // Nothing is read until the standby has agreed.
-    stream.add(Change.NONE, null, () -> disk.notes(read(this::sendNotes)));
+    // Nothing is read until the standby has agreed, and the writes that it will not be sent are
+    // done.
+    stream.add(Change.NONE, null, () -> disk.afterWrites(() -> disk.notes(read(this::sendNotes))));
   }
 
   /** Returns whether only its term is missing to make it complete. */
@@ -88,7 +92,7 @@ final class OutgoingCopy {
   private void sendJobsAfter(long key) {
     disk.jobsAfter(
         key,
-        PAGE_BYTES,
+        isNear ? PAGE_BYTES : FAR_PAGE_BYTES,
         read(
             jobs -> {
               if (jobs.isEmpty()) {

@@ -74,6 +74,9 @@ final class Replication implements Custody {
   private int held;
   private boolean resuming;
 
+  /** The parked jobs after a restart. Reading them again would take their memory twice. */
+  private @Nullable Recovered asStarted;
+
   /** Whether the standby that the home goes on without may have started its jobs. */
   private boolean reclaims;
 
@@ -112,6 +115,7 @@ final class Replication implements Custody {
     Long parkedUpTo = tenure.parkedUpTo();
     jobs.recover(recovered, Math.max(highestKey, requireNonNullElse(parkedUpTo, 0L)), parkedUpTo);
     partingSince = parkedUpTo == null ? null : loop.nowMicros();
+    asStarted = parkedUpTo == null ? null : recovered;
   }
 
   /** Call it a few times a second, and when a verdict or a takeover becomes known. */
@@ -367,7 +371,19 @@ final class Replication implements Custody {
   private void resume() {
     if (!resuming) {
       resuming = true;
-      journal.disk().reread(Reply.of(this::resume, unreadable -> resuming = false));
+      Recovered unchanged = asStarted;
+      asStarted = null;
+      // After the writes, which a read does not wait for while the disk is failing.
+      journal
+          .disk()
+          .afterWrites(
+              () -> {
+                if (unchanged == null) {
+                  journal.disk().reread(Reply.of(this::resume, unreadable -> resuming = false));
+                } else {
+                  resume(unchanged);
+                }
+              });
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.edgewise.node.core.copies;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.Peers;
@@ -13,9 +14,11 @@ import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Notes;
+import dev.edgewise.node.model.journal.RetentionHold;
 import dev.edgewise.node.model.peer.Member;
 import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
+import dev.edgewise.node.model.run.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +42,10 @@ final class Succession {
 
   private static final Logger LOG = LoggerFactory.getLogger(Succession.class);
 
+  // A job is in memory in several forms at once while it is taken over.
+  private static final long HEAP_PER_JOB = 4 << 10;
+  private static final long HEAP_PER_BYTE = 4;
+
   /**
    * What it is built from.
    *
@@ -60,6 +67,7 @@ final class Succession {
   private final List<JobRecord> unfinished = new ArrayList<>();
   private final List<JournalRecord.PutNote> notes = new ArrayList<>();
   private long lastKey;
+  private long heapBytes;
 
   Succession(Parts parts, HeldCopy copy, Reply<Takeover> done) {
     this.parts = parts;
@@ -72,15 +80,22 @@ final class Succession {
   }
 
   void begin() {
-    readPages(
-        Long.MIN_VALUE,
-        this::survey,
-        done.after(
-            all ->
-                parts
-                    .node()
-                    .duties()
-                    .inherit(from, new Notes(notes), done.after(taken -> takeJobs()))));
+    parts
+        .inheritance()
+        .obstacle()
+        .ifPresentOrElse(
+            why -> done.refuse(new EdgewiseException(503, why)),
+            () ->
+                readPages(
+                    Long.MIN_VALUE,
+                    this::survey,
+                    done.after(
+                        all ->
+                            parts
+                                .node()
+                                .duties()
+                                .inherit(
+                                    from, new Notes(notes), done.after(taken -> takeJobs())))));
   }
 
   private void readPages(
@@ -114,9 +129,22 @@ final class Succession {
       lastKey = Math.max(lastKey, copied.job().key());
       Optional.of(asInherited(copied))
           .filter(job -> !job.history().isOver())
-          .ifPresent(unfinished::add);
+          .ifPresent(
+              job -> {
+                unfinished.add(job);
+                heapBytes += HEAP_PER_JOB + HEAP_PER_BYTE * Sizes.of(job.spec());
+              });
     }
-    read.ok(true);
+    if (heapBytes > parts.node().settings().heapBytes()) {
+      // A node that ran out of memory would try again at each start.
+      read.refuse(
+          new EdgewiseException(
+              503,
+              "its heap is too small for %,d or more unfinished jobs; start it with a larger -Xmx in EDGEWISE_JAVA_OPTS"
+                  .formatted(unfinished.size())));
+    } else {
+      read.ok(true);
+    }
   }
 
   /** Decides what is known of the attempt that a job was at. */
@@ -185,6 +213,9 @@ final class Succession {
             done.after(
                 (Inheritance.Claim claim) -> {
                   Reply<Takeover> releasing = done.following(claim::release);
+                  // Until the jobs that wait are written, retention cannot know which finished ones
+                  // they need.
+                  parts.node().journal().put(RetentionHold.TOPIC, takeover.name(), true);
                   readPages(
                       Long.MIN_VALUE,
                       (rows, page) -> claim.adopt(finishedIn(rows), page),
@@ -214,6 +245,7 @@ final class Succession {
   }
 
   private void takeTheRest(Takeover takeover) {
+    parts.node().journal().erase(RetentionHold.TOPIC, takeover.name());
     parts.node().secrets().becomeKeeper(from);
     parts.schedules().takeOver(from, copy.saved.site(), new Notes(notes), stale);
     parts.node().journal().afterWrites(() -> done.ok(takeover));

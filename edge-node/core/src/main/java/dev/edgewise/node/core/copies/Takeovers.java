@@ -29,6 +29,7 @@ final class Takeovers {
   private static final long MAJORITY_MICROS = 8_000_000;
 
   private static final int MAX_OPERATORS = 16;
+  private static final int MAX_DOUBLINGS = 5;
 
   private final Copies.Parts parts;
   private final Loop loop;
@@ -88,7 +89,7 @@ final class Takeovers {
 
   private void review(HeldCopy copy, boolean poll) {
     if (copy.state() == HeldCopy.State.TAKING) {
-      if (poll || !copy.wasTried) {
+      if (loop.nowMicros() >= copy.retryAt) {
         takeOver(copy);
       }
       return;
@@ -216,7 +217,7 @@ final class Takeovers {
 
   private void takeOver(HeldCopy copy) {
     copy.isBusy = true;
-    copy.wasTried = true;
+
     new Succession(
             succession,
             copy,
@@ -232,6 +233,9 @@ final class Takeovers {
                     },
                     refusal -> {
                       copy.obstacle = refusal.getMessage();
+                      copy.retryAt =
+                          loop.nowMicros()
+                              + (POLL_MICROS << Math.min(copy.failures++, MAX_DOUBLINGS));
                       String words =
                           "%s will take over %s as soon as it can, but %s"
                               .formatted(peers.self().name(), copy.home().name(), copy.obstacle);

@@ -89,12 +89,13 @@ public final class Handover {
 
   /** Takes the jobs of a node that is leaving, with their files. Repeating it changes nothing. */
   public void adopt(Queries.Adopt offer, Reply<Boolean> reply) {
+    List<StoredFile> files = offer.jobs().stream().flatMap(StoredFile::of).toList();
     parts
         .files()
         .inherit(
             offer.from(),
-            offer.jobs().stream().flatMap(StoredFile::of).toList(),
-            reply.after(copied -> journal(offer, reply)));
+            files,
+            reply.after(copied -> home.custody().prepare(files, () -> journal(offer, reply))));
   }
 
   /** Chooses the heir, or refuses if there is none. Call {@link #resume} afterwards. */

@@ -75,7 +75,10 @@ public final class Admissions {
 
   /** Answers if a job that is to be submitted later has its uploads, secrets and function. */
   public void check(String tenant, JobSpec spec, Reply<Boolean> fine) {
-    checks.checkForLater(tenant, spec, fine);
+    checks.checkForLater(
+        tenant,
+        spec,
+        fine.after(checked -> copyUploads(tenant, List.of(Draft.of(spec)), () -> fine.ok(true))));
   }
 
   public void submit(String tenant, Pipeline pipeline, Reply<List<Accepted>> reply) {

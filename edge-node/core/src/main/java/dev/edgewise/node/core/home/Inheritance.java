@@ -86,6 +86,11 @@ public final class Inheritance {
         .toList();
   }
 
+  /** Says why no jobs can be taken now, to follow "but". */
+  public Optional<String> obstacle() {
+    return home.obstacleToInheriting();
+  }
+
   /** Finds ids for a home's unfinished jobs, and keeps submissions from taking those. */
   public void begin(String from, List<JobRecord> unfinished, Reply<Claim> reply) {
     Claim claim = new Claim(from, unfinished);

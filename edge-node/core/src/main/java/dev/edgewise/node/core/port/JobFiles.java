@@ -53,4 +53,10 @@ public interface JobFiles {
 
   /** Copies files that another home keeps. What it has dropped is passed over. */
   void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable);
+
+  /**
+   * Copies a home's files to its standby. It is refused if an input does not fit. Outputs are kept
+   * as far as there is room, and go first when the standby needs that.
+   */
+  void standBy(String home, List<StoredFile> kept, Reply<Boolean> durable);
 }

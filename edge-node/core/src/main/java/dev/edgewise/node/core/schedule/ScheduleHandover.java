@@ -113,8 +113,13 @@ public final class ScheduleHandover {
 
   /** Stops them all for a successor, which has them or is sent them. */
   public void promiseAllTo(String successor) {
+    boolean isFar =
+        parts.peers().profileOf(successor).filter(parts.peers()::isInOtherSite).isPresent();
     table.all().stream()
-        .filter(schedule -> schedule.heir() == null)
+        .filter(
+            schedule ->
+                schedule.heir() == null
+                    && !(isFar && schedule.spec().job().stay() == JobSpec.Stay.SITE))
         .forEach(schedule -> schedule.promiseTo(successor, () -> {}));
   }
 
@@ -147,10 +152,15 @@ public final class ScheduleHandover {
         schedule,
         Reply.of(
             sent -> goOn.accept(trouble),
-            refusal ->
-                goOn.accept(
-                    "the schedule '%s' of %s cannot be handed on: %s"
-                        .formatted(schedule.name(), schedule.tenant(), refusal.getMessage()))));
+            refusal -> {
+              // Its name is taken there, and this node is staying.
+              if (refusal.status() == 409 && heirs == null && !schedule.isClosed()) {
+                schedule.takeBack();
+              }
+              goOn.accept(
+                  "the schedule '%s' of %s cannot be handed on: %s"
+                      .formatted(schedule.name(), schedule.tenant(), refusal.getMessage()));
+            }));
   }
 
   private void handOn(OpenSchedule schedule, Reply<Boolean> done) {

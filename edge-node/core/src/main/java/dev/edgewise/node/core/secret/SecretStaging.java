@@ -159,4 +159,9 @@ public final class SecretStaging implements JobFiles {
   public void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable) {
     files.inherit(from, kept, durable);
   }
+
+  @Override
+  public void standBy(String home, List<StoredFile> kept, Reply<Boolean> durable) {
+    files.standBy(home, kept, durable);
+  }
 }

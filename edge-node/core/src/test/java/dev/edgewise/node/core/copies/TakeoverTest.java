@@ -17,6 +17,7 @@ import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.simulation.SimFleet;
 import dev.edgewise.node.core.simulation.SimNode;
 import dev.edgewise.node.model.job.Stage;
+import dev.edgewise.node.model.journal.RetentionHold;
 import dev.edgewise.node.model.node.CopyStatus;
 import dev.edgewise.node.model.peer.Takeover;
 import java.time.Duration;
@@ -44,7 +45,8 @@ class TakeoverTest {
     return fleet.start(
         name,
         configure.andThen(
-            settings -> settings.copies = new Copies.Settings(2, ofSeconds(10), ofMinutes(10))));
+            settings ->
+                settings.copies = new Copies.Settings(2, ofSeconds(10), ofMinutes(10), 64 << 20)));
   }
 
   private void destroy(SimNode node) {
@@ -272,6 +274,27 @@ class TakeoverTest {
     awaitSuccess(a, "kept");
     assertThat(a.stored("resent").history().stage()).isEqualTo(new Stage.Moved("b"));
     assertThat(fleet.starts("resent")).hasSize(1);
+  }
+
+  @Test
+  void aStandbyWhoseHeapIsTooSmallSaysSoAndTakesOverWhenItIsLarger() {
+    Copies.Settings usual = b.settings.copies;
+    b.crash();
+    b.settings.copies = new Copies.Settings(2, usual.takeOverAfter(), usual.waitForRestart(), 100);
+    b.start();
+    fleet.time.runFor(ofSeconds(3));
+    a.submit(job("j", ofMinutes(1), 0).require("node", "c"));
+    fleet.time.runFor(ofSeconds(1));
+    destroy(a);
+    fleet.time.runFor(ofSeconds(30));
+    assertThat(b.copies().note()).contains("is taking over a, but its heap is too small");
+
+    b.crash();
+    b.settings.copies = usual;
+    b.start();
+
+    awaitSuccess(b, "j");
+    assertThat(b.notes().under(RetentionHold.TOPIC)).isEmpty();
   }
 
   @Test

@@ -38,7 +38,8 @@ class CoordinatorTakeoverTest {
           settings.slots = 0;
           settings.coordinator = "hub";
           settings.cloudTiers = holdsKey;
-          settings.copies = new Copies.Settings(2, Duration.ofSeconds(5), Duration.ofSeconds(60));
+          settings.copies =
+              new Copies.Settings(2, Duration.ofSeconds(5), Duration.ofSeconds(60), 64 << 20);
         });
   }
 

@@ -79,6 +79,11 @@ public final class SimJobFiles implements JobFiles {
   }
 
   @Override
+  public void standBy(String home, List<StoredFile> files, Reply<Boolean> durable) {
+    inherit(home, files, durable);
+  }
+
+  @Override
   public Outlook transferMicros(String tenant, JobSpec job, String home, NodeProfile worker) {
     return Outlook.assumed((double) fleet.node(worker.name()).settings.transferMicros);
   }

@@ -74,7 +74,7 @@ public final class SimNode implements CoreMetrics {
     public SilenceTimeouts timeouts =
         new SilenceTimeouts(Duration.ofSeconds(30), Duration.ofMinutes(10));
     public Copies.Settings copies =
-        new Copies.Settings(1, Duration.ofSeconds(10), Duration.ofMinutes(10));
+        new Copies.Settings(1, Duration.ofSeconds(10), Duration.ofMinutes(10), 64 << 20);
     public Duties duties = Duties.NONE;
     public Policy policy = Policy.ONDISC_PLUS;
     public Fairness fairness = Fairness.NONE;

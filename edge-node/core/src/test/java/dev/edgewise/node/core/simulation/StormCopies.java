@@ -42,7 +42,7 @@ final class StormCopies {
     nodes.forEach(
         node ->
             node.settings.copies =
-                new Copies.Settings(2, takeOverAfter, takeOverAfter.plusSeconds(5)));
+                new Copies.Settings(2, takeOverAfter, takeOverAfter.plusSeconds(5), 64 << 20));
     if (mayHaveTwoSites && random.nextInt(4) == 0) {
       fleet.node("n1").settings.site = "other";
     }

@@ -267,7 +267,8 @@ public record NodeConfig(
     return new Copies.Settings(
         copies,
         timeouts.takeOverAfter(),
-        Collections.max(List.of(timeouts.takeOverAfter(), timeouts.giveUpAfter())));
+        Collections.max(List.of(timeouts.takeOverAfter(), timeouts.giveUpAfter())),
+        Runtime.getRuntime().maxMemory() / 2);
   }
 
   public Fairness fairShare() {

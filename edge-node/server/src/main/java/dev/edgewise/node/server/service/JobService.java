@@ -192,7 +192,7 @@ public final class JobService {
         .ask(home, get)
         .recover(
             failure -> {
-              if (!Refusals.hasStatus(failure, 404) && !peers.isDown(home)) {
+              if (!Refusals.hasStatus(failure, 404) && peers.memberUp(home).isPresent()) {
                 return Future.failedFuture(failure);
               }
               Queries.GetJob renamed =
