@@ -63,7 +63,7 @@ class MutantTest {
             "home/TaskArrays",
             "results.getOrDefault(array.key(), List.of())",
             "List.of()",
-            "the counts of"),
+            "work is left"),
         Arguments.of(
             "the wait for all that a job needs",
             "home/Dependencies",
