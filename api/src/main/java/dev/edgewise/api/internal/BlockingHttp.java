@@ -9,6 +9,7 @@ import dev.edgewise.api.internal.client.Failures;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.Trust;
 import dev.edgewise.api.internal.client.Unanswered;
+import dev.edgewise.api.internal.format.Streams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -223,7 +224,7 @@ final class BlockingHttp {
     http.setFixedLengthStreamingMode(Files.size(file));
     connect(http);
     try (OutputStream body = http.getOutputStream()) {
-      Files.copy(file, body);
+      Streams.copy(file, body);
     }
   }
 

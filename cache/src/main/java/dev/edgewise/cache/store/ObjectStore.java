@@ -2,9 +2,10 @@ package dev.edgewise.cache.store;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,6 +15,7 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -25,6 +27,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The objects that exist nowhere else, in files named {@code TENANT/SHA256}. One is synced before
@@ -98,9 +101,11 @@ public final class ObjectStore {
   }
 
   public byte[] readChunk(ObjectId id, int index) throws IOException {
-    try (InputStream content = Files.newInputStream(fileOf(id))) {
+    try (SeekableByteChannel file = Files.newByteChannel(fileOf(id))) {
       long offset = (long) index * Chunk.BYTES;
-      return content.skip(offset) < offset ? new byte[0] : content.readNBytes(Chunk.BYTES);
+      byte[] chunk = new byte[(int) Math.max(0, Math.min(Chunk.BYTES, file.size() - offset))];
+      int count = Channels.newInputStream(file.position(offset)).readNBytes(chunk, 0, chunk.length);
+      return count == chunk.length ? chunk : Arrays.copyOf(chunk, count);
     }
   }
 
@@ -203,6 +208,8 @@ public final class ObjectStore {
   public final class Draft implements Closeable {
     private final Path path = directory.resolve(UUID.randomUUID() + ".part");
     private final long size;
+    private @Nullable MessageDigest written;
+    private @Nullable String sha256;
 
     private Draft(long size) {
       this.size = size;
@@ -212,13 +219,34 @@ public final class ObjectStore {
       return path;
     }
 
+    /**
+     * Opens the file, and hashes it as it is written, which saves reading it again. Write it in no
+     * other way then, and close the stream before storing it.
+     */
+    public OutputStream open() throws IOException {
+      written = Sha256.start();
+      sha256 = null;
+      return new DigestOutputStream(Files.newOutputStream(path), written);
+    }
+
+    /** Returns the checksum of the file, which must be complete. */
+    public String sha256() throws IOException {
+      if (sha256 == null) {
+        MessageDigest digest = written;
+        if (digest == null) {
+          digest = Sha256.start();
+          Files.copy(path, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+        }
+        sha256 = HexFormat.of().formatHex(digest.digest());
+      }
+      return sha256;
+    }
+
     public ObjectId store(String tenant) throws IOException {
-      MessageDigest digest = Sha256.start();
-      if (Files.copy(path, new DigestOutputStream(OutputStream.nullOutputStream(), digest))
-          != size) {
+      ObjectId id = new ObjectId(tenant, sha256());
+      if (Files.size(path) != size) {
         throw new IOException("its size changed while it was read");
       }
-      ObjectId id = new ObjectId(tenant, HexFormat.of().formatHex(digest.digest()));
       Files.setLastModifiedTime(path, FileTime.from(clock.instant()));
       sync(path);
       Path tenantDirectory = Files.createDirectories(directory.resolve(tenant));

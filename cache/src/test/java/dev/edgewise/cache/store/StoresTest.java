@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -112,6 +113,27 @@ class StoresTest {
     assertThat(store.use(spent)).isEmpty();
     assertThatThrownBy(() -> store(store, "extra", Set.of(needed.sha256())))
         .isInstanceOf(NoRoomException.class);
+  }
+
+  @Test
+  void objectHashedAsItIsWrittenGetsTheSameIdAndMustHaveItsSize() throws IOException {
+    ObjectStore store =
+        new ObjectStore(directory, new ObjectStore.Limits(100, Duration.ofDays(1), 0), () -> now);
+    for (String text : List.of("whole", "cut")) {
+      try (ObjectStore.Draft draft = store.begin(5, Set::of)) {
+        try (OutputStream file = draft.open()) {
+          file.write(text.getBytes(UTF_8));
+        }
+        if (text.equals("cut")) {
+          assertThatThrownBy(() -> draft.store("lab")).hasMessageContaining("size changed");
+        } else {
+          ObjectId id = draft.store("lab");
+          assertThat(id).isEqualTo(store(store, text, Set.of()));
+          assertThat(store.readChunk(id, 0)).asString(UTF_8).isEqualTo(text);
+          assertThat(store.readChunk(id, 1)).isEmpty();
+        }
+      }
+    }
   }
 
   private static ObjectId store(ObjectStore store, String text, Set<String> inUse)

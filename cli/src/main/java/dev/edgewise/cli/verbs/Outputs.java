@@ -8,6 +8,7 @@ import dev.edgewise.api.internal.format.ClientFiles;
 import dev.edgewise.api.internal.format.Digests;
 import dev.edgewise.api.internal.format.FileModes;
 import dev.edgewise.api.internal.format.FileNames;
+import dev.edgewise.api.internal.format.Streams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,7 +44,7 @@ final class Outputs {
       ClientFiles.makeParent(file);
       try (OutputStream sink =
           Files.newOutputStream(FileModes.createPartial(partial, output.mode()))) {
-        content.transferTo(sink);
+        Streams.copy(content, sink);
       }
       if (!Digests.finish(digest).equals(output.sha256())) {
         throw new IOException("the download broke off");

@@ -2,7 +2,6 @@ package dev.edgewise.api.internal.format;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -41,7 +40,7 @@ public final class Digests {
 
   public static String of(Path file) throws IOException {
     MessageDigest digest = start();
-    Files.copy(file, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    Streams.copy(file, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
     return finish(digest);
   }
 }

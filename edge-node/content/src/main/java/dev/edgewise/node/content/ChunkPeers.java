@@ -11,8 +11,12 @@ import dev.edgewise.node.support.Calls;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The site's policy, the directory and other nodes, as blocking calls for transfer threads. */
 final class ChunkPeers {
@@ -89,35 +93,75 @@ final class ChunkPeers {
   }
 
   Chunk read(String node, ContentQuery<Chunk> query) {
-    ClockReading askedAt = ClockReading.now();
-    return ObjectVersion.onAnotherClock(transfer(node, query), ClockReading.sentBy(node), askedAt);
+    return ask(node, query).get();
   }
 
-  private Chunk transfer(String node, ContentQuery<Chunk> query) {
+  /** Returns the origin of an object that another node stores. */
+  Origin originOf(ContentSource.Stored source) {
+    return new NodeOrigin(
+        new NodeOrigin.Requests() {
+          private volatile @Nullable Boolean inThisSite;
+
+          @Override
+          public Supplier<Chunk> ask(int index) {
+            return ChunkPeers.this.ask(
+                source.node(), new ContentQuery.ReadObject(source.object(), index));
+          }
+
+          @Override
+          public Optional<Supplier<Chunk>> askEarly(int index) {
+            if (inThisSite == null) {
+              inThisSite =
+                  TransferPool.await(
+                      context,
+                      () ->
+                          Future.succeededFuture(routeTo(source.node()) == CacheStats.Route.SITE));
+            }
+            Semaphore permits = permitsByNode.get(source.node());
+            // A link between sites is the limit itself, and job traffic would wait twice as long.
+            return inThisSite && !permits.hasQueuedThreads() && permits.tryAcquire()
+                ? Optional.of(
+                    send(
+                        source.node(),
+                        new ContentQuery.ReadObject(source.object(), index),
+                        permits))
+                : Optional.empty();
+          }
+        });
+  }
+
+  private Supplier<Chunk> ask(String node, ContentQuery<Chunk> query) {
     Semaphore permits = permitsByNode.get(node);
     try {
       permits.acquire();
     } catch (InterruptedException e) {
       throw TransferPool.stopping();
     }
-    try {
-      long start = System.nanoTime();
-      return TransferPool.await(
-          context,
-          () ->
-              calls
-                  .ask(node, query)
-                  .onSuccess(
-                      chunk ->
-                          stats.timed(
-                              peers.profileOf(node).filter(peers::isInOtherSite).isPresent()
-                                  ? CacheStats.Route.OTHER_SITE
-                                  : CacheStats.Route.SITE,
-                              chunk,
-                              start)));
-    } finally {
-      permits.release();
-    }
+    return send(node, query, permits);
+  }
+
+  /** Gives a permit back when the answer comes, whether or not anybody waits for it. */
+  private Supplier<Chunk> send(String node, ContentQuery<Chunk> query, Semaphore permits) {
+    ClockReading askedAt = ClockReading.now();
+    long start = System.nanoTime();
+    CompletableFuture<Chunk> answer =
+        TransferPool.start(
+            context,
+            () ->
+                calls
+                    .ask(node, query)
+                    .onSuccess(chunk -> stats.timed(routeTo(node), chunk, start)));
+    var unused = answer.whenComplete((chunk, failure) -> permits.release());
+    return () ->
+        ObjectVersion.onAnotherClock(
+            TransferPool.await(answer), ClockReading.sentBy(node), askedAt);
+  }
+
+  /** On the loop. */
+  private CacheStats.Route routeTo(String node) {
+    return peers.profileOf(node).filter(peers::isInOtherSite).isPresent()
+        ? CacheStats.Route.OTHER_SITE
+        : CacheStats.Route.SITE;
   }
 
   /** Returns whether the advice's holder has stored it. */

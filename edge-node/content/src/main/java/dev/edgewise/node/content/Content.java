@@ -11,12 +11,13 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -143,10 +144,19 @@ public final class Content implements AutoCloseable {
     return clients.run(() -> objects.read(object, reader));
   }
 
-  /** Makes room, has the writer fill a file, and stores that durably. */
-  public Future<ObjectId> upload(String tenant, long size, Function<Path, Future<?>> writer) {
-    return clients.submit(
-        () -> objects.store(tenant, size, file -> await(() -> writer.apply(file))));
+  /** Makes room, asks on the loop for batches until one is empty, and stores them durably. */
+  public Future<ObjectId> upload(String tenant, long size, Supplier<Future<List<Buffer>>> batches) {
+    return clients.submit(() -> objects.store(tenant, size, file -> write(batches, file)));
+  }
+
+  private void write(Supplier<Future<List<Buffer>>> batches, OutputStream file) throws IOException {
+    List<Buffer> batch;
+    do {
+      batch = TransferPool.await(context, batches);
+      for (Buffer piece : batch) {
+        file.write(piece.getBytes());
+      }
+    } while (!batch.isEmpty());
   }
 
   /** Blocks a transfer thread until a step on the loop is done. */

@@ -43,7 +43,7 @@ public final class OpenObject {
       if (sha256 != null) {
         digest.update(chunk.bytes());
         if (ended) {
-          check(Digests.finish(digest));
+          check(Digests.finish(digest), sha256);
         }
       }
       sink.accept(chunk.bytes(), 0, chunk.bytes().length);
@@ -61,7 +61,7 @@ public final class OpenObject {
     }
   }
 
-  private void check(String actual) {
+  static void check(String actual, String sha256) {
     if (!actual.equals(sha256)) {
       throw new ChangedException("its SHA-256 is " + actual + ", not " + sha256);
     }

@@ -2,6 +2,7 @@ package dev.edgewise.node.content;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
+import dev.edgewise.api.internal.format.Streams;
 import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.NoRoomException;
 import dev.edgewise.cache.store.ObjectId;
@@ -10,12 +11,12 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Uploads and outputs, here or at the node that stores them. It blocks unless it says otherwise.
@@ -23,7 +24,7 @@ import java.util.function.Supplier;
 final class StoredObjects {
   /** Fills a new file with an object. */
   interface Writer {
-    void write(Path file) throws IOException;
+    void write(OutputStream file) throws IOException;
   }
 
   private final String self;
@@ -68,6 +69,11 @@ final class StoredObjects {
 
   /** Makes room, has the writer fill a file, and stores that durably. */
   ObjectId store(String tenant, long size, Writer writer) throws IOException {
+    return store(tenant, size, null, writer);
+  }
+
+  private ObjectId store(String tenant, long size, @Nullable String sha256, Writer writer)
+      throws IOException {
     AtomicReference<File> partial = new AtomicReference<>();
     try (DiskSpace.Reservation room =
         space.open(directory, () -> partial.get() == null ? 0 : partial.get().length())) {
@@ -79,7 +85,12 @@ final class StoredObjects {
               429, "there is no room for it: other transfers fill the disk");
         }
         partial.set(draft.path().toFile());
-        writer.write(draft.path());
+        try (OutputStream file = draft.open()) {
+          writer.write(file);
+        }
+        if (sha256 != null) {
+          OpenObject.check(draft.sha256(), sha256);
+        }
         return draft.store(tenant);
       }
     }
@@ -93,7 +104,7 @@ final class StoredObjects {
   JobOutput keep(String tenant, String name, long size, InputStream content) throws IOException {
     try {
       return new JobOutput(
-          name, store(tenant, size, file -> Files.copy(content, file)).sha256(), size);
+          name, store(tenant, size, file -> Streams.copy(content, file)).sha256(), size);
     } catch (NoRoomException full) {
       throw (EdgewiseException) TransferPool.inWords(full);
     }
@@ -113,20 +124,25 @@ final class StoredObjects {
   }
 
   Origin originOf(ContentSource.Stored source) {
-    return (index, expected, lastWanted) ->
-        neighbours.read(source.node(), new ContentQuery.ReadObject(source.object(), index));
+    return neighbours.originOf(source);
   }
 
   /** Reads it past the cache. A damaged one is dropped, so that uploading it again mends it. */
   void read(ContentSource.Stored source, Content.Reader reader) throws IOException {
     boolean own = source.node().equals(self);
-    Chunk first = chunk(source, 0);
+    Origin remote = originOf(source);
+    Chunk first = own ? readOwn(source.object(), 0) : remote.read(0, null, () -> 0);
     try {
       reader.read(
           new OpenObject(
               ObjectVersion.of(first),
               source.sha256(),
-              (index, version, lastIndex) -> index == 0 ? first : chunk(source, index)));
+              (index, version, lastIndex) ->
+                  index == 0
+                      ? first
+                      : own
+                          ? readOwn(source.object(), index)
+                          : remote.read(index, version, () -> lastIndex)));
     } catch (ChangedException damaged) {
       if (own) {
         store.remove(source.object());
@@ -145,17 +161,9 @@ final class StoredObjects {
               store(
                   source.object().tenant(),
                   reading.version().length(),
-                  path -> {
-                    try (OutputStream file = Files.newOutputStream(path)) {
-                      reading.copy(file::write);
-                    }
-                  }));
+                  source.sha256(),
+                  // Unchecked here, since storing hashes it anyway.
+                  file -> reading.copy(0, reading.version().length(), file::write)));
     }
-  }
-
-  private Chunk chunk(ContentSource.Stored source, int index) throws IOException {
-    return source.node().equals(self)
-        ? readOwn(source.object(), index)
-        : originOf(source).read(index, null, () -> index);
   }
 }

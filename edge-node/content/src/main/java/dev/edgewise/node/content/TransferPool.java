@@ -71,6 +71,11 @@ final class TransferPool implements AutoCloseable {
 
   /** Runs a step on the loop and blocks this thread, which must be another, for its result. */
   static <T> T await(Context context, Supplier<Future<T>> step) {
+    return await(start(context, step));
+  }
+
+  /** Runs a step on the loop, for a thread that waits for its result later. */
+  static <T> CompletableFuture<T> start(Context context, Supplier<Future<T>> step) {
     CompletableFuture<T> result = new CompletableFuture<>();
     try {
       context.runOnContext(
@@ -78,12 +83,20 @@ final class TransferPool implements AutoCloseable {
               Future.succeededFuture()
                   .compose(started -> step.get())
                   .onComplete(result::complete, result::completeExceptionally));
+    } catch (RejectedExecutionException e) {
+      result.completeExceptionally(stopping());
+    }
+    return result;
+  }
+
+  static <T> T await(CompletableFuture<T> result) {
+    try {
       return result.get();
     } catch (ExecutionException e) {
       throw e.getCause() instanceof EdgewiseException refusal
           ? refusal
           : new EdgewiseException(503, String.valueOf(e.getCause()));
-    } catch (InterruptedException | RejectedExecutionException e) {
+    } catch (InterruptedException e) {
       throw stopping();
     }
   }

@@ -89,6 +89,8 @@ final class ClientListeners {
         new HttpServerOptions()
             .setHost(host)
             .setPort(config.httpPort())
+            // Or each read of an upload is cut into pieces of 8 KB.
+            .setMaxChunkSize(64 << 10)
             .setHttp2ClearTextEnabled(false)
             .setUseAlpn(false);
     NetServerOptions tcp = new NetServerOptions().setHost(host).setPort(config.bridgePort());

@@ -10,11 +10,13 @@ import dev.edgewise.api.JobInput;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,6 +60,39 @@ class SiteCacheTest {
         inputInUseOutlivesItsEviction(again, origin, model);
       }
     }
+  }
+
+  @Test
+  void standbyStoresNothingOfAnObjectThatIsDamagedAtItsHome() throws IOException {
+    try (MockOrigin origin = new MockOrigin();
+        CachingNode a = CachingNode.start(home, "a", origin, "16MiB");
+        CachingNode b = CachingNode.start(home, "b", origin, "16MiB", a.api().joinSetting())) {
+      String damaged = a.upload(origin.bytes(100));
+      String sound = a.upload(origin.bytes(5 * CHUNK + 1));
+      String empty = a.upload(new byte[0]);
+      Files.write(
+          objectsOf(a).filter(file -> file.endsWith(damaged)).findAny().orElseThrow(),
+          new byte[100]);
+
+      a.api()
+          .submit(
+              JobSpec.command("true")
+                  .require("node", "absent")
+                  .input(JobInput.uploaded("damaged", damaged))
+                  .input(JobInput.uploaded("sound", sound))
+                  .input(JobInput.uploaded("empty", empty)));
+
+      eventually(
+          () ->
+              assertThat(objectsOf(b).map(file -> file.getFileName().toString()))
+                  .containsExactlyInAnyOrder(sound, empty));
+    }
+  }
+
+  private static Stream<Path> objectsOf(CachingNode node) {
+    return Stream.of(node.dataDirectory().resolve("objects").toFile().listFiles(File::isDirectory))
+        .flatMap(tenant -> Stream.of(tenant.listFiles()))
+        .map(File::toPath);
   }
 
   private static void relaysWithoutStoring(

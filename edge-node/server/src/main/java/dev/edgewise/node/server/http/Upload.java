@@ -4,20 +4,25 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.node.content.Content;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.file.OpenOptions;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.streams.Pipe;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.List;
 
-/** Streams a request's body into the node's objects. */
+/** Streams a request's body into the node's objects. On the node's loop. */
 final class Upload {
   private static final long SILENCE_MILLIS = 120_000;
 
-  private Upload() {}
+  private final RoutingContext request;
+  private final Batches body;
+  private long watchdog = -1;
+  private long bytesSeen = -1;
+
+  private Upload(RoutingContext request) {
+    this.request = request;
+    this.body = new Batches(request.request());
+  }
 
   /** Returns the length that a request declares, or throws a refusal. */
   static long sizeOf(RoutingContext request) {
@@ -30,11 +35,10 @@ final class Upload {
 
   static Future<ObjectId> store(ApiRequest request, Content content) {
     long size = sizeOf(request.context());
-    Pipe<Buffer> paused = request.context().request().pipe();
+    Upload upload = new Upload(request.context());
     return content
-        .upload(request.caller().tenant(), size, file -> receive(request.context(), paused, file))
-        // The rest is read and dropped, as most clients look for an answer only after sending.
-        .onFailure(failure -> paused.close());
+        .upload(request.caller().tenant(), size, upload::next)
+        .andThen(done -> upload.finish());
   }
 
   /** Tells a client that waits for leave to send its body. */
@@ -44,22 +48,26 @@ final class Upload {
     }
   }
 
-  private static Future<?> receive(RoutingContext request, Pipe<Buffer> body, Path file) {
-    Vertx vertx = request.vertx();
-    invite(request);
-    AtomicLong seen = new AtomicLong(-1);
-    long watchdog =
-        vertx.setPeriodic(
-            SILENCE_MILLIS / 2,
-            due -> {
-              if (seen.getAndSet(request.request().bytesRead()) == request.request().bytesRead()) {
-                request.request().connection().close();
-              }
-            });
-    return vertx
-        .fileSystem()
-        .open(file.toString(), new OpenOptions().setCreateNew(true))
-        .compose(body::to)
-        .andThen(done -> vertx.cancelTimer(watchdog));
+  private Future<List<Buffer>> next() {
+    if (watchdog < 0) {
+      invite(request);
+      watchdog = request.vertx().setPeriodic(SILENCE_MILLIS / 2, due -> closeIfSilent());
+    }
+    return body.next();
+  }
+
+  private void closeIfSilent() {
+    HttpServerRequest http = request.request();
+    // After the end it is the node that takes long, with its sync.
+    if (bytesSeen == http.bytesRead() && !http.isEnded()) {
+      http.connection().close();
+    }
+    bytesSeen = http.bytesRead();
+  }
+
+  private void finish() {
+    request.vertx().cancelTimer(watchdog);
+    // Most clients look for a refusal only after they have sent it all.
+    body.dropRest();
   }
 }
