@@ -11,6 +11,8 @@ import dev.edgewise.node.transport.trust.SiteKey;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -29,7 +31,7 @@ public final class Board<T> implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Board.class);
   private static final long REREAD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final HazelcastInstance hazelcast;
+  private final Future<HazelcastInstance> member;
   private final SiteKey key;
   private final String name;
   private final Class<T> type;
@@ -40,11 +42,12 @@ public final class Board<T> implements AutoCloseable {
   // Its own thread, because any Hazelcast call can stall while a member is frozen.
   private final Thread thread = new Thread(this::run, "edgewise-board");
 
-  Board(HazelcastInstance hazelcast, SiteKey key, String name, Class<T> type) {
-    this.hazelcast = hazelcast;
+  /** Nothing is written or read until there is a member. */
+  Board(Future<HazelcastInstance> member, String self, SiteKey key, String name, Class<T> type) {
+    this.member = member;
     this.name = name;
     this.type = type;
-    this.self = hazelcast.getCluster().getLocalMember().getAttribute(HazelcastSettings.NODE_NAME);
+    this.self = self;
     this.key = key;
   }
 
@@ -69,6 +72,7 @@ public final class Board<T> implements AutoCloseable {
     long rereadAt = System.nanoTime();
     while (!thread.isInterrupted()) {
       try {
+        HazelcastInstance hazelcast = member.get();
         T entry = newest.take();
         IMap<Object, Object> map = hazelcast.getMap(name);
         if (!listening) {
@@ -83,7 +87,7 @@ public final class Board<T> implements AutoCloseable {
             read(entries::next);
           }
         }
-      } catch (InterruptedException e) {
+      } catch (InterruptedException | ExecutionException e) {
         return;
       } catch (RuntimeException e) {
         LOG.debug("The board is out of reach; the next entry will try again", e);

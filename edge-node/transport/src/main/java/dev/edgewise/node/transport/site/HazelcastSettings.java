@@ -11,13 +11,13 @@ import com.hazelcast.config.ServerSocketEndpointConfig;
 import dev.edgewise.node.model.node.Protocol;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /** Hazelcast as a small, quiet member that contacts only the addresses it was given. */
 final class HazelcastSettings {
   static final String NODE_NAME = "edgewise.node";
   static final String NODE_STORE = "edgewise.store";
   static final String NODE_PROTOCOL = "edgewise.protocol";
+  static final String BUS_NODE_ID = "__vertx.nodeId";
 
   private static final Map<String, String> PROPERTIES =
       Map.ofEntries(
@@ -61,8 +61,7 @@ final class HazelcastSettings {
         .getMemberAttributeConfig()
         .setAttribute(NODE_NAME, settings.node())
         .setAttribute(NODE_STORE, settings.store())
-        .setAttribute(NODE_PROTOCOL, Integer.toString(Protocol.CURRENT.version()))
-        .setAttribute("__vertx.nodeId", UUID.randomUUID().toString());
+        .setAttribute(NODE_PROTOCOL, Integer.toString(Protocol.CURRENT.version()));
     config.addMultiMapConfig(
         new MultiMapConfig("__vertx.subs")
             .setValueCollectionType(MultiMapConfig.ValueCollectionType.SET));
@@ -75,11 +74,7 @@ final class HazelcastSettings {
 
   // With only a member endpoint, Hazelcast's client, REST and memcache protocols are not served.
   private static void connect(Config config, Site.Settings settings) {
-    ServerSocketEndpointConfig members =
-        new ServerSocketEndpointConfig()
-            .setPort(settings.port())
-            .setPortAutoIncrement(settings.takeNextFreePort())
-            .setReuseAddress(true);
+    ServerSocketEndpointConfig members = new ServerSocketEndpointConfig().setPort(settings.port());
     members.setSocketConnectTimeoutSeconds(2);
     members.getInterfaces().setEnabled(true).addInterface(settings.host());
     AdvancedNetworkConfig network =

@@ -1,25 +1,24 @@
 package dev.edgewise.node.transport.site;
 
-import com.hazelcast.cluster.Member;
-import com.hazelcast.core.Hazelcast;
-import com.hazelcast.core.HazelcastInstance;
 import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.support.StartupException;
 import dev.edgewise.node.transport.trust.SiteKey;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.ClientAuth;
-import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's place in its site: a Hazelcast member, and a Vert.x clustered through it. */
+/**
+ * This node's place in its site: a Hazelcast member, and a Vert.x clustered through it. Hazelcast
+ * takes a quarter of a node's memory, so a node that knows no neighbour starts it when one comes.
+ */
 public final class Site implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Site.class);
 
@@ -39,82 +38,118 @@ public final class Site implements AutoCloseable {
       int busPort,
       List<String> join) {}
 
-  private final HazelcastInstance hazelcast;
-  private final HazelcastClusterManager manager;
+  private final Settings settings;
+  private final ClusterPort port;
+  private final String address;
+  private final DeferredCluster cluster;
   private final Vertx vertx;
-  private final SiteKey key;
+  private final CompletableFuture<SiteMember> member = new CompletableFuture<>();
+  private final Thread waiter = new Thread(this::startOnDemand, "edgewise-site");
+  private volatile List<String> neighbours;
+  private volatile boolean closed;
 
-  private Site(
-      HazelcastInstance hazelcast, HazelcastClusterManager manager, Vertx vertx, SiteKey key) {
-    this.hazelcast = hazelcast;
-    this.manager = manager;
+  private Site(Settings settings, ClusterPort port, DeferredCluster cluster, Vertx vertx) {
+    this.settings = settings;
+    this.port = port;
+    this.address = Hosts.join(settings.host(), port.number());
+    this.cluster = cluster;
     this.vertx = vertx;
-    this.key = key;
+    this.neighbours = settings.join();
   }
 
   /** Blocks until it has joined the members it can reach, which may be none. */
   public static Site join(Settings settings) {
-    HazelcastInstance hazelcast;
+    ClusterPort port;
     try {
-      hazelcast = Hazelcast.newHazelcastInstance(HazelcastSettings.of(settings));
-    } catch (RuntimeException e) {
+      port = ClusterPort.open(settings.host(), settings.port(), settings.takeNextFreePort());
+    } catch (IOException e) {
+      throw cannotStartMember(settings, e);
+    }
+    DeferredCluster cluster = new DeferredCluster(port::stopWaiting);
+    Site site;
+    try {
+      site = new Site(settings, port, cluster, startBus(settings, cluster));
+    } catch (Exception e) {
+      port.close();
       throw new StartupException(
-          "cannot start the site's member on %s:%d (clusterBind, clusterPort): %s"
-              .formatted(settings.host(), settings.port(), e.getMessage()),
+          "cannot start the event bus on %s:%d (clusterBind, busPort): %s"
+              .formatted(settings.host(), settings.busPort(), e.getMessage()),
           e);
     }
-    HazelcastClusterManager manager = new HazelcastClusterManager(hazelcast);
+    if (settings.join().isEmpty()) {
+      site.waiter.setDaemon(true);
+      site.waiter.start();
+      return site;
+    }
     try {
-      checkMembers(hazelcast, settings);
-      VertxOptions options =
-          new VertxOptions()
-              .setEventLoopPoolSize(2)
-              .setWorkerPoolSize(8)
-              .setInternalBlockingPoolSize(4);
-      options.getFileSystemOptions().setFileCachingEnabled(false);
-      BusTls.apply(settings.key(), settings.node(), options.getEventBusOptions());
-      options
-          .getEventBusOptions()
-          .setClientAuth(ClientAuth.REQUIRED)
-          .setTrustAll(false)
-          .setHost(settings.host())
-          .setClusterPublicHost(settings.host())
-          .setPort(settings.busPort())
-          .setClusterPingInterval(2_000)
-          .setClusterPingReplyInterval(5_000)
-          .setConnectTimeout(2_000);
-      return new Site(
-          hazelcast,
-          manager,
-          Vertx.builder().with(options).withClusterManager(manager).buildClustered().await(),
-          settings.key());
+      site.startMember();
+      return site;
     } catch (Exception e) {
-      hazelcast.shutdown();
-      ThrottlingThread.end(manager);
-      throw e instanceof StartupException refusal
-          ? refusal
-          : new StartupException(
-              "cannot start the event bus on %s:%d (clusterBind, busPort): %s"
-                  .formatted(settings.host(), settings.busPort(), e.getMessage()),
-              e);
+      site.close();
+      throw e instanceof StartupException refusal ? refusal : cannotStartMember(settings, e);
     }
   }
 
-  private static void checkMembers(HazelcastInstance hazelcast, Settings settings) {
-    Set<Member> members = hazelcast.getCluster().getMembers();
-    for (Member member : members) {
-      if (settings.node().equals(member.getAttribute(HazelcastSettings.NODE_NAME))
-          && !settings.store().equals(member.getAttribute(HazelcastSettings.NODE_STORE))) {
-        throw new StartupException(
-            "the site already has a node named '%s', at %s; choose another --name"
-                .formatted(settings.node(), member.getSocketAddress()));
+  private static StartupException cannotStartMember(Settings settings, Exception cause) {
+    return new StartupException(
+        "cannot start the site's member on %s:%d (clusterBind, clusterPort): %s"
+            .formatted(settings.host(), settings.port(), cause.getMessage()),
+        cause);
+  }
+
+  private static Vertx startBus(Settings settings, DeferredCluster cluster) {
+    VertxOptions options =
+        new VertxOptions()
+            .setEventLoopPoolSize(2)
+            .setWorkerPoolSize(8)
+            .setInternalBlockingPoolSize(4);
+    options.getFileSystemOptions().setFileCachingEnabled(false);
+    BusTls.apply(settings.key(), settings.node(), options.getEventBusOptions());
+    options
+        .getEventBusOptions()
+        .setClientAuth(ClientAuth.REQUIRED)
+        .setTrustAll(false)
+        .setHost(settings.host())
+        .setClusterPublicHost(settings.host())
+        .setPort(settings.busPort())
+        .setClusterPingInterval(2_000)
+        .setClusterPingReplyInterval(5_000)
+        .setConnectTimeout(2_000);
+    return Vertx.builder().with(options).withClusterManager(cluster).buildClustered().await();
+  }
+
+  private void startOnDemand() {
+    try {
+      port.awaitNeighbour();
+      if (!closed) {
+        startMember();
       }
+    } catch (Exception e) {
+      LOG.error("Cannot start the site's member; this node stays alone until it is restarted", e);
+      cluster.giveUp(e);
+      port.close();
     }
-    if (members.size() == 1 && !settings.join().isEmpty()) {
-      LOG.warn(
-          "Found no other node of this site at {}; working alone until one appears. Outside a fleet, the nodes of a site need the same site name and token",
-          settings.join());
+  }
+
+  private void startMember() {
+    SiteMember started = new SiteMember(settings, neighbours, port, cluster.getNodeId());
+    try {
+      if (!settings.join().isEmpty()) {
+        started.checkOthers();
+      }
+      cluster.attach(started.manager());
+    } catch (Exception e) {
+      started.close();
+      throw e;
     }
+    // Only now may the boards tell neighbours of this node, as their messages will find it.
+    member.complete(started);
+    passOnNeighbours();
+  }
+
+  /** Returns whether Hazelcast runs. */
+  public boolean hasMember() {
+    return member.isDone();
   }
 
   public Vertx vertx() {
@@ -123,15 +158,19 @@ public final class Site implements AutoCloseable {
 
   /** Returns what other nodes put in their {@code join}. */
   public String address() {
-    InetSocketAddress bound = hazelcast.getCluster().getLocalMember().getSocketAddress();
-    return Hosts.join(bound.getHostString(), bound.getPort());
+    return address;
   }
 
   /**
    * Opens the board for one kind of entry. Each has its own map, as their sizes and rates differ.
    */
   public <T> Board<T> board(String kind, Class<T> type) {
-    return new Board<>(hazelcast, key, Board.MAP + "." + kind, type);
+    return new Board<>(
+        member.thenApply(started -> started.hazelcast()),
+        settings.node(),
+        settings.key(),
+        Board.MAP + "." + kind,
+        type);
   }
 
   /**
@@ -139,25 +178,42 @@ public final class Site implements AutoCloseable {
    * Hazelcast's port can claim a name, so they are for display only. It does not block.
    */
   public Stream<String> outdatedNodes() {
-    return hazelcast.getCluster().getMembers().stream()
-        .filter(member -> member.getAttribute(HazelcastSettings.NODE_PROTOCOL) == null)
-        .map(member -> member.getAttribute(HazelcastSettings.NODE_NAME))
-        .filter(name -> name != null && name.matches("[\\w.-]{1,128}"));
+    return hasMember() ? member.join().outdatedNodes() : Stream.empty();
   }
 
-  /** Replaces the addresses at which it searches for other members. */
+  /** Replaces the addresses at which it searches for other members. It does not block. */
   public void lookFor(List<String> members) {
-    hazelcast.getConfig().getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setMembers(members);
+    neighbours = members;
+    if (!members.isEmpty()) {
+      port.stopWaiting();
+    }
+    passOnNeighbours();
+  }
+
+  private synchronized void passOnNeighbours() {
+    if (hasMember()) {
+      member.join().lookFor(neighbours);
+    }
   }
 
   @Override
   public void close() {
+    closed = true;
+    port.stopWaiting();
+    try {
+      waiter.join(); // A member that is starting would be left behind.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    cluster.giveUp(new IllegalStateException("the node has stopped"));
     try {
       vertx.close().await(5, TimeUnit.SECONDS);
     } catch (TimeoutException | RuntimeException e) {
       LOG.debug("The event bus did not close in time", e);
     }
-    hazelcast.shutdown();
-    ThrottlingThread.end(manager);
+    if (hasMember()) {
+      member.join().close();
+    }
+    port.close();
   }
 }

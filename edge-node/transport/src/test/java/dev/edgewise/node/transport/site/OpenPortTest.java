@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -125,7 +126,13 @@ class OpenPortTest {
     outsider.getMap(Board.MAP).set(new Unlisted(2), new byte[1], 1, TimeUnit.HOURS);
     signed.forEach(name -> map.set(name, encrypt(KEY, Board.MAP, name), 1, TimeUnit.HOURS));
 
-    try (Board<BoardEntry> board = new Board<>(member, KEY, Board.MAP, BoardEntry.class)) {
+    try (Board<BoardEntry> board =
+        new Board<>(
+            CompletableFuture.completedFuture(member),
+            "member",
+            KEY,
+            Board.MAP,
+            BoardEntry.class)) {
       board.start(entry -> read.add(entry.profile().name()));
       eventually(
           () -> {
