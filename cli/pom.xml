@@ -41,7 +41,6 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <!-- For ArchitectureTest. The archive does not hold it. -->
     <dependency>
@@ -59,6 +58,39 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The JVM archives no class of a signed jar, and keeps megabytes of its digests in the heap. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <delete dir="${project.build.directory}/unsigned"/>
+                <macrodef name="unsign">
+                  <attribute name="library"/>
+                  <sequential>
+                    <basename property="@{library}.file" file="${org.bouncycastle:@{library}:jar}"/>
+                    <jar destfile="${project.build.directory}/unsigned/${@{library}.file}" modificationtime="2020-01-01T00:00:00">
+                      <zipfileset src="${org.bouncycastle:@{library}:jar}" excludes="META-INF/MANIFEST.MF META-INF/BC*"/>
+                      <manifest>
+                        <attribute name="Multi-Release" value="true"/>
+                      </manifest>
+                    </jar>
+                  </sequential>
+                </macrodef>
+                <unsign library="bcprov-jdk18on"/>
+                <unsign library="bcpkix-jdk18on"/>
+                <unsign library="bcutil-jdk18on"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>

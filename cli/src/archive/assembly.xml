@@ -4,6 +4,10 @@
   <id>release</id>
   <fileSets>
     <fileSet>
+      <directory>${project.build.directory}/unsigned</directory>
+      <outputDirectory>lib</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>src/archive/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
@@ -37,6 +41,7 @@
       <outputDirectory>lib</outputDirectory>
       <excludes>
         <exclude>dev.edgewise:*</exclude>
+        <exclude>org.bouncycastle:*</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

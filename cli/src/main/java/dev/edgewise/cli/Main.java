@@ -132,10 +132,15 @@ public final class Main {
     System.exit(Errors.afterOutput(command, code, out, err));
   }
 
-  /** Describing every subcommand takes longer than a verb does, so a verb comes alone. */
+  /**
+   * Describing every subcommand takes longer than a verb does, and megabytes that a node would
+   * keep. So those come alone.
+   */
   static CommandLine commandLineFor(String name) {
     for (Class<?> type : Main.class.getAnnotation(Command.class).subcommands()) {
-      if (Verb.class.isAssignableFrom(type)
+      if ((Verb.class.isAssignableFrom(type)
+              || type == NodeCommand.class
+              || type == CoordinatorCommand.class)
           && type.getSimpleName().equalsIgnoreCase(name + "Command")) {
         CommandLine verb = new CommandLine(type);
         if (verb.getCommandName().equals(name)) {

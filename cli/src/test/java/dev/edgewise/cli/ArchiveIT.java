@@ -2,12 +2,15 @@ package dev.edgewise.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -107,6 +110,17 @@ class ArchiveIT {
         .allSatisfy(
             library -> assertThat(notices).containsPattern("(?m)^- " + library + ".*: Copyright "));
     assertThat(notices).contains("Permission is hereby granted", "Redistributions in binary form");
+  }
+
+  @Test
+  void noJarIsSignedWhichWouldKeepItOutOfTheClassArchive() throws Exception {
+    for (File file : edgewise.home.resolve("lib").toFile().listFiles()) {
+      try (ZipFile jar = new ZipFile(file)) {
+        assertThat(jar.stream().map(ZipEntry::getName))
+            .as(file.getName())
+            .noneMatch(name -> name.endsWith(".SF"));
+      }
+    }
   }
 
   @Test

@@ -84,6 +84,7 @@ abstract class ServerCommand implements Callable<Integer> {
       stop.run();
       return 1;
     }
+    IdleMemory.watch();
     var unused = node.leaseOver().thenRunAsync(this::leaveAtEndOfLease);
     if (stopOnStdinClose) {
       System.in.transferTo(OutputStream.nullOutputStream());
