@@ -5,10 +5,11 @@ import dev.edgewise.loadtests.fleet.LocalFleet;
 import dev.edgewise.loadtests.fleet.NodeProcess;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** An idle node's memory and start-up, and the wall time of a verb. */
+/** An idle node's memory and start-up, alone and in a site, and the wall time of a verb. */
 final class Footprint {
   private static final Duration IDLE = Duration.ofSeconds(10);
   private static final int COMMAND_RUNS = 10;
@@ -35,12 +36,34 @@ final class Footprint {
       figures.add("Edgewise: status ms", status / COMMAND_RUNS);
       figures.add("java -version: ms", version / COMMAND_RUNS);
     }
+    site(figures);
     try (NomadAgent nomad = new NomadAgent(1)) {
       Thread.sleep(IDLE.toMillis());
       figures.add("Nomad: idle MB", Product.residentMegabytes(nomad.pid()));
     }
     figures.addRatio("Edgewise: idle MB", "Nomad: idle MB");
+    figures.addRatio("Edgewise: idle MB in a site", "Nomad: idle MB");
     figures.addRatio("Edgewise: status ms", "java -version: ms");
+  }
+
+  /** The memory is the mean of three nodes. One that joins is ready when all see each other. */
+  private static void site(RoundResults figures) throws IOException, InterruptedException {
+    try (LocalFleet fleet = new LocalFleet(Product.LAUNCHER, "")) {
+      List<NodeProcess> nodes =
+          new ArrayList<>(fleet.start(List.of(new LocalFleet.Member("first", ""))));
+      for (String name : List.of("second", "third")) {
+        long start = System.nanoTime();
+        nodes.addAll(fleet.start(List.of(new LocalFleet.Member(name, ""))));
+        figures.add(
+            "Edgewise: " + name + " node of a site ready after s", Product.secondsSince(start));
+      }
+      Thread.sleep(IDLE.toMillis());
+      double megabytes = 0;
+      for (NodeProcess node : nodes) {
+        megabytes += Product.residentMegabytes(node.pid());
+      }
+      figures.add("Edgewise: idle MB in a site", megabytes / nodes.size());
+    }
   }
 
   private static double millis(Map<String, String> environment, String... command)
