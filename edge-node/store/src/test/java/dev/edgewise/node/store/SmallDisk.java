@@ -40,7 +40,7 @@ public final class SmallDisk implements AutoCloseable {
   void fill() throws IOException {
     // More than there is room for, since the node may write meanwhile.
     Path most = Files.createDirectories(ballast).resolve("most");
-    assertThatThrownBy(() -> Files.write(most, new byte[(int) root.toFile().getTotalSpace()]))
+    assertThatThrownBy(() -> Files.write(most, new byte[(int) root.toFile().getTotalSpace() + 1]))
         .isInstanceOf(IOException.class);
     assertThatThrownBy(
             () -> {

@@ -104,6 +104,7 @@ final class Promises {
             copies - 1 - (disksLost - disksLostAtSending.getOrDefault(spec.id(), 0)));
     if (job.holder == null) {
       holdAt(job, home);
+      dueChecks.add(() -> checkIsKept(job));
     }
   }
 
@@ -215,6 +216,12 @@ final class Promises {
         && beyond > node.disk.jobs().stream().filter(job -> job.spec().hasTasks()).count() * 3) {
       throw new AssertionError(node.name + " holds more jobs than its limit");
     }
+    if (node.disk.hasChanged() || !dueChecks.isEmpty()) {
+      checkDisk(node);
+    }
+  }
+
+  private void checkDisk(SimNode node) {
     List<Runnable> due = List.copyOf(dueChecks);
     dueChecks.clear();
     due.forEach(Runnable::run);
@@ -286,7 +293,10 @@ final class Promises {
         throw new AssertionError("a job succeeded without all of its workers: " + ended);
       }
     }
-    if (!ended.produced().stream().map(JobOutput::sha256).allMatch(home.collected::contains)
+    // A job that had one copy may lose its outputs with that disk, while its record is on its way.
+    boolean mayLackOutputs = before != null && isFromStaleCopy();
+    if ((!mayLackOutputs
+            && !ended.produced().stream().map(JobOutput::sha256).allMatch(home.collected::contains))
         || (ended.state() == JobState.SUCCEEDED
             && ended.produced().size() < stored.spec().outputs().size())) {
       throw new AssertionError("a job ended before its outputs were home: " + ended);

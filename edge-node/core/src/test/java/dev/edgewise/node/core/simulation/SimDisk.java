@@ -55,6 +55,7 @@ final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
   private Consumer<List<Long>> pruned;
   private SimLoop loop;
   private boolean syncing;
+  private boolean changed;
 
   final String store;
   long incarnation;
@@ -111,6 +112,13 @@ final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
 
   JobRecord job(String id) {
     return jobs.get(id);
+  }
+
+  /** Returns whether anything was written or deleted since it was last asked. */
+  boolean hasChanged() {
+    boolean was = changed;
+    changed = false;
+    return was;
   }
 
   boolean isQuiet() {
@@ -196,6 +204,7 @@ final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
     List<Long> keys =
         jobs.values().stream().filter(job -> job.history().isOver()).map(JobRecord::key).toList();
     keys.forEach(key -> jobs.remove(ids.remove(key)));
+    changed = true;
     loop.run(() -> pruned.accept(keys));
   }
 
@@ -266,6 +275,7 @@ final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
   private Runnable change(JournalRecord record) {
     long now = loop.nowMicros();
     return () -> {
+      changed = true;
       if (record instanceof JournalRecord.AddJob add) {
         add(add.job(), now);
         decisions.put(add.job().key(), add.decision());

@@ -100,6 +100,9 @@ public final class SimDriver implements Driver<Assignment> {
 
   /** Returns the slots in use, without the paused jobs that take a turn beside a gang. */
   int running() {
+    if (resident.isEmpty()) {
+      return 0;
+    }
     boolean gang = resident.stream().anyMatch(job -> job.inGang);
     return resident.stream()
         .filter(job -> job.finish != null && !job.stopping && !(gang && job.wasPaused))
@@ -126,7 +129,11 @@ public final class SimDriver implements Driver<Assignment> {
   }
 
   long memoryBytes() {
-    return resident.stream().mapToLong(job -> Sizes.declaredMemory(job.spec)).sum();
+    long bytes = 0;
+    for (Pretend job : resident) {
+      bytes += Sizes.declaredMemory(job.spec);
+    }
+    return bytes;
   }
 
   @Override

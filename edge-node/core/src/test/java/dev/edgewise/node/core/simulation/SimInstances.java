@@ -102,11 +102,15 @@ public final class SimInstances implements InstanceDriver {
   }
 
   int busy() {
-    return (int) alive.stream().filter(each -> each.call != null && !each.stopping).count();
+    return alive.isEmpty()
+        ? 0
+        : (int) alive.stream().filter(each -> each.call != null && !each.stopping).count();
   }
 
   long memoryBytes() {
-    return alive.stream().mapToLong(each -> Sizes.declaredMemory(each.spec)).sum();
+    return alive.isEmpty()
+        ? 0
+        : alive.stream().mapToLong(each -> Sizes.declaredMemory(each.spec)).sum();
   }
 
   Stream<Integer> gpus() {

@@ -46,10 +46,11 @@ class StormTest {
     assertThat(Storm.run(seed, true).endings()).isNotEmpty();
   }
 
-  /** It once gave a wide job and another their turns beside a gang at the same time. */
-  @Test
-  void variedStoryThatFoundAFaultStillHolds() {
-    assertThat(Storm.run(2386).endings()).isNotEmpty();
+  /** The first once gave a wide job and another their turns beside a gang at the same time. */
+  @ParameterizedTest
+  @ValueSource(longs = {2386, 1803})
+  void variedStoriesThatFoundFaultsStillHold(long seed) {
+    assertThat(Storm.run(seed).endings()).isNotEmpty();
   }
 
   @Test
