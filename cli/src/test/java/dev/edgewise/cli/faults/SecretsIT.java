@@ -28,6 +28,9 @@ class SecretsIT {
   /** The job's log must not hold the value, since the test searches the disks for it. */
   private static final String SHOW = "printf %s \"$DB\" | tr a-z A-Z; echo";
 
+  /** With no standby, which would hold the values too and answer for a node that is down. */
+  private static final String NODE = "slots: 1\ncopies: 1";
+
   @TempDir Path scratch;
   private Rig rig;
   private Victim hub;
@@ -38,8 +41,8 @@ class SecretsIT {
   void startFleet() throws Exception {
     rig = new Rig(scratch);
     hub = rig.coordinator("hub", "slots: 0").start();
-    a = rig.node("a", "slots: 1").launch(hub.invitationFlag("north"));
-    b = rig.node("b", "slots: 1").launch(hub.invitationFlag("north"));
+    a = rig.node("a", NODE).launch(hub.invitationFlag("north"));
+    b = rig.node("b", NODE).launch(hub.invitationFlag("north"));
     Rig.awaitAllSeeAll(hub, a.awaitReady(), b.awaitReady());
   }
 
