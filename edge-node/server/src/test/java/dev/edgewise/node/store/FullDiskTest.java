@@ -50,8 +50,10 @@ class FullDiskTest {
         acceptTwoJobs(node);
 
         disk.fill();
-        Files.createFile(scratch.resolve("go"));
+        // The log has some room left, so the node learns of the full disk from a write.
+        node.post("/v1/jobs", "{\"handler\": \"edgewise.echo\"}");
         eventually(() -> assertThat(node.get("/healthz").status()).isEqualTo(503));
+        Files.createFile(scratch.resolve("go"));
 
         assertRefusesNewJobs(node, "disk is full");
         assertThat(node.get("/v1/jobs/running").job().state().isFinal())

@@ -110,6 +110,10 @@ class ReadBackTest {
   }
 
   private String job(String id) {
+    if (random.nextInt(10) == 0) {
+      return "{\"id\": \"%s\", \"command\": [\"a\", %s], \"memory\": \"%d.5kB\", \"timeout\": \"1.%ds\"}"
+          .formatted(id, number(), random.nextInt(9_999), random.nextInt(999_999_999));
+    }
     String work =
         random.nextInt(4) == 0
             ? "\"command\": [%s, %s], \"env\": {%s: %s}".formatted(text(), number(), text(), text())

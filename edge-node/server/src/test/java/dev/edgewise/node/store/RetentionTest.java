@@ -242,7 +242,11 @@ class RetentionTest {
     return found.join().isPresent();
   }
 
+  /** Without the log, whose size does not depend on the jobs that are kept. */
   private long bytesOnDisk() {
-    return Stream.of(directory.toFile().listFiles()).mapToLong(File::length).sum();
+    return Stream.of(
+            directory.toFile().listFiles((parent, name) -> !CommitLog.NAMES.contains(name)))
+        .mapToLong(File::length)
+        .sum();
   }
 }

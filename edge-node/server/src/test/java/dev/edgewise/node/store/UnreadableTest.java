@@ -73,8 +73,8 @@ class UnreadableTest {
   void otherJobsOutliveADamagedOne(String damage) throws IOException, SQLException {
     try (JournalFile file = Journals.open(directory)) {
       Journals.commitOneByOne(file, 4);
-      JobTable.update(file.db(), 4, Journals.ended(4, Instant.EPOCH).history(), null);
-      file.db().update("UPDATE jobs SET " + damage + " WHERE key IN (2, 4)");
+      JobTable.update(Journals.db(file), 4, Journals.ended(4, Instant.EPOCH).history(), null, 0);
+      Journals.db(file).update("UPDATE jobs SET " + damage + " WHERE key IN (2, 4)");
     }
 
     try (JournalFile file = Journals.open(directory)) {
@@ -82,7 +82,8 @@ class UnreadableTest {
           .extracting(JobRecord::key)
           .containsExactly(1L, 3L);
       assertThat(
-              JobTable.finished(file.db(), new JobFilter(null, null, Long.MAX_VALUE, 10), 1 << 20)
+              JobTable.finished(
+                      Journals.db(file), new JobFilter(null, null, Long.MAX_VALUE, 10), 1 << 20)
                   .jobs())
           .extracting(JobRecord::id)
           .containsExactly("job-4", "job-2");
@@ -93,8 +94,8 @@ class UnreadableTest {
   @Test
   void damagedOutcomeStillShowsThatItsRunStarted() throws IOException, SQLException {
     try (JournalFile file = Journals.open(directory)) {
-      file.db().update("INSERT INTO runs VALUES ('south', 1, 1, '{', 0)");
-      file.db()
+      Journals.db(file).update("INSERT INTO runs VALUES ('south', 1, 1, '{', 0)");
+      Journals.db(file)
           .update("INSERT INTO notes VALUES ('t', 'a', '{'), ('t', 'b', '7'), ('t', 'c', '[]')");
 
       Recovered recovered = file.recover();

@@ -11,6 +11,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Copies what a node cannot rebuild: its journal, its audit trail, the keys in its {@code fleet}
@@ -82,8 +84,10 @@ public final class Backup {
     long objects = withObjects ? copyNewObjects(dataDir, draft) : 0;
     // Read first, as a running node moves it on.
     long mark = HighWaterMark.read(dataDir.resolve(JournalFile.MARK));
+    // And the log before the database, since its entries go once the database has them.
+    Map<Long, CommitLog.Entry> logged = CommitLog.read(dataDir);
     copyDatabase(journal, copy);
-    dropCopies(copy);
+    complete(copy, logged);
     objects += withObjects ? copyNewObjects(dataDir, draft) : 0;
     if (Files.exists(dataDir.resolve(AuditTable.NAME))) {
       copyDatabase(dataDir.resolve(AuditTable.NAME), draft.resolve(AuditTable.NAME));
@@ -113,9 +117,14 @@ public final class Backup {
     }
   }
 
-  // A restored standby would take an old copy of another home's jobs for a current one.
-  private static void dropCopies(Path journal) throws IOException, SQLException {
+  private static void complete(Path journal, Map<Long, CommitLog.Entry> logged)
+      throws IOException, SQLException {
     try (Database db = new Database(journal)) {
+      List<CommitLog.Entry> missing = CommitLog.after(JournalTables.savedIn(db), logged);
+      if (!missing.isEmpty()) {
+        new JournalTables(db).replay(missing);
+      }
+      // A restored standby would take an old copy of another home's jobs for a current one.
       if (db.number("SELECT count(*) FROM sqlite_master WHERE name = 'copies'") > 0) {
         db.script(
             "DELETE FROM copies; DELETE FROM notes WHERE topic IN ('held-copy', 'retention-hold'); PRAGMA incremental_vacuum");

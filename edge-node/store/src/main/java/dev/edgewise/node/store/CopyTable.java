@@ -32,24 +32,22 @@ final class CopyTable {
     return db.number("SELECT bytes FROM copied");
   }
 
-  static void write(Database db, JournalRecord.WriteCopy change) throws SQLException {
-    for (CopyRow row : change.rows()) {
-      if (row.value() != null) {
-        db.update(
-            "INSERT INTO copies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-            change.number(),
-            row.key(),
-            row.part(),
-            row.value());
-      } else if (row.part().isEmpty()) {
-        db.update("DELETE FROM copies WHERE number = ? AND key = ?", change.number(), row.key());
-      } else {
-        db.update(
-            "DELETE FROM copies WHERE number = ? AND key = ? AND part = ?",
-            change.number(),
-            row.key(),
-            row.part());
-      }
+  static void write(Database db, long number, CopyRow row) throws SQLException {
+    if (row.value() != null) {
+      db.update(
+          "INSERT INTO copies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+          number,
+          row.key(),
+          row.part(),
+          row.value());
+    } else if (row.part().isEmpty()) {
+      db.update("DELETE FROM copies WHERE number = ? AND key = ?", number, row.key());
+    } else {
+      db.update(
+          "DELETE FROM copies WHERE number = ? AND key = ? AND part = ?",
+          number,
+          row.key(),
+          row.part());
     }
   }
 

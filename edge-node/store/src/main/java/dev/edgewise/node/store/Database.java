@@ -99,13 +99,18 @@ final class Database implements AutoCloseable {
       update("COMMIT");
       return result;
     } catch (SQLException | RuntimeException failure) {
-      try {
-        discardStatements();
-        script("ROLLBACK");
-      } catch (SQLException alreadyRolledBack) {
-        failure.addSuppressed(alreadyRolledBack);
-      }
+      rollBack(failure);
       throw failure;
+    }
+  }
+
+  /** Undoes the transaction in which something has failed, unless SQLite has done so. */
+  void rollBack(Exception failure) {
+    try {
+      discardStatements();
+      script("ROLLBACK");
+    } catch (SQLException alreadyRolledBack) {
+      failure.addSuppressed(alreadyRolledBack);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.edgewise.node.store;
 
-import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.journal.JournalRecord;
@@ -16,16 +15,18 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The journal's one thread. Whatever queues up during one sync is committed in the next. */
+/**
+ * The thread that writes the log and answers reads. Whatever queues up during one sync is committed
+ * in the next.
+ */
 final class GroupCommit {
   private static final Logger LOG = LoggerFactory.getLogger(GroupCommit.class);
   private static final int MAX_BATCH = 2_048;
-  private static final long UPKEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private static final long RETRY_MILLIS = 200;
 
   /** Something for the thread to do. */
@@ -46,8 +47,7 @@ final class GroupCommit {
   private record Stop() implements Request {}
 
   private final JournalFile file;
-  private final Retention retention;
-  private final long minFreeBytes;
+  private final Upkeep upkeep;
   private final Executor loop;
   private final Thread thread = new Thread(this::run, "edgewise-journal");
 
@@ -57,20 +57,14 @@ final class GroupCommit {
   private boolean handOverDue; // Guarded by this.
   private final Deque<Write> unwritten = new ArrayDeque<>();
   private volatile @Nullable String writeFailure;
-  private volatile @Nullable String spaceShortage;
-  private long upkeepAt = System.nanoTime();
-  private int requestsSinceUpkeep;
-  private volatile Consumer<List<Long>> pruned = keys -> {};
 
-  GroupCommit(JournalFile file, Retention retention, long minFreeBytes, Executor loop) {
+  GroupCommit(JournalFile file, Upkeep upkeep, Executor loop) {
     this.file = file;
-    this.retention = retention;
-    this.minFreeBytes = minFreeBytes;
+    this.upkeep = upkeep;
     this.loop = loop;
   }
 
   void start() {
-    checkSpace();
     thread.start();
   }
 
@@ -98,12 +92,8 @@ final class GroupCommit {
     }
   }
 
-  void onPruned(Consumer<List<Long>> listener) {
-    pruned = listener;
-  }
-
   Optional<String> failure() {
-    return Optional.ofNullable(writeFailure).or(() -> Optional.ofNullable(spaceShortage));
+    return Optional.ofNullable(writeFailure);
   }
 
   /** Tries once more to write what is queued, and ends the thread. */
@@ -115,7 +105,7 @@ final class GroupCommit {
 
   private void run() {
     List<Request> batch = new ArrayList<>();
-    while (batch.stream().noneMatch(Stop.class::isInstance)) {
+    while (!batch.contains(new Stop())) {
       batch.clear();
       try {
         List<Request> turn =
@@ -138,7 +128,11 @@ final class GroupCommit {
 
   private void serve(List<Request> batch) {
     List<Runnable> callbacks = new ArrayList<>();
-    batch.stream().filter(Write.class::isInstance).map(Write.class::cast).forEach(unwritten::add);
+    for (Request request : batch) {
+      if (request instanceof Write write) {
+        unwritten.add(write);
+      }
+    }
     write(callbacks);
     for (Request request : batch) {
       if (request instanceof Read<?> read) {
@@ -148,20 +142,19 @@ final class GroupCommit {
     if (!callbacks.isEmpty()) {
       loop.execute(() -> callbacks.forEach(GroupCommit::callBack));
     }
-    // By count too, or fast writes would outrun the pruning.
-    requestsSinceUpkeep += batch.size();
-    if (System.nanoTime() - upkeepAt >= 0 || requestsSinceUpkeep >= MAX_BATCH) {
-      requestsSinceUpkeep = 0;
-      upkeep();
-    }
+    upkeep.wakeIfDue();
   }
 
   private void write(List<Runnable> callbacks) {
-    List<JournalRecord> records =
-        unwritten.stream().flatMap(write -> Stream.ofNullable(write.record())).toList();
+    List<JournalRecord> records = new ArrayList<>(unwritten.size());
+    for (Write write : unwritten) {
+      if (write.record() != null) {
+        records.add(write.record());
+      }
+    }
     try {
       // While failing, even an empty commit is worth trying: it shows when the disk is back.
-      if (!records.isEmpty() || writeFailure != null) {
+      if (!records.isEmpty() || writeFailure != null || file.tables().isFailing()) {
         file.commit(records);
       }
       if (writeFailure != null) {
@@ -191,45 +184,15 @@ final class GroupCommit {
 
   private <T> Runnable answer(Read<T> read) {
     try {
-      T value = read.task().run(file.db());
+      T value = file.tables().read(read.task());
       return () -> read.reply().ok(value);
     } catch (SQLException | RuntimeException e) {
-      file.db().discardStatements();
       return () ->
           read.reply()
               .refuse(
                   new EdgewiseException(
                       503, "the journal cannot be read (" + e.getMessage() + ")"));
     }
-  }
-
-  private void upkeep() {
-    checkSpace();
-    int excess = 0;
-    try {
-      int count = retention.excess(file.db(), file.clock());
-      if (count > 0 || file.clock().needsSaving()) {
-        List<Long> keys = new ArrayList<>();
-        file.commit(db -> keys.addAll(retention.prune(db, file.clock(), count)));
-        if (!keys.isEmpty()) {
-          loop.execute(() -> pruned.accept(keys));
-        }
-      }
-      excess = count;
-    } catch (SQLException | IOException e) {
-      file.db().discardStatements();
-      LOG.debug("Cannot prune the journal; the next write will say why", e);
-    }
-    upkeepAt = System.nanoTime() + (excess > 0 ? UPKEEP_NANOS / 20 : UPKEEP_NANOS);
-  }
-
-  // New jobs stop while there is still room to record how the accepted ones end.
-  private void checkSpace() {
-    boolean isShort = file.path().toFile().getUsableSpace() < minFreeBytes;
-    spaceShortage =
-        isShort
-            ? "its disk has less than " + new ByteSize(minFreeBytes) + " free (limits.minFreeDisk)"
-            : null;
   }
 
   private static void callBack(Runnable callback) {

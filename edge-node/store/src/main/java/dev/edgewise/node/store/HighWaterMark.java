@@ -9,8 +9,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /**
- * A count of commits, kept beside the journal. SQLite silently drops whatever follows a damaged
- * frame of its log; a journal with fewer commits than this mark has lost acknowledged writes.
+ * A count of commits, kept beside the journal. Whatever follows damage in a log looks as if it was
+ * never written; a journal with fewer commits than this mark has lost acknowledged writes.
  */
 final class HighWaterMark implements Closeable {
   private final FileChannel channel;

@@ -37,11 +37,15 @@ final class JobRows {
     return jobs;
   }
 
+  static String nameOf(long key, String tenant, String id) {
+    return "job " + id + " of " + tenant + " (key " + key + ")";
+  }
+
   private JobRecord read(ResultSet row) throws SQLException {
     long key = row.getLong(1);
     String tenant = row.getString(2);
     String id = row.getString(3);
-    String name = "job %s of %s (key %d)".formatted(id, tenant, key);
+    String name = nameOf(key, tenant, id);
     Optional<JobSpec> spec =
         unreadable.decode("spec", name, row.getBytes(4), json -> Wire.read(json, JobSpec.class));
     Optional<Instant> submitted =

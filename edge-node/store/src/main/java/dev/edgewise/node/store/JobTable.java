@@ -30,15 +30,22 @@ final class JobTable {
 
   private JobTable() {}
 
-  static int insert(Database db, JobRecord job, PlacementDecision decision) throws SQLException {
+  /**
+   * The times are by the {@link JournalClock}. Retention counts from the second, if the job is
+   * over.
+   */
+  static int insert(
+      Database db, JobRecord job, PlacementDecision decision, long addedAtMs, long changedAtMs)
+      throws SQLException {
+    String finalState = finalState(job.history());
     if (!job.history().homesBefore().isEmpty()) {
       deleteMoved(db, job);
     }
     return db.update(
         // An array's ids are its own, though a task that it had at another time may linger.
         (job.array().isPresent() && job.history().homesBefore().isEmpty() ? "REPLACE" : "INSERT")
-            + " INTO jobs (key, tenant, id, submitted_at, history, spec, decision, array_id, accepted_at_ms)"
-            + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, (SELECT clock_ms FROM node WHERE ?))",
+            + " INTO jobs (key, tenant, id, submitted_at, history, spec, decision, array_id, accepted_at_ms, final_state, rerun_as, ended_at_ms)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         job.key(),
         job.tenant(),
         job.id(),
@@ -47,49 +54,51 @@ final class JobTable {
         Wire.bytes(job.spec()),
         Codec.encode(decision),
         job.array().orElse(null),
-        job.history().homesBefore().isEmpty());
+        job.history().homesBefore().isEmpty() ? addedAtMs : null,
+        finalState,
+        job.history().rerunAs(),
+        finalState == null ? null : changedAtMs);
   }
 
   /** Adds a job that ended at another home. It keeps its place in lists and in retention. */
-  static void insertFinished(Database db, JobRecord job) throws SQLException {
+  static void insertFinished(Database db, JobRecord job, JournalClock.Reading time)
+      throws SQLException {
     long key = job.key();
     while (!db.query("SELECT 1 FROM jobs WHERE key = ?", row -> true, key).isEmpty()) {
       key--;
     }
-    insert(db, job.withKey(key), PlacementDecision.UNKNOWN);
-    update(db, key, job.history(), null);
-    if (job.history().stage() instanceof Stage.Ended ended) {
-      Instant now = Instant.ofEpochMilli(db.number("SELECT wall_ms FROM node"));
-      db.update(
-          "UPDATE jobs SET ended_at_ms = ended_at_ms - ? WHERE key = ?",
-          WallClock.elapsed(ended.at(), now).toMillis(),
-          key);
-    }
+    long ageMs =
+        job.history().stage() instanceof Stage.Ended ended
+            ? WallClock.elapsed(ended.at(), Instant.ofEpochMilli(time.wallMs())).toMillis()
+            : 0;
+    insert(db, job.withKey(key), PlacementDecision.UNKNOWN, time.clockMs(), time.clockMs() - ageMs);
   }
 
   /** Retention counts from the write that ends a job, by the {@link JournalClock}. */
-  static int update(Database db, long key, JobHistory history, @Nullable PlacementDecision decision)
+  static int update(
+      Database db, long key, JobHistory history, @Nullable PlacementDecision decision, long clockMs)
       throws SQLException {
-    Stage stage = history.stage();
-    String finalState =
-        stage instanceof Stage.Ended ended
-            ? ended.outcome().state().label()
-            : stage instanceof Stage.Moved ? MOVED : null;
+    String finalState = finalState(history);
     return db.update(
-        "UPDATE jobs SET history = ?, final_state = ?, rerun_as = ?, decision = coalesce(?, decision),"
-            + " ended_at_ms = (SELECT coalesce(clock_ms, 0) FROM node WHERE ?) WHERE key = ?",
+        "UPDATE jobs SET history = ?, final_state = ?, rerun_as = ?, decision = coalesce(?, decision), ended_at_ms = ? WHERE key = ?",
         Codec.encode(history),
         finalState,
         history.rerunAs(),
         decision == null ? null : Codec.encode(decision),
-        finalState != null,
+        finalState == null ? null : clockMs,
         key);
+  }
+
+  private static @Nullable String finalState(JobHistory history) {
+    return history.stage() instanceof Stage.Ended ended
+        ? ended.outcome().state().label()
+        : history.stage() instanceof Stage.Moved ? MOVED : null;
   }
 
   /** Writes all of a job anew. */
   static int replace(Database db, JobRecord job) throws SQLException {
     // The history first: were the spec to become readable alone, a restart would run it.
-    update(db, job.key(), job.history(), null);
+    update(db, job.key(), job.history(), null, db.number("SELECT coalesce(clock_ms, 0) FROM node"));
     return db.update(
         "UPDATE jobs SET spec = ?, submitted_at = ? WHERE key = ?",
         Wire.bytes(job.spec()),

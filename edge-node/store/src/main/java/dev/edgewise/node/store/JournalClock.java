@@ -21,12 +21,13 @@ final class JournalClock {
     static final Source SYSTEM = new Source(InstantSource.system(), System::nanoTime);
   }
 
-  private record Reading(long clockMs, long wallMs) {}
+  /** This clock and the wall clock at one moment. */
+  record Reading(long clockMs, long wallMs) {}
 
   private final Source source;
   private final long startMs;
   private final long startNanos;
-  private long savedOffsetMs;
+  private volatile long savedOffsetMs;
 
   JournalClock(Database db, Source source) throws SQLException {
     this.source = source;
@@ -67,10 +68,17 @@ final class JournalClock {
     return Math.abs(source.wall().millis() - millis() - savedOffsetMs) > STEP_MILLIS;
   }
 
-  /** Stores the time, which the writes that follow in the transaction read as {@code clock_ms}. */
+  Reading now() {
+    return new Reading(millis(), source.wall().millis());
+  }
+
+  static void store(Database db, Reading time) throws SQLException {
+    db.update("UPDATE node SET clock_ms = ?, wall_ms = ?", time.clockMs(), time.wallMs());
+  }
+
   void save(Database db) throws SQLException {
-    Reading now = new Reading(millis(), source.wall().millis());
-    db.update("UPDATE node SET clock_ms = ?, wall_ms = ?", now.clockMs(), now.wallMs());
+    Reading now = now();
+    store(db, now);
     savedOffsetMs = now.wallMs() - now.clockMs();
   }
 }

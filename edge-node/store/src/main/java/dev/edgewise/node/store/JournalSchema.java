@@ -89,7 +89,10 @@ final class JournalSchema {
               INSERT INTO runs_by_epoch SELECT home, job, dispatch, outcome, 0 FROM runs;
               DROP TABLE runs;
               ALTER TABLE runs_by_epoch RENAME TO runs;
-              """));
+              """),
+          // The tables stay as they are. A release that would pass over the CommitLog must not open
+          // them.
+          db -> true);
 
   private JournalSchema() {}
 

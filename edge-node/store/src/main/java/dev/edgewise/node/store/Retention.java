@@ -13,7 +13,7 @@ import java.util.List;
  * most of them are tasks, only those make room, so that an array cannot push out all else.
  */
 public record Retention(Duration age, int jobs, ByteSize bytes) {
-  private static final int MAX_PER_STEP = 2_000;
+  static final int MAX_PER_STEP = 4_000;
   private static final String NOT_NEEDED =
       "NOT EXISTS (SELECT 1 FROM needed WHERE needed.tenant = jobs.tenant AND needed.id = jobs.id)";
 
@@ -42,6 +42,11 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
               needed = needed + EXISTS (SELECT 1 FROM needed WHERE tenant = old.tenant AND id = old.id);
             DELETE FROM needed WHERE waiter = old.key;
           END;
+        CREATE TEMP TRIGGER job_comes_ended AFTER INSERT ON jobs WHEN new.ended_at_ms IS NOT NULL
+        BEGIN
+          UPDATE finished SET jobs = jobs + 1, tasks = tasks + (new.array_id IS NOT NULL),
+            needed = needed + EXISTS (SELECT 1 FROM needed WHERE tenant = new.tenant AND id = new.id);
+        END;
         CREATE TEMP TRIGGER job_goes AFTER DELETE ON jobs WHEN old.ended_at_ms IS NOT NULL
           BEGIN
             UPDATE finished SET jobs = jobs - 1, tasks = tasks - (old.array_id IS NOT NULL),
@@ -97,8 +102,12 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
     return (int) Math.min(MAX_PER_STEP, Math.max(Math.max(tooMany, expired), tooLarge));
   }
 
-  /** Deletes so many jobs, gives their pages back to the file system, and returns their keys. */
-  List<Long> prune(Database db, JournalClock clock, int count) throws SQLException {
+  /** Deletes the excess, gives its pages back to the file system, and returns its keys. */
+  List<Long> prune(Database db, JournalClock clock) throws SQLException {
+    int count = excess(db, clock);
+    if (count <= 0) {
+      return List.of();
+    }
     db.update("UPDATE node SET highest_pruned_key = ?", JobTable.highestKey(db));
     List<Long> deleted =
         new ArrayList<>(

@@ -24,13 +24,16 @@ public final class SqliteJournal implements NodeStore {
 
   private final JournalFile file;
   private final GroupCommit thread;
+  private final Upkeep upkeep;
   private final FreeIds freeIds = new FreeIds();
   private int waitingReads;
 
   /** Takes over the file, until {@link #stop}. */
   public SqliteJournal(JournalFile file, Retention retention, ByteSize minFreeDisk, Executor loop) {
     this.file = file;
-    thread = new GroupCommit(file, retention, minFreeDisk.bytes(), loop);
+    upkeep = new Upkeep(file, retention, minFreeDisk.bytes(), loop);
+    thread = new GroupCommit(file, upkeep, loop);
+    upkeep.start();
     thread.start();
   }
 
@@ -82,7 +85,7 @@ public final class SqliteJournal implements NodeStore {
 
   @Override
   public void reread(Reply<Recovered> found) {
-    read(db -> file.read(), found);
+    read(file::read, found);
   }
 
   @Override
@@ -103,7 +106,7 @@ public final class SqliteJournal implements NodeStore {
 
   @Override
   public void onPruned(Consumer<List<Long>> listener) {
-    thread.onPruned(listener);
+    upkeep.onPruned(listener);
   }
 
   @Override
@@ -123,12 +126,13 @@ public final class SqliteJournal implements NodeStore {
 
   @Override
   public Optional<String> failure() {
-    return thread.failure();
+    return thread.failure().or(upkeep::spaceShortage);
   }
 
   /** Writes what is queued and lets go of the file. Blocks, so it is not for the loop. */
   public void stop() throws InterruptedException {
     thread.stop();
+    upkeep.stop();
   }
 
   private GroupCommit.Write write(

@@ -47,9 +47,13 @@ public final class UnreadableTable {
     try {
       return Optional.of(decoder.apply(requireNonNull(content)));
     } catch (RuntimeException e) {
-      found.add(new Entry(origin, name, e.toString(), content));
+      add(origin, name, e, content);
       return Optional.empty();
     }
+  }
+
+  void add(String origin, String name, Exception problem, byte @Nullable [] content) {
+    found.add(new Entry(origin, name, problem.toString(), content));
   }
 
   /** Stores and reports what could not be decoded. */

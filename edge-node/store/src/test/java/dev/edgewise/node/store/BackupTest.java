@@ -82,7 +82,9 @@ class BackupTest {
                       .endsWith("------"));
     }
     try (JournalFile restored = Journals.open(backup)) {
-      assertThat(restored.db().number("PRAGMA auto_vacuum")).as("it can still shrink").isEqualTo(2);
+      assertThat(Journals.db(restored).number("PRAGMA auto_vacuum"))
+          .as("it can still shrink")
+          .isEqualTo(2);
     }
   }
 
@@ -119,7 +121,7 @@ class BackupTest {
     Backup.take(data, scratch.resolve("copy"));
 
     try (JournalFile restored = Journals.open(scratch.resolve("copy"))) {
-      assertThat(CopyTable.page(restored.db(), 1, 0, null)).isEmpty();
+      assertThat(CopyTable.page(Journals.db(restored), 1, 0, null)).isEmpty();
       assertThat(restored.recover().notes().all()).isEmpty();
       assertThat(restored.recover().unfinishedJobs()).hasSize(3);
     }

@@ -32,13 +32,13 @@ class CopyTableTest {
                   List.of(row(1, "a", 10), row(2, "a", 2 << 20), row(2, "b", 10), row(3, "b", 10))),
               new JournalRecord.WriteCopy(2, List.of(row(1, "a", 10)))));
 
-      assertThat(CopyTable.page(file.db(), 1, 0, null))
+      assertThat(CopyTable.page(Journals.db(file), 1, 0, null))
           .extracting(CopyRow::key)
           .containsExactly(1L, 2L, 2L);
-      assertThat(CopyTable.page(file.db(), 1, 2, null))
+      assertThat(CopyTable.page(Journals.db(file), 1, 2, null))
           .extracting(CopyRow::key)
           .containsExactly(3L);
-      assertThat(CopyTable.page(file.db(), 1, 0, "b"))
+      assertThat(CopyTable.page(Journals.db(file), 1, 0, "b"))
           .extracting(CopyRow::key)
           .containsExactly(2L, 3L);
     }
@@ -54,10 +54,10 @@ class CopyTableTest {
               new JournalRecord.AdoptJobs(
                   "south",
                   List.of(Journals.ended(1, Instant.now()), Journals.ended(2, Instant.now())))));
-      assertThat(retention.excess(file.db(), file.clock())).isZero();
+      assertThat(retention.excess(Journals.db(file), file.clock())).isZero();
 
       file.commit(List.of(RetentionHold.TOPIC.erase("south")));
-      assertThat(retention.excess(file.db(), file.clock())).isOne();
+      assertThat(retention.excess(Journals.db(file), file.clock())).isOne();
     }
   }
 
@@ -71,13 +71,13 @@ class CopyTableTest {
           List.of(
               new JournalRecord.WriteCopy(
                   1, List.of(row(1, "a", 10), row(1, "a", 4 << 20), row(2, "a", 10)))));
-      assertThat(retention.excess(file.db(), file.clock())).isZero();
+      assertThat(retention.excess(Journals.db(file), file.clock())).isZero();
 
       file.commit(
           List.of(
               new JournalRecord.WriteCopy(1, List.of(new CopyRow(2, "", null))),
               new JournalRecord.EraseCopy(1, 1)));
-      assertThat(CopyTable.bytes(file.db())).isZero();
+      assertThat(CopyTable.bytes(Journals.db(file))).isZero();
     }
   }
 }

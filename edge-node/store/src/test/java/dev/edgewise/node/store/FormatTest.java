@@ -109,7 +109,8 @@ class FormatTest {
   void formatOneKeepsItsFinishedJobsAndTheirQuotes() throws IOException, SQLException {
     try (JournalFile journal = JournalFile.open(directory)) {
       List<Job> jobs =
-          JobTable.finished(journal.db(), new JobFilter(null, null, Long.MAX_VALUE, 100), 1 << 20)
+          JobTable.finished(
+                  Journals.db(journal), new JobFilter(null, null, Long.MAX_VALUE, 100), 1 << 20)
               .jobs()
               .stream()
               .map(job -> job.toJob("north", null))
@@ -132,7 +133,7 @@ class FormatTest {
               Job::preemptions,
               Job::finishedAt)
           .containsExactly(frame, frame, 1, 3, SUBMITTED.plusSeconds(2));
-      assertThat(JobTable.decision(journal.db(), 1767600000000004L))
+      assertThat(JobTable.decision(Journals.db(journal), 1767600000000004L))
           .hasValue(
               new PlacementDecision(
                   "ondisc",

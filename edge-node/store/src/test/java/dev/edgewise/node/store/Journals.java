@@ -47,6 +47,11 @@ final class Journals {
     return file;
   }
 
+  /** Returns its database, with every commit saved. */
+  static Database db(JournalFile file) throws SQLException {
+    return file.save(db -> db);
+  }
+
   static JobRecord waiting(long key) {
     return job(key, new Stage.Waiting("no node can take it", null));
   }
@@ -83,7 +88,8 @@ final class Journals {
   /** Copies the files as they stand, which for an open journal is what a crash would leave. */
   static Path copy(Path from, Path to) throws IOException {
     Files.createDirectories(to);
-    for (String name : List.of("journal.db", "journal.db-wal", "journal.mark")) {
+    for (String name :
+        List.of("journal.db", "journal.db-wal", "journal.log.0", "journal.log.1", "journal.mark")) {
       if (Files.exists(from.resolve(name))) {
         Files.copy(from.resolve(name), to.resolve(name));
       }
