@@ -20,4 +20,14 @@ public interface JobHandler {
 
   /** Runs one attempt. The result is anything Jackson can turn into at most 1 MiB of JSON. */
   @Nullable Object run(JobContext job) throws Exception;
+
+  /**
+   * Returns true to have {@link #run} called on the node's event loop, which saves two changes of
+   * thread for each job. Such a handler must return within microseconds and never block, or the
+   * whole node stands still. It cannot be paused, stopped or timed out, and must not call {@link
+   * JobContext#directory()}. A job that has inputs or outputs still gets a thread.
+   */
+  default boolean isNonBlocking() {
+    return false;
+  }
 }

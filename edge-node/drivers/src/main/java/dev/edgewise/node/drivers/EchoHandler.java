@@ -14,4 +14,9 @@ final class EchoHandler implements JobHandler {
   public Object run(JobContext job) {
     return job.payload();
   }
+
+  @Override
+  public boolean isNonBlocking() {
+    return true;
+  }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.core.port.Driver.Ending;
@@ -26,7 +27,7 @@ final class HandlerResult {
   private HandlerResult() {}
 
   static Ending of(@Nullable Object value) {
-    if (value == null) {
+    if (value == null || value instanceof NullNode) {
       return new Returned(null);
     }
     LimitedBuffer json = new LimitedBuffer();

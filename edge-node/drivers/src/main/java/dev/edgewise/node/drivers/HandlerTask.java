@@ -2,9 +2,6 @@ package dev.edgewise.node.drivers;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import dev.edgewise.api.JobContext;
 import dev.edgewise.api.JobHandler;
 import dev.edgewise.node.core.port.Driver.Ending;
 import dev.edgewise.node.core.port.Driver.Failed;
@@ -114,42 +111,17 @@ final class HandlerTask extends LocalTask {
     end(new Failed("the handler ignored its interrupt"));
   }
 
-  private final class Context implements JobContext {
-    // A copy: the next attempt must get the payload as it was submitted.
-    private final JsonNode payload =
-        context.spec().payload() == null
-            ? NullNode.getInstance()
-            : context.spec().payload().deepCopy();
-
+  private final class Context extends HandlerContext {
     private final Workspaces.Directory directory;
 
     Context(Workspaces.Directory directory) {
+      super(context);
       this.directory = directory;
     }
 
     @Override
     public Path directory() throws IOException {
       return directory.path();
-    }
-
-    @Override
-    public String jobId() {
-      return context.jobId();
-    }
-
-    @Override
-    public int attempt() {
-      return context.attempt();
-    }
-
-    @Override
-    public String node() {
-      return context.settings().node();
-    }
-
-    @Override
-    public JsonNode payload() {
-      return payload;
     }
 
     @Override

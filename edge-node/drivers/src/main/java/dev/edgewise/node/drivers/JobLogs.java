@@ -66,7 +66,7 @@ public final class JobLogs {
     }
   }
 
-  /** Returns whether a finished log of the run is here. It blocks. */
+  /** Returns whether a finished log of the run is here. It does not block. */
   public boolean has(RunId run) {
     return space.has(run.toString());
   }

@@ -1,5 +1,6 @@
 package dev.edgewise.node.drivers;
 
+import dev.edgewise.api.JobHandler;
 import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.model.run.Assignment;
 import java.nio.file.Path;
@@ -82,9 +83,14 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
   @Override
   public Task start(Assignment assignment, Listener listener) {
     TaskContext context = new TaskContext(assignment, settings, workspaces, confinement);
+    String name = assignment.spec().handler();
+    JobHandler handler = name == null ? null : handlers.named(name);
+    if (handler != null && InlineCall.suits(handler, assignment.spec())) {
+      return InlineCall.run(handler, context, logs, threads, listener);
+    }
     LogWriter log = logs.open(assignment.run());
     LocalTask attempt =
-        assignment.spec().handler() == null
+        name == null
             ? new CommandTask(context, log, threads, listener, CommandTask.Service.NONE)
             : new HandlerTask(context, log, threads, listener, handlers);
     begin(attempt);

@@ -73,7 +73,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
       if (desired() == DesiredState.STOP && thrown instanceof InterruptedException) {
         return new Failed("stopped");
       }
-      log.trace(thrown);
+      log.line(TaskLog.traceOf(thrown));
       return failed(thrown.toString());
     }
   }

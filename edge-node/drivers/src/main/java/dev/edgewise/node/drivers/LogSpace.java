@@ -19,6 +19,8 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +33,9 @@ final class LogSpace {
   private final Path directory;
   private final long maxBytes;
   private final int maxFiles;
+
+  /** The names of the finished logs again, for the loop, which must not wait for the monitor. */
+  private final Set<String> finished = ConcurrentHashMap.newKeySet();
 
   // All guarded by this.
   private final Map<String, Long> finishedOldestFirst = new LinkedHashMap<>();
@@ -88,6 +93,7 @@ final class LogSpace {
     bytesInUse += log.bytes();
     makeRoom(0);
     finishedOldestFirst.put(log.name(), log.bytes());
+    finished.add(log.name());
     if (finishedOldestFirst.size() > maxFiles) {
       deleteOldest();
     }
@@ -116,8 +122,8 @@ final class LogSpace {
     return List.copyOf(chosen);
   }
 
-  synchronized boolean has(String name) {
-    return finishedOldestFirst.containsKey(name);
+  boolean has(String name) {
+    return finished.contains(name);
   }
 
   /** Adds to a finished log if it ends at the offset, so a piece that comes twice counts once. */
@@ -140,6 +146,7 @@ final class LogSpace {
   synchronized void delete(String name) {
     Long bytes = finishedOldestFirst.remove(name);
     if (bytes != null) {
+      finished.remove(name);
       bytesInUse -= bytes;
       try {
         Files.deleteIfExists(file(name));

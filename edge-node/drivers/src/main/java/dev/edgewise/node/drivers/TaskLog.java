@@ -27,9 +27,9 @@ abstract sealed class TaskLog extends OutputStream permits LogWriter, InstanceLo
     write(bytes, 0, bytes.length);
   }
 
-  final void trace(Throwable thrown) {
+  static String traceOf(Throwable thrown) {
     StringWriter trace = new StringWriter();
     thrown.printStackTrace(new PrintWriter(trace));
-    line(trace.toString().stripTrailing());
+    return trace.toString().stripTrailing();
   }
 }
