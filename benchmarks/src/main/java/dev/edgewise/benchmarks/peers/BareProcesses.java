@@ -2,6 +2,7 @@ package dev.edgewise.benchmarks.peers;
 
 import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -25,6 +26,11 @@ final class BareProcesses implements ComparedScheduler {
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  @Override
+  public List<ProcessHandle> processes() {
+    return List.of();
   }
 
   @Override

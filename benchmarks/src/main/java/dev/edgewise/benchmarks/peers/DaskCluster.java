@@ -77,6 +77,11 @@ final class DaskCluster implements ComparedScheduler {
   }
 
   @Override
+  public List<ProcessHandle> processes() {
+    return processes.all();
+  }
+
+  @Override
   public void close() {
     processes.close();
   }

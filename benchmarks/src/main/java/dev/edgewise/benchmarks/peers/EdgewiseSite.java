@@ -1,5 +1,6 @@
 package dev.edgewise.benchmarks.peers;
 
+import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.benchmarks.Product;
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
 final class EdgewiseSite implements ComparedScheduler {
   private final LocalFleet fleet = Product.fleet();
   private final List<NodeProcess> nodes;
+  private final int copies;
   private final List<Runnable> disconnections = new ArrayList<>();
 
   EdgewiseSite(int slots) throws IOException, InterruptedException {
@@ -32,6 +34,7 @@ final class EdgewiseSite implements ComparedScheduler {
   }
 
   EdgewiseSite(int count, int slots, int copies) throws IOException, InterruptedException {
+    this.copies = copies;
     nodes =
         fleet.start(
             IntStream.range(0, count)
@@ -59,8 +62,7 @@ final class EdgewiseSite implements ComparedScheduler {
 
   /** The jobs have a kind and a weight, and no estimate. */
   LoadTarget target(Computation work) {
-    Submitter client = new Submitter(nodes.get(0), fleet.token());
-    disconnections.add(client::close);
+    Submitter client = submitter();
     return (index, job) ->
         client.run(
             JobSpec.command(Computation.COMMAND)
@@ -81,7 +83,40 @@ final class EdgewiseSite implements ComparedScheduler {
   LoadTarget halfAway(Work work) {
     FleetTarget client = target(work);
     return (index, job) ->
-        client.run(index, job, index % 2 == 0 ? Map.of("away", "true") : Map.of());
+        client
+            .run(index, job, index % 2 == 0 ? Map.of("away", "true") : Map.of())
+            .thenApply(this::withAllCopies);
+  }
+
+  /** Likewise for arrays of no-op tasks. */
+  LoadTarget arraysHalfAway(int tasks) {
+    Submitter client = submitter();
+    return (index, job) ->
+        client
+            .run(
+                JobSpec.handler("edgewise.echo")
+                    .array("1-" + tasks)
+                    .requires(index % 2 == 0 ? Map.of("away", "true") : Map.of())
+                    .build())
+            .thenApply(this::withAllCopies);
+  }
+
+  private Job withAllCopies(Job job) {
+    if (job.copies() != copies) {
+      throw new IllegalStateException("a job did not have " + copies + " copies");
+    }
+    return job;
+  }
+
+  private Submitter submitter() {
+    Submitter client = new Submitter(nodes.get(0), fleet.token());
+    disconnections.add(client::close);
+    return client;
+  }
+
+  @Override
+  public List<ProcessHandle> processes() {
+    return nodes.stream().map(node -> ProcessHandle.of(node.pid()).orElseThrow()).toList();
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.edgewise.benchmarks.peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
@@ -15,7 +13,7 @@ import com.hazelcast.nio.serialization.IdentifiedDataSerializable;
 import dev.edgewise.loadtests.load.LoadTarget;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,12 +26,11 @@ import java.util.concurrent.TimeUnit;
 final class HazelcastExecutor implements ComparedScheduler {
   private static final String NAME = "jobs";
   private static final int FACTORY = 1;
-  private static final int IN_FLIGHT = 64;
 
   private final Processes members = new Processes();
   private final HazelcastInstance client;
   // Submitting blocks until the task has its backup.
-  private final ExecutorService submitters = Executors.newFixedThreadPool(IN_FLIGHT);
+  private final ExecutorService submitters = Executors.newFixedThreadPool(Contender.IN_FLIGHT);
 
   /** In Hazelcast's fastest serialization. */
   private static final class Task implements Callable<Boolean>, IdentifiedDataSerializable {
@@ -72,33 +69,15 @@ final class HazelcastExecutor implements ComparedScheduler {
 
   HazelcastExecutor(int slots) throws IOException {
     for (int member = 0; member < NODES; member++) {
-      Processes.awaitLine(
-          members
-              .start(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-Xmx256m",
-                  "-XX:+UseSerialGC",
-                  "-Djava.util.concurrent.ForkJoinPool.common.parallelism=2",
-                  "--add-modules=java.se",
-                  "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
-                  "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                  "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-                  "--add-opens=java.management/sun.management=ALL-UNNAMED",
-                  "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  HazelcastExecutor.class.getName(),
-                  String.valueOf(slots))
-              .inputReader(UTF_8),
-          "ready");
+      members.startJvm(HazelcastExecutor.class, String.valueOf(slots));
     }
     ClientConfig config = new ClientConfig().setProperty("hazelcast.logging.type", "none");
     config.getNetworkConfig().addAddress("127.0.0.1").getAutoDetectionConfig().setEnabled(false);
     client = HazelcastClient.newHazelcastClient(config);
   }
 
-  /** Runs a member until its standard input closes. */
-  public static void main(String[] arguments) throws IOException {
+  /** Returns the settings of a member that contacts nothing else. */
+  static Config onLoopback() {
     Config config =
         new Config()
             .setProperty("hazelcast.logging.type", "none")
@@ -110,6 +89,12 @@ final class HazelcastExecutor implements ComparedScheduler {
     join.getMulticastConfig().setEnabled(false);
     join.getAutoDetectionConfig().setEnabled(false);
     join.getTcpIpConfig().setEnabled(true).addMember("127.0.0.1");
+    return config;
+  }
+
+  /** Runs a member until its standard input closes. */
+  public static void main(String[] arguments) throws IOException {
+    Config config = onLoopback();
     config.getDurableExecutorConfig(NAME).setPoolSize(Integer.parseInt(arguments[0]));
     config.getSerializationConfig().addDataSerializableFactory(FACTORY, type -> new Task(0));
     HazelcastInstance member = Hazelcast.newHazelcastInstance(config);
@@ -124,6 +109,11 @@ final class HazelcastExecutor implements ComparedScheduler {
     return (index, job) ->
         CompletableFuture.completedFuture(new Task(job.workMicros()))
             .thenComposeAsync(executor::submit, submitters);
+  }
+
+  @Override
+  public List<ProcessHandle> processes() {
+    return members.all();
   }
 
   @Override

@@ -13,8 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
-/** One agent as server and client. A job's result is its time from submission to start. */
+/** One agent as server and client. */
 final class NomadAgent implements ComparedScheduler {
   private static final int MEGAHERTZ_PER_SLOT = 100;
   private static final String CONFIG =
@@ -47,19 +46,17 @@ final class NomadAgent implements ComparedScheduler {
   // Without logs, since each task's log collector is one more process.
   private static final String JOB =
       """
-      {"Job": {"ID": "%s", "Type": "batch", "Priority": %d, "TaskGroups": [{
+      {"Job": {"ID": "%s", "Type": "batch",  "TaskGroups": [{
         "Name": "work", "EphemeralDisk": {"SizeMB": 10},
-        "Tasks": [{"Name": "work", "Driver": "raw_exec", "Config": %s,
+        "Tasks": [{"Name": "work", "Driver": "raw_exec", "Config": {"command": "/bin/true"},
           "LogConfig": {"Disabled": true, "MaxFiles": 1, "MaxFileSizeMB": 1}, "Resources": {"CPU": %d, "MemoryMB": 32}}]}]}}
       """;
-
-  private record Open(Instant submittedAt, CompletableFuture<Duration> untilStart) {}
 
   private final Processes processes = new Processes();
 
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final Map<String, Open> open = new ConcurrentHashMap<>();
+  private final Map<String, CompletableFuture<String>> open = new ConcurrentHashMap<>();
   private final AtomicLong lastNumber = new AtomicLong();
   private final Process agent;
 
@@ -103,23 +100,17 @@ final class NomadAgent implements ComparedScheduler {
   public LoadTarget target(Work work) {
     return (index, job) -> {
       String id = "job-" + lastNumber.incrementAndGet();
-      String command =
-          work == Work.TIMED
-              ? "{\"command\": \"/bin/sleep\", \"args\": [\"%de-6\"]}".formatted(job.workMicros())
-              : "{\"command\": \"/bin/true\"}";
-      Open sent = new Open(Instant.now(), new CompletableFuture<>());
-      open.put(id, sent);
+      CompletableFuture<String> ended = new CompletableFuture<>();
+      open.put(id, ended);
       return http.sendAsync(
               request("jobs")
-                  .POST(
-                      HttpRequest.BodyPublishers.ofString(
-                          JOB.formatted(id, 10 * job.weight(), command, MEGAHERTZ_PER_SLOT)))
+                  .POST(HttpRequest.BodyPublishers.ofString(JOB.formatted(id, MEGAHERTZ_PER_SLOT)))
                   .build(),
               HttpResponse.BodyHandlers.ofString())
           .thenCompose(
               answer ->
                   answer.statusCode() == 200
-                      ? sent.untilStart()
+                      ? ended
                       : CompletableFuture.failedFuture(new IOException(answer.body())));
     };
   }
@@ -127,19 +118,23 @@ final class NomadAgent implements ComparedScheduler {
   private void heard(String line) {
     for (JsonNode event : Wire.read(line.getBytes(UTF_8), JsonNode.class).path("Events")) {
       JsonNode allocation = event.at("/Payload/Allocation");
-      Open job =
+      CompletableFuture<String> job =
           allocation.path("ClientStatus").asText().equals("complete")
               ? open.remove(allocation.path("JobID").asText())
               : null;
       if (job != null) {
-        Instant started = Instant.parse(allocation.at("/TaskStates/work/StartedAt").asText());
-        job.untilStart().complete(Duration.between(job.submittedAt(), started));
+        job.complete(line);
       }
     }
   }
 
   private static HttpRequest.Builder request(String target) {
     return HttpRequest.newBuilder(URI.create("http://127.0.0.1:4646/v1/" + target));
+  }
+
+  @Override
+  public List<ProcessHandle> processes() {
+    return processes.all();
   }
 
   @Override

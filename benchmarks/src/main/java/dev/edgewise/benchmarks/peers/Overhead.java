@@ -1,90 +1,110 @@
 package dev.edgewise.benchmarks.peers;
 
-import dev.edgewise.api.Job;
-import dev.edgewise.benchmarks.Product;
-import dev.edgewise.loadtests.load.LoadDriver;
-import dev.edgewise.loadtests.load.LoadTarget;
-import dev.edgewise.loadtests.load.Measurement;
-import dev.edgewise.tables.input.Progress;
 import java.io.IOException;
 import java.time.Duration;
-import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 
-/** Rate and latency on jobs that take no time. */
-record Overhead(RoundResults figures) {
+/**
+ * Rate, latency and cost of jobs that take no time. The systems run side by side and take short
+ * turns, so that a slow spell of the machine meets them alike.
+ */
+record Overhead(RoundResults figures, int rounds) {
   /** Hazelcast's default for a member. */
   private static final int SLOTS = 16;
 
-  private static final int IN_FLIGHT = 64;
+  private static final int ARRAY_TASKS = 2_000;
+
   // Four JVMs on a small machine compile for this long.
   private static final Duration JVM_WARM_UP = Duration.ofSeconds(60);
-  private static final Duration WARM_UP = Duration.ofSeconds(3);
-  private static final Duration TIMED = Duration.ofSeconds(10);
-  private static final Duration TIMED_ALONE = Duration.ofSeconds(4);
+  private static final Duration WARM_UP = Duration.ofSeconds(10);
 
-  void round() throws IOException, InterruptedException {
-    try (EdgewiseSite edgewise = new EdgewiseSite(SLOTS)) {
-      measure("Edgewise: no-op", edgewise.halfAway(Work.NOTHING), JVM_WARM_UP);
-      measure("Edgewise: process", edgewise.halfAway(Work.PROCESS), TIMED);
-    }
-    try (ComparedScheduler hazelcast = new HazelcastExecutor(SLOTS)) {
-      measure("Hazelcast: no-op", hazelcast.target(Work.NOTHING), JVM_WARM_UP);
-    }
-    try (ComparedScheduler dask = new DaskCluster(ComparedScheduler.NODES, SLOTS, job -> 0)) {
-      measure("Dask: no-op", dask.target(Work.NOTHING), WARM_UP);
-    }
-    try (ComparedScheduler nomad = new NomadAgent(SLOTS)) {
-      measure("Nomad: process", nomad.target(Work.PROCESS), Duration.ofMillis(100));
-    }
-    try (ComparedScheduler bare = new BareProcesses(SLOTS)) {
-      measure("Bare: process", bare.target(Work.PROCESS), WARM_UP);
-    }
-    figures.addRatio("Edgewise: no-op jobs/s", "Hazelcast: no-op jobs/s");
-    figures.addRatio("Edgewise: no-op jobs/s", "Dask: no-op jobs/s");
-    figures.addRatio("Edgewise: no-op p50 ms", "Dask: no-op p50 ms");
-    figures.addRatio("Edgewise: process jobs/s", "Nomad: process jobs/s");
-    figures.addRatio("Edgewise: process p50 ms", "Nomad: process p50 ms until it starts");
-    figures.addRatio("Edgewise: process jobs/s", "Bare: process jobs/s");
-  }
-
-  private void measure(String name, LoadTarget target, Duration warmUp)
-      throws InterruptedException {
-    run(target, IN_FLIGHT, warmUp, LoadDriver.Listener.NONE);
-    long[] away = {0};
-    Measurement busy =
-        run(
-            target,
-            IN_FLIGHT,
-            TIMED,
-            (job, due, response, result) ->
-                away[0] += result instanceof Job ran && !ran.home().equals(ran.node()) ? 1 : 0);
-    figures.add(name + " jobs/s", busy.rate());
-    if (away[0] > 0) {
-      figures.add(name + " share run away from home", (double) away[0] / busy.succeeded());
-    }
-    run(target, 1, Duration.ofSeconds(2), LoadDriver.Listener.NONE);
-    DescriptiveStatistics untilStart = new DescriptiveStatistics();
-    Measurement alone =
-        run(
-            target,
-            1,
-            TIMED_ALONE,
-            (job, due, response, result) -> {
-              if (result instanceof Duration time) {
-                untilStart.addValue(time.toNanos() / 1e6);
-              }
-            });
-    figures.add(name + " p50 ms", alone.latencyMs().p50());
-    if (untilStart.getN() > 0) {
-      figures.add(name + " p50 ms until it starts", untilStart.getPercentile(50));
+  void run() throws IOException, InterruptedException {
+    try (EdgewiseSite one = new EdgewiseSite(ComparedScheduler.NODES, SLOTS, 1);
+        EdgewiseSite two = new EdgewiseSite(ComparedScheduler.NODES, SLOTS, 2);
+        JobCosts ofOne = new JobCosts(one.processes());
+        JobCosts ofTwo = new JobCosts(two.processes())) {
+      compareNoOps(
+          new Contender("No-op", one.halfAway(Work.NOTHING), ofOne),
+          new Contender("No-op, two copies", two.halfAway(Work.NOTHING), ofTwo),
+          new Contender("Array", one.arraysHalfAway(ARRAY_TASKS), ofOne, 2, ARRAY_TASKS),
+          new Contender(
+              "Array, two copies", two.arraysHalfAway(ARRAY_TASKS), ofTwo, 2, ARRAY_TASKS));
+      compareProcesses(
+          new Contender("Process", one.halfAway(Work.PROCESS), ofOne),
+          new Contender("Process, two copies", two.halfAway(Work.PROCESS), ofTwo));
     }
   }
 
-  static Measurement run(
-      LoadTarget target, int inFlight, Duration time, LoadDriver.Listener listener)
+  private void compareNoOps(Contender one, Contender two, Contender array, Contender arrayOfTwo)
+      throws IOException, InterruptedException {
+    try (ComparedScheduler executor = new HazelcastExecutor(SLOTS);
+        ComparedScheduler cluster = new DaskCluster(ComparedScheduler.NODES, SLOTS, job -> 0);
+        ComparedScheduler bus = new BusFloor();
+        JobCosts ofExecutor = new JobCosts(executor.processes());
+        JobCosts ofCluster = new JobCosts(cluster.processes());
+        JobCosts ofBus = new JobCosts(bus.processes())) {
+      Contender hazelcast = new Contender("Hazelcast", executor.target(Work.NOTHING), ofExecutor);
+      Contender dask = new Contender("Dask", cluster.target(Work.NOTHING), ofCluster);
+      Contender floor = new Contender("Floor", bus.target(Work.NOTHING), ofBus);
+      warmUp(JVM_WARM_UP, List.of(one, two, hazelcast));
+      warmUp(WARM_UP, List.of(array, arrayOfTwo, dask, floor));
+      figures.inRounds(
+          rounds,
+          round -> {
+            takeTurns(round, List.of(one, hazelcast, two, array, floor, arrayOfTwo, dask));
+            compare(List.of(one, two, array, arrayOfTwo), "jobs/s", hazelcast);
+            compare(List.of(one, two), "jobs/s", dask);
+            compare(List.of(one, two), "p50 ms", dask);
+            compare(List.of(one, two), "p50 ms", floor);
+            compare(List.of(two), "jobs/s", one);
+          });
+    }
+  }
+
+  private void compareProcesses(Contender one, Contender two)
+      throws IOException, InterruptedException {
+    try (ComparedScheduler threads = new BareProcesses(SLOTS);
+        ComparedScheduler agent = new NomadAgent(SLOTS);
+        JobCosts ofThreads = new JobCosts(threads.processes());
+        JobCosts ofAgent = new JobCosts(agent.processes())) {
+      Contender bare = new Contender("ProcessBuilder", threads.target(Work.PROCESS), ofThreads);
+      Contender nomad = new Contender("Nomad", agent.target(Work.PROCESS), ofAgent);
+      warmUp(WARM_UP.multipliedBy(2), List.of(one, two));
+      warmUp(WARM_UP, List.of(bare));
+      Contender.run(nomad.target(), 1, Duration.ofSeconds(1));
+      figures.inRounds(
+          rounds,
+          round -> {
+            takeTurns(round, List.of(one, bare, two, nomad));
+            compare(List.of(one, two), "jobs/s", bare);
+            compare(List.of(one, two), "jobs/s", nomad);
+            compare(List.of(two), "jobs/s", one);
+          });
+    }
+  }
+
+  private static void warmUp(Duration time, List<Contender> contenders)
       throws InterruptedException {
-    return SideBySide.flawless(
-        new LoadDriver(target, listener, Progress.SILENT)
-            .closedLoop(Product.jobsFor(time, Duration.ZERO, 1), inFlight, SideBySide.PATIENCE));
+    for (Contender contender : contenders) {
+      contender.warmUp(time);
+    }
+  }
+
+  /** In a new order each round, since a system may go on working for a moment after its turn. */
+  private void takeTurns(int round, List<Contender> contenders)
+      throws IOException, InterruptedException {
+    List<Contender> order = new ArrayList<>(contenders);
+    Collections.shuffle(order, new Random(round));
+    for (Contender contender : order) {
+      contender.takeTurn(figures);
+    }
+  }
+
+  private void compare(List<Contender> ours, String figure, Contender peer) {
+    ours.forEach(
+        each -> figures.addRatio(each.name() + ": " + figure, peer.name() + ": " + figure));
   }
 }

@@ -1,5 +1,7 @@
 package dev.edgewise.benchmarks.peers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.edgewise.loadtests.fleet.TempDirectory;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -42,6 +44,38 @@ final class Processes implements AutoCloseable {
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     started.add(process);
     return process;
+  }
+
+  /**
+   * Runs a class of this module with the options that Hazelcast asks for, until it says "ready".
+   */
+  void startJvm(Class<?> main, String argument) throws IOException {
+    awaitLine(
+        start(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx256m",
+                "-XX:+UseSerialGC",
+                "-Djava.util.concurrent.ForkJoinPool.common.parallelism=2",
+                "-Dlogback.configurationFile=quiet.xml",
+                "--add-modules=java.se",
+                "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                "--add-opens=java.management/sun.management=ALL-UNNAMED",
+                "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                argument)
+            .inputReader(UTF_8),
+        "ready");
+  }
+
+  /** Returns them with their descendants. */
+  List<ProcessHandle> all() {
+    return started.stream()
+        .flatMap(process -> Stream.concat(Stream.of(process.toHandle()), process.descendants()))
+        .toList();
   }
 
   static void awaitLine(BufferedReader output, String wanted) throws IOException {

@@ -24,7 +24,6 @@ record ResponseTime(RoundResults figures, TraceLoad load, boolean onlyDask) {
     }
     if (!onlyDask) {
       beside("Hazelcast", new HazelcastExecutor(1), load.jvmWarmUp(), jobs);
-      beside("Nomad", new NomadAgent(1), TraceLoad.SHORT_WARM_UP, jobs);
     }
     beside(
         "Dask by weight",

@@ -2,6 +2,7 @@ package dev.edgewise.benchmarks.peers;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,19 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 /** What each round measured, and ratios within a round. */
 final class RoundResults {
   private final Map<String, List<Double>> rounds = new LinkedHashMap<>();
+
+  /** One round of a comparison. The first has the number 1. */
+  interface Round {
+    void run(int number) throws IOException, InterruptedException;
+  }
+
+  void inRounds(int count, Round round) throws IOException, InterruptedException {
+    for (int number = 1; number <= count; number++) {
+      CpuTime before = CpuTime.now();
+      round.run(number);
+      add("Share of the cores that the host took away", CpuTime.now().shareStolenSince(before));
+    }
+  }
 
   void add(String name, double value) {
     System.err.printf(Locale.ROOT, "%s: %,.3f%n", name, value);

@@ -16,7 +16,7 @@ public final class SideBySide {
   private static final String ONLY_DASK = "--only-dask";
 
   private interface Comparison {
-    void round(int number) throws IOException, InterruptedException;
+    void run(int rounds) throws IOException, InterruptedException;
   }
 
   private SideBySide() {}
@@ -42,15 +42,12 @@ public final class SideBySide {
     if (comparisons.isEmpty()) {
       throw usage();
     }
-    for (int round = 1; round <= Integer.parseInt(arguments[0]); round++) {
-      CpuTime before = CpuTime.now();
-      for (Comparison comparison : comparisons) {
-        comparison.round(round);
-      }
-      figures.add(
-          "Share of the cores that the host took away", CpuTime.now().shareStolenSince(before));
+    for (Comparison comparison : comparisons) {
+      comparison.run(Integer.parseInt(arguments[0]));
     }
     figures.print();
+    // Vert.x leaves a thread behind for each cluster manager.
+    System.exit(0);
   }
 
   /** A run with errors measures nothing. */
@@ -65,23 +62,28 @@ public final class SideBySide {
     int equals = name.indexOf('=');
     if (equals > 0) {
       Path trace = Path.of(name.substring(equals + 1));
-      return switch (name.substring(0, equals)) {
-        case "response" -> new ResponseTime(figures, TraceLoad.read(trace, jobs), onlyDask)::round;
-        case "hidden" -> new HiddenSizes(figures, TraceLoad.read(trace, jobs))::waitingRound;
-        case "hidden-cpu" -> new HiddenSizes(figures, TraceLoad.read(trace, jobs))::computingRound;
-        default -> throw usage();
-      };
+      RoundResults.Round round =
+          switch (name.substring(0, equals)) {
+            case "response" ->
+                new ResponseTime(figures, TraceLoad.read(trace, jobs), onlyDask)::round;
+            case "hidden" -> new HiddenSizes(figures, TraceLoad.read(trace, jobs))::waitingRound;
+            case "hidden-cpu" ->
+                new HiddenSizes(figures, TraceLoad.read(trace, jobs))::computingRound;
+            default -> throw usage();
+          };
+      return rounds -> figures.inRounds(rounds, round);
     }
     return switch (name) {
-      case "overhead" -> round -> new Overhead(figures).round();
-      case "footprint" -> round -> Footprint.round(figures);
+      case "overhead" -> rounds -> new Overhead(figures, rounds).run();
+      case "fresh" -> rounds -> new FreshNode(figures, rounds).run();
+      case "footprint" -> rounds -> figures.inRounds(rounds, round -> Footprint.round(figures));
       default -> throw usage();
     };
   }
 
   private static IllegalArgumentException usage() {
     return new IllegalArgumentException(
-        "usage: benchmarks/peers ROUNDS [overhead] [footprint] [response=TRACE]"
+        "usage: benchmarks/peers ROUNDS [overhead] [fresh] [footprint] [response=TRACE]"
             + " [hidden=TRACE] [hidden-cpu=TRACE] [--jobs=N] [--only-dask]");
   }
 }
