@@ -31,7 +31,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -157,6 +160,11 @@ public record JobSpec(
   private static final Pattern ID = Pattern.compile("\\w[\\w.:@+=-]{0,127}");
 
   private static final List<RecordComponent> FIELDS = List.of(JobSpec.class.getRecordComponents());
+  private static final Map<String, Integer> POSITIONS =
+      IntStream.range(0, FIELDS.size())
+          .boxed()
+          .collect(
+              Collectors.toUnmodifiableMap(index -> FIELDS.get(index).getName(), index -> index));
   private static final Constructor<JobSpec> CANONICAL = canonicalConstructor();
 
   /** Checks every field; an {@link IllegalArgumentException} names the one at fault. */
@@ -202,24 +210,14 @@ public record JobSpec(
     check(command.isEmpty() || !command.get(0).isEmpty(), "command must start with a program");
     check(payload == null || handler != null, "payload goes with a handler, not a command");
     check(env.isEmpty() || handler == null, "env goes with a command, not a handler");
-    check(
-        Stream.concat(command.stream(), env.values().stream()).allMatch(s -> s.indexOf(0) < 0),
-        "command and env cannot hold a NUL character");
-    check(
-        Stream.concat(env.keySet().stream(), secrets.keySet().stream())
-            .noneMatch(name -> name.isEmpty() || name.indexOf('=') >= 0 || name.indexOf(0) >= 0),
-        "names in env and secrets cannot be empty or hold '='");
+    checkCommand(command, env, secrets);
     check(
         (image == null && secrets.isEmpty()) || handler == null,
         "image and secrets go with a command, not a handler");
     if (image != null) {
       var unused = ImageName.parse(image);
     }
-    check(secrets.size() <= MAX_SECRETS, "a job takes at most " + MAX_SECRETS + " secrets");
-    for (Map.Entry<String, String> secret : secrets.entrySet()) {
-      SecretNames.check(secret.getValue());
-      check(!env.containsKey(secret.getKey()), secret.getKey() + " is in both env and secrets");
-    }
+    checkSecrets(secrets, env);
     checkRange("weight", weight, 1, MAX_WEIGHT);
     checkRange("retries", retries, 0, MAX_RETRIES);
     workers = workers == null && gpus != null && function == null ? Integer.valueOf(1) : workers;
@@ -238,25 +236,11 @@ public record JobSpec(
     checkDuration("timeout", timeout);
     checkName("handler", handler);
     checkName("kind", kind);
-    inputs = List.copyOf(requireNonNullElse(inputs, List.of()));
-    outputs = requireNonNullElse(outputs, List.of());
-    outputs =
-        List.copyOf(
-            outputs.stream().map(name -> FileNames.fileOrDirectory("output", name)).toList());
-    check(
-        outputs.size() <= FileNames.MAX_DECLARED,
-        "a job has at most " + FileNames.MAX_DECLARED + " outputs; name a directory or a pattern");
-    // Each of these is looked into whenever the job is quoted or released.
-    check(
-        inputs.size() <= FileNames.MAX_DECLARED
-            || inputs.stream().filter(input -> input.url() != null || input.job() != null).count()
-                <= FileNames.MAX_DECLARED,
-        "a job has at most " + FileNames.MAX_DECLARED + " inputs that are URLs or jobs' outputs");
-    FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
-    FileNames.checkTogether("outputs", outputs);
+    inputs = inputs == null || inputs.isEmpty() ? List.of() : checkedInputs(inputs);
+    outputs = outputs == null || outputs.isEmpty() ? List.of() : checkedOutputs(outputs);
     after = List.copyOf(requireNonNullElse(after, List.of()));
     check(after.size() <= MAX_AFTER, "after takes at most " + MAX_AFTER + " ids");
-    boolean overFiles = inputs.stream().anyMatch(JobInput::each);
+    boolean overFiles = !inputs.isEmpty() && inputs.stream().anyMatch(JobInput::each);
     for (String needed : prerequisites(after, inputs)) {
       check(ID.matcher(needed).matches(), "after, and an input's job, must be the ids of jobs");
       check(!needed.equals(id), "the job '" + id + "' cannot wait for itself");
@@ -447,8 +431,8 @@ public record JobSpec(
   public Builder toBuilder() {
     Builder copy = new Builder();
     try {
-      for (RecordComponent field : FIELDS) {
-        copy.set(field.getName(), field.getAccessor().invoke(this));
+      for (int index = 0; index < FIELDS.size(); index++) {
+        copy.values[index] = FIELDS.get(index).getAccessor().invoke(this);
       }
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
@@ -538,12 +522,60 @@ public record JobSpec(
     }
   }
 
+  private static void checkCommand(
+      List<String> command, Map<String, String> env, Map<String, String> secrets) {
+    Consumer<String> checkText =
+        text -> check(text.indexOf(0) < 0, "command and env cannot hold a NUL character");
+    command.forEach(checkText);
+    env.values().forEach(checkText);
+    Consumer<String> checkVariable =
+        name ->
+            check(
+                !name.isEmpty() && name.indexOf('=') < 0 && name.indexOf(0) < 0,
+                "names in env and secrets cannot be empty or hold '='");
+    env.keySet().forEach(checkVariable);
+    secrets.keySet().forEach(checkVariable);
+  }
+
+  private static void checkSecrets(Map<String, String> secrets, Map<String, String> env) {
+    check(secrets.size() <= MAX_SECRETS, "a job takes at most " + MAX_SECRETS + " secrets");
+    for (Map.Entry<String, String> secret : secrets.entrySet()) {
+      SecretNames.check(secret.getValue());
+      check(!env.containsKey(secret.getKey()), secret.getKey() + " is in both env and secrets");
+    }
+  }
+
+  private static List<JobInput> checkedInputs(List<JobInput> given) {
+    List<JobInput> inputs = List.copyOf(given);
+    // Each of these is looked into whenever the job is quoted or released.
+    check(
+        inputs.size() <= FileNames.MAX_DECLARED
+            || inputs.stream().filter(input -> input.url() != null || input.job() != null).count()
+                <= FileNames.MAX_DECLARED,
+        "a job has at most " + FileNames.MAX_DECLARED + " inputs that are URLs or jobs' outputs");
+    FileNames.checkTogether("inputs", inputs.stream().map(JobInput::name).toList());
+    return inputs;
+  }
+
+  private static List<String> checkedOutputs(List<String> given) {
+    List<String> outputs =
+        List.copyOf(given.stream().map(name -> FileNames.fileOrDirectory("output", name)).toList());
+    check(
+        outputs.size() <= FileNames.MAX_DECLARED,
+        "a job has at most " + FileNames.MAX_DECLARED + " outputs; name a directory or a pattern");
+    FileNames.checkTogether("outputs", outputs);
+    return outputs;
+  }
+
   // Not always Map.copyOf, which takes quadratic time over many short or colliding names.
   private static Map<String, String> copy(Map<String, String> pairs) {
+    // A home may hold hundreds of thousands of jobs, most with one tag or none.
+    if (pairs.size() <= 1) {
+      return pairs.isEmpty() ? Map.of() : Map.copyOf(pairs);
+    }
     Map<String, String> copy = new LinkedHashMap<>();
     pairs.forEach((name, value) -> copy.put(requireNonNull(name), requireNonNull(value)));
-    // A home may hold hundreds of thousands of jobs, most with one tag or none.
-    return copy.size() <= 1 ? Map.copyOf(copy) : Collections.unmodifiableMap(copy);
+    return Collections.unmodifiableMap(copy);
   }
 
   private static void check(boolean holds, String complaint) {
@@ -588,8 +620,7 @@ public record JobSpec(
 
   /** Sets the optional parts of a job; {@link JobSpec} says what each means. */
   public static final class Builder {
-    private final Map<String, @Nullable Object> values =
-        new HashMap<>(Map.of("weight", 1, "retries", 0));
+    private final @Nullable Object[] values = new Object[FIELDS.size()];
     private final Map<String, String> env = new HashMap<>();
     private final Map<String, String> secrets = new HashMap<>();
     private final Map<String, String> requires = new HashMap<>();
@@ -600,7 +631,9 @@ public record JobSpec(
 
     private final Map<String, String> tags = new HashMap<>();
 
-    private Builder() {}
+    private Builder() {
+      set("weight", 1).set("retries", 0);
+    }
 
     public Builder id(@Nullable String value) {
       return set("id", value);
@@ -772,9 +805,9 @@ public record JobSpec(
     public JobSpec build() {
       set("secrets", secrets).set("after", after).set("tags", tags);
       set("env", env).set("requires", requires).set("inputs", inputs).set("outputs", outputs);
-      Object[] arguments = FIELDS.stream().map(field -> values.get(field.getName())).toArray();
+
       try {
-        return CANONICAL.newInstance(arguments);
+        return CANONICAL.newInstance(values);
       } catch (ReflectiveOperationException e) {
         throw e.getCause() instanceof RuntimeException refusal
             ? refusal
@@ -783,7 +816,7 @@ public record JobSpec(
     }
 
     private Builder set(String field, @Nullable Object value) {
-      values.put(field, value);
+      values[requireNonNull(POSITIONS.get(field))] = value;
       return this;
     }
   }

@@ -160,13 +160,18 @@ public final class TypedInput {
     if (type == String.class) {
       return value.isNumber();
     }
+    if (type == Object.class || !value.isContainerNode()) {
+      return false;
+    }
     if (value.isArray()) {
       return value.valueStream().anyMatch(item -> hasNumberAsText(item, typeWithin(type, "")));
     }
-    return type != Object.class
-        && value
-            .propertyStream()
-            .anyMatch(field -> hasNumberAsText(field.getValue(), typeWithin(type, field.getKey())));
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      if (hasNumberAsText(field.getValue(), typeWithin(type, field.getKey()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Replaces each number that stands for text by its counterpart in {@code asTyped}. */

@@ -38,10 +38,17 @@ public final class Durations {
           86_400_000_000L);
   private static final List<String> WHOLE_UNITS = List.of("d", "h", "m", "s");
 
+  /** So many digits of minutes still fit a long of microseconds. */
+  private static final int MAX_PLAIN_LENGTH = 11;
+
   private Durations() {}
 
   /** Reads a duration to the microsecond. A number other than 0 needs a unit. */
   public static Duration parse(String text) {
+    long plainMicros = microsIfPlain(text);
+    if (plainMicros >= 0) {
+      return ofMicros(plainMicros);
+    }
     String plain = text.strip().toLowerCase(Locale.ROOT);
     if (plain.equals("0")) {
       return Duration.ZERO;
@@ -76,6 +83,32 @@ public final class Durations {
     return ofMicros(micros.longValue());
   }
 
+  /**
+   * Reads the short spellings that nodes exchange without a pattern, and gives -1 for any other.
+   */
+  private static long microsIfPlain(String text) {
+    int unitLength = text.endsWith("ms") ? 2 : text.endsWith("s") || text.endsWith("m") ? 1 : 0;
+    int end = text.length() - unitLength;
+    if (unitLength == 0 || end == 0 || end > MAX_PLAIN_LENGTH) {
+      return -1;
+    }
+    long scale = unitLength == 2 ? 1_000 : 1_000_000;
+    long digits = 0;
+    boolean inFraction = false;
+    for (int at = 0; at < end; at++) {
+      char letter = text.charAt(at);
+      if (letter == '.' && !inFraction && at > 0 && at < end - 1) {
+        inFraction = true;
+      } else if (letter >= '0' && letter <= '9' && (!inFraction || scale > 1)) {
+        digits = digits * 10 + (letter - '0');
+        scale /= inFraction ? 10 : 1;
+      } else {
+        return -1;
+      }
+    }
+    return digits * scale * (text.endsWith("m") ? 60 : 1);
+  }
+
   /** Reads whatever {@link #format} writes, which for a measured duration may be negative. */
   public static Duration parseSigned(String text) {
     return text.startsWith("-") ? parse(text.substring(1)).negated() : parse(text);
@@ -84,9 +117,11 @@ public final class Durations {
   /** Writes a duration so that {@link #parse} reads it back, to the microsecond. */
   public static String format(Duration duration) {
     long micros = toMicros(duration);
-    for (String unit : WHOLE_UNITS) {
-      if (micros != 0 && micros % microsPer(unit) == 0) {
-        return micros / microsPer(unit) + unit;
+    if (micros != 0 && micros % 1_000_000 == 0) {
+      for (String unit : WHOLE_UNITS) {
+        if (micros % microsPer(unit) == 0) {
+          return micros / microsPer(unit) + unit;
+        }
       }
     }
     boolean seconds = micros >= 1_000_000;

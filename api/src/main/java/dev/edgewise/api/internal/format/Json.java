@@ -79,7 +79,7 @@ public final class Json {
   public static ObjectMapper configure(ObjectMapper mapper, Function<String, Duration> durations) {
     SimpleModule spellings = new SimpleModule();
     spell(spellings, Duration.class, Durations::format, durations);
-    spell(spellings, Instant.class, Instant::toString, Instant::parse);
+    spell(spellings, Instant.class, Instants::format, Instants::parse);
 
     spell(spellings, Path.class, Path::toString, Path::of);
     return mapper

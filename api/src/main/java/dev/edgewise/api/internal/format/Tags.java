@@ -23,7 +23,8 @@ public final class Tags {
   private Tags() {}
 
   public static Map<String, String> check(Map<String, String> tags) {
-    if (tags.size() - Stream.of(ARRAY, PIPELINE).filter(tags::containsKey).count() > MAX_TAGS) {
+    if (tags.size() > MAX_TAGS
+        && tags.size() - Stream.of(ARRAY, PIPELINE).filter(tags::containsKey).count() > MAX_TAGS) {
       throw new IllegalArgumentException("there may be at most " + MAX_TAGS + " tags");
     }
     tags.forEach(

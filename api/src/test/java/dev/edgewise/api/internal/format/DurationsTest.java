@@ -18,11 +18,43 @@ class DurationsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "30", "-1s", "1,5s", "5 months", "1h30", "999999999999999999d"})
+  @ValueSource(
+      strings = {
+        "",
+        "30",
+        "-1s",
+        "1,5s",
+        "5 months",
+        "1h30",
+        "999999999999999999d",
+        "ms",
+        "1.s",
+        ".5s",
+        "1.2.3s",
+        "0.0001ms"
+      })
   void refusesWhatItWouldHaveToGuess(String typed) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Durations.parse(typed))
         .withMessageContaining("'" + typed + "'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "0s",
+        "007ms",
+        "1.5s",
+        "0.001ms",
+        "1.0005ms",
+        "1.0000009s",
+        "1.5m",
+        "0.0000001m",
+        "99999999999m",
+        "9999999999999ms"
+      })
+  void shortSpellingsMeanTheSameWithASpace(String typed) {
+    assertThat(Durations.parse(typed)).isEqualTo(Durations.parse(" " + typed));
   }
 
   @Test

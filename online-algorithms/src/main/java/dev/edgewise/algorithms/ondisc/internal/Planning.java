@@ -219,7 +219,8 @@ final class Planning<J> {
   }
 
   private boolean mayPass(QueuedJob<J> job) {
-    return ahead(job).allMatch(reservation -> reservation.allows(job.needs().held(), longest(job)));
+    return reserved.isEmpty()
+        || ahead(job).allMatch(reservation -> reservation.allows(job.needs().held(), longest(job)));
   }
 
   /**

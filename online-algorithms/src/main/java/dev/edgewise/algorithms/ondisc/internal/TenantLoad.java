@@ -15,6 +15,9 @@ import java.util.TreeMap;
 public record TenantLoad(String tenant, double share, List<Bucket> buckets) {
   /** Merges buckets of one rank, and sorts them. */
   static TenantLoad of(String tenant, double share, Collection<Bucket> unsorted) {
+    if (unsorted.size() <= 1) {
+      return new TenantLoad(tenant, share, List.copyOf(unsorted));
+    }
     Map<Integer, Bucket> byRank = new TreeMap<>();
     unsorted.forEach(bucket -> byRank.merge(bucket.rank(), bucket, Bucket::plus));
     return new TenantLoad(tenant, share, List.copyOf(byRank.values()));

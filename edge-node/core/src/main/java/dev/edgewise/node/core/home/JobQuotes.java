@@ -62,11 +62,14 @@ public final class JobQuotes {
     this.site = known.get(0).profile().site();
     this.function = pricing.functions().calledBy(tenant, job);
     this.guarded =
-        Stream.concat(Stream.of(job), instance().stream())
-            .flatMap(
-                reader ->
-                    AllowList.guardedUrls(reader, known.stream().map(NodeView::profile)).stream())
-            .toList();
+        job.inputs().isEmpty() && function.isEmpty()
+            ? List.of()
+            : Stream.concat(Stream.of(job), instance().stream())
+                .flatMap(
+                    reader ->
+                        AllowList.guardedUrls(reader, known.stream().map(NodeView::profile))
+                            .stream())
+                .toList();
     this.basis = RunTimeBasis.of(job, JobKind.of(job));
     this.forecast = new RunTimeEstimator(basis, known);
     this.image = ImageNeed.of(instance().orElse(job), known);

@@ -119,11 +119,12 @@ final class QuoteCollector {
   // has happened, and declining would take as long as the download.
   private static PeerMessage.@Nullable Rival rival(
       Candidate chosen, List<Candidate> cheapestFirst) {
-    return cheapestFirst.stream()
-        .filter(other -> !other.name().equals(chosen.name()))
-        .findFirst()
-        .map(other -> new PeerMessage.Rival(Math.max(other.cost(), chosen.cost())))
-        .orElse(null);
+    for (Candidate other : cheapestFirst) {
+      if (!other.name().equals(chosen.name())) {
+        return new PeerMessage.Rival(Math.max(other.cost(), chosen.cost()));
+      }
+    }
+    return null;
   }
 
   private PlacementDecision record(Candidate chosen, List<Candidate> cheapestFirst) {

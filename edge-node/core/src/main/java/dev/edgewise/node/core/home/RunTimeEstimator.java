@@ -45,12 +45,15 @@ final class RunTimeEstimator {
    * Returns whether nodes have run this very kind, and each a few times with much the same result.
    */
   boolean isSteady() {
-    List<Outlook> known =
-        servers.stream().flatMap(server -> server.learned(basis.key()).stream()).toList();
-    return !known.isEmpty()
-        && known.stream()
-            .allMatch(
-                own -> own.samples() >= RUNS_THAT_SHOW_A_SPREAD && RunTimeBasis.isSteady(own));
+    boolean known = false;
+    for (NodeView server : servers) {
+      Outlook own = server.learned(basis.key()).orElse(null);
+      if (own != null && (own.samples() < RUNS_THAT_SHOW_A_SPREAD || !RunTimeBasis.isSteady(own))) {
+        return false;
+      }
+      known |= own != null;
+    }
+    return known;
   }
 
   /** A node that was slow once, as on its first run, would otherwise never be asked again. */

@@ -22,6 +22,11 @@ final class Slots {
   /** How long a handler may take to reach a checkpoint before the next job starts beside it. */
   private static final long CHECKPOINT_TIMEOUT_MICROS = 1_000_000;
 
+  /**
+   * From so many jobs on, a plan costs enough for the changes of one turn of the loop to share it.
+   */
+  private static final int MANY_RESIDENTS = 4;
+
   private final Loop loop;
   private final Allocator allocator;
   private final RunTimes runTimes;
@@ -32,6 +37,7 @@ final class Slots {
   private Policy policy;
   private RunQueue queue;
   private long wakeAt = Long.MAX_VALUE;
+  private boolean planIsDue;
   private Loop.@Nullable Alarm alarm;
 
   Slots(
@@ -95,7 +101,7 @@ final class Slots {
   void add(Attempt job, IntPredicate preferred) {
     queue.add(job, preferred);
     unmet.add(job);
-    reschedule();
+    rescheduleSoon();
   }
 
   /**
@@ -113,7 +119,7 @@ final class Slots {
     vacate(attempt);
     allocator.release(attempt);
     queue.freed();
-    reschedule();
+    rescheduleSoon();
   }
 
   /** Learns from an attempt that succeeded and has been vacated. */
@@ -133,8 +139,24 @@ final class Slots {
     return allocator.lack(attempt).orElseGet(() -> queue.whyWaiting(attempt));
   }
 
+  /** Like {@link #reschedule}, but a busy node may leave it to the end of this turn of the loop. */
+  void rescheduleSoon() {
+    if (!planIsDue && allocator.residents().size() < MANY_RESIDENTS) {
+      reschedule();
+    } else if (!planIsDue) {
+      planIsDue = true;
+      loop.later(
+          () -> {
+            if (planIsDue) {
+              reschedule();
+            }
+          });
+    }
+  }
+
   /** Gives the slots to the attempts that should have them, pausing those that have. */
   void reschedule() {
+    planIsDue = false;
     Set<Attempt> planned = new LinkedHashSet<>(queue.plan());
     Map<Attempt, List<Integer>> besideGangs = turnsBesideGangs(planned);
     Set<Attempt> seated = allocator.seated();

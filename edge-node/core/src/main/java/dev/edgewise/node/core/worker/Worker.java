@@ -365,7 +365,7 @@ public final class Worker {
     return waiting;
   }
 
-  /** Has the listener called whenever a job has left a slot idle. */
+  /** Has the listener called whenever a job that was not brief has left a slot idle. */
   public void onSlotFreed(Runnable listener) {
     slotFreed = listener;
   }
@@ -490,7 +490,8 @@ public final class Worker {
         batches.fill();
       }
     }
-    if (attempt.isLaunched() && waiting.isEmpty()) {
+    // After a brief job the next regular entry is soon enough, and such jobs would flood the board.
+    if (attempt.ranMicros() >= Attempt.BRIEF_MICROS && waiting.isEmpty()) {
       slotFreed.run();
     }
   }
@@ -622,7 +623,7 @@ public final class Worker {
     public void launch(Attempt attempt, Function<Driver.Listener, Driver.Task> start) {
       attempt.launch(start.apply(listenerFor(attempt)));
       staging.launched(attempt);
-      slots.reschedule();
+      slots.rescheduleSoon();
     }
 
     private void journalStart(Attempt attempt) {

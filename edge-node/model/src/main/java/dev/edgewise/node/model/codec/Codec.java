@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -43,6 +44,9 @@ public final class Codec {
                   CBORFactory.builder()
                       .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                       .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                      // Buffers apart from those of the JSON inside, which would else be made anew
+                      // each time.
+                      .recyclerPool(JsonRecyclerPools.newConcurrentDequePool())
                       // A reason that was cut short may end in half a character.
                       .enable(CBORGenerator.Feature.LENIENT_UTF_ENCODING)
                       .build()))

@@ -116,7 +116,12 @@ public record JobHistory(
   }
 
   public Optional<Run> runOf(int wanted) {
-    return runs.stream().filter(run -> run.attempt() == wanted).findFirst();
+    for (Run run : runs) {
+      if (run.attempt() == wanted) {
+        return Optional.of(run);
+      }
+    }
+    return Optional.empty();
   }
 
   public JobHistory dispatch(

@@ -237,9 +237,8 @@ public record JobRecord(
   }
 
   private List<String> workerNodes() {
-    return history.runOf(history.attempt()).stream()
-        .flatMap(run -> run.workers().stream())
-        .map(RunLocation::node)
-        .toList();
+    List<RunLocation> workers =
+        history.runOf(history.attempt()).map(JobHistory.Run::workers).orElse(List.of());
+    return workers.isEmpty() ? List.of() : workers.stream().map(RunLocation::node).toList();
   }
 }

@@ -7,9 +7,9 @@ import dev.edgewise.api.Explanation;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The quotes behind a dispatch. It is kept on disk only, for {@code explain}. */
@@ -43,16 +43,14 @@ public record PlacementDecision(
 
   /** Keeps the forecasts of the nodes that have a line. A cloud offer has none. */
   public PlacementDecision withForecasts(Map<String, Basis> byNode) {
-    return new PlacementDecision(
-        policy,
-        lines,
-        omitted,
-        excluded,
-        lines.stream()
-            .map(Line::node)
-            .distinct()
-            .flatMap(node -> Stream.ofNullable(byNode.get(node)))
-            .toList());
+    List<Basis> kept = new ArrayList<>();
+    for (Line line : lines) {
+      Basis basis = byNode.get(line.node());
+      if (basis != null && !kept.contains(basis)) {
+        kept.add(basis);
+      }
+    }
+    return new PlacementDecision(policy, lines, omitted, excluded, kept);
   }
 
   public Explanation explain(Job job, String status) {

@@ -37,8 +37,21 @@ public final class RequestReader {
     return Refusals.ifMalformed(
         () -> {
           T body = TypedInput.JSON.read(json, type);
-          return PASSED_ON.contains(type) ? Wire.readBack(body, type) : body;
+          return PASSED_ON.contains(type) && !isPlainJob(body, json)
+              ? Wire.readBack(body, type)
+              : body;
         });
+  }
+
+  /**
+   * Only a payload's numbers, and text beyond ASCII, can fail to read back or change on the way.
+   */
+  private static boolean isPlainJob(Record body, byte[] json) {
+    boolean plain = body instanceof JobSpec job && job.payload() == null;
+    for (int at = 0; plain && at < json.length; at++) {
+      plain = json[at] > 0 && json[at] != '\\';
+    }
+    return plain;
   }
 
   /** Does work that grows with a body of this size. Call it on the loop, where it completes. */
