@@ -149,9 +149,8 @@ final class MessageRouter {
   }
 
   private void consider(PeerMessage.Offer offer) {
-    if (declined.contains(offer.run())) {
-      send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.view().report()));
-    } else if (owners.mayHaveStarted(offer.run()) && !holds(offer.run())) {
+    // Before the declines, since the former home may have heard of one, and run the job elsewhere.
+    if (owners.mayHaveStarted(offer.run()) && !holds(offer.run())) {
       send(
           offer.run().home(),
           new PeerMessage.Finished(
@@ -160,6 +159,8 @@ final class MessageRouter {
                   JobState.LOST,
                   name
                       + " no longer holds the attempt, which may have run before its home was taken over")));
+    } else if (declined.contains(offer.run())) {
+      send(offer.run().home(), new PeerMessage.Declined(offer.run(), worker.view().report()));
     } else if (offer.cloudOffer() != null) {
       broker.get().orElseThrow().consider(offer);
     } else if (offer.assignment().spec().workers() == null

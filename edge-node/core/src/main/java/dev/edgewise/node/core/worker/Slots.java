@@ -119,7 +119,11 @@ final class Slots {
     vacate(attempt);
     allocator.release(attempt);
     queue.freed();
-    rescheduleSoon();
+    if (attempt.run.ofGangWorker()) {
+      reschedule(); // The jobs that took turns beside it may now be too many for the slots.
+    } else {
+      rescheduleSoon();
+    }
   }
 
   /** Learns from an attempt that succeeded and has been vacated. */
@@ -250,8 +254,8 @@ final class Slots {
                 List<Integer> used =
                     next.slots().stream().filter(allocator.suspendedAt()::containsKey).toList();
                 if (inTurn
-                    && turns.values().stream()
-                        .allMatch(other -> Collections.disjoint(other, used))) {
+                    && turns.keySet().stream()
+                        .allMatch(other -> Collections.disjoint(other.slots(), next.slots()))) {
                   turns.put(next, used);
                 }
               }

@@ -35,7 +35,7 @@ final class SimDisk implements NodeStore, Adoption.Table<RuntimeException> {
   private record Write(Runnable change, Runnable durable, Consumer<EdgewiseException> refused) {}
 
   private static final Set<String> HELD_TOPICS =
-      Set.of("gang", "machine", "nomad", "array", "task", "hand-in");
+      Set.of("gang", "machine", "nomad", "array", "task", "hand-in", "retention-hold");
 
   private static final int PAGE = 8;
 

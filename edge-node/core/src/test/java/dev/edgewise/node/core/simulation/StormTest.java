@@ -48,7 +48,7 @@ class StormTest {
 
   /** The first once gave a wide job and another their turns beside a gang at the same time. */
   @ParameterizedTest
-  @ValueSource(longs = {2386, 1803})
+  @ValueSource(longs = {2386, 1803, 2181, 2639, 2831})
   void variedStoriesThatFoundFaultsStillHold(long seed) {
     assertThat(Storm.run(seed).endings()).isNotEmpty();
   }
