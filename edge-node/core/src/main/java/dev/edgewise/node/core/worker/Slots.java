@@ -7,6 +7,8 @@ import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -119,11 +121,7 @@ final class Slots {
     vacate(attempt);
     allocator.release(attempt);
     queue.freed();
-    if (attempt.run.ofGangWorker()) {
-      reschedule(); // The jobs that took turns beside it may now be too many for the slots.
-    } else {
-      rescheduleSoon();
-    }
+    rescheduleSoon();
   }
 
   /** Learns from an attempt that succeeded and has been vacated. */
@@ -225,42 +223,66 @@ final class Slots {
     }
   }
 
-  /** A gang may need a lock that a job holds, so the jobs that it paused take turns beside it. */
+  /**
+   * A gang may need a lock that a job holds, so the jobs that it paused take turns beside it. A
+   * wide job uses all its cores meanwhile, so the last of the planned jobs make room for it.
+   */
   private Map<Attempt, List<Integer>> turnsBesideGangs(Set<Attempt> planned) {
     if (fairness.share() == 0 || allocator.suspendedAt().isEmpty()) {
       return Map.of();
     }
+    List<Attempt> yielding = new ArrayList<>(planned);
+    yielding.removeIf(job -> !job.canPause() && job.phase() != Attempt.Phase.WAITING);
+    int spare = allocator.slots() - coresOf(planned);
     Map<Attempt, List<Integer>> turns = new LinkedHashMap<>();
-    long period = Math.round((double) fairness.quantum() / fairness.share());
-    allocator
-        .suspendedAt()
-        .forEach(
-            (slot, since) -> {
-              List<Attempt> paused =
-                  allocator.residents().stream()
-                      .filter(
-                          job ->
-                              job.canPause()
-                                  && job.slots().contains(slot)
-                                  && !planned.contains(job))
-                      .toList();
-              long elapsed = loop.nowMicros() - since;
-              long untilNextPeriod = period - elapsed % period;
-              boolean inTurn = untilNextPeriod <= fairness.quantum();
-              if (!paused.isEmpty()) {
-                wakeBy(loop.nowMicros() + untilNextPeriod - (inTurn ? 0 : fairness.quantum()));
-                Attempt next = paused.get((int) (elapsed / period % paused.size()));
-                // A wide job uses all its cores, so no other has a turn in any of its slots.
-                List<Integer> used =
-                    next.slots().stream().filter(allocator.suspendedAt()::containsKey).toList();
-                if (inTurn
-                    && turns.keySet().stream()
-                        .allMatch(other -> Collections.disjoint(other.slots(), next.slots()))) {
-                  turns.put(next, used);
-                }
-              }
-            });
+    for (Attempt job : dueBesideGangs(planned)) {
+      if (job.needs.cpus() <= spare + coresOf(yielding)
+          && turns.keySet().stream()
+              .allMatch(other -> Collections.disjoint(other.slots(), job.slots()))) {
+        turns.put(job, job.slots().stream().filter(allocator.suspendedAt()::containsKey).toList());
+        spare -= job.needs.cpus();
+        while (spare < 0) {
+          Attempt last = yielding.remove(yielding.size() - 1);
+          planned.remove(last);
+          spare += last.needs.cpus();
+        }
+      }
+    }
     return turns;
+  }
+
+  /** Returns the jobs whose slots have a turn now. Another comes first in each period. */
+  private List<Attempt> dueBesideGangs(Set<Attempt> planned) {
+    long period = Math.round((double) fairness.quantum() / fairness.share());
+    Set<Attempt> due = new LinkedHashSet<>();
+    long periods = 0;
+    for (Map.Entry<Integer, Long> slot : allocator.suspendedAt().entrySet()) {
+      List<Attempt> paused =
+          allocator.residents().stream()
+              .filter(
+                  job ->
+                      job.canPause()
+                          && job.slots().contains(slot.getKey())
+                          && !planned.contains(job))
+              .toList();
+      long elapsed = loop.nowMicros() - slot.getValue();
+      long untilNextPeriod = period - elapsed % period;
+      boolean inTurn = untilNextPeriod <= fairness.quantum();
+      if (!paused.isEmpty()) {
+        wakeBy(loop.nowMicros() + untilNextPeriod - (inTurn ? 0 : fairness.quantum()));
+      }
+      if (inTurn) {
+        due.addAll(paused);
+        periods = Math.max(periods, elapsed / period);
+      }
+    }
+    List<Attempt> order = new ArrayList<>(due);
+    Collections.rotate(order, (int) -(periods % Math.max(1, order.size())));
+    return order;
+  }
+
+  private static int coresOf(Collection<Attempt> jobs) {
+    return jobs.stream().mapToInt(job -> job.needs.cpus()).sum();
   }
 
   private void wakeBy(long micros) {

@@ -46,9 +46,9 @@ class StormTest {
     assertThat(Storm.run(seed, true).endings()).isNotEmpty();
   }
 
-  /** The first once gave a wide job and another their turns beside a gang at the same time. */
+  /** Each once broke a promise: in the turns of wide jobs beside a gang, or in a takeover. */
   @ParameterizedTest
-  @ValueSource(longs = {2386, 1803, 2181, 2639, 2831})
+  @ValueSource(longs = {2386, 1803, 2181, 2639, 2831, 5462, 8974})
   void variedStoriesThatFoundFaultsStillHold(long seed) {
     assertThat(Storm.run(seed).endings()).isNotEmpty();
   }
