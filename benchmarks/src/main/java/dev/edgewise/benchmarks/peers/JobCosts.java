@@ -38,6 +38,7 @@ final class JobCosts implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("BanJNDI") // The address is that of a JVM which this benchmark has started.
   private static JMXConnector connect(ProcessHandle process) throws IOException {
     try {
       VirtualMachine jvm = VirtualMachine.attach(String.valueOf(process.pid()));

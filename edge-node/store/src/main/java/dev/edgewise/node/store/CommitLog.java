@@ -188,8 +188,10 @@ final class CommitLog implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (FileChannel unused = other) {
+    try {
       current.close();
+    } finally {
+      other.close();
     }
   }
 }
