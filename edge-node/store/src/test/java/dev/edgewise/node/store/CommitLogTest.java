@@ -129,7 +129,7 @@ class CommitLogTest {
   private static JournalRecord anyRecord(Random random, int newKey) {
     int name = random.nextInt(4);
     RunId run = new RunId("south", name, 1);
-    long recentKey = newKey - Integer.signum(newKey) * random.nextInt(10);
+    long recentKey = newKey - Integer.signum(newKey) * random.nextLong(10);
     return switch (random.nextInt(14)) {
       case 0, 1, 2 -> add(Journals.waiting(newKey));
       case 3 ->
