@@ -140,10 +140,15 @@ class RetentionTest {
 
   @Test
   void byteLimitGivesSpaceBackToTheDisk() throws IOException, InterruptedException {
-    open(new Retention(WEEK, 1_000_000, ByteSize.parse("512KiB")));
+    Retention retention = new Retention(WEEK, 1_000_000, ByteSize.parse("512KiB"));
+    open(retention);
     finish(1, 3_000);
 
-    eventually(() -> assertThat(holds(1_500)).isFalse());
+    eventually(
+        () ->
+            assertThat(file.tables().<Integer>read(db -> retention.excess(db, file.clock())))
+                .isZero());
+    assertThat(holds(1_500)).isFalse();
     assertThat(holds(3_000)).isTrue();
     close();
     assertThat(bytesOnDisk()).isLessThan(700 << 10);
