@@ -7,6 +7,7 @@ import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.model.codec.Codec;
+import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
@@ -136,7 +137,23 @@ final class Promises {
             id ->
                 homeOf(id) == null
                     || !homeOf(id).disk.job(id).history().isOver()
-                    || (homesOf(id).count() > 1 && !hasDrains && !isFromStaleCopy()));
+                    || (homesOf(id).count() > 1
+                        && !hasDrains
+                        && !isFromStaleCopy()
+                        && !wasInheritedTwice(id)));
+  }
+
+  /**
+   * A home that dies again before it has handed in a finished job leaves that to two successors.
+   */
+  private boolean wasInheritedTwice(String id) {
+    List<JobHistory> held = homesOf(id).map(node -> node.disk.job(id).history()).toList();
+    return held.stream()
+        .allMatch(
+            history ->
+                history.isOver()
+                    && !history.homesBefore().isEmpty()
+                    && history.homesBefore().equals(held.get(0).homesBefore()));
   }
 
   /**
@@ -258,7 +275,8 @@ final class Promises {
 
   private void checkRecord(SimNode home, JobRecord stored) {
     Stage stage = stored.history().stage();
-    if (stage instanceof Stage.Moved) {
+    // Both only point to an heir, which may have ended the job by now.
+    if (stage instanceof Stage.Moved || stage instanceof Stage.Leaving) {
       return;
     }
     JobRecord first =
