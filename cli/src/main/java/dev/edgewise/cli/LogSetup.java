@@ -53,6 +53,8 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     log.getLogger("io.vertx.core.eventbus.impl.clustered").setLevel(ofLibraries(Level.ERROR));
     log.getLogger("io.vertx.core.net.impl.ConnectionBase").setLevel(ofLibraries(Level.OFF));
     log.getLogger("io.netty.handler.ssl.SslHandler").setLevel(ofLibraries(Level.ERROR));
+    // Vert.x makes it log a stack trace for a client that connects while its server closes.
+    log.getLogger("io.netty.bootstrap.ServerBootstrap").setLevel(ofLibraries(Level.ERROR));
     // At debug it prints origins' passwords and every byte that they send.
     log.getLogger("org.apache.hc").setLevel(Level.WARN);
     // At debug it prints the request that it signs, with the session token.
