@@ -38,7 +38,16 @@ final class CommandComparison {
         // A switch that began to take a value would swallow the word after it.
         && (is.path("most").asInt() == 0) == (was.path("most").asInt() == 0)
         && (is.path("repeatable").asBoolean() || !was.path("repeatable").asBoolean())
-        && is.path("split").equals(was.path("split"))
+        && (is.path("split").equals(was.path("split")) || splitsNoChoice(was, is))
         && (newChoices.isEmpty() || (!oldChoices.isEmpty() && newChoices.containsAll(oldChoices)));
+  }
+
+  /** A flag that took only listed words may begin to take several, if that cuts none of them. */
+  private static boolean splitsNoChoice(JsonNode was, JsonNode is) {
+    List<String> choices = Json.texts(was.path("choices"));
+    return was.path("split").asText().isEmpty()
+        && !choices.isEmpty()
+        && choices.stream()
+            .allMatch(choice -> choice.split(is.path("split").asText(), -1).length == 1);
   }
 }

@@ -33,6 +33,20 @@ class CommandComparisonTest {
   }
 
   @Test
+  void findsANewSeparatorOnlyIfItCutsAValueThatWasTaken() {
+    JsonNode listed = verb("run", stay().splitRegex(""));
+    JsonNode anyText = verb("run", OptionSpec.builder("--tag").type(String[].class));
+
+    assertThat(CommandComparison.breaks(listed, verb("run", stay()))).isEmpty();
+    assertThat(CommandComparison.breaks(listed, verb("run", stay().splitRegex("t")))).hasSize(1);
+    assertThat(
+            CommandComparison.breaks(
+                anyText,
+                verb("run", OptionSpec.builder("--tag").type(String[].class).splitRegex(","))))
+        .hasSize(1);
+  }
+
+  @Test
   void findsANewDemand() {
     assertThat(
             breaks(
