@@ -3,6 +3,7 @@ package dev.edgewise.node.core.copies;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.NodeStore;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,6 +168,9 @@ public final class CopiedJournal implements JobStore {
                 sendBehind(record, to);
                 durable.ok(true);
               }));
+    } else if (record instanceof JournalRecord.AdoptJobs adopted
+        && mayTakeHeldKey(adopted, writes)) {
+      durable.refuse(new EdgewiseException(503, "the journal is still writing tasks of its own"));
     } else {
       SharedWrites.Write write =
           writes.add(SharedWrites.Order.HOME_FIRST, record, () -> durable.ok(true));
@@ -212,12 +217,35 @@ public final class CopiedJournal implements JobStore {
   }
 
   private void reserveKeys(JournalRecord record, SharedWrites writes) {
+    addedKeys(record)
+        .forEachOrdered(
+            key -> {
+              if (key > keyCeiling) {
+                keyCeiling = key + KEYS_RESERVED;
+                writeAhead(writes, KEY_CEILING.put("key", keyCeiling), null, () -> {});
+              }
+            });
+  }
+
+  /**
+   * An adopted job takes a key that is free on the disk, at or below its own, and a task that waits
+   * for the standby is not there yet. Later tasks get higher keys, so a second try passes.
+   */
+  private static boolean mayTakeHeldKey(JournalRecord.AdoptJobs adopted, SharedWrites writes) {
+    long highest = adopted.jobs().stream().mapToLong(JobRecord::key).max().orElse(Long.MIN_VALUE);
+    return writes
+        .heldBack()
+        .flatMapToLong(CopiedJournal::addedKeys)
+        .anyMatch(key -> key <= highest);
+  }
+
+  private static LongStream addedKeys(JournalRecord record) {
     if (record instanceof JournalRecord.Together together) {
-      together.records().forEach(each -> reserveKeys(each, writes));
-    } else if (record instanceof JournalRecord.AddJob task && task.job().key() > keyCeiling) {
-      keyCeiling = task.job().key() + KEYS_RESERVED;
-      writeAhead(writes, KEY_CEILING.put("key", keyCeiling), null, () -> {});
+      return together.records().stream().flatMapToLong(CopiedJournal::addedKeys);
     }
+    return record instanceof JournalRecord.AddJob add
+        ? LongStream.of(add.job().key())
+        : LongStream.empty();
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.edgewise.node.model.journal.JournalRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The writes that are durable only once both a home and its standby have them, in their order. */
@@ -59,6 +60,13 @@ final class SharedWrites {
 
   boolean isEmpty() {
     return unfinished.isEmpty();
+  }
+
+  /** Returns the records that go to the home's disk only once the standby has them. */
+  Stream<JournalRecord> heldBack() {
+    return unfinished.stream()
+        .filter(write -> write.order == Order.STANDBY_FIRST && !write.copied)
+        .flatMap(write -> Stream.ofNullable(write.record));
   }
 
   /**
