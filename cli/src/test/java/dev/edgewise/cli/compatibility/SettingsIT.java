@@ -49,7 +49,7 @@ class SettingsIT extends AgainstRelease {
               "EDGEWISE_LOG_LEVEL",
               "debug",
               "EDGEWISE_LIBRARY_LOG_LEVEL",
-              "info"));
+              "debug"));
 
       fromFile.launch(rig.current);
       fromVariables.launch(rig.current);
@@ -66,7 +66,7 @@ class SettingsIT extends AgainstRelease {
           assertThat(node.api.status("/v1/models/consolidation")).isEqualTo(200);
         }
       }
-      assertThat(fromVariables.log()).containsPattern("(?m)^\\{.*INFO.*}$");
+      assertThat(fromVariables.log()).containsPattern("(?m)^\\{.*DEBUG.*}$");
     }
   }
 
