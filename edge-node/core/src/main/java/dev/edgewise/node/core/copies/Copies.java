@@ -122,7 +122,12 @@ public final class Copies implements Belongings {
             ballots,
             replication,
             surveys,
-            new Succession.Parts(parts, built.inheritance(), built.schedules(), this::tookOver));
+            new Succession.Parts(
+                parts,
+                built.inheritance(),
+                built.schedules(),
+                replication::handInFirst,
+                this::tookOver));
     ballots.recover(recovered.notes(), this::step);
     held.recover(recovered.notes());
     finished.recover(recovered.notes());

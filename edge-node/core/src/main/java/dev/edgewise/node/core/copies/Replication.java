@@ -80,6 +80,9 @@ final class Replication implements Custody {
   /** Whether the standby that the home goes on without may have started its jobs. */
   private boolean reclaims;
 
+  /** The number of its own copy whose successor this node is about to take over; 0 if none. */
+  private long returningCopy;
+
   private boolean stopping;
 
   Replication(Copies.Parts parts, Ballots ballots) {
@@ -263,12 +266,29 @@ final class Replication implements Custody {
     successorSeenAt =
         successor.isEmpty() ? null : requireNonNullElse(successorSeenAt, loop.nowMicros());
     return peers.hasLeft(owner.name())
+        || takeover.copy() <= returningCopy
         || successor
             .filter(
                 peer ->
                     peer.entry().load().copies().copies() > 1
                         || loop.nowMicros() - requireNonNull(successorSeenAt) >= HAND_IN_MICROS)
             .isPresent();
+  }
+
+  /**
+   * Hears of a takeover by a node that this one is about to take over in turn. Returns whether it
+   * was of this home, which has yet to give those jobs up. It then does so, and they come back as
+   * they stood there.
+   */
+  boolean handInFirst(Takeover takeover) {
+    if (!takeover.home().equals(peers.member())
+        || (takeover.copy() <= tenure.handedIn() && !resuming)) {
+      return false;
+    }
+    returningCopy = Math.max(returningCopy, takeover.copy());
+    parts.owners().learn(takeover);
+    loop.later(this::step);
+    return true;
   }
 
   private boolean isOver(Term term) {
@@ -413,6 +433,8 @@ final class Replication implements Custody {
       dismissed.clear();
       jobs.resume(journalled, parkedUpTo);
       loop.later(this::step);
+    } else if (takeover.get().copy() <= returningCopy && !peers.isUp(takeover.get().owner())) {
+      write(jobs.handIn(journalled, parkedUpTo, takeover.get(), Set.of()), takeover.get());
     } else if (mayHandIn(takeover.get())) {
       jobs.findResent(
           journalled,

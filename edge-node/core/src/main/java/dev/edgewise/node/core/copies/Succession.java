@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,12 +50,14 @@ final class Succession {
   /**
    * What it is built from.
    *
+   * @param handInFirst see {@link Replication#handInFirst}
    * @param learn hears of the takeovers once the jobs are this node's, and before they go on
    */
   record Parts(
       Copies.Parts node,
       Inheritance inheritance,
       ScheduleHandover schedules,
+      Predicate<Takeover> handInFirst,
       Consumer<List<Takeover>> learn) {}
 
   private final Parts parts;
@@ -197,12 +200,20 @@ final class Succession {
       takeTheRest(takeover);
       return;
     }
+    List<Takeover> earlier =
+        new Notes(notes)
+            .under(RunOwners.TAKEN).stream()
+                .filter(taken -> taken.owner().equals(term.home()))
+                .toList();
+    if (earlier.stream().anyMatch(parts.handInFirst())) {
+      done.refuse(
+          new EdgewiseException(
+              503, "it is still giving up the jobs that " + from + " took over from it"));
+      return;
+    }
     List<Takeover> all =
         Stream.concat(
-                new Notes(notes)
-                    .under(RunOwners.TAKEN).stream()
-                        .filter(earlier -> earlier.owner().equals(term.home()))
-                        .map(earlier -> earlier.passedTo(peers.member(), stale)),
+                earlier.stream().map(taken -> taken.passedTo(peers.member(), stale)),
                 Stream.of(takeover))
             .toList();
     parts

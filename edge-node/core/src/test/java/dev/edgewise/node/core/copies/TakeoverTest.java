@@ -49,6 +49,15 @@ class TakeoverTest {
                 settings.copies = new Copies.Settings(2, ofSeconds(10), ofMinutes(10), 64 << 20)));
   }
 
+  private SimNode startInSouth(String name) {
+    return start(
+        name,
+        settings -> {
+          settings.site = "south";
+          settings.coordinator = "c";
+        });
+  }
+
   private void destroy(SimNode node) {
     node.crash();
     node.replaceDisk();
@@ -124,13 +133,8 @@ class TakeoverTest {
 
   @Test
   void theCoordinatorIsTheThirdVoterOfASiteOfTwo() {
-    Consumer<SimNode.Settings> south =
-        settings -> {
-          settings.site = "south";
-          settings.coordinator = "c";
-        };
-    SimNode home = start("s1", south);
-    SimNode standby = start("s2", south);
+    SimNode home = startInSouth("s1");
+    SimNode standby = startInSouth("s2");
     fleet.introduce();
     fleet.time.runFor(ofSeconds(5));
     home.submit(job("j", ofSeconds(30), 0).require("node", "s2"));
@@ -274,6 +278,32 @@ class TakeoverTest {
     awaitSuccess(a, "kept");
     assertThat(a.stored("resent").history().stage()).isEqualTo(new Stage.Moved("b"));
     assertThat(fleet.starts("resent")).hasSize(1);
+  }
+
+  @Test
+  void aHomeThatOutlivesItsSuccessorBeforeHandingInGetsItsJobsBackAsTheyStood() {
+    SimNode home = startInSouth("s1");
+    SimNode successor = startInSouth("s2");
+    fleet.introduce();
+    fleet.time.runFor(ofSeconds(5));
+    home.submit(job("running", ofMinutes(2), 0).require("node", "c").preemptible(false));
+    home.submit(job("tasks", ofSeconds(2), 0).array("0-19").parallel(1).require("node", "b"));
+    fleet.time.runFor(ofSeconds(1));
+    home.crash();
+    await(() -> successor.stored("tasks.2") != null, ofMinutes(1));
+    home.start();
+    await(() -> successor.copies().copies() == 2, ofMinutes(1));
+    assertThat(home.copies().note()).contains("has parked");
+
+    successor.crash();
+
+    await(() -> !home.notes().under(RunOwners.TAKEN).isEmpty(), ofMinutes(1));
+    awaitSuccess(home, "running", "tasks");
+    successor.start();
+    fleet.settle(ofMinutes(2));
+    assertThat(Stream.of("running", "tasks.0", "tasks.2", "tasks.19"))
+        .allMatch(id -> fleet.starts(id).size() == 1);
+    assertThat(Stream.of(home, successor)).allMatch(node -> node.copies().note() == null);
   }
 
   @Test
