@@ -5,6 +5,7 @@ It stands in for netem, which not every kernel has. Frames keep their order.
 Usage: slow_link.py DEVICE DEVICE DELAY_MS JITTER_MS
 """
 
+import contextlib
 import fcntl
 import os
 import queue
@@ -37,10 +38,9 @@ def carry(source: int, target: int, delay: float, jitter: float) -> None:
         while True:
             due, frame = frames.get()
             time.sleep(max(0.0, due - time.monotonic()))
-            try:
+            # The device may not be up yet.
+            with contextlib.suppress(OSError):
                 os.write(target, frame)
-            except OSError:
-                pass  # The device is not up yet.
 
     for step in (receive, deliver):
         threading.Thread(target=step, daemon=True).start()
