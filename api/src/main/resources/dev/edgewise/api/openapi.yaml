@@ -1650,6 +1650,14 @@ components:
         samples: {type: integer, description: Readings learned from since the last reset.}
         refused: {type: integer, description: Readings turned away since the node started.}
         parameters: {type: integer, description: How many numbers it holds.}
+        comparison:
+          type: object
+          description: What it and a simple rule would have cost on the same recent readings. Lower is better.
+          required: [baseline, cost, baselineCost]
+          properties:
+            baseline: {type: string}
+            cost: {type: number}
+            baselineCost: {type: number}
         state: {type: object, description: What it has learned.}
     Page:
       type: object

@@ -47,6 +47,22 @@ class EmulateUplinkTest {
           .isZero();
       assertThat(ReplayRun.ofCommand(directory, "models" + at).json().findValuesAsText("samples"))
           .containsExactly("0", "400");
+
+      assertThat(
+              ReplayRun.ofCommand(directory, "emulate-uplink @s.json --slot 0s --deadline 0s" + at)
+                  .json()
+                  .get("late")
+                  .asInt())
+          .isOne();
+      assertThat(
+              ReplayRun.ofCommand(
+                      directory, "emulate-uplink @s.json --slot 0s --policy max-rate" + at)
+                  .json()
+                  .get("cost"))
+          .isEqualTo(
+              ReplayRun.of(directory, "uplink @s.json --policy max-rate --no-bounds --json")
+                  .json()
+                  .at("/policies/0/cost"));
     }
   }
 }

@@ -27,6 +27,9 @@ public final class Addresses {
   /** Takes a pico's queues and channels in one slot; answers with the grant. */
   public static final String UPLINK_REPORT = "edgewise.uplink.report";
 
+  /** Takes the reports of several picos for one slot; answers with their grants. */
+  public static final String UPLINK_REPORTS = "edgewise.uplink.reports";
+
   /** The header of every request; its value is {@code Bearer TOKEN}. */
   public static final String AUTHORIZATION = BridgeClient.AUTHORIZATION;
 

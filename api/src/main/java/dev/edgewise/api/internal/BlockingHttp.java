@@ -19,11 +19,9 @@ import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +74,7 @@ final class BlockingHttp {
     this.liveness = oneOfSeveral ? new Liveness(this::greetAnew) : null;
     this.url = node.url();
     this.authorization = node.authorization();
-    this.tls = node.authority() == null ? null : sockets(node.authority());
+    this.tls = node.authority() == null ? null : Trust.sockets(node.authority());
   }
 
   /** Returns what the node says of itself. It is asked again only after a failure. */
@@ -242,15 +240,5 @@ final class BlockingHttp {
             "no answer from %s (%s); check that 'edgewise node' runs there, or set EDGEWISE_URL"
                 .formatted(url, failure.getMessage())),
         !(failure instanceof NotConnected));
-  }
-
-  private static SSLSocketFactory sockets(String authority) {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, Trust.of(authority).getTrustManagers(), null);
-      return context.getSocketFactory();
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

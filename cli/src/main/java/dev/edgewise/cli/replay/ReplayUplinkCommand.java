@@ -26,7 +26,7 @@ final class ReplayUplinkCommand extends ReplaySubcommand {
       names = "--lease",
       paramLabel = "SLOTS",
       description =
-          "Lease permits for this long, as live nodes do. Default: give them afresh in each slot.")
+          "Lease each pico its permit for this long. Default: give them afresh in each slot.")
   @Nullable Integer lease;
 
   @Option(names = "--no-bounds", description = "Skip the optimum, the bound and the ratios.")

@@ -6,6 +6,7 @@ import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.tables.output.TextTable;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -44,9 +45,25 @@ public final class ModelsCommand extends QueryVerb<Record> {
         .column("REFUSED", ModelInfo::refused)
         .column("PARAMETERS", ModelInfo::parameters)
         .print(terminal.out);
+    for (ModelInfo model : models) {
+      if (model.comparison() != null) {
+        terminal.line(describe(model.name(), model.comparison()));
+      }
+    }
     if (answer instanceof ModelInfo one && one.state() != null) {
       terminal.line("");
       one.state().toPrettyString().lines().forEach(terminal::line);
     }
+  }
+
+  private static String describe(String model, ModelInfo.Comparison comparison) {
+    return String.format(
+        Locale.ROOT,
+        "%s %s %s on recent readings: it costs %.4g, against %.4g.",
+        model,
+        comparison.loses() ? "loses to" : "does no worse than",
+        comparison.baseline(),
+        comparison.cost(),
+        comparison.baselineCost());
   }
 }

@@ -4,7 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Runs the live leasing with slots as its clock, and messages that arrive between two slots. */
+/**
+ * Leases each pico's permit, as when it has a controller to itself and the owner never answers
+ * within a slot. Slots are the clock, and messages arrive between two of them.
+ */
 public final class LeasedCell implements Cell {
   public static final int SHORTEST_TERM = 4;
 

@@ -39,16 +39,33 @@ public final class Lessee {
 
   /** Decides one slot of one pico, and lets its controller learn. */
   public Grant decide(String pico, Controller controller, Report report, long now) {
-    boolean permitted = now < heldUntil && held.contains(pico);
+    boolean permitted = holds(pico, now);
     Offer offer = controller.offer(report);
     Grant grant = offer.grant(permitted);
     controller.learn(report, permitted ? 0 : Double.POSITIVE_INFINITY);
+    claim(pico, offer.advantage(), grant.mode() == Grant.Mode.JOINT, now);
+    return grant;
+  }
+
+  /** Returns whether the permit of that name may be used in a slot that begins now. */
+  public boolean holds(String pico, long now) {
+    return now < heldUntil && held.contains(pico);
+  }
+
+  /**
+   * Notes what the permit of that name was worth in a slot, for a caller that decides by itself.
+   */
+  public void claim(String pico, double advantage, boolean inUse, long now) {
     PicoDemand demand = demands.computeIfAbsent(pico, unknown -> new PicoDemand());
-    demand.sum += offer.advantage();
+    demand.sum += advantage;
     demand.slots++;
     demand.heardAt = now;
-    demand.inUse = grant.mode() == Grant.Mode.JOINT;
-    return grant;
+    demand.inUse = inUse;
+  }
+
+  /** Returns how long a lease lasts. */
+  public long term() {
+    return term;
   }
 
   /** Returns the time between calls to {@link #bid}. A permit outlives two lost rounds. */

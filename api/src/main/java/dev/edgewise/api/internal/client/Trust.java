@@ -9,7 +9,10 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The authorities whose nodes a client accepts over TLS. */
 public final class Trust {
@@ -37,6 +40,17 @@ public final class Trust {
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalArgumentException(
           "expected the certificate in a node's ca.pem: " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns sockets that trust that {@code ca.pem} or, without one, what the JDK does. */
+  public static SSLSocketFactory sockets(@Nullable String pem) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, pem == null ? null : of(pem).getTrustManagers(), null);
+      return context.getSocketFactory();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

@@ -50,6 +50,7 @@ import dev.edgewise.node.store.SqliteJournal;
 import dev.edgewise.node.support.Calls;
 import dev.edgewise.node.support.Crossing;
 import dev.edgewise.node.support.EventLoop;
+import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.transport.PeerTransport;
 import dev.edgewise.node.transport.fleet.FleetFiles;
 import dev.edgewise.node.transport.fleet.FleetMember;
@@ -210,10 +211,9 @@ final class NodeAssembly {
     ClientApi api = new ClientApi(parts, core, tokens, audit, reader, gangWorkers, coordination);
     api.addJobRoutes(content, files);
     api.addNodeRoutes(issued, disk.content(), metrics, config.fairness());
-    loop.run(
-        () ->
-            installFeatures(
-                core, parts, new Feature.Registry(api.routes(), api.bus(), metrics, this::board)));
+    Feature.Registry registry =
+        new Feature.Registry(api.routes(), api.bus(), metrics, this::board, sockets());
+    loop.run(() -> installFeatures(core, parts, registry));
     // Parsing the contract holds an event loop for long, which must not be an application's.
     Router router = api.router(HttpApi.Contract.load(site.vertx()));
 
@@ -290,6 +290,16 @@ final class NodeAssembly {
     if (transport.seenOnBoard(entry)) {
       peers.learn(entry);
     }
+  }
+
+  private Feature.Sockets sockets() {
+    return new Feature.Sockets(
+        Hosts.resolve("bind", config.bind()),
+        listeners.authorityPem() == null ? null : identity.serverCertificate(),
+        tokens,
+        config.clusterAddress(),
+        identity.siteKey(),
+        teardown::keep);
   }
 
   private void installFeatures(Core core, Feature.Parts parts, Feature.Registry registry) {

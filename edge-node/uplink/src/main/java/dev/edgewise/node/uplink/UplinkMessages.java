@@ -3,11 +3,13 @@ package dev.edgewise.node.uplink;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.internal.Admin;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.uplink.Grant;
 import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Report;
+import dev.edgewise.learning.uplink.UplinkPolicy;
+import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,19 +25,21 @@ public final class UplinkMessages {
       @Nullable List<Double> weights,
       @Nullable Integer queueLimit,
       @Nullable Integer backhaulLimit,
-      @Nullable Costs costs) {
+      @Nullable Costs costs,
+      @Nullable String policy) {
     public Attach {
       Admin.checkName("pico", required("pico", pico));
     }
 
-    public static Attach of(String name, Pico pico) {
+    public static Attach of(String name, Pico pico, UplinkPolicy policy) {
       Pico.Costs costs = pico.costs();
       return new Attach(
           name,
           pico.weights(),
           pico.queueLimit(),
           pico.backhaulLimit(),
-          new Costs(costs.backhaul(), costs.power(), costs.drop()));
+          new Costs(costs.backhaul(), costs.power(), costs.drop()),
+          policy.label());
     }
 
     public Pico build() {
@@ -57,8 +61,40 @@ public final class UplinkMessages {
     }
   }
 
-  /** The answer to an {@link Attach}, with the slots that the pico's model has learned from. */
-  public record Attached(String pico, String model, long samples) {}
+  /**
+   * The answer to an {@link Attach}.
+   *
+   * @param samples the slots that the pico's model has learned from
+   * @param port the node's slot port; null if that could not be opened
+   */
+  public record Attached(String pico, String model, long samples, @Nullable Integer port) {}
+
+  /** The reports of several picos for one slot, and how long they can wait for their grants. */
+  public record SlotReports(List<SlotReport> reports, @Nullable Duration within) {
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+
+    public SlotReports {
+      required("reports", reports);
+      if (within != null && within.compareTo(LONGEST_WAIT) > 0) {
+        throw new IllegalArgumentException("within must be at most 1m");
+      }
+    }
+
+    long slot() {
+      long slot = required("slot", reports.get(0).slot());
+      if (reports.stream().anyMatch(report -> required("slot", report.slot()) != slot)) {
+        throw new IllegalArgumentException("the reports must be for one slot");
+      }
+      return slot;
+    }
+
+    int withinMicros() {
+      return within == null ? 0 : (int) Durations.toMicros(within);
+    }
+  }
+
+  /** The answer to {@link SlotReports}, in their order. */
+  public record SlotGrants(List<SlotGrant> grants) {}
 
   /** A {@link Report} for one slot of a named pico. */
   public record SlotReport(
@@ -69,18 +105,6 @@ public final class UplinkMessages {
       @Nullable Integer drain) {
     public SlotReport {
       required("pico", pico);
-    }
-
-    public static SlotReport of(String pico, long slot, Report report) {
-      return new SlotReport(
-          pico,
-          slot,
-          report.users().stream()
-              .map(
-                  user -> new UserReport(user.queue(), user.arrivals(), user.local(), user.joint()))
-              .toList(),
-          report.backhaul(),
-          report.drain());
     }
 
     Report build() {
@@ -116,12 +140,21 @@ public final class UplinkMessages {
           grant.mode() == Grant.Mode.IDLE ? null : grant.user(),
           grant.packets());
     }
+  }
 
-    public Grant build() {
-      return user == null
-          ? Grant.IDLE
-          : new Grant(Grant.Mode.valueOf(mode.toUpperCase(Locale.ROOT)), user, packets);
-    }
+  /** Returns the policy of that name, which is the learner if there is none. */
+  public static UplinkPolicy policy(@Nullable String label) {
+    List<UplinkPolicy> policies = List.of(UplinkPolicy.values());
+    return label == null
+        ? UplinkPolicy.OLIUS
+        : policies.stream()
+            .filter(policy -> policy.label().equals(label))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "policy must be one of "
+                            + policies.stream().map(UplinkPolicy::label).toList()));
   }
 
   /** Throws an {@link IllegalArgumentException} that names an absent field. */

@@ -1,3 +1,4 @@
 uplink:
   permits: 2
   lease: 1s
+  port: 0

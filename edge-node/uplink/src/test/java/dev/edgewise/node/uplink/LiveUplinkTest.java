@@ -1,14 +1,15 @@
 package dev.edgewise.node.uplink;
 
 import static dev.edgewise.node.server.TestNode.eventually;
+import static dev.edgewise.node.uplink.Stations.USER;
+import static dev.edgewise.node.uplink.Stations.ask;
+import static dev.edgewise.node.uplink.Stations.assertRefused;
+import static dev.edgewise.node.uplink.Stations.attach;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.node.server.TestNode;
-import io.vertx.core.eventbus.DeliveryOptions;
-import io.vertx.core.eventbus.ReplyException;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,9 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LiveUplinkTest {
-  /** Joint detection is four times as good for this user. */
-  private static final String USER = "{'queue': 4, 'arrivals': 0, 'local': 1, 'joint': 4}";
-
   @TempDir Path directory;
   private long slot;
 
@@ -105,40 +103,11 @@ class LiveUplinkTest {
         report(edge, "light").getString("mode"), report(macro, "heavy").getString("mode"));
   }
 
-  private static JsonObject attach(TestNode node, String pico, int weight) {
-    return ask(
-        node,
-        Addresses.UPLINK_ATTACH,
-        TestNode.TOKEN,
-        "{'pico': '%s', 'weights': [%d], 'costs': {'backhaul': 0, 'power': 0}}"
-            .formatted(pico, weight));
-  }
-
   private JsonObject report(TestNode node, String pico) {
     return ask(node, Addresses.UPLINK_REPORT, TestNode.TOKEN, reportOf(pico));
   }
 
   private String reportOf(String pico) {
-    return "{'pico': '%s', 'slot': %d, 'users': [%s], 'backhaul': 0, 'drain': 8}"
-        .formatted(pico, slot++, USER);
-  }
-
-  private static JsonObject ask(TestNode node, String address, String token, String body) {
-    return node.node
-        .vertx()
-        .eventBus()
-        .<JsonObject>request(
-            Addresses.on(node.get("/v1/node").json().get("name").asText(), address),
-            new JsonObject(body.replace('\'', '"')),
-            new DeliveryOptions().addHeader(Addresses.AUTHORIZATION, "Bearer " + token))
-        .await()
-        .body();
-  }
-
-  private static void assertRefused(Runnable request, int status, String cause) {
-    assertThatThrownBy(request::run)
-        .hasMessageContaining(cause)
-        .isInstanceOfSatisfying(
-            ReplyException.class, refusal -> assertThat(refusal.failureCode()).isEqualTo(status));
+    return Stations.report(pico, slot++);
   }
 }

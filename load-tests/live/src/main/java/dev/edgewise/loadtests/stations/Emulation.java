@@ -3,23 +3,22 @@ package dev.edgewise.loadtests.stations;
 import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Radio;
 import dev.edgewise.learning.uplink.Tally;
+import dev.edgewise.learning.uplink.UplinkPolicy;
 import dev.edgewise.loadtests.uplink.UplinkResult;
 import dev.edgewise.loadtests.uplink.UplinkWorkload;
+import dev.edgewise.node.uplink.UplinkMessages;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * What emulated stations met under a live controller. A slot waits for its grants, so the emulation
- * slows down where a radio would miss the slot.
+ * What emulated stations met under live controllers.
  *
  * @param mostJoint the most picos that used joint detection in one slot
- * @param unanswered the slots decoded locally for want of an answer
- * @param p50Micros from making a slot's reports to having all its grants, over the latest 100,000
- *     slots
+ * @param unanswered the slots in which some decoded locally because their controller was gone
+ * @param late the share of slots in which some did so because a grant missed the deadline
+ * @param p50Micros from sending a slot's reports to having their grants, late ones included
  */
 public record Emulation(
     int slots,
@@ -30,32 +29,38 @@ public record Emulation(
     BigDecimal drops,
     int mostJoint,
     long unanswered,
+    BigDecimal late,
     long p50Micros,
     long p99Micros) {
-  private static final int TIMED_SLOTS = 100_000;
-
   /**
-   * The picos are {@code NAME-0}, {@code NAME-1} and so on, and a slot lasts at least {@code slot}.
+   * How the stations behave.
+   *
+   * @param name the picos are {@code NAME-0}, {@code NAME-1} and so on
+   * @param slot the time from one slot's start to the next
+   * @param deadline how long after its reports a grant is still of use
    */
-  public record Settings(String name, Duration slot, long seed) {}
+  public record Settings(
+      String name, UplinkPolicy policy, Duration slot, Duration deadline, long seed) {}
 
-  /** Blocks until the last slot. It fails if the node does not answer at the start. */
+  /** Blocks until the last slot. It fails if a node does not answer at the start. */
   public static Emulation run(
-      UplinkWorkload workload, Settings settings, ControllerLink link, Consumer<String> notes) {
+      UplinkWorkload workload,
+      Settings settings,
+      List<? extends ControllerLink> links,
+      Consumer<String> notes) {
     List<Pico> picos = workload.scenario().picos();
     Radio radio = new Radio(workload.scenario(), settings.seed());
     Tally tally = new Tally(workload.slots());
-    long[] nanos = new long[Math.min(TIMED_SLOTS, workload.slots())];
-    RemoteCell cell = new RemoteCell(picos, settings.name(), link, notes);
+    RoundTrips roundTrips = new RoundTrips();
+    RemoteCell cell = new RemoteCell(picos, settings, links, roundTrips, notes);
     cell.attach();
     notes.accept("emulating %d picos for %d slots".formatted(picos.size(), workload.slots()));
+    SlotClock clock = new SlotClock(settings.slot());
     for (int slot = 0; slot < workload.slots(); slot++) {
-      long start = System.nanoTime();
+      cell.redialIfDue();
+      clock.awaitNext();
       tally.add(radio.play(cell));
-      nanos[slot % nanos.length] = System.nanoTime() - start;
-      LockSupport.parkNanos(start + settings.slot().toNanos() - System.nanoTime());
     }
-    Arrays.sort(nanos);
     return new Emulation(
         workload.slots(),
         picos.size(),
@@ -65,7 +70,13 @@ public record Emulation(
         UplinkResult.rounded(tally.drops()),
         tally.mostJoint(),
         cell.unanswered(),
-        nanos[nanos.length / 2] / 1_000,
-        nanos[nanos.length * 99 / 100] / 1_000);
+        UplinkResult.rounded((double) cell.late() / workload.slots()),
+        roundTrips.micros(50),
+        roundTrips.micros(99));
+  }
+
+  /** Throws an {@link IllegalArgumentException} for a name that a node would refuse. */
+  public static UplinkPolicy policy(String label) {
+    return UplinkMessages.policy(label);
   }
 }

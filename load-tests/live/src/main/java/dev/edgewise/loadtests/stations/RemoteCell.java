@@ -1,83 +1,101 @@
 package dev.edgewise.loadtests.stations;
 
-import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.internal.Addresses;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.uplink.Cell;
 import dev.edgewise.learning.uplink.Grant;
 import dev.edgewise.learning.uplink.Pico;
 import dev.edgewise.learning.uplink.Report;
 import dev.edgewise.learning.uplink.SynchronousCell;
 import dev.edgewise.learning.uplink.UplinkPolicy;
+import dev.edgewise.node.uplink.SlotFrames;
 import dev.edgewise.node.uplink.UplinkMessages;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
-/** Stations that ask a node for their grants, and decode locally while it does not answer. */
+/** Stations that ask their nodes for grants, and decode locally when those do not come in time. */
 final class RemoteCell implements Cell {
-  private static final long REDIAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private final List<StationGroup> groups = new ArrayList<>();
+  private final Duration deadline;
+  private final Cell onTheirOwn;
 
-  private final List<Pico> picos;
-  private final List<String> names;
-  private final ControllerLink link;
-  private final Consumer<String> notes;
-  private final Cell onItsOwn;
-  private boolean attached;
-  private long redialAt;
-  private long slot;
+  /** From the time of day, so that the numbers of a later run are higher. */
+  private long slot = TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis());
+
   private long unanswered;
+  private long late;
 
-  RemoteCell(List<Pico> picos, String name, ControllerLink link, Consumer<String> notes) {
-    this.picos = picos;
-    this.link = link;
-    this.notes = notes;
-    names = IntStream.range(0, picos.size()).mapToObj(index -> name + "-" + index).toList();
-    onItsOwn = new SynchronousCell(picos.stream().map(UplinkPolicy.LOCAL_ONLY::create).toList(), 0);
+  /** Each link gets a run of the picos, of about equal length. */
+  RemoteCell(
+      List<Pico> picos,
+      Emulation.Settings settings,
+      List<? extends ControllerLink> links,
+      LongConsumer roundTripNanos,
+      Consumer<String> notes) {
+    deadline = settings.deadline();
+    onTheirOwn =
+        new SynchronousCell(picos.stream().map(UplinkPolicy.LOCAL_ONLY::create).toList(), 0);
+    for (int link = 0; link < links.size(); link++) {
+      List<UplinkMessages.Attach> own =
+          IntStream.range(
+                  picos.size() * link / links.size(), picos.size() * (link + 1) / links.size())
+              .mapToObj(
+                  index ->
+                      UplinkMessages.Attach.of(
+                          settings.name() + "-" + index, picos.get(index), settings.policy()))
+              .toList();
+      groups.add(new StationGroup(own, links.get(link), roundTripNanos, notes));
+    }
   }
 
   void attach() {
-    List<UplinkMessages.Attach> requests =
-        IntStream.range(0, picos.size())
-            .mapToObj(index -> UplinkMessages.Attach.of(names.get(index), picos.get(index)))
-            .toList();
-    link.connect();
-    link.ask(Addresses.UPLINK_ATTACH, requests, UplinkMessages.Attached.class);
-    attached = true;
+    groups.forEach(StationGroup::attach);
+  }
+
+  void redialIfDue() {
+    groups.forEach(StationGroup::redialIfDue);
   }
 
   @Override
   public List<Grant> decide(List<Report> reports) {
     slot++;
-    try {
-      if (!attached && System.nanoTime() - redialAt >= 0) {
-        attach();
-        notes.accept("the controller answers again");
-      }
-      if (attached) {
-        List<UplinkMessages.SlotReport> requests =
-            IntStream.range(0, picos.size())
-                .mapToObj(
-                    index ->
-                        UplinkMessages.SlotReport.of(names.get(index), slot, reports.get(index)))
-                .toList();
-        return link.ask(Addresses.UPLINK_REPORT, requests, UplinkMessages.SlotGrant.class).stream()
-            .map(UplinkMessages.SlotGrant::build)
-            .toList();
-      }
-    } catch (EdgewiseException failure) {
-      if (!failure.isRetryable()) {
-        throw failure;
-      }
-      notes.accept("decoding locally until the controller answers: " + failure.getMessage());
-      attached = false;
-      redialAt = System.nanoTime() + REDIAL_NANOS;
+    List<Grant> grants = new ArrayList<>(onTheirOwn.decide(reports));
+    long dueAt = System.nanoTime() + deadline.toNanos();
+    int from = 0;
+    for (StationGroup group : groups) {
+      group.send(
+          new SlotFrames.Reports(
+              slot,
+              (int) Durations.toMicros(deadline),
+              reports.subList(from, from + group.size())));
+      from += group.size();
     }
-    unanswered++;
-    return onItsOwn.decide(reports);
+    from = 0;
+    boolean anyLate = false;
+    for (StationGroup group : groups) {
+      Optional<List<Grant>> given = group.await(dueAt);
+      if (given.isPresent()) {
+        Collections.copy(grants.subList(from, from + group.size()), given.get());
+      }
+      anyLate |= given.isEmpty() && group.isAttached();
+      from += group.size();
+    }
+    late += anyLate ? 1 : 0;
+    unanswered += groups.stream().allMatch(StationGroup::isAttached) ? 0 : 1;
+    return grants;
   }
 
   long unanswered() {
     return unanswered;
+  }
+
+  long late() {
+    return late;
   }
 }

@@ -1,6 +1,8 @@
 package dev.edgewise.node.core.learning;
 
+import dev.edgewise.api.internal.ModelInfo;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Something that a node learns as it runs. Every call comes on the node's loop, and none may block.
@@ -23,6 +25,11 @@ public interface LearnedModel {
   /** Returns how well it has done as it learned, if it measures that. */
   default List<LearningCurve.Point> curve() {
     return List.of();
+  }
+
+  /** Returns how it does beside a simple rule, once it has seen enough to tell. */
+  default Optional<ModelInfo.Comparison> comparison() {
+    return Optional.empty();
   }
 
   /** Forgets what it has learned, and goes on working. */

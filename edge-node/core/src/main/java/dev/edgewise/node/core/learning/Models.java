@@ -131,8 +131,15 @@ public final class Models {
   }
 
   private ModelInfo info(String name, @Nullable JsonNode state) {
-    LearnedModel.Counts counts = entry(name).model.counts();
-    return new ModelInfo(name, counts.samples(), counts.refused(), counts.parameters(), state);
+    LearnedModel model = entry(name).model;
+    LearnedModel.Counts counts = model.counts();
+    return new ModelInfo(
+        name,
+        counts.samples(),
+        counts.refused(),
+        counts.parameters(),
+        model.comparison().orElse(null),
+        state);
   }
 
   private Entry entry(String name) {
