@@ -53,8 +53,8 @@ final class SlotServer {
     if (opened == null || opened.failed()) {
       opened =
           Future.fromCompletionStage(
-                  CompletableFuture.supplyAsync(this::listen, slots.thread())
-                      .thenCompose(bound -> bound),
+                  CompletableFuture.completedFuture(port)
+                      .thenComposeAsync(this::listen, slots.thread()),
                   parts.context())
               .onFailure(
                   failure ->
@@ -66,7 +66,8 @@ final class SlotServer {
     return opened;
   }
 
-  private CompletableFuture<Integer> listen() {
+  /** Not on the node's loop, since setting up TLS takes long. */
+  private CompletableFuture<Integer> listen(int number) {
     SslContext tls = sockets.certificate() == null ? null : tls(sockets.certificate());
     ChannelFuture bound =
         new ServerBootstrap()
@@ -80,7 +81,7 @@ final class SlotServer {
                     accept(channel, tls);
                   }
                 })
-            .bind(sockets.forClients(), port);
+            .bind(sockets.forClients(), number);
     return SlotLoop.addressOf(bound).thenApply(InetSocketAddress::getPort);
   }
 
