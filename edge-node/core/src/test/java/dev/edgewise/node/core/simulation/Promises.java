@@ -38,6 +38,8 @@ final class Promises {
     /** How many more disks may be lost, by the most copies that it was said to have. */
     int spareDisks;
 
+    boolean isOnlyCopied;
+
     /** A node whose disk has it, as a job or in a copy. */
     SimNode holder;
 
@@ -114,6 +116,7 @@ final class Promises {
       byHolder.get(job.holder).remove(job);
     }
     job.holder = node;
+    job.isOnlyCopied = !isHome(node, job.spec.id());
     byHolder.computeIfAbsent(node, none -> new ArrayList<>()).add(job);
   }
 
@@ -122,12 +125,16 @@ final class Promises {
     disksLost++;
     for (Acknowledged job : List.copyOf(acknowledged.values())) {
       if (findHolder(job).isEmpty() && job.spareDisks <= 0) {
-        acknowledged.remove(job.spec.id());
-        byHolder.get(job.holder).remove(job);
+        forget(job);
       }
       job.spareDisks--;
     }
     List.copyOf(byHolder.getOrDefault(node, List.of())).forEach(this::checkIsKept);
+  }
+
+  private void forget(Acknowledged job) {
+    acknowledged.remove(job.spec.id());
+    byHolder.get(job.holder).remove(job);
   }
 
   /** Names the acknowledged jobs that do not have one home and a final state. */
@@ -251,6 +258,12 @@ final class Promises {
   private void checkIsKept(Acknowledged job) {
     String id = job.spec.id();
     if (!isHome(job.holder, id) && !job.holder.disk.hasCopyOf(id)) {
+      if (job.isOnlyCopied && job.spareDisks < 0 && findHolder(job).isEmpty()) {
+        // Both of its disks were lost, and it outlived them by chance in a copy that was being
+        // erased.
+        forget(job);
+        return;
+      }
       JobRecord left = job.holder.disk.job(id);
       handovers += left == null ? 0 : 1;
       holdAt(
