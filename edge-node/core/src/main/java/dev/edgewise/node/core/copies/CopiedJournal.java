@@ -13,6 +13,7 @@ import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.TaskNotes;
@@ -50,6 +51,7 @@ public final class CopiedJournal implements JobStore {
   private @Nullable Target target;
   private @Nullable SharedWrites shared;
   private long keyCeiling;
+  private long adoptions;
 
   public CopiedJournal(NodeStore disk) {
     this.disk = disk;
@@ -75,6 +77,11 @@ public final class CopiedJournal implements JobStore {
 
   long keyCeiling() {
     return keyCeiling;
+  }
+
+  /** Counts the writes that bring finished jobs from other homes. */
+  long adoptions() {
+    return adoptions;
   }
 
   void recover(Notes notes) {
@@ -156,6 +163,8 @@ public final class CopiedJournal implements JobStore {
 
   @Override
   public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
+    adoptions +=
+        record instanceof JournalRecord.AdoptJobs adopted && !adopted.jobs().isEmpty() ? 1 : 0;
     Target to = target;
     SharedWrites writes = shared;
     if (to == null || !isCopied(record, to)) {
@@ -168,9 +177,8 @@ public final class CopiedJournal implements JobStore {
                 sendBehind(record, to);
                 durable.ok(true);
               }));
-    } else if (record instanceof JournalRecord.AdoptJobs adopted
-        && mayTakeHeldKey(adopted, writes)) {
-      durable.refuse(new EdgewiseException(503, "the journal is still writing tasks of its own"));
+    } else if (record instanceof JournalRecord.AdoptJobs adopted && mustNotPass(adopted, writes)) {
+      durable.refuse(new EdgewiseException(503, "the journal is waiting for its standby"));
     } else {
       SharedWrites.Write write =
           writes.add(SharedWrites.Order.HOME_FIRST, record, () -> durable.ok(true));
@@ -228,15 +236,20 @@ public final class CopiedJournal implements JobStore {
   }
 
   /**
-   * An adopted job takes a key that is free on the disk, at or below its own, and a task that waits
-   * for the standby is not there yet. Later tasks get higher keys, so a second try passes.
+   * An adoption goes by what the disk has, and so must not pass certain writes that wait for the
+   * standby: a task, whose key it could take, and the note that a job has left, which would then
+   * hide its return. Later tasks get higher keys than the adopted jobs, so another try passes.
    */
-  private static boolean mayTakeHeldKey(JournalRecord.AdoptJobs adopted, SharedWrites writes) {
+  private static boolean mustNotPass(JournalRecord.AdoptJobs adopted, SharedWrites writes) {
     long highest = adopted.jobs().stream().mapToLong(JobRecord::key).max().orElse(Long.MIN_VALUE);
-    return writes
-        .heldBack()
-        .flatMapToLong(CopiedJournal::addedKeys)
-        .anyMatch(key -> key <= highest);
+    return !adopted.jobs().isEmpty()
+        && writes
+            .heldBack()
+            .anyMatch(
+                held ->
+                    addedKeys(held).anyMatch(key -> key <= highest)
+                        || (held instanceof JournalRecord.UpdateJob update
+                            && update.history().stage() instanceof Stage.Moved));
   }
 
   private static LongStream addedKeys(JournalRecord record) {

@@ -2,7 +2,6 @@ package dev.edgewise.node.core.copies;
 
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.port.Custody;
-import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.copy.CopyQueries;
 import dev.edgewise.node.model.job.JobFilter;
@@ -29,7 +28,7 @@ final class FinishedHandIn {
   private static final long PAGE_BYTES = 1 << 20;
 
   private final Copies.Parts parts;
-  private final JobStore journal;
+  private final CopiedJournal journal;
   private final Custody custody;
   private final Deque<Takeover> due = new ArrayDeque<>();
   private long beforeKey = Long.MAX_VALUE;
@@ -71,6 +70,7 @@ final class FinishedHandIn {
       finish();
     } else if (!parts.peers().isDown(successor)) {
       busy = true;
+      long adoptions = journal.adoptions();
       journal.finishedJobs(
           new JobFilter(
               null,
@@ -79,11 +79,11 @@ final class FinishedHandIn {
               PAGE_JOBS,
               JobFilter.Criteria.WITH_TASKS),
           PAGE_BYTES,
-          Reply.of(page -> send(page.jobs(), successor), refusal -> busy = false));
+          Reply.of(page -> send(page.jobs(), successor, adoptions), refusal -> busy = false));
     }
   }
 
-  private void send(List<JobRecord> jobs, String successor) {
+  private void send(List<JobRecord> jobs, String successor, long adoptionsAtReading) {
     if (jobs.isEmpty()) {
       busy = false;
       finish();
@@ -94,7 +94,12 @@ final class FinishedHandIn {
             .map(
                 job ->
                     new CopyQueries.Ending(
-                        job.key(), job.tenant(), job.id(), job.submittedAt(), stateOf(job)))
+                        job.key(),
+                        job.tenant(),
+                        job.id(),
+                        job.submittedAt(),
+                        stateOf(job),
+                        job.history().homesBefore().size()))
             .toList();
     parts
         .calls()
@@ -103,6 +108,11 @@ final class FinishedHandIn {
             new CopyQueries.Compare(parts.peers().self().name(), endings),
             Reply.of(
                 kept -> {
+                  if (journal.adoptions() != adoptionsAtReading) {
+                    // One of them may have come back meanwhile, and be nowhere else by now.
+                    busy = false;
+                    return;
+                  }
                   Set<Long> keys = Set.copyOf(kept.keys());
                   jobs.stream()
                       .filter(job -> keys.contains(job.key()))
@@ -163,6 +173,7 @@ final class FinishedHandIn {
                         job ->
                             job.submittedAt().equals(ending.submittedAt())
                                 && job.history().homesBefore().contains(home)
+                                && job.history().homesBefore().size() > ending.formerHomes()
                                 && (job.history().stage() instanceof Stage.Moved
                                     || (job.history().isOver() && stateOf(job) == ending.state())))
                     .isPresent()));

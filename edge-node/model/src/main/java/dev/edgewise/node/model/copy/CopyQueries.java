@@ -120,8 +120,9 @@ public interface CopyQueries {
   @JsonTypeName("CompareEndings")
   record Compare(String home, List<Ending> jobs) implements Query<Kept> {}
 
-  /** How a job ended. */
-  record Ending(long key, String tenant, String id, Instant submittedAt, JobState state) {}
+  /** How a job ended, and through how many homes it had passed before. */
+  record Ending(
+      long key, String tenant, String id, Instant submittedAt, JobState state, int formerHomes) {}
 
   /** The keys of the jobs that the successor has too. */
   record Kept(List<Long> keys) {}
