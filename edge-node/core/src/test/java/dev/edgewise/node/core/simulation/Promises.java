@@ -324,8 +324,11 @@ final class Promises {
         throw new AssertionError("a job succeeded without all of its workers: " + ended);
       }
     }
-    // A job that had one copy may lose its outputs with that disk, while its record is on its way.
-    boolean mayLackOutputs = before != null && isFromStaleCopy();
+    // A job that has one copy, as just after a takeover, may lose its outputs with that disk while
+    // its record is on its way.
+    boolean mayLackOutputs =
+        before != null
+            && (isFromStaleCopy() || (disksLost > 0 && stored.history().homesBefore().size() > 1));
     if ((!mayLackOutputs
             && !ended.produced().stream().map(JobOutput::sha256).allMatch(home.collected::contains))
         || (ended.state() == JobState.SUCCEEDED
