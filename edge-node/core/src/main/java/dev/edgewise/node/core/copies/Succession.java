@@ -155,11 +155,11 @@ final class Succession {
     JobRecord job = copied.job();
     JobHistory history = job.history();
     if (job.spec().stay() == JobSpec.Stay.SITE && !copy.saved.site().equals(peers.self().site())) {
-      return job.with(
-          history.lostUnlessOver(
-              "%s was taken over from another site, and the job must stay in %s"
-                  .formatted(from, copy.saved.site()),
-              parts.node().loop().wallTime()));
+      return Inheritance.lost(
+          job,
+          "%s was taken over from another site, and the job must stay in %s"
+              .formatted(from, copy.saved.site()),
+          parts.node().loop().wallTime());
     }
     if (stale) {
       return Inheritance.fromStaleCopy(job, from, parts.node().loop().wallTime());

@@ -11,6 +11,7 @@ import dev.edgewise.api.internal.format.TaskId;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
@@ -56,11 +57,15 @@ public final class Inheritance {
       return job;
     }
     if (job.isBlocked()) {
-      return job.spec().retries() > 0
-          ? job
-          : job.with(history.lostUnlessOver(Reconciler.unseenAt(other), now));
+      return job.spec().retries() > 0 ? job : lost(job, Reconciler.unseenAt(other), now);
     }
     return job.spec().hasTasks() ? job : job.with(history.presumeStarted(other, job.key()));
+  }
+
+  /** Ends a job that another home accepted, by a wall clock that may be far from that home's. */
+  public static JobRecord lost(JobRecord job, String reason, Instant now) {
+    Instant at = job.submittedAt().plus(WallClock.elapsed(job.submittedAt(), now));
+    return job.with(job.history().lostUnlessOver(reason, at));
   }
 
   /**
@@ -197,11 +202,12 @@ public final class Inheritance {
      * is.
      */
     private boolean makesWay(JobRecord namesake, JobRecord job) {
-      boolean returns = job.arrivingFrom(from).returnsTo(namesake);
+      boolean returns = handedOn(job).returnsTo(namesake);
       boolean isHere =
           !returns
               && namesake.isSameJobAs(job)
-              && !(namesake.history().stage() instanceof Stage.Leaving);
+              && !(namesake.history().stage() instanceof Stage.Leaving leaving
+                  && leaving.heir().equals(from));
       if (isHere) {
         known.add(job.key());
       }
@@ -317,7 +323,7 @@ public final class Inheritance {
       List<JobRecord> jobs = new ArrayList<>();
       for (JobRecord job : unfinished) {
         if (!known.contains(job.key())) {
-          JobRecord own = arriving(job).withKey(home.reserveKey(0));
+          JobRecord own = handedOn(renamed(job)).withKey(home.reserveKey(0));
           keys.put(job.key(), own.key());
           jobs.add(own);
         }
@@ -325,12 +331,14 @@ public final class Inheritance {
       home.inherit(from, jobs, new Notes(rekeyed(notes, keys)), along, owned, durable);
     }
 
-    /** One that was promised to a third node stays so, as that node may have it. */
-    private JobRecord arriving(JobRecord job) {
-      JobRecord own = renamed(job).arrivingFrom(from);
+    /**
+     * One that was promised to a third node stays so, as that node may have it. This does not count
+     * as a hand-over, or that node would take the offer for a later one than it has seen.
+     */
+    private JobRecord handedOn(JobRecord job) {
       return job.history().stage() instanceof Stage.Leaving leaving && !leaving.heir().equals(name)
-          ? own.with(own.history().leave(leaving.heir()))
-          : own;
+          ? job
+          : job.arrivingFrom(from);
     }
 
     /** Returns it with the ids that it, and the jobs that it names, have here. */

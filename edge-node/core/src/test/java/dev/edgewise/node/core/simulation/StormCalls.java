@@ -115,7 +115,7 @@ final class StormCalls {
       Job job = home == null ? null : home.job(call.id());
       // An heir, or a home that restarts, can only tell a call's age by a wall clock.
       if (job != null
-          && job.home().equals(home.name)
+          && home.stored(call.id()).history().homesBefore().isEmpty()
           && nodes.stream().allMatch(node -> node.starts == 1)
           && latestStarts.containsKey(call.id())) {
         assertThat(fleet.starts(call.id()))

@@ -49,7 +49,10 @@ class StormTest {
   /** Each once broke a promise: in the turns of wide jobs beside a gang, a takeover or a drain. */
   @ParameterizedTest
   @ValueSource(
-      longs = {2386, 1803, 2181, 2639, 2831, 5462, 8974, 51458, 51633, 53819, 55523, 57133, 58399})
+      longs = {
+        2386, 1803, 2181, 2639, 2831, 5462, 8974, 51458, 51633, 53819, 55523, 57133, 58399, 11189,
+        11477, 12111, 59687
+      })
   void variedStoriesThatFoundFaultsStillHold(long seed) {
     assertThat(Storm.run(seed).endings()).isNotEmpty();
   }
