@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -97,6 +98,20 @@ final class Ballot implements Transport, RaftNodeExecutor, StateMachine {
   void receive(Member from, RaftMessage message) {
     usedAt = loop.nowMicros();
     node.handle(RaftMessages.fromWire(term.number(), new RaftMessages.Endpoint(from), message));
+  }
+
+  /**
+   * Returns the state to start again from, if the message shows that this voter is terms behind.
+   * MicroRaft learns no term from a refused pre-vote, so a voter with the longer log and one with
+   * the higher term would refuse each other for good.
+   */
+  Optional<BallotLog.Saved> caughtUpWith(RaftMessage message) {
+    BallotLog.Saved state = log.state();
+    return message instanceof RaftMessage.PreVoted answer
+            && !answer.granted()
+            && answer.term() > state.raftTerm() + 1
+        ? Optional.of(new BallotLog.Saved(term, answer.term(), null, state.entries(), null))
+        : Optional.empty();
   }
 
   long idleMicros() {

@@ -82,9 +82,20 @@ final class Ballots {
   private CopyQueries.Known receive(CopyQueries.Ballot query) {
     // With a new disk, this node has forgotten the votes of the member that it was.
     if (query.to().equals(peers.member())) {
-      join(query.term()).ifPresent(ballot -> ballot.receive(query.from(), query.message()));
+      join(query.term())
+          .ifPresent(
+              ballot ->
+                  ballot
+                      .caughtUpWith(query.message())
+                      .ifPresentOrElse(
+                          this::restart, () -> ballot.receive(query.from(), query.message())));
     }
     return new CopyQueries.Known(verdict(query.term()).orElse(null));
+  }
+
+  private void restart(BallotLog.Saved state) {
+    requireNonNull(running.remove(state.term())).close();
+    save(state);
   }
 
   private Optional<Ballot> join(Term term) {

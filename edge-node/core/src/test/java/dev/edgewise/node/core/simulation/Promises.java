@@ -147,20 +147,22 @@ final class Promises {
                     || (homesOf(id).count() > 1
                         && !hasDrains
                         && !isFromStaleCopy()
-                        && !wasInheritedTwice(id)));
+                        && !missedItsHandIn(id)));
   }
 
   /**
-   * A home that dies again before it has handed in a finished job leaves that to two successors.
+   * A finished job stays listed twice if its home or its successor is lost before the home has
+   * handed it in.
    */
-  private boolean wasInheritedTwice(String id) {
+  private boolean missedItsHandIn(String id) {
     List<JobHistory> held = homesOf(id).map(node -> node.disk.job(id).history()).toList();
     return held.stream()
         .allMatch(
             history ->
                 history.isOver()
-                    && !history.homesBefore().isEmpty()
-                    && history.homesBefore().equals(held.get(0).homesBefore()));
+                    && (disksLost > 0
+                        || (!history.homesBefore().isEmpty()
+                            && history.homesBefore().equals(held.get(0).homesBefore()))));
   }
 
   /**
