@@ -70,6 +70,25 @@ class SharedCellTest {
   }
 
   @Test
+  void aPicoThatAttachesAnewGetsItsPermitBackInItsFirstSlot() {
+    Grant joint = new Grant(Grant.Mode.JOINT, 0, 1);
+    Lessee lessee = new Lessee("node", 1_000);
+    lessee.take(new Lease("node", 1, 0, 1_000, List.of("0")));
+    SharedCell cell = new SharedCell(lessee, stake -> {}, (delay, task) -> () -> {});
+    Station before = new Station(1, report -> new Offer(Grant.IDLE, joint, 9), List.of());
+    Station after = new Station(2, report -> new Offer(Grant.IDLE, joint, 1), List.of());
+    List<Grant> grants = new ArrayList<>();
+    List<Report> any = List.of(new Report(List.of(), 0, 0));
+
+    cell.decide(new Slot(1, 0, List.of(before), any, grants::addAll), 1);
+    cell.decide(new Slot(2, 0, List.of(before), any, grants::addAll), 2);
+    after.replace(before);
+    cell.decide(new Slot(3, 0, List.of(after), any, grants::addAll), 3);
+
+    assertThat(grants).endsWith(joint, joint);
+  }
+
+  @Test
   void controllersKeepTheirLeasesWhileTheOwnerIsSlowAndPoolThemAgainAfter() {
     SimulatedMacro macro =
         SimulatedMacro.settled(EIGHT, UplinkPolicy.OLIUS, List.of(List.of(4), List.of(4)));

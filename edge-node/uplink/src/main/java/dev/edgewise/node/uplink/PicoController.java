@@ -22,6 +22,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -180,7 +181,8 @@ final class PicoController {
 
   private PicoModel add(PicoModel.State state) {
     PicoModel model = new PicoModel(state, slots, loop.nowMicros());
-    attached.put(state.name(), model);
+    Optional.ofNullable(attached.put(state.name(), model))
+        .ifPresent(earlier -> model.station.replace(earlier.station));
     models.add(PicoModel.PREFIX + state.name(), model);
     permits.start();
     return model;

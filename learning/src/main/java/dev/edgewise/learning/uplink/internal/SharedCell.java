@@ -81,6 +81,10 @@ public final class SharedCell {
   private void rank(Slot slot, long now) {
     for (int position = 0; position < slot.stations().size(); position++) {
       Station station = slot.stations().get(position);
+      if (station.replaced != null) {
+        retire(station.replaced);
+        station.replaced = null;
+      }
       if (station.open != null) {
         finish(station.open, Allotment.NONE);
       }
@@ -106,6 +110,15 @@ public final class SharedCell {
         station.rankInGroup = rank++;
       }
     }
+  }
+
+  /** Or it would keep its permit, and its place among the advantages, for a whole term. */
+  private void retire(Station station) {
+    if (station.open != null) {
+      finish(station.open, Allotment.NONE);
+    }
+    station.reports++;
+    ranked.remove(station);
   }
 
   private void decideUnderLease(Slot slot, long now) {

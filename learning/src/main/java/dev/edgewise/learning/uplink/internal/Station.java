@@ -23,6 +23,9 @@ public final class Station {
   /** The slot for which it has no grant yet. */
   @Nullable Slot open;
 
+  /** What its pico was before it attached anew, until this one reports. */
+  @Nullable Station replaced;
+
   int position;
   int rankInGroup;
 
@@ -34,5 +37,10 @@ public final class Station {
     this.controller = controller;
     this.shadows = shadows;
     staking = new Staking(id);
+  }
+
+  /** Makes its first report also end the last slot of another, which was the same pico. */
+  public void replace(Station earlier) {
+    replaced = earlier.reports == 0 ? earlier.replaced : earlier;
   }
 }
