@@ -23,6 +23,8 @@ final class JobCosts implements AutoCloseable {
   private static final String EVENTS =
       "task-clock,raw_syscalls:sys_enter,syscalls:sys_enter_fsync,syscalls:sys_enter_fdatasync";
 
+  private static final int MOST_TRIES = 20;
+
   /** What was used. Allocation is that of the JVMs alone. */
   record Used(double processorMicros, double systemCalls, double syncs, long allocatedBytes) {}
 
@@ -60,14 +62,19 @@ final class JobCosts implements AutoCloseable {
             .map(process -> String.valueOf(process.pid()))
             .collect(joining(","));
     // It counts for as long as the shell runs, which is until its input closes.
-    Process perf =
+    ProcessBuilder counter =
         new ProcessBuilder(
                 "perf", "stat", "-x,", "-e", EVENTS, "-p", pids, "sh", "-c", "echo ready; read _")
-            .redirectErrorStream(true)
-            .start();
-    BufferedReader report = perf.inputReader(UTF_8);
-    Processes.awaitLine(report, "ready");
-    return new Count(perf, report, allocated);
+            .redirectErrorStream(true);
+    // It gives up if a thread ends while it attaches.
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      Process perf = counter.start();
+      BufferedReader report = perf.inputReader(UTF_8);
+      if (report.lines().anyMatch("ready"::equals)) {
+        return new Count(perf, report, allocated);
+      }
+    }
+    throw new IOException("perf cannot count " + EVENTS + " in the processes " + pids);
   }
 
   /** A count under way. */

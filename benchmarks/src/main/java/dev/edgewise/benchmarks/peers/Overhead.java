@@ -11,7 +11,7 @@ import java.util.Random;
  * Rate, latency and cost of jobs that take no time. The systems run side by side and take short
  * turns, so that a slow spell of the machine meets them alike.
  */
-record Overhead(RoundResults figures, int rounds) {
+record Overhead(RoundResults figures, int rounds, Work work) {
   /** Hazelcast's default for a member. */
   private static final int SLOTS = 16;
 
@@ -26,15 +26,23 @@ record Overhead(RoundResults figures, int rounds) {
         EdgewiseSite two = new EdgewiseSite(ComparedScheduler.NODES, SLOTS, 2);
         JobCosts ofOne = new JobCosts(one.processes());
         JobCosts ofTwo = new JobCosts(two.processes())) {
-      compareNoOps(
-          new Contender("No-op", one.halfAway(Work.NOTHING), ofOne),
-          new Contender("No-op, two copies", two.halfAway(Work.NOTHING), ofTwo),
-          new Contender("Array", one.arraysHalfAway(ARRAY_TASKS), ofOne, 2, ARRAY_TASKS),
-          new Contender(
-              "Array, two copies", two.arraysHalfAway(ARRAY_TASKS), ofTwo, 2, ARRAY_TASKS));
-      compareProcesses(
-          new Contender("Process", one.halfAway(Work.PROCESS), ofOne),
-          new Contender("Process, two copies", two.halfAway(Work.PROCESS), ofTwo));
+      if (work == Work.NOTHING) {
+        compareNoOps(
+            new Contender("No-op", one.halfAway(Work.NOTHING), ofOne),
+            new Contender("No-op, two copies", two.halfAway(Work.NOTHING), ofTwo),
+            new Contender("Array", one.arraysHalfAway(ARRAY_TASKS), ofOne, 2, ARRAY_TASKS),
+            new Contender(
+                "Array, two copies", two.arraysHalfAway(ARRAY_TASKS), ofTwo, 2, ARRAY_TASKS));
+      } else { // Processes alone would leave the nodes' common code uncompiled for minutes.
+        warmUp(
+            WARM_UP.multipliedBy(2),
+            List.of(
+                new Contender("", one.halfAway(Work.NOTHING), ofOne),
+                new Contender("", two.halfAway(Work.NOTHING), ofTwo)));
+        compareProcesses(
+            new Contender("Process", one.halfAway(Work.PROCESS), ofOne),
+            new Contender("Process, two copies", two.halfAway(Work.PROCESS), ofTwo));
+      }
     }
   }
 

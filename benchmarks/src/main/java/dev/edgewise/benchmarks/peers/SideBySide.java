@@ -74,7 +74,8 @@ public final class SideBySide {
       return rounds -> figures.inRounds(rounds, round);
     }
     return switch (name) {
-      case "overhead" -> rounds -> new Overhead(figures, rounds).run();
+      case "no-op" -> rounds -> new Overhead(figures, rounds, Work.NOTHING).run();
+      case "process" -> rounds -> new Overhead(figures, rounds, Work.PROCESS).run();
       case "fresh" -> rounds -> new FreshNode(figures, rounds).run();
       case "footprint" -> rounds -> figures.inRounds(rounds, round -> Footprint.round(figures));
       default -> throw usage();
@@ -83,7 +84,7 @@ public final class SideBySide {
 
   private static IllegalArgumentException usage() {
     return new IllegalArgumentException(
-        "usage: benchmarks/peers ROUNDS [overhead] [fresh] [footprint] [response=TRACE]"
+        "usage: benchmarks/peers ROUNDS [no-op] [process] [fresh] [footprint] [response=TRACE]"
             + " [hidden=TRACE] [hidden-cpu=TRACE] [--jobs=N] [--only-dask]");
   }
 }
