@@ -148,6 +148,7 @@
                 <exclude>**/FunctionsIT.java</exclude>
                 <exclude>**/PipelinesIT.java</exclude>
                 <exclude>**/DirectoriesIT.java</exclude>
+                <exclude>**/VerbsIT.java</exclude>
                 <!-- They need the released build, which .ci/compatibility makes. -->
                 <exclude>**/compatibility/*IT.java</exclude>
               </excludes>
