@@ -4,6 +4,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.VMOption;
+import dev.edgewise.node.support.DaemonThreads;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -23,9 +24,7 @@ final class IdleMemory {
   private IdleMemory() {}
 
   static void watch() {
-    Thread thread = new Thread(IdleMemory::run, "edgewise-idle-memory");
-    thread.setDaemon(true);
-    thread.start();
+    DaemonThreads.named("edgewise-idle-memory").newThread(IdleMemory::run).start();
   }
 
   private static void run() {

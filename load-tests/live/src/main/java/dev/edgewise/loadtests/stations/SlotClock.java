@@ -4,15 +4,15 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Paces slots. After a stall of the caller's own it goes on from there, and sends no burst. */
-public final class SlotClock {
+final class SlotClock {
   private final long slotNanos;
   private long nextAt = System.nanoTime();
 
-  public SlotClock(Duration slot) {
+  SlotClock(Duration slot) {
     slotNanos = slot.toNanos();
   }
 
-  public void awaitNext() {
+  void awaitNext() {
     long now = System.nanoTime();
     nextAt = now - nextAt > 0 ? now : nextAt;
     for (; nextAt - now > 0; now = System.nanoTime()) {

@@ -1,5 +1,6 @@
 package dev.edgewise.node.transport.site;
 
+import dev.edgewise.node.support.DaemonThreads;
 import dev.edgewise.node.support.Hosts;
 import dev.edgewise.node.support.StartupException;
 import dev.edgewise.node.transport.trust.SiteKey;
@@ -44,7 +45,7 @@ public final class Site implements AutoCloseable {
   private final DeferredCluster cluster;
   private final Vertx vertx;
   private final CompletableFuture<SiteMember> member = new CompletableFuture<>();
-  private final Thread waiter = new Thread(this::startOnDemand, "edgewise-site");
+  private final Thread waiter = DaemonThreads.named("edgewise-site").newThread(this::startOnDemand);
   private volatile List<String> neighbours;
   private volatile boolean closed;
 
@@ -77,7 +78,7 @@ public final class Site implements AutoCloseable {
           e);
     }
     if (settings.join().isEmpty()) {
-      site.waiter.setDaemon(true);
+
       site.waiter.start();
       return site;
     }
