@@ -51,7 +51,7 @@ public final class CopiedJournal implements JobStore {
   private @Nullable Target target;
   private @Nullable SharedWrites shared;
   private long keyCeiling;
-  private long adoptions;
+  private long finishedChanges;
 
   public CopiedJournal(NodeStore disk) {
     this.disk = disk;
@@ -79,9 +79,9 @@ public final class CopiedJournal implements JobStore {
     return keyCeiling;
   }
 
-  /** Counts the writes that bring finished jobs from other homes. */
-  long adoptions() {
-    return adoptions;
+  /** Counts the writes that bring finished jobs from other homes, or mark them as run again. */
+  long finishedChanges() {
+    return finishedChanges;
   }
 
   void recover(Notes notes) {
@@ -163,8 +163,7 @@ public final class CopiedJournal implements JobStore {
 
   @Override
   public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
-    adoptions +=
-        record instanceof JournalRecord.AdoptJobs adopted && !adopted.jobs().isEmpty() ? 1 : 0;
+    finishedChanges += changesFinished(record) ? 1 : 0;
     Target to = target;
     SharedWrites writes = shared;
     if (to == null || !isCopied(record, to)) {
@@ -310,6 +309,12 @@ public final class CopiedJournal implements JobStore {
         : isOfJobs(record)
             || record instanceof JournalRecord.PutRun
             || topicOf(record).filter(TASK_TOPICS::contains).isPresent();
+  }
+
+  private static boolean changesFinished(JournalRecord record) {
+    return record instanceof JournalRecord.Together together
+        ? together.records().stream().anyMatch(JournalRecord.UpdateJob.class::isInstance)
+        : record instanceof JournalRecord.AdoptJobs adopted && !adopted.jobs().isEmpty();
   }
 
   private static boolean isOfJobs(JournalRecord record) {

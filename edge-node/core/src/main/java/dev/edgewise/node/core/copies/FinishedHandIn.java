@@ -5,6 +5,7 @@ import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.copy.CopyQueries;
 import dev.edgewise.node.model.job.JobFilter;
+import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.journal.JournalRecord;
@@ -17,6 +18,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a home that was taken over forget the finished jobs that its successor has too. It keeps
@@ -70,7 +72,7 @@ final class FinishedHandIn {
       finish();
     } else if (!parts.peers().isDown(successor)) {
       busy = true;
-      long adoptions = journal.adoptions();
+      long changes = journal.finishedChanges();
       journal.finishedJobs(
           new JobFilter(
               null,
@@ -79,11 +81,11 @@ final class FinishedHandIn {
               PAGE_JOBS,
               JobFilter.Criteria.WITH_TASKS),
           PAGE_BYTES,
-          Reply.of(page -> send(page.jobs(), successor, adoptions), refusal -> busy = false));
+          Reply.of(page -> send(page.jobs(), successor, changes), refusal -> busy = false));
     }
   }
 
-  private void send(List<JobRecord> jobs, String successor, long adoptionsAtReading) {
+  private void send(List<JobRecord> jobs, String successor, long changesAtReading) {
     if (jobs.isEmpty()) {
       busy = false;
       finish();
@@ -99,7 +101,8 @@ final class FinishedHandIn {
                         job.id(),
                         job.submittedAt(),
                         stateOf(job),
-                        job.history().homesBefore().size()))
+                        job.history().homesBefore().size(),
+                        job.history().rerunAs()))
             .toList();
     parts
         .calls()
@@ -108,8 +111,8 @@ final class FinishedHandIn {
             new CopyQueries.Compare(parts.peers().self().name(), endings),
             Reply.of(
                 kept -> {
-                  if (journal.adoptions() != adoptionsAtReading) {
-                    // One of them may have come back meanwhile, and be nowhere else by now.
+                  if (journal.finishedChanges() != changesAtReading) {
+                    // Meanwhile one may have been run again, or have come back and be nowhere else.
                     busy = false;
                     return;
                   }
@@ -166,17 +169,33 @@ final class FinishedHandIn {
     journal.find(
         ending.tenant(),
         id,
-        has.mapping(
+        has.after(
             (Optional<JobRecord> found) ->
                 found
-                    .filter(
-                        job ->
-                            job.submittedAt().equals(ending.submittedAt())
-                                && job.history().homesBefore().contains(home)
-                                && job.history().homesBefore().size() > ending.formerHomes()
-                                && (job.history().stage() instanceof Stage.Moved
-                                    || (job.history().isOver() && stateOf(job) == ending.state())))
-                    .isPresent()));
+                    .filter(job -> isSame(job, ending, home))
+                    .ifPresentOrElse(
+                        job -> takeRerun(job, ending.rerunAs(), has), () -> has.ok(false))));
+  }
+
+  private static boolean isSame(JobRecord job, CopyQueries.Ending ending, String home) {
+    JobHistory history = job.history();
+    return job.submittedAt().equals(ending.submittedAt())
+        && history.homesBefore().contains(home)
+        && history.homesBefore().size() > ending.formerHomes()
+        && (history.stage() instanceof Stage.Moved
+            || (history.isOver() && stateOf(job) == ending.state()));
+  }
+
+  /** The old home may have run the job again before it heard of the takeover. */
+  private void takeRerun(JobRecord job, @Nullable String rerunAs, Reply<Boolean> has) {
+    if (rerunAs == null
+        || job.history().rerunAs() != null
+        || !(job.history().stage() instanceof Stage.Ended)) {
+      has.ok(true);
+    } else {
+      journal.tryAppend(
+          new JournalRecord.UpdateJob(job.key(), job.history().replaceBy(rerunAs), null), has);
+    }
   }
 
   private static JobState stateOf(JobRecord ended) {

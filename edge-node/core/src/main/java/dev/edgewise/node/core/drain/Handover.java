@@ -212,7 +212,7 @@ public final class Handover {
 
   /** Returns jobs that are promised to one heir, and to one that is up if there is such. */
   private List<OpenJob> nextBatch() {
-    Collection<OpenJob> leaving = home.leaving();
+    Collection<OpenJob> leaving = home.jobs().leaving();
     String to =
         leaving.stream()
             .map(OpenJob::heir)

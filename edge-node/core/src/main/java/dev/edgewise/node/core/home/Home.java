@@ -36,12 +36,8 @@ import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -94,7 +90,7 @@ public final class Home {
   private final TaskArrays arrays;
   private final TenantLimits tenants;
   private final HandoverRules handover;
-  private final Set<OpenJob> leaving = new LinkedHashSet<>();
+
   private final Consumer<JobRecord> tunedRuns;
 
   private final HomeEvents events;
@@ -219,7 +215,7 @@ public final class Home {
       } else if (job.stage() instanceof Stage.Waiting waiting) {
         dispatchWhenDue(job, waiting);
       } else {
-        leaving.add(job);
+        jobs.addLeaving(job);
       }
     }
     arrays.recover(begun, tasks, notes);
@@ -245,7 +241,7 @@ public final class Home {
         jobs.all().stream().filter(job -> !goesOn.test(job.decided().key())).toList();
     for (OpenJob job : parked) {
       var unused = leaveStage(job);
-      leaving.remove(job);
+      jobs.removeLeaving(job);
       job.park();
       arrays.park(job);
       dependencies.park(job);
@@ -468,7 +464,7 @@ public final class Home {
 
   /** Returns the nodes that hold its jobs, or are to inherit some. */
   public Stream<String> partners() {
-    return Stream.concat(dispatches.workers().stream(), leaving.stream().map(OpenJob::heir));
+    return Stream.concat(dispatches.workers().stream(), jobs.leaving().stream().map(OpenJob::heir));
   }
 
   public boolean hasUnplaced() {
@@ -504,15 +500,10 @@ public final class Home {
         .findFirst();
   }
 
-  /** Returns the jobs that are durably promised to another home, which may now be told. */
-  public Collection<OpenJob> leaving() {
-    return Collections.unmodifiableSet(leaving);
-  }
-
   /** Ends the jobs that are promised to a revoked node, which may or may not have run them. */
   public void loseLeavingTo(Predicate<String> revoked) {
-    for (OpenJob job : leaving.stream().filter(each -> revoked.test(each.heir())).toList()) {
-      leaving.remove(job);
+    for (OpenJob job : jobs.leaving().stream().filter(each -> revoked.test(each.heir())).toList()) {
+      jobs.removeLeaving(job);
       end(
           job,
           AttemptOutcome.unreported(
@@ -522,7 +513,6 @@ public final class Home {
 
   /** Lets go of a job that its heir has journalled. */
   public void handedOver(OpenJob job) {
-    leaving.remove(job);
     jobs.remove(job);
     dependencies.over(job);
     job.tellWatchers();
@@ -645,7 +635,7 @@ public final class Home {
     if (heir.isPresent()) {
       unplaced.remove(job);
       job.decide(job.decided().history().leave(heir.get()));
-      writes.update(job, null, () -> leaving.add(job));
+      writes.update(job, null, () -> jobs.addLeaving(job));
       return;
     }
     Placer.Placement placement = placer.place(job.placing());

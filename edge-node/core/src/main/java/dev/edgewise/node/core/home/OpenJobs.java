@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.TenantUsage;
+import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.Sizes;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +26,11 @@ public final class OpenJobs {
 
   private final QueueLimit limit;
   private final TenantUsage usage;
+
+  /** The same without the jobs that are leaving. */
+  private final TenantUsage staying;
+
+  private final Set<OpenJob> leaving = new LinkedHashSet<>();
   private final Map<String, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
 
@@ -30,6 +40,7 @@ public final class OpenJobs {
   OpenJobs(QueueLimit limit) {
     this.limit = limit;
     this.usage = new TenantUsage(limit);
+    this.staying = new TenantUsage(limit);
   }
 
   public int size() {
@@ -88,6 +99,31 @@ public final class OpenJobs {
     return limitAgainst(usage, tenant, specs, cap);
   }
 
+  /**
+   * Says which limit a job from a draining home would pass. The jobs that are leaving do not count,
+   * or two full homes that drain towards each other would wait for good.
+   */
+  Optional<String> limitAgainstAdopting(JobRecord job) {
+    return staying.limitAgainst(job.tenant(), Sizes.of(job.spec()), QueueLimit.NONE);
+  }
+
+  /** Returns the jobs that are durably promised to another home, which may now be told. */
+  public Collection<OpenJob> leaving() {
+    return Collections.unmodifiableSet(leaving);
+  }
+
+  void addLeaving(OpenJob job) {
+    if (job.equals(withKey(job.decided().key())) && leaving.add(job)) {
+      staying.remove(job.decided().tenant(), job.bytes());
+    }
+  }
+
+  void removeLeaving(OpenJob job) {
+    if (leaving.remove(job)) {
+      staying.add(job.decided().tenant(), job.bytes());
+    }
+  }
+
   /** Says which limit they would pass even if the home had no other job. */
   Optional<String> limitAgainstAlone(String tenant, List<JobSpec> specs, QueueLimit cap) {
     return limitAgainst(new TenantUsage(limit), tenant, specs, cap);
@@ -111,12 +147,15 @@ public final class OpenJobs {
     byKey.put(job.decided().key(), job);
     job.inheritedRun().ifPresent(run -> inherited.put(run, job));
     usage.add(job.decided().tenant(), job.bytes());
+    staying.add(job.decided().tenant(), job.bytes());
   }
 
   void remove(OpenJob job) {
     if (byKey.remove(job.decided().key(), job)) {
       byName.remove(name(job.decided().tenant(), job.decided().id()));
       usage.remove(job.decided().tenant(), job.bytes());
+      removeLeaving(job);
+      staying.remove(job.decided().tenant(), job.bytes());
       job.inheritedRun().ifPresent(run -> inherited.remove(run, job));
     }
   }

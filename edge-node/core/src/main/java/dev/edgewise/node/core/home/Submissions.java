@@ -183,7 +183,9 @@ public final class Submissions {
                 // Even while draining: two nodes that drain at once may have chosen each other.
                 // The job was acknowledged elsewhere, so its tenant's cap here does not hold it
                 // back.
-                fullness(job.tenant(), List.of(job.spec()), QueueLimit.NONE)
+                home.jobs()
+                    .limitAgainstAdopting(job)
+                    .map(this::full)
                     .ifPresentOrElse(reply::refuse, () -> home.adopt(job, reply));
               } else if (namesake.get().isSameJobAs(job) && !job.isLaterThan(namesake.get())) {
                 // A repeat. It is confirmed even if the job is leaving again, perhaps for the
@@ -250,10 +252,8 @@ public final class Submissions {
         .orElseGet(() -> home.show(known));
   }
 
-  private Optional<EdgewiseException> fullness(String tenant, List<JobSpec> specs, QueueLimit cap) {
-    return home.jobs()
-        .limitAgainst(tenant, specs, cap)
-        .map(limit -> new EdgewiseException(429, name + " is full: " + limit));
+  private EdgewiseException full(String limit) {
+    return new EdgewiseException(429, name + " is full: " + limit);
   }
 
   void repeat(JobRecord earlier, JobSpec spec, Reply<Accepted> reply) {
@@ -290,7 +290,7 @@ public final class Submissions {
                     .flatMap(spec -> custodyObjection(tenant, spec).stream())
                     .findFirst()
                     .map(why -> new EdgewiseException(503, why)))
-        .or(() -> fullness(tenant, specs, tenants.cap(tenant)));
+        .or(() -> home.jobs().limitAgainst(tenant, specs, tenants.cap(tenant)).map(this::full));
   }
 
   private Optional<String> custodyObjection(String tenant, JobSpec spec) {

@@ -239,12 +239,20 @@ final class Promises {
     int beyond = node.core.unfinishedJobs() - node.settings.limit.jobs();
     if (beyond > 0
         && node.settings.copies.copies() == 1
-        && beyond > node.disk.jobs().stream().filter(job -> job.spec().hasTasks()).count() * 3) {
+        && beyond
+            > node.disk.jobs().stream().filter(job -> job.spec().hasTasks()).count() * 3
+                + node.disk.jobs().stream().filter(Promises::isHandedOver).count()) {
       throw new AssertionError(node.name + " holds more jobs than its limit");
     }
     if (node.disk.hasChanged() || !dueChecks.isEmpty()) {
       checkDisk(node);
     }
+  }
+
+  /** A home may pass its limit by the jobs that it takes while its own are leaving. */
+  private static boolean isHandedOver(JobRecord job) {
+    return job.history().stage() instanceof Stage.Leaving
+        || job.history().stage() instanceof Stage.Moved;
   }
 
   private void checkDisk(SimNode node) {

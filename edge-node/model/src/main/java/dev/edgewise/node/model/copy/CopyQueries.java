@@ -120,9 +120,15 @@ public interface CopyQueries {
   @JsonTypeName("CompareEndings")
   record Compare(String home, List<Ending> jobs) implements Query<Kept> {}
 
-  /** How a job ended, and through how many homes it had passed before. */
+  /** How a job ended, through how many homes it had passed before, and what has run it again. */
   record Ending(
-      long key, String tenant, String id, Instant submittedAt, JobState state, int formerHomes) {}
+      long key,
+      String tenant,
+      String id,
+      Instant submittedAt,
+      JobState state,
+      int formerHomes,
+      @Nullable String rerunAs) {}
 
   /** The keys of the jobs that the successor has too. */
   record Kept(List<Long> keys) {}
