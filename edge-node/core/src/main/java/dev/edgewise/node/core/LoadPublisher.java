@@ -17,6 +17,11 @@ final class LoadPublisher {
 
   private static final long LEAST_GAP_MICROS = 10_000;
 
+  /** Every neighbour pays for an entry, so a stream of brief jobs asks for work only this often. */
+  private static final long MEAN_ASK_GAP_MICROS = 100_000;
+
+  private static final int ASKS_IN_A_BURST = 5;
+
   private final Loop loop;
   private final LocalNodeView server;
   private final Consumer<BoardEntry> board;
@@ -27,6 +32,7 @@ final class LoadPublisher {
   private long changedAt;
   private long publishedAt;
   private long goodForMicros;
+  private long askAllowedAt;
 
   LoadPublisher(
       Loop loop, LocalNodeView server, Consumer<BoardEntry> board, Runnable intakeChanged) {
@@ -40,7 +46,11 @@ final class LoadPublisher {
    * Posts an entry now, to ask for work that waits elsewhere, unless one has only just gone out.
    */
   void askForWork() {
-    if (loop.nowMicros() - publishedAt >= LEAST_GAP_MICROS) {
+    long now = loop.nowMicros();
+    if (now - publishedAt >= LEAST_GAP_MICROS && now >= askAllowedAt) {
+      askAllowedAt =
+          Math.max(askAllowedAt, now - (ASKS_IN_A_BURST - 1) * MEAN_ASK_GAP_MICROS)
+              + MEAN_ASK_GAP_MICROS;
       publish();
     }
   }

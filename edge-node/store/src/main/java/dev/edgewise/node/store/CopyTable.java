@@ -3,6 +3,7 @@ package dev.edgewise.node.store;
 import dev.edgewise.node.model.journal.CopyRow;
 import dev.edgewise.node.model.journal.JournalRecord;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +12,22 @@ final class CopyTable {
   private static final int PAGE_ROWS = 1_500;
   private static final long PAGE_BYTES = 1 << 20;
 
+  /** About what a row takes beyond its value. */
+  private static final int ROW_BYTES = 64;
+
   private CopyTable() {}
 
   /** Has the connection keep count of their bytes, which are no part of this home's retention. */
   static void keepCount(Database db) throws SQLException {
     db.script(
         """
-        CREATE TEMP TABLE copied AS SELECT coalesce(sum(length(value) + 64), 0) AS bytes FROM copies;
-        CREATE TEMP TRIGGER row_comes AFTER INSERT ON copies
-          BEGIN UPDATE copied SET bytes = bytes + length(new.value) + 64; END;
+        CREATE TEMP TABLE copied AS SELECT coalesce(sum(length(value) + %1$d), 0) AS bytes FROM copies;
         CREATE TEMP TRIGGER row_changes AFTER UPDATE ON copies
           BEGIN UPDATE copied SET bytes = bytes + length(new.value) - length(old.value); END;
         CREATE TEMP TRIGGER row_goes AFTER DELETE ON copies
-          BEGIN UPDATE copied SET bytes = bytes - length(old.value) - 64; END;
-        """);
+          BEGIN UPDATE copied SET bytes = bytes - length(old.value) - %1$d; END;
+        """
+            .formatted(ROW_BYTES));
   }
 
   /** Returns about how much of the file they take. */
@@ -32,23 +35,43 @@ final class CopyTable {
     return db.number("SELECT bytes FROM copied");
   }
 
-  static void write(Database db, long number, CopyRow row) throws SQLException {
-    if (row.value() != null) {
-      db.update(
-          "INSERT INTO copies VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-          number,
-          row.key(),
-          row.part(),
-          row.value());
-    } else if (row.part().isEmpty()) {
-      db.update("DELETE FROM copies WHERE number = ? AND key = ?", number, row.key());
-    } else {
-      db.update(
-          "DELETE FROM copies WHERE number = ? AND key = ? AND part = ?",
-          number,
-          row.key(),
-          row.part());
+  static void write(Database db, long number, Collection<CopyRow> rows) throws SQLException {
+    // Counted here, since a trigger would double the cost of the commonest write.
+    long addedBytes = 0;
+    for (CopyRow row : rows) {
+      byte[] value = row.value();
+      if (value == null) {
+        delete(db, number, row);
+      } else if (db.update(
+              "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?)",
+              number,
+              row.key(),
+              row.part(),
+              value)
+          > 0) {
+        addedBytes += value.length + ROW_BYTES;
+      } else {
+        db.update(
+            "UPDATE copies SET value = ? WHERE number = ? AND key = ? AND part = ?",
+            value,
+            number,
+            row.key(),
+            row.part());
+      }
     }
+    if (addedBytes > 0) {
+      db.update("UPDATE copied SET bytes = bytes + ?", addedBytes);
+    }
+  }
+
+  private static int delete(Database db, long number, CopyRow row) throws SQLException {
+    return row.part().isEmpty()
+        ? db.update("DELETE FROM copies WHERE number = ? AND key = ?", number, row.key())
+        : db.update(
+            "DELETE FROM copies WHERE number = ? AND key = ? AND part = ?",
+            number,
+            row.key(),
+            row.part());
   }
 
   static int erase(Database db, JournalRecord.EraseCopy erasure) throws SQLException {

@@ -12,6 +12,7 @@ import dev.edgewise.node.model.journal.JournalRecord;
 import dev.edgewise.node.model.run.RunId;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +42,14 @@ final class RecordWriter {
 
   private record NoteName(String topic, String name) {}
 
-  private record CopyPart(long number, long key, String part) {}
+  private record CopyPart(long key, String part) {}
 
   private final Database db;
   private final UnreadableTable rejected = new UnreadableTable();
   private final Map<Long, JobWrite> jobs = new LinkedHashMap<>();
   private final Map<RunId, JournalRecord> runs = new LinkedHashMap<>();
   private final Map<NoteName, JournalRecord> notes = new LinkedHashMap<>();
-  private final Map<CopyPart, CopyRow> copies = new LinkedHashMap<>();
+  private final Map<Long, Map<CopyPart, CopyRow>> copies = new LinkedHashMap<>();
 
   RecordWriter(Database db) {
     this.db = db;
@@ -102,9 +103,11 @@ final class RecordWriter {
     for (CopyRow row : change.rows()) {
       if (row.part().isEmpty()) {
         writeCopies(); // It stands for every part of its key.
-        CopyTable.write(db, change.number(), row);
+        CopyTable.write(db, change.number(), List.of(row));
       } else {
-        copies.put(new CopyPart(change.number(), row.key(), row.part()), row);
+        copies
+            .computeIfAbsent(change.number(), first -> new LinkedHashMap<>())
+            .put(new CopyPart(row.key(), row.part()), row);
       }
     }
   }
@@ -164,8 +167,8 @@ final class RecordWriter {
   }
 
   private void writeCopies() throws SQLException {
-    for (Map.Entry<CopyPart, CopyRow> row : copies.entrySet()) {
-      CopyTable.write(db, row.getKey().number(), row.getValue());
+    for (Map.Entry<Long, Map<CopyPart, CopyRow>> copy : copies.entrySet()) {
+      CopyTable.write(db, copy.getKey(), copy.getValue().values());
     }
     copies.clear();
   }
