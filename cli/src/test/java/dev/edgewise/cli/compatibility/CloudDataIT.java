@@ -51,7 +51,7 @@ class CloudDataIT extends AgainstRelease {
     hub.stop();
     hub.start(rig.released);
     Answers answers = new Answers(hub.api);
-    assertThat(answers.note("/v1/models/vm.db").path("samples").asInt()).isPositive();
+    assertThat(answers.note("/v1/models/vm.db", "parameters").path("samples").asInt()).isPositive();
     answers.note("/v1/models/consolidation");
 
     Api lab =

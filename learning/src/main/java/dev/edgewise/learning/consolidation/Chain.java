@@ -1,19 +1,35 @@
 package dev.edgewise.learning.consolidation;
 
-/** A Markov chain over levels of utilisation, the level that it is at, and its trend. Immutable. */
+/**
+ * A Markov chain over levels of utilisation, the level that it is at, its trend and its usual mean.
+ * Immutable.
+ */
 public final class Chain {
   private final double[][] chances;
   private final double[] means;
   private final double[] variances;
   private final int current;
   private final Trend trend;
+  private final Usual usual;
 
+  /** Makes a chain that is known to be true, and so is trusted in full. */
   Chain(double[][] chances, double[] means, double[] variances, int current, Trend trend) {
+    this(chances, means, variances, current, trend, Usual.UNKNOWN);
+  }
+
+  Chain(
+      double[][] chances,
+      double[] means,
+      double[] variances,
+      int current,
+      Trend trend,
+      Usual usual) {
     this.chances = chances;
     this.means = means;
     this.variances = variances;
     this.current = current;
     this.trend = trend;
+    this.usual = usual;
   }
 
   int levels() {
@@ -26,6 +42,10 @@ public final class Chain {
 
   Trend trend() {
     return trend;
+  }
+
+  Usual usual() {
+    return usual;
   }
 
   double chance(int from, int to) {

@@ -11,6 +11,11 @@ import java.util.stream.IntStream;
  * induction over the horizon and not from iterating to a fixed point.
  */
 record ControlUtility(int vm, int to, double gain) {
+  /**
+   * Under steady demand a better place stays better, so the last slot counts for this many more.
+   */
+  private static final double SLOTS_BEYOND = 10;
+
   /** Returns the best move to one of the targets. Its gain is not above 0 if staying is best. */
   static ControlUtility of(TrialPlacement draft, int vm, int[] targets) {
     int[] hosts = IntStream.concat(IntStream.of(draft.hostOf(vm)), IntStream.of(targets)).toArray();
@@ -20,7 +25,7 @@ record ControlUtility(int vm, int to, double gain) {
     double[][] expected = new double[chain.levels()][hosts.length];
     double[][] values = new double[chain.levels()][hosts.length];
     for (int slot = HORIZON - 1; slot >= 0; slot--) {
-      double laterMove = slot + 1 < HORIZON ? DemandForecast.weight(slot + 1) * moveCost : 0;
+      double laterMove = slot + 1 < HORIZON ? weightOfMove(draft.forecast, slot + 1) * moveCost : 0;
       for (int level = 0; level < chain.levels(); level++) {
         double moved = least(expected[level]) + laterMove;
         for (int at = 0; at < hosts.length; at++) {
@@ -48,6 +53,11 @@ record ControlUtility(int vm, int to, double gain) {
     return new ControlUtility(vm, hosts[best], now[0] - now[best] - moveCost);
   }
 
+  /** Under steady demand a move costs no less for being put off, or it always would be. */
+  private static double weightOfMove(DemandForecast forecast, int slot) {
+    return forecast.steadiness + (1 - forecast.steadiness) * DemandForecast.weight(slot);
+  }
+
   /** Adds what the VM adds to the host's cost in that slot, at each of its levels. */
   private static void addSlotCosts(
       TrialPlacement draft, int vm, int index, int slot, double[][] values, int column) {
@@ -58,13 +68,16 @@ record ControlUtility(int vm, int to, double gain) {
     double mean = draft.mean(index, slot) - own * forecast.means[vm][slot];
     double variance = draft.variance(index, slot) - own * forecast.variances[vm][slot];
     double without = draft.count(index) > own ? forecast.cost(host, mean, variance) : 0;
+    double weight =
+        DemandForecast.weight(slot)
+            + (slot == HORIZON - 1 ? SLOTS_BEYOND * forecast.steadiness : 0);
     for (int level = 0; level < chain.levels(); level++) {
       double with =
           forecast.cost(
               host,
               mean + forecast.meanAt(vm, slot, level),
               variance + forecast.varianceAt(vm, level));
-      values[level][column] += DemandForecast.weight(slot) * (with - without);
+      values[level][column] += weight * (with - without);
     }
   }
 

@@ -2,17 +2,23 @@ package dev.edgewise.learning.consolidation;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 
 /**
  * Each VM's demand in the coming slots, and what a host is expected to cost under a sum of them. A
- * forecast blends the VM's chain with its trend. The VMs are taken to be independent and their sum
- * to be normal.
+ * forecast blends the VM's chain with its trend, and those with its {@link Usual} mean. The VMs are
+ * taken to be independent and their sum to be normal.
  */
 final class DemandForecast {
   static final int HORIZON = 12;
   private static final double DISCOUNT = 0.85;
   private static final double HURDLE = 2;
+
+  /** A factor on the variance of scatter, which has more spikes than a normal distribution. */
+  private static final double SPIKE_ALLOWANCE = 1.5;
 
   /** Beyond this many deviations from the capacity, the tail no longer counts. */
   private static final int TAIL = 5;
@@ -33,41 +39,71 @@ final class DemandForecast {
 
   final double[][] variances;
 
+  /** The share, squared, of all VMs' variance that is mere scatter around their usual means. */
+  final double steadiness;
+
   private final double[][] offsets;
   private final double drift;
-  private final double levelWeight;
+  private final double[] trusts;
+  private final double[] levelWeights;
 
   DemandForecast(Cluster cluster, List<Chain> chains, double drift) {
     this.cluster = cluster;
     this.chains = chains;
+    this.drift = drift;
     means = new double[chains.size()][HORIZON];
     variances = new double[chains.size()][HORIZON];
-    this.drift = drift;
-    levelWeight = Math.sqrt(1 - drift);
     offsets = new double[chains.size()][HORIZON];
+    trusts = chains.stream().mapToDouble(chain -> chain.usual().trust()).toArray();
+    levelWeights = DoubleStream.of(trusts).map(trust -> Math.sqrt(trust * (1 - drift))).toArray();
+    IntToDoubleFunction scatter = vm -> size(vm) * size(vm) * chains.get(vm).usual().variance();
+    double all = IntStream.range(0, chains.size()).mapToDouble(scatter).sum();
+    steadiness = all > 0 ? Math.pow(untrusted(scatter) / all, 2) : 0;
+    double growth = sharedGrowth();
     for (int vm = 0; vm < chains.size(); vm++) {
-      Chain chain = chains.get(vm);
-      double size = cluster.vms().get(vm).size();
-      double[][] ahead = chain.ahead(HORIZON);
-      for (int slot = 0; slot < HORIZON; slot++) {
-        double mean = 0;
-        double square = 0;
-        for (int level = 0; level < chain.levels(); level++) {
-          double value = chain.mean(level);
-          mean += ahead[slot][level] * value;
-          square += ahead[slot][level] * (value * value + chain.variance(level));
-        }
-        means[vm][slot] = size * (mean + drift * (chain.trend().in(slot + 1) - mean));
-        variances[vm][slot] = blendedVariance(vm, Math.max(0, square - mean * mean));
-        offsets[vm][slot] = means[vm][slot] - size * levelWeight * mean;
+      forecast(vm, growth);
+    }
+  }
+
+  /**
+   * Returns the factor on the usual means. A noisy VM's own trend is of no use, but the sum of many
+   * shows whether they are all growing busier.
+   */
+  private double sharedGrowth() {
+    double usual = untrusted(vm -> size(vm) * chains.get(vm).usual().mean());
+    double trend = untrusted(vm -> size(vm) * chains.get(vm).trend().in(1));
+    return usual > 1e-9 ? 1 + drift * (trend - usual) / usual : 1;
+  }
+
+  /** Sums over the VMs, each as far as it goes by its usual mean. */
+  private double untrusted(IntToDoubleFunction ofVm) {
+    return IntStream.range(0, trusts.length)
+        .mapToDouble(vm -> (1 - trusts[vm]) * ofVm.applyAsDouble(vm))
+        .sum();
+  }
+
+  private void forecast(int vm, double growth) {
+    Chain chain = chains.get(vm);
+    double[][] ahead = chain.ahead(HORIZON);
+    double usual = growth * chain.usual().mean();
+    for (int slot = 0; slot < HORIZON; slot++) {
+      double mean = 0;
+      double square = 0;
+      for (int level = 0; level < chain.levels(); level++) {
+        double value = chain.mean(level);
+        mean += ahead[slot][level] * value;
+        square += ahead[slot][level] * (value * value + chain.variance(level));
       }
+      double recent = mean + drift * (chain.trend().in(slot + 1) - mean);
+      means[vm][slot] = size(vm) * (usual + trusts[vm] * (recent - usual));
+      variances[vm][slot] = blendedVariance(vm, Math.max(0, square - mean * mean));
+      offsets[vm][slot] = means[vm][slot] - size(vm) * levelWeights[vm] * mean;
     }
   }
 
   /** Returns the demand to expect in a slot if the VM is then at that level. */
   double meanAt(int vm, int slot, int level) {
-    return offsets[vm][slot]
-        + cluster.vms().get(vm).size() * levelWeight * chains.get(vm).mean(level);
+    return offsets[vm][slot] + size(vm) * levelWeights[vm] * chains.get(vm).mean(level);
   }
 
   double varianceAt(int vm, int level) {
@@ -75,8 +111,14 @@ final class DemandForecast {
   }
 
   private double blendedVariance(int vm, double ofChain) {
-    double size = cluster.vms().get(vm).size();
-    return size * size * ((1 - drift) * ofChain + drift * chains.get(vm).trend().variance());
+    Chain chain = chains.get(vm);
+    double recent = (1 - drift) * ofChain + drift * chain.trend().variance();
+    double usual = SPIKE_ALLOWANCE * chain.usual().variance();
+    return size(vm) * size(vm) * (usual + trusts[vm] * (recent - usual));
+  }
+
+  private double size(int vm) {
+    return cluster.vms().get(vm).size();
   }
 
   /**

@@ -3,6 +3,8 @@ package dev.edgewise.learning.consolidation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One VM's utilisation as a Markov chain over five levels, learned slot by slot.
@@ -16,7 +18,7 @@ public final class DemandModel {
   private static final int LEVELS = 5;
 
   /** How many numbers a model holds. */
-  public static final int PARAMETERS = LEVELS * (LEVELS + 3) + 4;
+  public static final int PARAMETERS = LEVELS * (LEVELS + 3) + 4 + Usual.PARAMETERS;
 
   /** Meters report a little over 100% when a CPU runs above its rated speed. */
   private static final double MAX_UTILISATION = 2;
@@ -32,12 +34,22 @@ public final class DemandModel {
   private final double[] variances = new double[LEVELS];
   private int level = -1;
   private Trend trend = Trend.flat(0);
+  private Usual usual = Usual.UNKNOWN;
 
   /** What is known of one level. {@code next} has the faded counts of the levels that followed. */
   public record Level(int visits, double mean, double variance, List<Double> next) {}
 
-  /** All that a model holds. The current level is -1 if the last slot is unknown. */
-  public record State(int current, Trend trend, List<Level> levels) {}
+  /**
+   * All that a model holds.
+   *
+   * @param current the level, or -1 if the last slot is unknown
+   * @param usual absent from the states that release 0.1.0 saved
+   */
+  public record State(int current, Trend trend, List<Level> levels, @Nullable Usual usual) {
+    public State(int current, Trend trend, List<Level> levels) {
+      this(current, trend, levels, null);
+    }
+  }
 
   public DemandModel() {}
 
@@ -51,6 +63,10 @@ public final class DemandModel {
       variances[from] = saved.variance();
       Arrays.setAll(transitions[from], saved.next()::get);
     }
+    usual =
+        state.usual() != null
+            ? state.usual()
+            : new Usual(IntStream.of(visits).sum(), trend.height(), trend.variance(), 0, 0);
   }
 
   /** Returns the chain of a VM that is always that busy. */
@@ -72,13 +88,16 @@ public final class DemandModel {
     int next = Math.min(LEVELS - 1, (int) (utilisation * LEVELS));
     if (level < 0) {
       trend = Trend.flat(utilisation);
+      usual = usual.after(utilisation, usual.mean());
     } else {
       double[] chances = chances(level);
       double expected = 0;
       for (int to = 0; to < LEVELS; to++) {
         expected += chances[to] * means[to];
       }
-      drift.add(utilisation - expected, trend.in(1) - expected);
+      double withoutTrend = usual.blend(expected);
+      drift.add(utilisation - withoutTrend, trend.in(1) - withoutTrend);
+      usual = usual.after(utilisation, expected + drift.weight() * (trend.in(1) - expected));
       trend = trend.after(utilisation);
       double[] row = transitions[level];
       Arrays.setAll(row, to -> row[to] * FADE);
@@ -106,7 +125,7 @@ public final class DemandModel {
     }
     double[][] chances = new double[LEVELS][];
     Arrays.setAll(chances, this::chances);
-    return new Chain(chances, means.clone(), variances.clone(), level, trend);
+    return new Chain(chances, means.clone(), variances.clone(), level, trend, usual);
   }
 
   /** A level that has never been left stays where it is. */
@@ -132,6 +151,6 @@ public final class DemandModel {
                 means[at],
                 variances[at],
                 DoubleStream.of(transitions[at]).boxed().toList()));
-    return new State(level, trend, List.of(levels));
+    return new State(level, trend, List.of(levels), usual);
   }
 }

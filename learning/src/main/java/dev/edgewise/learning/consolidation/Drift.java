@@ -26,7 +26,7 @@ public final class Drift {
     squares = state.squares();
   }
 
-  /** Takes how far one VM's demand, and its trend's forecast, lay above its chain's forecast. */
+  /** Takes how far one VM's demand, and its trend's forecast, lay above its forecast without it. */
   void add(double error, double lean) {
     slotError += error;
     slotLean += lean;

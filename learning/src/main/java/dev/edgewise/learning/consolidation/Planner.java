@@ -8,6 +8,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * MadVM's decision for one slot (Han et al., arXiv 1602.00097; our reconstruction).
@@ -47,6 +48,13 @@ public final class Planner {
         before,
         planner.draft.nextSlot(),
         planner.draining);
+  }
+
+  /** Returns the demand that a plan expects of each VM in the next slot. */
+  public static double[] expectedDemand(List<Vm> vms, List<Chain> chains, double drift) {
+    DemandForecast forecast =
+        new DemandForecast(new Cluster(List.of(), vms, 0, 0, 0), chains, drift);
+    return Stream.of(forecast.means).mapToDouble(bySlot -> bySlot[0]).toArray();
   }
 
   private int movesLeft() {

@@ -44,13 +44,19 @@ final class Resizing {
     List<Choice> choices = new ArrayList<>();
     evenOut(NONE);
     choices.add(close(NONE, false));
+    List<Choice> drains = new ArrayList<>();
     for (int host : lightest()) {
       if (drain(host)) {
         evenOut(NONE);
-        choices.add(close(host, true));
+        drains.add(close(host, true));
       }
       draft.rewind(start);
     }
+    // Drains are compared at the full cost of their moves, so that one that is half done stays the
+    // cheapest. Otherwise noise picks another host in each slot, and none is ever emptied.
+    drains.stream()
+        .min(Comparator.comparingDouble(drain -> drain.cost() + deferred(drain.host())))
+        .ifPresent(choices::add);
     for (int host : sleepers()) {
       evenOut(host);
       if (draft.count(host) > 0) {

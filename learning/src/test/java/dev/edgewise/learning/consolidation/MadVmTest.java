@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -70,6 +71,74 @@ class MadVmTest {
     }
 
     assertThat(cluster.usage(placement, new double[200])).isEqualTo(new Cluster.Usage(300, 0, 1));
+  }
+
+  @Test
+  void doesNotChaseScatterAroundSteadyMeans() {
+    SplittableRandom random = new SplittableRandom(1);
+    double[] means = random.doubles(60, 0.05, 0.35).toArray();
+    double[][] demand = new double[200][];
+    Arrays.setAll(
+        demand, slot -> DoubleStream.of(means).map(mean -> mean * random.nextDouble(2)).toArray());
+    Cluster cluster = Cluster.standard(60, 15, 4);
+    Simulation simulation = new Simulation(cluster, demand);
+
+    Simulation.Outcome outcome = simulation.run(new MadVm(cluster), NOBODY);
+
+    assertThat(outcome.moves()).isLessThan(0.15);
+    assertThat(outcome.cost()).isLessThan(simulation.run(new StaticPacking(), NOBODY).cost());
+  }
+
+  @Test
+  void forecastIgnoresScatterButFollowsALastingStep() {
+    SplittableRandom random = new SplittableRandom(1);
+    DemandModel model = new DemandModel();
+    random.doubles(200, 0, 0.2).forEach(reading -> model.observe(reading, new Drift()));
+    assertThat(model.chain().usual().trust()).isLessThan(0.2);
+    assertThat(expected(model)).isCloseTo(0.1, within(0.03));
+
+    random.doubles(4, 0.85, 0.95).forEach(reading -> model.observe(reading, new Drift()));
+    assertThat(expected(model)).isCloseTo(0.9, within(0.15));
+  }
+
+  @Test
+  void stateOfTheFirstReleaseGoesOnFromItsTrend() {
+    DemandModel model = new DemandModel();
+    new SplittableRandom(1)
+        .doubles(50, 0.55, 0.65)
+        .forEach(reading -> model.observe(reading, new Drift()));
+    DemandModel.State state = model.state();
+
+    DemandModel restored =
+        new DemandModel(new DemandModel.State(state.current(), state.trend(), state.levels()));
+
+    assertThat(expected(restored)).isCloseTo(0.6, within(0.05));
+    assertThat(restored.chain().usual().slots()).isEqualTo(50);
+    assertThat(restored.chain().usual().variance()).isPositive();
+  }
+
+  private static double expected(DemandModel model) {
+    return Planner.expectedDemand(List.of(Vm.UNIT), List.of(model.chain()), 0)[0];
+  }
+
+  @Test
+  void drainThatIsHalfDoneGoesOnThoughAnotherLooksALittleBetter() {
+    // The third host saves 10 W more, but takes 25 more moves to empty than the first.
+    Cluster cluster = Cluster.standard(150, 3, 4);
+    int[] placement = IntStream.range(0, 150).map(vm -> vm < 35 ? 0 : vm < 90 ? 1 : 2).toArray();
+    Host dearer = new Host(4, Long.MAX_VALUE, 260, 510, 50);
+    Cluster uneven =
+        new Cluster(
+            List.of(cluster.hosts().get(0), cluster.hosts().get(1), dearer),
+            cluster.vms(),
+            2_500,
+            20,
+            3);
+
+    assertThat(
+            Planner.plan(uneven, Collections.nCopies(150, DemandModel.steady(0.01)), 0, placement)
+                .draining())
+        .hasValue(0);
   }
 
   @Test
