@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.server.TestNode;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -174,6 +176,54 @@ class ConsolidationTest {
     }
   }
 
+  @Test
+  void modelsSayWhetherTheyLoseToASimpleRule() {
+    try (TestFleet fleet = fleet("true", "")) {
+      TestNode hub = fleet.coordinator;
+      Instant start = Instant.now().minus(Duration.ofDays(1));
+      for (int slot = 0; slot < 50; slot++) {
+        postHistory(hub, start, slot, slot % 2 == 0 ? 0.1 : 0.9);
+        if (slot == 30) {
+          assertThat(hub.get("/v1/models").text()).as("too early").doesNotContain("comparison");
+        }
+      }
+      // The mean of 0.5 is always 0.4 off, which for all VMs together is 0.8 of the 2 CPUs.
+      assertThat(comparison(hub, "vm.db").baseline()).isEqualTo("averaging the last 12 slots");
+      assertThat(comparison(hub, "vm.db").baselineCost()).isEqualTo(0.4);
+      assertThat(comparison(hub, "vm.db").cost()).isLessThan(0.1);
+      assertThat(comparison(hub, "consolidation").baselineCost()).isEqualTo(0.8);
+      assertThat(comparison(hub, "consolidation").loses()).isFalse();
+
+      hub.send("DELETE", "/v1/models/consolidation", "", TestNode.TOKEN);
+      assertThat(hub.get("/v1/models").text()).doesNotContain("comparison");
+      // Nothing forecasts a random walk better than its last step, unless it has seen the next.
+      SplittableRandom random = new SplittableRandom(1);
+      double walk = 0.5;
+      for (int slot = 50; slot < 130; slot++) {
+        walk += random.nextBoolean() ? 0.02 : -0.02;
+        postHistory(hub, start, slot, walk);
+      }
+      assertThat(comparison(hub, "vm.db").baseline()).isEqualTo("repeating the last slot");
+      assertThat(comparison(hub, "vm.db").baselineCost()).isEqualTo(0.02);
+      assertThat(comparison(hub, "vm.db").loses()).isTrue();
+      assertThat(comparison(hub, "consolidation").loses()).isTrue();
+    }
+  }
+
+  private static void postHistory(TestNode hub, Instant start, int slot, double utilisation) {
+    String report =
+        "{\"host\": \"a\", \"at\": \"%s\", \"vms\": [{\"name\": \"db\", \"cpus\": 2, \"utilisation\": %s}]}"
+            .formatted(start.plus(Duration.ofMinutes(5L * slot)), utilisation);
+    assertThat(hub.post(SAMPLES, report).text()).contains("\"accepted\":1");
+  }
+
+  private static ModelInfo.Comparison comparison(TestNode hub, String model) {
+    return Wire.mapper()
+        .convertValue(
+            hub.get("/v1/models/" + model).json().required("comparison"),
+            ModelInfo.Comparison.class);
+  }
+
   private TestFleet fleet(String migrate, String more) {
     return new TestFleet(
         directory,
@@ -203,13 +253,13 @@ class ConsolidationTest {
     return node.post(SAMPLES, Wire.tree(Map.of("host", host, "vms", samples)).toString());
   }
 
-  private static ConsolidationRun apply(TestNode node) {
+  static ConsolidationRun apply(TestNode node) {
     String route = RUNS + "/" + node.post(RUNS, "").json().get("id").asText();
     TestNode.eventually(() -> assertThat(node.get(route).json().get("done").asBoolean()).isTrue());
     return Wire.mapper().convertValue(node.get(route).json(), ConsolidationRun.class);
   }
 
-  private static List<String> outcomes(ConsolidationRun run) {
+  static List<String> outcomes(ConsolidationRun run) {
     return run.rounds().stream()
         .flatMap(round -> round.outcomes().stream())
         .map(each -> each.step().inWords() + (each.failure() == null ? "" : ": " + each.failure()))

@@ -69,8 +69,8 @@ final class ClusterSnapshot {
           addVm(host.name(), new Vm(0, 0, true), IDLE);
         }
         for (HostReport.Sample vm : host.vms.values()) {
-          LearnedVm learned = demand.of(vm.name());
-          Optional<Chain> chain = learned.chain(HostState.staleBefore(now, config.slot()));
+          Optional<Chain> chain =
+              demand.chain(vm.name(), HostState.staleBefore(now, config.slot()));
           String hold = null;
           if (claims.getOrDefault(vm.name(), 0L) > 1) {
             hold = "on either of two hosts until both report again";
@@ -78,7 +78,7 @@ final class ClusterSnapshot {
             hold = "since their moves failed";
           } else if (chain.isEmpty()) {
             hold = "and taken to be fully busy, for want of a recent reading";
-          } else if (learned.slots() < config.warmUp()) {
+          } else if (demand.of(vm.name()).slots() < config.warmUp()) {
             hold = "until they have readings in " + config.warmUp() + " slots";
           }
           if (hold != null) {

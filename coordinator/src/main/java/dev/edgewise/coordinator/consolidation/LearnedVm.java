@@ -1,5 +1,9 @@
 package dev.edgewise.coordinator.consolidation;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.learning.consolidation.Chain;
 import dev.edgewise.learning.consolidation.DemandModel;
 import dev.edgewise.learning.consolidation.Drift;
@@ -27,6 +31,8 @@ final class LearnedVm implements LearnedModel {
 
   private final String name;
   private DemandModel model = new DemandModel();
+  private VmForecasts forecasts = new VmForecasts();
+  private double cpus = 1;
   private long samples;
   private long refused;
   private long slots;
@@ -56,7 +62,8 @@ final class LearnedVm implements LearnedModel {
   }
 
   /** Returns why the reading was refused, if it was. */
-  Optional<String> read(@Nullable Double utilisation, Instant at, long slot, Drift drift) {
+  Optional<String> read(HostReport.Sample sample, Instant at, long slot, Drift drift) {
+    Double utilisation = sample.utilisation();
     if (utilisation == null) {
       return refuse("it has no utilisation");
     }
@@ -81,6 +88,7 @@ final class LearnedVm implements LearnedModel {
       open = new OpenSlot(slot, utilisation, 1);
       slots++;
     }
+    cpus = sample.cpus();
     lastReading = at;
     samples++;
     return Optional.empty();
@@ -95,14 +103,40 @@ final class LearnedVm implements LearnedModel {
     return slots;
   }
 
-  /** Returns the chain as if the open slot had ended, unless no reading is that recent. */
-  Optional<Chain> chain(Instant since) {
-    if (open == null || lastReading == null || lastReading.isBefore(since)) {
-      return Optional.empty();
-    }
+  /** Returns its size in the last good reading. */
+  double cpus() {
+    return cpus;
+  }
+
+  boolean wasLastReadIn(long slot) {
+    return open != null && open.number() == slot;
+  }
+
+  boolean wasReadSince(Instant since) {
+    return open != null && lastReading != null && !lastReading.isBefore(since);
+  }
+
+  /** Returns the chain as if the open slot had ended. There must be one. */
+  Chain chain(Drift.State drift) {
     DemandModel ahead = new DemandModel(model.state());
-    ahead.observe(open.mean(), new Drift());
-    return Optional.of(ahead.chain());
+    ahead.observe(requireNonNull(open).mean(), new Drift(drift));
+    return ahead.chain();
+  }
+
+  /** Scores the open slot, which has ended, and returns the errors in CPUs if it was forecast. */
+  Optional<ForecastScore.Figures> score() {
+    OpenSlot ended = requireNonNull(open);
+    return forecasts.settle(ended.number(), ended.mean()).map(errors -> errors.times(cpus));
+  }
+
+  /** Notes the CPUs that the planner expects it to use in a slot that has no reading yet. */
+  void expect(long slot, double demand) {
+    forecasts.expect(slot, demand / cpus);
+  }
+
+  @Override
+  public Optional<ModelInfo.Comparison> comparison() {
+    return forecasts.comparison();
   }
 
   @Override
@@ -118,6 +152,7 @@ final class LearnedVm implements LearnedModel {
   @Override
   public void reset() {
     model = new DemandModel();
+    forecasts = new VmForecasts();
     samples = 0;
     slots = 0;
     lastReading = null;

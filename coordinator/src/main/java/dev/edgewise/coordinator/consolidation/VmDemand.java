@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.HostReport;
+import dev.edgewise.api.internal.ModelInfo;
+import dev.edgewise.learning.consolidation.Chain;
 import dev.edgewise.learning.consolidation.Drift;
+import dev.edgewise.learning.consolidation.Planner;
+import dev.edgewise.learning.consolidation.Vm;
 import dev.edgewise.node.core.learning.LearnedModel;
 import dev.edgewise.node.core.learning.Models;
 import java.time.Duration;
@@ -16,6 +20,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -33,6 +38,7 @@ final class VmDemand implements LearnedModel {
   private final Duration slot;
   private final Map<String, LearnedVm> vms = new HashMap<>();
   private Drift drift = new Drift();
+  private ForecastScore ofTotal = new ForecastScore();
   private long latestSlot = Long.MIN_VALUE;
   private long samples;
   private long refused;
@@ -56,19 +62,37 @@ final class VmDemand implements LearnedModel {
     long number = Math.floorDiv(at.toEpochMilli(), slot.toMillis());
     if (number > latestSlot) {
       drift.endSlot();
+      scoreAndForecast();
       latestSlot = number;
     }
     // The drift is fitted to sums over one slot, which a late report would distort.
-    Drift shared = number == latestSlot ? drift : new Drift();
+    Drift shared = number == latestSlot ? drift : new Drift(drift.state());
     List<String> refusals = new ArrayList<>();
     for (HostReport.Sample sample : report) {
       vms.computeIfAbsent(sample.name(), this::start)
-          .read(sample.utilisation(), at, number, shared)
+          .read(sample, at, number, shared)
           .ifPresent(refusals::add);
     }
     samples += report.size() - refusals.size();
     refused += refusals.size();
     return new HostReport.Receipt(report.size() - refusals.size(), refusals);
+  }
+
+  /** Runs as the latest slot ends, so that no forecast has seen a reading of the slot it is for. */
+  private void scoreAndForecast() {
+    List<LearnedVm> read =
+        vms.values().stream().filter(vm -> vm.wasLastReadIn(latestSlot)).toList();
+    List<ForecastScore.Figures> errors = new ArrayList<>();
+    read.forEach(vm -> vm.score().ifPresent(errors::add));
+    errors.stream().reduce(ForecastScore.Figures::plus).ifPresent(ofTotal::add);
+    double[] expected =
+        Planner.expectedDemand(
+            read.stream().map(vm -> new Vm(vm.cpus(), 0, false)).toList(),
+            read.stream().map(vm -> vm.chain(drift.state())).toList(),
+            drift.weight());
+    for (int vm = 0; vm < expected.length; vm++) {
+      read.get(vm).expect(latestSlot + 1, expected[vm]);
+    }
   }
 
   private LearnedVm start(String name) {
@@ -113,6 +137,13 @@ final class VmDemand implements LearnedModel {
     return requireNonNullElseGet(vms.get(vm), () -> new LearnedVm(vm));
   }
 
+  /** Returns the VM's chain, unless no reading is that recent. */
+  Optional<Chain> chain(String vm, Instant since) {
+    return Optional.of(of(vm))
+        .filter(learned -> learned.wasReadSince(since))
+        .map(learned -> learned.chain(drift.state()));
+  }
+
   double drift() {
     return drift.weight();
   }
@@ -120,6 +151,12 @@ final class VmDemand implements LearnedModel {
   @Override
   public Counts counts() {
     return new Counts(samples, refused, Drift.PARAMETERS);
+  }
+
+  /** Compares forecasts of all VMs' demand together, which decides how many hosts are awake. */
+  @Override
+  public Optional<ModelInfo.Comparison> comparison() {
+    return ofTotal.comparison();
   }
 
   @Override
@@ -132,6 +169,7 @@ final class VmDemand implements LearnedModel {
     vms.keySet().forEach(name -> models.remove(VM_PREFIX + name));
     vms.clear();
     drift = new Drift();
+    ofTotal = new ForecastScore();
     samples = 0;
   }
 }
