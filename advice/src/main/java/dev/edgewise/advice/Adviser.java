@@ -1,5 +1,6 @@
 package dev.edgewise.advice;
 
+import dev.edgewise.advice.WorkloadAtSize.Outlook;
 import dev.edgewise.api.internal.Spelling;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
@@ -15,9 +16,13 @@ import dev.edgewise.tables.input.Sheet;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param workloadNames empty for the table's only one or, if {@code shared}, all of them
  * @param nodes the node counts to consider; empty for those in the table
  * @param candidatesFile a table of the only configurations to consider
+ * @param inputSize the one to advise for, as typed; null for each workload's largest
  * @param method null for the one that suits
  */
 public record Adviser(
@@ -34,16 +40,21 @@ public record Adviser(
     boolean shared,
     List<Integer> nodes,
     @Nullable Path candidatesFile,
+    @Nullable String inputSize,
     Goal goal,
     boolean recurring,
     @Nullable Method method,
     long seed) {
+  /** Below this chance of meeting the goal, a configuration is no answer. */
+  private static final double LIKELY = 0.5;
 
   public Advice advise() {
     PastRuns table = PastRuns.read(tables);
-    Question question =
-        new Question(
-            workloads(table), candidates(table), goal, History.of(table.runs()), recurring);
+    List<String> names = workloads(table);
+    Map<String, List<Run>> others = new TreeMap<>(table.apartBySize());
+    names.forEach(others::remove);
+    History history = History.of(others.values().stream().flatMap(List::stream).toList());
+    Question question = new Question(names, candidates(table), goal, history, recurring);
     Method.Choice choice =
         method == null ? Method.choose(question) : new Method.Choice(method, "it was asked for");
     Optional<String> obstacle = choice.method().obstacle(question);
@@ -52,16 +63,29 @@ public record Adviser(
     }
     Set<String> workloads = Set.copyOf(question.workloads());
     Set<Configuration> candidates = Set.copyOf(question.candidates());
-    List<Run> own =
-        table.runs().stream()
+    List<SizedRun> own =
+        table
+            .sizedRuns()
             .filter(
-                run ->
-                    workloads.contains(run.workload()) && candidates.contains(run.configuration()))
+                each ->
+                    workloads.contains(each.run().workload())
+                        && candidates.contains(each.run().configuration()))
             .toList();
+    List<WorkloadAtSize> atSize = atSize(table, own);
+    List<Run> scaled = atSize.stream().flatMap(each -> each.scaled().stream()).toList();
     Search search = choice.method().search(question, seed);
     List<String> metrics = choice.method() == Method.SCOUT ? table.metrics() : List.of();
-    Step step = search.next(own);
-    Configuration best = search.best(own).orElse(null);
+    Step step = search.next(scaled);
+    WorkloadAtSize only = workloads.size() == 1 && !own.isEmpty() ? atSize.get(0) : null;
+    Optional<Configuration> best = search.best(scaled);
+    Optional<Outlook> outlook = Optional.empty();
+    if (only != null && only.hasOtherSizes()) {
+      outlook = only.choose(goal);
+      best = outlook.filter(each -> each.chance() > LIKELY).map(Outlook::configuration);
+    } else if (only != null) {
+      outlook = best.flatMap(each -> only.outlook(each, goal));
+    }
+    Map<Configuration, Run> measured = Run.medians(only == null ? List.of() : only.measured());
     return new Advice(
         question.workloads(),
         own.size(),
@@ -77,9 +101,30 @@ public record Adviser(
         step instanceof Step.Stop,
         step.reason(),
         step instanceof Step.Try next ? Advice.Next.of(next) : null,
-        best == null
-            ? null
-            : Advice.Best.of(best, workloads.size() == 1 ? Run.medians(own).get(best) : null));
+        best.map(each -> Advice.Best.of(each, measured.get(each))).orElse(null),
+        inputSize != null || only == null ? inputSize : table.sizes().spelling(only.size()),
+        outlook
+            .map(each -> Advice.Forecast.of(each, goal, measured.containsKey(each.configuration())))
+            .orElse(null));
+  }
+
+  private List<WorkloadAtSize> atSize(PastRuns table, List<SizedRun> own) {
+    OptionalDouble asked =
+        inputSize == null
+            ? OptionalDouble.empty()
+            : OptionalDouble.of(table.sizes().asked(inputSize));
+    return own.stream()
+        .collect(
+            Collectors.groupingBy(each -> each.run().workload(), TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(
+            runs ->
+                new WorkloadAtSize(
+                    runs,
+                    asked.orElseGet(
+                        () -> runs.stream().mapToDouble(SizedRun::size).max().orElseThrow())))
+        .toList();
   }
 
   private List<String> workloads(PastRuns table) {

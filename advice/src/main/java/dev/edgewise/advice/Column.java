@@ -54,6 +54,16 @@ enum Column implements Sheet.Column {
   EXIT_CODE("exit_code", "exit status", "return code"),
   WORKLOAD("workload", "job"),
   APP("app", "application"),
+  INPUT_SIZE(
+      "input_size",
+      "data size",
+      "dataset size",
+      "input bytes",
+      "input mb",
+      "input gb",
+      "input size mb",
+      "input size gb",
+      "input rows"),
   VCPUS("vcpu", "vcpus", "cpus", "cores"),
   MEMORY("memory_gib", "memory gb", "ram gib", "ram gb", "memory", "ram"),
   PRICE(

@@ -11,6 +11,7 @@ import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
+import dev.edgewise.learning.advice.internal.Constants;
 import dev.edgewise.tables.input.BadInputException;
 import dev.edgewise.tables.input.Progress;
 import dev.edgewise.tables.output.Skipped;
@@ -30,10 +31,11 @@ import java.util.stream.Stream;
 /** Scores the searches on a table in which every trial has already been measured. */
 public final class Evaluation {
   public static final int MAX_SEEDS = 1_000;
+  public static final int MAX_TRIALS = 20;
 
   private static final int MAX_WORKLOADS = 500;
   private static final int MAX_CONFIGURATIONS = 500;
-  private static final int MAX_TRIALS = 20;
+
   static final int RANDOM_TRIALS = 12;
 
   /** A search for a group is one sample for all its workloads, so it needs more seeds. */
@@ -62,9 +64,7 @@ public final class Evaluation {
     PastRuns table = PastRuns.read(tables);
     this.configurations = (int) table.runs().stream().map(Run::configuration).distinct().count();
     if (table.applications().size() > MAX_WORKLOADS || configurations > MAX_CONFIGURATIONS) {
-      throw new BadInputException(
-          "%s: at most %d workloads and %d configurations can be evaluated"
-              .formatted(table.file(), MAX_WORKLOADS, MAX_CONFIGURATIONS));
+      throw tooLarge(table);
     }
     this.workloads = usable(table);
     this.objective = objective;
@@ -86,15 +86,15 @@ public final class Evaluation {
       if (obstacle.isPresent()) {
         notRun.put(method.label(), obstacle.get());
       } else if (method == Method.MICKY) {
-        lines.add(line(method, groupSamples(), deadlines));
+        lines.add(line(method, groupSamples(Constants.SHIPPED), deadlines));
       } else if (method == Method.SMARTYARN) {
-        List<EvaluationCase> recurring =
-            EvaluationCase.of(workloads, each -> each.withinMedian(objective));
-        lines.add(line(method, samples(method, recurring, RecurringCost.RUNS), true));
+        List<EvaluationCase> recurring = recurringCases();
+        lines.add(
+            line(method, samples(method, Constants.SHIPPED, recurring, RecurringCost.RUNS), true));
         spends.addAll(new RecurringCost(recurring, seeds, progress).compare());
       } else {
         int maxTrials = method == Method.RANDOM ? RANDOM_TRIALS : MAX_TRIALS;
-        lines.add(line(method, samples(method, cases, maxTrials), deadlines));
+        lines.add(line(method, samples(method, Constants.SHIPPED, cases, maxTrials), deadlines));
       }
     }
     return new EvaluationResult(
@@ -110,16 +110,46 @@ public final class Evaluation {
         spends);
   }
 
+  /**
+   * Scores a method with other constants, if the table allows it. Scout is scored also without
+   * metrics, where all the history votes.
+   *
+   * @param maxTrials for the methods that search for one workload and then stop
+   */
+  public Optional<EvaluationResult.Line> score(Method method, Constants constants, int maxTrials) {
+    if (method != Method.SCOUT && obstacle(method).isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (method) {
+          case MICKY -> line(method, groupSamples(constants), deadlines);
+          case SMARTYARN ->
+              line(method, samples(method, constants, recurringCases(), RecurringCost.RUNS), true);
+          default -> line(method, samples(method, constants, cases, maxTrials), deadlines);
+        });
+  }
+
+  private List<EvaluationCase> recurringCases() {
+    return EvaluationCase.of(workloads, each -> each.withinMedian(objective));
+  }
+
   // If most workloads ran on every configuration, drop the rest: fewer choices are easier.
   private List<MeasuredWorkload> usable(PastRuns table) {
     List<MeasuredWorkload> all = new ArrayList<>();
-    table.runs().stream()
-        .collect(Collectors.groupingBy(Run::workload, TreeMap::new, Collectors.toList()))
+    table
+        .apartBySize()
         .forEach(
-            (name, runs) ->
-                all.add(
-                    new MeasuredWorkload(
-                        name, requireNonNull(table.applications().get(name)), Run.medians(runs))));
+            (workload, ofAllSizes) -> {
+              String application = requireNonNull(table.applications().get(workload));
+              ofAllSizes.stream()
+                  .collect(Collectors.groupingBy(Run::workload, TreeMap::new, Collectors.toList()))
+                  .forEach(
+                      (name, runs) ->
+                          all.add(new MeasuredWorkload(name, application, Run.medians(runs))));
+            });
+    if (all.size() > MAX_WORKLOADS) {
+      throw tooLarge(table);
+    }
     boolean mostlyFull = 2 * all.stream().filter(this::isFull).count() > all.size();
     List<MeasuredWorkload> usable = new ArrayList<>();
     for (MeasuredWorkload workload : all) {
@@ -141,6 +171,12 @@ public final class Evaluation {
     return usable;
   }
 
+  private static BadInputException tooLarge(PastRuns table) {
+    return new BadInputException(
+        "%s: at most %d workloads and %d configurations can be evaluated"
+            .formatted(table.file(), MAX_WORKLOADS, MAX_CONFIGURATIONS));
+  }
+
   private boolean isFull(MeasuredWorkload workload) {
     return workload.runs().size() == configurations;
   }
@@ -160,14 +196,15 @@ public final class Evaluation {
     return cases.stream().flatMap(each -> method.obstacle(each.question()).stream()).findFirst();
   }
 
-  private List<Sample> samples(Method method, List<EvaluationCase> tested, int maxTrials) {
+  private List<Sample> samples(
+      Method method, Constants constants, List<EvaluationCase> tested, int maxTrials) {
     List<Sample> samples = new ArrayList<>();
     for (int i = 0; i < tested.size(); i++) {
       progress.report(method.label(), i, tested.size());
       EvaluationCase testCase = tested.get(i);
       // Scout uses no random numbers, so one seed is enough.
       for (long seed : method == Method.SCOUT ? List.of(0L) : seeds) {
-        Search search = method.search(testCase.question(), seed + i);
+        Search search = method.search(testCase.question(), seed + i, constants);
         List<Run> runs = testCase.drive(search, maxTrials);
         samples.add(
             new Sample(testCase, testCase.success(search.best(runs)), Run.medians(runs).size()));
@@ -176,7 +213,7 @@ public final class Evaluation {
     return samples;
   }
 
-  private List<Sample> groupSamples() {
+  private List<Sample> groupSamples(Constants constants) {
     Map<String, MeasuredWorkload> byName =
         workloads.stream().collect(Collectors.toMap(MeasuredWorkload::name, each -> each));
     Question group =
@@ -190,7 +227,7 @@ public final class Evaluation {
     int searches = seeds.size() * GROUP_SEEDS_PER_SEED;
     for (int i = 0; i < searches; i++) {
       progress.report(Method.MICKY.label(), i, searches);
-      Search search = Method.MICKY.search(group, seeds.get(0) + i);
+      Search search = Method.MICKY.search(group, seeds.get(0) + i, constants);
       List<Run> runs = new ArrayList<>();
       while (search.next(runs) instanceof Step.Try trial) {
         runs.add(requireNonNull(byName.get(trial.workload())).run(trial.configuration()));

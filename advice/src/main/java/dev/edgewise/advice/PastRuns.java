@@ -15,11 +15,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A table of runs, joined to its prices.
  *
  * @param runs in the file's order
+ * @param sizes of the runs' inputs, in the same order
  * @param applications each workload's, which is the workload itself unless a column says otherwise
  * @param listed every configuration that has a row, planned ones included
  * @param otherColumns the titles that are no {@link Column}, metrics included
@@ -28,6 +32,7 @@ import java.util.TreeSet;
 record PastRuns(
     Path file,
     List<Run> runs,
+    InputSizes sizes,
     Map<String, String> applications,
     Set<Configuration> listed,
     int planned,
@@ -52,6 +57,7 @@ record PastRuns(
             : PriceList.read(files.prices(), files.priceTable(), sheet, files.columns());
     new UnknownColumns(sheet, files.columns()).checkRuns();
     List<Run> runs = new ArrayList<>();
+    List<Row> rowsOfRuns = new ArrayList<>();
     Set<Configuration> listed = new TreeSet<>(ORDER);
     TreeMap<String, String> applications = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Column name = sheet.has(Column.WORKLOAD) ? Column.WORKLOAD : Column.APP;
@@ -64,16 +70,56 @@ record PastRuns(
           typed, (application.isEmpty() ? typed : application).toLowerCase(Locale.ROOT));
       // The spelling that came first.
       String workload = requireNonNull(applications.ceilingKey(typed));
-      cells.run(row, workload, configuration).ifPresent(runs::add);
+      cells
+          .run(row, workload, configuration)
+          .ifPresent(
+              run -> {
+                runs.add(run);
+                rowsOfRuns.add(row);
+              });
     }
+    InputSizes sizes = InputSizes.read(sheet, rowsOfRuns);
+    IntStream unused =
+        sheet.has(Column.INPUT_SIZE) && !sizes.areGiven()
+            ? IntStream.concat(sheet.others(), IntStream.of(sheet.position(Column.INPUT_SIZE)))
+            : sheet.others();
     return new PastRuns(
         files.runs(),
         runs,
+        sizes,
         applications,
         listed,
         sheet.rows().size() - runs.size(),
         cells.metricNames(),
-        sheet.others().mapToObj(sheet::title).filter(title -> !title.isEmpty()).toList(),
+        unused.mapToObj(sheet::title).filter(title -> !title.isEmpty()).toList(),
         prices);
+  }
+
+  Stream<SizedRun> sizedRuns() {
+    return IntStream.range(0, runs.size()).mapToObj(i -> new SizedRun(runs.get(i), sizes.ofRun(i)));
+  }
+
+  /**
+   * Returns the runs with each input size of a workload as a workload of its own, by its origin.
+   */
+  Map<String, List<Run>> apartBySize() {
+    return sizedRuns()
+        .collect(
+            Collectors.groupingBy(
+                each -> each.run().workload(),
+                TreeMap::new,
+                Collectors.mapping(this::namedWithSize, Collectors.toList())));
+  }
+
+  private Run namedWithSize(SizedRun sized) {
+    Run run = sized.run();
+    return sizes.areGiven()
+        ? new Run(
+            run.workload() + " at " + sized.size(),
+            run.configuration(),
+            run.seconds(),
+            run.completed(),
+            run.metrics())
+        : run;
   }
 }

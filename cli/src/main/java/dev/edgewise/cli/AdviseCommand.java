@@ -91,6 +91,13 @@ final class AdviseCommand implements Callable<Integer> {
   @Nullable String deadline;
 
   @Option(
+      names = "--input-size",
+      paramLabel = "SIZE",
+      description =
+          "The input size to advise for, which need not have run. Default: the largest in the runs.")
+  @Nullable String inputSize;
+
+  @Option(
       names = {"--method", "--policy"},
       paramLabel = "NAME",
       split = ",",
@@ -177,7 +184,16 @@ final class AdviseCommand implements Callable<Integer> {
     }
     Method method = methods.isEmpty() ? null : methods.get(0);
     return new Adviser(
-            tables, workloads, shared, nodes, candidates, goal(), recurring, method, seed)
+            tables,
+            workloads,
+            shared,
+            nodes,
+            candidates,
+            inputSize,
+            goal(),
+            recurring,
+            method,
+            seed)
         .advise();
   }
 
@@ -187,6 +203,7 @@ final class AdviseCommand implements Callable<Integer> {
         "--workload",
         "--shared",
         "--recurring",
+        "--input-size",
         "--nodes",
         "--candidates");
     if (deadline != null && !deadline.equalsIgnoreCase("median")) {

@@ -137,6 +137,49 @@ class AdviseCommandTest {
     assertThat(run.exitCode()).isEqualTo(2);
   }
 
+  @Test
+  void aLargerInputThanHasRunGetsMoreMachinesToMeetTheDeadline() throws IOException {
+    String table =
+        "vm_type,nodes,input_size,runtime_s/box,2,500MB,70/box,2,2GB,220/box,2,2GB,226/box,8,500MB,33/box,8,2 gb,70/box,8,4GB,121";
+
+    JsonNode same = adviseOn(table, "--deadline 6m --input-size 2GB --json").json();
+    JsonNode larger = adviseOn(table, "--deadline 6m --input-size 8GB --json").json();
+
+    assertThat(same.at("/best/nodes").asInt()).isEqualTo(2);
+    assertThat(same.at("/best/seconds").asInt()).isEqualTo(226);
+    assertThat(larger.at("/best/nodes").asInt()).isEqualTo(8);
+    assertThat(larger.get("best").hasNonNull("seconds")).isFalse();
+    assertThat(220.0)
+        .isBetween(
+            larger.at("/forecast/lowSeconds").asDouble(),
+            larger.at("/forecast/highSeconds").asDouble());
+    assertThat(larger.at("/forecast/deadlineChance").asDouble()).isGreaterThan(0.9);
+    assertThat(adviseOn(table, "--deadline 6m --input-size 1TB").out())
+        .contains("No configuration that has run is likely to meet the deadline.");
+    assertThat(adviseOn(table, "").out()).contains("at an input size of 4GB");
+  }
+
+  @Test
+  void aFailureCountsAtItsSizeAndAbove() throws IOException {
+    String table =
+        "vm_type,nodes,input_size,runtime_s,completed/box,2,1,100,yes/box,2,4,9,oom/box,8,1,60,yes/box,8,4,200,yes";
+
+    assertThat(adviseOn(table, "--input-size 2").out()).contains("Answer: 2 x box");
+    assertThat(adviseOn(table, "--input-size 5").out()).contains("Answer: 8 x box");
+  }
+
+  @Test
+  void aColumnThatHoldsNoSizesIsAnErrorOnlyWhenASizeIsAsked() throws IOException {
+    String named = "vm_type,input_size,runtime_s/box,huge,100";
+    String numbered = "vm_type,input_size,runtime_s/box,3,100";
+
+    assertThat(adviseOn(named, "").out()).contains("Columns not used: input_size.");
+    assertThat(adviseOn(named, "--input-size 2").err())
+        .contains("line 2: input_size 'huge' is not a size");
+    assertThat(adviseOn(numbered, "--input-size 2GB").err()).contains("a plain number");
+    assertThat(adviseOn(numbered, "--input-size 9").out()).contains("only one size has run");
+  }
+
   private ReplayRun adviseOn(String table, String flags) throws IOException {
     Files.writeString(
         directory.resolve("prices.csv"), "vm_type,vcpu,memory_gib,price\nbox,2,4,3.6\n");

@@ -50,7 +50,7 @@ final class Planners implements Duty {
   public void begin(DutyPeriod period, Notes notes) {
     acting =
         new Acting(
-            new Tuner(settings.tiers(), period.journal(), notes, node.context()),
+            new Tuner(settings.tiers(), period.journal(), notes, node.models(), node.context()),
             Optional.ofNullable(settings.consolidation())
                 .map(
                     hosts ->
@@ -65,6 +65,9 @@ final class Planners implements Duty {
 
   @Override
   public void end() {
+    if (acting != null) {
+      acting.tuner().close();
+    }
     acting = null;
   }
 

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +65,34 @@ class CloudTest {
       assertThat(hub.send("GET", "/v1/spend", "", poor).json().get("charges")).isEmpty();
       // Far less than the ten minutes that were prepaid, at a thousandth a second.
       assertThat(spent(hub)).isStrictlyBetween(BigDecimal.ZERO, new BigDecimal("0.3"));
+    }
+  }
+
+  @Test
+  void gangGetsAMachineForEachWorkerAndItsLogsComeHome() throws IOException {
+    String tier = tier("regional", 3.6, "cap: 2");
+    try (TestFleet fleet = new TestFleet(directory, cloud("", tier))) {
+      TestNode home = fleet.join("edge", "north", "slots: 0");
+      eventually(() -> assertThat(home.get("/v1/nodes").text()).contains("hub"));
+      Job gang =
+          home.submit(
+              JobSpec.command("sh", "-c", "echo $RANK of $WORLD_SIZE; echo made > out")
+                  .output("out")
+                  .workers(2)
+                  .require("tier", "regional")
+                  .require("machine", "small"));
+
+      eventually(() -> assertThat(invited()).hasSize(2));
+      List<String> machines = invited();
+      List<TestNode> nodes = List.of(boot(fleet, machines.get(0)), boot(fleet, machines.get(1)));
+
+      assertThat(home.finished(gang.id()))
+          .returns(JobState.SUCCEEDED, Job::state)
+          .returns("regional", Job::tier);
+      nodes.forEach(TestNode::close);
+      assertThat(home.get("/v1/jobs/" + gang.id() + "/logs").text())
+          .containsSubsequence("0 of 2", "1 of 2");
+      assertThat(home.get("/v1/jobs/" + gang.id() + "/outputs/out").text()).isEqualTo("made\n");
     }
   }
 
@@ -135,6 +164,7 @@ class CloudTest {
 
       fleet.coordinator.close();
       fleet.startCoordinator();
+      assertThat(fleet.coordinator.get("/v1/models/tuning").json().get("samples").asInt()).isOne();
       fleet.coordinator.submit(nightly);
 
       eventually(
@@ -161,7 +191,17 @@ class CloudTest {
         "any",
         "invitation: " + Files.readString(directory.resolve(machine + ".up")),
         "outboundOnly: true",
+        "slots: 1",
         "timeouts: {shutdown: 0s}");
+  }
+
+  private List<String> invited() throws IOException {
+    try (Stream<Path> files = Files.list(directory)) {
+      return files
+          .filter(file -> file.toString().endsWith(".up") && file.toFile().length() > 0)
+          .map(file -> file.getFileName().toString().replace(".up", ""))
+          .toList();
+    }
   }
 
   private String awaitUp(String tier) throws IOException {

@@ -14,7 +14,6 @@ import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;
-import dev.edgewise.learning.advice.MachineType;
 import dev.edgewise.learning.advice.Method;
 import dev.edgewise.learning.advice.Objective;
 import dev.edgewise.learning.advice.Question;
@@ -27,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -40,22 +40,25 @@ import picocli.CommandLine.Option;
  */
 @Command(
     name = "trials",
-    description = "Run a job on a tier's machine types, to find the cheapest.",
+    description = "Run a job on a tier's machine types and counts, to find the cheapest.",
     modelTransformer = JobOptions.CommandComesLast.class,
     showEndOfOptionsDelimiterInUsageHelp = true,
     footer = {
-      "%nExample:",
-      "  edgewise advise trials --tier regional --trials 6 --deadline 10m -- ./train.sh"
+      "%nExamples:",
+      "  edgewise advise trials --tier regional --trials 6 --deadline 10m -- ./train.sh",
+      "  edgewise advise trials --tier regional --nodes 1,2,4,8 -- python3 train.py"
     })
 public final class TrialsCommand extends JsonVerb {
-  private record Trial(String type, String job, JobState state, double seconds, double cost) {}
+  private record Trial(
+      String type, int nodes, String job, JobState state, double seconds, double cost) {}
 
   private record Result(
       String method,
       String whyThisMethod,
       List<Trial> trials,
       String whyStopped,
-      @Nullable String best) {}
+      @Nullable String best,
+      @Nullable Integer bestNodes) {}
 
   @Option(
       names = "--tier",
@@ -69,6 +72,14 @@ public final class TrialsCommand extends JsonVerb {
       paramLabel = "N",
       description = "The most trial runs. Default: ${DEFAULT-VALUE}.")
   int budget = 8;
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      split = ",",
+      description =
+          "Run it as a gang, and choose among these numbers of machines too. Each has one worker, or one for every --cpus slots.")
+  List<Integer> nodes = new ArrayList<>();
 
   @Option(
       names = "--cost-time",
@@ -93,49 +104,57 @@ public final class TrialsCommand extends JsonVerb {
     if (job.array != null || !job.each.isEmpty()) {
       throw new UsageException("a trial is one job, and cannot be an array");
     }
+    if (job.workers != null || job.gpus != null) {
+      throw new UsageException(
+          "trials take no --workers or --gpus; for a gang, give the numbers of machines with --nodes");
+    }
     JobSpec template = job.prepare(node::api, terminal);
+    TrialChoices choices = new TrialChoices(findTier(api), template, nodes);
 
     String name =
         job.id != null
             ? job.id
             : "trial-" + UUID.nameUUIDFromBytes(content(template)).toString().substring(0, 13);
     Question question =
-        new Question(List.of(name), candidates(api, template), goal, History.of(List.of()), false);
+        new Question(List.of(name), choices.candidates(), goal, History.of(List.of()), false);
     Method.Choice choice = Method.choose(question);
     Search search = choice.method().search(question, 1);
     List<Run> runs = new ArrayList<>();
     List<Trial> trials = new ArrayList<>();
     Step step = search.next(runs);
     for (; step instanceof Step.Try next && runs.size() < budget; step = search.next(runs)) {
-      String type = next.configuration().machine().name();
-      terminal.note("trial %d on %s, because %s".formatted(runs.size() + 1, type, next.reason()));
-      Job ended =
-          trial(
-              api,
-              template.toBuilder()
-                  .id(String.join(".", name, tier, type))
-                  .require("tier", tier)
-                  .require("machine", type)
-                  .build(),
-              terminal);
+      Configuration on = next.configuration();
+      terminal.note(
+          "trial %d on %s, because %s"
+              .formatted(runs.size() + 1, choices.label(on), next.reason()));
+      Job ended = trial(api, choices.job(name, on), terminal);
       Run run =
           new Run(
               name,
-              next.configuration(),
+              on,
               Math.max(1, Durations.toMicros(requireNonNull(ended.runTime()))) / 1e6,
               ended.state() == JobState.SUCCEEDED,
               Map.of());
       runs.add(run);
-      trials.add(new Trial(type, ended.id(), ended.state(), run.seconds(), run.cost()));
+      trials.add(
+          new Trial(
+              on.machine().name(),
+              on.nodes(),
+              ended.id(),
+              ended.state(),
+              run.seconds(),
+              run.cost()));
     }
+    Optional<Configuration> best = search.best(runs);
     Result result =
         new Result(
             choice.method().label(),
             choice.reason(),
             trials,
             step instanceof Step.Stop ? step.reason() : "the budget of trials is spent",
-            search.best(runs).map(best -> best.machine().name()).orElse(null));
-    show(result, terminal, () -> print(result, terminal));
+            best.map(each -> each.machine().name()).orElse(null),
+            best.map(Configuration::nodes).orElse(null));
+    show(result, terminal, () -> print(result, best.map(choices::label), terminal));
     return result.best() == null ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
@@ -162,37 +181,13 @@ public final class TrialsCommand extends JsonVerb {
         .getBytes(UTF_8);
   }
 
-  private List<Configuration> candidates(NodeApi api, JobSpec job) {
-    Spend.Tier found =
-        api.read("/v1/spend", Spend.class).tiers().stream()
-            .filter(each -> each.name().equals(tier))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new UsageException(
-                        "there is no tier '" + tier + "'; 'edgewise spend' lists them"));
-    List<Spend.Type> types =
-        found.types().stream()
-            .filter(type -> job.memory() == null || type.memory().bytes() >= job.memory().bytes())
-            .toList();
-    if (types.isEmpty()
-        || types.stream()
-            .anyMatch(type -> type.price().signum() == 0 || type.memory().bytes() == 0)) {
-      throw new UsageException(
-          "trials need machine types with the job's memory, each with a price above 0");
-    }
-    return types.stream()
-        .map(
-            type ->
-                new Configuration(
-                    MachineType.inTier(
-                        tier,
-                        type.name(),
-                        type.slots() * type.speed(),
-                        type.memory().bytes(),
-                        type.price().doubleValue()),
-                    1))
-        .toList();
+  private Spend.Tier findTier(NodeApi api) {
+    return api.read("/v1/spend", Spend.class).tiers().stream()
+        .filter(each -> each.name().equals(tier))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException("there is no tier '" + tier + "'; 'edgewise spend' lists them"));
   }
 
   private static Job trial(NodeApi api, JobSpec job, Terminal terminal)
@@ -209,18 +204,18 @@ public final class TrialsCommand extends JsonVerb {
     return ended;
   }
 
-  private static void print(Result result, Terminal terminal) {
-
+  private static void print(Result result, Optional<String> answer, Terminal terminal) {
     TextTable.of(result.trials())
         .column("TYPE", Trial::type)
         .column("STATE", trial -> trial.state().label())
         .column("SECONDS", trial -> String.format(Locale.ROOT, "%.1f", trial.seconds()))
         .column("COST", trial -> String.format(Locale.ROOT, "%.6f", trial.cost()))
         .column("JOB", Trial::job)
+        .column("NODES", Trial::nodes)
         .print(terminal.out);
     terminal.line("");
     terminal.line(
-        (result.best() == null ? "No trial succeeded in time" : "Answer: " + result.best())
+        answer.map(best -> "Answer: " + best).orElse("No trial succeeded in time")
             + ". Stopped because "
             + result.whyStopped()
             + ".");

@@ -201,8 +201,37 @@ class VerbsTest {
     assertThat(err.toString()).contains("no answer from south");
   }
 
+  @Test
+  void trialsOfAGangChooseTheNumberOfMachinesToo() {
+    String spend =
+        """
+    {"charges": [], "budgets": [], "machines": [], "tiers": [{"name": "t", "machines": 0, "cap": 4,
+     "types": [{"name": "box", "price": 1, "slots": 4, "speed": 1, "memory": "8GiB"}]}]}
+    """;
+    node =
+        request -> {
+          if (request.target().startsWith("/v1/spend")) {
+            return new Answer(200, spend);
+          }
+          JobSpec gang = Wire.read(request.body().getBytes(UTF_8), JobSpec.class);
+          return new Answer(
+              200,
+              "{\"id\": \"%s\", \"state\": \"succeeded\", \"runTime\": \"%ds\"}"
+                  .formatted(gang.id(), 20 + 400 / gang.worldSize()));
+        };
+    String flags = "--id s --tier t --deadline 150s --cpus 2 --nodes ";
+
+    assertThat(edgewise("advise trials", (flags + "1,2,4 -- true").split(" ")))
+        .as(err.toString())
+        .isZero();
+    assertThat(out.toString())
+        .contains("Answer: 2 x box.", "s.t.box.2x2", "s.t.box.4x2", "s.t.box.8x2");
+    assertThat(edgewise("advise trials", (flags + "2,5 -- true").split(" "))).isEqualTo(2);
+    assertThat(err.toString()).contains("from 1 to 4, the cap of the tier t");
+  }
+
   private int edgewise(String verb, String... arguments) {
-    List<String> line = new ArrayList<>(List.of(verb));
+    List<String> line = new ArrayList<>(List.of(verb.split(" ")));
     line.add("--url=127.0.0.1:" + server.getAddress().getPort());
     line.add("--token-file=" + directory.resolve("token"));
     line.addAll(List.of(arguments));

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.ModelInfo;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.coordinator.cloud.TunedKind.Past;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
 import dev.edgewise.learning.advice.History;
@@ -15,6 +17,8 @@ import dev.edgewise.learning.advice.Question;
 import dev.edgewise.learning.advice.Run;
 import dev.edgewise.learning.advice.Step;
 import dev.edgewise.node.core.cloud.CloudConfig;
+import dev.edgewise.node.core.learning.LearnedModel;
+import dev.edgewise.node.core.learning.Models;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.Queries;
@@ -29,40 +33,51 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 
 /** Chooses a machine type for each run of a recurring job, from how its earlier runs went. */
-public final class Tuner {
+public final class Tuner implements LearnedModel {
   public static final String TOPIC_NAME = "tuning";
 
-  private static final Topic<Tuned> TOPIC = new Topic<>(TOPIC_NAME, Tuned.class);
+  private static final Topic<TunedKind> TOPIC = new Topic<>(TOPIC_NAME, TunedKind.class);
   private static final int MAX_KINDS = 1_000;
-  private static final int MAX_RUNS = 200;
 
-  /** By the type's name, so that a run still counts when its price has changed. */
-  private record Past(String type, double seconds, boolean completed) {}
-
-  private record Tuned(String key, Instant lastRun, List<Past> runs) {}
+  /** Every tenant may read it, so it names no kind. The runs have notes of their own. */
+  record State(int kinds, int kindsCompared, int kindsThatLose) {}
 
   private final CloudConfig config;
   private final Journal journal;
   private final Context context;
-  private final Map<String, Tuned> leastRecentFirst = new LinkedHashMap<>();
+  private final Models models;
+  private final Map<String, TunedKind> leastRecentFirst = new LinkedHashMap<>();
+  private final Map<String, TunedKind.Spending> spending = new TreeMap<>();
+  private long samples;
+
+  /** A coordinator that has tuned nothing lists no model for it. */
+  private boolean listed;
 
   /** It only orders the kinds, and so must not go back with the wall clock. */
   private Instant latestRun = Instant.EPOCH;
 
-  public Tuner(CloudConfig config, Journal journal, Notes notes, Context context) {
+  public Tuner(CloudConfig config, Journal journal, Notes notes, Models models, Context context) {
+    this.models = models;
     this.config = config;
     this.journal = journal;
     this.context = context;
     notes.under(TOPIC).stream()
-        .sorted(Comparator.comparing(Tuned::lastRun))
+        .sorted(Comparator.comparing(TunedKind::lastRun))
         .forEach(
-            tuned -> {
-              leastRecentFirst.put(tuned.key(), tuned);
-              latestRun = tuned.lastRun();
+            kind -> {
+              samples += kind.runs().size();
+              remember(kind);
             });
+  }
+
+  /** Stops listing it among the node's models, as another node has become the coordinator. */
+  public void close() {
+    if (listed) {
+      models.remove(TOPIC_NAME);
+    }
   }
 
   /** Returns the name of the type for the next run. */
@@ -81,19 +96,7 @@ public final class Tuner {
     tier.machines().stream()
         .filter(type -> type.memory().bytes() >= job.memoryBytes() && type.slots() >= job.cpus())
         .forEach(
-            type ->
-                byType.put(
-                    type.name(),
-                    Refusals.ifMalformed(
-                        () ->
-                            new Configuration(
-                                MachineType.inTier(
-                                    tier.name(),
-                                    type.name(),
-                                    type.slots() * type.speed(),
-                                    type.memory().bytes(),
-                                    type.price().doubleValue()),
-                                1))));
+            type -> byType.put(type.name(), Refusals.ifMalformed(() -> configuration(tier, type))));
     if (byType.isEmpty()) {
       throw new EdgewiseException(
           400, "no machine of the tier " + tier.name() + " has the job's memory and cpus");
@@ -129,34 +132,100 @@ public final class Tuner {
 
   public boolean learn(Queries.TunedRun run) {
     String key = key(run.tenant(), run.kind(), run.tune());
-    List<Past> runs =
-        Stream.concat(
-                pastOf(key).stream(),
-                Stream.of(
-                    new Past(
-                        run.type(),
-                        Math.max(1, Durations.toMicros(run.runTime())) / 1e6,
-                        run.completed())))
-            .toList();
-    latestRun = Collections.max(List.of(Instant.now(), latestRun.plusMillis(1)));
-    Tuned tuned =
-        new Tuned(
-            key,
-            latestRun,
-            List.copyOf(runs.subList(Math.max(0, runs.size() - MAX_RUNS), runs.size())));
-    leastRecentFirst.remove(key);
-    leastRecentFirst.put(key, tuned);
-    journal.put(TOPIC, key, tuned);
+    Past past =
+        new Past(
+            run.type(),
+            Math.max(1, Durations.toMicros(run.runTime())) / 1e6,
+            run.completed(),
+            run.runTime().compareTo(run.tune().deadline()) > 0);
+    Instant now = Collections.max(List.of(Instant.now(), latestRun.plusMillis(1)));
+    TunedKind kind = new TunedKind(key, now, pastOf(key)).with(past, now, pricedTypes(key));
+    samples++;
+    remember(kind);
+    journal.put(TOPIC, key, kind);
     if (leastRecentFirst.size() > MAX_KINDS) {
-      String oldest = leastRecentFirst.keySet().iterator().next();
-      leastRecentFirst.remove(oldest);
-      journal.erase(TOPIC, oldest);
+      forget(leastRecentFirst.keySet().iterator().next());
     }
     return true;
   }
 
+  @Override
+  public Counts counts() {
+    return new Counts(
+        samples, 0, leastRecentFirst.values().stream().mapToInt(kind -> kind.runs().size()).sum());
+  }
+
+  @Override
+  public State state() {
+    long losing =
+        spending.values().stream().filter(each -> each.tuned() > each.onLargest()).count();
+    return new State(leastRecentFirst.size(), spending.size(), (int) losing);
+  }
+
+  /** Its costs are the mean money for a run. */
+  @Override
+  public Optional<ModelInfo.Comparison> comparison() {
+    int runs = spending.values().stream().mapToInt(TunedKind.Spending::runs).sum();
+    return runs == 0
+        ? Optional.empty()
+        : Optional.of(
+            new ModelInfo.Comparison(
+                "the largest machine type",
+                spending.values().stream().mapToDouble(TunedKind.Spending::tuned).sum() / runs,
+                spending.values().stream().mapToDouble(TunedKind.Spending::onLargest).sum()
+                    / runs));
+  }
+
+  @Override
+  public void reset() {
+    List.copyOf(leastRecentFirst.keySet()).forEach(this::forget);
+    samples = 0;
+  }
+
+  private void remember(TunedKind kind) {
+    if (!listed) {
+      listed = true;
+      models.add(TOPIC_NAME, this);
+    }
+    latestRun = kind.lastRun();
+    leastRecentFirst.remove(kind.key());
+    leastRecentFirst.put(kind.key(), kind);
+    spending.compute(kind.key(), (key, earlier) -> kind.spending(pricedTypes(key)).orElse(null));
+  }
+
+  private void forget(String key) {
+    leastRecentFirst.remove(key);
+    spending.remove(key);
+    journal.erase(TOPIC, key);
+  }
+
+  /** Returns, by name, the types of a key's tier on which a run has a cost. */
+  private Map<String, Configuration> pricedTypes(String key) {
+    String tierName = key.split(" ", 3)[1];
+    Map<String, Configuration> types = new LinkedHashMap<>();
+    for (CloudConfig.Tier tier : config.tiers()) {
+      if (tier.name().equals(tierName)) {
+        tier.machines().stream()
+            .filter(type -> type.price().signum() > 0 && type.memory().bytes() > 0)
+            .forEach(type -> types.put(type.name(), configuration(tier, type)));
+      }
+    }
+    return types;
+  }
+
+  private static Configuration configuration(CloudConfig.Tier tier, CloudConfig.Type type) {
+    return new Configuration(
+        MachineType.inTier(
+            tier.name(),
+            type.name(),
+            type.slots() * type.speed(),
+            type.memory().bytes(),
+            type.price().doubleValue()),
+        1);
+  }
+
   private List<Past> pastOf(String key) {
-    return Optional.ofNullable(leastRecentFirst.get(key)).map(Tuned::runs).orElse(List.of());
+    return Optional.ofNullable(leastRecentFirst.get(key)).map(TunedKind::runs).orElse(List.of());
   }
 
   private static String key(String tenant, String kind, JobSpec.Tune tune) {

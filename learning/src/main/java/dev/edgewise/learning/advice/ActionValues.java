@@ -14,11 +14,13 @@ final class ActionValues {
   private final List<Configuration> candidates;
   private final Goal goal;
   private final double firstScore;
+  private final double optimism;
 
   /** NaN for a point that has not run. */
   private final double[] values;
 
-  ActionValues(List<Configuration> candidates, Goal goal, double firstScore) {
+  ActionValues(List<Configuration> candidates, Goal goal, double firstScore, double optimism) {
+    this.optimism = optimism;
     this.candidates = candidates;
     this.goal = goal;
     this.firstScore = firstScore;
@@ -50,7 +52,8 @@ final class ActionValues {
     }
     Configuration to = candidates.get(point);
     double seconds = from.seconds() * Math.min(1, from.configuration().vcpus() / to.vcpus());
-    return from.completed() ? reward(goal.objective().score(to, seconds)) / (1 - DISCOUNT) : 0;
+    double guess = from.completed() ? reward(goal.objective().score(to, seconds)) : 0;
+    return (guess + optimism * (1 - guess)) / (1 - DISCOUNT);
   }
 
   private double reward(double score) {

@@ -12,6 +12,9 @@ import org.apache.commons.math3.stat.StatUtils;
 
 /** Places configurations in the unit cube, so that similar ones lie close together. */
 final class Features {
+  static final int MACHINE_SIZE = 1;
+  static final int TOTAL_MEMORY = 2;
+
   /** Further providers share the absence of a flag. */
   private static final int MAX_PROVIDER_FLAGS = 16;
 
@@ -22,6 +25,7 @@ final class Features {
     List<ToDoubleFunction<Configuration>> measures = new ArrayList<>();
     measures.add(each -> Math.log(each.vcpus()));
     measures.add(each -> Math.log(each.machine().vcpus()));
+    measures.add(each -> Math.log(each.memoryGib()));
     measures.add(each -> Math.log(each.machine().gibPerVcpu()));
     measures.add(each -> Math.log(each.machine().pricePerHour() / each.machine().vcpus()));
     candidates.stream()

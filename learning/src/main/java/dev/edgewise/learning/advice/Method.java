@@ -1,7 +1,9 @@
 package dev.edgewise.learning.advice;
 
+import dev.edgewise.learning.advice.internal.Constants;
 import java.util.Locale;
 import java.util.Optional;
+import org.apiguardian.api.API;
 
 /** The searches, and which of them suits a question. */
 public enum Method {
@@ -50,10 +52,11 @@ public enum Method {
     if ((this == SMARTYARN || this == SMARTYARN_UNGUARDED) && !question.goal().hasDeadline()) {
       return Optional.of("needs a deadline");
     }
-    if (this == SCOUT && question.history().profiledOn(question.candidates()) < Scout.NEIGHBOURS) {
+    if (this == SCOUT
+        && question.history().profiledOn(question.candidates()) < Scout.LEAST_HISTORY) {
       return Optional.of(
           "needs %d other workloads that ran, with metrics, on half of the configurations"
-              .formatted(Scout.NEIGHBOURS));
+              .formatted(Scout.LEAST_HISTORY));
     }
     return Optional.empty();
   }
@@ -64,11 +67,18 @@ public enum Method {
     if (obstacle.isPresent()) {
       throw new IllegalArgumentException(label() + " " + obstacle.get());
     }
+    return search(question, seed, Constants.SHIPPED);
+  }
+
+  /** For choosing the constants, on tables that may have an obstacle. It is not public API. */
+  @API(status = API.Status.INTERNAL)
+  public Search search(Question question, long seed, Constants constants) {
     return switch (this) {
-      case CHERRYPICK -> new CherryPick(question, seed);
-      case SCOUT -> new Scout(question);
-      case MICKY -> new Micky(question, seed);
-      case SMARTYARN, SMARTYARN_UNGUARDED -> new SmartYarn(question, this == SMARTYARN, seed);
+      case CHERRYPICK -> new CherryPick(question, seed, constants);
+      case SCOUT -> new Scout(question, constants);
+      case MICKY -> new Micky(question, seed, constants);
+      case SMARTYARN, SMARTYARN_UNGUARDED ->
+          new SmartYarn(question, this == SMARTYARN, seed, constants);
       case RANDOM -> new RandomSearch(question, seed);
       case COORDINATE_DESCENT -> new CoordinateDescent(question, seed);
     };

@@ -2,6 +2,8 @@ package dev.edgewise.learning.advice;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.learning.advice.internal.Constant;
+import dev.edgewise.learning.advice.internal.Constants;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,12 +22,6 @@ final class Micky implements Search {
   /** Beyond one for each arm. */
   private static final double PULLS_PER_WORKLOAD = 0.5;
 
-  /**
-   * The largest variance of a reward from 0 to 1. It replaces UCB1's factor of 2, which would spend
-   * the small budget on a second try of every arm.
-   */
-  private static final double MAX_VARIANCE = 0.25;
-
   /** An arm's workloads so far, and its mean reward on them. */
   private record Arm(Configuration configuration, Set<String> pulled, double mean) {}
 
@@ -33,8 +29,10 @@ final class Micky implements Search {
   private final Set<String> members;
   private final List<Configuration> candidates;
   private final Goal goal;
+  private final double boundFactor;
 
-  Micky(Question question, long seed) {
+  Micky(Question question, long seed, Constants constants) {
+    this.boundFactor = constants.get(Constant.BOUND_FACTOR);
     this.workloads = Seeds.shuffled(question.workloads(), Seeds.random(seed, 0));
     this.members = Set.copyOf(workloads);
     this.candidates = question.candidates();
@@ -74,10 +72,10 @@ final class Micky implements Search {
         .map(Arm::configuration);
   }
 
-  private static double upperBound(Arm arm, int pulls) {
+  private double upperBound(Arm arm, int pulls) {
     return arm.pulled().isEmpty()
         ? Double.POSITIVE_INFINITY
-        : arm.mean() + Math.sqrt(MAX_VARIANCE * Math.log(pulls) / arm.pulled().size());
+        : arm.mean() + Math.sqrt(boundFactor * Math.log(pulls) / arm.pulled().size());
   }
 
   // A reward is the workload's least score so far over this one's, or 0 for a miss.

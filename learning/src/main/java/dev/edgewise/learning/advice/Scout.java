@@ -2,6 +2,8 @@ package dev.edgewise.learning.advice;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.learning.advice.internal.Constant;
+import dev.edgewise.learning.advice.internal.Constants;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,26 +16,23 @@ import java.util.Optional;
  * paper trains a classifier on moves; nearest neighbours need no training and can say why.
  */
 final class Scout extends WorkloadSearch {
-  static final int NEIGHBOURS = 7;
+  /** The fewest past workloads among which similar ones are worth seeking. */
+  static final int LEAST_HISTORY = 7;
 
   /** A move counts as better if it brings the score below this share. */
   private static final double BETTER = 0.95;
-
-  /**
-   * The share of votes that a move needs. The paper asks for half, but starts at random. We start
-   * at what suited most workloads, where a majority for any move is rare.
-   */
-  private static final double WORTH_A_TRIAL = 0.25;
 
   private static final int MAX_WRONG_GUESSES = 3;
 
   private record Votes(Configuration configuration, int votes, double meanLogRatio) {}
 
+  private final Constants constants;
   private final History history;
   private final List<Configuration> ranking;
 
-  Scout(Question question) {
+  Scout(Question question, Constants constants) {
     super(question);
+    this.constants = constants;
     this.history = question.history();
     // This workload's deadline says nothing about the others.
     this.ranking = history.ranking(candidates, workload -> new Goal(goal.objective()));
@@ -49,7 +48,9 @@ final class Scout extends WorkloadSearch {
     }
     Optional<Run> anchor = goal.best(tried.values()).or(() -> fastest(tried));
     List<Map<Configuration, Run>> voters =
-        anchor.map(run -> history.nearest(run, NEIGHBOURS)).orElse(List.of());
+        anchor
+            .map(run -> history.nearest(run, (int) constants.get(Constant.NEIGHBOURS)))
+            .orElse(List.of());
     if (voters.isEmpty()) {
       return attempt(
           untried.get(0), "of those not yet tried, it has suited the most past workloads");
@@ -66,7 +67,7 @@ final class Scout extends WorkloadSearch {
     if (!goal.metBy(from)) {
       return attempt(top.configuration(), share + " sped up enough there to meet the deadline");
     }
-    if (top.votes() < WORTH_A_TRIAL * voters.size()) {
+    if (top.votes() < constants.get(Constant.VOTE_SHARE) * voters.size()) {
       return new Step.Stop("no untried configuration was better for more than " + share);
     }
     return wrongGuessesSince(from, tried.values()) >= MAX_WRONG_GUESSES

@@ -2,6 +2,8 @@ package dev.edgewise.learning.advice;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.edgewise.learning.advice.internal.Constant;
+import dev.edgewise.learning.advice.internal.Constants;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,11 +25,13 @@ final class SmartYarn extends WorkloadSearch {
 
   private final boolean guarded;
   private final long seed;
+  private final Constants constants;
   private final ResourceGrid grid;
   private final Map<Configuration, Integer> points = new HashMap<>();
 
-  SmartYarn(Question question, boolean guarded, long seed) {
+  SmartYarn(Question question, boolean guarded, long seed, Constants constants) {
     super(question);
+    this.constants = constants;
     this.guarded = guarded;
     this.seed = seed;
     this.grid = new ResourceGrid(candidates);
@@ -43,7 +47,8 @@ final class SmartYarn extends WorkloadSearch {
         new ActionValues(
             candidates,
             goal,
-            own.stream().filter(goal::metBy).mapToDouble(goal::score).findFirst().orElse(1));
+            own.stream().filter(goal::metBy).mapToDouble(goal::score).findFirst().orElse(1),
+            constants.get(Constant.OPTIMISM));
     for (Run run : own) {
       int point = point(run);
       if (guarded) {
@@ -65,7 +70,8 @@ final class SmartYarn extends WorkloadSearch {
     List<Integer> moves =
         Seeds.shuffled(
             IntStream.of(guard.allowed(grid.movesFrom(point(from)))).boxed().toList(), random);
-    if (random.nextDouble() < Math.max(0.02, 0.2 * Math.pow(0.98, own.size()))) {
+    if (random.nextDouble()
+        < Math.max(0.02, constants.get(Constant.EXPLORATION) * Math.pow(0.98, own.size()))) {
       return attempt(
           candidates.get(moves.get(0)), "it explores around " + from.configuration().label());
     }

@@ -128,7 +128,7 @@ class SearchTest {
     // Costs of 1, 1/2 and 1 times the first earn 1/2, 3/4 and 1/2.
     double[] seconds = {400, 100, 100};
     ResourceGrid grid = new ResourceGrid(line);
-    ActionValues values = new ActionValues(line, Cloud.CHEAPEST, line.get(0).cost(400));
+    ActionValues values = new ActionValues(line, Cloud.CHEAPEST, line.get(0).cost(400), 0);
     List<Run> runs =
         IntStream.range(0, 3)
             .mapToObj(i -> new Run("job", line.get(i), seconds[i], true, Map.of()))

@@ -391,7 +391,12 @@ public final class Core implements JobIntake, NodeStatus {
     calls.serve(Queries.GetCells.class, gangs::usage);
     calls.serve(
         Queries.CheckGang.class,
-        (gang, fits) -> gangs.check(gang, peers.homes().size() <= peers.all().size() + 1, fits));
+        (gang, fits) ->
+            gangs.check(
+                gang,
+                peers.homes().size() <= peers.all().size() + 1,
+                broker == null ? List.of() : broker.rentable(gang.gang()),
+                fits));
     calls.serveAtOnce(OldestGang.class, gangs::hear);
     calls.serveAtOnce(Queries.Drain.class, query -> drainer.drain());
     calls.serveAtOnce(Queries.DrainForRestart.class, query -> drainer.drainForRestart());
@@ -512,6 +517,7 @@ public final class Core implements JobIntake, NodeStatus {
     peers.forget(node);
     if (wasRented) {
       home.machineGone(node);
+      gangs.machineGone(node);
     }
   }
 
@@ -691,6 +697,9 @@ public final class Core implements JobIntake, NodeStatus {
                   .collect(Collectors.toCollection(TreeSet::new)),
           home.hasUnplaced());
       gangs.tick(worker.view()::report);
+      if (broker != null) {
+        gangs.rent(broker, worker.view()::report);
+      }
       worker.reportGangs();
     }
     publisher.tick(slowTick, !peers.all().isEmpty());

@@ -1,7 +1,5 @@
 package dev.edgewise.node.core.cloud;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.edgewise.algorithms.ondisc.Declines;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.Spend;
@@ -11,10 +9,6 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.CloudOffer;
-import dev.edgewise.node.model.node.Containment;
-import dev.edgewise.node.model.node.NodeProfile;
-import dev.edgewise.node.model.node.Protocol;
-import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.RunId;
@@ -22,7 +16,6 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,11 +33,6 @@ final class ActingBroker {
   private static final long TICK_MICROS = 100_000;
   private static final long CLOCK_SAVE_MICROS = 10_000_000;
 
-  private static final double MICROS_PER_HOUR = 3.6e9;
-
-  /** A machine type as it is offered, whoever will rent it. */
-  private record Listing(CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile machine) {}
-
   private final CloudConfig config;
   private final DutyPeriod period;
   private final Backend.Parts parts;
@@ -52,7 +40,8 @@ final class ActingBroker {
   private final CloudMachines machines;
   private final CloudTasks tasks;
   private final List<Backend> backends;
-  private final Map<String, Listing> listings = new LinkedHashMap<>();
+  private final Map<String, Listing> listings;
+  private final GangRentals gangs;
   private final Map<String, CircuitBreaker> breakers = new HashMap<>();
 
   /** Takes up the machines and tasks in the journal, and begins to look after them. */
@@ -82,13 +71,10 @@ final class ActingBroker {
     this.machines = new CloudMachines(parts, notes, tiers.machines(), node.peers(), node.calls());
     this.tasks = new CloudTasks(parts, notes, tiers.tasks().apply(loop));
     this.backends = List.of(machines, tasks);
-    for (CloudConfig.Tier tier : config.tiers()) {
-      for (CloudConfig.Type type : tier.machines()) {
-        NodeProfile machine = profileOf(tier, type, node.peers().self());
-        listings.put(machine.name(), new Listing(tier, type, machine));
-      }
-    }
-
+    this.listings = Listing.all(config, node.peers().self());
+    this.gangs =
+        new GangRentals(
+            parts, machines, listings, tier -> tier.cap() - (int) in(tier, rented()).count());
     loop.later(this::tick);
     saveClock();
   }
@@ -147,14 +133,16 @@ final class ActingBroker {
       parts.handBack(offer.run());
     } else {
       (cloudOffer.queues() ? machines : tasks)
-          .take(
-              offer,
-              new Backend.Purchase(
-                  listing.tier(),
-                  listing.type(),
-                  requireNonNull(listing.machine().rental()).forTenant(assignment.tenant())),
-              choice);
+          .take(offer, listing.purchaseFor(assignment.tenant()), choice);
     }
+  }
+
+  Map<RunId, String> rentFor(List<Assignment> waiting) {
+    return period.mayAct() ? gangs.rentFor(waiting) : Map.of();
+  }
+
+  void keep(String node) {
+    machines.keep(node);
   }
 
   void forget(RunId run) {
@@ -268,39 +256,5 @@ final class ActingBroker {
 
   private static Stream<Spend.Machine> in(CloudConfig.Tier tier, List<Spend.Machine> rented) {
     return rented.stream().filter(machine -> machine.tier().equals(tier.name()));
-  }
-
-  /** A node is taken to have the coordinator's handlers and origins, until one has joined. */
-  private NodeProfile profileOf(
-      CloudConfig.Tier tier, CloudConfig.Type type, NodeProfile coordinator) {
-    Map<String, String> labels = new HashMap<>(type.labels());
-    labels.put("tier", tier.name());
-    labels.put("machine", type.name());
-    double surcharge =
-        type.price().doubleValue()
-            / MICROS_PER_HOUR
-            * (double) Durations.toMicros(config.exchangeRate())
-            / type.slots();
-    return new NodeProfile(
-        tier.name() + "/" + type.name(),
-        tier.name(),
-        "",
-        0,
-        "",
-        0,
-        type.slots(),
-        List.of(),
-        type.speed(),
-        Map.copyOf(labels),
-        true,
-        tier.nomad() == null ? coordinator.handlers() : List.of(),
-        type.memory().bytes(),
-        0,
-        coordinator.origins(),
-        new Rental(tier.name(), type.name(), "", surcharge, Map.copyOf(labels)),
-        Protocol.CURRENT,
-        tier.nomad() == null
-            ? new Containment(false, true, coordinator.containment().registries())
-            : Containment.NONE);
   }
 }

@@ -2,6 +2,7 @@ package dev.edgewise.node.core.cloud;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.node.core.duty.CoordinatorRole;
 import dev.edgewise.node.core.duty.Duty;
@@ -9,6 +10,7 @@ import dev.edgewise.node.core.duty.DutyPeriod;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Driver;
+import dev.edgewise.node.core.port.GangMachines;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.port.Reply;
@@ -17,11 +19,15 @@ import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.CloudOffer;
+import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
+import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -36,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * {@link ActingBroker} while its node is the coordinator, and otherwise hands in what it had
  * rented.
  */
-public final class CloudBroker implements Duty {
+public final class CloudBroker implements Duty, GangMachines {
   /** The topics of its notes. */
   public static final Set<String> TOPICS =
       Stream.of(
@@ -72,6 +78,7 @@ public final class CloudBroker implements Duty {
   private final Tiers tiers;
   private final Parts parts;
   private final CoordinatorRole role;
+  private final Map<String, Listing> listings;
   private final long startMicros;
   private @Nullable ActingBroker acting;
 
@@ -79,6 +86,7 @@ public final class CloudBroker implements Duty {
     this.tiers = tiers;
     this.parts = parts;
     this.role = tiers.role();
+    this.listings = Listing.all(tiers.config(), parts.peers().self());
     this.startMicros = parts.loop().nowMicros();
   }
 
@@ -161,6 +169,28 @@ public final class CloudBroker implements Duty {
       giveUp(offer.run());
     } else {
       acting.consider(offer);
+    }
+  }
+
+  @Override
+  public List<NodeProfile> rentable(JobSpec gang) {
+    return Listing.requiredBy(gang, listings)
+        .map(
+            listing ->
+                Collections.nCopies(
+                    Math.min(listing.tier().cap(), gang.worldSize()), listing.machine()))
+        .orElse(List.of());
+  }
+
+  @Override
+  public Map<RunId, String> rentFor(List<Assignment> gangs) {
+    return acting == null ? Map.of() : acting.rentFor(gangs);
+  }
+
+  @Override
+  public void keep(String node) {
+    if (acting != null) {
+      acting.keep(node);
     }
   }
 

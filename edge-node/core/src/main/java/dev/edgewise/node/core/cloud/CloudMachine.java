@@ -70,6 +70,10 @@ final class CloudMachine {
   /** Whether a command or a question about it is under way. */
   boolean busy;
 
+  /** The gang that waits for it, and until when that keeps it from idling. */
+  @Nullable JobSpec gang;
+
+  long keptUntilMicros = Long.MIN_VALUE;
   long nextTryMicros;
   long joinedMicros;
   long activeMicros;

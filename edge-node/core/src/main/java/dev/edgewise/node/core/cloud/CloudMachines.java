@@ -3,6 +3,7 @@ package dev.edgewise.node.core.cloud;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
+import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +47,9 @@ final class CloudMachines implements Backend {
 
   /** How long a home gets to meet a new machine before its jobs go back all the same. */
   private static final long MEETING_MICROS = 10_000_000;
+
+  /** A few times as long as it takes for a gang that still waits to say so again. */
+  private static final long KEEP_MICROS = 3_000_000;
 
   private final Parts parts;
   private final Loop loop;
@@ -141,6 +146,36 @@ final class CloudMachines implements Backend {
     return machines.values().stream().map(machine -> machine.describe(clock)).toList();
   }
 
+  /** Returns up to so many of the tenant's machines that can take their part of a gang, or will. */
+  List<CloudMachine> suiting(Purchase purchase, JobSpec gang, int workersEach, int limit) {
+    Rental wanted = purchase.rental();
+    return machines.values().stream()
+        .filter(machine -> machine.lease.tenant().equals(wanted.tenant()))
+        .filter(
+            machine ->
+                machine.isStarting(wanted.tier(), wanted.type(), clock.now())
+                    || (machine.phase == CloudMachine.Phase.RUNNING
+                        && peers
+                            .named(machine.name)
+                            .filter(
+                                node -> node.isUp() && node.profile().roomFor(gang) >= workersEach)
+                            .isPresent()))
+        .limit(limit)
+        .toList();
+  }
+
+  void keepFor(JobSpec gang, CloudMachine machine) {
+    machine.gang = gang;
+    keep(machine.name);
+  }
+
+  void keep(String name) {
+    CloudMachine machine = machines.get(name);
+    if (machine != null) {
+      machine.keptUntilMicros = loop.nowMicros() + KEEP_MICROS;
+    }
+  }
+
   /** Call it a few times a second. */
   void tick() {
     for (CloudMachine machine : List.copyOf(machines.values())) {
@@ -200,7 +235,7 @@ final class CloudMachines implements Backend {
     released.add(name);
   }
 
-  private CloudMachine start(Purchase purchase) {
+  CloudMachine start(Purchase purchase) {
     CloudConfig.Tier tier = purchase.tier();
     String name = tier.name() + "-" + HexFormat.of().toHexDigits(parts.random().nextInt());
     CloudMachine machine =
@@ -239,14 +274,24 @@ final class CloudMachines implements Backend {
       machine.activeMicros = loop.nowMicros();
       // A machine that differs from its type pauses the tier, or the job would start one after
       // another.
-      machine.promised.values().stream()
-          .flatMap(job -> node.profile().objection(job.spec()).stream())
+      Stream.concat(
+              machine.promised.values().stream().map(CloudMachine.Promised::spec),
+              Stream.ofNullable(machine.gang))
+          .flatMap(job -> node.profile().objection(job).stream())
           .findFirst()
+          .or(
+              () ->
+                  Optional.of("has fewer slots than its type")
+                      .filter(
+                          why ->
+                              machine.gang != null
+                                  && node.profile().slots() < machine.backlogs.length))
           .ifPresentOrElse(
               why -> breaker(machine).failed("its machine " + machine.name + " " + why),
               breaker(machine)::worked);
     }
     if (!machine.promised.isEmpty()
+        || loop.nowMicros() < machine.keptUntilMicros
         || load.queued() + load.running() + load.paused() > 0
         || !load.lastOffers().equals(machine.offersSeen)) {
       machine.offersSeen = load.lastOffers();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.edgewise.algorithms.spin.Span;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.Assignment;
 import dev.edgewise.node.model.run.GangPosition;
@@ -14,9 +15,11 @@ import dev.edgewise.node.model.run.RunLocation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -93,8 +96,12 @@ record GangAllocation(
             .collect(
                 Collectors.groupingBy(
                     GangPlacer.Place::node, LinkedHashMap::new, Collectors.toList()));
-    // The labels are dropped: the placer has met them, and those of cells match no node.
-    JobSpec leader = gang.spec().toBuilder().requires(Map.of()).build();
+    // The placer has met the labels, and those of cells match no node. Only a cloud machine needs
+    // to
+    // see that it was asked for.
+    Map<String, String> labels = new HashMap<>(gang.spec().requires());
+    labels.keySet().retainAll(Set.of(Rental.TIER_LABEL, Rental.TYPE_LABEL));
+    JobSpec leader = gang.spec().toBuilder().requires(labels).build();
     JobSpec follower = leader.toBuilder().outputs(List.of()).build();
     List<PeerMessage.Offer> offers = new ArrayList<>();
     int nodeRank = 0;

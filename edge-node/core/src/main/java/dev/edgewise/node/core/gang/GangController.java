@@ -9,6 +9,7 @@ import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.BackgroundExecutor;
+import dev.edgewise.node.core.port.GangMachines;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
@@ -139,13 +140,26 @@ public final class GangController {
     return gangs.isEmpty();
   }
 
-  /** Refuses a gang that could never run on the known nodes, or that there is no room to queue. */
-  public void check(Queries.CheckGang query, boolean knowsAllNodes, Reply<Boolean> fits) {
+  /**
+   * Refuses a gang that could never run on the known nodes or on those that can be rented for it,
+   * or that there is no room to queue.
+   */
+  public void check(
+      Queries.CheckGang query,
+      boolean knowsAllNodes,
+      List<NodeProfile> rentable,
+      Reply<Boolean> fits) {
     if (!usage.hasRoom(query.tenant(), 0)) {
       fits.refuse(new EdgewiseException(429, fullness()));
       return;
     }
-    List<NodeProfile> nodes = parts.servers().get().stream().map(NodeView::profile).toList();
+    List<NodeProfile> nodes =
+        Stream.concat(
+                rentable.stream(),
+                parts.servers().get().stream()
+                    .map(NodeView::profile)
+                    .filter(node -> node.rental() == null))
+            .toList();
     parts
         .background()
         .run(
@@ -343,6 +357,15 @@ public final class GangController {
     }
   }
 
+  /** Ends the gangs that still need a cloud machine which will not come back. */
+  public void machineGone(String node) {
+    for (GangRun gang : List.copyOf(byAllocation.values())) {
+      if (gang.unfinishedWorkers().stream().anyMatch(run -> run.node().equals(node))) {
+        lose(gang, "the cloud machine " + node + " was released");
+      }
+    }
+  }
+
   /** Gives up on what has taken too long, and looks at the queue again. Call it once a second. */
   public void tick(Supplier<BoardEntry> entry) {
     if (isDisplacedByCells()) {
@@ -369,6 +392,29 @@ public final class GangController {
       silentSince.clear();
     }
     replanIfAnyWaits();
+  }
+
+  /** Has machines rented for the waiting gangs that require them. Call it once a second. */
+  public void rent(GangMachines machines, Supplier<BoardEntry> entry) {
+    byAllocation.values().stream()
+        .filter(GangRun::holdsDevices)
+        .flatMap(gang -> gang.allocation().stores().keySet().stream())
+        .forEach(machines::keep);
+    List<GangRun> waiting =
+        gangs.values().stream()
+            .filter(
+                gang ->
+                    gang.phase == GangRun.Phase.WAITING || gang.phase == GangRun.Phase.RESERVING)
+            .filter(gang -> !machines.rentable(gang.assignment.spec()).isEmpty())
+            .toList();
+    if (!parts.isCoordinator(parts.profile().name())) {
+      // It has been taken over, and only its successor can rent.
+      waiting.forEach(gang -> withdraw(gang.assignment.run(), entry));
+    } else if (!parts.cellsGovern().getAsBoolean()) {
+      Map<RunId, String> reasons =
+          machines.rentFor(waiting.stream().map(gang -> gang.assignment).toList());
+      waiting.forEach(gang -> gang.rentalReason = reasons.get(gang.assignment.run()));
+    }
   }
 
   private boolean isDisplacedByCells() {

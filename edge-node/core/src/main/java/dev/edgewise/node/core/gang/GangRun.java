@@ -60,6 +60,10 @@ final class GangRun {
   final Map<Integer, AttemptOutcome> endedWorkers = new HashMap<>();
   Phase phase = Phase.WAITING;
   String reason = UNPLANNED;
+
+  /** Why it waits, while that is for cloud machines. */
+  @Nullable String rentalReason;
+
   long notBeforeMicros;
   long allocatedMicros;
   @Nullable GangAllocation allocation;
@@ -154,7 +158,7 @@ final class GangRun {
   /** Says what it is doing, to follow "it is". */
   String describe() {
     return switch (phase) {
-      case WAITING -> "waiting " + reason;
+      case WAITING -> "waiting " + requireNonNullElse(rentalReason, reason);
       case RESERVING ->
           "holding its devices, and waiting for its inputs or for other jobs to leave its slots on "
               + nodes(allocation().runs().stream().filter(run -> !ready.get(run.id().dispatch())));

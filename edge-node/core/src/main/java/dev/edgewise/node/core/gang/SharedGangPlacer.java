@@ -78,7 +78,11 @@ public final class SharedGangPlacer implements GangPlacer {
     for (Request gang : snapshot.waiting()) {
       // A gang stays in the site while that has devices for it, where no cut link can reach it.
       Predicate<NodeProfile> suits =
-          snapshot.withImageOf(gang.spec()).and(node -> node.gangObjection(gang.spec()).isEmpty());
+          snapshot
+              .withImageOf(gang.spec())
+              .and(
+                  node ->
+                      node.isOpenTo(gang.tenant()) && node.gangObjection(gang.spec()).isEmpty());
       boolean stays = take(gang.spec(), free, suits);
       if (!stays && isOverdue(gang, snapshot) && shortage(gang.spec(), nodes).isEmpty()) {
         free.clear(); // They may be reserved for it.

@@ -3,7 +3,9 @@ package dev.edgewise.node.core.home;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.model.job.PlacementDecision;
+import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeProfile;
+import dev.edgewise.node.model.node.Rental;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -56,6 +58,20 @@ public final class GangRouting {
     return !needsCells(gang) && fits(gang, site());
   }
 
+  /** Returns the cloud tier whose machines the gang requires, if it does. */
+  Optional<String> tierOf(JobSpec gang) {
+    return all()
+        .flatMap(
+            node ->
+                Stream.concat(
+                    Stream.of(node.profile()),
+                    node.cloudOffers().stream().map(CloudOffer::machine)))
+        .filter(node -> node.roomFor(gang) > 0)
+        .flatMap(node -> Stream.ofNullable(node.rental()))
+        .map(Rental::tier)
+        .findFirst();
+  }
+
   /** Returns the node that should run the gang, if it is up. */
   Optional<NodeView> controller(JobSpec gang) {
     Optional<NodeView> ofSite = firstUp(site());
@@ -102,7 +118,9 @@ public final class GangRouting {
   private boolean fitsNodesInReach(JobSpec gang) {
     return !needsCells(gang)
         && gang.stay() != JobSpec.Stay.SITE
-        && fits(gang, all().filter(node -> node.unavailable().isEmpty()));
+        && fits(
+            gang,
+            all().filter(node -> node.unavailable().isEmpty() && node.profile().rental() == null));
   }
 
   private Stream<NodeView> all() {

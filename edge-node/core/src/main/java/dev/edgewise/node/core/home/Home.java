@@ -529,7 +529,8 @@ public final class Home {
         writes.show(job);
       }
     } else if (message instanceof PeerMessage.GangStarted started) {
-      job.decide(job.decided().history().gangStarted(started.workers()));
+      String tier = placer.gangs().tierOf(job.decided().spec()).orElse(null);
+      job.decide(job.decided().history().gangStarted(started.workers(), tier));
       writes.update(job, null, () -> {});
     } else if (message instanceof PeerMessage.Finished finished) {
       JobHistory history = job.decided().history();
@@ -539,7 +540,7 @@ public final class Home {
       outcomes.begin(
           new OutcomeCollector.Delivery(
               run.sources().get(0).node(),
-              onCloudMachine,
+              onCloudMachine ? run.sources() : List.of(),
               job.decided().tenant(),
               finished,
               () -> job.isCurrent(finished.run()),
@@ -592,7 +593,24 @@ public final class Home {
 
   /** Counts what a cloud machine held as lost at once, since it will not be back. */
   public void machineGone(String worker) {
-    reconciler.loseSoon(dispatches.at(worker), "the cloud machine " + worker + " was released");
+    String why = "the cloud machine " + worker + " was released";
+    reconciler.loseSoon(dispatches.at(worker), why);
+    for (String controller : List.copyOf(dispatches.workers())) {
+      reconciler.loseSoon(
+          dispatches
+              .at(controller)
+              .filter(each -> isGangWithOutputsAt(each.job().decided(), worker)),
+          why);
+    }
+  }
+
+  private static boolean isGangWithOutputsAt(JobRecord job, String node) {
+    return job.spec().workers() != null
+        && !job.spec().outputs().isEmpty()
+        && job.history()
+            .runOf(job.history().attempt())
+            .filter(run -> run.sources().get(0).node().equals(node))
+            .isPresent();
   }
 
   /** Counts what some workers held as lost at once, since they were revoked. */

@@ -84,7 +84,7 @@ public final class JobQuotes {
 
   Optional<String> objection(NodeView server) {
     NodeProfile node = server.profile();
-    if (node.rental() != null && !node.rental().tenant().equals(tenant)) {
+    if (!node.isOpenTo(tenant)) {
       return Optional.of("is another tenant's machine");
     }
     if (job.stay() == JobSpec.Stay.SITE && !node.site().equals(site)) {

@@ -11,6 +11,7 @@ import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
 import dev.edgewise.node.model.run.RunLocation;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -20,12 +21,12 @@ final class OutcomeCollector {
   private static final long RETRY_MICROS = 1_000_000;
 
   /**
-   * An outcome on its way, with its log if the worker will not stay. It is wanted for as long as
-   * its run is the job's current one.
+   * An outcome on its way, with the logs of the workers that will not stay. It is wanted for as
+   * long as its run is the job's current one.
    */
   record Delivery(
       String worker,
-      boolean withLog,
+      List<RunLocation> logs,
       String tenant,
       PeerMessage.Finished finished,
       BooleanSupplier wanted,
@@ -45,10 +46,9 @@ final class OutcomeCollector {
   }
 
   void begin(Delivery delivery) {
-    RunId run = delivery.finished().run();
-    if (delivery.withLog()) {
+    if (!delivery.logs().isEmpty()) {
       if (isNew(delivery)) {
-        logs.keep(new RunLocation(delivery.worker(), run), () -> collect(delivery, 0));
+        keepLogs(delivery, 0);
       }
     } else if (delivery.finished().outcome().outputs().isEmpty()) {
       delivery.arrived().accept(delivery.finished().outcome());
@@ -67,9 +67,17 @@ final class OutcomeCollector {
     return isNew;
   }
 
+  private void keepLogs(Delivery delivery, int next) {
+    if (next == delivery.logs().size()) {
+      collect(delivery, 0);
+    } else {
+      logs.keep(delivery.logs().get(next), () -> keepLogs(delivery, next + 1));
+    }
+  }
+
   private void collect(Delivery delivery, long microsWithoutRoom) {
     AttemptOutcome outcome = delivery.finished().outcome();
-    if (!delivery.wanted().getAsBoolean()) {
+    if (!delivery.wanted().getAsBoolean() || outcome.outputs().isEmpty()) {
       end(delivery, outcome);
       return;
     }

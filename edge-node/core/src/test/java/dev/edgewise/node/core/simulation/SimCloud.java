@@ -16,6 +16,7 @@ import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.node.MachineLease;
+import dev.edgewise.node.model.node.Protocol;
 import dev.edgewise.node.model.node.Rental;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -46,10 +47,11 @@ public final class SimCloud {
   }
 
   public double failureRate;
+  public Protocol protocol = Protocol.CURRENT;
   public BigDecimal budget = BigDecimal.valueOf(1_000);
   Duration lease = Duration.ofSeconds(20);
   final Set<String> revoked = new HashSet<>();
-  final Set<String> standbys = new HashSet<>();
+  public final Set<String> standbys = new HashSet<>();
   final SimScheduler scheduler;
   private final SimFleet fleet;
   private final Map<String, Rented> rented = new LinkedHashMap<>();
@@ -63,6 +65,16 @@ public final class SimCloud {
 
   public int machinesStarted() {
     return rented.size();
+  }
+
+  /** Stops the first machine, and tells nobody. */
+  public void crashAMachine() {
+    rented.values().iterator().next().node.crash();
+  }
+
+  /** Tells every node at once of a new coordinator. */
+  public void appoint(String coordinator) {
+    fleet.nodes().forEach(node -> tell(node, coordinator));
   }
 
   /** Returns what the machines have cost their provider so far. */
@@ -148,6 +160,7 @@ public final class SimCloud {
       SimNode node = fleet.add(ordered.name());
       node.settings.coordinator = coordinator.settings.coordinator;
       node.settings.rental = lease.rental();
+      node.settings.protocol = protocol;
       node.settings.labels = lease.rental().labels();
       machine.node = node;
       members.put(node.name, lease.rental());

@@ -167,14 +167,20 @@ public record JobHistory(
         new Stage.Dispatched(id, formerHome, "", null));
   }
 
-  public JobHistory gangStarted(List<RunLocation> workers) {
+  /** The tier is null at the edge. A report that is repeated does not take it away. */
+  public JobHistory gangStarted(List<RunLocation> workers, @Nullable String tier) {
     require(Stage.Dispatched.class, "start the gang of");
     List<Run> started =
         runs.stream()
             .map(
                 run ->
                     run.attempt() == attempt
-                        ? new Run(attempt, run.node(), run.id(), workers, null)
+                        ? new Run(
+                            attempt,
+                            run.node(),
+                            run.id(),
+                            workers,
+                            tier == null ? run.tier() : tier)
                         : run)
             .toList();
     return next(attempt, dispatches, declines, started, stage);

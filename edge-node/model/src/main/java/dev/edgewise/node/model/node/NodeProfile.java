@@ -118,17 +118,36 @@ public record NodeProfile(
         : Optional.empty();
   }
 
+  /** Returns whether it is at the edge, or a cloud machine that this tenant pays for. */
+  public boolean isOpenTo(String tenant) {
+    return rental == null || rental.tenant().equals(tenant);
+  }
+
+  private Optional<String> cloudObjection(JobSpec job) {
+    if (job.stay() != null) {
+      return Optional.of("is in the cloud, and the job must stay at the edge");
+    }
+    if (job.workers() == null) {
+      return Optional.empty();
+    }
+    if (!job.requires().containsKey(Rental.TIER_LABEL)
+        || !job.requires().containsKey(Rental.TYPE_LABEL)) {
+      return Optional.of("is in the cloud, where a gang must require a tier and a machine");
+    }
+    return protocol.capabilities().contains(Protocol.CLOUD_GANGS)
+        ? Optional.empty()
+        : Optional.of("needs an upgrade to run gangs in the cloud");
+  }
+
   private Optional<String> basicObjection(JobSpec job) {
     for (Map.Entry<String, String> wanted : job.requires().entrySet()) {
       if (!wanted.getValue().equals(labels.get(wanted.getKey()))) {
         return Optional.of("lacks the label " + wanted.getKey() + "=" + wanted.getValue());
       }
     }
-    if (rental != null && (job.stay() != null || job.workers() != null)) {
-      return Optional.of(
-          job.stay() == null
-              ? "is in the cloud, which runs no gangs"
-              : "is in the cloud, and the job must stay at the edge");
+    Optional<String> asRented = rental == null ? Optional.empty() : cloudObjection(job);
+    if (asRented.isPresent()) {
+      return asRented;
     }
     if (slots == 0) {
       return Optional.of("has no slots");

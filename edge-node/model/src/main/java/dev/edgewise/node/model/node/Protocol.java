@@ -17,14 +17,19 @@ import java.util.stream.Stream;
  * @param version rises when a release adds a message or a component, or changes what one means
  * @param oldestVersion the oldest with which it still works
  * @param capabilities the job fields that it knows, such as {@code weight} and {@code inputs.url},
- *     and {@code directories}
+ *     {@code directories} and {@code cloud-gangs}
  */
 public record Protocol(int version, int oldestVersion, Set<String> capabilities) {
   /** It takes directories and patterns, and the many files that come with them. */
   private static final String DIRECTORIES = "directories";
 
+  /** As a cloud machine, it takes the workers of gangs. */
+  static final String CLOUD_GANGS = "cloud-gangs";
+
   private static final Set<String> OWN_CAPABILITIES =
-      Stream.concat(Stream.of(DIRECTORIES), fieldsOf(Wire.mapper().constructType(JobSpec.class)))
+      Stream.concat(
+              Stream.of(DIRECTORIES, CLOUD_GANGS),
+              fieldsOf(Wire.mapper().constructType(JobSpec.class)))
           .collect(Collectors.toUnmodifiableSet());
 
   /** The first release spoke JSON and sent no version. It counts as 1. */

@@ -10,6 +10,9 @@ import java.util.Map;
  */
 public record Rental(
     String tier, String type, String tenant, double surcharge, Map<String, String> labels) {
+  public static final String TIER_LABEL = "tier";
+  public static final String TYPE_LABEL = "machine";
+
   public long surchargeFor(long slotMicros) {
     return Math.round(surcharge * (double) slotMicros);
   }
