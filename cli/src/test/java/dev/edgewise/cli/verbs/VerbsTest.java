@@ -216,7 +216,9 @@ class VerbsTest {
           JobSpec gang = Wire.read(request.body().getBytes(UTF_8), JobSpec.class);
           return new Answer(
               200,
-              "{\"id\": \"%s\", \"state\": \"succeeded\", \"runTime\": \"%ds\"}"
+              """
+              {"id": "%s", "state": "succeeded", "home": "north", "command": ["true"], "runTime": "%ds"}
+              """
                   .formatted(gang.id(), 20 + 400 / gang.worldSize()));
         };
     String flags = "--id s --tier t --deadline 150s --cpus 2 --nodes ";
