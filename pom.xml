@@ -367,6 +367,7 @@
                   <exclude>dev.edgewise.api.internal</exclude>
                   <exclude>dev.edgewise.cache.internal</exclude>
                   <exclude>dev.edgewise.algorithms.ondisc.internal</exclude>
+                  <exclude>dev.edgewise.learning.advice.internal</exclude>
                   <exclude>dev.edgewise.learning.uplink.internal</exclude>
                 </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>

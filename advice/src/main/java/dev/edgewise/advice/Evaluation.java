@@ -204,7 +204,7 @@ public final class Evaluation {
       EvaluationCase testCase = tested.get(i);
       // Scout uses no random numbers, so one seed is enough.
       for (long seed : method == Method.SCOUT ? List.of(0L) : seeds) {
-        Search search = method.search(testCase.question(), seed + i, constants);
+        Search search = method.search(testCase.question(), seed + i, constants.replaced());
         List<Run> runs = testCase.drive(search, maxTrials);
         samples.add(
             new Sample(testCase, testCase.success(search.best(runs)), Run.medians(runs).size()));
@@ -227,7 +227,7 @@ public final class Evaluation {
     int searches = seeds.size() * GROUP_SEEDS_PER_SEED;
     for (int i = 0; i < searches; i++) {
       progress.report(Method.MICKY.label(), i, searches);
-      Search search = Method.MICKY.search(group, seeds.get(0) + i, constants);
+      Search search = Method.MICKY.search(group, seeds.get(0) + i, constants.replaced());
       List<Run> runs = new ArrayList<>();
       while (search.next(runs) instanceof Step.Try trial) {
         runs.add(requireNonNull(byName.get(trial.workload())).run(trial.configuration()));

@@ -2,6 +2,7 @@ package dev.edgewise.learning.advice;
 
 import dev.edgewise.learning.advice.internal.Constants;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.apiguardian.api.API;
 
@@ -67,12 +68,16 @@ public enum Method {
     if (obstacle.isPresent()) {
       throw new IllegalArgumentException(label() + " " + obstacle.get());
     }
-    return search(question, seed, Constants.SHIPPED);
+    return search(question, seed, Map.of());
   }
 
-  /** For choosing the constants, on tables that may have an obstacle. It is not public API. */
+  /**
+   * Replaces some of the search's constants by name, and looks for no obstacle. It is for choosing
+   * them, and the names may change in any release.
+   */
   @API(status = API.Status.INTERNAL)
-  public Search search(Question question, long seed, Constants constants) {
+  public Search search(Question question, long seed, Map<String, Double> replaced) {
+    Constants constants = new Constants(replaced);
     return switch (this) {
       case CHERRYPICK -> new CherryPick(question, seed, constants);
       case SCOUT -> new Scout(question, constants);

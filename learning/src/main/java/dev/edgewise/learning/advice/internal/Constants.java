@@ -3,8 +3,8 @@ package dev.edgewise.learning.advice.internal;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A value for each {@link Constant}: the shipped one, unless it is replaced here. */
-public record Constants(Map<Constant, Double> replaced) {
+/** A value for each {@link Constant}: the shipped one, unless it is replaced here by its name. */
+public record Constants(Map<String, Double> replaced) {
   public static final Constants SHIPPED = new Constants(Map.of());
 
   public Constants {
@@ -12,12 +12,12 @@ public record Constants(Map<Constant, Double> replaced) {
   }
 
   public double get(Constant constant) {
-    return replaced.getOrDefault(constant, constant.shipped);
+    return replaced.getOrDefault(constant.name(), constant.shipped);
   }
 
   public Constants with(Constant constant, double value) {
-    Map<Constant, Double> changed = new HashMap<>(replaced);
-    changed.put(constant, value);
+    Map<String, Double> changed = new HashMap<>(replaced);
+    changed.put(constant.name(), value);
     return new Constants(changed);
   }
 }
