@@ -37,6 +37,7 @@ import dev.edgewise.node.core.home.SubmissionChecks;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.home.UnjournalledJobs;
 import dev.edgewise.node.core.home.WarmUps;
+import dev.edgewise.node.core.learning.Footprints;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeView;
 import dev.edgewise.node.core.peers.Peer;
@@ -410,9 +411,9 @@ public final class Core implements JobIntake, NodeStatus {
                     .collect(Collectors.toMap(peer -> peer.profile().name(), Peer::delayMicros))));
   }
 
-  /** Has Hugo* choose among the batch jobs. Call it before {@link #start}. */
-  public void colocate(ColocationModel model) {
-    worker.colocate(model);
+  /** Runs batch jobs beside those that they slow least. Call it before {@link #start}. */
+  public void colocate(Footprints footprints, ColocationModel model) {
+    worker.colocate(footprints, model);
   }
 
   /** Takes up what the journal held, and begins to run. */

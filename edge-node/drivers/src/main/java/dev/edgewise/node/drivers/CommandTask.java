@@ -91,7 +91,7 @@ final class CommandTask extends LocalTask {
       boolean endedByItself = desired() != DesiredState.STOP;
       endTheRest(started.command(), endedByItself);
       Ending ending = started.finish(exit);
-      used(started.usage());
+      used(started.usage().with(started.command().pressure().orElse(null)));
       if (ending instanceof Driver.Reported breach) {
         log.note(String.valueOf(breach.reason()));
         return ending;

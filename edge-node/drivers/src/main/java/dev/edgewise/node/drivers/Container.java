@@ -201,6 +201,11 @@ final class Container implements RunningCommand {
   }
 
   @Override
+  public Optional<ResourceUsage.Pressure> pressure() {
+    return parent.flatMap(Cgroup::pressure);
+  }
+
+  @Override
   public boolean ranOutOfMemory(ByteSize limit) {
     // On cgroup v1 the count of kills goes with the container, and Podman may miss it.
     ByteSize peak = killedByOthers ? usage().memory() : null;

@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -236,6 +237,11 @@ final class ProcessTree implements RunningCommand {
     return counted.isWhole() || !leader.isAlive()
         ? counted
         : counted.max(ProcessTable.usageOf(processes()));
+  }
+
+  @Override
+  public Optional<ResourceUsage.Pressure> pressure() {
+    return bounds == null ? Optional.empty() : bounds.cgroup().pressure();
   }
 
   @Override

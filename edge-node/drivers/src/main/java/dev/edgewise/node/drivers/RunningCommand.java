@@ -5,6 +5,7 @@ import dev.edgewise.node.core.port.Driver;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** A started command with all its processes. Every call blocks, and none is for the loop. */
@@ -43,6 +44,9 @@ sealed interface RunningCommand permits ProcessTree, Container {
 
   /** Returns what it has used, as far as that can be seen now. */
   ResourceUsage usage();
+
+  /** Returns how long it has been held up, if the kernel counts that. */
+  Optional<ResourceUsage.Pressure> pressure();
 
   /**
    * Returns whether the kernel has killed one of its processes for lack of memory, given its limit.

@@ -9,6 +9,7 @@ import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.copies.CopiedJournal;
 import dev.edgewise.node.core.gang.GangPlacer;
 import dev.edgewise.node.core.gang.SharedGangPlacer;
+import dev.edgewise.node.core.learning.Footprints;
 import dev.edgewise.node.core.learning.Models;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.PeerSampler;
@@ -309,7 +310,9 @@ final class NodeAssembly {
     }
     if (config.colocation().enabled()) {
       Colocation colocation = new Colocation(peers.self());
-      core.colocate(colocation);
+      Footprints footprints = new Footprints(Runtime.getRuntime().availableProcessors());
+      footprints.join(parts.models());
+      core.colocate(footprints, colocation);
       colocation.start(
           parts.models(),
           loop,

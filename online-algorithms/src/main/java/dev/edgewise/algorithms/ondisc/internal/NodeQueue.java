@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -45,6 +46,18 @@ public final class NodeQueue<J> {
 
     /** Must pass it to the size model, and its class to {@link NodeQueue#learned}. */
     void observed(J job, Observation observation);
+
+    /**
+     * Returns the name of the job's kind, if it is to be paired with jobs that it does not slow.
+     */
+    default Optional<String> kind(J job) {
+      return Optional.empty();
+    }
+
+    /** Returns what jobs of a kind keep busy, once that is known. */
+    default Optional<Footprint> footprint(String kind) {
+      return Optional.empty();
+    }
   }
 
   /**
@@ -72,6 +85,7 @@ public final class NodeQueue<J> {
   private final ExpectedJobs<J> expected;
   private final Shares shares;
   private final Turns<J> turns;
+  private final Pairing pairing;
   private List<QueuedJob<J>> running = List.of();
   private List<QueuedJob<J>> reserved = List.of();
   private long arrivals;
@@ -86,6 +100,7 @@ public final class NodeQueue<J> {
     this.expected = new ExpectedJobs<>(model);
     this.shares = new Shares(slots);
     this.turns = new Turns<>(fairness);
+    this.pairing = new Pairing(model, host::footprint);
   }
 
   /**
@@ -105,6 +120,7 @@ public final class NodeQueue<J> {
       shares.join(tenant, host.turn());
     }
     QueuedJob<J> job = new QueuedJob<>(handle, request, arrivals++, now);
+    job.kind = host.kind(handle).flatMap(kind -> pairing.add(kind, request)).orElse(null);
     oldestFirst.put(handle, job);
     tenant.add(job);
     cpus += job.needs().cpus();
@@ -123,6 +139,7 @@ public final class NodeQueue<J> {
     TenantQueue<J> tenant = tenantOf(job);
     tenant.remove(job);
     turns.remove(job);
+    pairing.remove(job);
     cpus -= job.needs().cpus();
     if (tenant.isEmpty()) {
       tenants.remove(tenant.name);
@@ -163,7 +180,7 @@ public final class NodeQueue<J> {
     }
     shares.review(tenants, now, turn);
     List<QueuedJob<J>> owed = turns.owed(oldestFirst.values(), cores, now);
-    Planning<J> planning = new Planning<>(tenants.values(), model, host::ran, cores, free);
+    Planning<J> planning = new Planning<>(tenants.values(), model, pairing, host::ran, cores, free);
     owed.stream().filter(this::isQueued).forEach(job -> giveTurn(planning, job, turn));
     planning.fill(shares, now, turn);
     running = planning.running();

@@ -53,20 +53,28 @@ final class Planning<J> {
     }
 
     @Nullable QueuedJob<J> next() {
-      QueuedJob<J> waiting = tenant.waiting.best(passedLanes);
-      boolean resumes =
-          !admitted.isEmpty()
-              && (waiting == null || QueuedJob.BEST_FIRST.compare(admitted.element(), waiting) < 0);
-      QueuedJob<J> best = resumes ? admitted.element() : waiting;
+      QueuedJob<J> best = tenant.waiting.best(passedLanes, bestFirst);
+      for (QueuedJob<J> job : admitted) {
+        // They are in the order of their own ranks, which pairing never lowers.
+        if (best != null && job.rank > pairing.rankOf(best)) {
+          break;
+        }
+        best = best == null || bestFirst.compare(job, best) < 0 ? job : best;
+      }
       if (!inherited.isEmpty() && (best == null || inherited.element().rank() < best.rank)) {
         return inherited.remove().holder();
       }
-      return resumes ? admitted.remove() : waiting;
+      if (best != null && best.admitted) {
+        admitted.remove(best);
+      }
+      return best;
     }
   }
 
   private final SizeModel model;
   private final ToLongFunction<J> ran;
+  private final Pairing pairing;
+  private final Comparator<QueuedJob<?>> bestFirst;
   private final Map<String, Cursor> cursors = new LinkedHashMap<>();
   private final List<QueuedJob<J>> running = new ArrayList<>();
   private final List<Start<J>> starts = new ArrayList<>();
@@ -80,11 +88,17 @@ final class Planning<J> {
   Planning(
       Collection<TenantQueue<J>> tenants,
       SizeModel model,
+      Pairing pairing,
       ToLongFunction<J> ran,
       int cores,
       Resources free) {
     this.model = model;
     this.ran = ran;
+    this.pairing = pairing;
+    this.bestFirst =
+        Comparator.<QueuedJob<?>>comparingDouble(pairing::rankOf)
+            .thenComparingLong(job -> job.arrival);
+    pairing.beginPlan(cores);
     this.cores = cores;
     this.free = free;
     this.allPlaces =
@@ -269,6 +283,7 @@ final class Planning<J> {
     reserved.remove(job);
     job.running = true;
     running.add(job);
+    pairing.run(job);
     cores -= job.needs().cpus();
     cursor.cores += job.needs().cpus();
   }

@@ -1,6 +1,7 @@
 package dev.edgewise.algorithms.ondisc.internal;
 
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
 /** A job in a {@link NodeQueue}. */
 final class QueuedJob<J> {
@@ -15,6 +16,9 @@ final class QueuedJob<J> {
 
   /** Its class without the keys that were unknown when it last joined the waiting jobs. */
   SizeClass filedUnder;
+
+  /** Null unless the node pairs its jobs. */
+  Pairing.@Nullable Kind kind;
 
   /** Expected core time per completion, over its weight, when it was last looked at. */
   double rank;

@@ -21,16 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** One tenant's jobs that have not started, by rank. No call but a listing walks through them. */
 final class WaitingJobs<J> {
   /* Jobs with like needs share a lane, so that a plan can pass over all of them when the first does
-   * not fit. Within a lane they are grouped by what is known of their size. Jobs of kinds never seen
+   * not fit. A node that pairs jobs has a lane for each kind too.
+   * Within a lane they are grouped by what is known of their size. Jobs of kinds never seen
    * share a wider group, and move to their own once it is known, a few hundred at a time. */
 
   private static final int GROUPS_UPDATED_AT_ONCE = 16;
   private static final int JOBS_REFILED_AT_ONCE = 256;
 
-  private record GroupKey(Needs lane, SizeClass sizeClass) {}
+  private record Lane(Needs needs, Pairing.@Nullable Kind kind) {}
+
+  private record GroupKey(Lane lane, SizeClass sizeClass) {}
 
   private final SizeModel model;
-  private final Map<Needs, NavigableSet<SizeGroup<J>>> lanes = new LinkedHashMap<>();
+  private final Map<Lane, NavigableSet<SizeGroup<J>>> lanes = new LinkedHashMap<>();
   private final Map<GroupKey, SizeGroup<J>> stalestFirst = new LinkedHashMap<>();
   private final Map<String, Set<QueuedJob<J>>> byUnknownKey = new HashMap<>();
   private final Deque<String> keysLearned = new ArrayDeque<>();
@@ -81,14 +84,14 @@ final class WaitingJobs<J> {
   }
 
   /** Returns the best job outside the lanes to pass over, with its rank set. */
-  @Nullable QueuedJob<J> best(Set<Needs> passedLanes) {
+  @Nullable QueuedJob<J> best(Set<Needs> passedLanes, Comparator<QueuedJob<?>> bestFirst) {
     QueuedJob<J> best = null;
-    for (Map.Entry<Needs, NavigableSet<SizeGroup<J>>> lane : lanes.entrySet()) {
-      if (!passedLanes.contains(lane.getKey())) {
+    for (Map.Entry<Lane, NavigableSet<SizeGroup<J>>> lane : lanes.entrySet()) {
+      if (!passedLanes.contains(lane.getKey().needs())) {
         SizeGroup<J> group = lane.getValue().first();
         QueuedJob<J> first = group.first();
         first.rank = group.firstRank();
-        best = best == null || QueuedJob.BEST_FIRST.compare(first, best) < 0 ? first : best;
+        best = best == null || bestFirst.compare(first, best) < 0 ? first : best;
       }
     }
     return best;
@@ -175,7 +178,7 @@ final class WaitingJobs<J> {
   }
 
   private static GroupKey keyOf(QueuedJob<?> job) {
-    return new GroupKey(laneOf(job), job.filedUnder);
+    return new GroupKey(new Lane(laneOf(job), job.kind), job.filedUnder);
   }
 
   /** Returns the widest of its keys that was unknown, which is the next that can become known. */

@@ -41,7 +41,7 @@ final class BatchPool {
     long expected = attempt.remainingMicros();
     waitingWork.put(attempt, expected);
     work += expected;
-    slots.queue().expect(attempt);
+
     queue.add(attempt);
     fill();
   }

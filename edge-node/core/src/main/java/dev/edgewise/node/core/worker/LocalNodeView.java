@@ -243,7 +243,7 @@ public final class LocalNodeView implements NodeView {
 
   @Override
   public Quote quote(int slot, Demand demand) {
-    return batches == null || batches.isEmpty() || slots.policy().sharesSlots()
+    return batches == null || batches.isEmpty()
         ? slots.queue().quote(slot, demand)
         : summaries().get(slot).quote(demand);
   }

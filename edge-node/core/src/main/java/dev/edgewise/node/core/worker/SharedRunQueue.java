@@ -4,6 +4,7 @@ import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.algorithms.ondisc.Quote;
+import dev.edgewise.algorithms.ondisc.internal.Footprint;
 import dev.edgewise.algorithms.ondisc.internal.NodeQueue;
 import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.algorithms.ondisc.internal.Observation;
@@ -25,9 +26,16 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
   private final Loop loop;
   private final Allocator allocator;
   private final JobSizes sizes;
+  private final FootprintMeter footprints;
   private final NodeQueue<Attempt> queue;
 
-  SharedRunQueue(Loop loop, Allocator allocator, JobSizes sizes, Fairness fairness) {
+  SharedRunQueue(
+      Loop loop,
+      Allocator allocator,
+      JobSizes sizes,
+      FootprintMeter footprints,
+      Fairness fairness) {
+    this.footprints = footprints;
     this.loop = loop;
     this.allocator = allocator;
     this.sizes = sizes;
@@ -58,8 +66,11 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
 
   @Override
   public List<Attempt> plan() {
-    return queue.plan(
-        loop.nowMicros(), allocator.slots() - allocator.suspendedAt().size(), allocator.free());
+    List<Attempt> planned =
+        queue.plan(
+            loop.nowMicros(), allocator.slots() - allocator.suspendedAt().size(), allocator.free());
+    footprints.planned(planned);
+    return planned;
   }
 
   @Override
@@ -168,5 +179,15 @@ final class SharedRunQueue implements RunQueue, NodeQueue.Host<Attempt> {
   public void observed(Attempt job, Observation observation) {
     job.observedAge = observation.to();
     sizes.observe(observation);
+  }
+
+  @Override
+  public Optional<String> kind(Attempt job) {
+    return footprints.kindOf(job);
+  }
+
+  @Override
+  public Optional<Footprint> footprint(String kind) {
+    return footprints.footprintOf(kind);
   }
 }

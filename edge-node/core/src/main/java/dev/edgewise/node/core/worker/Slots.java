@@ -34,6 +34,7 @@ final class Slots {
   private final RunTimes runTimes;
   private final JobSizes sizes;
   private final Fairness fairness;
+  private final FootprintMeter footprints;
   private final Map<Attempt, Long> yieldBy = new HashMap<>();
   private final UnmetNeeds unmet = new UnmetNeeds();
   private Policy policy;
@@ -54,6 +55,7 @@ final class Slots {
     this.runTimes = runTimes;
     this.sizes = sizes;
     this.fairness = fairness;
+    this.footprints = new FootprintMeter(loop);
     use(policy);
   }
 
@@ -62,7 +64,7 @@ final class Slots {
     policy = newPolicy;
     queue =
         newPolicy.sharesSlots()
-            ? new SharedRunQueue(loop, allocator, sizes, fairness)
+            ? new SharedRunQueue(loop, allocator, sizes, footprints, fairness)
             : new SlotRunQueues(loop, allocator, runTimes, newPolicy, fairness);
   }
 
@@ -76,6 +78,10 @@ final class Slots {
 
   JobSizes sizes() {
     return sizes;
+  }
+
+  FootprintMeter footprints() {
+    return footprints;
   }
 
   Allocator allocator() {
@@ -120,6 +126,7 @@ final class Slots {
   void release(Attempt attempt) {
     vacate(attempt);
     allocator.release(attempt);
+    footprints.forget(attempt);
     queue.freed();
     rescheduleSoon();
   }

@@ -13,6 +13,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.function.Instances;
 import dev.edgewise.node.core.function.Room;
+import dev.edgewise.node.core.learning.Footprints;
 import dev.edgewise.node.core.learning.JobSizes;
 import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.peers.RunOwners;
@@ -306,8 +307,12 @@ public final class Worker {
     return held.attempts().isEmpty() && slots.allocator().residents().isEmpty();
   }
 
-  /** Has Hugo* choose among the batch jobs. Call it before any offer. */
-  public void colocate(ColocationModel colocation) {
+  /**
+   * Pairs batch jobs by their footprints, or by Hugo* under a policy that binds jobs to slots. Call
+   * it before any offer.
+   */
+  public void colocate(Footprints footprints, ColocationModel colocation) {
+    slots.footprints().use(footprints);
     batches = new BatchPool(slots, profile, colocation);
     server.count(batches);
   }
@@ -529,6 +534,9 @@ public final class Worker {
       return;
     }
     history.ended(attempt, outcome.state());
+    if (attempt.isLaunched()) {
+      slots.footprints().ended(attempt, outcome);
+    }
     if (untrack(attempt)) {
       held.keep(attempt.run, outcome);
       journal.ended(attempt, outcome);
@@ -555,7 +563,7 @@ public final class Worker {
 
     @Override
     public void enter(Attempt attempt) {
-      if (batches != null && BatchPool.isBatch(attempt.spec)) {
+      if (batches != null && !slots.policy().sharesSlots() && BatchPool.isBatch(attempt.spec)) {
         batches.add(attempt);
       } else {
         slots.add(attempt, anySlot -> true);

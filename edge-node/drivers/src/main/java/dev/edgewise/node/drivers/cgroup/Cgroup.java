@@ -5,6 +5,7 @@ import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.model.run.ResourceUsage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -173,6 +174,19 @@ public final class Cgroup {
     return new ResourceUsage(
         nanos.map(time -> Durations.ofMicros(time / 1_000)).orElse(null),
         bytes.map(ByteSize::new).orElse(null));
+  }
+
+  /** Returns how long the members were held up, which only version 2 counts. */
+  public Optional<ResourceUsage.Pressure> pressure() {
+    return ownIn(Controller.CPUACCT)
+        .filter(CgroupDirectory::unified)
+        .flatMap(
+            at ->
+                at.stalled("io.pressure", "some")
+                    .map(
+                        disk ->
+                            new ResourceUsage.Pressure(
+                                at.stalled("cpu.pressure", "full").orElse(Duration.ZERO), disk)));
   }
 
   /** Returns whether the kernel has killed a member for lack of memory. */

@@ -3,6 +3,7 @@ package dev.edgewise.node.drivers.cgroup;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.internal.format.Durations;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
  * @param unified whether it is of version 2
  */
 record CgroupDirectory(Path path, boolean unified) {
+  private static final String TOTAL = "total=";
+
   CgroupDirectory child(String name) {
     return new CgroupDirectory(path.resolve(name), unified);
   }
@@ -74,6 +78,15 @@ record CgroupDirectory(Path path, boolean unified) {
     List<String> words = words(file);
     int at = words.indexOf(key);
     return at < 0 ? Optional.empty() : Optional.of(Long.valueOf(words.get(at + 1)));
+  }
+
+  /** Reads a line of pressure, such as "some avg10=0.00 avg60=0.00 avg300=0.00 total=1234". */
+  Optional<Duration> stalled(String file, String line) {
+    return words(file).stream()
+        .dropWhile(word -> !word.equals(line))
+        .filter(word -> word.startsWith(TOTAL))
+        .findFirst()
+        .map(total -> Durations.ofMicros(Long.parseLong(total.substring(TOTAL.length()))));
   }
 
   List<CgroupDirectory> children() {

@@ -5,10 +5,23 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The processor time that an attempt has used, and the most memory that it held; null if unknown.
+ * The processor time that an attempt has used, the most memory that it held, and once it has ended
+ * how long it was held up. Each is null if unknown.
  */
-public record ResourceUsage(@Nullable Duration processorTime, @Nullable ByteSize memory) {
+public record ResourceUsage(
+    @Nullable Duration processorTime, @Nullable ByteSize memory, @Nullable Pressure pressure) {
   public static final ResourceUsage UNKNOWN = new ResourceUsage(null, null);
+
+  /** How long all of its processes waited for a core, and how long some waited for the disk. */
+  public record Pressure(Duration processor, Duration disk) {}
+
+  public ResourceUsage(@Nullable Duration processorTime, @Nullable ByteSize memory) {
+    this(processorTime, memory, null);
+  }
+
+  public ResourceUsage with(@Nullable Pressure counted) {
+    return new ResourceUsage(processorTime, memory, counted);
+  }
 
   public boolean isWhole() {
     return processorTime != null && memory != null;

@@ -3,6 +3,7 @@ package dev.edgewise.node.server.colocation;
 import static dev.edgewise.node.server.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
@@ -20,8 +21,8 @@ class ColocationTest {
   @TempDir Path directory;
 
   @Test
-  void batchJobsWaitTheirTurnAndTheSiteLearnsFromThem() {
-    try (TestNode north = TestNode.start(directory, "north", ON, "slots: 2")) {
+  void underOnDiscBatchJobsWaitTheirTurnAndTheSiteLearnsFromThem() {
+    try (TestNode north = TestNode.start(directory, "north", ON, "slots: 2", "policy: ondisc")) {
       try (TestNode south =
           TestNode.start(directory, "south", ON, "slots: 0", north.joinSetting())) {
         List<Job> batch =
@@ -55,6 +56,21 @@ class ColocationTest {
       assertThat(south.get("/v1/models/colocation").json().at("/state/readings")).isNotEmpty();
       south.send("DELETE", "/v1/models/colocation", "", TestNode.TOKEN);
       assertThat(south.get("/v1/models/colocation").json().at("/state/readings")).isEmpty();
+    }
+  }
+
+  @Test
+  void footprintsAreLearnedFromEachAttemptAndOutlastARestart() {
+    try (TestNode node = TestNode.start(directory, "north", ON, "slots: 2")) {
+      node.finished(
+          node.submit(JobSpec.command("sh", "-c", "head -c 80M /dev/zero | sha512sum")).id());
+      node.finished(node.submit(JobSpec.command("sleep", "0.3")).id());
+    }
+    try (TestNode node = TestNode.start(directory, "north", ON)) {
+      JsonNode kinds = node.get("/v1/models/footprints").json().at("/state/kinds");
+
+      assertThat(kinds).hasSize(2);
+      assertThat(kinds.at("/0/cores").asDouble()).isGreaterThan(kinds.at("/1/cores").asDouble());
     }
   }
 }

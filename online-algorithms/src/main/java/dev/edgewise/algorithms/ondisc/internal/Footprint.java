@@ -1,0 +1,15 @@
+package dev.edgewise.algorithms.ondisc.internal;
+
+/**
+ * How much of a machine a job keeps busy when it runs alone. A sum over jobs may pass 1.
+ *
+ * @param processor its share of all cores
+ * @param disk the share of its time for which it waits for the disk
+ */
+public record Footprint(double processor, double disk) {
+  public static final Footprint NONE = new Footprint(0, 0);
+
+  public Footprint plus(Footprint other) {
+    return new Footprint(processor + other.processor, disk + other.disk);
+  }
+}
