@@ -220,8 +220,8 @@ final class AdviseCommand implements Callable<Integer> {
   private static List<Chart> charts(List<Line> lines) {
     String success = "Share of searches within 10% of the optimum";
     return List.of(
-        Chart.bars(success, lines, Line::name, Line::within10, null),
-        Chart.bars("Mean trials", lines, Line::name, Line::trials, null));
+        Chart.bars(success, lines, Line::name, Line::within10, null, Chart.Better.HIGHER),
+        Chart.bars("Mean trials", lines, Line::name, Line::trials, null, Chart.Better.LOWER));
   }
 
   private Goal goal() {

@@ -30,7 +30,8 @@ class ReportTest {
     assertThat(page.getDocumentElement().getTextContent())
         .contains(
             "</title><img>: 0 to 4",
-            "optimum: 8",
+            "marks 8 (optimum)",
+            "tie for the lowest total weighted response time: 8, which is 1.000 times the optimum",
             "edgewise replay jobs --seed=1 '" + directory.resolve("a&b.json") + "'");
   }
 

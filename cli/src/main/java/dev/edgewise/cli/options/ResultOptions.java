@@ -1,5 +1,6 @@
 package dev.edgewise.cli.options;
 
+import dev.edgewise.loadtests.report.Answers;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.HtmlReport;
 import dev.edgewise.loadtests.report.JsonReport;
@@ -64,10 +65,19 @@ public final class ResultOptions {
   }
 
   public void show(Reportable result) throws IOException {
-    show(result, result::print, result.charts());
+    show(result, result::print, result.answer(), result.charts());
   }
 
+  /**
+   * The page opens with the winner of the first chart, or without charts with the first line of the
+   * text.
+   */
   public void show(Object result, Consumer<PrintWriter> asText, List<Chart> charts)
+      throws IOException {
+    show(result, asText, Answers.from(charts), charts);
+  }
+
+  private void show(Object result, Consumer<PrintWriter> asText, String answer, List<Chart> charts)
       throws IOException {
     if (json) {
       JsonReport.print(result, spec.commandLine().getOut());
@@ -77,9 +87,10 @@ public final class ResultOptions {
     if (report != null) {
       StringWriter text = new StringWriter();
       asText.accept(new PrintWriter(text));
+      String opening = answer.isEmpty() ? text.toString().lines().findFirst().orElse("") : answer;
       OutputFiles.write(
           report,
-          new HtmlReport(spec.qualifiedName(), commandWithSeed(), charts, text.toString())
+          new HtmlReport(spec.qualifiedName(), opening, commandWithSeed(), charts, text.toString())
               ::writeTo);
     }
   }

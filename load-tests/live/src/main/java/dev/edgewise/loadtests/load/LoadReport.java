@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,28 +43,59 @@ public record LoadReport(
               "Total weighted response time, in seconds",
               List.of(
                   new Chart.Bar("live", cost), new Chart.Bar("replay", cost / ratio.overReplay())),
-              Chart.best(null, ratio.lowerBoundSeconds())));
+              Chart.best(null, ratio.lowerBoundSeconds()),
+              Chart.Better.NEITHER));
       charts.add(causes(ratio).chart());
     }
-    charts.add(
-        new Chart.Curves(
-            "Response time, in milliseconds",
-            "percentile of the jobs",
-            List.of("50", "90", "99", "99.9", "100"),
-            List.of(new Chart.Series("live", percentiles)),
-            true));
-    if (!trials.isEmpty()) {
+    if (measured.succeeded() > 0) {
+      charts.add(
+          new Chart.Curves(
+              "Response times",
+              "milliseconds",
+              "percentile of the jobs",
+              List.of("50", "90", "99", "99.9", "100"),
+              List.of(new Chart.Series("live", percentiles)),
+              true));
+    }
+    List<RateSearch.Trial> timed =
+        trials.stream()
+            .filter(trial -> trial.measured().succeeded() > 0)
+            .sorted(Comparator.comparingDouble(RateSearch.Trial::offered))
+            .toList();
+    if (!timed.isEmpty()) {
       charts.add(
           Chart.bars(
               "p99 by offered rate, in milliseconds",
-              trials.stream()
-                  .sorted(Comparator.comparingDouble(RateSearch.Trial::offered))
-                  .toList(),
+              timed,
               trial -> text("%,.1f a second", trial.offered()),
               trial -> trial.measured().latencyMs().p99(),
-              null));
+              null,
+              Chart.Better.NEITHER));
     }
     return charts;
+  }
+
+  @Override
+  public String answer() {
+    List<String> sentences = new ArrayList<>();
+    if (!trials.isEmpty()) {
+      sentences.add(
+          highestRate == null
+              ? "No rate held the target."
+              : text("The highest rate that held the target is %,.1f jobs a second.", highestRate));
+    }
+    sentences.add(
+        measured.succeeded() == 0
+            ? text(
+                "None of the %,d jobs succeeded, so there are no response times.", measured.sent())
+            : text(
+                "%,d of %,d jobs succeeded, half of them within %,.1f ms and 99%% within %,.1f ms.",
+                measured.succeeded(),
+                measured.sent(),
+                measured.latencyMs().p50(),
+                measured.latencyMs().p99()));
+    missed.forEach(threshold -> sentences.add("Missed: " + threshold + "."));
+    return String.join(" ", sentences);
   }
 
   @Override
@@ -71,7 +103,7 @@ public record LoadReport(
     if (!trials.isEmpty()) {
       TextTable.ofFigures(trials)
           .column("offered a second", trial -> text("%,.1f", trial.offered()))
-          .column("p99 ms", trial -> text("%,.2f", trial.measured().latencyMs().p99()))
+          .column("p99 ms", trial -> shown(trial.measured(), Measurement.Latency::p99))
           .column("errors", trial -> trial.measured().failed())
           .column("held", trial -> trial.held() ? "yes" : "no")
           .print(out);
@@ -90,13 +122,13 @@ public record LoadReport(
     }
 
     out.println();
-    TextTable.ofFigures(List.of(measured.latencyMs()))
-        .column("", ms -> "response, ms")
-        .column("p50", ms -> text("%,.2f", ms.p50()))
-        .column("p90", ms -> text("%,.2f", ms.p90()))
-        .column("p99", ms -> text("%,.2f", ms.p99()))
-        .column("p99.9", ms -> text("%,.2f", ms.p999()))
-        .column("max", ms -> text("%,.2f", ms.max()))
+    TextTable.ofFigures(List.of(measured))
+        .column("", run -> "response, ms")
+        .column("p50", run -> shown(run, Measurement.Latency::p50))
+        .column("p90", run -> shown(run, Measurement.Latency::p90))
+        .column("p99", run -> shown(run, Measurement.Latency::p99))
+        .column("p99.9", run -> shown(run, Measurement.Latency::p999))
+        .column("max", run -> shown(run, Measurement.Latency::max))
         .print(out);
     out.println();
     out.println(
@@ -110,6 +142,11 @@ public record LoadReport(
       causes(ratio).print(out);
     }
     missed.forEach(threshold -> out.println("Missed: " + threshold + "."));
+  }
+
+  /** Only a job that succeeded has a response time. */
+  private static String shown(Measurement run, ToDoubleFunction<Measurement.Latency> percentile) {
+    return run.succeeded() == 0 ? "-" : text("%,.2f", percentile.applyAsDouble(run.latencyMs()));
   }
 
   private static SplitTable causes(RunInstance.Ratio ratio) {

@@ -81,8 +81,12 @@ public record CacheResult(
     }
     List<String> sizes = sweep.stream().map(size -> String.valueOf(size.slots)).toList();
     return List.of(
-        bars("Cost", Line::cost, Chart.best(optimum, lowerBound)),
-        new Chart.Curves("Cost by cache size", "slots in each cache", sizes, bySize, false));
+        bars(
+            "Cost, where a fetch costs " + costs.fetch(),
+            Line::cost,
+            Chart.best(optimum, lowerBound)),
+        new Chart.Curves(
+            "Cost by cache size", "cost", "slots in each cache", sizes, bySize, false));
   }
 
   @Override

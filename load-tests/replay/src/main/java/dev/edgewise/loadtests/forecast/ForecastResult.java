@@ -34,7 +34,8 @@ public record ForecastResult(
   @Override
   public List<Chart> charts() {
     Chart.Bar best = new Chart.Bar("best member in hindsight", bestMemberCost.doubleValue());
-    return List.of(bars("Root-mean-square error, one step ahead", Line::cost, best));
+    return List.of(
+        bars("Root-mean-square error one step ahead, in the samples' unit", Line::cost, best));
   }
 
   @Override

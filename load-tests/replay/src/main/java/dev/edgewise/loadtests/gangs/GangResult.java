@@ -86,16 +86,24 @@ public record GangResult(
   @Override
   public List<Chart> charts() {
     List<Chart> charts = new ArrayList<>();
-    charts.add(bars("Makespan", Line::cost, Chart.best(optimum, lowerBound)));
-    charts.add(bars("Mean completion time", Line::meanCompletion));
-    charts.add(bars("Longest wait", Line::maxWait));
+    charts.add(
+        bars("Makespan, in the input's unit of time", Line::cost, Chart.best(optimum, lowerBound)));
+    charts.add(bars("Mean completion time, in that unit", Line::meanCompletion));
+    charts.add(bars("Longest wait, in that unit", Line::maxWait));
     if (sweep.size() > 1) {
       List<String> noises = sweep.stream().map(level -> String.valueOf(level.noise())).toList();
       List<Chart.Series> ratios =
           curves(
               line ->
                   sweep.stream().map(at -> at.policies.get(policies.indexOf(line)).meanRatio()));
-      charts.add(new Chart.Curves("Ratio by the estimates' noise", "noise", noises, ratios, false));
+      charts.add(
+          new Chart.Curves(
+              "Ratio by the estimates' noise",
+              "makespan over the bound",
+              "noise",
+              noises,
+              ratios,
+              false));
     }
     return charts;
   }

@@ -98,7 +98,7 @@ public record ReplayResult(
     splitTable().ifPresent(table -> charts.add(table.chart()));
     charts.add(
         new Chart.Curves(
-            "Response time, in ticks", "percentile of the jobs", percents, timed, true));
+            "Response times", "ticks", "percentile of the jobs", percents, timed, true));
     return charts;
   }
 

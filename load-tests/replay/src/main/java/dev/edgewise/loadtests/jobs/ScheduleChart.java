@@ -45,8 +45,9 @@ final class ScheduleChart {
           pieces.stream().filter(piece -> piece.server() == index).toList());
     }
     return new Chart.Timeline(
-        "The first %d jobs under %s, by tick"
+        "The first %d jobs under %s"
             .formatted(Math.min(DRAWN_JOBS, instance.jobs().size()), settings.policy().label()),
+        "time, in ticks",
         chart.lanes,
         chart.runs);
   }

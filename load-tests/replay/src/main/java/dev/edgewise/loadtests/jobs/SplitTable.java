@@ -41,7 +41,8 @@ public record SplitTable(Map<String, RatioSplit> splits, String focus) {
         List.of(SplitPart.values()),
         SplitPart::title,
         part -> part.of(focused().shown()),
-        null);
+        null,
+        Chart.Better.NEITHER);
   }
 
   private String title() {

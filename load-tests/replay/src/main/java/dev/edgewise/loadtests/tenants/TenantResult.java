@@ -53,8 +53,8 @@ public record TenantResult(
     for (Line line : policies) {
       if (line.cost() > 0) {
         Function<Tenant, Number> excess = tenant -> tenant.excess().getOrDefault(line.name(), 0L);
-        String title = "Excess wait by tenant under " + line.name();
-        charts.add(Chart.bars(title, tenants, Tenant::name, excess, null));
+        String title = "Excess wait by tenant under " + line.name() + ", in seconds";
+        charts.add(Chart.bars(title, tenants, Tenant::name, excess, null, Chart.Better.NEITHER));
       }
     }
     return charts;

@@ -7,6 +7,7 @@ import dev.edgewise.tables.output.TextTable;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -63,8 +64,9 @@ public record UplinkResult(
         bars("Mean cost of a slot", Line::cost, Chart.best(optimum, lowerBound)),
         new Chart.Curves(
             "Learning curve",
-            "slots played",
-            policies.get(0).curve().stream().map(point -> String.valueOf(point.slot())).toList(),
+            "mean cost of a slot",
+            "in these slots",
+            windows(),
             curves(line -> line.curve().stream().map(Point::cost)),
             true),
         bars("Mean delay, in slots", Line::delay),
@@ -93,11 +95,10 @@ public record UplinkResult(
         .column("drops", line -> text(line.drops()))
         .print(out);
     out.println();
-    TextTable<Line> curves = TextTable.ofFigures(policies).column("cost up to slot", Line::name);
-    List<Point> points = policies.get(0).curve();
-    for (Point point : points) {
-      curves.column(
-          Figures.of(point.slot()), line -> text(line.curve().get(points.indexOf(point)).cost()));
+    TextTable<Line> curves = TextTable.ofFigures(policies).column("mean cost in slots", Line::name);
+    List<String> windows = windows();
+    for (String window : windows) {
+      curves.column(window, line -> text(line.curve().get(windows.indexOf(window)).cost()));
     }
     curves.print(out);
     out.println();
@@ -116,6 +117,17 @@ public record UplinkResult(
       out.println(
           "A frozen ratio is solved exactly, for the policy as it stood after the last slot.");
     }
+  }
+
+  /** Names the slots that each point of a curve is the mean of. */
+  private List<String> windows() {
+    List<String> windows = new ArrayList<>();
+    long before = 0;
+    for (Point point : policies.get(0).curve()) {
+      windows.add(Figures.of(before + 1) + "-" + Figures.of(point.slot()));
+      before = point.slot();
+    }
+    return windows;
   }
 
   private static String text(@Nullable BigDecimal value) {

@@ -1,26 +1,23 @@
 package dev.edgewise.loadtests.report;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
 import java.util.function.DoubleUnaryOperator;
-import java.util.function.IntToDoubleFunction;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Draws charts as inline SVG. */
+/**
+ * Draws charts. Every width is a percentage, so they fit any screen with their text at full size.
+ */
 record Drawing(Markup page) {
-  private static final double WIDTH = 760;
-  private static final double LEFT = 140;
-  private static final double RIGHT = 660;
   private static final double ROW = 26;
   private static final double TOP = 12;
   private static final double BOTTOM = 250;
-  private static final int GRID_LINES = 4;
+  private static final int MOST_STEP_LABELS = 6;
   private static final int COLOURS = 8;
-  private static final int LONGEST_LABEL = 19;
+  private static final int LONGEST_LANE_NAME = 11;
 
   void draw(Chart chart) {
     page.open("section").leaf("h2", chart.title());
@@ -35,30 +32,38 @@ record Drawing(Markup page) {
   }
 
   private void bars(Chart.Bars chart) {
+    Chart.Bar mark = chart.mark();
     double most =
-        Stream.concat(chart.bars().stream(), Stream.ofNullable(chart.mark()))
+        Stream.concat(chart.bars().stream(), Stream.ofNullable(mark))
             .mapToDouble(Chart.Bar::value)
             .max()
             .orElse(0);
-    DoubleUnaryOperator length = value -> value <= 0 ? 0 : (RIGHT - LEFT) * value / most;
-    double height = ROW * chart.bars().size();
-    canvas(chart, height + (chart.mark() == null ? 0 : ROW));
-    for (int row = 0; row < chart.bars().size(); row++) {
-      Chart.Bar bar = chart.bars().get(row);
-      rowName(bar.name(), row);
-      box(colour(row), row, LEFT, length.applyAsDouble(bar.value())).close();
-      label(
-          figure(bar.value()),
-          LEFT + length.applyAsDouble(bar.value()) + 6,
-          ROW * row + 17,
-          "start");
+    DoubleFunction<String> length = value -> percent(value <= 0 ? 0 : value / most);
+    String better =
+        switch (chart.better()) {
+          case LOWER -> "Shorter is better. ";
+          case HIGHER -> "Longer is better. ";
+          case NEITHER -> "";
+        };
+    note(
+        better
+            + (mark == null
+                ? ""
+                : "The dashed line marks %s (%s)."
+                    .formatted(Axis.figure(mark.value()), mark.name())));
+    List<Chart.Bar> winners = chart.winners();
+    for (Chart.Bar bar : chart.bars()) {
+      boolean wins = winners.contains(bar) && winners.size() < chart.bars().size();
+      page.open("div", "class", wins ? "bar best" : "bar");
+      page.leaf("span", bar.name() + (wins ? " (best)" : ""))
+          .leaf("span", Axis.figure(bar.value()));
+      page.open("svg", "height", 16, "aria-hidden", true);
+      page.leaf("rect", "", "y", 2, "width", length.apply(bar.value()), "height", 12);
+      if (mark != null) {
+        line("mark", length.apply(mark.value()), 0, length.apply(mark.value()), 16);
+      }
+      page.close().close();
     }
-    if (chart.mark() != null) {
-      double x = LEFT + length.applyAsDouble(chart.mark().value());
-      line("mark", x, x, 0, height + 6);
-      label(chart.mark().name() + ": " + figure(chart.mark().value()), x, height + 20, "middle");
-    }
-    page.close();
   }
 
   private void curves(Chart.Curves chart) {
@@ -67,27 +72,33 @@ record Drawing(Markup page) {
             .flatMap(series -> series.values().stream())
             .mapToDouble(Double::doubleValue)
             .summaryStatistics();
-    boolean logarithmic = chart.logarithmic() && range.getMin() > 0;
-    DoubleUnaryOperator scaled = logarithmic ? Math::log : DoubleUnaryOperator.identity();
-    double low = scaled.applyAsDouble(range.getMin());
-    double span = range.getMax() > range.getMin() ? scaled.applyAsDouble(range.getMax()) - low : 1;
-    IntToDoubleFunction x = step -> LEFT + (RIGHT - LEFT) * (step + 0.5) / chart.steps().size();
-    DoubleUnaryOperator y =
-        value -> BOTTOM - (BOTTOM - TOP) * (scaled.applyAsDouble(value) - low) / span;
-    canvas(chart, BOTTOM + 2 * ROW);
-    for (int line = 0; line <= GRID_LINES; line++) {
-      double level = low + span * line / GRID_LINES;
-      double value = logarithmic ? Math.exp(level) : level;
-      line("grid", LEFT, RIGHT, y.applyAsDouble(value), y.applyAsDouble(value));
-      label(figure(value), LEFT - 8, y.applyAsDouble(value) + 4, "end");
+    if (range.getCount() == 0) {
+      note("There is nothing to draw.");
+      return;
     }
-    if (logarithmic) {
-      label("log scale", 0, TOP + 4, "start");
+    Axis up = Axis.covering(range.getMin(), range.getMax(), chart.logarithmic());
+    int steps = chart.steps().size();
+    IntFunction<String> x = step -> percent((step + 0.5) / steps);
+    DoubleUnaryOperator y = value -> BOTTOM - (BOTTOM - TOP) * up.share(value);
+    note(
+        "Upwards: %s%s. Lower is better."
+            .formatted(chart.up(), up.logarithmic() ? ", on a log scale" : ""));
+    canvas(chart, BOTTOM + 3 * ROW);
+    for (double tick : up.ticks()) {
+      line("grid", "0", y.applyAsDouble(tick), "100%", y.applyAsDouble(tick));
+      label(Axis.figure(tick), "-8", y.applyAsDouble(tick) + 4, "end");
     }
-    for (int step = 0; step < chart.steps().size(); step += 1 + chart.steps().size() / 11) {
-      label(chart.steps().get(step), x.applyAsDouble(step), BOTTOM + 20, "middle");
+    int stride = (steps + MOST_STEP_LABELS - 1) / MOST_STEP_LABELS;
+    boolean isCrowded = chart.steps().stream().anyMatch(step -> step.length() > MOST_STEP_LABELS);
+    for (int step = 0; step < steps; step += stride) {
+      // Long labels take turns on two lines, or they would collide on a phone.
+      label(
+          chart.steps().get(step),
+          x.apply(step),
+          BOTTOM + (isCrowded && step / stride % 2 == 1 ? 36 : 20),
+          "middle");
     }
-    label(chart.across(), (LEFT + RIGHT) / 2, BOTTOM + 42, "middle");
+    label(chart.across(), "50%", BOTTOM + 58, "middle");
     for (int index = 0; index < chart.series().size(); index++) {
       curve(chart.series().get(index), colour(index), x, y);
     }
@@ -99,91 +110,94 @@ record Drawing(Markup page) {
   }
 
   private void curve(
-      Chart.Series series, String colour, IntToDoubleFunction x, DoubleUnaryOperator y) {
-    List<String> points = new ArrayList<>();
-    for (int step = 0; step < series.values().size(); step++) {
-      double value = series.values().get(step);
-      points.add(
-          String.format(Locale.ROOT, "%.1f,%.1f", x.applyAsDouble(step), y.applyAsDouble(value)));
-      page.open(
-              "circle",
-              "class",
-              colour,
-              "cx",
-              x.applyAsDouble(step),
-              "cy",
-              y.applyAsDouble(value),
-              "r",
-              3.5)
-          .leaf("title", series.name() + ": " + figure(value))
+      Chart.Series series, String colour, IntFunction<String> x, DoubleUnaryOperator y) {
+    List<Double> values = series.values();
+    for (int step = 0; step < values.size(); step++) {
+      double height = y.applyAsDouble(values.get(step));
+      if (step > 0) {
+        line(
+            "curve " + colour,
+            x.apply(step - 1),
+            y.applyAsDouble(values.get(step - 1)),
+            x.apply(step),
+            height);
+      }
+      page.open("circle", "class", colour, "cx", x.apply(step), "cy", height, "r", 3.5)
+          .leaf("title", series.name() + ": " + Axis.figure(values.get(step)))
           .close();
     }
-    page.leaf("polyline", "", "class", colour, "points", String.join(" ", points));
   }
 
   private void timeline(Chart.Timeline chart) {
-    double first = chart.runs().stream().mapToDouble(Chart.Run::start).min().orElse(0);
-    double last = chart.runs().stream().mapToDouble(Chart.Run::end).max().orElse(1);
-    DoubleUnaryOperator x = time -> LEFT + (RIGHT - LEFT) * (time - first) / (last - first);
+    Axis time =
+        Axis.covering(
+            chart.runs().stream().mapToDouble(Chart.Run::start).min().orElse(0),
+            chart.runs().stream().mapToDouble(Chart.Run::end).max().orElse(1),
+            false);
     double height = ROW * chart.lanes().size();
-    canvas(chart, height + ROW);
+    canvas(chart, height + 2.5 * ROW);
     for (int lane = 0; lane < chart.lanes().size(); lane++) {
-      rowName(chart.lanes().get(lane), lane);
+      String name = chart.lanes().get(lane);
+      label(
+          name.length() > LONGEST_LANE_NAME
+              ? "…" + name.substring(name.length() - LONGEST_LANE_NAME + 1)
+              : name,
+          "-8",
+          ROW * lane + 17,
+          "end");
     }
     for (Chart.Run run : chart.runs()) {
-      double start = x.applyAsDouble(run.start());
-      double width = Math.max(0.5, x.applyAsDouble(run.end()) - start);
-      box(colour(run.job().hashCode()), run.lane(), start, width)
-          .leaf("title", run.job() + ": " + figure(run.start()) + " to " + figure(run.end()))
+      double start = time.share(run.start());
+      page.open(
+              "rect",
+              "class",
+              colour(run.job().hashCode()),
+              "x",
+              percent(start),
+              "y",
+              ROW * run.lane() + 4,
+              "width",
+              percent(Math.max(0.001, time.share(run.end()) - start)),
+              "height",
+              ROW - 8)
+          .leaf(
+              "title",
+              run.job() + ": " + Axis.figure(run.start()) + " to " + Axis.figure(run.end()))
           .close();
     }
-    for (int tick = 0; tick <= GRID_LINES; tick++) {
-      double time = first + (last - first) * tick / GRID_LINES;
-      label(figure(time), x.applyAsDouble(time), height + 18, "middle");
+    for (int tick = 0; tick < time.ticks().size(); tick++) {
+      double at = time.ticks().get(tick);
+      label(
+          Axis.figure(at),
+          percent(time.share(at)),
+          height + (at >= 10_000 && tick % 2 == 1 ? 32 : 18),
+          "middle");
     }
+    label(chart.across(), "50%", height + 54, "middle");
     page.close();
   }
 
+  private void note(String text) {
+    page.leaf("p", text, "class", "note");
+  }
+
   private void canvas(Chart chart, double height) {
-    page.open(
-        "svg",
-        "viewBox",
-        "0 0 " + WIDTH + " " + height,
-        "role",
-        "img",
-        "aria-label",
-        chart.title());
+    page.open("svg", "class", "plot", "height", height, "role", "img", "aria-label", chart.title());
   }
 
-  /** Opens a rectangle in a row. */
-  private Markup box(String colour, int row, double x, double width) {
-    return page.open(
-        "rect", "class", colour, "x", x, "y", ROW * row + 4, "width", width, "height", ROW - 8);
-  }
-
-  private void line(String style, double x1, double x2, Number y1, double y2) {
+  private void line(String style, String x1, double y1, String x2, double y2) {
     page.leaf("line", "", "class", style, "x1", x1, "x2", x2, "y1", y1, "y2", y2);
   }
 
-  private void rowName(String name, int row) {
-    label(
-        name.length() > LONGEST_LABEL ? name.substring(0, LONGEST_LABEL - 1) + "…" : name,
-        LEFT - 8,
-        ROW * row + 17,
-        "end");
+  private void label(String text, String x, double y, String anchor) {
+    page.leaf("text", text, "x", x, "y", y, "text-anchor", anchor);
   }
 
-  private void label(String text, double x, double y, String anchor) {
-    page.leaf("text", text, "x", x, "y", y, "text-anchor", anchor);
+  private static String percent(double share) {
+    return String.format(Locale.ROOT, "%.2f%%", 100 * share);
   }
 
   private static String colour(int index) {
     return "c" + Math.floorMod(index, COLOURS);
-  }
-
-  private static String figure(double value) {
-    return Math.abs(value) >= 1_000
-        ? String.format(Locale.ROOT, "%,.0f", value)
-        : new BigDecimal(value, new MathContext(4)).stripTrailingZeros().toPlainString();
   }
 }

@@ -9,21 +9,29 @@ import java.util.stream.Collectors;
 /**
  * One page, with no script and no outside asset.
  *
+ * @param answer what the result comes to, in a sentence or two
  * @param command the words that reproduce it, seed included
  * @param text what the command prints
  */
-public record HtmlReport(String title, List<String> command, List<Chart> charts, String text) {
+public record HtmlReport(
+    String title, String answer, List<String> command, List<Chart> charts, String text) {
   private static final String STYLE =
       """
       :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }
       body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
       h2 { font-size: 1.05rem; margin: 2rem 0 .5rem }
       pre { overflow-x: auto; padding: .8rem; border-radius: 6px; background: #8881; font-size: 13px }
-      section { overflow-x: auto }
-      svg { min-width: 36rem }
+      svg { display: block; overflow: visible }
+      .answer { font-size: 1.15rem; overflow-wrap: anywhere }
+      .note { margin: 0 0 .5rem; opacity: .75 }
+      .plot { width: calc(100% - 7rem); margin-left: 5.5rem }
+      .bar { --c: #8a929a; display: grid; grid-template-columns: 1fr auto; gap: 0 1rem; margin: .3rem 0 }
+      .bar span { overflow-wrap: anywhere }
+      .bar svg { grid-column: 1 / -1; width: 100% }
+      .best { --c: #2f7ed8; font-weight: 600 }
       text { fill: currentColor; font-size: 12px }
       rect, circle { fill: var(--c) }
-      polyline { fill: none; stroke: var(--c); stroke-width: 2 }
+      .curve { stroke: var(--c); stroke-width: 2 }
       .grid { stroke: #8884 }
       .mark { stroke: currentColor; stroke-dasharray: 4 3 }
       .key { display: inline-block; margin-right: 1rem; padding-left: .4rem; border-left: .8rem solid var(--c) }
@@ -43,6 +51,7 @@ public record HtmlReport(String title, List<String> command, List<Chart> charts,
         "content",
         "default-src 'none'; style-src 'unsafe-inline'");
     page.leaf("title", title).leaf("style", STYLE).close().open("body").leaf("h1", title);
+    page.leaf("p", answer, "class", "answer");
     page.leaf("pre", command.stream().map(SafeText::forShell).collect(Collectors.joining(" ")));
     charts.forEach(new Drawing(page)::draw);
     page.leaf("h2", "All figures").leaf("pre", text, "tabindex", 0).finish();

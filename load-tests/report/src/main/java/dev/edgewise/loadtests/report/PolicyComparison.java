@@ -14,13 +14,13 @@ public interface PolicyComparison<L extends PolicyComparison.Named> extends Repo
 
   List<L> policies();
 
-  /** Draws a bar for each policy. */
+  /** Draws a bar for each policy, of an amount of which less is better. */
   default Chart bars(String title, Function<L, Number> value) {
     return bars(title, value, null);
   }
 
   default Chart bars(String title, Function<L, Number> value, Chart.@Nullable Bar mark) {
-    return Chart.bars(title, policies(), L::name, value, mark);
+    return Chart.bars(title, policies(), L::name, value, mark, Chart.Better.LOWER);
   }
 
   /** Returns a curve for each policy. */

@@ -8,4 +8,9 @@ public interface Reportable {
   void print(PrintWriter out);
 
   List<Chart> charts();
+
+  /** Returns the sentences with which a report opens. */
+  default String answer() {
+    return Answers.from(charts());
+  }
 }
