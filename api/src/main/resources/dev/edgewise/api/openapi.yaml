@@ -381,6 +381,10 @@ paths:
           in: query
           description: Stream until the job is final, through any later attempts.
           schema: {type: boolean}
+        - name: attempt
+          in: query
+          description: Only this attempt, in place of the latest and those after it.
+          schema: {type: integer, minimum: 1, maximum: 1000}
       responses:
         "200":
           description: The bytes as written. A stream that cannot go on is broken off, not ended.
@@ -586,6 +590,8 @@ paths:
                 properties:
                   node: {type: string, description: The node that answers.}
                   coordinator: {type: string, description: Absent outside a fleet.}
+                  role: {type: string, description: That of the token that asks.}
+                  tenant: {type: string, description: That of the token that asks.}
                   unreachable: {type: array, items: {type: string}}
                   items:
                     type: array
@@ -596,14 +602,16 @@ paths:
                         tracks:
                           type: array
                           description: >-
-                            The latest attempts. Each has id, tenant, home, attempt, slot, weight, state
-                            and turns; a turn has fromMsAgo and toMsAgo, and pauses lie between turns.
+                            The latest attempts. Each has id, tenant, home, attempt, slot, weight, state, ranMs,
+                            pauses and turns. A turn has fromMsAgo and toMsAgo, and pauses lie between turns,
+                            and also within the first if that is merged.
                         cutShort: {type: boolean, description: Whether older tracks are left out.}
                         attemptsEnded: {type: integer}
                         unfinishedJobs: {type: integer, description: Those whose home it is.}
                         links: {type: array, description: "For each site: site, up, roundTrip and age."}
                         cache: {type: object, description: "servedBytes by service, and storedBytes."}
                         curves: {type: object, description: "By name, points of samples and value."}
+                        tenants: {type: array, description: "Each with jobs in its queue: name, share and slotsWanted."}
         default: {$ref: "#/components/responses/Problem"}
   /v1/ratio:
     get:
@@ -738,8 +746,9 @@ paths:
                 properties:
                   charges: {type: array, description: "Each has day, tier, tenant and cost."}
                   budgets: {type: array, description: "Each has tenant, daily and leftToday."}
-                  machines: {type: array, description: "Each has name, tier, type, tenant, state and paidUntil."}
+                  machines: {type: array, description: "Each has name, tier, type, tenant, state, paidUntil, and prepaid, which is charged for time still to come."}
                   tiers: {type: array, description: "Each has name, machines, cap, types and any trouble."}
+                  commonBudget: {type: number, description: The daily budget of each tenant that has none of its own.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/consolidation/samples:
     post:

@@ -53,7 +53,8 @@ public final class SpendCommand extends QueryVerb<Spend> {
             .column("TYPE", Spend.Machine::type)
             .column("TENANT", Spend.Machine::tenant)
             .column("STATE", Spend.Machine::state)
-            .column("PAID-UNTIL", Spend.Machine::paidUntil));
+            .column("PAID-UNTIL", Spend.Machine::paidUntil)
+            .column("PREPAID", each -> money(each.prepaid())));
   }
 
   private static String money(BigDecimal amount) {

@@ -23,7 +23,7 @@ public record TenantLoad(String tenant, double share, List<Bucket> buckets) {
     return new TenantLoad(tenant, share, List.copyOf(byRank.values()));
   }
 
-  long cpus() {
+  public long cpus() {
     long cpus = 0;
     for (Bucket bucket : buckets) {
       cpus += bucket.cpus();

@@ -214,7 +214,8 @@ final class ActingBroker {
                                         type.memory()))
                             .toList(),
                         parts.breakers().apply(tier.name()).trouble().orElse(null)))
-            .toList());
+            .toList(),
+        config.budget());
   }
 
   private CloudOffer cloudOffer(Listing listing, List<Spend.Machine> rented) {

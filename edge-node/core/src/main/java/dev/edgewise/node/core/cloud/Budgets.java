@@ -38,6 +38,11 @@ final class Budgets {
    * @param day the one last charged
    */
   record Lease(String tier, String tenant, BigDecimal price, Instant until, String day) {
+    /** Returns what is paid for the time that is still to come. */
+    BigDecimal prepaid(Instant now) {
+      return until.isAfter(now) ? cost(price, Duration.between(now, until)) : BigDecimal.ZERO;
+    }
+
     /** Returns it with nothing left to refund. */
     Lease endedAt(Instant now) {
       return new Lease(tier, tenant, price, now, day);
@@ -113,9 +118,9 @@ final class Budgets {
 
   /** Gives back what a released machine did not use. */
   void refund(Lease lease) {
-    Duration unused = Duration.between(clock.now(), lease.until());
-    if (unused.compareTo(Duration.ZERO) > 0) {
-      book(lease, cost(lease.price(), unused).negate());
+    BigDecimal unused = lease.prepaid(clock.now());
+    if (unused.signum() > 0) {
+      book(lease, unused.negate());
     }
   }
 

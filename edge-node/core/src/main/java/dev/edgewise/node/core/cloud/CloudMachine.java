@@ -133,6 +133,7 @@ final class CloudMachine {
         purchase.type().name(),
         lease.tenant(),
         phase.name().toLowerCase(Locale.ROOT),
-        clock.toWall(lease.until()));
+        clock.toWall(lease.until()),
+        lease.prepaid(clock.now()));
   }
 }

@@ -298,7 +298,8 @@ public final class CloudTask implements Driver.Listener {
                 type().name(),
                 lease.tenant(),
                 state,
-                clock.toWall(lease.until())));
+                clock.toWall(lease.until()),
+                lease.prepaid(clock.now())));
   }
 
   private void reportEnd() {

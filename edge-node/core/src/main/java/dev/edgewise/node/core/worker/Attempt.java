@@ -180,7 +180,11 @@ final class Attempt {
     return ranMicros + (usesProcessor() ? loop.nowMicros() - runningSince : 0);
   }
 
-  /** Returns the latest stretches for which it ran, the present one included. */
+  int preemptions() {
+    return preemptions;
+  }
+
+  /** Returns the stretches for which it ran, the present one included. The oldest may be merged. */
   List<AttemptHistory.Turn> turns() {
     List<AttemptHistory.Turn> turns = new ArrayList<>(pastTurns);
     if (usesProcessor()) {
@@ -358,7 +362,8 @@ final class Attempt {
     ranMicros += now - runningSince;
     pastTurns.add(new AttemptHistory.Turn(slots, runningSince, now));
     if (pastTurns.size() > TURNS_KEPT) {
-      pastTurns.remove(0);
+      AttemptHistory.Turn oldest = pastTurns.remove(0);
+      pastTurns.set(0, oldest.through(pastTurns.get(0)));
     }
     runningSince = now;
   }

@@ -16,8 +16,24 @@ import org.jspecify.annotations.Nullable;
 public final class AttemptHistory {
   private static final int MAX_ENDED = 1_000;
 
-  /** A stretch for which an attempt held some slots, in the loop's microseconds. */
-  record Turn(List<Integer> slots, long from, long to) {}
+  /**
+   * A stretch for which an attempt held some slots, in the loop's microseconds.
+   *
+   * @param merged whether it stands for several turns, and the pauses between them
+   */
+  record Turn(List<Integer> slots, long from, long to, boolean merged) {
+    Turn(List<Integer> slots, long from, long to) {
+      this(slots, from, to, false);
+    }
+
+    Turn through(Turn later) {
+      return new Turn(
+          Stream.concat(slots.stream(), later.slots.stream()).distinct().toList(),
+          from,
+          later.to,
+          true);
+    }
+  }
 
   /**
    * What the worker did in a window.
@@ -40,6 +56,8 @@ public final class AttemptHistory {
       int attempt,
       int weight,
       JobState state,
+      long ranMicros,
+      int pauses,
       List<Turn> turns) {
     static Entry of(Attempt attempt, JobState state) {
       Assignment assignment = attempt.assignment();
@@ -50,6 +68,8 @@ public final class AttemptHistory {
           assignment.attempt(),
           assignment.spec().weight(),
           state,
+          attempt.ranMicros(),
+          attempt.preemptions(),
           attempt.turns());
     }
 
@@ -79,8 +99,10 @@ public final class AttemptHistory {
               .map(
                   turn ->
                       new AttemptTimeline.Turn(
-                          (now - turn.from()) / 1_000, (now - turn.to()) / 1_000))
-              .toList());
+                          (now - turn.from()) / 1_000, (now - turn.to()) / 1_000, turn.merged()))
+              .toList(),
+          ranMicros / 1_000,
+          pauses);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.edgewise.node.server.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.node.core.port.Loop;
@@ -13,6 +15,7 @@ import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import java.math.BigDecimal;
 
 /** Streams a job's output. */
 public final class LogRoutes {
@@ -43,6 +46,7 @@ public final class LogRoutes {
           429, "the node is at its limit of " + MAX_READERS + " log readers");
     }
     boolean follow = Boolean.parseBoolean(request.text("follow"));
+    Integer attempt = request.parsed("attempt", text -> new BigDecimal(text).intValue());
     HttpServerResponse response = request.context().response();
     LogStream stream = new LogStream(jobs, calls, fleet, finder, loop, response::write, follow);
     Future<Queries.Found> job = jobs.get(request.caller(), request.job());
@@ -53,12 +57,13 @@ public final class LogRoutes {
               response
                   .setChunked(true)
                   .putHeader(
-                      Failover.ATTEMPT_HEADER, Integer.toString(LogStream.firstAttempt(found)))
+                      Failover.ATTEMPT_HEADER,
+                      Integer.toString(requireNonNullElse(attempt, LogStream.firstAttempt(found))))
                   .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8");
               if (follow && !found.job().state().isFinal()) {
                 response.writeHead();
               }
-              return stream.copy(found);
+              return stream.copy(found, attempt);
             })
         .andThen(done -> readers--)
         .onComplete(copied -> response.end(), request::fail);

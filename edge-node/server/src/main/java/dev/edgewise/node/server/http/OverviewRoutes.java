@@ -21,8 +21,7 @@ public final class OverviewRoutes {
         Action.READ,
         request ->
             activity.survey(
-                request.visibleTenant(),
-                Duration.ofSeconds(request.number("seconds", DEFAULT_SECONDS))));
+                request.caller(), Duration.ofSeconds(request.number("seconds", DEFAULT_SECONDS))));
     routes.json("getRatio", Action.READ, request -> ratios.of(request.visibleTenant()));
     routes.add(
         "exportInstance",

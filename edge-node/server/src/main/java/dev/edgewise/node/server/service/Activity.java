@@ -1,5 +1,7 @@
 package dev.edgewise.node.server.service;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.edgewise.node.core.learning.LearningCurve;
 import dev.edgewise.node.core.worker.AttemptTimeline;
@@ -24,7 +26,18 @@ public record Activity(
     int unfinishedJobs,
     List<SiteLink> links,
     Cache cache,
-    Map<String, List<LearningCurve.Point>> curves) {
+    Map<String, List<LearningCurve.Point>> curves,
+    List<Tenant> tenants) {
+
+  public Activity {
+    tenants = requireNonNullElse(tenants, List.of()); // An older node does not say.
+  }
+
+  /**
+   * A tenant that has jobs in the queue of {@code ondisc-plus}, and the slots that they ask for.
+   */
+  public record Tenant(String name, double share, long slotsWanted) {}
+
   /** To any node. A null tenant means all. */
   @JsonTypeName("GetActivity")
   public record Get(@Nullable String tenant, Duration window, int maxTracks)

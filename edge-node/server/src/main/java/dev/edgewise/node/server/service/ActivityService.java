@@ -1,5 +1,6 @@
 package dev.edgewise.node.server.service;
 
+import dev.edgewise.api.internal.Admin;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.content.CacheStats;
 import dev.edgewise.node.content.ContentStores;
@@ -10,6 +11,7 @@ import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.worker.AttemptHistory;
 import dev.edgewise.node.model.job.TimeForecasts;
+import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -29,9 +31,16 @@ public final class ActivityService {
   private static final int LEAST_TRACKS_EACH = 20;
   private static final int MAX_MODEL_CURVES = 8;
 
-  /** The answers of the nodes that gave one. The coordinator is null outside a fleet. */
+  /**
+   * The answers of the nodes that gave one, and who asked. The coordinator is null outside a fleet.
+   */
   public record Survey(
-      String node, @Nullable String coordinator, List<Activity> items, List<String> unreachable) {}
+      String node,
+      @Nullable String coordinator,
+      Admin.Role role,
+      String tenant,
+      List<Activity> items,
+      List<String> unreachable) {}
 
   private final NodeStatus status;
   private final Peers peers;
@@ -56,8 +65,8 @@ public final class ActivityService {
     calls.serveAtOnce(Activity.Get.class, this::own);
   }
 
-  /** A null tenant means all. */
-  public Future<Survey> survey(@Nullable String tenant, Duration window) {
+  public Future<Survey> survey(Caller caller, Duration window) {
+    String tenant = caller.tenantListed(null);
     Set<String> nodes = peers.homes();
     Activity.Get query =
         new Activity.Get(tenant, window, Math.max(LEAST_TRACKS_EACH, TRACKS_IN_ALL / nodes.size()));
@@ -68,6 +77,8 @@ public final class ActivityService {
                 new Survey(
                     peers.self().name(),
                     fleet.isInFleet() ? fleet.coordinator() : null,
+                    caller.role(),
+                    caller.tenant(),
                     answers.values().stream()
                         .filter(Future::succeeded)
                         .map(Future::result)
@@ -91,7 +102,16 @@ public final class ActivityService {
         status.unfinishedJobs(),
         links(),
         cache(),
-        curves);
+        curves,
+        tenants(query.tenant()));
+  }
+
+  private List<Activity.Tenant> tenants(@Nullable String only) {
+    return Stream.ofNullable(status.report().load().queue())
+        .flatMap(queue -> queue.tenants().stream())
+        .filter(load -> only == null || only.equals(load.tenant()))
+        .map(load -> new Activity.Tenant(load.tenant(), load.share(), load.cpus()))
+        .toList();
   }
 
   private List<Activity.SiteLink> links() {

@@ -1,5 +1,7 @@
 package dev.edgewise.node.server.service;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a job's output from its workers to one reader, a chunk at a time and at the reader's pace.
@@ -32,6 +35,7 @@ public final class LogStream {
   private final boolean follow;
   private final Promise<Void> done = Promise.promise();
   private int attempt;
+  private int lastAttempt = Integer.MAX_VALUE;
   private List<LogCursor> cursors = List.of();
   private int turn;
   private boolean heardMore;
@@ -62,10 +66,12 @@ public final class LogStream {
     return found.runs().isEmpty() ? 1 : found.runs().get(found.runs().size() - 1).attempt();
   }
 
-  public Future<Void> copy(Queries.Found found) {
+  /** Copies one attempt, or with null the latest and, if it follows, those after it. */
+  public Future<Void> copy(Queries.Found found, @Nullable Integer only) {
     live = follow && !found.job().state().isFinal();
     heard();
-    attempt = firstAttempt(found);
+    attempt = requireNonNullElse(only, firstAttempt(found));
+    lastAttempt = requireNonNullElse(only, lastAttempt);
     step(found);
     return done.future();
   }
@@ -81,9 +87,11 @@ public final class LogStream {
     }
     Optional<JobHistory.Run> current =
         found.runs().stream().filter(each -> each.attempt() == attempt).findFirst();
-    if (current.isPresent()) {
+    if (attempt > lastAttempt) {
+      done.tryComplete();
+    } else if (current.isPresent()) {
       read(found, current.get());
-    } else if (follow && !found.job().state().isFinal()) {
+    } else if (follow && !found.job().state().isFinal() && found.job().attempt() <= lastAttempt) {
       poll(found.job());
     } else {
       done.tryComplete();

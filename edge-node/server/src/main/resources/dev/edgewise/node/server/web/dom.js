@@ -1,15 +1,18 @@
 // Builds elements, and changes the page in place. A string always becomes text, never markup.
 
+/** @returns {any} since an id does not tell the kind of its element */
 export const byId = (id) => document.getElementById(id);
 
-const builder = (namespace) => (tag, attributes = {}, ...children) => {
-  const element = document.createElementNS(namespace, tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined) element.setAttribute(name, value);
-  }
-  element.append(...present(children));
-  return element;
-};
+const builder =
+  (namespace) =>
+  (tag, attributes = {}, ...children) => {
+    const element = document.createElementNS(namespace, tag);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (value !== undefined) element.setAttribute(name, value);
+    }
+    element.append(...present(children));
+    return element;
+  };
 
 export const html = builder('http://www.w3.org/1999/xhtml');
 export const svg = builder('http://www.w3.org/2000/svg');
@@ -57,14 +60,33 @@ function revise(node, fresh) {
 }
 
 /** A column has a title, a function from a row to its cell, and perhaps a class and a hint. */
-export function table(columns, rows, rowAttributes = () => ({})) {
+export function table(columns, rows, rowAttributes = (_row) => ({})) {
   const head = ({ title, kind, hint }) => html('th', { scope: 'col', class: kind, title: hint }, title);
-  return html('table', {},
+  return html(
+    'table',
+    {},
     html('thead', {}, html('tr', {}, columns.map(head))),
-    html('tbody', {}, rows.map((row) =>
-      html('tr', rowAttributes(row), columns.map(({ cell, kind }) => html('td', { class: kind }, cell(row)))))));
+    html(
+      'tbody',
+      {},
+      rows.map((row) =>
+        html(
+          'tr',
+          rowAttributes(row),
+          columns.map(({ cell, kind }) => html('td', { class: kind }, cell(row))),
+        ),
+      ),
+    ),
+  );
 }
 
 export const badge = (state) => html('span', { class: `badge ${state}` }, state);
+
+/** Shows numbers of jobs by state. */
+export const tally = (counts) =>
+  Object.entries(counts).map(([state, number]) => [
+    html('span', { class: `badge ${state}` }, `${number.toLocaleString('en')} ${state}`),
+    ' ',
+  ]);
 
 export const emptiness = (...words) => html('p', { class: 'empty' }, words);

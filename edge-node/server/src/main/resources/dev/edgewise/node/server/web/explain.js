@@ -20,32 +20,67 @@ function forecast(figure) {
   return `${span(figure.mean)}${figure.error ? ` ± ${span(figure.error)}` : ''} (${basis})`;
 }
 
-const scrolling = (label, content) => html('div', { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': label }, content);
+const scrolling = (label, content) =>
+  html('div', { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': label }, content);
 
 export function explanation({ job, policy, quotes, quotesOmitted, excluded, forecasts }) {
   const dearest = Math.max(...quotes.map((quote) => millis(quote.cost)));
-  const makeUp = (quote) => meter(PARTS.map(({ tone, of }) => ({ tone, value: of(quote, job.weight ?? 1) })), dearest);
+  const makeUp = (quote) =>
+    meter(
+      PARTS.map(({ tone, of }) => ({ tone, value: of(quote, job.weight ?? 1) })),
+      dearest,
+    );
   return [
     quotes.length > 0 && [
-      html('h3', {}, 'Quotes ', html('span', { class: 'muted' }, `what each slot would add to the weighted response time; ${policy} chose`)),
-      scrolling('Quotes', table([
-        { title: 'Slot', kind: 'name', cell: (quote) => `${quote.node}/${quote.slot}${quote.chosen ? ' ✓' : ''}` },
-        { title: 'Made of', kind: 'bar wide-only', cell: makeUp },
-        time('Cost', 'cost'), time('Up', 'upload'), time('Wait', 'wait'), time('Run', 'run'), time('Down', 'download'),
-        time('To others', 'delayToOthers'), time('Age', 'age'),
-      ], quotes, (quote) => ({ class: quote.chosen ? 'chosen' : undefined }))),
+      html(
+        'h3',
+        {},
+        'Quotes ',
+        html('span', { class: 'muted' }, `what each slot would add to the weighted response time; ${policy} chose`),
+      ),
+      scrolling(
+        'Quotes',
+        table(
+          [
+            { title: 'Slot', kind: 'name', cell: (quote) => `${quote.node}/${quote.slot}${quote.chosen ? ' ✓' : ''}` },
+            { title: 'Made of', kind: 'bar wide-only', cell: makeUp },
+            time('Cost', 'cost'),
+            time('Up', 'upload'),
+            time('Wait', 'wait'),
+            time('Run', 'run'),
+            time('Down', 'download'),
+            time('To others', 'delayToOthers'),
+            time('Age', 'age'),
+          ],
+          quotes,
+          (quote) => ({ class: quote.chosen ? 'chosen' : undefined }),
+        ),
+      ),
       html('div', { class: 'wide-only' }, legend(PARTS)),
-      quotesOmitted > 0 && html('p', { class: 'muted' }, `And ${counted(quotesOmitted, 'dearer quote')}.`)],
+      quotesOmitted > 0 && html('p', { class: 'muted' }, `And ${counted(quotesOmitted, 'dearer quote')}.`),
+    ],
     excluded.length > 0 && [
       html('h3', {}, 'Nodes that gave no quote'),
-      html('dl', {}, excluded.map(({ node, reason }) => [html('dt', {}, node), html('dd', {}, reason)]))],
+      html(
+        'dl',
+        {},
+        excluded.map(({ node, reason }) => [html('dt', {}, node), html('dd', {}, reason)]),
+      ),
+    ],
     forecasts.length > 0 && [
       html('h3', {}, 'Forecasts'),
-      scrolling('Forecasts', table([
-        { title: 'Node', kind: 'name', cell: (each) => each.node },
-        { title: 'Run', cell: (each) => forecast(each.run) },
-        { title: 'Round trip', cell: (each) => forecast(each.roundTrip) },
-        { title: 'Inputs', cell: (each) => forecast(each.inputs) },
-      ], forecasts))],
+      scrolling(
+        'Forecasts',
+        table(
+          [
+            { title: 'Node', kind: 'name', cell: (each) => each.node },
+            { title: 'Run', cell: (each) => forecast(each.run) },
+            { title: 'Round trip', cell: (each) => forecast(each.roundTrip) },
+            { title: 'Inputs', cell: (each) => forecast(each.inputs) },
+          ],
+          forecasts,
+        ),
+      ),
+    ],
   ];
 }

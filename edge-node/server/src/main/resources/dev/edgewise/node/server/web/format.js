@@ -5,7 +5,7 @@ const MS_PER_UNIT = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7 };
 /** Reads one of the API's durations, such as 1.5s, as milliseconds. */
 export function millis(text) {
   const [, amount, unit] = /^([\d.]+)([a-z]+)$/.exec(text) ?? [];
-  return amount * MS_PER_UNIT[unit];
+  return Number(amount) * MS_PER_UNIT[unit];
 }
 
 export function duration(ms) {
@@ -35,9 +35,13 @@ export const money = (amount) => amount.toLocaleString('en', { minimumFractionDi
 export function moment(instant) {
   const date = new Date(instant);
   const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(undefined, { dateStyle: today ? undefined : 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+  return date.toLocaleString(undefined, {
+    dateStyle: today ? undefined : 'medium',
+    timeStyle: 'medium',
+    hourCycle: 'h23',
+  });
 }
 
 export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
-export const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
+export const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);

@@ -28,7 +28,10 @@ export class Rate extends Series {
   }
 
   observe(activities) {
-    const now = { at: performance.now(), counts: new Map(activities.map((each) => [each.node, this.#counterOf(each)])) };
+    const now = {
+      at: performance.now(),
+      counts: new Map(activities.map((each) => [each.node, this.#counterOf(each)])),
+    };
     const [then] = this.#readings;
     this.#readings = [...this.#readings.slice(1 - RATE_READINGS), now];
     if (then) {

@@ -1,75 +1,61 @@
-// The drawer of one job. The address's fragment says which, so that it can be passed on.
+// The drawer of one job.
 
+import { addressedJob } from './address.js';
 import { call, jobPath, jobQuery } from './api.js';
 import { badge, byId, html, show } from './dom.js';
 import { explanation } from './explain.js';
-import { clipped, counted, duration, moment, span } from './format.js';
-import { followLog } from './log.js';
+import { facts } from './facts.js';
+import { filterByTag } from './filter.js';
+import { JobLog } from './log.js';
+import { pipelineGraph } from './pipeline.js';
 import { poll } from './poll.js';
 
 const OPEN_STATES = ['queued', 'running', 'paused'];
-const LONGEST_FACT = 2000;
+const PIPELINE_PAGE = 400;
 
 const drawer = byId('job');
 let viewing;
 
-export function addressOf({ id, home, tenant }) {
-  return `#${new URLSearchParams(Object.entries({ job: id, home, tenant }).filter(([, value]) => value))}`;
+const isOpen = (job) => OPEN_STATES.includes(job.state);
+
+async function ask(named) {
+  const answer = await call(`${jobPath(named)}/explain`, { query: jobQuery(named) });
+  const pipeline = answer.job.tags?.pipeline;
+  const steps =
+    pipeline &&
+    (await call('v1/jobs', { query: { ...jobQuery(answer.job), tags: `pipeline=${pipeline}`, limit: PIPELINE_PAGE } }));
+  return { answer, steps };
 }
 
-export function openJob(job) {
-  location.hash = addressOf(job);
-}
-
-const quoted = (word) => (/^[\w./:=@%+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
-function facts(job) {
-  const code = (text) => text && html('code', {}, clipped(text, LONGEST_FACT));
-  const entries = {
-    Command: code(job.command?.map(quoted).join(' ')),
-    Image: code(job.image),
-    Handler: code(job.handler),
-    Payload: code(JSON.stringify(job.payload)),
-    Result: code(JSON.stringify(job.result)),
-    Owner: `tenant ${job.tenant}, home ${job.home}, weight ${job.weight ?? 1}`,
-    Node: job.node && `${job.workerNodes?.join(', ') ?? job.node}, attempt ${job.attempt}`,
-    Submitted: moment(job.submittedAt),
-    Ran: job.runTime && `${span(job.runTime)}, with ${counted(job.preemptions, 'pause')}`,
-    Processor: job.cpuTime && span(job.cpuTime),
-    'Peak memory': job.peakMemory,
-    Response: job.finishedAt && duration(Date.parse(job.finishedAt) - Date.parse(job.submittedAt)),
-    'Exit code': job.exitCode?.toString(),
-  };
-  return html('dl', {}, Object.entries(entries).filter(([, value]) => value)
-    .map(([name, value]) => [html('dt', {}, name), html('dd', {}, value)]));
-}
-
-function use(answer) {
+function use({ answer, steps }) {
   const { job, status } = answer;
-  const isOpen = OPEN_STATES.includes(job.state);
   viewing.job = job;
-  if (!isOpen) viewing.polling.stop();
-  if (!isOpen && document.activeElement === byId('cancel-job')) byId('close-job').focus();
-  byId('cancel-job').hidden = !isOpen;
+  if (![job, ...(steps?.items ?? [])].some(isOpen)) viewing.polling.stop();
+  if (!isOpen(job) && document.activeElement === byId('cancel-job')) byId('close-job').focus();
+  byId('cancel-job').hidden = !isOpen(job);
   show(byId('job-facts'), html('p', { class: 'status' }, badge(job.state), html('span', {}, status)), facts(job));
+  show(byId('pipeline'), steps && pipelineGraph(job, steps));
   show(byId('explain'), explanation(answer));
-  viewing.stopLog ??= followLog(job);
+  // An array's output is that of its tasks.
+  byId('logs').hidden = Boolean(job.tasks);
+  if (!job.tasks) viewing.log.follow(job);
 }
 
 function followAddress() {
   viewing?.polling.stop();
-  viewing?.stopLog?.();
+  viewing?.log.stop();
   viewing = undefined;
-  const { job: id, ...owner } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (!id) {
+  const named = addressedJob();
+  if (!named) {
     drawer.close();
     return;
   }
-  ['job-facts', 'explain', 'job-problem', 'cancel-problem', 'log', 'log-note'].forEach((part) => show(byId(part)));
-  show(byId('job-title'), id);
+  for (const part of ['job-facts', 'pipeline', 'explain', 'job-problem', 'cancel-problem', 'log']) show(byId(part));
+  show(byId('job-title'), named.id);
   byId('cancel-job').hidden = true;
-  const ask = () => call(`${jobPath({ id })}/explain`, { query: jobQuery(owner) });
-  viewing = { polling: poll(1000, ask, use, (problem) => show(byId('job-problem'), problem)) };
+  const complain = (problem) => show(byId('job-problem'), problem);
+  // Someone who has paused the page to choose a job wants to see that job as it is.
+  viewing = { log: new JobLog(), polling: poll(1000, () => ask(named), use, complain, { pausable: false }) };
   if (!drawer.open) drawer.showModal();
 }
 
@@ -87,6 +73,13 @@ export function startJobDrawer() {
   addEventListener('hashchange', followAddress);
   byId('cancel-job').addEventListener('click', cancel);
   byId('close-job').addEventListener('click', () => drawer.close());
+  byId('job-facts').addEventListener('click', (event) => {
+    const { tag, value } = event.target.dataset;
+    if (tag) {
+      filterByTag(tag, value);
+      drawer.close();
+    }
+  });
   drawer.addEventListener('close', () => {
     history.replaceState(null, '', location.pathname);
     followAddress();

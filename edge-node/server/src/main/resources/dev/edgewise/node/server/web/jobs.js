@@ -1,10 +1,12 @@
 // The list of jobs. It holds one page, however many jobs there are.
 
+import { addressOf } from './address.js';
 import { call } from './api.js';
 import { badge, byId, emptiness, html, show, table } from './dom.js';
-import { duration, moment } from './format.js';
-import { addressOf, openJob } from './job.js';
+import { filter, isFiltered } from './filter.js';
+import { count, duration, moment, sum } from './format.js';
 import { poll } from './poll.js';
+import { noAnswerFrom } from './survey.js';
 
 const PAGE = 50;
 const PAGE_WHILE_HELD = 200;
@@ -17,14 +19,27 @@ let heldUntil = 0;
 
 const keyOf = (job) => `${job.home}/${job.tenant}/${job.id}`;
 
+/** An array is one row, and a step names its pipeline. */
+function remark({ tasks, tags }) {
+  const ofArray =
+    tasks &&
+    `${count(tasks.succeeded ?? 0)} of ${count(sum(Object.values(tasks), (number) => number))} tasks succeeded`;
+  const text = [tags?.pipeline && `in ${tags.pipeline}`, ofArray].filter(Boolean).join(', ');
+  return text && html('small', { class: 'muted remark' }, text);
+}
+
 const COLUMNS = [
-  { title: 'Job', kind: 'name', cell: (job) => html('a', { href: addressOf(job) }, job.id) },
+  { title: 'Job', kind: 'name', cell: (job) => [html('a', { href: addressOf(job) }, job.id), remark(job)] },
   { title: 'State', cell: (job) => badge(job.state) },
   { title: 'Tenant', kind: 'name wide-only', cell: (job) => job.tenant },
   { title: 'Node', kind: 'name', cell: (job) => job.node ?? '–' },
   { title: 'Weight', kind: 'number wide-only', cell: (job) => job.weight ?? 1 },
   { title: 'Submitted', kind: 'number wide-only', cell: (job) => moment(job.submittedAt) },
-  { title: 'Response', kind: 'number', cell: (job) => duration(Date.parse(job.finishedAt) - Date.parse(job.submittedAt)) },
+  {
+    title: 'Response',
+    kind: 'number',
+    cell: (job) => duration(Date.parse(job.finishedAt) - Date.parse(job.submittedAt)),
+  },
 ];
 
 // Rows must not slide away from someone who is about to choose one.
@@ -32,8 +47,13 @@ const isHeld = () => page?.items.length > 0 && performance.now() < heldUntil;
 
 async function ask() {
   const held = isHeld();
-  const query = { state: byId('state').value, cursor: cursors.at(-1), limit: held ? PAGE_WHILE_HELD : PAGE };
+  const query = { ...filter(), cursor: cursors.at(-1), limit: held ? PAGE_WHILE_HELD : PAGE };
   return { held, fresh: await call('v1/jobs', { query }) };
+}
+
+function whyEmpty(unreachable) {
+  if (unreachable.length > 0) return 'The nodes that answer have no such jobs.';
+  return isFiltered() ? 'No job matches.' : 'No jobs yet.';
 }
 
 function use({ held, fresh }) {
@@ -44,19 +64,27 @@ function use({ held, fresh }) {
     page = fresh;
   }
   const hadFocus = list.contains(document.activeElement);
-  show(list, page.items.length
-    ? table(COLUMNS, page.items, (job) => ({ 'data-key': keyOf(job) }))
-    : emptiness(byId('state').value ? 'No job is in that state.' : 'No jobs yet. Submit one to see it run.'));
+  show(
+    list,
+    page.items.length
+      ? table(COLUMNS, page.items, (job) => ({ 'data-key': keyOf(job) }))
+      : emptiness(whyEmpty(fresh.unreachable)),
+  );
   if (hadFocus && !list.contains(document.activeElement)) list.focus({ preventScroll: true });
-  show(byId('jobs-note'), [
-    `Page ${cursors.length + 1}`,
-    held && 'rows are held while you choose',
-    fresh.unreachable.length > 0 && `no answer from ${fresh.unreachable.join(', ')}`].filter(Boolean).join(' · '));
+  show(
+    byId('jobs-note'),
+    [`Page ${cursors.length + 1}`, held && 'rows are held while you choose', noAnswerFrom(fresh.unreachable)]
+      .filter(Boolean)
+      .join(' · '),
+  );
   // Not the disabled attribute, which would drop the keyboard's focus.
   byId('newest').ariaDisabled = byId('newer').ariaDisabled = cursors.length === 0;
   byId('older').ariaDisabled = !page.next;
 }
 
+export const listedJobs = () => page?.items ?? [];
+
+/** Returns a function that has the list asked for again. */
 export function startJobs() {
   const polling = poll(1000, ask, use, (problem) => show(byId('jobs-problem'), problem));
   const turnTo = (trail) => {
@@ -65,18 +93,15 @@ export function startJobs() {
     list.scrollTop = 0;
     polling.now();
   };
-  byId('state').addEventListener('change', () => turnTo([]));
+  byId('filter').addEventListener('change', () => turnTo([]));
+  byId('filter').addEventListener('submit', (event) => event.preventDefault());
   byId('newest').addEventListener('click', () => turnTo([]));
   byId('newer').addEventListener('click', () => turnTo(cursors.slice(0, -1)));
   byId('older').addEventListener('click', () => page?.next && turnTo([...cursors, page.next]));
-  byId('find').addEventListener('submit', (event) => {
-    event.preventDefault();
-    const id = byId('find-id').value.trim();
-    openJob(page?.items.find((job) => job.id === id) ?? { id });
-  });
   for (const [gesture, ms] of Object.entries(HOLD_MS)) {
     list.addEventListener(gesture, (event) => {
       if (event.key !== 'Escape') heldUntil = performance.now() + ms;
     });
   }
+  return () => turnTo([]);
 }

@@ -13,7 +13,10 @@ const UPLINK = { title: 'Packets waiting at the pico', sample: 'slot', yLabel: c
 export function showLearning(activities) {
   const frame = byId('learning');
   const subjects = new Set([RUN_TIMES, ...activities.flatMap((activity) => Object.keys(activity.curves))]);
-  show(byId('subject'), [...subjects].map((name) => html('option', { 'data-key': name }, name)));
+  show(
+    byId('subject'),
+    [...subjects].map((name) => html('option', { 'data-key': name }, name)),
+  );
   byId('subject').hidden = subjects.size === 1;
   const subject = byId('subject').value;
   const { title, sample, yLabel } = subject === RUN_TIMES ? FORECASTS : UPLINK;
@@ -28,9 +31,15 @@ export function showLearning(activities) {
       label: `${node} ${yLabel(curve.at(-1).value)}`,
       points: curve.map(({ samples, value }) => ({ x: Math.log(samples), y: value })),
     }));
-  show(frame, lines.length === 0 ? emptiness('A curve appears once a node has run a few jobs.') : [
-    html('p', { class: 'lead' }, title),
-    lineChart({ title, width: frame.clientWidth, lines, xLabel: (x) => count(Math.round(Math.exp(x))), yLabel }),
-    html('p', { class: 'muted axis' }, `${sample}s seen, on a log scale`),
-    legend(lines)]);
+  show(
+    frame,
+    lines.length === 0
+      ? emptiness('A curve appears once a node has run a few jobs.')
+      : [
+          html('p', { class: 'lead' }, title),
+          lineChart({ title, width: frame.clientWidth, lines, xLabel: (x) => count(Math.round(Math.exp(x))), yLabel }),
+          html('p', { class: 'muted axis' }, `${sample}s seen, on a log scale`),
+          legend(lines),
+        ],
+  );
 }

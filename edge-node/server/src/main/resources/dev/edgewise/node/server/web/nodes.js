@@ -5,14 +5,36 @@ import { count, span } from './format.js';
 
 export function showNodes(nodes, self) {
   const ofPeers = (cell) => (node) => (node.name === self ? '–' : cell(node));
-  show(byId('nodes'), table([
-    { title: 'Node', kind: 'name', cell: (node) => node.name },
-    { title: 'Site', kind: 'name', cell: (node) => node.site },
-    { title: 'State', cell: (node) => [badge(node.state), node.note && html('small', { class: 'muted' }, ` ${node.note}`)] },
-    { title: 'Busy', kind: 'number', cell: (node) => `${node.running}/${node.slots}` },
-    { title: 'Queued', kind: 'number', cell: (node) => count(node.queued) },
-    { title: 'Backlog', kind: 'number', hint: 'The expected work left in its slots', cell: (node) => span(node.backlog) },
-    { title: 'Round trip', kind: 'number', hint: `From ${self}`, cell: ofPeers((node) => span(node.roundTrip)) },
-    { title: 'Age', kind: 'number', hint: 'How old these figures are', cell: ofPeers((node) => span(node.age)) },
-  ], nodes, (node) => ({ 'data-key': node.name })));
+  show(
+    byId('nodes'),
+    table(
+      [
+        { title: 'Node', kind: 'name', cell: (node) => node.name },
+        { title: 'Site', kind: 'name', cell: (node) => node.site },
+        {
+          title: 'State',
+          kind: 'wrapped',
+          cell: (node) => [badge(node.state), node.note && html('small', { class: 'muted' }, ` ${node.note}`)],
+        },
+        {
+          title: 'Standby',
+          kind: 'name',
+          hint: 'The node that has a second copy of its jobs',
+          cell: (node) => (node.copies > 1 ? node.standby : 'one copy'),
+        },
+        { title: 'Busy', kind: 'number', cell: (node) => `${node.running}/${node.slots}` },
+        { title: 'Queued', kind: 'number', cell: (node) => count(node.queued) },
+        {
+          title: 'Backlog',
+          kind: 'number',
+          hint: 'The expected work left in its slots',
+          cell: (node) => span(node.backlog),
+        },
+        { title: 'Round trip', kind: 'number', hint: `From ${self}`, cell: ofPeers((node) => span(node.roundTrip)) },
+        { title: 'Age', kind: 'number', hint: 'How old these figures are', cell: ofPeers((node) => span(node.age)) },
+      ],
+      nodes,
+      (node) => ({ 'data-key': node.name }),
+    ),
+  );
 }

@@ -10,12 +10,12 @@ export function setPaused(value) {
  * Hands each answer to `use`, and a failure's message to `complain`, which gets '' on success.
  * `now` asks again at once, even while paused, and drops any answer that is still on its way.
  */
-export function poll(periodMs, ask, use, complain) {
+export function poll(periodMs, ask, use, complain, { pausable = true } = {}) {
   let timer;
   let latest = 0;
 
   function schedule() {
-    timer = setTimeout(() => (paused || document.hidden ? schedule() : now()), periodMs);
+    timer = setTimeout(() => ((paused && pausable) || document.hidden ? schedule() : now()), periodMs);
   }
 
   function stop() {
@@ -26,7 +26,10 @@ export function poll(periodMs, ask, use, complain) {
   async function now() {
     stop();
     const turn = latest;
-    const { answer, failure } = await ask().then((answer) => ({ answer }), (failure) => ({ failure }));
+    const { answer, failure } = await ask().then(
+      (answer) => ({ answer }),
+      (failure) => ({ failure }),
+    );
     if (turn !== latest) return;
     schedule();
     complain(failure?.message ?? '');

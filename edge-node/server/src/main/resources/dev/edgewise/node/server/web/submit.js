@@ -1,12 +1,13 @@
 // The form that submits a job to the node which serves the page.
 
+import { openJob } from './address.js';
 import { call } from './api.js';
 import { byId, html, show } from './dom.js';
-import { openJob } from './job.js';
 
 const dialog = byId('submit');
 const field = (id) => byId(id).value.trim() || undefined;
 let sending = false;
+let lastTry;
 
 function labelWork() {
   const handler = field('runner');
@@ -15,10 +16,10 @@ function labelWork() {
   byId('work').required = !handler;
 }
 
-function body() {
+function body(id) {
   const [handler, work] = [field('runner'), field('work')];
   const job = JSON.stringify({
-    id: field('new-id'),
+    id,
     weight: Number(field('weight')),
     estimate: field('estimate'),
     timeout: field('timeout'),
@@ -34,17 +35,27 @@ function body() {
   return `${job.slice(0, -1)},"payload":${work}}`;
 }
 
+/** The same content keeps its id until it is answered, so that sending it again makes no second job. */
+function madeId() {
+  const content = body(undefined);
+  if (lastTry?.content !== content) {
+    lastTry = { content, id: `web-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}` };
+  }
+  return lastTry.id;
+}
+
 async function send(event) {
   event.preventDefault();
   if (sending) return;
   sending = true;
   try {
-    const job = await call('v1/jobs', { method: 'POST', body: body() });
-    byId('new-id').value = '';
+    const job = await call('v1/jobs', { method: 'POST', body: body(field('new-id') ?? madeId()) });
+    lastTry = undefined;
+    byId('submit-form').reset();
     dialog.close();
     openJob(job);
   } catch (failure) {
-    show(byId('submit-problem'), failure.message);
+    show(byId('submit-problem'), failure.message, failure.status === 0 && ' It is safe to submit the same job again.');
   } finally {
     sending = false;
   }
@@ -54,9 +65,11 @@ async function send(event) {
 export function startSubmitForm(nodes) {
   byId('open-submit').addEventListener('click', () => {
     const handlers = [...new Set(nodes().flatMap((node) => node.handlers))].sort();
-    show(byId('runner'),
+    show(
+      byId('runner'),
       html('option', { value: '' }, 'A shell command'),
-      handlers.map((name) => html('option', { value: name, 'data-key': name }, `The handler ${name}`)));
+      handlers.map((name) => html('option', { value: name, 'data-key': name }, `The handler ${name}`)),
+    );
     show(byId('submit-problem'));
     labelWork();
     dialog.showModal();

@@ -1,8 +1,8 @@
 // One lane for each slot, with a bar for each turn that a job had and a dashed line for each pause.
 
+import { openJob } from './address.js';
 import { byId, show, svg } from './dom.js';
-import { clipped, counted, duration, sum } from './format.js';
-import { openJob } from './job.js';
+import { clipped, counted, duration } from './format.js';
 
 const MAX_LANES_EACH = 64;
 const MAX_NODES = 200;
@@ -19,7 +19,10 @@ let chosenKey;
 const startOf = (track) => track.turns[0].fromMsAgo;
 const endOf = (track) => (track.state === 'paused' ? 0 : track.turns.at(-1).toMsAgo);
 const lanes = () => scene.rows.flatMap((row) => row.lanes).filter((lane) => lane.length);
-const chosen = () => lanes().flat().find((track) => track.key === chosenKey);
+const chosen = () =>
+  lanes()
+    .flat()
+    .find((track) => track.key === chosenKey);
 
 function tone({ state, weight }) {
   if (state === 'cancelled') return 'idle';
@@ -29,15 +32,15 @@ function tone({ state, weight }) {
 }
 
 function describe(track) {
-  const ran = sum(track.turns, (turn) => turn.fromMsAgo - turn.toMsAgo);
-  const pauses = track.turns.length - (track.state === 'paused' ? 0 : 1);
-  return `${track.id}: ${track.state} on ${track.node}, slot ${track.slot} · weight ${track.weight} · ran ${duration(ran)} · ${counted(pauses, 'pause')}`;
+  return `${track.id}: ${track.state} on ${track.node}, slot ${track.slot} · weight ${track.weight} · ran ${duration(track.ranMs)} · ${counted(track.pauses, 'pause')}`;
 }
 
 /** The stretch of which nothing is known, and which must not look idle. */
 function unknownPart(activity) {
   if (!activity) return { untilMsAgo: 0, why: 'out of reach' };
-  return activity.cutShort && { untilMsAgo: Math.max(0, ...activity.tracks.map(endOf)), why: 'older jobs are left out' };
+  return (
+    activity.cutShort && { untilMsAgo: Math.max(0, ...activity.tracks.map(endOf)), why: 'older jobs are left out' }
+  );
 }
 
 function rowOf(node, activity) {
@@ -46,7 +49,7 @@ function rowOf(node, activity) {
     const key = [node.name, track.slot, track.home, track.tenant, track.id, track.attempt].join('/');
     lanes[track.slot]?.push({ ...track, key, node: node.name });
   }
-  lanes.forEach((lane) => lane.sort((a, b) => startOf(b) - startOf(a)));
+  for (const lane of lanes) lane.sort((a, b) => startOf(b) - startOf(a));
   return { node, lanes, unknown: unknownPart(activity) };
 }
 
@@ -54,18 +57,35 @@ function drawTrack(track, x, top, height) {
   const lastStop = track.turns.at(-1).toMsAgo;
   const pauses = track.turns.slice(1).map((turn, before) => [track.turns[before].toMsAgo, turn.fromMsAgo]);
   if (track.state === 'paused') pauses.push([lastStop, 0]);
-  const bar = ({ fromMsAgo, toMsAgo }) => {
+  const bar = ({ fromMsAgo, toMsAgo, merged }) => {
     const width = Math.max(1, x(toMsAgo) - x(fromMsAgo) - 1);
     return [
-      svg('rect', { class: 'solid', x: x(fromMsAgo), y: top, width, height: height - 6, rx: 2 }),
-      height > 20 && width > LETTER_WIDTH * Math.min(track.id.length, 16) + 8
-        && svg('text', { x: x(fromMsAgo) + 5, y: top + height / 2 + 1 }, clipped(track.id, Math.floor((width - 8) / LETTER_WIDTH)))];
+      svg('rect', {
+        class: merged ? 'solid merged' : 'solid',
+        x: x(fromMsAgo),
+        y: top,
+        width,
+        height: height - 6,
+        rx: 2,
+      }),
+      height > 20 &&
+        width > LETTER_WIDTH * Math.min(track.id.length, 16) + 8 &&
+        svg(
+          'text',
+          { x: x(fromMsAgo) + 5, y: top + height / 2 + 1 },
+          clipped(track.id, Math.floor((width - 8) / LETTER_WIDTH)),
+        ),
+    ];
   };
   const visible = (msAgo) => msAgo < 1000 * scene.seconds;
-  return svg('g', { 'data-key': track.key, class: `track ${tone(track)}${track.key === chosenKey ? ' chosen' : ''}` },
+  return svg(
+    'g',
+    { 'data-key': track.key, class: `track ${tone(track)}${track.key === chosenKey ? ' chosen' : ''}` },
     track.turns.filter((turn) => visible(turn.toMsAgo)).map(bar),
-    pauses.filter(([, to]) => visible(to)).map(([from, to]) =>
-      svg('path', { class: 'pause', d: `M${x(from)} ${top + height - 3}H${x(to)}` })));
+    pauses
+      .filter(([, to]) => visible(to))
+      .map(([from, to]) => svg('path', { class: 'pause', d: `M${x(from)} ${top + height - 3}H${x(to)}` })),
+  );
 }
 
 function draw() {
@@ -76,17 +96,44 @@ function draw() {
   const rows = scene.rows.map(({ node, lanes, unknown }) => {
     const top = bottom;
     const laneHeight = Math.max(12, Math.min(34, Math.floor(Math.max(104, 240 / scene.rows.length) / lanes.length)));
-    const label = (text, kind, y) => svg('text', { class: kind, x: 0, y: top + y }, clipped(text, Math.floor(left / 7.5)));
+    const label = (text, kind, y) =>
+      svg('text', { class: kind, x: 0, y: top + y }, clipped(text, Math.floor(left / 7.5)));
     bottom += Math.max(34, lanes.length * laneHeight) + NODE_GAP;
-    return svg('g', { 'data-key': node.name },
+    return svg(
+      'g',
+      { 'data-key': node.name },
       label(node.name, 'name', 11),
       label(node.site, 'tick', 26),
-      svg('g', {}, lanes.map((lane, slot) =>
-        svg('rect', { class: 'lane', x: left, y: top + slot * laneHeight, width: width - left, height: laneHeight - 6, rx: 2 }))),
+      svg(
+        'g',
+        {},
+        lanes.map((_, slot) =>
+          svg('rect', {
+            class: 'lane',
+            x: left,
+            y: top + slot * laneHeight,
+            width: width - left,
+            height: laneHeight - 6,
+            rx: 2,
+          }),
+        ),
+      ),
       lanes.map((lane, slot) => lane.map((track) => drawTrack(track, x, top + slot * laneHeight, laneHeight))),
-      unknown && svg('svg', { class: 'unknown', 'data-key': 'unknown', x: left, y: top, width: x(unknown.untilMsAgo) - left, height: bottom - top - NODE_GAP },
-        svg('rect', { width: '100%', height: '100%' }),
-        svg('text', { class: 'tick centre', x: '50%', y: '50%' }, unknown.why)));
+      unknown &&
+        svg(
+          'svg',
+          {
+            class: 'unknown',
+            'data-key': 'unknown',
+            x: left,
+            y: top,
+            width: x(unknown.untilMsAgo) - left,
+            height: bottom - top - NODE_GAP,
+          },
+          svg('rect', { width: '100%', height: '100%' }),
+          svg('text', { class: 'tick centre', x: '50%', y: '50%' }, unknown.why),
+        ),
+    );
   });
   const ticks = Array.from({ length: TICKS + 1 }, (_, tick) => {
     const seconds = (scene.seconds * tick) / TICKS;
@@ -94,7 +141,8 @@ function draw() {
     const text = scene.seconds >= 600 ? `−${seconds / 60} min` : `−${seconds} s`;
     return [
       svg('line', { class: 'rule', x1: at, x2: at, y1: AXIS_HEIGHT - 4, y2: bottom - NODE_GAP }),
-      svg('text', { class: `tick ${tick ? 'centre' : 'end'}`, x: at, y: 11 }, tick ? text : 'now')];
+      svg('text', { class: `tick ${tick ? 'centre' : 'end'}`, x: at, y: 11 }, tick ? text : 'now'),
+    ];
   });
   show(frame, svg('svg', { width, height: bottom - NODE_GAP, 'aria-hidden': true }, svg('g', {}, ticks), rows));
   showCaption();
@@ -118,7 +166,9 @@ function neighbour(track, [down, along]) {
   const index = all.findIndex((lane) => lane.includes(track));
   const lane = all[index + down] ?? all[index];
   const distance = (other) => Math.abs(endOf(other) - endOf(track));
-  return down ? lane.reduce((a, b) => (distance(b) < distance(a) ? b : a)) : lane[lane.indexOf(track) + along] ?? track;
+  return down
+    ? lane.reduce((a, b) => (distance(b) < distance(a) ? b : a))
+    : (lane[lane.indexOf(track) + along] ?? track);
 }
 
 const keyAt = (event) => event.target.closest('.track')?.dataset.key;
@@ -146,8 +196,13 @@ export function showTimeline(nodes, activities, seconds) {
   const bySite = nodes.toSorted((a, b) => a.site.localeCompare(b.site)).slice(0, MAX_NODES);
   const hint = [
     'Choose a job with the pointer or the arrow keys, and open it with a click or Enter.',
-    (nodes.length > MAX_NODES || nodes.some((node) => node.slots > MAX_LANES_EACH))
-      && `At most ${MAX_NODES} nodes and ${MAX_LANES_EACH} slots of each are drawn.`];
-  scene = { rows: bySite.map((node) => rowOf(node, byNode.get(node.name))), seconds, hint: hint.filter(Boolean).join(' ') };
+    (nodes.length > MAX_NODES || nodes.some((node) => node.slots > MAX_LANES_EACH)) &&
+      `At most ${MAX_NODES} nodes and ${MAX_LANES_EACH} slots of each are drawn.`,
+  ];
+  scene = {
+    rows: bySite.map((node) => rowOf(node, byNode.get(node.name))),
+    seconds,
+    hint: hint.filter(Boolean).join(' '),
+  };
   draw();
 }

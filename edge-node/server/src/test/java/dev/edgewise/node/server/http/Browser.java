@@ -7,6 +7,7 @@ import dev.edgewise.node.server.TestNode;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
 import java.util.stream.Stream;
@@ -18,23 +19,45 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.firefox.FirefoxDriver;
+import org.openqa.selenium.firefox.FirefoxOptions;
+import org.openqa.selenium.firefox.GeckoDriverService;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Headless Chromium from the path, with the few gestures that the page's test needs. */
+/** A headless browser from the path, with the few gestures that the page's tests need. */
 final class Browser implements AutoCloseable {
-  final ChromeDriver driver;
+  enum Make {
+    CHROMIUM,
+    FIREFOX
+  }
 
-  /** Skips the test if Chromium or its driver is missing. */
-  Browser(Path profile) {
-    Optional<File> chromium = onPath("chromium");
-    Optional<File> chromedriver = onPath("chromedriver");
-    assumeTrue(
-        chromium.isPresent() && chromedriver.isPresent(),
-        "the page's test needs chromium and chromedriver on the path");
+  final RemoteWebDriver driver;
+
+  /** Skips the test if the browser or its driver is missing. It takes any node's certificate. */
+  Browser(Make make, Path profile) {
+    driver = make == Make.CHROMIUM ? chromium(profile) : firefox();
+  }
+
+  private static RemoteWebDriver firefox() {
+    FirefoxOptions options =
+        new FirefoxOptions()
+            .setBinary(onPath("firefox-esr").toPath())
+            .addArguments("--headless", "--width=1400", "--height=1100")
+            // With no names to resolve, it can reach nothing but the nodes.
+            .addPreference("network.dns.disabled", true)
+            .addPreference("network.proxy.type", 0)
+            .setAcceptInsecureCerts(true);
+    return new FirefoxDriver(
+        new GeckoDriverService.Builder().usingDriverExecutable(onPath("geckodriver")).build(),
+        options);
+  }
+
+  private static RemoteWebDriver chromium(Path profile) {
     ChromeOptions options =
         new ChromeOptions()
-            .setBinary(chromium.orElseThrow())
+            .setBinary(onPath("chromium"))
             .addArguments(
                 "--headless",
                 "--disable-gpu",
@@ -51,12 +74,15 @@ final class Browser implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
-    driver =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(chromedriver.orElseThrow())
-                .build(),
-            options);
+    options.setAcceptInsecureCerts(true);
+    return new ChromeDriver(
+        new ChromeDriverService.Builder().usingDriverExecutable(onPath("chromedriver")).build(),
+        options);
+  }
+
+  /** Only Chromium takes these. */
+  void devTools(String command, Map<String, Object> parameters) {
+    ((ChromeDriver) driver).executeCdpCommand(command, parameters);
   }
 
   WebElement find(String selector) {
@@ -84,7 +110,10 @@ final class Browser implements AutoCloseable {
         .untilAsserted(assertion);
   }
 
-  /** Returns the errors since the last call: of scripts, of requests and of the security policy. */
+  /**
+   * Returns Chromium's errors since the last call: of scripts, of requests and of the security
+   * policy.
+   */
   List<String> errors() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .filter(entry -> entry.getLevel().equals(Level.SEVERE))
@@ -97,10 +126,15 @@ final class Browser implements AutoCloseable {
     driver.quit();
   }
 
-  private static Optional<File> onPath(String program) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .map(directory -> new File(directory, program))
-        .filter(File::canExecute)
-        .findFirst();
+  private static File onPath(String program) {
+    Optional<File> found =
+        Stream.of(System.getenv("PATH").split(File.pathSeparator))
+            .map(directory -> new File(directory, program))
+            .filter(File::canExecute)
+            .findFirst();
+    assumeTrue(
+        found.isPresent() || System.getenv("CI") != null,
+        "the page's tests need " + program + " on the path");
+    return found.orElseThrow();
   }
 }

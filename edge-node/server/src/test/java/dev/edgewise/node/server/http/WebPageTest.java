@@ -29,7 +29,7 @@ class WebPageTest {
 
   @BeforeAll
   static void start() {
-    browser = new Browser(directory.resolve("browser"));
+    browser = new Browser(Browser.Make.CHROMIUM, directory.resolve("browser"));
     node = TestNode.start(directory, "solo");
     for (int job = 0; job < 55; job++) {
       node.submit(JobSpec.handler("edgewise.echo").id("old-" + job));
@@ -61,7 +61,7 @@ class WebPageTest {
     assertThat(browser.errors()).isNotEmpty().allMatch(error -> error.contains("401"));
 
     browser.press(" " + TestNode.TOKEN, Keys.ENTER);
-    browser.awaitText("#figure-ratio", "the latest");
+    browser.awaitText("#ratio", "at most", "where 1 is best", "the latest");
     browser.awaitText("#learning", "solo");
   }
 
@@ -90,6 +90,7 @@ class WebPageTest {
     browser.awaitText("#job-facts", "cancelled");
     browser.press(Keys.ESCAPE);
     browser.awaitText("#jobs tbody tr", "typed", "cancelled");
+    assertThat(browser.find("#timeout").getDomProperty("value")).isEmpty();
   }
 
   @Test
@@ -123,10 +124,10 @@ class WebPageTest {
   @Test
   void itFitsAPhoneAndFollowsTheSystemsTheme() {
     String light = browser.find("body").getCssValue("background-color");
-    browser.driver.executeCdpCommand(
+    browser.devTools(
         "Emulation.setEmulatedMedia",
         Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", "dark"))));
-    browser.driver.executeCdpCommand(
+    browser.devTools(
         "Emulation.setDeviceMetricsOverride",
         Map.of("width", 360, "height", 740, "deviceScaleFactor", 1, "mobile", false));
 
@@ -138,7 +139,7 @@ class WebPageTest {
                         browser.driver.executeScript("return document.documentElement.scrollWidth"))
                 .isLessThanOrEqualTo(360));
 
-    browser.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    browser.devTools("Emulation.clearDeviceMetricsOverride", Map.of());
   }
 
   private static JobSpec.Builder timedWork(String id, int minutes) {
