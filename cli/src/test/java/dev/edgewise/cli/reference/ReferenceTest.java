@@ -1,0 +1,35 @@
+package dev.edgewise.cli.reference;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.edgewise.cli.Main;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Holds the generated pages of the manual to the code. */
+class ReferenceTest {
+  @Test
+  void theVerbsAreAsTheirHelpSays() throws IOException {
+    check("verbs.md", VerbReference.of(Main.commandLine()));
+  }
+
+  @Test
+  void everySettingIsDescribed() throws IOException {
+    SettingReference settings = new SettingReference();
+
+    assertThat(settings.mismatches()).isEmpty();
+    check("settings.md", settings.page());
+  }
+
+  private static void check(String name, String generated) throws IOException {
+    Path fresh = Files.writeString(Path.of("target", name), generated);
+
+    assertThat(Path.of("../docs/reference", name))
+        .as("it is out of date; copy cli/%s over it", fresh)
+        .usingCharset(UTF_8)
+        .hasContent(generated);
+  }
+}
