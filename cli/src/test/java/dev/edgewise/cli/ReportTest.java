@@ -31,7 +31,7 @@ class ReportTest {
         .contains(
             "</title><img>: 0 to 4",
             "marks 8 (optimum)",
-            "tie for the lowest total weighted response time: 8, which is 1.000 times the optimum",
+            "tie for the lowest total weighted response time (in ticks): 8, which is 1.000 times the optimum",
             "edgewise replay jobs --seed=1 '" + directory.resolve("a&b.json") + "'");
   }
 

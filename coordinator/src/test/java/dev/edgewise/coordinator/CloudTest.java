@@ -158,8 +158,11 @@ class CloudTest {
     try (TestFleet fleet = new TestFleet(directory, cloud("", types))) {
       Job first = fleet.coordinator.submit(nightly);
       boot(fleet, awaitUp("regional"));
-      assertThat(fleet.coordinator.get("/v1/spend").json().at("/machines/0/type").asText())
-          .isEqualTo("large");
+      JsonNode spend = fleet.coordinator.get("/v1/spend").json();
+      assertThat(spend.at("/machines/0/type").asText()).isEqualTo("large");
+      assertThat(spend.at("/machines/0/prepaid").decimalValue())
+          .isStrictlyBetween(BigDecimal.ONE, spent(fleet.coordinator));
+      assertThat(spend.get("commonBudget").decimalValue()).isPositive();
       assertThat(fleet.coordinator.finished(first.id()).state()).isEqualTo(JobState.SUCCEEDED);
 
       fleet.coordinator.close();

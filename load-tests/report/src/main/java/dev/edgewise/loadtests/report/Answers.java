@@ -20,7 +20,7 @@ public final class Answers {
     Chart.Bar first = chart.bars().get(0);
     String measure =
         chart.title().substring(0, 1).toLowerCase(Locale.ROOT)
-            + chart.title().substring(1).split(",", 2)[0];
+            + chart.title().substring(1).replaceFirst(", (.*)", " ($1)");
     List<Chart.Bar> winners = chart.winners();
     String names = winners.stream().map(Chart.Bar::name).collect(joining(" and "));
     String best = chart.better() == Chart.Better.HIGHER ? "highest" : "lowest";

@@ -22,7 +22,7 @@ class ChartTest {
                         new Chart.Bar("lower bound", 16),
                         Chart.Better.LOWER))))
         .isEqualTo(
-            "quick has the lowest makespan: 20, which is 1.250 times the lower bound. Next is middling, with 25, or 25.0% more.");
+            "quick has the lowest makespan (in seconds): 20, which is 1.250 times the lower bound. Next is middling, with 25, or 25.0% more.");
     assertThat(Answers.from(List.of(new Chart.Bars("Share", BARS, null, Chart.Better.HIGHER))))
         .isEqualTo("slow has the highest share: 30. Next is middling, with 25, or 16.7% less.");
   }

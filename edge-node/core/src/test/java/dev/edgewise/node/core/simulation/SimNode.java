@@ -118,7 +118,7 @@ public final class SimNode implements CoreMetrics {
   SimJobFiles jobFiles;
   SimImages images;
   SimInstances instances;
-  Core core;
+  public Core core;
   Peers peers;
   PeerCalls calls;
 

@@ -35,6 +35,23 @@ class SchedulingTest {
   }
 
   @Test
+  void theTimelineOfAJobThatIsOftenPausedReachesBackToItsStart() {
+    SimNode node = fleet.start("a");
+    node.submit(known("long", ofSeconds(100)));
+    for (int pause = 0; pause < 50; pause++) {
+      fleet.time.runFor(ofSeconds(1));
+      node.submit(known("short-" + pause, ofMillis(200)));
+    }
+    fleet.settle(ofMinutes(5));
+
+    AttemptTimeline track = node.core.recentAttempts(null, ofMinutes(10), 100).tracks().get(0);
+    assertThat(track.pauses()).isEqualTo(50);
+    assertThat(track.ranMs()).isBetween(99_990L, 100_010L);
+    assertThat(track.turns().get(0).merged()).isTrue();
+    assertThat(track.turns().get(0).fromMsAgo()).isGreaterThanOrEqualTo(110_000);
+  }
+
+  @Test
   void denserJobPausesTheRunningOneWhichLosesNoWork() {
     SimNode node = fleet.start("a");
     node.submit(known("long", ofSeconds(10)));

@@ -60,6 +60,13 @@ public record NodeLoad(
   /** How often a worker with nothing to do reports. It reports at once when that changes. */
   public static final long IDLE_REPORT_MICROS = 1_000_000;
 
+  /** Returns the expected work left in all its slots. */
+  public long backlogMicros() {
+    return queue == null
+        ? slots.stream().mapToLong(QueueSummary::backlog).sum()
+        : queue.backlog() * queue.slots();
+  }
+
   /** Returns whether it has room for work that waits elsewhere. */
   public boolean hasIdleSlot() {
     return queue != null && queue.hasIdleCore();

@@ -1,6 +1,5 @@
 package dev.edgewise.node.server.service;
 
-import dev.edgewise.algorithms.ondisc.QueueSummary;
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.NodeInfo;
@@ -283,7 +282,7 @@ public final class NodeService {
         load.queued(),
         load.running(),
         load.paused(),
-        Durations.ofMicros(load.slots().stream().mapToLong(QueueSummary::backlog).sum()),
+        Durations.ofMicros(load.backlogMicros()),
         Durations.ofMicros(ageMicros),
         roundTrip,
         roundTripForecast,

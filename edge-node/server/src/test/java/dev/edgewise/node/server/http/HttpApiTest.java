@@ -15,6 +15,7 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Wire;
+import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.server.TestNode;
 import dev.edgewise.node.server.access.PendingConnections;
@@ -271,6 +272,8 @@ class HttpApiTest {
 
     assertThat(node.get("/v1/jobs/slow/explain").json().get("status").asText())
         .contains("behind 1 job");
+    assertThat(Durations.parse(node.get("/v1/node").json().get("backlog").asText()))
+        .isGreaterThan(Duration.ofHours(12));
     JsonNode quote = node.get("/v1/jobs/urgent/explain").json().at("/quotes/0");
     assertThat(
             Stream.of("upload", "wait", "run", "download", "delayToOthers", "cost")
