@@ -11,12 +11,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
-/** The makespan of real programs that compute or write, with co-location and without it. */
+/**
+ * The makespan of real programs that compute or write, with co-location and without it. Bare
+ * processes in the best fixed pairing show what this machine can gain.
+ */
 public final class Colocation {
+  static final String WRITTEN_FILE = "data";
+
   private static final List<String> COMPUTE =
-      List.of("sh", "-c", "head -c 250M /dev/zero | sha512sum");
+      List.of("sh", "-c", "head -c 100M /dev/zero | sha512sum");
   private static final List<String> WRITE =
-      List.of("dd", "if=/dev/zero", "of=data", "bs=4M", "count=100", "oflag=direct");
+      List.of("dd", "if=/dev/zero", "of=" + WRITTEN_FILE, "bs=4M", "count=100", "oflag=direct");
 
   private enum Order {
     RANDOM,
@@ -32,6 +37,7 @@ public final class Colocation {
     int jobs = arguments.count(1, 32);
     int slots = arguments.count(2, Runtime.getRuntime().availableProcessors());
     DoubleSummaryStatistics ratios = new DoubleSummaryStatistics();
+    DoubleSummaryStatistics bareRatios = new DoubleSummaryStatistics();
     try (LocalFleet plain = new LocalFleet(Product.LAUNCHER);
         LocalFleet pairing = new LocalFleet(Product.LAUNCHER);
         Submitter without = start(plain, slots, false);
@@ -46,20 +52,31 @@ public final class Colocation {
           double paired = withFirst ? first : second;
           double unpaired = withFirst ? second : first;
           ratios.accept(paired / unpaired);
+          double bare =
+              BareBatch.pairedOverInOrder(
+                  batch.stream().map(JobSpec::command).toList(), WRITE, slots, withFirst);
+          bareRatios.accept(bare);
           System.out.printf(
               Locale.ROOT,
-              "round %d, %s: %.2f s with, %.2f s without; ratio %.3f%n",
+              "round %d, %s: %.2f s with, %.2f s without; ratio %.3f; bare %.3f%n",
               round,
               order,
               paired,
               unpaired,
-              paired / unpaired);
+              paired / unpaired,
+              bare);
         }
       }
     }
+    print("with over without", ratios);
+    print("bare, paired over in order", bareRatios);
+  }
+
+  private static void print(String name, DoubleSummaryStatistics ratios) {
     System.out.printf(
         Locale.ROOT,
-        "mean ratio %.3f, least %.3f, most %.3f%n",
+        "%s: mean %.3f, least %.3f, most %.3f%n",
+        name,
         ratios.getAverage(),
         ratios.getMin(),
         ratios.getMax());

@@ -4,7 +4,7 @@ package dev.edgewise.algorithms.ondisc.internal;
  * How much of a machine a job keeps busy when it runs alone. A sum over jobs may pass 1.
  *
  * @param processor its share of all cores
- * @param disk the share of its time for which it waits for the disk
+ * @param disk its share of the disk's time
  */
 public record Footprint(double processor, double disk) {
   public static final Footprint NONE = new Footprint(0, 0);

@@ -21,6 +21,11 @@ public final class Footprints implements LearnedModel {
   /** The weight of the latest run in a kind's figures. */
   private static final double GAIN = 0.3;
 
+  /**
+   * Part of each request counts as processor time, so a job fills the disk before it only waits.
+   */
+  private static final double WAIT_AT_FULL_DISK = 0.5;
+
   /** Only a run for which the two forecasts differ by this much tells which is better. */
   private static final double LEAST_DIFFERENCE = 0.1;
 
@@ -78,7 +83,11 @@ public final class Footprints implements LearnedModel {
 
   public Optional<Footprint> of(String kind) {
     return Optional.ofNullable(kinds.get(kind))
-        .map(known -> new Footprint(Math.min(1, known.cores() / cores), known.disk()));
+        .map(
+            known ->
+                new Footprint(
+                    Math.min(1, known.cores() / cores),
+                    Math.min(1, known.disk() / WAIT_AT_FULL_DISK)));
   }
 
   public void learn(String name, Run run) {

@@ -25,10 +25,10 @@ class FootprintsTest {
 
   @Test
   void timeLostToNeighboursIsNoPartOfAFootprint() {
-    // Alone it computes for a second and then writes for one.
-    learn(5_000, 1_000, 1_000, 3_000, new Footprint(2, 3));
+    // Alone it computes for three seconds and then writes for one.
+    learn(9_000, 3_000, 3_000, 3_000, new Footprint(2, 3));
 
-    assertThat(model.of("kind")).contains(new Footprint(0.125, 0.5));
+    assertThat(model.of("kind")).contains(new Footprint(0.1875, 0.5));
   }
 
   @Test
