@@ -1,4 +1,4 @@
-# Run `mvn package` first. docs/deployment.md says how to run the image.
+# Run `mvn package` first. docs/guides/deployment.md says how to run the image.
 FROM eclipse-temurin:17-jre
 
 COPY cli/target/edgewise-*.tar.gz /tmp/edgewise.tar.gz

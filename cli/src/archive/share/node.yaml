@@ -1,4 +1,4 @@
-# A node's settings. Every key is optional, and docs/node.md lists them all.
+# A node's settings. Every key is optional, and docs/reference/settings.md lists them all.
 # Check a change with: edgewise doctor --config node.yaml
 # A line that starts with "#" and no space is a setting that you can switch on.
 

@@ -9,10 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The settings that only a coordinator and its standbys use. docs/fleet.md, gangs.md, cloud.md and
- * consolidation.md describe them.
- */
+/** The settings that only a coordinator and its standbys use. defaults.yaml describes each. */
 public record CoordinatorSettings(
     Duration certificateLifetime,
     @Nullable Path cells,

@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** A connection to a node's event-bus bridge, in the frames that docs/api.md describes. */
+/**
+ * A connection to a node's event-bus bridge, in the frames that docs/reference/api.md describes.
+ */
 final class Bridge implements AutoCloseable {
   private final Socket socket;
   private final String token;

@@ -32,7 +32,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * SPIN within each tenant's cells, which HiveD then binds to hardware. docs/gangs.md has the rules.
+ * SPIN within each tenant's cells, which HiveD then binds to hardware. docs/guides/gangs.md has the
+ * rules.
  */
 public final class CellGangPlacer implements GangPlacer {
   private static final String PINNED_CELL = "cell";

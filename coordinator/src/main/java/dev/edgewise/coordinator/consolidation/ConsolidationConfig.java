@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The hosts that a coordinator consolidates, and its commands. docs/consolidation.md has each. */
+/**
+ * The hosts that a coordinator consolidates, and its commands. docs/algorithms/consolidation.md has
+ * each.
+ */
 public record ConsolidationConfig(
     List<Host> hosts,
     Duration slot,

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** The replay's model of jobs that share a node. docs/colocation.md states it. */
+/** The replay's model of jobs that share a node. docs/algorithms/colocation.md states it. */
 final class Interference {
   private static final int RESOURCES = 3;
   private static final int DISK = 1;

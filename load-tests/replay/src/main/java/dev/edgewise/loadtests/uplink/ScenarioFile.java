@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A scenario as people write it, in JSON. docs/uplink.md gives the fields and their defaults. */
+/**
+ * A scenario as people write it, in JSON. docs/algorithms/uplink.md gives the fields and their
+ * defaults.
+ */
 record ScenarioFile(
     @Nullable Integer slots,
     @Nullable Integer permits,

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A coordinator's cloud tiers. docs/cloud.md describes each setting.
+ * A coordinator's cloud tiers. docs/guides/cloud.md describes each setting.
  *
  * @param exchangeRate the response time, at weight 1, that one unit of money is worth
  * @param budget for each tenant and day, unless {@code budgets} names the tenant

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The promises of docs/reliability.md, checked after every event of a simulation. */
+/** The promises of docs/reference/reliability.md, checked after every event of a simulation. */
 final class Promises {
   private static final int MOST_JOBS_CHECKED_PER_EVENT = 64;
   private static final Duration LONGEST_SIMULATION = Duration.ofDays(30);

@@ -37,7 +37,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A node's settings, whole and checked. docs/node.md describes each. */
+/** A node's settings, whole and checked. The defaults.yaml beside it describes each. */
 public record NodeConfig(
     String name,
     String site,
@@ -121,7 +121,7 @@ public record NodeConfig(
   /** How long a gang waits before devices are kept for it, and then for the jobs in their slots. */
   public record Gangs(Duration reserveAfter, Duration pauseAfter) {}
 
-  /** Whether Hugo* chooses among the node's batch jobs, and how often the node's usage is read. */
+  /** Whether batch jobs are paired, and how often the whole machine is read for Hugo*. */
   public record Colocating(boolean enabled, Duration sampleEvery) {
     public Colocating {
       check(

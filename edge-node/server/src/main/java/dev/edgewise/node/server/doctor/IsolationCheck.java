@@ -94,7 +94,8 @@ public final class IsolationCheck {
       return commands.engine().map(IsolationCheck::answers);
     } catch (StartupException e) {
       return Optional.of(
-          Finding.problem("images", String.valueOf(e.getMessage()), "see docs/isolation.md"));
+          Finding.problem(
+              "images", String.valueOf(e.getMessage()), "see docs/guides/isolation.md"));
     }
   }
 
