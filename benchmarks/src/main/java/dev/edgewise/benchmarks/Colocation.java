@@ -46,7 +46,7 @@ public final class Colocation {
         for (Order order : Order.values()) {
           List<JobSpec> batch = batch(jobs, order, round);
           // They take turns at going first, in case the machine drifts.
-          boolean withFirst = (round + order.ordinal()) % 2 == 0;
+          boolean withFirst = ratios.getCount() % 2 == 1;
           double first = seconds(withFirst ? with : without, batch);
           double second = seconds(withFirst ? without : with, batch);
           double paired = withFirst ? first : second;

@@ -70,10 +70,11 @@ final class SettingReference {
   }
 
   private static Stream<Class<?>> records() {
-    Stream<Class<?>> features =
-        ServiceLoader.load(Feature.class).stream()
-            .<Class<?>>map(feature -> feature.get().settingsType())
-            .sorted(Comparator.comparing(Class::getName));
+    List<Class<?>> types = new ArrayList<>();
+    for (Feature<?> feature : ServiceLoader.load(Feature.class)) {
+      types.add(feature.settingsType());
+    }
+    Stream<Class<?>> features = types.stream().sorted(Comparator.comparing(Class::getName));
     return Stream.concat(Stream.of(NodeConfig.class), features);
   }
 

@@ -37,7 +37,7 @@ class WebFleetTest {
   private static final String FRONT = "{https: true, slots: 0, copies: 1}";
   private static final String MARKUP = "<img src=x>";
 
-  @Parameter private Browser.Make make;
+  @Parameter Browser.Make make;
   private static Browser browser;
 
   @TempDir private Path directory;
