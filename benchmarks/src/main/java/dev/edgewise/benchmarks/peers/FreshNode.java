@@ -6,6 +6,9 @@ import java.time.Duration;
 
 /** The rate of a node that has just started, beside that of a warm one, with one job in flight. */
 record FreshNode(RoundResults figures, int rounds) {
+  /* A fresh node is slow because it shares the cores with its compilers. The ahead-of-time cache of
+   * JDK 25 does not change that, so the launcher does not use it. */
+
   private static final int SLOTS = 16;
   private static final Duration WARM_UP = Duration.ofSeconds(60);
   private static final Duration FIRST = Duration.ofSeconds(10);

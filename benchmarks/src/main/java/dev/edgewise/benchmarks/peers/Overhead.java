@@ -12,6 +12,9 @@ import java.util.Random;
  * turns, so that a slow spell of the machine meets them alike.
  */
 record Overhead(RoundResults figures, int rounds, Work work) {
+  /* Collecting garbage takes up to a tenth of a node's time here. A heap of five times the live
+   * data would halve that, and is not worth the memory on a small box. */
+
   /** Hazelcast's default for a member. */
   private static final int SLOTS = 16;
 

@@ -8,7 +8,7 @@ import dev.edgewise.learning.uplink.Scenario;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of uplink scheduling. docs/algorithms/uplink.md describes each. */
+/** The settings of uplink scheduling. docs/reference/settings.md describes each. */
 public record UplinkSettings(Uplink uplink) {
   /** A macro station's permits for joint detection. With no owner, this node has one to itself. */
   public record Uplink(@Nullable String owner, int permits, Duration lease, int port) {
