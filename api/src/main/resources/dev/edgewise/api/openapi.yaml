@@ -222,7 +222,8 @@ paths:
       summary: The changes of jobs at all reachable homes, as Server-Sent Events
       description: >-
         Each has its cursor as `id`, its type as `event`, and a JobEvent as `data`. The header
-        Last-Event-ID resumes it, and goes before `cursor`, which goes before `since`.
+        Last-Event-ID resumes it, and goes before `cursor`, which goes before `since`. A quiet stream
+        gets a bare `id` at the start and every ten seconds.
       parameters:
         - {name: ids, in: query, description: "Only these jobs, such as fetch,detect.", schema: {type: string}}
         - $ref: "#/components/parameters/States"
@@ -238,6 +239,9 @@ paths:
     post:
       operationId: nextEvents
       summary: The same events, a page at a time
+      description: >-
+        The bus address edgewise.jobs.events takes the same request. Events are never published to an
+        address, since anyone on the bus could listen there and nothing would slow the sender.
       requestBody:
         required: true
         content:
@@ -493,6 +497,8 @@ paths:
         403 unless it is under one of the node's cache.origins, or if it needs credentials that the
         tenant lacks here; 404 or 502 for the origin's failure.
         Cache-Control no-cache forces a revalidation.
+        It takes one Range, If-Range and If-None-Match, and passes no header to the origin. A checksum
+        is verified only on a whole read. A read is broken off if that fails or the object changes.
       parameters:
         - {name: url, in: query, required: true, schema: {type: string}}
         - name: sha256
@@ -994,6 +1000,7 @@ paths:
       description: >-
         The body and the answer may each have 16 MiB. The call is a job, whose id is in the header
         Edgewise-Job-Id. 502 if it failed, and 504 if it timed out, was dropped or is not final yet.
+        Edgewise-Node and Edgewise-Version say which node and version answered.
       parameters:
         - {name: id, in: query, description: Makes sending it again safe., schema: {type: string}}
         - name: sentTo

@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  *   <li>Undeploying stops the node in good order, and ends its threads. It can be deployed again.
  *   <li>A Vert.x runs one node at a time, since the addresses name none.
  * </ol>
+ *
+ * <p>With a neighbour, the node runs a private Vert.x and Hazelcast member, apart from any cluster
+ * of the application. It logs through SLF4J, which Hazelcast's static loggers may then also use.
+ * After it stops, the {@code JobCodecs} stay on the bus, SQLite's and JNA's native libraries stay
+ * loaded, and JNA's system properties stay set.
  */
 public final class EdgewiseVerticle extends VerticleBase {
   private static final String CLAIMS = "edgewise.verticle";

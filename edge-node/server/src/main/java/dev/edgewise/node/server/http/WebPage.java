@@ -17,6 +17,9 @@ import java.util.regex.Pattern;
 /**
  * The web page's static files: {@code index.html} and those that it names. They are held in memory,
  * as Vert.x's own handler would unpack them into a directory that {@code kill -9} leaves behind.
+ *
+ * <p>The files are plain ES modules, which {@code .ci/web} checks. The policy allows no inline
+ * script or style and no assignment of markup, so they build elements with {@code dom.js}.
  */
 final class WebPage {
   private static final String RESOURCES = "/dev/edgewise/node/server/web/";
