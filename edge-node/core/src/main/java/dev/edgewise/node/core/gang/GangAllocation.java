@@ -96,9 +96,8 @@ record GangAllocation(
             .collect(
                 Collectors.groupingBy(
                     GangPlacer.Place::node, LinkedHashMap::new, Collectors.toList()));
-    // The placer has met the labels, and those of cells match no node. Only a cloud machine needs
-    // to
-    // see that it was asked for.
+    // The placer has met the labels, and those of cells match no node.
+    // Only a cloud machine needs to see that it was asked for.
     Map<String, String> labels = new HashMap<>(gang.spec().requires());
     labels.keySet().retainAll(Set.of(Rental.TIER_LABEL, Rental.TYPE_LABEL));
     JobSpec leader = gang.spec().toBuilder().requires(labels).build();
