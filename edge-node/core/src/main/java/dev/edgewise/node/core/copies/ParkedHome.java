@@ -2,6 +2,7 @@ package dev.edgewise.node.core.copies;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.edgewise.api.Job;
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Reply;
@@ -89,7 +90,7 @@ final class ParkedHome {
               takeover.owner().name(),
               new Queries.GetJob(job.tenant(), job.id(), Duration.ZERO),
               Reply.of(
-                  found -> each.ok(found.job().spec().equals(job.spec()) && resent.add(job.key())),
+                  found -> each.ok(isResent(job, found.job()) && resent.add(job.key())),
                   refusal -> {
                     if (refusal.status() == 404) {
                       each.ok(false);
@@ -99,6 +100,14 @@ final class ParkedHome {
                   }));
     }
     each.ok(true);
+  }
+
+  /**
+   * The very same submission is no repeat: the successor is still handing that one to this home.
+   */
+  private static boolean isResent(JobRecord parked, Job atSuccessor) {
+    return atSuccessor.spec().equals(parked.spec())
+        && !atSuccessor.submittedAt().equals(parked.submittedAt());
   }
 
   /** Returns the records that leave this home only what its successor lacks. */
