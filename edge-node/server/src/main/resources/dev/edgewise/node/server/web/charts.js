@@ -6,13 +6,13 @@ const scale = (from, to, start, end) => (value) => start + ((value - from) / (to
 
 const path = (points, x, y) => points.map((point) => `${x(point.x).toFixed(1)},${y(point.y).toFixed(1)}`).join(' ');
 
-export function sparkline(points, floor = 0) {
+export function sparkline(points) {
   if (points.length < 2) return undefined;
   const values = points.map((point) => point.y);
   const line = path(
     points,
     scale(points[0].x, points.at(-1).x, 0, 100),
-    scale(Math.min(floor, ...values), Math.max(...values), 31, 2),
+    scale(Math.min(0, ...values), Math.max(...values), 31, 2),
   );
   return svg(
     'svg',

@@ -80,6 +80,9 @@ export function table(columns, rows, rowAttributes = (_row) => ({})) {
   );
 }
 
+export const scrolling = (label, content) =>
+  html('div', { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': label }, content);
+
 export const badge = (state) => html('span', { class: `badge ${state}` }, state);
 
 /** Shows numbers of jobs by state. */

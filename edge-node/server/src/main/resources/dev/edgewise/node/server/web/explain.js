@@ -1,7 +1,7 @@
 // Why a job went where it did: each slot's quote, and what that is made of.
 
 import { legend, meter } from './charts.js';
-import { html, table } from './dom.js';
+import { html, scrolling, table } from './dom.js';
 import { counted, millis, span } from './format.js';
 
 const PARTS = [
@@ -19,9 +19,6 @@ function forecast(figure) {
   const basis = figure.samples ? counted(figure.samples, 'sample') : 'assumed';
   return `${span(figure.mean)}${figure.error ? ` ± ${span(figure.error)}` : ''} (${basis})`;
 }
-
-const scrolling = (label, content) =>
-  html('div', { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': label }, content);
 
 export function explanation({ job, policy, quotes, quotesOmitted, excluded, forecasts }) {
   const dearest = Math.max(...quotes.map((quote) => millis(quote.cost)));

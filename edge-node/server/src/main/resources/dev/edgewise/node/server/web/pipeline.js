@@ -1,7 +1,7 @@
 // A pipeline as a graph: each step stands to the right of those that it waits for.
 
 import { addressOf } from './address.js';
-import { html, svg } from './dom.js';
+import { html, scrolling, svg } from './dom.js';
 import { clipped, count, sum } from './format.js';
 
 const BOX = { width: 150, height: 42 };
@@ -71,9 +71,8 @@ export function pipelineGraph(job, page) {
   const extent = (axis) => Math.max(0, ...[...places.values()].map((place) => place[axis])) + 2;
   return [
     heading,
-    html(
-      'div',
-      { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': 'Steps of the pipeline' },
+    scrolling(
+      'Steps of the pipeline',
       svg(
         'svg',
         { class: 'graph', width: extent('x') + BOX.width, height: extent('y') + BOX.height },
