@@ -614,6 +614,8 @@ paths:
                         cutShort: {type: boolean, description: Whether older tracks are left out.}
                         attemptsEnded: {type: integer}
                         unfinishedJobs: {type: integer, description: Those whose home it is.}
+                        tasksToCome: {type: integer, description: The tasks of its running arrays that are not jobs yet.}
+                        busySlots: {type: integer}
                         links: {type: array, description: "For each site: site, up, roundTrip and age."}
                         cache: {type: object, description: "servedBytes by service, and storedBytes."}
                         curves: {type: object, description: "By name, points of samples and value."}

@@ -600,6 +600,11 @@ public final class Core implements JobIntake, NodeStatus {
   }
 
   @Override
+  public long tasksToCome() {
+    return home.tasksToCome();
+  }
+
+  @Override
   public boolean holds(RunId run) {
     return worker.held().holds(run);
   }

@@ -16,6 +16,9 @@ public interface NodeStatus {
   /** Returns how many jobs have their home here and are not final. */
   int unfinishedJobs();
 
+  /** Returns how many tasks of this home's running arrays have yet to become jobs. */
+  long tasksToCome();
+
   /** Returns whether a run is here, ended or not. */
   boolean holds(RunId run);
 

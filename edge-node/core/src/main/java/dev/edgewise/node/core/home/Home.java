@@ -148,6 +148,10 @@ public final class Home {
     return jobs;
   }
 
+  public long tasksToCome() {
+    return arrays.tasksToCome();
+  }
+
   /** Returns the digests of the uploads and outputs that unfinished jobs read. */
   public Stream<String> objectsInUse() {
     return Stream.of(jobs.uploads(), dependencies.outputs(), arrays.outputs())

@@ -130,6 +130,10 @@ final class TaskArrays {
     }
   }
 
+  long tasksToCome() {
+    return underWay.stream().filter(TaskArray::hasMore).mapToLong(TaskArray::toCome).sum();
+  }
+
   /** Returns the unfinished array that has, or may get, a task of this id. */
   Optional<OpenJob> ownerOf(String tenant, String id) {
     return TaskId.parse(id)

@@ -193,6 +193,10 @@ final class Attempt {
     return turns;
   }
 
+  List<Integer> slotsInUse() {
+    return usesProcessor() ? slots : List.of();
+  }
+
   boolean hasOverrun() {
     return ranMicros() > forecastMicros;
   }

@@ -39,12 +39,14 @@ public final class AttemptHistory {
    * What the worker did in a window.
    *
    * @param cutShort whether the window had more tracks than these
+   * @param busySlots how many are in use now, by any tenant
    * @param attemptsEnded since the node started
    * @param forecastError of run times, each as a share of the larger time
    */
   public record Extract(
       List<AttemptTimeline> tracks,
       boolean cutShort,
+      int busySlots,
       long attemptsEnded,
       List<LearningCurve.Point> forecastError) {}
 
@@ -99,7 +101,9 @@ public final class AttemptHistory {
               .map(
                   turn ->
                       new AttemptTimeline.Turn(
-                          (now - turn.from()) / 1_000, (now - turn.to()) / 1_000, turn.merged()))
+                          (now - turn.from()) / 1_000,
+                          Math.max(0, now - turn.to()) / 1_000,
+                          turn.merged()))
               .toList(),
           ranMicros / 1_000,
           pauses);
@@ -135,12 +139,13 @@ public final class AttemptHistory {
 
   /** Returns the attempts of the window that ends now, open ones first. A null tenant means all. */
   public Extract extract(@Nullable String tenant, Duration window, int limit) {
+    // Read first, so that a turn which goes on ends at "0 ms ago" however long this takes.
+    long now = loop.nowMicros();
     List<Entry> open =
         allocator.residents().stream()
             .filter(Attempt::isLaunched)
             .map(attempt -> Entry.of(attempt, attempt.state()))
             .toList();
-    long now = loop.nowMicros();
     long since = now - Durations.toMicros(window);
     List<Entry> shown =
         Stream.concat(
@@ -150,7 +155,16 @@ public final class AttemptHistory {
     return new Extract(
         shown.stream().limit(limit).flatMap(entry -> entry.tracks(now)).toList(),
         shown.size() > limit || forgottenUntil >= since,
+        busySlots(),
         ended,
         forecastError.points());
+  }
+
+  private int busySlots() {
+    return (int)
+        allocator.residents().stream()
+            .flatMap(attempt -> attempt.slotsInUse().stream())
+            .distinct()
+            .count();
   }
 }

@@ -73,6 +73,7 @@ class ArraysTest {
     assertThat(get("big").tasks())
         .isEqualTo(Map.of("succeeded", 8L, "running", 4L, "queued", 999_988L));
     assertThat(a.core().unfinishedJobs()).isEqualTo(257);
+    assertThat(a.core().tasksToCome()).isEqualTo(1_000_000 - 8 - 256);
     assertThat(listed(new JobFilter(null, null, Long.MAX_VALUE, 100))).containsExactly("big");
     assertThat(listed(tasksOf("big", JobState.SUCCEEDED))).hasSize(8);
     assertThat(get("big.999999").state()).isEqualTo(JobState.QUEUED);

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param cutShort whether the window had more tracks than these
  * @param unfinishedJobs those whose home it is, of all tenants
  * @param curves by what is learned: {@code run-times}, or a model's name
+ * @param busySlots null from an older node
+ * @param tasksToCome those of its running arrays, which are not yet among the unfinished jobs
  */
 public record Activity(
     String node,
@@ -27,7 +29,9 @@ public record Activity(
     List<SiteLink> links,
     Cache cache,
     Map<String, List<LearningCurve.Point>> curves,
-    List<Tenant> tenants) {
+    List<Tenant> tenants,
+    @Nullable Integer busySlots,
+    long tasksToCome) {
 
   public Activity {
     tenants = requireNonNullElse(tenants, List.of()); // An older node does not say.

@@ -103,7 +103,9 @@ public final class ActivityService {
         links(),
         cache(),
         curves,
-        tenants(query.tenant()));
+        tenants(query.tenant()),
+        extract.busySlots(),
+        status.tasksToCome());
   }
 
   private List<Activity.Tenant> tenants(@Nullable String only) {

@@ -3,15 +3,14 @@
 import { call } from './api.js';
 import { byId, show } from './dom.js';
 import { filter } from './filter.js';
-import { counted, sum } from './format.js';
+import { counted } from './format.js';
+import { OPEN_STATES, total } from './states.js';
 import { noAnswerFrom } from './survey.js';
 import { viewer } from './viewer.js';
 
-const total = (counts) => sum(Object.values(counts), (number) => number);
-
 const CANCEL = {
   verb: 'Cancel',
-  states: ['queued', 'running', 'paused'],
+  states: OPEN_STATES,
   async run(query) {
     const { counts, unreachable } = await call('v1/jobs', { method: 'DELETE', query });
     return [`Cancelled ${counted(total(counts), 'job')}`, noAnswerFrom(unreachable)];
@@ -22,7 +21,7 @@ const RERUN = {
   verb: 'Run again',
   states: ['failed', 'timed-out', 'lost'],
   onlyIfChosen: 'cancelled',
-  also: ' Jobs that were cancelled for want of them run again too.',
+  also: ' Jobs that were cancelled as a result run again too.',
   async run(query) {
     const { items, failures } = await call('v1/reruns', { method: 'POST', query });
     return [
@@ -54,13 +53,13 @@ async function propose({ verb, states: usual, onlyIfChosen = '', also = '', run 
     missing && ` There is ${missing}.`,
   );
   show(byId('confirm-yes'), verb);
-  // From the time that the span came to, which would else move on.
+  // A span such as 2h is fixed at its starting time, so that it means the jobs that were counted.
   confirmed = () => run({ ...query, since: matching.since });
   say('');
   dialog.showModal();
 }
 
-/** `refresh` has the list asked for again. */
+/** `refresh` is called after an action, to reload the list. */
 export function startBulkActions(refresh) {
   const complain = (failure) => say(failure.message);
   byId('cancel-all').addEventListener('click', () => propose(CANCEL).catch(complain));

@@ -1,5 +1,7 @@
 // Builds elements, and changes the page in place. A string always becomes text, never markup.
 
+import { count } from './format.js';
+
 /** @returns {any} since an id does not tell the kind of its element */
 export const byId = (id) => document.getElementById(id);
 
@@ -88,7 +90,7 @@ export const badge = (state) => html('span', { class: `badge ${state}` }, state)
 /** Shows numbers of jobs by state. */
 export const tally = (counts) =>
   Object.entries(counts).map(([state, number]) => [
-    html('span', { class: `badge ${state}` }, `${number.toLocaleString('en')} ${state}`),
+    html('span', { class: `badge ${state}` }, `${count(number)} ${state}`),
     ' ',
   ]);
 

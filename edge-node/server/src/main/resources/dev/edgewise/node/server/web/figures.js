@@ -23,8 +23,8 @@ function figure(name, title, value, note, chart) {
 export function showFleetFigures(nodes, activities, gaps) {
   const up = nodes.filter((node) => node.state !== 'down');
   const total = (field) => sum(up, (node) => node[field]);
-  busy.add(total('running'));
-  unfinished.add(sum(activities, (each) => each.unfinishedJobs));
+  busy.add(total('busy'));
+  unfinished.add(sum(activities, (each) => each.unfinishedJobs + each.tasksToCome));
   ended.observe(activities);
   figure(
     'nodes',

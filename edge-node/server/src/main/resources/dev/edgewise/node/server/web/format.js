@@ -42,6 +42,11 @@ export function moment(instant) {
   });
 }
 
-export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+/** Leaves out the middle, since names often differ only at their ends. */
+export function clipped(text, length) {
+  if (text.length <= length) return text;
+  const head = Math.floor((length - 1) / 2);
+  return `${text.slice(0, head)}…${text.slice(text.length - (length - 1 - head))}`;
+}
 
 export const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);

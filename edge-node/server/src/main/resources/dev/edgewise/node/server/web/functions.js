@@ -2,7 +2,7 @@
 
 import { byId, emptiness, html, show, table } from './dom.js';
 import { count, sum } from './format.js';
-import { noAnswerFrom } from './survey.js';
+import { partialNote } from './survey.js';
 
 function instances({ instances }) {
   const byState = Map.groupBy(instances, (instance) => instance.state);
@@ -23,7 +23,6 @@ const COLUMNS = [
 ];
 
 export function showFunctions({ items, unreachable }) {
-  const missing = noAnswerFrom(unreachable);
   show(
     byId('functions'),
     items.length > 0
@@ -32,6 +31,6 @@ export function showFunctions({ items, unreachable }) {
     items.map(({ name, faults }) =>
       faults.map(({ node, reason }) => html('p', { class: 'notice' }, `${name} on ${node}: ${reason}`)),
     ),
-    missing && html('p', { class: 'muted' }, `There is ${missing}.`),
+    partialNote(unreachable),
   );
 }

@@ -9,8 +9,8 @@ import { filterByTag } from './filter.js';
 import { JobLog } from './log.js';
 import { pipelineGraph } from './pipeline.js';
 import { poll } from './poll.js';
+import { OPEN_STATES } from './states.js';
 
-const OPEN_STATES = ['queued', 'running', 'paused'];
 const PIPELINE_PAGE = 400;
 
 const drawer = byId('job');

@@ -4,8 +4,9 @@ import { addressOf } from './address.js';
 import { call } from './api.js';
 import { badge, byId, emptiness, html, show, table } from './dom.js';
 import { filter, isFiltered } from './filter.js';
-import { count, duration, moment, sum } from './format.js';
+import { duration, moment } from './format.js';
 import { poll } from './poll.js';
+import { progress } from './states.js';
 import { noAnswerFrom } from './survey.js';
 
 const PAGE = 50;
@@ -21,9 +22,7 @@ const keyOf = (job) => `${job.home}/${job.tenant}/${job.id}`;
 
 /** An array is one row, and a step names its pipeline. */
 function remark({ tasks, tags }) {
-  const ofArray =
-    tasks &&
-    `${count(tasks.succeeded ?? 0)} of ${count(sum(Object.values(tasks), (number) => number))} tasks succeeded`;
+  const ofArray = tasks && `${progress(tasks)} tasks succeeded`;
   const text = [tags?.pipeline && `in ${tags.pipeline}`, ofArray].filter(Boolean).join(', ');
   return text && html('small', { class: 'muted remark' }, text);
 }
@@ -84,7 +83,7 @@ function use({ held, fresh }) {
 
 export const listedJobs = () => page?.items ?? [];
 
-/** Returns a function that has the list asked for again. */
+/** Returns a function that reloads the list from its first page. */
 export function startJobs() {
   const polling = poll(1000, ask, use, (problem) => show(byId('jobs-problem'), problem));
   const turnTo = (trail) => {

@@ -54,7 +54,10 @@ async function askFleet() {
     call('v1/nodes', { query: { limit: 1000 } }),
     call('v1/activity', { query: { seconds } }),
   ]);
-  return { nodes: nodes.items, survey, seconds };
+  const busySlots = new Map(survey.items.map((activity) => [activity.node, activity.busySlots]));
+  // A node that gives no count of slots is taken to use one for each running job.
+  const withBusy = (node) => ({ ...node, busy: busySlots.get(node.name) ?? node.running });
+  return { nodes: nodes.items.map(withBusy), survey, seconds };
 }
 
 function showFleet({ nodes, survey, seconds }) {

@@ -5,6 +5,8 @@ import { count, span } from './format.js';
 
 export function showNodes(nodes, self) {
   const ofPeers = (cell) => (node) => (node.name === self ? '–' : cell(node));
+  // The last figures of a node that is down would pass for present ones.
+  const whileUp = (cell) => (node) => (node.state === 'down' ? '–' : cell(node));
   show(
     byId('nodes'),
     table(
@@ -20,18 +22,28 @@ export function showNodes(nodes, self) {
           title: 'Standby',
           kind: 'name',
           hint: 'The node that has a second copy of its jobs',
-          cell: (node) => (node.copies > 1 ? node.standby : 'one copy'),
+          cell: whileUp((node) => (node.copies > 1 ? node.standby : 'none')),
         },
-        { title: 'Busy', kind: 'number', cell: (node) => `${node.running}/${node.slots}` },
-        { title: 'Queued', kind: 'number', cell: (node) => count(node.queued) },
+        { title: 'Busy', kind: 'number', cell: whileUp((node) => `${node.busy}/${node.slots}`) },
+        { title: 'Queued', kind: 'number', cell: whileUp((node) => count(node.queued)) },
         {
           title: 'Backlog',
           kind: 'number',
           hint: 'The expected work left in its slots',
-          cell: (node) => span(node.backlog),
+          cell: whileUp((node) => span(node.backlog)),
         },
-        { title: 'Round trip', kind: 'number', hint: `From ${self}`, cell: ofPeers((node) => span(node.roundTrip)) },
-        { title: 'Age', kind: 'number', hint: 'How old these figures are', cell: ofPeers((node) => span(node.age)) },
+        {
+          title: 'Round trip',
+          kind: 'number',
+          hint: `From ${self}`,
+          cell: ofPeers(whileUp((node) => span(node.roundTrip))),
+        },
+        {
+          title: 'Age',
+          kind: 'number',
+          hint: 'How long ago it was last heard from',
+          cell: ofPeers((node) => span(node.age)),
+        },
       ],
       nodes,
       (node) => ({ 'data-key': node.name }),

@@ -2,7 +2,8 @@
 
 import { addressOf } from './address.js';
 import { html, scrolling, svg } from './dom.js';
-import { clipped, count, sum } from './format.js';
+import { clipped } from './format.js';
+import { progress } from './states.js';
 
 const BOX = { width: 150, height: 42 };
 const GAP = { across: 40, down: 12 };
@@ -46,9 +47,7 @@ function drawEdge(from, to) {
 }
 
 function drawStep(job, { x, y }, isOpen) {
-  const tasks = job.tasks
-    ? `, ${count(job.tasks.succeeded ?? 0)} of ${count(sum(Object.values(job.tasks), (number) => number))}`
-    : '';
+  const tasks = job.tasks ? `, ${progress(job.tasks)}` : '';
   const step = job.id.startsWith(`${job.tags.pipeline}.`) ? job.id.slice(job.tags.pipeline.length + 1) : job.id;
   return svg(
     'a',

@@ -5,7 +5,8 @@ import { byId, html, show } from './dom.js';
 import { counted, sum } from './format.js';
 import { noAnswerFrom } from './survey.js';
 
-const CAUSES = [
+const PARTS = [
+  { field: 'running', name: 'running', tone: 'middle' },
   { field: 'queueing', name: 'waiting for slots', tone: 'light' },
   { field: 'transfer', name: 'transfers', tone: 'other' },
   { field: 'misjudgedSize', name: 'misjudged sizes', tone: 'paused' },
@@ -21,7 +22,7 @@ export function showRatio({ jobs, ratio, split, lowerBound, unreachable }) {
     );
     return;
   }
-  const parts = [{ field: 'running', name: 'running', tone: 'middle' }, ...CAUSES].map(({ field, name, tone }) => {
+  const parts = PARTS.map(({ field, name, tone }) => {
     const part = split[field] / lowerBound;
     return { tone, value: Math.max(0, part), label: `${name} ${part.toFixed(2)}` };
   });

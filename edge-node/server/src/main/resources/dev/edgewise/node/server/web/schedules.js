@@ -2,7 +2,7 @@
 
 import { byId, emptiness, html, show, table, tally } from './dom.js';
 import { moment } from './format.js';
-import { noAnswerFrom } from './survey.js';
+import { partialNote } from './survey.js';
 
 const COLUMNS = [
   { title: 'Schedule', kind: 'name', cell: (each) => each.name },
@@ -13,14 +13,13 @@ const COLUMNS = [
 ];
 
 export function showSchedules({ items, unreachable }) {
-  const missing = noAnswerFrom(unreachable);
   show(
     byId('schedules'),
     items.length > 0 && table(COLUMNS, items, (each) => ({ 'data-key': `${each.home}/${each.tenant}/${each.name}` })),
     items.length === 0 &&
-      !missing &&
+      unreachable.length === 0 &&
       emptiness('No schedules. ', html('code', {}, 'edgewise schedule add'), ' adds one.'),
     items.map(({ name, note }) => note && html('p', { class: 'notice' }, `${name}: ${note}`)),
-    missing && html('p', { class: 'muted' }, `There is ${missing}, so schedules may be missing.`),
+    partialNote(unreachable),
   );
 }

@@ -79,7 +79,7 @@ function drawSite({ name, nodes, own, x, y }, boxWidth) {
     svg(
       'text',
       { class: 'tick centre', x, y: y + 4 },
-      `${sum(up, (node) => node.running)} of ${sum(up, (node) => node.slots)} busy`,
+      `${sum(up, (node) => node.busy)} of ${sum(up, (node) => node.slots)} busy`,
     ),
     dots.map((node, index) =>
       svg(

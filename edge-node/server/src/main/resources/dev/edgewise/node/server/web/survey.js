@@ -1,5 +1,7 @@
 // What the nodes have reported. One that falls silent keeps its last figures, and is named.
 
+import { html } from './dom.js';
+
 const lastKnown = new Map();
 
 /**
@@ -32,3 +34,8 @@ export const names = (nodes) =>
 
 /** Returns the words for a list that lacks some nodes' part, or false. */
 export const noAnswerFrom = (unreachable) => unreachable.length > 0 && `no answer from ${names(unreachable)}`;
+
+/** Returns a paragraph for a panel that lacks some nodes' part, or false. */
+export const partialNote = (unreachable) =>
+  unreachable.length > 0 &&
+  html('p', { class: 'muted' }, `There is ${noAnswerFrom(unreachable)}, so this may be incomplete.`);

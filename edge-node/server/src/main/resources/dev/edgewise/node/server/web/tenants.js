@@ -3,7 +3,7 @@
 import { meter } from './charts.js';
 import { byId, emptiness, html, show } from './dom.js';
 import { count, counted, sum } from './format.js';
-import { noAnswerFrom } from './survey.js';
+import { partialNote } from './survey.js';
 
 const holdsSlot = (track) => track.state === 'running' && track.turns.at(-1).toMsAgo === 0;
 
@@ -39,10 +39,9 @@ export function showTenants(activities, unreachable) {
     );
   };
   const names = [...new Set([...claims.keys(), ...held.keys()])].sort();
-  const missing = noAnswerFrom(unreachable);
   show(
     byId('tenants'),
     names.length > 0 ? names.map(line) : emptiness('No job is queued or running on the nodes that answer.'),
-    missing && html('p', { class: 'muted' }, `There is ${missing}.`),
+    partialNote(unreachable),
   );
 }

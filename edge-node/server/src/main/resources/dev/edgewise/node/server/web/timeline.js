@@ -97,7 +97,7 @@ function draw() {
     const top = bottom;
     const laneHeight = Math.max(12, Math.min(34, Math.floor(Math.max(104, 240 / scene.rows.length) / lanes.length)));
     const label = (text, kind, y) =>
-      svg('text', { class: kind, x: 0, y: top + y }, clipped(text, Math.floor(left / 7.5)));
+      svg('text', { class: kind, x: 0, y: top + y }, clipped(text, Math.floor(left / 8)));
     bottom += Math.max(34, lanes.length * laneHeight) + NODE_GAP;
     return svg(
       'g',

@@ -27,16 +27,16 @@ import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** A headless browser from the path, with the few gestures that the page's tests need. */
-final class Browser implements AutoCloseable {
-  enum Make {
+public final class Browser implements AutoCloseable {
+  public enum Make {
     CHROMIUM,
     FIREFOX
   }
 
-  final RemoteWebDriver driver;
+  public final RemoteWebDriver driver;
 
   /** Skips the test if the browser or its driver is missing. It takes any node's certificate. */
-  Browser(Make make, Path profile) {
+  public Browser(Make make, Path profile) {
     driver = make == Make.CHROMIUM ? chromium(profile) : firefox();
   }
 
@@ -85,7 +85,7 @@ final class Browser implements AutoCloseable {
     ((ChromeDriver) driver).executeCdpCommand(command, parameters);
   }
 
-  WebElement find(String selector) {
+  public WebElement find(String selector) {
     return driver.findElement(By.cssSelector(selector));
   }
 
@@ -98,7 +98,7 @@ final class Browser implements AutoCloseable {
     driver.switchTo().activeElement().sendKeys(keys);
   }
 
-  void awaitText(String selector, String... parts) {
+  public void awaitText(String selector, String... parts) {
     await(() -> assertThat(find(selector).getText()).contains(parts));
   }
 

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -113,6 +114,46 @@ class WebFleetTest {
   }
 
   @Test
+  void theTotalsCountEachSlotOfAWideJobAndEachTaskOfAnArray() {
+    home.submit(JobSpec.command("sleep", "600").id("wide").cpus(2));
+    home.submit(JobSpec.command("true").array("1-5000").require("never", "there"));
+
+    browser.awaitText("#figure-slots", "2 of 2");
+    browser.awaitText("#nodes [data-key=home]", "2/2");
+    browser.awaitText("#figure-unfinished", "5,002");
+
+    open("wide");
+    browser.find("#cancel-job").click();
+    browser.awaitText("#job-facts", "cancelled");
+    browser.awaitText("#figure-slots", "0 of 2");
+  }
+
+  @Test
+  void aFunctionIsListedWithItsInstanceAndCalls() {
+    String server =
+        """
+        import os
+        from http.server import BaseHTTPRequestHandler, HTTPServer
+        class Empty(BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.rfile.read(int(self.headers["Content-Length"]))
+                self.send_response(204)
+                self.end_headers()
+        HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Empty).serve_forever()
+        """;
+    String function = Wire.tree(Map.of("command", List.of("python3", "-c", server))).toString();
+    browser.awaitText("#functions", "No functions");
+
+    assertThat(home.send("PUT", "/v1/functions/detect", function, TestNode.TOKEN).status())
+        .isBetween(200, 201);
+    assertThat(home.post("/v1/functions/detect/call", "{}").status()).isEqualTo(200);
+
+    browser.awaitText("#functions tbody", "detect default 1 1 idle 1");
+    home.close();
+    browser.awaitText("#functions", "detect", "no answer from home");
+  }
+
+  @Test
   void aLogOutlastsARestartAndKeepsItsAttemptsApart() throws IOException {
     String script =
         "printf '10%%\\r100%%\\n\\033[31m%s\\033[0m try %s\\n' \"$1\" $EDGEWISE_ATTEMPT;"
@@ -141,7 +182,6 @@ class WebFleetTest {
 
   @Test
   void eachRoleIsOfferedWhatItMayDoAndALostAnswerMakesNoSecondJob() {
-
     String reader = token("read", "lab");
     signIn(token("submit", "lab"));
     browser.driver.executeScript(
