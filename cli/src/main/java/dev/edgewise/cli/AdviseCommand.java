@@ -155,11 +155,11 @@ final class AdviseCommand implements Callable<Integer> {
     if (runs != null && table == null) {
       Advice advice = fromPastRuns(new AdviceFiles(runs, prices, priceTable, mapping));
       mapping.checkAllUsed();
-      output.show(advice, advice::print, List.of());
+      output.show(advice, advice::print, List::of);
     } else if (table != null && runs == null) {
       EvaluationResult result = evaluate(new AdviceFiles(table, prices, priceTable, mapping));
       mapping.checkAllUsed();
-      output.show(result, result::print, charts(result.policies()));
+      output.show(result, result::print, () -> charts(result.policies()));
     } else {
       throw new UsageException(
           "give either RUNS.csv, or --evaluate TABLE.csv; 'advise trials' runs a job itself");

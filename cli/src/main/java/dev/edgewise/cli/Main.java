@@ -133,8 +133,8 @@ public final class Main {
   }
 
   /**
-   * Describing every subcommand takes longer than a verb does, and megabytes that a node would
-   * keep. So those come alone.
+   * Builds only the named subcommand if it is a verb or starts a node. Building all of them takes
+   * longer than a verb runs, and megabytes that a node would keep.
    */
   static CommandLine commandLineFor(String name) {
     for (Class<?> type : Main.class.getAnnotation(Command.class).subcommands()) {

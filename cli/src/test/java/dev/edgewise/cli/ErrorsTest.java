@@ -6,8 +6,11 @@ import dev.edgewise.cli.options.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine.Command;
@@ -72,6 +75,30 @@ class ErrorsTest {
   void mistypedFlagNamesTheNearest(String line, String typed, String nearest) {
     assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
     assertThat(err.toString()).contains("'%s'; the nearest is '%s'".formatted(typed, nearest));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "schedule, add, --id, nightly --cron @daily --id x true, takes no id",
+    "advise, trials, --array, --tier t --array 0-3 true, cannot be an array"
+  })
+  void aRefusedFlagIsLeftOutOfTheHelpAndGivenItsReason(
+      String group,
+      String verb,
+      String flag,
+      String arguments,
+      String reason,
+      @TempDir Path directory)
+      throws IOException {
+    String help =
+        Main.commandLine().getSubcommands().get(group).getSubcommands().get(verb).getUsageMessage();
+    assertThat(help).contains("--weight=").doesNotContain(flag + "=");
+
+    Path token = directory.resolve("token");
+    Files.writeString(token, "a-token-that-is-never-sent");
+    String line = "%s %s --token-file %s %s".formatted(group, verb, token, arguments);
+    assertThat(execute(new IOException(), line.split(" "))).isEqualTo(2);
+    assertThat(err.toString()).contains(reason);
   }
 
   @ParameterizedTest

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -65,19 +66,20 @@ public final class ResultOptions {
   }
 
   public void show(Reportable result) throws IOException {
-    show(result, result::print, result.answer(), result.charts());
+    show(result, result::print, result::charts, result.answer());
   }
 
   /**
    * The page opens with the winner of the first chart, or without charts with the first line of the
    * text.
    */
-  public void show(Object result, Consumer<PrintWriter> asText, List<Chart> charts)
+  public void show(Object result, Consumer<PrintWriter> asText, Supplier<List<Chart>> charts)
       throws IOException {
-    show(result, asText, Answers.from(charts), charts);
+    show(result, asText, charts, "");
   }
 
-  private void show(Object result, Consumer<PrintWriter> asText, String answer, List<Chart> charts)
+  private void show(
+      Object result, Consumer<PrintWriter> asText, Supplier<List<Chart>> draw, String ownAnswer)
       throws IOException {
     if (json) {
       JsonReport.print(result, spec.commandLine().getOut());
@@ -85,6 +87,8 @@ public final class ResultOptions {
       asText.accept(spec.commandLine().getOut());
     }
     if (report != null) {
+      List<Chart> charts = draw.get();
+      String answer = ownAnswer.isEmpty() ? Answers.from(charts) : ownAnswer;
       StringWriter text = new StringWriter();
       asText.accept(new PrintWriter(text));
       String opening = answer.isEmpty() ? text.toString().lines().findFirst().orElse("") : answer;

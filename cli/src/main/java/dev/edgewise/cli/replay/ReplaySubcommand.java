@@ -95,7 +95,7 @@ abstract class ReplaySubcommand implements Callable<Integer> {
     output.show(
         result,
         result::print,
-        Stream.concat(result.charts().stream(), extraCharts.stream()).toList());
+        () -> Stream.concat(result.charts().stream(), extraCharts.stream()).toList());
     return 0;
   }
 

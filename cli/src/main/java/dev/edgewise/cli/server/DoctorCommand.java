@@ -26,6 +26,7 @@ import picocli.CommandLine.Spec;
         "Check a node's settings, ports, disk, isolation, certificate and peers, and say what to do.",
     sortOptions = false,
     footer = {
+      "%nFor a peer it checks only that a connection is accepted. To check the isolation of a service, run it under 'systemd-run --pty --uid=edgewise -p Delegate=yes', which gives it a cgroup like the unit's.",
       "%nGive it the node's variables, and those of its flags that are listed above.",
       "It exits with 1 if there is a problem.",
       "%nExample:",

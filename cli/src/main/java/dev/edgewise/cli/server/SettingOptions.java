@@ -48,7 +48,7 @@ final class SettingOptions {
   @Option(
       names = "--slots",
       paramLabel = "N",
-      description = "Jobs that run at once (default: one per core).")
+      description = "How many cores it gives to jobs (default: all).")
   @Nullable Integer slots;
 
   @Option(
@@ -160,7 +160,7 @@ final class SettingOptions {
       description = "What other sites dial, if not the link's own address.")
   @Nullable String advertise;
 
-  /** Not part of {@link #load}, since a coordinator joins no fleet. */
+  /** Takes the invitation from the environment, unless a flag has given one. */
   void inheritInvitation() {
     String inherited = System.getenv("EDGEWISE_INVITATION");
     if (!flags.has("invitation") && inherited != null && !inherited.isBlank()) {

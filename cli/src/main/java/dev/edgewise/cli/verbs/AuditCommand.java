@@ -14,7 +14,11 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "audit",
-    footer = {"%nExample:", "  edgewise audit --action token --since 7d"},
+    footer = {
+      "%nThe groups are job, secret, function, schedule, token, node, policy, model and consolidation.",
+      "%nExample:",
+      "  edgewise audit --action token --since 7d"
+    },
     description = "List who did what in the fleet, newest first.")
 public final class AuditCommand extends JsonVerb {
   @Option(

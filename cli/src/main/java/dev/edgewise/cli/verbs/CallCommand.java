@@ -175,7 +175,7 @@ public final class CallCommand extends Verb {
     try {
       return Path.of("/dev/stdin").toRealPath().toString().matches("/dev/(pts/|tty|console).*");
     } catch (IOException aPipeOrNoSuchDevice) {
-      return SecretInput.terminal().isPresent();
+      return Terminal.console().isPresent();
     }
   }
 

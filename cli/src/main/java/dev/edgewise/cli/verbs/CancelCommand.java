@@ -47,12 +47,7 @@ public final class CancelCommand extends JsonVerb {
         done,
         terminal,
         () -> terminal.line("cancelled " + count + (count == 1 ? " job" : " jobs")));
-    if (done.unreachable().isEmpty()) {
-      return ExitCode.OK;
-    }
-    terminal.note(
-        "jobs may go on at these homes, which did not answer: "
-            + String.join(", ", done.unreachable()));
-    return ExitCode.SOFTWARE;
+    terminal.noteSilentHomes(done.unreachable());
+    return done.unreachable().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 }

@@ -46,10 +46,8 @@ final class EveryNodeJobs {
     }
     if (json) {
       terminal.json(new Page<>(jobs, null, sent.unreachable()));
-    } else if (wait) {
-      JobText.list(jobs).print(terminal.out);
     } else {
-      jobs.forEach(copy -> terminal.line(copy.id()));
+      JobLists.print(jobs, wait, terminal);
     }
     return exitCode(sent, wait ? jobs : List.of());
   }
@@ -78,7 +76,7 @@ final class EveryNodeJobs {
     }
   }
 
-  /** Returns those that are still unfinished. */
+  /** Reports the jobs that have ended and adds them to {@code ended}. Returns the others. */
   private List<Job> reportSome(List<Job> jobs, List<Job> ended) throws InterruptedException {
     List<Job> left = new ArrayList<>();
     for (Job known : jobs) {
@@ -150,9 +148,6 @@ final class EveryNodeJobs {
   }
 
   private static int exitCode(Page<Job> sent, List<Job> awaited) {
-    return sent.unreachable().isEmpty()
-            && awaited.stream().allMatch(job -> job.state() == JobState.SUCCEEDED)
-        ? ExitCode.OK
-        : ExitCode.SOFTWARE;
+    return sent.unreachable().isEmpty() ? JobLists.exitCode(awaited) : ExitCode.SOFTWARE;
   }
 }

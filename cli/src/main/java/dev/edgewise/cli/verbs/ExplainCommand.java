@@ -13,7 +13,11 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "explain",
-    footer = {"%nExample:", "  edgewise explain frame-17"},
+    footer = {
+      "%nThe quotes are those of the job's latest dispatch, with a column for each term. UPLOAD includes the time for inputs and for a cold start, and AGE is the age of the node's queue summary.",
+      "%nExample:",
+      "  edgewise explain frame-17"
+    },
     description = "Show why a job went where it did, and what it waits for.")
 public final class ExplainCommand extends QueryVerb<Explanation> {
   private record Forecast(String node, String of, TimeForecast time) {}

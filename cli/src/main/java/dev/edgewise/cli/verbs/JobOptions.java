@@ -244,9 +244,8 @@ final class JobOptions {
   }
 
   private JobSpec.@Nullable Tune tune() {
-    if (function == null
-        ? (tunedTier == null) != (deadline == null)
-        : tunedTier != null && deadline == null) {
+    // A call has a deadline of its own, and any other job has one only to be tuned by.
+    if (tunedTier == null ? deadline != null && function == null : deadline == null) {
       throw new UsageException("--tune and --deadline go together");
     }
     return tunedTier == null
@@ -255,21 +254,29 @@ final class JobOptions {
             tunedTier, requireNonNull(parsed("--deadline", deadline, Durations::parse)));
   }
 
-  private JobSpec spec(List<JobInput> files) {
-    if (function != null && (handler != null || !command.isEmpty())) {
-      throw new UsageException("--function goes in place of a command or a handler");
+  /** Starts a job with the one thing that it runs. */
+  private JobSpec.Builder work() {
+    if (function != null) {
+      if (handler != null || !command.isEmpty()) {
+        throw new UsageException("--function goes in place of a command or a handler");
+      }
+      return JobSpec.function(function).deadline(parsed("--deadline", deadline, Durations::parse));
     }
-    if (command.isEmpty() && handler == null && function == null) {
+    if (handler != null) {
+      if (!command.isEmpty()) {
+        throw new UsageException("a job takes a command or a handler, not both");
+      }
+      return JobSpec.handler(handler);
+    }
+    if (command.isEmpty()) {
       throw new UsageException(
           "name a command after --, or a handler with --handler, or a --function");
     }
-    if (!command.isEmpty() && handler != null) {
-      throw new UsageException("a job takes a command or a handler, not both");
-    }
-    JobSpec.Builder job =
-        function != null
-            ? JobSpec.function(function).deadline(parsed("--deadline", deadline, Durations::parse))
-            : handler == null ? JobSpec.command(command) : JobSpec.handler(handler);
+    return JobSpec.command(command);
+  }
+
+  private JobSpec spec(List<JobInput> files) {
+    JobSpec.Builder job = work();
     environment.env().forEach(job::env);
     environment.secrets().forEach(job::secret);
     files.forEach(job::input);

@@ -75,7 +75,7 @@ final class JobWaits {
       throw new UsageException("no job matches");
     }
     selected.fixSince(first.since());
-    // Only these are polled, which a home counts in memory.
+    // Only unfinished jobs are polled, since a home counts those without reading its journal.
     List<JobState> unfinished =
         selected.states().isEmpty()
             ? Stream.of(JobState.values()).filter(state -> !state.isFinal()).toList()
@@ -112,8 +112,8 @@ final class JobWaits {
   }
 
   /**
-   * A home that answered at first is waited for as the node is, or its jobs would seem to have
-   * ended.
+   * Counts again. If a home that answered the first time is silent now, this waits for it as for an
+   * outage of the node, since its jobs would otherwise seem to have ended.
    */
   private JobCounts count(String route, JobCounts first) throws InterruptedException {
     return api.outlastingOutages(

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * One step of a pipeline file. Its job still goes by the step's own name, and names others by
- * theirs.
+ * One step of a pipeline file. The ids in its job are still the bare names of steps, without the
+ * pipeline's name in front.
  */
 record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
   private static final List<String> LISTS = List.of("after", "inputs", "each", "outputs");
@@ -53,7 +53,7 @@ record PipelineStep(String name, JobSpec job, List<InputArgument> inputs) {
     return new PipelineStep(name, YamlInput.TYPED.convert(fields, JobSpec.class), inputs);
   }
 
-  /** Returns its job, with every id in it as the function gives it. */
+  /** Returns its job, with {@code qualified} applied to its own id and to each that it names. */
   JobSpec asJob(UnaryOperator<String> qualified) {
     return JobIds.replaced(job, qualified).id(qualified.apply(name)).build();
   }

@@ -75,12 +75,16 @@ final class PipelineSubmit {
             ? "the pipeline %s had already ended, so nothing new was started".formatted(name)
             : "the pipeline %s is accepted at %s".formatted(name, steps.get(0).home()));
     if (!wait) {
-      print(new Sent(name, steps), () -> steps.forEach(step -> terminal.line(step.id())));
+      print(new Sent(name, steps), false);
       return ExitCode.OK;
     }
+    return await(name, steps);
+  }
+
+  private int await(String name, List<Job> steps) throws InterruptedException {
     JobWaits waits = new JobWaits(api, terminal);
     List<Job> seen = waits.forAll(steps);
-    // By its name as well, since some of its steps may have been run again as other jobs.
+    // Steps that are run again become new jobs, which only the pipeline's name selects.
     SelectionOptions selected = SelectionOptions.ofPipeline(name, seen.get(seen.size() - 1).home());
     JobCounts counts = waits.forSelected(selected);
     List<Job> all =
@@ -98,7 +102,7 @@ final class PipelineSubmit {
         all.stream()
             .filter(step -> step.state() != JobState.SUCCEEDED && step.rerunAs() == null)
             .findFirst();
-    print(new Sent(name, all), () -> JobText.list(all).print(terminal.out));
+    print(new Sent(name, all), true);
     if (counts.unreachable().isEmpty() && failed.isEmpty()) {
       return ExitCode.OK;
     }
@@ -119,11 +123,11 @@ final class PipelineSubmit {
     }
   }
 
-  private void print(Sent sent, Runnable asText) {
+  private void print(Sent sent, boolean awaited) {
     if (json) {
       terminal.json(sent);
     } else {
-      asText.run();
+      JobLists.print(sent.items(), awaited, terminal);
     }
   }
 }

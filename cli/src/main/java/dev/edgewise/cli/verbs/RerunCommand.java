@@ -1,7 +1,6 @@
 package dev.edgewise.cli.verbs;
 
 import dev.edgewise.api.Job;
-import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Rerun;
 import dev.edgewise.api.internal.client.Target;
@@ -24,7 +23,7 @@ import picocli.CommandLine.Parameters;
       "  edgewise rerun --pipeline video --wait",
       "  edgewise rerun frame-17"
     },
-    description = "Run again what failed, and what was cancelled for want of it.")
+    description = "Run again what failed, and what was cancelled as a result.")
 public final class RerunCommand extends JsonVerb {
   @Parameters(
       paramLabel = "ID",
@@ -60,28 +59,23 @@ public final class RerunCommand extends JsonVerb {
                   ? "; --state cancelled takes those that were cancelled"
                   : ""));
     }
-    List<Job> ended =
-        !wait
-            ? List.of()
-            : new JobWaits(api, terminal)
-                .forAll(
-                    made.items().stream()
-                        .map(
-                            item ->
-                                api.get(
-                                    new NodeApi.JobRef(
-                                        item.id(), item.home(), selected.scope.tenant)))
-                        .toList());
+    List<Job> ended = wait ? await(made, api, terminal) : List.of();
     show(
         made,
         terminal,
         ended.isEmpty()
             ? () -> made.items().forEach(item -> terminal.line(item.id()))
             : () -> JobText.list(ended).print(terminal.out));
-    return made.failures().isEmpty()
-            && ended.stream().allMatch(job -> job.state() == JobState.SUCCEEDED)
-        ? ExitCode.OK
-        : ExitCode.SOFTWARE;
+    return made.failures().isEmpty() ? JobLists.exitCode(ended) : ExitCode.SOFTWARE;
+  }
+
+  private List<Job> await(Rerun made, NodeApi api, Terminal terminal) throws InterruptedException {
+    List<Job> repeats =
+        made.items().stream()
+            .map(item -> new NodeApi.JobRef(item.id(), item.home(), selected.scope.tenant))
+            .map(api::get)
+            .toList();
+    return new JobWaits(api, terminal).forAll(repeats);
   }
 
   private static void checkRepeatable(Job job) {

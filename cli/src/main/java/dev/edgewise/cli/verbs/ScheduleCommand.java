@@ -47,9 +47,16 @@ public final class ScheduleCommand {
 
   @Command(
       name = "add",
+      modelTransformer = Add.WithoutRefusedFlags.class,
       customSynopsis = "edgewise schedule add NAME --cron=EXPRESSION [OPTIONS] -- CMD...",
       description = "Have this node submit a job at each time of a cron expression.")
   static final class Add extends QueryVerb<Schedule> {
+    static final class WithoutRefusedFlags extends RefusedFlags {
+      WithoutRefusedFlags() {
+        super("--id", "--after", "--no-journal");
+      }
+    }
+
     @Option(
         names = "--cron",
         required = true,
@@ -66,7 +73,7 @@ public final class ScheduleCommand {
     @Option(
         names = "--overlap",
         paramLabel = "skip|allow|replace",
-        description = "What a time does while the job before it is unfinished. Default: skip.")
+        description = "What to do if the previous job is still unfinished. Default: skip.")
     ScheduleSpec.Overlap overlap = ScheduleSpec.Overlap.SKIP;
 
     @Option(

@@ -19,7 +19,7 @@ final class SecretInput {
 
   /** At a terminal it asks for one line, and does not show it. */
   static SecretValue read(String name) {
-    Optional<Console> terminal = terminal();
+    Optional<Console> terminal = Terminal.console();
     if (terminal.isPresent()) {
       char[] typed = terminal.get().readPassword("Value of %s (one line): ", name);
       return SecretValue.of(typed == null ? new byte[0] : new String(typed).getBytes(UTF_8));
@@ -39,18 +39,5 @@ final class SecretInput {
     SecretValue whole = SecretValue.of(input.readNBytes(SecretValue.MAX_BYTES + 1));
     Matcher line = ONE_LINE.matcher(whole.text());
     return line.matches() ? SecretValue.of(line.group(1).getBytes(UTF_8)) : whole;
-  }
-
-  static Optional<Console> terminal() {
-    return Optional.ofNullable(System.console()).filter(SecretInput::isTerminal);
-  }
-
-  // From Java 22 on there may be a console although the input is a pipe.
-  private static boolean isTerminal(Console console) {
-    try {
-      return (boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJava22) {
-      return true;
-    }
   }
 }

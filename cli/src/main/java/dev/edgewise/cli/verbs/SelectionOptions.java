@@ -42,7 +42,7 @@ final class SelectionOptions {
     return steps;
   }
 
-  /** Returns whether they pick out jobs, as a home or a tenant alone does not. */
+  /** Returns whether the flags pick out some jobs. A home or a tenant alone does not count. */
   boolean narrow() {
     return !scope.allTags().isEmpty() || !states.isEmpty() || since != null;
   }
@@ -61,7 +61,7 @@ final class SelectionOptions {
         .toList();
   }
 
-  /** Replaces a span by the time that it came to, or jobs would age out of a long wait. */
+  /** Replaces a span such as 2h by its starting time, so that no job ages out of a long wait. */
   void fixSince(@Nullable Instant time) {
     since = time == null ? since : time.toString();
   }

@@ -36,6 +36,14 @@ public final class SpendCommand extends QueryVerb<Spend> {
         .column("TENANT", Spend.Charge::tenant)
         .column("COST", each -> money(each.cost()))
         .print(terminal.out);
+    BigDecimal prepaid =
+        spend.machines().stream()
+            .map(Spend.Machine::prepaid)
+            .reduce(BigDecimal.ZERO, BigDecimal::add);
+    if (prepaid.signum() > 0) {
+      terminal.note(
+          money(prepaid) + " is prepaid for running machines, and what they do not use comes back");
+    }
     terminal.section(
         TextTable.of(spend.budgets())
             .column("TENANT", Spend.Budget::tenant)

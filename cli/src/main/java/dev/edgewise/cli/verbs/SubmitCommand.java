@@ -3,7 +3,6 @@ package dev.edgewise.cli.verbs;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.Job;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.JobState;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.Batch;
 import dev.edgewise.api.internal.NodeApi;
@@ -25,6 +24,7 @@ import picocli.CommandLine.Option;
     modelTransformer = JobOptions.CommandComesLast.class,
     showEndOfOptionsDelimiterInUsageHelp = true,
     footer = {
+      "%n--dry-run uploads nothing, and exits with 1 if no node could take some job.",
       "%nExamples:",
       "  edgewise submit --weight 5 --estimate 2s -- convert /srv/in.png /srv/out.jpg",
       "  edgewise submit --each 'clips/*.mp4' --output found.csv --input detect.sh -- ./detect.sh",
@@ -157,18 +157,10 @@ public final class SubmitCommand extends JsonVerb {
   }
 
   private void print(Object document, List<Job> jobs, Terminal terminal) {
-    if (json) {
-      terminal.json(document);
-    } else if (wait) {
-      JobText.list(jobs).print(terminal.out);
-    } else {
-      jobs.forEach(accepted -> terminal.line(accepted.id()));
-    }
+    show(document, terminal, () -> JobLists.print(jobs, wait, terminal));
   }
 
   private int exitCode(List<Job> jobs) {
-    return !wait || jobs.stream().allMatch(each -> each.state() == JobState.SUCCEEDED)
-        ? ExitCode.OK
-        : ExitCode.SOFTWARE;
+    return wait ? JobLists.exitCode(jobs) : ExitCode.OK;
   }
 }

@@ -48,7 +48,7 @@ final class TaskLogs {
         : Indices.below(array.tasks().values().stream().mapToLong(Long::longValue).sum());
   }
 
-  /** Returns those of the tasks that have become jobs, which may be few of many. */
+  /** Returns the indices of the tasks that exist as jobs, which may be few of a large array. */
   private static LongStream indicesOfJobs(NodeApi api, Job array) {
     Target tasks =
         new Target("/v1/jobs")

@@ -5,8 +5,10 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.tables.output.SafeText;
 import dev.edgewise.tables.output.TextTable;
+import java.io.Console;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where a verb prints. Jobs' text passes through here, and must not steer the terminal. */
@@ -47,7 +49,7 @@ final class Terminal {
   }
 
   ProgressBar progress() {
-    return new ProgressBar(err, SecretInput.terminal().isPresent());
+    return new ProgressBar(err, console().isPresent());
   }
 
   /** Says so if a job that was just sent had ended before. A new one is never final at once. */
@@ -66,10 +68,17 @@ final class Terminal {
     }
   }
 
-  /** Names the nodes that a list lacks word from, if any. */
+  /** Names the nodes that did not answer for a list, if any. */
   void noteIfPartial(List<String> nodes) {
     if (!nodes.isEmpty()) {
       note("the list may be out of date: no answer from " + String.join(", ", nodes));
+    }
+  }
+
+  /** Names the homes whose jobs a verb could not act on or wait for, if any. */
+  void noteSilentHomes(List<String> homes) {
+    if (!homes.isEmpty()) {
+      note("jobs may go on at these homes, which did not answer: " + String.join(", ", homes));
     }
   }
 
@@ -77,6 +86,20 @@ final class Terminal {
   void noteIfWaiting(Job job) {
     if (job.state() == JobState.QUEUED && job.reason() != null) {
       note(JobText.outcome(job));
+    }
+  }
+
+  /** Returns the console if a person is at it, rather than a pipe or a file. */
+  static Optional<Console> console() {
+    return Optional.ofNullable(System.console()).filter(Terminal::isTerminal);
+  }
+
+  // From Java 22 on there may be a console although the input is a pipe.
+  private static boolean isTerminal(Console console) {
+    try {
+      return (boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
     }
   }
 }

@@ -19,14 +19,14 @@ final class Transfers {
 
   private Transfers() {}
 
-  /** After a failure no step begins. It is thrown when those that have begun are over. */
+  /** After a failure no further step begins. The first failure is thrown once all have ended. */
   static <T> void each(List<T> items, Step<T> step) throws InterruptedException {
-    int lanes = Math.min(AT_ONCE, items.size());
+    int width = Math.min(AT_ONCE, items.size());
     AtomicInteger next = new AtomicInteger();
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
       CompletionService<Boolean> ends = new ExecutorCompletionService<>(threads);
-      for (int lane = 0; lane < lanes; lane++) {
+      for (int thread = 0; thread < width; thread++) {
         var unused =
             ends.submit(
                 () -> {
@@ -39,13 +39,13 @@ final class Transfers {
                 });
       }
       Throwable first = null;
-      for (int lane = 0; lane < lanes; lane++) {
+      for (int thread = 0; thread < width; thread++) {
         try {
           ends.take().get();
         } catch (ExecutionException e) {
           first = first == null ? e.getCause() : first;
           next.set(items.size());
-          // A step that waits for room gives up.
+          // The interrupt ends any step that is waiting for the node to have room.
           threads.shutdownNow();
         }
       }

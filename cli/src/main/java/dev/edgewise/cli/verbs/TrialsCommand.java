@@ -1,6 +1,5 @@
 package dev.edgewise.cli.verbs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.EdgewiseException;
@@ -10,6 +9,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.NodeApi;
 import dev.edgewise.api.internal.Spend;
 import dev.edgewise.api.internal.format.Durations;
+import dev.edgewise.cli.options.Flags;
 import dev.edgewise.cli.options.UsageException;
 import dev.edgewise.learning.advice.Configuration;
 import dev.edgewise.learning.advice.Goal;
@@ -22,17 +22,15 @@ import dev.edgewise.learning.advice.Search;
 import dev.edgewise.learning.advice.Step;
 import dev.edgewise.tables.output.TextTable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /**
@@ -41,7 +39,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "trials",
     description = "Run a job on a tier's machine types and counts, to find the cheapest.",
-    modelTransformer = JobOptions.CommandComesLast.class,
+    modelTransformer = TrialsCommand.WithoutRefusedFlags.class,
     showEndOfOptionsDelimiterInUsageHelp = true,
     footer = {
       "%nExamples:",
@@ -49,6 +47,17 @@ import picocli.CommandLine.Option;
       "  edgewise advise trials --tier regional --nodes 1,2,4,8 -- python3 train.py"
     })
 public final class TrialsCommand extends JsonVerb {
+  static final class WithoutRefusedFlags extends RefusedFlags {
+    WithoutRefusedFlags() {
+      super("--tune", "--array", "--each", "--parallel", "--workers", "--gpus");
+    }
+
+    @Override
+    public CommandSpec transform(CommandSpec verb) {
+      return new JobOptions.CommandComesLast().transform(super.transform(verb));
+    }
+  }
+
   private record Trial(
       String type, int nodes, String job, JobState state, double seconds, double cost) {}
 
@@ -90,10 +99,7 @@ public final class TrialsCommand extends JsonVerb {
 
   @Override
   int run(Terminal terminal) throws InterruptedException {
-    if (budget < 1 || job.tunedTier != null) {
-      throw new UsageException(
-          budget < 1 ? "--trials must be at least 1" : "trials take --tier, not --tune");
-    }
+    checkFlags();
     NodeApi api = node.api();
     Goal goal =
         new Goal(
@@ -101,20 +107,10 @@ public final class TrialsCommand extends JsonVerb {
             job.takeDeadline()
                 .map(time -> Durations.toMicros(time) / 1e6)
                 .orElse(Double.POSITIVE_INFINITY));
-    if (job.array != null || !job.each.isEmpty()) {
-      throw new UsageException("a trial is one job, and cannot be an array");
-    }
-    if (job.workers != null || job.gpus != null) {
-      throw new UsageException(
-          "trials take no --workers or --gpus; for a gang, give the numbers of machines with --nodes");
-    }
     JobSpec template = job.prepare(node::api, terminal);
     TrialChoices choices = new TrialChoices(findTier(api), template, nodes);
 
-    String name =
-        job.id != null
-            ? job.id
-            : "trial-" + UUID.nameUUIDFromBytes(content(template)).toString().substring(0, 13);
+    String name = job.id != null ? job.id : SearchName.of(template);
     Question question =
         new Question(List.of(name), choices.candidates(), goal, History.of(List.of()), false);
     Method.Choice choice = Method.choose(question);
@@ -158,27 +154,18 @@ public final class TrialsCommand extends JsonVerb {
     return result.best() == null ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
-  // With its maps sorted, since their order differs from one process to the next.
-  private static byte[] content(JobSpec job) {
-    return (job.command()
-            + " "
-            + job.handler()
-            + job.payload()
-            + new TreeMap<>(job.env())
-            + new TreeMap<>(job.requires())
-            + Arrays.asList(
-                job.inputs(),
-                job.outputs(),
-                job.weight(),
-                job.estimate(),
-                job.timeout(),
-                job.retries(),
-                job.memory(),
-                job.kind())
-            // Left out when absent, so that the ids of other jobs stay as they were.
-            + (job.image() == null ? "" : job.image())
-            + (job.secrets().isEmpty() ? "" : new TreeMap<>(job.secrets())))
-        .getBytes(UTF_8);
+  private void checkFlags() {
+    Flags.atLeast("--trials", budget, 1);
+    if (job.tunedTier != null) {
+      throw new UsageException("trials take --tier, not --tune");
+    }
+    if (job.array != null || !job.each.isEmpty()) {
+      throw new UsageException("a trial is one job, and cannot be an array");
+    }
+    if (job.workers != null || job.gpus != null) {
+      throw new UsageException(
+          "trials take no --workers or --gpus; for a gang, give the numbers of machines with --nodes");
+    }
   }
 
   private Spend.Tier findTier(NodeApi api) {

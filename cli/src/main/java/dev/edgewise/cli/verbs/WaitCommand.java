@@ -24,7 +24,6 @@ import picocli.CommandLine.Parameters;
     },
     description = "Wait for jobs to end, and exit with 1 unless all succeed.")
 public final class WaitCommand extends JsonVerb {
-
   @Parameters(paramLabel = "ID", description = "The jobs' ids.")
   List<String> ids = new ArrayList<>();
 
@@ -49,11 +48,7 @@ public final class WaitCommand extends JsonVerb {
                 tally.isEmpty()
                     ? "no job is left" + (ended.unreachable().isEmpty() ? "" : " in reach")
                     : tally));
-    if (!ended.unreachable().isEmpty()) {
-      terminal.note(
-          "jobs may go on at these homes, which did not answer: "
-              + String.join(", ", ended.unreachable()));
-    }
+    terminal.noteSilentHomes(ended.unreachable());
     return ended.unreachable().isEmpty() && ended.of(state -> state != JobState.SUCCEEDED) == 0
         ? ExitCode.OK
         : ExitCode.SOFTWARE;
@@ -61,7 +56,6 @@ public final class WaitCommand extends JsonVerb {
 
   private JobCounts awaitNamed(NodeApi api, JobWaits waits) throws InterruptedException {
     // All are looked up first, so that a mistyped id is not found only after a long wait.
-
     List<Job> jobs = new ArrayList<>();
     for (String id : new LinkedHashSet<>(ids)) {
       jobs.add(api.getToWaitFor(selected.ref(id)));

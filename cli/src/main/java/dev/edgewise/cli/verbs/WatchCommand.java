@@ -77,7 +77,8 @@ public final class WatchCommand extends Verb {
     lookUp(api, page.cursor(), terminal);
     while (true) {
       page.events().forEach(event -> print(event, terminal));
-      // No event tells of a task whose array has ended before its turn, or of a job's new home.
+      // Some changes make no event: a job's move to a new home, and the end of a task that its
+      // array never started. So the named jobs are looked up whenever the stream is quiet.
       if (page.events().isEmpty()
           || page.events().stream().anyMatch(event -> event.type() == JobEvent.Type.MISSED)) {
         String now = page.cursor();

@@ -1,8 +1,11 @@
 package dev.edgewise.cli.reference;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,18 +23,32 @@ final class VerbReference {
 
       This page is generated from the commands' own help, which `edgewise VERB --help` prints with examples.
       [The command line](cli.md) explains how a verb finds its node, and what its exit code means.
+
+      ## Common flags
+
+      Every verb that talks to a node takes the first three. Every verb but `logs`, `watch` and `completion` takes `--json`.
+
       """;
 
   /** With this many flags in common, a verb refers to the earlier one. */
   private static final int WORTH_SHARING = 3;
 
-  private final StringBuilder page = new StringBuilder(OPENING);
-  private final Map<String, Set<String>> rowsByVerb = new LinkedHashMap<>();
+  /** The flags of an earlier verb, as each line of its list and the name of the flag in it. */
+  private record Listed(String verb, Map<String, String> names) {}
 
-  private VerbReference() {}
+  private final StringBuilder page = new StringBuilder(OPENING);
+  private final Set<String> common = new LinkedHashSet<>();
+  private final List<Listed> earlier = new ArrayList<>();
+
+  private VerbReference(CommandSpec plainVerb) {
+    Stream.of("--url", "--token-file", "--ca-file", "--json")
+        .forEach(name -> common.add(lineOf(plainVerb.findOption(name))));
+    common.forEach(page::append);
+  }
 
   static String of(CommandLine root) {
-    VerbReference reference = new VerbReference();
+    VerbReference reference =
+        new VerbReference(root.getSubcommands().get("status").getCommandSpec());
     root.getSubcommands().values().stream().distinct().forEach(reference::describe);
     return reference.page.toString();
   }
@@ -42,44 +59,69 @@ final class VerbReference {
       return;
     }
     String name = spec.qualifiedName().substring("edgewise ".length());
-    page.append("\n## %s\n\n%s\n".formatted(name, text(spec.usageMessage().description())));
-    Map<String, String> rows = new LinkedHashMap<>();
-    Stream.<ArgSpec>concat(spec.positionalParameters().stream(), spec.options().stream())
-        .filter(
-            argument ->
-                !argument.hidden()
-                    && !(argument instanceof OptionSpec option && option.usageHelp()))
-        .forEach(argument -> rows.put(rowOf(argument), nameOf(argument)));
-    rowsByVerb.forEach((earlier, its) -> referTo(earlier, its, rows));
-    rowsByVerb.put(name, Set.copyOf(rows.keySet()));
-    if (!rows.isEmpty()) {
-      page.append("\n| Argument | Meaning |\n|---|---|\n");
-      rows.keySet().forEach(page::append);
+    Map<String, String> lines = new LinkedHashMap<>();
+    shownArguments(spec).forEach(argument -> lines.put(lineOf(argument), nameOf(argument)));
+    lines.keySet().removeAll(common);
+    // A mere group, such as "token", is described by its members.
+    if (!lines.isEmpty() || command.getSubcommands().isEmpty()) {
+      page.append("\n## %s\n\n%s\n".formatted(name, text(spec.usageMessage().description())));
+      earlier.forEach(verb -> referTo(verb, spec, lines));
+      earlier.add(new Listed(name, lines));
+      page.append(lines.isEmpty() ? "" : "\n").append(String.join("", lines.keySet()));
     }
     command.getSubcommands().values().stream().distinct().forEach(this::describe);
   }
 
-  private void referTo(String earlier, Set<String> its, Map<String, String> rows) {
-    List<String> shared = rows.keySet().stream().filter(its::contains).toList();
-    if (shared.size() >= WORTH_SHARING) {
-      String names =
-          shared.stream().map(row -> "`" + rows.remove(row) + "`").collect(joining(", "));
-      page.append("As for [%s](#%s): %s.\n".formatted(earlier, earlier.replace(' ', '-'), names));
+  /** Takes out the lines that the other verb has too, and names them in the fewest words. */
+  private void referTo(Listed other, CommandSpec spec, Map<String, String> lines) {
+    Map<Boolean, List<String>> byShared =
+        other.names().keySet().stream().collect(partitioningBy(lines::containsKey));
+    List<String> shared = byShared.get(true);
+    // A flag that this verb has with another meaning is listed under it, and is no exception.
+    List<String> others =
+        byShared.get(false).stream()
+            .filter(
+                line ->
+                    shownArguments(spec)
+                        .map(VerbReference::nameOf)
+                        .noneMatch(other.names().get(line)::equals))
+            .toList();
+    if (shared.size() < WORTH_SHARING) {
+      return;
     }
+    lines.keySet().removeAll(shared);
+    String link = "[%s](#%s)".formatted(other.verb(), other.verb().replace(' ', '-'));
+    if (others.size() < shared.size()) {
+      String except = others.isEmpty() ? "" : ", except " + names(other, others);
+      page.append("It takes the arguments listed under %s%s.\n".formatted(link, except));
+    } else {
+      page.append("It takes %s, as %s does.\n".formatted(names(other, shared), link));
+    }
+  }
+
+  private static Stream<ArgSpec> shownArguments(CommandSpec spec) {
+    return Stream.<ArgSpec>concat(spec.positionalParameters().stream(), spec.options().stream())
+        .filter(
+            argument ->
+                !argument.hidden()
+                    && !(argument instanceof OptionSpec option && option.usageHelp()));
+  }
+
+  private static String names(Listed verb, List<String> lines) {
+    return lines.stream().map(line -> "`" + verb.names().get(line) + "`").collect(joining(", "));
   }
 
   private static String nameOf(ArgSpec argument) {
     return argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
   }
 
-  private static String rowOf(ArgSpec argument) {
+  private static String lineOf(ArgSpec argument) {
     String usage =
         argument instanceof OptionSpec option
             ? String.join(", ", option.names())
                 + (option.arity().max() > 0 ? " " + option.paramLabel() : "")
             : argument.paramLabel();
-    return "| `%s` | %s |\n"
-        .formatted(usage.replace("|", "\\|"), text(argument.description()).replace("|", "\\|"));
+    return "- `%s`: %s\n".formatted(usage, text(argument.description()));
   }
 
   private static String text(String... lines) {
