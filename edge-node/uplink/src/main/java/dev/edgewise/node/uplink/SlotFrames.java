@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /**
  * What passes over a node's slot port, for both ends. Each frame follows its length, and numbers
- * are big-endian. docs/algorithms/uplink.md gives the layout.
+ * are big-endian. examples/uplink/README.md gives the layout.
  */
 public final class SlotFrames {
   public static final int OK = 200;
