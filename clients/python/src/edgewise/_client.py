@@ -102,7 +102,7 @@ class Client:
         """
         body, usual_type = _payload.encode(payload)
         query = {
-            # Ids that rise spare the node a look at its disk.
+            # The node can tell that a rising id is new without reading its journal.
             "id": f"{time.time_ns():x}-{os.urandom(8).hex()}" if journal else None,
             "journal": None if journal else "false",
             "weight": None if weight is None else str(weight),
@@ -309,7 +309,7 @@ class Client:
 
     def _submit(self, spec: JobSpec, hold: str | None) -> Job:
         uploads = Uploads(self._nodes.repeat)
-        # With an id, the node knows a job that is sent again.
+        # The id lets the node recognise a job that is sent again.
         fields = {"id": str(uuid.uuid4())} | spec._to_json(uploads.add)
 
         def send(node: Http, sent_to: str | None) -> Any:

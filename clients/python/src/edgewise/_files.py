@@ -97,7 +97,7 @@ def _all_in(path: Path, root: Path, above: tuple[Path, ...]) -> Iterator[Path]:
 
 
 def mode_fields(file: Path, executable: bool) -> dict[str, bool | str]:
-    """Says as little as it can, since an older node refuses a mode."""
+    """Gives a mode only if it is unusual, since an older node refuses that field."""
     bits = file.stat().st_mode & 0o777
     fields: dict[str, bool | str] = {}
     if executable or bits & stat.S_IXUSR:

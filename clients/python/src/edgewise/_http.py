@@ -15,6 +15,7 @@ from urllib.parse import quote, urlsplit
 from edgewise import _framing
 from edgewise._endpoint import Endpoint
 from edgewise._errors import EdgewiseError
+from edgewise._liveness import Liveness
 
 Query = Mapping[str, str | None]
 Body = bytes | Path | None
@@ -33,7 +34,7 @@ class NotConnected(EdgewiseError):
 
 
 class Http:
-    """Sends each request once. A node that is one of several is given up sooner."""
+    """Sends each request once. A node that is one of several is given up when it falls silent."""
 
     def __init__(self, node: Endpoint, one_of_several: bool) -> None:
         self.has_connected = False
@@ -42,6 +43,7 @@ class Http:
         self._tls = ssl.create_default_context(cafile=node.ca_file) if node.tls else None
         self._idle: list[HTTPConnection] = []
         self._lock = threading.Lock()
+        self._liveness = Liveness(self._is_alive)
         self._name: str | None = None
         self._call_headers = (
             f"Host: {urlsplit(str(node)).netloc}\r\nAuthorization: Bearer {node.token}"
@@ -66,10 +68,14 @@ class Http:
     def stream(
         self, path: str, query: Query, may_be_silent: bool
     ) -> Generator[tuple[str | None, bytes], None, None]:
-        """Yields an answer as it arrives, each block with the attempt at which a log begins."""
+        """Yields an answer as it arrives, each block with the attempt at which a log begins.
+
+        The first block is empty, and comes as soon as the node has begun to answer.
+        """
         silence = None if may_be_silent else _SILENCE_SECONDS
         with self._exchange("GET", path, query, None, silence) as answer:
             attempt = answer.getheader("Edgewise-Attempt")
+            yield attempt, b""
             while block := answer.read1(_BLOCK_BYTES):
                 yield attempt, block
             if answer.length:
@@ -83,6 +89,7 @@ class Http:
         return self._call(_framing.write(head, content_type, body))
 
     def close(self) -> None:
+        self._liveness.forget_all()
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
@@ -104,39 +111,53 @@ class Http:
                 headers["Content-Length"] = str(body.stat().st_size)
             else:
                 content = body
-            connection = self._take()
-            try:
-                self._connect(connection, silence_seconds)
+            with self._connection(silence_seconds) as connection:
                 answer = _send(connection, method, _target(path, query), content, headers)
                 if answer.status >= 300:
                     raise _refusal(answer.status, answer.read())
                 yield answer
                 answer.close()
-            except BaseException as error:
-                connection.close()
-                if isinstance(error, OSError | HTTPException):
-                    raise self._unanswered(EdgewiseError, error) from error
-                raise
-            self._give_back(connection)
 
     def _call(self, request: bytes) -> _framing.Message:
-        connection = self._take()
-        try:
-            self._connect(connection, None)
+        with self._connection(None) as connection:
             with suppress(BrokenPipeError, ConnectionResetError):  # As in _send.
                 connection.sock.sendall(request)
-            with connection.sock.makefile("rb") as stream:
-                answer = _framing.read(stream)
-            status = int(answer.start_line[9:12])
+            try:
+                with connection.sock.makefile("rb") as stream:
+                    answer = _framing.read(stream)
+                status = int(answer.start_line[9:12])
+            except ValueError as error:
+                raise HTTPException(error) from error
             if status >= 300:
                 raise _refusal(status, answer.body)
+            return answer
+
+    @contextmanager
+    def _connection(self, silence_seconds: float | None) -> Iterator[HTTPConnection]:
+        """Lends an open connection, which is kept for the next request unless this one fails."""
+        connection = self._take()
+        try:
+            self._connect(connection, silence_seconds)
+            opened = connection.sock
+            if silence_seconds is None and self._one_of_several:
+                self._liveness.watch(opened)
+            try:
+                yield connection
+            finally:
+                self._liveness.forget(opened)
         except BaseException as error:
             connection.close()
-            if isinstance(error, OSError | ValueError):
+            if isinstance(error, OSError | HTTPException):
                 raise self._unanswered(EdgewiseError, error) from error
             raise
         self._give_back(connection)
-        return answer
+
+    def _is_alive(self) -> bool:
+        try:
+            self.greet()
+        except EdgewiseError as error:
+            return error.status is not None  # A refusal is an answer too.
+        return True
 
     def _connect(self, connection: HTTPConnection, silence_seconds: float | None) -> None:
         if connection.sock is None:

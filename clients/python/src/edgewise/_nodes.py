@@ -58,7 +58,7 @@ class Nodes:
         """Makes a submission. The step is told the node that may have it from an earlier try."""
         sent_to, full = None, None
         for node in self._tries():
-            # A node that is full is waited for, as jobs that wait for each other need one home.
+            # Stay with a node that is full, since jobs that depend on each other need one home.
             if full not in (None, node):
                 continue
             name = None
@@ -85,11 +85,12 @@ class Nodes:
         delivered, known_attempt = 0, None
         tries = self._tries()
         while node := next(tries, None):
-            position, began = 0, time.monotonic()
+            position, opened_at = 0, None
             try:
                 self._name_of(node)
                 with closing(node.stream(path, query, may_be_silent)) as blocks:
                     for attempt, block in blocks:
+                        opened_at = opened_at or time.monotonic()
                         # A log begins with the latest attempt, which may be a new one by now.
                         if attempt != known_attempt:
                             delivered, known_attempt = 0, attempt
@@ -104,8 +105,9 @@ class Nodes:
                 if delivered and not self._has_several:
                     raise
                 failure = self._unless_final(node, error)
-                # A quiet job's log was healthy for all that time.
-                if may_be_silent and time.monotonic() - began > self._patience_seconds:
+                # A quiet job's log may have been open for long, so the outage counts from now.
+                open_seconds = time.monotonic() - opened_at if opened_at else 0
+                if may_be_silent and open_seconds > self._patience_seconds:
                     tries = self._tries()
         raise failure
 
@@ -114,7 +116,7 @@ class Nodes:
             node.close()
 
     def _name_of(self, node: Http) -> str | None:
-        """Also finds out soon if a node has frozen. An only node is not asked."""
+        """Asks with a short time limit, which soon shows a frozen node. An only node is spared."""
         return node.name() if self._has_several else None
 
     def _choose(self) -> Http:
@@ -133,11 +135,12 @@ class Nodes:
         return self._nodes[first:] + self._nodes[:first]
 
     def _tries(self, only: list[Http] | None = None) -> Iterator[Http]:
+        """Yields the node for each try, with growing pauses, until the patience is used up."""
         yield from only or self._in_turn()
         # Nodes that have never been reached are more likely mistyped than restarting.
         if not any(node.has_connected for node in self._nodes):
             return
-        # At once, since the node may only have closed a connection that was idle.
+        # The second round needs no pause: the node may only have closed an idle connection.
         yield from only or self._in_turn()
         deadline = time.monotonic() + self._patience_seconds
         pause = 0.05
@@ -147,9 +150,10 @@ class Nodes:
             pause = min(2 * pause, 2)
 
     def _unless_final(self, node: Http, error: EdgewiseError) -> EdgewiseError:
+        """Raises an error that another try would repeat, and returns any other."""
         if error.status is not None and error.status not in _TRY_AGAIN:
             raise error
-        # One that only reports trouble elsewhere is kept: jobs that wait for others need one home.
+        # Leave a node only if it is silent or takes no jobs. Dependent jobs need the same home.
         if (error.status is None or _CLOSED in str(error)) and self._nodes[self._in_use] is node:
             self._in_use = (self._nodes.index(node) + 1) % len(self._nodes)
         return error

@@ -11,7 +11,7 @@ Content = Path | bytes
 
 
 class Uploads:
-    """`at_any_node` takes a step until one node has done it."""
+    """`at_any_node` runs a step at one node after another, until it succeeds."""
 
     def __init__(self, at_any_node: Callable[[Callable[[Http], str]], str]) -> None:
         self._at_any_node = at_any_node
