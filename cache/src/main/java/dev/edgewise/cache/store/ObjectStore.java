@@ -234,8 +234,7 @@ public final class ObjectStore {
       if (sha256 == null) {
         MessageDigest digest = written;
         if (digest == null) {
-          digest = Sha256.start();
-          Files.copy(path, new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+          digest = Sha256.ofFile(path);
         }
         sha256 = HexFormat.of().formatHex(digest.digest());
       }

@@ -91,7 +91,7 @@ final class CommandTask extends LocalTask {
       boolean endedByItself = desired() != DesiredState.STOP;
       endTheRest(started.command(), endedByItself);
       Ending ending = started.finish(exit);
-      used(started.usage().with(started.command().pressure().orElse(null)));
+      used(totalUsageOf(started));
       if (ending instanceof Driver.Reported breach) {
         log.note(String.valueOf(breach.reason()));
         return ending;
@@ -101,6 +101,13 @@ final class CommandTask extends LocalTask {
       service.finished();
       started.command().remove();
     }
+  }
+
+  private ResourceUsage totalUsageOf(Supervision ended) {
+    ResourceUsage usage = ended.usage();
+    return context.settings().readsPressure()
+        ? usage.with(ended.command().pressure().orElse(null))
+        : usage;
   }
 
   private Ending awaitExit(Supervision started) {

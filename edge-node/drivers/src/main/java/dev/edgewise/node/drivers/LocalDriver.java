@@ -27,6 +27,8 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
    * @param stopGrace the time between asking an attempt to end and forcing it
    * @param runAs the user that commands run as, if not the node's
    * @param hasGpus whether the node declares GPUs, which commands then see only if they hold them
+   * @param readsPressure whether a command's usage includes how long it was stalled, which costs
+   *     two file reads and which only co-location uses
    */
   public record Settings(
       String node,
@@ -34,7 +36,13 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
       Path dataDir,
       Duration stopGrace,
       @Nullable String runAs,
-      boolean hasGpus) {
+      boolean hasGpus,
+      boolean readsPressure) {
+    Settings withStopGraceAtMost(Duration longest) {
+      Duration grace = Collections.min(List.of(stopGrace, longest));
+      return new Settings(node, storeId, dataDir, grace, runAs, hasGpus, readsPressure);
+    }
+
     Path workDir() {
       return dataDir.resolve("work");
     }
@@ -99,18 +107,8 @@ public final class LocalDriver implements Driver<Assignment>, AutoCloseable {
 
   /** Returns the terms for a task that gets no more than this long to end by itself. */
   TaskContext contextOf(Assignment assignment, Duration longestGrace) {
-    Duration grace = Collections.min(List.of(settings.stopGrace(), longestGrace));
     return new TaskContext(
-        assignment,
-        new Settings(
-            settings.node(),
-            settings.storeId(),
-            settings.dataDir(),
-            grace,
-            settings.runAs(),
-            settings.hasGpus()),
-        workspaces,
-        confinement);
+        assignment, settings.withStopGraceAtMost(longestGrace), workspaces, confinement);
   }
 
   Threads threads() {

@@ -76,7 +76,7 @@ final class DriverRig implements AutoCloseable {
       Optional<Engine> engine) {
     settings =
         new LocalDriver.Settings(
-            "north", UUID.randomUUID().toString(), directory, grace, runAs, false);
+            "north", UUID.randomUUID().toString(), directory, grace, runAs, false, false);
     logs = new JobLogs(directory.resolve("logs"), MAX_LOG_BYTES, 16 * MAX_LOG_BYTES);
     confinement = Confinement.open(settings, isolation, engine);
     workspaces =

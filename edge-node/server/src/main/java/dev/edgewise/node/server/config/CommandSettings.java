@@ -26,7 +26,8 @@ public record CommandSettings(NodeSettings all) {
         dataDirectory,
         config.timeouts().killAfter(),
         config.runAs(),
-        !config.gpus().isEmpty());
+        !config.gpus().isEmpty(),
+        config.colocation().enabled());
   }
 
   /** A node that runs no commands has nothing to contain. */
