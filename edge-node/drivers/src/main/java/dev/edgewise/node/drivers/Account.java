@@ -11,14 +11,18 @@ sealed interface Account permits OwnAccount, OtherAccount {
   /** Returns where the working directories are made. */
   Path workDir();
 
-  /** Makes an empty directory that only the node can enter yet. */
+  /** Makes an empty directory, which the user cannot enter until {@link #handOver}. */
   Path newDirectory(RunId run) throws IOException;
 
   /** Gives a new directory and all in it to the user. */
   default void handOver(Path directory) throws IOException {}
 
-  /** Opens a file with the user's rights, and no more. The second path names it beyond any swap. */
-  InputStream read(Path file, Path held) throws IOException;
+  /**
+   * Opens a file with the user's rights, and no more.
+   *
+   * @param pinned a path to the same file that no job can redirect, or else {@code file} itself
+   */
+  InputStream read(Path file, Path pinned) throws IOException;
 
   /** Returns the variables of the node's own environment as that user would have them. */
   Map<String, String> nodeEnvironment();
@@ -26,7 +30,11 @@ sealed interface Account permits OwnAccount, OtherAccount {
   /** Returns the user and the group, as {@code UID:GID}. */
   String ids() throws IOException;
 
-  /** Has the user run it. Its variables must be packed, since they act before the user changes. */
+  /**
+   * Wraps a launch so that the user runs it. Its environment must be {@linkplain
+   * Launch#withPackedEnvironment packed}, or the job's variables would act on programs that still
+   * run as root.
+   */
   Launch asUser(Launch launch);
 
   void remove(Path directory);

@@ -27,9 +27,9 @@ final class CallBodies {
 
   private final Context context;
   private final Workspaces workspaces;
-  private final Workspaces.Keeper outputs;
+  private final Workspaces.OutputStore outputs;
 
-  CallBodies(Context context, Workspaces workspaces, Workspaces.Keeper outputs) {
+  CallBodies(Context context, Workspaces workspaces, Workspaces.OutputStore outputs) {
     this.context = context;
     this.workspaces = workspaces;
     this.outputs = outputs;

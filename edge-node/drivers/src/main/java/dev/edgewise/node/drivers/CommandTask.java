@@ -25,12 +25,12 @@ final class CommandTask extends LocalTask {
   private static final long OUTPUT_LINGER_MS = 200;
   private static final long LAST_OUTPUT_WAIT_MS = 5_000;
 
-  /** As a shell exits. */
+  /** A shell's exit code for a program that does not exist. */
   private static final int NOT_FOUND = 127;
 
   private static final Logger LOG = LoggerFactory.getLogger(CommandTask.class);
 
-  /** What goes with a command that serves. All calls come on the command's thread. */
+  /** Hooks for a command that is a function's server. All calls come on the command's thread. */
   interface Service {
     Service NONE = new Service() {};
 
@@ -41,7 +41,7 @@ final class CommandTask extends LocalTask {
 
     default void started(RunningCommand command) {}
 
-    /** None of its processes is left. */
+    /** Called once none of its processes is left. */
     default void finished() {}
   }
 
@@ -49,12 +49,12 @@ final class CommandTask extends LocalTask {
   private final CountDownLatch outputEnded = new CountDownLatch(1);
 
   /** Held while the command is brought to its desired state, which blocks. */
-  private final Object steering = new Object();
+  private final Object transitionLock = new Object();
 
   private volatile @Nullable Supervision running; // Set only while it may be signalled.
   private volatile boolean graceIsOver;
-  private DesiredState reached = DesiredState.RUN; // Guarded by steering.
-  private boolean isPaused; // Guarded by steering.
+  private DesiredState reached = DesiredState.RUN; // Guarded by transitionLock.
+  private boolean isPaused; // Guarded by transitionLock.
 
   CommandTask(
       TaskContext context, TaskLog log, Threads threads, Listener listener, Service service) {
@@ -89,7 +89,7 @@ final class CommandTask extends LocalTask {
       service.started(started.command());
       Ending exit = awaitExit(started);
       boolean endedByItself = desired() != DesiredState.STOP;
-      endTheRest(started.command(), endedByItself);
+      endRemainingProcesses(started.command(), endedByItself);
       Ending ending = started.finish(exit);
       used(totalUsageOf(started));
       if (ending instanceof Driver.Reported breach) {
@@ -112,7 +112,7 @@ final class CommandTask extends LocalTask {
 
   private Ending awaitExit(Supervision started) {
     threads.offLoop(() -> copyOutput(started.command().output()));
-    started.lookLater();
+    started.scheduleCheck();
     running = started;
     // A pause or a stop may have been asked for while the process was being spawned.
     if (graceIsOver) {
@@ -125,14 +125,14 @@ final class CommandTask extends LocalTask {
     return exit;
   }
 
-  private void endTheRest(RunningCommand command, boolean endedByItself)
+  private void endRemainingProcesses(RunningCommand command, boolean endedByItself)
       throws InterruptedException {
     if (command.hasProcesses()) {
       // stop() is not used here, as it would also end the wait for room to store the outputs.
       Duration grace = context.settings().stopGrace();
       Future<?> kill = threads.after(grace, this::force);
       if (endedByItself) {
-        synchronized (steering) {
+        synchronized (transitionLock) {
           reached = DesiredState.STOP;
           command.terminate();
         }
@@ -146,7 +146,7 @@ final class CommandTask extends LocalTask {
     }
     running = null;
     // Finding what left the group means reading all of /proc: too costly for every short job.
-    if ((!endedByItself && !command.holdsAll())
+    if ((!endedByItself && !command.containsAllDescendants())
         || !outputEnded.await(OUTPUT_LINGER_MS, MILLISECONDS)) {
       RunMarker.killAllOfRun(context.settings().storeId(), context.run());
     }
@@ -157,8 +157,8 @@ final class CommandTask extends LocalTask {
 
   private void copyOutput(InputStream output) {
     // When the leader exits, the JDK takes this monitor to move the pipe's content to the heap and
-    // close it. Holding it keeps a flooding child off the heap, and a child's last words in the
-    // log.
+    // close it. While it is held here, a descendant that goes on writing cannot fill the heap,
+    // and what it writes still reaches the log.
     synchronized (output) {
       try (output) {
         output.transferTo(log);
@@ -173,12 +173,12 @@ final class CommandTask extends LocalTask {
   @Override
   void apply(DesiredState latest) {
     if (running != null) {
-      threads.offLoop(this::steer);
+      threads.offLoop(this::reachDesiredState);
     }
   }
 
-  private void steer() {
-    synchronized (steering) {
+  private void reachDesiredState() {
+    synchronized (transitionLock) {
       Supervision supervised = running;
       DesiredState wanted = desired();
       if (supervised == null || reached == DesiredState.STOP) {

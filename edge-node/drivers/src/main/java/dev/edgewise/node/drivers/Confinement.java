@@ -27,12 +27,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class Confinement implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Confinement.class);
-  private static final int BYTES_OF_A_BLOCK = 512;
+  private static final int ULIMIT_BLOCK_BYTES = 512;
 
   /** Root could read the node's files through any mount, so a sandbox never runs as root. */
   private static final String USER_OF_A_SANDBOX = "nobody";
 
-  private static final String DELEGATE =
+  private static final String DELEGATION_ADVICE =
       "Run the node alone in a cgroup that it may divide: with the shipped unit, or under"
           + " 'systemd-run --user --scope -p Delegate=yes'";
 
@@ -42,7 +42,7 @@ public final class Confinement implements AutoCloseable {
   private final Optional<JobCgroups> cgroups;
   private final Optional<Sandbox> sandbox;
   private final Optional<Containers> containers;
-  private final DiskFloor floor;
+  private final FreeDiskGuard freeDisk;
 
   private Confinement(
       LocalDriver.Settings node,
@@ -55,7 +55,7 @@ public final class Confinement implements AutoCloseable {
     this.settings = settings;
     this.account = account;
     this.cgroups = cgroups;
-    floor = new DiskFloor(account.workDir(), settings.minFreeDisk());
+    freeDisk = new FreeDiskGuard(account.workDir(), settings.minFreeDisk());
     sandbox =
         settings.level() == Isolation.SANDBOX
             ? Optional.of(new Sandbox(settings, new GpuDevices(Path.of("/"))))
@@ -111,7 +111,7 @@ public final class Confinement implements AutoCloseable {
     try {
       cgroups = JobCgroups.open(node.storeId(), settings.level().enforcesLimits());
     } catch (IOException e) {
-      throw new IOException(e.getMessage() + ". " + DELEGATE, e);
+      throw new IOException(e.getMessage() + ". " + DELEGATION_ADVICE, e);
     }
     try {
       if (settings.level().enforcesLimits()) {
@@ -119,7 +119,7 @@ public final class Confinement implements AutoCloseable {
       }
       Confinement confinement =
           new Confinement(node, settings, account, Optional.of(cgroups), engine);
-      confinement.tryOut();
+      confinement.runTrial();
       return confinement;
     } catch (IOException | RuntimeException e) {
       cgroups.close();
@@ -127,7 +127,7 @@ public final class Confinement implements AutoCloseable {
     }
   }
 
-  private void tryOut() throws IOException {
+  private void runTrial() throws IOException {
     JobSpec job =
         JobSpec.command("/bin/sh", "-c", "test \"$TRIAL\" = yes").env("TRIAL", "yes").build();
     Assignment trial = new Assignment(new RunId("trial", 0, 0), "", job, 1);
@@ -196,7 +196,7 @@ public final class Confinement implements AutoCloseable {
     return variables;
   }
 
-  /** Returns whether it is certain, and safe to say, that a command's program does not exist. */
+  /** Returns true if a command's program does not exist, and its job may be told so. */
   boolean lacksProgram(JobSpec job, Map<String, String> environment, Path directory) {
     String program = job.command().get(0);
     // The node must not tell another user's job what exists in places that the job chooses.
@@ -207,12 +207,12 @@ public final class Confinement implements AutoCloseable {
     return job.image() == null
         && mayLook
         && Programs.candidates(program, environment)
-            .flatMap(file -> outside(file, directory).stream())
+            .flatMap(file -> hostPathOf(file, directory).stream())
             .noneMatch(File::exists);
   }
 
   /** Returns where the node finds a file that a command names, if the command can see it. */
-  private Optional<File> outside(File file, Path directory) {
+  private Optional<File> hostPathOf(File file, Path directory) {
     if (sandbox.isEmpty()) {
       return Optional.of(file.isAbsolute() ? file : new File(directory.toFile(), file.getPath()));
     }
@@ -237,9 +237,9 @@ public final class Confinement implements AutoCloseable {
     }
     LimitWatch.Baseline before = LimitWatch.Baseline.of(path);
     RunningCommand command = start(assignment, environment, path);
-    LimitWatch watch = new LimitWatch(settings, assignment.spec(), path, before, command, floor);
-    floor.add(watch);
-    directory.afterRemoval(() -> floor.remove(watch));
+    LimitWatch watch = new LimitWatch(settings, assignment.spec(), path, before, command, freeDisk);
+    freeDisk.add(watch);
+    directory.afterRemoval(() -> freeDisk.remove(watch));
     return new Supervision(command, watch, threads);
   }
 
@@ -256,8 +256,9 @@ public final class Confinement implements AutoCloseable {
     if (sandbox.isPresent()) {
 
       launch = sandbox.get().around(launch, job, gpus, account.workDir());
-    } else if (account instanceof OtherAccount || (cgroups.isPresent() && !survivesAShell(job))) {
-      launch = launch.packed();
+    } else if (account instanceof OtherAccount
+        || (cgroups.isPresent() && !passesThroughShellUnchanged(job))) {
+      launch = launch.withPackedEnvironment();
     }
     launch = account.asUser(launch);
     return cgroups.isEmpty()
@@ -265,7 +266,8 @@ public final class Confinement implements AutoCloseable {
         : startIn(cgroups.get(), assignment, launch);
   }
 
-  private static boolean survivesAShell(JobSpec job) {
+  /** A shell may drop or reset variables, and takes a leading dash for an option of exec. */
+  private static boolean passesThroughShellUnchanged(JobSpec job) {
     return job.env().isEmpty() && !job.command().get(0).startsWith("-");
   }
 
@@ -290,8 +292,9 @@ public final class Confinement implements AutoCloseable {
         }
         cgroup.limitCpus(job.slotsEach());
         cgroup.limitProcesses(settings.processes());
-        // One block more, so that a file that has met this shows as past the limit.
-        limited = launch.after("ulimit -f " + (settings.workDir().bytes() / BYTES_OF_A_BLOCK + 1));
+        // One block above the limit, so that a file that the kernel cuts off counts as too large.
+        limited =
+            launch.withSetUp("ulimit -f " + (settings.workDir().bytes() / ULIMIT_BLOCK_BYTES + 1));
       }
       return ProcessTree.start(
           limited, new ProcessTree.Bounds(cgroup, settings.oomScore(job), sandbox.isPresent()));

@@ -19,13 +19,13 @@ import org.slf4j.LoggerFactory;
 final class Container implements RunningCommand {
   private static final Logger LOG = LoggerFactory.getLogger(Container.class);
 
-  /** As both engines exit when they fail themselves. */
+  /** The exit code of Podman and Docker when the engine fails, and not the command. */
   private static final int ENGINE_FAILED = 125;
 
-  /** Asking the engine takes a process, so it is not asked more often whether this has started. */
+  /** The least pause between asking whether it has started, since each question runs a process. */
   private static final long ASK_EVERY_NANOS = 300_000_000;
 
-  /** The wait ends sooner, with the kill that follows the node's own grace period. */
+  /** In effect no limit: the node kills the container when its own grace period is over. */
   private static final Duration LONGEST_GRACE = Duration.ofDays(1);
 
   private final Engine engine;
@@ -33,7 +33,10 @@ final class Container implements RunningCommand {
   private final ProcessTree client;
   private final Runnable afterRemoval;
 
-  /** Made by the node, with the container's beneath it. It keeps the totals when that is gone. */
+  /**
+   * The node's cgroup above the container's own. It still has the usage after the engine removes
+   * that.
+   */
   private final Optional<Cgroup> parent;
 
   private volatile Optional<Started> started = Optional.empty();
@@ -73,7 +76,7 @@ final class Container implements RunningCommand {
     if (engine.call("rm", "--volumes", container).succeeded()) {
       return true;
     }
-    // Podman would remove no paused container, and give a running one ten seconds.
+    // Podman refuses to remove a paused container, and waits ten seconds for a running one.
     engine.call("unpause", container);
     engine.call("kill", container);
     return engine.call("rm", "--force", "--volumes", container).succeeded();
@@ -93,7 +96,7 @@ final class Container implements RunningCommand {
     }
     String state = inspect("{{.State.OOMKilled}} {{.State.ExitCode}}");
     outOfMemory = state.startsWith("true");
-    killedByOthers = exit.code() == 128 + Signals.KILL && !killedByNode;
+    killedByOthers = exit.code() == Signals.exitCodeOf(Signals.KILL) && !killedByNode;
     return exit.code() == ENGINE_FAILED && !state.endsWith(" " + ENGINE_FAILED)
         ? new Driver.Failed(engine.label() + " could not run the container; the log says why")
         : exit;
@@ -128,8 +131,9 @@ final class Container implements RunningCommand {
     }
     List<Long> processes = processes();
     long first = started.orElseThrow().pid();
-    // The first process ignores a signal that it does not catch, so a shell would run its next
-    // step.
+    // A container's first process ignores a signal that it does not catch. If it is a shell, it
+    // would
+    // go on to its next command, so it is stopped while the others end, and then killed.
     if (!processes.isEmpty()
         && !ProcessTable.catches(first, Signals.TERM)
         && Signals.toProcess(first, Signals.STOP)) {
@@ -173,7 +177,7 @@ final class Container implements RunningCommand {
   }
 
   @Override
-  public boolean holdsAll() {
+  public boolean containsAllDescendants() {
     return true;
   }
 
@@ -247,7 +251,7 @@ final class Container implements RunningCommand {
         long pid = Long.parseLong(state[1]);
         started = Optional.of(new Started(pid, Cgroup.holding(pid, state[2])));
       }
-      // On a slow machine the questions would hold up the start that they ask about.
+      // On a slow machine, asking too often would delay the start itself.
       long ended = System.nanoTime();
       nextAskNanos = ended + Math.max(ASK_EVERY_NANOS, 4 * (ended - began));
     }

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 final class ContainerFlags {
   static final String LABEL = "dev.edgewise.store";
 
-  /** An engine's file of variables has one on each line, and Docker reads no longer line. */
-  private static final int LONGEST_LINE = 16_000;
+  /** The longest entry of an env file. Docker cannot read very long lines. */
+  private static final int MAX_LINE_CHARACTERS = 16_000;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w.-]*");
 
@@ -38,9 +38,9 @@ final class ContainerFlags {
     add("--pull=never", "--entrypoint=", "--log-driver=none", "--no-healthcheck");
     add("--security-opt=no-new-privileges", "--network=" + (settings.network() ? "host" : "none"));
     if (isPodman()) {
-      // It would hand the container the node's proxy, with any password in it.
+      // Podman would hand the container the node's proxy, with any password in it.
       add("--http-proxy=false");
-      // It would ask for a million of each, which fails where the node may not raise its own.
+      // Podman's default is a million of each, which fails if that is above the node's hard limits.
       long files = ProcessTable.ownHardLimit("Max open files");
       long processes =
           Math.min(ProcessTable.ownHardLimit("Max processes"), ProcessTable.highestPid());
@@ -72,7 +72,7 @@ final class ContainerFlags {
     add(
         "--pids-limit=" + settings.processes(),
         "--ulimit=fsize=" + (settings.workDir().bytes() + 1));
-    // What it wrote to its image would take disk that no limit counts.
+    // Writes to the container's own file system would take disk that no limit counts.
     add("--read-only", "--tmpfs=/tmp:exec,mode=1777,size=" + settings.scratchBytes(job));
     add("--shm-size=" + settings.scratchBytes(job));
     if (isPodman()) {
@@ -92,9 +92,9 @@ final class ContainerFlags {
   }
 
   /**
-   * Ends the line. No value is an argument, which the process list would show. Most go in the
-   * engine's private input, and those that no line of it can hold are among the engine's own
-   * variables.
+   * Completes the command line. The values of variables are never arguments, which the process list
+   * would show. They go in an env file on the private input. One that is too long for that, or has
+   * a line break, is passed through the engine's own environment.
    */
   Launch run(String imageId, Launch command, String marker) throws IOException {
     Map<String, String> ofEngine = Engine.environment();
@@ -104,7 +104,7 @@ final class ContainerFlags {
       String entry = name + "=" + variable.getValue();
       if (!NAME.matcher(name).matches()) {
         throw new IOException("a container cannot have a variable that is named '" + name + "'");
-      } else if (entry.length() <= LONGEST_LINE
+      } else if (entry.length() <= MAX_LINE_CHARACTERS
           && entry.chars().noneMatch(c -> c == '\n' || c == '\r')) {
         file.append(entry).append('\n');
       } else if (READ_BY_ENGINE.matcher(name).matches() || !name.matches("\\w+")) {

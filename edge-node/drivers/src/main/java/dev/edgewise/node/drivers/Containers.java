@@ -23,8 +23,10 @@ final class Containers {
   private final Optional<JobCgroups> cgroups;
   private final String prefix;
 
-  /** Exists once a container has been started, so that other nodes need not ask their engine. */
-  private final Path used;
+  /**
+   * A file that is made with the first container. Without it, a start need not look for leftovers.
+   */
+  private final Path everUsedMarker;
 
   Containers(
       Engine engine,
@@ -37,7 +39,7 @@ final class Containers {
     // Docker's daemon makes its cgroups where the node has no say.
     this.cgroups = cgroups.filter(unused -> engine.kind() == Engine.Kind.PODMAN);
     prefix = "edgewise-" + node.storeId() + "-";
-    used = node.dataDir().resolve("containers");
+    everUsedMarker = node.dataDir().resolve("containers");
   }
 
   RunningCommand start(
@@ -46,8 +48,8 @@ final class Containers {
     String id =
         LocalImages.idOf(engine, image)
             .orElseThrow(() -> new IOException(node.node() + " no longer has the image " + image));
-    if (!Files.exists(used)) {
-      Files.write(used, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.SYNC);
+    if (!Files.exists(everUsedMarker)) {
+      Files.write(everUsedMarker, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.SYNC);
     }
     String name = prefix + assignment.run().toString().replaceAll("[^\\w.-]", "_");
     ContainerFlags flags = new ContainerFlags(engine, settings, name, node.storeId());
@@ -72,7 +74,7 @@ final class Containers {
     }
     try {
       Cgroup parent = cgroups.get().forContainer(name);
-      ProcessTree client = ProcessTree.start(launch.within(cgroups.get().forEngine()));
+      ProcessTree client = ProcessTree.start(launch.inCgroup(cgroups.get().forEngine()));
       return new Container(engine, name, client, Optional.of(parent), removeParent);
     } catch (IOException e) {
       removeParent.run();
@@ -81,7 +83,7 @@ final class Containers {
   }
 
   void removeLeftovers() {
-    if (Files.exists(used)) {
+    if (Files.exists(everUsedMarker)) {
       Container.removeAll(engine, node.storeId());
       cgroups.ifPresent(all -> all.removeParentsOfContainers(name -> name.startsWith(prefix)));
     }

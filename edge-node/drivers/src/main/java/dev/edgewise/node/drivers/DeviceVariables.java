@@ -52,7 +52,7 @@ final class DeviceVariables {
     return job.devicesEach() == 1 ? position.nodeDevices() : position.ownDevices(job);
   }
 
-  /** Where only these GPUs have device files, the driver counts them from 0 again. */
+  /** For a sandbox or container that shows only these GPUs, which CUDA then numbers from 0. */
   static void renumber(Map<String, String> variables, List<Integer> gpus) {
     List<Integer> alongTheBus = gpus.stream().sorted().toList();
     variables.put(CUDA, listed(gpus.stream().map(alongTheBus::indexOf)));

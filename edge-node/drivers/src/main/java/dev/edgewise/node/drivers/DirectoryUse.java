@@ -17,10 +17,10 @@ import java.util.Objects;
 
 /** Measures the room that an attempt takes on its disk. */
 final class DirectoryUse {
-  /** What an entry counts at least, since a disk can run out of inodes too. */
+  /** The least that a file or directory counts as, since a disk can run out of inodes too. */
   private static final long LEAST_BYTES = 4_096;
 
-  private static final int LONGEST_NUMBER = 15;
+  private static final int MAX_DIGITS = 15;
 
   private DirectoryUse() {}
 
@@ -34,7 +34,8 @@ final class DirectoryUse {
     } catch (IOException goneOrClosed) {
       return deleted;
     }
-    // Java cannot see the blocks of a file, and they differ from its length both ways.
+    // Java gives only a file's length. A sparse file takes less than that, and a preallocated one
+    // more.
     Process du = Programs.helper(List.of("du", "-akx", "--", directory.toString())).start();
     long entries = 0;
     long kibibytes = 0;
@@ -43,7 +44,7 @@ final class DirectoryUse {
         entries++;
         String size = line.substring(0, Math.max(0, line.indexOf('\t')));
         if (!size.isEmpty()
-            && size.length() <= LONGEST_NUMBER
+            && size.length() <= MAX_DIGITS
             && size.chars().allMatch(Character::isDigit)) {
           kibibytes = Math.max(kibibytes, Long.parseLong(size));
         }

@@ -23,7 +23,9 @@ final class GpuDevices {
     this.root = root;
   }
 
-  /** Returns the files without which no GPU works, and which give none by themselves. */
+  /**
+   * Returns the control devices, which every GPU needs and which give access to none by themselves.
+   */
   List<Path> shared() {
     return SHARED.stream().map(root.resolve("dev")::resolve).filter(Files::exists).toList();
   }
@@ -34,7 +36,7 @@ final class GpuDevices {
         .filter(Files::exists);
   }
 
-  // An index counts along the bus, and the number in a file's name need not.
+  // Indices follow the order on the PCI bus, and the N of /dev/nvidiaN may not.
   private List<Path> nvidia() {
     return sorted("proc/driver/nvidia/gpus")
         .flatMap(gpu -> lines(gpu.resolve("information")))

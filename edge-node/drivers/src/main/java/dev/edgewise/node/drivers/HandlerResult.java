@@ -35,7 +35,7 @@ final class HandlerResult {
       try (JsonGenerator generator = SHALLOW.createGenerator(json)) {
         generator.setCodec(Wire.mapper()).writePOJO(value);
       }
-      json.whole = true;
+      json.complete = true;
       JsonNode tree =
           Wire.readBack(Wire.mapper().readTree(json.bytes.toByteArray()), JsonNode.class);
       return new Returned(tree.isNull() ? null : tree);
@@ -44,7 +44,7 @@ final class HandlerResult {
         return new Failed(
             "the result is larger than " + new ByteSize(Wire.MAX_REQUEST_BYTES) + " as JSON");
       }
-      if (!json.whole
+      if (!json.complete
           && (e instanceof StreamConstraintsException
               || e.getCause() instanceof StreamConstraintsException)) {
         return new Failed("the result is nested more than " + Wire.MAX_DEPTH + " deep");
@@ -56,7 +56,7 @@ final class HandlerResult {
   private static final class LimitedBuffer extends OutputStream {
     final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     boolean overflowed;
-    boolean whole;
+    boolean complete;
 
     @Override
     public void write(int oneByte) throws IOException {

@@ -22,7 +22,7 @@ final class HandlerTask extends LocalTask {
   private static final int MAX_ABANDONED = 64;
 
   private final Handlers handlers;
-  private long nanosBefore; // Guarded by this. Threads are pooled, and have run other jobs.
+  private long nanosBefore; // Guarded by this. What the pooled thread spent on earlier jobs.
   private boolean abandoned; // Guarded by this.
   private @Nullable Thread thread; // Guarded by this, so that no later job gets the interrupt.
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InstanceAddress {
   private static final String SOCKET_NAME = ".edgewise.sock";
-  private static final int LONGEST_SOCKET_PATH = 100;
+  private static final int MAX_SOCKET_PATH_BYTES = 100;
   private static final Duration LONGEST_PROBE = Duration.ofSeconds(1);
 
   /** Where an instance listens. Close it when the instance has ended. */
@@ -48,15 +48,15 @@ final class InstanceAddress {
 
   /**
    * @param moved whether the instance finds its directory at {@link Sandbox#WORK}
-   * @param hasNetwork whether it shares the machine's, without which the port could only be
-   *     another's
+   * @param hasNetwork whether it shares the machine's network. If not, whatever listens on the port
+   *     is another program.
    */
   InstanceAddress(Path directory, boolean moved, boolean hasNetwork, Threads threads)
       throws IOException {
     this.threads = threads;
     this.hasNetwork = hasNetwork;
     socket = directory.toRealPath().resolve(SOCKET_NAME);
-    boolean fits = socket.toString().getBytes(UTF_8).length <= LONGEST_SOCKET_PATH;
+    boolean fits = socket.toString().getBytes(UTF_8).length <= MAX_SOCKET_PATH_BYTES;
     socketInside =
         moved
             ? Sandbox.WORK + "/" + SOCKET_NAME

@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** HTTP to one instance, one request at a time. On the loop. */
 final class InstanceConnection {
-  /** Servers close idle connections after 2 s or more, and a call that met the close would fail. */
+  /**
+   * Below the 2 s after which some servers close an idle connection, so that no call races with
+   * that.
+   */
   private static final long LONGEST_IDLE_NANOS = 1_000_000_000;
 
   private static final ChannelOption<Boolean> QUICK_ACK =
@@ -48,7 +51,7 @@ final class InstanceConnection {
   private final HttpConnectOptions target;
   private final boolean overTcp;
   private @Nullable HttpClientConnection open;
-  private long idleSince;
+  private long idleSinceNanos;
 
   InstanceConnection(HttpClientAgent client, InstanceAddress.Listening where) {
     this.client = client;
@@ -75,7 +78,8 @@ final class InstanceConnection {
                 connection.request(new RequestOptions().setMethod(HttpMethod.POST).setURI("/")))
         .compose(
             request -> {
-              // The response fails too, or comes although the server did not read all.
+              // A failed write needs no handling: either the response fails too, or the server
+              // has answered without reading the whole request.
               request.exceptionHandler(reportedThere -> {});
               Future<Response> response = request.response().compose(this::read);
               send.apply(request).onSuccess(sent -> acknowledgeAtOnce());
@@ -83,7 +87,7 @@ final class InstanceConnection {
             })
         .andThen(
             done -> {
-              idleSince = System.nanoTime();
+              idleSinceNanos = System.nanoTime();
               if (done.failed()) {
                 close();
               }
@@ -96,7 +100,7 @@ final class InstanceConnection {
   }
 
   private Future<HttpClientConnection> connection() {
-    if (open != null && System.nanoTime() - idleSince < LONGEST_IDLE_NANOS) {
+    if (open != null && System.nanoTime() - idleSinceNanos < LONGEST_IDLE_NANOS) {
       return Future.succeededFuture(open);
     }
     close();
@@ -111,7 +115,7 @@ final class InstanceConnection {
             });
   }
 
-  // A server that writes its headers and its body apart would otherwise wait 40 ms between the two.
+  // With delayed ACKs, a server that writes headers and body separately waits 40 ms between them.
   private void acknowledgeAtOnce() {
     if (overTcp && open instanceof UnpooledHttpClientConnection connection) {
       Channel channel = connection.unwrap().channelHandlerContext().channel();

@@ -17,7 +17,7 @@ final class InstanceLog extends TaskLog {
   // All guarded by this, which is never held during I/O.
   private final byte[] ring = new byte[KEPT_BYTES];
   private long written;
-  private long periodBegan = System.nanoTime();
+  private long periodStartNanos = System.nanoTime();
   private long writtenBeforePeriod;
   private boolean hasFlooded;
 
@@ -31,8 +31,8 @@ final class InstanceLog extends TaskLog {
 
   @Override
   public synchronized void write(byte[] bytes, int offset, int length) {
-    if (System.nanoTime() - periodBegan > FLOOD_PERIOD.toNanos()) {
-      periodBegan = System.nanoTime();
+    if (System.nanoTime() - periodStartNanos > FLOOD_PERIOD.toNanos()) {
+      periodStartNanos = System.nanoTime();
       writtenBeforePeriod = written;
     }
     for (int index = Math.max(0, length - KEPT_BYTES); index < length; index++) {

@@ -28,17 +28,16 @@ public record IsolationSettings(
     List<Path> privatePaths) {
 
   /**
-   * Returns the most that each of a job's directories in memory holds. The kernel does not count
-   * those when it picks a process to kill, so a job with no limit of its own could have another
-   * killed.
+   * Returns the size of each of a job's tmpfs mounts. The kernel ignores them when it picks a
+   * process to kill for memory, so without this a job that fills them could get another job killed.
    */
   long scratchBytes(JobSpec job) {
     return Math.max(1 << 20, job.memory() == null ? memory.bytes() / 4 : job.memory().bytes());
   }
 
   /**
-   * Puts every job before the node when the kernel must kill. A job that keeps within the memory
-   * that it declared comes after any that declared none.
+   * Returns the job's {@code oom_score_adj}. When memory runs out, the kernel then kills any job
+   * before the node, and one that declared no memory before one that keeps to what it declared.
    */
   int oomScore(JobSpec job) {
     long share = 1_000 * Sizes.declaredMemory(job) / Math.max(1, memory.bytes());

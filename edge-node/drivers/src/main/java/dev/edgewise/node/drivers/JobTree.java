@@ -12,7 +12,7 @@ import java.nio.file.Path;
  * An attempt's directory as the node reads it afterwards. A process that has escaped the attempt,
  * or another job of its account, may still be changing it. It blocks.
  *
- * @param moved whether the job knew it as {@link Sandbox#WORK}
+ * @param moved whether the job saw the directory at {@link Sandbox#WORK}
  */
 record JobTree(Path root, boolean moved) implements FileSearch.Tree {
   private static final int MAX_LINKS = 40;
@@ -20,7 +20,7 @@ record JobTree(Path root, boolean moved) implements FileSearch.Tree {
 
   /** Does something with a file, through a path that no job can redirect. */
   interface Use<T> {
-    T of(Path held) throws IOException;
+    T of(Path pinnedPath) throws IOException;
   }
 
   /** Follows a link as the job would. */
@@ -43,12 +43,12 @@ record JobTree(Path root, boolean moved) implements FileSearch.Tree {
   @Override
   @SuppressWarnings("StreamResourceLeak") // Its caller closes it.
   public DirectoryStream<Path> list(Path directory) throws IOException {
-    // Through the dot, so that a pipe in its place is refused and not waited for.
-    return hold(directory, held -> Files.newDirectoryStream(held.resolve(".")));
+    // With "/." appended, opening fails at once if a named pipe has replaced the directory.
+    return whilePinned(directory, pinnedPath -> Files.newDirectoryStream(pinnedPath.resolve(".")));
   }
 
-  /** Fails if a link has taken the place of any part of this real path. */
-  <T> T hold(Path file, Use<T> use) throws IOException {
+  /** Uses the file at a real path, and fails if a link has replaced any part of that path. */
+  <T> T whilePinned(Path file, Use<T> use) throws IOException {
     if (!CAN_PIN) {
       if (!file.toRealPath().equals(file.toRealPath(NOFOLLOW_LINKS))) {
         throw replaced();
@@ -64,7 +64,7 @@ record JobTree(Path root, boolean moved) implements FileSearch.Tree {
     return new IOException("it was moved or replaced while the outputs were read");
   }
 
-  // Handlers also run where there is no /proc, and commands where no native code loads.
+  // Pinning needs /proc and native code, and a node that runs only handlers may have neither.
   private static boolean canPin() {
     try {
       var root = SetsidChild.isSupported() ? PinnedFile.at(Path.of("/")).orElse(null) : null;

@@ -12,10 +12,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A program to start. Each step that confines a command puts a program in front, which replaces
- * itself with the rest of the line.
+ * A program to start. Each step that confines a command wraps it in another program, which does its
+ * part and then executes the rest of the line.
  *
- * @param setUp commands of a shell that runs before all of them
+ * @param setUp shell commands that run before any program of the line
  * @param privateInput what the first program reads from descriptor 3, where no process list shows
  *     it
  */
@@ -32,40 +32,41 @@ record Launch(
     this(line, environment, directory, List.of(), "", false);
   }
 
-  Launch behind(String... wrapper) {
-    return behind(List.of(wrapper));
+  Launch wrappedIn(String... wrapper) {
+    return wrappedIn(List.of(wrapper));
   }
 
-  Launch behind(List<String> wrapper) {
+  Launch wrappedIn(List<String> wrapper) {
     List<String> longer = Stream.concat(wrapper.stream(), line.stream()).toList();
     return new Launch(longer, environment, directory, setUp, privateInput, changesUser);
   }
 
   /** Has it move into a cgroup before anything else runs. */
-  Launch within(Cgroup cgroup) {
-    return after(
-        cgroup.entrances().stream()
+  Launch inCgroup(Cgroup cgroup) {
+    return withSetUp(
+        cgroup.joinFiles().stream()
             .map(file -> "echo 0 >'" + file.toString().replace("'", "'\\''") + "'")
             .collect(Collectors.joining(" && ")));
   }
 
-  /** Puts a program in front that changes the user. */
+  /** Wraps it in a program that changes the user. */
   Launch asOtherUser(List<String> wrapper) {
-    return new Launch(line, environment, directory, setUp, privateInput, true).behind(wrapper);
+    return new Launch(line, environment, directory, setUp, privateInput, true).wrappedIn(wrapper);
   }
 
-  Launch after(String shellCommand) {
+  Launch withSetUp(String shellCommand) {
     List<String> longer = Stream.concat(setUp.stream(), Stream.of(shellCommand)).toList();
     return new Launch(line, environment, directory, longer, privateInput, changesUser);
   }
 
   /**
-   * Keeps the job's variables and its directory from the programs in front, until {@code env} puts
-   * them in force. The variables travel under numbered names: under their own, LD_PRELOAD would act
-   * too early and a shell would drop some, and as arguments they would show in the process list.
+   * Hides the job's variables and directory from the wrappers, until {@code env} applies them just
+   * before the command starts. The variables travel under numbered names. Under their own names
+   * LD_PRELOAD would act on the wrappers, and a shell would drop some; as arguments they would show
+   * in the process list.
    */
-  Launch packed() {
-    Map<String, String> carriers = ofHelpers();
+  Launch withPackedEnvironment() {
+    Map<String, String> carriers = wrapperEnvironment();
     StringBuilder unpack = new StringBuilder("-i --");
     environment.forEach(
         (name, value) -> {
@@ -76,18 +77,16 @@ record Launch(
     List<String> env =
         new ArrayList<>(List.of("env", "-C", directory.toString(), "-S", unpack.toString()));
     if (line.get(0).contains("=")) {
-      env.addAll(
-          List.of(
-              Programs.ofNode("nice").orElseThrow().toString(),
-              "-n0",
-              "--")); // To env, it would be one more variable.
+      // env would take this program for one more variable, so nice executes it.
+      env.addAll(List.of(Programs.ofNode("nice").orElseThrow().toString(), "-n0", "--"));
     }
-    return new Launch(line, carriers, ROOT, setUp, privateInput, changesUser).behind(env);
+    return new Launch(line, carriers, ROOT, setUp, privateInput, changesUser).wrappedIn(env);
   }
 
   /** Leaves the variables and the directory to a program that reads them from its private input. */
-  Launch handedTo(List<String> program, String input) {
-    return new Launch(line, ofHelpers(), ROOT, setUp, input, changesUser).behind(program);
+  Launch configuredThrough(List<String> program, String input) {
+    return new Launch(line, wrapperEnvironment(), ROOT, setUp, input, changesUser)
+        .wrappedIn(program);
   }
 
   boolean needsShell() {
@@ -95,10 +94,11 @@ record Launch(
   }
 
   /**
-   * Puts a shell in front, which waits for a line on its standard input and then does the setting
-   * up. If the node dies first, nothing runs.
+   * Wraps it in a shell that waits for a line on its standard input, and then runs the set-up
+   * commands. So the node can prepare the process first, and if the node dies meanwhile, nothing
+   * runs.
    */
-  Launch held() {
+  Launch gated() {
     String script =
         Stream.of(
                 Stream.of("read _", "unset PWD _"),
@@ -106,10 +106,10 @@ record Launch(
                 Stream.of("exec \"$@\"" + (privateInput.isEmpty() ? "" : " 3<&0") + " </dev/null"))
             .flatMap(steps -> steps)
             .collect(Collectors.joining(" && "));
-    return behind("/bin/sh", "-c", script, "edgewise");
+    return wrappedIn("/bin/sh", "-c", script, "edgewise");
   }
 
-  private Map<String, String> ofHelpers() {
+  private Map<String, String> wrapperEnvironment() {
     return new HashMap<>(
         Map.of(
             "PATH",

@@ -16,11 +16,11 @@ import java.util.concurrent.atomic.AtomicLong;
  * Sees whether one attempt has gone past a limit. The kernel enforces memory, processes and the
  * size of each file; the directory as a whole has to be measured. One thread at a time asks it.
  */
-final class LimitWatch implements DiskFloor.Writer {
-  static final Duration EVERY = Duration.ofMillis(50);
+final class LimitWatch implements FreeDiskGuard.Writer {
+  static final Duration CHECK_INTERVAL = Duration.ofMillis(50);
 
   private static final long LEAST_NANOS_BETWEEN_WALKS = 2_000_000_000;
-  private static final int WAIT_OVER_WALK = 20;
+  private static final int PAUSE_PER_WALK_TIME = 20;
   private static final long MEBIBYTE = 1 << 20;
 
   private final IsolationSettings settings;
@@ -28,7 +28,7 @@ final class LimitWatch implements DiskFloor.Writer {
   private final Path directory;
   private final RunningCommand command;
 
-  private final DiskFloor floor;
+  private final FreeDiskGuard freeDisk;
   private final long bytesAtStart;
   private final AtomicLong peakBytes = new AtomicLong();
   private long bytes;
@@ -49,12 +49,12 @@ final class LimitWatch implements DiskFloor.Writer {
       Path directory,
       Baseline baseline,
       RunningCommand command,
-      DiskFloor floor) {
+      FreeDiskGuard freeDisk) {
     this.settings = settings;
     this.job = job;
     this.directory = directory;
     this.command = command;
-    this.floor = floor;
+    this.freeDisk = freeDisk;
     bytesAtStart = baseline.directoryBytes();
     bytes = bytesAtStart;
     mostFreeSinceWalk = baseline.freeBytes();
@@ -66,8 +66,8 @@ final class LimitWatch implements DiskFloor.Writer {
     if (byKernel.isPresent()) {
       return byKernel;
     }
-    long free = floor.freeBytes();
-    if (floor.blames(this, free)) {
+    long free = freeDisk.freeBytes();
+    if (freeDisk.blames(this, free)) {
       return Optional.of(filledTheDisk());
     }
     mostFreeSinceWalk = Math.max(mostFreeSinceWalk, free);
@@ -78,7 +78,8 @@ final class LimitWatch implements DiskFloor.Writer {
       mostFreeSinceWalk = free;
       bytes = bytesAtStart + grownBytes();
       long ended = System.nanoTime();
-      nextWalkNanos = ended + Math.max(LEAST_NANOS_BETWEEN_WALKS, WAIT_OVER_WALK * (ended - began));
+      nextWalkNanos =
+          ended + Math.max(LEAST_NANOS_BETWEEN_WALKS, PAUSE_PER_WALK_TIME * (ended - began));
     }
     return tooLarge();
   }
@@ -93,7 +94,7 @@ final class LimitWatch implements DiskFloor.Writer {
     Optional<String> tooLarge = tooLarge();
     return tooLarge.isEmpty()
             && !ending.equals(new Driver.Exited(0))
-            && floor.blames(this, floor.freeBytes())
+            && freeDisk.blames(this, freeDisk.freeBytes())
         ? Optional.of(filledTheDisk())
         : tooLarge;
   }
@@ -127,7 +128,7 @@ final class LimitWatch implements DiskFloor.Writer {
         + (peak == null ? "" : "; its peak was " + rounded(peak.bytes()));
   }
 
-  /** The kernel gives up a little before the limit when it must find many pages at once. */
+  /** A process that needs many pages at once is killed with its peak a little below the limit. */
   static boolean isNear(ByteSize peak, ByteSize limit) {
     return peak.bytes() > limit.bytes() / 10 * 9;
   }

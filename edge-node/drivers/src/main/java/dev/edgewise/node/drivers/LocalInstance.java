@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class LocalInstance implements InstanceDriver.Server {
   private static final long LONGEST_PAUSE_MS = 20;
 
-  /** A connection that breaks is as a rule a crash, whose exit code says more. */
+  /** A broken connection usually means a crash, and the exit code makes the better message. */
   private static final Duration WAIT_FOR_EXIT = Duration.ofMillis(300);
 
   /** The output comes through a pipe, and so may trail the answer. */

@@ -29,7 +29,7 @@ public final class LocalInstances implements InstanceDriver, AutoCloseable {
       LocalDriver driver,
       JobLogs logs,
       Workspaces workspaces,
-      Workspaces.Keeper outputs,
+      Workspaces.OutputStore outputs,
       Context context) {
     this.driver = driver;
     this.logs = logs;

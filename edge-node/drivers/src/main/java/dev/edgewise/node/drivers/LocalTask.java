@@ -151,8 +151,7 @@ abstract sealed class LocalTask implements Driver.Task permits CommandTask, Hand
     }
   }
 
-  // Otherwise the report of an earlier pause could be taken for a later one that has not taken
-  // effect.
+  // A late report of an earlier pause must not confirm a later one that has yet to take effect.
   private synchronized boolean isStillWanted(long pause) {
     return desired == DesiredState.PAUSE && pause == pausesAsked && !ending.get();
   }

@@ -99,7 +99,10 @@ final class LogSpace {
     }
   }
 
-  /** Half, or all that is free, so that another node's logs cannot push out all of this one's. */
+  /**
+   * Offers half of the space, or all that is free if that is more. So another node's logs cannot
+   * push out all of this one's.
+   */
   synchronized LogQueries.Room roomForOthers() {
     return new LogQueries.Room(
         Math.max(maxBytes / 2, maxBytes - bytesInUse),

@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
 final class OtherAccount implements Account {
   /*
    * The directories are in the temporary directory, since the user cannot enter the data directory.
-   * Each lies in one that is root's, so that another job cannot swap it for a link. What is in it
-   * could be swapped, so the node reads only what is the user's, and the user empties it.
+   * Each lies in one that is root's, so that another job cannot swap it for a link. A job can still
+   * swap the files inside, so the node reads only what the user may read, and deletes as the user.
    */
 
   private static final Logger LOG = LoggerFactory.getLogger(OtherAccount.class);
@@ -64,7 +64,7 @@ final class OtherAccount implements Account {
         throw new IOException("that needs Linux with setsid");
       }
       OtherAccount account = new OtherAccount(lookUp(name), settings.storeId());
-      account.tryOut(settings);
+      account.runTrial(settings);
       return account;
     } catch (IOException e) {
       throw new StartupException(
@@ -91,7 +91,7 @@ final class OtherAccount implements Account {
     return new User(fields.get(0), id, Integer.parseUnsignedInt(fields.get(3)), fields.get(5));
   }
 
-  private void tryOut(LocalDriver.Settings settings) throws IOException {
+  private void runTrial(LocalDriver.Settings settings) throws IOException {
     RunId run = new RunId(settings.node(), 0, 0);
     String marker = RunMarker.value(settings.storeId(), run);
     Path directory = newDirectory(run);
@@ -99,7 +99,9 @@ final class OtherAccount implements Account {
     List<String> line = List.of("/bin/sh", "-c", TRIAL, "edgewise", settings.dataDir().toString());
     ProcessTree trial =
         ProcessTree.start(
-            asUser(new Launch(line, Map.of(RunMarker.VARIABLE, marker), directory).packed()));
+            asUser(
+                new Launch(line, Map.of(RunMarker.VARIABLE, marker), directory)
+                    .withPackedEnvironment()));
     try (BufferedReader output = new BufferedReader(new InputStreamReader(trial.output(), UTF_8))) {
       String said = requireNonNullElse(output.readLine(), "a trial command said nothing");
       if (!said.equals("ready")) {
@@ -143,15 +145,15 @@ final class OtherAccount implements Account {
   }
 
   @Override
-  public InputStream read(Path file, Path held) throws IOException {
-    if (!held.equals(file)) {
-      // The file cannot be swapped, so its own rights decide. A process for each would take long.
-      if (!mayRead(held)) {
+  public InputStream read(Path file, Path pinned) throws IOException {
+    if (!pinned.equals(file)) {
+      // A pinned file cannot be swapped, so checking its permissions is safe, and saves a process.
+      if (!mayRead(pinned)) {
         throw new AccessDeniedException(file.toString());
       }
-      return Files.newInputStream(held);
+      return Files.newInputStream(pinned);
     }
-    // A read that fails ends short, which the caller notices.
+    // If head fails, the stream ends early, which the caller notices by the size.
     return Programs.helper(
             asUser("head", "-c", Long.toString(Files.size(file)), "--", file.toString()))
         .start()
@@ -212,7 +214,7 @@ final class OtherAccount implements Account {
       for (Path outer : left) {
         Path directory = outer.resolve(INNER);
         if (!isRoots(outer)) {
-          // The first release gave the user the outer one.
+          // In the first release the outer directory belonged to the user.
           WorkDirectories.empty(outer, asUser());
           var unused = outer.toFile().delete();
         } else if (Files.exists(directory) && !isRoots(directory)) {

@@ -21,8 +21,8 @@ record OwnAccount(Path workDir) implements Account {
   }
 
   @Override
-  public InputStream read(Path file, Path held) throws IOException {
-    return Files.newInputStream(held);
+  public InputStream read(Path file, Path pinned) throws IOException {
+    return Files.newInputStream(pinned);
   }
 
   @Override

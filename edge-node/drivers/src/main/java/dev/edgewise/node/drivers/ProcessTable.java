@@ -76,7 +76,8 @@ final class ProcessTable {
   }
 
   /**
-   * A process's children inherit it. Some containers do not allow it, which costs only the order.
+   * The process's children inherit the score. Some containers forbid this, which only changes whom
+   * the kernel kills first.
    */
   static void setOomScore(long pid, int score) {
     try (OutputStream file = new FileOutputStream("/proc/" + pid + "/oom_score_adj")) {
@@ -104,7 +105,7 @@ final class ProcessTable {
   }
 
   static long highestPid() {
-    // Not read(), whose first read is of one byte. These files give nothing after that.
+    // Files.readAllBytes begins with a read of one byte, and a sysctl file answers only one read.
     try (BufferedReader file = Files.newBufferedReader(Path.of("/proc/sys/kernel/pid_max"))) {
       return Long.parseLong(file.readLine());
     } catch (IOException hidden) {
@@ -117,7 +118,7 @@ final class ProcessTable {
         .lines()
         .filter(line -> line.startsWith(key + ":"))
         .map(line -> line.split("\\s+", -1)[1])
-        // Some processors have 128 signals.
+        // A signal mask has 128 bits on some processors, and only the low 64 are needed.
         .mapToLong(
             number ->
                 Long.parseUnsignedLong(number.substring(Math.max(0, number.length() - 16)), radix))

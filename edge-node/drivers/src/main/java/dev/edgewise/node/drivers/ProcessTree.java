@@ -33,7 +33,7 @@ final class ProcessTree implements RunningCommand {
   private static final Redirect NO_INPUT = Redirect.from(new File("/dev/null"));
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(1);
 
-  /** Bubblewrap runs as two processes: the leader, and the first of the sandbox's own table. */
+  /** Bubblewrap runs as two processes: the leader, and the init of the sandbox's PID namespace. */
   private static final int SANDBOX_HELPERS = 2;
 
   /**
@@ -55,23 +55,23 @@ final class ProcessTree implements RunningCommand {
   /** Starts it with no cgroup of its own. */
   static ProcessTree start(Launch launch) throws IOException {
     return new ProcessTree(
-        launch.needsShell() ? startHeld(launch, pid -> {}) : SetsidChild.start(launch, NO_INPUT),
+        launch.needsShell() ? startGated(launch, pid -> {}) : SetsidChild.start(launch, NO_INPUT),
         null);
   }
 
   static ProcessTree start(Launch launch, Bounds bounds) throws IOException {
     return new ProcessTree(
-        startHeld(
-            launch.within(bounds.cgroup()),
+        startGated(
+            launch.inCgroup(bounds.cgroup()),
             pid -> ProcessTable.setOomScore(pid, bounds.oomScore())),
         bounds);
   }
 
-  private static Child startHeld(Launch launch, LongConsumer preparation) throws IOException {
+  private static Child startGated(Launch launch, LongConsumer preparation) throws IOException {
     Child leader =
         SpawnedChild.AVAILABLE
-            ? SpawnedChild.start(launch.held())
-            : SetsidChild.start(launch.held(), Redirect.PIPE);
+            ? SpawnedChild.start(launch.gated())
+            : SetsidChild.start(launch.gated(), Redirect.PIPE);
     try (OutputStream input = leader.input()) {
       preparation.accept(leader.pid());
       if (launch.changesUser()) {
@@ -181,7 +181,7 @@ final class ProcessTree implements RunningCommand {
     String members =
         bounds == null
             ? "/dev/null"
-            : bounds.cgroup().entrances().get(0).resolveSibling("cgroup.procs").toString();
+            : bounds.cgroup().joinFiles().get(0).resolveSibling("cgroup.procs").toString();
     // Twice, for what was forked while the list was read.
     String script = "kill -s KILL -- \"-$1\" $(cat \"$2\"); kill -s KILL $(cat \"$2\")";
     return new Launch(
@@ -217,7 +217,7 @@ final class ProcessTree implements RunningCommand {
   }
 
   @Override
-  public boolean holdsAll() {
+  public boolean containsAllDescendants() {
     return bounds != null;
   }
 

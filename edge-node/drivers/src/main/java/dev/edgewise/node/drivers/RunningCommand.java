@@ -36,8 +36,8 @@ sealed interface RunningCommand permits ProcessTree, Container {
 
   boolean hasProcesses();
 
-  /** Returns whether no process of the command can have got out of its reach. */
-  boolean holdsAll();
+  /** Returns whether {@link #processes} is sure to include every process that it has started. */
+  boolean containsAllDescendants();
 
   /** Returns the living processes that are known to be its. */
   List<Long> processes();
@@ -45,7 +45,7 @@ sealed interface RunningCommand permits ProcessTree, Container {
   /** Returns what it has used, as far as that can be seen now. */
   ResourceUsage usage();
 
-  /** Returns how long it has been held up, if the kernel counts that. */
+  /** Returns how long it has stalled on processors and disks, if the kernel counts that. */
   Optional<ResourceUsage.Pressure> pressure();
 
   /**

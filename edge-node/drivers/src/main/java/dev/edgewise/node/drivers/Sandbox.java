@@ -38,7 +38,7 @@ final class Sandbox {
   private final GpuDevices devices;
   private final List<String> mounts = new ArrayList<>();
 
-  /** What it shows: by the path inside, the real one outside. */
+  /** For each path that the sandbox shows, the real path on the machine. */
   private final Map<Path, Path> shown = new LinkedHashMap<>();
 
   /** The exception says what is missing. */
@@ -89,9 +89,10 @@ final class Sandbox {
   /**
    * Wraps a launch.
    *
-   * @param others holds the directories of other jobs
+   * @param allWorkDirs holds the directories of other jobs
    */
-  Launch around(Launch launch, JobSpec job, List<Integer> gpus, Path others) throws IOException {
+  Launch around(Launch launch, JobSpec job, List<Integer> gpus, Path allWorkDirs)
+      throws IOException {
     // Without --disable-userns, a command could mount its own cgroup and lift its limits.
     List<String> options =
         new ArrayList<>(
@@ -109,11 +110,11 @@ final class Sandbox {
     for (Path path : settings.privatePaths()) {
       hide(path, options);
     }
-    hide(others, options);
+    hide(allWorkDirs, options);
     options.addAll(List.of("--bind", launch.directory().toString(), WORK, "--chdir", WORK));
     options.addAll(List.of("--remount-ro", "/dev", "--remount-ro", "/", "--clearenv"));
     variables.forEach((name, value) -> options.addAll(List.of("--setenv", name, value)));
-    return launch.handedTo(
+    return launch.configuredThrough(
         List.of(bubblewrap.toString(), "--args", "3", "--"), String.join("\0", options) + "\0");
   }
 

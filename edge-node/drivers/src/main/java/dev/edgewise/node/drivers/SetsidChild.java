@@ -16,7 +16,7 @@ record SetsidChild(Process process) implements Child {
 
   static Child start(Launch launch, ProcessBuilder.Redirect input) throws IOException {
     ProcessBuilder builder =
-        new ProcessBuilder(launch.behind(SETSID.orElseThrow().toString(), "--").line())
+        new ProcessBuilder(launch.wrappedIn(SETSID.orElseThrow().toString(), "--").line())
             .directory(launch.directory().toFile())
             .redirectInput(input)
             .redirectErrorStream(true);

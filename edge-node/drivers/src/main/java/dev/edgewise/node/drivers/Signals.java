@@ -63,6 +63,11 @@ final class Signals {
     sigprocmask(SET_MASK, mask, new byte[MASK_BYTES]);
   }
 
+  /** Returns the exit code that a shell gives for a process that the signal has killed. */
+  static int exitCodeOf(int signal) {
+    return 128 + signal;
+  }
+
   /** Returns whether the signal reached the process. */
   static boolean toProcess(long pid, int signal) {
     return kill(oneTarget(pid), signal) == 0;

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * A process that {@code posix_spawn} starts directly. That saves running the JDK's helper and
- * {@code setsid}, each of which takes as long as a short job. It needs glibc 2.34 to close the
- * node's files.
+ * {@code setsid}, each of which takes as long as a short job. It needs glibc 2.34, the first that
+ * can close all of the node's descriptors in the child.
  */
 final class SpawnedChild implements Child {
   private static final int CLOSE_ON_EXEC = 0x80000;
@@ -153,7 +153,7 @@ final class SpawnedChild implements Child {
     }
     alive = false;
     int signal = status[0] & 0x7f;
-    return signal == 0 ? status[0] >> 8 & 0xff : 128 + signal;
+    return signal == 0 ? status[0] >> 8 & 0xff : Signals.exitCodeOf(signal);
   }
 
   @Override

@@ -16,7 +16,7 @@ final class Supervision {
   private static final Logger LOG = LoggerFactory.getLogger(Supervision.class);
   private static final Duration FIRST_READING = Duration.ofMillis(100);
 
-  /** Readings thin out with age, and so miss at most this part of a run. */
+  /** The pause between readings grows with the age, so they miss about a tenth of a run at most. */
   private static final int AGE_OVER_INTERVAL = 10;
 
   private final RunningCommand command;
@@ -41,12 +41,12 @@ final class Supervision {
     return command;
   }
 
-  synchronized void lookLater() {
-    Duration delay = limits == null ? nextReading.minus(age()) : LimitWatch.EVERY;
-    timer = threads.after(delay, () -> threads.offLoop(this::look));
+  synchronized void scheduleCheck() {
+    Duration delay = limits == null ? nextReading.minus(age()) : LimitWatch.CHECK_INTERVAL;
+    timer = threads.after(delay, () -> threads.offLoop(this::check));
   }
 
-  private synchronized void look() {
+  private synchronized void check() {
     if (over) {
       return;
     }
@@ -62,7 +62,7 @@ final class Supervision {
     if (breach.isPresent()) {
       command.kill();
     } else {
-      lookLater();
+      scheduleCheck();
     }
   }
 
@@ -72,7 +72,7 @@ final class Supervision {
     return used;
   }
 
-  /** Stops looking, and returns the command's ending, or the failure that a limit makes of it. */
+  /** Stops checking. Returns the command's ending, or a failure if it went past a limit. */
   synchronized Driver.Ending finish(Driver.Ending ending) {
     over = true;
     if (timer != null) {

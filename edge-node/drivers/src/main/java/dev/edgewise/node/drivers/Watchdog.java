@@ -20,7 +20,7 @@ final class Watchdog {
         SetsidChild.start(
             command
                 .killer()
-                .behind("/bin/sh", "-c", "read _ || exec \"$@\" >/dev/null 2>&1", "edgewise"),
+                .wrappedIn("/bin/sh", "-c", "read _ || exec \"$@\" >/dev/null 2>&1", "edgewise"),
             ProcessBuilder.Redirect.PIPE);
   }
 

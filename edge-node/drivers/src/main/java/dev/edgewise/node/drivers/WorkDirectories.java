@@ -22,7 +22,7 @@ final class WorkDirectories {
     try {
       delete(directory);
     } catch (IOException | DirectoryIteratorException e) {
-      // Java cannot name what lies deeper than the longest path.
+      // Java cannot delete a file whose path is longer than PATH_MAX, and find can.
       empty(directory, List.of());
       if (!directory.toFile().delete()) {
         LOG.warn("Could not remove {}: {}", directory, e.toString());
@@ -30,7 +30,10 @@ final class WorkDirectories {
     }
   }
 
-  /** Empties a directory with the system's tools, behind the words that choose their user. */
+  /**
+   * Empties a directory with the system's tools. {@code asUser} is a wrapper that changes their
+   * user, or empty.
+   */
   static void empty(Path directory, List<String> asUser) {
     // Tools such as Go's leave directories read-only.
     String script =

@@ -26,31 +26,36 @@ public final class Workspaces {
   private static final long FULL_POLL_MS = 200;
   private static final long FULL_BELOW_BYTES = 1 << 20;
 
-  /** Writes inputs into a directory that no job can enter yet. */
+  /** Writes inputs into a new directory, before any job can enter it. */
   public interface Filler {
     void fill(Path directory) throws IOException;
   }
 
   /** Stores an output. A retryable {@link EdgewiseException} means that there is no room yet. */
-  public interface Keeper {
+  public interface OutputStore {
     JobOutput keep(String tenant, String name, long size, InputStream content) throws IOException;
   }
 
+  private final Confinement confinement;
   private final Account forCommands;
   private final Account forHandlers;
-  private final OutputKeeping.Store outputs;
+  private final OutputSaver.Destination outputs;
   private final Map<RunId, Path> prepared = new ConcurrentHashMap<>();
 
-  /** The keeper holds at most that many bytes. */
+  /** The store holds at most that many bytes. */
   public Workspaces(
-      LocalDriver.Settings settings, Confinement confinement, Keeper keeper, long limitBytes) {
+      LocalDriver.Settings settings, Confinement confinement, OutputStore store, long limitBytes) {
     this(
-        settings, confinement, new OutputKeeping.Store(keeper, limitBytes, JobFiles.WAIT_FOR_ROOM));
+        settings,
+        confinement,
+        new OutputSaver.Destination(store, limitBytes, JobFiles.WAIT_FOR_ROOM));
   }
 
-  Workspaces(LocalDriver.Settings settings, Confinement confinement, OutputKeeping.Store outputs) {
+  Workspaces(
+      LocalDriver.Settings settings, Confinement confinement, OutputSaver.Destination outputs) {
     this.forHandlers = new OwnAccount(settings.workDir());
     this.forCommands = confinement.account();
+    this.confinement = confinement;
     this.outputs = outputs;
   }
 
@@ -148,12 +153,11 @@ public final class Workspaces {
       }
       JobTree tree;
       try {
-        tree =
-            new JobTree(root(), attempt.context.confinement().movesDirectoryOf(assignment.spec()));
+        tree = new JobTree(root(), confinement.movesDirectoryOf(assignment.spec()));
       } catch (IOException e) {
         return LocalTask.failed("the outputs cannot be kept: " + e.getMessage());
       }
-      return new OutputKeeping(attempt, tree, account, outputs).keepAll(ending);
+      return new OutputSaver(attempt, tree, account, outputs).keepAll(ending);
     }
 
     private void pause() throws InterruptedException {

@@ -83,7 +83,7 @@ final class DriverRig implements AutoCloseable {
         new Workspaces(
             settings,
             confinement,
-            new OutputKeeping.Store(
+            new OutputSaver.Destination(
                 (tenant, name, size, content) -> {
                   beforeKeeping.run();
                   if (full) {

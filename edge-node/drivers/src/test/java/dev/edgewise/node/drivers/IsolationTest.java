@@ -123,7 +123,7 @@ class IsolationTest {
       Cgroup attempt = Cgroup.holding(first.printedPid(), rig.settings.storeId()).orElseThrow();
       first.task.stop();
       first.ending();
-      for (Path entrance : attempt.entrances()) {
+      for (Path entrance : attempt.joinFiles()) {
         Path above = entrance.getParent();
         (above.endsWith(rig.settings.storeId()) ? above : above.getParent()).toFile().delete();
       }

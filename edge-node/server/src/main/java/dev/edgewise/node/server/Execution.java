@@ -75,7 +75,7 @@ final class Execution {
         config.images().registries().stream().map(ImageName::prefix).toList());
   }
 
-  Started start(Workspaces.Keeper outputs, EventLoop loop, Tokens tokens) {
+  Started start(Workspaces.OutputStore outputs, EventLoop loop, Tokens tokens) {
     Workspaces workspaces =
         new Workspaces(settings, confinement, outputs, config.limits().objects().bytes());
     LocalDriver driver =

@@ -22,7 +22,7 @@ public final class Cgroup {
 
   private final Map<Controller, CgroupDirectory> directories;
 
-  /** Those that are its alone. The others are its parent's, and shared. */
+  /** The directories made for this cgroup. For its other controllers it shares its parent's. */
   private final List<CgroupDirectory> own;
 
   Cgroup(Map<Controller, CgroupDirectory> directories, Collection<CgroupDirectory> own) {
@@ -52,7 +52,7 @@ public final class Cgroup {
     return child;
   }
 
-  /** Returns it with another directory, which is its alone, for one controller. */
+  /** Returns a copy that has a directory of its own for one more controller. */
   Cgroup with(Controller controller, CgroupDirectory directory) {
     Map<Controller, CgroupDirectory> changed = new EnumMap<>(directories);
     changed.put(controller, directory);
@@ -64,10 +64,10 @@ public final class Cgroup {
   }
 
   /**
-   * Returns the files to which a process of one thread writes 0, to move itself in. To be moved by
-   * another, it would wait some 10 ms for every core to pass a quiet state.
+   * Returns the files to which a single-threaded process writes 0 to join this cgroup. Moving it
+   * from outside would take some 10 ms, as the kernel then waits for an RCU grace period.
    */
-  public List<Path> entrances() {
+  public List<Path> joinFiles() {
     return directories.values().stream()
         .distinct()
         .map(directory -> directory.path().resolve(directory.unified() ? "cgroup.procs" : "tasks"))
@@ -80,7 +80,7 @@ public final class Cgroup {
         .flatMap(CgroupDirectory::tree)
         .flatMap(directory -> directory.words("cgroup.procs").stream())
         .map(Long::valueOf)
-        .filter(pid -> pid > 1) // One of another namespace is listed as 0.
+        .filter(pid -> pid > 1) // A process of another PID namespace is listed as 0.
         .distinct()
         .toList();
   }
@@ -150,7 +150,7 @@ public final class Cgroup {
     }
   }
 
-  /** Threads count too. */
+  /** Sets the most processes, among which the kernel counts threads. */
   public void limitProcesses(int most) throws IOException {
     in(Controller.PIDS).orElseThrow().write("pids.max", most);
   }

@@ -91,7 +91,7 @@ record CgroupDirectory(Path path, boolean unified) {
 
   List<CgroupDirectory> children() {
     try {
-      // Listing is slow, and the count of links tells that there is nothing to find.
+      // Listing is slow, and a directory with only two hard links has no subdirectory.
       if (Files.getAttribute(path, "unix:nlink").equals(2)) {
         return List.of();
       }

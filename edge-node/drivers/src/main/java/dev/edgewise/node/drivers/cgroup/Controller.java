@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** What a cgroup can do, under the names of version 1. */
 public enum Controller {
-  /** Holds the tree together, to be frozen and killed. */
+  /** Tracks the processes, so that they can be frozen and killed together. */
   FREEZER,
   CPUACCT,
   CPU,

@@ -43,8 +43,8 @@ final class Hierarchies {
   }
 
   /**
-   * A controller of version 2 is listed whether or not it has been enabled. Its freezer goes first,
-   * since a process that it has frozen can still be killed.
+   * Returns the process's cgroup for each controller, also one that version 2 has yet to enable.
+   * The freezer of version 2 is preferred, since only that lets a frozen process be killed.
    */
   Map<Controller, CgroupDirectory> byController() {
     Optional<CgroupDirectory> unified = find("");

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 
 /** The cgroup of all of one node's attempts, in which each gets its own. All calls block. */
 public final class JobCgroups implements AutoCloseable {
-  private static final Set<Controller> FOR_ACCOUNTS =
+  private static final Set<Controller> FOR_ACCOUNTING =
       EnumSet.of(Controller.FREEZER, Controller.CPUACCT, Controller.MEMORY);
   private static final Set<Controller> FOR_LIMITS = EnumSet.allOf(Controller.class);
 
-  /** The leaf for a container engine's own programs, which version 2 allows in no inner cgroup. */
+  /** The leaf for a container engine's own programs. Version 2 allows processes only in leaves. */
   private static final String ENGINE = "engine";
 
   private final ProcessCgroup process;
@@ -30,7 +30,7 @@ public final class JobCgroups implements AutoCloseable {
   private JobCgroups(ProcessCgroup process, String store, boolean limits) throws IOException {
     this.process = process;
     this.store = store;
-    perAttempt = limits ? FOR_LIMITS : FOR_ACCOUNTS;
+    perAttempt = limits ? FOR_LIMITS : FOR_ACCOUNTING;
     Map<Controller, CgroupDirectory> usable = new HashMap<>(process.usable());
     List<Controller> missing =
         (limits ? FOR_LIMITS : Set.of(Controller.FREEZER))
@@ -71,7 +71,7 @@ public final class JobCgroups implements AutoCloseable {
         .ifPresent(at -> at.tryWrite("cgroup.subtree_control", "+" + controller.label()));
   }
 
-  // A tenth of the node's weight. As an idle cgroup they would stand still while the node is busy.
+  // Jobs get a tenth of the node's CPU weight. With cpu.idle they would starve while it is busy.
   private static void yieldToTheNode(CgroupDirectory jobs) {
     jobs.tryWrite(jobs.unified() ? "cpu.weight" : "cpu.shares", jobs.unified() ? 10 : 102);
   }
@@ -85,12 +85,15 @@ public final class JobCgroups implements AutoCloseable {
     return all.child(run, perAttempt);
   }
 
-  /** Returns the parent of an attempt's container, which keeps the totals when that is gone. */
+  /**
+   * Returns a parent for a container's cgroup. It still has the usage after the engine removes
+   * that.
+   */
   public Cgroup forContainer(String name) throws IOException {
     if (isUnified()) {
       return forAttempt(name);
     }
-    // Beside version 1, runc takes a relative name in version 2 from the top of that hierarchy.
+    // When both versions are mounted, runc resolves a relative name from the root of version 2.
     Optional<CgroupDirectory> top = process.atStart().unifiedRoot();
     Cgroup ofVersion1 =
         all.child(name, top.isEmpty() ? perAttempt : Set.of(Controller.MEMORY, Controller.PIDS));
@@ -128,12 +131,17 @@ public final class JobCgroups implements AutoCloseable {
         .forEach(CgroupDirectory::remove);
   }
 
-  /** Returns whether version 2 has the controllers, and not only the tree. */
+  /**
+   * Returns whether all controllers are of version 2, and not only the freezer and the accounting.
+   */
   public boolean isUnified() {
     return process.startedIn(Controller.MEMORY).equals(process.startedIn(Controller.FREEZER));
   }
 
-  /** Hands over every cgroup that may hold this node's processes, and then removes the old ones. */
+  /**
+   * Calls {@code end} for each cgroup that may hold this node's processes, and then removes the
+   * empty ones.
+   */
   public void clearLeftovers(Consumer<Cgroup> end) {
     process.madeFor(store).forEach(end);
     for (Controller controller : Controller.values()) {

@@ -43,7 +43,7 @@ final class ProcessCgroup {
   private final Map<Controller, CgroupDirectory> started = atStart.byController();
   private final Map<Controller, CgroupDirectory> usable = new EnumMap<>(Controller.class);
   private final List<Controller> enabledHere = new ArrayList<>();
-  private final List<CgroupDirectory> left = new ArrayList<>();
+  private final List<CgroupDirectory> vacated = new ArrayList<>();
   private int users;
 
   private ProcessCgroup() {
@@ -57,8 +57,8 @@ final class ProcessCgroup {
           }
         });
     CgroupDirectory cpu = usable.get(Controller.CPU);
-    if (cpu != null && !cpu.unified() && leave(requireNonNull(started.get(Controller.CPU)))) {
-      // Outside, each of its threads had this weight.
+    if (cpu != null && !cpu.unified() && moveToLeaf(requireNonNull(started.get(Controller.CPU)))) {
+      // Before the move, each of the process's threads had that weight by itself.
       cpu.tryWrite("cpu.shares", SHARES_OF_A_THREAD * Runtime.getRuntime().availableProcessors());
     }
   }
@@ -135,7 +135,7 @@ final class ProcessCgroup {
     boolean isAlone = directory.words(PROCESSES).stream().allMatch(Long.toString(PID)::equals);
     if (!directory.words("cgroup.controllers").contains(controller.label())
         || !(isRoot || isAlone)
-        || !leave(directory)) {
+        || !moveToLeaf(directory)) {
       return false;
     }
     if (!directory.words(DELEGATED).contains(controller.label())
@@ -146,12 +146,12 @@ final class ProcessCgroup {
     return directory.child(name).tryWrite(DELEGATED, "+" + controller.label());
   }
 
-  private boolean leave(CgroupDirectory directory) {
+  private boolean moveToLeaf(CgroupDirectory directory) {
     CgroupDirectory leaf = directory.child(name).child("node");
-    if (!left.contains(directory) && leaf.make() && leaf.tryWrite(PROCESSES, PID)) {
-      left.add(directory);
+    if (!vacated.contains(directory) && leaf.make() && leaf.tryWrite(PROCESSES, PID)) {
+      vacated.add(directory);
     }
-    return left.contains(directory);
+    return vacated.contains(directory);
   }
 
   private void undo() {
@@ -160,8 +160,8 @@ final class ProcessCgroup {
       directory.child(name).tryWrite(DELEGATED, "-" + controller.label());
       directory.tryWrite(DELEGATED, "-" + controller.label());
     }
-    for (CgroupDirectory directory : left) {
-      // With the programs that it has started and that go on, such as the nodes of a local cloud.
+    for (CgroupDirectory directory : vacated) {
+      // Children that outlive this process move back too, such as the nodes of a local cloud.
       CgroupDirectory leaf = directory.child(name).child("node");
       leaf.words(PROCESSES).forEach(pid -> directory.tryWrite(PROCESSES, pid));
     }

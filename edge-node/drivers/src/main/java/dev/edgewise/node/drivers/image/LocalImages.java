@@ -37,7 +37,7 @@ public final class LocalImages implements Images, AutoCloseable {
   /** The newest are listed first, and only so many go to other nodes with each report. */
   private static final int MAX_ADVERTISED = 128;
 
-  /** A small image says more of the round trips than of the link. */
+  /** The time to pull a smaller image depends more on latency than on bandwidth. */
   private static final long LEAST_BYTES_FOR_A_RATE = 10_000_000;
 
   private static final Pattern OUT_OF_REACH =
@@ -47,11 +47,11 @@ public final class LocalImages implements Images, AutoCloseable {
 
   private final String node;
   private final Optional<Engine> engine;
-  private final Containment terms;
+  private final Containment containment;
   private final Loop loop;
   private final Executor onLoop;
 
-  // Apart, so that slow pulls do not hold up the jobs whose images are here.
+  // Separate pools, so that slow pulls do not hold up the jobs whose images are here.
   private final ThreadPoolExecutor looking = threads(2);
   private final ThreadPoolExecutor pulling = threads(PULLS_AT_ONCE);
 
@@ -61,10 +61,10 @@ public final class LocalImages implements Images, AutoCloseable {
 
   /** With no engine it holds nothing, and refuses every image. The executor is the loop's. */
   public LocalImages(
-      String node, Optional<Engine> engine, Containment terms, Loop loop, Executor onLoop) {
+      String node, Optional<Engine> engine, Containment containment, Loop loop, Executor onLoop) {
     this.node = node;
     this.engine = engine;
-    this.terms = terms;
+    this.containment = containment;
     this.loop = loop;
     this.onLoop = onLoop;
   }
@@ -129,7 +129,7 @@ public final class LocalImages implements Images, AutoCloseable {
 
   private void lookFor(Engine engine, ImageName image) {
     if (idOf(engine, image).isEmpty()) {
-      (terms.mayPull(image) ? pulling : looking).execute(() -> obtain(engine, image));
+      (containment.mayPull(image) ? pulling : looking).execute(() -> obtain(engine, image));
       return;
     }
     if (stock.bytesOf(image).isEmpty()) {
@@ -157,7 +157,7 @@ public final class LocalImages implements Images, AutoCloseable {
   }
 
   private Optional<String> pull(Engine engine, ImageName image) {
-    if (!terms.mayPull(image)) {
+    if (!containment.mayPull(image)) {
       return Optional.of(
           image.registry().equals(ImageName.LOCAL)
               ? "%s has no image %s".formatted(node, image)

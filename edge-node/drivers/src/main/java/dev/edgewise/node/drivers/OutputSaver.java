@@ -28,17 +28,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the files that one attempt's outputs stand for, and stores them. It blocks. */
-final class OutputKeeping {
+final class OutputSaver {
   private static final long FULL_POLL_MS = 200;
 
   /** Where outputs go, how much of them fits there, and how long they wait for room in all. */
-  record Store(Workspaces.Keeper keeper, long limitBytes, Duration waitForRoom) {}
+  record Destination(Workspaces.OutputStore store, long limitBytes, Duration waitForRoom) {}
 
   private final LocalTask attempt;
   private final JobSpec job;
   private final JobTree tree;
   private final Account account;
-  private final Store store;
+  private final Destination destination;
 
   /** By name, so that a file is kept once however many outputs stand for it. */
   private final Map<String, Found> files = new LinkedHashMap<>();
@@ -46,12 +46,12 @@ final class OutputKeeping {
   private @Nullable String firstComplaint;
   private long waitedMs;
 
-  OutputKeeping(LocalTask attempt, JobTree tree, Account account, Store store) {
+  OutputSaver(LocalTask attempt, JobTree tree, Account account, Destination destination) {
     this.attempt = attempt;
     this.job = attempt.context.spec();
     this.tree = tree;
     this.account = account;
-    this.store = store;
+    this.destination = destination;
   }
 
   /** Keeps what it can. Anything else fails an attempt that had succeeded. */
@@ -109,19 +109,19 @@ final class OutputKeeping {
           "have more than " + new ByteSize(FileNames.MAX_BYTES_TOGETHER) + " of names");
     }
     // As doubles, since the lengths of sparse files can add up past any long.
-    return files.values().stream().mapToDouble(Found::size).sum() > store.limitBytes()
+    return files.values().stream().mapToDouble(Found::size).sum() > destination.limitBytes()
         ? Optional.of(
             "are larger than the %s that the node stores (limits.objects)"
-                .formatted(new ByteSize(store.limitBytes())))
+                .formatted(new ByteSize(destination.limitBytes())))
         : Optional.empty();
   }
 
   private JobOutput keepOnceThereIsRoom(Found file) throws IOException, InterruptedException {
     while (true) {
       try {
-        return tree.hold(file.file(), held -> keep(file, held));
+        return tree.whilePinned(file.file(), pinned -> keep(file, pinned));
       } catch (EdgewiseException refusal) {
-        if (!refusal.isRetryable() || waitedMs > store.waitForRoom().toMillis()) {
+        if (!refusal.isRetryable() || waitedMs > destination.waitForRoom().toMillis()) {
           throw refusal;
         }
         if (waitedMs == 0) {
@@ -136,14 +136,14 @@ final class OutputKeeping {
     }
   }
 
-  private JobOutput keep(Found file, Path held) throws IOException {
-    if (!Files.isRegularFile(held)) {
+  private JobOutput keep(Found file, Path pinned) throws IOException {
+    if (!Files.isRegularFile(pinned)) {
       throw new IOException(FileSearch.NOT_PLAIN);
     }
-    try (InputStream content = account.read(file.file(), held)) {
+    try (InputStream content = account.read(file.file(), pinned)) {
       String tenant = attempt.context.assignment().tenant();
-      JobOutput kept = store.keeper().keep(tenant, file.name(), Files.size(held), content);
-      return new JobOutput(file.name(), kept.sha256(), kept.size(), FileModes.of(held));
+      JobOutput kept = destination.store().keep(tenant, file.name(), Files.size(pinned), content);
+      return new JobOutput(file.name(), kept.sha256(), kept.size(), FileModes.of(pinned));
     }
   }
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Directories and patterns as the outputs of real commands. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(120)
-class OutputKeepingTest {
+class OutputSaverTest {
   @TempDir Path directory;
   @TempDir Path outside;
 

@@ -9,10 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps some of the disk free, by naming the attempt that has written most when it runs low.
- * Blocks.
+ * Keeps some of the disk free. When it runs low, this picks the attempt that has written most as
+ * the one to stop. All calls may block.
  */
-final class DiskFloor {
+final class FreeDiskGuard {
   private static final long LEAST_BYTES_TO_BLAME = 1 << 20;
 
   /** An attempt whose directory is on the disk. */
@@ -22,16 +22,16 @@ final class DiskFloor {
   }
 
   private final File disk;
-  private final long floorBytes;
+  private final long leastFreeBytes;
   private final long leastBytesToBlame;
   private final Set<Writer> writers = ConcurrentHashMap.newKeySet();
   private @Nullable Writer blamed; // Guarded by this.
   private volatile long freeWhenMeasured = Long.MAX_VALUE;
 
-  /** The floor lies above the free space at which the node stops taking jobs. */
-  DiskFloor(Path workDir, ByteSize minFreeDisk) {
+  /** It acts at one and a half times {@code minFreeDisk}, before the node would refuse jobs. */
+  FreeDiskGuard(Path workDir, ByteSize minFreeDisk) {
     disk = workDir.toFile();
-    floorBytes = minFreeDisk.bytes() * 3 / 2;
+    leastFreeBytes = minFreeDisk.bytes() * 3 / 2;
     // A job that has written little is not to blame for a disk that something else has filled.
     leastBytesToBlame = Math.max(LEAST_BYTES_TO_BLAME, minFreeDisk.bytes() / 4);
   }
@@ -54,22 +54,22 @@ final class DiskFloor {
 
   /** Returns whether the disk is low, and this attempt is the one to stop. */
   boolean blames(Writer writer, long freeBytes) throws IOException {
-    if (freeBytes >= floorBytes) {
+    if (freeBytes >= leastFreeBytes) {
       freeWhenMeasured = Long.MAX_VALUE;
       return false;
     }
-    return writer.equals(culprit());
+    return writer.equals(writerToStop());
   }
 
-  private synchronized @Nullable Writer culprit() throws IOException {
+  private synchronized @Nullable Writer writerToStop() throws IOException {
     if (blamed != null && writers.contains(blamed)) {
       return blamed;
     }
     long free = freeBytes();
-    // While the disk stays low, the directories are measured again only when it has sunk further.
-    boolean hasSunk = blamed != null || freeWhenMeasured - free >= LEAST_BYTES_TO_BLAME;
+    // While the disk stays low, the directories are measured again only if it has filled further.
+    boolean hasLessRoom = blamed != null || freeWhenMeasured - free >= LEAST_BYTES_TO_BLAME;
     blamed = null;
-    if (free < floorBytes && hasSunk) {
+    if (free < leastFreeBytes && hasLessRoom) {
       freeWhenMeasured = free;
       long most = leastBytesToBlame;
       for (Writer writer : writers) {
