@@ -27,7 +27,7 @@ final class CacheDirectory {
   record Holder(String node, boolean otherSite, long bytes) {}
 
   /** What a node of another site was last told. */
-  private record Told(long incarnation, long changes) {}
+  private record Announced(long incarnation, long changes) {}
 
   private final Peers peers;
   private final Calls calls;
@@ -35,13 +35,13 @@ final class CacheDirectory {
   private final ChunkStore chunks;
   private final CacheStats stats;
   private final Map<String, ContentQuery.Holdings> entries = new HashMap<>();
-  private final Map<String, Long> heardAt = new HashMap<>();
-  private final Map<String, Told> told = new HashMap<>();
+  private final Map<String, Long> heardAtMicros = new HashMap<>();
+  private final Map<String, Announced> announced = new HashMap<>();
   private Map<String, Long> listed = Map.of();
   private long listedChanges;
   private long serial;
-  private long refreshAt;
-  private long shareAt;
+  private long refreshAtMicros;
+  private long shareAtMicros;
 
   CacheDirectory(Peers peers, Calls calls, Loop loop, ChunkStore chunks, CacheStats stats) {
     this.peers = peers;
@@ -59,22 +59,22 @@ final class CacheDirectory {
     if (chunks.changes() != listedChanges) {
       listedChanges = chunks.changes();
       listed = chunks.largestObjects(OBJECTS_LISTED);
-      refreshAt = 0;
+      refreshAtMicros = 0;
     }
-    if (now >= refreshAt) {
-      refreshAt = now + REFRESH_MICROS;
+    if (now >= refreshAtMicros) {
+      refreshAtMicros = now + REFRESH_MICROS;
       board.accept(own());
       entries.keySet().removeIf(node -> peers.profileOf(node).isEmpty());
-      heardAt.keySet().retainAll(entries.keySet());
-      told.keySet().removeIf(node -> peers.profileOf(node).isEmpty());
+      heardAtMicros.keySet().retainAll(entries.keySet());
+      announced.keySet().removeIf(node -> peers.profileOf(node).isEmpty());
     }
-    if (now >= shareAt && listedChanges > 0) {
-      shareAt = now + SHARE_MICROS;
+    if (now >= shareAtMicros && listedChanges > 0) {
+      shareAtMicros = now + SHARE_MICROS;
       peers.profilesUp().filter(peers::isInOtherSite).toList().forEach(this::tell);
     }
   }
 
-  /** Returns false if its node is not known here yet. */
+  /** Takes another node's entry, and returns false if that node is not known here yet. */
   boolean learn(ContentQuery.Holdings entry) {
     ContentQuery.Holdings known = entries.get(entry.node());
     boolean ofAPeer =
@@ -87,7 +87,7 @@ final class CacheDirectory {
             || known.incarnation() != entry.incarnation()
             || known.serial() < entry.serial())) {
       entries.put(entry.node(), entry);
-      heardAt.put(entry.node(), loop.nowMicros());
+      heardAtMicros.put(entry.node(), loop.nowMicros());
     }
     return ofAPeer;
   }
@@ -135,7 +135,7 @@ final class CacheDirectory {
         .plus(beyond.timeFor(anywhere - inSite, Chunk.BYTES))
         .plus(origin.timeFor(Math.max(0, size - anywhere), Chunk.BYTES))
         .times(1e-3)
-        .olderBy(loop.nowMicros() - heardAt.getOrDefault(to.name(), loop.nowMicros()));
+        .olderBy(loop.nowMicros() - heardAtMicros.getOrDefault(to.name(), loop.nowMicros()));
   }
 
   private long bytesAt(NodeProfile node, String object) {
@@ -163,9 +163,9 @@ final class CacheDirectory {
 
   private void tell(NodeProfile peer) {
     String node = peer.name();
-    Told news = new Told(peer.incarnation(), listedChanges);
-    if (!news.equals(told.put(node, news))) {
-      calls.ask(node, new ContentQuery.Share(own())).onFailure(unheard -> told.remove(node));
+    Announced news = new Announced(peer.incarnation(), listedChanges);
+    if (!news.equals(announced.put(node, news))) {
+      calls.ask(node, new ContentQuery.Share(own())).onFailure(unheard -> announced.remove(node));
     }
   }
 }

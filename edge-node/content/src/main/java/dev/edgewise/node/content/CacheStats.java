@@ -12,12 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** How chunks were served, and how fast. For any thread. */
 public final class CacheStats {
-  /** Until measured: a gigabit LAN, and a little over and under 100 Mbit/s to sites and origins. */
+  /**
+   * Nanoseconds a byte, until they are measured: a gigabit LAN within the site, a little over 100
+   * Mbit/s to other sites, and 100 Mbit/s to origins.
+   */
   static final ContentQuery.Rates ASSUMED =
       new ContentQuery.Rates(
           TransferRates.assumed(10), TransferRates.assumed(70), TransferRates.assumed(80));
 
-  private static final double ASSUMED_STORE_NANOS = 4;
+  private static final double ASSUMED_STORE_NANOS_PER_BYTE = 4;
 
   private static final long BYPASS_COST = 100;
   private static final long MAX_STORE_COST = 10_000;
@@ -57,7 +60,7 @@ public final class CacheStats {
           Route.SITE, new TransferLog(ASSUMED.site().bulk(), BLOCK_MICROS),
           Route.OTHER_SITE, new TransferLog(ASSUMED.otherSite().bulk(), BLOCK_MICROS),
           Route.ORIGIN, new TransferLog(ASSUMED.origin().bulk(), BLOCK_MICROS),
-          Route.STORE, new TransferLog(ASSUMED_STORE_NANOS, BLOCK_MICROS));
+          Route.STORE, new TransferLog(ASSUMED_STORE_NANOS_PER_BYTE, BLOCK_MICROS));
   private long cost;
 
   CacheStats(@Nullable Costs configured) {
@@ -98,9 +101,9 @@ public final class CacheStats {
     failures.merge(cause, 1L, Long::sum);
   }
 
-  synchronized void timed(Route leg, Chunk chunk, long startNanos) {
+  synchronized void timed(Route route, Chunk chunk, long startNanos) {
     long now = System.nanoTime();
-    requireNonNull(logs.get(leg))
+    requireNonNull(logs.get(route))
         .observe(now / 1_000, chunk.bytes().length, (double) Math.max(1, now - startNanos));
   }
 
@@ -108,12 +111,13 @@ public final class CacheStats {
     return new ContentQuery.Rates(rates(Route.SITE), rates(Route.OTHER_SITE), rates(Route.ORIGIN));
   }
 
-  private synchronized TransferRates rates(Route leg) {
-    return requireNonNull(logs.get(leg)).rates(System.nanoTime() / 1_000);
+  private synchronized TransferRates rates(Route route) {
+    return requireNonNull(logs.get(route)).rates(System.nanoTime() / 1_000);
   }
 
   /**
-   * A fetch is a bypass and a write. The cost model needs a relay to cost no more than a bypass.
+   * Returns the configured costs, or else derives them from the measured rates. A fetch costs a
+   * bypass plus a write to the disk. A relay is capped at a bypass, as the policies require.
    */
   Costs costs() {
     if (configured != null) {

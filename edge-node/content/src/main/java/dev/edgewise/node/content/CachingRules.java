@@ -21,7 +21,7 @@ final class CachingRules {
   private final ClockReading askedAt;
   private final Map<String, String> directives = new HashMap<>();
 
-  /** If it {@code mayMove}, a redirect led here that need not do so next time. */
+  /** {@code mayMove} says that a redirect led here which may lead elsewhere next time. */
   CachingRules(OriginExchange response, boolean mayMove, ClockReading askedAt) {
     this.response = response;
     this.mayMove = mayMove;
@@ -69,7 +69,10 @@ final class CachingRules {
         freshness);
   }
 
-  /** A server also answers 304 when its file is older than the known one, but then names it. */
+  /**
+   * Returns whether a 304 carries the validators of another version. A server also answers 304 when
+   * its file has been replaced by an older one.
+   */
   boolean namesAnotherThan(ObjectVersion known) {
     String etag = header("ETag");
     if (etag != null && known.etag() != null) {
@@ -82,8 +85,9 @@ final class CachingRules {
   }
 
   /**
-   * A 304 that repeats no directive leaves the earlier ones standing. This node's time of day may
-   * be wrong, so it can make an answer older, but never gives it a lifetime.
+   * Returns how long the answer stays fresh. If it has no directives, as a 304 may not, the earlier
+   * ones still hold. This node's wall clock may be wrong, so it is used only to add to the answer's
+   * age, never to its lifetime.
    */
   ObjectVersion.Freshness freshness(ObjectVersion.Freshness earlier) {
     Instant date = response.date("Date").orElse(null);

@@ -8,7 +8,6 @@ import dev.edgewise.cache.store.Chunk;
 import dev.edgewise.cache.store.ChunkId;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.support.Calls;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +27,7 @@ final class ChunkPeers {
 
   private final Peers peers;
   private final Calls calls;
-  private final Context context;
+  private final LoopCalls onLoop;
   private final SitePolicy policy;
   private final CacheDirectory directory;
   private final LocalCache local;
@@ -41,14 +40,14 @@ final class ChunkPeers {
   ChunkPeers(
       Peers peers,
       Calls calls,
-      Context context,
+      LoopCalls onLoop,
       SitePolicy policy,
       CacheDirectory directory,
       LocalCache local,
       CacheStats stats) {
     this.peers = peers;
     this.calls = calls;
-    this.context = context;
+    this.onLoop = onLoop;
     this.policy = policy;
     this.directory = directory;
     this.local = local;
@@ -56,18 +55,18 @@ final class ChunkPeers {
   }
 
   /**
-   * If the chunk is to be fetched here, it is expected from now on. An owner that does not answer
-   * is added to the silent nodes, and none of those is asked.
+   * Asks the owner of the site's policy what to do about a chunk. If it is to be fetched here,
+   * other readers wait for that from now on.
+   *
+   * @param silent the nodes not to ask; an owner that does not answer is added
    */
   Plan plan(ChunkId id, Set<String> silent) {
-    return TransferPool.await(
-        context,
+    return onLoop.await(
         () ->
             advice(id, silent)
                 .map(
                     advice -> {
-                      // Done on the loop, so that it is expected before any other node can ask for
-                      // it.
+                      // On the loop, so that no other node's request for it can come first.
                       if (advice.fetch() && peers.self().name().equals(advice.holder())) {
                         local.expect(id);
                       }
@@ -111,14 +110,11 @@ final class ChunkPeers {
           @Override
           public Optional<Supplier<Chunk>> askEarly(int index) {
             if (inThisSite == null) {
-              inThisSite =
-                  TransferPool.await(
-                      context,
-                      () ->
-                          Future.succeededFuture(routeTo(source.node()) == CacheStats.Route.SITE));
+              inThisSite = onLoop.read(() -> routeTo(source.node()) == CacheStats.Route.SITE);
             }
             Semaphore permits = permitsByNode.get(source.node());
-            // A link between sites is the limit itself, and job traffic would wait twice as long.
+            // Between sites the link is the bottleneck, so asking early would only delay job
+            // traffic.
             return inThisSite && !permits.hasQueuedThreads() && permits.tryAcquire()
                 ? Optional.of(
                     send(
@@ -140,13 +136,15 @@ final class ChunkPeers {
     return send(node, query, permits);
   }
 
-  /** Gives a permit back when the answer comes, whether or not anybody waits for it. */
+  /**
+   * Takes over a permit, and releases it when the answer comes, whether or not anybody waits for
+   * it.
+   */
   private Supplier<Chunk> send(String node, ContentQuery<Chunk> query, Semaphore permits) {
     ClockReading askedAt = ClockReading.now();
     long start = System.nanoTime();
     CompletableFuture<Chunk> answer =
-        TransferPool.start(
-            context,
+        onLoop.start(
             () ->
                 calls
                     .ask(node, query)
@@ -154,7 +152,7 @@ final class ChunkPeers {
     var unused = answer.whenComplete((chunk, failure) -> permits.release());
     return () ->
         ObjectVersion.onAnotherClock(
-            TransferPool.await(answer), ClockReading.sentBy(node), askedAt);
+            LoopCalls.resultOf(answer), ClockReading.sentBy(node), askedAt);
   }
 
   /** On the loop. */
@@ -169,8 +167,7 @@ final class ChunkPeers {
     String holder = requireNonNull(advice.holder());
     Chunk sent =
         ObjectVersion.onAnotherClock(chunk, ClockReading.now(), ClockReading.sentTo(holder));
-    return TransferPool.await(
-        context,
+    return onLoop.await(
         () -> calls.ask(holder, new ContentQuery.KeepChunk(id, sent, advice)).otherwise(false));
   }
 }

@@ -47,7 +47,12 @@ final class ChunkRequests {
     this.afresh = afresh;
   }
 
-  /** Without a version, any will do. The reader means to go on up to the last index. */
+  /**
+   * Returns one chunk.
+   *
+   * @param version the one that it must be of; null if any will do
+   * @param lastIndex how far the reader means to go on, so that one request can fetch that far
+   */
   Served request(int index, @Nullable ObjectVersion version, int lastIndex) throws IOException {
     ChunkId id = new ChunkId(object, index);
     if (version != null && !version.storable()) {
@@ -84,7 +89,7 @@ final class ChunkRequests {
       return new Served(held.get(), parts.self());
     }
     ContentQuery.Rates rates = stats.rates();
-    boolean abroadIsQuicker =
+    boolean otherSitesBeatOrigin =
         source instanceof ContentSource.Url && rates.otherSite().bulk() <= rates.origin().bulk();
     Set<String> near = new LinkedHashSet<>();
     List<String> lastResort = new ArrayList<>();
@@ -94,7 +99,8 @@ final class ChunkRequests {
     plan.holders()
         .forEach(
             holder ->
-                (!holder.otherSite() || abroadIsQuicker ? near : lastResort).add(holder.node()));
+                (!holder.otherSite() || otherSitesBeatOrigin ? near : lastResort)
+                    .add(holder.node()));
     try {
       return fromPeers(near, id, identity)
           .orElseGet(() -> fromOrigin(id, version, () -> endOfGap(id.index(), version, lastIndex)));
@@ -149,7 +155,7 @@ final class ChunkRequests {
     return end;
   }
 
-  /** Makes the caches hold what the policy thinks they do, and returns what the request came to. */
+  /** Stores the chunk where the policy has placed it, and returns how the request counts. */
   private CacheStats.Service place(ChunkId id, Served served, ContentQuery.Advice advice)
       throws IOException {
     String holder = advice.holder();

@@ -29,12 +29,15 @@ record ClockReading(String clock, long millis) {
             : System.nanoTime() / 1_000_000);
   }
 
-  /** The time at which a node answers with a chunk: nodes have no clock in common. */
+  /**
+   * The zero of a clock that starts when the node sends a chunk. Nodes share no clock, so a chunk's
+   * freshness travels relative to that moment.
+   */
   static ClockReading sentBy(String node) {
     return new ClockReading("sent by " + node, 0);
   }
 
-  /** The time at which a node is handed a chunk to keep. */
+  /** Like {@link #sentBy}, for a chunk that is sent to the node to keep. */
   static ClockReading sentTo(String node) {
     return new ClockReading("sent to " + node, 0);
   }

@@ -22,8 +22,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The node's files and cache, put together, as clients and other nodes use them. On the node's
- * loop.
+ * Wires the node's stored objects and its cache together, and serves them to clients and other
+ * nodes. Call it on the node's loop unless a method says that it blocks.
  */
 public final class Content implements AutoCloseable {
 
@@ -44,6 +44,7 @@ public final class Content implements AutoCloseable {
   private final Peers peers;
   private final Loop loop;
   private final Context context;
+  private final LoopCalls onLoop;
   private final OriginClient origins = new OriginClient(new Proxies(System.getenv()));
   private final ContentStores stores;
   private final LocalCache local;
@@ -65,6 +66,7 @@ public final class Content implements AutoCloseable {
     this.peers = peers;
     this.loop = loop;
     this.context = context;
+    this.onLoop = new LoopCalls(context);
     this.self = peers.self().name();
     this.stores = stores;
     CacheStats stats = stores.stats();
@@ -75,13 +77,8 @@ public final class Content implements AutoCloseable {
     local = new LocalCache(stores.chunks(), stats, stores.space()::spareForCache);
     policy = new SitePolicy(peers, loop, stores.settings().policy());
     directory = new CacheDirectory(peers, calls, loop, stores.chunks(), stats);
-    ChunkPeers neighbours = new ChunkPeers(peers, calls, context, policy, directory, local, stats);
-    objects =
-        new StoredObjects(
-            self,
-            stores,
-            neighbours,
-            () -> TransferPool.await(context, () -> Future.succeededFuture(inUse.get())));
+    ChunkPeers neighbours = new ChunkPeers(peers, calls, onLoop, policy, directory, local, stats);
+    objects = new StoredObjects(self, stores, neighbours, () -> onLoop.read(() -> inUse.get()));
     OriginAccess access =
         new OriginAccess(
             self,
@@ -105,7 +102,8 @@ public final class Content implements AutoCloseable {
   /** Returns the core's port, which puts inputs into these directories. */
   public JobFiles jobFiles(InputDirectories directories) {
     InputFiles inputs = new InputFiles(cache, directories, staging, stores.space());
-    return new JobFileTransfers(peers, loop, directory, cache, objects, inputs, collecting);
+    InputLocations locations = new InputLocations(peers, directory, cache, objects);
+    return new JobFileTransfers(peers, loop, locations, objects, inputs, collecting);
   }
 
   /**
@@ -120,7 +118,7 @@ public final class Content implements AutoCloseable {
   public void start(Consumer<ContentQuery.Holdings> board, Supplier<Set<String>> objectsInUse) {
     inUse = objectsInUse;
     directory.publishTo(board);
-    // Not at once, as the core is still reading which outputs its waiting jobs need.
+    // The first expiry waits, as the core is still reading which outputs its waiting jobs need.
     loop.after(FIRST_EXPIRY_MICROS, this::expireNowAndThen);
   }
 
@@ -152,7 +150,7 @@ public final class Content implements AutoCloseable {
   private void write(Supplier<Future<List<Buffer>>> batches, OutputStream file) throws IOException {
     List<Buffer> batch;
     do {
-      batch = TransferPool.await(context, batches);
+      batch = onLoop.await(batches);
       for (Buffer piece : batch) {
         file.write(piece.getBytes());
       }
@@ -161,16 +159,13 @@ public final class Content implements AutoCloseable {
 
   /** Blocks a transfer thread until a step on the loop is done. */
   public void await(Supplier<Future<?>> step) {
-    TransferPool.await(context, () -> step.get().map(true));
+    onLoop.await(() -> step.get().map(true));
   }
 
-  /** Blocks a transfer thread. A node that is down counts too. */
+  /** Returns whether any peer, up or down, has credentials for the URL. It blocks. */
   private boolean isGuardedElsewhere(WebAddress url) {
-    return TransferPool.await(
-        context,
-        () ->
-            Future.succeededFuture(
-                peers.all().stream().anyMatch(peer -> peer.profile().origins().isGuarded(url))));
+    return onLoop.read(
+        () -> peers.all().stream().anyMatch(peer -> peer.profile().origins().isGuarded(url)));
   }
 
   private Future<Chunk> readChunk(ContentQuery.ReadChunk read) {

@@ -20,7 +20,7 @@ public sealed interface ContentQuery<T> extends Query<T> {
    * A policy's decision, in the names of nodes.
    *
    * @param holder where the chunk is to be from now on; null for a bypass
-   * @param fetch whether that is new
+   * @param fetch whether the holder has yet to store it
    * @param term changes whenever the policy starts afresh
    */
   record Advice(@Nullable String holder, boolean fetch, @Nullable ChunkId evicted, long term) {

@@ -31,9 +31,12 @@ public sealed interface ContentSource {
   }
 
   /**
-   * The URL is part of the key, or one origin could poison the checksums of all others. With a
-   * checksum, its query and password are not, so that a URL that is signed anew finds the copy.
-   * That copy is the tenant's own, or a checksum would do in place of a signature.
+   * An object at a URL.
+   *
+   * <p>The key always includes the URL, or one origin could plant wrong content under a checksum
+   * that another serves. With a checksum, the key leaves out the query and the password, so that a
+   * newly signed URL finds the cached copy. It then includes the tenant, or anyone who knew the
+   * checksum could read the copy without a signature.
    *
    * @param tenant null to key it by its whole URL, for all who know that
    * @param guarded whether it is read with credentials, which makes any copy the tenant's own
@@ -53,7 +56,7 @@ public sealed interface ContentSource {
     public String key() {
       String unsigned = WebAddress.shown(url);
       if (guarded) {
-        // No other key's text begins with a line break, so no copy from before is taken for it.
+        // The leading line break sets it apart from copies cached before there were credentials.
         return keyOf("\n" + tenant + "\n" + (sha256 == null ? url : unsigned) + " " + sha256);
       }
       return keyOf(

@@ -35,7 +35,10 @@ final class DiskSpace {
     return unreserved(cacheDirectory, cacheDisk);
   }
 
-  /** Starts an empty reservation on a directory's disk. What is written no longer needs one. */
+  /**
+   * Starts an empty reservation on a directory's disk. The bytes that have been written are
+   * deducted from it, since the disk's free space shows them.
+   */
   Reservation open(Path directory, LongSupplier writtenBytes) throws IOException {
     Reservation reservation =
         new Reservation(directory.toFile(), Files.getFileStore(directory).name(), writtenBytes);
@@ -46,7 +49,7 @@ final class DiskSpace {
   }
 
   private synchronized long unreserved(File directory, String disk) {
-    // Read in this order, bytes that are written in between count twice, and never not at all.
+    // Reservations are read first, so a write between the two reads counts twice and is not missed.
     long reserved =
         reservations.stream()
             .filter(reservation -> reservation.disk.equals(disk))
@@ -92,8 +95,9 @@ final class DiskSpace {
     }
 
     /**
-     * If there is no room, ends the reservation and has its files emptied before another can ask.
-     * Transfers that reach the end of the disk together would otherwise all give up.
+     * Like {@link #growTo}, but on failure it also ends the reservation and empties its files,
+     * before any other transfer can ask. So when several fill the disk together, the rest can go
+     * on.
      */
     boolean growOrGiveBack(long total, Closeable files) throws IOException {
       synchronized (DiskSpace.this) {

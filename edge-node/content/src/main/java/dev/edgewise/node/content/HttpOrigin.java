@@ -30,8 +30,8 @@ final class HttpOrigin implements Origin {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
 
   /**
-   * Above the number of readers, since one whose answer is closed starts over if there are no
-   * ranges.
+   * The most open answers that are kept. It is above the number of readers, since a reader whose
+   * answer is closed must start over if the server has no ranges.
    */
   private static final int MAX_IDLE = 32;
 
@@ -71,10 +71,10 @@ final class HttpOrigin implements Origin {
 
   @Override
   public Chunk read(int index, @Nullable ObjectVersion expected, IntSupplier lastWanted) {
-    return persistently(() -> tryRead(index, expected, lastWanted));
+    return withRetries(() -> tryRead(index, expected, lastWanted));
   }
 
-  private <T> T persistently(Try<T> request) {
+  private <T> T withRetries(Try<T> request) {
     int failures = 0;
     Duration waited = Duration.ZERO;
     while (true) {
@@ -136,7 +136,7 @@ final class HttpOrigin implements Origin {
       // A request that skipped the redirects knows less of the version's freshness.
       Chunk chunk = requireNonNullElse(expected, version).label(answer.read(index));
       last = new Last(index, chunk, version.identity());
-      park(answer);
+      keepOpen(answer);
       return chunk;
     } catch (IOException | RuntimeException e) {
       answer.close();
@@ -160,7 +160,7 @@ final class HttpOrigin implements Origin {
 
   @Override
   public ObjectVersion revalidate(ObjectVersion known) {
-    return persistently(
+    return withRetries(
         () -> {
           try {
             return tryRevalidate(known);
@@ -190,7 +190,7 @@ final class HttpOrigin implements Origin {
     }
     OriginAnswer answer =
         redirects.follow(source, address, url -> cameFrom(known, url) ? conditions : Map.of());
-    if (answer.mistakes(known)) {
+    if (answer.confirmsAnotherThan(known)) {
       answer.close();
       answer = redirects.follow(source, address, url -> Map.of());
     }
@@ -198,7 +198,7 @@ final class HttpOrigin implements Origin {
     if (renewed.isPresent()) {
       answer.close();
     } else {
-      park(answer);
+      keepOpen(answer);
     }
     ObjectVersion current = renewed.orElseGet(answer::version);
     finalUrls.put(current.identity(), answer.url());
@@ -243,9 +243,9 @@ final class HttpOrigin implements Origin {
     return nearest.orElse(null);
   }
 
-  // An answer that cannot be joined is one reader's only way to the rest, so it is never dropped.
-  private synchronized void park(OriginAnswer answer) {
-    if (!answer.isSpent() || answer.distanceTo(0) == 0) {
+  // If a version is not joinable, no new request can resume it, so its answer is never dropped.
+  private synchronized void keepOpen(OriginAnswer answer) {
+    if (!answer.isFullyRead() || answer.distanceTo(0) == 0) {
       idle.add(answer);
     } else {
       answer.close();

@@ -138,7 +138,7 @@ final class InputCopy implements AutoCloseable {
     outOfRoom = outOfRoom || !room.growOrGiveBack(totalBytes + moreBytes, this::emptyFiles);
   }
 
-  // Emptied, since deleting the one that is open would free nothing.
+  // They are truncated, since deleting the file that is still open would free no space.
   private void emptyFiles() throws IOException {
     for (Path file : files) {
       Files.write(file, new byte[0]);

@@ -18,7 +18,7 @@ record InputSample(List<JobInput> exact, List<JobInput> typical, double scale) {
 
   private record Sized(JobInput input, long bytes) {}
 
-  /** Takes more inputs than can be priced. */
+  /** Samples a list of more than {@link #MAX_PRICED} inputs. */
   static InputSample of(List<JobInput> inputs, ToLongFunction<JobInput> size) {
     List<JobInput> largestFirst =
         inputs.stream()

@@ -37,7 +37,7 @@ final class ObjectClock implements InstantSource {
 
   /** Blocks. */
   synchronized void save() throws IOException {
-    // Moved into place, or a crash could leave it with the time of day.
+    // Dated first and then moved into place, or a crash could leave it with the wall clock's time.
     Path next = Files.write(mark.resolveSibling(mark.getFileName() + ".new"), new byte[0]);
     Files.setLastModifiedTime(next, FileTime.from(instant()));
     Files.move(next, mark, StandardCopyOption.ATOMIC_MOVE);

@@ -49,7 +49,7 @@ final class OriginAnswer implements AutoCloseable {
   }
 
   /** Returns whether it is a 304 that speaks of another version than the known one. */
-  boolean mistakes(ObjectVersion known) {
+  boolean confirmsAnotherThan(ObjectVersion known) {
     return status == 304 && rules.namesAnotherThan(known);
   }
 
@@ -70,7 +70,7 @@ final class OriginAnswer implements AutoCloseable {
     return offset >= position && (offset < end || offset == 0) ? offset - position : -1;
   }
 
-  boolean isSpent() {
+  boolean isFullyRead() {
     return position >= end;
   }
 
@@ -88,7 +88,7 @@ final class OriginAnswer implements AutoCloseable {
     int count = body.readNBytes(bytes, 0, bytes.length);
     position += count;
     if (count == bytes.length) {
-      if (isSpent()) {
+      if (isFullyRead()) {
         var unused = body.read(); // Reading the end gives the connection back for reuse.
       }
       return bytes;

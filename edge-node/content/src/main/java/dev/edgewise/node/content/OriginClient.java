@@ -62,7 +62,10 @@ final class OriginClient implements AutoCloseable {
     this.proxies = proxies;
   }
 
-  /** The answer bears the URL as it is given here, however its signature has it escaped. */
+  /**
+   * The exchange keeps {@code url} as it is given, though the signed request may escape it
+   * differently.
+   */
   OriginExchange get(WebAddress url, OriginRequest signed, Map<String, String> headers)
       throws IOException {
     Optional<Proxies.Proxy> proxy = proxies.of(url);
@@ -93,10 +96,12 @@ final class OriginClient implements AutoCloseable {
         byProxy
             .computeIfAbsent(proxy, OriginClient::newClient)
             .executeOpen(
-                new HttpHost(url.scheme(), bare(url.host()), url.port()), request, signIn(proxy)));
+                new HttpHost(url.scheme(), bare(url.host()), url.port()),
+                request,
+                proxyAuthentication(proxy)));
   }
 
-  private static HttpContext signIn(Optional<Proxies.Proxy> proxy) {
+  private static HttpContext proxyAuthentication(Optional<Proxies.Proxy> proxy) {
     ContextBuilder context = ContextBuilder.create();
     String userInfo = proxy.map(Proxies.Proxy::userInfo).orElse(null);
     if (userInfo != null) {

@@ -23,7 +23,9 @@ final class ReadThrough {
   private final Cache<String, ObjectVersion> versions =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(VERSIONS_REMEMBERED).build();
 
-  /** Objects whose last reading went wrong, perhaps through a cached copy. */
+  /**
+   * Objects whose last reading failed, perhaps from a bad cached copy. The next goes to the origin.
+   */
   private final Cache<String, Boolean> suspect =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(VERSIONS_REMEMBERED).build();
 

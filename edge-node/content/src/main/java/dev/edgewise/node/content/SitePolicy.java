@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one caching policy of a site. The first by name of its caches that are up owns it, so each
- * part of a split site has an owner too. On the node's loop.
+ * The one caching policy of a site. Of the site's caching nodes that are up, the first by name owns
+ * it, so each part of a split site has an owner too. On the node's loop.
  */
 final class SitePolicy {
   /*
    * A policy is made for fixed caches and costs. When either changes, a new term begins with a new
-   * policy. It loses the counts and nothing else: see ChunkStore on what is left over.
+   * policy. Only the policy's counts are lost. ChunkStore says what becomes of older terms' chunks.
    */
 
   private static final long LEAST_TERM_MICROS = 600_000_000;

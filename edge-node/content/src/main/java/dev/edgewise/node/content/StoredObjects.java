@@ -106,7 +106,7 @@ final class StoredObjects {
       return new JobOutput(
           name, store(tenant, size, file -> Streams.copy(content, file)).sha256(), size);
     } catch (NoRoomException full) {
-      throw (EdgewiseException) TransferPool.inWords(full);
+      throw TransferPool.noRoom(full);
     }
   }
 

@@ -2,17 +2,16 @@ package dev.edgewise.node.content;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.cache.store.NoRoomException;
+import dev.edgewise.node.support.DaemonThreads;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 
 /** A bounded pool for blocking work, whose results come back on the node's loop. */
 final class TransferPool implements AutoCloseable {
@@ -34,11 +33,7 @@ final class TransferPool implements AutoCloseable {
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(waiting),
-            work -> {
-              Thread thread = new Thread(work, "edgewise-transfer");
-              thread.setDaemon(true);
-              return thread;
-            });
+            DaemonThreads.named("edgewise-transfer"));
     pool.allowCoreThreadTimeOut(true);
   }
 
@@ -69,47 +64,20 @@ final class TransferPool implements AutoCloseable {
         });
   }
 
-  /** Runs a step on the loop and blocks this thread, which must be another, for its result. */
-  static <T> T await(Context context, Supplier<Future<T>> step) {
-    return await(start(context, step));
-  }
-
-  /** Runs a step on the loop, for a thread that waits for its result later. */
-  static <T> CompletableFuture<T> start(Context context, Supplier<Future<T>> step) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    try {
-      context.runOnContext(
-          now ->
-              Future.succeededFuture()
-                  .compose(started -> step.get())
-                  .onComplete(result::complete, result::completeExceptionally));
-    } catch (RejectedExecutionException e) {
-      result.completeExceptionally(stopping());
-    }
-    return result;
-  }
-
-  static <T> T await(CompletableFuture<T> result) {
-    try {
-      return result.get();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof EdgewiseException refusal
-          ? refusal
-          : new EdgewiseException(503, String.valueOf(e.getCause()));
-    } catch (InterruptedException e) {
-      throw stopping();
-    }
-  }
-
+  /** Returns the failure of a transfer whose thread was interrupted, as closing the pool does. */
   static EdgewiseException stopping() {
     return new EdgewiseException(503, "the node is stopping");
   }
 
-  static Exception inWords(Exception failure) {
+  static EdgewiseException noRoom(NoRoomException full) {
+    return new EdgewiseException(
+        full.isTemporary() ? 429 : 413,
+        "there is no room for it (limits.objects): " + full.getMessage());
+  }
+
+  private static Exception inWords(Exception failure) {
     if (failure instanceof NoRoomException full) {
-      return new EdgewiseException(
-          full.isTemporary() ? 429 : 413,
-          "there is no room for it (limits.objects): " + full.getMessage());
+      return noRoom(full);
     }
     if (failure instanceof ChangedException) {
       return new EdgewiseException(502, String.valueOf(failure.getMessage()));
