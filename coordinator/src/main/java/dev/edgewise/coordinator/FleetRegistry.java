@@ -147,16 +147,17 @@ final class FleetRegistry {
           409, "the limit of " + MAX_INVITATIONS + " unexpired invitations is reached");
     }
     // A machine's image may hold an earlier release, which cannot read the standbys' addresses.
-    List<Invitation.Door> doors =
+    List<Invitation.Endpoint> endpoints =
         Stream.concat(
                 find(name).stream(),
                 state.roster().standbys().limit(lease == null ? Newcomers.MAX_STANDBYS : 0))
             .flatMap(
                 member ->
                     Stream.ofNullable(member.contact().link())
-                        .map(address -> new Invitation.Door(address, member.fingerprint())))
+                        .map(address -> new Invitation.Endpoint(address, member.fingerprint())))
             .toList();
-    Invitation invitation = new Invitation(doors, Crypto.newSecret(), lease == null ? null : site);
+    Invitation invitation =
+        new Invitation(endpoints, Crypto.newSecret(), lease == null ? null : site);
     Instant now = clock.now();
     Instant expiresAt = now.plus(validFor).truncatedTo(ChronoUnit.MILLIS);
     tickets.add(

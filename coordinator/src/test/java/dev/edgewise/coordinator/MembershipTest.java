@@ -34,7 +34,7 @@ class MembershipTest {
       String wrongPin =
           "invitation: "
               + new Invitation(
-                      List.of(new Invitation.Door(real.issuer().address(), Crypto.newSecret())),
+                      List.of(new Invitation.Endpoint(real.issuer().address(), Crypto.newSecret())),
                       real.secret(),
                       null)
                   .toWord();

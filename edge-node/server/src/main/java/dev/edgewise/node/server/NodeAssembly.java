@@ -49,9 +49,9 @@ import dev.edgewise.node.store.AuditFile;
 import dev.edgewise.node.store.Backup;
 import dev.edgewise.node.store.SqliteJournal;
 import dev.edgewise.node.support.Calls;
-import dev.edgewise.node.support.Crossing;
 import dev.edgewise.node.support.EventLoop;
 import dev.edgewise.node.support.Hosts;
+import dev.edgewise.node.support.LoopHandoff;
 import dev.edgewise.node.transport.PeerTransport;
 import dev.edgewise.node.transport.fleet.FleetFiles;
 import dev.edgewise.node.transport.fleet.FleetMember;
@@ -89,7 +89,7 @@ final class NodeAssembly {
   private final Site site;
   private final @Nullable Application application;
   private final EventLoop loop;
-  private final Crossing toSite;
+  private final LoopHandoff toSite;
   private final ClientListeners listeners;
   private final @Nullable FleetConnection fleet;
   private final PeerTransport transport;
@@ -137,7 +137,7 @@ final class NodeAssembly {
         application == null
             ? siteLoop
             : teardown.keep(new BorrowedLoop(application.vertx())).loop();
-    toSite = application == null ? Crossing.NONE : new Crossing(siteLoop, loop);
+    toSite = application == null ? LoopHandoff.NONE : new LoopHandoff(siteLoop, loop);
     listeners = new ClientListeners(config, identity, disk.directory());
     if (application != null) {
       listeners.checkPortsAreFree();

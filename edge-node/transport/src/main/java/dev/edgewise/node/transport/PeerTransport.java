@@ -33,7 +33,7 @@ public final class PeerTransport implements Network {
   /** A neighbour that has not written to the board for this long is tried by the links instead. */
   private static final long ON_BOARD_MICROS = 3_000_000;
 
-  private record Neighbour(BoardEntry entry, long seenAt) {}
+  private record Neighbour(BoardEntry entry, long seenAtMicros) {}
 
   private final Loop loop;
   private final NodeIdentity identity;
@@ -141,6 +141,6 @@ public final class PeerTransport implements Network {
   }
 
   private boolean isStale(Neighbour neighbour) {
-    return loop.nowMicros() - neighbour.seenAt() > ON_BOARD_MICROS;
+    return loop.nowMicros() - neighbour.seenAtMicros() > ON_BOARD_MICROS;
   }
 }

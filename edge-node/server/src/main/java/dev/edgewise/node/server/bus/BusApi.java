@@ -2,7 +2,7 @@ package dev.edgewise.node.server.bus;
 
 import dev.edgewise.api.internal.Addresses;
 import dev.edgewise.node.server.access.Caller;
-import dev.edgewise.node.support.Crossing;
+import dev.edgewise.node.support.LoopHandoff;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
@@ -13,29 +13,29 @@ public final class BusApi {
 
   /** Completes when the other nodes of the site can see the addresses. */
   public static Future<?> serve(
-      EventBus bus, Crossing crossing, String node, BusOperations operations) {
+      EventBus bus, LoopHandoff handoff, String node, BusOperations operations) {
     return Future.all(
         operations.byAddress().entrySet().stream()
             .map(
                 served ->
-                    crossing.call(
+                    handoff.call(
                         () ->
                             bus.consumer(
                                     Addresses.on(node, served.getKey()),
-                                    message -> answer(message, served.getValue(), crossing))
+                                    message -> answer(message, served.getValue(), handoff))
                                 .completion()))
             .toList());
   }
 
   private static void answer(
-      Message<Object> message, BusOperations.Operation operation, Crossing crossing) {
+      Message<Object> message, BusOperations.Operation operation, LoopHandoff handoff) {
     BusRequest request = new BusRequest(message, Caller.Channel.BUS);
-    crossing
+    handoff
         .toLoop()
         .execute(
             () ->
                 request
                     .passTo(operation)
-                    .onComplete(outcome -> crossing.toBus().execute(() -> request.reply(outcome))));
+                    .onComplete(outcome -> handoff.toBus().execute(() -> request.reply(outcome))));
   }
 }

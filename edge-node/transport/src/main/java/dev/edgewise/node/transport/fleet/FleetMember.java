@@ -122,7 +122,7 @@ public final class FleetMember implements NodeIdentity {
   }
 
   /**
-   * Takes a roster if it is genuine, newer and forgets nothing, and stores it. Call it on the
+   * Adopts and stores a roster, if it is genuine and builds on the current one. Call it on the
    * node's loop.
    */
   public void offer(Roster.Signed signed, Context context) {
@@ -154,7 +154,8 @@ public final class FleetMember implements NodeIdentity {
     if (next.lineage() != null) {
       return next.hasSeen(known.stamp());
     }
-    // A coordinator of an earlier release cannot merge, so it is refused only for a revoked node.
+    // A coordinator of an earlier release cannot merge rosters. So its roster is refused only if it
+    // would bring back a revoked node.
     Set<String> revoked = Set.copyOf(known.revokedKeys());
     return next.members().stream()
         .filter(member -> !member.equals(view.members().get(member.name())))

@@ -13,31 +13,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a new node needs to join, as one word to copy.
  *
- * @param doors the coordinator first, and then the standbys that may have taken its place
+ * @param endpoints the coordinator first, and then the standbys that may have taken its place
  * @param machine the name that a cloud machine must take; null in any other node's invitation
  */
-public record Invitation(List<Door> doors, String secret, @Nullable String machine) {
+public record Invitation(List<Endpoint> endpoints, String secret, @Nullable String machine) {
   private static final String PREFIX = "ew1.";
-  private static final String DOOR = "(\\S+:\\d{1,5}) (\\p{XDigit}{64})";
-  private static final Pattern STANDBY = Pattern.compile(DOOR);
+  private static final String ENDPOINT = "(\\S+:\\d{1,5}) (\\p{XDigit}{64})";
+  private static final Pattern STANDBY = Pattern.compile(ENDPOINT);
   private static final Pattern CONTENT =
-      Pattern.compile(DOOR + " (\\p{XDigit}{64})(?: (\\S+))?((?:\n" + DOOR + "){0,16})");
+      Pattern.compile(ENDPOINT + " (\\p{XDigit}{64})(?: (\\S+))?((?:\n" + ENDPOINT + "){0,16})");
 
   /**
-   * Where to ask.
+   * A node at which the invitation can be redeemed.
    *
    * @param address a link address
    * @param pin the fingerprint of the key of the node there, so that the secret goes to no one else
    */
-  public record Door(String address, String pin) {
+  public record Endpoint(String address, String pin) {
     String text() {
       return address + " " + pin;
     }
   }
 
-  /** Returns the door of the coordinator that made it. */
-  public Door issuer() {
-    return doors.get(0);
+  /** Returns the endpoint of the coordinator that made it. */
+  public Endpoint issuer() {
+    return endpoints.get(0);
   }
 
   public static Invitation parse(String word) {
@@ -53,7 +53,7 @@ public record Invitation(List<Door> doors, String secret, @Nullable String machi
       if (parts.matches()) {
         return new Invitation(
             Stream.concat(Stream.of(parts), STANDBY.matcher(parts.group(5)).results())
-                .map(door -> new Door(door.group(1), door.group(2)))
+                .map(endpoint -> new Endpoint(endpoint.group(1), endpoint.group(2)))
                 .toList(),
             parts.group(3),
             parts.group(4));
@@ -73,7 +73,10 @@ public record Invitation(List<Door> doors, String secret, @Nullable String machi
             + " "
             + secret
             + (machine == null ? "" : " " + machine)
-            + doors.stream().skip(1).map(door -> "\n" + door.text()).collect(Collectors.joining());
+            + endpoints.stream()
+                .skip(1)
+                .map(endpoint -> "\n" + endpoint.text())
+                .collect(Collectors.joining());
     return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(text.getBytes(UTF_8));
   }
 

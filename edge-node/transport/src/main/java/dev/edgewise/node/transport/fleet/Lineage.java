@@ -8,11 +8,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The rosters that went into one. A version cannot say that, since a coordinator that was restored
- * from a backup signs high versions of an old roster.
+ * Records which earlier rosters a roster builds on. Its version alone cannot tell, since a
+ * coordinator that was restored from a backup gives high versions to an outdated roster.
  *
  * @param signer stands for one start of one coordinator, whose rosters each build on the last
- * @param seen for each signer, the latest of its versions that went in
+ * @param seen for each signer, the latest of its versions that this builds on
  * @param added for each member and token, the roster that added it
  */
 public record Lineage(String signer, Map<String, Long> seen, Map<String, Stamp> added) {
@@ -53,7 +53,10 @@ public record Lineage(String signer, Map<String, Long> seen, Map<String, Stamp> 
     return new Lineage(UNNAMED, Map.of(UNNAMED, version), added);
   }
 
-  /** A roster from before every signer that is remembered counts as seen. */
+  /**
+   * Returns whether this builds on that roster. Old signers are forgotten at a limit, so a roster
+   * older than all that are remembered counts as seen.
+   */
   public boolean hasSeen(Stamp roster) {
     Long latest = seen.get(roster.signer());
     return latest != null
@@ -78,7 +81,7 @@ public record Lineage(String signer, Map<String, Long> seen, Map<String, Stamp> 
     return new Lineage(roster.signer(), all, kept);
   }
 
-  /** Returns what has seen both, with the other's stamps for the entries that are taken from it. */
+  /** Returns the lineage of a merge of both. The entries taken from the other keep its stamps. */
   public Lineage with(Lineage other, Stream<String> taken) {
     Map<String, Long> all = new TreeMap<>(seen);
     other.seen.forEach((each, version) -> all.merge(each, version, Math::max));

@@ -4,7 +4,10 @@ import dev.edgewise.node.transport.trust.OwnCertificate;
 import dev.edgewise.node.transport.trust.SiteKey;
 import java.security.cert.X509Certificate;
 
-/** Whom a node trusts, and how it proves itself to them. */
+/**
+ * Whom a node trusts, and how it proves itself to them. For any thread. Outside a fleet, the two
+ * methods that give certificates block to read a file.
+ */
 public sealed interface NodeIdentity permits StandaloneIdentity, FleetMember {
   String site();
 

@@ -36,7 +36,7 @@ public record Roster(
     return new Lineage.Stamp(lineage == null ? Lineage.UNNAMED : lineage.signer(), version);
   }
 
-  /** Returns whether that roster is this one, or went into it. */
+  /** Returns whether this is that roster, or builds on it. */
   public boolean hasSeen(Lineage.Stamp other) {
     return lineage == null
         ? other.signer().equals(Lineage.UNNAMED) && other.version() <= version

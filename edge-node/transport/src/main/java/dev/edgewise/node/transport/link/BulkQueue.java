@@ -22,8 +22,8 @@ final class BulkQueue {
   private final Deque<Buffer> waiting = new ArrayDeque<>();
   private long waitingBytes;
   private int sentOfFirst;
-  private long inFlight;
-  private long periodStart;
+  private long inFlightBytes;
+  private long periodStartMicros;
   private long ackedThisPeriod;
   private long ackedLastPeriod;
   private Buffer arriving = Buffer.buffer();
@@ -42,14 +42,14 @@ final class BulkQueue {
     Buffer encoded = Frames.encode(message);
     waiting.add(encoded);
     waitingBytes += encoded.length();
-    feed();
+    sendWithinWindow();
     return true;
   }
 
   void acknowledged(int bytes) {
-    inFlight -= bytes;
+    inFlightBytes -= bytes;
     ackedThisPeriod += bytes;
-    feed();
+    sendWithinWindow();
   }
 
   /** Returns the message that this chunk completes, if it does. */
@@ -72,20 +72,20 @@ final class BulkQueue {
     return Frames.decode(whole.slice(Integer.BYTES, whole.length()));
   }
 
-  private void feed() {
-    long elapsed = loop.nowMicros() - periodStart;
+  private void sendWithinWindow() {
+    long elapsed = loop.nowMicros() - periodStartMicros;
     if (elapsed >= PERIOD_MICROS) {
       ackedLastPeriod = ackedThisPeriod * PERIOD_MICROS / elapsed;
       ackedThisPeriod = 0;
-      periodStart += elapsed;
+      periodStartMicros += elapsed;
     }
     while (!waiting.isEmpty()
-        && inFlight < MIN_WINDOW_BYTES + Math.max(ackedLastPeriod, ackedThisPeriod)) {
+        && inFlightBytes < MIN_WINDOW_BYTES + Math.max(ackedLastPeriod, ackedThisPeriod)) {
       Buffer first = waiting.element();
       byte[] chunk =
           first.getBytes(sentOfFirst, Math.min(first.length(), sentOfFirst + CHUNK_BYTES));
       sentOfFirst += chunk.length;
-      inFlight += chunk.length;
+      inFlightBytes += chunk.length;
       waitingBytes -= chunk.length;
       boolean last = sentOfFirst == first.length();
       if (last) {

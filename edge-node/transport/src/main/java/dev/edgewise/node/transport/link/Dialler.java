@@ -23,7 +23,7 @@ final class Dialler {
   private boolean connected;
   private int failures;
   private long outageFailures;
-  private long nextAt;
+  private long nextAtMicros;
   private String lastError = "";
 
   Dialler(String peer, String address, Loop loop) {
@@ -38,7 +38,7 @@ final class Dialler {
 
   /** Dials if it is time. The listener gets the new link, and a task to run when it closes. */
   void dialIfDue(NetClient client, BiConsumer<Link, Runnable> onConnect) {
-    if (busy || loop.nowMicros() < nextAt) {
+    if (busy || loop.nowMicros() < nextAtMicros) {
       return;
     }
     busy = true;
@@ -62,7 +62,7 @@ final class Dialler {
   /** For when the peer has dialled this node, and so is likely to be reachable again. */
   void resetBackOff() {
     failures = 0;
-    nextAt = 0;
+    nextAtMicros = 0;
   }
 
   void admitted() {
@@ -90,7 +90,7 @@ final class Dialler {
   private void failed(String error) {
     busy = false;
     lastError = error;
-    nextAt =
+    nextAtMicros =
         loop.nowMicros()
             + Math.min(MIN_BACK_OFF_MICROS << Math.min(failures++, 10), MAX_BACK_OFF_MICROS);
     if (++outageFailures == FAILURES_BEFORE_REPORT) {

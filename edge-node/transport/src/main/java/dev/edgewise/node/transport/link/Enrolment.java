@@ -28,7 +28,7 @@ public final class Enrolment {
 
   private Enrolment() {}
 
-  /** Asks at each of the invitation's doors, until one lets the node in. */
+  /** Asks at each of the invitation's endpoints, until one enrols the node. */
   public static LinkMessage.Enrolled redeem(
       Invitation invitation,
       String name,
@@ -46,21 +46,21 @@ public final class Enrolment {
             standby);
     Set<String> refusals = new LinkedHashSet<>();
     List<String> failures = new ArrayList<>();
-    for (Invitation.Door door : invitation.doors()) {
+    for (Invitation.Endpoint endpoint : invitation.endpoints()) {
       try {
-        LinkMessage answer = exchange(door, request);
+        LinkMessage answer = exchange(endpoint, request);
         if (answer instanceof LinkMessage.Enrolled enrolled) {
           return enrolled;
         }
         String reason =
             answer instanceof LinkMessage.Refused refused ? refused.reason() : "no reason given";
         if (reason.equals(Registrar.NOT_ACTING)) {
-          failures.add(door.address() + ": " + reason);
+          failures.add(endpoint.address() + ": " + reason);
         } else {
           refusals.add(reason);
         }
       } catch (IOException | GeneralSecurityException e) {
-        failures.add(door.address() + ": " + e.getMessage());
+        failures.add(endpoint.address() + ": " + e.getMessage());
       }
     }
 
@@ -71,19 +71,19 @@ public final class Enrolment {
     throw new IllegalArgumentException("the coordinator refused: " + String.join("; ", refusals));
   }
 
-  private static LinkMessage exchange(Invitation.Door door, LinkMessage request)
+  private static LinkMessage exchange(Invitation.Endpoint endpoint, LinkMessage request)
       throws IOException, GeneralSecurityException {
     SSLContext tls = SSLContext.getInstance(MutualTls.PROTOCOL);
     tls.init(
         null,
         new TrustManager[] {
           new PeerCheck(
-              shown -> Crypto.fingerprint(shown.getPublicKey()).equals(door.pin()),
+              shown -> Crypto.fingerprint(shown.getPublicKey()).equals(endpoint.pin()),
               "what answers there is not the coordinator that made the invitation")
         },
         null);
     InetSocketAddress address =
-        Hosts.parse(door.address()).orElseThrow(() -> new IOException("that is no address"));
+        Hosts.parse(endpoint.address()).orElseThrow(() -> new IOException("that is no address"));
     try (SSLSocket socket = (SSLSocket) tls.getSocketFactory().createSocket()) {
       SSLParameters parameters = socket.getSSLParameters();
       parameters.setApplicationProtocols(new String[] {Frames.PROTOCOL});

@@ -33,8 +33,9 @@ final class Frames {
   }
 
   /**
-   * Encodes a refusal, or else a heartbeat, in the first release's JSON. Without heartbeats such a
-   * node would redial over and over, and with a lower roster version it would send its roster.
+   * Encodes a refusal, or else a heartbeat, in the first release's JSON. Such a node would redial
+   * over and over if it got no heartbeats. They claim the highest roster version, so that it does
+   * not send its own roster.
    */
   static Buffer encodeForFirstRelease(LinkMessage message) {
     byte[] json =

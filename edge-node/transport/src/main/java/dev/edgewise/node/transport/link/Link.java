@@ -26,14 +26,14 @@ final class Link {
   final @Nullable X509Certificate certificate;
 
   final String peer;
-  final long openedAt;
+  final long openedAtMicros;
 
   /** Whether the other end runs the first release. Nothing that it sends is read. */
   final boolean outdated;
 
   boolean admitted;
   boolean askedToEnrol;
-  long heardAt;
+  long heardAtMicros;
   long rosterVersionSent;
   Lineage.@Nullable Stamp rosterAskedFor;
   LinkMessage.Neighbours neighbours = LinkMessage.Neighbours.NONE;
@@ -54,8 +54,8 @@ final class Link {
     this.certificate = peerCertificate(socket);
     this.peer = certificate == null ? "" : Authority.nameIn(certificate);
     this.outdated = !Frames.PROTOCOL.equals(socket.applicationLayerProtocol());
-    this.openedAt = loop.nowMicros();
-    this.heardAt = openedAt;
+    this.openedAtMicros = loop.nowMicros();
+    this.heardAtMicros = openedAtMicros;
   }
 
   void start(Consumer<LinkMessage> receiver, Runnable closeListener) {
@@ -79,7 +79,7 @@ final class Link {
 
     socket.handler(
         bytes -> {
-          heardAt = loop.nowMicros();
+          heardAtMicros = loop.nowMicros();
           if (!closed && !outdated) {
             parser.handle(bytes);
           }

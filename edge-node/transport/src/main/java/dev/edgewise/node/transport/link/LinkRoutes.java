@@ -29,7 +29,9 @@ final class LinkRoutes {
     return byPeer.values().stream().flatMap(List::stream);
   }
 
-  /** The newest, since an older one may lead to a process that died without closing it. */
+  /**
+   * Returns the newest link, since an older one may lead to a process that died without closing it.
+   */
   Optional<Link> direct(String node) {
     return Optional.ofNullable(byPeer.get(node)).map(links -> links.get(links.size() - 1));
   }

@@ -63,7 +63,7 @@ public final class Links {
   private Predicate<String> outsideSample = node -> false;
   private Roster.@Nullable Contact contact;
   private @Nullable String refusal;
-  private long heartbeatAt;
+  private long heartbeatAtMicros;
   private boolean warnedOfExpiry;
   private boolean stopped;
 
@@ -201,7 +201,8 @@ public final class Links {
     checkAdmission(link);
     sendHeartbeat(link, neighbours());
     if (link.outdated && link.certificate == null) {
-      // The node hangs up. Closing here, with its request unread, could discard the answer.
+      // The other end will hang up. Closing here, with its request unread, could discard the
+      // answer.
       link.send(new LinkMessage.Refused("this node runs an older release, and needs an upgrade"));
     }
   }
@@ -259,15 +260,15 @@ public final class Links {
   }
 
   /**
-   * Has the other end send a roster that this one has not seen, though its version is no higher.
-   * That is how a restored or a new coordinator learns what it lacks.
+   * Asks for the other end's roster if the coordinator's does not build on it, even though its
+   * version is no higher. That is how a restored or a new coordinator learns what it lacks.
    */
   private boolean askForRoster(Link link, LinkMessage.Heartbeat heartbeat) {
     Lineage.Stamp theirs =
         new Lineage.Stamp(
             requireNonNullElse(heartbeat.rosterSigner(), Lineage.UNNAMED),
             heartbeat.rosterVersion());
-    // Every release sends its roster to an end that claims to have none.
+    // The question is a heartbeat with version 0, which every release answers with its roster.
     boolean asks =
         isCoordinator()
             && theirs.version() > 0
@@ -354,7 +355,7 @@ public final class Links {
         (peer, address) ->
             diallers.computeIfAbsent(peer, same -> new Dialler(peer, address, loop)));
     List.copyOf(open).forEach(this::checkAdmission);
-    heartbeatAt = 0;
+    heartbeatAtMicros = 0;
   }
 
   private void tick() {
@@ -364,9 +365,9 @@ public final class Links {
     loop.after(TICK_MICROS, this::tick);
     long now = loop.nowMicros();
     for (Link link : List.copyOf(open)) {
-      if (now - link.heardAt > SILENCE_MICROS
+      if (now - link.heardAtMicros > SILENCE_MICROS
           || ((!link.admitted || outsideSample.test(link.peer))
-              && now - link.openedAt > ADMISSION_MICROS)) {
+              && now - link.openedAtMicros > ADMISSION_MICROS)) {
         link.close();
       }
     }
@@ -376,8 +377,8 @@ public final class Links {
             dialler.dialIfDue(client, this::register);
           }
         });
-    if (now >= heartbeatAt) {
-      heartbeatAt = now + HEARTBEAT_MICROS;
+    if (now >= heartbeatAtMicros) {
+      heartbeatAtMicros = now + HEARTBEAT_MICROS;
       LinkMessage.Neighbours neighbours = neighbours();
       List.copyOf(open).forEach(link -> sendHeartbeat(link, neighbours));
       announce(requireNonNull(contact));

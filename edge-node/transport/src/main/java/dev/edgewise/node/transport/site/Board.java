@@ -7,6 +7,7 @@ import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.map.listener.EntryUpdatedListener;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import dev.edgewise.node.model.codec.Codec;
+import dev.edgewise.node.support.DaemonThreads;
 import dev.edgewise.node.transport.trust.SiteKey;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class Board<T> implements AutoCloseable {
   static final String MAP = "edgewise.board";
 
-  static final int ENTRY_SECONDS = 10;
+  static final int TIME_TO_LIVE_SECONDS = 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Board.class);
   private static final long REREAD_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -40,7 +41,7 @@ public final class Board<T> implements AutoCloseable {
   private final BlockingQueue<T> newest = new ArrayBlockingQueue<>(1);
 
   // Its own thread, because any Hazelcast call can stall while a member is frozen.
-  private final Thread thread = new Thread(this::run, "edgewise-board");
+  private final Thread thread = DaemonThreads.named("edgewise-board").newThread(this::run);
 
   /** Nothing is written or read until there is a member. */
   Board(Future<HazelcastInstance> member, String self, SiteKey key, String name, Class<T> type) {
@@ -57,7 +58,7 @@ public final class Board<T> implements AutoCloseable {
    */
   public void start(Consumer<T> reader) {
     listener = reader;
-    thread.setDaemon(true);
+
     thread.start();
   }
 

@@ -53,7 +53,7 @@ final class ClusterPort implements AutoCloseable {
     try {
       while (selector.select() == 0) {}
     } catch (ClosedSelectorException stopped) {
-      // Whoever stopped it has said why.
+      // That is how stopWaiting wakes this thread.
     }
   }
 

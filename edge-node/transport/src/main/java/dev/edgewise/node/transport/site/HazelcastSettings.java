@@ -32,8 +32,8 @@ final class HazelcastSettings {
           Map.entry("hazelcast.max.no.heartbeat.seconds", "5"),
           Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),
-          // Also the number of tries, and the first dozen come at once. With too few, the oldest
-          // member's successor drops healthy members that have yet to notice the silence.
+          // Hazelcast also uses this as a number of tries, of which the first dozen come at once.
+          // With too few, a new master drops healthy members that still believe in the old one.
           Map.entry("hazelcast.mastership.claim.timeout.seconds", "30"),
           Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
           Map.entry("hazelcast.operation.call.timeout.millis", "5000"),
@@ -66,7 +66,9 @@ final class HazelcastSettings {
         new MultiMapConfig("__vertx.subs")
             .setValueCollectionType(MultiMapConfig.ValueCollectionType.SET));
     config.addMapConfig(
-        new MapConfig(Board.MAP + "*").setBackupCount(0).setTimeToLiveSeconds(Board.ENTRY_SECONDS));
+        new MapConfig(Board.MAP + "*")
+            .setBackupCount(0)
+            .setTimeToLiveSeconds(Board.TIME_TO_LIVE_SECONDS));
     connect(config, settings);
     filterDeserialization(config);
     return config;
@@ -102,7 +104,7 @@ final class HazelcastSettings {
                 "com.hazelcast.spi.exception",
                 "com.hazelcast.partition")
             .addClasses(
-                // A refused exception is a lost answer, and a migration would wait on it for good.
+                // If the filter refused one of these, a migration would wait for it for good.
                 "com.hazelcast.internal.cluster.impl.ClusterTopologyChangedException",
                 "com.hazelcast.internal.cluster.impl.ConfigMismatchException",
                 "com.hazelcast.internal.cluster.impl.MasterNodeChangedException",

@@ -22,6 +22,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Site implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Site.class);
+  private static final int PING_INTERVAL_MS = 2_000;
+  private static final int PING_TIMEOUT_MS = 5_000;
+  private static final int CONNECT_TIMEOUT_MS = 2_000;
 
   /**
    * How to take part.
@@ -113,9 +116,9 @@ public final class Site implements AutoCloseable {
         .setHost(settings.host())
         .setClusterPublicHost(settings.host())
         .setPort(settings.busPort())
-        .setClusterPingInterval(2_000)
-        .setClusterPingReplyInterval(5_000)
-        .setConnectTimeout(2_000);
+        .setClusterPingInterval(PING_INTERVAL_MS)
+        .setClusterPingReplyInterval(PING_TIMEOUT_MS)
+        .setConnectTimeout(CONNECT_TIMEOUT_MS);
     return Vertx.builder().with(options).withClusterManager(cluster).buildClustered().await();
   }
 

@@ -1,7 +1,7 @@
 package dev.edgewise.node.transport.site;
 
 import dev.edgewise.node.model.node.NodeProfile;
-import dev.edgewise.node.support.Crossing;
+import dev.edgewise.node.support.LoopHandoff;
 import io.vertx.core.Future;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
@@ -12,7 +12,10 @@ public final class SiteBus {
   private static final String SENDER = "from";
   private static final String INCARNATION = "incarnation";
 
-  /** With the incarnation, or a restarted node would share its address with its last process. */
+  /**
+   * A node's address. It has the incarnation, so that it is never that of the node's earlier
+   * process.
+   */
   public record Address(String node, String incarnation) {
     public static Address of(NodeProfile profile) {
       return new Address(profile.name(), Long.toString(profile.incarnation()));
@@ -24,22 +27,22 @@ public final class SiteBus {
   }
 
   private final EventBus bus;
-  private final Crossing crossing;
+  private final LoopHandoff handoff;
   private final Address self;
 
   public SiteBus(EventBus bus, Address self) {
-    this(bus, Crossing.NONE, self);
+    this(bus, LoopHandoff.NONE, self);
   }
 
-  public SiteBus(EventBus bus, Crossing crossing, Address self) {
+  public SiteBus(EventBus bus, LoopHandoff handoff, Address self) {
     this.bus = bus;
-    this.crossing = crossing;
+    this.handoff = handoff;
     this.self = self;
   }
 
   /** Hands over what arrives, and who claims to have sent it, on the loop. Call it there. */
   public Future<Void> listen(BiConsumer<Address, byte[]> receiver) {
-    return crossing.call(
+    return handoff.call(
         () ->
             bus.consumer(
                     self.onBus(),
@@ -49,7 +52,7 @@ public final class SiteBus {
                       if (message.body() instanceof byte[] bytes
                           && sender != null
                           && incarnation != null) {
-                        crossing
+                        handoff
                             .toLoop()
                             .execute(
                                 () -> receiver.accept(new Address(sender, incarnation), bytes));
@@ -63,6 +66,6 @@ public final class SiteBus {
         new DeliveryOptions()
             .addHeader(SENDER, self.node())
             .addHeader(INCARNATION, self.incarnation());
-    crossing.toBus().execute(() -> bus.send(to.onBus(), bytes, from));
+    handoff.toBus().execute(() -> bus.send(to.onBus(), bytes, from));
   }
 }

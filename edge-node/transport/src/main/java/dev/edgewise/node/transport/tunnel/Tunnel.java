@@ -30,7 +30,7 @@ final class Tunnel {
   private final Tunnels.Shared shared;
   private final Tunnels.Slot slot;
   private final long id;
-  private final long openedAt;
+  private final long openedAtMicros;
   private final SSLEngine engine;
   private final Consumer<byte[]> receiver;
   private final Deque<ByteBuffer> inbox = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class Tunnel {
   private Segment.Carrier carrier;
   private long inboxBytes;
   private long outboxBytes;
-  private long usedAt;
+  private long usedAtMicros;
   private boolean first;
   private boolean established;
   private boolean closed;
@@ -57,7 +57,7 @@ final class Tunnel {
     this.id = id;
     this.carrier = carrier;
     this.receiver = receiver;
-    this.openedAt = shared.loop().nowMicros();
+    this.openedAtMicros = shared.loop().nowMicros();
     this.first = slot.outgoing();
     // With no host name, it never resumes a session: each handshake shows both certificates.
     this.engine = shared.tls().createSSLEngine();
@@ -84,34 +84,37 @@ final class Tunnel {
     return id;
   }
 
-  long openedAt() {
-    return openedAt;
+  long openedAtMicros() {
+    return openedAtMicros;
   }
 
   boolean isOnWorker() {
     return onWorker;
   }
 
-  /** An idle tunnel is left alone well before the other end may have dropped it. */
+  /** A tunnel stops being used after half the idle time, well before the other end may drop it. */
   boolean isUsable() {
-    return established && !closed && shared.loop().nowMicros() - usedAt < IDLE_MICROS / 2;
+    return established && !closed && shared.loop().nowMicros() - usedAtMicros < IDLE_MICROS / 2;
   }
 
-  /** Holds while its own handshake may still succeed, and for a moment in any case. */
+  /**
+   * Returns true while its handshake may still succeed, and for a short back-off after it has
+   * failed.
+   */
   boolean delaysNextHandshake() {
     return onWorker
-        || shared.loop().nowMicros() - openedAt < (closed ? REOPEN_MICROS : HANDSHAKE_MICROS);
+        || shared.loop().nowMicros() - openedAtMicros < (closed ? REOPEN_MICROS : HANDSHAKE_MICROS);
   }
 
   boolean isExpired() {
     return (established && !closed)
-        ? shared.loop().nowMicros() - usedAt > IDLE_MICROS
+        ? shared.loop().nowMicros() - usedAtMicros > IDLE_MICROS
         : !delaysNextHandshake();
   }
 
   void send(byte[] message, Segment.Carrier route) {
     if (!closed && outboxBytes < MAX_QUEUED_BYTES) {
-      // With its length, or a relay could cut a message short between two records.
+      // The length goes first, or a relay could cut a message short between two TLS records.
       ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + message.length);
       outbox.add(framed.putInt(message.length).put(message).flip());
       outboxBytes += framed.capacity();
@@ -133,7 +136,7 @@ final class Tunnel {
 
   private void use(Segment.Carrier route) {
     carrier = route;
-    usedAt = shared.loop().nowMicros();
+    usedAtMicros = shared.loop().nowMicros();
     advance();
   }
 

@@ -37,7 +37,10 @@ public final class Tunnels {
   record Shared(
       Loop loop, Function<Runnable, Future<?>> workers, SSLContext tls, ByteBuffer buffer) {}
 
-  /** With the peer's public key, so that no tunnel is found once the roster has dropped it. */
+  /**
+   * A place for one tunnel in the table. It includes the peer's public key, so that a tunnel is no
+   * longer found once the roster drops that key.
+   */
   record Slot(String peer, PublicKey key, boolean heartbeats, boolean outgoing) {}
 
   private final FleetMember self;
@@ -74,7 +77,7 @@ public final class Tunnels {
     Slot own = new Slot(peer, key, heartbeat, true);
     find(peer, key, heartbeat)
         .filter(Tunnel::isUsable)
-        .max(Comparator.comparingLong(Tunnel::openedAt))
+        .max(Comparator.comparingLong(Tunnel::openedAtMicros))
         .or(() -> Optional.ofNullable(tunnels.get(own)).filter(Tunnel::delaysNextHandshake))
         .orElseGet(() -> open(own, ids.nextLong(), carrier))
         .send(message, carrier);

@@ -5,10 +5,13 @@ import io.vertx.core.Promise;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** The way from a node's loop to an event bus of another Vert.x, and back. Both keep order. */
-public record Crossing(Executor toBus, Executor toLoop) {
+/**
+ * Passes tasks from a node's loop to the event bus of another Vert.x, and back. Each executor must
+ * run its tasks in order.
+ */
+public record LoopHandoff(Executor toBus, Executor toLoop) {
   /** For a bus of the loop's own Vert.x. */
-  public static final Crossing NONE = new Crossing(Runnable::run, Runnable::run);
+  public static final LoopHandoff NONE = new LoopHandoff(Runnable::run, Runnable::run);
 
   /** Runs a step on the bus's side, and completes on the loop. */
   public <T> Future<T> call(Supplier<Future<T>> step) {
