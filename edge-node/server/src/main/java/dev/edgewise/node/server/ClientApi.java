@@ -107,8 +107,8 @@ final class ClientApi {
     bus.add(Addresses.EVENTS, Action.READ, EventRequest.class, events::next);
     FunctionRoutes.addTo(routes, core.functions());
     new CallRoute(jobs, resubmissions, content).addTo(routes);
-    LogFinder finder = new LogFinder(parts.peers(), parts.calls());
-    new LogRoutes(jobs, parts.calls(), parts.fleet(), finder, parts.loop()).addTo(routes);
+    LogFinder finder = new LogFinder(parts.peers(), parts.calls(), parts.fleet());
+    new LogRoutes(jobs, finder, parts.loop()).addTo(routes);
     new ContentRoutes(parts.peers().self().name(), content, jobs).addTo(routes);
   }
 

@@ -6,9 +6,6 @@ import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.peer.Query;
 import io.vertx.core.Future;
 import java.util.Collection;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** {@link PeerCalls} with futures. On the node's loop. */
@@ -39,10 +36,8 @@ public final class Calls {
   }
 
   /** Completes when every node has answered or failed to. */
-  public <T> Future<Map<String, Future<T>>> askEach(
+  public <T> Future<Answers<T>> askEach(
       Collection<String> nodes, Function<String, Query<T>> query) {
-    Map<String, Future<T>> answers = new TreeMap<>();
-    nodes.forEach(node -> answers.put(node, ask(node, query.apply(node))));
-    return Future.join(List.copyOf(answers.values())).otherwiseEmpty().map(answers);
+    return Answers.gather(nodes, node -> ask(node, query.apply(node)));
   }
 }

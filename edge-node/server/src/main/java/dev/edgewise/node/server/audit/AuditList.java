@@ -7,11 +7,12 @@ import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.AuditEntry;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.model.audit.AuditQueries;
+import dev.edgewise.node.support.Answers;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the audit trails of all nodes in reach. */
@@ -55,19 +56,18 @@ public final class AuditList {
         .orElse(true);
   }
 
-  private Page<AuditEntry> merge(Map<String, Future<AuditQueries.Entries>> answers, int limit) {
+  private Page<AuditEntry> merge(Answers<AuditQueries.Entries> answers, int limit) {
     List<AuditEntry> all =
-        answers.values().stream()
-            .filter(Future::succeeded)
-            .flatMap(answer -> answer.result().items().stream())
+        answers
+            .results()
+            .flatMap(entries -> entries.items().stream())
             .sorted(AuditEntry.NEWEST_FIRST)
             .distinct() // A drained node and its heir both have its entries.
             .limit(limit + 1L)
             .toList();
+    Set<String> answered = answers.resultsByNode().keySet();
     List<String> unreachable =
-        peers.homes().stream()
-            .filter(node -> !answers.containsKey(node) || answers.get(node).failed())
-            .toList();
+        peers.homes().stream().filter(node -> !answered.contains(node)).toList();
     if (all.size() <= limit) {
       return new Page<>(all, null, unreachable);
     }

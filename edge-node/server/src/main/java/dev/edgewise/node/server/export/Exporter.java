@@ -10,6 +10,7 @@ import dev.edgewise.node.model.job.JobFilter;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.service.JobListService;
 import dev.edgewise.node.server.service.NodeService;
+import dev.edgewise.node.support.Answers;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -139,11 +139,6 @@ public final class Exporter {
   private Future<Map<String, Queries.Delays>> delays() {
     return calls
         .askEach(peers.homes(), home -> new Queries.GetDelays())
-        .map(
-            answers ->
-                answers.entrySet().stream()
-                    .filter(answer -> answer.getValue().succeeded())
-                    .collect(
-                        Collectors.toMap(Map.Entry::getKey, answer -> answer.getValue().result())));
+        .map(Answers::resultsByNode);
   }
 }

@@ -51,7 +51,12 @@ public final class ApiRequest {
   }
 
   public int number(String name, int unlessGiven) {
-    return requireNonNullElse(parsed(name, text -> new BigDecimal(text).intValue()), unlessGiven);
+    return requireNonNullElse(number(name), unlessGiven);
+  }
+
+  /** Reads a whole number. The OpenAPI check also lets through such spellings as 5.0. */
+  @Nullable Integer number(String name) {
+    return parsed(name, text -> new BigDecimal(text).intValue());
   }
 
   /** Returns the token's tenant, or the one that an admin names. */

@@ -1,37 +1,30 @@
 package dev.edgewise.node.server.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.Action;
-import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.JobService;
 import dev.edgewise.node.server.service.LogFinder;
 import dev.edgewise.node.server.service.LogStream;
-import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
-import java.math.BigDecimal;
 
 /** Streams a job's output. */
 public final class LogRoutes {
   private static final int MAX_READERS = 256;
 
   private final JobService jobs;
-  private final Calls calls;
-  private final FleetService fleet;
+
   private final LogFinder finder;
   private final Loop loop;
   private int readers;
 
-  public LogRoutes(JobService jobs, Calls calls, FleetService fleet, LogFinder finder, Loop loop) {
+  public LogRoutes(JobService jobs, LogFinder finder, Loop loop) {
     this.jobs = jobs;
-    this.calls = calls;
-    this.fleet = fleet;
+
     this.finder = finder;
     this.loop = loop;
   }
@@ -46,24 +39,23 @@ public final class LogRoutes {
           429, "the node is at its limit of " + MAX_READERS + " log readers");
     }
     boolean follow = Boolean.parseBoolean(request.text("follow"));
-    Integer attempt = request.parsed("attempt", text -> new BigDecimal(text).intValue());
+    Integer attempt = request.number("attempt");
     HttpServerResponse response = request.context().response();
-    LogStream stream = new LogStream(jobs, calls, fleet, finder, loop, response::write, follow);
+    LogStream stream = new LogStream(jobs, finder, loop, response::write, follow);
     Future<Queries.Found> job = jobs.get(request.caller(), request.job());
     readers++;
     response.closeHandler(closed -> stream.abandon());
     job.compose(
             found -> {
+              LogStream.Attempts attempts = LogStream.Attempts.of(found, attempt);
               response
                   .setChunked(true)
-                  .putHeader(
-                      Failover.ATTEMPT_HEADER,
-                      Integer.toString(requireNonNullElse(attempt, LogStream.firstAttempt(found))))
+                  .putHeader(Failover.ATTEMPT_HEADER, Integer.toString(attempts.first()))
                   .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8");
               if (follow && !found.job().state().isFinal()) {
                 response.writeHead();
               }
-              return stream.copy(found, attempt);
+              return stream.copy(found, attempts);
             })
         .andThen(done -> readers--)
         .onComplete(copied -> response.end(), request::fail);

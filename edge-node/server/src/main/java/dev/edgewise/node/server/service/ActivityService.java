@@ -79,14 +79,8 @@ public final class ActivityService {
                     fleet.isInFleet() ? fleet.coordinator() : null,
                     caller.role(),
                     caller.tenant(),
-                    answers.values().stream()
-                        .filter(Future::succeeded)
-                        .map(Future::result)
-                        .toList(),
-                    answers.entrySet().stream()
-                        .filter(answer -> answer.getValue().failed())
-                        .map(Map.Entry::getKey)
-                        .toList()));
+                    answers.results().toList(),
+                    answers.failedNodes()));
   }
 
   private Activity own(Activity.Get query) {

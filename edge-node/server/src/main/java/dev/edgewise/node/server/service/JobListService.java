@@ -14,7 +14,6 @@ import dev.edgewise.node.model.peer.Query;
 import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +26,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the lists of all homes into pages, newest job first. */
@@ -88,20 +88,15 @@ public final class JobListService {
         .askEach(homesOf(selection), home -> new Queries.ListJobs(filter.apply(home)))
         .map(
             answers -> {
-              List<String> unreachable = new ArrayList<>();
-              List<Queries.Listing> listings = new ArrayList<>();
-              answers.forEach(
-                  (home, answer) -> {
-                    if (answer.failed()) {
-                      unreachable.add(home);
-                    }
-                    listings.add(
-                        answer.failed()
-                            ? lastSeen.apply(home, filter.apply(home))
-                            : answer.result());
-                  });
+              List<String> unreachable = answers.failedNodes();
+              List<Queries.Listing> listings =
+                  Stream.concat(
+                          answers.results(),
+                          unreachable.stream()
+                              .map(home -> lastSeen.apply(home, filter.apply(home))))
+                      .toList();
               Page<Job> page = merge(listings, selection.limit(), unreachable);
-              // A home of an older release passes over the criteria.
+              // A home of an older release ignores the criteria, so they are applied here too.
               return new Page<>(
                   page.items().stream().filter(selection.below(Long.MAX_VALUE)::matches).toList(),
                   page.next(),
@@ -125,16 +120,12 @@ public final class JobListService {
             homesOf(selection), home -> new Queries.RerunJobs(selection.below(Long.MAX_VALUE), ids))
         .map(
             answers -> {
-              List<Rerun.Item> items = new ArrayList<>();
+              List<Rerun.Item> items =
+                  answers.results().flatMap(made -> made.items().stream()).toList();
               Map<String, String> failures = new TreeMap<>();
-              answers.forEach(
-                  (home, answer) -> {
-                    if (answer.succeeded()) {
-                      items.addAll(answer.result().items());
-                    } else {
-                      failures.put(home, Refusals.of(answer.cause()).getMessage());
-                    }
-                  });
+              answers
+                  .failuresByNode()
+                  .forEach((home, cause) -> failures.put(home, Refusals.of(cause).getMessage()));
               return new Rerun(items, failures);
             });
   }
@@ -144,22 +135,20 @@ public final class JobListService {
         .askEach(homesOf(selection), home -> query)
         .map(
             answers -> {
+              for (Throwable cause : answers.failuresByNode().values()) {
+                if (Refusals.hasStatus(cause, 429)) {
+                  throw Refusals.of(cause);
+                }
+              }
               Map<String, Long> counts = new TreeMap<>();
-              List<String> unreachable = new ArrayList<>();
-              answers.forEach(
-                  (home, answer) -> {
-                    if (answer.succeeded()) {
-                      answer
-                          .result()
-                          .byState()
-                          .forEach((state, count) -> counts.merge(state, count, Long::sum));
-                    } else if (Refusals.hasStatus(answer.cause(), 429)) {
-                      throw Refusals.of(answer.cause());
-                    } else {
-                      unreachable.add(home);
-                    }
-                  });
-              return new JobCounts(counts, unreachable, selection.criteria().since());
+              answers
+                  .results()
+                  .forEach(
+                      atHome ->
+                          atHome
+                              .byState()
+                              .forEach((state, count) -> counts.merge(state, count, Long::sum)));
+              return new JobCounts(counts, answers.failedNodes(), selection.criteria().since());
             });
   }
 

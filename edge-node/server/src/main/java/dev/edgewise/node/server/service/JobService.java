@@ -13,9 +13,11 @@ import dev.edgewise.node.core.home.Accepted;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Refusals;
+import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.audit.AuditTrail;
+import dev.edgewise.node.support.Answers;
 import dev.edgewise.node.support.Calls;
 import dev.edgewise.node.support.Futures;
 import io.vertx.core.Future;
@@ -70,8 +72,9 @@ public final class JobService {
    */
   public Future<Queries.Found> call(
       Caller caller, JobSpec spec, Duration wait, BooleanSupplier abandoned) {
-    long began = loop.nowMicros();
-    return submit(caller, spec).compose(accepted -> await(accepted.job(), began, wait, abandoned));
+    long beganMicros = loop.nowMicros();
+    return submit(caller, spec)
+        .compose(accepted -> await(accepted.job(), beganMicros, wait, abandoned));
   }
 
   /** Like {@link #call}, for one that has been accepted. */
@@ -80,15 +83,15 @@ public final class JobService {
   }
 
   private Future<Queries.Found> await(
-      Job job, long began, Duration wait, BooleanSupplier abandoned) {
-    Duration left = wait.minus(Durations.ofMicros(loop.nowMicros() - began));
+      Job job, long beganMicros, Duration wait, BooleanSupplier abandoned) {
+    Duration left = wait.minus(Durations.ofMicros(loop.nowMicros() - beganMicros));
     Duration hold = left.isNegative() ? Duration.ZERO : Collections.min(List.of(left, REMOTE_HOLD));
     return again(job, hold)
         .compose(
             found ->
                 found.job().state().isFinal() || hold.isZero() || abandoned.getAsBoolean()
                     ? Future.succeededFuture(found)
-                    : await(found.job(), began, wait, abandoned));
+                    : await(found.job(), beganMicros, wait, abandoned));
   }
 
   Future<Accepted> submit(Caller caller, JobSpec spec) {
@@ -120,8 +123,9 @@ public final class JobService {
   }
 
   public Future<Queries.Found> get(Caller caller, JobQuery query) {
-    long deadline = loop.nowMicros() + Durations.toMicros(query.boundedWait());
-    return locate(caller, query, query.boundedWait()).compose(found -> waitUntil(deadline, found));
+    long deadlineMicros = loop.nowMicros() + Durations.toMicros(query.boundedWait());
+    return locate(caller, query, query.boundedWait())
+        .compose(found -> waitUntil(deadlineMicros, found));
   }
 
   public Future<Job> cancel(Caller caller, JobQuery query) {
@@ -158,13 +162,13 @@ public final class JobService {
     audit.record(caller, job.home().equals(name) ? event : event.with("home " + job.home()));
   }
 
-  private Future<Queries.Found> waitUntil(long deadline, Queries.Found found) {
-    Duration left = Durations.ofMicros(deadline - loop.nowMicros());
+  private Future<Queries.Found> waitUntil(long deadlineMicros, Queries.Found found) {
+    Duration left = Durations.ofMicros(deadlineMicros - loop.nowMicros());
     if (found.job().state().isFinal() || left.toMillis() <= 0) {
       return Future.succeededFuture(found);
     }
     return again(found.job(), Collections.min(List.of(left, REMOTE_HOLD)))
-        .compose(later -> waitUntil(deadline, later));
+        .compose(later -> waitUntil(deadlineMicros, later));
   }
 
   private Future<Queries.Found> locate(Caller caller, JobQuery query, Duration holdIfOwn) {
@@ -196,7 +200,8 @@ public final class JobService {
                 return Future.failedFuture(failure);
               }
               Queries.GetJob renamed =
-                  new Queries.GetJob(get.tenant(), get.id() + "@" + home, Duration.ZERO);
+                  new Queries.GetJob(
+                      get.tenant(), JobRecord.renamed(get.id(), home), Duration.ZERO);
               return askHeirs(home, get, failure).recover(none -> askHeirs(home, renamed, failure));
             });
   }
@@ -205,25 +210,21 @@ public final class JobService {
     return askAround(get)
         .compose(
             answers ->
-                answers.values().stream()
-                    .filter(
-                        answer ->
-                            answer.succeeded() && answer.result().formerHomes().contains(home))
+                answers
+                    .results()
+                    .filter(found -> found.formerHomes().contains(home))
                     .findFirst()
+                    .map(Future::succeededFuture)
                     .orElseGet(() -> Future.failedFuture(ifNone)));
   }
 
-  private Future<Map<String, Future<Queries.Found>>> askAround(Queries.GetJob get) {
+  private Future<Answers<Queries.Found>> askAround(Queries.GetJob get) {
     return calls.askEach(
         peers.homes(), home -> new Queries.GetJob(get.tenant(), get.id(), Duration.ZERO));
   }
 
-  private static Queries.Found theOne(String id, Map<String, Future<Queries.Found>> answers) {
-    List<Queries.Found> found =
-        answers.values().stream()
-            .filter(Future::succeeded)
-            .map(Future::result)
-            .collect(Collectors.toCollection(ArrayList::new));
+  private static Queries.Found theOne(String id, Answers<Queries.Found> answers) {
+    List<Queries.Found> found = answers.results().collect(Collectors.toCollection(ArrayList::new));
     // In the middle of a hand-over both homes have it, and the new one has the say.
     Set<String> former =
         found.stream()
@@ -243,8 +244,8 @@ public final class JobService {
           409, "%s each have a job '%s'; say which home you mean".formatted(homes, id));
     }
     List<String> silent =
-        answers.entrySet().stream()
-            .filter(answer -> !Refusals.hasStatus(answer.getValue().cause(), 404))
+        answers.failuresByNode().entrySet().stream()
+            .filter(failure -> !Refusals.hasStatus(failure.getValue(), 404))
             .map(Map.Entry::getKey)
             .toList();
     throw silent.isEmpty()

@@ -6,12 +6,12 @@ import io.vertx.core.buffer.Buffer;
 
 /** How far one run's output has been read. */
 final class LogCursor {
-  private static final int LONGEST_HELD_LINE = 8_192;
+  private static final int MAX_HELD_BYTES = 8_192;
 
   final RunLocation source;
 
   /** The node that has the log: its worker, or that node's heir. */
-  String keeper;
+  String holder;
 
   long offset;
   boolean givenUp;
@@ -19,7 +19,7 @@ final class LogCursor {
 
   LogCursor(RunLocation source) {
     this.source = source;
-    this.keeper = source.node();
+    this.holder = source.node();
   }
 
   /** Takes the next bytes. Where outputs are merged, an unfinished line waits for its end. */
@@ -30,7 +30,7 @@ final class LogCursor {
     while (wholeLines && end > 0 && all.getByte(end - 1) != '\n') {
       end--;
     }
-    end = all.length() - end > LONGEST_HELD_LINE ? all.length() : end;
+    end = all.length() - end > MAX_HELD_BYTES ? all.length() : end;
     held = all.getBuffer(end, all.length());
     return all.getBuffer(0, end);
   }

@@ -43,12 +43,11 @@ public final class LogHandover implements Belongings {
     calls.serve(
         LogQueries.GetRoom.class, query -> context.executeBlocking(logs::roomForOthers, false));
     calls.serve(LogQueries.Inherit.class, this::inherit);
-    calls.serve(
+    calls.serveAtOnce(
         LogQueries.Find.class,
         query ->
-            context
-                .executeBlocking(() -> logs.has(query.run().id()), false)
-                .map(here -> new LogQueries.Whereabouts(here, peers.hasLeft(query.run().node()))));
+            new LogQueries.Whereabouts(
+                logs.has(query.run().id()), peers.hasLeft(query.run().node())));
   }
 
   @Override

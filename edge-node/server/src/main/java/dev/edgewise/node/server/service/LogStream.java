@@ -1,7 +1,5 @@
 package dev.edgewise.node.server.service;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.edgewise.api.Job;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.port.Loop;
@@ -9,7 +7,6 @@ import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.run.RunLocation;
-import dev.edgewise.node.support.Calls;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -26,16 +23,28 @@ public final class LogStream {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration OUTAGE_TOLERATED = Duration.ofSeconds(30);
 
+  /** The numbers of the first and the last attempt to copy. */
+  public record Attempts(int first, int last) {
+    /** Returns the one that was asked for, or with null the latest dispatched and all after it. */
+    public static Attempts of(Queries.Found found, @Nullable Integer only) {
+      if (only != null) {
+        return new Attempts(only, only);
+      }
+      List<JobHistory.Run> runs = found.runs();
+      return new Attempts(
+          runs.isEmpty() ? 1 : runs.get(runs.size() - 1).attempt(), Integer.MAX_VALUE);
+    }
+  }
+
   private final JobService jobs;
-  private final Calls calls;
-  private final FleetService fleet;
+
   private final LogFinder finder;
   private final Loop loop;
   private final Function<Buffer, Future<Void>> reader;
   private final boolean follow;
   private final Promise<Void> done = Promise.promise();
   private int attempt;
-  private int lastAttempt = Integer.MAX_VALUE;
+  private int lastAttempt;
   private List<LogCursor> cursors = List.of();
   private int turn;
   private boolean heardMore;
@@ -46,32 +55,24 @@ public final class LogStream {
   /** The reader's future completes when it is ready for more. */
   public LogStream(
       JobService jobs,
-      Calls calls,
-      FleetService fleet,
       LogFinder finder,
       Loop loop,
       Function<Buffer, Future<Void>> reader,
       boolean follow) {
     this.jobs = jobs;
-    this.calls = calls;
-    this.fleet = fleet;
+
     this.finder = finder;
     this.loop = loop;
     this.reader = reader;
     this.follow = follow;
   }
 
-  /** Returns where a stream starts, which is the job's latest dispatched attempt. */
-  public static int firstAttempt(Queries.Found found) {
-    return found.runs().isEmpty() ? 1 : found.runs().get(found.runs().size() - 1).attempt();
-  }
-
-  /** Copies one attempt, or with null the latest and, if it follows, those after it. */
-  public Future<Void> copy(Queries.Found found, @Nullable Integer only) {
+  /** Copies the output of these attempts. It goes past the first only if it follows the job. */
+  public Future<Void> copy(Queries.Found found, Attempts attempts) {
     live = follow && !found.job().state().isFinal();
-    heard();
-    attempt = requireNonNullElse(only, firstAttempt(found));
-    lastAttempt = requireNonNullElse(only, lastAttempt);
+    renewRetryDeadline();
+    attempt = attempts.first();
+    lastAttempt = attempts.last();
     step(found);
     return done.future();
   }
@@ -117,18 +118,11 @@ public final class LogStream {
     RunLocation source = cursor.source;
     // Known before the read, so a chunk that is complete really is the last.
     boolean over = found.job().state().isFinal() || found.job().attempt() > attempt;
-    Queries.ReadLog read = new Queries.ReadLog(source.id(), cursor.offset);
-    // A cloud machine's logs are copied home before it is released.
-    calls
-        .ask(cursor.keeper, read)
-        .recover(
-            failure ->
-                over && run.tier() != null && !source.node().equals(fleet.coordinator())
-                    ? calls.ask(found.job().home(), read)
-                    : over ? finder.readElsewhere(cursor, failure) : Future.failedFuture(failure))
+    finder
+        .readNext(cursor, run, found.job().home(), over)
         .onComplete(
             chunk -> {
-              heard();
+              renewRetryDeadline();
               boolean more = chunk.bytes().length > 0;
               heardMore |= more;
               allComplete &= chunk.complete() && over;
@@ -194,7 +188,7 @@ public final class LogStream {
         .onComplete(
             found -> {
               if (!job.state().isFinal()) {
-                heard();
+                renewRetryDeadline();
               }
               step(found);
             },
@@ -213,7 +207,7 @@ public final class LogStream {
     }
   }
 
-  private void heard() {
+  private void renewRetryDeadline() {
     retryUntilMicros = loop.nowMicros() + Durations.toMicros(OUTAGE_TOLERATED);
   }
 }

@@ -13,15 +13,14 @@ import dev.edgewise.node.model.schedule.ScheduleQueries;
 import dev.edgewise.node.model.schedule.UsedTimes;
 import dev.edgewise.node.server.access.Caller;
 import dev.edgewise.node.server.audit.AuditTrail;
+import dev.edgewise.node.support.Answers;
 import dev.edgewise.node.support.Calls;
 import dev.edgewise.node.support.Futures;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ public final class ScheduleService {
     schedules.onSubmitted(this::recordFiring);
   }
 
-  /** The other homes are asked first, or adding it at two nodes would run each time twice. */
+  /** Asks the other homes first, since a schedule that is added at two nodes would fire twice. */
   public Future<Schedules.Added> add(Caller caller, String name, ScheduleSpec spec) {
     Schedules.check(name, spec);
     return find(caller.tenant(), name, homes(null))
@@ -51,7 +50,8 @@ public final class ScheduleService {
                       .filter(each -> !each.home().equals(peers.self().name()))
                       .findFirst();
               UsedTimes used =
-                  answered(answers)
+                  answers
+                      .results()
                       .map(ScheduleQueries.Found::used)
                       .reduce(UsedTimes.NONE, UsedTimes::and);
               return Futures.<Schedules.Added>of(
@@ -76,20 +76,18 @@ public final class ScheduleService {
 
   /** A null tenant or home means all. */
   public Future<Page<Schedule>> list(@Nullable String tenant, @Nullable String home) {
-    Map<String, Future<List<Schedule>>> answers = new TreeMap<>();
-    homes(home).forEach(each -> answers.put(each, listAt(each, tenant, "", new ArrayList<>())));
-    return Future.join(List.copyOf(answers.values()))
-        .otherwiseEmpty()
+    return Answers.gather(homes(home), each -> listAt(each, tenant, "", new ArrayList<>()))
         .map(
-            done ->
+            answers ->
                 new Page<>(
-                    answered(answers)
+                    answers
+                        .results()
                         .flatMap(List::stream)
                         .sorted(
                             Comparator.comparing(Schedule::tenant).thenComparing(Schedule::name))
                         .toList(),
                     null,
-                    silent(answers)));
+                    answers.failedNodes()));
   }
 
   public Future<Schedule> remove(Caller caller, String tenant, String name, @Nullable String home) {
@@ -102,9 +100,9 @@ public final class ScheduleService {
         removed -> AuditAction.SCHEDULE_REMOVE.on(name).of(tenant).with("home " + removed.home()));
   }
 
-  private static String theHome(String name, Map<String, Future<ScheduleQueries.Found>> answers) {
+  private static String theHome(String name, Answers<ScheduleQueries.Found> answers) {
     List<String> homes = schedulesIn(answers).map(Schedule::home).toList();
-    List<String> silent = silent(answers);
+    List<String> silent = answers.failedNodes();
     if (homes.size() == 1) {
       return homes.get(0);
     }
@@ -135,7 +133,7 @@ public final class ScheduleService {
             });
   }
 
-  private Future<Map<String, Future<ScheduleQueries.Found>>> find(
+  private Future<Answers<ScheduleQueries.Found>> find(
       String tenant, String name, List<String> homes) {
     return calls.askEach(homes, home -> new ScheduleQueries.Find(tenant, name));
   }
@@ -157,18 +155,7 @@ public final class ScheduleService {
         AuditAction.JOB_SUBMIT.on(job.id()).of(job.tenant()));
   }
 
-  private static Stream<Schedule> schedulesIn(Map<String, Future<ScheduleQueries.Found>> answers) {
-    return answered(answers).flatMap(found -> Stream.ofNullable(found.schedule()));
-  }
-
-  private static <T> Stream<T> answered(Map<String, Future<T>> answers) {
-    return answers.values().stream().filter(Future::succeeded).map(Future::result);
-  }
-
-  private static <T> List<String> silent(Map<String, Future<T>> answers) {
-    return answers.entrySet().stream()
-        .filter(answer -> answer.getValue().failed())
-        .map(Map.Entry::getKey)
-        .toList();
+  private static Stream<Schedule> schedulesIn(Answers<ScheduleQueries.Found> answers) {
+    return answers.results().flatMap(found -> Stream.ofNullable(found.schedule()));
   }
 }
