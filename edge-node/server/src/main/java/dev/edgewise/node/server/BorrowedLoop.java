@@ -13,9 +13,11 @@ import java.util.concurrent.TimeoutException;
 /** A node's loop on an application's Vert.x. Closing it ends all that was opened on it. */
 final class BorrowedLoop implements AutoCloseable {
   /*
-   * It is not the verticle's context, which may be a worker's, and which Vert.x closes only after
-   * the node has let go of its data directory. Its workers are its own, so that they end with the
-   * node, and neither side's blocking work waits for the other's.
+   * The verticle's own context would not do: it may be a worker context, and Vert.x closes it only
+   * after the node has released its data directory.
+   *
+   * The loop has its own worker threads. They end with the node, and neither the node's blocking
+   * work nor the application's waits for the other's.
    */
 
   private static final int WORKERS = 8;

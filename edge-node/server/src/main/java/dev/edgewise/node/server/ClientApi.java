@@ -38,6 +38,7 @@ import dev.edgewise.node.server.http.TokenRoutes;
 import dev.edgewise.node.server.metrics.NodeMetrics;
 import dev.edgewise.node.server.service.ActivityService;
 import dev.edgewise.node.server.service.BatchService;
+import dev.edgewise.node.server.service.DrainService;
 import dev.edgewise.node.server.service.EventService;
 import dev.edgewise.node.server.service.EveryNodeService;
 import dev.edgewise.node.server.service.JobListService;
@@ -48,6 +49,7 @@ import dev.edgewise.node.server.service.PipelineService;
 import dev.edgewise.node.server.service.RequestReader;
 import dev.edgewise.node.server.service.ResubmissionService;
 import dev.edgewise.node.server.service.ScheduleService;
+import dev.edgewise.node.server.service.VersionNotes;
 import io.vertx.ext.web.Router;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -115,11 +117,12 @@ final class ClientApi {
   void addNodeRoutes(
       TokenStore issued, ContentStores stores, NodeMetrics metrics, double fairness) {
     Peers peers = parts.peers();
-    NodeService nodes =
-        new NodeService(core, core, peers, parts.calls(), parts.fleet(), parts.loop(), audit);
-    parts.loop().later(nodes::logVersionNotes);
+    VersionNotes versions = new VersionNotes(peers, parts.fleet(), parts.loop());
+    parts.loop().later(versions::keepLogging);
+    NodeService nodes = new NodeService(core, core, peers, versions, parts.fleet(), parts.loop());
     Exporter exporter = new Exporter(nodes, lists, peers, parts.calls(), parts.context(), fairness);
     NodeRoutes.addTo(routes, nodes, parts.fleet(), core::use, metrics::scrape);
+    NodeRoutes.addDrainsTo(routes, new DrainService(peers, parts.calls(), audit));
     TakeoverRoutes.addTo(routes, core.takeovers());
     TokenRoutes.addTo(routes, tokens, issued, parts.fleet());
     SecretRoutes.addTo(routes, core.secrets());

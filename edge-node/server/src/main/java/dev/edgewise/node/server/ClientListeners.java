@@ -66,8 +66,8 @@ final class ClientListeners {
   }
 
   /**
-   * Blocks, and throws if a port is taken. Servers of one Vert.x share a port without a word, so
-   * listening would not tell that the node's application has it.
+   * Blocks, and throws if a port is taken. Two servers of one Vert.x silently share a port, so
+   * listening would not fail if the application already uses it.
    */
   void checkPortsAreFree() {
     checkFree(config.httpPort(), "bind or httpPort");

@@ -16,8 +16,8 @@ import dev.edgewise.node.transport.link.Registrar;
 import io.vertx.core.Future;
 
 /**
- * What makes a node its fleet's coordinator, or a standby for it. They are called on its loop
- * unless they say otherwise.
+ * What makes a node its fleet's coordinator, or a standby for it. The methods are called on its
+ * loop unless they say otherwise. One that throws while the node starts fails the start.
  */
 public interface Coordination extends Registrar {
   /** Returns this node's own membership. Called once before the loop exists, and may block. */

@@ -1,50 +1,38 @@
 package dev.edgewise.node.server;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.node.core.Core;
 import dev.edgewise.node.core.peers.PeerSampler;
-import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.model.node.MachineLease;
 import dev.edgewise.node.server.access.TokenStore;
 import dev.edgewise.node.server.access.Tokens;
 import dev.edgewise.node.server.config.NodeConfig;
 import dev.edgewise.node.support.EventLoop;
 import dev.edgewise.node.support.Hosts;
-import dev.edgewise.node.transport.fleet.FleetFiles;
 import dev.edgewise.node.transport.fleet.FleetMember;
-import dev.edgewise.node.transport.fleet.Invitation;
-import dev.edgewise.node.transport.fleet.Membership;
 import dev.edgewise.node.transport.fleet.NodeIdentity;
 import dev.edgewise.node.transport.fleet.Roster;
-import dev.edgewise.node.transport.fleet.StandaloneIdentity;
-import dev.edgewise.node.transport.link.Enrolment;
 import dev.edgewise.node.transport.link.Links;
 import dev.edgewise.node.transport.site.Site;
 import io.vertx.core.Future;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A member's place in its fleet: its links, and what follows from each new roster. */
 final class FleetConnection {
-  private static final long LEASE_CHECK_MICROS = 250_000;
 
   private final NodeConfig config;
   private final FleetMember member;
-  private final Loop loop;
+
   private final @Nullable Coordination coordination;
   private final Links links;
-  private final CompletableFuture<Void> leaseOver = new CompletableFuture<>();
+  private final LeaseWatch lease;
   private final @Nullable Integer linkPort;
   private final Roster.Contact contact;
 
@@ -57,7 +45,7 @@ final class FleetConnection {
       String clusterAddress) {
     this.config = config;
     this.member = member;
-    this.loop = loop;
+    this.lease = new LeaseWatch(member, loop);
     this.coordination = coordination;
     this.links =
         loop.call(
@@ -70,70 +58,6 @@ final class FleetConnection {
     }
     this.linkPort = port;
     this.contact = new Roster.Contact(address, clusterAddress, config.certificateHosts());
-  }
-
-  /** Finds out whom the node belongs with, enrolling or founding a fleet if asked to. It blocks. */
-  static NodeIdentity identify(
-      NodeConfig config, String adminToken, FleetFiles files, @Nullable Coordination coordination) {
-    Optional<Membership> enrolled =
-        coordination != null
-            ? Optional.of(files.membership().write(coordination.ownMembership()))
-            : files.membership().read();
-    Invitation invitation =
-        config.invitation() == null ? null : Invitation.parse(config.invitation());
-    if (enrolled.isEmpty() && invitation == null) {
-      return new StandaloneIdentity(
-          config.name(), config.site(), config.certificateHosts(), adminToken, files.directory());
-    }
-    FleetMember member =
-        new FleetMember(
-            config.name(),
-            files,
-            enrolled.orElseGet(
-                () ->
-                    files
-                        .membership()
-                        .write(
-                            Enrolment.redeem(
-                                    requireNonNull(invitation),
-                                    config.name(),
-                                    config.site(),
-                                    config.certificateHosts(),
-                                    files.nodeKey(),
-                                    false)
-                                .membership())));
-    String coordinator = member.roster().coordinator();
-    if (coordination == null
-        && member.member(config.name()).filter(member.roster()::holdsKey).isPresent()) {
-      throw new IllegalArgumentException(
-          "%s is %s; start it with 'edgewise coordinator'"
-              .formatted(
-                  config.name(),
-                  coordinator.equals(config.name())
-                      ? "its fleet's coordinator"
-                      : "a standby for its fleet's coordinator"));
-    }
-    if (invitation != null && !isOf(member.roster(), invitation)) {
-      throw new IllegalArgumentException(
-          "this node is a member of another fleet; delete "
-              + files.directory()
-              + " to leave that one");
-    }
-    if (!config.site().equals(member.site()) && !config.site().equals(NodeConfig.DEFAULT_SITE)) {
-      throw new IllegalArgumentException(
-          "this node joined its fleet in the site '%s', not '%s'"
-              .formatted(member.site(), config.site()));
-    }
-    return member;
-  }
-
-  // The coordinator that made it may have been replaced, and revoked, since.
-  private static boolean isOf(Roster roster, Invitation invitation) {
-    String pin = invitation.issuer().pin();
-    return roster.revokedKeys().contains(pin)
-        || roster.members().stream()
-            .filter(roster::holdsKey)
-            .anyMatch(member -> member.fingerprint().equals(pin));
   }
 
   /** Returns where the other members of its site are, so that no {@code join} is needed. */
@@ -190,7 +114,7 @@ final class FleetConnection {
     member.onChange(follow);
     Future<?> duties =
         coordination == null ? Future.succeededFuture() : coordination.start(issued, contact);
-    member.lease().ifPresent(this::countDown);
+    lease.start();
     return duties.onSuccess(ready -> links.start(contact, receiver, sampler::overlooks));
   }
 
@@ -206,29 +130,12 @@ final class FleetConnection {
   }
 
   CompletionStage<Void> leaseOver() {
-    return leaseOver;
-  }
-
-  /** Counts from when it hears of the lease, so that no wall clock has a say. */
-  private void countDown(MachineLease lease) {
-    Duration left =
-        requireNonNullElse(lease.left(), Duration.between(loop.wallTime(), lease.paidUntil()));
-    watchLease(lease, loop.nowMicros() + TimeUnit.MICROSECONDS.convert(left));
-  }
-
-  private void watchLease(MachineLease known, long endMicros) {
-    MachineLease latest = member.lease().orElseThrow();
-    if (!latest.equals(known)) {
-      countDown(latest);
-    } else if (loop.nowMicros() < endMicros) {
-      loop.after(LEASE_CHECK_MICROS, () -> watchLease(known, endMicros));
-    } else {
-      leaseOver.complete(null);
-    }
+    return lease.over();
   }
 
   /**
-   * Keeps the port that the fleet knows, since a new one is learned only through the coordinator.
+   * Prefers the port that is on the roster, since other nodes can learn of a new one only while the
+   * coordinator is up.
    */
   private Future<Integer> listen() {
     Optional<Integer> known =

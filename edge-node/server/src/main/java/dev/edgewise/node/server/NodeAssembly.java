@@ -126,7 +126,7 @@ final class NodeAssembly {
         coordination == null
             ? new SharedGangPlacer(config.gangs().reserveAfter())
             : coordination.gangPlacer();
-    identity = FleetConnection.identify(config, adminToken, disk.fleet(), coordination);
+    identity = NodeIdentities.open(config, adminToken, disk.fleet(), coordination);
     recovered = disk.journal().recover();
     sealer = SecretsKey.in(disk.directory().resolve(Backup.SECRETS_KEY));
 
@@ -339,7 +339,9 @@ final class NodeAssembly {
         site.outdatedNodes(), fleet == null ? Stream.empty() : fleet.links().outdatedNodes());
   }
 
-  /** A board is read from its first entry on, so the reader hears nothing before that. */
+  /**
+   * Returns what publishes this node's entry. The reader gets nothing until the first is published.
+   */
   private <T> Consumer<T> board(String kind, Class<T> type, Consumer<T> reader) {
     Board<T> board = teardown.keep(site.board(kind, type));
     board.start(entry -> loop.execute(() -> reader.accept(entry)));

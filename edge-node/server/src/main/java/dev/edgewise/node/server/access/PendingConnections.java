@@ -7,9 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client connections that have yet to authenticate a valid token. When they hold too much, the
- * oldest is closed, so that clients without a token can neither fill the node's memory nor keep a
- * new client out. On the node's loop.
+ * The client connections that have yet to show a valid token. When they hold too much, the oldest
+ * is closed, so that clients without a token can neither fill the node's memory nor keep a new
+ * client out. On the node's loop.
  */
 public final class PendingConnections {
   public static final int MAX_CONNECTIONS = 1_024;

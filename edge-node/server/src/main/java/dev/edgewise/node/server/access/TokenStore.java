@@ -27,14 +27,14 @@ public final class TokenStore {
   private record Stored(List<TokenGrant> grants) {}
 
   /** Applies an edit to the tokens off the loop, one at a time, and puts the result in force. */
-  public interface Keeper {
+  public interface Storage {
     Future<?> edit(UnaryOperator<List<TokenGrant>> edit);
   }
 
   private final PrivateFile<Stored> file;
   private final Context context;
   private final List<TokenGrant> atStart;
-  private Keeper keeper =
+  private Storage storage =
       edit -> Future.failedFuture(new EdgewiseException(503, "the node is starting"));
 
   /** Blocks to read its file. */
@@ -56,7 +56,7 @@ public final class TokenStore {
   /** Keeps the tokens in its file, and hands them over now and after each change. */
   public void publishTo(Consumer<List<TokenGrant>> inForce) {
     inForce.accept(atStart);
-    keeper =
+    storage =
         edit ->
             context
                 .executeBlocking(
@@ -69,8 +69,8 @@ public final class TokenStore {
   }
 
   /** Leaves the tokens to a fleet's roster, their only record there. */
-  public void keepIn(Keeper roster) {
-    keeper = roster;
+  public void keepIn(Storage roster) {
+    storage = roster;
   }
 
   public Future<Admin.NewToken> create(Admin.TokenRequest request) {
@@ -113,7 +113,7 @@ public final class TokenStore {
 
   private <T> Future<T> change(Function<List<TokenGrant>, T> edit) {
     AtomicReference<T> result = new AtomicReference<>();
-    return keeper
+    return storage
         .edit(
             grants -> {
               List<TokenGrant> edited = new ArrayList<>(grants);

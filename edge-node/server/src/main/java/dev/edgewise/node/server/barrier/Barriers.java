@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The barriers of the gangs whose rank 0 is on this node, so that they outlive no part of their
- * gang.
+ * The barriers of the gangs whose rank 0 is on this node. Losing the node ends those gangs anyway,
+ * so a barrier needs no copy. On the loop.
  */
 public final class Barriers {
   private final Loop loop;

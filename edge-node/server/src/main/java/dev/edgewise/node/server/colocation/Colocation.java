@@ -29,6 +29,7 @@ public final class Colocation implements ColocationModel, LearnedModel {
   private static final int MAX_READINGS = 2_000;
   private static final int SHARED_READINGS = 32;
   private static final int MAX_JOBS_IN_READING = 64;
+  private static final long NUMBERS_PER_START = 1 << 20;
 
   /** A node's own latest readings. Their numbers rise, also across restarts. */
   public record Shared(String node, long lastNumber, List<Experience.Reading> readings) {}
@@ -54,7 +55,7 @@ public final class Colocation implements ColocationModel, LearnedModel {
 
   public Colocation(NodeProfile node) {
     this.node = node;
-    this.ownNumber = node.incarnation() << 20;
+    this.ownNumber = node.incarnation() * NUMBERS_PER_START;
   }
 
   /** Begins to sample. The supplier gives the kinds of the jobs that are running. */

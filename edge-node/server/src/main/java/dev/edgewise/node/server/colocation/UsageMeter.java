@@ -14,7 +14,9 @@ import oshi.hardware.NetworkIF;
 
 /** Reads the machine's counters. It blocks, and belongs to one thread at a time. */
 final class UsageMeter {
-  /** A rate counts against the highest seen, but a trickle must not pass for a busy device. */
+  /**
+   * Usage is a rate over the highest seen. This floor keeps a nearly idle device from looking busy.
+   */
   private static final double LEAST_PEAK_BYTES_PER_SECOND = 10e6;
 
   private final CentralProcessor processor;

@@ -159,7 +159,7 @@ public final class ConfigLoader {
     return SettingKeys.bind(YamlInput.TYPED, settings);
   }
 
-  // The flag always gives a list.
+  // The flag --gpus always gives a list, so auto may be its only item.
   private static boolean detectsGpus(ObjectNode settings) {
     JsonNode gpus = settings.path("gpus");
     return (gpus.size() == 1 ? gpus.path(0) : gpus).asText().equals("auto");
@@ -218,7 +218,6 @@ public final class ConfigLoader {
     }
   }
 
-  // Jackson reads the alias *a as the text "a", and places a syntax error at the token before it.
   private static void overlay(ObjectNode below, JsonNode above) {
     for (Map.Entry<String, JsonNode> setting : above.properties()) {
       if (setting.getValue().isObject()

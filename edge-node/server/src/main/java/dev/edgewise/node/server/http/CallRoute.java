@@ -83,22 +83,22 @@ public final class CallRoute {
     return JobSpec.function(request.path("name"))
         .contentType(type == null || type.isEmpty() ? "application/octet-stream" : type)
         .id(request.text("id"))
-        .weight(whole(request, "weight", 1))
-        .retries(whole(request, "retries", 0))
+        .weight(wholeNumber(request, "weight", 1))
+        .retries(wholeNumber(request, "retries", 0))
         .timeout(request.parsed("timeout", Durations::parse))
         .deadline(request.parsed("deadline", Durations::parse))
-        .journal(waives(request) ? Boolean.FALSE : null)
+        .journal(waivesJournal(request) ? Boolean.FALSE : null)
         .stay(
             Optional.ofNullable(oneOf(request, "stay", "site", "edge"))
                 .map(word -> JobSpec.Stay.valueOf(word.toUpperCase(Locale.ROOT)))
                 .orElse(null));
   }
 
-  private static boolean waives(ApiRequest request) {
+  private static boolean waivesJournal(ApiRequest request) {
     return "false".equalsIgnoreCase(oneOf(request, "journal", "true", "false"));
   }
 
-  private static int whole(ApiRequest request, String name, int unlessGiven) {
+  private static int wholeNumber(ApiRequest request, String name, int unlessGiven) {
     String text = request.text(name);
     try {
       return text == null ? unlessGiven : Integer.parseInt(text);
@@ -119,7 +119,7 @@ public final class CallRoute {
   /** A small body goes into the job, and a large one becomes its input. */
   private Future<JobSpec> withBody(ApiRequest request, JobSpec.Builder call) {
     HttpServerRequest http = request.context().request();
-    int inline = Answer.inlineLimit(true, !waives(request));
+    int inline = Answer.inlineLimit(true, !waivesJournal(request));
     long declared =
         http.headers().contains(HttpHeaders.CONTENT_LENGTH) ? Upload.sizeOf(request.context()) : 0;
     if (declared > FunctionSpec.MAX_BODY_BYTES) {
@@ -133,7 +133,7 @@ public final class CallRoute {
       return Upload.store(request, content)
           .map(stored -> call.input(JobInput.uploaded(PAYLOAD, stored.sha256())).build());
     }
-    Upload.invite(request.context());
+    Upload.sendContinue(request.context());
     Promise<Buffer> whole = Promise.promise();
     Buffer body = Buffer.buffer((int) declared);
     http.handler(
@@ -169,7 +169,7 @@ public final class CallRoute {
       request.fail(failureOf(job));
       return;
     }
-    // A function's page must not act as one of the node's own.
+    // A browser must not run a function's answer with the rights of the node's own page.
     response
         .putHeader("Edgewise-Version", Integer.toString(answer.version()))
         .putHeader("Content-Security-Policy", "sandbox");

@@ -120,7 +120,7 @@ final class Download implements Content.Reader {
             type != null
                 ? type
                 : requireNonNullElse(version.contentType(), "application/octet-stream"))
-        // An origin's page must not act as one of the node's own.
+        // A browser must not run an origin's page with the rights of the node's own.
         .set("Content-Security-Policy", "sandbox")
         .set(HttpHeaders.ACCEPT_RANGES, version.length() < 0 ? "none" : "bytes");
     if (version.contentEncoding() != null) {
@@ -146,7 +146,7 @@ final class Download implements Content.Reader {
     content.await(() -> withHead().write(piece).timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS));
   }
 
-  // Only with the first bytes, so that an earlier failure can still be a proper refusal.
+  // The head is set only with the first bytes, so that an earlier failure can still get its status.
   private HttpServerResponse withHead() {
     if (!response.headWritten()) {
       response.setStatusCode(status).headers().addAll(headers);

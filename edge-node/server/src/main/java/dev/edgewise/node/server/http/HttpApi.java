@@ -121,7 +121,7 @@ public final class HttpApi {
     HttpRoutes.Operation call = routes.named("callFunction").orElseThrow();
     List<String> ofCall = parametersOf(builder.getRoute("callFunction"));
     router.post(CallRoute.PATH).handler(request -> serve(request, call, ofCall, tokens, audit));
-    router.route().handler((PlatformHandler) HttpApi::relabel);
+    router.route().handler((PlatformHandler) HttpApi::labelAsJson);
     router.route().handler(BodyHandler.create(false).setBodyLimit(Wire.MAX_REQUEST_BYTES));
     page.addTo(router);
 
@@ -142,8 +142,8 @@ public final class HttpApi {
                 request.request().getHeader(HttpHeaders.AUTHORIZATION),
                 operation.action(),
                 Caller.Channel.http(request.request().remoteAddress()));
-    // OpenAPI passes over a mistyped or repeated name, which could mean another home's or tenant's
-    // job.
+    // The OpenAPI check ignores a mistyped or repeated parameter. The request could then act on the
+    // jobs of another home or tenant than was meant.
     for (String name : request.queryParams().names()) {
       if (!parameters.isEmpty() && !parameters.contains(name)) {
         throw new EdgewiseException(
@@ -174,7 +174,7 @@ public final class HttpApi {
   }
 
   /** Every other body is JSON, whatever it is labelled: curl -d calls it a form. */
-  private static void relabel(RoutingContext request) {
+  private static void labelAsJson(RoutingContext request) {
     request.request().headers().set(HttpHeaders.CONTENT_TYPE, "application/json");
     request.next();
   }

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** What serves each operation of the OpenAPI file, by its id. A later one replaces an earlier. */
 public final class HttpRoutes {
   /**
-   * The action is what it needs of the token, if anything, and the body is its type, if it has one.
+   * How one operation is served.
+   *
+   * @param action what its token must allow; null if the handler checks any token itself
+   * @param body the type of its JSON body, if it has one
    */
   record Operation(
       @Nullable Action action,

@@ -3,6 +3,7 @@ package dev.edgewise.node.server.http;
 import dev.edgewise.algorithms.ondisc.Policy;
 import dev.edgewise.api.internal.AuditAction;
 import dev.edgewise.node.server.access.Action;
+import dev.edgewise.node.server.service.DrainService;
 import dev.edgewise.node.server.service.FleetService;
 import dev.edgewise.node.server.service.NodeService;
 import io.vertx.core.Future;
@@ -40,14 +41,6 @@ public final class NodeRoutes {
             nodes.page(request.number("limit", JobRoutes.DEFAULT_PAGE), request.text("cursor")));
     routes.jsonAtOnce("getFleet", Action.READ, request -> fleet.directory());
     routes.json(
-        "drainNode",
-        Action.ADMINISTER,
-        request -> nodes.drain(request.caller(), request.path("name")));
-    routes.json(
-        "drainNodeForRestart",
-        Action.ADMINISTER,
-        request -> nodes.drainForRestart(request.caller(), request.path("name")));
-    routes.json(
         "setPolicy",
         Action.ADMINISTER,
         request -> {
@@ -56,5 +49,16 @@ public final class NodeRoutes {
               Future.succeededFuture(nodes.self()),
               node -> AuditAction.POLICY_SET.on(node.name()).with(node.policy()));
         });
+  }
+
+  public static void addDrainsTo(HttpRoutes routes, DrainService drains) {
+    routes.json(
+        "drainNode",
+        Action.ADMINISTER,
+        request -> drains.drain(request.caller(), request.path("name")));
+    routes.json(
+        "drainNodeForRestart",
+        Action.ADMINISTER,
+        request -> drains.drainForRestart(request.caller(), request.path("name")));
   }
 }

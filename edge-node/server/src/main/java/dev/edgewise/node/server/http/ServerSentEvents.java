@@ -74,7 +74,10 @@ final class ServerSentEvents {
     response.write(text).onComplete(sent -> pull(HEARTBEAT), broken -> stop());
   }
 
-  /** Also while the reader is stalled, or it would keep its place among the readers. */
+  /**
+   * Checks on a timer, or a stalled reader with a revoked token would count against the limit for
+   * good.
+   */
   private void watchToken() {
     if (!over && !endIfRevoked()) {
       loop.after(TOKEN_CHECK_MICROS, this::watchToken);

@@ -16,7 +16,7 @@ final class Upload {
 
   private final RoutingContext request;
   private final Batches body;
-  private long watchdog = -1;
+  private long silenceTimer = -1;
   private long bytesSeen = -1;
 
   private Upload(RoutingContext request) {
@@ -41,24 +41,24 @@ final class Upload {
         .andThen(done -> upload.finish());
   }
 
-  /** Tells a client that waits for leave to send its body. */
-  static void invite(RoutingContext request) {
+  /** Sends 100 Continue, if the client waits for that before it sends its body. */
+  static void sendContinue(RoutingContext request) {
     if ("100-continue".equalsIgnoreCase(request.request().getHeader(HttpHeaders.EXPECT))) {
       request.response().writeContinue();
     }
   }
 
   private Future<List<Buffer>> next() {
-    if (watchdog < 0) {
-      invite(request);
-      watchdog = request.vertx().setPeriodic(SILENCE_MILLIS / 2, due -> closeIfSilent());
+    if (silenceTimer < 0) {
+      sendContinue(request);
+      silenceTimer = request.vertx().setPeriodic(SILENCE_MILLIS / 2, due -> closeIfSilent());
     }
     return body.next();
   }
 
   private void closeIfSilent() {
     HttpServerRequest http = request.request();
-    // After the end it is the node that takes long, with its sync.
+    // Once the body has ended, silence only means that the node is still syncing the file.
     if (bytesSeen == http.bytesRead() && !http.isEnded()) {
       http.connection().close();
     }
@@ -66,7 +66,7 @@ final class Upload {
   }
 
   private void finish() {
-    request.vertx().cancelTimer(watchdog);
+    request.vertx().cancelTimer(silenceTimer);
     // Most clients look for a refusal only after they have sent it all.
     body.dropRest();
   }

@@ -5,8 +5,7 @@ import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.TimeForecast;
-import dev.edgewise.api.internal.Admin;
-import dev.edgewise.api.internal.AuditAction;
+import dev.edgewise.api.internal.client.Failover;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.JobIntake;
@@ -14,68 +13,46 @@ import dev.edgewise.node.core.NodeStatus;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
-import dev.edgewise.node.model.job.Queries;
 import dev.edgewise.node.model.job.TimeForecasts;
 import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
-import dev.edgewise.node.model.peer.Query;
-import dev.edgewise.node.server.access.Caller;
-import dev.edgewise.node.server.audit.AuditTrail;
-import dev.edgewise.node.support.Calls;
-import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The nodes that this one knows, as users see them. */
 public final class NodeService {
-  private static final Logger LOG = LoggerFactory.getLogger(NodeService.class);
-  private static final long VERSION_CHECK_MICROS = 1_000_000;
-  private static final int MAX_LOGGED = 4096;
-
-  private record Drain(long incarnation, AuditAction.Event event) {}
-
   private final NodeStatus status;
   private final JobIntake intake;
   private final Peers peers;
-  private final Calls calls;
+  private final VersionNotes versions;
   private final FleetService fleet;
   private final long startMicros;
   private final Loop loop;
-  private final AuditTrail audit;
-  private final Set<String> logged = new HashSet<>();
-
-  /** For each node, the latest drain that is in the audit trail. */
-  private final Map<String, Drain> drained = new HashMap<>();
 
   public NodeService(
       NodeStatus status,
       JobIntake intake,
       Peers peers,
-      Calls calls,
+      VersionNotes versions,
       FleetService fleet,
-      Loop loop,
-      AuditTrail audit) {
+      Loop loop) {
     this.status = status;
     this.intake = intake;
     this.peers = peers;
-    this.calls = calls;
+    this.versions = versions;
     this.fleet = fleet;
     this.loop = loop;
-    this.audit = audit;
+
     this.startMicros = loop.nowMicros();
   }
 
@@ -88,47 +65,11 @@ public final class NodeService {
     Optional<String> complaint =
         intake
             .obstacle()
-            .map(reason -> " takes no new jobs: " + reason)
+            .map(reason -> Failover.CLOSED + reason)
             .or(() -> fleet.trouble().map(trouble -> " needs attention: " + trouble));
     if (complaint.isPresent()) {
       throw new EdgewiseException(503, peers.self().name() + complaint.get());
     }
-  }
-
-  public Future<Admin.DrainStatus> drain(Caller caller, String name) {
-    return drain(caller, new Queries.Drain(), AuditAction.NODE_DRAIN.on(name));
-  }
-
-  public Future<Admin.RestartStatus> drainForRestart(Caller caller, String name) {
-    if (peers.isOlderThan(Queries.DrainForRestart.PROTOCOL, name)) {
-      throw new EdgewiseException(
-          409,
-          name
-              + " runs an older release, which cannot drain for a restart; SIGTERM stops it and keeps its jobs");
-    }
-    return drain(
-        caller,
-        new Queries.DrainForRestart(),
-        AuditAction.NODE_DRAIN.on(name).with("for a restart"));
-  }
-
-  /** A client repeats the request to follow the drain, so only the first is recorded. */
-  private <T> Future<T> drain(Caller caller, Query<T> query, AuditAction.Event event) {
-    String name = event.target();
-    if (!peers.homes().contains(name)) {
-      throw new EdgewiseException(404, "no node '" + name + "'; 'edgewise nodes' lists them");
-    }
-    Drain drain = new Drain(peers.profileOf(name).map(NodeProfile::incarnation).orElse(0L), event);
-    drained.keySet().retainAll(peers.homes());
-    return calls
-        .ask(name, query)
-        .compose(
-            status -> {
-              Future<T> begun = Future.succeededFuture(status);
-              return drain.equals(drained.put(name, drain))
-                  ? begun
-                  : audit.recordAfter(begun, caller, same -> event);
-            });
   }
 
   /** Returns this node's profile first, then the others'. */
@@ -137,7 +78,7 @@ public final class NodeService {
   }
 
   public Page<NodeInfo> page(int limit, @Nullable String cursor) {
-    Map<String, String> notes = versionNotes();
+    Map<String, String> notes = versions.byNode();
     peers
         .takenOver()
         .forEach(
@@ -156,34 +97,6 @@ public final class NodeService {
     return rest.size() <= limit
         ? new Page<>(rest, null, List.of())
         : new Page<>(rest.subList(0, limit), rest.get(limit - 1).name(), List.of());
-  }
-
-  /** Logs, from now on, each node whose release cannot work with this one: once, until it is up. */
-  public void logVersionNotes() {
-    loop.after(VERSION_CHECK_MICROS, this::logVersionNotes);
-    logged.removeIf(this::isUp);
-    versionNotes()
-        .forEach(
-            (name, note) -> {
-              if (logged.size() < MAX_LOGGED && logged.add(name)) {
-                LOG.warn("The node {} {}, and counts as down until then", name, note);
-              }
-            });
-  }
-
-  private Map<String, String> versionNotes() {
-    Map<String, String> notes = new HashMap<>();
-    fleet.outdatedNodes().forEach(name -> notes.put(name, "needs an upgrade"));
-    for (Peer peer : peers.all()) {
-      peer.versionObjection().ifPresent(note -> notes.put(peer.profile().name(), note));
-    }
-    // What was seen of a node before its upgrade lingers for some seconds.
-    notes.keySet().removeIf(this::isUp);
-    return notes;
-  }
-
-  private boolean isUp(String name) {
-    return name.equals(peers.self().name()) || peers.named(name).filter(Peer::isUp).isPresent();
   }
 
   /** A member outside the sample is left out, since this node cannot tell whether it is up. */

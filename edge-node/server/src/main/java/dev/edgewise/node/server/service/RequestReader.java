@@ -19,7 +19,7 @@ public final class RequestReader {
   private static final int SMALL_BYTES = 32 << 10;
   private static final int MAX_WAITING = 64;
 
-  /** What goes into a journal or to a peer with its sender's own JSON in it. */
+  /** The bodies that carry a client's own JSON into a journal or to a peer. */
   private static final Set<Class<?>> PASSED_ON =
       Set.of(JobSpec.class, FunctionSpec.class, Batch.class, Superstep.class);
 
@@ -44,7 +44,8 @@ public final class RequestReader {
   }
 
   /**
-   * Only a payload's numbers, and text beyond ASCII, can fail to read back or change on the way.
+   * Returns whether a job is sure to read back unchanged, so that the check can be skipped. Only a
+   * payload's numbers, escapes and text beyond ASCII can change.
    */
   private static boolean isPlainJob(Record body, byte[] json) {
     boolean plain = body instanceof JobSpec job && job.payload() == null;

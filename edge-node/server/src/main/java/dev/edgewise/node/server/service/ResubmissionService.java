@@ -160,7 +160,7 @@ public final class ResubmissionService {
             });
   }
 
-  /** Finds the job if it came here from a former home, which may have cost it its id. */
+  /** Finds the job if it came here from a former home, under its own id or a new one. */
   private Future<Queries.Found> findHere(Queries.Resubmit query, JobSpec job) {
     Future<Queries.Found> found = Future.failedFuture("it has not come here");
     for (String id : idsOf(job, query.formerHomes())) {
@@ -192,10 +192,12 @@ public final class ResubmissionService {
         .recover(
             failure -> {
               EdgewiseException refusal = Refusals.of(failure);
-              // For any other cause it may yet accept the first submission.
-              boolean isGoing = parts.status().report().load().intake() == NodeLoad.Intake.DRAINING;
+              // A node that refuses for any other cause than a drain may yet accept the first
+              // submission.
+              boolean isDraining =
+                  parts.status().report().load().intake() == NodeLoad.Intake.DRAINING;
               return Future.failedFuture(
-                  isGoing && Failover.isClosed(refusal.status(), refusal.getMessage())
+                  isDraining && Failover.isClosed(refusal.status(), refusal.getMessage())
                       ? submitAnew(refusal.getMessage())
                       : refusal);
             });
@@ -205,7 +207,10 @@ public final class ResubmissionService {
     return calls.ask(home, new Queries.GetJob(tenant, id, Duration.ZERO));
   }
 
-  /** The job's own id comes last, since a job that was renamed has a namesake under it. */
+  /**
+   * Returns the ids that the job may have now. Its own comes last: a job is renamed only when
+   * another job at the new home has that id.
+   */
   private static List<String> idsOf(JobSpec job, List<String> formerHomes) {
     String id = requireNonNull(job.id());
     return Stream.concat(
