@@ -45,6 +45,8 @@ public final class EdgewiseClient {
   private final JobStreams streams;
   private final ScheduleRequests schedules;
   private final BulkRequests bulk;
+
+  // Twelve hexadecimal digits of a counter replace those at the end of a UUID.
   private final String idPrefix = UUID.randomUUID().toString().substring(0, 24);
   private final AtomicLong lastId = new AtomicLong(1L << 44);
 

@@ -1,9 +1,9 @@
 package dev.edgewise.api;
 
 import dev.edgewise.api.internal.client.AsyncHttp;
+import dev.edgewise.api.internal.client.BoundedConcurrency;
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.Failures;
-import dev.edgewise.api.internal.client.Lanes;
 import dev.edgewise.api.internal.client.NodeUrl;
 import dev.edgewise.api.internal.client.StoredObject;
 import dev.edgewise.api.internal.client.Target;
@@ -70,7 +70,7 @@ final class FileTransfers {
         .executeBlocking(() -> ClientFiles.find(Path.of(""), directory.toString(), name), false)
         .compose(
             files ->
-                Lanes.run(
+                BoundedConcurrency.run(
                     files,
                     AT_ONCE,
                     file -> asInput(vertx, file, upload.apply(file.file())).map(inputs::add)))
@@ -97,7 +97,7 @@ final class FileTransfers {
 
   /** Saves all that a job has produced, each file under its own path in the directory. */
   Future<Void> downloadAll(Job job, Path directory) {
-    return Lanes.run(
+    return BoundedConcurrency.run(
         job.produced(),
         AT_ONCE,
         output -> {

@@ -148,8 +148,9 @@ public record Job(
   }
 
   /**
-   * Older clients refuse a job with over 256 {@code inputs}, and any list that it is in. In an
-   * answer, {@code copies} is not what the job asked for.
+   * Leaves two things to {@link #restOfSpecInJson}. One is the inputs past the first 256, since
+   * older clients refuse a job with more, and any list that holds it. The other is the spec's
+   * {@code copies}, since in an answer that name stands for how many nodes hold the job.
    */
   @JsonGetter("spec")
   @JsonUnwrapped
@@ -160,7 +161,7 @@ public record Job(
         : spec.toBuilder().inputs(spec.inputs().subList(0, shown)).copies(null).build();
   }
 
-  // As properties of its own, they would not reach the reader of the spec.
+  // If these were properties of Job, Jackson would not pass them to JobSpecReader.
   @JsonAnyGetter
   Map<String, Object> restOfSpecInJson() {
     Map<String, Object> rest = new TreeMap<>();

@@ -53,7 +53,7 @@ public record JobInput(
     if (mode != null) {
       mode = executable ? FileModes.runnable(FileModes.check(mode)) : FileModes.check(mode);
       executable = FileModes.isExecutable(mode);
-      // One spelling for each meaning, and where it will do, the one that older nodes know.
+      // A usual mode is left out, so that equal inputs are equal and older nodes can read them.
       mode = job == null && FileModes.isUsual(mode) ? null : mode;
     }
     if (job != null || output != null) {

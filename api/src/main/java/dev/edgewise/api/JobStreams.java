@@ -41,7 +41,9 @@ final class JobStreams {
     return nodes.repeatable(node -> node.reads().page(request));
   }
 
-  /** Once the job is final, no wait brings back the worker that has its log. */
+  /**
+   * Only an unfinished job is worth waiting out an outage for; a final one's worker may be gone.
+   */
   private Future<?> reopen(String id, boolean follow, LogReader reader) {
     JobQuery query = new JobQuery(id, null, null, null);
     return nodes

@@ -1,7 +1,7 @@
 package dev.edgewise.api;
 
 import dev.edgewise.api.internal.client.Failover;
-import dev.edgewise.api.internal.client.Patience;
+import dev.edgewise.api.internal.client.OutageTimer;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -30,7 +30,7 @@ final class LogReader implements ReadStream<Buffer> {
 
   private final String ifBroken;
   private final @Nullable Function<LogReader, Future<?>> reopen;
-  private final Patience patience = new Patience();
+  private final OutageTimer outage = new OutageTimer();
 
   // All are guarded by this, which is never held while a handler runs.
   private State state = State.WAITING;
@@ -45,7 +45,10 @@ final class LogReader implements ReadStream<Buffer> {
   private @Nullable Handler<Void> onEnd;
   private @Nullable Handler<Throwable> onFailure;
 
-  /** If there is a way to reopen a log that breaks off, it leads to {@link #readFrom}. */
+  /**
+   * {@code reopen} must open the log again and call {@link #readFrom}. If it is null, a break is
+   * final.
+   */
   LogReader(Context context, String ifBroken, @Nullable Function<LogReader, Future<?>> reopen) {
     this.context = context;
     this.ifBroken = ifBroken;
@@ -163,7 +166,7 @@ final class LogReader implements ReadStream<Buffer> {
       if (seen < bytes.length()) {
         delivered = position;
         demand -= demand == Long.MAX_VALUE || demand == 0 ? 0 : 1;
-        patience.renew();
+        outage.reset();
       }
     }
     if (seen == bytes.length()) {
@@ -180,11 +183,11 @@ final class LogReader implements ReadStream<Buffer> {
         return;
       }
       response = null;
-      // A quiet job's log was healthy for all that time.
+      // A quiet job's log may have been open for long, so this is a new outage.
       if (System.nanoTime() - openedNanos > Failover.PATIENCE.toNanos()) {
-        patience.renew();
+        outage.reset();
       }
-      goesOn = patience.lasts(Failover.PATIENCE);
+      goesOn = outage.isShorterThan(Failover.PATIENCE);
     }
     Function<LogReader, Future<?>> again = reopen;
     if (again != null && goesOn) {

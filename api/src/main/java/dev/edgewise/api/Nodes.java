@@ -2,7 +2,7 @@ package dev.edgewise.api;
 
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.Failover;
-import dev.edgewise.api.internal.client.Patience;
+import dev.edgewise.api.internal.client.OutageTimer;
 import dev.edgewise.api.internal.client.Resending;
 import dev.edgewise.api.internal.client.Rotation;
 import io.vertx.core.Future;
@@ -12,8 +12,6 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +63,9 @@ final class Nodes {
 
   /** With several addresses, repeats a step for long enough to outlast a takeover. */
   <T> Future<T> outlasting(Supplier<Future<T>> step) {
-    Patience patience = new Patience();
+    OutageTimer outage = new OutageTimer();
     return hasSeveral()
-        ? repeat(step, failure -> isOutage(failure) && patience.lasts(Failover.PATIENCE))
+        ? repeat(step, failure -> isOutage(failure) && outage.isShorterThan(Failover.PATIENCE))
         : step.get();
   }
 
@@ -100,50 +98,7 @@ final class Nodes {
     if (!hasSeveral()) {
       return first.apply(nodes.inUse());
     }
-    Resending resending = new Resending();
-    // Null until the node of the present try is ready for the submission.
-    AtomicReference<@Nullable String> name = new AtomicReference<>();
-    Function<NodeClient, Future<List<Job>>> send =
-        node -> {
-          String sentTo = resending.sentTo();
-          name.set(null);
-          return node.jobs()
-              .open()
-              .compose(info -> uploads.bring(jobs, node).map(info.name()))
-              .compose(
-                  ready -> {
-                    name.set(ready);
-                    return sentTo == null
-                        ? first.apply(node)
-                        : node.http()
-                            .call(
-                                HttpMethod.POST,
-                                Failover.ROUTE,
-                                Map.of(Failover.SENT_TO, sentTo, field, body),
-                                Jobs.class)
-                            .map(Jobs::items);
-                  });
-        };
-    AtomicBoolean survived = new AtomicBoolean();
-    Verdict verdict =
-        failure -> {
-          String node = name.get();
-          // A caller that was told of a full node would submit anew, and make a second job.
-          survived.set(
-              (failure.status() == 429 && resending.sentTo() != null)
-                  || (node == null
-                      ? isOutage(failure)
-                      : resending.survives(node, failure.status(), failure)));
-          return survived.get();
-        };
-    return repeat(() -> round(send, verdict), failure -> survived.get() && resending.goesOn())
-        .recover(
-            failure ->
-                Future.failedFuture(
-                    survived.get()
-                        ? new EdgewiseException(
-                            503, resending.lastWords(String.valueOf(failure.getMessage())))
-                        : failure));
+    return new Submission(jobs, field, body, first).run();
   }
 
   Future<String> upload(Path file) {
@@ -213,5 +168,75 @@ final class Nodes {
 
   private static boolean isOutage(EdgewiseException failure) {
     return failure.status() == 503;
+  }
+
+  /** One submission, over all its tries. They follow one another, though on any thread. */
+  private final class Submission {
+    private final List<JobSpec> jobs;
+    private final String field;
+    private final Object body;
+    private final Function<NodeClient, Future<List<Job>>> first;
+    private final Resending resending = new Resending();
+
+    /** The node of the present try, from when it has the uploads and is sent the submission. */
+    private volatile @Nullable String sentToNow;
+
+    private volatile boolean lastFailureMayPass;
+
+    Submission(
+        List<JobSpec> jobs,
+        String field,
+        Object body,
+        Function<NodeClient, Future<List<Job>>> first) {
+      this.jobs = jobs;
+      this.field = field;
+      this.body = body;
+      this.first = first;
+    }
+
+    Future<List<Job>> run() {
+      return repeat(
+              () -> round(this::tryAt, this::triesNext),
+              failure -> lastFailureMayPass && resending.goesOn())
+          .recover(
+              failure ->
+                  Future.failedFuture(
+                      lastFailureMayPass
+                          ? new EdgewiseException(
+                              503, resending.finalMessage(String.valueOf(failure.getMessage())))
+                          : failure));
+    }
+
+    private Future<List<Job>> tryAt(NodeClient node) {
+      String sentToEarlier = resending.sentTo();
+      sentToNow = null;
+      return node.jobs()
+          .open()
+          .compose(info -> uploads.bring(jobs, node).map(info.name()))
+          .compose(
+              name -> {
+                sentToNow = name;
+                return sentToEarlier == null ? first.apply(node) : resubmit(node, sentToEarlier);
+              });
+    }
+
+    private Future<List<Job>> resubmit(NodeClient node, String sentTo) {
+      Map<String, Object> resubmission = Map.of(Failover.SENT_TO, sentTo, field, body);
+      return node.http()
+          .call(HttpMethod.POST, Failover.ROUTE, resubmission, Jobs.class)
+          .map(Jobs::items);
+    }
+
+    private boolean triesNext(EdgewiseException failure) {
+      String node = sentToNow;
+      // Told of a full node, the caller would submit anew, though another node may have the job.
+      boolean mustHideFullNode = failure.status() == 429 && resending.sentTo() != null;
+      lastFailureMayPass =
+          mustHideFullNode
+              || (node == null
+                  ? isOutage(failure)
+                  : resending.triesNextAfter(node, failure.status(), failure));
+      return lastFailureMayPass;
+    }
   }
 }

@@ -1,6 +1,6 @@
 package dev.edgewise.api;
 
-import dev.edgewise.api.internal.client.Lanes;
+import dev.edgewise.api.internal.client.BoundedConcurrency;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ final class Uploads {
 
   /** A file that cannot be opened any more is passed over. If it is needed, the node says so. */
   Future<Void> bring(List<JobSpec> jobs, NodeClient node) {
-    return Lanes.run(
+    return BoundedConcurrency.run(
         missingAt(node, jobs),
         AT_ONCE,
         upload ->

@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class FleetRegistry {
   private static final int MAX_INVITATIONS = 1_000;
 
+  /** The files and notes know invitations as {@code tickets}, so that name must stay. */
   private record State(Roster roster, List<StoredInvitation> tickets) {}
 
   /** The registry as a standby gets it. It holds no secret. */
@@ -150,7 +151,7 @@ final class FleetRegistry {
     List<Invitation.Endpoint> endpoints =
         Stream.concat(
                 find(name).stream(),
-                state.roster().standbys().limit(lease == null ? Newcomers.MAX_STANDBYS : 0))
+                state.roster().standbys().limit(lease == null ? EnrolmentChecks.MAX_STANDBYS : 0))
             .flatMap(
                 member ->
                     Stream.ofNullable(member.contact().link())
@@ -176,17 +177,17 @@ final class FleetRegistry {
             .findFirst()
             .orElseThrow(
                 () ->
-                    Newcomers.refusal(
+                    EnrolmentChecks.refusal(
                         "the invitation has expired, or is not this fleet's; print another with 'edgewise invite'"));
-    Newcomers.checkKind(request, ticket);
+    EnrolmentChecks.checkKind(request, ticket);
     PublicKey nodeKey = Crypto.publicKey(request.publicKey());
     String fingerprint = Crypto.fingerprint(nodeKey);
     if (ticket.usedByKey() == null) {
       String site = requireNonNullElse(ticket.site(), request.site());
       if (ticket.lease() != null && !request.name().equals(site)) {
-        throw Newcomers.refusal("the invitation is for the cloud machine " + site);
+        throw EnrolmentChecks.refusal("the invitation is for the cloud machine " + site);
       }
-      Newcomers.check(request, nodeKey, site, state.roster());
+      EnrolmentChecks.check(request, nodeKey, site, state.roster());
       tickets.set(tickets.indexOf(ticket), ticket.usedBy(fingerprint));
       String certificate = issue(request.name(), nodeKey, request.contact());
       commit(
@@ -203,14 +204,15 @@ final class FleetRegistry {
           tickets);
     } else if (!ticket.usedByKey().equals(fingerprint)
         || find(request.name()).filter(known -> known.key().equals(nodeKey)).isEmpty()) {
-      throw Newcomers.refusal("the invitation has been used; print another with 'edgewise invite'");
+      throw EnrolmentChecks.refusal(
+          "the invitation has been used; print another with 'edgewise invite'");
     }
     return new LinkMessage.Enrolled(enrolled(request.name()), ticket.standby() ? key : null);
   }
 
   /** Records a member's addresses, with a new certificate if its host names have changed. */
   synchronized void announce(String node, Roster.Contact contact) {
-    Newcomers.check(contact);
+    EnrolmentChecks.check(contact);
     find(node)
         .filter(known -> !known.contact().equals(contact))
         .map(
@@ -285,7 +287,7 @@ final class FleetRegistry {
     if (ours.hasSeen(other.stamp())) {
       return;
     }
-    List<StoredInvitation> tickets = ticketsDespite(other);
+    List<StoredInvitation> tickets = ticketsValidAfter(other);
     boolean outranks = other.version() > ours.version();
     if (outranks
         && (other.hasSeen(ours.stamp()) || !other.coordinator().equals(name) || !isOwn())) {
@@ -312,8 +314,11 @@ final class FleetRegistry {
     commit(Rosters.takenOver(draft, name), tickets);
   }
 
-  /** Nothing says which of the older invitations let those nodes in, so none may be used again. */
-  private List<StoredInvitation> ticketsDespite(Roster other) {
+  /**
+   * If the other roster has members that this one never enrolled, they may have used any of the
+   * inherited invitations. So none of those stays valid.
+   */
+  private List<StoredInvitation> ticketsValidAfter(Roster other) {
     List<StoredInvitation> tickets = liveTickets();
     if (Rosters.missesEnrolments(state.roster(), other)) {
       tickets.removeIf(ticket -> inherited.contains(ticket.digest()));
@@ -327,7 +332,7 @@ final class FleetRegistry {
 
   private boolean isDue(X509Certificate certificate) {
     Instant threshold = clock.now().plus(certificateLifetime.multipliedBy(2).dividedBy(3));
-    // The first release began them at the time of issue, which a client's clock may not have
+    // The first release made certificates valid from their issue, which a slow clock has not
     // reached.
     return certificate.getNotAfter().toInstant().isBefore(threshold)
         || certificate.getNotBefore().toInstant().isAfter(Instant.EPOCH);
@@ -436,7 +441,10 @@ final class FleetRegistry {
     return tickets.stream().map(StoredInvitation::digest).collect(Collectors.toSet());
   }
 
-  /** Returns what differs after every change. It is cheap to compare, as it shares its parts. */
+  /**
+   * Returns a value that differs after every change. It is cheap to compare, as unchanged parts are
+   * the same objects.
+   */
   synchronized Record revision() {
     return state;
   }

@@ -44,7 +44,10 @@ final class LiveRegistry implements CoordinatorRole.Directory, Duty {
   private final Context context;
   private final Supplier<CoordinatorRole> role;
 
-  /** By signer, the latest rosters that were heard of and did not go into the one in force. */
+  /**
+   * By signer, the latest rosters that members have shown and that the one in force does not build
+   * on.
+   */
   private final Map<String, Roster> unmerged = new LinkedHashMap<>();
 
   /** The requests that wait for their change to be copied. */
@@ -151,7 +154,8 @@ final class LiveRegistry implements CoordinatorRole.Directory, Duty {
   }
 
   /**
-   * Runs a step off the loop. It succeeds once the change is as safe as the journal's notes are.
+   * Runs a step off the loop. It succeeds once the change is durable here and, if there is a
+   * standby, has been copied like any note.
    */
   <T> Future<T> apply(Function<FleetRegistry, T> step) {
     return apply(step, false);

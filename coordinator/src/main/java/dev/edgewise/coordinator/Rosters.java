@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** How rosters rank, and how two that were made apart become one. */
+/** How rosters are ordered, and how two that have diverged are merged. */
 final class Rosters {
   /*
    * A version's high bits count takeovers, and the rest follow the clock. Members of every release
@@ -99,7 +99,9 @@ final class Rosters {
         own.with(other, taken.stream()));
   }
 
-  /** Returns whether a node has joined the other that ours knows nothing of. */
+  /**
+   * Returns whether the other roster shows that a node has enrolled which ours knows nothing of.
+   */
   static boolean missesEnrolments(Roster ours, Roster other) {
     Set<String> known = new HashSet<>(ours.revokedKeys());
     ours.members().forEach(member -> known.add(member.fingerprint()));

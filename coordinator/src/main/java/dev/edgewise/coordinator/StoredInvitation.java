@@ -9,8 +9,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An invitation as the coordinator keeps it. Once used it stays until it expires, for the key that
- * used it alone.
+ * An invitation as the coordinator keeps it. A used one is kept until it expires, so that the same
+ * key can repeat an enrolment whose answer was lost.
  *
  * @param issuedAt null if the first release made it
  */
@@ -22,7 +22,9 @@ record StoredInvitation(
     @Nullable String usedByKey,
     @Nullable MachineLease lease,
     boolean standby) {
-  /** A clock that stands before its issue cannot say how old it is, so that ends it too. */
+  /**
+   * It is also invalid while the clock is earlier than its issue, since its age is then unknown.
+   */
   boolean isLiveAt(Instant now) {
     Instant earliest = requireNonNullElse(issuedAt, expiresAt.minus(Admin.LONGEST_INVITATION));
     return now.isBefore(expiresAt) && !now.isBefore(earliest.minus(ClockSteps.TOLERANCE));

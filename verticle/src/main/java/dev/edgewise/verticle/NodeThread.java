@@ -24,7 +24,10 @@ final class NodeThread {
     this.afterEnd = afterEnd;
   }
 
-  /** Completes when the node takes jobs, and never if it is stopped first: Vert.x has given up. */
+  /**
+   * Completes when the node takes jobs. It never does if {@link #stop} comes first, since Vert.x
+   * has then given up the deployment.
+   */
   CompletionStage<Void> start() {
     new Thread(this::run, "edgewise-node").start();
     return ready;

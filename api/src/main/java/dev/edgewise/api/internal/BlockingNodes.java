@@ -107,7 +107,7 @@ final class BlockingNodes {
           return NodeApi.onceThereIsRoom(
               () -> sentTo == null ? first.apply(node) : again.apply(node, sentTo), whenFull);
         } catch (EdgewiseException e) {
-          if (name == null ? e.status() != 503 : !resending.survives(name, e.status(), e)) {
+          if (name == null ? e.status() != 503 : !resending.triesNextAfter(name, e.status(), e)) {
             throw e;
           }
           nodes.leaveIfUnfit(node, e.status(), e);
@@ -116,7 +116,7 @@ final class BlockingNodes {
       }
       String words = requireNonNull(failure).getMessage();
       if (!resending.goesOn()) {
-        throw new EdgewiseException(503, resending.lastWords(words));
+        throw new EdgewiseException(503, resending.finalMessage(words));
       }
       whenFull.accept(words + "; trying again");
       Thread.sleep(Failover.PAUSE.toMillis());

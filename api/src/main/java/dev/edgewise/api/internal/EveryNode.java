@@ -1,6 +1,7 @@
 package dev.edgewise.api.internal;
 
 import dev.edgewise.api.JobSpec;
+import dev.edgewise.api.internal.format.ScheduleNames;
 import java.util.Optional;
 
 /** Makes one job for each node out of one description. */
@@ -25,7 +26,7 @@ public final class EveryNode {
 
   /** Checks a job that is submitted by itself, and tags it so that its copies can be selected. */
   public static JobSpec tagged(JobSpec job) {
-    // With a node's name, that is the most that an id may have.
+    // This leaves room for a node's name in the ids of the copies.
     if (job.id() == null || job.id().length() > MAX_ID_LENGTH) {
       throw new IllegalArgumentException(
           "a job for every node needs an id of at most " + MAX_ID_LENGTH + " characters");
@@ -42,6 +43,6 @@ public final class EveryNode {
   public static Optional<String> nodeOf(JobSpec job) {
     return Optional.ofNullable(job.requires().get("node"))
         .filter(node -> String.valueOf(job.id()).endsWith("." + node))
-        .filter(node -> job.tags().containsKey(TAG) || job.tags().containsKey("schedule"));
+        .filter(node -> job.tags().containsKey(TAG) || job.tags().containsKey(ScheduleNames.TAG));
   }
 }

@@ -29,7 +29,7 @@ public final class JobOrder {
       this.closedBy = closedBy;
     }
 
-    /** Returns the id of the last job that the message names before it comes round. */
+    /** Returns the id of the job whose dependency closes the cycle. */
     public String closedBy() {
       return closedBy;
     }

@@ -38,7 +38,7 @@ final class Liveness {
     timer.setRemoveOnCancelPolicy(true);
   }
 
-  /** Breaks the request off if the node dies before the result is run. */
+  /** Breaks the request off if the node stops answering. Run the result to stop watching. */
   Runnable watch(HttpURLConnection request) {
     ScheduledFuture<?> checks =
         timer.scheduleWithFixedDelay(
@@ -53,7 +53,10 @@ final class Liveness {
     return () -> checks.cancel(false);
   }
 
-  /** Takes a body with {@link #READ_TIMEOUT_MS}, and lets it be silent while the node is alive. */
+  /**
+   * Wraps a body whose reads time out after {@link #READ_TIMEOUT_MS}, and retries them while the
+   * node is alive.
+   */
   InputStream guard(InputStream body) {
     return new FilterInputStream(body) {
       @Override

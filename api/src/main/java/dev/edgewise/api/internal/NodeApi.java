@@ -9,7 +9,7 @@ import dev.edgewise.api.NodeInfo;
 import dev.edgewise.api.Page;
 import dev.edgewise.api.internal.client.Endpoint;
 import dev.edgewise.api.internal.client.Failover;
-import dev.edgewise.api.internal.client.Patience;
+import dev.edgewise.api.internal.client.OutageTimer;
 import dev.edgewise.api.internal.client.Target;
 import dev.edgewise.api.internal.client.Unanswered;
 import dev.edgewise.api.internal.format.Durations;
@@ -222,14 +222,15 @@ public final class NodeApi {
   }
 
   private <T> T outlasting(Supplier<T> request) throws InterruptedException {
-    Patience patience = new Patience();
+    OutageTimer outage = new OutageTimer();
     while (true) {
       try {
         return onceThereIsRoom(request, full -> {});
       } catch (EdgewiseException e) {
         // No takeover helps a client whose only node is away.
         boolean alone = !hasSeveralNodes() && Unanswered.caused(e);
-        if (!e.isRetryable() || !patience.lasts(alone ? RESTART_TOLERATED : Failover.PATIENCE)) {
+        if (!e.isRetryable()
+            || !outage.isShorterThan(alone ? RESTART_TOLERATED : Failover.PATIENCE)) {
           throw e;
         }
         Thread.sleep(Failover.PAUSE.toMillis());
@@ -246,7 +247,7 @@ public final class NodeApi {
     if (!hasSeveralNodes()) {
       return stream(log).body();
     }
-    // Once the job is final, no wait brings back the worker that has its log.
+    // Only an unfinished job is worth waiting out an outage for; a final one's worker may be gone.
     return new ResumedStream(
         () ->
             outlasting(() -> get(job)).state().isFinal() || !follow

@@ -1,7 +1,7 @@
 package dev.edgewise.api.internal;
 
 import dev.edgewise.api.internal.client.Failover;
-import dev.edgewise.api.internal.client.Patience;
+import dev.edgewise.api.internal.client.OutageTimer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -16,7 +16,7 @@ final class ResumedStream extends InputStream {
   }
 
   private final Opener opener;
-  private final Patience patience = new Patience();
+  private final OutageTimer outage = new OutageTimer();
   private BlockingHttp.@Nullable Opened source;
   private @Nullable String attempt;
   private long position;
@@ -42,11 +42,11 @@ final class ResumedStream extends InputStream {
           return readNew(opened, bytes, offset, length);
         } catch (IOException broken) {
           source = null;
-          // A quiet job's log was healthy for all that time.
+          // A quiet job's log may have been open for long, so this is a new outage.
           if (System.nanoTime() - beganNanos > Failover.PATIENCE.toNanos()) {
-            patience.renew();
+            outage.reset();
           }
-          if (!patience.lasts(Failover.PATIENCE)) {
+          if (!outage.isShorterThan(Failover.PATIENCE)) {
             throw broken;
           }
           Thread.sleep(Failover.PAUSE.toMillis());
@@ -86,7 +86,7 @@ final class ResumedStream extends InputStream {
       position += count;
       if (seen == 0) {
         delivered = position;
-        patience.renew();
+        outage.reset();
         return count;
       }
     }

@@ -19,6 +19,10 @@ public final class YamlInput {
 
   private YamlInput() {}
 
+  /**
+   * Jackson reads the alias *a as the text "a", and puts a syntax error at the token before it. So
+   * SnakeYAML is asked about both.
+   */
   public static JsonNode parse(byte[] text) {
     JsonNode tree;
     try {

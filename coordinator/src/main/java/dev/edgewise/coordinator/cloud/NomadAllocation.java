@@ -23,7 +23,9 @@ record NomadAllocation(
   private static final Duration SIGNAL_WINDOW = Duration.ofSeconds(5);
 
   /**
-   * It is the tier's fault if Nomad could not start the task, as it would fail at that for any job.
+   * How a task ended.
+   *
+   * @param tiersFault whether Nomad could not start it, which would happen to any job
    */
   record Ending(
       JobState state, @Nullable Integer exitCode, @Nullable String reason, boolean tiersFault) {

@@ -36,7 +36,7 @@ public final class NomadDriver implements Driver<CloudTask> {
   }
 
   private NomadTask task(CloudTask attempt, Listener listener) {
-    // The log of one that is over is whole, and opening it would begin it again.
+    // An attempt that is over has its whole log, which opening a copy would overwrite.
     OutputStream copy =
         attempt.isOver()
             ? OutputStream.nullOutputStream()

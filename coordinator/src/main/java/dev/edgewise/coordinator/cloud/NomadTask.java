@@ -68,7 +68,7 @@ final class NomadTask implements Driver.Task {
 
   /** Registers the job. Its script ignores the further starts that Nomad makes. */
   NomadTask register() {
-    after(
+    scheduleStepAfter(
         call(nomad -> {
               nomad.register(attempt.id(), attempt.assignment(), attempt.type());
               return true;
@@ -123,12 +123,12 @@ final class NomadTask implements Driver.Task {
               } else if (absent) {
                 attempt.released();
               } else {
-                after(ended ? purge() : stopping ? end(STOPPED) : poll());
+                scheduleStepAfter(ended ? purge() : stopping ? end(STOPPED) : poll());
               }
             });
   }
 
-  private void after(Future<?> step) {
+  private void scheduleStepAfter(Future<?> step) {
     step.onComplete(
         done ->
             stepIn(
@@ -228,7 +228,8 @@ final class NomadTask implements Driver.Task {
                 .formatted(Durations.format(limit), NomadApi.inWords(failure)));
   }
 
-  // Nomad keeps an ended job for hours, so one that it lacks before its time was never registered.
+  // Nomad keeps an ended job for hours. So if it lacks one that is not yet overdue, and whose
+  // registration was never confirmed, that job never ran.
   private Future<Void> missing() {
     return attempt.isRegistered() || attempt.isOverdue()
         ? giveUp("Nomad no longer has it")
@@ -242,7 +243,7 @@ final class NomadTask implements Driver.Task {
     return end(Ending.lost(reason));
   }
 
-  /** Stopped first and looked at second, since Nomad may be placing it at this moment. */
+  /** Stops the job before it looks for a task, since Nomad may be placing one at this moment. */
   private Future<Void> withdraw() {
     attempt.tierFailed(
         "Nomad placed no task within " + Durations.format(attempt.tier().joinWithin()));

@@ -29,7 +29,7 @@ public final class OperatorCommand {
     Path output = Files.createTempFile("edgewise-", ".out");
     try {
       ProcessBuilder builder =
-          new ProcessBuilder(beside(command))
+          new ProcessBuilder(withShippedProgram(command))
               .redirectErrorStream(true)
               .redirectOutput(output.toFile());
       builder.environment().remove("EDGEWISE_TOKEN");
@@ -43,7 +43,7 @@ public final class OperatorCommand {
         throw failure(command, "did not end within " + Durations.format(limit));
       }
       if (process.exitValue() != 0) {
-        throw failure(command, "exited with " + process.exitValue() + lastWords(output));
+        throw failure(command, "exited with " + process.exitValue() + endOfOutput(output));
       }
     } finally {
       Files.deleteIfExists(output);
@@ -59,7 +59,7 @@ public final class OperatorCommand {
   }
 
   /** The programs that ship with Edgewise need not be on the path. */
-  private static List<String> beside(List<String> command) {
+  private static List<String> withShippedProgram(List<String> command) {
     String launcher = System.getProperty("edgewise.launcher");
     return launcher == null || !command.get(0).equals("edgewise-local-cloud")
         ? command
@@ -69,7 +69,7 @@ public final class OperatorCommand {
             .toList();
   }
 
-  private static String lastWords(Path output) throws IOException {
+  private static String endOfOutput(Path output) throws IOException {
     try (InputStream in = Files.newInputStream(output)) {
       in.skipNBytes(Math.max(0, Files.size(output) - QUOTED_BYTES));
       String words = new String(in.readNBytes(QUOTED_BYTES), UTF_8).strip().replaceAll("\\s+", " ");

@@ -43,7 +43,7 @@ final class HostState {
 
   private Instant heardAt = Instant.MIN;
   private Instant changedAt = Instant.MIN;
-  private Instant dozingUntil = Instant.MIN;
+  private Instant lateReportsUntil = Instant.MIN;
   private boolean asleep;
 
   HostState(ConsolidationConfig.Host config, Duration slot, Journal journal, Notes notes) {
@@ -71,8 +71,9 @@ final class HostState {
   }
 
   /**
-   * Reads a time on the host's clock. When the coordinator's wall clock steps, the host's may have
-   * stepped with it or not, so it is read in the way that comes nearer to now.
+   * Converts a time on the host's clock to the steady one. After a step of the coordinator's wall
+   * clock, the host's may or may not have stepped too. Of the two readings, the one nearer to now
+   * is taken.
    */
   Instant toSteady(Instant stated, SteadyClock clock) {
     Duration step = clock.wallOffset().minus(clockOffset);
@@ -94,7 +95,7 @@ final class HostState {
     vms.keySet().retainAll(expectedUntil.keySet());
     listed.forEach(vm -> vms.put(vm.name(), vm));
     // A host may go on reporting for a moment after it was told to sleep.
-    if (asleep && (!listed.isEmpty() || at.isAfter(dozingUntil))) {
+    if (asleep && (!listed.isEmpty() || at.isAfter(lateReportsUntil))) {
       markAwake();
     }
   }
@@ -121,14 +122,14 @@ final class HostState {
    */
   Future<Void> maySleep() {
     asleep = true;
-    dozingUntil = Instant.MIN;
+    lateReportsUntil = Instant.MIN;
     return Future.future(
         durable -> journal.put(TOPIC, name(), new Asleep(name()), durable::complete));
   }
 
   void slept(Instant now) {
     changedAt = now;
-    dozingUntil = now.plus(slot);
+    lateReportsUntil = now.plus(slot);
     if (!asleep && vms.isEmpty()) {
       // It reported while the command ran.
       asleep = true;

@@ -14,10 +14,10 @@ public final class Failover {
   /** The field of a resubmission, and the parameter of a call, that names the first node. */
   public static final String SENT_TO = "sentTo";
 
-  /** The status with which the first node is known not to have the job, and never to take it. */
+  /** The status that says that the first node does not have the job and will never accept it. */
   public static final int SUBMIT_ANEW = 410;
 
-  /** Follows a node's name in its refusal of a job that it does not have. */
+  /** The words after a node's name when it refuses a job because it takes no new ones. */
   public static final String CLOSED = " takes no new jobs: ";
 
   /** Names the attempt with which a log begins, so that a reader can tell what it has seen. */
@@ -29,7 +29,9 @@ public final class Failover {
   /** The pause after every address has been tried. */
   public static final Duration PAUSE = Duration.ofMillis(500);
 
-  /** How long a node may take to say its name. One without power refuses no connection. */
+  /**
+   * How long a node may take to say its name. Without power it would never refuse the connection.
+   */
   public static final Duration GREETING_TIME = Duration.ofSeconds(5);
 
   /** How long an answer may be silent before the client checks that its node is alive. */

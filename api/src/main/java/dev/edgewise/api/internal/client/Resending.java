@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a client with several addresses knows of one submission. One step at a time may use it. */
 public final class Resending {
-  private final Patience patience = new Patience();
+  private final OutageTimer outage = new OutageTimer();
   private @Nullable String sentTo;
   private boolean reachedAny;
 
@@ -14,7 +14,7 @@ public final class Resending {
   }
 
   /** Takes the failure of a request to that node, and returns whether to try the next address. */
-  public boolean survives(String node, int status, Throwable failure) {
+  public boolean triesNextAfter(String node, int status, Throwable failure) {
     String detail = String.valueOf(failure.getMessage());
     reachedAny |= !Unanswered.neverArrived(failure);
     if (sentTo == null) {
@@ -32,13 +32,16 @@ public final class Resending {
     return status == 503 || Failover.isFromOlderNode(status, detail);
   }
 
-  /** Asked after each round. Addresses that have never answered are more likely mistyped. */
+  /**
+   * Returns whether to try all addresses again. If none has ever been reached, they are more likely
+   * mistyped than down.
+   */
   public boolean goesOn() {
-    return reachedAny && patience.lasts(Failover.PATIENCE);
+    return reachedAny && outage.isShorterThan(Failover.PATIENCE);
   }
 
-  /** Words the end of trying, given the most telling failure. */
-  public String lastWords(String failure) {
+  /** Returns the message with which to give up, which warns if a node may have the job. */
+  public String finalMessage(String failure) {
     return sentTo == null
         ? failure
         : "%s; look for the job before you submit it again, since %s may have it"

@@ -31,8 +31,8 @@ public final class Rotation<N> {
   }
 
   /**
-   * Leaves a node that is away or takes no jobs. One that only reports trouble elsewhere is kept,
-   * since jobs that wait for each other need one home.
+   * Moves on to the next node if this one gave no answer or takes no jobs. One that only reports
+   * trouble elsewhere stays in use, since jobs that depend on each other need the same home.
    */
   public void leaveIfUnfit(N node, int status, Throwable failure) {
     if (Unanswered.caused(failure)

@@ -83,9 +83,7 @@ public final class Durations {
     return ofMicros(micros.longValue());
   }
 
-  /**
-   * Reads the short spellings that nodes exchange without a pattern, and gives -1 for any other.
-   */
+  /** A fast path for the short spellings that nodes exchange. Returns -1 for any other text. */
   private static long microsIfPlain(String text) {
     int unitLength = text.endsWith("ms") ? 2 : text.endsWith("s") || text.endsWith("m") ? 1 : 0;
     int end = text.length() - unitLength;

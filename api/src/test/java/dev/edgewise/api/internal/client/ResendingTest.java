@@ -10,10 +10,11 @@ class ResendingTest {
   @Test
   void aJobThatNoNodeCanHaveIsSentAnew() {
     assertThat(
-            resending.survives("a", 503, Unanswered.mark(new RuntimeException("refused"), false)))
+            resending.triesNextAfter(
+                "a", 503, Unanswered.mark(new RuntimeException("refused"), false)))
         .isTrue();
     assertThat(resending.goesOn()).as("with no node ever reached").isFalse();
-    assertThat(survives("b", 503, "b takes no new jobs: it is draining")).isTrue();
+    assertThat(triesNextAfter("b", 503, "b takes no new jobs: it is draining")).isTrue();
 
     assertThat(resending.sentTo()).isNull();
     assertThat(resending.goesOn()).isTrue();
@@ -21,25 +22,27 @@ class ResendingTest {
 
   @Test
   void theFirstNodeThatMayHaveItIsNamedUntilItIsKnownNotTo() {
-    resending.survives("a", 503, Unanswered.mark(new RuntimeException("reset"), true));
+    resending.triesNextAfter("a", 503, Unanswered.mark(new RuntimeException("reset"), true));
 
-    assertThat(survives("b", 503, "cannot be passed on yet: a takes no new jobs: its disk is full"))
+    assertThat(
+            triesNextAfter(
+                "b", 503, "cannot be passed on yet: a takes no new jobs: its disk is full"))
         .isTrue();
-    assertThat(survives("c", 404, "no such route; /v1/openapi.yaml lists them")).isTrue();
+    assertThat(triesNextAfter("c", 404, "no such route; /v1/openapi.yaml lists them")).isTrue();
     assertThat(resending.sentTo()).isEqualTo("a");
-    assertThat(resending.lastWords("no answer")).contains("a may have it");
-    assertThat(survives("b", 410, "a has drained and gone")).isTrue();
+    assertThat(resending.finalMessage("no answer")).contains("a may have it");
+    assertThat(triesNextAfter("b", 410, "a has drained and gone")).isTrue();
     assertThat(resending.sentTo()).isNull();
   }
 
   @Test
   void aRefusalOfTheJobItselfIsFinal() {
-    assertThat(survives("a", 400, "no such function")).isFalse();
-    survives("a", 503, "its home did not answer in time");
-    assertThat(survives("b", 409, "the id belongs to a job with other content")).isFalse();
+    assertThat(triesNextAfter("a", 400, "no such function")).isFalse();
+    triesNextAfter("a", 503, "its home did not answer in time");
+    assertThat(triesNextAfter("b", 409, "the id belongs to a job with other content")).isFalse();
   }
 
-  private boolean survives(String node, int status, String detail) {
-    return resending.survives(node, status, new RuntimeException(detail));
+  private boolean triesNextAfter(String node, int status, String detail) {
+    return resending.triesNextAfter(node, status, new RuntimeException(detail));
   }
 }

@@ -3,7 +3,7 @@ package dev.edgewise.node.content;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobOutput;
 import dev.edgewise.api.JobSpec;
-import dev.edgewise.api.internal.client.Lanes;
+import dev.edgewise.api.internal.client.BoundedConcurrency;
 import dev.edgewise.cache.store.ObjectId;
 import dev.edgewise.learning.forecast.Outlook;
 import dev.edgewise.node.core.peers.Peers;
@@ -77,7 +77,7 @@ final class JobFileTransfers implements JobFiles {
   @Override
   public void inherit(String from, List<StoredFile> kept, Reply<Boolean> durable) {
     answer(
-        Lanes.run(
+        BoundedConcurrency.run(
             kept.stream().map(file -> new ObjectId(file.tenant(), file.sha256())).toList(),
             COPIES_AT_ONCE,
             object ->
@@ -92,7 +92,7 @@ final class JobFileTransfers implements JobFiles {
 
   @Override
   public void standBy(String home, List<StoredFile> kept, Reply<Boolean> durable) {
-    answer(Lanes.run(kept, COPIES_AT_ONCE, file -> keepCopy(home, file)), durable);
+    answer(BoundedConcurrency.run(kept, COPIES_AT_ONCE, file -> keepCopy(home, file)), durable);
   }
 
   private Future<Boolean> keepCopy(String home, StoredFile file) {
@@ -147,7 +147,7 @@ final class JobFileTransfers implements JobFiles {
                 new EdgewiseException(
                     413,
                     "there is no room for them (limits.objects): they are larger than all objects together may be"))
-            : Lanes.run(
+            : BoundedConcurrency.run(
                 made,
                 COPIES_AT_ONCE,
                 object ->

@@ -9,12 +9,12 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class LanesTest {
+class BoundedConcurrencyTest {
   @Test
   void fewStepsAreOpenAtOnceAndNoneBeginsAfterAFailure() {
     List<Promise<Void>> begun = new ArrayList<>();
     Future<Void> all =
-        Lanes.run(
+        BoundedConcurrency.run(
             Collections.nCopies(9, "item"),
             2,
             item -> {
@@ -35,6 +35,7 @@ class LanesTest {
   void stepsThatAreDoneAtOnceDoNotFillTheStack() {
     List<String> items = Collections.nCopies(100_000, "item");
 
-    assertThat(Lanes.run(items, 4, item -> Future.succeededFuture()).succeeded()).isTrue();
+    assertThat(BoundedConcurrency.run(items, 4, item -> Future.succeededFuture()).succeeded())
+        .isTrue();
   }
 }

@@ -9,24 +9,26 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an asynchronous step for each of many items, a few at a time. For any thread. */
-public final class Lanes<T> {
+public final class BoundedConcurrency<T> {
   private final Iterator<T> items; // Guarded by this.
   private final Function<T, Future<?>> step;
   private volatile boolean failed;
 
-  private Lanes(List<T> items, Function<T, Future<?>> step) {
+  private BoundedConcurrency(List<T> items, Function<T, Future<?>> step) {
     this.items = items.iterator();
     this.step = step;
   }
 
-  /** After a failure no step begins, and the result waits for those that have. */
+  /**
+   * After a failure no further step begins, and the result fails once those under way have ended.
+   */
   public static <T> Future<Void> run(List<T> items, int atOnce, Function<T, Future<?>> step) {
-    Lanes<T> lanes = new Lanes<>(items, step);
+    BoundedConcurrency<T> shared = new BoundedConcurrency<>(items, step);
     List<Future<Void>> ends = new ArrayList<>();
-    for (int lane = 0; lane < atOnce; lane++) {
+    for (int worker = 0; worker < atOnce; worker++) {
       Promise<Void> end = Promise.promise();
       ends.add(end.future());
-      lanes.work(end);
+      shared.work(end);
     }
     return Future.join(ends).mapEmpty();
   }

@@ -4,11 +4,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Times an outage from its first failure. One step at a time may use it. */
-public final class Patience {
+public final class OutageTimer {
   private @Nullable Long sinceNanos;
 
-  /** Takes a failure, and returns whether the outage is still shorter than that. */
-  public boolean lasts(Duration longest) {
+  /** Call it after each failure. The first call starts the timer. */
+  public boolean isShorterThan(Duration longest) {
     if (sinceNanos == null) {
       sinceNanos = System.nanoTime();
     }
@@ -16,7 +16,7 @@ public final class Patience {
   }
 
   /** Ends the outage. */
-  public void renew() {
+  public void reset() {
     sinceNanos = null;
   }
 }

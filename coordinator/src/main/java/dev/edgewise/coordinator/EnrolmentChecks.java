@@ -11,14 +11,14 @@ import java.security.PublicKey;
 import java.util.stream.Stream;
 
 /** What a node must meet to get on the roster. Each check throws the reason for a refusal. */
-final class Newcomers {
+final class EnrolmentChecks {
   /** An invitation names each of them, and must stay short enough to copy. */
   static final int MAX_STANDBYS = 8;
 
   private static final int MAX_MEMBERS = 4_000;
   private static final int MAX_HOSTS = 64;
 
-  private Newcomers() {}
+  private EnrolmentChecks() {}
 
   /** Checks that the request is of the kind that was invited. */
   static void checkKind(LinkMessage.Enrol request, StoredInvitation ticket) {
