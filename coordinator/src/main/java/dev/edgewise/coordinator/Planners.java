@@ -55,12 +55,7 @@ final class Planners implements Duty {
                 .map(
                     hosts ->
                         new Consolidator(
-                            hosts,
-                            node.loop(),
-                            period.journal(),
-                            notes,
-                            node.models(),
-                            node.context())));
+                            hosts, node.loop(), period, notes, node.models(), node.context())));
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.edgewise.api.internal.ConsolidationPlan;
 import dev.edgewise.api.internal.ConsolidationRun;
 import dev.edgewise.api.internal.HostReport;
 import dev.edgewise.api.internal.Spelling;
+import dev.edgewise.node.core.duty.DutyPeriod;
 import dev.edgewise.node.core.learning.Models;
-import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.SteadyClock;
 import dev.edgewise.node.model.journal.Notes;
@@ -23,6 +23,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -37,6 +38,7 @@ public final class Consolidator {
 
   private final ConsolidationConfig config;
   private final Loop loop;
+  private final Executor whileOnDuty;
   private final SteadyClock clock;
   private final VmDemand demand;
   private final WorkerExecutor workers;
@@ -47,12 +49,13 @@ public final class Consolidator {
   public Consolidator(
       ConsolidationConfig config,
       Loop loop,
-      Journal journal,
+      DutyPeriod period,
       Notes notes,
       Models models,
       Context context) {
     this.config = config;
     this.loop = loop;
+    this.whileOnDuty = period.loop()::later;
     clock = new SteadyClock(loop, loop.wallTime());
     demand = new VmDemand(models, config.slot(), clock.now());
     // One thread for the run and one for the preview.
@@ -61,7 +64,9 @@ public final class Consolidator {
     config
         .hosts()
         .forEach(
-            host -> hosts.put(host.name(), new HostState(host, config.slot(), journal, notes)));
+            host ->
+                hosts.put(
+                    host.name(), new HostState(host, config.slot(), period.journal(), notes)));
   }
 
   /** Answers the queries. The supplier throws if the coordinator has no hosts to consolidate. */
@@ -152,7 +157,10 @@ public final class Consolidator {
     }
     PlanExecution run =
         new PlanExecution(
-            this::plan, new StepExecutor(config, hosts, clock, workers), config.maxMoves());
+            this::plan,
+            new StepExecutor(config, hosts, clock, workers)::take,
+            whileOnDuty,
+            config.maxMoves());
     runs.add(run);
     run.plan();
     return run.progress();

@@ -12,12 +12,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out a plan step by step. After a failure it drops the rest and plans again. */
+/**
+ * Carries out a plan step by step. After a failure it drops the rest and plans again. On the node's
+ * loop.
+ */
 final class PlanExecution {
   private static final Logger LOG = LoggerFactory.getLogger(PlanExecution.class);
   private static final int MAX_FAILURES = 3;
@@ -25,7 +29,8 @@ final class PlanExecution {
   final String id = UUID.randomUUID().toString();
 
   private final Function<ClusterSnapshot.Allowance, Future<ConsolidationPlan>> planner;
-  private final StepExecutor steps;
+  private final Function<Step, Future<?>> steps;
+  private final Executor whileOnDuty;
   private final List<Round> rounds = new ArrayList<>();
   private final Set<String> failedVms = new HashSet<>();
   private final Set<String> failedHosts = new HashSet<>();
@@ -33,12 +38,18 @@ final class PlanExecution {
   private boolean done;
   private @Nullable String stopped;
 
+  /**
+   * {@code whileOnDuty} begins each step. It must hold a step back while this node may not act as
+   * the coordinator.
+   */
   PlanExecution(
       Function<ClusterSnapshot.Allowance, Future<ConsolidationPlan>> planner,
-      StepExecutor steps,
+      Function<Step, Future<?>> steps,
+      Executor whileOnDuty,
       int maxMoves) {
     this.planner = planner;
     this.steps = steps;
+    this.whileOnDuty = whileOnDuty;
     this.movesLeft = maxMoves;
   }
 
@@ -70,8 +81,12 @@ final class PlanExecution {
       return;
     }
     Step step = round.plan().steps().get(round.outcomes().size());
+    whileOnDuty.execute(() -> take(round, step));
+  }
+
+  private void take(Round round, Step step) {
     steps
-        .take(step)
+        .apply(step)
         .onComplete(
             taken -> {
               LOG.info("Consolidation: {}: done", step.inWords());
