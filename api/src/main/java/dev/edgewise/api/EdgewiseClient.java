@@ -211,8 +211,8 @@ public final class EdgewiseClient {
   }
 
   /**
-   * Runs again the selected jobs that failed, and those that were cancelled for want of them.
-   * Returns the ids of the new jobs.
+   * Runs again the selected jobs that failed, and those that were cancelled as a result. Returns
+   * the ids of the new jobs.
    */
   public Future<List<String>> rerun(JobSelection selection) {
     return bulk.rerun(selection);

@@ -27,7 +27,8 @@ public interface JobContext {
   void log(String line);
 
   /**
-   * Returns at once, unless a denser job needs the slot: then it blocks until this job's next turn.
+   * Returns at once, unless a more urgent job needs the slot: then it blocks until this job's next
+   * turn.
    *
    * @throws InterruptedException if the job was cancelled or timed out
    */

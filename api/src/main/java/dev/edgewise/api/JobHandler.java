@@ -25,7 +25,8 @@ public interface JobHandler {
    * Returns true to have {@link #run} called on the node's event loop, which saves two changes of
    * thread for each job. Such a handler must return within microseconds and never block, or the
    * whole node stands still. It cannot be paused, stopped or timed out, and must not call {@link
-   * JobContext#directory()}. A job that has inputs or outputs still gets a thread.
+   * JobContext#directory()}. It may log 65,536 characters. A job that has inputs or outputs still
+   * gets a thread.
    */
   default boolean isNonBlocking() {
     return false;

@@ -10,7 +10,7 @@ public enum JobState {
   /** Accepted, and waiting for a node, a slot or its next attempt. */
   QUEUED,
   RUNNING,
-  /** Started, and stopped for now so that a denser job can use its slot. */
+  /** Started, and stopped for now so that a more urgent job can use its slot. */
   PAUSED,
   SUCCEEDED,
   FAILED,

@@ -111,7 +111,7 @@ paths:
   /v1/reruns:
     post:
       operationId: rerunJobs
-      summary: Run again one tenant's jobs that failed, and those that were cancelled for want of them
+      summary: Run again one tenant's jobs that failed, and those that were cancelled as a result
       description: >-
         It needs ids, or one of states, tags and since. Without states it selects the jobs that are
         failed, timed-out or lost. Each becomes a new job at its home, and no job is repeated twice.
