@@ -88,5 +88,10 @@ public final class ExplainCommand extends QueryVerb<Explanation> {
     terminal.line(
         "Cost = weight %d x (upload + wait + run + download) + delay to others + money."
             .formatted(explanation.job().spec().weight()));
+    if (!bySlot && explanation.job().spec().estimate() == null) {
+      terminal.line(
+          "Until a kind's run times are steady, RUN comes from the learned sizes of similar jobs, and"
+              + " not from the forecast below.");
+    }
   }
 }

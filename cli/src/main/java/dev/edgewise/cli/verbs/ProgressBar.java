@@ -34,10 +34,16 @@ final class ProgressBar implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  /** Leaves the bar as it stands, so that other text can follow on a line of its own. */
+  void endLine() {
     if (drawn) {
+      drawn = false;
       err.println();
     }
+  }
+
+  @Override
+  public void close() {
+    endLine();
   }
 }

@@ -18,6 +18,7 @@ final class Terminal {
 
   private final PrintWriter err;
   private @Nullable String lastNote; // Guarded by this.
+  private @Nullable ProgressBar progress; // Guarded by this.
 
   Terminal(PrintWriter out, PrintWriter err) {
     this.out = out;
@@ -44,12 +45,20 @@ final class Terminal {
   synchronized void note(String text) {
     if (!text.equals(lastNote)) {
       lastNote = text;
+      if (progress != null) {
+        progress.endLine();
+      }
       err.println("edgewise: " + SafeText.forTerminal(text));
     }
   }
 
   ProgressBar progress() {
-    return new ProgressBar(err, console().isPresent());
+    return progress(console().isPresent());
+  }
+
+  synchronized ProgressBar progress(boolean redraws) {
+    progress = new ProgressBar(err, redraws);
+    return progress;
   }
 
   /** Says so if a job that was just sent had ended before. A new one is never final at once. */
