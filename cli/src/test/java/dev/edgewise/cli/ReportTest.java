@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
 
 class ReportTest {
   @TempDir Path directory;
@@ -48,6 +51,33 @@ class ReportTest {
 
     assertThat(report(arguments).getDocumentElement().getTextContent()).contains(title);
     assertThat(Files.readString(directory.resolve("page.html"))).doesNotContain("NaN", "Infinity");
+  }
+
+  @Test
+  void noTwoCurvesLookAlike() throws Exception {
+    Files.writeString(
+        directory.resolve("one.json"),
+        """
+        {"servers": [{"id": "a"}], "jobs": [{"id": "j", "release": 0, "processing": {"a": 4}}]}
+        """);
+
+    NodeList spans = report("jobs @one.json").getElementsByTagName("span");
+
+    assertThat(
+            IntStream.range(0, spans.getLength())
+                .mapToObj(at -> ((Element) spans.item(at)).getAttribute("class"))
+                .filter(style -> style.startsWith("key")))
+        .hasSizeGreaterThan(8)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRatioBelowOneIsExplained() throws Exception {
+    assertThat(
+            report("uplink ../examples/uplink/light.json --limit 3")
+                .getDocumentElement()
+                .getTextContent())
+        .contains("A ratio below 1 is luck");
   }
 
   @Test

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -66,7 +67,15 @@ public final class ResultOptions {
   }
 
   public void show(Reportable result) throws IOException {
-    show(result, result::print, result::charts, result.answer());
+    show(result, List.of());
+  }
+
+  public void show(Reportable result, List<Chart> extraCharts) throws IOException {
+    show(
+        result,
+        result::print,
+        () -> Stream.concat(result.charts().stream(), extraCharts.stream()).toList(),
+        result.answer());
   }
 
   /**

@@ -92,10 +92,7 @@ abstract class ReplaySubcommand implements Callable<Integer> {
       throw new IllegalStateException(
           "out of memory; try " + flags + ", or give Java a larger -Xmx", full);
     }
-    output.show(
-        result,
-        result::print,
-        () -> Stream.concat(result.charts().stream(), extraCharts.stream()).toList());
+    output.show(result, extraCharts);
     return 0;
   }
 

@@ -114,8 +114,9 @@ public record CacheResult(
         .column("bypasses", Line::bypasses)
         .column("fetches", Line::fetches)
         .print(out);
+    out.println();
+    out.println("A request counts as a hit even if its file was fetched for it.");
     if (lowerBound != null) {
-      out.println();
       out.println(
           optimum != null
               ? "Exact optimum: " + Figures.of(optimum) + "."

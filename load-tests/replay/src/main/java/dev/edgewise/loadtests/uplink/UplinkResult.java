@@ -1,5 +1,6 @@
 package dev.edgewise.loadtests.uplink;
 
+import dev.edgewise.loadtests.report.Answers;
 import dev.edgewise.loadtests.report.Chart;
 import dev.edgewise.loadtests.report.PolicyComparison;
 import dev.edgewise.tables.output.Figures;
@@ -71,6 +72,17 @@ public record UplinkResult(
             true),
         bars("Mean delay, in slots", Line::delay),
         bars("Transmissions a slot", Line::power));
+  }
+
+  @Override
+  public String answer() {
+    boolean beatsTheBound =
+        lowerBound != null
+            && policies.stream().anyMatch(line -> line.cost().compareTo(lowerBound) < 0);
+    return Answers.from(charts())
+        + (beatsTheBound
+            ? " A ratio below 1 is luck, since it compares with a long-run mean."
+            : "");
   }
 
   @Override

@@ -100,29 +100,29 @@ record Drawing(Markup page) {
     }
     label(chart.across(), "50%", BOTTOM + 58, "middle");
     for (int index = 0; index < chart.series().size(); index++) {
-      curve(chart.series().get(index), colour(index), x, y);
+      curve(chart.series().get(index), styleOfSeries(index), x, y);
     }
     page.close().open("p");
     for (int index = 0; index < chart.series().size(); index++) {
-      page.leaf("span", chart.series().get(index).name(), "class", "key " + colour(index));
+      page.leaf("span", chart.series().get(index).name(), "class", "key " + styleOfSeries(index));
     }
     page.close();
   }
 
   private void curve(
-      Chart.Series series, String colour, IntFunction<String> x, DoubleUnaryOperator y) {
+      Chart.Series series, String style, IntFunction<String> x, DoubleUnaryOperator y) {
     List<Double> values = series.values();
     for (int step = 0; step < values.size(); step++) {
       double height = y.applyAsDouble(values.get(step));
       if (step > 0) {
         line(
-            "curve " + colour,
+            "curve " + style,
             x.apply(step - 1),
             y.applyAsDouble(values.get(step - 1)),
             x.apply(step),
             height);
       }
-      page.open("circle", "class", colour, "cx", x.apply(step), "cy", height, "r", 3.5)
+      page.open("circle", "class", style, "cx", x.apply(step), "cy", height, "r", 3.5)
           .leaf("title", series.name() + ": " + Axis.figure(values.get(step)))
           .close();
     }
@@ -195,6 +195,11 @@ record Drawing(Markup page) {
 
   private static String percent(double share) {
     return String.format(Locale.ROOT, "%.2f%%", 100 * share);
+  }
+
+  /** When the colours run out, they come round again with dashes. */
+  private static String styleOfSeries(int index) {
+    return colour(index) + (index < COLOURS ? "" : " dashed");
   }
 
   private static String colour(int index) {

@@ -34,7 +34,10 @@ public record HtmlReport(
       .curve { stroke: var(--c); stroke-width: 2 }
       .grid { stroke: #8884 }
       .mark { stroke: currentColor; stroke-dasharray: 4 3 }
-      .key { display: inline-block; margin-right: 1rem; padding-left: .4rem; border-left: .8rem solid var(--c) }
+      .key { display: inline-block; margin-right: 1rem }
+      .key::before { content: ''; display: inline-block; width: 1.6rem; margin: .3rem .4rem .3rem 0; border-top: 3px solid var(--c) }
+      .curve.dashed { stroke-dasharray: 6 4 }
+      .key.dashed::before { border-top-style: dashed }
       .c0 { --c: #2f7ed8 } .c1 { --c: #e8882b } .c2 { --c: #2fa878 } .c3 { --c: #d9534f }
       .c4 { --c: #9a72d0 } .c5 { --c: #a97c50 } .c6 { --c: #dd77b5 } .c7 { --c: #8a929a }
       """;
