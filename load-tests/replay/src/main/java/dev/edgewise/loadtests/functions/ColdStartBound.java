@@ -70,8 +70,8 @@ final class ColdStartBound {
   }
 
   /**
-   * Returns the bound at these prices for a byte in a period, and by how much each period is
-   * overdrawn.
+   * Returns the bound at these prices, each of which is for holding one byte through a period.
+   * Fills {@code excess} with the bytes that the calls would hold in each period beyond the limit.
    */
   private double at(double[] prices, double[] excess) {
     double[] before = new double[PERIODS + 1];
@@ -109,7 +109,7 @@ final class ColdStartBound {
     return before[period] + (time - period) * prices[period];
   }
 
-  // The period in which it begins holds it for a part of its time, and later ones throughout.
+  // The bytes count in part for the period in which they are first held, and fully for later ones.
   private static void holdFrom(double time, double bytes, double[] change) {
     int period = periodOf(time);
     change[period] += bytes * (period + 1 - time);

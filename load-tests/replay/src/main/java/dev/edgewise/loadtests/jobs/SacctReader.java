@@ -57,15 +57,17 @@ final class SacctReader {
     } else {
       String kind = TraceJob.kindOf(row.text(Column.USER), row.text(Column.JOB_NAME));
       long processors = (long) Math.ceil(row.count(Column.CPUS).orElse(0));
-      new TraceJob(id, submitted.getAsDouble(), ran(row), kind, processors, requested(row))
+      new TraceJob(
+              id, submitted.getAsDouble(), runSeconds(row), kind, processors, requestedSeconds(row))
           .addTo(jobs);
     }
   }
 
   /**
-   * Is negative if unknown. Start and End come last, as they include suspensions and clock changes.
+   * Returns a negative number if it is unknown. Start and End are the last resort, because the time
+   * between them includes suspensions and changes of the clock.
    */
-  private static double ran(SacctRow row) {
+  private static double runSeconds(SacctRow row) {
     if (row.has(Column.ELAPSED_RAW)) {
       return row.count(Column.ELAPSED_RAW).orElse(-1);
     }
@@ -75,7 +77,7 @@ final class SacctReader {
     return row.moment(Column.END).orElseThrow() - row.moment(Column.START).orElseThrow();
   }
 
-  private static double requested(SacctRow row) {
+  private static double requestedSeconds(SacctRow row) {
     return row.has(Column.TIMELIMIT_RAW)
         ? SECONDS_PER_MINUTE * row.count(Column.TIMELIMIT_RAW).orElse(0)
         : row.duration(Column.TIMELIMIT).orElse(0);

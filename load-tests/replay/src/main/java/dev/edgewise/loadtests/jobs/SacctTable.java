@@ -60,7 +60,7 @@ final class SacctTable {
   private final Consumer<SacctRow> handler;
   private Map<Column, Integer> columns = Map.of();
   private List<String> header = List.of();
-  private boolean barred;
+  private boolean separatedByBars;
   private int titleRows;
 
   private SacctTable(Path file, Consumer<SacctRow> handler) {
@@ -86,14 +86,14 @@ final class SacctTable {
     }
     Row row = split(number, text);
     if (!row.filled().isEmpty() && !row.fields().equals(header)) {
-      Row whole = barred ? withWholeName(row) : row;
+      Row whole = separatedByBars ? withWholeName(row) : row;
       whole.requireFields(new Row(file, number, header).filled().size(), "the header");
       handler.accept(new SacctRow(whole, columns));
     }
   }
 
   private void lookForHeader(long number, String text) {
-    barred = text.contains("|");
+    separatedByBars = text.contains("|");
     Row row = split(number, text);
     Map<Column, Integer> found = columnsOf(row.fields());
     if (found.size() < 2) {
@@ -143,7 +143,7 @@ final class SacctTable {
     return new Row(
         file,
         number,
-        barred
+        separatedByBars
             ? Stream.of(text.split("\\|", -1)).map(SacctTable::unquoted).toList()
             : CsvRows.split(file, number, text));
   }

@@ -36,7 +36,7 @@ final class CentralQueue implements Fleet {
   private final Comparator<Integer> order;
   private final Map<Shape, Queue<Integer>> waiting = new LinkedHashMap<>();
   private final int[] freeSlots;
-  private boolean due;
+  private boolean serviceIsDue;
 
   CentralQueue(Instance instance, Simulation.Settings settings, Results results) {
     this.instance = instance;
@@ -77,14 +77,14 @@ final class CentralQueue implements Fleet {
   }
 
   private void serveSoon() {
-    if (!due) {
-      due = true;
+    if (!serviceIsDue) {
+      serviceIsDue = true;
       events.after(0, this::serve);
     }
   }
 
   private void serve() {
-    due = false;
+    serviceIsDue = false;
     for (Shape shape = next(); shape != null; shape = next()) {
       Queue<Integer> queue = requireNonNull(waiting.get(shape));
       start(queue.remove(), shape);

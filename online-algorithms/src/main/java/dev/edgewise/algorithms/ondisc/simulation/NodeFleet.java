@@ -118,13 +118,13 @@ final class NodeFleet implements Fleet {
 
   /** Only a pair of servers of which one has changed can have a new reason for a move. */
   private void moveWaitingJobs() {
-    List<Integer> news = List.copyOf(changed);
+    List<Integer> justChanged = List.copyOf(changed);
     changed.clear();
     for (int server : everyServer) {
       if (nodes.get(server) instanceof SharedNode node) {
         for (SimulatedNode.Run run : node.waiting(MOVE_CANDIDATES)) {
           List<Integer> others =
-              (news.contains(server) ? everyServer : news)
+              (justChanged.contains(server) ? everyServer : justChanged)
                   .stream().filter(other -> other != server).toList();
           choose(run.job, others).ifPresent(there -> considerMove(node, run, there));
         }

@@ -10,6 +10,8 @@ import java.util.Set;
 
 /** An edge server in simulated time, which runs what its queue plans. */
 abstract class SimulatedNode {
+  private static final long NOT_RUNNING = -1;
+
   /** A job that has been sent here. */
   static final class Run {
     final int job;
@@ -20,7 +22,7 @@ abstract class SimulatedNode {
     double observedAge;
     private long work;
     private long ran;
-    private long since = -1;
+    private long since = NOT_RUNNING;
 
     Run(int job, Request request, List<Integer> slots, int moves) {
       this.job = job;
@@ -39,7 +41,7 @@ abstract class SimulatedNode {
   private final Results results;
   private final Runnable changed;
   private Set<Run> running = new LinkedHashSet<>();
-  private long alarms;
+  private long steps;
 
   /** What every node of a fleet shares. */
   record Parts(Knowledge knowledge, Events events, Results results) {}
@@ -79,7 +81,7 @@ abstract class SimulatedNode {
   }
 
   public final long ran(Run run) {
-    return run.ran + (run.since < 0 ? 0 : events.now() - run.since);
+    return run.ran + (run.since == NOT_RUNNING ? 0 : events.now() - run.since);
   }
 
   final void observeEnd(Run run) {
@@ -99,15 +101,16 @@ abstract class SimulatedNode {
     long now = events.now();
     long next = Math.max(now + 1, nextChangeAt());
     for (Run run : running) {
-      run.since = run.since < 0 ? now : run.since;
+      run.since = run.since == NOT_RUNNING ? now : run.since;
       next = Math.min(next, Math.addExact(now, run.work - ran(run)));
     }
-    long alarm = ++alarms;
+    // An event cannot be cancelled, so one that a later step has outdated does nothing.
+    long thisStep = ++steps;
     if (!running.isEmpty()) {
       events.after(
           next - now,
           () -> {
-            if (alarm == alarms) {
+            if (thisStep == steps) {
               step();
             }
           });
@@ -130,6 +133,6 @@ abstract class SimulatedNode {
       knowledge.countWork(length, run.ran == 0);
     }
     run.ran += length;
-    run.since = -1;
+    run.since = NOT_RUNNING;
   }
 }
