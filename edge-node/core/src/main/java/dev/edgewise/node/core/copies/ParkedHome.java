@@ -155,13 +155,13 @@ final class ParkedHome {
         new ArrayList<>(List.of(RunOwners.TAKEN.put(takeover.name(), takeover)));
     List<JobRecord> parked =
         journal.unfinishedJobs().stream().filter(job -> job.key() <= takeover.lastKey()).toList();
-    parked.forEach(
-        job ->
-            records.add(
-                new JournalRecord.UpdateJob(
-                    job.key(),
-                    Inheritance.fromStaleCopy(job, standby, node.loop().wallTime()).history(),
-                    null)));
+    for (JobRecord job : parked) {
+      JobRecord presumed = Inheritance.fromStaleCopy(job, standby, node.loop().wallTime());
+      // To write a leaving job again could undo a hand-over that was completed after the read.
+      if (!(job.history().stage() instanceof Stage.Leaving)) {
+        records.add(new JournalRecord.UpdateJob(job.key(), presumed.history(), null));
+      }
+    }
     records.addAll(Inheritance.stoppedCursors(parked, journal.notes(), standby));
     work.schedules().skipUntilNow();
     return records;

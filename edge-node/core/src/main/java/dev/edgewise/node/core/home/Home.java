@@ -256,12 +256,13 @@ public final class Home {
   /** Takes up the parked jobs, up to that key, as the journal has them. */
   public void resume(Recovered journal, long parkedUpTo) {
     List<OpenJob> parked = jobs.all().stream().filter(OpenJob::isParked).toList();
-    parked.forEach(jobs::remove);
-    List<OpenJob> open =
+    // The journal may have been read before a takeover completed the hand-over of a parked job.
+    List<JobRecord> stillHere =
         journal.unfinishedJobs().stream()
-            .filter(record -> record.key() <= parkedUpTo)
-            .map(record -> open(record, journal))
+            .filter(record -> record.key() <= parkedUpTo && jobs.withKey(record.key()) != null)
             .toList();
+    parked.forEach(jobs::remove);
+    List<OpenJob> open = stillHere.stream().map(record -> open(record, journal)).toList();
     parked.stream()
         .filter(job -> jobs.withKey(job.decided().key()) == null)
         .forEach(dependencies::over);
@@ -517,9 +518,46 @@ public final class Home {
 
   /** Lets go of a job that its heir has journalled. */
   public void handedOver(OpenJob job) {
-    jobs.remove(job);
-    dependencies.over(job);
+    // The heir's answer may come late, when the job has already returned under the same id.
+    if (job.equals(jobs.withKey(job.decided().key()))) {
+      jobs.remove(job);
+      dependencies.over(job);
+    }
     job.tellWatchers();
+  }
+
+  /**
+   * Completes the hand-overs of the jobs that a takeover is bringing back. Such a job is still
+   * leaving here if its heir's answer was lost, but its later record proves that the heir took it.
+   *
+   * @param next runs once none of the arriving jobs is leaving, which may be inside this call
+   */
+  void completeHandovers(List<JobRecord> arriving, Runnable next) {
+    List<OpenJob> taken = arriving.stream().flatMap(job -> leavingAs(job).stream()).toList();
+    if (taken.isEmpty()) {
+      next.run();
+      return;
+    }
+    for (OpenJob job : taken) {
+      long key = job.durable().key();
+      jobs.removeLeaving(job);
+      store.append(
+          new JournalRecord.UpdateJob(key, job.durable().history().move(job.heir()), null),
+          // By its key, since a parked job that is resumed meanwhile becomes another object.
+          () -> Optional.ofNullable(jobs.withKey(key)).ifPresent(this::handedOver));
+    }
+    // Those writes are dropped if this home falls into doubt meanwhile, so it looks again.
+    store.afterWrites(() -> completeHandovers(arriving, next));
+  }
+
+  /** Finds the job that is still leaving here, although that later record of it exists. */
+  private Optional<OpenJob> leavingAs(JobRecord later) {
+    return jobs.accepted(later.tenant(), later.id())
+        .filter(
+            own ->
+                own.durable().history().stage() instanceof Stage.Leaving
+                    && later.isSameJobAs(own.durable())
+                    && later.isLaterThan(own.durable()));
   }
 
   public void receive(String worker, PeerMessage.ToHome message) {

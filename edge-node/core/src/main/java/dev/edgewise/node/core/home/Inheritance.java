@@ -107,14 +107,15 @@ public final class Inheritance {
         drafts.add(Draft.of(job.spec().withId(JobRecord.renamed(job.id(), from))));
       }
     }
-    claim.reserve(
-        byTenant.entrySet().iterator(),
+    Reply<Boolean> reserved =
         Reply.of(
             chosen -> reply.ok(claim),
             refusal -> {
               claim.release();
               reply.refuse(refusal);
-            }));
+            });
+    home.completeHandovers(
+        unfinished, () -> claim.reserve(byTenant.entrySet().iterator(), reserved));
   }
 
   /** One takeover's hold on its ids. */
@@ -203,11 +204,7 @@ public final class Inheritance {
      */
     private boolean makesWay(JobRecord namesake, JobRecord job) {
       boolean returns = handedOn(job).returnsTo(namesake);
-      boolean isHere =
-          !returns
-              && namesake.isSameJobAs(job)
-              && !(namesake.history().stage() instanceof Stage.Leaving leaving
-                  && leaving.heir().equals(from));
+      boolean isHere = !returns && namesake.isSameJobAs(job);
       if (isHere) {
         known.add(job.key());
       }
@@ -255,6 +252,10 @@ public final class Inheritance {
 
     /** Takes some of the dead home's finished jobs. */
     public void adopt(List<JobRecord> finished, Reply<Boolean> durable) {
+      home.completeHandovers(finished, () -> writeFinished(finished, durable));
+    }
+
+    private void writeFinished(List<JobRecord> finished, Reply<Boolean> durable) {
       List<JobRecord> jobs =
           finished.stream().map(job -> submissions.clearOfTasks(from, renamed(job))).toList();
       if (jobs.isEmpty()) {

@@ -306,6 +306,63 @@ class TakeoverTest {
     assertThat(Stream.of(home, successor)).allMatch(node -> node.copies().note() == null);
   }
 
+  /** Drains {@code b}, whose heir {@code a} takes a job, and loses the answer that says so. */
+  private void handOverWithoutAnswer(String id) {
+    b.submit(job(id, ofSeconds(1), 0).require("node", "absent").retries(1));
+    fleet.time.runFor(ofSeconds(1));
+    // If a heard of the drain before the first batch, it would choose another standby.
+    Runnable reconnect = fleet.network.cut("b", "a");
+    assertThat(b.drain().heir()).isEqualTo("a");
+    fleet.time.runFor(ofMillis(195));
+    reconnect.run();
+    await(() -> b.hasCopyOf(id), ofSeconds(1));
+    Runnable heal = fleet.network.cut("a", "b");
+    fleet.time.runFor(ofMillis(5));
+    heal.run();
+    assertThat(b.stored(id).history().stage()).isEqualTo(new Stage.Leaving("a"));
+  }
+
+  @Test
+  void aJobThatComesBackFromAnHeirWhoseAnswerWasLostKeepsItsId() {
+    handOverWithoutAnswer("j");
+
+    destroy(a);
+    await(() -> c.stored("j") != null, ofMinutes(1));
+
+    assertThat(c.stored("j").history().homesBefore()).containsExactly("b", "a", "b");
+    assertThat(b.stored("j@a")).isNull();
+  }
+
+  @Test
+  void aJobThatEndedAtAnHeirWhoseAnswerWasLostKeepsItsEnding() {
+    handOverWithoutAnswer("j");
+    a.cancel("j");
+    await(() -> a.stored("j").history().isOver(), ofSeconds(1));
+
+    destroy(a);
+    await(() -> c.stored("j") != null, ofMinutes(1));
+
+    assertThat(c.job("j").state()).isEqualTo(JobState.CANCELLED);
+    assertThat(b.core().unfinishedJobs()).isZero();
+  }
+
+  @Test
+  void aParkedJobThatComesBackFromItsHeirIsTakenUpOnce() {
+    handOverWithoutAnswer("j");
+    destroy(a);
+    c.crash();
+    b.crash();
+    b.start();
+    fleet.time.runFor(ofSeconds(10));
+
+    b.takeOver("a");
+    c.start();
+    await(() -> b.copies().copies() == 2, ofMinutes(1));
+
+    assertThat(b.core().unfinishedJobs()).isOne();
+    assertThat(b.stored("j").history().homesBefore()).containsExactly("b", "a");
+  }
+
   @Test
   void aStandbyWhoseHeapIsTooSmallSaysSoAndTakesOverWhenItIsLarger() {
     Copies.Settings usual = b.settings.copies;

@@ -384,6 +384,11 @@ public final class SimNode implements CoreMetrics {
     return disk.job(id);
   }
 
+  /** Returns whether its disk has a job in a copy that could be taken over. */
+  public boolean hasCopyOf(String id) {
+    return disk.hasCopyOf(id);
+  }
+
   /** Returns the job as a user would see it, or null. */
   public Job job(String id) {
     JobRecord stored = disk.job(id);

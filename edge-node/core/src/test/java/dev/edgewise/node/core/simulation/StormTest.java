@@ -51,7 +51,7 @@ class StormTest {
   @ValueSource(
       longs = {
         2386, 1803, 2181, 2639, 2831, 5462, 8974, 51458, 51633, 53819, 55523, 57133, 58399, 11189,
-        11477, 12111, 59687, 20099, 67439, 80207, 76333, 44133
+        11477, 12111, 59687, 20099, 67439, 80207, 76333, 44133, 96989
       })
   void variedStoriesThatFoundFaultsStillHold(long seed) {
     assertThat(Storm.run(seed).endings()).isNotEmpty();
