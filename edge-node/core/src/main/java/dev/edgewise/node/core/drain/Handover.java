@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.node.core.home.Heir;
 import dev.edgewise.node.core.home.Home;
+import dev.edgewise.node.core.home.LeavingJobs;
 import dev.edgewise.node.core.home.OpenJob;
 import dev.edgewise.node.core.home.Submissions;
 import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Belongings;
+import dev.edgewise.node.core.port.Custody;
 import dev.edgewise.node.core.port.JobFiles;
 import dev.edgewise.node.core.port.JobStore;
 import dev.edgewise.node.core.port.Loop;
@@ -61,6 +63,8 @@ public final class Handover {
   private final String name;
   private final Peers peers;
   private final Home home;
+  private final LeavingJobs leavingJobs;
+  private final Custody custody;
   private final Deque<Belongings> notHandedOver;
   private boolean active;
   private boolean journalEmpty;
@@ -75,6 +79,8 @@ public final class Handover {
     this.parts = parts;
     this.peers = parts.peers();
     this.home = parts.home();
+    this.leavingJobs = home.leaving();
+    this.custody = home.custody();
     this.notHandedOver = new ArrayDeque<>(parts.belongings());
     this.name = peers.self().name();
   }
@@ -95,7 +101,7 @@ public final class Handover {
         .inherit(
             offer.from(),
             files,
-            reply.after(copied -> home.custody().prepare(files, () -> journal(offer, reply))));
+            reply.after(copied -> custody.prepare(files, () -> journal(offer, reply))));
   }
 
   /** Chooses the heir, or refuses if there is none. Call {@link #resume} afterwards. */
@@ -127,7 +133,12 @@ public final class Handover {
   Optional<String> obstacle() {
     return chooseHeir().isEmpty()
         ? Optional.of("no other node is up and not draining, to take its jobs")
-        : Optional.ofNullable(lastRefusal).or(home::obstacleToLeaving);
+        : Optional.ofNullable(lastRefusal)
+            .or(
+                () ->
+                    custody.isInDoubt()
+                        ? Optional.of("it cannot tell whether its standby has taken over its jobs")
+                        : leavingJobs.obstacle());
   }
 
   private void journal(Queries.Adopt offer, Reply<Boolean> reply) {
@@ -137,7 +148,7 @@ public final class Handover {
             .map(job -> parts.submissions().clearOfTasks(offer.from(), job))
             .toList();
     List<JobRecord> open = offer.jobs().stream().filter(job -> !job.history().isOver()).toList();
-    if (home.custody().isInDoubt()) {
+    if (custody.isInDoubt()) {
       reply.refuse(new EdgewiseException(503, name + " has its own jobs parked"));
     } else if (heir != null && !ended.isEmpty()) {
       // They could be sent straight back, and each node would then take the other to have them.
@@ -174,22 +185,22 @@ public final class Handover {
   }
 
   private void round() {
-    if (home.custody().isInDoubt()) {
+    if (custody.isInDoubt()) {
       nextRound(null);
       return;
     }
     if (heir != null) {
       Optional<Heir> chosen = chooseHeir();
       heir = chosen.map(Heir::name).orElse(heir);
-      home.handOverTo(chosen.orElse(null));
+      leavingJobs.promiseTo(chosen.orElse(null));
     }
-    home.loseLeavingTo(parts.trusted().negate());
+    leavingJobs.losePromisedTo(parts.trusted().negate());
     List<OpenJob> leaving = nextBatch();
     if (!leaving.isEmpty()) {
       send(
           leaving.get(0).heir(),
           leaving.stream().map(OpenJob::durable).toList(),
-          () -> leaving.forEach(home::handedOver));
+          () -> leaving.forEach(leavingJobs::handedOver));
     } else if (heir == null) {
       active = false;
     } else if (home.jobs().size() == 0) {
@@ -212,7 +223,7 @@ public final class Handover {
 
   /** Returns jobs that are promised to one heir, and to one that is up if there is such. */
   private List<OpenJob> nextBatch() {
-    Collection<OpenJob> leaving = home.jobs().leaving();
+    Collection<OpenJob> leaving = leavingJobs.all();
     String to =
         leaving.stream()
             .map(OpenJob::heir)
@@ -278,7 +289,7 @@ public final class Handover {
         .store()
         .afterWrites(
             () -> {
-              if (home.custody().isInDoubt()) {
+              if (custody.isInDoubt()) {
                 nextRound(null);
                 return;
               }

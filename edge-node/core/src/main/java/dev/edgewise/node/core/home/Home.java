@@ -7,7 +7,6 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.EveryNode;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.event.HomeEvents;
-import dev.edgewise.node.core.peers.Peer;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Custody;
@@ -20,7 +19,6 @@ import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.TenantLimits;
 import dev.edgewise.node.core.port.WallClock;
-import dev.edgewise.node.model.copy.CopyQueries;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.PlacementDecision;
@@ -32,13 +30,10 @@ import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.Journalling;
-import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -48,12 +43,9 @@ import org.jspecify.annotations.Nullable;
 /** Sees accepted jobs through to one final state: dispatches, retries, fences and reconciles. */
 public final class Home {
   /*
-   * No message is sent before its cause is durable. An offer goes out after the dispatch is journalled, so a
-   * restart knows every worker that may hold the job. A worker is told to forget a run after what
-   * replaced it is journalled, so a restart never offers a forgotten run again.
-   *
-   * The one exception is an offer to this node's own worker, which must count in the very next
-   * quote. It is safe because that worker's start record queues behind ours in the same journal.
+   * No message is sent before its cause is durable. JobDispatcher keeps that rule for offers. Here, a
+   * worker is told to forget a run only after what replaced the run is journalled, so a restart never
+   * offers a forgotten run again.
    */
 
   /** What a home is built from. The consumer hears of each tuned job that has ended. */
@@ -81,21 +73,23 @@ public final class Home {
   private final OpenJobs jobs;
   private final KeySequence keys;
   private final DispatchIndex dispatches;
-  private final OutcomeCollector outcomes;
-  private final UnplacedJobs unplaced;
+
+  private final JobDispatcher dispatcher;
+  private final WorkerReports reports;
+  private final LeavingJobs leaving;
   private final Reconciler reconciler;
-  private final Withdrawals withdrawals;
+
   private final CallDeadlines deadlines;
   private final Dependencies dependencies;
   private final TaskArrays arrays;
   private final TenantLimits tenants;
-  private final HandoverRules handover;
+  private final HandoverRules handoverRules;
 
   private final Consumer<JobRecord> tunedRuns;
 
   private final HomeEvents events;
   private final JobWrites writes;
-  private final Offers offers;
+
   private final Custody custody;
   private final JobViews views;
 
@@ -120,24 +114,49 @@ public final class Home {
     this.events = new HomeEvents(parts.self(), loop);
     this.keys = new KeySequence(loop);
     this.writes = new JobWrites(store, jobs, events);
-    this.offers = new Offers(placer, files);
+
     this.dispatches = new DispatchIndex(loop);
-    this.outcomes = new OutcomeCollector(loop, parts.jobFiles(), parts.logs(), custody);
-    this.withdrawals = new Withdrawals(loop, placer);
+
     this.deadlines = new CallDeadlines(loop, dispatches, this::end);
     this.arrays = new TaskArrays(loop, jobs, store, new ArrayHost());
     this.dependencies = new Dependencies(loop, store, jobs, arrays, new DependencyHost());
-    this.handover =
+    this.handoverRules =
         new HandoverRules(
             placer,
             dispatches,
             job -> job.decided().array().isPresent() || dependencies.isAwaited(job));
-    this.unplaced =
-        new UnplacedJobs(
-            loop,
-            job -> handover.heirOf(job).isPresent() || placer.canPlace(job.decided()),
-            this::place);
+    this.dispatcher =
+        new JobDispatcher(
+            new JobDispatcher.Parts(
+                name,
+                loop,
+                sender,
+                placer,
+                files,
+                custody,
+                keys,
+                dispatches,
+                jobs,
+                writes,
+                handoverRules));
     this.reconciler = new Reconciler(loop, dispatches, placer, timeouts, new ReconcilerHost());
+    this.reports =
+        new WorkerReports(
+            new WorkerReports.Parts(
+                name,
+                store,
+                sender,
+                placer.gangs(),
+                metrics,
+                custody,
+                jobs,
+                writes,
+                dispatcher,
+                reconciler,
+                new OutcomeCollector(loop, files, parts.logs(), custody),
+                new Withdrawals(loop, placer)),
+            this::attemptEnded);
+    this.leaving = new LeavingJobs(jobs, store, handoverRules, dispatcher, dependencies, this::end);
   }
 
   public HomeEvents events() {
@@ -158,6 +177,10 @@ public final class Home {
         .flatMap(digests -> digests);
   }
 
+  public LeavingJobs leaving() {
+    return leaving;
+  }
+
   TaskArrays arrays() {
     return arrays;
   }
@@ -170,14 +193,14 @@ public final class Home {
     return custody;
   }
 
-  /** Returns a job that is not open as users see it. */
+  /** Shows users a job that is only in the journal. */
   Job show(JobRecord stored) {
     return views.of(stored, null);
   }
 
   /**
-   * Takes up the journal's unfinished jobs, before any session starts. Those up to the key are
-   * parked.
+   * Takes up the journal's unfinished jobs, before any session starts. Those whose keys are at most
+   * {@code parkedUpTo} are parked, since a standby may have taken them over.
    */
   public void recover(Recovered journal, long parkedUpTo) {
     keys.stayAbove(journal.highestKey());
@@ -217,7 +240,7 @@ public final class Home {
       } else if (record.spec().hasTasks()) {
         begun.add(job);
       } else if (job.stage() instanceof Stage.Waiting waiting) {
-        dispatchWhenDue(job, waiting);
+        dispatcher.dispatchWhenDue(job, waiting);
       } else {
         jobs.addLeaving(job);
       }
@@ -237,14 +260,16 @@ public final class Home {
   }
 
   /**
-   * Does nothing more for its jobs, but for those of some keys. They stay listed, and keep their
-   * ids.
+   * Stops working on its jobs, while it cannot tell whether its standby has taken them over. They
+   * stay listed, and keep their ids.
+   *
+   * @param goesOn holds for the keys of the jobs that are not to be parked
    */
   public void park(LongPredicate goesOn) {
     List<OpenJob> parked =
         jobs.all().stream().filter(job -> !goesOn.test(job.decided().key())).toList();
     for (OpenJob job : parked) {
-      var unused = leaveStage(job);
+      var unused = dispatcher.leaveStage(job);
       jobs.removeLeaving(job);
       job.park();
       arrays.park(job);
@@ -273,8 +298,8 @@ public final class Home {
   }
 
   /**
-   * Says why it cannot take a dead home's jobs now, to follow "but". One takeover may pass its
-   * limit.
+   * Says why it cannot take a dead home's jobs now, to follow "but". A queue that is within its
+   * limit takes all of them, even if they carry it past that limit.
    */
   Optional<String> obstacleToInheriting() {
     return jobs.isOverLimit() ? Optional.of("its queue is full") : Optional.empty();
@@ -386,7 +411,7 @@ public final class Home {
     if (job.decided().spec().hasTasks()) {
       arrays.start(job);
     } else {
-      unplaced.placeSoon(job);
+      dispatcher.placeSoon(job);
     }
   }
 
@@ -414,8 +439,7 @@ public final class Home {
           },
           reply);
     } else {
-      dispatch(
-          job, placer.place(waiting), (decision, durable) -> add(job, decision, durable, reply));
+      dispatcher.dispatch(job, (decision, durable) -> add(job, decision, durable, reply));
     }
   }
 
@@ -473,153 +497,20 @@ public final class Home {
   }
 
   public boolean hasUnplaced() {
-    return !unplaced.isEmpty();
+    return dispatcher.hasUnplaced();
   }
 
-  /** Keeps new jobs above a key, and returns one above it that no job has. */
+  /**
+   * Makes sure that all later jobs get keys above this one, and returns such a key that no job has.
+   */
   public long reserveKey(long key) {
     keys.stayAbove(key);
     return keys.next();
   }
 
-  /** Begins to promise jobs to another home. With null, no node can take them for now. */
-  public void handOverTo(@Nullable Heir next) {
-    handover.setHeir(next);
-    if (next != null) {
-      unplaced.checkAll();
-    }
-  }
-
-  /** Names a job that holds up the hand-over, and will not move on by itself. */
-  public Optional<String> obstacleToLeaving() {
-    if (custody.isInDoubt()) {
-      return Optional.of("it cannot tell whether its standby has taken over its jobs");
-    }
-    return jobs.newestBefore(Long.MAX_VALUE)
-        .flatMap(
-            job ->
-                handover
-                    .whyStuck(job, unplaced.contains(job))
-                    .map(why -> "the job '" + job.decided().id() + "' " + why)
-                    .stream())
-        .findFirst();
-  }
-
-  /** Ends the jobs that are promised to a revoked node, which may or may not have run them. */
-  public void loseLeavingTo(Predicate<String> revoked) {
-    for (OpenJob job : jobs.leaving().stream().filter(each -> revoked.test(each.heir())).toList()) {
-      jobs.removeLeaving(job);
-      end(
-          job,
-          AttemptOutcome.unreported(
-              JobState.LOST, job.heir() + " was revoked while the job was being handed to it"));
-    }
-  }
-
-  /** Lets go of a job that its heir has journalled. */
-  public void handedOver(OpenJob job) {
-    // The heir's answer may come late, when the job has already returned under the same id.
-    if (job.equals(jobs.withKey(job.decided().key()))) {
-      jobs.remove(job);
-      dependencies.over(job);
-    }
-    job.tellWatchers();
-  }
-
-  /**
-   * Completes the hand-overs of the jobs that a takeover is bringing back. Such a job is still
-   * leaving here if its heir's answer was lost, but its later record proves that the heir took it.
-   *
-   * @param next runs once none of the arriving jobs is leaving, which may be inside this call
-   */
-  void completeHandovers(List<JobRecord> arriving, Runnable next) {
-    List<OpenJob> taken = arriving.stream().flatMap(job -> leavingAs(job).stream()).toList();
-    if (taken.isEmpty()) {
-      next.run();
-      return;
-    }
-    for (OpenJob job : taken) {
-      long key = job.durable().key();
-      jobs.removeLeaving(job);
-      store.append(
-          new JournalRecord.UpdateJob(key, job.durable().history().move(job.heir()), null),
-          // By its key, since a parked job that is resumed meanwhile becomes another object.
-          () -> Optional.ofNullable(jobs.withKey(key)).ifPresent(this::handedOver));
-    }
-    // Those writes are dropped if this home falls into doubt meanwhile, so it looks again.
-    store.afterWrites(() -> completeHandovers(arriving, next));
-  }
-
-  /** Finds the job that is still leaving here, although that later record of it exists. */
-  private Optional<OpenJob> leavingAs(JobRecord later) {
-    return jobs.accepted(later.tenant(), later.id())
-        .filter(
-            own ->
-                own.durable().history().stage() instanceof Stage.Leaving
-                    && later.isSameJobAs(own.durable())
-                    && later.isLaterThan(own.durable()));
-  }
-
+  /** Takes a worker's report on one of this home's runs. */
   public void receive(String worker, PeerMessage.ToHome message) {
-    OpenJob job = jobs.ofRun(message.run(), name);
-    if (job == null || !job.isCurrent(message.run())) {
-      store.afterWrites(() -> disown(worker, message.run()));
-    } else if (message instanceof PeerMessage.Progress progress) {
-      // A gang's workers report too, but only to hear if it is over.
-      if (worker.equals(((Stage.Dispatched) job.stage()).node())) {
-        job.recordProgress(progress);
-        writes.show(job);
-      }
-    } else if (message instanceof PeerMessage.GangStarted started) {
-      String tier = placer.gangs().tierOf(job.decided().spec()).orElse(null);
-      job.decide(job.decided().history().gangStarted(started.workers(), tier));
-      writes.update(job, null, () -> {});
-    } else if (message instanceof PeerMessage.Finished finished) {
-      JobHistory history = job.decided().history();
-      JobHistory.Run run = history.runOf(history.attempt()).orElseThrow();
-      boolean onCloudMachine =
-          run.tier() != null && ((Stage.Dispatched) job.stage()).cloudOffer() == null;
-      outcomes.begin(
-          new OutcomeCollector.Delivery(
-              run.sources().get(0).node(),
-              onCloudMachine ? run.sources() : List.of(),
-              job.decided().tenant(),
-              finished,
-              () -> job.isCurrent(finished.run()),
-              outcome -> attemptEnded(job, outcome)));
-    } else if (message instanceof PeerMessage.Movable movable) {
-      DispatchedJob dispatch = new DispatchedJob(job, (Stage.Dispatched) job.stage());
-      // Only after the offer: one that came later would bring back a run that this home has let go.
-      if (reconciler.isOffered(dispatch)
-          && withdrawals.begin(
-              dispatch, offers.assignment(job, dispatch.out(), false), movable.waitCost())) {
-        sender.send(worker, new PeerMessage.Withdraw(movable.run()));
-      }
-    } else if (message instanceof PeerMessage.Declined) {
-      // A coordinator keeps its record of a declined task until it is told to let go.
-      boolean keptThere = ((Stage.Dispatched) job.stage()).cloudOffer() != null;
-      Runnable forget = leaveStage(job);
-      if (job.declined()) {
-        metrics.jobMoved();
-      } else {
-        metrics.offerDeclined();
-      }
-      if (keptThere) {
-        writes.update(job, null, forget);
-      }
-      unplaced.placeSoon(job);
-    }
-  }
-
-  /** A run that may be a successor's is left alone. Workers report again when a doubt is over. */
-  private void disown(String worker, RunId run) {
-    OpenJob job = jobs.ofRun(run, name);
-    boolean mayBeParked =
-        custody.isInDoubt()
-            && (run.epoch() == 0 ? job != null && job.isParked() : run.epoch() != custody.epoch());
-    if (custody.owns(run) && !mayBeParked && (job == null || !job.isCurrent(run))) {
-      sender.send(worker, new PeerMessage.Forget(run));
-    }
+    reports.receive(worker, message);
   }
 
   /** Offers a worker again all that it should hold, as either end may have restarted. */
@@ -635,149 +526,36 @@ public final class Home {
 
   /** Counts what a cloud machine held as lost at once, since it will not be back. */
   public void machineGone(String worker) {
-    String why = "the cloud machine " + worker + " was released";
-    reconciler.loseSoon(dispatches.at(worker), why);
-    for (String controller : List.copyOf(dispatches.workers())) {
-      reconciler.loseSoon(
-          dispatches
-              .at(controller)
-              .filter(each -> isGangWithOutputsAt(each.job().decided(), worker)),
-          why);
-    }
-  }
-
-  private static boolean isGangWithOutputsAt(JobRecord job, String node) {
-    return job.spec().workers() != null
-        && !job.spec().outputs().isEmpty()
-        && job.history()
-            .runOf(job.history().attempt())
-            .filter(run -> run.sources().get(0).node().equals(node))
-            .isPresent();
+    reconciler.machineGone(worker);
   }
 
   /** Counts what some workers held as lost at once, since they were revoked. */
   public void loseRunsAt(Predicate<String> revoked) {
-    dispatches.workers().stream()
-        .filter(revoked)
-        .toList()
-        .forEach(worker -> reconciler.loseSoon(dispatches.at(worker), worker + " was revoked"));
+    reconciler.loseRunsAt(revoked);
   }
 
   /** Counts every attempt on another node as lost, all in this turn of the loop. */
   public void loseRunsElsewhere(String reason) {
     parkedRunsLost = custody.isInDoubt() ? reason : null;
-    dispatches.workers().stream()
-        .filter(worker -> !worker.equals(name))
-        .flatMap(dispatches::at)
-        .toList()
-        .forEach(dispatch -> reconciler.lose(dispatch, reason));
+    reconciler.loseRunsOutside(name, reason);
   }
 
   /** Tries the jobs that no node could take. */
   public void boardChanged() {
-    unplaced.checkAll();
+    dispatcher.checkUnplaced();
   }
 
   /** Looks again at all that waits. Call it about once a second. */
   public void tick() {
-    unplaced.tick();
+    dispatcher.tick();
     arrays.tick();
-    // Only after the offer: one that came later would bring back a gang that this home has let go.
-    handover.gangsToWithdraw().stream()
+    // A gang is asked back only once its offer has gone out. An offer that followed the request
+    // would bring back a gang that this home has let go.
+    handoverRules.gangsToWithdraw().stream()
         .filter(reconciler::isOffered)
         .forEach(
             gang -> sender.send(gang.out().node(), new PeerMessage.Withdraw(gang.out().run())));
     reconciler.tick();
-  }
-
-  private void place(OpenJob job) {
-    Optional<String> heir = handover.heirOf(job);
-    if (heir.isPresent()) {
-      unplaced.remove(job);
-      job.decide(job.decided().history().leave(heir.get()));
-      writes.update(job, null, () -> jobs.addLeaving(job));
-      return;
-    }
-    Placer.Placement placement = placer.place(job.placing());
-    // While the disk is behind, a new reason can wait for the next try.
-    if (!(placement instanceof Placer.Unplaced nowhere)
-        || (!job.awaitsDisk() && !job.stage().equals(new Stage.Waiting(nowhere.reason(), null)))) {
-      dispatch(job, placement, (decision, durable) -> writes.update(job, decision, durable));
-    }
-  }
-
-  private void dispatch(
-      OpenJob job, Placer.Placement placement, BiConsumer<PlacementDecision, Runnable> journal) {
-    JobRecord record = job.decided();
-    if (placement instanceof Placer.Unplaced nowhere) {
-      job.decide(record.history().hold(nowhere.reason()));
-      unplaced.hold(job);
-      journal.accept(nowhere.decision(), () -> {});
-    } else if (placement instanceof Placer.Placed placed) {
-      unplaced.remove(job);
-      job.decide(
-          record
-              .history()
-              .dispatch(
-                  nextRun(record, placed.server().profile()),
-                  placed.server().profile(),
-                  placed.cloudOffer(),
-                  placed.bid() != null && record.spec().workers() != null));
-      Stage.Dispatched out = (Stage.Dispatched) job.stage();
-      dispatches.add(out.node(), job);
-      long serial = keys.next();
-      if (placed.server() instanceof Peer peer) {
-        JobQuotes.NodeBid bid = placed.bid();
-        if (bid != null && placed.cloudOffer() != null) {
-          peer.noteCloudOffer(
-              placed
-                  .cloudOffer()
-                  .after(record.tenant(), bid.slots().get(0), placed.work(), bid.load().cpus()));
-        } else if (bid != null) {
-          peer.noteDispatch(serial, bid.slots(), bid.load());
-        }
-        journal.accept(
-            placed.decision(),
-            () -> {
-              if (job.isCurrent(out.run()) && !dispatches.hasNewDisk(new DispatchedJob(job, out))) {
-                sender.send(
-                    out.node(), offers.offer(job, out, serial, placed.work(), placed.rival()));
-              }
-            });
-      } else {
-        // With no rival, since its own quote was exact.
-        PeerMessage.Offer offer =
-            new PeerMessage.Offer(
-                offers.assignment(job, out, placed.rival() != null),
-                serial,
-                placed.work(),
-                null,
-                out.cloudOffer());
-        // The standby hears of the worker's starts, but not of a gang controller's or a broker's.
-        boolean waits =
-            custody.writesWait() && (out.cloudOffer() != null || job.isWithController());
-        journal.accept(
-            placed.decision(),
-            () -> {
-              if (waits && job.isCurrent(out.run())) {
-                sender.send(name, offer);
-              }
-            });
-        if (!waits) {
-          sender.send(name, offer);
-        }
-      }
-    }
-  }
-
-  /**
-   * An older worker would drop the epoch, and a call that is not journalled is never taken over.
-   */
-  private RunId nextRun(JobRecord job, NodeProfile worker) {
-    boolean mayPassOn =
-        worker.protocol().version() >= CopyQueries.PROTOCOL && !Journalling.isWaived(job.spec());
-    return new RunId(
-        name, job.key(), job.history().dispatches() + 1, mayPassOn ? custody.epoch() : 0);
   }
 
   private void attemptEnded(OpenJob job, AttemptOutcome outcome) {
@@ -794,29 +572,14 @@ public final class Home {
                 outcome.state().label(),
                 outcome.reason(),
                 Durations.format(backOff));
-    Runnable forget = leaveStage(job);
+    Runnable forget = dispatcher.leaveStage(job);
     job.decide(history.retry(reason, loop.wallTime().plus(backOff)));
     writes.update(job, null, forget);
-    dispatchWhenDue(job, (Stage.Waiting) job.stage());
-  }
-
-  private void dispatchWhenDue(OpenJob job, Stage.Waiting waiting) {
-    Instant due = waiting.notBefore();
-    if (due == null) {
-      unplaced.hold(job);
-      return;
-    }
-    loop.after(
-        BackOff.microsUntil(due, loop.wallTime()),
-        () -> {
-          if (job.stage().equals(waiting)) {
-            unplaced.placeSoon(job);
-          }
-        });
+    dispatcher.dispatchWhenDue(job, (Stage.Waiting) job.stage());
   }
 
   private void end(OpenJob job, AttemptOutcome outcome) {
-    Runnable forget = leaveStage(job);
+    Runnable forget = dispatcher.leaveStage(job);
     List<JournalRecord> along = arrays.ending(job, outcome);
     job.end(outcome);
     writes.end(
@@ -830,7 +593,8 @@ public final class Home {
           }
           job.tellWatchers();
         });
-    // In this order, or an array could end before its last task's waiters have heard of that.
+    // The jobs that wait for a task hear of its end first. Otherwise its array could end before
+    // they did, and they would take the task for one that never ran.
     dependencies.over(job);
     arrays.ended(job);
   }
@@ -847,21 +611,11 @@ public final class Home {
 
   /** Undoes the dispatch of a job that the journal refused. */
   private void abandon(OpenJob job) {
-    leaveStage(job).run();
+    dispatcher.leaveStage(job).run();
     if (!job.isParked()) {
       job.decide(JobHistory.NEW);
     }
     jobs.remove(job);
-  }
-
-  /** Takes the job off the lists of its stage. The result tells its worker, if any, to let go. */
-  private Runnable leaveStage(OpenJob job) {
-    unplaced.remove(job);
-    if (job.stage() instanceof Stage.Dispatched out) {
-      dispatches.remove(out.node(), job);
-      return () -> sender.send(out.node(), new PeerMessage.Forget(out.run()));
-    }
-    return () -> {};
   }
 
   private final class DependencyHost implements Dependencies.Host {
@@ -874,10 +628,7 @@ public final class Home {
         return;
       }
       // At once, so that the release is journalled with whatever becomes of the job.
-      dispatch(
-          job,
-          placer.place(job.placing()),
-          (decision, durable) -> writes.update(job, decision, durable));
+      dispatcher.dispatch(job, (decision, durable) -> writes.update(job, decision, durable));
     }
 
     @Override
@@ -935,12 +686,12 @@ public final class Home {
 
     @Override
     public void add(OpenJob task, boolean placed, List<JournalRecord> along) {
-      BiConsumer<PlacementDecision, Runnable> journal =
+      JobDispatcher.Write journal =
           (decision, durable) -> writes.addTask(task, decision, along, durable);
       if (placed) {
-        dispatch(task, placer.place(task.placing()), journal);
+        dispatcher.dispatch(task, journal);
       } else {
-        journal.accept(PlacementDecision.UNKNOWN, () -> {});
+        journal.append(PlacementDecision.UNKNOWN, () -> {});
       }
     }
 
@@ -966,10 +717,7 @@ public final class Home {
   private final class ReconcilerHost implements Reconciler.Host {
     @Override
     public void offerAgain(DispatchedJob dispatch) {
-      String worker = dispatch.out().node();
-      long expected = placer.expectedMicros(dispatch.job().decided().spec(), worker);
-      sender.send(
-          worker, offers.offer(dispatch.job(), dispatch.out(), keys.next(), expected, null));
+      dispatcher.offerAgain(dispatch);
     }
 
     @Override

@@ -37,6 +37,7 @@ public final class Inheritance {
 
   private final String name;
   private final Home home;
+  private final LeavingJobs leaving;
   private final Submissions submissions;
   private final JobStore store;
   private final Loop loop;
@@ -44,6 +45,7 @@ public final class Inheritance {
   public Inheritance(String name, Home home, Submissions submissions, JobStore store, Loop loop) {
     this.name = name;
     this.home = home;
+    this.leaving = home.leaving();
     this.submissions = submissions;
     this.store = store;
     this.loop = loop;
@@ -114,7 +116,7 @@ public final class Inheritance {
               claim.release();
               reply.refuse(refusal);
             });
-    home.completeHandovers(
+    leaving.completeHandovers(
         unfinished, () -> claim.reserve(byTenant.entrySet().iterator(), reserved));
   }
 
@@ -252,7 +254,7 @@ public final class Inheritance {
 
     /** Takes some of the dead home's finished jobs. */
     public void adopt(List<JobRecord> finished, Reply<Boolean> durable) {
-      home.completeHandovers(finished, () -> writeFinished(finished, durable));
+      leaving.completeHandovers(finished, () -> writeFinished(finished, durable));
     }
 
     private void writeFinished(List<JobRecord> finished, Reply<Boolean> durable) {
@@ -337,7 +339,8 @@ public final class Inheritance {
      * as a hand-over, or that node would take the offer for a later one than it has seen.
      */
     private JobRecord handedOn(JobRecord job) {
-      return job.history().stage() instanceof Stage.Leaving leaving && !leaving.heir().equals(name)
+      return job.history().stage() instanceof Stage.Leaving promised
+              && !promised.heir().equals(name)
           ? job
           : job.arrivingFrom(from);
     }

@@ -4,6 +4,7 @@ import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.node.core.peers.SilenceTimeouts;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.job.Stage;
 import dev.edgewise.node.model.run.AttemptOutcome;
 import dev.edgewise.node.model.run.RunId;
@@ -41,7 +42,8 @@ final class Reconciler {
   }
 
   void sessionStarted(String worker) {
-    // An offer that is not settled goes out by itself, once it is.
+    // A dispatch that is not durable yet is left out, since its offer goes out by itself once it
+    // is.
     offers.addAll(
         dispatches
             .at(worker)
@@ -69,7 +71,8 @@ final class Reconciler {
 
   /** Takes jobs away from workers that have been silent too long. */
   void tick() {
-    // Its caller is waiting, and a call is too short for its work to be worth saving.
+    // A call of a function moves as soon as its worker is out of reach. Its caller is waiting, and
+    // it is too short for its work so far to be worth saving.
     for (String worker : dispatches.silentFor(Duration.ZERO)) {
       loseSoon(
           dispatches
@@ -96,7 +99,7 @@ final class Reconciler {
     dispatches.backdate(worker, timeouts.moveAfter());
   }
 
-  /** Gives up the runs on which no worker would take this home's word. */
+  /** Gives up the runs that this home no longer owns, since no worker would obey it about them. */
   void loseRunsOfOthers(Predicate<RunId> owned) {
     dispatches.workers().stream()
         .flatMap(dispatches::at)
@@ -109,7 +112,44 @@ final class Reconciler {
     return "it may have started at " + node + ", and its record did not outlast a takeover";
   }
 
-  void loseSoon(Stream<DispatchedJob> dispatches, String reason) {
+  void machineGone(String worker) {
+    String why = "the cloud machine " + worker + " was released";
+    loseSoon(dispatches.at(worker), why);
+    for (String controller : List.copyOf(dispatches.workers())) {
+      loseSoon(
+          dispatches
+              .at(controller)
+              .filter(each -> isGangWithOutputsAt(each.job().decided(), worker)),
+          why);
+    }
+  }
+
+  private static boolean isGangWithOutputsAt(JobRecord job, String node) {
+    return job.spec().workers() != null
+        && !job.spec().outputs().isEmpty()
+        && job.history()
+            .runOf(job.history().attempt())
+            .filter(run -> run.sources().get(0).node().equals(node))
+            .isPresent();
+  }
+
+  void loseRunsAt(Predicate<String> revoked) {
+    dispatches.workers().stream()
+        .filter(revoked)
+        .toList()
+        .forEach(worker -> loseSoon(dispatches.at(worker), worker + " was revoked"));
+  }
+
+  /** Gives up the runs at every worker but that one, all in this turn of the loop. */
+  void loseRunsOutside(String node, String reason) {
+    dispatches.workers().stream()
+        .filter(worker -> !worker.equals(node))
+        .flatMap(dispatches::at)
+        .toList()
+        .forEach(dispatch -> lose(dispatch, reason));
+  }
+
+  private void loseSoon(Stream<DispatchedJob> dispatches, String reason) {
     losses.addAll(dispatches.map(each -> new Loss(each, reason)).toList());
   }
 
