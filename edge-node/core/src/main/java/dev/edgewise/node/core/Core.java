@@ -369,6 +369,7 @@ public final class Core implements JobIntake, NodeStatus {
             schedules.handover(),
             worker,
             store::holds,
+            worker.held()::mayHaveStarted,
             router::reportAgain);
     worker.view().showCopies(copies::status);
     serveQueries(store);

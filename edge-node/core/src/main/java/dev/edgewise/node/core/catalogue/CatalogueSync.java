@@ -10,7 +10,6 @@ import dev.edgewise.node.model.catalogue.Differing;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.Query;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +29,6 @@ public final class CatalogueSync<C extends Catalogue<?, C>> {
   private static final long GOSSIP_MICROS = 5_000_000;
   private static final int MAX_WAITING = 10_000;
   private static final int MAX_CHANGES_AT_ONCE = 64;
-  private static final int NODES_NAMED = 5;
 
   /**
    * The two questions about one kind of catalogue. Their owner passes them to {@link #compare} and
@@ -94,7 +91,7 @@ public final class CatalogueSync<C extends Catalogue<?, C>> {
 
   /** Brings two nodes' catalogues in line: one tenant's, or with a null tenant all. */
   public void with(String node, @Nullable String tenant, Reply<Boolean> done) {
-    if (!isOtherSpeaking(questions.protocol(), peers, node)) {
+    if (!peers.isOtherSpeaking(questions.protocol(), node)) {
       done.ok(true);
       return;
     }
@@ -209,21 +206,6 @@ public final class CatalogueSync<C extends Catalogue<?, C>> {
   public void merge(C theirs, Reply<C> merged) {
     take(theirs);
     own.saved(theirs.tenant(), merged);
-  }
-
-  /** A member that this node has not met is taken to run this release. */
-  public static boolean isOtherSpeaking(int protocol, Peers peers, String node) {
-    return !node.equals(peers.self().name())
-        && peers
-            .profileOf(node)
-            .map(profile -> profile.protocol().version() >= protocol)
-            .orElse(true);
-  }
-
-  /** Names the first few of some nodes, for a refusal. */
-  public static String someOf(Collection<String> nodes) {
-    return nodes.stream().limit(NODES_NAMED).collect(Collectors.joining(", "))
-        + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : "");
   }
 
   private void exchange(String node, Iterator<String> tenants, Reply<Boolean> done) {

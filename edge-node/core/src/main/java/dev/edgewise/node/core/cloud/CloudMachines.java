@@ -292,7 +292,7 @@ final class CloudMachines implements Backend {
     }
     if (!machine.promised.isEmpty()
         || loop.nowMicros() < machine.keptUntilMicros
-        || load.queued() + load.running() + load.paused() > 0
+        || load.attempts() > 0
         || !load.lastOffers().equals(machine.offersSeen)) {
       machine.offersSeen = load.lastOffers();
       machine.activeMicros = loop.nowMicros();
@@ -302,8 +302,7 @@ final class CloudMachines implements Backend {
       machine.phase = CloudMachine.Phase.DRAINING;
     }
     // One that only holds results for a home that is out of reach is not worth another lease.
-    if (machine.phase == CloudMachine.Phase.RUNNING
-        || load.queued() + load.running() + load.paused() > 0) {
+    if (machine.phase == CloudMachine.Phase.RUNNING || load.attempts() > 0) {
       renew(machine);
     }
     if (!machine.busy && !machine.promised.isEmpty()) {

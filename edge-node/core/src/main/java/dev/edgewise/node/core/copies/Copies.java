@@ -25,6 +25,7 @@ import dev.edgewise.node.model.node.CopyStatus;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.peer.Takeover;
+import dev.edgewise.node.model.run.RunId;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +72,7 @@ public final class Copies implements Belongings {
    * The parts that are built on {@link #custody}.
    *
    * @param isUnjournalled holds for the keys of the jobs that are in memory only
+   * @param mayHaveStarted holds for the runs that this node's worker can no longer hand back
    * @param reportAgain has all that this node holds of a home's runs reported to their owners
    */
   public record Work(
@@ -80,6 +82,7 @@ public final class Copies implements Belongings {
       ScheduleHandover schedules,
       Worker worker,
       LongPredicate isUnjournalled,
+      Predicate<RunId> mayHaveStarted,
       Consumer<String> reportAgain) {}
 
   private final Parts parts;
@@ -123,7 +126,13 @@ public final class Copies implements Belongings {
             replication,
             surveys,
             new Succession.Parts(
-                parts,
+                parts.loop(),
+                peers,
+                parts.journal(),
+                parts.owners(),
+                parts.duties(),
+                parts.secrets(),
+                parts.settings().heapBytes(),
                 built.inheritance(),
                 built.schedules(),
                 replication::handInFirst,
@@ -132,9 +141,7 @@ public final class Copies implements Belongings {
     held.recover(recovered.notes());
     finished.recover(recovered.notes());
     replication.start(
-        recovered,
-        new ParkedHome(parts, built, finished, this::announce),
-        built.worker().held()::mayHaveStarted);
+        recovered, new ParkedHome(parts, built, finished, this::announce), built.mayHaveStarted());
   }
 
   /** Call it many times a second. */

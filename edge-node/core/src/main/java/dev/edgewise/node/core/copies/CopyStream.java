@@ -193,8 +193,7 @@ final class CopyStream {
       term = piece.term() == null ? term : piece.term();
       bytes += piece.bytes();
     }
-    Optional<Peer> peer =
-        peers.named(standby.name()).filter(known -> known.member().equals(standby));
+    Optional<Peer> peer = peers.peerOf(standby);
     long patience =
         RESEND_MICROS
             + 2 * peer.map(Peer::roundTripMicros).orElse(0L)

@@ -44,7 +44,7 @@ final class HeldCopies {
     loop = parts.loop();
     peers = parts.peers();
     disk = parts.journal().disk();
-    lastNumber = peers.self().incarnation() << 20;
+    lastNumber = peers.self().firstSerial();
     PeerCalls calls = parts.calls();
     calls.serve(CopyQueries.Batch.class, this::receive);
     calls.serve(CopyQueries.Dismiss.class, this::dismiss);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.Job;
 import dev.edgewise.node.core.home.Inheritance;
+import dev.edgewise.node.core.home.JobName;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.job.JobRecord;
@@ -120,14 +121,13 @@ final class ParkedHome {
         journal.unfinishedJobs().stream().filter(job -> job.key() <= parkedUpTo).toList();
     List<JobRecord> arrays =
         parked.stream().filter(job -> isTaken.test(job) && job.spec().hasTasks()).toList();
-    Set<List<String>> arrayNames =
-        arrays.stream()
-            .map(array -> List.of(array.tenant(), array.id()))
-            .collect(Collectors.toSet());
+    Set<JobName> arrayNames = arrays.stream().map(JobName::of).collect(Collectors.toSet());
     List<JournalRecord> records = new ArrayList<>();
     for (JobRecord job : parked) {
       if (isTaken.test(job)
-          || job.array().filter(id -> arrayNames.contains(List.of(job.tenant(), id))).isPresent()) {
+          || job.array()
+              .filter(id -> arrayNames.contains(new JobName(job.tenant(), id)))
+              .isPresent()) {
         records.add(new JournalRecord.UpdateJob(job.key(), job.history().move(successor), null));
       } else if (!takeover.stale()
           && job.history().stage() instanceof Stage.Dispatched out

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.node.core.peers.Peer;
+import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
+import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.Custody;
+import dev.edgewise.node.core.port.Duties;
 import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.copy.CopyQueries;
@@ -18,7 +21,6 @@ import dev.edgewise.node.model.node.CopyStatus;
 import dev.edgewise.node.model.peer.Member;
 import dev.edgewise.node.model.peer.Takeover;
 import dev.edgewise.node.model.run.RunId;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,62 +46,59 @@ import org.slf4j.LoggerFactory;
 final class Replication implements Custody {
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
   private static final long STALL_MICROS = 3_000_000;
-  private static final long SHAKY_MICROS = 750_000;
+  private static final long UNRESPONSIVE_MICROS = 750_000;
   private static final long HOLD_MICROS = 50_000;
-  private static final int MAX_HELD = 10_000;
+  private static final int MAX_HELD_SUBMISSIONS = 10_000;
   private static final long PARTING_MICROS = 2_000_000;
   private static final long ASK_AGAIN_MICROS = 400_000;
-  private static final long HAND_IN_MICROS = 60_000_000;
   private static final long GIVE_UP_MICROS = 600_000_000;
   private static final long FAR_SILENCE_MICROS = 60_000_000;
   private static final long MAX_BACKLOG_BYTES = 32 << 20;
 
-  private final Copies.Parts parts;
+  private final boolean wantsStandby;
+  private final PeerCalls calls;
+  private final RunOwners owners;
+  private final Duties duties;
   private final Loop loop;
   private final Peers peers;
   private final CopiedJournal journal;
   private final Ballots ballots;
   private final StandbyChoice choice;
   private final StandbyRequests requests;
+
+  /** The numbers of the copies whose standbys have promised not to take over. */
   private final Set<Long> dismissed = new HashSet<>();
-  private Tenure tenure;
+
+  private final Ownership ownership;
   private @Nullable ParkedHome home;
+  private @Nullable Resumption resumption;
   private Predicate<RunId> started = run -> false;
   private @Nullable OutgoingCopy copy;
+
+  /** When the home began to part from its standby; null unless it is parting or in doubt. */
   private @Nullable Long partingSince;
+
   private long standbySeenAt;
   private long askedAt;
-  private @Nullable Long successorSeenAt;
   private long lastNumber;
-  private int held;
-  private boolean resuming;
-
-  /** The parked jobs after a restart. Reading them again would take their memory twice. */
-  private @Nullable Recovered asStarted;
-
-  /** Whether the standby that the home goes on without may have started its jobs. */
-  private boolean reclaims;
-
-  /** The number of its own copy whose successor this node is about to take over; 0 if none. */
-  private long returningCopy;
-
+  private int heldSubmissions;
   private boolean stopping;
 
   Replication(Copies.Parts parts, Ballots ballots) {
-    this.parts = parts;
+    wantsStandby = parts.settings().copies() > 1;
+    calls = parts.calls();
+    owners = parts.owners();
+    duties = parts.duties();
     this.ballots = ballots;
     loop = parts.loop();
     peers = parts.peers();
     journal = parts.journal();
-    choice = new StandbyChoice(loop, peers, parts.duties(), parts.coordinator());
-    requests = new StandbyRequests(loop, peers, parts.calls(), () -> Optional.ofNullable(copy));
-    tenure = Tenure.first(peers.member());
-    // Incarnations are about a millisecond count, so numbers rise also after a restore.
-    lastNumber = peers.self().incarnation() << 20;
-    parts.calls().serveAtOnce(CopyQueries.NeedsCopy.class, this::needs);
-    parts
-        .calls()
-        .serveAtOnce(CopyQueries.GoOnWithout.class, query -> goOnWithout(query.node(), false));
+    choice = new StandbyChoice(loop, peers, duties, parts.coordinator());
+    requests = new StandbyRequests(loop, peers, calls, () -> Optional.ofNullable(copy));
+    ownership = new Ownership(peers.member(), journal, owners);
+    lastNumber = peers.self().firstSerial();
+    calls.serveAtOnce(CopyQueries.NeedsCopy.class, this::needs);
+    calls.serveAtOnce(CopyQueries.GoOnWithout.class, query -> goOnWithout(query.node(), false));
   }
 
   /** Takes up the journal's jobs, and parks them if a standby may have taken over. */
@@ -107,29 +106,36 @@ final class Replication implements Custody {
     home = jobs;
     started = startedHere;
     journal.recover(recovered.notes());
-    recovered.notes().under(Tenure.TOPIC).forEach(saved -> tenure = saved);
+    ownership.recover(recovered.notes());
     long highestKey = Math.max(recovered.highestKey(), journal.keyCeiling());
-    if (!tenure.isInDoubt() && (!tenure.terms().isEmpty() || takenOver().isPresent())) {
-      save(tenure.parked(highestKey));
-    } else if (!tenure.isInDoubt() && parts.settings().copies() > 1 && recovered.highestKey() > 0) {
-      // A start may be on this disk without its dispatch, whose run must not be named again.
-      save(tenure.inEpochAfter(tenure.epoch()));
+    if (!tenure().isInDoubt()
+        && (!tenure().terms().isEmpty() || ownership.pendingTakeover().isPresent())) {
+      ownership.save(tenure().parked(highestKey));
+    } else if (!tenure().isInDoubt() && wantsStandby && recovered.highestKey() > 0) {
+      // With a standby, a run's start can reach this disk before its dispatch does. A new epoch
+      // keeps the next dispatch of that job from getting the same run id.
+      ownership.save(tenure().inEpochAfter(tenure().epoch()));
     }
-    Long parkedUpTo = tenure.parkedUpTo();
+    Long parkedUpTo = tenure().parkedUpTo();
     jobs.recover(recovered, Math.max(highestKey, requireNonNullElse(parkedUpTo, 0L)), parkedUpTo);
     partingSince = parkedUpTo == null ? null : loop.nowMicros();
-    asStarted = parkedUpTo == null ? null : recovered;
+    resumption =
+        new Resumption(
+            new Resumption.Parts(loop, peers, journal, owners, ownership, jobs),
+            parkedUpTo == null ? null : recovered,
+            new ResumptionHost());
   }
 
   /** Call it a few times a second, and when a verdict or a takeover becomes known. */
   void step() {
-    if (!tenure.isInDoubt() && takenOver().isPresent()) {
+    if (!tenure().isInDoubt() && ownership.pendingTakeover().isPresent()) {
       park("another node has taken over its jobs");
     }
-    // A home that was restored from a backup may be behind the epochs that it has lost.
-    takenOver()
-        .filter(takeover -> takeover.lastEpoch() >= tenure.epoch())
-        .ifPresent(takeover -> save(tenure.inEpochAfter(takeover.lastEpoch())));
+    // A home that was restored from a backup may still be in an epoch that its successor owns.
+    ownership
+        .pendingTakeover()
+        .filter(takeover -> takeover.lastEpoch() >= tenure().epoch())
+        .ifPresent(takeover -> ownership.save(tenure().inEpochAfter(takeover.lastEpoch())));
     if (partingSince == null && copy != null) {
       review(copy);
     }
@@ -138,7 +144,7 @@ final class Replication implements Custody {
     }
     if (partingSince == null
         && copy == null
-        && parts.settings().copies() > 1
+        && wantsStandby
         && peers.self().rental() == null
         && !stopping) {
       choice.best().ifPresent(this::begin);
@@ -153,19 +159,18 @@ final class Replication implements Custody {
         new OutgoingCopy(
             new OutgoingCopy.Source(
                 journal,
-                choice.takesDuties(standby) ? parts.duties().topics() : Set.of(),
-                run -> tenure.dispatched(run),
+                choice.takesDuties(standby) ? duties.topics() : Set.of(),
+                run -> tenure().dispatched(run),
                 started,
                 this::step),
             standby.member(),
             number,
             choice.isNeighbour(standby),
-            new CopyStream(loop, peers, parts.calls(), standby.member(), number));
+            new CopyStream(loop, peers, calls, standby.member(), number));
   }
 
   private void review(OutgoingCopy present) {
-    Optional<Peer> peer =
-        peers.named(present.standby.name()).filter(known -> known.member().equals(present.standby));
+    Optional<Peer> peer = peers.peerOf(present.standby);
     standbySeenAt = peers.isUp(present.standby) ? loop.nowMicros() : standbySeenAt;
     Optional<String> fault = faultOf(present, peer);
     if (fault.isPresent() || peer.filter(standby -> isOutranked(present, standby)).isPresent()) {
@@ -194,7 +199,8 @@ final class Replication implements Custody {
         || (!journal.writesWait() && present.stream.backlogBytes() > MAX_BACKLOG_BYTES)) {
       return Optional.of("it is too slow");
     }
-    // A copy at another site outlasts a cut link, unless there is somewhere else to go.
+    // A standby in another site is kept through a cut link. It is replaced only after a long
+    // silence, and only if another node could take its place.
     boolean outlastsCut =
         !present.isNear
             && !peer.get().isUp()
@@ -204,10 +210,13 @@ final class Replication implements Custody {
 
   private boolean isOutranked(OutgoingCopy present, Peer standby) {
     return choice.hasBetterThan(standby)
-        || present.hasDuties != (choice.takesDuties(standby) && !parts.duties().topics().isEmpty());
+        || present.hasDuties != (choice.takesDuties(standby) && !duties.topics().isEmpty());
   }
 
-  /** The standby's word on a new term is also its promise not to take over under the old one. */
+  /**
+   * Sends the standby a new term. By confirming it, the standby also promises not to take over
+   * under the old one.
+   */
   private void changeTerm(OutgoingCopy present, List<Member> witnesses) {
     Term term =
         new Term(
@@ -215,14 +224,17 @@ final class Replication implements Custody {
             present.number,
             peers.member(),
             present.standby,
-            tenure.firstEpoch(),
-            tenure.epoch(),
+            tenure().firstEpoch(),
+            tenure().epoch(),
             witnesses);
     List<Term> binding = term.hasWitnesses() ? List.of(term) : List.of();
-    tenure = tenure.withTerms(Stream.concat(tenure.terms().stream(), binding.stream()).toList());
+    JournalRecord note =
+        ownership.change(
+            tenure()
+                .withTerms(Stream.concat(tenure().terms().stream(), binding.stream()).toList()));
     present.isChangingTerm = true;
     journal.sendTerm(
-        tenure.note(),
+        note,
         term,
         present.isNear,
         () -> {
@@ -233,22 +245,21 @@ final class Replication implements Custody {
             }
             present.term = term;
             present.isChangingTerm = false;
-            save(tenure.withTerms(tenure.terms().stream().filter(binding::contains).toList()));
+            ownership.save(
+                tenure().withTerms(tenure().terms().stream().filter(binding::contains).toList()));
           }
         });
   }
 
-  private void part(long sinceMicros) {
-    List<Term> open = tenure.terms().stream().filter(term -> !isOver(term)).toList();
-    if (!open.equals(tenure.terms()) && !reclaims) {
-      save(tenure.withTerms(open));
+  private void part(long partingForMicros) {
+    List<Term> open = tenure().terms().stream().filter(term -> !isOver(term)).toList();
+    if (!open.equals(tenure().terms()) && !resumption().isReclaiming()) {
+      ownership.save(tenure().withTerms(open));
     }
     if (!open.isEmpty()) {
-      askToPart(open, sinceMicros);
-    } else if (tenure.isInDoubt()) {
-      if (reclaims || takenOver().filter(takeover -> !mayHandIn(takeover)).isEmpty()) {
-        resume();
-      }
+      askToPart(open, partingForMicros);
+    } else if (tenure().isInDoubt()) {
+      resumption().tryToResume();
     } else {
       endCopy(false);
       partingSince = null;
@@ -256,66 +267,34 @@ final class Replication implements Custody {
     }
   }
 
-  /**
-   * This home's records may be the only other ones, so it keeps them until its successor has a
-   * standby.
-   */
-  private boolean mayHandIn(Takeover takeover) {
-    Member owner = takeover.owner();
-    Optional<Peer> successor = peers.named(owner.name()).filter(peer -> peers.isUp(owner));
-    successorSeenAt =
-        successor.isEmpty() ? null : requireNonNullElse(successorSeenAt, loop.nowMicros());
-    return peers.hasLeft(owner.name())
-        || takeover.copy() <= returningCopy
-        || successor
-            .filter(
-                peer ->
-                    peer.entry().load().copies().copies() > 1
-                        || loop.nowMicros() - requireNonNull(successorSeenAt) >= HAND_IN_MICROS)
-            .isPresent();
-  }
-
-  /**
-   * Hears of a takeover by a node that this one is about to take over in turn. Returns whether it
-   * was of this home, which has yet to give those jobs up. It then does so, and they come back as
-   * they stood there.
-   */
+  /** See {@link Resumption#handInFirst}. */
   boolean handInFirst(Takeover takeover) {
-    if (!takeover.home().equals(peers.member())
-        || (takeover.copy() <= tenure.handedIn() && !resuming)) {
-      return false;
-    }
-    returningCopy = Math.max(returningCopy, takeover.copy());
-    parts.owners().learn(takeover);
-    loop.later(this::step);
-    return true;
+    return resumption().handInFirst(takeover);
   }
 
   private boolean isOver(Term term) {
     return dismissed.contains(term.copy())
         || ballots.verdict(term).filter(Verdict.RELEASE::equals).isPresent()
-        || ownTakeovers().anyMatch(takeover -> takeover.copy() == term.copy());
+        || ownership.takeovers().anyMatch(takeover -> takeover.copy() == term.copy());
   }
 
-  private void askToPart(List<Term> open, long sinceMicros) {
+  private void askToPart(List<Term> open, long partingForMicros) {
     Term last = open.get(open.size() - 1);
-    if (!tenure.isInDoubt() && sinceMicros >= PARTING_MICROS) {
+    if (!tenure().isInDoubt() && partingForMicros >= PARTING_MICROS) {
       park("neither its standby, " + last.standby().name() + ", nor a majority has let it go on");
     }
     if (loop.nowMicros() - askedAt >= ASK_AGAIN_MICROS) {
       askedAt = loop.nowMicros();
-      parts
-          .calls()
-          .ask(
-              last.standby().name(),
-              new CopyQueries.Dismiss(last.home(), last.standby(), last.copy()),
-              Reply.of(
-                  promised -> {
-                    dismissed.add(last.copy());
-                    loop.later(this::step);
-                  },
-                  notYet -> {}));
-      if (sinceMicros >= ASK_AGAIN_MICROS
+      calls.ask(
+          last.standby().name(),
+          new CopyQueries.Dismiss(last.home(), last.standby(), last.copy()),
+          Reply.of(
+              promised -> {
+                dismissed.add(last.copy());
+                loop.later(this::step);
+              },
+              notYet -> {}));
+      if (partingForMicros >= ASK_AGAIN_MICROS
           || !peers.isUp(last.standby())
           || (copy != null && copy.stream.isStalledFor(STALL_MICROS))) {
         open.forEach(term -> ballots.propose(term, Verdict.RELEASE));
@@ -325,12 +304,12 @@ final class Replication implements Custody {
 
   /** Returns the standby or the successor that the home is waiting for, while it is in doubt. */
   Optional<Member> awaited() {
-    return tenure.terms().stream()
+    return tenure().terms().stream()
         .filter(term -> !isOver(term))
         .map(Term::standby)
         .findFirst()
-        .or(() -> takenOver().map(Takeover::owner))
-        .filter(other -> tenure.isInDoubt() && !reclaims);
+        .or(() -> ownership.pendingTakeover().map(Takeover::owner))
+        .filter(other -> tenure().isInDoubt() && !resumption().isReclaiming());
   }
 
   /**
@@ -340,7 +319,7 @@ final class Replication implements Custody {
    */
   boolean goOnWithout(String node, boolean mayHaveTakenOver) {
     List<Term> open =
-        tenure.terms().stream()
+        tenure().terms().stream()
             .filter(
                 term ->
                     term.standby().name().equals(node)
@@ -348,7 +327,8 @@ final class Replication implements Custody {
                         && !isOver(term))
             .toList();
     boolean tookOver =
-        takenOver()
+        ownership
+            .pendingTakeover()
             .map(Takeover::owner)
             .filter(owner -> owner.name().equals(node) && !peers.isUp(owner))
             .isPresent();
@@ -359,7 +339,7 @@ final class Replication implements Custody {
         || mayHaveTakenOver
         || open.stream().anyMatch(term -> ballots.verdict(term).isPresent())) {
       park(node + " may have taken them over");
-      reclaims = true;
+      resumption().reclaim();
     }
     LOG.warn("Going on without the word of {}", node);
     open.forEach(term -> dismissed.add(term.copy()));
@@ -369,13 +349,13 @@ final class Replication implements Custody {
   }
 
   private void park(String reason) {
-    if (tenure.isInDoubt()) {
+    if (tenure().isInDoubt()) {
       return;
     }
     LOG.warn("This node's unfinished jobs are parked: {}", reason);
-    Tenure before = tenure;
+    Tenure before = tenure();
     endCopy(true);
-    save(tenure.parked(requireNonNull(home).keyAbove(journal.keyCeiling())));
+    ownership.save(tenure().parked(requireNonNull(home).keyAbove(journal.keyCeiling())));
     partingSince = requireNonNullElse(partingSince, loop.nowMicros());
     home.park(before::dispatched);
   }
@@ -388,109 +368,12 @@ final class Replication implements Custody {
     }
   }
 
-  private void resume() {
-    if (!resuming) {
-      resuming = true;
-      Recovered unchanged = asStarted;
-      asStarted = null;
-      // After the writes, which a read does not wait for while the disk is failing.
-      journal
-          .disk()
-          .afterWrites(
-              () -> {
-                if (unchanged == null) {
-                  journal.disk().reread(Reply.of(this::resume, unreadable -> resuming = false));
-                } else {
-                  resume(unchanged);
-                }
-              });
-    }
+  private Tenure tenure() {
+    return ownership.tenure();
   }
 
-  /** Each takeover is dealt with in a write of its own, and the journal then read again. */
-  private void resume(Recovered journalled) {
-    ParkedHome jobs = requireNonNull(home);
-    long parkedUpTo = requireNonNull(tenure.parkedUpTo());
-    Optional<Takeover> takeover = takenOver();
-    Optional<Takeover> lost =
-        takeover
-            .filter(taken -> !peers.isUp(taken.owner()))
-            .or(
-                () ->
-                    takeover.isPresent()
-                        ? Optional.empty()
-                        : tenure.terms().stream().findFirst().map(Replication::presumed))
-            .filter(taken -> reclaims);
-    reclaims = false;
-    if (lost.isPresent()) {
-      Takeover back = lost.get().takenBack(parkedUpTo);
-      write(jobs.reclaim(journalled, back, lost.get().owner().name()), back);
-      parts.owners().learn(back);
-    } else if (takeover.isEmpty()) {
-      save(tenure.withTerms(List.of()).resumed());
-      resuming = false;
-      partingSince = null;
-      dismissed.clear();
-      jobs.resume(journalled, parkedUpTo);
-      loop.later(this::step);
-    } else if (takeover.get().copy() <= returningCopy && !peers.isUp(takeover.get().owner())) {
-      write(jobs.handIn(journalled, parkedUpTo, takeover.get(), Set.of()), takeover.get());
-    } else if (mayHandIn(takeover.get())) {
-      jobs.findResent(
-          journalled,
-          parkedUpTo,
-          takeover.get(),
-          Reply.of(
-              resent -> {
-                LOG.warn(
-                    "{} has taken over the jobs that this node had", takeover.get().owner().name());
-                write(jobs.handIn(journalled, parkedUpTo, takeover.get(), resent), takeover.get());
-              },
-              away -> resuming = false));
-    } else {
-      resuming = false;
-    }
-  }
-
-  private static Takeover presumed(Term term) {
-    return new Takeover(
-        term.home(),
-        term.firstEpoch(),
-        term.lastEpoch(),
-        term.copy(),
-        0,
-        term.standby(),
-        1,
-        true,
-        true);
-  }
-
-  private void write(List<JournalRecord> records, Takeover dealtWith) {
-    successorSeenAt = null;
-    tenure = tenure.after(dealtWith).withTerms(List.of());
-    journal.append(
-        JournalRecord.with(tenure.note(), records),
-        () -> {
-          resuming = false;
-          step();
-        });
-  }
-
-  /** Returns a takeover of this home that it has yet to deal with. */
-  private Optional<Takeover> takenOver() {
-    return ownTakeovers()
-        .filter(takeover -> takeover.copy() > tenure.handedIn())
-        .min(Comparator.comparingLong(Takeover::copy));
-  }
-
-  private Stream<Takeover> ownTakeovers() {
-    return parts.owners().of(peers.self().name()).stream()
-        .filter(takeover -> takeover.home().equals(peers.member()));
-  }
-
-  private void save(Tenure next) {
-    tenure = next;
-    journal.append(next.note(), () -> {});
+  private Resumption resumption() {
+    return requireNonNull(resumption, "it has not started");
   }
 
   private boolean needs(CopyQueries.NeedsCopy query) {
@@ -498,7 +381,7 @@ final class Replication implements Custody {
       return true;
     }
     return (copy != null && copy.number == query.copy())
-        || (query.isComplete() && parts.settings().copies() > 1 && !isComplete());
+        || (query.isComplete() && wantsStandby && !isComplete());
   }
 
   /**
@@ -517,12 +400,12 @@ final class Replication implements Custody {
   Stream<String> partners() {
     return Stream.concat(
             Stream.ofNullable(copy).map(present -> present.standby),
-            tenure.terms().stream().flatMap(term -> term.voters().stream()))
+            tenure().terms().stream().flatMap(term -> term.voters().stream()))
         .map(Member::name);
   }
 
   CopyStatus status() {
-    if (tenure.isInDoubt()) {
+    if (tenure().isInDoubt()) {
       return new CopyStatus(
           1,
           null,
@@ -538,14 +421,14 @@ final class Replication implements Custody {
         : new CopyStatus(whyOneCopy().isEmpty() ? 2 : 1, copy.standby.name(), null);
   }
 
-  private boolean isShaky() {
+  private boolean isStandbyUnresponsive() {
     return copy != null
         && journal.writesWait()
         && (partingSince != null
-            || copy.stream.isStalledFor(SHAKY_MICROS)
+            || copy.stream.isStalledFor(UNRESPONSIVE_MICROS)
             || peers
                 .named(copy.standby.name())
-                .filter(peer -> peer.silentMicros() < 2 * SHAKY_MICROS)
+                .filter(peer -> peer.silentMicros() < 2 * UNRESPONSIVE_MICROS)
                 .isEmpty());
   }
 
@@ -555,17 +438,17 @@ final class Replication implements Custody {
 
   @Override
   public long epoch() {
-    return parts.settings().copies() > 1 ? tenure.epoch() : 0;
+    return wantsStandby ? tenure().epoch() : 0;
   }
 
   @Override
   public boolean owns(RunId run) {
-    return parts.owners().isOwner(peers.self().name(), run);
+    return owners.isOwner(peers.self().name(), run);
   }
 
   @Override
   public boolean isInDoubt() {
-    return tenure.isInDoubt();
+    return tenure().isInDoubt();
   }
 
   @Override
@@ -581,8 +464,7 @@ final class Replication implements Custody {
   @Override
   public Optional<String> whyOneCopy() {
     if (copy == null) {
-      return Optional.of(
-          parts.settings().copies() > 1 ? "it has no standby" : "its setting 'copies' is 1");
+      return Optional.of(wantsStandby ? "it has no standby" : "its setting 'copies' is 1");
     }
     String standby = "its standby, " + copy.standby.name() + ", ";
     if (!peers.isUp(copy.standby) || partingSince != null) {
@@ -598,19 +480,33 @@ final class Replication implements Custody {
 
   @Override
   public void prepare(List<StoredFile> files, Runnable done) {
-    if (held < MAX_HELD && isShaky()) {
-      // A job that a silent standby may have would be parked. One that waits need not be.
-      held++;
+    if (heldSubmissions < MAX_HELD_SUBMISSIONS && isStandbyUnresponsive()) {
+      // The job is held back until the standby answers or is dropped. Were it sent to a silent
+      // standby now, it would be parked if this home then fell into doubt.
+      heldSubmissions++;
       loop.after(
           HOLD_MICROS,
           () -> {
-            held--;
+            heldSubmissions--;
             prepare(files, done);
           });
     } else if (files.isEmpty() || !journal.writesWait()) {
       done.run();
     } else {
       requests.copyFiles(files, done);
+    }
+  }
+
+  private final class ResumptionHost implements Resumption.Host {
+    @Override
+    public void resumed() {
+      partingSince = null;
+      dismissed.clear();
+    }
+
+    @Override
+    public void step() {
+      Replication.this.step();
     }
   }
 }

@@ -5,8 +5,12 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.home.Inheritance;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.peers.RunOwners;
+import dev.edgewise.node.core.port.Duties;
+import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.NodeStore;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.schedule.ScheduleHandover;
+import dev.edgewise.node.core.secret.Secrets;
 import dev.edgewise.node.model.copy.Term;
 import dev.edgewise.node.model.job.JobHistory;
 import dev.edgewise.node.model.job.JobRecord;
@@ -50,17 +54,24 @@ final class Succession {
   /**
    * What it is built from.
    *
-   * @param handInFirst see {@link Replication#handInFirst}
+   * @param handInFirst see {@link Resumption#handInFirst}
    * @param learn hears of the takeovers once the jobs are this node's, and before they go on
    */
   record Parts(
-      Copies.Parts node,
+      Loop loop,
+      Peers peers,
+      CopiedJournal journal,
+      RunOwners owners,
+      Duties duties,
+      Secrets secrets,
+      long maxHeapBytes,
       Inheritance inheritance,
       ScheduleHandover schedules,
       Predicate<Takeover> handInFirst,
       Consumer<List<Takeover>> learn) {}
 
   private final Parts parts;
+  private final CopiedJournal journal;
   private final Peers peers;
   private final HeldCopy copy;
   private final Term term;
@@ -76,51 +87,42 @@ final class Succession {
     this.parts = parts;
     this.copy = copy;
     this.done = done;
-    peers = parts.node().peers();
+    peers = parts.peers();
+    journal = parts.journal();
     term = copy.term();
     from = term.home().name();
     stale = copy.saved.stale();
   }
 
   void begin() {
-    parts
-        .inheritance()
-        .obstacle()
-        .ifPresentOrElse(
-            why -> done.refuse(new EdgewiseException(503, why)),
-            () ->
-                readPages(
-                    Long.MIN_VALUE,
-                    this::survey,
-                    done.after(
-                        all ->
-                            parts
-                                .node()
-                                .duties()
-                                .inherit(
-                                    from, new Notes(notes), done.after(taken -> takeJobs())))));
+    Optional<String> obstacle = parts.inheritance().obstacle();
+    if (obstacle.isPresent()) {
+      done.refuse(new EdgewiseException(503, obstacle.get()));
+    } else {
+      readPages(Long.MIN_VALUE, this::survey, done.after(all -> takeDuties()));
+    }
+  }
+
+  private void takeDuties() {
+    parts.duties().inherit(from, new Notes(notes), done.after(taken -> takeJobs()));
   }
 
   private void readPages(
       long afterKey, BiConsumer<List<CopyRow>, Reply<Boolean>> step, Reply<Boolean> all) {
-    parts
-        .node()
-        .journal()
-        .disk()
-        .copyRows(
-            copy.saved.number(),
-            afterKey,
-            null,
-            all.after(
-                (List<CopyRow> rows) -> {
-                  if (rows.isEmpty()) {
-                    all.ok(true);
-                  } else {
-                    step.accept(
-                        rows,
-                        all.after(page -> readPages(rows.get(rows.size() - 1).key(), step, all)));
-                  }
-                }));
+    NodeStore disk = journal.disk();
+    disk.copyRows(
+        copy.saved.number(),
+        afterKey,
+        null,
+        all.after(
+            (List<CopyRow> rows) -> {
+              if (rows.isEmpty()) {
+                all.ok(true);
+              } else {
+                step.accept(
+                    rows, all.after(page -> readPages(rows.get(rows.size() - 1).key(), step, all)));
+              }
+            }));
   }
 
   private void survey(List<CopyRow> rows, Reply<Boolean> read) {
@@ -138,7 +140,7 @@ final class Succession {
                 heapBytes += HEAP_PER_JOB + HEAP_PER_BYTE * Sizes.of(job.spec());
               });
     }
-    if (heapBytes > parts.node().settings().heapBytes()) {
+    if (heapBytes > parts.maxHeapBytes()) {
       // A node that ran out of memory would try again at each start.
       read.refuse(
           new EdgewiseException(
@@ -159,10 +161,10 @@ final class Succession {
           job,
           "%s was taken over from another site, and the job must stay in %s"
               .formatted(from, copy.saved.site()),
-          parts.node().loop().wallTime());
+          parts.loop().wallTime());
     }
     if (stale) {
-      return Inheritance.fromStaleCopy(job, from, parts.node().loop().wallTime());
+      return Inheritance.fromStaleCopy(job, from, parts.loop().wallTime());
     }
     return history.stage() instanceof Stage.Dispatched out
             && wasWaitingAtHome(job, out)
@@ -195,8 +197,7 @@ final class Succession {
             1,
             stale,
             false);
-    if (parts.node().owners().of(from).stream()
-        .anyMatch(known -> known.name().equals(takeover.name()))) {
+    if (parts.owners().of(from).stream().anyMatch(known -> known.name().equals(takeover.name()))) {
       takeTheRest(takeover);
       return;
     }
@@ -221,31 +222,26 @@ final class Succession {
         .begin(
             from,
             unfinished,
-            done.after(
-                (Inheritance.Claim claim) -> {
-                  Reply<Takeover> releasing = done.following(claim::release);
-                  // Until the jobs that wait are written, retention cannot know which finished ones
-                  // they need.
-                  parts.node().journal().put(RetentionHold.TOPIC, takeover.name(), true);
-                  readPages(
-                      Long.MIN_VALUE,
-                      (rows, page) -> claim.adopt(finishedIn(rows), page),
-                      releasing.after(
-                          adopted ->
-                              claim.merge(
-                                  new Notes(notes),
-                                  stale,
-                                  all.stream()
-                                      .<JournalRecord>map(
-                                          each -> RunOwners.TAKEN.put(each.name(), each))
-                                      .toList(),
-                                  () -> parts.learn().accept(all),
-                                  releasing.after(
-                                      merged -> {
-                                        claim.release();
-                                        takeTheRest(takeover);
-                                      }))));
-                }));
+            done.after((Inheritance.Claim claim) -> takeFinished(claim, takeover, all)));
+  }
+
+  /** The list has this takeover, and those that the dead home had itself carried out. */
+  private void takeFinished(Inheritance.Claim claim, Takeover takeover, List<Takeover> all) {
+    // Until the jobs that wait are written, retention cannot know which finished ones they need.
+    journal.put(RetentionHold.TOPIC, takeover.name(), true);
+    readPages(
+        Long.MIN_VALUE,
+        (rows, page) -> claim.adopt(finishedIn(rows), page),
+        done.following(claim::release).after(adopted -> takeUnfinished(claim, takeover, all)));
+  }
+
+  private void takeUnfinished(Inheritance.Claim claim, Takeover takeover, List<Takeover> all) {
+    claim.merge(
+        new Notes(notes),
+        stale,
+        all.stream().<JournalRecord>map(each -> RunOwners.TAKEN.put(each.name(), each)).toList(),
+        () -> parts.learn().accept(all),
+        done.<Boolean>after(merged -> takeTheRest(takeover)).following(claim::release));
   }
 
   private List<JobRecord> finishedIn(List<CopyRow> rows) {
@@ -256,9 +252,9 @@ final class Succession {
   }
 
   private void takeTheRest(Takeover takeover) {
-    parts.node().journal().erase(RetentionHold.TOPIC, takeover.name());
-    parts.node().secrets().becomeKeeper(from);
+    journal.erase(RetentionHold.TOPIC, takeover.name());
+    parts.secrets().becomeKeeper(from);
     parts.schedules().takeOver(from, copy.saved.site(), new Notes(notes), stale);
-    parts.node().journal().afterWrites(() -> done.ok(takeover));
+    journal.afterWrites(() -> done.ok(takeover));
   }
 }

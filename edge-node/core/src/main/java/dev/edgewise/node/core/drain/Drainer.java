@@ -77,7 +77,7 @@ public final class Drainer {
         name,
         isDone(),
         parts.home().jobs().size(),
-        load.queued() + load.running() + load.paused(),
+        load.attempts(),
         handover.handedOver(),
         handover.heir().orElseThrow(),
         isDone() ? null : obstacle().orElse(null));
@@ -98,10 +98,7 @@ public final class Drainer {
     NodeLoad load = worker.view().report().load();
     String obstacle = worker.isIdle() ? obstacleToRestart().orElse(null) : null;
     return new Admin.RestartStatus(
-        name,
-        worker.isIdle() && obstacle == null,
-        load.queued() + load.running() + load.paused(),
-        obstacle);
+        name, worker.isIdle() && obstacle == null, load.attempts(), obstacle);
   }
 
   private Optional<String> obstacleToRestart() {

@@ -11,6 +11,7 @@ import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.catalogue.Version;
 import dev.edgewise.node.model.function.Definition;
@@ -143,7 +144,7 @@ public final class Definitions {
         : new EdgewiseException(
             503,
             "no node in reach knows the function '%s', and there is no answer from %s"
-                .formatted(name, CatalogueSync.someOf(unreachable)));
+                .formatted(name, Refusals.someOf(unreachable)));
   }
 
   private static Stream<String> missingFrom(FunctionCatalogue one, FunctionCatalogue other) {

@@ -1,7 +1,6 @@
 package dev.edgewise.node.core.function;
 
 import dev.edgewise.api.internal.format.Durations;
-import dev.edgewise.node.core.catalogue.CatalogueSync;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
@@ -59,9 +58,7 @@ final class Trials {
     List<String> nodes =
         peers.homes().stream()
             .filter(
-                node ->
-                    node.equals(self)
-                        || CatalogueSync.isOtherSpeaking(FunctionQueries.PROTOCOL, peers, node))
+                node -> node.equals(self) || peers.isOtherSpeaking(FunctionQueries.PROTOCOL, node))
             .toList();
     Map<String, FunctionQueries.Trial> trials = new TreeMap<>();
     Reply<Boolean> each =

@@ -15,10 +15,10 @@ final class IdClaims {
   private static final long RETRY_MICROS = 5_000;
 
   private final Loop loop;
-  private final Set<String> ids = new HashSet<>();
+  private final Set<JobName> ids = new HashSet<>();
 
   /** The arrays to which claimed ids would belong if they were tasks, each with how many do. */
-  private final Map<String, Integer> stems = new HashMap<>();
+  private final Map<JobName, Integer> claimedTasks = new HashMap<>();
 
   IdClaims(Loop loop) {
     this.loop = loop;
@@ -27,8 +27,8 @@ final class IdClaims {
   /** Returns whether the id is claimed, or may be that of a task of a claimed one. */
   boolean cover(String tenant, String id) {
     return !ids.isEmpty()
-        && (ids.contains(OpenJobs.name(tenant, id))
-            || stemOf(tenant, id).filter(ids::contains).isPresent());
+        && (ids.contains(new JobName(tenant, id))
+            || arrayOf(tenant, id).filter(ids::contains).isPresent());
   }
 
   /** Claims the jobs' ids once no other claim is in the way, and hands on what releases them. */
@@ -37,23 +37,23 @@ final class IdClaims {
         .anyMatch(
             draft ->
                 cover(tenant, draft.id())
-                    || stems.containsKey(OpenJobs.name(tenant, draft.id())))) {
+                    || claimedTasks.containsKey(new JobName(tenant, draft.id())))) {
       retry(() -> claim(tenant, drafts, claimed));
       return;
     }
     for (Draft draft : drafts) {
-      ids.add(OpenJobs.name(tenant, draft.id()));
-      stemOf(tenant, draft.id()).ifPresent(stem -> stems.merge(stem, 1, Integer::sum));
+      ids.add(new JobName(tenant, draft.id()));
+      arrayOf(tenant, draft.id()).ifPresent(array -> claimedTasks.merge(array, 1, Integer::sum));
     }
     claimed.accept(
         () -> {
           for (Draft draft : drafts) {
-            ids.remove(OpenJobs.name(tenant, draft.id()));
-            stemOf(tenant, draft.id())
+            ids.remove(new JobName(tenant, draft.id()));
+            arrayOf(tenant, draft.id())
                 .ifPresent(
-                    stem ->
-                        stems.computeIfPresent(
-                            stem, (same, count) -> count == 1 ? null : count - 1));
+                    array ->
+                        claimedTasks.computeIfPresent(
+                            array, (same, count) -> count == 1 ? null : count - 1));
           }
         });
   }
@@ -63,7 +63,7 @@ final class IdClaims {
     loop.after(RETRY_MICROS, step);
   }
 
-  private static Optional<String> stemOf(String tenant, String id) {
-    return TaskId.parse(id).map(task -> OpenJobs.name(tenant, task.array()));
+  private static Optional<JobName> arrayOf(String tenant, String id) {
+    return TaskId.parse(id).map(task -> new JobName(tenant, task.array()));
   }
 }

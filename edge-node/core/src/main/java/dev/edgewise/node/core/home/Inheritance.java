@@ -127,9 +127,9 @@ public final class Inheritance {
     private final List<Runnable> releases = new ArrayList<>();
 
     /** By the tenant and id at the former home. */
-    private final Map<String, String> newIds = new HashMap<>();
+    private final Map<JobName, String> newIds = new HashMap<>();
 
-    private final Set<String> claimed = new HashSet<>();
+    private final Set<JobName> claimed = new HashSet<>();
 
     /** The keys of the jobs that are here already. */
     private final Set<Long> known = new HashSet<>();
@@ -151,7 +151,7 @@ public final class Inheritance {
                   releases.add(release);
                   tenant
                       .getValue()
-                      .forEach(draft -> claimed.add(OpenJobs.name(tenant.getKey(), draft.id())));
+                      .forEach(draft -> claimed.add(new JobName(tenant.getKey(), draft.id())));
                   reserve(tenants, chosen);
                 });
         return;
@@ -177,7 +177,7 @@ public final class Inheritance {
           chosen.after(
               (Boolean isFree) -> {
                 if (isFree) {
-                  newIds.put(OpenJobs.name(job.tenant(), job.id()), id);
+                  newIds.put(JobName.of(job), id);
                   chosen.ok(true);
                 } else {
                   chooseId(job, JobRecord.renamed(id, from), chosen);
@@ -234,21 +234,21 @@ public final class Inheritance {
     }
 
     private String idOf(String tenant, String id) {
-      String chosen = newIds.get(OpenJobs.name(tenant, id));
+      String chosen = newIds.get(new JobName(tenant, id));
       return chosen != null
           ? chosen
           : TaskId.parse(id)
               .flatMap(
                   task ->
-                      Optional.ofNullable(newIds.get(OpenJobs.name(tenant, task.array())))
+                      Optional.ofNullable(newIds.get(new JobName(tenant, task.array())))
                           .map(array -> new TaskId(array, task.index()).toString()))
               .orElse(id);
     }
 
     private boolean isClaimedHere(JobRecord job) {
-      return claimed.contains(OpenJobs.name(job.tenant(), job.id()))
+      return claimed.contains(JobName.of(job))
           || TaskId.parse(job.id())
-              .filter(task -> claimed.contains(OpenJobs.name(job.tenant(), task.array())))
+              .filter(task -> claimed.contains(new JobName(job.tenant(), task.array())))
               .isPresent();
     }
 
@@ -282,17 +282,18 @@ public final class Inheritance {
         List<JournalRecord> along,
         Runnable owned,
         Reply<Boolean> durable) {
-      List<List<String>> needed =
+      List<JobName> needed =
           unfinished.stream()
               .filter(JobRecord::isBlocked)
               .flatMap(
-                  job -> job.spec().prerequisites().stream().map(id -> List.of(job.tenant(), id)))
+                  job ->
+                      job.spec().prerequisites().stream().map(id -> new JobName(job.tenant(), id)))
               .distinct()
               .toList();
       InTurns.forEach(
           loop,
           needed,
-          (id, step) -> findAdopted(id.get(0), id.get(1), step),
+          (name, step) -> findAdopted(name.tenant(), name.id(), step),
           durable.after(
               found -> {
                 List<JournalRecord.PutNote> all = new ArrayList<>(notes.all());
@@ -310,7 +311,7 @@ public final class Inheritance {
           done.mapping(
               (Optional<JobRecord> job) -> {
                 job.filter(adopted -> adopted.history().homesBefore().contains(from))
-                    .ifPresent(adopted -> newIds.putIfAbsent(OpenJobs.name(tenant, id), renamed));
+                    .ifPresent(adopted -> newIds.putIfAbsent(new JobName(tenant, id), renamed));
                 return true;
               }));
     }

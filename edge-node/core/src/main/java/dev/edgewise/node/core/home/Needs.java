@@ -71,7 +71,7 @@ final class Needs {
   private final Consumer<Need> decided;
 
   /** By the name of their latest run. */
-  private final Map<String, List<Need>> byJob = new HashMap<>();
+  private final Map<JobName, List<Need>> byJob = new HashMap<>();
 
   /** By their array, the needed tasks that had yet to become jobs. */
   private final Map<OpenJob, Set<Need>> tasksToCome = new HashMap<>();
@@ -106,7 +106,7 @@ final class Needs {
   Need add(OpenJob waiter, String id, boolean isRead) {
     String tenant = waiter.decided().tenant();
     Need need =
-        byJob.getOrDefault(OpenJobs.name(tenant, id), List.of()).stream()
+        byJob.getOrDefault(new JobName(tenant, id), List.of()).stream()
             .filter(known -> known.asked.equals(id) && known.isRead == isRead)
             .findFirst()
             .orElseGet(() -> follow(new Need(tenant, id, isRead)));
@@ -181,14 +181,12 @@ final class Needs {
   }
 
   private List<Need> of(OpenJob job) {
-    return byJob.isEmpty()
-        ? List.of()
-        : byJob.getOrDefault(OpenJobs.name(job.decided().tenant(), job.decided().id()), List.of());
+    return byJob.isEmpty() ? List.of() : byJob.getOrDefault(JobName.of(job.decided()), List.of());
   }
 
   private Need follow(Need need) {
     byJob
-        .computeIfAbsent(OpenJobs.name(need.tenant, need.latest), first -> new ArrayList<>(1))
+        .computeIfAbsent(new JobName(need.tenant, need.latest), first -> new ArrayList<>(1))
         .add(need);
     Optional<JobRecord> open = unfinished(need).map(OpenJob::decided);
     if (open.isEmpty() && arrays.isToCome(need.tenant, need.latest)) {
@@ -207,7 +205,7 @@ final class Needs {
 
   private void forget(Need need) {
     byJob.computeIfPresent(
-        OpenJobs.name(need.tenant, need.latest),
+        new JobName(need.tenant, need.latest),
         (name, needs) -> {
           needs.remove(need);
           return needs.isEmpty() ? null : needs;

@@ -31,7 +31,7 @@ public final class OpenJobs {
   private final TenantUsage staying;
 
   private final Set<OpenJob> leaving = new LinkedHashSet<>();
-  private final Map<String, OpenJob> byName = new HashMap<>();
+  private final Map<JobName, OpenJob> byName = new HashMap<>();
   private final NavigableMap<Long, OpenJob> byKey = new TreeMap<>();
 
   /** The runs that jobs came with from a former home, whose keys were others. */
@@ -66,7 +66,7 @@ public final class OpenJobs {
   }
 
   Optional<OpenJob> named(String tenant, String id) {
-    return Optional.ofNullable(byName.get(name(tenant, id)));
+    return Optional.ofNullable(byName.get(new JobName(tenant, id)));
   }
 
   /**
@@ -143,7 +143,7 @@ public final class OpenJobs {
   }
 
   void add(OpenJob job) {
-    byName.put(name(job.decided().tenant(), job.decided().id()), job);
+    byName.put(JobName.of(job.decided()), job);
     byKey.put(job.decided().key(), job);
     job.inheritedRun().ifPresent(run -> inherited.put(run, job));
     usage.add(job.decided().tenant(), job.bytes());
@@ -152,16 +152,11 @@ public final class OpenJobs {
 
   void remove(OpenJob job) {
     if (byKey.remove(job.decided().key(), job)) {
-      byName.remove(name(job.decided().tenant(), job.decided().id()));
+      byName.remove(JobName.of(job.decided()));
       usage.remove(job.decided().tenant(), job.bytes());
       removeLeaving(job);
       staying.remove(job.decided().tenant(), job.bytes());
       job.inheritedRun().ifPresent(run -> inherited.remove(run, job));
     }
-  }
-
-  // A string, since a hash map stays fast under colliding keys only if it can order them.
-  static String name(String tenant, String id) {
-    return tenant + '\0' + id;
   }
 }

@@ -85,13 +85,12 @@ final class TaskArrays {
     Map<Long, List<TaskNotes.Result>> results =
         notes.under(TaskNotes.RESULTS, name -> damaged.add(name.split("/", 2)[0])).stream()
             .collect(Collectors.groupingBy(TaskNotes.Result::array));
-    Map<String, List<OpenJob>> tasksOf =
+    Map<JobName, List<OpenJob>> tasksOf =
         tasks.stream()
             .collect(
                 Collectors.groupingBy(
                     task ->
-                        OpenJobs.name(
-                            task.decided().tenant(), task.decided().array().orElseThrow()),
+                        new JobName(task.decided().tenant(), task.decided().array().orElseThrow()),
                     LinkedHashMap::new,
                     Collectors.toList()));
     List<OpenJob> cancelled = new ArrayList<>();
@@ -108,8 +107,7 @@ final class TaskArrays {
                 .recover(
                     cursors.get(array.key()),
                     results.getOrDefault(array.key(), List.of()),
-                    requireNonNullElse(
-                        tasksOf.remove(OpenJobs.name(array.tenant(), array.id())), List.of())));
+                    requireNonNullElse(tasksOf.remove(JobName.of(array)), List.of())));
       }
     }
     // The crash came in the middle of cancelling these, or their arrays.

@@ -34,22 +34,10 @@ public final class UnjournalledJobs implements JobStore {
 
   private record Kept(JobRecord job, PlacementDecision decision) {}
 
-  private record Name(String tenant, String id) implements Comparable<Name> {
-    static Name of(JobRecord job) {
-      return new Name(job.tenant(), job.id());
-    }
-
-    // A hash map stays fast under colliding keys only if it can order them.
-    @Override
-    public int compareTo(Name other) {
-      return id.equals(other.id) ? tenant.compareTo(other.tenant) : id.compareTo(other.id);
-    }
-  }
-
   private final JobStore journal;
   private final Loop loop;
   private final NavigableMap<Long, Kept> byKey = new TreeMap<>();
-  private final Map<Name, Long> keys = new HashMap<>();
+  private final Map<JobName, Long> keys = new HashMap<>();
   private final Map<Long, Long> bytesOfEnded = new LinkedHashMap<>();
   private long endedBytes;
 
@@ -67,7 +55,7 @@ public final class UnjournalledJobs implements JobStore {
   public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
     if (record instanceof JournalRecord.AddJob add && Journalling.isWaived(add.job().spec())) {
       byKey.put(add.job().key(), new Kept(add.job(), add.decision()));
-      keys.put(Name.of(add.job()), add.job().key());
+      keys.put(JobName.of(add.job()), add.job().key());
       loop.later(() -> durable.ok(true));
       return;
     }
@@ -77,9 +65,9 @@ public final class UnjournalledJobs implements JobStore {
           .jobs()
           .forEach(
               job ->
-                  inMemory(Name.of(job))
+                  inMemory(JobName.of(job))
                       .filter(job::returnsTo)
-                      .ifPresent(left -> keys.remove(Name.of(left))));
+                      .ifPresent(left -> keys.remove(JobName.of(left))));
     }
     journal.tryAppend(record, durable);
   }
@@ -111,7 +99,7 @@ public final class UnjournalledJobs implements JobStore {
 
   @Override
   public void find(String tenant, String id, Reply<Optional<JobRecord>> found) {
-    Name name = new Name(tenant, id);
+    JobName name = new JobName(tenant, id);
     Optional<JobRecord> kept = inMemory(name);
     if (kept.isPresent()) {
       loop.later(() -> found.ok(kept));
@@ -132,7 +120,7 @@ public final class UnjournalledJobs implements JobStore {
                     () ->
                         keys.keySet().stream()
                             .filter(name -> name.tenant().equals(tenant))
-                            .map(Name::id)
+                            .map(JobName::id)
                             .filter(
                                 id ->
                                     TaskId.parse(id)
@@ -212,12 +200,12 @@ public final class UnjournalledJobs implements JobStore {
       while (bytesOfEnded.size() > MAX_ENDED || endedBytes > MAX_ENDED_BYTES) {
         long oldest = bytesOfEnded.keySet().iterator().next();
         endedBytes -= requireNonNull(bytesOfEnded.remove(oldest));
-        keys.remove(Name.of(requireNonNull(byKey.remove(oldest)).job()), oldest);
+        keys.remove(JobName.of(requireNonNull(byKey.remove(oldest)).job()), oldest);
       }
     }
   }
 
-  private Optional<JobRecord> inMemory(Name name) {
+  private Optional<JobRecord> inMemory(JobName name) {
     return Optional.ofNullable(keys.get(name)).map(byKey::get).map(Kept::job);
   }
 

@@ -158,7 +158,7 @@ public final class Peer implements NodeView {
   @Override
   public long unseenMicros() {
     NodeLoad load = entry.load();
-    boolean idle = load.queued() + load.running() + load.paused() == 0;
+    boolean idle = load.attempts() == 0;
     return Math.max(0, ageMicros() - (idle ? NodeLoad.IDLE_REPORT_MICROS : 0));
   }
 

@@ -65,7 +65,7 @@ public final class PeerCalls {
     this.loop = loop;
     this.network = network;
     // An answer meant for an earlier incarnation must match no call of this one.
-    this.lastNumber = peers.self().incarnation() << 20;
+    this.lastNumber = peers.self().firstSerial();
   }
 
   /** Names what answers a kind of query here. A refusal may be thrown. */

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class Peers {
   static final int MAX_PEERS = 4096;
   private static final long FORGET_AFTER_MICROS = TimeUnit.DAYS.toMicros(1);
-  private static final int EPOCH_BITS_PER_INCARNATION = 20;
 
   /** Hears of sessions and their messages, on the node's loop. */
   public interface Listener {
@@ -86,8 +85,7 @@ public final class Peers {
     this.loop = loop;
     this.network = network;
 
-    // Incarnations are about a millisecond count, so epochs stay below those of the next start.
-    this.lastEpoch = self.incarnation() << EPOCH_BITS_PER_INCARNATION;
+    this.lastEpoch = self.firstSerial();
   }
 
   /** Call it before any entry or frame arrives. */
@@ -136,6 +134,11 @@ public final class Peers {
     return profileOf(node).filter(known -> known.protocol().version() < protocol).isPresent();
   }
 
+  /** Returns whether it is another node, and not known to be too old for that protocol. */
+  public boolean isOtherSpeaking(int protocol, String node) {
+    return !node.equals(self.name()) && !isOlderThan(protocol, node);
+  }
+
   /** A member outside the sample may be up, so it does not count as down. */
   public boolean isDown(String node) {
     return !node.equals(self.name())
@@ -156,6 +159,11 @@ public final class Peers {
 
   public Optional<Peer> named(String name) {
     return Optional.ofNullable(peers.get(name));
+  }
+
+  /** Returns the peer of that name, unless it has had another journal since. */
+  public Optional<Peer> peerOf(Member node) {
+    return named(node.name()).filter(known -> known.member().equals(node));
   }
 
   public PeerSampler sampler() {

@@ -1,13 +1,16 @@
 package dev.edgewise.node.core.port;
 
 import dev.edgewise.api.EdgewiseException;
+import java.util.Collection;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives every failure a status and words that a client can be shown. */
 public final class Refusals {
   private static final Logger LOG = LoggerFactory.getLogger(Refusals.class);
+  private static final int NODES_NAMED = 5;
 
   private Refusals() {}
 
@@ -30,6 +33,12 @@ public final class Refusals {
     } catch (IllegalArgumentException e) {
       throw new EdgewiseException(400, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** Names the first few of some nodes, and counts the rest. */
+  public static String someOf(Collection<String> nodes) {
+    return nodes.stream().limit(NODES_NAMED).collect(Collectors.joining(", "))
+        + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : "");
   }
 
   public static EdgewiseException notInFleet() {

@@ -10,6 +10,7 @@ import dev.edgewise.api.ScheduleSpec;
 import dev.edgewise.api.internal.AuditEntry;
 import dev.edgewise.api.internal.EveryNode;
 import dev.edgewise.api.internal.format.ScheduleNames;
+import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.job.Queries;
@@ -46,7 +47,6 @@ final class OpenSchedule {
   private static final Logger LOG = LoggerFactory.getLogger(OpenSchedule.class);
   private static final Duration MISSED_AFTER = Duration.ofMinutes(1);
   private static final int JOBS_AT_ONCE = 64;
-  private static final int NODES_NAMED = 5;
   private static final DateTimeFormatter IN_AN_ID =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmm'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -438,12 +438,6 @@ final class OpenSchedule {
   }
 
   private String on(Collection<String> nodes) {
-    if (!spec.everyNode()) {
-      return "";
-    }
-    String named = nodes.stream().limit(NODES_NAMED).collect(Collectors.joining(", "));
-    return " on "
-        + named
-        + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : "");
+    return spec.everyNode() ? " on " + Refusals.someOf(nodes) : "";
   }
 }

@@ -10,6 +10,7 @@ import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Belongings;
 import dev.edgewise.node.core.port.Journal;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.Sealer;
 import dev.edgewise.node.model.catalogue.Version;
@@ -247,7 +248,7 @@ public final class Secrets {
         : new EdgewiseException(
             503,
             "no node in reach knows the secret '%s', and there is no answer from %s"
-                .formatted(name, CatalogueSync.someOf(unreachable)));
+                .formatted(name, Refusals.someOf(unreachable)));
   }
 
   private static Stream<SecretInfo> describe(SecretCatalogue catalogue) {

@@ -2,10 +2,10 @@ package dev.edgewise.node.core.secret;
 
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.internal.SecretValue;
-import dev.edgewise.node.core.catalogue.CatalogueSync;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Loop;
+import dev.edgewise.node.core.port.Refusals;
 import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.model.secret.SecretCatalogue;
 import dev.edgewise.node.model.secret.SecretQueries;
@@ -110,9 +110,7 @@ final class ValueTransfers {
 
     private void ask(Stream<String> candidates, Runnable ifNoneHasIt) {
       List<String> nodes =
-          candidates
-              .filter(node -> CatalogueSync.isOtherSpeaking(SecretQueries.PROTOCOL, peers, node))
-              .toList();
+          candidates.filter(node -> peers.isOtherSpeaking(SecretQueries.PROTOCOL, node)).toList();
       if (nodes.isEmpty()) {
         ifNoneHasIt.run();
         return;
@@ -162,7 +160,7 @@ final class ValueTransfers {
           : new EdgewiseException(
               503,
               "no node in reach holds %s, and there is no answer from %s"
-                  .formatted(secret, CatalogueSync.someOf(silent)));
+                  .formatted(secret, Refusals.someOf(silent)));
     }
   }
 }

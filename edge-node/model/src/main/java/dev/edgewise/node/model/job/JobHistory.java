@@ -124,11 +124,6 @@ public record JobHistory(
     return Optional.empty();
   }
 
-  public JobHistory dispatch(
-      String home, long key, NodeProfile worker, @Nullable CloudOffer cloudOffer) {
-    return dispatch(new RunId(home, key, dispatches + 1), worker, cloudOffer, false);
-  }
-
   /** The flag is for a gang of one that goes straight to its node. */
   public JobHistory dispatch(
       RunId id, NodeProfile worker, @Nullable CloudOffer cloudOffer, boolean gangOfOne) {

@@ -60,6 +60,11 @@ public record NodeLoad(
   /** How often a worker with nothing to do reports. It reports at once when that changes. */
   public static final long IDLE_REPORT_MICROS = 1_000_000;
 
+  /** Returns how many attempts it holds, whether they wait, run or are paused. */
+  public int attempts() {
+    return queued + running + paused;
+  }
+
   /** Returns the expected work left in all its slots. */
   public long backlogMicros() {
     return queue == null

@@ -39,8 +39,18 @@ public record NodeProfile(
     @Nullable Rental rental,
     Protocol protocol,
     Containment containment) {
+  private static final int SERIAL_BITS_PER_INCARNATION = 20;
+
   public NodeProfile {
     containment = requireNonNullElse(containment, Containment.NONE); // Protocol 2 has none.
+  }
+
+  /**
+   * Returns where this process begins to count whatever it must number apart from its other starts.
+   * An incarnation is about the millisecond of a start, so that also holds after a restore.
+   */
+  public long firstSerial() {
+    return incarnation << SERIAL_BITS_PER_INCARNATION;
   }
 
   /** Returns it with the protocol that its latest session began with. */
