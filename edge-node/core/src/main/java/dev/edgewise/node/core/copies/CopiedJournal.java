@@ -163,7 +163,7 @@ public final class CopiedJournal implements JobStore {
 
   @Override
   public void tryAppend(JournalRecord record, Reply<Boolean> durable) {
-    finishedChanges += changesFinished(record) ? 1 : 0;
+    finishedChanges += changesFinishedJobs(record) ? 1 : 0;
     Target to = target;
     SharedWrites writes = shared;
     if (to == null || !isCopied(record, to)) {
@@ -311,10 +311,13 @@ public final class CopiedJournal implements JobStore {
             || topicOf(record).filter(TASK_TOPICS::contains).isPresent();
   }
 
-  private static boolean changesFinished(JournalRecord record) {
-    return record instanceof JournalRecord.Together together
-        ? together.records().stream().anyMatch(JournalRecord.UpdateJob.class::isInstance)
-        : record instanceof JournalRecord.AdoptJobs adopted && !adopted.jobs().isEmpty();
+  /** A job's progress never goes through {@link #tryAppend}, so an update there marks a rerun. */
+  private static boolean changesFinishedJobs(JournalRecord record) {
+    if (record instanceof JournalRecord.Together together) {
+      return together.records().stream().anyMatch(CopiedJournal::changesFinishedJobs);
+    }
+    return record instanceof JournalRecord.UpdateJob
+        || (record instanceof JournalRecord.AdoptJobs adopted && !adopted.jobs().isEmpty());
   }
 
   private static boolean isOfJobs(JournalRecord record) {
