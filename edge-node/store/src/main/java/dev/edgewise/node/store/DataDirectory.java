@@ -14,7 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A node's directory, which one process at a time may hold. */
 public final class DataDirectory implements Closeable {
   // Closing any channel to a file drops this process's lock on it, so a second node in this JVM
-  // must be turned away before it opens one.
+  // must be turned away before it opens one. The class's lock makes that check and the opening one
+  // step.
   private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
   private final Path path;
@@ -25,7 +26,7 @@ public final class DataDirectory implements Closeable {
     this.lock = lock;
   }
 
-  public static DataDirectory lock(Path wanted) {
+  public static synchronized DataDirectory lock(Path wanted) {
     try {
       Path path = LocalFiles.createPrivateDirectories(wanted).toRealPath();
       if (!HELD_HERE.contains(path)) {
@@ -46,7 +47,7 @@ public final class DataDirectory implements Closeable {
   }
 
   /** Returns whether a node holds the directory, and changes nothing. */
-  public static boolean isInUse(Path directory) throws IOException {
+  public static synchronized boolean isInUse(Path directory) throws IOException {
     if (!Files.isReadable(directory.resolve("lock"))) {
       return false;
     }
