@@ -4,11 +4,11 @@ import dev.edgewise.api.JobSpec;
 import dev.edgewise.node.core.peers.PeerCalls;
 import dev.edgewise.node.core.peers.Peers;
 import dev.edgewise.node.core.port.Reply;
+import dev.edgewise.node.model.job.JobRecord;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -35,13 +35,9 @@ public final class MatchingNodes {
    * One that is down counts, and its job waits for it. The answer may come from inside the call.
    */
   public void find(JobSpec job, Consumer<Found> answer) {
-    // Without what concerns only the home, which a worker of an older release would object to.
     JobSpec placed =
-        job.toBuilder()
-            .after(List.of())
-            .tags(Map.of())
-            .inputs(job.inputs().stream().filter(input -> input.job() == null).toList())
-            .build();
+        JobRecord.forWorker(
+            job, job.inputs().stream().filter(input -> input.job() == null).toList());
     Set<String> nodes = new TreeSet<>();
     Set<String> unknown = new TreeSet<>();
     List<String> members = peers.homes().stream().filter(node -> !isDraining(node)).toList();

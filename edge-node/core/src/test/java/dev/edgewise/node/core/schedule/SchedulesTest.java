@@ -21,9 +21,11 @@ import dev.edgewise.node.model.node.Protocol;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import dev.edgewise.node.model.schedule.UsedTimes;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -251,6 +253,17 @@ class SchedulesTest {
     assertThat(fired(".a")).isEmpty();
     assertThat(fired("." + b.name)).containsExactly(1, 2, 3, 4);
     assertThat(fired(".c")).containsExactly(1, 4);
+  }
+
+  @Test
+  void everyNodeIncludesThoseThatDoNotKnowOfCopies() {
+    Set<String> known = new HashSet<>(Protocol.CURRENT.capabilities());
+    known.remove("copies");
+    fleet.start("old", settings -> settings.protocol = new Protocol(4, 2, known));
+    add(a, "s", ScheduleSpec.of("1 * * * *", work(1).copies(1).build()).onEveryNode());
+    pass(90);
+
+    assertThat(fired(".old")).containsExactly(1);
   }
 
   @Test

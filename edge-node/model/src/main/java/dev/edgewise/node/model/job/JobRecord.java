@@ -67,21 +67,20 @@ public record JobRecord(
    */
   public JobSpec placedSpec() {
     JobSpec job =
-        // Without what concerns only its home, so that a worker of an older release can run it.
         history.inputs() == null && spec.tags().isEmpty() && spec.copies() == null
             ? spec
-            : spec.toBuilder()
-                .after(List.of())
-                .tags(Map.of())
-                .copies(null)
-                .inputs(requireNonNullElse(history.inputs(), spec.inputs()))
-                .build();
+            : forWorker(spec, requireNonNullElse(history.inputs(), spec.inputs()));
     return job.tune() == null || history.machineType() == null
         ? job
         : job.toBuilder()
             .require("tier", job.tune().tier())
             .require("machine", history.machineType())
             .build();
+  }
+
+  /** Leaves out what concerns only a job's home, so that a worker of an older release takes it. */
+  public static JobSpec forWorker(JobSpec job, List<JobInput> inputs) {
+    return job.toBuilder().after(List.of()).tags(Map.of()).copies(null).inputs(inputs).build();
   }
 
   public JobRecord with(JobHistory changed) {
