@@ -23,7 +23,7 @@ final class LoadPublisher {
   private static final int ASKS_IN_A_BURST = 5;
 
   private final Loop loop;
-  private final LocalNodeView server;
+  private final LocalNodeView view;
   private final Consumer<BoardEntry> board;
   private final Runnable intakeChanged;
   private NodeLoad.Intake publishedIntake = NodeLoad.Intake.OPEN;
@@ -34,10 +34,9 @@ final class LoadPublisher {
   private long goodForMicros;
   private long askAllowedAt;
 
-  LoadPublisher(
-      Loop loop, LocalNodeView server, Consumer<BoardEntry> board, Runnable intakeChanged) {
+  LoadPublisher(Loop loop, LocalNodeView view, Consumer<BoardEntry> board, Runnable intakeChanged) {
     this.loop = loop;
-    this.server = server;
+    this.view = view;
     this.board = board;
     this.intakeChanged = intakeChanged;
   }
@@ -57,19 +56,19 @@ final class LoadPublisher {
 
   /** Posts an entry if one is due in any case, or if something has changed. */
   void tick(boolean due, boolean hasPeers) {
-    boolean newIntake = server.intake() != publishedIntake;
+    boolean newIntake = view.intake() != publishedIntake;
     if (newIntake) {
-      publishedIntake = server.intake();
+      publishedIntake = view.intake();
       intakeChanged.run();
     }
-    LocalNodeView.Shape shape = server.shape();
+    LocalNodeView.Shape shape = view.shape();
     if (!shape.equals(seenShape) || shape.drifting()) {
       seenShape = shape;
       changedAt = loop.nowMicros();
     }
     // Peers extrapolate a summary, so a queue that runs as forecast needs no new entry.
     boolean busy = loop.nowMicros() - changedAt <= REPEAT_MICROS;
-    List<CloudOffer> cloudOffers = server.cloudOffers();
+    List<CloudOffer> cloudOffers = view.cloudOffers();
     if (due
         || newIntake
         || !cloudOffers.equals(publishedOffers)
@@ -80,7 +79,7 @@ final class LoadPublisher {
   }
 
   private void publish() {
-    BoardEntry entry = server.report();
+    BoardEntry entry = view.report();
     NodeSummary queue = entry.load().queue();
     publishedAt = loop.nowMicros();
     // A job of unknown size may well run on, so peers hear again before they would count it as

@@ -21,9 +21,9 @@ final class BatchPool {
   private final int slotCount;
   private final ColocationModel colocation;
   private final ColocationQueue<Attempt> queue;
-  private final Map<Attempt, Long> waitingWork = new HashMap<>();
+  private final Map<Attempt, Long> waitingMicros = new HashMap<>();
   private final Set<Attempt> placed = new LinkedHashSet<>();
-  private long work;
+  private long workMicros;
 
   BatchPool(Slots slots, NodeProfile node, ColocationModel colocation) {
     this.slots = slots;
@@ -39,20 +39,19 @@ final class BatchPool {
 
   void add(Attempt attempt) {
     long expected = attempt.remainingMicros();
-    waitingWork.put(attempt, expected);
-    work += expected;
-
+    waitingMicros.put(attempt, expected);
+    workMicros += expected;
     queue.add(attempt);
     fill();
   }
 
   boolean holds(Attempt attempt) {
-    return waitingWork.containsKey(attempt);
+    return waitingMicros.containsKey(attempt);
   }
 
   /** Call {@link #fill} afterwards. */
   void remove(Attempt attempt) {
-    work -= requireNonNullElse(waitingWork.remove(attempt), 0L);
+    workMicros -= requireNonNullElse(waitingMicros.remove(attempt), 0L);
     queue.remove(attempt);
     placed.remove(attempt);
   }
@@ -78,9 +77,9 @@ final class BatchPool {
 
   /** Returns a slot's summary with its share of the waiting jobs. */
   QueueSummary counted(QueueSummary summary) {
-    return work < slotCount
+    return workMicros < slotCount
         ? summary
-        : summary.plus(Math.max(1, queue.size() / slotCount), work / slotCount);
+        : summary.plus(Math.max(1, queue.size() / slotCount), workMicros / slotCount);
   }
 
   boolean isEmpty() {

@@ -25,12 +25,22 @@ final class FootprintMeter {
     }
   }
 
+  /** An attempt that has been planned. Its kind is kept, since every plan would hash it again. */
+  private static final class Followed {
+    final Optional<String> kind;
+    Crowding crowding = new Crowding(0, 0, 0);
+
+    Followed(Optional<String> kind) {
+      this.kind = kind;
+    }
+  }
+
   private final Loop loop;
-  private final Map<Attempt, Crowding> crowding = new HashMap<>();
+  private final Map<Attempt, Followed> followed = new HashMap<>();
   private @Nullable Footprints model;
-  private List<Attempt> running = List.of();
+  private List<Followed> running = List.of();
   private Footprint load = Footprint.NONE;
-  private long since;
+  private long countedUntilMicros;
 
   FootprintMeter(Loop loop) {
     this.loop = loop;
@@ -41,13 +51,16 @@ final class FootprintMeter {
     model = footprints;
   }
 
-  /** Each tenant has kinds of its own. They are hashed, since any tenant can read the model. */
+  /**
+   * Returns the name under which a command's footprint is learned. Each tenant has names of its
+   * own, and they are hashed, since any tenant can read the model.
+   */
   Optional<String> kindOf(Attempt job) {
-    return model == null || job.spec.handler() != null
-        ? Optional.empty()
-        : Optional.of(
-            UUID.nameUUIDFromBytes((job.request.tenant() + "/" + job.kind.narrow()).getBytes(UTF_8))
-                .toString());
+    if (model == null || job.spec.handler() != null) {
+      return Optional.empty();
+    }
+    String name = job.request.tenant() + "/" + job.kind.narrow();
+    return Optional.of(UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString());
   }
 
   Optional<Footprint> footprintOf(String kind) {
@@ -57,11 +70,13 @@ final class FootprintMeter {
   void planned(List<Attempt> jobs) {
     if (model != null) {
       catchUp();
-      running = jobs;
-      jobs.forEach(job -> crowding.putIfAbsent(job, new Crowding(0, 0, 0)));
-      load =
+      running =
           jobs.stream()
-              .flatMap(job -> kindOf(job).flatMap(this::footprintOf).stream())
+              .map(job -> followed.computeIfAbsent(job, first -> new Followed(kindOf(first))))
+              .toList();
+      load =
+          running.stream()
+              .flatMap(job -> job.kind.flatMap(this::footprintOf).stream())
               .reduce(Footprint.NONE, Footprint::plus);
     }
   }
@@ -72,28 +87,29 @@ final class FootprintMeter {
       return;
     }
     catchUp();
-    Crowding sum = crowding.get(job);
-    if (sum != null && sum.micros() > 0) {
+    Followed ended = followed.get(job);
+    if (ended != null && ended.crowding.micros() > 0) {
+      Crowding sum = ended.crowding;
       Footprints.Run run =
           new Footprints.Run(
               job.ranMicros(),
               requireNonNullElse(outcome.usage(), ResourceUsage.UNKNOWN),
               new Footprint(sum.processor() / sum.micros(), sum.disk() / sum.micros()),
               outcome.state() == JobState.SUCCEEDED);
-      kindOf(job).ifPresent(kind -> footprints.learn(kind, run));
+      ended.kind.ifPresent(kind -> footprints.learn(kind, run));
     }
   }
 
   void forget(Attempt job) {
-    crowding.remove(job);
+    followed.remove(job);
   }
 
   private void catchUp() {
-    double micros = (double) (loop.nowMicros() - since);
-    since = loop.nowMicros();
+    double micros = (double) (loop.nowMicros() - countedUntilMicros);
+    countedUntilMicros = loop.nowMicros();
     Crowding latest =
         new Crowding(
             micros, micros * Math.max(1, load.processor()), micros * Math.max(1, load.disk()));
-    running.forEach(job -> crowding.computeIfPresent(job, (same, sum) -> sum.plus(latest)));
+    running.forEach(job -> job.crowding = job.crowding.plus(latest));
   }
 }

@@ -48,7 +48,7 @@ final class InputStaging {
 
   private static final class Entry {
     final Attempt attempt;
-    final long work;
+    final long workMicros;
     final long transferMicros;
     int failures;
     @Nullable String lastFailure;
@@ -56,7 +56,7 @@ final class InputStaging {
 
     Entry(Attempt attempt, long transferMicros) {
       this.attempt = attempt;
-      this.work = attempt.remainingMicros();
+      this.workMicros = attempt.remainingMicros();
       this.transferMicros = transferMicros;
     }
   }
@@ -69,7 +69,8 @@ final class InputStaging {
   }
 
   private static final Comparator<Entry> DENSEST_FIRST =
-      Comparator.<Entry>comparingDouble(entry -> (double) entry.work / entry.attempt.spec.weight())
+      Comparator.<Entry>comparingDouble(
+              entry -> (double) entry.workMicros / entry.attempt.spec.weight())
           .thenComparingLong(entry -> entry.attempt.arrival);
 
   private final NodeProfile node;
@@ -89,7 +90,7 @@ final class InputStaging {
   /** Those that have inputs on the disk, or on their way there, and have not started. */
   private final Map<Attempt, Entry> holders = new HashMap<>();
 
-  private long unstagedWork;
+  private long unstagedWorkMicros;
 
   InputStaging(
       NodeProfile node,
@@ -118,7 +119,7 @@ final class InputStaging {
 
   /** Returns the work, for each slot, that the slots' own quotes do not show yet. */
   long hiddenWorkMicros() {
-    return unstagedWork / Math.max(1, node.slots());
+    return unstagedWorkMicros / Math.max(1, node.slots());
   }
 
   /**
@@ -137,7 +138,7 @@ final class InputStaging {
   void add(Attempt attempt) {
     Entry entry = new Entry(attempt, transferMicros(attempt.assignment()));
     unstaged.put(attempt, entry);
-    unstagedWork += entry.work;
+    unstagedWorkMicros += entry.workMicros;
     enqueue(entry);
   }
 
@@ -279,7 +280,7 @@ final class InputStaging {
   private void settle(Attempt attempt) {
     Entry entry = unstaged.remove(attempt);
     if (entry != null) {
-      unstagedWork -= entry.work;
+      unstagedWorkMicros -= entry.workMicros;
       leaveLine(entry);
       awaitingRetry.remove(entry);
     }

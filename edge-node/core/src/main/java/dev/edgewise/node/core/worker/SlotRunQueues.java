@@ -38,7 +38,7 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
   private final Policy policy;
   private final Dispatcher dispatcher;
   private final SlotQueues<Attempt> queues;
-  private final ParkedJobs parked;
+  private final UnadmittedJobs unadmitted;
   private final Map<Integer, Set<Attempt>> members = new HashMap<>();
 
   /** Waiting attempts of kinds never run here, which the first measurement will correct. */
@@ -53,7 +53,7 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
     // Delays do not tell a node's slots apart.
     this.dispatcher = (policy == Policy.NEAREST ? Policy.LEAST_LOADED : policy).newDispatcher();
     this.queues = new SlotQueues<>(policy, fairness, allocator.slots(), this);
-    this.parked = new ParkedJobs(loop, allocator);
+    this.unadmitted = new UnadmittedJobs(loop, allocator);
   }
 
   @Override
@@ -73,14 +73,14 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
 
   @Override
   public void remove(Attempt job) {
-    parked.remove(job);
+    unadmitted.remove(job);
     unbind(job);
   }
 
   @Override
   public void freed() {
     // These never ran, so they may take whichever slot is best by now.
-    List<Attempt> homeless = new ArrayList<>(parked.admitNext());
+    List<Attempt> toRebind = new ArrayList<>(unadmitted.admitNext());
     for (int slot : allocator.suspendedAt().keySet()) {
       if (allocator.unclaimedSlots() > 0) {
         membersOf(slot).stream()
@@ -88,10 +88,10 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
                 job ->
                     job.phase() == Attempt.Phase.WAITING
                         && job.needs.cpus() <= allocator.unclaimedSlots())
-            .forEach(homeless::add);
+            .forEach(toRebind::add);
       }
     }
-    for (Attempt job : homeless) {
+    for (Attempt job : toRebind) {
       unbind(job);
       add(job, slot -> true);
     }
@@ -109,7 +109,7 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
 
   @Override
   public List<Attempt> plan() {
-    // Parking a wide job changes the leaders of its other slots too.
+    // Holding back a wide job changes the leaders of its other slots too.
     for (boolean settled = false; !settled; ) {
       settled = true;
       for (int slot = 0; slot < allocator.slots(); slot++) {
@@ -163,7 +163,7 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
   @Override
   public String whyWaiting(Attempt job) {
     int slot = job.slot();
-    if (parked.contains(job)) {
+    if (unadmitted.contains(job)) {
       return "because what is free is reserved for a job that has waited longer";
     }
     if (!allocator.isOpen(slot)) {
@@ -232,7 +232,7 @@ final class SlotRunQueues implements RunQueue, SlotQueues.Host<Attempt> {
       queues.reprice(next, loop.nowMicros());
       return false;
     }
-    boolean admitted = parked.admitOrPark(next);
+    boolean admitted = unadmitted.admitOrHold(next);
     if (!admitted) {
       unbind(next);
     }

@@ -8,8 +8,8 @@ import java.util.Map;
 /** Adds up the work of the queued jobs that will need memory or GPUs, for the quotes. */
 final class UnmetNeeds {
   private final Map<Attempt, Long> work = new HashMap<>();
-  private long forMemory;
-  private long forGpus;
+  private long forMemoryMicros;
+  private long forGpusMicros;
 
   void add(Attempt job) {
     if (job.needs.memory() > 0 || job.needs.gpus() > 0) {
@@ -25,16 +25,16 @@ final class UnmetNeeds {
   }
 
   long forMemoryMicros() {
-    return forMemory;
+    return forMemoryMicros;
   }
 
   /** Counts a job once for each of its GPUs. */
   long forGpusMicros() {
-    return forGpus;
+    return forGpusMicros;
   }
 
   private void count(Attempt job, long micros) {
-    forMemory += job.needs.memory() > 0 ? micros : 0;
-    forGpus += job.needs.gpus() * micros;
+    forMemoryMicros += job.needs.memory() > 0 ? micros : 0;
+    forGpusMicros += job.needs.gpus() * micros;
   }
 }

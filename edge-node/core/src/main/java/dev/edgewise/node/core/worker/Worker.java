@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.algorithms.ondisc.Declines;
-import dev.edgewise.algorithms.ondisc.Demand;
 import dev.edgewise.algorithms.ondisc.Fairness;
 import dev.edgewise.algorithms.ondisc.Policy;
-import dev.edgewise.algorithms.ondisc.internal.NodeSummary;
 import dev.edgewise.api.EdgewiseException;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.format.Durations;
@@ -15,7 +13,6 @@ import dev.edgewise.node.core.function.Instances;
 import dev.edgewise.node.core.function.Room;
 import dev.edgewise.node.core.learning.Footprints;
 import dev.edgewise.node.core.learning.JobSizes;
-import dev.edgewise.node.core.peers.NodeQuotes;
 import dev.edgewise.node.core.peers.RunOwners;
 import dev.edgewise.node.core.port.CoreMetrics;
 import dev.edgewise.node.core.port.Driver;
@@ -26,7 +23,6 @@ import dev.edgewise.node.core.port.Loop;
 import dev.edgewise.node.core.port.PeerSender;
 import dev.edgewise.node.core.port.QueueLimit;
 import dev.edgewise.node.model.journal.JournalRecord;
-import dev.edgewise.node.model.node.BoardEntry;
 import dev.edgewise.node.model.node.NodeLoad;
 import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.peer.PeerMessage;
@@ -40,17 +36,13 @@ import dev.edgewise.node.model.run.RunLocation;
 import dev.edgewise.node.model.run.Staging;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,12 +79,13 @@ public final class Worker {
   private final NodeProfile profile;
   private final Loop loop;
   private final RunJournal journal;
-  private final PeerSender sender;
+  private final RunReports reports;
+  private final OfferPricing pricing;
   private final Driver<Assignment> driver;
   private final CoreMetrics metrics;
   private final HeldRuns held;
   private final RunOwners owners;
-  private final LocalNodeView server;
+  private final LocalNodeView view;
   private final Slots slots;
   private final InputStaging staging;
   private final Instances instances;
@@ -105,8 +98,10 @@ public final class Worker {
   private final Supplier<GangPosition.Rendezvous> rendezvous;
   private final Duration giveUpAfter;
   private final AttemptHost host = new AttemptHost();
+
+  /** By silent gang controller, the alarm that stops its workers. */
   private final Map<String, Loop.Alarm> orphaning = new HashMap<>();
-  private final Set<Attempt> unreported = new LinkedHashSet<>();
+
   private @Nullable BatchPool batches;
   private Runnable slotFreed = () -> {};
 
@@ -120,7 +115,6 @@ public final class Worker {
     this.profile = parts.profile();
     this.loop = parts.loop();
     this.journal = new RunJournal(loop, parts.journal());
-    this.sender = parts.sender();
     this.driver = parts.driver();
     this.metrics = parts.metrics();
     this.held = new HeldRuns(limit, parts.owners());
@@ -131,14 +125,16 @@ public final class Worker {
     this.calls = new FunctionCalls(loop, instances, slots.allocator(), journal, host);
     this.ownTime = parts.ownTime();
     this.reservations = new GangReservations(profile, loop, slots, pauseAfter, host);
-    this.server =
+    this.view =
         new LocalNodeView(
             profile, parts.journal(), held, slots, staging, parts.images(), instances);
+    this.reports = new RunReports(parts.sender(), held, view);
+    this.pricing = new OfferPricing(view, slots, staging, calls);
     this.history = new AttemptHistory(loop, slots.allocator());
     this.shapes = new JobShapes(profile.speed());
     this.waiting =
         new WaitingWork(
-            loop, slots, job -> staging.transferLeftMicros(job) + calls.coldMicros(job), server);
+            loop, slots, job -> staging.transferLeftMicros(job) + calls.coldMicros(job), view);
     this.rendezvous = parts.rendezvous();
     this.giveUpAfter = giveUpAfter;
   }
@@ -172,7 +168,8 @@ public final class Worker {
       attempt.stop(JobState.CANCELLED, "its home let go of it");
       drop(attempt);
     } else {
-      // They stay on record until their gang controller forgets them, or it could start them again.
+      // A gang's workers stay on record until their controller forgets them. It could otherwise
+      // start them again.
       reservations
           .membersOf(run::equals)
           .forEach(member -> stop(member, JobState.CANCELLED, "its home let go of the gang"));
@@ -189,7 +186,7 @@ public final class Worker {
 
   private void handBack(Attempt unstarted) {
     drop(unstarted);
-    sender.send(unstarted.run.home(), new PeerMessage.Declined(unstarted.run, server.report()));
+    reports.declined(unstarted);
   }
 
   /** Ends and frees the runs that no home will ever ask for. */
@@ -217,15 +214,7 @@ public final class Worker {
    * restarted.
    */
   public void reportAgain(String home) {
-    held.forEachOutcome(
-        (run, outcome) -> {
-          if (run.home().equals(home)) {
-            sender.send(home, new PeerMessage.Finished(run, outcome));
-          }
-        });
-    held.attempts().stream()
-        .filter(attempt -> attempt.run.home().equals(home))
-        .forEach(host::changed);
+    reports.repeatFor(home);
   }
 
   /**
@@ -251,8 +240,7 @@ public final class Worker {
 
   /** Reports on the brief runs that are still here. Call it many times a second. */
   public void tick() {
-    unreported.forEach(attempt -> sender.send(attempt.run.home(), attempt.progress()));
-    unreported.clear();
+    reports.sendDeferred();
   }
 
   /**
@@ -260,25 +248,13 @@ public final class Worker {
    * a cancellation needs no gang controller. Call it about once a second.
    */
   public void reportGangs() {
-    Set<RunId> told = new HashSet<>();
-    for (Attempt member : reservations.membersOf(gang -> true)) {
-      RunId gang = requireNonNull(member.assignment().position()).gang();
-      if (member.isLaunched() && !member.run.home().equals(profile.name()) && told.add(gang)) {
-        sender.send(
-            gang.home(),
-            new PeerMessage.Progress(
-                gang, JobState.RUNNING, null, member.progress().startedAt(), 0));
-      }
-    }
+    reports.gangsRunning(reservations.membersOf(gang -> true));
   }
 
   /** Takes no more offers, and hands back the attempts that have not started. */
   public void drain() {
-    server.drain();
-    List<Attempt> unstarted = dropWaiting(attempt -> true);
-    BoardEntry entry = server.report();
-    unstarted.forEach(
-        attempt -> sender.send(attempt.run.home(), new PeerMessage.Declined(attempt.run, entry)));
+    view.drain();
+    reports.declined(dropWaiting(attempt -> true));
   }
 
   private List<Attempt> dropWaiting(Predicate<Attempt> which) {
@@ -288,7 +264,6 @@ public final class Worker {
             .toList();
     // All leave their slots first, or each release would start the next.
     unstarted.forEach(slots::vacate);
-
     unstarted.forEach(this::drop);
     return unstarted;
   }
@@ -314,7 +289,7 @@ public final class Worker {
   public void colocate(Footprints footprints, ColocationModel colocation) {
     slots.footprints().use(footprints);
     batches = new BatchPool(slots, profile, colocation);
-    server.count(batches);
+    view.count(batches);
   }
 
   /** Changes the policy of an idle worker. */
@@ -376,7 +351,7 @@ public final class Worker {
   }
 
   public LocalNodeView view() {
-    return server;
+    return view;
   }
 
   public AttemptHistory history() {
@@ -384,16 +359,15 @@ public final class Worker {
   }
 
   private void considerJob(PeerMessage.Offer offer) {
-    RunId run = offer.run();
-    server.echo(offer);
-    if (held.holds(run)) {
+    view.echo(offer);
+    if (held.holds(offer.run())) {
       return;
     }
-    Attempt attempt = new Attempt(offer, server.nextArrival(), shapes, loop, host);
+    Attempt attempt = new Attempt(offer, view.nextArrival(), shapes, loop, host);
     if (!mayTake(attempt)
         || (offer.rival() != null
-            && Declines.clearlyWorse(ownCost(attempt), offer.rival().cost()))) {
-      sender.send(run.home(), new PeerMessage.Declined(run, server.report()));
+            && Declines.clearlyWorse(pricing.costOf(attempt), offer.rival().cost()))) {
+      reports.declined(attempt);
       return;
     }
     track(attempt);
@@ -402,44 +376,17 @@ public final class Worker {
     }
   }
 
-  /** Prices an offer as its home did, but on the true queue and without the way here. */
-  private long ownCost(Attempt job) {
-    long inputs =
-        calls.coldMicros(job)
-            + (!Staging.isNeeded(job.spec)
-                ? 0
-                : server.awaitingInputsMicros() + staging.transferMicros(job.assignment()));
-    Optional<NodeSummary> queue = server.queue();
-    if (queue.isPresent()) {
-      return NodeQuotes.shared(
-              server,
-              queue.get(),
-              job.spec,
-              slots.sizes().load(job.request),
-              new Demand(job.spec.weight(), job.remainingMicros(), inputs, 0))
-          .cost();
-    }
-    slots.runTimes().workMicros(job.basis).ifPresent(job::forecast);
-    Demand demand = new Demand(job.spec.weight(), job.remainingMicros(), inputs, 0);
-    return IntStream.range(0, profile.slots())
-        .mapToLong(slot -> NodeQuotes.ofSlot(server, slot, job.spec, demand).cost())
-        .sorted()
-        .skip(job.needs.cpus() - 1L)
-        .findFirst()
-        .orElseThrow();
-  }
-
   private void considerPosition(PeerMessage.Offer offer, GangPosition position) {
     Attempt reserved = held.attempt(offer.run());
     if (reserved != null) {
       reserved.renew(offer.assignment());
       reservations.startIfDue(reserved);
     } else if (!held.holds(offer.run())) {
-      Attempt member = new Attempt(offer, server.nextArrival(), shapes, loop, host);
+      Attempt member = new Attempt(offer, view.nextArrival(), shapes, loop, host);
       if (mayTake(member) && reservations.claim(member, position)) {
         track(member);
       } else {
-        sender.send(member.run.home(), new PeerMessage.Declined(member.run, server.report()));
+        reports.declined(member);
       }
     }
   }
@@ -453,7 +400,7 @@ public final class Worker {
   }
 
   private boolean mayTake(Attempt attempt) {
-    return server.intake() == NodeLoad.Intake.OPEN
+    return view.intake() == NodeLoad.Intake.OPEN
         && !held.isFullFor(attempt.request.tenant())
         && profile.objection(attempt.spec).isEmpty();
   }
@@ -491,7 +438,7 @@ public final class Worker {
     slots.release(attempt);
     if (batches != null) {
       batches.remove(attempt);
-      if (!server.isClosed()) {
+      if (!view.isClosed()) {
         batches.fill();
       }
     }
@@ -502,7 +449,7 @@ public final class Worker {
   }
 
   private boolean untrack(Attempt attempt) {
-    unreported.remove(attempt);
+    reports.forget(attempt);
     waiting.remove(attempt);
     staging.remove(attempt);
     calls.remove(attempt);
@@ -540,10 +487,9 @@ public final class Worker {
     if (untrack(attempt)) {
       held.keep(attempt.run, outcome);
       journal.ended(attempt, outcome);
-      sender.send(attempt.run.home(), new PeerMessage.Finished(attempt.run, outcome));
+      reports.finished(attempt.run, outcome);
     }
-    // Failures are not learned from, or a node where a job fails fast would attract all of its
-    // kind.
+    // Only successes teach, or a node where a job fails fast would attract all jobs of its kind.
     if (outcome.state() == JobState.SUCCEEDED && !attempt.run.ofGangWorker()) {
       metrics.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
       history.runMeasured(attempt.forecastMicros(), attempt.ranMicros());
@@ -604,9 +550,8 @@ public final class Worker {
 
     @Override
     public void ready(Attempt member) {
-      sender.send(
-          member.run.home(),
-          new PeerMessage.Ready(member.run, member.run.dispatch() == 0 ? rendezvous.get() : null));
+      boolean isRankZero = member.run.dispatch() == 0;
+      reports.ready(member, isRankZero ? rendezvous.get() : null);
     }
 
     @Override
@@ -659,11 +604,7 @@ public final class Worker {
 
     @Override
     public void changed(Attempt attempt) {
-      if (attempt.forecastMicros() < Attempt.BRIEF_MICROS && !attempt.run.ofGangWorker()) {
-        unreported.add(attempt);
-      } else {
-        sender.send(attempt.run.home(), attempt.progress());
-      }
+      reports.changed(attempt);
     }
 
     @Override

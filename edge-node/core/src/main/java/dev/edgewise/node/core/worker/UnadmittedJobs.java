@@ -14,22 +14,22 @@ import java.util.TreeSet;
  * Under a policy that binds jobs to slots, the jobs that lack memory, GPUs or a place. They wait
  * outside their slots, so that they block no one.
  */
-final class ParkedJobs {
+final class UnadmittedJobs {
   private static final long RESCUE_AFTER_MICROS = 30_000_000;
 
-  private record Parked(Attempt attempt, long work, long sinceMicros) {}
+  private record Entry(Attempt attempt, long work, long sinceMicros) {}
 
   private final Loop loop;
   private final Allocator allocator;
-  private final Map<Attempt, Parked> oldestFirst = new LinkedHashMap<>();
-  private final NavigableSet<Parked> densestFirst =
+  private final Map<Attempt, Entry> oldestFirst = new LinkedHashMap<>();
+  private final NavigableSet<Entry> densestFirst =
       new TreeSet<>(
-          Comparator.<Parked>comparingDouble(
-                  parked -> (double) parked.work() / parked.attempt().spec.weight())
-              .thenComparingLong(parked -> parked.attempt().arrival));
+          Comparator.<Entry>comparingDouble(
+                  entry -> (double) entry.work() / entry.attempt().spec.weight())
+              .thenComparingLong(entry -> entry.attempt().arrival));
   private long lastRescueAt;
 
-  ParkedJobs(Loop loop, Allocator allocator) {
+  UnadmittedJobs(Loop loop, Allocator allocator) {
     this.loop = loop;
     this.allocator = allocator;
   }
@@ -38,16 +38,16 @@ final class ParkedJobs {
     return oldestFirst.containsKey(attempt);
   }
 
-  /** Returns true if the attempt may run, and otherwise parks it. */
-  boolean admitOrPark(Attempt attempt) {
+  /** Returns true if the attempt may run, and otherwise holds it. */
+  boolean admitOrHold(Attempt attempt) {
     if (allocator.isAdmitted(attempt)
         || (allocator.lack(attempt).isEmpty() && !competesWithStarving(attempt))) {
       allocator.admit(attempt);
       return true;
     }
-    Parked parked = new Parked(attempt, attempt.remainingMicros(), loop.nowMicros());
-    oldestFirst.put(attempt, parked);
-    densestFirst.add(parked);
+    Entry entry = new Entry(attempt, attempt.remainingMicros(), loop.nowMicros());
+    oldestFirst.put(attempt, entry);
+    densestFirst.add(entry);
     return false;
   }
 
@@ -71,9 +71,9 @@ final class ParkedJobs {
   }
 
   void remove(Attempt attempt) {
-    Parked parked = oldestFirst.remove(attempt);
-    if (parked != null) {
-      densestFirst.remove(parked);
+    Entry entry = oldestFirst.remove(attempt);
+    if (entry != null) {
+      densestFirst.remove(entry);
     }
   }
 
@@ -86,7 +86,7 @@ final class ParkedJobs {
         .isPresent();
   }
 
-  // Now and then room is held back for the oldest parked attempt, or small ones would starve it.
+  // Now and then room is held back for the oldest attempt, or small ones would starve it.
   private Optional<Attempt> starving() {
     return oldestFirst.values().stream()
         .findFirst()
@@ -94,6 +94,6 @@ final class ParkedJobs {
             oldest ->
                 loop.nowMicros() - Math.max(oldest.sinceMicros(), lastRescueAt)
                     > RESCUE_AFTER_MICROS)
-        .map(Parked::attempt);
+        .map(Entry::attempt);
   }
 }
