@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.sqlite.SQLiteErrorCode;
 
@@ -49,9 +50,9 @@ final class AuditTable implements AutoCloseable {
     db = new Database(file);
     try {
       db.script("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304");
-      String finding = db.query("PRAGMA quick_check(1)", row -> row.getString(1)).get(0);
-      if (!finding.equals("ok")) {
-        throw new SQLException(finding, null, SQLiteErrorCode.SQLITE_CORRUPT.code);
+      Optional<String> damage = db.findDamage();
+      if (damage.isPresent()) {
+        throw new SQLException(damage.get(), null, SQLiteErrorCode.SQLITE_CORRUPT.code);
       }
       JournalSchema.migrate(db, file, STEPS);
     } catch (SQLException | RuntimeException failure) {
@@ -120,10 +121,7 @@ final class AuditTable implements AutoCloseable {
   private void addTo(String lane, List<AuditEntry> entries, int limit) throws SQLException {
     Long known = laneSizes.get(lane);
     long size =
-        known != null
-            ? known
-            : db.query("SELECT count(*) FROM entries WHERE lane = ?", row -> row.getLong(1), lane)
-                .get(0);
+        known != null ? known : db.number("SELECT count(*) FROM entries WHERE lane = ?", lane);
     for (AuditEntry entry : entries) {
       size +=
           db.update(

@@ -102,11 +102,7 @@ public final class Backup {
       }
       return new Contents(
           db.query("SELECT name FROM node", row -> row.getString(1)).get(0),
-          db.query(
-                  "SELECT count(*) FROM jobs WHERE final_state IS NOT ?",
-                  row -> row.getLong(1),
-                  JobTable.MOVED)
-              .get(0),
+          db.number("SELECT count(*) FROM jobs WHERE final_state IS NOT ?", JobTable.MOVED),
           db.number("SELECT count(*) FROM jobs WHERE final_state IS NULL"),
           fleetKeys,
           // The first format has no notes.

@@ -35,20 +35,15 @@ final class CopyTable {
     return db.number("SELECT bytes FROM copied");
   }
 
+  /** Sets each row, or erases it if it has no value. */
   static void write(Database db, long number, Collection<CopyRow> rows) throws SQLException {
-    // Counted here, since a trigger would double the cost of the commonest write.
+    // New rows are counted here, since a trigger would double the cost of the commonest write.
     long addedBytes = 0;
     for (CopyRow row : rows) {
       byte[] value = row.value();
       if (value == null) {
         delete(db, number, row);
-      } else if (db.update(
-              "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?)",
-              number,
-              row.key(),
-              row.part(),
-              value)
-          > 0) {
+      } else if (insertIfAbsent(db, number, row)) {
         addedBytes += value.length + ROW_BYTES;
       } else {
         db.update(
@@ -62,6 +57,11 @@ final class CopyTable {
     if (addedBytes > 0) {
       db.update("UPDATE copied SET bytes = bytes + ?", addedBytes);
     }
+  }
+
+  private static boolean insertIfAbsent(Database db, long number, CopyRow row) throws SQLException {
+    String sql = "INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?)";
+    return db.update(sql, number, row.key(), row.part(), row.value()) > 0;
   }
 
   private static int delete(Database db, long number, CopyRow row) throws SQLException {
@@ -79,6 +79,10 @@ final class CopyTable {
         "DELETE FROM copies WHERE number = ? AND key <= ?", erasure.number(), erasure.lastKey());
   }
 
+  /**
+   * Returns the next rows after a key: those of one part, or with null of all. A page never ends
+   * within a key, so it may pass its limits. It is empty at the end of the copy.
+   */
   static List<CopyRow> page(Database db, long number, long afterKey, @Nullable String part)
       throws SQLException {
     String rows = " FROM copies WHERE number = ? AND key > ? AND part = coalesce(?, part)";

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.Function;
@@ -87,8 +88,19 @@ final class Database implements AutoCloseable {
         });
   }
 
-  long number(String sql) throws SQLException {
-    return query(sql, row -> row.getLong(1)).get(0);
+  /** Runs a query that gives one number. */
+  long number(String sql, @Nullable Object... parameters) throws SQLException {
+    return query(sql, row -> row.getLong(1), parameters).get(0);
+  }
+
+  boolean hasRows(String sql, @Nullable Object... parameters) throws SQLException {
+    return !query(sql, row -> true, parameters).isEmpty();
+  }
+
+  /** Returns the first damage that SQLite's quick check finds. */
+  Optional<String> findDamage() throws SQLException {
+    String finding = query("PRAGMA quick_check(1)", row -> row.getString(1)).get(0);
+    return finding.equals("ok") ? Optional.empty() : Optional.of(finding);
   }
 
   /** Runs the task as one transaction, or leaves everything as it was. */

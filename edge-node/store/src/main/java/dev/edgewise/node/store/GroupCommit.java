@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -170,15 +171,21 @@ final class GroupCommit {
             "Cannot write {}; refusing new jobs until it can be: {}", file.path(), e.getMessage());
       }
       writeFailure = failure;
-      unwritten.removeIf(
-          write -> {
-            Consumer<EdgewiseException> refused = write.refused();
-            return refused != null
-                && callbacks.add(
-                    () ->
-                        refused.accept(
-                            new EdgewiseException(503, "the node takes no new jobs: " + failure)));
-          });
+      refuseOptionalWrites(failure, callbacks);
+    }
+  }
+
+  /** The other writes stay, to be tried again. */
+  private void refuseOptionalWrites(String failure, List<Runnable> callbacks) {
+    for (Iterator<Write> writes = unwritten.iterator(); writes.hasNext(); ) {
+      Consumer<EdgewiseException> refused = writes.next().refused();
+      if (refused != null) {
+        writes.remove();
+        callbacks.add(
+            () ->
+                refused.accept(
+                    new EdgewiseException(503, "the node takes no new jobs: " + failure)));
+      }
     }
   }
 

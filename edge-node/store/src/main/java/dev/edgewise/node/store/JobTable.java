@@ -64,7 +64,7 @@ final class JobTable {
   static void insertFinished(Database db, JobRecord job, JournalClock.Reading time)
       throws SQLException {
     long key = job.key();
-    while (!db.query("SELECT 1 FROM jobs WHERE key = ?", row -> true, key).isEmpty()) {
+    while (db.hasRows("SELECT 1 FROM jobs WHERE key = ?", key)) {
       key--;
     }
     long ageMs =

@@ -49,9 +49,7 @@ final class JournalClock {
     }
     // Formats 1 and 2 dated endings by the wall clock, so this one goes on from the latest.
     db.update("UPDATE jobs SET ended_at_ms = ? WHERE ended_at_ms > ?", wallMs, wallMs);
-    long latest =
-        db.query("SELECT coalesce(max(ended_at_ms), ?) FROM jobs", row -> row.getLong(1), wallMs)
-            .get(0);
+    long latest = db.number("SELECT coalesce(max(ended_at_ms), ?) FROM jobs", wallMs);
     return new Reading(latest, latest);
   }
 

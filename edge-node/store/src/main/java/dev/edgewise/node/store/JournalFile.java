@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,9 +90,9 @@ public final class JournalFile implements AutoCloseable {
     db.script(
         "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
             + " PRAGMA journal_size_limit = 16777216; PRAGMA temp_store = MEMORY");
-    String finding = db.query("PRAGMA quick_check(1)", row -> row.getString(1)).get(0);
-    if (!finding.equals("ok")) {
-      throw damaged(file, finding);
+    Optional<String> damage = db.findDamage();
+    if (damage.isPresent()) {
+      throw damaged(file, damage.get());
     }
     JournalSchema.migrate(db, file, JournalSchema.STEPS);
   }

@@ -80,17 +80,14 @@ public record Retention(Duration age, int jobs, ByteSize bytes) {
 
   /** Returns how many jobs one step should delete, few enough not to hold up the writes. */
   int excess(Database db, JournalClock clock) throws SQLException {
-    if (!db.query("SELECT 1 FROM notes WHERE topic = ?", row -> true, RetentionHold.TOPIC.name())
-        .isEmpty()) {
+    if (db.hasRows("SELECT 1 FROM notes WHERE topic = ?", RetentionHold.TOPIC.name())) {
       return 0;
     }
     long finished = db.number("SELECT jobs FROM finished");
     long expired =
-        db.query(
-                "SELECT count(*) FROM jobs WHERE ended_at_ms < ? AND " + NOT_NEEDED,
-                row -> row.getLong(1),
-                clock.millis() - age.toMillis())
-            .get(0);
+        db.number(
+            "SELECT count(*) FROM jobs WHERE ended_at_ms < ? AND " + NOT_NEEDED,
+            clock.millis() - age.toMillis());
     long used =
         (db.number("PRAGMA page_count") - db.number("PRAGMA freelist_count"))
                 * db.number("PRAGMA page_size")

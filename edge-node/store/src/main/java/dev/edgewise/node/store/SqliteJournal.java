@@ -157,9 +157,10 @@ public final class SqliteJournal implements NodeStore {
       List<Runnable> each = together.records().stream().map(this::takeIds).toList();
       return () -> each.forEach(Runnable::run);
     }
-    return record instanceof JournalRecord.AddJob add
-        ? freeIds.take(add.job().tenant(), add.job().id())
-        : record instanceof JournalRecord.AdoptJobs ? freeIds.takeAny() : () -> {};
+    if (record instanceof JournalRecord.AddJob add) {
+      return freeIds.take(add.job().tenant(), add.job().id());
+    }
+    return record instanceof JournalRecord.AdoptJobs ? freeIds.takeAny() : () -> {};
   }
 
   private <T> void read(Database.Task<T> task, Reply<T> reply) {
