@@ -30,6 +30,7 @@ public final class NodeQueue<J> {
    * is not free here: a job that has started cannot move to another node. So where sizes are
    * uncertain, a job that has started keeps its place unless another is clearly better. */
 
+  /** The factor by which a waiting job must outrank a running one of uncertain size. */
   private static final double ADVANTAGE = 1.25;
 
   /** What the queue needs to know of the jobs that it has told to run. */

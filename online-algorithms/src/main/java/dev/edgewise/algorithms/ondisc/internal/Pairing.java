@@ -3,6 +3,7 @@ package dev.edgewise.algorithms.ondisc.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +61,12 @@ final class Pairing {
 
   /** A bottleneck, and the most of it that one job takes. */
   private record Bottleneck(ToDoubleFunction<Footprint> resource, double largestShare) {}
+
+  /**
+   * Orders jobs by {@link #rankOf}. That changes as a plan goes on, so keep nothing sorted by it.
+   */
+  final Comparator<QueuedJob<?>> bestFirst =
+      Comparator.<QueuedJob<?>>comparingDouble(this::rankOf).thenComparingLong(job -> job.arrival);
 
   private final SizeModel model;
   private final Function<String, Optional<Footprint>> footprints;

@@ -53,13 +53,13 @@ final class Planning<J> {
     }
 
     @Nullable QueuedJob<J> next() {
-      QueuedJob<J> best = tenant.waiting.best(passedLanes, bestFirst);
+      QueuedJob<J> best = tenant.waiting.best(passedLanes, pairing.bestFirst);
       for (QueuedJob<J> job : admitted) {
         // They are in the order of their own ranks, which pairing never lowers.
         if (best != null && job.rank > pairing.rankOf(best)) {
           break;
         }
-        best = best == null || bestFirst.compare(job, best) < 0 ? job : best;
+        best = best == null || pairing.bestFirst.compare(job, best) < 0 ? job : best;
       }
       if (!inherited.isEmpty() && (best == null || inherited.element().rank() < best.rank)) {
         return inherited.remove().holder();
@@ -74,7 +74,7 @@ final class Planning<J> {
   private final SizeModel model;
   private final ToLongFunction<J> ran;
   private final Pairing pairing;
-  private final Comparator<QueuedJob<?>> bestFirst;
+
   private final Map<String, Cursor> cursors = new LinkedHashMap<>();
   private final List<QueuedJob<J>> running = new ArrayList<>();
   private final List<Start<J>> starts = new ArrayList<>();
@@ -95,9 +95,7 @@ final class Planning<J> {
     this.model = model;
     this.ran = ran;
     this.pairing = pairing;
-    this.bestFirst =
-        Comparator.<QueuedJob<?>>comparingDouble(pairing::rankOf)
-            .thenComparingLong(job -> job.arrival);
+
     pairing.beginPlan(cores);
     this.cores = cores;
     this.free = free;

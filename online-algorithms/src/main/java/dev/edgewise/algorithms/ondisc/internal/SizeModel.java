@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Learns the distribution of each {@link SizeClass}. It belongs to one thread. */
@@ -36,6 +37,12 @@ public final class SizeModel {
 
   private record Key(SizeClass.Scale scale, @Nullable String group, boolean latest) {}
 
+  /**
+   * A distribution that has been worked out.
+   *
+   * @param version the model's when it was last looked at
+   * @param stamp changes once its tables have changed enough to work it out again
+   */
   private record Cached(long version, long stamp, SizeDistribution distribution) {}
 
   private final Map<Key, LifeTable> tables = new LinkedHashMap<>();
@@ -126,18 +133,9 @@ public final class SizeModel {
       return known.distribution();
     }
     SizeClass sizeClass = asked.widened(unknownKeys(asked));
-    List<LifeTable> widestFirst = new ArrayList<>();
-    long stamp = 0;
-    long ofLast = 0;
-    for (Key key : keysOf(sizeClass)) {
-      LifeTable table = tables.get(key);
-      if (table != null) {
-        widestFirst.add(table);
-        stamp += Math.min(ofLast, CHANGES_BETWEEN_UPDATES) + ofLast / CHANGES_BETWEEN_UPDATES;
-        ofLast = table.changes();
-      }
-    }
-    stamp += ofLast;
+    List<LifeTable> widestFirst =
+        keysOf(sizeClass).stream().flatMap(key -> Stream.ofNullable(tables.get(key))).toList();
+    long stamp = stampOf(widestFirst);
     Cached old = cache.get(sizeClass);
     SizeDistribution distribution =
         old != null && old.stamp() == stamp
@@ -150,6 +148,19 @@ public final class SizeModel {
     cache.put(sizeClass, fresh);
     cache.put(asked, fresh);
     return distribution;
+  }
+
+  /** Counts every change of the last table. Of the others it counts the first few, then fewer. */
+  private static long stampOf(List<LifeTable> widestFirst) {
+    long stamp = 0;
+    for (int index = 0; index < widestFirst.size(); index++) {
+      long changes = widestFirst.get(index).changes();
+      stamp +=
+          index == widestFirst.size() - 1
+              ? changes
+              : Math.min(changes, CHANGES_BETWEEN_UPDATES) + changes / CHANGES_BETWEEN_UPDATES;
+    }
+    return stamp;
   }
 
   private SizeDistribution combine(SizeClass.Scale scale, List<LifeTable> widestFirst) {
