@@ -109,7 +109,7 @@ final class MessageRouter {
         home.receive(from, report);
       }
     } else if (message instanceof PeerMessage.Unreadable unreadable) {
-      settle(from, unreadable);
+      failUnreadable(from, unreadable);
     } else {
       throw new IllegalArgumentException("nothing takes " + message.getClass());
     }
@@ -175,7 +175,7 @@ final class MessageRouter {
   }
 
   /** Ends the attempt that cannot go on without the message, if there is one. */
-  private void settle(String from, PeerMessage.Unreadable message) {
+  private void failUnreadable(String from, PeerMessage.Unreadable message) {
     if (complaints.size() < MAX_COMPLAINTS && complaints.add(from + " " + message.type())) {
       LOG.error(
           "A message of the type {} from {} cannot be read; do they run the same release?",

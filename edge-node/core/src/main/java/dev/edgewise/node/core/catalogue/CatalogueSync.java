@@ -106,8 +106,7 @@ public final class CatalogueSync<C extends Catalogue<?, C>> {
     Set<String> nodes = peers.homes();
     Set<String> silent = new TreeSet<>();
     Reply<Boolean> each =
-        Reply.<Boolean>of(all -> done.accept(List.copyOf(silent)), none -> {})
-            .afterAll(nodes.size(), true);
+        Reply.<Boolean>always(() -> done.accept(List.copyOf(silent))).afterAll(nodes.size(), true);
     for (String node : nodes) {
       with(
           node,

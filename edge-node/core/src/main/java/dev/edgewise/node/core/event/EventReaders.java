@@ -34,14 +34,14 @@ public final class EventReaders {
   /** Where a reader begins: at a cursor, else at a time, else now. */
   public record Start(@Nullable String cursor, @Nullable Instant since) {}
 
-  private record Return(String tenant, Selection selection, @Nullable String cursor) {}
+  private record NextRequest(String tenant, Selection selection, @Nullable String cursor) {}
 
   private record Kept(EventFeed feed, Loop.Alarm expiry) {}
 
   private final Loop loop;
   private final Parts parts;
   private final Map<String, Integer> byTenant = new HashMap<>();
-  private final Map<Return, Kept> kept = new HashMap<>();
+  private final Map<NextRequest, Kept> kept = new HashMap<>();
   private int readers;
 
   public EventReaders(Parts parts) {
@@ -76,7 +76,7 @@ public final class EventReaders {
    */
   public void next(
       String tenant, Selection selection, Start start, Duration hold, Reply<EventPage> reply) {
-    Kept earlier = kept.remove(new Return(tenant, selection, start.cursor()));
+    Kept earlier = kept.remove(new NextRequest(tenant, selection, start.cursor()));
     if (earlier != null) {
       earlier.expiry().cancel();
     }
@@ -85,7 +85,7 @@ public final class EventReaders {
         hold,
         Reply.of(
             page -> {
-              keep(new Return(tenant, selection, page.cursor()), feed);
+              keep(new NextRequest(tenant, selection, page.cursor()), feed);
               reply.ok(page);
             },
             refusal -> {
@@ -94,7 +94,7 @@ public final class EventReaders {
             }));
   }
 
-  private void keep(Return key, EventFeed feed) {
+  private void keep(NextRequest key, EventFeed feed) {
     if (feed.isWorthKeeping() && !kept.containsKey(key)) {
       Runnable expire =
           () -> {

@@ -166,53 +166,43 @@ public final class Deployments {
     int number =
         definitions.find(tenant, name).map(function -> function.current().number() + 1).orElse(1);
     Definition candidate =
-        new Definition(
-            tenant,
-            name,
-            number,
-            self.store() + "-" + self.incarnation() + "-" + ++serial,
-            self.name(),
-            spec);
-    parts
-        .trials()
-        .run(
-            candidate,
-            trials -> {
-              Map<String, FunctionQueries.Trial> started = new TreeMap<>(trials);
-              started.values().removeIf(trial -> trial.cost() == null);
-              List<FunctionInfo.Fault> faults =
-                  trials.values().stream()
-                      .flatMap(trial -> Stream.ofNullable(trial.fault()))
-                      .toList();
-              if (started.isEmpty() && !faults.isEmpty()) {
-                reply.refuse(didNotStart(candidate, faults.get(0)));
-              } else if (number > 1 && suitsNone(trials)) {
-                Map.Entry<String, FunctionQueries.Trial> first =
-                    trials.entrySet().iterator().next();
-                reply.refuse(
-                    notDeployed(
-                        candidate,
-                        "no node could run it; "
-                            + first.getKey()
-                            + " "
-                            + first.getValue().objection()));
-              } else {
-                definitions
-                    .sync()
-                    .change(
-                        tenant,
-                        unreachable -> commit(candidate, started.values()),
-                        reply.mapping(
-                            unreachable ->
-                                new FunctionInfo.Deployed(
-                                    tenant,
-                                    name,
-                                    number,
-                                    List.copyOf(started.keySet()),
-                                    faults,
-                                    unreachable)));
-              }
-            });
+        new Definition(tenant, name, number, self.uniqueId(++serial), self.name(), spec);
+    parts.trials().run(candidate, trials -> decide(candidate, trials, reply));
+  }
+
+  private void decide(
+      Definition candidate,
+      Map<String, FunctionQueries.Trial> trials,
+      Reply<FunctionInfo.Deployed> reply) {
+    Map<String, FunctionQueries.Trial> started = new TreeMap<>(trials);
+    started.values().removeIf(trial -> trial.cost() == null);
+    List<FunctionInfo.Fault> faults =
+        trials.values().stream().flatMap(trial -> Stream.ofNullable(trial.fault())).toList();
+    if (started.isEmpty() && !faults.isEmpty()) {
+      reply.refuse(didNotStart(candidate, faults.get(0)));
+    } else if (candidate.number() > 1 && suitsNone(trials)) {
+      Map.Entry<String, FunctionQueries.Trial> first = trials.entrySet().iterator().next();
+      reply.refuse(
+          notDeployed(
+              candidate,
+              "no node could run it; %s %s"
+                  .formatted(first.getKey(), first.getValue().objection())));
+    } else {
+      Reply<List<String>> committed =
+          reply.mapping(
+              unreachable ->
+                  new FunctionInfo.Deployed(
+                      candidate.tenant(),
+                      candidate.name(),
+                      candidate.number(),
+                      List.copyOf(started.keySet()),
+                      faults,
+                      unreachable));
+      definitions
+          .sync()
+          .change(
+              candidate.tenant(), unreachable -> commit(candidate, started.values()), committed);
+    }
   }
 
   private void commit(Definition version, Collection<FunctionQueries.Trial> started) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.edgewise.api.ByteSize;
 import dev.edgewise.api.EdgewiseException;
-import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.internal.format.Durations;
 import dev.edgewise.api.internal.format.ImageName;
 import dev.edgewise.node.core.port.CoreMetrics;
@@ -61,23 +60,23 @@ final class Instance {
   /**
    * Why an instance ended although it was wanted.
    *
-   * @param passing whether something was merely out of reach
+   * @param retryable whether something was merely out of reach
    */
-  record Fault(String reason, boolean passing, String output) {
-    private static final int LAST_WORDS = 200;
+  record Fault(String reason, boolean retryable, String output) {
+    private static final int MAX_QUOTED_CHARS = 200;
 
     /** Returns the reason with the last line that it wrote, which as a rule says more. */
     String summary() {
       String last = output.strip().lines().reduce("", (earlier, later) -> later).strip();
       return last.isEmpty()
           ? reason
-          : reason + ": " + last.substring(0, Math.min(last.length(), LAST_WORDS));
+          : reason + ": " + last.substring(0, Math.min(last.length(), MAX_QUOTED_CHARS));
     }
   }
 
   /**
-   * Hears of its changes. Only {@code ended} may come from inside a call, and that is {@link
-   * #stop}.
+   * Hears of its changes. {@link #stop} and {@link #launch} may call {@code ended} before they
+   * return.
    */
   interface Host {
     void staged(Instance instance);
@@ -189,35 +188,34 @@ final class Instance {
     return server == null ? "" : server.output();
   }
 
+  /** Gets its uploads, then its image, and then its secrets and inputs. */
   void stage() {
-    JobSpec job = assignment.spec();
-    Reply<Boolean> staged =
-        step(
-            () -> {
-              phase = Phase.STAGED;
-              host.staged(this);
-            });
-    Reply<Boolean> pulled =
-        step(
-            () -> {
-              if (Staging.isNeeded(job)) {
-                parts.files().stage(assignment, staged);
-              } else {
-                staged.ok(true);
-              }
-            });
-    Reply<Boolean> copied =
-        step(
-            () -> {
-              if (job.image() == null) {
-                pulled.ok(true);
-              } else {
-                parts.images().fetch(ImageName.parse(job.image()), pulled);
-              }
-            });
-    parts.loop().later(() -> parts.uploads().fetch(definition, copied));
+    parts.loop().later(() -> parts.uploads().fetch(definition, step(this::stageImage)));
   }
 
+  private void stageImage() {
+    String image = assignment.spec().image();
+    if (image == null) {
+      stageFiles();
+    } else {
+      parts.images().fetch(ImageName.parse(image), step(this::stageFiles));
+    }
+  }
+
+  private void stageFiles() {
+    if (Staging.isNeeded(assignment.spec())) {
+      parts.files().stage(assignment, step(this::staged));
+    } else {
+      staged();
+    }
+  }
+
+  private void staged() {
+    phase = Phase.STAGED;
+    host.staged(this);
+  }
+
+  /** Returns a reply that goes on with the staging, unless the instance was stopped meanwhile. */
   private Reply<Boolean> step(Runnable next) {
     return Reply.of(
         done -> {

@@ -104,14 +104,15 @@ final class InstancePool {
         };
     List<Integer> gpus =
         leastUsed(claim.gpuChoices(), claim.gpus(), displaceable, claim.need() == Need.CALL);
-    Set<Instance> victims = on(gpus);
+    Set<Instance> victims = holdersOf(gpus);
     // One instance alone may pass the limit on warm memory, or a large function would always be
     // cold.
     boolean withinLimit =
-        shed(victims, spare, warmBytes - claim.bytes(), INSTANCES_PER_SLOT * node.slots() - 1)
+        addVictims(victims, spare, warmBytes - claim.bytes(), INSTANCES_PER_SLOT * node.slots() - 1)
             || live().allMatch(victims::contains);
     boolean fits =
-        shed(victims, displaceable, room.get().memoryBytes() - claim.bytes(), Integer.MAX_VALUE);
+        addVictims(
+            victims, displaceable, room.get().memoryBytes() - claim.bytes(), Integer.MAX_VALUE);
     boolean allowed =
         claim.need() == Need.CALL || (fits && (withinLimit || claim.need() != Need.WARMTH));
     if (gpus.size() < claim.gpus() || !allowed) {
@@ -131,8 +132,8 @@ final class InstancePool {
       if (!job.gpus().isEmpty()) {
         job.take(leastUsed(job.gpuChoices(), job.gpus().size(), expendable, true));
       }
-      Set<Instance> victims = on(job.gpus());
-      shed(victims, expendable, room.get().memoryBytes(), Integer.MAX_VALUE);
+      Set<Instance> victims = holdersOf(job.gpus());
+      addVictims(victims, expendable, room.get().memoryBytes(), Integer.MAX_VALUE);
       victims.forEach(this::evict);
     }
     if (isClear(job.gpus(), 0)) {
@@ -170,7 +171,7 @@ final class InstancePool {
     }
     Set<Instance> victims = new LinkedHashSet<>();
     List<Instance> expendable = spare(null).limit(Math.max(0, live().count() - 1)).toList();
-    shed(
+    addVictims(
         victims,
         expendable,
         Math.min(warmBytes, room.get().memoryBytes()),
@@ -184,7 +185,7 @@ final class InstancePool {
   }
 
   /** Adds victims until the others are within the limits, and returns whether they are. */
-  private boolean shed(
+  private boolean addVictims(
       Set<Instance> victims, List<Instance> expendable, long maxBytes, int maxCount) {
     long bytes = live().filter(each -> !victims.contains(each)).mapToLong(Instance::bytes).sum();
     long count = live().count() - victims.size();
@@ -256,7 +257,7 @@ final class InstancePool {
         .toList();
   }
 
-  private Set<Instance> on(List<Integer> gpus) {
+  private Set<Instance> holdersOf(List<Integer> gpus) {
     return live()
         .filter(each -> !Collections.disjoint(each.gpus, gpus))
         .collect(Collectors.toCollection(LinkedHashSet::new));

@@ -71,13 +71,12 @@ public final class Instances {
         .sync()
         .refresh(
             call.assignment().tenant(),
-            Reply.<List<String>>ignored()
-                .following(
-                    () -> {
-                      if (learning.remove(call)) {
-                        functionOf(call.assignment()).awaitWarm(call);
-                      }
-                    }));
+            Reply.always(
+                () -> {
+                  if (learning.remove(call)) {
+                    functionOf(call.assignment()).awaitWarm(call);
+                  }
+                }));
   }
 
   /** Finds an instance for a call that has its slots. */
@@ -194,7 +193,7 @@ public final class Instances {
     if (function.versions().beginTrial(candidate) && wanted && shares.suitsSelf(candidate)) {
       function.tryOut(candidate);
     }
-    Health health = function.versions().of(candidate);
+    VersionHealth health = function.versions().of(candidate);
 
     return new FunctionQueries.Trial(
         function.isTrying(candidate) ? FunctionQueries.Step.STARTING : FunctionQueries.Step.DONE,
@@ -240,7 +239,7 @@ public final class Instances {
         withOutput ? instance.output() : null);
   }
 
-  private Optional<FunctionInfo.Fault> faultOf(Health version, boolean withOutput) {
+  private Optional<FunctionInfo.Fault> faultOf(VersionHealth version, boolean withOutput) {
     return version
         .fault()
         .map(

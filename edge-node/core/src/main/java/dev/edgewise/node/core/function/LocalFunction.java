@@ -123,7 +123,7 @@ final class LocalFunction implements Instance.Host {
    * is room.
    */
   void warm(Definitions.Deployed function) {
-    Health version = versions.toStart(function.entry());
+    VersionHealth version = versions.toStart(function.entry());
     if (version.suitsNode()
         && !awaitsTrial()
         && version.backOffLeftMicros() == 0
@@ -194,7 +194,7 @@ final class LocalFunction implements Instance.Host {
     return deployed()
         .flatMap(
             function -> {
-              Health version = versions.toStart(function.entry());
+              VersionHealth version = versions.toStart(function.entry());
               long start =
                   Math.round(
                       (double) version.cost().orElse(function.cost()).startMicros()
@@ -235,16 +235,16 @@ final class LocalFunction implements Instance.Host {
               : Call::handBack);
       return;
     }
-    roll(function);
+    replaceOutdated(function);
     serve();
     limitAwaited();
     if (!seated.isEmpty() || !cold.isEmpty()) {
-      grow(function);
+      startForWaitingCalls(function);
     }
   }
 
   /** Replaces the instances of other versions, which serve until one of the current is ready. */
-  private void roll(Definitions.Deployed function) {
+  private void replaceOutdated(Definitions.Deployed function) {
     Definition current = function.current();
     boolean outdated = false;
     for (Instance each : instances) {
@@ -260,7 +260,7 @@ final class LocalFunction implements Instance.Host {
     if (!outdated) {
       return;
     }
-    Health health = versions.of(current);
+    VersionHealth health = versions.of(current);
     if (count(each -> each.isReady() && each.definition.isSameAs(current)) > 0) {
       retireUnlessBusy(each -> each.committed && !each.definition.isSameAs(current));
       markKept();
@@ -296,8 +296,8 @@ final class LocalFunction implements Instance.Host {
     }
   }
 
-  private void grow(Definitions.Deployed function) {
-    Health version = versions.toStart(function.entry());
+  private void startForWaitingCalls(Definitions.Deployed function) {
+    VersionHealth version = versions.toStart(function.entry());
     List<Instance> coming =
         new ArrayList<>(
             instances.stream().filter(each -> each.committed && each.isComing()).toList());
@@ -337,7 +337,7 @@ final class LocalFunction implements Instance.Host {
   }
 
   /** Returns whether a version's back-off is over. If not, there is a review when it is. */
-  private boolean isDue(Health version) {
+  private boolean isDue(VersionHealth version) {
     long left = version.backOffLeftMicros();
     if (left > 0) {
       Optional.ofNullable(backOff).ifPresent(Loop.Alarm::cancel);
@@ -347,7 +347,7 @@ final class LocalFunction implements Instance.Host {
   }
 
   private Optional<Instance> start(
-      Health version, List<Integer> gpuChoices, Need need, Predicate<Instance> spared) {
+      VersionHealth version, List<Integer> gpuChoices, Need need, Predicate<Instance> spared) {
     Definition definition = version.definition();
     StartCost expected =
         version
@@ -411,7 +411,10 @@ final class LocalFunction implements Instance.Host {
     if (fault != null) {
       parts.instances().metrics().instanceFailed();
       versions.of(instance.definition).failed(fault, !instance.wasReady());
-      if (instance.committed && !instance.wasReady() && !fault.passing() && isHopeless(instance)) {
+      if (instance.committed
+          && !instance.wasReady()
+          && !fault.retryable()
+          && hasNoAlternativeTo(instance)) {
         String reason =
             "an instance of '%s' on %s %s"
                 .formatted(name, parts.instances().node().name(), fault.summary());
@@ -424,7 +427,7 @@ final class LocalFunction implements Instance.Host {
   }
 
   /** Returns whether nothing else can serve the calls that waited for an instance that failed. */
-  private boolean isHopeless(Instance failed) {
+  private boolean hasNoAlternativeTo(Instance failed) {
     return count(each -> each.phase() != Instance.Phase.STOPPING) == 0
         && deployed()
             .map(function -> versions.toStart(function.entry()))

@@ -18,7 +18,7 @@ final class LocalVersions {
 
   private final Loop loop;
   private final NodeProfile node;
-  private final Map<String, Health> byId = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, VersionHealth> byId = new LinkedHashMap<>(16, 0.75f, true);
   private @Nullable Definition lastServed;
   private long askedAt;
 
@@ -27,8 +27,9 @@ final class LocalVersions {
     this.loop = loop;
   }
 
-  Health of(Definition version) {
-    Health health = byId.computeIfAbsent(version.id(), first -> new Health(version, node, loop));
+  VersionHealth of(Definition version) {
+    VersionHealth health =
+        byId.computeIfAbsent(version.id(), first -> new VersionHealth(version, node, loop));
     if (byId.size() > MAX_REMEMBERED) {
       byId.remove(byId.keySet().iterator().next());
     }
@@ -63,8 +64,8 @@ final class LocalVersions {
   }
 
   /** Returns the current version, unless that will not start here and an older one may. */
-  Health toStart(FunctionCatalogue.Entry entry) {
-    Health current = of(entry.current());
+  VersionHealth toStart(FunctionCatalogue.Entry entry) {
+    VersionHealth current = of(entry.current());
     Definition older =
         lastServed == null || lastServed.isSameAs(entry.current()) ? entry.previous() : lastServed;
     return current.willNotStart()

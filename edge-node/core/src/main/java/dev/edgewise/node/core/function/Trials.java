@@ -52,7 +52,7 @@ final class Trials {
     calls.serveAtOnce(FunctionQueries.Prepare.class, this::prepare);
   }
 
-  /** Gives the last word of each node that had one, by name. */
+  /** Gives the latest answer of each node that answered, by its name. */
   void run(Definition candidate, Consumer<Map<String, FunctionQueries.Trial>> done) {
     String self = peers.self().name();
     List<String> nodes =
@@ -61,25 +61,24 @@ final class Trials {
                 node -> node.equals(self) || peers.isOtherSpeaking(FunctionQueries.PROTOCOL, node))
             .toList();
     Map<String, FunctionQueries.Trial> trials = new TreeMap<>();
-    Reply<Boolean> each =
-        Reply.<Boolean>of(all -> done.accept(trials), none -> {}).afterAll(nodes.size(), true);
     FunctionQueries.Prepare query =
         new FunctionQueries.Prepare(
             candidate, shares.suitsSelf(candidate) ? peers.self().site() : null);
     long began = loop.nowMicros();
-    for (String node : nodes) {
-      poll(
-          node,
-          query,
-          began,
-          0,
-          Reply.of(
-              trial -> {
-                trials.put(node, trial);
-                each.ok(true);
-              },
-              silent -> each.ok(false)));
-    }
+    Reply.forAll(
+        nodes,
+        (node, each) ->
+            poll(
+                node,
+                query,
+                began,
+                0,
+                each.mapping(
+                    (FunctionQueries.Trial trial) -> {
+                      trials.put(node, trial);
+                      return true;
+                    })),
+        Reply.always(() -> done.accept(trials)));
   }
 
   // Polled, since one long question would be waited for in vain if it were lost.
@@ -123,12 +122,11 @@ final class Trials {
     if (self.rental() == null && copying.putIfAbsent(candidate.id(), true) == null) {
       uploads.fetch(
           candidate,
-          Reply.<Boolean>ignored()
-              .following(
-                  () -> {
-                    copying.put(candidate.id(), false);
-                    loop.after(COPY_MICROS, () -> copying.remove(candidate.id()));
-                  }));
+          Reply.always(
+              () -> {
+                copying.put(candidate.id(), false);
+                loop.after(COPY_MICROS, () -> copying.remove(candidate.id()));
+              }));
     }
     FunctionQueries.Trial trial =
         instances.tryOut(

@@ -53,7 +53,7 @@ final class Uploads {
 
   /** Returns the digests of the objects that must stay. */
   Stream<String> inUse() {
-    return withUploads().flatMap(version -> of(version).stream()).map(JobOutput::sha256);
+    return withUploads().flatMap(version -> uploadsOf(version).stream()).map(JobOutput::sha256);
   }
 
   /** Goes on with those that are missing. Call it about once a second. */
@@ -85,7 +85,7 @@ final class Uploads {
    * Answers once a version's uploads are on this node's disk. It may do so from inside the call.
    */
   void fetch(Definition version, Reply<Boolean> here) {
-    if (of(version).isEmpty()) {
+    if (uploadsOf(version).isEmpty()) {
       here.ok(true);
     } else {
       fetch(version, sourcesOf(version).iterator(), null, here);
@@ -96,23 +96,23 @@ final class Uploads {
   void inherit(String from, Reply<Boolean> durable) {
     List<Definition> missing =
         withUploads().filter(version -> !complete.contains(version.id())).toList();
-    Reply<Boolean> each = durable.afterAll(missing.size() + 1, true);
-    for (Definition version : missing) {
-      files.collect(
-          from,
-          version.tenant(),
-          of(version),
-          Reply.of(
-              each::ok,
-              refusal -> {
-                if (refusal.isRetryable()) {
-                  each.refuse(refusal);
-                } else {
-                  each.ok(false);
-                }
-              }));
-    }
-    each.ok(true);
+    Reply.forAll(missing, (version, done) -> inherit(from, version, done), durable);
+  }
+
+  private void inherit(String from, Definition version, Reply<Boolean> done) {
+    files.collect(
+        from,
+        version.tenant(),
+        uploadsOf(version),
+        Reply.of(
+            done::ok,
+            refusal -> {
+              if (refusal.isRetryable()) {
+                done.refuse(refusal);
+              } else {
+                done.ok(false);
+              }
+            }));
   }
 
   private void fetch(
@@ -124,7 +124,7 @@ final class Uploads {
       files.collect(
           sources.next(),
           version.tenant(),
-          of(version),
+          uploadsOf(version),
           Reply.of(here::ok, refusal -> fetch(version, sources, refusal, here)));
     } else {
       here.refuse(
@@ -150,10 +150,10 @@ final class Uploads {
     return definitions
         .all(null)
         .flatMap(function -> function.entry().definitions())
-        .filter(version -> !of(version).isEmpty());
+        .filter(version -> !uploadsOf(version).isEmpty());
   }
 
-  private static List<JobOutput> of(Definition version) {
+  private static List<JobOutput> uploadsOf(Definition version) {
     return version.spec().inputs().stream()
         .filter(input -> input.url() == null)
         .map(input -> new JobOutput(input.name(), requireNonNull(input.sha256()), 0))

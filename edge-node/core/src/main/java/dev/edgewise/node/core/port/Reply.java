@@ -3,7 +3,9 @@ package dev.edgewise.node.core.port;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.edgewise.api.EdgewiseException;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,7 @@ public interface Reply<T> {
 
   /**
    * Returns a reply for so many answers. After the last, this one gets the first refusal or the
-   * value.
+   * value. The count must be at least 1; see {@link #forAll} for items that may be none.
    */
   default <U> Reply<U> afterAll(int count, T value) {
     return new Reply<>() {
@@ -64,6 +66,25 @@ public interface Reply<T> {
           step.run();
           refuse(refusal);
         });
+  }
+
+  /**
+   * Begins a step for each item, and answers once all have. The refusal is the first of theirs.
+   * With no items, it answers from inside this call.
+   */
+  static <I> void forAll(
+      Collection<I> items, BiConsumer<I, Reply<Boolean>> step, Reply<Boolean> done) {
+    if (items.isEmpty()) {
+      done.ok(true);
+    } else {
+      Reply<Boolean> each = done.afterAll(items.size(), true);
+      items.forEach(item -> step.accept(item, each));
+    }
+  }
+
+  /** Returns a reply that takes the same step after an answer and after a refusal. */
+  static <T> Reply<T> always(Runnable step) {
+    return of(answer -> step.run(), refusal -> step.run());
   }
 
   /** Returns a reply for a request whose answer nothing depends on. */

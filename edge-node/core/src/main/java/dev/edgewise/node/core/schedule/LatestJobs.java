@@ -64,15 +64,13 @@ final class LatestJobs {
         byNode.values().stream()
             .filter(job -> job.ending() == null && open(job).isEmpty())
             .toList();
-    Reply<Boolean> each =
-        Reply.<Boolean>of(
-                all ->
-                    changed.accept(
-                        gone.stream().anyMatch(job -> !job.equals(byNode.get(job.node())))),
-                never -> {})
-            .afterAll(gone.size() + 1, true);
-    gone.forEach(job -> lookUp(job, job.home(), each));
-    each.ok(true);
+    Reply.forAll(
+        gone,
+        (job, done) -> lookUp(job, job.home(), done),
+        Reply.always(
+            () ->
+                changed.accept(
+                    gone.stream().anyMatch(job -> !job.equals(byNode.get(job.node()))))));
   }
 
   private void lookUp(Started job, String home, Reply<Boolean> done) {

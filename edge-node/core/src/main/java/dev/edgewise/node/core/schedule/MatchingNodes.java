@@ -41,21 +41,21 @@ public final class MatchingNodes {
     Set<String> nodes = new TreeSet<>();
     Set<String> unknown = new TreeSet<>();
     List<String> members = peers.homes().stream().filter(node -> !isDraining(node)).toList();
-    Reply<Boolean> each =
-        Reply.<Boolean>of(
-                all -> answer.accept(new Found(List.copyOf(nodes), List.copyOf(unknown))),
-                never -> {})
-            .afterAll(members.size(), true);
-    for (String node : members) {
-      Reply<NodeProfile> check =
-          Reply.of(
-              profile -> each.ok(matches(profile, placed) && nodes.add(node)),
-              silent -> each.ok(unknown.add(node)));
-      peers
-          .profileOf(node)
-          .ifPresentOrElse(
-              check::ok, () -> calls.ask(node, new ScheduleQueries.GetProfile(), check));
-    }
+    Reply.forAll(
+        members,
+        (node, done) ->
+            findProfile(
+                node,
+                Reply.of(
+                    profile -> done.ok(matches(profile, placed) && nodes.add(node)),
+                    silent -> done.ok(unknown.add(node)))),
+        Reply.always(() -> answer.accept(new Found(List.copyOf(nodes), List.copyOf(unknown)))));
+  }
+
+  private void findProfile(String node, Reply<NodeProfile> found) {
+    peers
+        .profileOf(node)
+        .ifPresentOrElse(found::ok, () -> calls.ask(node, new ScheduleQueries.GetProfile(), found));
   }
 
   private boolean isDraining(String node) {

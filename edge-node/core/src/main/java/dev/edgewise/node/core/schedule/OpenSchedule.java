@@ -71,7 +71,7 @@ final class OpenSchedule {
   private @Nullable String note;
 
   /** Why the owed jobs were last refused. */
-  private @Nullable String delay;
+  private @Nullable String lastRefusal;
 
   private boolean busy;
   private boolean saveIsDue;
@@ -159,7 +159,7 @@ final class OpenSchedule {
     if (WallClock.isUnset(parts.loop().wallTime())) {
       return "it waits for the clock of " + parts.self() + " to be set";
     }
-    return owedNodes.isEmpty() || delay == null ? note : owedTime + " waits: " + delay;
+    return owedNodes.isEmpty() || lastRefusal == null ? note : owedTime + " waits: " + lastRefusal;
   }
 
   ScheduleRecord toRecord() {
@@ -290,10 +290,11 @@ final class OpenSchedule {
                             && jobs.unfinishedOn(node).isPresent()));
     List<String> overlapping = requireNonNull(skipped.get(true));
     if (!overlapping.isEmpty()) {
-      troubles.add(time + " was skipped" + on(overlapping) + ": the job before it had not ended");
+      troubles.add(
+          time + " was skipped" + onNodes(overlapping) + ": the job before it had not ended");
     }
     if (!found.unknown().isEmpty()) {
-      troubles.add(time + " was skipped" + on(found.unknown()) + ": out of reach");
+      troubles.add(time + " was skipped" + onNodes(found.unknown()) + ": out of reach");
     } else if (found.nodes().isEmpty()) {
       troubles.add(time + " was skipped: no node could run the job");
     }
@@ -321,7 +322,7 @@ final class OpenSchedule {
         Reply.<Boolean>of(
                 all -> parts.loop().later(() -> submit(nodes.subList(count, nodes.size()))),
                 notNow -> {
-                  delay = notNow.getMessage();
+                  lastRefusal = notNow.getMessage();
                   busy = false;
                 })
             .afterAll(count, true);
@@ -367,7 +368,7 @@ final class OpenSchedule {
     owedNodes.remove(node);
     jobs.started(node, owedId(node));
     last = owedTime;
-    delay = owedNodes.isEmpty() ? null : delay;
+    lastRefusal = owedNodes.isEmpty() ? null : lastRefusal;
   }
 
   private JobSpec owedJob(String node) {
@@ -381,9 +382,13 @@ final class OpenSchedule {
 
   /** Gives up the owed jobs, and returns the words for that. */
   private String dropOwed() {
-    String words = owedTime + " was missed" + on(owedNodes) + (delay == null ? "" : ": " + delay);
+    String words =
+        owedTime
+            + " was missed"
+            + onNodes(owedNodes)
+            + (lastRefusal == null ? "" : ": " + lastRefusal);
     owedNodes.clear();
-    delay = null;
+    lastRefusal = null;
     return words;
   }
 
@@ -437,7 +442,7 @@ final class OpenSchedule {
     note = trouble;
   }
 
-  private String on(Collection<String> nodes) {
+  private String onNodes(Collection<String> nodes) {
     return spec.everyNode() ? " on " + Refusals.someOf(nodes) : "";
   }
 }

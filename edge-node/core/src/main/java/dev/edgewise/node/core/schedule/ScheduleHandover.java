@@ -71,44 +71,42 @@ public final class ScheduleHandover {
         continue;
       }
       if (spec.job().stay() == JobSpec.Stay.SITE && !site.equals(parts.peers().self().site())) {
-        LOG.warn(
-            "The schedule '{}' of {} is not taken over from {}: its job must stay in {}",
-            record.name(),
-            record.tenant(),
-            from,
-            site);
-        continue;
+        warnNotTakenOver(record, from, "its job must stay in " + site);
+      } else {
+        takeOver(record, from, stale);
       }
-      boolean isNew =
-          table
-              .latest(record.tenant(), record.name())
-              .filter(own -> own.origin().id().equals(record.origin().id()))
-              .isEmpty();
-      take(
-          record.arriving(),
-          Reply.of(
-              taken -> {},
-              clash ->
-                  LOG.warn(
-                      "The schedule '{}' of {} is not taken over from {}: {}",
-                      record.name(),
-                      record.tenant(),
-                      from,
-                      clash.getMessage())));
-      table
-          .find(record.tenant(), record.name())
-          .filter(own -> isNew && own.origin().id().equals(record.origin().id()))
-          .ifPresent(
-              own -> {
-                if (stale) {
-                  own.takeBack();
-                }
-                // The node that it was promised to may have it.
-                if (record.heir() != null && !record.heir().equals(parts.self())) {
-                  own.promiseTo(record.heir(), () -> {});
-                }
-              });
     }
+  }
+
+  private void takeOver(ScheduleRecord record, String from, boolean stale) {
+    String id = record.origin().id();
+    boolean isNew =
+        table
+            .latest(record.tenant(), record.name())
+            .filter(own -> own.origin().id().equals(id))
+            .isEmpty();
+    take(
+        record.arriving(),
+        Reply.of(taken -> {}, clash -> warnNotTakenOver(record, from, clash.getMessage())));
+    OpenSchedule own = table.find(record.tenant(), record.name()).orElse(null);
+    if (isNew && own != null && own.origin().id().equals(id)) {
+      if (stale) {
+        own.takeBack();
+      }
+      // The node that it was promised to may have it.
+      if (record.heir() != null && !record.heir().equals(parts.self())) {
+        own.promiseTo(record.heir(), () -> {});
+      }
+    }
+  }
+
+  private static void warnNotTakenOver(ScheduleRecord record, String from, String reason) {
+    LOG.warn(
+        "The schedule '{}' of {} is not taken over from {}: {}",
+        record.name(),
+        record.tenant(),
+        from,
+        reason);
   }
 
   /** Stops them all for a successor, which has them or is sent them. */

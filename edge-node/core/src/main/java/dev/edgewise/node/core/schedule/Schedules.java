@@ -24,7 +24,6 @@ import dev.edgewise.node.core.port.Reply;
 import dev.edgewise.node.core.port.WallClock;
 import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
-import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.schedule.ScheduleQueries;
 import dev.edgewise.node.model.schedule.ScheduleRecord;
 import dev.edgewise.node.model.schedule.UsedTimes;
@@ -50,7 +49,7 @@ public final class Schedules {
   private static final int LISTED_AT_ONCE = 100;
   private static final int TICKED_PER_TURN = 16;
 
-  /** After a start, a job for every node would otherwise go to the few that have been met. */
+  /** How long after a start the jobs for every node wait, so that the other nodes are known. */
   private static final long MEETING_MICROS = 10_000_000;
 
   /**
@@ -209,8 +208,7 @@ public final class Schedules {
       reply.refuse(objection.get());
     } else {
       Instant now = parts.loop().wallTime();
-      NodeProfile self = parts.peers().self();
-      String id = self.store() + "-" + self.incarnation() + "-" + ++serial;
+      String id = parts.peers().self().uniqueId(++serial);
       // A job of the one that was removed may still run, and counts as overlap.
       List<ScheduleRecord.Started> running =
           table.latest(by.tenant(), name).stream()
@@ -235,12 +233,7 @@ public final class Schedules {
   }
 
   private Optional<EdgewiseException> objection(String tenant) {
-    Optional<String> closed =
-        WallClock.isUnset(parts.loop().wallTime())
-            ? Optional.of("its clock is not set")
-            : parts.inDoubt().getAsBoolean()
-                ? Optional.of("its standby may have taken over")
-                : parts.obstacle().get();
+    Optional<String> closed = whyClosed();
     if (closed.isPresent()) {
       return closed.map(
           why -> new EdgewiseException(503, parts.self() + " takes no schedules: " + why));
@@ -251,6 +244,15 @@ public final class Schedules {
     return table.of(null).size() >= MAX_PER_NODE
         ? Optional.of(atLimit(MAX_PER_NODE + " schedules"))
         : Optional.empty();
+  }
+
+  private Optional<String> whyClosed() {
+    if (WallClock.isUnset(parts.loop().wallTime())) {
+      return Optional.of("its clock is not set");
+    }
+    return parts.inDoubt().getAsBoolean()
+        ? Optional.of("its standby may have taken over")
+        : parts.obstacle().get();
   }
 
   // Not 429, which clients wait out.

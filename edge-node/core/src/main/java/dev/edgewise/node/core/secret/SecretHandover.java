@@ -82,7 +82,7 @@ final class SecretHandover implements Belongings {
     }
     vault
         .entry(new Vault.Key(tenant, offer.name(), offer.version()))
-        .map(old -> new SecretCatalogue.Entry(old.name(), old.version(), self, old.moves() + 1))
+        .map(old -> old.movedTo(self))
         .ifPresent(own -> vault.keep(tenant, own, offer.value()));
     vault.catalogues().saved(tenant, durable.mapping(saved -> true));
   }

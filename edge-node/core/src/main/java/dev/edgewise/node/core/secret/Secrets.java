@@ -123,9 +123,7 @@ public final class Secrets {
   public void copyKeptBy(String keeper, @Nullable String tenant, Reply<Boolean> here) {
     List<Vault.Key> missing =
         vault.keptBy(keeper, tenant).filter(key -> !vault.holds(key)).toList();
-    Reply<Boolean> each = here.afterAll(missing.size() + 1, true);
-    missing.forEach(key -> values.fetch(key, each));
-    each.ok(true);
+    Reply.forAll(missing, values::fetch, here);
   }
 
   /**
@@ -134,16 +132,8 @@ public final class Secrets {
    */
   public void becomeKeeper(String dead) {
     for (Vault.Key key : vault.keptBy(dead, null).toList()) {
-      SecretCatalogue.Entry old = vault.entry(key).orElseThrow();
-      vault
-          .value(key)
-          .ifPresent(
-              value ->
-                  vault.keep(
-                      key.tenant(),
-                      new SecretCatalogue.Entry(
-                          old.name(), old.version(), self.name(), old.moves() + 1),
-                      value));
+      SecretCatalogue.Entry own = vault.entry(key).orElseThrow().movedTo(self.name());
+      vault.value(key).ifPresent(value -> vault.keep(key.tenant(), own, value));
     }
   }
 
@@ -197,8 +187,7 @@ public final class Secrets {
     Runnable proceed =
         () ->
             checkNames(attempt.tenant(), attempt.spec(), here.after(known -> fetch(attempt, here)));
-    sync.with(
-        attempt.home(), attempt.tenant(), Reply.of(inLine -> proceed.run(), away -> proceed.run()));
+    sync.with(attempt.home(), attempt.tenant(), Reply.always(proceed));
   }
 
   boolean exists(String tenant, String name) {
@@ -216,8 +205,7 @@ public final class Secrets {
             .distinct()
             .map(name -> vault.current(attempt.tenant(), name).orElseThrow())
             .toList();
-    Reply<Boolean> each = here.afterAll(keys.size(), true);
-    keys.forEach(key -> values.fetch(key, each));
+    Reply.forAll(keys, values::fetch, here);
   }
 
   private void change(

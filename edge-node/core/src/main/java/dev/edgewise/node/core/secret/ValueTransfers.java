@@ -111,26 +111,23 @@ final class ValueTransfers {
     private void ask(Stream<String> candidates, Runnable ifNoneHasIt) {
       List<String> nodes =
           candidates.filter(node -> peers.isOtherSpeaking(SecretQueries.PROTOCOL, node)).toList();
-      if (nodes.isEmpty()) {
-        ifNoneHasIt.run();
-        return;
-      }
-      Reply<Boolean> missed =
-          Reply.<Boolean>of(all -> ifNoneHasIt.run(), none -> {}).afterAll(nodes.size(), true);
-      for (String node : nodes) {
-        calls.ask(
-            node,
-            new SecretQueries.Fetch(key.tenant(), key.name(), key.version()),
-            Reply.of(
-                this::found,
-                refusal -> {
-                  outdated |= refusal.status() == 409;
-                  if (refusal.isRetryable()) {
-                    silent.add(node);
-                  }
-                  missed.ok(true);
-                }));
-      }
+      Reply.forAll(nodes, this::askOne, Reply.always(ifNoneHasIt));
+    }
+
+    /** The reply is called only if the node does not give the value. */
+    private void askOne(String node, Reply<Boolean> missed) {
+      calls.ask(
+          node,
+          new SecretQueries.Fetch(key.tenant(), key.name(), key.version()),
+          Reply.of(
+              this::found,
+              refusal -> {
+                outdated |= refusal.status() == 409;
+                if (refusal.isRetryable()) {
+                  silent.add(node);
+                }
+                missed.ok(true);
+              }));
     }
 
     private void found(SecretValue value) {

@@ -46,11 +46,17 @@ public record NodeProfile(
   }
 
   /**
-   * Returns where this process begins to count whatever it must number apart from its other starts.
-   * An incarnation is about the millisecond of a start, so that also holds after a restore.
+   * Returns where this process begins to count its calls, copies and epochs. That is above the
+   * numbers of every earlier start, also after a restore, since an incarnation is about the
+   * millisecond of its start.
    */
   public long firstSerial() {
     return incarnation << SERIAL_BITS_PER_INCARNATION;
+  }
+
+  /** Turns a number that this process uses once into an id that no other process makes. */
+  public String uniqueId(long serial) {
+    return store + "-" + incarnation + "-" + serial;
   }
 
   /** Returns it with the protocol that its latest session began with. */

@@ -18,7 +18,11 @@ public record SecretCatalogue(String tenant, Map<String, Long> seen, List<Entry>
    * @param moves how often the keeper has changed
    */
   public record Entry(String name, Version version, String keeper, int moves)
-      implements Catalogue.Item {}
+      implements Catalogue.Item {
+    public Entry movedTo(String newKeeper) {
+      return new Entry(name, version, newKeeper, moves + 1);
+    }
+  }
 
   public SecretCatalogue {
     // In one order, so that equal catalogues have equal bytes.

@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one version of a function has fared on this node, and how long its next instance must wait.
  */
-final class Health {
+final class VersionHealth {
   private static final long FIRST_BACK_OFF_MICROS = 100_000;
   private static final long LONGEST_BACK_OFF_MICROS = 30_000_000;
+
+  /** A fault this long after the last is not part of a crash loop, so its back-off starts anew. */
+  private static final long STABLE_MICROS = 600_000_000;
 
   private final Definition definition;
   private final boolean suitsNode;
@@ -24,7 +27,7 @@ final class Health {
   private long backOffMicros;
   private long failedAt;
 
-  Health(Definition definition, NodeProfile node, Loop loop) {
+  VersionHealth(Definition definition, NodeProfile node, Loop loop) {
     this.suitsNode = node.objection(definition.spec().asJob()).isEmpty();
     this.definition = definition;
     this.loop = loop;
@@ -83,8 +86,8 @@ final class Health {
 
   void failed(Instance.Fault latest, boolean atItsStart) {
     lastStartFailed = atItsStart;
-    // One that has lasted is in no loop of crashes, although it may have had no call.
-    boolean again = loop.nowMicros() - failedAt < 20 * LONGEST_BACK_OFF_MICROS;
+
+    boolean again = loop.nowMicros() - failedAt < STABLE_MICROS;
     backOffMicros =
         Math.min(
             LONGEST_BACK_OFF_MICROS,
