@@ -129,6 +129,7 @@
                 <!-- Minutes of cuts and restarts. .ci/slow-tests runs them, and so does CI. -->
                 <exclude>**/SiteFaultsIT.java</exclude>
                 <exclude>**/RestartIT.java</exclude>
+                <exclude>**/ProcessesIT.java</exclude>
                 <exclude>**/CoordinatorIT.java</exclude>
                 <exclude>**/TakeoverIT.java</exclude>
                 <exclude>**/FailoverIT.java</exclude>

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +44,7 @@ class OperatingTest {
     assertThat(config.slots()).isEqualTo(4);
   }
 
+  @Tag("slow")
   @Test
   void theDashboardNamesOnlyMetricsThatANodeHas() throws Exception {
     try (Node first = start("a", List.of());

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +69,7 @@ class CloudTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void gangGetsAMachineForEachWorkerAndItsLogsComeHome() throws IOException {
     String tier = tier("regional", 3.6, "cap: 2");
@@ -130,6 +132,7 @@ class CloudTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void leaseIsRenewedUntilTheBudgetEndsAndThenTheMachineStopsItself() throws IOException {
     String budget = "budgets: {default: 0.025}";

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +73,7 @@ class LinksTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void sitesGoOnWithoutTheCoordinatorWhichRestartsKnowingAll() {
     try (TestFleet fleet = new TestFleet(home)) {
@@ -113,6 +115,7 @@ class LinksTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void slowForwardedPortWorksAndAClosedOneTurnsHealthBad() throws IOException {
     Vertx vertx = Vertx.vertx();

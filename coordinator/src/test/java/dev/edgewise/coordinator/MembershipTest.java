@@ -17,6 +17,7 @@ import dev.edgewise.node.transport.trust.Crypto;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -83,6 +84,7 @@ class MembershipTest {
     }
   }
 
+  @Tag("slow")
   @Test
   void certificatesRenewByThemselvesEvenAfterTheyExpire() {
     try (TestFleet fleet = new TestFleet(home, "certificateLifetime: 10s")) {

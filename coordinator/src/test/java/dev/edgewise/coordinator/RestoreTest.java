@@ -9,6 +9,7 @@ import dev.edgewise.node.server.TestNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,7 @@ class RestoreTest {
   @TempDir Path home;
   @TempDir Path backup;
 
+  @Tag("slow")
   @Test
   void siteThatKnowsBetterUndoesTheRestoreWhenItIsBack() throws IOException {
     try (TestFleet fleet = new TestFleet(home)) {

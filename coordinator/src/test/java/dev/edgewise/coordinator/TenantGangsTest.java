@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +35,7 @@ class TenantGangsTest {
   @TempDir Path directory;
   private TestNode north;
 
+  @Tag("slow")
   @Test
   void tenantsKeepTheirCellsAndLendThemOut() throws IOException {
     Path cells = Files.writeString(directory.resolve("cells.yaml"), CELLS);

@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ class VirshExampleTest {
         "virsh is absent; Debian has it in libvirt-clients");
   }
 
+  @Tag("slow")
   @Test
   void coordinatorTakesEveryStepAsFarAsTheDriverGoes() throws Exception {
     host("rack-1", vm("web", RUNNING), vm("mail", RUNNING), vm("db", SHUT_OFF));

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SiteCacheTest {
   @TempDir Path home;
 
+  @Tag("slow")
   @Test
   void nodesShareCopiesAndOutliveEachOther() throws IOException {
     try (MockOrigin origin = new MockOrigin();

@@ -23,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +53,7 @@ class RetentionTest {
     file.close();
   }
 
+  @Tag("slow")
   @Test
   void sizeStaysBoundedOverAHundredThousandJobs() throws IOException {
     open(new Retention(WEEK, 2_000, AMPLE));
