@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,44 @@ final class DeferredCluster implements ClusterManager {
     attached.complete(cluster);
   }
 
+  /**
+   * Puts back this node's address and subscriptions if the cluster has lost any, and returns
+   * whether it had. It blocks, and must follow {@link #attach}.
+   */
+  boolean restoreLostEntries() {
+    ClusterManager cluster = requireNonNull(real);
+    boolean hadAddress =
+        Future.<NodeInfo>future(answer -> cluster.getNodeInfo(nodeId, answer))
+            .transform(answer -> Future.succeededFuture(answer.succeeded()))
+            .await();
+    if (!hadAddress) {
+      Future.<Void>future(done -> cluster.setNodeInfo(requireNonNull(nodeInfo), done)).await();
+    }
+    Set<Subscription> wanted = currentSubscriptions();
+    Set<Subscription> known =
+        wanted.stream().filter(each -> isKnown(cluster, each)).collect(Collectors.toSet());
+    if (known.equals(wanted)) {
+      return !hadAddress;
+    }
+    // One that is cancelled while it is put back must be taken out again.
+    while (!known.equals(currentSubscriptions())) {
+      known = repeatChanges(cluster, known);
+    }
+    return true;
+  }
+
+  private static boolean isKnown(ClusterManager cluster, Subscription subscription) {
+    return subscription.info.localOnly()
+        || Future.<List<RegistrationInfo>>future(
+                answer -> cluster.getRegistrations(subscription.address, answer))
+            .await()
+            .contains(subscription.info);
+  }
+
+  private synchronized Set<Subscription> currentSubscriptions() {
+    return Set.copyOf(subscriptions);
+  }
+
   /** Fails whoever waits for shared data, now or later, unless it is attached. */
   void giveUp(Throwable why) {
     attached.completeExceptionally(why);
@@ -80,15 +119,11 @@ final class DeferredCluster implements ClusterManager {
       return false;
     }
     real = cluster;
-    subscriptions.clear();
     return true;
   }
 
   private Set<Subscription> repeatChanges(ClusterManager cluster, Set<Subscription> repeated) {
-    Set<Subscription> current;
-    synchronized (this) {
-      current = Set.copyOf(subscriptions);
-    }
+    Set<Subscription> current = currentSubscriptions();
     List<Future<Void>> changes = new ArrayList<>();
     for (Subscription each : current) {
       if (!repeated.contains(each)) {
@@ -108,10 +143,10 @@ final class DeferredCluster implements ClusterManager {
   @Override
   public synchronized void addRegistration(
       String address, RegistrationInfo info, Completable<Void> done) {
+    subscriptions.add(new Subscription(address, info));
     if (real != null) {
       real.addRegistration(address, info, done);
     } else {
-      subscriptions.add(new Subscription(address, info));
       announce(address, done);
     }
   }
@@ -119,10 +154,10 @@ final class DeferredCluster implements ClusterManager {
   @Override
   public synchronized void removeRegistration(
       String address, RegistrationInfo info, Completable<Void> done) {
+    subscriptions.remove(new Subscription(address, info));
     if (real != null) {
       real.removeRegistration(address, info, done);
     } else {
-      subscriptions.remove(new Subscription(address, info));
       announce(address, done);
     }
   }

@@ -46,6 +46,7 @@ public final class Site implements AutoCloseable {
   private final ClusterPort port;
   private final String address;
   private final DeferredCluster cluster;
+  private final SubscriptionRepair repair;
   private final Vertx vertx;
   private final CompletableFuture<SiteMember> member = new CompletableFuture<>();
   private final Thread waiter = DaemonThreads.named("edgewise-site").newThread(this::startOnDemand);
@@ -57,6 +58,7 @@ public final class Site implements AutoCloseable {
     this.port = port;
     this.address = Hosts.join(settings.host(), port.number());
     this.cluster = cluster;
+    this.repair = new SubscriptionRepair(cluster);
     this.vertx = vertx;
     this.neighbours = settings.join();
   }
@@ -148,6 +150,7 @@ public final class Site implements AutoCloseable {
     }
     // Only now may the boards tell neighbours of this node, as their messages will find it.
     member.complete(started);
+    repair.start();
     passOnNeighbours();
   }
 
@@ -209,6 +212,7 @@ public final class Site implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    repair.close();
     cluster.giveUp(new IllegalStateException("the node has stopped"));
     try {
       vertx.close().await(5, TimeUnit.SECONDS);

@@ -1,25 +1,24 @@
 package dev.edgewise.node.transport.site;
 
 import static dev.edgewise.node.transport.TestRoster.eventually;
+import static dev.edgewise.node.transport.site.TestSites.answer;
+import static dev.edgewise.node.transport.site.TestSites.ask;
+import static dev.edgewise.node.transport.site.TestSites.assertReaches;
+import static dev.edgewise.node.transport.site.TestSites.site;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.edgewise.node.transport.trust.SiteKey;
-import io.vertx.core.eventbus.Message;
 import io.vertx.core.eventbus.MessageConsumer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
-import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** A node that knows no neighbour has no Hazelcast member until one is needed. */
 @Timeout(180)
 class LoneSiteTest {
-  private static final SiteKey KEY = SiteKey.derive(UUID.randomUUID().toString(), "here");
-
   @Test
   void busServesAloneAndANeighbourFindsWhatListensThen() {
     try (Site first = site("first", 0, false)) {
@@ -75,27 +74,5 @@ class LoneSiteTest {
       }
     }
     new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-  }
-
-  private static Site site(String name, int port, boolean takeNextFree, String... join) {
-    return Site.join(
-        new Site.Settings(name, name, KEY, "127.0.0.1", port, takeNextFree, 0, List.of(join)));
-  }
-
-  private static MessageConsumer<String> answer(Site site, String address) {
-    MessageConsumer<String> consumer =
-        site.vertx().eventBus().consumer(address, message -> message.reply(site.address()));
-    consumer.completion().await();
-    return consumer;
-  }
-
-  private static String ask(Site site, String address) {
-    return site.vertx().eventBus().<String>request(address, "").await().body();
-  }
-
-  private static void assertReaches(Site from, String address, Site to) {
-    Object answer =
-        from.vertx().eventBus().request(address, "").map(Message::body).otherwise("none").await();
-    assertThat(answer).isEqualTo(to.address());
   }
 }
