@@ -17,6 +17,8 @@ import java.util.Map;
  */
 final class ChaosFleet {
   static final List<String> SITES = List.of("cloud", "north", "south");
+  static final String SHORT_TIMEOUTS = "{moveAfter: 2s, giveUpAfter: 6s, takeOverAfter: 3s}";
+  static final String DEFAULT_TIMEOUTS = "{}";
 
   /** A node, and where it stands. */
   record Member(Victim node, String site, Lan.Host host, boolean mayCoordinate) {}
@@ -24,7 +26,7 @@ final class ChaosFleet {
   final List<Member> members = new ArrayList<>();
 
   /** Starts it. With a delay, each site is behind a slow link of its own. */
-  ChaosFleet(Lan lan, Rig rig, Duration delay, Duration jitter) throws Exception {
+  ChaosFleet(Lan lan, Rig rig, Duration delay, Duration jitter, String timeouts) throws Exception {
     for (String site : SITES) {
       String lanOfSite = delay.isZero() ? null : lan.newSlowSwitch(delay, jitter);
       for (int number = 1; number <= (site.equals("cloud") ? 3 : 2); number++) {
@@ -37,7 +39,7 @@ final class ChaosFleet {
                 site + "-" + number,
                 "site: " + site,
                 "slots: 8",
-                "timeouts: {moveAfter: 2s, giveUpAfter: 6s, takeOverAfter: 3s}",
+                "timeouts: " + timeouts,
                 // South stands for a site behind NAT.
                 site.equals("south")
                     ? "outboundOnly: true"

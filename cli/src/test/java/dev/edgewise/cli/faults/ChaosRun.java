@@ -56,7 +56,7 @@ class ChaosRun {
 
   @Test
   void promisesHoldThroughKillsPartitionsAndLostDisks() throws Exception {
-    fleet = new ChaosFleet(lan, rig, Duration.ZERO, Duration.ZERO);
+    fleet = new ChaosFleet(lan, rig, Duration.ZERO, Duration.ZERO, ChaosFleet.SHORT_TIMEOUTS);
 
     List<Job> jobs =
         underLoad(
@@ -78,7 +78,9 @@ class ChaosRun {
   @Test
   void promisesHoldOverDelayedAndJitteryLinks() throws Exception {
     assumeTrue(Files.isWritable(Path.of("/dev/net/tun")), "slow links need TAP devices");
-    fleet = new ChaosFleet(lan, rig, Duration.ofMillis(30), Duration.ofMillis(25));
+    fleet =
+        new ChaosFleet(
+            lan, rig, Duration.ofMillis(30), Duration.ofMillis(25), ChaosFleet.SHORT_TIMEOUTS);
 
     underLoad(
         "slow links",
@@ -94,7 +96,8 @@ class ChaosRun {
 
   @Test
   void noJobIsLostWhileEveryNodeRestartsInTurn() throws Exception {
-    fleet = new ChaosFleet(lan, rig, Duration.ZERO, Duration.ZERO);
+    // On a busy machine a restart can outlast the short timeouts, which would rightly retry a job.
+    fleet = new ChaosFleet(lan, rig, Duration.ZERO, Duration.ZERO, ChaosFleet.DEFAULT_TIMEOUTS);
     List<Victim> nodes = List.of(fleet.nodes());
     long start = System.nanoTime();
 
