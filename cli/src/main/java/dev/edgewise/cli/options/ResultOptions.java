@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,7 @@ public final class ResultOptions {
         result,
         result::print,
         () -> Stream.concat(result.charts().stream(), extraCharts.stream()).toList(),
-        result.answer());
+        result::answer);
   }
 
   /**
@@ -84,11 +85,14 @@ public final class ResultOptions {
    */
   public void show(Object result, Consumer<PrintWriter> asText, Supplier<List<Chart>> charts)
       throws IOException {
-    show(result, asText, charts, "");
+    show(result, asText, charts, Answers::from);
   }
 
   private void show(
-      Object result, Consumer<PrintWriter> asText, Supplier<List<Chart>> draw, String ownAnswer)
+      Object result,
+      Consumer<PrintWriter> asText,
+      Supplier<List<Chart>> draw,
+      Function<List<Chart>, String> conclude)
       throws IOException {
     if (json) {
       JsonReport.print(result, spec.commandLine().getOut());
@@ -97,7 +101,7 @@ public final class ResultOptions {
     }
     if (report != null) {
       List<Chart> charts = draw.get();
-      String answer = ownAnswer.isEmpty() ? Answers.from(charts) : ownAnswer;
+      String answer = conclude.apply(charts);
       StringWriter text = new StringWriter();
       asText.accept(new PrintWriter(text));
       String opening = answer.isEmpty() ? text.toString().lines().findFirst().orElse("") : answer;

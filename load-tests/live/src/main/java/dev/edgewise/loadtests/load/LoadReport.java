@@ -76,7 +76,7 @@ public record LoadReport(
   }
 
   @Override
-  public String answer() {
+  public String answer(List<Chart> charts) {
     List<String> sentences = new ArrayList<>();
     if (!trials.isEmpty()) {
       sentences.add(

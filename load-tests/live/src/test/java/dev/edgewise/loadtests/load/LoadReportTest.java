@@ -20,7 +20,7 @@ class LoadReportTest {
     report.print(new PrintWriter(text));
 
     assertThat(report.charts()).isEmpty();
-    assertThat(report.answer()).startsWith("None of the 5 jobs succeeded");
+    assertThat(report.answer(report.charts())).startsWith("None of the 5 jobs succeeded");
     assertThat(text.toString()).doesNotContain("0.00");
   }
 }

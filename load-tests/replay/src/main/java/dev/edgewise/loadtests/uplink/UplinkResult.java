@@ -75,11 +75,11 @@ public record UplinkResult(
   }
 
   @Override
-  public String answer() {
+  public String answer(List<Chart> charts) {
     boolean beatsTheBound =
         lowerBound != null
             && policies.stream().anyMatch(line -> line.cost().compareTo(lowerBound) < 0);
-    return Answers.from(charts())
+    return Answers.from(charts)
         + (beatsTheBound
             ? " A ratio below 1 is luck, since it compares with a long-run mean."
             : "");

@@ -9,8 +9,8 @@ public interface Reportable {
 
   List<Chart> charts();
 
-  /** Returns the sentences with which a report opens, or none to name its first chart's winner. */
-  default String answer() {
-    return "";
+  /** Returns the sentences with which a report opens, given the charts that it shows. */
+  default String answer(List<Chart> charts) {
+    return Answers.from(charts);
   }
 }

@@ -156,9 +156,9 @@ final class ParkedHome {
     List<JobRecord> parked =
         journal.unfinishedJobs().stream().filter(job -> job.key() <= takeover.lastKey()).toList();
     for (JobRecord job : parked) {
-      JobRecord presumed = Inheritance.fromStaleCopy(job, standby, node.loop().wallTime());
       // To write a leaving job again could undo a hand-over that was completed after the read.
       if (!(job.history().stage() instanceof Stage.Leaving)) {
+        JobRecord presumed = Inheritance.fromStaleCopy(job, standby, node.loop().wallTime());
         records.add(new JournalRecord.UpdateJob(job.key(), presumed.history(), null));
       }
     }
