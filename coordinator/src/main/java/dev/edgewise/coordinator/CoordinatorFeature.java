@@ -70,8 +70,8 @@ public final class CoordinatorFeature implements Feature<CoordinatorSettings> {
         "getConsolidationRun",
         Action.ADMINISTER,
         request -> ask.apply(new ConsolidationQuery.GetRun(request.path("id"))));
-    // These are never passed on, so that no member can change the roster. The coordinator replaces
-    // them.
+    // These two are never passed on, so that no member can change the roster. On a coordinator,
+    // Coordinator.install replaces them.
     routes.add(
         "invite",
         Action.ADMINISTER,

@@ -21,12 +21,12 @@ final class EnrolmentChecks {
   private EnrolmentChecks() {}
 
   /** Checks that the request is of the kind that was invited. */
-  static void checkKind(LinkMessage.Enrol request, StoredInvitation ticket) {
-    if (request.standby() && !ticket.standby()) {
+  static void checkKind(LinkMessage.Enrol request, StoredInvitation invitation) {
+    if (request.standby() && !invitation.standby()) {
       throw refusal(
           "the invitation is for an ordinary node; a standby needs one from 'edgewise invite --standby'");
     }
-    if (ticket.standby() && !request.standby()) {
+    if (invitation.standby() && !request.standby()) {
       throw refusal("the invitation is for a standby; start it with 'edgewise coordinator'");
     }
   }

@@ -57,8 +57,8 @@ final class FleetRegistry {
   private final String signer = Crypto.newSecret().substring(0, 12);
 
   /**
-   * The tickets from before this start or takeover. A step of the clock does not move them, as it
-   * may be a correction.
+   * The invitations from before this start or takeover. A step of the clock does not move them, as
+   * it may be a correction.
    */
   private Set<String> inherited;
 
@@ -142,8 +142,8 @@ final class FleetRegistry {
 
   private Admin.NewInvitation invite(
       @Nullable String site, Duration validFor, @Nullable MachineLease lease, boolean standby) {
-    List<StoredInvitation> tickets = liveTickets();
-    if (tickets.size() >= MAX_INVITATIONS) {
+    List<StoredInvitation> invitations = liveInvitations();
+    if (invitations.size() >= MAX_INVITATIONS) {
       throw new EdgewiseException(
           409, "the limit of " + MAX_INVITATIONS + " unexpired invitations is reached");
     }
@@ -161,34 +161,34 @@ final class FleetRegistry {
         new Invitation(endpoints, Crypto.newSecret(), lease == null ? null : site);
     Instant now = clock.now();
     Instant expiresAt = now.plus(validFor).truncatedTo(ChronoUnit.MILLIS);
-    tickets.add(
+    invitations.add(
         new StoredInvitation(
             Crypto.digest(invitation.secret()), site, now, expiresAt, null, lease, standby));
-    state = file.write(new State(state.roster(), tickets));
+    state = file.write(new State(state.roster(), invitations));
     return new Admin.NewInvitation(invitation.toWord(), expiresAt);
   }
 
   synchronized LinkMessage.Enrolled enrol(LinkMessage.Enrol request) {
-    List<StoredInvitation> tickets = liveTickets();
+    List<StoredInvitation> invitations = liveInvitations();
     String digest = Crypto.digest(request.secret());
-    StoredInvitation ticket =
-        tickets.stream()
+    StoredInvitation invitation =
+        invitations.stream()
             .filter(each -> each.digest().equals(digest))
             .findFirst()
             .orElseThrow(
                 () ->
                     EnrolmentChecks.refusal(
                         "the invitation has expired, or is not this fleet's; print another with 'edgewise invite'"));
-    EnrolmentChecks.checkKind(request, ticket);
+    EnrolmentChecks.checkKind(request, invitation);
     PublicKey nodeKey = Crypto.publicKey(request.publicKey());
     String fingerprint = Crypto.fingerprint(nodeKey);
-    if (ticket.usedByKey() == null) {
-      String site = requireNonNullElse(ticket.site(), request.site());
-      if (ticket.lease() != null && !request.name().equals(site)) {
+    if (invitation.usedByKey() == null) {
+      String site = requireNonNullElse(invitation.site(), request.site());
+      if (invitation.lease() != null && !request.name().equals(site)) {
         throw EnrolmentChecks.refusal("the invitation is for the cloud machine " + site);
       }
       EnrolmentChecks.check(request, nodeKey, site, state.roster());
-      tickets.set(tickets.indexOf(ticket), ticket.usedBy(fingerprint));
+      invitations.set(invitations.indexOf(invitation), invitation.usedBy(fingerprint));
       String certificate = issue(request.name(), nodeKey, request.contact());
       commit(
           with(
@@ -197,17 +197,17 @@ final class FleetRegistry {
                   site,
                   certificate,
                   request.contact(),
-                  ticket.lease(),
-                  ticket.standby())),
+                  invitation.lease(),
+                  invitation.standby())),
           state.roster().revokedKeys(),
           state.roster().tokens(),
-          tickets);
-    } else if (!ticket.usedByKey().equals(fingerprint)
+          invitations);
+    } else if (!invitation.usedByKey().equals(fingerprint)
         || find(request.name()).filter(known -> known.key().equals(nodeKey)).isEmpty()) {
       throw EnrolmentChecks.refusal(
           "the invitation has been used; print another with 'edgewise invite'");
     }
-    return new LinkMessage.Enrolled(enrolled(request.name()), ticket.standby() ? key : null);
+    return new LinkMessage.Enrolled(enrolled(request.name()), invitation.standby() ? key : null);
   }
 
   /** Records a member's addresses, with a new certificate if its host names have changed. */
@@ -244,12 +244,12 @@ final class FleetRegistry {
         roster.members().stream().filter(other -> !other.equals(member)).toList(),
         keys.stream().limit(Rosters.MAX_REVOKED_KEYS).toList(),
         roster.tokens(),
-        liveTickets());
+        liveInvitations());
   }
 
   synchronized void editTokens(UnaryOperator<List<TokenGrant>> edit) {
     Roster roster = state.roster();
-    commit(roster.members(), roster.revokedKeys(), edit.apply(roster.tokens()), liveTickets());
+    commit(roster.members(), roster.revokedKeys(), edit.apply(roster.tokens()), liveInvitations());
   }
 
   /** Reissues each certificate that has used a third of its life, which leaves two for outages. */
@@ -287,43 +287,43 @@ final class FleetRegistry {
     if (ours.hasSeen(other.stamp())) {
       return;
     }
-    List<StoredInvitation> tickets = ticketsValidAfter(other);
+    List<StoredInvitation> invitations = invitationsValidAfter(other);
     boolean outranks = other.version() > ours.version();
     if (outranks
         && (other.hasSeen(ours.stamp()) || !other.coordinator().equals(name) || !isOwn())) {
-      state = file.write(new State(other, tickets));
+      state = file.write(new State(other, invitations));
     } else if (isOwn()) {
-      commit(Rosters.merge(ours, other), tickets);
+      commit(Rosters.merge(ours, other), invitations);
     }
   }
 
   /** Makes this standby the coordinator, from the roster that it has and its predecessor's copy. */
   synchronized void takeOver(Roster inForce, Optional<Copy> copy) {
     Roster draft = inForce;
-    List<StoredInvitation> tickets = List.of();
+    List<StoredInvitation> invitations = List.of();
     Optional<Roster> copied = copy.flatMap(found -> open(found.roster()));
     if (copied.isPresent()) {
       draft = Rosters.merge(inForce, copied.get());
-      tickets =
+      invitations =
           Rosters.missesEnrolments(copied.get(), inForce)
               ? List.of()
               : copy.orElseThrow().tickets();
     }
     followClock();
-    inherited = digestsOf(tickets);
-    commit(Rosters.takenOver(draft, name), tickets);
+    inherited = digestsOf(invitations);
+    commit(Rosters.takenOver(draft, name), invitations);
   }
 
   /**
    * If the other roster has members that this one never enrolled, they may have used any of the
    * inherited invitations. So none of those stays valid.
    */
-  private List<StoredInvitation> ticketsValidAfter(Roster other) {
-    List<StoredInvitation> tickets = liveTickets();
+  private List<StoredInvitation> invitationsValidAfter(Roster other) {
+    List<StoredInvitation> invitations = liveInvitations();
     if (Rosters.missesEnrolments(state.roster(), other)) {
-      tickets.removeIf(ticket -> inherited.contains(ticket.digest()));
+      invitations.removeIf(invitation -> inherited.contains(invitation.digest()));
     }
-    return tickets;
+    return invitations;
   }
 
   private Optional<Roster> open(Roster.Signed roster) {
@@ -332,13 +332,13 @@ final class FleetRegistry {
 
   private boolean isDue(X509Certificate certificate) {
     Instant threshold = clock.now().plus(certificateLifetime.multipliedBy(2).dividedBy(3));
-    // The first release made certificates valid from their issue, which a slow clock has not
-    // reached.
+    // Those of the first release are valid only from their issue, so a node whose clock is behind
+    // refuses them. They are replaced at once.
     return certificate.getNotAfter().toInstant().isBefore(threshold)
         || certificate.getNotBefore().toInstant().isAfter(Instant.EPOCH);
   }
 
-  // With the clock unset it would issue expired certificates, so it copies the end of its own.
+  // With the clock unset, new certificates would be expired, so they last as long as this node's.
   private Instant nextExpiry() {
     Instant usual = clock.now().plus(certificateLifetime);
     return find(name)
@@ -358,8 +358,10 @@ final class FleetRegistry {
                       state.roster(),
                       state.tickets().stream()
                           .map(
-                              ticket ->
-                                  inherited.contains(ticket.digest()) ? ticket : ticket.after(step))
+                              invitation ->
+                                  inherited.contains(invitation.digest())
+                                      ? invitation
+                                      : invitation.after(step))
                           .toList());
               file.write(state);
             });
@@ -377,14 +379,14 @@ final class FleetRegistry {
   }
 
   private void commit(List<Roster.Member> members) {
-    commit(members, state.roster().revokedKeys(), state.roster().tokens(), liveTickets());
+    commit(members, state.roster().revokedKeys(), state.roster().tokens(), liveInvitations());
   }
 
   private void commit(
       List<Roster.Member> members,
       List<String> revokedKeys,
       List<TokenGrant> tokens,
-      List<StoredInvitation> tickets) {
+      List<StoredInvitation> invitations) {
     Roster last = state.roster();
     commit(
         new Roster(
@@ -396,10 +398,10 @@ final class FleetRegistry {
             null,
             cells,
             Lineage.of(last)),
-        tickets);
+        invitations);
   }
 
-  private void commit(Roster draft, List<StoredInvitation> tickets) {
+  private void commit(Roster draft, List<StoredInvitation> invitations) {
     if (!draft.coordinator().equals(name)) {
       throw new EdgewiseException(503, draft.coordinator() + " has taken over as the coordinator");
     }
@@ -421,13 +423,13 @@ final class FleetRegistry {
             key.authority().certificate(),
             cells,
             Lineage.of(draft).next(new Lineage.Stamp(signer, version), entries));
-    state = file.write(new State(next, tickets));
+    state = file.write(new State(next, invitations));
   }
 
-  private List<StoredInvitation> liveTickets() {
+  private List<StoredInvitation> liveInvitations() {
     followClock();
     return state.tickets().stream()
-        .filter(ticket -> ticket.isLiveAt(clock.now()))
+        .filter(invitation -> invitation.isLiveAt(clock.now()))
         .collect(Collectors.toCollection(ArrayList::new));
   }
 
@@ -437,8 +439,8 @@ final class FleetRegistry {
         .findFirst();
   }
 
-  private static Set<String> digestsOf(List<StoredInvitation> tickets) {
-    return tickets.stream().map(StoredInvitation::digest).collect(Collectors.toSet());
+  private static Set<String> digestsOf(List<StoredInvitation> invitations) {
+    return invitations.stream().map(StoredInvitation::digest).collect(Collectors.toSet());
   }
 
   /**

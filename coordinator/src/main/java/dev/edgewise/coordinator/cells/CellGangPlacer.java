@@ -205,7 +205,7 @@ public final class CellGangPlacer implements GangPlacer {
     void spin(String tenant, List<Request> oldestFirst) {
       List<Request> left = new ArrayList<>(oldestFirst);
       for (TenantView.Pool cells : allocator.view(tenant).pools()) {
-        VirtualMachines machines = new VirtualMachines(cells);
+        VirtualNodes virtualNodes = new VirtualNodes(cells);
         SpinPool pool =
             pools.computeIfAbsent(
                 new PoolName(tenant, cells.name(), cells.pinned()),
@@ -214,13 +214,13 @@ public final class CellGangPlacer implements GangPlacer {
         Map<String, List<Place>> starts =
             pool.decide(
                 snapshot.now(),
-                machines.healthy(),
-                machines.holds(this::hold),
+                virtualNodes.healthy(),
+                virtualNodes.holds(this::hold),
                 allowed.stream()
                     .map(
                         gang ->
                             new SpinPool.Entry(
-                                VirtualMachines.asSeenWithinCells(gang), machines.names()))
+                                VirtualNodes.asSeenWithinCells(gang), virtualNodes.names()))
                     .toList());
         for (Request gang : allowed) {
           List<Place> places = starts.get(gang.id());

@@ -48,8 +48,8 @@ public final class MachineCommands {
               return true;
             },
             false)
-        // When interrupted, the coordinator is stopping. It takes the machine up again at its next
-        // start.
+        // An interrupt means that the coordinator is stopping, and is no failure of the tier. No
+        // answer is given, and the machine is taken up again at the next start.
         .recover(
             failure ->
                 failure instanceof InterruptedException

@@ -15,11 +15,11 @@ import java.util.stream.Collectors;
 /**
  * One pool of a tenant's cells as SPIN sees it: each virtual node a machine, and each cell a site.
  */
-final class VirtualMachines {
+final class VirtualNodes {
   private final List<SpinPool.Machine> healthy = new ArrayList<>();
   private final Map<String, List<SpinPool.Device>> byGang = new LinkedHashMap<>();
 
-  VirtualMachines(TenantView.Pool pool) {
+  VirtualNodes(TenantView.Pool pool) {
     for (int cell = 0; cell < pool.cells().size(); cell++) {
       for (TenantView.Node node : pool.cells().get(cell).nodes()) {
         String name = Integer.toString(healthy.size());
