@@ -121,9 +121,7 @@ public final class CloudBroker implements Duty, GangMachines {
         .forEach(
             run -> {
               if (former.awaitsMachine(run)) {
-                parts
-                    .sender()
-                    .send(run.home(), new PeerMessage.Declined(run, parts.ownEntry().get()));
+                report(new PeerMessage.Declined(run, parts.ownEntry().get()));
               } else {
                 giveUp(run);
               }
@@ -150,11 +148,7 @@ public final class CloudBroker implements Duty, GangMachines {
         RunId run = task.assignment().run();
         AttemptOutcome lost =
             AttemptOutcome.unreported(JobState.LOST, "the coordinator that ran it was taken over");
-        parts
-            .sender()
-            .send(
-                run.home(),
-                new PeerMessage.Finished(run, requireNonNullElse(task.outcome(), lost)));
+        report(new PeerMessage.Finished(run, requireNonNullElse(task.outcome(), lost)));
       }
     }
   }
@@ -218,11 +212,11 @@ public final class CloudBroker implements Duty, GangMachines {
   // It may have started in an earlier period of duty, so it cannot be declined.
   private void giveUp(RunId run) {
     String why = parts.peers().self().name() + " is no longer the coordinator";
-    parts
-        .sender()
-        .send(
-            run.home(),
-            new PeerMessage.Finished(run, AttemptOutcome.unreported(JobState.LOST, why)));
+    report(new PeerMessage.Finished(run, AttemptOutcome.unreported(JobState.LOST, why)));
+  }
+
+  private void report(PeerMessage.ToHome message) {
+    parts.sender().send(message.run().home(), message);
   }
 
   private void handInSoon() {

@@ -17,8 +17,7 @@ final class CloudInheritance {
    * they gave them to. What an earlier period of duty of this node left behind is released.
    */
   static Notes adopt(Notes inherited, Notes own, Uptime uptime, Duration silence) {
-
-    List<JournalRecord> notes = new ArrayList<>();
+    List<JournalRecord.PutNote> notes = new ArrayList<>();
     Optional<BillingClock.Reading> clock =
         inherited.under(BillingClock.TOPIC).stream()
             .findAny()
@@ -39,6 +38,6 @@ final class CloudInheritance {
     }
     clock.ifPresent(
         reading -> notes.add(BillingClock.TOPIC.put(BillingClock.TOPIC.name(), reading)));
-    return new Notes(notes.stream().map(JournalRecord.PutNote.class::cast).toList());
+    return new Notes(List.copyOf(notes));
   }
 }

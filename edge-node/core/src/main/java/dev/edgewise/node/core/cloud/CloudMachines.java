@@ -18,6 +18,7 @@ import dev.edgewise.node.model.journal.Notes;
 import dev.edgewise.node.model.journal.Topic;
 import dev.edgewise.node.model.node.CloudOffer;
 import dev.edgewise.node.model.node.NodeLoad;
+import dev.edgewise.node.model.node.NodeProfile;
 import dev.edgewise.node.model.node.Rental;
 import dev.edgewise.node.model.peer.PeerMessage;
 import dev.edgewise.node.model.run.RunId;
@@ -272,20 +273,8 @@ final class CloudMachines implements Backend {
       machine.phase = CloudMachine.Phase.RUNNING;
       machine.joinedMicros = loop.nowMicros();
       machine.activeMicros = loop.nowMicros();
-      // A machine that differs from its type pauses the tier, or the job would start one after
-      // another.
-      Stream.concat(
-              machine.promised.values().stream().map(CloudMachine.Promised::spec),
-              Stream.ofNullable(machine.gang))
-          .flatMap(job -> node.profile().objection(job).stream())
-          .findFirst()
-          .or(
-              () ->
-                  Optional.of("has fewer slots than its type")
-                      .filter(
-                          why ->
-                              machine.gang != null
-                                  && node.profile().slots() < machine.backlogs.length))
+      // Unless the tier is paused, its job would start one unsuitable machine after another.
+      mismatch(machine, node.profile())
           .ifPresentOrElse(
               why -> breaker(machine).failed("its machine " + machine.name + " " + why),
               breaker(machine)::worked);
@@ -320,6 +309,17 @@ final class CloudMachines implements Backend {
               },
               refusal -> {}));
     }
+  }
+
+  /** Says why the node that has joined cannot do what its machine was rented for, if so. */
+  private static Optional<String> mismatch(CloudMachine machine, NodeProfile node) {
+    boolean lacksSlots = machine.gang != null && node.slots() < machine.purchase.type().slots();
+    return Stream.concat(
+            machine.promised.values().stream().map(CloudMachine.Promised::spec),
+            Stream.ofNullable(machine.gang))
+        .flatMap(job -> node.objection(job).stream())
+        .findFirst()
+        .or(() -> lacksSlots ? Optional.of("has fewer slots than its type") : Optional.empty());
   }
 
   /**

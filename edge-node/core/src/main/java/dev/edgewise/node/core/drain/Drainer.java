@@ -106,7 +106,7 @@ public final class Drainer {
       return Optional.of("gangs that it controls are running on other nodes");
     }
     // A home that is down gets them from the journal later.
-    if (worker.held().holdsOutcomesFor(home -> !parts.peers().isDown(home))) {
+    if (holdsOutcomesForHomesUp()) {
       return Optional.of(UNCLAIMED_RESULTS);
     }
     return parts
@@ -139,7 +139,7 @@ public final class Drainer {
 
   private void awaitReports(Runnable done) {
     await(
-        () -> !worker.held().holdsOutcomesFor(home -> !parts.peers().isDown(home)),
+        () -> !holdsOutcomesForHomesUp(),
         REPORT_TIME,
         () -> {
           if (isDone()) {
@@ -172,6 +172,10 @@ public final class Drainer {
   /** Returns whether no attempt or gang is here, and no outcome for any of these homes. */
   public boolean holdsNothingFor(Predicate<String> homes) {
     return parts.gangs().isIdle() && worker.isIdle() && !worker.held().holdsOutcomesFor(homes);
+  }
+
+  private boolean holdsOutcomesForHomesUp() {
+    return worker.held().holdsOutcomesFor(home -> !parts.peers().isDown(home));
   }
 
   private Optional<String> obstacle() {

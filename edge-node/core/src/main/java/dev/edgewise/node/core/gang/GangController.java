@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class GangController {
   /*
    * To a home this is a worker, and to each worker a home, so attempts, retries, fencing and
-   * reconciliation are the ordinary ones. As there, no message is sent before its cause is durable: workers
+   * reconciliation are the ordinary ones. No message is sent before its cause is durable: workers
    * start after the start is journalled, and are forgotten after the end is.
    */
   public static final String TOPIC_NAME = "gang";
@@ -383,7 +383,7 @@ public final class GangController {
         Duration limit =
             silentSince.keySet().containsAll(nodes) ? timeouts.giveUpAfter() : timeouts.moveAfter();
         nodes.stream()
-            .filter(node -> isPast(silentSince.getOrDefault(node, loop.nowMicros() + 1), limit))
+            .filter(node -> hasBeenSilentFor(node, limit))
             .findFirst()
             .ifPresent(node -> lose(gang, node + " was silent for " + Durations.format(limit)));
       }
@@ -425,6 +425,11 @@ public final class GangController {
     if (gangs.size() > byAllocation.size()) {
       planning.request();
     }
+  }
+
+  private boolean hasBeenSilentFor(String node, Duration limit) {
+    Long sinceMicros = silentSince.get(node);
+    return sinceMicros != null && isPast(sinceMicros, limit);
   }
 
   private boolean isPast(long sinceMicros, Duration limit) {

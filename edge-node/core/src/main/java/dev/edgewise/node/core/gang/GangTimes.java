@@ -54,8 +54,7 @@ final class GangTimes {
     onOneNode(gang).ifPresent(expected -> slowdowns.observe(kind, span, expected, millis));
     Usual before = leastRecentFirst.remove(kind);
     long compact = Math.max(1, Math.round((double) millis / slowdowns.factor(kind, span)));
-    // A run across nodes mixes work and slowdown, so it is used only while there is no other
-    // figure.
+    // A run across nodes mixes work and slowdown, so it counts only as a kind's first figure.
     leastRecentFirst.put(
         kind,
         new Usual(

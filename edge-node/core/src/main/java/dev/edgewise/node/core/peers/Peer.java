@@ -53,15 +53,18 @@ public final class Peer implements NodeView {
     newer.load().cloudOffers().forEach(cloudOffer -> cloudOffers.put(cloudOffer.id(), cloudOffer));
 
     long seen = newer.load().lastOffers().getOrDefault(self.name(), 0L);
-    // The age limit drops offers that were never sent, or were lost with their session.
     slots.update(
-        newer.load().slots(),
-        writtenAt,
-        sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
+        newer.load().slots(), writtenAt, sent -> isSettled(sent.serial(), now - sent.at(), seen));
     queue.update(
-        newer.load().queue(),
-        writtenAt,
-        sent -> sent.serial() <= seen || now - sent.at() > Session.SILENCE_MICROS);
+        newer.load().queue(), writtenAt, sent -> isSettled(sent.serial(), now - sent.at(), seen));
+  }
+
+  /**
+   * Returns whether a dispatch need no longer be added to the peer's summaries: they include it, or
+   * it is so old that it was never sent or was lost with its session.
+   */
+  private static boolean isSettled(long serial, long ageMicros, long lastSerialSeen) {
+    return serial <= lastSerialSeen || ageMicros > Session.SILENCE_MICROS;
   }
 
   /** Returns what its entry says of jobs' sizes that no earlier one did. */

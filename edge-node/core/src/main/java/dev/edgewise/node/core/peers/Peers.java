@@ -36,7 +36,10 @@ public final class Peers {
   static final int MAX_PEERS = 4096;
   private static final long FORGET_AFTER_MICROS = TimeUnit.DAYS.toMicros(1);
 
-  /** Hears of sessions and their messages, on the node's loop. */
+  /**
+   * Hears of sessions and their messages, on the node's loop. A session's messages come once each,
+   * in the order sent, and only between its start and its end. Those in flight at its end are lost.
+   */
   public interface Listener {
     void sessionStarted(String peer, String store);
 

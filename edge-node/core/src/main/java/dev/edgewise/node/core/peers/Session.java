@@ -16,8 +16,8 @@ final class Session {
   /*
    * Each end has an epoch, which rises when it restarts or gives up on the other. A session is one
    * pair of epochs: frames of any other pair carry nothing, so a message can never outlive its
-   * session. Within one, messages are numbered and resent from the first unacknowledged. Frames say hello until
-   * the session is up, and it comes up only if the two protocols work together.
+   * session. Within one, messages are numbered and resent from the first unacknowledged. Frames
+   * say hello until the session is up, and it comes up only if the two protocols work together.
    *
    * The peer counts as alive only while it echoes our recent timestamps. That proves both
    * directions at once, so a link that works one way only is down at both ends.
