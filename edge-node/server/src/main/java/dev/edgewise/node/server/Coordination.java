@@ -26,7 +26,10 @@ public interface Coordination extends Registrar {
   /** Returns the rule by which gangs get their devices. Called once, and may block. */
   GangPlacer gangPlacer();
 
-  /** Returns its cloud tiers. Called once before those below, off the loop, and may block. */
+  /**
+   * Returns its cloud tiers. Called once, off the loop, and may block. It comes before {@link
+   * #duties}, {@link #install} and {@link #start}.
+   */
   CloudBroker.Tiers cloud(FleetMember self, Feature.Parts parts, JobLogs logs);
 
   /** Returns what a standby copies and takes over. */

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Asks NVIDIA's tool which GPUs this machine has. It blocks. */
 final class NvidiaSmi {
   private static final String PROGRAM = "nvidia-smi";
-  private static final int PATIENCE_SECONDS = 60;
+  private static final int TIMEOUT_SECONDS = 60;
   private static final int MAX_QUOTED = 300;
 
   private NvidiaSmi() {}
@@ -45,8 +45,8 @@ final class NvidiaSmi {
               .start();
       try {
         // What it prints fits the pipes, so it can be read afterwards.
-        if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
-          throw failure("did not answer within " + PATIENCE_SECONDS + "s");
+        if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
+          throw failure("did not answer within " + TIMEOUT_SECONDS + "s");
         }
         String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.exitValue() != 0) {

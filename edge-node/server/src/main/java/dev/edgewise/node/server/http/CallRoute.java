@@ -186,7 +186,7 @@ public final class CallRoute {
     }
   }
 
-  private EdgewiseException failureOf(Job job) {
+  private static EdgewiseException failureOf(Job job) {
     String reason = job.reason() == null ? "" : ": " + job.reason();
     if (!job.state().isFinal()) {
       return new EdgewiseException(

@@ -59,7 +59,7 @@ public final class FunctionRoutes {
         });
   }
 
-  static String name(ApiRequest request) {
+  private static String name(ApiRequest request) {
     return Refusals.ifMalformed(() -> CallFields.checkName(request.path("name")));
   }
 }

@@ -35,8 +35,7 @@ public final class Responses {
       return;
     }
     if (response.headWritten()) {
-      // Too late for a status. Breaking off at least keeps the reader from taking a part for the
-      // whole.
+      // Too late for a status. A reset keeps the client from taking a part for the whole answer.
       response.reset();
       return;
     }

@@ -14,7 +14,8 @@ import dev.edgewise.node.server.service.ScheduleService;
 public final class ScheduleRoutes {
   private ScheduleRoutes() {}
 
-  public static void addTo(HttpRoutes routes, ScheduleService schedules, EveryNodeService copies) {
+  public static void addTo(
+      HttpRoutes routes, ScheduleService schedules, EveryNodeService everyNode) {
     routes.json(
         "listSchedules",
         Action.READ,
@@ -42,7 +43,7 @@ public final class ScheduleRoutes {
         Action.SUBMIT,
         JobSpec.class,
         (request, job) ->
-            copies
+            everyNode
                 .submit(request.caller(), job)
                 .onComplete(all -> reply(request, all), request::fail));
   }

@@ -49,7 +49,10 @@ public final class LogStream {
   private int turn;
   private boolean heardMore;
   private boolean allComplete = true;
+
+  /** Whether it follows a job that was unfinished at the start, and so waits out a short outage. */
   private boolean live;
+
   private long retryUntilMicros;
 
   /** The reader's future completes when it is ready for more. */
@@ -60,7 +63,6 @@ public final class LogStream {
       Function<Buffer, Future<Void>> reader,
       boolean follow) {
     this.jobs = jobs;
-
     this.finder = finder;
     this.loop = loop;
     this.reader = reader;

@@ -192,8 +192,8 @@ public final class ResubmissionService {
         .recover(
             failure -> {
               EdgewiseException refusal = Refusals.of(failure);
-              // A node that refuses for any other cause than a drain may yet accept the first
-              // submission.
+              // Only a drain rules out that this node will yet accept the first submission, so only
+              // then may the client submit the job anew.
               boolean isDraining =
                   parts.status().report().load().intake() == NodeLoad.Intake.DRAINING;
               return Future.failedFuture(
