@@ -44,7 +44,7 @@ final class BulkRequests {
   }
 
   Future<Long> cancel(JobSelection selection) {
-    return counts(HttpMethod.DELETE, selection.on("/v1/jobs"))
+    return counts(HttpMethod.DELETE, selection.onBulkRoute("/v1/jobs"))
         .map(counts -> counts.getOrDefault(JobState.CANCELLED, 0L));
   }
 
@@ -52,7 +52,7 @@ final class BulkRequests {
   Future<Map<JobState, Long>> await(
       JobSelection selection, String hold, Consumer<Map<JobState, Long>> progress) {
     Promise<Map<JobState, Long>> outcome = Promise.promise();
-    await(selection.on("/v1/job-counts").with("wait", hold), progress, outcome);
+    await(selection.onBulkRoute("/v1/job-counts").with("wait", hold), progress, outcome);
     return outcome.future();
   }
 
@@ -73,7 +73,7 @@ final class BulkRequests {
   }
 
   Future<List<String>> rerun(JobSelection selection) {
-    return rerun(selection.on(RERUNS));
+    return rerun(selection.onBulkRoute(RERUNS));
   }
 
   Future<List<String>> rerun(Job job) {

@@ -85,6 +85,14 @@ public final class JobSelection {
     return target;
   }
 
+  /** The routes that cancel, count and rerun know only {@code states}, and not {@code state}. */
+  Target onBulkRoute(String route) {
+    String state = parameters.get("state");
+    return state == null || parameters.containsKey("states")
+        ? on(route)
+        : with("state", null).with("states", state).on(route);
+  }
+
   EventRequest events(List<String> ids) {
     Map<String, String> rest = new TreeMap<>(parameters);
     List<String> states =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.edgewise.api.EdgewiseClient;
 import dev.edgewise.api.Job;
+import dev.edgewise.api.JobSelection;
 import dev.edgewise.api.JobSpec;
 import dev.edgewise.api.JobState;
 import dev.edgewise.api.internal.Wire;
@@ -20,6 +21,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -216,6 +218,24 @@ class BridgeTest {
 
     assertThat(client.awaitFinal(echo.id()).await().result()).isEqualTo(Wire.tree(List.of(1, 2)));
     assertThat(client.cancel(stuck.id()).await().state()).isEqualTo(JobState.CANCELLED);
+    client.close().await();
+  }
+
+  @Test
+  void javaClientCancelsCountsAndRerunsTheJobsInOneState() {
+    EdgewiseClient client =
+        EdgewiseClient.connect(node.node.vertx(), node.node.url(), TestNode.TOKEN).await();
+    Map<String, String> tags = Map.of("run", "by-state");
+    JobSelection tagged = JobSelection.all().tags(tags);
+    client.run(JobSpec.command("false").id("failing").tags(tags).build()).await();
+    client.submit(JobSpec.command("true").require("gpu", "yes").tags(tags).build()).await();
+
+    assertThat(client.cancelAll(tagged.state(JobState.RUNNING)).await()).isZero();
+    assertThat(client.cancelAll(tagged.state(JobState.QUEUED)).await()).isOne();
+    assertThat(client.awaitAll(tagged.state(JobState.FAILED)).await())
+        .isEqualTo(Map.of(JobState.FAILED, 1L));
+    assertThat(client.rerun(tagged.state(JobState.FAILED)).await())
+        .containsExactly("failing.rerun1");
     client.close().await();
   }
 
