@@ -216,7 +216,9 @@ public final class TypedInput {
       JsonNode value = given.getValue();
       Class<?> fieldType = field.getType();
       // Data tools write 5 as 5.0. Jackson would accept that only by also truncating 5.5.
-      if (fieldType == int.class && value.canConvertToInt() && value.canConvertToExactIntegral()) {
+      if ((fieldType == int.class || fieldType == Integer.class)
+          && value.canConvertToInt()
+          && value.canConvertToExactIntegral()) {
         given.setValue(IntNode.valueOf(value.intValue()));
       }
       if (fieldType.isRecord() && fieldType != ByteSize.class) {

@@ -25,6 +25,7 @@ class TypedInputTest {
   @Test
   void aWholeNumberMayHaveAPoint() {
     assertThat(read("{\"handler\": \"h\", \"weight\": 5.0}").weight()).isEqualTo(5);
+    assertThat(read("{\"handler\": \"h\", \"cpus\": 2.0}").cpus()).isEqualTo(2);
   }
 
   @ParameterizedTest
@@ -37,6 +38,7 @@ class TypedInputTest {
           {"command": "echo hi"}                 | command must be a list
           {"command": ["a", null]}               | command[1] cannot be null
           {"command": ["a"], "weight": 1.5}      | weight must be a whole number
+          {"command": ["a"], "cpus": 1.5}        | cpus must be a whole number
           {"command": ["a"], "weight": 9999999999} | weight is too large
           {"command": ["a"], "timeout": 30}      | timeout: '30' is not a duration
           {"command": ["a"], "env": []}          | env must be an object
