@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Streams files to and from a node over HTTP, since they do not fit on the event bus. */
 final class FileTransfers {
   private static final Failures<EdgewiseException> FAILURES = EdgewiseException::new;
-  private static final int SILENCE_SECONDS = 120;
+  private static final int IDLE_TIMEOUT_SECONDS = 120;
   private static final int MAX_WAITING = 1_024;
   private static final int AT_ONCE = 4;
 
@@ -47,7 +47,7 @@ final class FileTransfers {
     this.vertx = vertx;
     this.url = node.url();
     this.ifBroken = "the transfer with " + url + " failed";
-    HttpClientOptions options = new HttpClientOptions().setIdleTimeout(SILENCE_SECONDS);
+    HttpClientOptions options = new HttpClientOptions().setIdleTimeout(IDLE_TIMEOUT_SECONDS);
     PoolOptions pool = new PoolOptions().setMaxWaitQueueSize(MAX_WAITING);
     this.http = new AsyncHttp(vertx, node, options, pool, FAILURES);
   }

@@ -81,7 +81,7 @@ final class JobRequests {
   JobRequests(Vertx vertx, Endpoint node, boolean isOnlyNode) {
     this.vertx = vertx;
     this.isOnlyNode = isOnlyNode;
-    this.dialTimeoutMs = isOnlyNode ? DIAL_TIMEOUT_MS : (int) Failover.GREETING_TIME.toMillis();
+    this.dialTimeoutMs = isOnlyNode ? DIAL_TIMEOUT_MS : (int) Failover.PROBE_TIMEOUT.toMillis();
     HttpClientOptions once =
         new HttpClientOptions().setKeepAlive(false).setConnectTimeout(dialTimeoutMs);
     this.http = new AsyncHttp(vertx, node, once, new PoolOptions(), EdgewiseException::new);

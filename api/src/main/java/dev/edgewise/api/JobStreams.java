@@ -77,7 +77,7 @@ final class JobStreams {
   private void watch(NodeClient node, HttpClientResponse response) {
     long timer =
         vertx.setPeriodic(
-            Failover.SILENCE.toMillis(),
+            Failover.PROBE_AFTER.toMillis(),
             id -> node.jobs().open().onFailure(away -> response.request().connection().close()));
     response.end().onComplete(over -> vertx.cancelTimer(timer));
   }

@@ -184,10 +184,10 @@ final class LogReader implements ReadStream<Buffer> {
       }
       response = null;
       // A quiet job's log may have been open for long, so this is a new outage.
-      if (System.nanoTime() - openedNanos > Failover.PATIENCE.toNanos()) {
+      if (System.nanoTime() - openedNanos > Failover.MAX_OUTAGE.toNanos()) {
         outage.reset();
       }
-      goesOn = outage.isShorterThan(Failover.PATIENCE);
+      goesOn = outage.isShorterThan(Failover.MAX_OUTAGE);
     }
     Function<LogReader, Future<?>> again = reopen;
     if (again != null && goesOn) {

@@ -24,7 +24,7 @@ final class Nodes {
   private record Jobs(List<Job> items) {}
 
   /** Takes a request's failure at a node, and says whether the next node is to be tried. */
-  private interface Verdict {
+  private interface RetryRule {
     boolean triesNext(EdgewiseException failure);
   }
 
@@ -42,7 +42,8 @@ final class Nodes {
     livenessTimer =
         nodes.hasSeveral()
             ? vertx.setPeriodic(
-                Failover.SILENCE.toMillis(), id -> all.forEach(node -> node.jobs().checkLiveness()))
+                Failover.PROBE_AFTER.toMillis(),
+                id -> all.forEach(node -> node.jobs().checkLiveness()))
             : null;
   }
 
@@ -65,7 +66,7 @@ final class Nodes {
   <T> Future<T> outlasting(Supplier<Future<T>> step) {
     OutageTimer outage = new OutageTimer();
     return hasSeveral()
-        ? repeat(step, failure -> isOutage(failure) && outage.isShorterThan(Failover.PATIENCE))
+        ? repeat(step, failure -> isOutage(failure) && outage.isShorterThan(Failover.MAX_OUTAGE))
         : step.get();
   }
 
@@ -82,7 +83,7 @@ final class Nodes {
             node -> node.jobs().describeNode().compose(Nodes::unlessDraining).map(node),
             Nodes::isOutage)
         .recover(none -> repeatable(Future::succeededFuture))
-        .compose(node -> uploads.bring(jobs, node).compose(brought -> request.apply(node)));
+        .compose(node -> uploads.copyTo(node, jobs).compose(copied -> request.apply(node)));
   }
 
   /**
@@ -123,15 +124,15 @@ final class Nodes {
     return Future.join(nodes.inTurn().stream().map(NodeClient::close).toList()).mapEmpty();
   }
 
-  private <T> Future<T> round(Function<NodeClient, Future<T>> request, Verdict verdict) {
-    return tryNext(nodes.inTurn().iterator(), null, request, verdict);
+  private <T> Future<T> round(Function<NodeClient, Future<T>> request, RetryRule rule) {
+    return tryNext(nodes.inTurn().iterator(), null, request, rule);
   }
 
   private <T> Future<T> tryNext(
       Iterator<NodeClient> rest,
       @Nullable EdgewiseException earlier,
       Function<NodeClient, Future<T>> request,
-      Verdict verdict) {
+      RetryRule rule) {
     NodeClient node = rest.next();
     return request
         .apply(node)
@@ -139,23 +140,23 @@ final class Nodes {
             cause -> {
               if (closed
                   || !(cause instanceof EdgewiseException failure)
-                  || !verdict.triesNext(failure)) {
+                  || !rule.triesNext(failure)) {
                 return Future.failedFuture(cause);
               }
               nodes.leaveIfUnfit(node, failure.status(), failure);
-              EdgewiseException telling = Rotation.moreTelling(earlier, failure);
+              EdgewiseException reported = Rotation.moreInformative(earlier, failure);
               return rest.hasNext()
-                  ? tryNext(rest, telling, request, verdict)
-                  : Future.failedFuture(telling);
+                  ? tryNext(rest, reported, request, rule)
+                  : Future.failedFuture(reported);
             });
   }
 
-  private <T> Future<T> repeat(Supplier<Future<T>> step, Verdict verdict) {
+  private <T> Future<T> repeat(Supplier<Future<T>> step, RetryRule rule) {
     return step.get()
         .recover(
             cause ->
-                !closed && cause instanceof EdgewiseException failure && verdict.triesNext(failure)
-                    ? vertx.timer(Failover.PAUSE.toMillis()).compose(due -> repeat(step, verdict))
+                !closed && cause instanceof EdgewiseException failure && rule.triesNext(failure)
+                    ? vertx.timer(Failover.PAUSE.toMillis()).compose(due -> repeat(step, rule))
                     : Future.failedFuture(cause));
   }
 
@@ -212,7 +213,7 @@ final class Nodes {
       sentToNow = null;
       return node.jobs()
           .open()
-          .compose(info -> uploads.bring(jobs, node).map(info.name()))
+          .compose(info -> uploads.copyTo(node, jobs).map(info.name()))
           .compose(
               name -> {
                 sentToNow = name;

@@ -30,7 +30,7 @@ final class Uploads {
   }
 
   /** A file that cannot be opened any more is passed over. If it is needed, the node says so. */
-  Future<Void> bring(List<JobSpec> jobs, NodeClient node) {
+  Future<Void> copyTo(NodeClient node, List<JobSpec> jobs) {
     return BoundedConcurrency.run(
         missingAt(node, jobs),
         AT_ONCE,

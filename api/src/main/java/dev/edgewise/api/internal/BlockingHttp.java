@@ -35,7 +35,7 @@ final class BlockingHttp {
   private static final String JSON = "application/json";
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int ANSWER_TIMEOUT_MS = 60_000;
-  private static final int GREETING_TIMEOUT_MS = (int) Failover.GREETING_TIME.toMillis();
+  private static final int PROBE_TIMEOUT_MS = (int) Failover.PROBE_TIMEOUT.toMillis();
   private static final int LONGEST_RETRY_AFTER_SECONDS = 60;
 
   static {
@@ -47,7 +47,7 @@ final class BlockingHttp {
   private final String authorization;
   private final @Nullable SSLSocketFactory tls;
   private final @Nullable Liveness liveness;
-  private volatile @Nullable NodeInfo greeting;
+  private volatile @Nullable NodeInfo description;
 
   /**
    * An answer whose body is yet to be read.
@@ -71,21 +71,21 @@ final class BlockingHttp {
 
   /** A node that is one of several is given up when it falls silent. */
   BlockingHttp(Endpoint node, boolean oneOfSeveral) {
-    this.liveness = oneOfSeveral ? new Liveness(this::greetAnew) : null;
+    this.liveness = oneOfSeveral ? new Liveness(this::probe) : null;
     this.url = node.url();
     this.authorization = node.authorization();
     this.tls = node.authority() == null ? null : Trust.sockets(node.authority());
   }
 
   /** Returns what the node says of itself. It is asked again only after a failure. */
-  NodeInfo greet() {
-    NodeInfo known = greeting;
-    return known != null ? known : greetAnew();
+  NodeInfo describe() {
+    NodeInfo known = description;
+    return known != null ? known : probe();
   }
 
-  NodeInfo greetAnew() {
-    NodeInfo now = call("GET", "/v1/node", null, GREETING_TIMEOUT_MS, NodeInfo.class);
-    greeting = now;
+  NodeInfo probe() {
+    NodeInfo now = call("GET", "/v1/node", null, PROBE_TIMEOUT_MS, NodeInfo.class);
+    description = now;
     return now;
   }
 
@@ -99,7 +99,7 @@ final class BlockingHttp {
   }
 
   /** Like {@link #call}, for an answer that may take any length of time. */
-  <T> T callPatiently(String method, String target, byte[] json, Class<T> answer) {
+  <T> T callWithoutTimeout(String method, String target, byte[] json, Class<T> answer) {
     return call(method, target, http -> send(http, JSON, json), 0, answer);
   }
 
@@ -166,8 +166,9 @@ final class BlockingHttp {
     http.setReadTimeout(timeoutMs);
     http.setRequestProperty("Authorization", authorization);
     http.setRequestProperty("Accept", "*/*");
+    // A probe is not watched, since watching it would send another.
     Runnable stopWatching =
-        liveness == null || timeoutMs == GREETING_TIMEOUT_MS ? () -> {} : liveness.watch(http);
+        liveness == null || timeoutMs == PROBE_TIMEOUT_MS ? () -> {} : liveness.watch(http);
     int status;
     try {
       if (body == null) {
@@ -233,7 +234,7 @@ final class BlockingHttp {
           "cannot trust %s (%s); set EDGEWISE_CA_FILE to ca.pem from its data directory, and use a host that its certificate names"
               .formatted(url, untrusted.getMessage()));
     }
-    greeting = null;
+    description = null;
     return Unanswered.mark(
         new EdgewiseException(
             503,

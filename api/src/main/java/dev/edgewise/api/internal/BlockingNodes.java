@@ -49,7 +49,7 @@ final class BlockingNodes {
     EdgewiseException failure = null;
     for (BlockingHttp node : nodes.inTurn()) {
       try {
-        node.greet();
+        node.describe();
         return request.apply(node);
       } catch (EdgewiseException e) {
         failure = passOver(node, failure, e);
@@ -67,8 +67,8 @@ final class BlockingNodes {
     EdgewiseException failure = null;
     for (BlockingHttp node : nodes.inTurn()) {
       try {
-        if (node.greetAnew().state() != NodeInfo.State.DRAINING) {
-          bringUploads(node);
+        if (node.probe().state() != NodeInfo.State.DRAINING) {
+          copyUploadsTo(node);
           chosen = node;
           break;
         }
@@ -111,7 +111,7 @@ final class BlockingNodes {
             throw e;
           }
           nodes.leaveIfUnfit(node, e.status(), e);
-          failure = Rotation.moreTelling(failure, e);
+          failure = Rotation.moreInformative(failure, e);
         }
       }
       String words = requireNonNull(failure).getMessage();
@@ -136,12 +136,12 @@ final class BlockingNodes {
 
   /** Returns the node's name. */
   private String prepare(BlockingHttp node) {
-    String name = node.greet().name();
-    bringUploads(node);
+    String name = node.describe().name();
+    copyUploadsTo(node);
     return name;
   }
 
-  private void bringUploads(BlockingHttp node) {
+  private void copyUploadsTo(BlockingHttp node) {
     uploads.forEach(
         (sha256, upload) -> {
           if (!upload.at().contains(node)) {
@@ -165,6 +165,6 @@ final class BlockingNodes {
       throw failure;
     }
     nodes.leaveIfUnfit(node, failure.status(), failure);
-    return Rotation.moreTelling(earlier, failure);
+    return Rotation.moreInformative(earlier, failure);
   }
 }

@@ -17,9 +17,9 @@ import java.util.concurrent.TimeUnit;
  * When an answer is overdue, it asks the node for its name.
  */
 final class Liveness {
-  static final int READ_TIMEOUT_MS = (int) Failover.SILENCE.toMillis();
+  static final int READ_TIMEOUT_MS = (int) Failover.PROBE_AFTER.toMillis();
 
-  private final Runnable greet;
+  private final Runnable probe;
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(
           1,
@@ -30,11 +30,11 @@ final class Liveness {
           });
 
   // Guarded by this. Many requests that wait share one question.
-  private long askedNanos = System.nanoTime() - Failover.SILENCE.toNanos();
+  private long askedNanos = System.nanoTime() - Failover.PROBE_AFTER.toNanos();
   private boolean answered;
 
-  Liveness(Runnable greet) {
-    this.greet = greet;
+  Liveness(Runnable probe) {
+    this.probe = probe;
     timer.setRemoveOnCancelPolicy(true);
   }
 
@@ -75,9 +75,9 @@ final class Liveness {
   }
 
   private synchronized boolean isAlive() {
-    if (System.nanoTime() - askedNanos > Failover.GREETING_TIME.toNanos()) {
+    if (System.nanoTime() - askedNanos > Failover.PROBE_TIMEOUT.toNanos()) {
       try {
-        greet.run();
+        probe.run();
         answered = true;
       } catch (EdgewiseException | NodeApi.Full failure) {
         answered = !Unanswered.caused(failure);

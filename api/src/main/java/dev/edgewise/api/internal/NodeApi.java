@@ -115,7 +115,7 @@ public final class NodeApi {
         () ->
             nodes.once(
                 http ->
-                    http.callPatiently(
+                    http.callWithoutTimeout(
                         "PUT", "/v1/functions/" + name, json, FunctionInfo.Deployed.class)),
         whenFull);
   }
@@ -230,7 +230,7 @@ public final class NodeApi {
         // No takeover helps a client whose only node is away.
         boolean alone = !hasSeveralNodes() && Unanswered.caused(e);
         if (!e.isRetryable()
-            || !outage.isShorterThan(alone ? RESTART_TOLERATED : Failover.PATIENCE)) {
+            || !outage.isShorterThan(alone ? RESTART_TOLERATED : Failover.MAX_OUTAGE)) {
           throw e;
         }
         Thread.sleep(Failover.PAUSE.toMillis());

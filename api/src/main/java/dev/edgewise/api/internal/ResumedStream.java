@@ -43,10 +43,10 @@ final class ResumedStream extends InputStream {
         } catch (IOException broken) {
           source = null;
           // A quiet job's log may have been open for long, so this is a new outage.
-          if (System.nanoTime() - beganNanos > Failover.PATIENCE.toNanos()) {
+          if (System.nanoTime() - beganNanos > Failover.MAX_OUTAGE.toNanos()) {
             outage.reset();
           }
-          if (!outage.isShorterThan(Failover.PATIENCE)) {
+          if (!outage.isShorterThan(Failover.MAX_OUTAGE)) {
             throw broken;
           }
           Thread.sleep(Failover.PAUSE.toMillis());

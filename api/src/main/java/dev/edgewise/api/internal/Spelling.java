@@ -15,12 +15,11 @@ public final class Spelling {
     String plain =
         typed.substring(0, Math.min(typed.length(), LONGEST_COMPARED)).toLowerCase(Locale.ROOT);
     return Collections.min(
-        valid,
-        Comparator.comparingDouble(name -> unlikeness(plain, name.toLowerCase(Locale.ROOT))));
+        valid, Comparator.comparingDouble(name -> distance(plain, name.toLowerCase(Locale.ROOT))));
   }
 
   // The share of letters outside the longest common subsequence, which ranks "cmd" near "command".
-  private static double unlikeness(String a, String b) {
+  private static double distance(String a, String b) {
     int[][] common = new int[a.length() + 1][b.length() + 1];
     for (int i = 1; i <= a.length(); i++) {
       for (int j = 1; j <= b.length(); j++) {

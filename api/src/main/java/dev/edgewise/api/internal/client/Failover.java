@@ -24,7 +24,7 @@ public final class Failover {
   public static final String ATTEMPT_HEADER = "Edgewise-Attempt";
 
   /** How long a client goes on trying. It outlasts the takeover of a dead home. */
-  public static final Duration PATIENCE = Duration.ofSeconds(90);
+  public static final Duration MAX_OUTAGE = Duration.ofSeconds(90);
 
   /** The pause after every address has been tried. */
   public static final Duration PAUSE = Duration.ofMillis(500);
@@ -32,10 +32,10 @@ public final class Failover {
   /**
    * How long a node may take to say its name. Without power it would never refuse the connection.
    */
-  public static final Duration GREETING_TIME = Duration.ofSeconds(5);
+  public static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
 
   /** How long an answer may be silent before the client checks that its node is alive. */
-  public static final Duration SILENCE = Duration.ofSeconds(10);
+  public static final Duration PROBE_AFTER = Duration.ofSeconds(10);
 
   private Failover() {}
 

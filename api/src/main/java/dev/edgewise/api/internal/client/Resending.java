@@ -37,7 +37,7 @@ public final class Resending {
    * mistyped than down.
    */
   public boolean goesOn() {
-    return reachedAny && outage.isShorterThan(Failover.PATIENCE);
+    return reachedAny && outage.isShorterThan(Failover.MAX_OUTAGE);
   }
 
   /** Returns the message with which to give up, which warns if a node may have the job. */

@@ -43,7 +43,7 @@ public final class Rotation<N> {
   }
 
   /** Picks the failure to report. What a node has said tells more than another's silence. */
-  public static <E extends Throwable> E moreTelling(@Nullable E earlier, E later) {
+  public static <E extends Throwable> E moreInformative(@Nullable E earlier, E later) {
     return earlier != null && Unanswered.caused(later) ? earlier : later;
   }
 }

@@ -39,7 +39,7 @@ public record ImageName(String registry, String repository, String version) {
           "image must be [REGISTRY/]name[:TAG|@sha256:HEX] with the name in lower case, not '%s'"
               .formatted(reference));
     }
-    String registry = hasRegistry ? hubAsOne(first) : HUB;
+    String registry = hasRegistry ? canonicalRegistry(first) : HUB;
     String repository = rest.group(1);
     return new ImageName(
         registry,
@@ -59,7 +59,7 @@ public record ImageName(String registry, String repository, String version) {
           "'%s' is not a registry, such as docker.io, localhost:5000 or example.org/team"
               .formatted(typed));
     }
-    return hubAsOne(host) + "/" + (parts.length > 1 ? parts[1] + "/" : "");
+    return canonicalRegistry(host) + "/" + (parts.length > 1 ? parts[1] + "/" : "");
   }
 
   /** Takes what {@link #prefix} returns. */
@@ -77,7 +77,7 @@ public record ImageName(String registry, String repository, String version) {
         : List.of(this);
   }
 
-  private static String hubAsOne(String registry) {
+  private static String canonicalRegistry(String registry) {
     return registry.equals("index.docker.io") ? HUB : registry;
   }
 
