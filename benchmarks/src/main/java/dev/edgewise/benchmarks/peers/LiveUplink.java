@@ -102,26 +102,30 @@ public final class LiveUplink {
       List<NodeProcess> nodes = start(fleet, 1);
       Thread jobs = new Thread(() -> runJobs(nodes.get(0), load), "jobs");
       jobs.start();
-      warmUp(nodes);
-      play(List.of(echo), UplinkPolicy.OLIUS, WARM_UP_SLOTS, Duration.ofMillis(1), 0);
-      long allocatedBefore = allocatedBytes(nodes.get(0));
-      results.inRounds(
-          rounds,
-          seed -> {
-            addRoundTrips(
-                "Node, " + load, emulate(nodes, UplinkPolicy.OLIUS, TIMED_SLOTS, slot, seed));
-            addRoundTrips(
-                "Echo, " + load, play(List.of(echo), UplinkPolicy.OLIUS, TIMED_SLOTS, slot, seed));
-            results.addRatio("Node, " + load + ": p99 us", "Echo, " + load + ": p99 us");
-          });
-      results.add(
-          "Node, " + load + ": bytes allocated for a slot",
-          (double) (allocatedBytes(nodes.get(0)) - allocatedBefore) / rounds / TIMED_SLOTS);
-      if (!load.equals("idle") && !jobs.isAlive()) {
-        throw new IllegalStateException("the jobs ended early");
+      try {
+        warmUp(nodes);
+        play(List.of(echo), UplinkPolicy.OLIUS, WARM_UP_SLOTS, Duration.ofMillis(1), 0);
+        long allocatedBefore = allocatedBytes(nodes.get(0));
+        results.inRounds(
+            rounds,
+            seed -> {
+              addRoundTrips(
+                  "Node, " + load, emulate(nodes, UplinkPolicy.OLIUS, TIMED_SLOTS, slot, seed));
+              addRoundTrips(
+                  "Echo, " + load,
+                  play(List.of(echo), UplinkPolicy.OLIUS, TIMED_SLOTS, slot, seed));
+              results.addRatio("Node, " + load + ": p99 us", "Echo, " + load + ": p99 us");
+            });
+        results.add(
+            "Node, " + load + ": bytes allocated for a slot",
+            (double) (allocatedBytes(nodes.get(0)) - allocatedBefore) / rounds / TIMED_SLOTS);
+        if (!load.equals("idle") && !jobs.isAlive()) {
+          throw new IllegalStateException("the jobs ended early");
+        }
+      } finally {
+        jobs.interrupt();
+        jobs.join();
       }
-      jobs.interrupt();
-      jobs.join();
     }
   }
 
