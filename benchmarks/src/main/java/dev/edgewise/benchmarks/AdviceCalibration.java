@@ -64,7 +64,7 @@ public final class AdviceCalibration {
       double seconds,
       double atNearestSize) {}
 
-  private record Promise(double chance, boolean met) {}
+  private record DeadlineOutcome(double chance, boolean met) {}
 
   private AdviceCalibration() {}
 
@@ -156,27 +156,28 @@ public final class AdviceCalibration {
 
   // Deadlines are multiples of the forecast, and so do not depend on the run that they judge.
   private static void printChances(List<Outcome> all) {
-    List<Promise> promises = new ArrayList<>();
+    List<DeadlineOutcome> deadlines = new ArrayList<>();
     for (Outcome each : all) {
       for (double times : DEADLINES) {
         double deadline = times * each.median();
-        promises.add(
-            new Promise(each.forecast().chanceWithin(deadline), each.seconds() <= deadline));
+        deadlines.add(
+            new DeadlineOutcome(
+                each.forecast().chanceWithin(deadline), each.seconds() <= deadline));
       }
     }
     for (int band = 1; band < CHANCE_BANDS.length; band++) {
       double from = CHANCE_BANDS[band - 1];
       double to = CHANCE_BANDS[band];
-      List<Promise> within =
-          promises.stream().filter(each -> from <= each.chance() && each.chance() < to).toList();
+      List<DeadlineOutcome> within =
+          deadlines.stream().filter(each -> from <= each.chance() && each.chance() < to).toList();
       System.out.printf(
           Locale.ROOT,
           "chance from %.1f to %.1f  deadlines: %5d  mean chance: %.3f  met: %.3f%n",
           from,
           Math.min(1, to),
           within.size(),
-          within.stream().mapToDouble(Promise::chance).average().orElse(Double.NaN),
-          share(within, Promise::met));
+          within.stream().mapToDouble(DeadlineOutcome::chance).average().orElse(Double.NaN),
+          share(within, DeadlineOutcome::met));
     }
   }
 

@@ -7,6 +7,10 @@ import java.util.List;
 interface ComparedScheduler extends AutoCloseable {
   int NODES = 3;
 
+  /**
+   * Returns a target that runs each job as this work. Ask only for work that the scheduler is
+   * compared on, since one that knows a single kind runs that whatever it is asked for.
+   */
   LoadTarget target(Work work);
 
   /** Returns its processes, apart from the client. */

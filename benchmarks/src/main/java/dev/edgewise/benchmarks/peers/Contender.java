@@ -47,8 +47,9 @@ record Contender(String name, LoadTarget target, JobCosts costs, int inFlight, i
 
   static Measurement run(LoadTarget target, int inFlight, Duration time)
       throws InterruptedException {
-    return SideBySide.flawless(
+    return SideBySide.requireNoFailures(
         new LoadDriver(target, LoadDriver.Listener.NONE, Progress.SILENT)
-            .closedLoop(Product.jobsFor(time, Duration.ZERO, 1), inFlight, SideBySide.PATIENCE));
+            .closedLoop(
+                Product.jobsFor(time, Duration.ZERO, 1), inFlight, SideBySide.COMPLETION_TIMEOUT));
   }
 }

@@ -89,7 +89,7 @@ final class NomadAgent implements ComparedScheduler {
                 request("event/stream?topic=Allocation").build(),
                 HttpResponse.BodyHandlers.ofLines())
             .body();
-    Processes.follow(events, this::heard, "nomad-events");
+    Processes.follow(events, this::completeEndedJobs, "nomad-events");
   }
 
   long pid() {
@@ -115,7 +115,7 @@ final class NomadAgent implements ComparedScheduler {
     };
   }
 
-  private void heard(String line) {
+  private void completeEndedJobs(String line) {
     for (JsonNode event : Wire.read(line.getBytes(UTF_8), JsonNode.class).path("Events")) {
       JsonNode allocation = event.at("/Payload/Allocation");
       CompletableFuture<String> job =

@@ -9,7 +9,8 @@ import java.util.List;
 
 /** Runs the named comparisons for some rounds, and prints each figure with its spread. */
 public final class SideBySide {
-  static final Duration PATIENCE = Duration.ofMinutes(5);
+  /** How long a run waits for its open jobs once the last has been sent. */
+  static final Duration COMPLETION_TIMEOUT = Duration.ofMinutes(5);
 
   private static final int TRACE_JOBS = 300;
   private static final String JOBS_OPTION = "--jobs=";
@@ -51,7 +52,7 @@ public final class SideBySide {
   }
 
   /** A run with errors measures nothing. */
-  static Measurement flawless(Measurement run) {
+  static Measurement requireNoFailures(Measurement run) {
     if (run.failed() > 0) {
       throw new IllegalStateException("jobs failed: " + run.errors());
     }

@@ -53,14 +53,15 @@ record TraceLoad(JobTrace trace) {
   /** Runs jobs of 0.1 ms, which have nothing to do with the trace. */
   static void warmUp(LoadTarget target, Duration time) throws InterruptedException {
     Arrivals jobs = Product.jobsFor(time, Duration.ofNanos(100_000), MAX_WEIGHT);
-    SideBySide.flawless(
+    SideBySide.requireNoFailures(
         new LoadDriver(target, LoadDriver.Listener.NONE, Progress.SILENT)
-            .closedLoop(jobs, 4 * ComparedScheduler.NODES, SideBySide.PATIENCE));
+            .closedLoop(jobs, 4 * ComparedScheduler.NODES, SideBySide.COMPLETION_TIMEOUT));
   }
 
   static Measurement play(LoadTarget target, Arrivals jobs, LoadDriver.Listener listener)
       throws InterruptedException {
-    return SideBySide.flawless(
-        new LoadDriver(target, listener, Progress.SILENT).openLoop(jobs, SideBySide.PATIENCE));
+    return SideBySide.requireNoFailures(
+        new LoadDriver(target, listener, Progress.SILENT)
+            .openLoop(jobs, SideBySide.COMPLETION_TIMEOUT));
   }
 }
