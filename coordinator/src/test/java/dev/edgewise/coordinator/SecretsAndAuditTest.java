@@ -13,7 +13,7 @@ import dev.edgewise.api.internal.AuditEntry;
 import dev.edgewise.api.internal.Wire;
 import dev.edgewise.node.server.TestNode;
 import dev.edgewise.node.transport.trust.Crypto;
-import java.io.IOException;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +54,7 @@ class SecretsAndAuditTest {
   }
 
   @Test
-  void valueReachesTheJobAndNoAnswerOrFile() throws IOException {
+  void valueReachesTheJobAndNoAnswerOrFile() {
     String token = token("submit", "lab");
     assertThat(hub.send("POST", "/v1/jobs", JOB.formatted("early"), token).detail())
         .contains("has no secret 'key'");
@@ -72,11 +72,19 @@ class SecretsAndAuditTest {
           .satisfies(answer -> assertThat(answer.text()).doesNotContain("hunter2"));
     }
     assertThat(hub.get("/v1/secrets/key").status()).isEqualTo(405);
-    try (Stream<Path> files = Files.walk(home)) {
-      for (Path file : files.filter(path -> path.toString().contains("journal.")).toList()) {
-        assertThat(new String(Files.readAllBytes(file), UTF_8)).doesNotContain("hunter2");
-      }
-    }
+    assertThat(journalFiles())
+        .contains(home.resolve("nodes/hub/journal.db"), home.resolve("nodes/north/journal.db"))
+        .allSatisfy(
+            file ->
+                assertThat(new String(Files.readAllBytes(file), UTF_8)).doesNotContain("hunter2"));
+  }
+
+  /** Lists by name alone. A walk would fail if a running node removed any file meanwhile. */
+  private static List<Path> journalFiles() {
+    return Stream.of(home.resolve("nodes").toFile().listFiles(File::isDirectory))
+        .flatMap(data -> Stream.of(data.listFiles((parent, name) -> name.startsWith("journal."))))
+        .map(File::toPath)
+        .toList();
   }
 
   @Test
