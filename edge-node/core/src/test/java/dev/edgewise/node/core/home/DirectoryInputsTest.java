@@ -89,7 +89,7 @@ class DirectoryInputsTest {
         reply -> a.core().submit("other", job("mine").output("dir-of-30").build(), reply));
     fleet.time.runFor(Duration.ofMillis(100));
     a.submit("other", job("reader").weight(10_000).input(JobInput.outputOf("mine", "dir-of-30")));
-    fleet.time.runUntil(() -> !fleet.starts("reader").isEmpty(), LONG);
+    assertThat(fleet.time.runUntil(() -> !fleet.starts("reader").isEmpty(), LONG)).isTrue();
     assertThat(a.job("r22").reason())
         .as("the other tenant did not wait behind it")
         .startsWith("it waits for room");

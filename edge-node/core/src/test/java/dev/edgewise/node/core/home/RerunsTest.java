@@ -55,7 +55,7 @@ class RerunsTest {
 
   /** Loses what is running, which fails no attempt of a job that is run again. */
   private void crashWhileRunning(String id) {
-    fleet.time.runUntil(() -> !fleet.starts(id).isEmpty(), LONG);
+    assertThat(fleet.time.runUntil(() -> !fleet.starts(id).isEmpty(), LONG)).isTrue();
     a.crash();
     a.start();
     fleet.settle(LONG);

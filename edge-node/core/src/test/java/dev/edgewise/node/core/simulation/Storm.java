@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 /**
  * One seeded story: a fleet takes jobs while things break, then everything heals and all work must
  * end. In every fourth the faults are ones that no job should notice, in another fourth nodes drain
- * and hand their jobs over, and in a third the coordinator rents from a cloud. In four of five,
+ * and hand their jobs over, and in yet another the coordinator rents from a cloud. In four of five,
  * homes have standbys.
  */
 public final class Storm {
@@ -41,7 +41,7 @@ public final class Storm {
   public record Tally(
       long events,
       Map<JobState, Integer> endings,
-      int reruns,
+      int retries,
       int preemptions,
       int declines,
       int moves,
@@ -50,7 +50,7 @@ public final class Storm {
       int cloudTasks,
       int calls,
       int released,
-      int repeated,
+      int reruns,
       int arrays,
       int takeovers,
       int staleTakeovers,
@@ -389,7 +389,7 @@ public final class Storm {
 
   private Tally tally() {
     Map<JobState, Integer> endings = new EnumMap<>(JobState.class);
-    int reruns = 0;
+    int retries = 0;
     int cloudTasks = 0;
     for (String id : ids) {
       SimNode home = fleet.promises.homeOf(id);
@@ -399,7 +399,7 @@ public final class Storm {
       if (job != null) {
         endings.merge(job.state(), 1, Integer::sum);
         cloudTasks += "tasks".equals(job.tier()) ? 1 : 0;
-        reruns += Math.max(0, starts.size() - 1);
+        retries += Math.max(0, starts.size() - 1);
         assertThat(job.state().isFinal()).as("%s is final", job).isTrue();
         assertThat(starts.size())
             .as("starts of %s", job)
@@ -418,7 +418,7 @@ public final class Storm {
     return new Tally(
         fleet.time.eventCount(),
         endings,
-        reruns,
+        retries,
         nodes.stream().mapToInt(node -> node.preemptions).sum(),
         nodes.stream().mapToInt(node -> node.declines).sum(),
         nodes.stream().mapToInt(node -> node.moves).sum(),
@@ -427,7 +427,7 @@ public final class Storm {
         cloudTasks,
         calls.check(),
         graphs.released(),
-        graphs.repeated(),
+        graphs.reruns(),
         fleet.promises.isFromStaleCopy() ? 0 : fleet.promises.graphs.checkArrays(),
         copies.takeovers().size(),
         (int) copies.takeovers().stream().filter(Takeover::stale).count(),

@@ -123,7 +123,7 @@ final class StormGraphs {
   }
 
   /** Returns how many jobs were run again. */
-  int repeated() {
+  int reruns() {
     return (int)
         fleet.nodes().stream()
             .flatMap(node -> node.disk.jobs().stream())

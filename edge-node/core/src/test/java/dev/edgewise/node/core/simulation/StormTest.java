@@ -65,7 +65,7 @@ class StormTest {
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(JobState.values()).filter(JobState::isFinal).toList());
     assertThat(tallies)
-        .anyMatch(tally -> tally.reruns() > 0)
+        .anyMatch(tally -> tally.retries() > 0)
         .anyMatch(tally -> tally.preemptions() > 0)
         .anyMatch(tally -> tally.declines() > 0)
         .anyMatch(tally -> tally.moves() > 0)
@@ -74,7 +74,7 @@ class StormTest {
         .anyMatch(tally -> tally.cloudTasks() > 0)
         .anyMatch(tally -> tally.calls() > 0)
         .anyMatch(tally -> tally.released() > 0)
-        .anyMatch(tally -> tally.repeated() > 0)
+        .anyMatch(tally -> tally.reruns() > 0)
         .anyMatch(tally -> tally.arrays() > 0)
         .anyMatch(tally -> tally.takeovers() > tally.staleTakeovers())
         .anyMatch(tally -> tally.staleTakeovers() > 0)
