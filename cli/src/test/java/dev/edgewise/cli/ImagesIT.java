@@ -175,7 +175,8 @@ class ImagesIT {
   @Test
   void containerIsPausedResumedCancelledAndRemovedAfterACrash() throws Exception {
     podman.importBusyBox("gate", IMAGE);
-    StartedNode node = start("gate", "slots: 1\ntimeouts: {killAfter: 10m}");
+    // With fairness, the paused job would run for a twentieth of the time.
+    StartedNode node = start("gate", "slots: 1\nfairness: 0\ntimeouts: {killAfter: 10m}");
     String statuses = "podman ps --all --format '{{.State}}'";
     inImage(
         node,
@@ -195,7 +196,7 @@ class ImagesIT {
         "--estimate",
         "1m");
     node.awaitLog("urgent", "up");
-    assertThat(node.job("long").state()).isEqualTo(JobState.PAUSED);
+    node.await("long", JobState.PAUSED);
     assertThat(podman.shell("gate", statuses).out()).containsIgnoringCase("paused");
 
     node.verb("cancel", "urgent").succeeded();

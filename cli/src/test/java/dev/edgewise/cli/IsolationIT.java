@@ -195,7 +195,8 @@ class IsolationIT {
   void restartEndsAPausedJobAndRemovesTheCgroupsOfTheCrash() throws Exception {
     try (OwnCgroups cgroups = new OwnCgroups()) {
       List<String> prefix = cgroups.delegatedTo("root");
-      StartedNode crashed = StartedNode.start(edgewise, prefix, scratch, "gate", "slots: 1");
+      StartedNode crashed =
+          StartedNode.start(edgewise, prefix, scratch, "gate", "slots: 1\nfairness: 0");
       crashed.verb(
           "submit",
           "--id",

@@ -78,7 +78,10 @@ class RestartIT {
       assertThat((job.home().equals("a") ? a : b).api.offer(job.spec()).statusCode())
           .isEqualTo(200);
     }
-    assertThat(rig.checkLedger(b)).isEqualTo(jobs);
+    // The number of copies rises whenever a restarted home's standby catches up.
+    assertThat(rig.checkLedger(b))
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("copies")
+        .isEqualTo(jobs);
   }
 
   @Test
