@@ -62,6 +62,7 @@ final class Planners implements Duty {
   public void end() {
     if (acting != null) {
       acting.tuner().close();
+      acting.consolidator().ifPresent(Consolidator::close);
     }
     acting = null;
   }

@@ -77,6 +77,11 @@ public final class Consolidator {
     calls.serveAtOnce(ConsolidationQuery.GetRun.class, query -> own.get().find(query.id()));
   }
 
+  /** Drops what it has learned of VMs, as their hosts now report to another coordinator. */
+  public void close() {
+    demand.close();
+  }
+
   private Future<ConsolidationPlan> preview() {
     // Callers share a plan that is being made, so that no queue of plans builds up.
     if (preview == null || preview.isComplete()) {

@@ -172,4 +172,10 @@ final class VmDemand implements LearnedModel {
     ofTotal = new ForecastScore();
     samples = 0;
   }
+
+  /** Takes itself and every VM off the node's list of models. */
+  void close() {
+    reset();
+    models.remove(NAME);
+  }
 }
