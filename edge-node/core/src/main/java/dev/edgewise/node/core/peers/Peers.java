@@ -266,7 +266,11 @@ public final class Peers {
   }
 
   void setTakeovers(String node, List<Takeover> known) {
-    takeovers.put(node, known);
+    if (known.isEmpty()) {
+      takeovers.remove(node);
+    } else {
+      takeovers.put(node, known);
+    }
   }
 
   /** Returns this node with its journal. */

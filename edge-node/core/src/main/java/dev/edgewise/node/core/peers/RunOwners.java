@@ -54,6 +54,7 @@ public final class RunOwners {
     if (oldestFirst.size() > MAX_KEPT) {
       Takeover oldest = oldestFirst.values().iterator().next();
       oldestFirst.remove(oldest.name());
+      tellPeersOf(oldest.home().name());
       journal.erase(HEARD, oldest.name());
       journal.erase(TAKEN, oldest.name());
     }
@@ -69,8 +70,12 @@ public final class RunOwners {
               Takeover later = Takeover.PRECEDENCE.compare(other, known) > 0 ? other : known;
               return known.homeReturned() || other.homeReturned() ? later.afterReturn() : later;
             });
-    peers.setTakeovers(best.home().name(), of(best.home().name()));
+    tellPeersOf(best.home().name());
     return best;
+  }
+
+  private void tellPeersOf(String home) {
+    peers.setTakeovers(home, of(home));
   }
 
   /** Notes the homes that are back. Call it about once a second. */
