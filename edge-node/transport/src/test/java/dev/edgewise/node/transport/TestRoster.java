@@ -66,8 +66,12 @@ public final class TestRoster {
   }
 
   public FleetMember member(String name) {
+    return member(name, name);
+  }
+
+  public FleetMember member(String name, String ownerOfFiles) {
     return new FleetMember(
-        name, files(name), new Membership(authority.certificate(), "secret", signed()));
+        name, files(ownerOfFiles), new Membership(authority.certificate(), "secret", signed()));
   }
 
   private FleetFiles files(String name) {

@@ -73,10 +73,7 @@ public final class FleetMember implements NodeIdentity {
     this.view =
         View.of(
             enrolled.roster(), enrolled.roster().open(authority).orElseThrow(() -> damaged(files)));
-    this.certificate =
-        view.certificateOf(name)
-            .filter(own -> own.getPublicKey().equals(key.getPublic()))
-            .orElseThrow(() -> damaged(files));
+    this.certificate = ownCertificateAs(name).orElseThrow(() -> notEnrolled(files));
     this.site = requireNonNull(view.members().get(name)).site();
     this.siteKey = SiteKey.derive(enrolled.siteSecret(), site);
   }
@@ -223,6 +220,23 @@ public final class FleetMember implements NodeIdentity {
 
   private boolean isFromAuthority(X509Certificate shown) {
     return Crypto.isSignedBy(authority.getPublicKey(), shown);
+  }
+
+  private Optional<X509Certificate> ownCertificateAs(String node) {
+    return view.certificateOf(node).filter(own -> own.getPublicKey().equals(key.getPublic()));
+  }
+
+  /** Files that are sound under another name must not be called damaged. */
+  private StartupException notEnrolled(FleetFiles files) {
+    return view.members().keySet().stream()
+        .filter(node -> ownCertificateAs(node).isPresent())
+        .findAny()
+        .map(
+            owner ->
+                new StartupException(
+                    "%s belongs to the node '%s', not '%s'; use that name, or another data directory"
+                        .formatted(files.directory(), owner, name)))
+        .orElseGet(() -> damaged(files));
   }
 
   private static StartupException damaged(FleetFiles files) {
