@@ -1,4 +1,4 @@
-"""Runs the jobs named on standard input on a local Dask cluster, and prints the number of each that ends.
+"""Runs the jobs on standard input on a local Dask cluster, and prints each one's number at its end.
 
 Usage: dask_jobs.py WORKERS SLOTS DIRECTORY VARIABLE COMMAND...
 
@@ -7,22 +7,12 @@ command, with the size in that environment variable.
 """
 
 import math
-import os
-import subprocess
 import sys
-import time
+from functools import partial
 
 import dask
+import dask_work
 from distributed import Client, Future, LocalCluster
-
-
-def run(work: str, size: int, variable: str, command: list[str]) -> None:
-    if work == "PROCESS":
-        subprocess.run(["/bin/true"], check=True)
-    elif work == "TIMED":
-        time.sleep(size / 1e6)
-    elif work == "COMPUTE":
-        subprocess.run(command, env={**os.environ, variable: str(size)}, check=True)
 
 
 def main() -> None:
@@ -53,19 +43,12 @@ def main() -> None:
         print("ready", flush=True)
         for line in sys.stdin:
             number, work, size, priority = line.split()
+            # Bound here, since Dask would search a task's arguments for other tasks.
+            task = partial(dask_work.run, work, int(size), variable, command)
             # Without fifo_timeout=0, tasks of equal priority need not run in order.
-            future = client.submit(
-                run,
-                work,
-                int(size),
-                variable,
-                command,
-                pure=False,
-                priority=float(priority),
-                fifo_timeout="0ms",
-            )
+            future = client.submit(task, pure=False, priority=float(priority), fifo_timeout="0ms")
             unfinished[number] = future
-            future.add_done_callback(lambda ended, number=number: report(number, ended))
+            future.add_done_callback(partial(report, number))
 
 
 if __name__ == "__main__":
