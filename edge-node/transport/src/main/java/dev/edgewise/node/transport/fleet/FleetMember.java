@@ -73,7 +73,7 @@ public final class FleetMember implements NodeIdentity {
     this.view =
         View.of(
             enrolled.roster(), enrolled.roster().open(authority).orElseThrow(() -> damaged(files)));
-    this.certificate = ownCertificateAs(name).orElseThrow(() -> notEnrolled(files));
+    this.certificate = ownCertificateIn(view, name).orElseThrow(() -> notEnrolled(files));
     this.site = requireNonNull(view.members().get(name)).site();
     this.siteKey = SiteKey.derive(enrolled.siteSecret(), site);
   }
@@ -126,10 +126,7 @@ public final class FleetMember implements NodeIdentity {
     Optional<View> newer =
         open(signed).filter(this::isSuccessor).map(roster -> View.of(signed, roster));
     // A roster without this node is never stored: the node could not start from it.
-    Optional<X509Certificate> own =
-        newer
-            .flatMap(next -> next.certificateOf(name))
-            .filter(next -> next.getPublicKey().equals(key.getPublic()));
+    Optional<X509Certificate> own = newer.flatMap(next -> ownCertificateIn(next, name));
     if (own.isPresent()) {
       view = newer.orElseThrow();
       certificate = own.get();
@@ -222,14 +219,14 @@ public final class FleetMember implements NodeIdentity {
     return Crypto.isSignedBy(authority.getPublicKey(), shown);
   }
 
-  private Optional<X509Certificate> ownCertificateAs(String node) {
-    return view.certificateOf(node).filter(own -> own.getPublicKey().equals(key.getPublic()));
+  private Optional<X509Certificate> ownCertificateIn(View listing, String node) {
+    return listing.certificateOf(node).filter(own -> own.getPublicKey().equals(key.getPublic()));
   }
 
   /** Files that are sound under another name must not be called damaged. */
   private StartupException notEnrolled(FleetFiles files) {
     return view.members().keySet().stream()
-        .filter(node -> ownCertificateAs(node).isPresent())
+        .filter(node -> ownCertificateIn(view, node).isPresent())
         .findAny()
         .map(
             owner ->
