@@ -1,8 +1,10 @@
 package dev.edgewise.cli.reference;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.partitioningBy;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -104,7 +106,9 @@ final class VerbReference {
         .filter(
             argument ->
                 !argument.hidden()
-                    && !(argument instanceof OptionSpec option && option.usageHelp()));
+                    && !(argument instanceof OptionSpec option && option.usageHelp()))
+        // Reflection lists methods in no fixed order, so their flags come last, by name.
+        .sorted(comparing(flag -> flag.userObject() instanceof Method ? nameOf(flag) : ""));
   }
 
   private static String names(Listed verb, List<String> lines) {
